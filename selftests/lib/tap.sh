@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# TAP output for shell tests. Source it, report each result, and end with
+# tap_done. The plan comes last, so the runner fails a test that dies early.
+# $tmp is a private directory; it is removed at exit, after the tap_at_exit hooks.
+
+tap_count=0
+tap_failed=0
+tap_hooks=()
+tmp=$(mktemp -d "${TMPDIR:-/tmp}/gpuline-test.XXXXXX") || exit 1
+
+tap_cleanup()
+{
+	local i
+
+	for ((i = ${#tap_hooks[@]} - 1; i >= 0; i--)); do
+		eval "${tap_hooks[i]}"
+	done
+	rm -rf "$tmp"
+}
+trap tap_cleanup EXIT
+trap 'exit 130' INT
+trap 'exit 143' TERM
+
+# tap_at_exit CODE: run CODE at exit, last registered first.
+tap_at_exit()
+{
+	tap_hooks+=("$1")
+}
+
+# tap_diag TEXT: print TEXT as comment lines.
+tap_diag()
+{
+	printf '%s\n' "$*" | sed 's/^/# /'
+}
+
+# A '#' would start a directive, and a newline another result.
+tap_result()
+{
+	local desc=${2//$'\n'/ }
+
+	tap_count=$((tap_count + 1))
+	printf '%s %d %s%s\n' "$1" "$tap_count" "${desc//\#/\\#}" "${3:+ # $3}"
+}
+
+# tap_ok DESC
+tap_ok()
+{
+	tap_result ok "$1"
+}
+
+# tap_fail DESC [DETAIL]
+tap_fail()
+{
+	tap_failed=$((tap_failed + 1))
+	[ -z "${2-}" ] || tap_diag "$2"
+	tap_result "not ok" "$1"
+}
+
+# tap_skip DESC WHY
+tap_skip()
+{
+	tap_result ok "$1" "SKIP $2"
+}
+
+# tap_check DESC COMMAND...: pass if COMMAND succeeds; its output shows only if not.
+tap_check()
+{
+	local tap_desc=$1 tap_log=$tmp/.tap_check tap_status=0
+
+	shift
+	"$@" >"$tap_log" 2>&1 || tap_status=$?
+	if [ "$tap_status" -eq 0 ]; then
+		tap_ok "$tap_desc"
+	else
+		tap_fail "$tap_desc" "status $tap_status from: $*"$'\n'"$(tail -n 60 "$tap_log")"
+	fi
+}
+
+# tap_equal DESC EXPECTED ACTUAL
+tap_equal()
+{
+	if [ "$2" = "$3" ]; then
+		tap_ok "$1"
+	elif [[ $2$3 == *$'\n'* ]]; then
+		tap_fail "$1" "$(diff -u --label expected --label actual - <(echo "$3") <<<"$2" |
+				 head -n 60)"
+	else
+		tap_fail "$1" "expected: $2"$'\n'"  actual: $3"
+	fi
+}
+
+# tap_skip_all WHY: end with kselftest's skip status.
+tap_skip_all()
+{
+	echo "1..0 # SKIP $1"
+	exit 4
+}
+
+# tap_done: print the plan, and exit with the verdict.
+tap_done()
+{
+	echo "1..$tap_count"
+	exit $((tap_failed > 0 || tap_count == 0))
+}
+
+echo "TAP version 13"
