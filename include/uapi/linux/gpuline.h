@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The values that appear in the fields of the "gpuline" trace events.
+ *
+ * There is no record layout here on purpose: a reader finds each field by name
+ * in the event's tracefs format file. Values are only ever added, so a reader
+ * must ignore flag bits that it does not know.
+ */
+#ifndef _UAPI_LINUX_GPULINE_H
+#define _UAPI_LINUX_GPULINE_H
+
+/*
+ * Grows by one with each release that adds an event, a field or a value. The
+ * loaded module's is in /sys/kernel/gpuline/abi_version.
+ */
+#define GPULINE_ABI_VERSION 1
+
+/**
+ * enum gpuline_priority - the ``priority`` of a job; higher is more urgent
+ * @GPULINE_PRIORITY_LOW: Background work.
+ * @GPULINE_PRIORITY_NORMAL: What a client gets unless it asks.
+ * @GPULINE_PRIORITY_HIGH: Ahead of ordinary clients, as for a compositor.
+ * @GPULINE_PRIORITY_KERNEL: The scheduler's top level. A driver that leaves
+ *	priorities to its firmware puts every job here.
+ *
+ * Two ranks can be compared only if their jobs are on the same scheduler.
+ */
+enum gpuline_priority {
+	GPULINE_PRIORITY_LOW		= 0,
+	GPULINE_PRIORITY_NORMAL		= 1,
+	GPULINE_PRIORITY_HIGH		= 2,
+	GPULINE_PRIORITY_KERNEL		= 3,
+};
+
+/**
+ * enum gpuline_job_flags - the ``flags`` of job_queue, job_run and job_done
+ * @GPULINE_JOB_NO_DEVICE: The ring belongs to no device, and ``dev`` is empty.
+ * @GPULINE_JOB_NO_SCHED: The driver reported the job itself, without the DRM
+ *	scheduler. ``priority``, ``job_count``, ``credits``, ``credit_limit``
+ *	and ``credits_in_flight`` are unknown.
+ * @GPULINE_JOB_NO_CLIENT: job_queue only. ``client_id`` is unknown.
+ * @GPULINE_JOB_KERNEL: job_queue only. The job is the kernel's own, not a
+ *	client's, although ``tgid`` may be the process that caused it.
+ * @GPULINE_JOB_NO_HW_FENCE: job_done only. The job holds no hardware fence, so
+ *	``hw_context`` and ``hw_seqno`` are unknown: it never ran, the driver
+ *	returned none, or a reset dropped it.
+ *
+ * A field that a flag calls unknown holds zero, which means nothing.
+ */
+enum gpuline_job_flags {
+	GPULINE_JOB_NO_DEVICE		= 1 << 0,
+	GPULINE_JOB_NO_SCHED		= 1 << 1,
+	GPULINE_JOB_NO_CLIENT		= 1 << 2,
+	GPULINE_JOB_KERNEL		= 1 << 3,
+	GPULINE_JOB_NO_HW_FENCE		= 1 << 4,
+};
+
+/**
+ * enum gpuline_dep_flags - the ``flags`` of job_dep and job_blocked
+ * @GPULINE_DEP_JOB: The dependency is a job of a DRM scheduler, named as in
+ *	that job's own events. Otherwise it is any other fence, which may still
+ *	be a job that has %GPULINE_JOB_NO_SCHED.
+ * @GPULINE_DEP_SIGNALED: job_dep only. What the job waits for had already
+ *	happened.
+ * @GPULINE_DEP_RUN_ONLY: The job waits for the other job to be handed to the
+ *	driver, not for it to finish.
+ * @GPULINE_DEP_IN_CONTAINER: The fence was found inside a fence array or chain.
+ * @GPULINE_DEP_UNOPENED: The fence is itself an array or a chain node, and some
+ *	or all of the fences behind it are not reported.
+ */
+enum gpuline_dep_flags {
+	GPULINE_DEP_JOB			= 1 << 0,
+	GPULINE_DEP_SIGNALED		= 1 << 1,
+	GPULINE_DEP_RUN_ONLY		= 1 << 2,
+	GPULINE_DEP_IN_CONTAINER	= 1 << 3,
+	GPULINE_DEP_UNOPENED		= 1 << 4,
+};
+
+/**
+ * enum gpuline_lock_flags - the ``flags`` of lock_wait and lock_pending
+ * @GPULINE_LOCK_SPIN: A lock whose waiters spin: a spinlock or an rwlock.
+ * @GPULINE_LOCK_READ: The reader's side of a reader-writer lock.
+ * @GPULINE_LOCK_WRITE: The writer's side of a reader-writer lock.
+ * @GPULINE_LOCK_RT: A lock built on an rtmutex.
+ * @GPULINE_LOCK_PERCPU: A percpu-rwsem.
+ * @GPULINE_LOCK_MUTEX: A mutex or a ww_mutex.
+ * @GPULINE_LOCK_SLEPT: The waiter took the lock's sleeping path.
+ * @GPULINE_LOCK_NESTED: The wait lies inside another, which includes its time.
+ * @GPULINE_LOCK_NO_OWNER: ``owner_pid`` is unknown.
+ * @GPULINE_LOCK_NO_STACK: ``caller`` and ``stack`` are unknown.
+ * @GPULINE_LOCK_SAMPLED: The wait was shorter than the threshold and stands for
+ *	others that were not recorded: ``weight_ns`` is more than ``wait_ns``.
+ * @GPULINE_LOCK_IRQ: The waiter was a softirq, a hard interrupt or an NMI, not
+ *	the task that the event names.
+ *
+ * The low byte is the kind of lock; a semaphore has none of its bits.
+ */
+enum gpuline_lock_flags {
+	GPULINE_LOCK_SPIN		= 1 << 0,
+	GPULINE_LOCK_READ		= 1 << 1,
+	GPULINE_LOCK_WRITE		= 1 << 2,
+	GPULINE_LOCK_RT			= 1 << 3,
+	GPULINE_LOCK_PERCPU		= 1 << 4,
+	GPULINE_LOCK_MUTEX		= 1 << 5,
+	GPULINE_LOCK_SLEPT		= 1 << 8,
+	GPULINE_LOCK_NESTED		= 1 << 9,
+	GPULINE_LOCK_NO_OWNER		= 1 << 10,
+	GPULINE_LOCK_NO_STACK		= 1 << 11,
+	GPULINE_LOCK_SAMPLED		= 1 << 12,
+	GPULINE_LOCK_IRQ		= 1 << 13,
+};
+
+#endif /* _UAPI_LINUX_GPULINE_H */
