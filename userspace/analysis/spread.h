@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Exact percentiles of durations, by nearest rank, in linear time. */
+#ifndef ANALYSIS_SPREAD_H
+#define ANALYSIS_SPREAD_H
+
+#include "util/base.h"
+
+/* With no values, the times are TIME_UNKNOWN. */
+struct spread {
+	u32 count;
+	s64 total, p50, p99, max;
+};
+
+/* Both reorder @values. */
+struct spread spread_of(s64 *values, u32 count);
+s64 spread_percentile(s64 *values, u32 count, double percent);
+
+#endif

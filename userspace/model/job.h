@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Jobs, what they depend on, and the fences that belong to no job. */
+#ifndef MODEL_JOB_H
+#define MODEL_JOB_H
+
+#include "input/event.h"
+#include "util/units.h"
+
+struct model;
+
+/* The JOB_* flags of the job's events, and: */
+enum {
+	JOB_HUNG		= BIT(16),	/* a timeout found it on the hardware, and was right */
+	JOB_OPEN		= BIT(17),	/* it had not ended when the trace did */
+	JOB_DEVICE_TIME		= BIT(18),	/* run..done cannot be split, so it has no start */
+	JOB_DONE_BY_SIGNAL	= BIT(19),	/* done is the time of its fence's signal */
+	JOB_RAN			= BIT(20),	/* by its run event, or by its hardware fence */
+};
+
+/* Any of the times can be TIME_UNKNOWN. Those that are known are in this order. */
+struct job {
+	s64 queued;
+	s64 ready;		/* dependencies met, and the job before it in its context run */
+	s64 run;
+	s64 start;		/* an estimate: the later of run and ring_prev's done */
+	s64 done;
+
+	struct fence_id fence;	/* a stand-in if the trace never named it */
+	struct fence_id hw_fence;
+	u32 context;
+	u32 sched;		/* or NONE */
+	u32 task;		/* the thread that queued it, or NONE */
+	u32 deps;		/* the first of a list, or NONE */
+	u32 last_dep;
+	u32 context_prev;	/* the job queued before it in its context */
+	u32 ring_prev;		/* the previous completion from its scheduler's hardware */
+	u32 bucket_next;
+	u32 flags;
+	s32 error;
+	u16 credits;
+	u16 in_flight;		/* credits, its own included, once it had run */
+	s8 priority;
+};
+
+/* A fence context: one queue of one client. */
+struct context {
+	u64 client_id;
+	u32 last_job;
+	s64 last_run;		/* when the newest of its jobs that have run was queued */
+	s64 last_done;		/* the same, of those that have ended */
+};
+
+/* The DEP_* flags of the event, and: */
+enum {
+	DEP_DECLARED		= BIT(8),	/* when the job was queued */
+	DEP_BLOCKED		= BIT(9),	/* the scheduler stopped at it */
+	DEP_ON_FENCE		= BIT(10),	/* target is in model.fences, not model.jobs */
+};
+
+struct dep {
+	u32 target;
+	u32 next;
+	u32 flags;
+};
+
+/* A fence that a job or a task waited for, and that named no job at the time. */
+struct fence {
+	struct fence_id id;
+	s64 signaled;		/* or TIME_UNKNOWN */
+	u32 job;		/* if it turned out to be a job's */
+	u32 signaler;		/* the task; NONE if unknown or an interrupt */
+	u32 driver;
+	u32 timeline;
+	bool in_irq;
+};
+
+enum job_state {
+	JOB_STATE_DONE,
+	JOB_STATE_FAILED,
+	JOB_STATE_KILLED,	/* it never ran */
+	JOB_STATE_HUNG,		/* whether it ended or not */
+	JOB_STATE_WAITING,	/* still, when the trace ended */
+	JOB_STATE_RUNNING,
+	JOB_STATE_UNKNOWN,	/* the trace could not have shown its end */
+	JOB_STATES
+};
+
+enum job_phase {
+	PHASE_DEPENDENCY,	/* queued..ready */
+	PHASE_SCHEDULER,	/* ready..run */
+	PHASE_HW_QUEUE,		/* run..start */
+	PHASE_EXECUTION,	/* start..done */
+	PHASE_DEVICE,		/* run..done, in place of the two above */
+	PHASE_LATENCY,		/* queued..done */
+	JOB_PHASES
+};
+
+/* An open job is called stuck once it is this old. */
+#define JOB_STUCK_NS	NSEC_PER_SEC
+
+enum job_state job_state(const struct job *job);
+const char *job_state_name(enum job_state state);
+const char *job_phase_name(enum job_phase phase);
+
+/* TIME_UNKNOWN if the trace does not show it, or the job has no such phase. */
+static inline s64 job_phase_ns(const struct job *job, enum job_phase phase)
+{
+	switch (phase) {
+	case PHASE_DEPENDENCY:
+		return time_between(job->queued, job->ready);
+	case PHASE_SCHEDULER:
+		return time_between(job->ready, job->run);
+	case PHASE_HW_QUEUE:
+		return time_between(job->run, job->start);
+	case PHASE_EXECUTION:
+		return time_between(job->start, job->done);
+	case PHASE_DEVICE:
+		return job->flags & JOB_DEVICE_TIME ? time_between(job->run, job->done) :
+						      TIME_UNKNOWN;
+	default:
+		return time_between(job->queued, job->done);
+	}
+}
+
+/* The time of its first event, and of its last; for an open job, the end of the trace. */
+s64 job_first_seen(const struct job *job);
+s64 job_last_seen(const struct model *model, const struct job *job);
+bool job_is_stuck(const struct model *model, const struct job *job);
+
+/* "C:S", or "?:N" for a stand-in. */
+struct short_text fence_text(struct fence_id id);
+
+/* Declares @dep, a pointer to each dependency of @job in turn. */
+#define job_for_each_dep(dep, model, job) \
+	for (const struct dep *dep = dep_at(model, (job)->deps); dep; dep = dep_at(model, dep->next))
+
+const struct dep *dep_at(const struct model *model, u32 index);
+/* The job that @dep waits for, or NONE. */
+u32 dep_job(const struct model *model, const struct dep *dep);
+struct fence_id dep_fence(const struct model *model, const struct dep *dep);
+/* Whether @job could go on once the other job had run, without waiting for its end. */
+bool dep_run_only(const struct model *model, const struct job *job, const struct dep *dep);
+/*
+ * When @dep was met: 0 if that was before @job was queued, TIME_MAX if it had not been when the
+ * trace ended, or TIME_UNKNOWN.
+ */
+s64 dep_met(const struct model *model, const struct job *job, const struct dep *dep);
+
+#endif

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Waits for kernel locks. */
+#ifndef MODEL_LOCK_H
+#define MODEL_LOCK_H
+
+#include "input/event.h"
+#include "util/map.h"
+#include "util/vec.h"
+
+struct model;
+
+struct lock_wait {
+	s64 from, to;
+	s64 weight_ns;
+	u64 lock;
+	u32 name;		/* the lock's symbol */
+	u32 flags;		/* GPULINE_LOCK_* */
+	s32 ret;
+	s32 cpu;
+	u32 task;		/* or NONE */
+	u32 owner;		/* a task, or NONE */
+	struct stack_frame caller;
+	u32 stack;		/* in locks.stacks, or NONE; equal stacks share an index */
+	bool pending;		/* it had not ended by @to */
+};
+
+struct lock_stack {
+	u32 first;		/* in locks.frames */
+	u32 depth;
+};
+
+struct locks {
+	VEC(struct lock_wait) waits;	/* by end */
+	VEC(struct lock_stack) stacks;
+	VEC(struct stack_frame) frames;
+	struct map stack_map;
+};
+
+/* For model/ alone. */
+int locks_add(struct model *model, const struct event *event);
+/* Drops the waits that ended before @time. */
+void locks_retire(struct locks *locks, s64 time);
+void locks_free(struct locks *locks);
+
+#endif

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What happened, built one event at a time. Files, the live view and the flight recorder all use
+ * this one model.
+ *
+ * Objects are elements of arrays and refer to each other by index, or NONE. Only model/ writes
+ * them; everyone else reads through a const pointer, after model_settle().
+ */
+#ifndef MODEL_MODEL_H
+#define MODEL_MODEL_H
+
+#include "input/info.h"
+#include "model/index.h"
+#include "model/job.h"
+#include "model/lock.h"
+#include "model/marker.h"
+#include "model/ring.h"
+#include "model/task.h"
+
+/* A time in which events are missing. */
+struct gap {
+	s64 from, to;
+};
+
+/* In time order, without overlap once settled. */
+struct gaps {
+	VEC(struct gap) list;
+};
+
+enum gap_kind {
+	GAP_JOBS,		/* jobs and fences */
+	GAP_CPU,		/* context switches and wake-ups */
+	GAP_FRAMES,		/* markers and vblanks */
+	GAP_KINDS
+};
+
+struct model {
+	struct names *names;
+	const struct trace_info *info;	/* as given to model_settle() */
+	s64 start, end;
+
+	VEC(struct job) jobs;		/* in order of first event, which is queue order */
+	VEC(struct dep) deps;
+	VEC(struct fence) fences;
+	VEC(struct context) contexts;
+	VEC(struct ring) rings;
+	VEC(struct sched) scheds;
+	VEC(struct timeout) timeouts;	/* by start */
+	VEC(struct task) tasks;
+	VEC(struct cpu) cpus;		/* by number */
+	VEC(struct fence_wait) fence_waits;	/* by start */
+	VEC(struct marker) markers;	/* by time of their first event */
+	VEC(struct counter) counters;
+	VEC(struct vblank) vblanks;	/* by time */
+	struct locks locks;
+	struct gaps gaps[GAP_KINDS];
+
+	/* For model/ alone. */
+	u32 types_seen;
+	struct job_index job_index;
+	struct map fence_map, context_map, ring_map, sched_map, timeout_map, task_map;
+	struct map marker_map, counter_map;
+};
+
+struct model *model_new(struct names *names);
+void model_free(struct model *model);
+
+/* Returns 0 or -ENOMEM. */
+int model_add(struct model *model, const struct event *event);
+struct event_sink model_sink(struct model *model);
+
+/*
+ * Works out what needs hindsight: phases, hangs, and what became of unfinished jobs. More events
+ * may follow, and then another call. @info must outlive the model's use.
+ */
+void model_settle(struct model *model, const struct trace_info *info);
+
+/*
+ * Forgets everything that had ended before @time, so that a live model stays small. Indices
+ * change. Call it on a settled model. Returns 0 or -ENOMEM, which leaves the model as it was.
+ */
+int model_retire(struct model *model, s64 time);
+
+/* Whether events of that kind may be missing anywhere in @from..@to. */
+bool model_has_gap(const struct model *model, enum gap_kind kind, s64 from, s64 to);
+
+/* NULL if unknown. */
+static inline const char *model_name(const struct model *model, u32 name)
+{
+	return names_get(model->names, name);
+}
+
+#endif

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Threads, what they were doing, and who had each CPU. */
+#ifndef MODEL_TASK_H
+#define MODEL_TASK_H
+
+#include "input/event.h"
+#include "util/vec.h"
+
+struct model;
+struct job;
+
+enum wake_cause {
+	WAKE_NONE,		/* not a wake-up: preempted, or any other state */
+	WAKE_TASK,		/* by the task at index @by */
+	WAKE_IRQ,		/* by an interrupt, such as a timer's */
+	WAKE_JOB,		/* straight after the job at index @by ended, on the same CPU */
+	WAKE_FENCE,		/* the same, for the fence at index @by */
+	WAKE_VBLANK,		/* the same, for a vblank */
+};
+
+/* A task's state, from this time until its next slice or the end of the trace. */
+struct slice {
+	s64 from;
+	u32 by;
+	s16 cpu;		/* where it runs or waits to; else where it last ran */
+	u8 state;		/* enum task_state */
+	u8 wake;		/* enum wake_cause */
+};
+
+/* The idle tasks, with pid 0, have none. */
+struct task {
+	s32 pid;
+	s32 tgid;		/* or PID_UNKNOWN */
+	u32 comm;		/* the last one it had */
+	u32 process;		/* the task whose pid is tgid; itself if that is unknown */
+	VEC(struct slice) slices;
+	u32 open_marker;
+	u32 open_wait;
+};
+
+struct cpu_turn {
+	s64 from;
+	u32 task;		/* NONE when idle */
+};
+
+struct cpu {
+	VEC(struct cpu_turn) turns;
+	/* The last thing seen here that may wake a task. */
+	struct {
+		s64 time;
+		s32 pid;
+		u32 by;
+		enum wake_cause cause;
+		bool in_irq;
+	} signal;
+};
+
+/* A task in dma_fence_wait(). */
+struct fence_wait {
+	s64 from;
+	s64 to;			/* or TIME_UNKNOWN */
+	u32 task;
+	u32 fence;		/* in model.fences; its job member names a job's */
+	bool open;		/* it had not ended when the trace did */
+};
+
+/* NONE if the trace has no such task. */
+u32 task_find(const struct model *model, s32 pid);
+/* The slice of @task that holds @time, or NULL before its first. */
+const struct slice *task_slice_at(const struct task *task, s64 time);
+/* The client: the index of the process that queued @job, or NONE. */
+u32 job_client(const struct model *model, const struct job *job);
+/* For any index or NONE: PID_UNKNOWN and NULL where the trace does not say. */
+s32 task_pid(const struct model *model, u32 task);
+const char *task_comm(const struct model *model, u32 task);
+
+#endif

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "util/diag.h"
+
+int diag_error(struct diag *diag, int err, const char *fmt, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, fmt);
+	if (vasprintf(&text, fmt, args) < 0)
+		text = NULL;
+	va_end(args);
+
+	free(diag->error);
+	diag->error = text;
+	return err;
+}
+
+static bool diag_has_warning(const struct diag *diag, const char *text)
+{
+	vec_for_each(warning, &diag->warnings)
+		if (!strcmp(*warning, text))
+			return true;
+	return false;
+}
+
+void diag_warn(struct diag *diag, const char *fmt, ...)
+{
+	char *text = NULL;
+	va_list args;
+
+	if (diag->warnings.len == DIAG_MAX_WARNINGS)
+		text = strdup("there are more warnings, which are not shown");
+	va_start(args, fmt);
+	if (diag->warnings.len < DIAG_MAX_WARNINGS && vasprintf(&text, fmt, args) < 0)
+		text = NULL;
+	va_end(args);
+
+	if (text && !diag_has_warning(diag, text) && vec_add(&diag->warnings))
+		diag->warnings.at[diag->warnings.len - 1] = text;
+	else
+		free(text);
+}
+
+void diag_free(struct diag *diag)
+{
+	vec_for_each(warning, &diag->warnings)
+		free(*warning);
+	vec_free(&diag->warnings);
+	free(diag->error);
+	*diag = (struct diag){};
+}

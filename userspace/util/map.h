@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A hash map from a pair of 64-bit numbers to an array index. All zeroes is an empty one. */
+#ifndef UTIL_MAP_H
+#define UTIL_MAP_H
+
+#include "util/base.h"
+
+struct map_slot {
+	u64 a, b;
+	u32 value;
+	bool used;
+};
+
+struct map {
+	struct map_slot *slots;
+	u32 mask, len;
+};
+
+static inline u64 hash_pair(u64 a, u64 b)
+{
+	u64 hash = (a ^ a >> 32) * UINT64_C(0x9e3779b97f4a7c15) + b;
+
+	hash = (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93);
+	return hash ^ hash >> 32;
+}
+
+/* The slot that holds the key, or the free one where it belongs. The map has slots. */
+static inline struct map_slot *map_slot(const struct map *map, u64 a, u64 b)
+{
+	for (u32 i = hash_pair(a, b);; i++) {
+		struct map_slot *slot = &map->slots[i & map->mask];
+
+		if (!slot->used || (slot->a == a && slot->b == b))
+			return slot;
+	}
+}
+
+/* NONE if the key is absent. */
+static inline u32 map_get(const struct map *map, u64 a, u64 b)
+{
+	const struct map_slot *slot = map->len ? map_slot(map, a, b) : NULL;
+
+	return slot && slot->used ? slot->value : NONE;
+}
+
+/* Adds or replaces. Returns 0 or -ENOMEM. */
+int map_set(struct map *map, u64 a, u64 b, u32 value);
+void map_remove(struct map *map, u64 a, u64 b);
+/* Forgets every key but keeps the room, so that adding as many again cannot fail. */
+void map_clear(struct map *map);
+void map_free(struct map *map);
+
+#endif

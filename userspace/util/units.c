@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "util/units.h"
+
+struct unit {
+	const char *name;
+	s64 scale;
+};
+
+static const struct unit time_units[] = {
+	{ "ns", 1 }, { "us", NSEC_PER_USEC }, { "ms", NSEC_PER_MSEC }, { "s", NSEC_PER_SEC },
+	{ "", NSEC_PER_SEC }, { "\xc2\xb5s", NSEC_PER_USEC }, { "m", 60 * NSEC_PER_SEC },
+	{ "min", 60 * NSEC_PER_SEC }, { "h", 3600 * NSEC_PER_SEC }, {}
+};
+
+static const struct unit size_units[] = {
+	{ "", 1 }, { "K", 1 << 10 }, { "M", 1 << 20 }, { "G", 1 << 30 },
+	{ "KB", 1 << 10 }, { "MB", 1 << 20 }, { "GB", 1 << 30 },
+	{ "KiB", 1 << 10 }, { "MiB", 1 << 20 }, { "GiB", 1 << 30 }, {}
+};
+
+struct short_text units_duration(s64 ns)
+{
+	const struct unit *unit = time_units;
+	struct short_text out = { "?" };
+	double value;
+	int decimals;
+
+	if (!time_known(ns))
+		return out;
+	while (unit->scale < NSEC_PER_SEC && (double)ns >= 999.5 * (double)unit->scale)
+		unit++;
+	value = (double)ns / (double)unit->scale;
+	decimals = unit->scale == 1 ? 0 : (value < 99.95) + (value < 9.995);
+	snprintf(out.text, sizeof(out.text), "%.*f %s", decimals, value, unit->name);
+	return out;
+}
+
+struct short_text units_seconds(s64 ns)
+{
+	struct short_text out = { "?" };
+
+	if (time_known(ns))
+		snprintf(out.text, sizeof(out.text), "%" PRId64 ".%06" PRId64, ns / NSEC_PER_SEC,
+			 ns % NSEC_PER_SEC / NSEC_PER_USEC);
+	return out;
+}
+
+struct short_text units_size(u64 bytes)
+{
+	const struct unit *unit = size_units;
+	struct short_text out;
+
+	while (unit->scale < 1 << 30 && bytes >= (u64)unit[1].scale)
+		unit++;
+	snprintf(out.text, sizeof(out.text), "%.*f%s", bytes % unit->scale ? 1 : 0,
+		 (double)bytes / (double)unit->scale, unit->name);
+	return out;
+}
+
+struct short_text units_errno(int error)
+{
+	const char *name = error < 0 && error > -4096 ? strerrorname_np(-error) : NULL;
+	struct short_text out;
+
+	if (name)
+		snprintf(out.text, sizeof(out.text), "%s", name);
+	else
+		snprintf(out.text, sizeof(out.text), "%d", error);
+	return out;
+}
+
+/* In integers, as a double would miss the nanoseconds of a time late in a trace. */
+static bool parse_scaled(const char *text, const struct unit *unit, s64 *value)
+{
+	const char *suffix = text + strspn(text, "0123456789.");
+	const char *point = memchr(text, '.', suffix - text);
+	s64 whole = 0, fraction = 0;
+
+	if (!point)
+		point = suffix;
+	if (suffix - text == (point < suffix))
+		return false;
+	while (unit->name && strcasecmp(unit->name, suffix + (*suffix == ' ')))
+		unit++;
+	if (!unit->name)
+		return false;
+
+	for (; text < point; text++) {
+		if (whole > TIME_MAX / 10)
+			return false;
+		whole = whole * 10 + (*text - '0');
+	}
+	for (text = suffix - 1; text > point; text--) {
+		if (!isdigit((u8)*text))
+			return false;
+		fraction = (fraction + (*text - '0') * unit->scale) / 10;
+	}
+	if (whole >= TIME_MAX / unit->scale)
+		return false;
+	*value = whole * unit->scale + fraction;
+	return true;
+}
+
+bool units_parse_duration(const char *text, s64 *ns)
+{
+	return parse_scaled(text, time_units, ns);
+}
+
+bool units_parse_size(const char *text, u64 *bytes)
+{
+	s64 value;
+
+	if (!parse_scaled(text, size_units, &value))
+		return false;
+	*bytes = value;
+	return true;
+}

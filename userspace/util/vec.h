@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Growing arrays. All zeroes is an empty one. Growth moves the elements: keep indices. */
+#ifndef UTIL_VEC_H
+#define UTIL_VEC_H
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/base.h"
+
+#define VEC(type) struct { type *at; u32 len, cap; }
+
+bool vec_grow(void *at, u32 *cap, size_t want, size_t size);
+
+/* Makes room for @want elements in all. False when out of memory. */
+#define vec_reserve(vec, want) ({							\
+	typeof(vec) r_ = (vec);								\
+	size_t w_ = (want);								\
+	w_ <= r_->cap || vec_grow(&r_->at, &r_->cap, w_, sizeof(*r_->at));		\
+})
+
+/* Appends a zeroed element and gives its address, or NULL when out of memory. */
+#define vec_add(vec) ({									\
+	typeof(vec) v_ = (vec);								\
+	(typeof(v_->at))(vec_reserve(v_, (size_t)v_->len + 1) ?				\
+			 memset(&v_->at[v_->len++], 0, sizeof(*v_->at)) : NULL);	\
+})
+
+#define vec_free(vec) do {								\
+	typeof(vec) f_ = (vec);								\
+	free(f_->at);									\
+	memset(f_, 0, sizeof(*f_));							\
+} while (0)
+
+#define vec_sort(vec, cmp) do {								\
+	typeof(vec) s_ = (vec);								\
+	if (s_->len)									\
+		qsort(s_->at, s_->len, sizeof(*s_->at), cmp);				\
+} while (0)
+
+/* Declares @pos, a pointer to each element in turn. */
+#define vec_for_each(pos, vec)								\
+	for (typeof((vec)->at) pos = (vec)->at; pos && pos < (vec)->at + (vec)->len; pos++)
+
+/* How many elements have @member at or before @time, in an array sorted by that s64 member. */
+#define vec_count_until(vec, member, time) ({						\
+	typeof(vec) u_ = (vec);								\
+	vec_bisect(u_->at, u_->len, sizeof(*u_->at), offsetof(typeof(*u_->at), member), time); \
+})
+
+u32 vec_bisect(const void *at, u32 len, size_t size, size_t offset, s64 time);
+
+#endif
