@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a stretch of a critical path was spent on. */
+#ifndef ANALYSIS_CAUSE_H
+#define ANALYSIS_CAUSE_H
+
+#include "util/base.h"
+
+enum cause {
+	CAUSE_UNKNOWN,
+	CAUSE_EXECUTION,
+	CAUSE_DEVICE,
+	CAUSE_SCHEDULER,
+	CAUSE_FENCE,
+	CAUSE_TIMEOUT,
+	CAUSE_LOCK,
+	CAUSE_CPU,
+	CAUSE_SLEEP,
+	CAUSE_RUNNING,
+	CAUSES
+};
+
+/* What more there is to say of a cause. */
+enum detail {
+	DETAIL_NONE,
+	/* Of CAUSE_UNKNOWN. */
+	DETAIL_LOST,		/* events are missing, or the trace had not begun */
+	DETAIL_NO_DEPS,		/* the trace does not list dependencies */
+	DETAIL_DEP_END,		/* it does not show when a dependency was met */
+	DETAIL_NOT_QUEUED,	/* the job waited for had not been queued */
+	DETAIL_AMBIGUOUS,	/* it cannot tell devices apart */
+	DETAIL_NO_SWITCHES,	/* it does not show what the task did */
+	DETAIL_CYCLE,
+	/* Of CAUSE_TIMEOUT. */
+	DETAIL_RECOVERY,
+	/* Of CAUSE_RUNNING. */
+	DETAIL_LITTLE_CORE,
+	/* Of CAUSE_SLEEP. */
+	DETAIL_INTERRUPT,
+	DETAIL_VBLANK,
+	DETAILS
+};
+
+/* As in JSON. DETAIL_NONE has NULL. */
+const char *cause_name(enum cause cause);
+const char *detail_name(enum detail detail);
+
+/* Whether the time is that of a job on the GPU. */
+static inline bool cause_is_job(enum cause cause)
+{
+	return cause == CAUSE_EXECUTION || cause == CAUSE_DEVICE || cause == CAUSE_TIMEOUT;
+}
+
+static inline bool cause_is_task(enum cause cause)
+{
+	return cause >= CAUSE_LOCK;
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Frames: marker slices or vblank intervals, each with the GPU work that was queued in it. */
+#ifndef ANALYSIS_FRAME_H
+#define ANALYSIS_FRAME_H
+
+#include "analysis/filter.h"
+
+struct frame {
+	s64 from, to;		/* of the slice or the interval */
+	s64 end;		/* when its last job was done; for a slice, @to if that is later */
+	u32 marker;		/* or NONE */
+	u32 vblank;		/* the one that opens the interval, or NONE */
+	u32 last_job;		/* of those queued in it, the one that ended last; or NONE */
+};
+
+/* By @to. All zeroes is an empty one. */
+struct frames {
+	VEC(struct frame) list;
+};
+
+#define FRAMES_VBLANK	"vblank"
+
+/*
+ * @which is a shell pattern for the names of slices, FRAMES_VBLANK, "vblank:SEQ", or NULL for
+ * whatever in the trace looks most like frames. Returns 0 or -ENOMEM.
+ */
+int frames_find(struct frames *frames, const struct model *model, const struct filter *filter,
+		const char *which);
+void frames_free(struct frames *frames);
+/* The one that took longest, or NULL. */
+const struct frame *frames_worst(const struct frames *frames);
+
+static inline s64 frame_ns(const struct frame *frame)
+{
+	return frame->end - frame->from;
+}
+
+#endif

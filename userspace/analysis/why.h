@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The answer for one job or one frame: its path, and who is to blame. output/why.h words it. */
+#ifndef ANALYSIS_WHY_H
+#define ANALYSIS_WHY_H
+
+#include "analysis/frame.h"
+#include "analysis/path.h"
+
+#define WHY_MAX_SUSPECTS	8
+
+struct culprit {
+	s64 ns;
+	u32 jobs;		/* above 1 if it is a client, whose longest job @segment names */
+	struct segment segment;	/* its longest */
+};
+
+/* Another client that had jobs inside the GPU during the path's device time. */
+struct suspect {
+	s64 ns;
+	u32 client;		/* or NONE */
+	u32 job;		/* the one that overlapped most */
+	u32 jobs;
+};
+
+enum blocker_kind {
+	BLOCKER_DEPENDENCY,	/* @job is a dependency of the one before */
+	BLOCKER_CONTEXT,	/* it is earlier in the same context */
+	BLOCKER_RING,		/* it is ahead on the hardware */
+	BLOCKER_FENCE,		/* there is no job, but @fence */
+};
+
+/* One link of what an unfinished job still waits for. */
+struct blocker {
+	enum blocker_kind kind;
+	u32 job;
+	u32 fence;
+};
+
+/* All zeroes is an empty one. */
+struct why {
+	const struct model *model;
+	u32 job;		/* for a frame, its last job or NONE */
+	bool is_frame;
+	struct frame frame;
+	struct path path;
+	s64 by_cause[CAUSES];
+	struct culprit culprit;
+	u32 suspect_count;
+	struct suspect suspects[WHY_MAX_SUSPECTS];	/* the likeliest first */
+	VEC(struct blocker) blockers;	/* from the job down to the root */
+	bool deadlock;		/* the last blocker is the job itself, or an earlier blocker */
+};
+
+/* Each returns 0 or -ENOMEM, and takes time linear in the trace: not for every job of one. */
+int why_job(struct why *why, const struct paths *paths, u32 job);
+int why_frame(struct why *why, const struct paths *paths, const struct frame *frame);
+void why_free(struct why *why);
+
+/* The job that took longest, or has waited longest without an end; NONE if none matches. */
+u32 why_slowest_job(const struct model *model, const struct filter *filter);
+
+/* The cause that stands for a frame's delay: "cpu", "gpu", "fence" or "unknown". */
+const char *why_verdict(const struct why *why);
+
+#endif
