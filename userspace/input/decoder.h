@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the readers of all formats share: it chooses dialects, and carries events to the sink. */
+#ifndef INPUT_DECODER_H
+#define INPUT_DECODER_H
+
+#include "input/dialect.h"
+#include "input/input.h"
+#include "input/symbols.h"
+#include "util/map.h"
+
+/* Events that are recorded together, and so are lost together. */
+#define EVENTS_JOB_STORY	(BIT(EVENT_VBLANK) - 1)
+
+/* A tracepoint, and what this trace has of it. */
+struct probe {
+	const struct tracepoint *tracepoint;
+	const struct dialect *dialect;
+	bool recorded;		/* it may occur: the trace has its format, or is text */
+	bool seen;
+	bool active;		/* it is to be decoded */
+};
+
+struct short_name {
+	u64 head, tail;
+	u32 len, name;
+};
+
+struct decoder {
+	const char *path;	/* for messages */
+	struct input_config config;
+	struct trace_info info;
+	struct symbols symbols;
+	/* Job events may be missing until this time. Readers raise it before a gap begins. */
+	s64 unsure_until;
+
+	/* The rest is private. */
+	struct event_sink sink;
+	s64 now;
+	VEC(struct probe) probes;
+	VEC(void *) states;	/* as dialects[] */
+	const struct dialect *chosen[STORIES];
+	VEC(struct event_task) tasks;
+	struct map task_map;
+	bool started;
+	VEC(struct event) held;
+	u32 held_first;		/* the first of them that is still to be sent */
+	u64 held_base;		/* the ticket of held.at[0] */
+	struct short_name short_names[256];
+};
+
+/* For dialects. */
+
+/* An event with the record's time and origin; the caller fills in its member of the union. */
+static inline void event_init(struct event *event, enum event_type type,
+			      const struct record *record)
+{
+	event->type = type;
+	event->cpu = record->cpu;
+	event->time = record->time;
+	event->pid = record->pid;
+	event->in_irq = record->in_irq;
+}
+
+int decoder_send_held(struct decoder *decoder, const struct event *event);
+
+/* A time before the previous event's is moved up to it. */
+static inline int decoder_send(struct decoder *decoder, struct event *event)
+{
+	decoder->now = max(decoder->now, event->time);
+	event->time = decoder->now;
+	if (decoder->held.len)
+		return decoder_send_held(decoder, event);
+	return decoder->sink.take(decoder->sink.context, event);
+}
+
+/*
+ * Keeps a place in the stream for an event that a later record will confirm or not. Events queue
+ * behind it, and it lapses if too many do. Settle it with the event, or with NULL.
+ */
+int decoder_reserve(struct decoder *decoder, s64 time, u64 *ticket);
+int decoder_settle(struct decoder *decoder, u64 ticket, const struct event *event);
+
+void *decoder_state(const struct decoder *decoder, const struct dialect *dialect);
+/* Notes a task's process or name, either of which may be unknown, and sends what is news. */
+int decoder_task(struct decoder *decoder, s32 pid, s32 tgid, u32 comm);
+/* NULL if the task has not been noted. */
+const struct event_task *decoder_find_task(const struct decoder *decoder, s32 pid);
+
+u32 decoder_name_slow(struct decoder *decoder, struct span text);
+
+/* As names_add(). Most events repeat a few short names, which this finds without hashing them. */
+static inline u32 decoder_name(struct decoder *decoder, struct span text)
+{
+	struct short_name key = { .len = text.len }, *slot;
+	u32 head, tail;
+
+	if (text.len < sizeof(head) || text.len > 2 * sizeof(key.head))
+		return decoder_name_slow(decoder, text);
+	if (text.len >= sizeof(key.head)) {
+		memcpy(&key.head, text.at, sizeof(key.head));
+		memcpy(&key.tail, span_end(text) - sizeof(key.tail), sizeof(key.tail));
+	} else {
+		memcpy(&head, text.at, sizeof(head));
+		memcpy(&tail, span_end(text) - sizeof(tail), sizeof(tail));
+		key.head = head;
+		key.tail = tail;
+	}
+	slot = &decoder->short_names[(key.head * 31 + key.tail) * 0x9e3779b97f4a7c15ULL >> 56];
+	if (slot->head != key.head || slot->tail != key.tail || slot->len != key.len) {
+		key.name = decoder_name_slow(decoder, text);
+		*slot = key;
+	}
+	return slot->name;
+}
+
+/* For readers. */
+
+int decoder_init(struct decoder *decoder, const char *path, const struct input_config *config);
+void decoder_free(struct decoder *decoder);
+
+/* NULL if no dialect has it. An empty @system matches any. */
+struct probe *decoder_probe(const struct decoder *decoder, struct span system, struct span name);
+/* Whether seeing more of the trace could change which dialects are chosen. */
+bool decoder_undecided(const struct decoder *decoder);
+/* Chooses the dialects, by the probes recorded and seen so far, and makes their probes active. */
+void decoder_choose(struct decoder *decoder);
+/* Sends the tasks that are known already. @time is that of the trace's first event. */
+int decoder_start(struct decoder *decoder, const struct event_sink *sink, s64 time);
+/* Sends EVENT_LOST. */
+int decoder_lost(struct decoder *decoder, s32 cpu, s64 since, s64 until, u32 types);
+/* Notes the trace clock, given as its name or as the trace_clock file. */
+void decoder_set_clock(struct decoder *decoder, struct span clock);
+/* Brings types, shows and sources in the info up to date. */
+int decoder_describe(struct decoder *decoder);
+int decoder_finish(struct decoder *decoder);
+
+/* Warns, naming the file, and marks it as truncated. */
+__printf(2, 3) void decoder_damage(struct decoder *decoder, const char *fmt, ...);
+
+#endif

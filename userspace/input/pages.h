@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Ring buffer pages, from any container, merged into one stream. A container gives the formats,
+ * then a stream of pages for each CPU of each buffer.
+ */
+#ifndef INPUT_PAGES_H
+#define INPUT_PAGES_H
+
+#include "input/codec.h"
+#include "input/decoder.h"
+#include "input/format.h"
+#include "input/page.h"
+
+struct unpacker;
+
+struct buffer {
+	u32 name;		/* NAME_UNKNOWN for the top-level one */
+	u32 page_size;
+	u32 types;		/* the event types that it is known to hold */
+	bool cut;		/* it had CPUs whose streams are missing altogether */
+	u64 lost;		/* events, by the marks in its pages */
+	u64 lost_by_stats;
+};
+
+/* Whole pages, or one compressed chunk of them. Without data, it stands for some that are lost. */
+struct extent {
+	struct span data;
+	u32 unpacked;		/* the chunk's size once decompressed; 0 if it is not compressed */
+};
+
+enum stream_start {
+	START_UNKNOWN,
+	START_WHOLE,		/* nothing before its first page was overwritten, unless marked */
+	START_LATE,
+};
+
+struct stream {
+	u32 buffer;
+	s32 cpu;
+	enum stream_start start;
+	bool cut;		/* events after its last page are missing */
+	VEC(struct extent) extents;
+
+	/* The rest is private. */
+	u32 next_extent;
+	struct span rest;	/* the pages of the current extent that are still to be walked */
+	struct page_walk walk;
+	struct page_record record;	/* the next to be decoded, if @binding is set */
+	const struct binding *binding;
+	s64 first, last;	/* times of records, of any kind */
+	bool in_gap;		/* events after @last are missing */
+	s64 gap_since;		/* if known, the next thing to deliver is a gap that ends at @last */
+	u32 gap_types;
+	bool ended;
+};
+
+struct pages {
+	struct decoder *decoder;
+	struct formats formats;
+	enum codec codec;	/* of the extents that are compressed */
+	/* Time stamps are multiplied, shifted right and then offset; unless @mult is 0. */
+	struct {
+		u32 mult, shift;
+		s64 offset;
+	} clock;
+	/* More pages may come, and extents are from malloc(), to be freed once read. */
+	bool live;
+	VEC(struct buffer) buffers;
+	VEC(struct stream) streams;
+
+	/* The rest is private. */
+	struct map stream_map;
+	struct unpacker *unpacker;
+	VEC(struct turn { s64 time; struct stream *stream; }) heap;
+	u64 bytes_done, bytes_total, bytes_shown;
+	u64 bad_pages, bad_records;
+	bool surveying;
+};
+
+/* For the host's own pages, until formats_set_header() and formats.swap say otherwise. */
+void pages_init(struct pages *pages, struct decoder *decoder);
+void pages_free(struct pages *pages);
+
+/* Returns the buffer's index, or a negative errno value. */
+int pages_add_buffer(struct pages *pages, struct span name, u32 page_size);
+/* Finds or adds a stream. The pointer holds until the next one is added. */
+int pages_stream(struct pages *pages, u32 buffer, u32 cpu, struct stream **stream);
+/* The bytes stay the caller's, and must last as long as @pages. A last page may be partial. */
+int stream_add(struct stream *stream, struct span data, u32 unpacked);
+/* Takes in what the kernel's per_cpu/cpuN/stats said once recording had stopped. */
+void pages_add_stats(struct pages *pages, struct stream *stream, struct span stats);
+/* Takes in the saved_cmdlines file. */
+int pages_add_cmdlines(struct pages *pages, struct span text);
+
+/* Reads everything, and completes the decoder's info. */
+int pages_read(struct pages *pages, const struct event_sink *sink);
+/* For live pages, once the decoder has started: delivers the events up to @until. */
+int pages_merge(struct pages *pages, s64 until);
+/* Brings the info's times and losses up to date. */
+int pages_describe(struct pages *pages);
+
+#endif
