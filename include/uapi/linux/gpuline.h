@@ -15,6 +15,9 @@
  */
 #define GPULINE_ABI_VERSION 1
 
+/* How many fences are looked at in one dependency that is an array or a chain. */
+#define GPULINE_DEP_MAX_FENCES 32
+
 /**
  * enum gpuline_priority - the ``priority`` of a job; higher is more urgent
  * @GPULINE_PRIORITY_LOW: Background work.
@@ -40,7 +43,8 @@ enum gpuline_priority {
  *	and ``credits_in_flight`` are unknown.
  * @GPULINE_JOB_NO_CLIENT: job_queue only. ``client_id`` is unknown.
  * @GPULINE_JOB_KERNEL: job_queue only. The job is the kernel's own, not a
- *	client's, although ``tgid`` may be the process that caused it.
+ *	client's: its ``client_id`` is one that drivers keep for themselves or,
+ *	where that is unknown, a kernel thread queued it.
  * @GPULINE_JOB_NO_HW_FENCE: job_done only. The job holds no hardware fence, so
  *	``hw_context`` and ``hw_seqno`` are unknown: it never ran, the driver
  *	returned none, or a reset dropped it.
@@ -84,7 +88,7 @@ enum gpuline_dep_flags {
  * @GPULINE_LOCK_RT: A lock built on an rtmutex.
  * @GPULINE_LOCK_PERCPU: A percpu-rwsem.
  * @GPULINE_LOCK_MUTEX: A mutex or a ww_mutex.
- * @GPULINE_LOCK_SLEPT: The waiter took the lock's sleeping path.
+ * @GPULINE_LOCK_SLEPT: The waiter slept during the wait.
  * @GPULINE_LOCK_NESTED: The wait lies inside another, which includes its time.
  * @GPULINE_LOCK_NO_OWNER: ``owner_pid`` is unknown.
  * @GPULINE_LOCK_NO_STACK: ``caller`` and ``stack`` are unknown.

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Probes on the kernel's tracepoints that are attached only while our events need them. */
+#ifndef _GPULINE_ATTACH_H
+#define _GPULINE_ATTACH_H
+
+#include <linux/list.h>
+#include <linux/trace_events.h>
+#include <linux/tracepoint.h>
+
+/**
+ * struct gpuline_probe - a function to call from a tracepoint
+ * @name: The tracepoint.
+ * @old_name: What older kernels call it, or NULL.
+ * @func: The probe. Its first argument is NULL, the rest are the tracepoint's.
+ * @tp: Set by gpuline_hook_add().
+ */
+struct gpuline_probe {
+	const char *name;
+	const char *old_name;
+	void *func;
+	struct tracepoint *tp;
+};
+
+#define GPULINE_HOOK_MAX_PROBES 2
+
+/**
+ * struct gpuline_hook - probes that are attached together
+ * @wanted: Whether an event that needs them is on; see trace_EVENT_enabled().
+ * @attaching: Optional. Called before the first is attached. An error fails the
+ *	request that turned the event on.
+ * @detached: Optional. Undoes @attaching, once no probe is running any more.
+ * @probes: Attached in this order, and detached in reverse.
+ * @attached: Private.
+ * @node: Private.
+ *
+ * The callbacks may sleep. They run under one mutex, inside the tracing core's
+ * event_mutex.
+ */
+struct gpuline_hook {
+	bool (*wanted)(void);
+	int (*attaching)(void);
+	void (*detached)(void);
+	struct gpuline_probe probes[GPULINE_HOOK_MAX_PROBES];
+	bool attached;
+	struct list_head node;
+};
+
+struct tracepoint *gpuline_find_tracepoint(const struct module *mod, const char *name);
+struct tracepoint *gpuline_probe_find(const struct gpuline_probe *probe, const struct module *mod);
+int gpuline_hook_add(struct gpuline_hook *hook, const struct module *mod);
+void gpuline_hook_remove(struct gpuline_hook *hook);
+int gpuline_event_reg(struct trace_event_call *call, enum trace_reg type, void *data);
+
+#endif /* _GPULINE_ATTACH_H */

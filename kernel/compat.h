@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What gpuline needs of a kernel, and every difference between those it runs on.
+ * Each HAVE_ macro is the result of compiling one file in features/.
+ */
+#ifndef _GPULINE_COMPAT_H
+#define _GPULINE_COMPAT_H
+
+#ifndef CONFIG_EVENT_TRACING
+#error "gpuline needs CONFIG_EVENT_TRACING; CONFIG_FTRACE with any tracer selects it"
+#endif
+#ifndef CONFIG_KALLSYMS
+#error "gpuline needs CONFIG_KALLSYMS, to find functions that the kernel does not export"
+#endif
+#ifndef CONFIG_DMA_SHARED_BUFFER
+#error "gpuline needs CONFIG_DMA_SHARED_BUFFER, for fences; CONFIG_DRM selects it"
+#endif
+
+#include <drm/gpu_scheduler.h>
+#include <linux/module.h>
+
+#include "features.h"
+
+/* The scheduler's tracepoints were renamed and kept their prototypes. */
+#define COMPAT_SCHED_QUEUE	.name = "drm_sched_job_queue", .old_name = "drm_sched_job"
+#define COMPAT_SCHED_RUN	.name = "drm_sched_job_run", .old_name = "drm_run_job"
+#define COMPAT_SCHED_WAIT	.name = "drm_sched_job_unschedulable", \
+				.old_name = "drm_sched_job_wait_dep"
+
+#ifdef HAVE_ASSIGN_STR_ONE_ARG
+#define compat_assign_str(field, src)	__assign_str(field)
+#else
+#define compat_assign_str(field, src)	__assign_str(field, src)
+#endif
+
+/* A scheduler that counts jobs is one where every job costs one credit. */
+#ifdef HAVE_SCHED_CREDITS
+#define compat_job_credits(job)			((job)->credits)
+#define compat_sched_credit_limit(sched)	((sched)->credit_limit)
+#define compat_sched_credit_count(sched)	atomic_read(&(sched)->credit_count)
+#else
+#define compat_job_credits(job)			1
+#define compat_sched_credit_limit(sched)	((sched)->hw_submission_limit)
+#define compat_sched_credit_count(sched)	atomic_read(&(sched)->hw_rq_count)
+#endif
+
+/* Return: whether the kernel records a job's client, and so whether @id was set. */
+static inline bool compat_job_client_id(const struct drm_sched_job *job, u64 *id)
+{
+#ifdef HAVE_SCHED_CLIENT_ID
+	*id = job->s_fence->drm_client_id;
+	return true;
+#else
+	return false;
+#endif
+}
+
+/* Whether the scheduler would let a job follow @fence's onto the ring before that ends. */
+static inline bool compat_fence_may_pipeline(const struct dma_fence *fence)
+{
+#ifdef HAVE_SCHED_ENTITY_ERROR
+	if (READ_ONCE(fence->error))
+		return false;
+#endif
+#ifdef DRM_SCHED_FENCE_DONT_PIPELINE
+	if (test_bit(DRM_SCHED_FENCE_DONT_PIPELINE, &fence->flags))
+		return false;
+#endif
+	return true;
+}
+
+/*
+ * Later kernels take the ops from a fence once it has signalled, so the result
+ * can be NULL. Context: under the fence's lock, or rcu_read_lock().
+ */
+static inline const struct dma_fence_ops *compat_fence_ops(const struct dma_fence *fence)
+{
+	return (__force const struct dma_fence_ops *)READ_ONCE(fence->ops);
+}
+
+/* Whether a symbol that @mod exports to all modules has the modversions checksum @crc. */
+static inline bool compat_module_exports_crc(const struct module *mod, u32 crc)
+{
+	unsigned int i;
+
+	for (i = 0; mod->crcs && i < mod->num_syms; i++)
+		if ((u32)mod->crcs[i] == crc)
+			return true;
+	return false;
+}
+
+#endif /* _GPULINE_COMPAT_H */

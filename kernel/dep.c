@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Reports a dependency as the plain fences that it stands for.
+ *
+ * The kernel's iterators and dma_fence_is_signaled() are of no use in a probe:
+ * they take references, signal fences and call into drivers. Here fences are
+ * only read. Everything runs under rcu_read_lock().
+ */
+#include <linux/dma-fence-array.h>
+#include <linux/dma-fence-chain.h>
+#include <linux/uaccess.h>
+#include <trace/events/gpuline.h>
+
+#include "dep.h"
+#include "scheduler.h"
+
+/* The kernel allows only an array in a chain; the rest is slack for those who ignore it. */
+#define MAX_DEPTH 4
+
+struct walk {
+	enum gpuline_dep_event event;
+	/* The finished fence of the job that waits. */
+	const struct dma_fence *job;
+	/* How many more fences may be looked at. */
+	unsigned int budget;
+};
+
+static bool signaled(const struct dma_fence *fence)
+{
+	return test_bit(DMA_FENCE_FLAG_SIGNALED_BIT, &fence->flags);
+}
+
+static u32 signaled_flag(const struct dma_fence *fence)
+{
+	return signaled(fence) ? GPULINE_DEP_SIGNALED : 0;
+}
+
+static void emit(const struct walk *walk, const struct dma_fence *fence,
+		 enum gpuline_fence_kind kind, u32 flags)
+{
+	struct gpuline_dep dep = { fence->context, fence->seqno, flags };
+
+	if (kind != GPULINE_FENCE_FOREIGN)
+		dep.flags |= GPULINE_DEP_JOB;
+
+	/* A job is named by its finished fence, which has the next context. */
+	if (kind == GPULINE_FENCE_SCHEDULED) {
+		dep.context++;
+		dep.flags |= GPULINE_DEP_RUN_ONLY;
+	}
+
+	if (walk->event == GPULINE_REPORT_DEP)
+		trace_job_dep(walk->job, &dep);
+	else if (!(flags & GPULINE_DEP_SIGNALED))
+		trace_job_blocked(walk->job, &dep);
+}
+
+static void emit_leaf(const struct walk *walk, const struct dma_fence *fence, u32 flags)
+{
+	emit(walk, fence, gpuline_fence_kind(fence), flags | signaled_flag(fence));
+}
+
+static void emit_unopened(const struct walk *walk, const struct dma_fence *container, u32 flags)
+{
+	emit(walk, container, GPULINE_FENCE_FOREIGN,
+	     flags | signaled_flag(container) | GPULINE_DEP_UNOPENED);
+}
+
+/*
+ * Copies the header of @fence, to which nothing but the chain node @holder may
+ * have a reference. Return: whether @holder was alive throughout. If not, the
+ * memory may have been reused, and the copy is worthless.
+ */
+static bool copy_held(struct dma_fence *copy, const struct dma_fence *fence,
+		      const struct dma_fence_chain *holder)
+{
+	if (copy_from_kernel_nofault(copy, fence, sizeof(*copy)))
+		return false;
+
+	/* Read the count last. Pairs with the release ordering of the final dma_fence_put(). */
+	smp_rmb();
+	return kref_read(&holder->base.refcount);
+}
+
+/* A fence that has signalled is no longer part of a timeline: anyone may unlink it. */
+static void emit_earlier(const struct walk *walk, struct dma_fence *copy)
+{
+	if (signaled(copy))
+		return;
+
+	/* An array frees its list of fences without a grace period. */
+	if (dma_fence_is_container(copy))
+		emit_unopened(walk, copy, GPULINE_DEP_IN_CONTAINER);
+	else
+		emit_leaf(walk, copy, GPULINE_DEP_IN_CONTAINER);
+}
+
+/*
+ * Reports the pending points before @node on its timeline. The job does not pin
+ * them, but chain nodes are freed by RCU. Return: false if some may be left.
+ */
+static noinline bool walk_earlier(struct walk *walk, struct dma_fence_chain *node)
+{
+	struct dma_fence copy, *prev;
+
+	while ((prev = rcu_dereference(node->prev))) {
+		if (!copy_held(&copy, prev, node) || rcu_access_pointer(node->prev) != prev)
+			return false;
+		if (signaled(&copy))
+			return true;
+		if (!walk->budget)
+			return false;
+		walk->budget--;
+
+		/* A timeline can begin with any fence. */
+		if (!dma_fence_is_chain(&copy)) {
+			emit_earlier(walk, &copy);
+			return true;
+		}
+
+		node = container_of(prev, struct dma_fence_chain, base);
+		if (!copy_held(&copy, node->fence, node))
+			return false;
+		emit_earlier(walk, &copy);
+	}
+
+	/* A node that is being released hands its link on. */
+	return kref_read(&node->base.refcount);
+}
+
+static void walk_pinned(struct walk *walk, struct dma_fence *fence, unsigned int depth, u32 flags);
+
+/* Return: false if some fences were left. */
+static bool walk_array(struct walk *walk, struct dma_fence_array *array, unsigned int depth,
+		       u32 flags)
+{
+	unsigned int i;
+
+	for (i = 0; i < array->num_fences && walk->budget; i++)
+		walk_pinned(walk, array->fences[i], depth, flags);
+	return i == array->num_fences;
+}
+
+/* Return: false if some fences may be left. */
+static bool walk_chain(struct walk *walk, struct dma_fence_chain *chain, unsigned int depth,
+		       u32 flags)
+{
+	walk_pinned(walk, chain->fence, depth, flags);
+	return (flags & GPULINE_DEP_SIGNALED) || walk_earlier(walk, chain);
+}
+
+/* The job has a reference to @fence, perhaps through containers. There is budget left. */
+static void walk_pinned(struct walk *walk, struct dma_fence *fence, unsigned int depth, u32 flags)
+{
+	/* An array can signal with the first of its fences; the others are then not awaited. */
+	u32 inner = flags | signaled_flag(fence) | GPULINE_DEP_IN_CONTAINER;
+	struct dma_fence_array *array = to_dma_fence_array(fence);
+	struct dma_fence_chain *chain = to_dma_fence_chain(fence);
+	bool complete = false;
+
+	if (!array && !chain) {
+		walk->budget--;
+		emit_leaf(walk, fence, flags);
+		return;
+	}
+
+	if (depth == MAX_DEPTH)
+		walk->budget--;
+	else if (array)
+		complete = walk_array(walk, array, depth + 1, inner);
+	else
+		complete = walk_chain(walk, chain, depth + 1, inner);
+
+	if (!complete)
+		emit_unopened(walk, fence, flags);
+}
+
+/*
+ * The scheduler does not wait for a job of its own to finish, since the ring
+ * keeps the two in order. @finished may have outlived its scheduler.
+ */
+static void report_job(const struct walk *walk, const struct drm_gpu_scheduler *sched,
+		       struct dma_fence *finished)
+{
+	struct drm_sched_fence *s_fence = container_of(finished, struct drm_sched_fence, finished);
+
+	if (finished->context == walk->job->context ||
+	    (s_fence->sched == sched && compat_fence_may_pipeline(finished)))
+		emit(walk, &s_fence->scheduled, GPULINE_FENCE_SCHEDULED,
+		     signaled_flag(&s_fence->scheduled));
+	else
+		emit(walk, finished, GPULINE_FENCE_FINISHED, signaled_flag(finished));
+}
+
+/**
+ * gpuline_dep_report() - emit the events for one dependency
+ * @event: Which event.
+ * @job: The finished fence of the job that waits.
+ * @sched: That job's scheduler, or NULL if it has none.
+ * @dep: What it waits for. The caller holds a reference.
+ *
+ * Context: under rcu_read_lock().
+ */
+void gpuline_dep_report(enum gpuline_dep_event event, const struct dma_fence *job,
+			const struct drm_gpu_scheduler *sched, struct dma_fence *dep)
+{
+	struct walk walk = { event, job, GPULINE_DEP_MAX_FENCES };
+
+	if (event == GPULINE_REPORT_BLOCKED) {
+		if (signaled(dep))
+			return;
+		/* The scheduler never stops at a fence of the job's own entity. */
+		if (sched && (dep->context == job->context || dep->context + 1 == job->context))
+			return;
+	}
+
+	if (sched && gpuline_fence_kind(dep) == GPULINE_FENCE_FINISHED)
+		report_job(&walk, sched, dep);
+	else
+		walk_pinned(&walk, dep, 0, 0);
+}

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The arguments of the job and ring events, whichever way a job was seen. */
+#ifndef _GPULINE_EVENT_H
+#define _GPULINE_EVENT_H
+
+#include <linux/device.h>
+#include <linux/siphash.h>
+#include <linux/types.h>
+#include <uapi/linux/gpuline.h>
+
+struct gpuline_place {
+	const char *dev;
+	const char *ring;
+	u64 sched_id;
+};
+
+struct gpuline_submission {
+	const char *driver;
+	u64 client_id;
+	pid_t tgid;
+	u32 priority;
+	u32 job_count;
+	u32 credits;
+	u32 credit_limit;
+};
+
+struct gpuline_dep {
+	u64 context;
+	u64 seqno;
+	u32 flags;
+};
+
+struct gpuline_outcome {
+	u64 hw_context;
+	u64 hw_seqno;
+	int error;
+};
+
+/* Keeps the addresses behind sched_id from those who read the trace. */
+extern siphash_key_t gpuline_id_key;
+
+/* Return: the job flags that describe the place. */
+static inline u32 gpuline_place_init(struct gpuline_place *place, const struct device *dev,
+				     const char *ring, u64 sched_id)
+{
+	place->dev = dev ? dev_name(dev) ?: "" : "";
+	place->ring = ring ?: "";
+	place->sched_id = sched_id;
+	return dev ? 0 : GPULINE_JOB_NO_DEVICE;
+}
+
+/* A device that was unplugged has no driver, while its clients can still submit. */
+static inline const char *gpuline_driver_name(const struct device *dev)
+{
+	const struct device_driver *driver = dev ? READ_ONCE(dev->driver) : NULL;
+
+	return driver ? driver->name : "";
+}
+
+/* The job flags for a submission whose client is unknown. */
+static inline u32 gpuline_no_client_flags(void)
+{
+	return GPULINE_JOB_NO_CLIENT | (current->flags & PF_KTHREAD ? GPULINE_JOB_KERNEL : 0);
+}
+
+void gpuline_event_init(void);
+
+#endif /* _GPULINE_EVENT_H */

@@ -1,0 +1,5 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The scheduler acts on the errors of its fences. */
+#include <drm/gpu_scheduler.h>
+
+const size_t feature = sizeof(&drm_sched_entity_error);

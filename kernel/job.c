@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The probes that turn what the DRM scheduler does into job and ring events.
+ *
+ * They can run in a hard interrupt and under a fence's lock, and only some
+ * kernels disable preemption for them. So they take no lock and no reference,
+ * allocate and print nothing, and follow only pointers that the code which
+ * fired the tracepoint keeps alive.
+ */
+#include <linux/rcupdate.h>
+#include <linux/workqueue.h>
+#include <linux/xarray.h>
+#include <trace/events/gpuline.h>
+
+#include "attach.h"
+#include "dep.h"
+#include "job.h"
+#include "scheduler.h"
+
+/* DRM counts its clients up from 1, and drivers label their own jobs down from the top. */
+#define FIRST_KERNEL_CLIENT_ID (U64_MAX - U16_MAX)
+
+/* Does not read @sched, which may have been freed. */
+static u64 sched_id(const struct drm_gpu_scheduler *sched)
+{
+	return siphash_1u64((unsigned long)sched, &gpuline_id_key);
+}
+
+static u32 sched_place(struct gpuline_place *place, const struct drm_gpu_scheduler *sched)
+{
+	return gpuline_place_init(place, sched->dev, sched->name, sched_id(sched));
+}
+
+/* By name, since kernels number these in opposite directions. */
+static enum gpuline_priority job_priority(const struct drm_sched_job *job)
+{
+	switch (job->s_priority) {
+	case DRM_SCHED_PRIORITY_KERNEL:
+		return GPULINE_PRIORITY_KERNEL;
+	case DRM_SCHED_PRIORITY_HIGH:
+		return GPULINE_PRIORITY_HIGH;
+	case DRM_SCHED_PRIORITY_NORMAL:
+		return GPULINE_PRIORITY_NORMAL;
+	default:
+		return GPULINE_PRIORITY_LOW;
+	}
+}
+
+/* Return: the job flags that describe the client. */
+static u32 job_client(const struct drm_sched_job *job, u64 *id)
+{
+	if (!compat_job_client_id(job, id))
+		return gpuline_no_client_flags();
+	return !*id || *id >= FIRST_KERNEL_CLIENT_ID ? GPULINE_JOB_KERNEL : 0;
+}
+
+static void report_queue(struct drm_sched_job *job, struct drm_sched_entity *entity)
+{
+	const struct drm_gpu_scheduler *sched = job->sched;
+	struct gpuline_submission sub = {
+		.driver = gpuline_driver_name(sched->dev),
+		.tgid = task_tgid_nr(current),
+		.priority = job_priority(job),
+		.job_count = spsc_queue_count(&entity->job_queue),
+		.credits = compat_job_credits(job),
+		.credit_limit = compat_sched_credit_limit(sched),
+	};
+	struct gpuline_place place;
+	u32 flags;
+
+	flags = sched_place(&place, sched) | job_client(job, &sub.client_id);
+	trace_job_queue(&place, &job->s_fence->finished, &sub, flags);
+}
+
+static void report_deps(struct drm_sched_job *job)
+{
+	XA_STATE(xas, &job->dependencies, 0);
+	struct dma_fence *dep;
+
+	rcu_read_lock();
+	xas_for_each(&xas, dep, ULONG_MAX)
+		gpuline_dep_report(GPULINE_REPORT_DEP, &job->s_fence->finished, job->sched, dep);
+	rcu_read_unlock();
+}
+
+/* The job is not in the entity's queue yet, so nobody but its submitter can touch it. */
+static void probe_queue(void *data, struct drm_sched_job *job, struct drm_sched_entity *entity)
+{
+	if (trace_job_queue_enabled())
+		report_queue(job, entity);
+	if (trace_job_dep_enabled() && !xa_empty(&job->dependencies))
+		report_deps(job);
+}
+
+/*
+ * Older kernels fire this for every dependency, before they decide whether to
+ * wait for it; newer ones only for those they wait for. gpuline_dep_report()
+ * makes the same decision, which changes nothing where it was already made.
+ */
+static void probe_wait(void *data, struct drm_sched_job *job, struct dma_fence *dep)
+{
+	rcu_read_lock();
+	gpuline_dep_report(GPULINE_REPORT_BLOCKED, &job->s_fence->finished, job->sched, dep);
+	rcu_read_unlock();
+}
+
+static void probe_run(void *data, struct drm_sched_job *job, struct drm_sched_entity *entity)
+{
+	struct gpuline_place place;
+	u32 flags = sched_place(&place, job->sched);
+
+	trace_job_run(&place, &job->s_fence->finished, compat_sched_credit_count(job->sched),
+		      flags);
+}
+
+/* Return: the job flags that describe the outcome. */
+static u32 job_outcome(struct gpuline_outcome *outcome, const struct drm_sched_fence *s_fence)
+{
+	const struct dma_fence *hw;
+
+	*outcome = (struct gpuline_outcome){ .error = s_fence->finished.error };
+
+	/* A reset drops the hardware fence without taking the lock that we are under. */
+	rcu_read_lock();
+	hw = READ_ONCE(s_fence->parent);
+	if (hw) {
+		outcome->hw_context = hw->context;
+		outcome->hw_seqno = hw->seqno;
+		/* An array that is still pending has a positive placeholder there. */
+		if (!outcome->error)
+			outcome->error = min(hw->error, 0);
+	}
+	rcu_read_unlock();
+
+	return hw ? 0 : GPULINE_JOB_NO_HW_FENCE;
+}
+
+/* Whoever ends a job goes on to free it through its scheduler, so that is still there. */
+static noinline void report_done(const struct drm_sched_fence *s_fence)
+{
+	struct gpuline_outcome outcome;
+	struct gpuline_place place;
+	u32 flags;
+
+	flags = sched_place(&place, s_fence->sched) | job_outcome(&outcome, s_fence);
+	trace_job_done(&place, &s_fence->finished, &outcome, flags);
+}
+
+/*
+ * The scheduler's own tracepoint comes before the error is set, and never for a
+ * killed job. This one sees every fence in the system, so it must be quick.
+ */
+static void probe_signaled(void *data, struct dma_fence *fence)
+{
+	if (gpuline_fence_kind(fence) == GPULINE_FENCE_FINISHED)
+		report_done(container_of(fence, struct drm_sched_fence, finished));
+}
+
+static bool is_timeout(work_func_t func)
+{
+	return (unsigned long)func == READ_ONCE(gpuline_sched_code.timedout);
+}
+
+static const struct drm_gpu_scheduler *timeout_sched(struct work_struct *work)
+{
+	return container_of(work, struct drm_gpu_scheduler, work_tdr.work);
+}
+
+static noinline void report_timeout(const struct drm_gpu_scheduler *sched)
+{
+	struct gpuline_place place;
+
+	sched_place(&place, sched);
+	trace_ring_timeout(&place);
+}
+
+/* Timeouts have no tracepoint, but their handler is a work item. */
+static void probe_work_start(void *data, struct work_struct *work)
+{
+	if (is_timeout(work->func))
+		report_timeout(timeout_sched(work));
+}
+
+/* The work, and the scheduler around it, may have been freed by now. */
+static void probe_work_end(void *data, struct work_struct *work, work_func_t func)
+{
+	if (is_timeout(func))
+		trace_ring_timeout_end(sched_id(timeout_sched(work)));
+}
+
+static bool queue_wanted(void)
+{
+	return trace_job_queue_enabled() || trace_job_dep_enabled();
+}
+
+static struct {
+	struct gpuline_hook hook;
+	bool in_scheduler;
+} job_hooks[] = {
+	{
+		.hook.wanted = queue_wanted,
+		.hook.probes = { { COMPAT_SCHED_QUEUE, .func = probe_queue } },
+		.in_scheduler = true,
+	}, {
+		.hook.wanted = trace_job_blocked_enabled,
+		.hook.probes = { { COMPAT_SCHED_WAIT, .func = probe_wait } },
+		.in_scheduler = true,
+	}, {
+		.hook.wanted = trace_job_run_enabled,
+		.hook.probes = { { COMPAT_SCHED_RUN, .func = probe_run } },
+		.in_scheduler = true,
+	}, {
+		.hook.wanted = trace_job_done_enabled,
+		.hook.probes = { { .name = "dma_fence_signaled", .func = probe_signaled } },
+	}, {
+		.hook.wanted = trace_ring_timeout_enabled,
+		.hook.probes = { { .name = "workqueue_execute_start", .func = probe_work_start } },
+	}, {
+		.hook.wanted = trace_ring_timeout_end_enabled,
+		.hook.probes = { { .name = "workqueue_execute_end", .func = probe_work_end } },
+	},
+};
+
+static void remove_hooks(unsigned int count)
+{
+	while (count--)
+		gpuline_hook_remove(&job_hooks[count].hook);
+	tracepoint_synchronize_unregister();
+}
+
+/* Starts to trace the scheduler in @sched_module, or in the kernel itself if that is NULL. */
+int gpuline_job_hooks_add(const struct module *sched_module)
+{
+	unsigned int i;
+	int err;
+
+	for (i = 0; i < ARRAY_SIZE(job_hooks); i++) {
+		err = gpuline_hook_add(&job_hooks[i].hook,
+				       job_hooks[i].in_scheduler ? sched_module : NULL);
+		if (err) {
+			remove_hooks(i);
+			return err;
+		}
+	}
+	return 0;
+}
+
+/* When this returns, none of the probes is running. */
+void gpuline_job_hooks_remove(void)
+{
+	remove_hooks(ARRAY_SIZE(job_hooks));
+}

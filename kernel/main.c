@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loading and unloading, and /sys/kernel/gpuline. */
+#include <linux/kobject.h>
+#include <linux/module.h>
+#include <linux/sysfs.h>
+#include <linux/tracepoint.h>
+
+#include "event.h"
+#include "scheduler.h"
+
+static struct kobject *gpuline_kobj;
+
+static ssize_t abi_version_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%d\n", GPULINE_ABI_VERSION);
+}
+
+static struct kobj_attribute abi_version_attr = __ATTR_RO(abi_version);
+
+static struct attribute *main_attrs[] = {
+	&abi_version_attr.attr,
+	NULL
+};
+
+static const struct attribute_group main_group = {
+	.attrs = main_attrs,
+};
+
+static const struct attribute_group *gpuline_groups[] = {
+	&main_group,
+	&gpuline_sched_group,
+	NULL
+};
+
+static int __init sysfs_add(void)
+{
+	int err;
+
+	gpuline_kobj = kobject_create_and_add("gpuline", kernel_kobj);
+	if (!gpuline_kobj)
+		return -ENOMEM;
+
+	err = sysfs_create_groups(gpuline_kobj, gpuline_groups);
+	if (err)
+		kobject_put(gpuline_kobj);
+	return err;
+}
+
+static void sysfs_remove(void)
+{
+	/* Releasing the kobject would remove them too, but that can be deferred. */
+	sysfs_remove_groups(gpuline_kobj, gpuline_groups);
+	kobject_del(gpuline_kobj);
+	kobject_put(gpuline_kobj);
+}
+
+static int __init gpuline_init(void)
+{
+	int err;
+
+	gpuline_event_init();
+
+	err = gpuline_sched_init();
+	if (err)
+		return err;
+
+	err = sysfs_add();
+	if (err)
+		goto exit_sched;
+	return 0;
+
+exit_sched:
+	gpuline_sched_exit();
+	tracepoint_synchronize_unregister();
+	return err;
+}
+module_init(gpuline_init);
+
+static void __exit gpuline_exit(void)
+{
+	sysfs_remove();
+	gpuline_sched_exit();
+
+	/* No probe may be running in our code when that is freed. */
+	tracepoint_synchronize_unregister();
+}
+module_exit(gpuline_exit);
+
+MODULE_DESCRIPTION("Stable trace events for GPU jobs and lock waits");
+MODULE_LICENSE("GPL");

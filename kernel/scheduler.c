@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Follows the DRM scheduler as it is loaded and unloaded, without pinning it.
+ *
+ * The state here changes only in the tracepoint module notifier, which the
+ * kernel serialises, or while that is not registered.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/kobject.h>
+#include <linux/notifier.h>
+
+#include "attach.h"
+#include "job.h"
+#include "scheduler.h"
+#include "symbol.h"
+
+struct gpuline_sched_code gpuline_sched_code __read_mostly;
+
+static bool watching;
+/* NULL for a scheduler that is built into the kernel. */
+static const struct module *watched_module;
+static unsigned int refused_count;
+
+/* Return: the tracepoint that makes @mod a scheduler, or NULL if it is none. */
+static struct tracepoint *sched_tracepoint(const struct module *mod)
+{
+	static const struct gpuline_probe queue = { COMPAT_SCHED_QUEUE };
+
+	return gpuline_probe_find(&queue, mod);
+}
+
+/*
+ * We read the scheduler's structures but import none of its symbols, so the
+ * module loader has checked nothing. Do what it would have done: the checksum of
+ * drm_sched_entity_push_job() covers every structure that a job leads to. With no
+ * checksums, trust only what was built along with the kernel.
+ */
+static bool layout_matches(const struct module *mod)
+{
+	if (!mod)
+		return true;
+
+	if (IS_ENABLED(CONFIG_MODVERSIONS) && GPULINE_SCHED_CRC) {
+		if (compat_module_exports_crc(mod, GPULINE_SCHED_CRC))
+			return true;
+		pr_err("the structures of %s differ from the headers gpuline was built with; rebuild gpuline against that module's kernel tree\n",
+		       mod->name);
+		return false;
+	}
+
+	if (!test_bit(TAINT_OOT_MODULE, &mod->taints))
+		return true;
+	pr_err("the structures of %s may differ from the headers gpuline was built with; build it in the kernel's tree, or set CONFIG_MODVERSIONS\n",
+	       mod->name);
+	return false;
+}
+
+static bool find_function(const struct module *mod, const char *name, unsigned long *addr)
+{
+	unsigned long anchor = (unsigned long)sched_tracepoint(mod)->iterator;
+
+	WRITE_ONCE(*addr, gpuline_symbol_near(mod, anchor, name));
+	if (!*addr)
+		pr_err("%s lacks the function %s()\n", mod ? mod->name : "the kernel", name);
+	return *addr;
+}
+
+/* Done at once, since the first thing that is traced can be a job's end, or a hang. */
+static bool find_code(const struct module *mod)
+{
+	struct gpuline_sched_code *code = &gpuline_sched_code;
+
+	return find_function(mod, "drm_sched_fence_release_scheduled", &code->release_scheduled) &&
+	       find_function(mod, "drm_sched_fence_release_finished", &code->release_finished) &&
+	       find_function(mod, "drm_sched_job_timedout", &code->timedout);
+}
+
+/* The next module may put something else at these addresses. */
+static void forget_code(void)
+{
+	WRITE_ONCE(gpuline_sched_code.release_scheduled, 0);
+	WRITE_ONCE(gpuline_sched_code.release_finished, 0);
+	WRITE_ONCE(gpuline_sched_code.timedout, 0);
+}
+
+static bool watch(const struct module *mod)
+{
+	if (!layout_matches(mod))
+		return false;
+
+	if (watching) {
+		pr_err("only one DRM scheduler can be traced at a time\n");
+		return false;
+	}
+
+	if (!find_code(mod) || gpuline_job_hooks_add(mod)) {
+		forget_code();
+		return false;
+	}
+	watched_module = mod;
+	WRITE_ONCE(watching, true);
+	return true;
+}
+
+static void unwatch(void)
+{
+	gpuline_job_hooks_remove();
+	forget_code();
+	watched_module = NULL;
+	WRITE_ONCE(watching, false);
+}
+
+static void sched_coming(const struct module *mod)
+{
+	if (watch(mod))
+		return;
+
+	pr_err("refusing %s: its jobs will not be traced\n",
+	       mod ? mod->name : "the built-in DRM scheduler");
+	WRITE_ONCE(refused_count, refused_count + 1);
+}
+
+static void sched_going(const struct module *mod)
+{
+	if (watching && mod == watched_module)
+		unwatch();
+	else
+		WRITE_ONCE(refused_count, refused_count - 1);
+}
+
+static int module_notify(struct notifier_block *nb, unsigned long state, void *data)
+{
+	const struct module *mod = ((struct tp_module *)data)->mod;
+
+	if (!sched_tracepoint(mod))
+		return NOTIFY_DONE;
+
+	if (state == MODULE_STATE_COMING)
+		sched_coming(mod);
+	else if (state == MODULE_STATE_GOING)
+		sched_going(mod);
+	return NOTIFY_OK;
+}
+
+/* Registering and unregistering this replay COMING and GOING for the loaded modules. */
+static struct notifier_block module_notifier = {
+	.notifier_call = module_notify,
+};
+
+static ssize_t scheduler_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
+{
+	if (READ_ONCE(refused_count))
+		return sysfs_emit(buf, "refused\n");
+	return sysfs_emit(buf, "%s\n", READ_ONCE(watching) ? "ready" : "absent");
+}
+
+static struct kobj_attribute scheduler_attr = __ATTR_RO(scheduler);
+
+static struct attribute *sched_attrs[] = {
+	&scheduler_attr.attr,
+	NULL
+};
+
+const struct attribute_group gpuline_sched_group = {
+	.attrs = sched_attrs,
+};
+
+int __init gpuline_sched_init(void)
+{
+	int err;
+
+	if (sched_tracepoint(NULL)) {
+		sched_coming(NULL);
+	} else if (IS_BUILTIN(CONFIG_DRM_SCHED)) {
+		pr_err("the kernel lacks the tracepoint drm_sched_job_queue\n");
+		return -ENOENT;
+	} else if (!IS_ENABLED(CONFIG_DRM_SCHED)) {
+		pr_notice("the kernel lacks CONFIG_DRM_SCHED: only drivers that call gpuline will have job events\n");
+	}
+
+	err = register_tracepoint_module_notifier(&module_notifier);
+	if (err && watching)
+		unwatch();
+	return err;
+}
+
+void gpuline_sched_exit(void)
+{
+	unregister_tracepoint_module_notifier(&module_notifier);
+	if (watching)
+		unwatch();
+}

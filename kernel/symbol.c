@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A module cannot look a name up, but it can ask for the name and extent of the
+ * symbol at an address, and so step from one function to its neighbours.
+ */
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "symbol.h"
+
+/* Many times the symbols in the DRM scheduler, and a few milliseconds' work. */
+#define MAX_STEPS 4096
+
+/* Describes the symbol that holds @addr, if any. Context: any. */
+bool gpuline_symbol_at(unsigned long addr, struct gpuline_symbol *sym)
+{
+	unsigned long offset;
+	char *plus;
+
+	sprint_symbol(sym->name, addr);
+	plus = strchr(sym->name, '+');
+	if (!plus || sscanf(plus, "+%lx/%lx", &offset, &sym->size) != 2)
+		return false;
+
+	*plus = '\0';
+	sym->start = addr - offset;
+	return offset < sym->size;
+}
+
+/* Link-time optimisation renames static functions; other suffixes mark mere pieces of one. */
+static bool symbol_is(const struct gpuline_symbol *sym, const char *name)
+{
+	size_t len = str_has_prefix(sym->name, name);
+
+	return len && (!sym->name[len] || str_has_prefix(sym->name + len, ".llvm."));
+}
+
+static unsigned long symbol_walk(const struct module *mod, unsigned long addr, bool forward,
+				 const char *name)
+{
+	struct gpuline_symbol sym;
+	unsigned int steps;
+
+	for (steps = 0; steps < MAX_STEPS; steps++) {
+		if ((mod && !within_module_core(addr, mod)) || !gpuline_symbol_at(addr, &sym))
+			break;
+		if (symbol_is(&sym, name))
+			return sym.start;
+		addr = forward ? sym.start + sym.size : sym.start - 1;
+	}
+	return 0;
+}
+
+/*
+ * Finds the function @name around @anchor, an address in the code of @mod, or of
+ * the kernel itself if that is NULL. Return: its address, or 0.
+ */
+unsigned long gpuline_symbol_near(const struct module *mod, unsigned long anchor, const char *name)
+{
+	return symbol_walk(mod, anchor, true, name) ?: symbol_walk(mod, anchor, false, name);
+}
