@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0
+# "make lint". Each file has a stamp, so a second run checks only what changed.
+
+.PHONY: lint lint-files lint-modules
+
+FILES ?= $(patsubst ./%,%,$(shell find . \( -name .git -o -path ./build -o -path ./$(O) \) -prune \
+	-o -type f ! -name '*.mod.c' -print))
+lint_files := $(if $(filter lint-files,$(MAKECMDGOALS)),$(FILES))
+
+lint_c := $(filter %.c %.h,$(lint_files))
+lint_shell := $(if $(lint_files),$(sort $(filter %.sh %.bash,$(lint_files)) \
+	$(shell awk 'FNR == 1 && /^.!.*sh$$/ { print FILENAME } { nextfile }' $(lint_files))))
+# A module's source includes a header that only the kernel has.
+lint_module := $(filter kernel/% include/%,$(lint_c)) $(if $(filter selftests/%,$(lint_c)),\
+	$(shell grep -lE '^.include <(drm/drm_[a-z]*v|drm/gpu_sch|linux/(module|slab|dma-fence)\.h)' \
+		$(filter selftests/%,$(lint_c))))
+lint_module += $(filter selftests/sim/driver/% selftests/locks/%,$(lint_c))
+lint_program := $(filter %.c,$(filter-out $(lint_module),$(lint_c)))
+L := $(O)/lint
+
+lint:
+	@scripts/packages build guest lint
+	@$(MAKE) -s -k $(parallel) -Otarget lint-files
+	@echo "lint: clean"
+
+lint-files: $(if $(strip $(lint_module)),lint-modules) $(lint_c:%=$(L)/%.checkpatch) \
+	$(lint_program:%=$(L)/%.tidy) $(lint_shell:%=$(L)/%.shellcheck) \
+	$(if $(filter userspace/output/%.js,$(lint_files)),lint-page)
+	@scripts/check-spdx $(lint_files)
+
+# sparse only warns unless told otherwise.
+lint-modules:
+	@O=$(L) selftests/vm/build -k 6.12 --modules W=1 KCFLAGS=-Werror C=2 CF=-Wsparse-error
+
+$(L)/%.checkpatch: % .checkpatch.conf | $(KERNEL_TOOLS)
+	@mkdir -p $(@D)
+	@$(KERNEL_TOOLS)/scripts/checkpatch.pl $(checkpatch_flags) --file $<
+	@touch $@
+
+# These ask for what only the kernel has.
+$(L)/userspace/% $(L)/selftests/%: checkpatch_flags = $(addprefix --ignore ,\
+	PREFER_KERNEL_TYPES PREFER_DEFINED_ATTRIBUTE_MACRO BIT_MACRO STRCPY STRNCPY STRLCPY \
+	VOLATILE CAMELCASE SSCANF_TO_KSTRTO NAKED_SSCANF PREFER_FALLTHROUGH)
+
+$(L)/%.tidy: % .clang-tidy | $(KERNEL_TOOLS) $(GPULINE_GEN_HEADERS)
+	@mkdir -p $(@D)
+	@$(CC) $(TEST_CPPFLAGS) $(GPULINE_CFLAGS) -O2 -Werror -MMD -MP -MT $@ -MF $@.d \
+		-S -o /dev/null $<
+	@clang-tidy --quiet $(tidy_flags) $< -- $(TEST_CPPFLAGS) $(GPULINE_CFLAGS) >$@.log 2>&1 || \
+		{ grep -v ' generated\.$$' $@.log; exit 1; }
+	@touch $@
+
+# The harness ends a test with longjmp() or abort(), which the analyzer takes for leaks.
+$(L)/selftests/%: tidy_flags = --checks=-clang-analyzer-*
+
+$(L)/%.shellcheck: % .shellcheckrc
+	@mkdir -p $(@D)
+	@shellcheck --format=gcc $<
+	@touch $@
+
+-include $(lint_program:%=$(L)/%.tidy.d)

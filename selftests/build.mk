@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-2.0
+# Building and running the tests. Included from the top of the tree.
+
+.PHONY: user-tests kernel-tests check check-user check-kernel check-slow check-all bench fuzz
+
+export GPULINE_TRACES ?= $(abspath ../shared/traces)
+
+# kselftest's headers and checkpatch. Any kernel source tree will do.
+KERNEL_TOOLS ?= $(O)/kernel-tools
+KSELFTEST := $(KERNEL_TOOLS)/tools/testing/selftests
+
+$(O)/kernel-tools:
+	@mkdir -p $(@D)
+	@dir=$$(selftests/vm/build --tools) && ln -sfn "$$dir" $@
+
+TEST_CPPFLAGS = $(GPULINE_CPPFLAGS) -Iselftests -isystem $(KSELFTEST) $(CPPFLAGS)
+
+# $(call pick,FILES,SUFFIX): those that T names, or all.
+pick = $(if $(T),$(filter $(foreach t,$(T),%/$(t)$(2) %/$(t)$(2).sh),$(1)),$(1))
+say = $(if $(V),,@printf '  %-7s %s\n' $(1) $@;)
+
+# In each directory, NAME_test.c is a test and every other C file is linked into each.
+USER_SRCS := $(wildcard selftests/user/*.c)
+USER_OBJS := $(USER_SRCS:%.c=$(O)/san/%.o)
+USER_TESTS := $(patsubst %.o,%,$(filter %_test.o,$(USER_OBJS)))
+KERNEL_SRCS := $(wildcard selftests/kernel/*.c)
+KERNEL_OBJS := $(patsubst %.c,$(O)/%.o,$(KERNEL_SRCS) $(SIM_CLIENT_SRCS))
+KERNEL_TESTS := $(patsubst %.o,%,$(filter %_test.o,$(KERNEL_OBJS)))
+
+$(USER_OBJS): $(O)/san/%.o: %.c | $(KERNEL_TOOLS) $(GPULINE_GEN_HEADERS)
+	@mkdir -p $(@D)
+	$(call say,CC)$(CC) $(TEST_CPPFLAGS) $(GPULINE_CFLAGS) $(SAN_FLAGS) -MMD -MP -c -o $@ $<
+
+$(USER_TESTS): %: %.o $(filter-out %_test.o,$(USER_OBJS)) $(O)/san/libgpuline.a
+	$(call say,LD)$(CC) $(SAN_FLAGS) $(LDFLAGS) -o $@ $^ $(GPULINE_LIBS)
+
+$(KERNEL_OBJS): $(O)/%.o: %.c | $(KERNEL_TOOLS)
+	@mkdir -p $(@D)
+	$(call say,CC)$(CC) $(TEST_CPPFLAGS) $(GPULINE_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(KERNEL_TESTS): %: %.o $(filter-out %_test.o,$(KERNEL_OBJS)) $(O)/libgpuline.a
+	$(call say,LD)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed $(GPULINE_LIBS)
+
+-include $(USER_OBJS:.o=.d) $(KERNEL_OBJS:.o=.d)
+
+# A directory's build.mk may add what its tests run to user-tests, bench-programs
+# or fuzz-programs.
+.PHONY: bench-programs fuzz-programs
+user-tests: $(O)/san/gpuline $(call pick,$(USER_TESTS),_test)
+kernel-tests: programs $(call pick,$(KERNEL_TESTS),_test)
+bench-programs: programs
+fuzz-programs:
+include $(filter-out selftests/sim/%,$(wildcard selftests/*/build.mk))
+
+# A suite is an argument of the runner: a program, or 'NAME=COMMAND'.
+runner = O=$(O) GPULINE=$(abspath $(1)) selftests/lib/runner
+user_suites = $(call pick,$(USER_TESTS) $(wildcard selftests/user/*_test.sh),_test)
+slow_suites = $(call pick,$(wildcard selftests/slow/*.sh))
+# $(call kernel_suites,KERNELS,TESTS)
+kernel_suites = $(foreach k,$(1),'$(k)=selftests/vm/check -k $(k) $(2)')
+# $(call kernels,DEFAULT)
+kernels = $(or $(K),$(if $(filter file,$(origin KDIR)),$(1),own))
+
+ALL_KERNELS := debug arm64 rt latest 6.12 6.1
+# Every guest has four CPUs to emulate.
+GUESTS ?= 2
+
+check:
+	@scripts/packages build guest test
+	@$(MAKE) -s $(parallel) user-tests kernel-tests
+	@$(call runner,$(O)/san/gpuline) -j $(GUESTS) \
+		$(call kernel_suites,$(call kernels,6.12 6.1)) $(user_suites)
+
+check-user:
+	@scripts/packages build test
+	@$(MAKE) -s $(parallel) user-tests
+	@$(call runner,$(O)/san/gpuline) -j $(GUESTS) $(user_suites)
+
+check-kernel:
+	@scripts/packages build guest test $(K)
+	@$(call runner,$(O)/gpuline) -j $(GUESTS) $(call kernel_suites,$(call kernels,6.12 6.1),$(T))
+
+check-slow:
+	@scripts/packages build guest test slow $(ALL_KERNELS)
+	@$(MAKE) -s $(parallel) programs
+	@$(call runner,$(O)/gpuline) $(slow_suites)
+
+check-all:
+	@scripts/packages build guest test slow $(ALL_KERNELS)
+	@$(MAKE) -s $(parallel) user-tests kernel-tests
+	@$(call runner,$(O)/san/gpuline) -j $(GUESTS) \
+		$(call kernel_suites,$(ALL_KERNELS) builtin) $(user_suites) \
+		'slow=$(call runner,$(O)/gpuline) $(slow_suites)'
+
+# One at a time, so that they do not measure each other.
+bench:
+	@scripts/packages build guest test bench
+	@$(MAKE) -s $(parallel) bench-programs
+	@set -e; for bench in $(call pick,$(wildcard selftests/bench/*.sh)); do \
+		echo "== $$bench"; O=$(O) GPULINE=$(abspath $(O)/gpuline) $$bench; done
