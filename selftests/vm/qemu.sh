@@ -143,7 +143,7 @@ fill_snapshot()
 	if ! qemu_alive || has_splat; then
 		qemu_fail "the guest did not boot"
 	fi
-	printf '%s\n' stop "migrate_set_parameter max-bandwidth 10G" \
+	printf '%s\n' "migrate_set_parameter max-bandwidth 10G" \
 		'migrate "exec:cat >state"' "info migrate" quit >&"$monitor"
 	wait "$qemu_pid"
 	grep -q "Migration status: completed" "$work/monitor.out" ||
