@@ -52,7 +52,7 @@ help:
 	@: $(info $(help))
 
 # What a guest finds on its PATH
-programs: $(O)/gpuline $(if $(wildcard selftests/sim/workload),$(O)/gpuline-workload)
+programs: $(if $(wildcard userspace/cmd/main.c),$(O)/gpuline) $(if $(wildcard selftests/sim/workload),$(O)/gpuline-workload)
 
 # Before 6.13 kbuild can only build beside the sources, hence the tree of links.
 modules:

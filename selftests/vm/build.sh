@@ -10,7 +10,8 @@ module_sources()
 	shopt -s nullglob
 	set -- selftests/*/Kbuild
 	find Kbuil[d] kerne[l] includ[e] COPYING "${@%/*}" -type f \
-		! -name '.*' ! -name '*.*o' ! -name '*.mod' ! -name '*.mod.c' ! -name modules.order
+		! -name '.*' ! -name '*.*o' ! -name '*.mod' ! -name '*.mod.c' ! -name modules.order \
+		! -name features.h
 )
 
 # link_sources DIR FILE...
