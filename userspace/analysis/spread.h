@@ -11,7 +11,7 @@ struct spread {
 	s64 total, p50, p99, max;
 };
 
-/* Both reorder @values. */
+/* Both reorder @values, which are all known. */
 struct spread spread_of(s64 *values, u32 count);
 s64 spread_percentile(s64 *values, u32 count, double percent);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finds a job by its fence, in four to eight bytes a job: buckets chained through the jobs. */
+/* Finds a job by its fence, in a few bytes a job: buckets chained through the jobs. */
 #ifndef MODEL_INDEX_H
 #define MODEL_INDEX_H
 

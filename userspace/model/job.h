@@ -15,6 +15,7 @@ enum {
 	JOB_DEVICE_TIME		= BIT(18),	/* run..done cannot be split, so it has no start */
 	JOB_DONE_BY_SIGNAL	= BIT(19),	/* done is the time of its fence's signal */
 	JOB_RAN			= BIT(20),	/* by its run event, or by its hardware fence */
+	JOB_RETIRED		= BIT(21),	/* kept only because a newer job refers to it */
 };
 
 /* Any of the times can be TIME_UNKNOWN. Those that are known are in this order. */
@@ -25,6 +26,7 @@ struct job {
 	s64 start;		/* an estimate: the later of run and ring_prev's done */
 	s64 done;
 
+	s64 seen;		/* the time of its first event of any kind */
 	struct fence_id fence;	/* a stand-in if the trace never named it */
 	struct fence_id hw_fence;
 	u32 context;
@@ -42,12 +44,17 @@ struct job {
 	s8 priority;
 };
 
+struct job_list {
+	u32 *at;
+	u32 len, cap;
+};
+
 /* A fence context: one queue of one client. */
 struct context {
+	u64 id;
 	u64 client_id;
 	u32 last_job;
-	s64 last_run;		/* when the newest of its jobs that have run was queued */
-	s64 last_done;		/* the same, of those that have ended */
+	s64 newest_success;	/* when the newest of its jobs to succeed was queued */
 };
 
 /* The DEP_* flags of the event, and: */
@@ -91,6 +98,7 @@ enum job_phase {
 	PHASE_HW_QUEUE,		/* run..start */
 	PHASE_EXECUTION,	/* start..done */
 	PHASE_DEVICE,		/* run..done, in place of the two above */
+	PHASE_WAIT,		/* queued..run, known even where ready is not */
 	PHASE_LATENCY,		/* queued..done */
 	JOB_PHASES
 };
@@ -117,22 +125,29 @@ static inline s64 job_phase_ns(const struct job *job, enum job_phase phase)
 	case PHASE_DEVICE:
 		return job->flags & JOB_DEVICE_TIME ? time_between(job->run, job->done) :
 						      TIME_UNKNOWN;
+	case PHASE_WAIT:
+		return time_between(job->queued, job->run);
 	default:
 		return time_between(job->queued, job->done);
 	}
 }
 
 /* The time of its first event, and of its last; for an open job, the end of the trace. */
-s64 job_first_seen(const struct job *job);
+static inline s64 job_first_seen(const struct job *job)
+{
+	return job->seen;
+}
+
 s64 job_last_seen(const struct model *model, const struct job *job);
 bool job_is_stuck(const struct model *model, const struct job *job);
 
 /* "C:S", or "?:N" for a stand-in. */
 struct short_text fence_text(struct fence_id id);
 
-/* Declares @dep, a pointer to each dependency of @job in turn. */
-#define job_for_each_dep(dep, model, job) \
-	for (const struct dep *dep = dep_at(model, (job)->deps); dep; dep = dep_at(model, dep->next))
+/* Declares @pos, a pointer to each dependency of @job in turn. */
+#define job_for_each_dep(pos, model, job)				\
+	for (const struct dep *pos = dep_at(model, (job)->deps); pos;	\
+	     pos = dep_at(model, pos->next))
 
 const struct dep *dep_at(const struct model *model, u32 index);
 /* The job that @dep waits for, or NONE. */

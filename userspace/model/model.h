@@ -38,8 +38,11 @@ struct model {
 	struct names *names;
 	const struct trace_info *info;	/* as given to model_settle() */
 	s64 start, end;
+	u32 types;			/* the set of event types that the trace can show */
 
 	VEC(struct job) jobs;		/* in order of first event, which is queue order */
+	struct job_list runs;		/* the jobs with a run time, in that order */
+	struct job_list completions;	/* the jobs with a done time, in that order */
 	VEC(struct dep) deps;
 	VEC(struct fence) fences;
 	VEC(struct context) contexts;
@@ -56,7 +59,6 @@ struct model {
 	struct gaps gaps[GAP_KINDS];
 
 	/* For model/ alone. */
-	u32 types_seen;
 	struct job_index job_index;
 	struct map fence_map, context_map, ring_map, sched_map, timeout_map, task_map;
 	struct map marker_map, counter_map;
@@ -76,8 +78,9 @@ struct event_sink model_sink(struct model *model);
 void model_settle(struct model *model, const struct trace_info *info);
 
 /*
- * Forgets everything that had ended before @time, so that a live model stays small. Indices
- * change. Call it on a settled model. Returns 0 or -ENOMEM, which leaves the model as it was.
+ * Forgets what had ended before @time, so that a live model stays small; such a model takes
+ * EVENTS_JOBS and EVENTS_LOCKS only. Indices change, except those of tasks and rings. Call it on a
+ * settled model. Returns 0 or -ENOMEM, which leaves the model as it was.
  */
 int model_retire(struct model *model, s64 time);
 

@@ -32,8 +32,8 @@ struct sched {
 	u32 credit_limit;	/* 0 if unknown */
 	u32 last_done;		/* its latest completion; job.ring_prev leads to the others */
 	/* Scratch for model_settle(). */
-	s64 newest_run;
-	s64 oldest_unfinished;
+	s64 latest_end;
+	u32 last_run;
 	u32 next_timeout;
 };
 

@@ -34,6 +34,9 @@ struct task {
 	u32 comm;		/* the last one it had */
 	u32 process;		/* the task whose pid is tgid; itself if that is unknown */
 	VEC(struct slice) slices;
+	/* For model/ alone. */
+	struct slice early_wake;
+	bool woken_early;
 	u32 open_marker;
 	u32 open_wait;
 };

@@ -61,6 +61,8 @@ struct table {
 	bool hide_unknown;	/* in text, leave out the columns that have no value at all */
 };
 
+/* @cells has room for TABLE_MAX_COLUMNS. */
+void table_get_row(const struct table *table, u32 row, struct cell *cells);
 void table_write_text(const struct table *table, FILE *out);
 void table_write_csv(const struct table *table, FILE *out);
 
@@ -77,5 +79,6 @@ struct cell cell_errno(int error);
 struct cell cell_fence(struct fence_id id);
 struct cell cell_list(const struct cell *items, u32 count);
 struct cell cell_estimate(struct cell cell);
+struct cell cell_if(bool known, struct cell cell);
 
 #endif

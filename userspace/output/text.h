@@ -9,7 +9,9 @@
 
 /* Writes @text, with \xNN for each byte that is not printable. */
 void text_put(FILE *out, const char *text);
-/* The same for a whole formatted string, except that a last newline stays one. */
+/* The same, with each @quote written twice. */
+void text_put_doubling(FILE *out, const char *text, char quote);
+/* text_put() for a whole formatted string, except that a last newline stays one. */
 __printf(2, 3) void text_printf(FILE *out, const char *fmt, ...);
 /* The columns that text_put() takes. */
 int text_width(const char *text);

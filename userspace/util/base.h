@@ -23,10 +23,17 @@ typedef int64_t s64;
 #endif
 #define __printf(fmt, args)	__attribute__((__format__(__printf__, fmt, args)))
 
-#define min(a, b) ({ typeof(a) a_ = (a); typeof(b) b_ = (b); a_ < b_ ? a_ : b_; })
-#define max(a, b) ({ typeof(a) c_ = (a); typeof(b) d_ = (b); c_ > d_ ? c_ : d_; })
+/* Each use gets variables of its own, so that the three below can nest. */
+#define PASTE_(a, b)		a##b
+#define UNIQUE_(prefix, n)	PASTE_(prefix, n)
+#define UNIQUE(prefix)		UNIQUE_(prefix, __COUNTER__)
+#define PICK(x, y, a, op, b)	({ __auto_type x = (a); __auto_type y = (b); x op y ? x : y; })
+#define ORDER(x, y, a, b)	({ __auto_type x = (a); __auto_type y = (b); (x > y) - (x < y); })
+
+#define min(a, b)		PICK(UNIQUE(x_), UNIQUE(y_), a, <, b)
+#define max(a, b)		PICK(UNIQUE(x_), UNIQUE(y_), a, >, b)
 /* -1, 0 or 1, for qsort(). */
-#define compare(a, b) ({ typeof(a) e_ = (a); typeof(b) f_ = (b); (e_ > f_) - (e_ < f_); })
+#define compare(a, b)		ORDER(UNIQUE(x_), UNIQUE(y_), a, b)
 
 #define NSEC_PER_USEC		INT64_C(1000)
 #define NSEC_PER_MSEC		INT64_C(1000000)

@@ -32,6 +32,14 @@ bool vec_grow(void *at, u32 *cap, size_t want, size_t size);
 	memset(f_, 0, sizeof(*f_));							\
 } while (0)
 
+#define vec_drop_front(vec, count) do {							\
+	typeof(vec) d_ = (vec);								\
+	u32 n_ = (count);								\
+	d_->len -= n_;									\
+	if (n_)										\
+		memmove(d_->at, d_->at + n_, d_->len * sizeof(*d_->at));		\
+} while (0)
+
 #define vec_sort(vec, cmp) do {								\
 	typeof(vec) s_ = (vec);								\
 	if (s_->len)									\

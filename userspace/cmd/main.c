@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/cmd.h"
+
+#pragma weak cmd_record
+#pragma weak cmd_report
+#pragma weak cmd_jobs
+#pragma weak cmd_timeline
+#pragma weak cmd_why
+#pragma weak cmd_locks
+#pragma weak cmd_top
+#pragma weak cmd_check
+#pragma weak cmd_doctor
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary;
+} commands[] = {
+	{ "record", cmd_record, "record GPU jobs and their context to a trace.dat" },
+	{ "report", cmd_report, "sum up a trace by ring and client" },
+	{ "jobs", cmd_jobs, "list every job" },
+	{ "timeline", cmd_timeline, "draw the rings over time: in the terminal, HTML or Perfetto" },
+	{ "why", cmd_why, "say why a job or a frame was late" },
+	{ "locks", cmd_locks, "show kernel lock contention by its real caller" },
+	{ "top", cmd_top, "watch rings and clients live" },
+	{ "check", cmd_check, "hold a trace against budgets, for CI" },
+	{ "doctor", cmd_doctor, "find what works on this machine, and how to fix the rest" },
+};
+
+static void print_commands(FILE *out)
+{
+	fputs("Usage: gpuline COMMAND [OPTIONS]\n\nFind out why a GPU job was late.\n\nCommands:\n",
+	      out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
+	fputs("\n'gpuline COMMAND --help' lists a command's options; 'gpuline --version' the version.\n",
+	      out);
+}
+
+static int run_command(int argc, char **argv)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (commands[i].run && !strcmp(argv[0], commands[i].name))
+			return commands[i].run(argc, argv);
+	options_fail("there is no command '%s'", argv[0]);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 2) {
+		print_commands(stderr);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V")) {
+		puts("gpuline " GPULINE_VERSION);
+		return EXIT_SUCCESS;
+	}
+	if (!strcmp(argv[1], "help") && argc > 2)
+		return run_command(2, (char *[]){ argv[2], "--help", NULL });
+	if (!strcmp(argv[1], "help") || !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h")) {
+		print_commands(stdout);
+		return EXIT_SUCCESS;
+	}
+	return run_command(argc - 1, argv + 1);
+}

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+#include "cmd/cmd.h"
+#include "output/text.h"
+
+#define MAX_OPTIONS	64
+#define LONG_ONLY	256	/* plus its index: what getopt returns for an option with no letter */
+#define HELP_COLUMN	28
+
+struct option_list {
+	struct opt at[MAX_OPTIONS];
+	int len;
+};
+
+static const char *command_name;
+
+void options_fail(const char *fmt, ...)
+{
+	char text[1024];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	text_printf(stderr, "gpuline: %s; see 'gpuline %s%s--help'\n", text, command_name ?: "",
+		    command_name ? " " : "");
+	exit(EXIT_USAGE);
+}
+
+const char *opt_true(const char *arg, void *value)
+{
+	*(bool *)value = true;
+	return NULL;
+}
+
+const char *opt_false(const char *arg, void *value)
+{
+	*(bool *)value = false;
+	return NULL;
+}
+
+const char *opt_string(const char *arg, void *value)
+{
+	*(const char **)value = arg;
+	return NULL;
+}
+
+const char *opt_int(const char *arg, void *value)
+{
+	char *end;
+	long long number = strtoll(arg, &end, 10);
+
+	if (end == arg || *end || number < 0 || number > INT32_MAX)
+		return "a whole number that is not negative";
+	*(s32 *)value = (s32)number;
+	return NULL;
+}
+
+const char *opt_duration(const char *arg, void *value)
+{
+	return units_parse_duration(arg, value) ? NULL : "a time such as 16ms, or seconds";
+}
+
+const char *opt_size(const char *arg, void *value)
+{
+	return units_parse_size(arg, value) ? NULL : "a size such as 64M";
+}
+
+static const char *set_format(enum format *format, enum format wanted)
+{
+	if (*format != FORMAT_TEXT && *format != wanted)
+		options_fail("--json and --csv exclude each other");
+	*format = wanted;
+	return NULL;
+}
+
+static const char *opt_json(const char *arg, void *value)
+{
+	return set_format(value, FORMAT_JSON);
+}
+
+static const char *opt_csv(const char *arg, void *value)
+{
+	return set_format(value, FORMAT_CSV);
+}
+
+static void list_add(struct option_list *list, const struct opt *options)
+{
+	while (options && options->name && list->len < MAX_OPTIONS)
+		list->at[list->len++] = *options++;
+}
+
+static void list_add_filter(struct option_list *list, const struct usage *usage)
+{
+	struct filter *filter = usage->filter;
+	const struct opt rings[] = {
+		{ 0, "dev", "NAME", "only this device; names may be shell patterns", opt_string,
+		  &filter->dev },
+		{ 0, "ring", "NAME", "only this ring", opt_string, &filter->ring },
+		{}
+	};
+	const struct opt tasks[] = {
+		{ 0, "pid", "PID", "only this process or thread", opt_int, &filter->pid },
+		{ 0, "comm", "NAME", "only tasks of this name", opt_string, &filter->comm },
+		{}
+	};
+	const struct opt times[] = {
+		{ 0, "from", "TIME", "from this long after the trace's start, such as 1.5 or 16ms",
+		  opt_duration, &filter->from },
+		{ 0, "to", "TIME", "until this long after its start", opt_duration, &filter->to },
+		{}
+	};
+
+	list_add(list, usage->no_ring_filter ? NULL : rings);
+	list_add(list, tasks);
+	list_add(list, usage->no_time_filter ? NULL : times);
+}
+
+static void list_options(struct option_list *list, const struct usage *usage)
+{
+	const struct opt input[] = {
+		{ 'i', "input", "FILE", "read FILE, '-' or a tracefs directory (default: trace.dat)",
+		  opt_string, usage->input },
+		{}
+	};
+	const struct opt json[] = {
+		{ 0, "json", NULL, "print one JSON object", opt_json, usage->format }, {}
+	};
+	const struct opt csv[] = { { 0, "csv", NULL, "print CSV", opt_csv, usage->format }, {} };
+	const struct opt help[] = { { 'h', "help", NULL, "print this help" }, {} };
+
+	list_add(list, usage->input ? input : NULL);
+	list_add(list, usage->options);
+	if (usage->filter)
+		list_add_filter(list, usage);
+	list_add(list, usage->format ? json : NULL);
+	list_add(list, usage->format && !usage->no_csv ? csv : NULL);
+	list_add(list, help);
+}
+
+static bool arg_is_optional(const struct opt *opt)
+{
+	return opt->arg && *opt->arg == '[';
+}
+
+static _Noreturn void print_help(const struct usage *usage, const struct option_list *list)
+{
+	printf("Usage: gpuline %s %s\n\n%s\n\nOptions:\n", command_name, usage->synopsis,
+	       usage->description);
+	for (const struct opt *opt = list->at; opt < list->at + list->len; opt++) {
+		int width = opt->letter ? printf("  -%c, ", opt->letter) : printf("      ");
+
+		width += printf("--%s", opt->name);
+		if (arg_is_optional(opt))
+			width += printf("[=%s", opt->arg + 1);
+		else if (opt->arg)
+			width += printf(" %s", opt->arg);
+		printf("%*s%s\n", max(HELP_COLUMN - width, 2), "", opt->help);
+	}
+	exit(EXIT_SUCCESS);
+}
+
+static int option_code(const struct option_list *list, int index)
+{
+	return list->at[index].letter ?: LONG_ONLY + index;
+}
+
+static void describe_to_getopt(const struct option_list *list, char *letters, struct option *longs)
+{
+	for (int i = 0; i < list->len; i++) {
+		const struct opt *opt = &list->at[i];
+		int colons = !!opt->arg + arg_is_optional(opt);
+
+		longs[i] = (struct option){ opt->name, colons, NULL, option_code(list, i) };
+		if (opt->letter)
+			letters += sprintf(letters, "%c%.*s", opt->letter, colons, "::");
+	}
+}
+
+static void take_option(const struct usage *usage, const struct option_list *list, int code,
+			const char *word)
+{
+	const struct opt *opt = NULL;
+	const char *expected;
+
+	for (int i = 0; i < list->len; i++)
+		if (option_code(list, i) == (code == ':' || code == '?' ? optopt : code))
+			opt = &list->at[i];
+	if (!opt && optopt)
+		options_fail("%s has no option '-%c'", command_name, optopt);
+	if (!opt)
+		options_fail("%s has no option '%s'", command_name, word);
+	if (code == ':')
+		options_fail("--%s needs a value, %s", opt->name, opt->arg);
+	if (code == '?')
+		options_fail("--%s takes no value", opt->name);
+	if (!opt->parse)
+		print_help(usage, list);
+
+	expected = opt->parse(optarg, opt->value);
+	if (expected)
+		options_fail("--%s takes %s, not '%s'", opt->name, expected, optarg);
+}
+
+/* "gpuline why 41:902" names a job in the default file, unless there is a file of that name. */
+static bool operand_is_input(const struct usage *usage, char **operands)
+{
+	const char *word = operands[0];
+
+	if (!usage->max_operands || operands[1])
+		return true;
+	return !strchr(word, ':') || word[strspn(word, "0123456789:?")] || !access(word, F_OK);
+}
+
+static char **take_operands(const struct usage *usage, char **operands, bool may_be_input)
+{
+	if (usage->input && !*usage->input)
+		*usage->input = *operands && may_be_input && operand_is_input(usage, operands) ?
+				*operands++ : "trace.dat";
+	for (int i = 0; !usage->runs_command && operands[i]; i++)
+		if (i == usage->max_operands)
+			options_fail("%s does not expect '%s'", command_name, operands[i]);
+	return operands;
+}
+
+char **options_parse(int argc, char **argv, const struct usage *usage)
+{
+	/* A command that takes a file too can have options after it, and its command after "--". */
+	bool stop_at_operand = usage->runs_command && !usage->input;
+	struct option longs[MAX_OPTIONS + 1] = {};
+	char letters[3 * MAX_OPTIONS + 3] = "+:";
+	struct option_list list = {};
+	char **command = NULL;
+	int code;
+
+	command_name = argv[0];
+	list_options(&list, usage);
+	describe_to_getopt(&list, letters + 2, longs);
+	if (usage->input)
+		*usage->input = NULL;
+	for (int i = 1; usage->runs_command && usage->input && i < argc; i++)
+		if (!strcmp(argv[i], "--"))
+			command = &argv[argc = i] + 1;
+
+	while ((code = getopt_long(argc, argv, letters + !stop_at_operand, longs, NULL)) != -1)
+		take_option(usage, &list, code, argv[optind - 1]);
+	if (usage->filter && usage->filter->from > usage->filter->to)
+		options_fail("--from is later than --to");
+	if (command && optind < argc)
+		options_fail("%s does not expect '%s' before a command", command_name, argv[optind]);
+	return take_operands(usage, command ?: argv + optind, !command);
+}

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Talking to the user: warnings, errors, and what the terminal can do. */
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "cmd/cmd.h"
+#include "output/text.h"
+
+#define DEFAULT_WIDTH	100
+
+void cmd_warn(struct diag *diag)
+{
+	for (; diag->printed < diag->warnings.len; diag->printed++)
+		text_printf(stderr, "gpuline: warning: %s\n", diag->warnings.at[diag->printed]);
+}
+
+int cmd_finish(struct diag *diag, int err)
+{
+	errno = 0;
+	if ((fflush(stdout) || ferror(stdout)) && err >= 0)
+		err = diag_error(diag, -EIO, "cannot write to standard output: %s",
+				 strerror(errno ?: EIO));
+	cmd_warn(diag);
+	if (err < 0)
+		text_printf(stderr, "gpuline: %s\n", diag->error ?: strerror(-err));
+	diag_free(diag);
+	return err < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+bool terminal_has_colour(void)
+{
+	const char *term = getenv("TERM"), *off = getenv("NO_COLOR");
+
+	return isatty(STDOUT_FILENO) && !(off && *off) && term && strcmp(term, "dumb") != 0;
+}
+
+int terminal_width(void)
+{
+	const char *columns = getenv("COLUMNS");
+	struct winsize size;
+	s32 width;
+
+	if (columns && !opt_int(columns, &width) && width)
+		return width;
+	if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) && size.ws_col)
+		return size.ws_col;
+	return DEFAULT_WIDTH;
+}

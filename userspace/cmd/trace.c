@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loading a trace, as every command that reads one does. */
+#include <errno.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cmd/cmd.h"
+
+#define PROGRESS_DELAY_NS	(500 * NSEC_PER_MSEC)
+#define PROGRESS_PERIOD_NS	(100 * NSEC_PER_MSEC)
+
+static s64 next_progress;
+static bool progress_shown;
+
+static s64 now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+static void show_progress(u64 done, u64 total)
+{
+	if (now_ns() < next_progress)
+		return;
+	next_progress = now_ns() + PROGRESS_PERIOD_NS;
+	progress_shown = true;
+	fprintf(stderr, "\rgpuline: reading, %s", units_size(done).text);
+	if (total)
+		fprintf(stderr, " of %s", units_size(total).text);
+	fputs("\033[K", stderr);
+}
+
+static int trace_read(struct trace *trace, const char *path, u32 types)
+{
+	struct input_config config = {
+		.names = trace->names,
+		.diag = &trace->diag,
+		.types = types,
+		.progress = isatty(STDERR_FILENO) ? show_progress : NULL,
+	};
+	struct event_sink sink = model_sink(trace->model);
+	int err;
+
+	next_progress = now_ns() + PROGRESS_DELAY_NS;
+	err = input_open(&trace->input, path, &config) ?: input_read(trace->input, &sink);
+	if (progress_shown)
+		fputs("\r\033[K", stderr);
+	return err;
+}
+
+int trace_load(struct trace *trace, const char *path, u32 types)
+{
+	const struct trace_info *info;
+	int err;
+
+	trace->names = names_new();
+	trace->model = trace->names ? model_new(trace->names) : NULL;
+	if (!trace->model)
+		return -ENOMEM;
+	err = trace_read(trace, path, types | EVENTS_JOBS);
+	if (err)
+		return err;
+	if (names_failed(trace->names))
+		return -ENOMEM;
+
+	info = input_info(trace->input);
+	model_settle(trace->model, info);
+	return 0;
+}
+
+int trace_load_jobs(struct trace *trace, const char *path, u32 types, const struct filter *filter)
+{
+	const char *name = strcmp(path, "-") ? path : "standard input";
+	int err = trace_load(trace, path, types);
+	const struct model *model = trace->model;
+
+	if (err)
+		return err;
+	if (!model->jobs.len && !model->timeouts.len)
+		return diag_error(&trace->diag, -ENODATA,
+				  "%s has no GPU job events; record with 'gpuline record' or 'trace-cmd record -e gpuline'",
+				  name);
+	vec_for_each(job, &model->jobs)
+		if (filter_job(filter, model, job))
+			return 0;
+	if (model->jobs.len)
+		diag_warn(&trace->diag,
+			  "none of the %u jobs in %s, which lasts %s, matches the filter; 'gpuline report' without one lists the rings and clients",
+			  model->jobs.len, name, units_duration(model->end - model->start).text);
+	return 0;
+}
+
+int trace_finish(struct trace *trace, int err)
+{
+	int status = cmd_finish(&trace->diag, err);
+
+	model_free(trace->model);
+	if (trace->input)
+		input_close(trace->input);
+	names_free(trace->names);
+	*trace = (struct trace){};
+	return status;
+}

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a job waits for, and when each such wait was over. */
+#include "model/internal.h"
+
+/* How far a job's list is searched for the dependency that it is blocked on. */
+#define MAX_SEARCH	1024
+
+const struct dep *dep_at(const struct model *model, u32 index)
+{
+	return index == NONE ? NULL : &model->deps.at[index];
+}
+
+u32 dep_job(const struct model *model, const struct dep *dep)
+{
+	return dep->flags & DEP_ON_FENCE ? model->fences.at[dep->target].job : dep->target;
+}
+
+struct fence_id dep_fence(const struct model *model, const struct dep *dep)
+{
+	return dep->flags & DEP_ON_FENCE ? model->fences.at[dep->target].id :
+					   model->jobs.at[dep->target].fence;
+}
+
+static bool dep_mark_blocked(struct model *model, const struct job *job,
+			     const struct event_dep *event)
+{
+	u32 at = job->deps;
+
+	for (int steps = 0; at != NONE && steps < MAX_SEARCH; steps++) {
+		struct dep *dep = &model->deps.at[at];
+		/* A job can wait both for another to run and for it to end. */
+		bool other_kind = dep->flags & DEP_EXACT &&
+				  (dep->flags ^ event->flags) & DEP_RUN_ONLY;
+
+		if (!other_kind && fence_equal(dep_fence(model, dep), event->on)) {
+			dep->flags |= DEP_BLOCKED | (event->flags & DEP_RUN_ONLY);
+			return true;
+		}
+		at = dep->next;
+	}
+	return false;
+}
+
+int dep_add(struct model *model, const struct event *event)
+{
+	struct dep dep = { .next = NONE, .flags = event->dep.flags & DEP_EVENT_FLAGS };
+	struct job *job;
+	u32 index;
+
+	/* A job that was queued before the trace began can be blocked for all of it. */
+	if (job_get(model, event->dep.fence, event->time, &index))
+		return -ENOMEM;
+	job = &model->jobs.at[index];
+
+	if (event->type == EVENT_JOB_BLOCKED && dep_mark_blocked(model, job, &event->dep))
+		return 0;
+	dep.flags |= event->type == EVENT_JOB_BLOCKED ? DEP_BLOCKED : DEP_DECLARED;
+	dep.target = job_find(model, event->dep.on);
+	if (dep.target == NONE) {
+		dep.flags |= DEP_ON_FENCE;
+		if (fence_get(model, event->dep.on, &dep.target))
+			return -ENOMEM;
+	}
+
+	if (!vec_reserve(&model->deps, (size_t)model->deps.len + 1))
+		return -ENOMEM;
+	if (job->deps == NONE)
+		job->deps = model->deps.len;
+	else
+		model->deps.at[job->last_dep].next = model->deps.len;
+	job->last_dep = model->deps.len;
+	model->deps.at[model->deps.len++] = dep;
+	return 0;
+}
+
+bool dep_run_only(const struct model *model, const struct job *job, const struct dep *dep)
+{
+	u32 index = dep_job(model, dep);
+	const struct job *other;
+
+	if (dep->flags & (DEP_RUN_ONLY | DEP_EXACT) || index == NONE)
+		return dep->flags & DEP_RUN_ONLY;
+
+	/* The kernel's own events do not say, but the scheduler pipelines its own jobs. */
+	other = &model->jobs.at[index];
+	if (time_known(job->run) && (other->done > job->run || other->flags & JOB_OPEN))
+		return true;
+	return job->sched != NONE && job->sched == other->sched && !(dep->flags & DEP_BLOCKED) &&
+	       model->rings.at[job_ring(model, job)].mode == RING_IN_ORDER;
+}
+
+/* Whether an event of one of @types, between @job's queueing and @until, would be in the trace. */
+static bool would_show(const struct model *model, const struct job *job, u32 types, s64 until)
+{
+	return model->types & types && !model_has_gap(model, GAP_JOBS, job_first_seen(job), until);
+}
+
+static s64 met_by_job(const struct model *model, const struct job *job, const struct job *other,
+		      bool run_only)
+{
+	if (run_only && time_known(other->run))
+		return other->run;
+	if (other->flags & JOB_OPEN)
+		return TIME_MAX;
+	if (!run_only || other->flags & JOB_NEVER_RAN)
+		return other->done;
+	/* It was on the hardware when the trace began. */
+	if (time_known(other->done) && would_show(model, job, BIT(EVENT_JOB_RUN), other->done))
+		return 0;
+	return TIME_UNKNOWN;
+}
+
+static s64 met_by_fence(const struct model *model, const struct job *job, const struct dep *dep)
+{
+	const struct fence *fence = &model->fences.at[dep->target];
+	u32 types = BIT(EVENT_FENCE_SIGNAL);
+	bool unsignaled = dep->flags & (DEP_EXACT | DEP_BLOCKED);
+
+	if (time_known(fence->signaled))
+		return fence->signaled;
+	if (dep->flags & DEP_IS_JOB)
+		types |= BIT(EVENT_JOB_DONE);
+
+	if (time_known(job->run))
+		return !unsignaled && would_show(model, job, types, job->run) ? 0 : TIME_UNKNOWN;
+	return unsignaled && would_show(model, job, types, model->end) ? TIME_MAX : TIME_UNKNOWN;
+}
+
+s64 dep_met(const struct model *model, const struct job *job, const struct dep *dep)
+{
+	u32 other = dep_job(model, dep);
+	s64 met;
+
+	if (dep->flags & DEP_SIGNALED)
+		return 0;
+	if (other == NONE)
+		met = met_by_fence(model, job, dep);
+	else
+		met = met_by_job(model, job, &model->jobs.at[other], dep_run_only(model, job, dep));
+	return time_known(met) && met < job->queued ? 0 : met;
+}

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Questions about one settled job. */
+#include <stdio.h>
+
+#include "model/model.h"
+
+enum job_state job_state(const struct job *job)
+{
+	if (job->flags & JOB_HUNG)
+		return JOB_STATE_HUNG;
+	if (job->flags & JOB_OPEN)
+		return job->flags & JOB_RAN ? JOB_STATE_RUNNING : JOB_STATE_WAITING;
+	if (!time_known(job->done))
+		return JOB_STATE_UNKNOWN;
+	if (job->flags & JOB_NEVER_RAN)
+		return JOB_STATE_KILLED;
+	return job->error ? JOB_STATE_FAILED : JOB_STATE_DONE;
+}
+
+const char *job_state_name(enum job_state state)
+{
+	static const char *const names[JOB_STATES] = {
+		[JOB_STATE_DONE] = "done",
+		[JOB_STATE_FAILED] = "failed",
+		[JOB_STATE_KILLED] = "killed",
+		[JOB_STATE_HUNG] = "hung",
+		[JOB_STATE_WAITING] = "waiting",
+		[JOB_STATE_RUNNING] = "running",
+		[JOB_STATE_UNKNOWN] = "unknown",
+	};
+
+	return names[state];
+}
+
+const char *job_phase_name(enum job_phase phase)
+{
+	static const char *const names[JOB_PHASES] = {
+		[PHASE_DEPENDENCY] = "dependency",
+		[PHASE_SCHEDULER] = "scheduler",
+		[PHASE_HW_QUEUE] = "hw_queue",
+		[PHASE_EXECUTION] = "execution",
+		[PHASE_DEVICE] = "device",
+		[PHASE_WAIT] = "wait",
+		[PHASE_LATENCY] = "latency",
+	};
+
+	return names[phase];
+}
+
+s64 job_last_seen(const struct model *model, const struct job *job)
+{
+	if (job->flags & JOB_OPEN)
+		return model->end;
+	return max(job->done, max(job->run, job->seen));
+}
+
+bool job_is_stuck(const struct model *model, const struct job *job)
+{
+	return job->flags & JOB_OPEN && model->end - job->seen >= JOB_STUCK_NS;
+}
+
+struct short_text fence_text(struct fence_id id)
+{
+	struct short_text out;
+
+	if (id.context & FENCE_UNNAMED)
+		snprintf(out.text, sizeof(out.text), "?:%" PRIu64, id.seqno);
+	else
+		snprintf(out.text, sizeof(out.text), "%" PRIu64 ":%" PRIu64, id.context, id.seqno);
+	return out;
+}

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/internal.h"
+
+static bool stack_equal(const struct locks *locks, u32 index, const struct event_lock *event)
+{
+	const struct lock_stack *stack = &locks->stacks.at[index];
+
+	return stack->depth == event->depth &&
+	       !memcmp(&locks->frames.at[stack->first], event->stack,
+		       event->depth * sizeof(*event->stack));
+}
+
+static int stack_get(struct locks *locks, const struct event_lock *event, u32 *index)
+{
+	u64 hash = 0;
+	u32 rank;
+
+	*index = NONE;
+	if (!event->depth)
+		return 0;
+	for (u32 i = 0; i < event->depth; i++)
+		hash = hash_pair(hash, (u64)event->stack[i].function << 32 | event->stack[i].offset);
+	for (rank = 0; (*index = map_get(&locks->stack_map, hash, rank)) != NONE; rank++)
+		if (stack_equal(locks, *index, event))
+			return 0;
+
+	if (!vec_reserve(&locks->frames, (size_t)locks->frames.len + event->depth) ||
+	    !vec_add(&locks->stacks))
+		return -ENOMEM;
+	*index = locks->stacks.len - 1;
+	locks->stacks.at[*index] = (struct lock_stack){ locks->frames.len, event->depth };
+	memcpy(&locks->frames.at[locks->frames.len], event->stack,
+	       event->depth * sizeof(*event->stack));
+	locks->frames.len += event->depth;
+	return map_set(&locks->stack_map, hash, rank, *index);
+}
+
+int locks_add(struct model *model, const struct event *event)
+{
+	const struct event_lock *lock = &event->lock;
+	struct lock_wait wait = {
+		.from = event->time - min(max(lock->wait_ns, (s64)0), event->time),
+		.to = event->time,
+		.weight_ns = min(max(lock->weight_ns, (s64)0), TIME_MAX),
+		.lock = lock->lock,
+		.name = lock->name,
+		.flags = lock->flags,
+		.ret = lock->ret,
+		.cpu = event->cpu,
+		.caller = lock->caller,
+		.pending = event->type == EVENT_LOCK_PENDING,
+	};
+
+	if (task_get(model, event->pid, &wait.task) ||
+	    task_get(model, lock->owner_pid, &wait.owner) ||
+	    stack_get(&model->locks, lock, &wait.stack) || !vec_add(&model->locks.waits))
+		return -ENOMEM;
+	model->locks.waits.at[model->locks.waits.len - 1] = wait;
+	return 0;
+}
+
+void locks_retire(struct locks *locks, s64 time)
+{
+	vec_drop_front(&locks->waits, vec_count_until(&locks->waits, to, time - 1));
+}
+
+void locks_free(struct locks *locks)
+{
+	vec_free(&locks->waits);
+	vec_free(&locks->stacks);
+	vec_free(&locks->frames);
+	map_free(&locks->stack_map);
+}

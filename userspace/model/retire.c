@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Forgets the past of a live model: marks what is still needed, then slides it to the front of
+ * each array and renumbers the references. A finished job that a newer one refers to stays, as
+ * JOB_RETIRED, but loses its own references, so that no chain keeps the whole past alive.
+ */
+#include "model/internal.h"
+
+/* For each array: NONE for an element that goes; else 0 once marked, then its new index. */
+struct survivors {
+	u32 *jobs, *deps, *fences, *contexts, *scheds;
+};
+
+static void keep(u32 *survivors, u32 index)
+{
+	if (index != NONE)
+		survivors[index] = 0;
+}
+
+static u32 moved(const u32 *survivors, u32 index)
+{
+	return index == NONE ? NONE : survivors[index];
+}
+
+static u32 slide(void *elements, u32 len, size_t size, u32 *survivors)
+{
+	u32 kept = 0;
+
+	for (u32 i = 0; i < len; i++) {
+		if (survivors[i] == NONE)
+			continue;
+		memmove((char *)elements + kept * size, (char *)elements + i * size, size);
+		survivors[i] = kept++;
+	}
+	return kept;
+}
+
+#define vec_slide(vec, survivors) \
+	((vec)->len = slide((vec)->at, (vec)->len, sizeof(*(vec)->at), survivors))
+
+static void mark_job(struct model *model, struct survivors *alive, u32 index)
+{
+	const struct job *job = &model->jobs.at[index];
+
+	keep(alive->jobs, index);
+	keep(alive->jobs, job->context_prev);
+	keep(alive->jobs, job->ring_prev);
+	for (u32 at = job->deps; at != NONE; at = model->deps.at[at].next) {
+		const struct dep *dep = &model->deps.at[at];
+
+		keep(alive->deps, at);
+		keep(dep->flags & DEP_ON_FENCE ? alive->fences : alive->jobs, dep->target);
+	}
+}
+
+static void retire_job(struct job *job)
+{
+	job->flags |= JOB_RETIRED;
+	job->deps = NONE;
+	job->last_dep = NONE;
+}
+
+static void mark_jobs(struct model *model, struct survivors *alive, s64 time)
+{
+	for (u32 i = 0; i < model->jobs.len; i++) {
+		struct job *job = &model->jobs.at[i];
+
+		if (job_last_seen(model, job) < time)
+			retire_job(job);
+		else
+			mark_job(model, alive, i);
+	}
+	for (u32 i = 0; i < model->fences.len; i++)
+		if (alive->fences[i] != NONE)
+			keep(alive->jobs, model->fences.at[i].job);
+	for (u32 i = 0; i < model->jobs.len; i++) {
+		if (alive->jobs[i] == NONE)
+			continue;
+		keep(alive->contexts, model->jobs.at[i].context);
+		keep(alive->scheds, model->jobs.at[i].sched);
+	}
+}
+
+static void retire_timeouts(struct model *model, struct survivors *alive, s64 time)
+{
+	u32 kept = 0;
+
+	map_clear(&model->timeout_map);
+	vec_for_each(timeout, &model->timeouts) {
+		bool open = !time_known(timeout->to);
+
+		/* While its job lives, a timeout is the evidence that the job hung. */
+		if (!open && timeout->to < time &&
+		    (timeout->job == NONE ||
+		     job_last_seen(model, &model->jobs.at[timeout->job]) < time))
+			continue;
+		keep(alive->scheds, timeout->sched);
+		keep(alive->jobs, timeout->job);
+		if (open)
+			map_set(&model->timeout_map, model->scheds.at[timeout->sched].id, 0, kept);
+		model->timeouts.at[kept++] = *timeout;
+	}
+	model->timeouts.len = kept;
+}
+
+static void retire_fence_waits(struct model *model, struct survivors *alive, s64 time)
+{
+	u32 kept = 0;
+
+	for (u32 i = 0; i < model->fence_waits.len; i++) {
+		struct fence_wait *wait = &model->fence_waits.at[i];
+		struct task *task = &model->tasks.at[wait->task];
+
+		if (task->open_wait == i)
+			task->open_wait = kept;
+		else if (max(wait->from, wait->to) < time)
+			continue;
+		keep(alive->fences, wait->fence);
+		model->fence_waits.at[kept++] = *wait;
+	}
+	model->fence_waits.len = kept;
+}
+
+/* The last of the old gaps stays, stretched over the others: a job may span it. */
+static void retire_gaps(struct gaps *gaps, s64 time)
+{
+	u32 old = vec_count_until(&gaps->list, to, time);
+
+	if (old < 2)
+		return;
+	gaps->list.at[old - 1].from = gaps->list.at[0].from;
+	vec_drop_front(&gaps->list, old - 1);
+}
+
+static void renumber_list(struct job_list *list, const u32 *jobs)
+{
+	u32 kept = 0;
+
+	vec_for_each(job, list)
+		if (jobs[*job] != NONE)
+			list->at[kept++] = jobs[*job];
+	list->len = kept;
+}
+
+static void renumber_jobs(struct model *model, const struct survivors *alive)
+{
+	vec_for_each(job, &model->jobs) {
+		job->context = moved(alive->contexts, job->context);
+		job->sched = moved(alive->scheds, job->sched);
+		job->deps = moved(alive->deps, job->deps);
+		job->last_dep = moved(alive->deps, job->last_dep);
+		job->context_prev = moved(alive->jobs, job->context_prev);
+		job->ring_prev = moved(alive->jobs, job->ring_prev);
+	}
+	vec_for_each(dep, &model->deps) {
+		dep->next = moved(alive->deps, dep->next);
+		dep->target = moved(dep->flags & DEP_ON_FENCE ? alive->fences : alive->jobs,
+				    dep->target);
+	}
+	vec_for_each(timeout, &model->timeouts) {
+		timeout->sched = moved(alive->scheds, timeout->sched);
+		timeout->job = moved(alive->jobs, timeout->job);
+	}
+	vec_for_each(wait, &model->fence_waits)
+		wait->fence = moved(alive->fences, wait->fence);
+	renumber_list(&model->runs, alive->jobs);
+	renumber_list(&model->completions, alive->jobs);
+	job_index_rebuild(model);
+}
+
+/* No map gets more keys than it had, so none has to grow. */
+static void renumber_maps(struct model *model, const struct survivors *alive)
+{
+	map_clear(&model->fence_map);
+	for (u32 i = 0; i < model->fences.len; i++) {
+		model->fences.at[i].job = moved(alive->jobs, model->fences.at[i].job);
+		fence_index(model, i);
+	}
+	map_clear(&model->context_map);
+	for (u32 i = 0; i < model->contexts.len; i++) {
+		struct context *context = &model->contexts.at[i];
+
+		context->last_job = moved(alive->jobs, context->last_job);
+		map_set(&model->context_map, context->id, 0, i);
+	}
+	map_clear(&model->sched_map);
+	for (u32 i = 0; i < model->scheds.len; i++) {
+		model->scheds.at[i].last_done = moved(alive->jobs, model->scheds.at[i].last_done);
+		sched_index(model, i);
+	}
+}
+
+int model_retire(struct model *model, s64 time)
+{
+	size_t count = (size_t)model->jobs.len + model->deps.len + model->fences.len +
+		       model->contexts.len + model->scheds.len + 1;
+	struct survivors alive = { .jobs = reallocarray(NULL, count, sizeof(u32)) };
+
+	if (!alive.jobs)
+		return -ENOMEM;
+	memset(alive.jobs, 0xff, count * sizeof(u32));
+	alive.deps = alive.jobs + model->jobs.len;
+	alive.fences = alive.deps + model->deps.len;
+	alive.contexts = alive.fences + model->fences.len;
+	alive.scheds = alive.contexts + model->contexts.len;
+
+	/* A ring's only scheduler stays, or its return would look like a second one. */
+	for (u32 i = 0; i < model->scheds.len; i++)
+		if (model->rings.at[model->scheds.at[i].ring].scheds == 1)
+			keep(alive.scheds, i);
+	retire_timeouts(model, &alive, time);
+	retire_fence_waits(model, &alive, time);
+	mark_jobs(model, &alive, time);
+
+	vec_slide(&model->jobs, alive.jobs);
+	vec_slide(&model->deps, alive.deps);
+	vec_slide(&model->fences, alive.fences);
+	vec_slide(&model->contexts, alive.contexts);
+	vec_slide(&model->scheds, alive.scheds);
+	renumber_jobs(model, &alive);
+	renumber_maps(model, &alive);
+
+	for (int kind = 0; kind < GAP_KINDS; kind++)
+		retire_gaps(&model->gaps[kind], time);
+	locks_retire(&model->locks, time);
+	free(alive.jobs);
+	return 0;
+}

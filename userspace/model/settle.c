@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Hindsight: what became of each job, and when it was ready. */
+#include "model/internal.h"
+
+static bool job_never_ran(const struct model *model, const struct job *job)
+{
+	if (job->flags & JOB_RAN)
+		return false;
+	if (job->error == -ESRCH && job->flags & JOB_NO_HARDWARE)
+		return true;
+	/* The kernel's own done event does not fire for such a job; only its fence signals. */
+	return job->flags & (JOB_NO_HARDWARE | JOB_DONE_BY_SIGNAL) && time_known(job->queued) &&
+	       model->types & BIT(EVENT_JOB_RUN) &&
+	       !model_has_gap(model, GAP_JOBS, job->queued, job->done);
+}
+
+/* Whether the end of a job that has none would be in the trace, had it come. */
+static bool job_is_open(const struct model *model, const struct job *job)
+{
+	bool by_signal = model->types & BIT(EVENT_FENCE_SIGNAL) &&
+			 !(job->fence.context & FENCE_UNNAMED);
+	bool by_done = model->types & BIT(EVENT_JOB_DONE) &&
+		       (job->flags & JOB_RAN || model->info->shows & SHOWS_KILLS);
+
+	return (by_signal || by_done) &&
+	       model->contexts.at[job->context].newest_success <= job->queued &&
+	       !model_has_gap(model, GAP_JOBS, max(job->run, job->seen), model->end);
+}
+
+static void jobs_settle_ends(struct model *model)
+{
+	vec_for_each(job, &model->jobs) {
+		struct context *context = &model->contexts.at[job->context];
+
+		job->flags &= ~JOB_OPEN;
+		if (!time_known(job->done))
+			continue;
+		if (job_never_ran(model, job))
+			job->flags |= JOB_NEVER_RAN;
+		else if (!job->error && !(job->flags & (JOB_NO_HARDWARE | JOB_NEVER_RAN)))
+			context->newest_success = max(context->newest_success, job->queued);
+	}
+	if (model->completions.len == model->jobs.len)
+		return;
+	vec_for_each(job, &model->jobs)
+		if (!time_known(job->done) && job_is_open(model, job))
+			job->flags |= JOB_OPEN;
+}
+
+/* When the job before it in its context had run, in the terms of dep_met(). */
+static s64 job_turn_came(const struct model *model, struct job *job)
+{
+	const struct job *prev;
+
+	/* The one before the first that the trace shows queued may have been waiting already. */
+	if (job->context_prev == NONE && !(job->fence.context & FENCE_UNNAMED))
+		job->context_prev = job_find(model, (struct fence_id){ job->fence.context,
+								       job->fence.seqno - 1 });
+	if (job->context_prev == NONE)
+		return 0;
+
+	prev = &model->jobs.at[job->context_prev];
+	if (time_known(prev->run))
+		return prev->run;
+	if (prev->flags & JOB_NEVER_RAN)
+		return prev->done;
+	/* Without a gap or a sign of waiting, its run came before the trace. */
+	return prev->flags & JOB_OPEN ? TIME_MAX : 0;
+}
+
+static s64 job_became_ready(const struct model *model, struct job *job)
+{
+	s64 until = time_known(job->run) ? job->run : job_last_seen(model, job);
+	s64 ready;
+
+	if (!time_known(job->queued))
+		return TIME_UNKNOWN;
+	ready = max(job->queued, job_turn_came(model, job));
+	if (!(model->info->shows & SHOWS_DEPS) || !(model->types & BIT(EVENT_JOB_RUN)) ||
+	    model_has_gap(model, GAP_JOBS, job->queued, until))
+		return TIME_UNKNOWN;
+
+	job_for_each_dep(dep, model, job) {
+		s64 met = dep_met(model, job, dep);
+
+		if (!time_known(met))
+			return TIME_UNKNOWN;
+		ready = max(ready, met);
+	}
+	if (ready <= until)
+		return ready;
+	return time_known(job->run) && ready != TIME_MAX ? job->run : TIME_UNKNOWN;
+}
+
+void model_settle(struct model *model, const struct trace_info *info)
+{
+	model->info = info;
+	model->types |= info->types;
+	if (time_known(info->start) && (!time_known(model->start) || info->start < model->start))
+		model->start = info->start;
+	model->end = max(model->end, info->end);
+
+	gaps_settle(model);
+	tasks_settle(model);
+	fence_waits_settle(model);
+	jobs_settle_ends(model);
+	timeouts_settle(model);
+	rings_settle(model);
+	vec_for_each(job, &model->jobs)
+		if (!(job->flags & JOB_RETIRED))
+			job->ready = job_became_ready(model, job);
+}

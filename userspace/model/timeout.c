@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Runs of a scheduler's timeout handler, and which job hung. The handler also starts when the job
+ * has just finished or is only slow, and some drivers start it to tear a queue down.
+ */
+#include "model/internal.h"
+
+int timeout_began(struct model *model, const struct event *event)
+{
+	struct timeout *timeout;
+	u32 sched;
+
+	if (sched_get(model, &event->place, &sched))
+		return -ENOMEM;
+	timeout = vec_add(&model->timeouts);
+	if (!timeout)
+		return -ENOMEM;
+	*timeout = (struct timeout){ event->time, TIME_UNKNOWN, sched, NONE, NONE };
+	return map_set(&model->timeout_map, event->place.sched_id, 0, model->timeouts.len - 1);
+}
+
+void timeout_ended(struct model *model, const struct event *event)
+{
+	u32 timeout = map_get(&model->timeout_map, event->place.sched_id, 0);
+
+	if (timeout == NONE)
+		return;
+	model->timeouts.at[timeout].to = event->time;
+	map_remove(&model->timeout_map, event->place.sched_id, 0);
+}
+
+static bool timeout_was_hang(const struct model *model, const struct timeout *timeout,
+			     const struct job *job)
+{
+	/* Until the handler has had its say, the job may yet turn out to have finished. */
+	if (job->flags & JOB_OPEN)
+		return time_known(timeout->to) || model->end - timeout->from >= JOB_STUCK_NS;
+	/* Linux 6.1 ends a job that it drops at a reset with no error, and no hardware fence. */
+	return job->error || job->flags & JOB_NO_HARDWARE;
+}
+
+/* Gives @index the timeouts of its scheduler, not yet taken, that began from @from on. */
+static void timeouts_take(struct model *model, u32 index, s64 from)
+{
+	struct job *job = &model->jobs.at[index];
+	struct sched *sched = &model->scheds.at[job->sched];
+	s64 until = job_last_seen(model, job);
+
+	while (sched->next_timeout != NONE) {
+		struct timeout *timeout = &model->timeouts.at[sched->next_timeout];
+
+		if (timeout->from > until)
+			break;
+		sched->next_timeout = timeout->next;
+		/* After a loss, an older job may have been on the hardware. */
+		if (timeout->from < from ||
+		    model_has_gap(model, GAP_JOBS, timeout->from, until))
+			continue;
+		timeout->job = index;
+		timeout->hang = timeout_was_hang(model, timeout, job);
+		if (timeout->hang)
+			job->flags |= JOB_HUNG;
+	}
+}
+
+static void timeouts_reset(struct model *model)
+{
+	vec_for_each(sched, &model->scheds) {
+		sched->next_timeout = NONE;
+		sched->last_run = NONE;
+	}
+	for (u32 i = model->timeouts.len; i--;) {
+		struct timeout *timeout = &model->timeouts.at[i];
+		struct sched *sched = &model->scheds.at[timeout->sched];
+
+		if (timeout->job != NONE)
+			model->jobs.at[timeout->job].flags &= ~JOB_HUNG;
+		timeout->job = NONE;
+		timeout->hang = false;
+		timeout->next = sched->next_timeout;
+		sched->next_timeout = i;
+	}
+}
+
+/* Whether the job ran behind another that the trace never shows, which is then the older one. */
+static bool job_is_behind_unseen(const struct model *model, const struct job *job)
+{
+	return job->flags & JOB_OPEN && job->credits && job->in_flight > job->credits &&
+	       model->scheds.at[job->sched].last_run == NONE;
+}
+
+void timeouts_settle(struct model *model)
+{
+	if (!model->timeouts.len)
+		return;
+	timeouts_reset(model);
+
+	/* The oldest jobs come first: those that were on the hardware before the trace began. */
+	vec_for_each(index, &model->completions) {
+		const struct job *job = &model->jobs.at[*index];
+
+		if (job->sched == NONE || time_known(job->run) || job->flags & JOB_NEVER_RAN)
+			continue;
+		timeouts_take(model, *index, job->queued);
+		model->scheds.at[job->sched].last_run = *index;
+	}
+	vec_for_each(index, &model->runs) {
+		const struct job *job = &model->jobs.at[*index];
+
+		if (job->sched == NONE || job_is_behind_unseen(model, job))
+			continue;
+		timeouts_take(model, *index, job->run);
+		model->scheds.at[job->sched].last_run = *index;
+	}
+}
