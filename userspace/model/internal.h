@@ -43,6 +43,7 @@ void rings_settle(struct model *model);
 /* timeout.c */
 int timeout_began(struct model *model, const struct event *event);
 void timeout_ended(struct model *model, const struct event *event);
+bool timeout_in_progress(const struct model *model, u64 sched_id);
 void timeouts_settle(struct model *model);
 
 /* task.c */

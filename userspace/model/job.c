@@ -14,7 +14,7 @@ enum job_state job_state(const struct job *job)
 		return JOB_STATE_UNKNOWN;
 	if (job->flags & JOB_NEVER_RAN)
 		return JOB_STATE_KILLED;
-	return job->error ? JOB_STATE_FAILED : JOB_STATE_DONE;
+	return job->error || job->flags & JOB_DROPPED ? JOB_STATE_FAILED : JOB_STATE_DONE;
 }
 
 const char *job_state_name(enum job_state state)

@@ -15,7 +15,8 @@ enum {
 	JOB_DEVICE_TIME		= BIT(18),	/* run..done cannot be split, so it has no start */
 	JOB_DONE_BY_SIGNAL	= BIT(19),	/* done is the time of its fence's signal */
 	JOB_RAN			= BIT(20),	/* by its run event, or by its hardware fence */
-	JOB_RETIRED		= BIT(21),	/* kept only because a newer job refers to it */
+	JOB_DROPPED		= BIT(21),	/* recovery took it off the hardware and ended it */
+	JOB_RETIRED		= BIT(22),	/* kept only because a newer job refers to it */
 };
 
 /* Any of the times can be TIME_UNKNOWN. Those that are known are in this order. */

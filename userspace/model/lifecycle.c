@@ -184,6 +184,9 @@ int job_ended(struct model *model, const struct event *event)
 	}
 	if (job->flags & JOB_RAN)
 		job->flags &= ~JOB_NEVER_RAN;
+	/* Linux 6.1 gives such a job no error. */
+	if (done->flags & JOB_NO_HARDWARE && timeout_in_progress(model, done->place.sched_id))
+		job->flags |= JOB_DROPPED;
 	cpu_note_signal(model, event, WAKE_JOB, index);
 	return 0;
 }

@@ -29,14 +29,18 @@ void timeout_ended(struct model *model, const struct event *event)
 	map_remove(&model->timeout_map, event->place.sched_id, 0);
 }
 
+bool timeout_in_progress(const struct model *model, u64 sched_id)
+{
+	return map_get(&model->timeout_map, sched_id, 0) != NONE;
+}
+
 static bool timeout_was_hang(const struct model *model, const struct timeout *timeout,
 			     const struct job *job)
 {
 	/* Until the handler has had its say, the job may yet turn out to have finished. */
 	if (job->flags & JOB_OPEN)
 		return time_known(timeout->to) || model->end - timeout->from >= JOB_STUCK_NS;
-	/* Linux 6.1 ends a job that it drops at a reset with no error, and no hardware fence. */
-	return job->error || job->flags & JOB_NO_HARDWARE;
+	return job->error || job->flags & JOB_DROPPED;
 }
 
 /* Gives @index the timeouts of its scheduler, not yet taken, that began from @from on. */
