@@ -6,7 +6,9 @@
 #include <linux/tracepoint.h>
 
 #include "event.h"
+#include "lock.h"
 #include "scheduler.h"
+#include "stack.h"
 
 static struct kobject *gpuline_kobj;
 
@@ -29,6 +31,8 @@ static const struct attribute_group main_group = {
 static const struct attribute_group *gpuline_groups[] = {
 	&main_group,
 	&gpuline_sched_group,
+	&gpuline_lock_group,
+	&gpuline_stack_group,
 	NULL
 };
 
@@ -64,11 +68,17 @@ static int __init gpuline_init(void)
 	if (err)
 		return err;
 
-	err = sysfs_add();
+	err = gpuline_lock_init();
 	if (err)
 		goto exit_sched;
+
+	err = sysfs_add();
+	if (err)
+		goto exit_lock;
 	return 0;
 
+exit_lock:
+	gpuline_lock_exit();
 exit_sched:
 	gpuline_sched_exit();
 	tracepoint_synchronize_unregister();
@@ -79,6 +89,7 @@ module_init(gpuline_init);
 static void __exit gpuline_exit(void)
 {
 	sysfs_remove();
+	gpuline_lock_exit();
 	gpuline_sched_exit();
 
 	/* No probe may be running in our code when that is freed. */

@@ -3,6 +3,7 @@
 #ifndef _LINUX_GPULINE_H
 #define _LINUX_GPULINE_H
 
+#include <linux/gpuline_stack.h>
 #include <uapi/linux/gpuline.h>
 
 struct device;

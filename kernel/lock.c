@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Makes one event of the kernel's contention_begin and contention_end.
+ *
+ * The probes run in any context, NMI included, and inside the locking code. They
+ * take no lock and allocate nothing. Most waits are short and are not recorded,
+ * so whatever can be put off until a wait is known to be recorded, is.
+ */
+#include <linux/hash.h>
+#include <linux/kobject.h>
+#include <linux/moduleparam.h>
+#include <linux/percpu.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched.h>
+#include <linux/sysfs.h>
+#include <linux/timekeeping.h>
+#include <trace/events/lock.h>
+#include <uapi/linux/gpuline.h>
+
+#include "lock_table.h"
+#include "stack.h"
+
+#include "create_events.h"
+#include <trace/events/gpuline_lock.h>
+
+static unsigned int lock_threshold_ns = 50 * NSEC_PER_USEC;
+module_param(lock_threshold_ns, uint, 0644);
+MODULE_PARM_DESC(lock_threshold_ns,
+		 "Record every lock wait this long, and sample shorter ones (default 50000)");
+
+static int set_stack_depth(const char *value, const struct kernel_param *param)
+{
+	return param_set_uint_minmax(value, param, 0, GPULINE_STACK_MAX);
+}
+
+static const struct kernel_param_ops stack_depth_ops = {
+	.set = set_stack_depth,
+	.get = param_get_uint,
+};
+
+static unsigned int lock_stack_depth = 8;
+module_param_cb(lock_stack_depth, &stack_depth_ops, &lock_stack_depth, 0644);
+MODULE_PARM_DESC(lock_stack_depth, "Frames in a lock wait's stack, 0 to 32 (default 8)");
+
+#define KIND_BITS (GPULINE_LOCK_SPIN | GPULINE_LOCK_READ | GPULINE_LOCK_WRITE | \
+		   GPULINE_LOCK_RT | GPULINE_LOCK_PERCPU | GPULINE_LOCK_MUTEX)
+
+/* Ours are fixed. Should the kernel's move, lock_kind() must translate them. */
+static_assert(LCB_F_SPIN == GPULINE_LOCK_SPIN && LCB_F_READ == GPULINE_LOCK_READ &&
+	      LCB_F_WRITE == GPULINE_LOCK_WRITE && LCB_F_RT == GPULINE_LOCK_RT &&
+	      LCB_F_PERCPU == GPULINE_LOCK_PERCPU && LCB_F_MUTEX == GPULINE_LOCK_MUTEX);
+
+static u32 lock_kind(unsigned int kernel_flags)
+{
+	/* A mutex that spins is still a mutex. */
+	return kernel_flags & LCB_F_MUTEX ? GPULINE_LOCK_MUTEX : kernel_flags & KIND_BITS;
+}
+
+static void probe_begin(void *data, void *lock, unsigned int kernel_flags)
+{
+	u32 flags = lock_kind(kernel_flags);
+	struct open_wait *wait = gpuline_wait_claim(lock, flags);
+
+	if (!wait)
+		return;
+
+	wait->owner_pid = 0;
+	if ((flags & GPULINE_LOCK_SPIN) || !gpuline_lock_owner(lock, flags, &wait->owner_pid))
+		flags |= GPULINE_LOCK_NO_OWNER;
+	if (!in_task())
+		flags |= GPULINE_LOCK_IRQ;
+
+	wait->lock = lock;
+	wait->task = current;
+	wait->pid = current->pid;
+	wait->flags = flags;
+	wait->switches = current->nvcsw;
+	wait->excluded_ns = 0;
+	wait->start = ktime_get_mono_fast_ns();
+	gpuline_wait_publish(wait);
+}
+
+/* The NMI-safe clock can step back a little while it is being adjusted. */
+static u64 waited_until(const struct open_wait *wait, u64 now)
+{
+	return max_t(s64, now - wait->start - wait->excluded_ns, 0);
+}
+
+/*
+ * True with probability @wait_ns / @threshold. Steps of the golden ratio cover
+ * their range more evenly than random numbers, also when every nth is taken, so
+ * totals converge sooner and a periodic load does not skew them.
+ */
+static bool sample(u64 wait_ns, u32 threshold)
+{
+	static DEFINE_PER_CPU(u32, phase);
+
+	return reciprocal_scale(this_cpu_add_return(phase, GOLDEN_RATIO_32), threshold) < wait_ns;
+}
+
+static void describe(struct gpuline_lock_report *report, const struct open_wait *wait, int cpu)
+{
+	report->lock = wait->lock;
+	report->owner_pid = wait->owner_pid;
+	report->flags |= wait->flags;
+	if (!report->depth)
+		report->flags |= GPULINE_LOCK_NO_STACK;
+	if (gpuline_wait_is_nested(wait, cpu))
+		report->flags |= GPULINE_LOCK_NESTED;
+}
+
+/* Inlined because each frame above the unwinder has to be unwound. */
+static __always_inline void record(const struct open_wait *wait, u64 wait_ns, u32 threshold,
+				   int ret, unsigned long probe_return)
+{
+	unsigned long stack[GPULINE_STACK_MAX];
+	struct gpuline_lock_report report = {
+		.wait_ns = wait_ns,
+		.weight_ns = max_t(u64, wait_ns, threshold),
+		.ret = ret,
+		.stack = stack,
+	};
+
+	if (wait_ns < threshold)
+		report.flags |= GPULINE_LOCK_SAMPLED;
+	if (current->nvcsw != wait->switches)
+		report.flags |= GPULINE_LOCK_SLEPT;
+	report.depth = gpuline_stack_save(stack, READ_ONCE(lock_stack_depth), probe_return);
+	/* The CPU matters only to a spinning waiter, which cannot have left it. */
+	describe(&report, wait, raw_smp_processor_id());
+	trace_lock_wait(&report);
+
+	if (report.flags & GPULINE_LOCK_NESTED)
+		gpuline_waits_exclude(waited_until(wait, ktime_get_mono_fast_ns()) - wait_ns);
+}
+
+static notrace void probe_end(void *data, void *lock, int ret)
+{
+	struct open_wait *wait = gpuline_wait_find(lock), copy;
+	u32 threshold = READ_ONCE(lock_threshold_ns);
+	u64 wait_ns;
+
+	/* It began before the probes were attached, or was dropped. */
+	if (!wait)
+		return;
+
+	wait_ns = waited_until(wait, ktime_get_mono_fast_ns());
+	if (!trace_lock_wait_enabled() || (wait_ns < threshold && !sample(wait_ns, threshold))) {
+		gpuline_wait_close(wait);
+		return;
+	}
+
+	/* Free the slot first: whoever takes the event may have to wait for a lock too. */
+	copy = *wait;
+	gpuline_wait_close(wait);
+	record(&copy, wait_ns, threshold, ret, _RET_IP_);
+}
+
+/* Adds what only the task can tell: whether it has slept, and where it is sleeping. */
+static void inspect_waiter(struct gpuline_lock_report *report, const struct open_wait *wait,
+			   unsigned long *stack)
+{
+	struct task_struct *task;
+	unsigned long switches;
+
+	rcu_read_lock();
+	/* wait->task may have exited; one that its pid still leads to has not. */
+	task = pid_task(find_pid_ns(wait->pid, &init_pid_ns), PIDTYPE_PID);
+	if (task != wait->task)
+		goto unlock;
+
+	switches = READ_ONCE(task->nvcsw);
+	if (switches != wait->switches)
+		report->flags |= GPULINE_LOCK_SLEPT;
+	/* The stack of a task that was preempted begins with the interrupt. */
+	if (READ_ONCE(task->on_rq))
+		goto unlock;
+
+	report->depth = gpuline_stack_save_sleeper(task, stack, READ_ONCE(lock_stack_depth));
+	/* If it ran meanwhile, it is either still runnable or has gone to sleep again. */
+	smp_rmb();
+	if (READ_ONCE(task->on_rq) || READ_ONCE(task->nvcsw) != switches)
+		report->depth = 0;
+unlock:
+	rcu_read_unlock();
+}
+
+static void report_pending(const struct open_wait *wait, const struct open_wait *slot, int cpu)
+{
+	unsigned long stack[GPULINE_STACK_MAX];
+	struct gpuline_lock_report report = { .stack = stack };
+
+	if (!(wait->flags & GPULINE_LOCK_SPIN))
+		inspect_waiter(&report, wait, stack);
+	describe(&report, wait, cpu);
+	report.wait_ns = waited_until(wait, ktime_get_mono_fast_ns());
+	report.weight_ns = report.wait_ns;
+
+	if (gpuline_wait_still_open(wait, slot))
+		trace_lock_pending(&report, wait->pid);
+}
+
+static ssize_t lock_pending_store(struct kobject *kobj, struct kobj_attribute *attr,
+				  const char *buf, size_t count)
+{
+	if (!sysfs_streq(buf, "1"))
+		return -EINVAL;
+	/* Saying nothing would mean that nobody is waiting. */
+	if (!trace_lock_pending_enabled())
+		return -ENODEV;
+
+	gpuline_waits_for_each(report_pending);
+	return count;
+}
+
+static ssize_t lock_dropped_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%lu\n", gpuline_waits_dropped());
+}
+
+static struct kobj_attribute lock_pending_attr = __ATTR_WO(lock_pending);
+static struct kobj_attribute lock_dropped_attr = __ATTR_RO(lock_dropped);
+
+static struct attribute *lock_attrs[] = {
+	&lock_pending_attr.attr,
+	&lock_dropped_attr.attr,
+	NULL
+};
+
+const struct attribute_group gpuline_lock_group = {
+	.attrs = lock_attrs,
+};
+
+static bool lock_events_wanted(void)
+{
+	return trace_lock_wait_enabled() || trace_lock_pending_enabled();
+}
+
+static struct gpuline_hook lock_hook = {
+	.wanted = lock_events_wanted,
+	.detached = gpuline_waits_clear,
+	/* In this order, no wait is seen to begin whose end could be missed. */
+	.probes = {
+		{ .name = "contention_end", .func = probe_end },
+		{ .name = "contention_begin", .func = probe_begin },
+	},
+};
+
+int __init gpuline_lock_init(void)
+{
+	check_trace_callback_type_contention_begin(probe_begin);
+	check_trace_callback_type_contention_end(probe_end);
+
+	gpuline_stack_init();
+	return gpuline_hook_add(&lock_hook, NULL);
+}
+
+void gpuline_lock_exit(void)
+{
+	gpuline_hook_remove(&lock_hook);
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The lock_wait and lock_pending events. */
+#ifndef GPULINE_LOCK_H
+#define GPULINE_LOCK_H
+
+#include <linux/string.h>
+#include <linux/types.h>
+
+struct attribute_group;
+
+/* What either event says of a wait. */
+struct gpuline_lock_report {
+	const void *lock;
+	u64 wait_ns;
+	u64 weight_ns;
+	u32 flags;
+	s32 ret;
+	pid_t owner_pid;
+	unsigned int depth;
+	const unsigned long *stack;
+};
+
+/* Addresses are 64 bits wide in every kernel's events, and not always aligned. */
+static inline void gpuline_lock_copy_stack(void *to, const struct gpuline_lock_report *report)
+{
+	unsigned int i;
+
+	for (i = 0; i < report->depth; i++) {
+		u64 address = report->stack[i];
+
+		memcpy(to + i * sizeof(address), &address, sizeof(address));
+	}
+}
+
+/* lock.c */
+extern const struct attribute_group gpuline_lock_group;
+int gpuline_lock_init(void);
+void gpuline_lock_exit(void);
+
+/* lock_owner.c */
+bool gpuline_lock_owner(const void *lock, u32 kind, pid_t *pid);
+
+#endif /* GPULINE_LOCK_H */

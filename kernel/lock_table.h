@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The waits that have begun and not ended. Nothing here locks or allocates. */
+#ifndef GPULINE_LOCK_TABLE_H
+#define GPULINE_LOCK_TABLE_H
+
+#include <linux/types.h>
+
+struct task_struct;
+
+/* Only the waiter writes it. Anyone else takes a copy, through gpuline_waits_for_each(). */
+struct open_wait {
+	const void *lock;
+	struct task_struct *task;	/* current when it began; holds no reference */
+	u64 start;
+	u64 excluded_ns;		/* spent recording the waits inside it */
+	unsigned long switches;		/* the task's voluntary ones, when it began */
+	pid_t pid;
+	pid_t owner_pid;
+	u32 flags;
+	unsigned int sequence;		/* odd while it is open */
+};
+
+/* @slot is where @copy came from. @cpu is the waiter's if it spins. */
+typedef void (*open_wait_fn)(const struct open_wait *copy, const struct open_wait *slot, int cpu);
+
+/* For the waiter, in any context. */
+struct open_wait *gpuline_wait_claim(const void *lock, u32 flags);
+void gpuline_wait_publish(struct open_wait *wait);
+struct open_wait *gpuline_wait_find(const void *lock);
+void gpuline_wait_close(struct open_wait *wait);
+void gpuline_waits_exclude(u64 ns);
+
+/* For anyone. */
+bool gpuline_wait_is_nested(const struct open_wait *copy, int cpu);
+bool gpuline_wait_still_open(const struct open_wait *copy, const struct open_wait *slot);
+void gpuline_waits_for_each(open_wait_fn fn);
+unsigned long gpuline_waits_dropped(void);
+void gpuline_waits_clear(void);
+
+#endif /* GPULINE_LOCK_TABLE_H */

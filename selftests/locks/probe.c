@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Probes of our own on the kernel's tracepoints. They give the waits of the scene
+ * semaphore_timeout known lengths, and use the stack helper as any module would.
+ */
+#include <linux/delay.h>
+#include <linux/gpuline_stack.h>
+#include <linux/module.h>
+#include <linux/random.h>
+#include <linux/semaphore.h>
+#include <linux/timekeeping.h>
+#include <linux/tracepoint.h>
+#include <trace/events/lock.h>
+
+#include "locks.h"
+
+static struct tracepoint *begin_point, *end_point;
+static typeof(gpuline_stack_save) *stack_save;
+static unsigned int max_stretch_us;
+static u64 began;
+
+/* The sum of the waits since the probes were attached. */
+u64 locks_stretched_ns;
+/* The helper's answer for the first of them. */
+unsigned long locks_helper_caller;
+
+static notrace void begin_probe(void *data, void *lock, unsigned int flags)
+{
+	if (lock != &locks_empty_semaphore)
+		return;
+
+	began = ktime_get_mono_fast_ns();
+	if (!locks_helper_caller)
+		stack_save(&locks_helper_caller, 1, _RET_IP_);
+	udelay(get_random_u32() % (max_stretch_us + 1));
+}
+
+static notrace void end_probe(void *data, void *lock, int ret)
+{
+	if (lock == &locks_empty_semaphore)
+		locks_stretched_ns += ktime_get_mono_fast_ns() - began;
+}
+
+void locks_probe_detach(void)
+{
+	if (!stack_save)
+		return;
+
+	tracepoint_probe_unregister(begin_point, begin_probe, NULL);
+	tracepoint_probe_unregister(end_point, end_probe, NULL);
+	tracepoint_synchronize_unregister();
+	symbol_put(gpuline_stack_save);
+	stack_save = NULL;
+}
+
+int locks_probe_attach(unsigned int stretch_us)
+{
+	int err;
+
+	if (stack_save)
+		return -EBUSY;
+	/* Not linked, so that gpuline can come and go while this module stays. */
+	stack_save = symbol_get(gpuline_stack_save);
+	if (!stack_save)
+		return -ENOENT;
+
+	max_stretch_us = stretch_us;
+	locks_stretched_ns = 0;
+	locks_helper_caller = 0;
+
+	/* The priorities put both between gpuline's. */
+	err = tracepoint_probe_register_prio(begin_point, begin_probe, NULL,
+					     TRACEPOINT_DEFAULT_PRIO - 1);
+	if (err)
+		goto put;
+	err = tracepoint_probe_register_prio(end_point, end_probe, NULL,
+					     TRACEPOINT_DEFAULT_PRIO + 1);
+	if (!err)
+		return 0;
+
+	tracepoint_probe_unregister(begin_point, begin_probe, NULL);
+	tracepoint_synchronize_unregister();
+put:
+	symbol_put(gpuline_stack_save);
+	stack_save = NULL;
+	return err;
+}
+
+/*
+ * Fires the tracepoints for @count waits, one inside another, on mutexes at
+ * addresses that cannot be read. Nothing may attach or detach meanwhile.
+ */
+void locks_fire_nested(unsigned int count)
+{
+	int (*begin)(void *data, void *lock, unsigned int flags) = begin_point->iterator;
+	int (*end)(void *data, void *lock, int ret) = end_point->iterator;
+	unsigned long i;
+
+	preempt_disable();
+	for (i = 1; i <= count; i++)
+		begin(NULL, (void *)(i * sizeof(long)), LCB_F_MUTEX | LCB_F_SPIN);
+	for (i = count; i; i--)
+		end(NULL, (void *)(i * sizeof(long)), 0);
+	preempt_enable();
+}
+
+static void __init consider(struct tracepoint *point, void *unused)
+{
+	if (!strcmp(point->name, "contention_begin"))
+		begin_point = point;
+	else if (!strcmp(point->name, "contention_end"))
+		end_point = point;
+}
+
+int __init locks_probe_init(void)
+{
+	for_each_kernel_tracepoint(consider, NULL);
+	return begin_point && end_point ? 0 : -ENODEV;
+}
