@@ -11,14 +11,15 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 # For targets that install packages first: pkg-config must be asked after that.
 parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all help programs modules demo shell clean clean-cache
+.PHONY: all help programs demo shell clean clean-cache
 all: $(O)/gpuline
 
 include userspace/build.mk
 include selftests/sim/build.mk
 include selftests/build.mk
 include scripts/lint.mk
-include $(wildcard Documentation/build.mk scripts/install.mk)
+include $(wildcard Documentation/build.mk)
+include scripts/install.mk
 
 define help
 Build
@@ -27,7 +28,11 @@ Build
   man, html        the man pages and the manual
   install          the decoder, its man pages, completion and header; prefix=, DESTDIR=
   uninstall        remove them
-  modules_install  install gpuline.ko
+  modules_install  install gpuline.ko; INSTALL_MOD_PATH=
+  test-modules, test-modules_install
+                   the same, with the test GPU and the other test modules
+  kselftest-install
+                   the kernel tests and run_kselftest.sh, into INSTALL_PATH=
   dist             a source tarball
   clean            remove $(O)/
   clean-cache      remove the downloaded kernels, to test newer ones
@@ -53,14 +58,6 @@ help:
 
 # What a guest finds on its PATH
 programs: $(if $(wildcard userspace/cmd/main.c),$(O)/gpuline) $(if $(wildcard selftests/sim/workload),$(O)/gpuline-workload)
-
-# Before 6.13 kbuild can only build beside the sources, hence the tree of links.
-modules:
-	@mkdir -p $(O)/module
-	@cp -rsf $(addprefix $(CURDIR)/,Kbuild kernel include) $(O)/module
-	@test -f $(KDIR)/Makefile || { \
-		echo "no kernel headers in $(KDIR); install them, or set KDIR" >&2; exit 1; }
-	$(MAKE) -C $(KDIR) M=$(abspath $(O)/module) O= modules
 
 # Without QEMU the demo still has a trace to decode, so go on if packages fail.
 demo:

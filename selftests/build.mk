@@ -81,12 +81,12 @@ check-kernel:
 	@$(call runner,$(O)/gpuline) -j $(GUESTS) $(call kernel_suites,$(call kernels,6.12 6.1),$(T))
 
 check-slow:
-	@scripts/packages build guest test slow $(ALL_KERNELS)
+	@scripts/packages build guest test browser docs slow $(ALL_KERNELS)
 	@$(MAKE) -s $(parallel) programs
 	@$(call runner,$(O)/gpuline) $(slow_suites)
 
 check-all:
-	@scripts/packages build guest test slow $(ALL_KERNELS)
+	@scripts/packages build guest test browser docs slow $(ALL_KERNELS)
 	@$(MAKE) -s $(parallel) user-tests kernel-tests
 	@$(call runner,$(O)/san/gpuline) -j $(GUESTS) \
 		$(call kernel_suites,$(ALL_KERNELS) builtin) $(user_suites) \

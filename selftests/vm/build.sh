@@ -3,34 +3,14 @@
 #
 # Building the modules and programs for the kernel in use.
 
-# The top of the tree, and each directory of selftests/ with a Kbuild.
-module_sources()
+# kbuild DIR [KBUILD_ARG...]: without BTF, which would need pahole.
+kbuild()
 (
-	cd "$top" || exit
-	shopt -s nullglob
-	set -- selftests/*/Kbuild
-	find Kbuil[d] kerne[l] includ[e] COPYING "${@%/*}" -type f \
-		! -name '.*' ! -name '*.*o' ! -name '*.mod' ! -name '*.mod.c' ! -name modules.order \
-		! -name features.h
-)
-
-# link_sources DIR FILE...
-#
-# Before 6.13 kbuild can only build beside the sources, so each kernel gets a
-# tree of links. One Kbuild above it builds all the modules in one pass.
-link_sources()
-(
-	local dir=$1 file
-
-	shift
-	mkdir -p "$dir/src"
-	cd "$top" || exit
-	find "$dir/src" -type l -delete
-	for file; do
-		[[ $file != */* ]] || [ -d "$dir/src/${file%/*}" ] || mkdir -p "$dir/src/${file%/*}"
-		ln -s "$top/$file" "$dir/src/$file"
-		[[ $file != *Kbuild ]] || echo "obj-m += src/${file%Kbuild}"
-	done >"$dir/Kbuild"
+	mapfile -t args <"$kernel/make.args"
+	unset MAKEFLAGS MAKELEVEL O
+	make -s -C "$kernel/kdir/" -j"$(nproc)" "${args[@]}" M="$1" \
+		CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0 PAHOLE_VERSION=0 \
+		"${@:2}" modules >&2
 )
 
 install_modules()
@@ -51,25 +31,20 @@ install_modules()
 # build_modules [KBUILD_ARG...]: into $out/vm/KERNEL/lib/modules.
 build_modules()
 (
-	local dir=$out/vm/$kernel_name sources args stamp lock
+	local dir=$out/vm/$kernel_name stamp lock
 
 	mkdir -p "$dir"
 	exec {lock}>"$dir.lock"
 	flock "$lock"
-	mapfile -t sources < <(module_sources)
-	mapfile -t args <"$kernel/make.args"
 
 	# Even with nothing to do, kbuild takes longer than a guest's whole run.
 	stamp="$kernel $(stat -c %Y "$kernel/image")"
-	stamp+=$'\n'$(cd "$top" && md5sum "${sources[@]}")
+	stamp+=$'\n'$(cd "$top" && scripts/link-modules --list | xargs md5sum)
 	[ $# -gt 0 ] || [ ! -f "$dir/stamp" ] || [ "$stamp" != "$(<"$dir/stamp")" ] || exit 0
 	rm -f "$dir/stamp"
 
-	link_sources "$dir" "${sources[@]}"
-	unset MAKEFLAGS MAKELEVEL O
-	make -s -C "$kernel/kdir/" -j"$(nproc)" "${args[@]}" M="$dir" \
-		CONFIG_DEBUG_INFO_BTF_MODULES= "$@" modules >&2 ||
-		die "the modules do not build for $release"
+	"$top/scripts/link-modules" "$dir"
+	kbuild "$dir" "$@" || die "the modules do not build for $release"
 	install_modules "$dir"
 	echo "$stamp" >"$dir/stamp"
 )

@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0
+# Installing, and the release tarball.
+
+.PHONY: install uninstall dist kselftest-install
+.PHONY: modules modules_install test-modules test-modules_install
+
+prefix ?= /usr/local
+bindir ?= $(prefix)/bin
+includedir ?= $(prefix)/include
+datadir ?= $(prefix)/share
+mandir ?= $(datadir)/man
+completiondir ?= $(datadir)/bash-completion/completions
+INSTALL ?= install
+
+MAN_PAGES := $(patsubst Documentation/man/%.rst,%.1,$(wildcard Documentation/man/gpuline*.rst))
+
+# The tarball has the man pages ready-made, so that it needs no tool for them.
+man_built := $(if $(wildcard man/gpuline.1),man,$(O)/man)
+man_target := $(if $(filter man,$(man_built)),,$(if $(wildcard Documentation/build.mk),man))
+
+install: $(O)/gpuline $(man_target)
+	$(INSTALL) -D -m 755 $(O)/gpuline "$(DESTDIR)$(bindir)/gpuline"
+	$(INSTALL) -D -m 644 include/uapi/linux/gpuline.h "$(DESTDIR)$(includedir)/linux/gpuline.h"
+	$(INSTALL) -D -m 644 userspace/gpuline.bash "$(DESTDIR)$(completiondir)/gpuline"
+	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(mandir)/man1" $(addprefix $(man_built)/,$(MAN_PAGES))
+
+uninstall:
+	rm -f "$(DESTDIR)$(bindir)/gpuline" "$(DESTDIR)$(includedir)/linux/gpuline.h" \
+		"$(DESTDIR)$(completiondir)/gpuline" $(MAN_PAGES:%="$(DESTDIR)$(mandir)/man1/%")
+
+# $(call kbuild,DIRECTORY,TARGET). To kbuild, O= would name the kernel's own output.
+kbuild = $(MAKE) -C $(KDIR) M=$(abspath $(1)) O= $(2)
+
+define link_modules
+@test -f $(KDIR)/Makefile || { \
+	echo "no kernel headers in $(KDIR); install them, or set KDIR" >&2; exit 1; }
+@scripts/link-modules $(1)
+endef
+
+modules:
+	$(call link_modules,$(O)/module)
+	+$(call kbuild,$(O)/module/src,modules)
+
+modules_install: modules
+	+$(call kbuild,$(O)/module/src,modules_install)
+	$(depmod)
+
+test-modules:
+	$(call link_modules,$(O)/test-modules)
+	+$(call kbuild,$(O)/test-modules,modules)
+
+test-modules_install: test-modules
+	+$(call kbuild,$(O)/test-modules,modules_install)
+	$(depmod)
+
+# kbuild skips depmod without a System.map, which distributions' headers lack.
+depmod = PATH=$$PATH:/usr/sbin:/sbin depmod $(addprefix -b ,$(INSTALL_MOD_PATH)) \
+	$$(sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' $(KDIR)/include/generated/utsrelease.h)
+
+# What a kernel tree's own "make kselftest-install TARGETS=gpuline" would leave.
+kselftest_path = $(abspath $(or $(INSTALL_PATH),$(O)/kselftest_install))
+collection = $(MAKE) -C selftests O=$(abspath $(O)) KERNEL_TOOLS=$(abspath $(KERNEL_TOOLS))
+
+kselftest-install: | $(KERNEL_TOOLS)
+	+$(collection) install INSTALL_PATH=$(kselftest_path)/gpuline
+	cp -R $(KSELFTEST)/kselftest $(KSELFTEST)/run_kselftest.sh $(kselftest_path)
+	+$(collection) -s emit_tests COLLECTION=gpuline >$(kselftest_path)/kselftest-list.txt
+
+DIST := gpuline-$(GPULINE_VERSION)
+
+dist: man
+	git archive --prefix=$(DIST)/man/ $(MAN_PAGES:%=--add-file=$(O)/man/%) --prefix=$(DIST)/ \
+		-o $(O)/$(DIST).tar.gz HEAD
+	@echo "wrote $(O)/$(DIST).tar.gz from the last commit"
