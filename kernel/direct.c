@@ -2,6 +2,7 @@
 /* The job and ring events for drivers that schedule their own work. */
 #include <linux/export.h>
 #include <linux/gpuline.h>
+#include <linux/pid.h>
 #include <linux/rcupdate.h>
 #include <linux/string.h>
 #include <trace/events/gpuline.h>

@@ -4,6 +4,7 @@
 #define _GPULINE_EVENT_H
 
 #include <linux/device.h>
+#include <linux/sched.h>
 #include <linux/siphash.h>
 #include <linux/types.h>
 #include <uapi/linux/gpuline.h>

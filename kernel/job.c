@@ -7,6 +7,7 @@
  * allocate and print nothing, and follow only pointers that the code which
  * fired the tracepoint keeps alive.
  */
+#include <linux/pid.h>
 #include <linux/rcupdate.h>
 #include <linux/workqueue.h>
 #include <linux/xarray.h>

@@ -15,6 +15,41 @@
 #include "compat.h"
 #include "event.h"
 
+/**
+ * DOC: job_queue
+ *
+ * A job enters the scheduler. The event fires in the thread that submits it.
+ *
+ * ``string dev``
+ *	The device's name, such as ``0000:03:00.0``.
+ * ``string ring``
+ *	The scheduler's name, which its driver chose.
+ * ``u64 sched_id``
+ *	Tells apart live schedulers that share both names. It is a keyed hash,
+ *	not an address. It changes when the module is loaded again, and can recur
+ *	once a scheduler has been freed.
+ * ``u64 fence_context``, ``u64 fence_seqno``
+ *	The job, named by its finished fence. The jobs of one context run in
+ *	the order they were queued. A scheduler's seqno wraps at 32 bits.
+ * ``string driver``
+ *	The name of the driver bound to the device; empty if there is none.
+ * ``u64 client_id``
+ *	The DRM client, as ``drm-client-id`` in ``/proc/PID/fdinfo``.
+ * ``s32 tgid``
+ *	The submitting process, in the initial pid namespace.
+ * ``u32 priority``
+ *	A rank from enum gpuline_priority.
+ * ``u32 job_count``
+ *	How many jobs of the same context were queued and had not run yet, not
+ *	counting this one.
+ * ``u32 credits``
+ *	How much of the ring the job takes up. It is 1 where the scheduler counts
+ *	jobs. A few drivers revise it before the job runs.
+ * ``u32 credit_limit``
+ *	How many credits the ring holds.
+ * ``u32 flags``
+ *	From enum gpuline_job_flags.
+ */
 TRACE_EVENT(job_queue,
 	TP_PROTO(const struct gpuline_place *place, const struct dma_fence *fence,
 		 const struct gpuline_submission *sub, u32 flags),
@@ -78,16 +113,62 @@ DECLARE_EVENT_CLASS(gpuline_dep,
 		  __entry->dep_context, __entry->dep_seqno, __entry->flags)
 );
 
+/**
+ * DOC: job_dep
+ *
+ * A job was queued with a dependency. The event fires once for each, signalled
+ * or not, after the job's ``job_queue`` and in the same thread.
+ *
+ * ``u64 fence_context``, ``u64 fence_seqno``
+ *	The job that waits.
+ * ``u64 dep_context``, ``u64 dep_seqno``
+ *	The job or other fence that it waits for.
+ * ``u32 flags``
+ *	From enum gpuline_dep_flags.
+ */
 DEFINE_EVENT(gpuline_dep, job_dep,
 	TP_PROTO(const struct dma_fence *fence, const struct gpuline_dep *dep),
 	TP_ARGS(fence, dep)
 );
 
+/**
+ * DOC: job_blocked
+ *
+ * The scheduler picked a job, found a fence that has not signalled, and set the
+ * job aside. The fence need not have had a ``job_dep``: drivers add some at this
+ * moment. For an array or a chain, the event fires once for each unsignalled
+ * fence in it.
+ *
+ * The scheduler looks only at the first job of a context, and only when the ring
+ * has room, so a job can wait for a fence and never have this event.
+ *
+ * ``u64 fence_context``, ``u64 fence_seqno``
+ *	The job that waits.
+ * ``u64 dep_context``, ``u64 dep_seqno``
+ *	The job or other fence that it waits for.
+ * ``u32 flags``
+ *	From enum gpuline_dep_flags.
+ */
 DEFINE_EVENT(gpuline_dep, job_blocked,
 	TP_PROTO(const struct dma_fence *fence, const struct gpuline_dep *dep),
 	TP_ARGS(fence, dep)
 );
 
+/**
+ * DOC: job_run
+ *
+ * A job is about to be handed to the driver. The hardware may have others to
+ * finish first. A job that is submitted again after a reset has no second event.
+ *
+ * ``string dev``, ``string ring``, ``u64 sched_id``
+ *	The place, as in ``job_queue``.
+ * ``u64 fence_context``, ``u64 fence_seqno``
+ *	The job.
+ * ``u32 credits_in_flight``
+ *	The credits of the jobs that the ring holds, this one included.
+ * ``u32 flags``
+ *	From enum gpuline_job_flags.
+ */
 TRACE_EVENT(job_run,
 	TP_PROTO(const struct gpuline_place *place, const struct dma_fence *fence,
 		 u32 credits_in_flight, u32 flags),
@@ -116,6 +197,24 @@ TRACE_EVENT(job_run,
 		  __entry->credits_in_flight, __entry->flags)
 );
 
+/**
+ * DOC: job_done
+ *
+ * A job's finished fence signals: it succeeded, failed or was killed. The event
+ * fires before anything that waits for the fence is woken, often in an
+ * interrupt, so the task that it names means nothing.
+ *
+ * ``string dev``, ``string ring``, ``u64 sched_id``
+ *	The place, as in ``job_queue``.
+ * ``u64 fence_context``, ``u64 fence_seqno``
+ *	The job.
+ * ``s32 error``
+ *	0, or a negative errno: the finished fence's, else the hardware fence's.
+ * ``u64 hw_context``, ``u64 hw_seqno``
+ *	The fence that the driver last returned for the job. Jobs can share one.
+ * ``u32 flags``
+ *	From enum gpuline_job_flags.
+ */
 TRACE_EVENT(job_done,
 	TP_PROTO(const struct gpuline_place *place, const struct dma_fence *fence,
 		 const struct gpuline_outcome *outcome, u32 flags),
@@ -148,6 +247,16 @@ TRACE_EVENT(job_done,
 		  __entry->hw_context, __entry->hw_seqno, __entry->flags)
 );
 
+/**
+ * DOC: ring_timeout
+ *
+ * A scheduler's timeout handler starts. That alone is not a hang: the handler
+ * can find no job or one that is only slow, and some drivers start it to tear a
+ * queue down.
+ *
+ * ``string dev``, ``string ring``, ``u64 sched_id``
+ *	The place, as in ``job_queue``.
+ */
 TRACE_EVENT(ring_timeout,
 	TP_PROTO(const struct gpuline_place *place),
 	TP_ARGS(place),
@@ -165,6 +274,15 @@ TRACE_EVENT(ring_timeout,
 		  __get_str(dev), __get_str(ring), __entry->sched_id)
 );
 
+/**
+ * DOC: ring_timeout_end
+ *
+ * The timeout handler has returned. The scheduler may be gone by then, so the
+ * event does not have its names.
+ *
+ * ``u64 sched_id``
+ *	As in the ``ring_timeout`` before it.
+ */
 TRACE_EVENT(ring_timeout_end,
 	TP_PROTO(u64 sched_id),
 	TP_ARGS(sched_id),
