@@ -37,3 +37,24 @@ const char *detail_name(enum detail detail)
 
 	return names[detail];
 }
+
+const char *side_name(enum side side)
+{
+	static const char *const names[SIDES] = {
+		[SIDE_UNKNOWN] = "unknown",
+		[SIDE_GPU] = "gpu",
+		[SIDE_CPU] = "cpu",
+		[SIDE_FENCE] = "fence",
+	};
+
+	return names[side];
+}
+
+enum side cause_side(enum cause cause)
+{
+	if (cause == CAUSE_UNKNOWN)
+		return SIDE_UNKNOWN;
+	if (cause == CAUSE_FENCE)
+		return SIDE_FENCE;
+	return cause_is_task(cause) ? SIDE_CPU : SIDE_GPU;
+}

@@ -40,9 +40,21 @@ enum detail {
 	DETAILS
 };
 
+/* Where a frame's time went. */
+enum side {
+	SIDE_UNKNOWN,
+	SIDE_GPU,
+	SIDE_CPU,
+	SIDE_FENCE,
+	SIDES
+};
+
 /* As in JSON. DETAIL_NONE has NULL. */
 const char *cause_name(enum cause cause);
 const char *detail_name(enum detail detail);
+const char *side_name(enum side side);
+
+enum side cause_side(enum cause cause);
 
 /* Whether the time is that of a job on the GPU. */
 static inline bool cause_is_job(enum cause cause)

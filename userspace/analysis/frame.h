@@ -26,9 +26,14 @@ struct frames {
  */
 int frames_find(struct frames *frames, const struct model *model, const struct filter *filter,
 		const char *which);
+/* Into an empty set: the slices with "frame" in their name or, failing those, with a job. */
+int frames_of_programs(struct frames *frames, const struct model *model,
+		       const struct filter *filter);
 void frames_free(struct frames *frames);
 /* The one that took longest, or NULL. */
 const struct frame *frames_worst(const struct frames *frames);
+/* The process that wrote the frame's marker, or NONE. */
+u32 frame_client(const struct model *model, const struct frame *frame);
 
 static inline s64 frame_ns(const struct frame *frame)
 {

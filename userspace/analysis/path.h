@@ -51,6 +51,11 @@ struct segment {
 	s16 cpu;		/* CAUSE_CPU and CAUSE_RUNNING; else CPU_UNKNOWN */
 };
 
+static inline s64 segment_ns(const struct segment *segment)
+{
+	return segment->to - segment->from;
+}
+
 /* Its segments cover from..to exactly, in time order. All zeroes is an empty one. */
 struct path {
 	s64 from, to;

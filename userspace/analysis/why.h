@@ -10,7 +10,11 @@
 
 struct culprit {
 	s64 ns;
-	u32 jobs;		/* above 1 if it is a client, whose longest job @segment names */
+	/*
+	 * Above 1 if the time is that of so many jobs of one client, or of so many tasks that had a
+	 * CPU, with none above half. @segment is then of the one with the most.
+	 */
+	u32 parts;
 	struct segment segment;	/* its longest */
 };
 
@@ -44,6 +48,7 @@ struct why {
 	struct frame frame;
 	struct path path;
 	s64 by_cause[CAUSES];
+	s64 by_side[SIDES];
 	struct culprit culprit;
 	u32 suspect_count;
 	struct suspect suspects[WHY_MAX_SUSPECTS];	/* the likeliest first */
@@ -59,7 +64,18 @@ void why_free(struct why *why);
 /* The job that took longest, or has waited longest without an end; NONE if none matches. */
 u32 why_slowest_job(const struct model *model, const struct filter *filter);
 
-/* The cause that stands for a frame's delay: "cpu", "gpu", "fence" or "unknown". */
-const char *why_verdict(const struct why *why);
+/* The side with the most time. */
+enum side why_verdict(const struct why *why);
+
+/* Whether @segment is the time of the very job that was asked about. */
+static inline bool why_is_own(const struct why *why, const struct segment *segment)
+{
+	return !why->is_frame && segment->job == why->job;
+}
+
+/* For analysis/ alone. Each fills in its part, from the job and the path; 0 or -ENOMEM. */
+int why_find_culprit(struct why *why);
+int why_find_suspects(struct why *why);
+int why_find_blockers(struct why *why, const struct paths *paths);
 
 #endif

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/frame.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+
+static bool is_slice(const struct marker *marker)
+{
+	return marker->kind != MARKER_TEXT && marker->kind != MARKER_COUNTER &&
+	       time_known(marker->from) && marker->to >= marker->from;
+}
+
+static bool name_matches(const struct model *model, u32 marker, const char *pattern, int flags)
+{
+	const char *name = model_name(model, model->markers.at[marker].name) ?: "";
+
+	return !strcmp(pattern, name) || !fnmatch(pattern, name, flags);
+}
+
+static int frame_add(struct frames *frames, s64 from, s64 to, u32 marker, u32 vblank)
+{
+	struct frame *frame = vec_add(&frames->list);
+
+	if (!frame)
+		return -ENOMEM;
+	*frame = (struct frame){ from, to, to, marker, vblank, NONE };
+	return 0;
+}
+
+/* With no @pattern, the outermost slices. A slice directly inside a match is part of that frame. */
+static int add_slices(struct frames *frames, const struct model *model, const struct filter *filter,
+		      const char *pattern, int flags)
+{
+	for (u32 i = 0; i < model->markers.len; i++) {
+		const struct marker *marker = &model->markers.at[i];
+
+		if (!is_slice(marker) || !filter_task(filter, model, marker->task) ||
+		    !filter_span(filter, model, marker->from, marker->to))
+			continue;
+		if (pattern && !name_matches(model, i, pattern, flags))
+			continue;
+		if (marker->parent != NONE &&
+		    (!pattern || name_matches(model, marker->parent, pattern, flags)))
+			continue;
+		if (frame_add(frames, marker->from, marker->to, i, NONE))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* @seq is that of the vblank that opens the interval, or negative for all. */
+static int add_intervals(struct frames *frames, const struct model *model,
+			 const struct filter *filter, s64 seq)
+{
+	struct map latest = {};
+	int err = 0;
+
+	for (u32 i = 0; i < model->vblanks.len && !err; i++) {
+		const struct vblank *vblank = &model->vblanks.at[i];
+		u32 index = map_get(&latest, vblank->crtc, 0);
+		const struct vblank *prev = index == NONE ? NULL : &model->vblanks.at[index];
+
+		/* Where the count jumps, vblanks were off or lost: that is no one interval. */
+		if (prev && vblank->seq == prev->seq + 1 && (seq < 0 || seq == prev->seq) &&
+		    filter_span(filter, model, prev->time, vblank->time))
+			err = frame_add(frames, prev->time, vblank->time, NONE, index);
+		err = err ?: map_set(&latest, vblank->crtc, 0, i);
+	}
+	map_free(&latest);
+	return err;
+}
+
+u32 frame_client(const struct model *model, const struct frame *frame)
+{
+	u32 task = frame->marker == NONE ? NONE : model->markers.at[frame->marker].task;
+
+	return task == NONE ? NONE : model->tasks.at[task].process;
+}
+
+/*
+ * One client's jobs that ended later than every job it has queued since. The first of them that
+ * was queued inside a frame is therefore the one of that frame that ended last.
+ */
+struct record {
+	s64 queued;
+	s64 end;
+	u32 job;
+};
+
+struct records {
+	VEC(struct record) list;
+};
+
+static int records_add(struct records *records, const struct model *model, u32 index)
+{
+	const struct job *job = &model->jobs.at[index];
+	s64 end = job_last_seen(model, job);
+	struct record *record;
+
+	while (records->list.len && records->list.at[records->list.len - 1].end <= end)
+		records->list.len--;
+	record = vec_add(&records->list);
+	if (!record)
+		return -ENOMEM;
+	*record = (struct record){ job->queued, end, index };
+	return 0;
+}
+
+static void take_last_job(struct frame *frame, const struct records *records)
+{
+	u32 first = vec_count_until(&records->list, queued, frame->from - 1);
+	const struct record *record;
+
+	if (first == records->list.len)
+		return;
+	record = &records->list.at[first];
+	frame->last_job = record->job;
+	frame->end = frame->marker == NONE ? record->end : max(frame->to, record->end);
+}
+
+static int frame_order(const void *a, const void *b)
+{
+	const struct frame *x = a, *y = b;
+
+	return compare(x->to, y->to) ?: compare(x->from, y->from) ?: compare(x->marker, y->marker);
+}
+
+/* A slice takes the jobs of its process, and an interval anyone's that pass the filter. */
+static int find_last_jobs(struct frames *frames, const struct model *model,
+			  const struct filter *filter, bool by_client)
+{
+	u32 count = by_client ? model->tasks.len : 1, next = 0;
+	struct records *records = calloc((size_t)count + 1, sizeof(*records));
+	struct filter any_time = *filter;
+	int err = 0;
+
+	if (!records)
+		return -ENOMEM;
+	any_time.from = 0;
+	any_time.to = TIME_MAX;
+	vec_sort(&frames->list, frame_order);
+	vec_for_each(frame, &frames->list) {
+		u32 client;
+
+		for (; next < model->jobs.len && !err; next++) {
+			const struct job *job = &model->jobs.at[next];
+
+			if (job->queued > frame->to)
+				break;
+			client = by_client ? job_client(model, job) : 0;
+			if (time_known(job->queued) && client != NONE &&
+			    (by_client ? filter_ring(filter, model, job_ring(model, job)) :
+					 filter_job(&any_time, model, job)))
+				err = records_add(&records[client], model, next);
+		}
+		client = by_client ? frame_client(model, frame) : 0;
+		if (client != NONE)
+			take_last_job(frame, &records[client]);
+	}
+	for (u32 i = 0; i < count; i++)
+		vec_free(&records[i].list);
+	free(records);
+	return err;
+}
+
+static void drop_jobless(struct frames *frames)
+{
+	u32 kept = 0;
+
+	vec_for_each(frame, &frames->list)
+		if (frame->last_job != NONE)
+			frames->list.at[kept++] = *frame;
+	frames->list.len = kept;
+}
+
+static int find_slices(struct frames *frames, const struct model *model,
+		       const struct filter *filter, const char *pattern, int flags)
+{
+	int err = add_slices(frames, model, filter, pattern, flags);
+
+	return err || !frames->list.len ? err : find_last_jobs(frames, model, filter, true);
+}
+
+static int find_intervals(struct frames *frames, const struct model *model,
+			  const struct filter *filter, s64 seq)
+{
+	int err = add_intervals(frames, model, filter, seq);
+
+	if (!err && frames->list.len)
+		err = find_last_jobs(frames, model, filter, false);
+	drop_jobless(frames);
+	return err;
+}
+
+int frames_of_programs(struct frames *frames, const struct model *model,
+		       const struct filter *filter)
+{
+	int err = find_slices(frames, model, filter, "*frame*", FNM_CASEFOLD);
+
+	if (err || frames->list.len)
+		return err;
+	err = find_slices(frames, model, filter, NULL, 0);
+	drop_jobless(frames);
+	return err;
+}
+
+int frames_find(struct frames *frames, const struct model *model, const struct filter *filter,
+		const char *which)
+{
+	static const char numbered[] = FRAMES_VBLANK ":";
+	int err;
+
+	frames->list.len = 0;
+	if (which && !strcmp(which, FRAMES_VBLANK))
+		return find_intervals(frames, model, filter, -1);
+	if (which && !strncmp(which, numbered, strlen(numbered))) {
+		const char *digits = which + strlen(numbered);
+		char *end;
+		s64 seq = strtoll(digits, &end, 10);
+
+		if (end > digits && !*end && seq >= 0)
+			return find_intervals(frames, model, filter, seq);
+	}
+	if (which)
+		return find_slices(frames, model, filter, which, 0);
+
+	err = frames_of_programs(frames, model, filter);
+	if (!err && !frames->list.len)
+		err = find_intervals(frames, model, filter, -1);
+	if (!err && !frames->list.len)
+		err = find_slices(frames, model, filter, NULL, 0);
+	return err;
+}
+
+void frames_free(struct frames *frames)
+{
+	vec_free(&frames->list);
+}
+
+const struct frame *frames_worst(const struct frames *frames)
+{
+	const struct frame *worst = NULL;
+
+	vec_for_each(frame, &frames->list)
+		if (!worst || frame_ns(frame) > frame_ns(worst))
+			worst = frame;
+	return worst;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The last thing that a job waited for before it was ready. */
+#ifndef ANALYSIS_HOLD_H
+#define ANALYSIS_HOLD_H
+
+#include "analysis/cause.h"
+#include "model/model.h"
+
+enum hold_kind {
+	HOLD_NONE,		/* it was ready when it was queued */
+	HOLD_JOB_DONE,		/* @on is a job */
+	HOLD_JOB_RUN,		/* @on is a job, which only had to run */
+	HOLD_FENCE,		/* @on is in model.fences */
+	HOLD_UNKNOWN,		/* up to its run; @on is the fence in doubt, or NONE */
+};
+
+struct hold {
+	s64 until;		/* always known, and no later than job_released() */
+	u32 on;
+	u8 kind;
+	u8 doubt;		/* enum detail: why the job may have been held for longer */
+};
+
+struct hold hold_of(const struct model *model, const struct job *job);
+
+/* When the job left the scheduler, by running or otherwise; else when it was last seen. */
+static inline s64 job_released(const struct model *model, const struct job *job)
+{
+	return time_known(job->run) ? job->run : job_last_seen(model, job);
+}
+
+/* Whether the trace ended with the job still in the scheduler. */
+static inline bool job_still_queued(const struct job *job)
+{
+	return (job->flags & (JOB_OPEN | JOB_RAN)) == JOB_OPEN;
+}
+
+#endif

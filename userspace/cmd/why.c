@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <errno.h>
+#include <unistd.h>
+
+#include "cmd/cmd.h"
+#include "output/why.h"
+
+struct request {
+	const char *input;
+	struct filter filter;
+	enum format format;
+	bool dot, all, frame;
+	const char *which;	/* frame */
+	const char *job;
+	struct fence_id fence;
+};
+
+static const char *opt_frame(const char *arg, void *value)
+{
+	struct request *request = value;
+
+	request->frame = true;
+	request->which = arg;
+	return NULL;
+}
+
+static bool parse_number(const char **text, u64 *number)
+{
+	char *end;
+
+	if (!isdigit((unsigned char)**text))
+		return false;
+	errno = 0;
+	*number = strtoull(*text, &end, 10);
+	*text = end;
+	return !errno;
+}
+
+/* As fence_text() writes it. For "?:N", the context is FENCE_UNNAMED alone. */
+static bool parse_fence(const char *text, struct fence_id *id)
+{
+	id->context = FENCE_UNNAMED;
+	if (*text == '?')
+		text++;
+	else if (!parse_number(&text, &id->context))
+		return false;
+	return *text++ == ':' && parse_number(&text, &id->seqno) && !*text;
+}
+
+static void parse(struct request *request, int argc, char **argv)
+{
+	const struct opt options[] = {
+		{ 'f', "frame", "[WHICH]",
+		  "explain the worst frame: of those named WHICH, of 'vblank' or 'vblank:SEQ'",
+		  opt_frame, request },
+		{ 'a', "all", NULL, "list every segment of the path", opt_true, &request->all },
+		{ 0, "dot", NULL, "print the dependency graph, for Graphviz", opt_true,
+		  &request->dot },
+		{}
+	};
+	const struct usage usage = {
+		.synopsis = "[OPTION]... [FILE] [CONTEXT:SEQNO]",
+		.description = "Say why a job was late, by default the slowest, or a frame.",
+		.options = options,
+		.input = &request->input,
+		.filter = &request->filter,
+		.format = &request->format,
+		.no_csv = true,
+		.max_operands = 1,
+	};
+	const char *operand = *options_parse(argc, argv, &usage);
+
+	if (request->dot && request->format != FORMAT_TEXT)
+		options_fail("give either --dot or --json");
+	if (!operand && !request->frame && parse_fence(request->input, &request->fence) &&
+	    access(request->input, F_OK)) {
+		operand = request->input;
+		request->input = "trace.dat";
+	}
+	if (!operand)
+		return;
+	if (request->frame && request->which)
+		options_fail("give either a job or --frame");
+	if (request->frame)
+		request->which = operand;
+	else if (parse_fence(operand, &request->fence))
+		request->job = operand;
+	else
+		options_fail("'%s' names no job; expected CONTEXT:SEQNO, such as 41:902", operand);
+}
+
+static u32 find_job(const struct model *model, struct fence_id id)
+{
+	if (id.context != FENCE_UNNAMED)
+		return job_find(model, id);
+	vec_for_each(job, &model->jobs)
+		if (job->fence.context & FENCE_UNNAMED && job->fence.seqno == id.seqno)
+			return job - model->jobs.at;
+	return NONE;
+}
+
+static int explain_job(struct why *why, struct trace *trace, const struct paths *paths,
+		       const struct request *request)
+{
+	u32 job = request->job ? find_job(trace->model, request->fence) :
+				 why_slowest_job(trace->model, &request->filter);
+
+	if (job != NONE)
+		return why_job(why, paths, job);
+	if (request->job)
+		return diag_error(&trace->diag, -ENOENT,
+				  "%s has no job %s; 'gpuline jobs' lists those it has",
+				  request->input, request->job);
+	return diag_error(&trace->diag, -ENOENT,
+			  "no job of %s passes the filters; 'gpuline report' lists its rings and clients",
+			  request->input);
+}
+
+static int explain_frame(struct why *why, struct trace *trace, const struct paths *paths,
+			 const struct request *request)
+{
+	struct frames frames = {};
+	int err = frames_find(&frames, trace->model, &request->filter, request->which);
+
+	if (!err && frames.list.len)
+		err = why_frame(why, paths, frames_worst(&frames));
+	else if (!err && (request->which || !filter_is_all(&request->filter)))
+		err = diag_error(&trace->diag, -ENOENT,
+				 "no frame of %s matches; 'gpuline report' lists its frames and vblanks",
+				 request->input);
+	else if (!err)
+		err = diag_error(&trace->diag, -ENOENT,
+				 "%s has no marker slice, and no vblank interval with a job; have the program write 'B|PID|frame' and 'E|PID' to trace_marker",
+				 request->input);
+	frames_free(&frames);
+	return err;
+}
+
+static int print(const struct why *why, struct diag *diag, const struct request *request)
+{
+	const struct why_style style = { .colour = terminal_has_colour(), .unfolded = request->all };
+	struct json_doc doc;
+
+	if (request->dot)
+		return why_write_dot(why, stdout);
+	if (request->format == FORMAT_TEXT)
+		return why_write_text(why, &style, stdout);
+	json_doc_begin(&doc, stdout, "why");
+	why_write_json(why, &doc);
+	return json_doc_end(&doc, diag);
+}
+
+int cmd_why(int argc, char **argv)
+{
+	struct request request = { .filter = FILTER_ALL };
+	struct paths *paths = NULL;
+	struct trace trace = {};
+	struct why why = {};
+	int err;
+
+	parse(&request, argc, argv);
+	if (request.frame)
+		err = trace_load(&trace, request.input, EVENTS_ALL);
+	else
+		err = trace_load_jobs(&trace, request.input, EVENTS_JOBS,
+				      &(const struct filter)FILTER_ALL);
+	if (!err) {
+		paths = paths_new(trace.model);
+		err = paths ? 0 : -ENOMEM;
+	}
+	if (!err)
+		err = (request.frame ? explain_frame : explain_job)(&why, &trace, paths, &request);
+	if (!err)
+		err = print(&why, &trace.diag, &request);
+	why_free(&why);
+	paths_free(paths);
+	return trace_finish(&trace, err);
+}
