@@ -28,6 +28,8 @@ struct trace {
 	struct model *model;
 };
 
+/* What to call the trace at @path. */
+const char *trace_title(const char *path);
 /* Reads the set of event @types from @path, with progress on a terminal. */
 int trace_load(struct trace *trace, const char *path, u32 types);
 /* The same, but fails if there is no job, and warns if @filter leaves none. */

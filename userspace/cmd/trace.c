@@ -50,9 +50,13 @@ static int trace_read(struct trace *trace, const char *path, u32 types)
 	return err;
 }
 
+const char *trace_title(const char *path)
+{
+	return strcmp(path, "-") ? path : "standard input";
+}
+
 int trace_load(struct trace *trace, const char *path, u32 types)
 {
-	const struct trace_info *info;
 	int err;
 
 	trace->names = names_new();
@@ -64,15 +68,13 @@ int trace_load(struct trace *trace, const char *path, u32 types)
 		return err;
 	if (names_failed(trace->names))
 		return -ENOMEM;
-
-	info = input_info(trace->input);
-	model_settle(trace->model, info);
+	model_settle(trace->model, input_info(trace->input));
 	return 0;
 }
 
 int trace_load_jobs(struct trace *trace, const char *path, u32 types, const struct filter *filter)
 {
-	const char *name = strcmp(path, "-") ? path : "standard input";
+	const char *name = trace_title(path);
 	int err = trace_load(trace, path, types);
 	const struct model *model = trace->model;
 

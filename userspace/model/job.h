@@ -3,8 +3,11 @@
 #ifndef MODEL_JOB_H
 #define MODEL_JOB_H
 
+#include <errno.h>
+
 #include "input/event.h"
 #include "util/units.h"
+#include "util/vec.h"
 
 struct model;
 
@@ -49,6 +52,15 @@ struct job_list {
 	u32 *at;
 	u32 len, cap;
 };
+
+/* Returns 0 or -ENOMEM. */
+static inline int job_list_add(struct job_list *list, u32 job)
+{
+	if (!vec_reserve(list, (size_t)list->len + 1))
+		return -ENOMEM;
+	list->at[list->len++] = job;
+	return 0;
+}
 
 /* A fence context: one queue of one client. */
 struct context {
@@ -110,6 +122,16 @@ enum job_phase {
 enum job_state job_state(const struct job *job);
 const char *job_state_name(enum job_state state);
 const char *job_phase_name(enum job_phase phase);
+
+static inline bool job_state_is_failure(enum job_state state)
+{
+	return state == JOB_STATE_FAILED || state == JOB_STATE_KILLED || state == JOB_STATE_HUNG;
+}
+
+static inline bool job_phase_is_estimate(enum job_phase phase)
+{
+	return phase == PHASE_HW_QUEUE || phase == PHASE_EXECUTION;
+}
 
 /* TIME_UNKNOWN if the trace does not show it, or the job has no such phase. */
 static inline s64 job_phase_ns(const struct job *job, enum job_phase phase)

@@ -46,14 +46,6 @@ int job_get(struct model *model, struct fence_id id, s64 time, u32 *job)
 	return *job == NONE ? job_new(model, id, time, job) : 0;
 }
 
-static int job_list_add(struct job_list *list, u32 job)
-{
-	if (!vec_reserve(list, (size_t)list->len + 1))
-		return -ENOMEM;
-	list->at[list->len++] = job;
-	return 0;
-}
-
 static bool job_is_at(const struct model *model, const struct job *job,
 		      const struct event_place *place)
 {

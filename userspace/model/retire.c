@@ -185,7 +185,10 @@ static void renumber_maps(struct model *model, const struct survivors *alive)
 	}
 	map_clear(&model->sched_map);
 	for (u32 i = 0; i < model->scheds.len; i++) {
-		model->scheds.at[i].last_done = moved(alive->jobs, model->scheds.at[i].last_done);
+		struct sched *sched = &model->scheds.at[i];
+
+		sched->last_done = moved(alive->jobs, sched->last_done);
+		sched->oldest_open = moved(alive->jobs, sched->oldest_open);
 		sched_index(model, i);
 	}
 }

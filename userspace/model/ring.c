@@ -12,7 +12,7 @@ u32 job_ring(const struct model *model, const struct job *job)
 
 const char *ring_mode_reason(enum ring_mode mode)
 {
-	static const char *const reasons[] = {
+	static const char *const reasons[RING_MODES] = {
 		[RING_FIRMWARE] = "its firmware decides what runs",
 		[RING_SHARED] = "several schedulers go by its name",
 		[RING_AMBIGUOUS] = "the trace cannot tell its devices apart",
@@ -73,7 +73,7 @@ int sched_get(struct model *model, const struct event_place *place, u32 *index)
 
 	*index = model->scheds.len - 1;
 	model->scheds.at[*index] = (struct sched){
-		.id = place->sched_id, .ring = ring, .last_done = NONE,
+		.id = place->sched_id, .ring = ring, .last_done = NONE, .oldest_open = NONE,
 	};
 	if (model->rings.at[ring].scheds++)
 		ring_lose_order(&model->rings.at[ring], RING_SHARED);
@@ -142,6 +142,7 @@ void rings_settle(struct model *model)
 	vec_for_each(sched, &model->scheds) {
 		sched->latest_end = TIME_UNKNOWN;
 		sched->last_done = NONE;
+		sched->oldest_open = NONE;
 		sched->last_run = NONE;
 	}
 	rings_check_order(model);
@@ -149,16 +150,20 @@ void rings_settle(struct model *model)
 
 	vec_for_each(index, &model->runs) {
 		struct job *job = &model->jobs.at[*index];
+		struct sched *sched;
 
 		if (job->flags & JOB_RETIRED)
 			continue;
 		job->start = TIME_UNKNOWN;
 		if (!job_reached_hardware(job))
 			continue;
-		if (model->rings.at[job_ring(model, job)].mode == RING_IN_ORDER)
+		sched = &model->scheds.at[job->sched];
+		if (job->flags & JOB_OPEN && sched->oldest_open == NONE)
+			sched->oldest_open = *index;
+		if (model->rings.at[sched->ring].mode == RING_IN_ORDER)
 			job->start = job_estimate_start(model, job);
 		else
 			job->flags |= JOB_DEVICE_TIME;
-		model->scheds.at[job->sched].last_run = *index;
+		sched->last_run = *index;
 	}
 }

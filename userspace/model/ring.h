@@ -15,6 +15,7 @@ enum ring_mode {
 	RING_SHARED,		/* several schedulers go by this name */
 	RING_AMBIGUOUS,		/* the trace cannot tell devices apart */
 	RING_OUT_OF_ORDER,
+	RING_MODES
 };
 
 /* All the schedulers with one device name and one ring name. */
@@ -31,6 +32,7 @@ struct sched {
 	u32 ring;
 	u32 credit_limit;	/* 0 if unknown */
 	u32 last_done;		/* its latest completion; job.ring_prev leads to the others */
+	u32 oldest_open;	/* of the jobs on its hardware when the trace ended, or NONE */
 	/* Scratch for model_settle(). */
 	s64 latest_end;
 	u32 last_run;

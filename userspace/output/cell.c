@@ -17,6 +17,11 @@ struct cell cell_uint(u64 number)
 	return (struct cell){ .type = CELL_UINT, .unsigned_number = number };
 }
 
+struct cell cell_id(u64 number)
+{
+	return (struct cell){ .type = CELL_ID, .unsigned_number = number };
+}
+
 struct cell cell_pid(s32 pid)
 {
 	return (struct cell){ .type = pid == PID_UNKNOWN ? CELL_UNKNOWN : CELL_INT, .number = pid };

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <json.h>
 
-#include "model/job.h"
 #include "output/json.h"
 #include "output/text.h"
 
@@ -26,8 +25,6 @@ static struct json_object *from_text(struct json_doc *doc, const char *text)
 
 static struct json_object *from_scalar(struct json_doc *doc, struct cell cell)
 {
-	struct short_text number;
-
 	switch (cell.type) {
 	case CELL_UNKNOWN:
 		return NULL;
@@ -38,13 +35,14 @@ static struct json_object *from_scalar(struct json_doc *doc, struct cell cell)
 	case CELL_BOOL:
 		return made(doc, json_object_new_boolean(!!cell.number));
 	case CELL_SHARE:
-		snprintf(number.text, sizeof(number.text), "%.6g", cell.share);
-		return made(doc, json_object_new_double_s(cell.share, number.text));
+		return made(doc, json_object_new_double_s(cell.share, cell_exact_text(&cell).text));
+	case CELL_ID:
+		return from_text(doc, cell_exact_text(&cell).text);
 	case CELL_FENCE:
 		/* A stand-in is no name that a program could look up. */
 		if (cell.fence.context & FENCE_UNNAMED)
 			return NULL;
-		return made(doc, json_object_new_string(fence_text(cell.fence).text));
+		return from_text(doc, cell_exact_text(&cell).text);
 	default:
 		return made(doc, json_object_new_int64(cell.number));
 	}

@@ -22,8 +22,7 @@ void table_get_row(const struct table *table, u32 row, struct cell *cells)
 	table->fill(table->context, row, cells);
 }
 
-/* Any cell but text and lists, as a program reads it. */
-static struct short_text exact_text(const struct cell *cell)
+struct short_text cell_exact_text(const struct cell *cell)
 {
 	struct short_text out = {};
 
@@ -31,6 +30,8 @@ static struct short_text exact_text(const struct cell *cell)
 		return fence_text(cell->fence);
 	if (cell->type == CELL_UINT)
 		snprintf(out.text, sizeof(out.text), "%" PRIu64, cell->unsigned_number);
+	else if (cell->type == CELL_ID)
+		snprintf(out.text, sizeof(out.text), "0x%" PRIx64, cell->unsigned_number);
 	else if (cell->type == CELL_SHARE)
 		snprintf(out.text, sizeof(out.text), "%.6g", cell->share);
 	else if (cell->type == CELL_BOOL)
@@ -40,7 +41,7 @@ static struct short_text exact_text(const struct cell *cell)
 	return out;
 }
 
-/* The same, as a person does. */
+/* cell_exact_text(), for a person. */
 static struct short_text human_text(const struct table *table, const struct cell *cell)
 {
 	struct short_text out;
@@ -60,7 +61,7 @@ static struct short_text human_text(const struct table *table, const struct cell
 		snprintf(out.text, sizeof(out.text), "%.1f%%", 100 * cell->share);
 		return out;
 	default:
-		return exact_text(cell);
+		return cell_exact_text(cell);
 	}
 }
 
@@ -189,7 +190,7 @@ static void put_csv_cell(const struct cell *cell, FILE *out)
 		if (items[i].type == CELL_TEXT)
 			put_csv_text(items[i].text, out);
 		else
-			fputs(exact_text(&items[i]).text, out);
+			fputs(cell_exact_text(&items[i]).text, out);
 	}
 	fputs(quote ? "\"" : "", out);
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "input/event.h"
+#include "util/units.h"
 
 #define TABLE_MAX_COLUMNS	48
 
@@ -20,6 +21,7 @@ enum cell_type {
 	CELL_TEXT,
 	CELL_INT,
 	CELL_UINT,
+	CELL_ID,		/* hexadecimal text, as 64 bits do not survive every JSON reader */
 	CELL_BOOL,
 	CELL_DURATION,		/* with a unit in text; else in nanoseconds */
 	CELL_TIME,		/* in text, seconds from the table's origin; else nanoseconds */
@@ -61,6 +63,10 @@ struct table {
 	bool hide_unknown;	/* in text, leave out the columns that have no value at all */
 };
 
+/* A table of the array @columns that hides those with no value. */
+#define TABLE(columns, rows, fill, context) \
+	((struct table){ columns, ARRAY_SIZE(columns), rows, fill, context, 0, true })
+
 /* @cells has room for TABLE_MAX_COLUMNS. */
 void table_get_row(const struct table *table, u32 row, struct cell *cells);
 void table_write_text(const struct table *table, FILE *out);
@@ -70,6 +76,7 @@ void table_write_csv(const struct table *table, FILE *out);
 struct cell cell_text(const char *text);
 struct cell cell_int(s64 number);
 struct cell cell_uint(u64 number);
+struct cell cell_id(u64 number);
 struct cell cell_pid(s32 pid);
 struct cell cell_bool(bool value);
 struct cell cell_duration(s64 ns);
@@ -80,5 +87,8 @@ struct cell cell_fence(struct fence_id id);
 struct cell cell_list(const struct cell *items, u32 count);
 struct cell cell_estimate(struct cell cell);
 struct cell cell_if(bool known, struct cell cell);
+
+/* Any cell but text and lists, as a program reads it. */
+struct short_text cell_exact_text(const struct cell *cell);
 
 #endif

@@ -124,6 +124,12 @@ void text_printf(FILE *out, const char *fmt, ...)
 	free(text);
 }
 
+void text_put_more(FILE *out, u32 count, u32 limit, const char *how)
+{
+	if (count > limit)
+		fprintf(out, "  ... and %u more; %s\n", count - limit, how);
+}
+
 char *text_to_utf8(const char *text)
 {
 	char *copy = malloc(strlen(text) * ESCAPE_WIDTH + 1), *end = copy;

@@ -13,6 +13,8 @@ void text_put(FILE *out, const char *text);
 void text_put_doubling(FILE *out, const char *text, char quote);
 /* text_put() for a whole formatted string, except that a last newline stays one. */
 __printf(2, 3) void text_printf(FILE *out, const char *fmt, ...);
+/* Ends a list that was cut at @limit of @count items, if it was, with @how to see the rest. */
+void text_put_more(FILE *out, u32 count, u32 limit, const char *how);
 /* The columns that text_put() takes. */
 int text_width(const char *text);
 /* Writes exactly @width columns: padded, or cut with a final '~'. */

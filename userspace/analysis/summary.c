@@ -1,0 +1,326 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
+#include "analysis/summary.h"
+
+/* Phases gathered in one walk over the jobs: more would be faster, at 8 bytes a job each. */
+#define PHASES_AT_ONCE	2
+
+/* The groups in the making. A client's number is the order in which it was found. */
+struct grouping {
+	struct map numbers;
+	u32 *number_of_job;	/* NONE if the filter leaves it out */
+	u32 *place;		/* by number: its index in summary.clients, once sorted */
+};
+
+static int compare_names(const struct model *model, u32 a, u32 b)
+{
+	return strverscmp(model_name(model, a) ?: "", model_name(model, b) ?: "");
+}
+
+int ring_compare(const struct model *model, u32 a, u32 b)
+{
+	const struct ring *rings = model->rings.at;
+
+	if (a == b || a == NONE || b == NONE)
+		return compare(a, b);
+	return compare_names(model, rings[a].dev, rings[b].dev) ?:
+	       compare_names(model, rings[a].name, rings[b].name);
+}
+
+static void tally_add(struct tally *sum, const struct tally *part)
+{
+	sum->jobs += part->jobs;
+	sum->complete += part->complete;
+	for (int state = 0; state < JOB_STATES; state++)
+		sum->states[state] += part->states[state];
+	sum->errors += part->errors;
+	sum->hangs += part->hangs;
+	sum->open += part->open;
+	sum->stuck += part->stuck;
+	sum->busy = time_add(sum->busy, part->busy);
+}
+
+static void note_if_slow(struct summary *summary, u32 index)
+{
+	const struct job *jobs = summary->model->jobs.at;
+	s64 latency = job_phase_ns(&jobs[index], PHASE_LATENCY);
+	struct job_list *slowest = &summary->slowest;
+	u32 at = slowest->len;
+
+	if (!time_known(latency))
+		return;
+	for (; at && job_phase_ns(&jobs[slowest->at[at - 1]], PHASE_LATENCY) < latency; at--)
+		slowest->at[at] = slowest->at[at - 1];
+	slowest->at[at] = index;
+	slowest->len = min(slowest->len + 1, (u32)SUMMARY_SLOWEST);
+}
+
+static int count_job(struct summary *summary, struct tally *tally, u32 index)
+{
+	const struct job *job = &summary->model->jobs.at[index];
+	enum job_state state = job_state(job);
+	bool failed = job_state_is_failure(state);
+
+	tally->jobs++;
+	tally->states[state]++;
+	tally->complete += time_known(job->queued) && time_known(job->run) && time_known(job->done);
+	tally->errors += failed && time_known(job->done);
+	if (time_known(job->start) && time_known(job->done))
+		tally->busy = time_add(tally->busy, time_between(max(job->start, summary->from),
+								 min(job->done, summary->to)));
+	note_if_slow(summary, index);
+
+	if (failed && job_list_add(&summary->failures, index))
+		return -ENOMEM;
+	if (!(job->flags & JOB_OPEN))
+		return 0;
+	tally->open++;
+	tally->stuck += job_is_stuck(summary->model, job);
+	return job_list_add(&summary->open, index);
+}
+
+static int group_jobs(struct summary *summary, struct grouping *grouping)
+{
+	const struct model *model = summary->model;
+
+	for (u32 i = 0; i < model->jobs.len; i++) {
+		const struct job *job = &model->jobs.at[i];
+		u32 ring = job_ring(model, job), client = job_client(model, job);
+		u32 number;
+
+		grouping->number_of_job[i] = NONE;
+		if (!filter_job(&summary->filter, model, job))
+			continue;
+		number = map_get(&grouping->numbers, ring, client);
+		if (number == NONE) {
+			number = summary->clients.len;
+			if (!vec_add(&summary->clients) ||
+			    map_set(&grouping->numbers, ring, client, number))
+				return -ENOMEM;
+			summary->clients.at[number].ring = ring;
+			summary->clients.at[number].client = client;
+			summary->clients.at[number].first = number;
+		}
+		grouping->number_of_job[i] = number;
+		if (count_job(summary, &summary->clients.at[number].tally, i))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static bool has_timeout(const struct summary *summary, const struct timeout *timeout)
+{
+	const struct model *model = summary->model;
+
+	return filter_span(&summary->filter, model, timeout->from, timeout->to) &&
+	       filter_ring(&summary->filter, model, model->scheds.at[timeout->sched].ring) &&
+	       filter_task(&summary->filter, model,
+			   timeout->job == NONE ? NONE : model->jobs.at[timeout->job].task);
+}
+
+static int count_timeouts(struct summary *summary, const struct grouping *grouping)
+{
+	vec_for_each(timeout, &summary->model->timeouts) {
+		u32 number = timeout->hang ? grouping->number_of_job[timeout->job] : NONE;
+
+		if (!has_timeout(summary, timeout))
+			continue;
+		summary->false_timeouts += !timeout->hang;
+		if (number == NONE)
+			continue;
+		summary->clients.at[number].tally.hangs++;
+		if (!vec_add(&summary->hangs))
+			return -ENOMEM;
+		summary->hangs.at[summary->hangs.len - 1] = timeout - summary->model->timeouts.at;
+	}
+	return 0;
+}
+
+static int add_waiter(struct summary *summary, struct waiter waiter)
+{
+	const struct model *model = summary->model;
+
+	if (!filter_task(&summary->filter, model, waiter.task) ||
+	    !filter_span(&summary->filter, model, waiter.since, model->end))
+		return 0;
+	if (!vec_add(&summary->waiters))
+		return -ENOMEM;
+	summary->waiters.at[summary->waiters.len - 1] = waiter;
+	return 0;
+}
+
+static int find_waiters(struct summary *summary)
+{
+	const struct model *model = summary->model;
+
+	vec_for_each(wait, &model->fence_waits)
+		if (wait->open &&
+		    add_waiter(summary, (struct waiter){ wait->from, wait->task, wait->fence, NONE }))
+			return -ENOMEM;
+	for (u32 i = 0; i < model->locks.waits.len; i++) {
+		const struct lock_wait *wait = &model->locks.waits.at[i];
+
+		if (wait->pending &&
+		    add_waiter(summary, (struct waiter){ wait->from, wait->task, NONE, i }))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int compare_clients(const void *left, const void *right, void *model)
+{
+	const struct group *a = left, *b = right;
+
+	return ring_compare(model, a->ring, b->ring) ?: compare(b->tally.busy, a->tally.busy) ?:
+	       compare(b->tally.jobs, a->tally.jobs) ?: compare(a->first, b->first);
+}
+
+/* Sorts the clients, sums them up by ring, and gives each a stretch of the array of values. */
+static int arrange_groups(struct summary *summary, struct grouping *grouping)
+{
+	struct group *ring = NULL;
+
+	grouping->place = calloc(summary->clients.len + 1, sizeof(*grouping->place));
+	if (!grouping->place)
+		return -ENOMEM;
+	if (summary->clients.len)
+		qsort_r(summary->clients.at, summary->clients.len, sizeof(struct group),
+			compare_clients, (void *)summary->model);
+
+	vec_for_each(client, &summary->clients) {
+		grouping->place[client->first] = client - summary->clients.at;
+		client->first = summary->all.jobs;
+		if (!ring || ring->ring != client->ring) {
+			ring = vec_add(&summary->rings);
+			if (!ring)
+				return -ENOMEM;
+			*ring = (struct group){ client->ring, NONE, .first = client->first };
+		}
+		tally_add(&ring->tally, &client->tally);
+		tally_add(&summary->all, &client->tally);
+	}
+	return 0;
+}
+
+/* Each client's values lie at its @first. A ring's are those of its clients, closed up. */
+static void spread_phase(struct summary *summary, enum job_phase phase, s64 *values)
+{
+	struct group *client = summary->clients.at, *end = client + summary->clients.len;
+
+	vec_for_each(ring, &summary->rings) {
+		const struct group *first = client;
+		u32 count = 0;
+
+		for (; client < end && client->ring == ring->ring; client++) {
+			u32 own = client->phases[phase].count;
+
+			client->phases[phase] = spread_of(values + client->first, own);
+			if (client->first != ring->first + count)
+				memmove(values + ring->first + count, values + client->first,
+					own * sizeof(*values));
+			count += own;
+		}
+		ring->phases[phase] = client == first + 1 ? first->phases[phase] :
+				      spread_of(values + ring->first, count);
+	}
+}
+
+static void gather_phases(struct summary *summary, const struct grouping *grouping, int from,
+			  int to, s64 *values)
+{
+	const struct model *model = summary->model;
+
+	for (u32 i = 0; i < model->jobs.len; i++) {
+		u32 number = grouping->number_of_job[i];
+		struct group *client;
+
+		if (number == NONE)
+			continue;
+		client = &summary->clients.at[grouping->place[number]];
+		for (int phase = from; phase < to; phase++) {
+			s64 *own = values + (size_t)(phase - from) * summary->all.jobs + client->first;
+			s64 ns = job_phase_ns(&model->jobs.at[i], phase);
+
+			if (time_known(ns))
+				own[client->phases[phase].count++] = ns;
+		}
+	}
+}
+
+static int spread_phases(struct summary *summary, const struct grouping *grouping)
+{
+	size_t jobs = summary->all.jobs;
+	s64 *values = calloc(jobs + 1, PHASES_AT_ONCE * sizeof(*values));
+
+	if (!values)
+		return -ENOMEM;
+	for (int from = 0; from < JOB_PHASES; from += PHASES_AT_ONCE) {
+		int to = min(from + PHASES_AT_ONCE, (int)JOB_PHASES);
+
+		gather_phases(summary, grouping, from, to, values);
+		for (int phase = from; phase < to; phase++)
+			spread_phase(summary, phase, values + (phase - from) * jobs);
+	}
+	free(values);
+	return 0;
+}
+
+static void forget_device_time(const struct model *model, struct group *group)
+{
+	if (group->ring == NONE || model->rings.at[group->ring].mode != RING_IN_ORDER ||
+	    !group->phases[PHASE_EXECUTION].count)
+		group->tally.busy = TIME_UNKNOWN;
+}
+
+static s64 observed_time(const struct summary *summary)
+{
+	s64 ns = time_between(summary->from, summary->to);
+
+	vec_for_each(gap, &summary->model->gaps[GAP_JOBS].list)
+		ns -= time_between(max(gap->from, summary->from), min(gap->to, summary->to));
+	return ns;
+}
+
+static int summarise(struct summary *summary, struct grouping *grouping)
+{
+	if (!grouping->number_of_job || !vec_reserve(&summary->slowest, SUMMARY_SLOWEST + 1) ||
+	    group_jobs(summary, grouping) || count_timeouts(summary, grouping) ||
+	    find_waiters(summary) || arrange_groups(summary, grouping) ||
+	    spread_phases(summary, grouping))
+		return -ENOMEM;
+
+	vec_for_each(ring, &summary->rings)
+		forget_device_time(summary->model, ring);
+	vec_for_each(client, &summary->clients)
+		forget_device_time(summary->model, client);
+	summary->observed = observed_time(summary);
+	return 0;
+}
+
+int summary_make(struct summary *summary, const struct model *model, const struct filter *filter)
+{
+	struct grouping grouping = { .number_of_job = calloc(model->jobs.len + 1, sizeof(u32)) };
+	int err;
+
+	*summary = (struct summary){
+		.model = model, .filter = *filter,
+		.from = filter_from(filter, model), .to = filter_to(filter, model),
+	};
+	err = summarise(summary, &grouping);
+	map_free(&grouping.numbers);
+	free(grouping.number_of_job);
+	free(grouping.place);
+	return err;
+}
+
+void summary_free(struct summary *summary)
+{
+	vec_free(&summary->rings);
+	vec_free(&summary->clients);
+	vec_free(&summary->slowest);
+	vec_free(&summary->failures);
+	vec_free(&summary->open);
+	vec_free(&summary->hangs);
+	vec_free(&summary->waiters);
+}

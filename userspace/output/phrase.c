@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "output/phrase.h"
+
+struct phrase phrase(const char *fmt, ...)
+{
+	struct phrase out;
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(out.text, sizeof(out.text), fmt, args);
+	va_end(args);
+	return out;
+}
+
+struct phrase phrase_ring(const struct model *model, u32 ring)
+{
+	const char *dev = ring == NONE ? NULL : model_name(model, model->rings.at[ring].dev);
+	const char *name = ring == NONE ? NULL : model_name(model, model->rings.at[ring].name);
+
+	return phrase("%.60s%s%.60s", dev ?: "", dev ? " " : "", name ?: "an unknown ring");
+}
+
+struct phrase phrase_task(const struct model *model, u32 task)
+{
+	const char *comm = task_comm(model, task);
+
+	if (task == NONE)
+		return phrase("an unknown task");
+	if (!comm)
+		return phrase("pid %d", task_pid(model, task));
+	return phrase("%.60s (pid %d)", comm, task_pid(model, task));
+}
+
+struct phrase phrase_job(const struct model *model, u32 index)
+{
+	const struct job *job;
+	u32 client, ring;
+
+	if (index == NONE)
+		return phrase("a job that the trace does not show");
+	job = &model->jobs.at[index];
+	client = job_client(model, job);
+	ring = job_ring(model, job);
+	return phrase("job %s%s%s%s%s", fence_text(job->fence).text,
+		     client == NONE ? "" : " of ", client == NONE ? "" : phrase_task(model, client).text,
+		     ring == NONE ? "" : " on ", ring == NONE ? "" : phrase_ring(model, ring).text);
+}
+
+struct phrase phrase_fence(const struct model *model, u32 index)
+{
+	const struct fence *fence;
+
+	if (index == NONE)
+		return phrase("a fence");
+	fence = &model->fences.at[index];
+	if (fence->job != NONE)
+		return phrase_job(model, fence->job);
+	if (!fence->driver)
+		return phrase("fence %s", fence_text(fence->id).text);
+	return phrase("fence %s (%.60s)", fence_text(fence->id).text, model_name(model, fence->driver));
+}
+
+struct phrase phrase_obstacle(const struct model *model, u32 index)
+{
+	const struct job *job = &model->jobs.at[index];
+	struct obstacle obstacle = obstacle_of(model, index);
+
+	switch (obstacle.kind) {
+	case OBSTACLE_DEPENDENCY:
+		return phrase("depends on %s", phrase_job(model, obstacle.job).text);
+	case OBSTACLE_FENCE:
+		return phrase("depends on %s", phrase_fence(model, obstacle.fence).text);
+	case OBSTACLE_CONTEXT:
+		return phrase("follows job %s in its context",
+			     fence_text(obstacle_fence(model, &obstacle)).text);
+	case OBSTACLE_RING:
+		return phrase("is behind %s", phrase_job(model, obstacle.job).text);
+	default:
+		break;
+	}
+	if (job->flags & JOB_RAN)
+		return phrase(job->flags & JOB_HUNG ? "hangs on the hardware" : "is on the hardware");
+	return phrase(time_known(job->ready) ? "is ready, and waits for the scheduler" :
+					      "waits for something that the trace does not show");
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How every command names things in a sentence. The caller makes the text safe to show. */
+#ifndef OUTPUT_PHRASE_H
+#define OUTPUT_PHRASE_H
+
+#include "analysis/obstacle.h"
+
+/* Returned by value, like struct short_text; very long names are cut. */
+struct phrase {
+	char text[320];
+};
+
+__printf(1, 2) struct phrase phrase(const char *fmt, ...);
+
+/* Each takes an index or NONE. */
+
+/* "card0 gfx" */
+struct phrase phrase_ring(const struct model *model, u32 ring);
+/* "blender (pid 2210)" */
+struct phrase phrase_task(const struct model *model, u32 task);
+/* "job 57:13 of blender (pid 2210) on card0 gfx", less what the trace does not say */
+struct phrase phrase_job(const struct model *model, u32 job);
+/* "fence 9:1 (vgem)", or phrase_job() if it is a job's */
+struct phrase phrase_fence(const struct model *model, u32 fence);
+/* "waits for job ..., its dependency" or "is on the hardware", of an open job */
+struct phrase phrase_obstacle(const struct model *model, u32 job);
+
+#endif
