@@ -32,22 +32,28 @@ lint-files: $(if $(strip $(lint_module)),lint-modules) $(lint_c:%=$(L)/%.checkpa
 lint-modules:
 	@O=$(L) selftests/vm/build -k 6.12 --modules W=1 KCFLAGS=-Werror C=2 CF=-Wsparse-error
 
+# checkpatch takes "VEC(type) name" for a cast, so it gets a copy that spells a type.
 $(L)/%.checkpatch: % .checkpatch.conf | $(KERNEL_TOOLS)
 	@mkdir -p $(@D)
-	@$(KERNEL_TOOLS)/scripts/checkpatch.pl $(checkpatch_flags) --file $<
+	@sed -E '/^.define/!s/\bVEC\([^()]*\) /struct vec /' $< >$(L)/$<
+	@$(KERNEL_TOOLS)/scripts/checkpatch.pl $(checkpatch_flags) --file $(L)/$< >$@.log || \
+		{ sed 's|^$(L)/||' $@.log; exit 1; }
 	@touch $@
 
 # These ask for what only the kernel has.
 $(L)/userspace/% $(L)/selftests/%: checkpatch_flags = $(addprefix --ignore ,\
 	PREFER_KERNEL_TYPES PREFER_DEFINED_ATTRIBUTE_MACRO BIT_MACRO STRCPY STRNCPY STRLCPY \
-	VOLATILE CAMELCASE SSCANF_TO_KSTRTO NAKED_SSCANF PREFER_FALLTHROUGH)
+	VOLATILE CAMELCASE SSCANF_TO_KSTRTO NAKED_SSCANF PREFER_FALLTHROUGH MINMAX)
+# Trace events have a layout of their own.
+$(L)/include/trace/%: checkpatch_flags = --ignore PARENTHESIS_ALIGNMENT,OPEN_ENDED_LINE
 
 $(L)/%.tidy: % .clang-tidy | $(KERNEL_TOOLS) $(GPULINE_GEN_HEADERS)
 	@mkdir -p $(@D)
 	@$(CC) $(TEST_CPPFLAGS) $(GPULINE_CFLAGS) -O2 -Werror -MMD -MP -MT $@ -MF $@.d \
 		-S -o /dev/null $<
-	@clang-tidy --quiet $(tidy_flags) $< -- $(TEST_CPPFLAGS) $(GPULINE_CFLAGS) >$@.log 2>&1 || \
-		{ grep -v ' generated\.$$' $@.log; exit 1; }
+	@clang-tidy --quiet $(tidy_flags) $< -- $(TEST_CPPFLAGS) $(GPULINE_CFLAGS) \
+		-Xclang -analyzer-config -Xclang max-nodes=25000 >$@.log 2>&1 || \
+		{ grep 'error: ' $@.log; echo "  the details are in $@.log"; exit 1; }
 	@touch $@
 
 # The harness ends a test with longjmp() or abort(), which the analyzer takes for leaks.

@@ -17,7 +17,7 @@ install_modules()
 {
 	local module
 
-	rm -rf "$1/lib"
+	rm -rf "${1:?}/lib"
 	cp -r "$kernel/lib" "$1"
 	mkdir "$1/lib/modules/$release/updates"
 	ln -s "$kernel/kdir" "$1/lib/modules/$release/build"
