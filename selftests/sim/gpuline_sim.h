@@ -17,7 +17,10 @@
 #define SIM_DEVICES		2	/* "gpuline_sim.0" and "gpuline_sim.1" */
 #define SIM_WAIT_SECONDS	60	/* then an ioctl that waits fails with ETIME */
 
-/* Each device has these rings.  A ring feeds one engine, which runs one job at a time. */
+/*
+ * Each device has these rings.  A ring feeds one engine, which runs one job at a time.
+ * From Linux 6.17 the kernel's own gpu_scheduler events crash on the nodev ring.
+ */
 enum sim_ring {
 	SIM_RING_GFX,		/* "gfx": holds two jobs */
 	SIM_RING_COMPUTE,	/* "compute": holds four */
@@ -25,7 +28,7 @@ enum sim_ring {
 	SIM_RING_VIDEO0,	/* "video": holds two */
 	SIM_RING_VIDEO1,	/* "video" again: only sched_id tells the two apart */
 	SIM_RING_NODEV,		/* "nodev": holds two; its scheduler has no struct device */
-	SIM_RING_DIRECT,	/* "direct": no drm_sched; reports through linux/gpuline.h */
+	SIM_RING_DIRECT,	/* "direct": holds one; no drm_sched, but linux/gpuline.h */
 	SIM_RINGS
 };
 
@@ -220,10 +223,12 @@ struct sim_info {
 #define SIM_IOCTL_RESV_HOLD	SIM_IOW(9, sim_time)
 /* Waits until a task is in SIM_IOCTL_RESV_HOLD with the lock. */
 #define SIM_IOCTL_RESV_WAIT	SIM_IO(10)
-/* Starts the one display, CRTC 0, with this period; 0 stops it. */
+/* Starts the device's display, CRTC 0, with this period; 0 stops it. */
 #define SIM_IOCTL_VBLANK_SET	SIM_IOW(11, sim_time)
 /* Waits for the next vblank, and returns its time on CLOCK_MONOTONIC. */
 #define SIM_IOCTL_VBLANK_WAIT	SIM_IOWR(12, sim_time)
 #define SIM_IOCTL_FENCE_INFO	SIM_IOWR(13, sim_fence_info)
+/* Waits in dma_fence_wait(), as drivers do, for the sync_file whose descriptor is the id. */
+#define SIM_IOCTL_FENCE_WAIT	SIM_IOW(14, sim_id)
 
 #endif

@@ -108,7 +108,12 @@ int sim_fence_signal(const struct sim_fence *fence);
 /* A dma_fence_array, if two or more of the fences are unsignalled and differ in context. */
 int sim_fence_merge(struct sim_fence *merged, const struct sim_fence *const *fences, size_t count);
 int sim_fence_wait(const struct sim_fence *fence);
-/* 0 while unsignalled, 1 after success, or the error that userspace sees on the fence. */
+/* The same through dma_fence_wait(), which has trace events; poll() has none. */
+int sim_fence_wait_in_driver(const struct sim_fence *fence, const struct sim_dev *dev);
+/*
+ * 0 while unsignalled, 1 after success, or the error that userspace sees.  Older kernels
+ * read the scheduler's name for this, so a SIM_QUEUE_OWN_SCHED queue must still exist.
+ */
 int sim_fence_status(const struct sim_fence *fence);
 void sim_fence_close(struct sim_fence *fence);
 

@@ -127,6 +127,11 @@ int sim_fence_wait(const struct sim_fence *fence)
 	return pollfd.revents & POLLIN ? 0 : -EBADF;
 }
 
+int sim_fence_wait_in_driver(const struct sim_fence *fence, const struct sim_dev *dev)
+{
+	return sim_ioctl(dev->fd, SIM_IOCTL_FENCE_WAIT, &(struct sim_id){ .id = fence->fd });
+}
+
 int sim_fence_status(const struct sim_fence *fence)
 {
 	struct sync_file_info info = {};
