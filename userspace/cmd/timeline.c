@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <strings.h>
+#include <unistd.h>
+
+#include "cmd/cmd.h"
+#include "output/lanes.h"
+#if __has_include("output/html.h")
+#include "output/html.h"
+#else
+#define html_write(...) -ENOSYS
+#endif
+#if __has_include("output/perfetto.h")
+#include "output/perfetto.h"
+#else
+#define perfetto_write(...) -ENOSYS
+#endif
+
+static bool has_suffix(const char *path, const char *suffix)
+{
+	const char *dot = strrchr(path, '.');
+
+	return dot && !strcasecmp(dot, suffix);
+}
+
+static bool is_page(const char *path)
+{
+	return has_suffix(path, ".html") || has_suffix(path, ".htm");
+}
+
+static const char *opt_output(const char *arg, void *value)
+{
+	if (!is_page(arg) && !has_suffix(arg, ".pftrace") && !has_suffix(arg, ".perfetto-trace"))
+		return "a name that ends in .html or .pftrace";
+	return opt_string(arg, value);
+}
+
+/* Beside @path, so that a file of that name survives until the new one is whole. */
+static FILE *create_draft(const char *path, char **draft)
+{
+	if (asprintf(draft, "%s.%d.tmp", path, getpid()) < 0) {
+		*draft = NULL;
+		return NULL;
+	}
+	return fopen(*draft, "wxe");
+}
+
+static int write_file(struct trace *trace, const struct filter *filter, const char *title,
+		      const char *path)
+{
+	char *draft;
+	FILE *out = create_draft(path, &draft);
+	bool written = out;
+	int err = 0;
+
+	if (out) {
+		err = is_page(path) ? html_write(out, trace->model, filter, title, &trace->diag) :
+				      perfetto_write(out, trace->model, filter, &trace->diag);
+		written = !ferror(out);
+		written = !fclose(out) && written && (err || !rename(draft, path));
+	}
+	if (!written)
+		err = diag_error(&trace->diag, -EIO, "cannot write %s: %s", path, strerror(errno));
+	if (out && err)
+		unlink(draft);
+	free(draft);
+	return err;
+}
+
+static int draw(const struct model *model, const struct filter *filter, int width)
+{
+	struct summary summary;
+	int err = summary_make(&summary, model, filter) ?:
+		  lanes_write(&summary, width ?: terminal_width(), terminal_has_colour(), stdout);
+
+	summary_free(&summary);
+	return err;
+}
+
+int cmd_timeline(int argc, char **argv)
+{
+	struct filter filter = FILTER_ALL;
+	const char *path, *output = NULL;
+	struct trace trace = {};
+	s32 width = 0;
+	const struct opt options[] = {
+		{ 'o', "output", "FILE", "write a page (FILE.html) or a Perfetto trace (FILE.pftrace)",
+		  opt_output, &output },
+		{ 'w', "width", "COLUMNS", "draw this wide (default: as the terminal)", opt_int, &width },
+		{}
+	};
+	const struct usage usage = {
+		.synopsis = "[OPTIONS] [FILE]",
+		.description = "Draw each ring over time, with who used it and who waited for it.",
+		.options = options, .input = &path, .filter = &filter,
+	};
+	int err;
+
+	options_parse(argc, argv, &usage);
+	err = trace_load_jobs(&trace, path, output ? EVENTS_ALL : BIT(EVENT_LOCK_PENDING), &filter);
+	if (!err)
+		err = output ? write_file(&trace, &filter, basename(trace_title(path)), output) :
+			       draw(trace.model, &filter, width);
+	return trace_finish(&trace, err);
+}
