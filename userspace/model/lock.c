@@ -1,6 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/internal.h"
 
+const char *lock_type_name(u32 flags)
+{
+	static const char * const names[LOCK_KIND + 1] = {
+		[0] = "semaphore",
+		[GPULINE_LOCK_SPIN] = "spinlock",
+		[GPULINE_LOCK_SPIN | GPULINE_LOCK_READ] = "rwlock:R",
+		[GPULINE_LOCK_SPIN | GPULINE_LOCK_WRITE] = "rwlock:W",
+		[GPULINE_LOCK_MUTEX] = "mutex",
+		[GPULINE_LOCK_READ] = "rwsem:R",
+		[GPULINE_LOCK_WRITE] = "rwsem:W",
+		[GPULINE_LOCK_PERCPU | GPULINE_LOCK_READ] = "percpu-rwsem:R",
+		[GPULINE_LOCK_PERCPU | GPULINE_LOCK_WRITE] = "percpu-rwsem:W",
+		[GPULINE_LOCK_RT] = "rtmutex",
+		[GPULINE_LOCK_RT | GPULINE_LOCK_READ] = "rt-rwlock:R",
+		[GPULINE_LOCK_RT | GPULINE_LOCK_WRITE] = "rt-rwlock:W",
+	};
+
+	return names[flags & LOCK_KIND];
+}
+
 static bool stack_equal(const struct locks *locks, u32 index, const struct event_lock *event)
 {
 	const struct lock_stack *stack = &locks->stacks.at[index];
@@ -18,8 +38,8 @@ static int stack_get(struct locks *locks, const struct event_lock *event, u32 *i
 	*index = NONE;
 	if (!event->depth)
 		return 0;
-	for (u32 i = 0; i < event->depth; i++)
-		hash = hash_pair(hash, (u64)event->stack[i].function << 32 | event->stack[i].offset);
+	for (const struct stack_frame *at = event->stack; at < event->stack + event->depth; at++)
+		hash = hash_pair(hash, (u64)at->function << 32 | at->offset);
 	for (rank = 0; (*index = map_get(&locks->stack_map, hash, rank)) != NONE; rank++)
 		if (stack_equal(locks, *index, event))
 			return 0;

@@ -3,9 +3,14 @@
 #ifndef MODEL_LOCK_H
 #define MODEL_LOCK_H
 
+#include <linux/gpuline.h>
+
 #include "input/event.h"
 #include "util/map.h"
 #include "util/vec.h"
+
+/* The bits of a wait's flags that say what kind of lock it is. */
+#define LOCK_KIND	0xff
 
 struct model;
 
@@ -35,6 +40,20 @@ struct locks {
 	VEC(struct stack_frame) frames;
 	struct map stack_map;
 };
+
+/* Such as "mutex" or "rwsem:R", for a wait's flags; NULL for a kind that is not known. */
+const char *lock_type_name(u32 flags);
+
+static inline s64 lock_wait_ns(const struct lock_wait *wait)
+{
+	return wait->to - wait->from;
+}
+
+/* The task that waited: NONE for an interrupt, which only ran on top of wait->task. */
+static inline u32 lock_waiter(const struct lock_wait *wait)
+{
+	return wait->flags & GPULINE_LOCK_IRQ ? NONE : wait->task;
+}
 
 /* For model/ alone. */
 int locks_add(struct model *model, const struct event *event);
