@@ -21,7 +21,9 @@ typedef int64_t s64;
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(a)		(sizeof(a) / sizeof(*(a)))
 #endif
+#ifndef __printf
 #define __printf(fmt, args)	__attribute__((__format__(__printf__, fmt, args)))
+#endif
 
 /* Each use gets variables of its own, so that the three below can nest. */
 #define PASTE_(a, b)		a##b
