@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+// The canvas, the theme's colours, and the few shapes that everything is drawn with.
+"use strict";
+
+const FONT = "11px system-ui, sans-serif";
+/** @type {Record<string, string>} The causes whose colour goes by another name. */
+const CAUSE_COLOURS = { cpu: "runnable", sleep: "other", execution: "other", device: "other" };
+
+class Brush {
+	/**
+	 * @param {HTMLCanvasElement} canvas
+	 * @param {Trace} trace
+	 * @param {Layout} layout
+	 */
+	constructor(canvas, trace, layout) {
+		const context = canvas.getContext("2d", { alpha: false });
+
+		if (!context)
+			throw new Error("the browser gave it no canvas");
+		this.canvas = canvas;
+		this.context = context;
+		this.trace = trace;
+		/** @type {Map<string, string>} */
+		this.colours = new Map();
+		/** @type {string[]} */
+		this.palette = [];
+		/** @type {Map<number, number>} Each client's place in the palette. */
+		this.clients = new Map(layout.groups
+			.filter(group => group.kind === "client" && group.owner >= 0)
+			.map((group, index) => [group.owner, index]));
+		this.stripes = this.makeStripes();
+	}
+
+	/** @returns {CanvasPattern | string} */
+	makeStripes() {
+		const tile =
+			Object.assign(document.createElement("canvas"), { width: 6, height: 6 });
+		const context = tile.getContext("2d");
+
+		for (let i = 0; context && i < 6; i++) {
+			context.fillStyle = "#ffffff90";
+			context.fillRect(i, 5 - i, 1, 1);
+		}
+		return this.context.createPattern(tile, "repeat") || "transparent";
+	}
+
+	loadTheme() {
+		this.colours.clear();
+		this.palette = this.colour("clients").split(" ");
+	}
+
+	/**
+	 * @param {string} name A property of style.css.
+	 * @returns {string}
+	 */
+	colour(name) {
+		let colour = this.colours.get(name);
+
+		if (!colour) {
+			const style = getComputedStyle(document.documentElement);
+
+			colour = (style.getPropertyValue(`--${name}`) ||
+				  style.getPropertyValue("--unknown")).trim();
+			this.colours.set(name, colour);
+		}
+		return colour;
+	}
+
+	/**
+	 * @param {number} owner
+	 * @returns {string}
+	 */
+	ownerColour(owner) {
+		const index = this.clients.get(owner);
+
+		return index === undefined ? this.colour("other") :
+			this.palette[index % this.palette.length];
+	}
+
+	/**
+	 * @param {number} job
+	 * @returns {string}
+	 */
+	jobColour(job) {
+		return this.trace.failed(job) ? this.colour("timeout") :
+			this.ownerColour(this.trace.jobs.owner[job]);
+	}
+
+	/**
+	 * @param {number} span
+	 * @returns {string}
+	 */
+	spanColour(span) {
+		const { spans, texts } = this.trace;
+		const job = this.trace.jobOf(span);
+		const style = texts[spans.style[span]];
+
+		if (job >= 0)
+			return this.jobColour(job);
+		return style === "turn" ? this.ownerColour(spans.owner[span]) : this.colour(style);
+	}
+
+	/**
+	 * @param {Segment} segment
+	 * @returns {string}
+	 */
+	segmentColour(segment) {
+		if (isOnGpu(segment) && segment.cause !== "timeout")
+			return this.ownerColour(this.trace.jobs.owner[segment.job]);
+		return this.colour(CAUSE_COLOURS[segment.cause] || segment.cause);
+	}
+
+	/**
+	 * Starts a picture.
+	 * @param {View} view
+	 */
+	begin({ width, height }) {
+		const { canvas, context } = this;
+		const ratio = window.devicePixelRatio;
+		const size = {
+			width: Math.round(width * ratio),
+			height: Math.round(height * ratio)
+		};
+
+		if (canvas.width !== size.width || canvas.height !== size.height) {
+			Object.assign(canvas, size);
+			Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
+		}
+		context.setTransform(ratio, 0, 0, ratio, 0, 0);
+		context.font = FONT;
+		context.textBaseline = "middle";
+		this.box(this.colour("back"), 0, 0, width, height);
+	}
+
+	/**
+	 * @param {string | CanvasPattern} fill
+	 * @param {number} x
+	 * @param {number} y
+	 * @param {number} width
+	 * @param {number} height
+	 * @param {number} [alpha]
+	 */
+	box(fill, x, y, width, height, alpha = 1) {
+		this.context.globalAlpha = alpha;
+		this.context.fillStyle = fill;
+		this.context.fillRect(x, y, width, height);
+		this.context.globalAlpha = 1;
+	}
+
+	/**
+	 * Writes as much as fits, centred on y.
+	 * @param {string} colour A property of style.css.
+	 * @param {string} text
+	 * @param {number} x
+	 * @param {number} y
+	 * @param {number} room
+	 */
+	text(colour, text, x, y, room) {
+		if (room < 22)
+			return;
+
+		// No letter is under two pixels wide, and a name may be of any length.
+		const start = text.slice(0, room / 2);
+		const width = this.context.measureText(start).width;
+		const fits = Math.floor(start.length * (room - 10) / width);
+
+		this.context.fillStyle = this.colour(colour);
+		this.context.fillText(width > room ? `${start.slice(0, fits)}\u2026` : start,
+				      x, y + 0.5, room);
+	}
+
+	/**
+	 * Draws only inside a rectangle.
+	 * @param {number} x
+	 * @param {number} y
+	 * @param {number} width
+	 * @param {number} height
+	 * @param {() => void} draw
+	 */
+	within(x, y, width, height, draw) {
+		this.context.save();
+		this.context.beginPath();
+		this.context.rect(x, y, width, height);
+		this.context.clip();
+		draw();
+		this.context.restore();
+	}
+}

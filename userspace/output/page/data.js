@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+// The tables that html_data.c wrote. Times are nanoseconds from the start of the trace, words are
+// indices into texts, and -1 refers to nothing. An "owner" is a process, and picks a colour.
+"use strict";
+
+/**
+ * @template {string} Column
+ * @typedef {Record<Column, Float64Array> & {length: number}} Table
+ */
+
+/**
+ * @typedef {object} Tables
+ * @property {Table<"title"|"facts"|"from"|"to"|"jobs">} about One row.
+ * @property {Table<"text">} warnings
+ * @property {Table<"name"|"kind"|"owner">} groups
+ * @property {Table<"name"|"note"|"kind"|"group"|"task"|"lanes"|"spans">} tracks In the order shown.
+ * @property {Table<"from"|"to"|"lane"|"label"|"style"|"facts"|"owner"|"job">} spans
+ *	By track, then by start. The label of a counter's span is its value.
+ * @property {Table<"fence"|"client"|"owner"|"state"|"facts"|"from"|"to"|"whole"|"phases"|
+ *	"step">} jobs From its first event to its last; whole if those are its queueing and its end.
+ * @property {Table<"phase"|"from"|"to">} phases By job.
+ * @property {Table<"job"|"on"|"fence"|"note">} deps By the job that waits.
+ * @property {Table<"from"|"next"|"via"|"idle"|"cause"|"job"|"fence"|"note">} steps
+ *	The links of analysis/path.h.
+ * @property {Table<"job"|"answer">} worst
+ * @property {Table<"name"|"answer"|"from"|"to"|"segments">} frames The worst.
+ * @property {Table<"from"|"to"|"cause"|"job"|"task"|"fence"|"words">} segments By frame.
+ * @property {string[]} texts
+ */
+
+/** @typedef {{from: number, to: number}} Interval */
+
+/** @type {Record<string, {name: string, colour: string}>} Without a colour, it is the client's. */
+const PHASES = {
+	dependency: { name: "dependency", colour: "dependency" },
+	scheduler: { name: "scheduler", colour: "scheduler" },
+	wait: { name: "dependency or scheduler", colour: "wait" },
+	hw_queue: { name: "hardware queue", colour: "queue" },
+	execution: { name: "execution (estimated)", colour: "" },
+	device: { name: "in the device, executing or waiting", colour: "" },
+};
+
+/**
+ * @param {{columns: string, values: number[]}} stored Rows of differences from the row above.
+ * @returns {object}
+ */
+function decodeTable({ columns, values }) {
+	const names = columns.split(" ");
+	const length = values.length / names.length;
+
+	return Object.fromEntries([["length", length], ...names.map((name, offset) => {
+		const column = new Float64Array(length);
+
+		for (let row = 0, sum = 0; row < length; row++)
+			column[row] = sum += values[row * names.length + offset];
+		return [name, column];
+	})]);
+}
+
+/**
+ * @param {string} base64
+ * @returns {Promise<Tables>}
+ */
+async function unpackTables(base64) {
+	const Inflate = Reflect.get(window, "DecompressionStream");
+	const binary = atob(base64);
+	const bytes = new Uint8Array(binary.length);
+
+	if (!Inflate)
+		throw new Error("it needs Chrome 86, Firefox 113, Safari 16.4 or later");
+	for (let i = 0; i < bytes.length; i++)
+		bytes[i] = binary.charCodeAt(i);
+
+	const stream = new Blob([bytes]).stream().pipeThrough(new Inflate("deflate"));
+	const tables = await new Response(stream).json();
+
+	for (const name of Object.keys(tables))
+		if (name !== "texts")
+			tables[name] = decodeTable(tables[name]);
+	return tables;
+}
+
+/**
+ * Where each row's children begin, given how many each has; one more entry ends the last.
+ * @param {Float64Array} counts
+ * @returns {Float64Array}
+ */
+function offsetsOf(counts) {
+	const offsets = new Float64Array(counts.length + 1);
+
+	for (let i = 0; i < counts.length; i++)
+		offsets[i + 1] = offsets[i] + counts[i];
+	return offsets;
+}
+
+/** The tables, and the look-ups across them. */
+class Trace {
+	/** @param {Tables} tables */
+	constructor(tables) {
+		this.tables = tables;
+		this.texts = tables.texts;
+		this.spans = tables.spans;
+		this.jobs = tables.jobs;
+		this.from = tables.about.from[0];
+		this.to = Math.max(tables.about.to[0], this.from + 1000);
+		this.firstSpan = offsetsOf(tables.tracks.spans);
+		this.firstPhase = offsetsOf(tables.jobs.phases);
+		this.firstSegment = offsetsOf(tables.frames.segments);
+		/** Each job's span on its client's track, and on its ring's. */
+		this.lifeSpan = new Int32Array(this.jobs.length).fill(-1);
+		this.ringSpan = new Int32Array(this.jobs.length).fill(-1);
+		/** @type {Map<string, number>} The spans of foreign fences, by label. */
+		this.fenceSpan = new Map();
+		for (let track = 0; track < tables.tracks.length; track++)
+			this.indexTrack(track);
+	}
+
+	/** @param {number} track */
+	indexTrack(track) {
+		const kind = this.texts[this.tables.tracks.kind[track]];
+
+		for (let span = this.firstSpan[track]; span < this.firstSpan[track + 1]; span++) {
+			if (kind === "jobs")
+				this.lifeSpan[this.spans.job[span]] = span;
+			else if (kind === "ring")
+				this.ringSpan[this.spans.job[span]] = span;
+			else if (kind === "fences")
+				this.fenceSpan.set(this.texts[this.spans.label[span]], span);
+		}
+	}
+
+	/**
+	 * @param {number} span
+	 * @returns {number}
+	 */
+	trackOf(span) {
+		return firstAbove(this.firstSpan, 0, this.firstSpan.length, span) - 1;
+	}
+
+	/**
+	 * The job that the span is, as opposed to one that it mentions; or -1.
+	 * @param {number} span
+	 * @returns {number}
+	 */
+	jobOf(span) {
+		return this.spans.label[span] ? -1 : this.spans.job[span];
+	}
+
+	/**
+	 * The span that best stands for a job; -1 if the page has it only for another's path.
+	 * @param {number} job
+	 * @returns {number}
+	 */
+	spanOf(job) {
+		return this.ringSpan[job] >= 0 ? this.ringSpan[job] : this.lifeSpan[job];
+	}
+
+	/**
+	 * @param {string} fence
+	 * @returns {number}
+	 */
+	spanOfFence(fence) {
+		const span = this.fenceSpan.get(`fence ${fence}`);
+
+		return span === undefined ? -1 : span;
+	}
+
+	/**
+	 * @param {string} fence
+	 * @returns {number}
+	 */
+	findJob(fence) {
+		return this.jobs.fence.lastIndexOf(this.texts.indexOf(fence));
+	}
+
+	/**
+	 * @param {number} job
+	 * @returns {string}
+	 */
+	jobName(job) {
+		return `${this.texts[this.jobs.client[job]]} ${this.texts[this.jobs.fence[job]]}`;
+	}
+
+	/**
+	 * @param {number} span
+	 * @returns {string}
+	 */
+	spanName(span) {
+		const job = this.jobOf(span);
+
+		return job >= 0 ? this.jobName(job) : this.texts[this.spans.label[span]];
+	}
+
+	/**
+	 * @param {number} job
+	 * @returns {boolean}
+	 */
+	failed(job) {
+		const state = this.texts[this.jobs.state[job]];
+
+		return state === "failed" || state === "hung" || state === "killed";
+	}
+
+	/**
+	 * @param {number} job
+	 * @returns {boolean}
+	 */
+	hasDeviceTime(job) {
+		return this.phase(this.firstPhase[job + 1] - 1) === PHASES.device;
+	}
+
+	/**
+	 * @param {number} row In phases.
+	 * @returns {{name: string, colour: string}}
+	 */
+	phase(row) {
+		return PHASES[this.texts[this.tables.phases.phase[row]]];
+	}
+
+	/**
+	 * The rows of deps in which the job waits, or is waited for.
+	 * @param {number} job
+	 * @param {"job" | "on"} side
+	 * @returns {number[]}
+	 */
+	depsOf(job, side) {
+		const column = this.tables.deps[side];
+		const rows = [];
+
+		for (let at = column.indexOf(job); at >= 0; at = column.indexOf(job, at + 1))
+			rows.push(at);
+		return rows;
+	}
+
+	/**
+	 * @param {number} text Lines of a key, a tab and a value.
+	 * @returns {string[][]}
+	 */
+	facts(text) {
+		return this.texts[text].split("\n").slice(0, -1).map(line => line.split("\t"));
+	}
+}

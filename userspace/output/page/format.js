@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+// Numbers as people read them, and the one way that text enters the document.
+"use strict";
+
+/** @type {[number, string][]} */
+const UNITS = [[1e9, "s"], [1e6, "ms"], [1e3, "\u00b5s"]];
+
+/**
+ * Three significant digits and a unit.
+ * @param {number} ns
+ * @returns {string}
+ */
+function formatDuration(ns) {
+	for (const [size, unit] of UNITS) {
+		const value = ns / size;
+		const digits = value < 999.5 ? value.toPrecision(3) : Math.round(value);
+
+		if (value >= 0.9995)
+			return `${digits} ${unit}`;
+	}
+	return `${Math.round(ns)} ns`;
+}
+
+/**
+ * Seconds from the start of the trace, as --from takes them.
+ * @param {number} ns
+ * @param {number} [step] The smallest difference that must show.
+ * @returns {string}
+ */
+function formatTime(ns, step = 1000) {
+	return `${(ns / 1e9).toFixed(clamp(Math.ceil(9 - Math.log10(step) - 1e-9), 0, 9))} s`;
+}
+
+/**
+ * @param {number} count
+ * @param {string} one
+ * @param {string} [many]
+ * @returns {string}
+ */
+function formatCount(count, one, many = `${one}s`) {
+	return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+}
+
+/**
+ * @param {number} value
+ * @param {number} low
+ * @param {number} high
+ * @returns {number}
+ */
+function clamp(value, low, high) {
+	return Math.max(low, Math.min(high, value));
+}
+
+/**
+ * The first index in begin..end whose value is above the limit, in a rising array.
+ * @param {Float64Array} values
+ * @param {number} begin
+ * @param {number} end
+ * @param {number} limit
+ * @returns {number}
+ */
+function firstAbove(values, begin, end, limit) {
+	while (begin < end) {
+		const middle = (begin + end) >>> 1;
+
+		if (values[middle] > limit)
+			end = middle;
+		else
+			begin = middle + 1;
+	}
+	return begin;
+}
+
+/**
+ * Strings become text nodes, never markup.
+ * @param {string} tag
+ * @param {string} className
+ * @param {(Node | string)[]} children
+ * @returns {HTMLElement}
+ */
+function element(tag, className, ...children) {
+	const made = document.createElement(tag);
+
+	made.className = className;
+	made.append(...children);
+	return made;
+}
+
+/**
+ * @param {string} id
+ * @returns {HTMLElement}
+ */
+function byId(id) {
+	const found = document.getElementById(id);
+
+	if (!found)
+		throw new Error(`the page lacks its element "${id}"`);
+	return found;
+}

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+// The mouse and the keyboard.
+"use strict";
+
+/** How far the pointer may move in a click, and may miss a span by. */
+const SLACK = 3;
+
+/**
+ * @typedef {object} Hit What is under the pointer.
+ * @property {number} [span]
+ * @property {Segment} [segment]
+ * @property {Row} [row] Its name.
+ * @property {Group} [group] Its name.
+ */
+
+/**
+ * @typedef {object} Drag
+ * @property {"pan" | "measure" | "overview"} mode
+ * @property {number} x Where it began.
+ * @property {number} y
+ * @property {number} time
+ * @property {number} scroll
+ * @property {boolean} moved
+ */
+
+class Input {
+	/** @param {App} app */
+	constructor(app) {
+		this.app = app;
+		this.view = app.view;
+		this.box = /** @type {HTMLInputElement} */ (byId("search"));
+		this.help = /** @type {HTMLDialogElement} */ (byId("keys"));
+		/** @type {Drag | null} */
+		this.drag = null;
+		/** Where the pointer is over the spans, for the keys that zoom; or NaN. */
+		this.x = NaN;
+	}
+
+	listen() {
+		const { app, box, app: { brush: { canvas } } } = this;
+
+		canvas.addEventListener("pointerdown", event => this.press(event));
+		canvas.addEventListener("pointermove", event => this.move(event));
+		canvas.addEventListener("pointerup", event => this.release(event));
+		canvas.addEventListener("pointercancel", () => this.drag = null);
+		canvas.addEventListener("pointerleave", () => this.leave());
+		canvas.addEventListener("wheel", event => this.wheel(event), { passive: false });
+		canvas.addEventListener("dblclick", event => {
+			if (event.offsetX >= this.view.left)
+				app.frameSelection();
+		});
+		document.addEventListener("keydown", event => this.key(event));
+		box.addEventListener("input", () => app.find(box.value));
+		byId("fit").addEventListener("click", () => app.fit());
+		byId("theme").addEventListener("click", () => app.setDark(!app.dark));
+		byId("help").addEventListener("click", () => this.help.showModal());
+		byId("close").addEventListener("click", () => this.help.close());
+	}
+
+	/**
+	 * @param {MouseEvent} event
+	 * @returns {Hit}
+	 */
+	hit({ offsetX: x, offsetY: y }) {
+		const { view, app: { layout, chosen } } = this;
+		const time = view.time(x);
+		/** @type {(part: Segment) => boolean} */
+		const covers = part => part.from <= time && time < part.to;
+
+		if (y < AXIS_END || (y < PATH_END && x < view.left))
+			return {};
+		if (y < PATH_END)
+			return { segment: (chosen ? chosen.path : []).find(covers) };
+
+		const depth = y - view.y(0);
+		const { group, row } = layout.at(depth);
+
+		if (!row || x < view.left)
+			return row ? { row } : { group };
+
+		const span = layout.spanAt(row, depth, time, SLACK * view.nsPerPixel);
+
+		return span < 0 ? {} : { span };
+	}
+
+	/** @param {PointerEvent} event */
+	press(event) {
+		const { offsetX: x, offsetY: y } = event;
+		const measures = event.shiftKey || y < AXIS_END;
+
+		if (event.button)
+			return;
+		this.app.brush.canvas.setPointerCapture(event.pointerId);
+		this.drag = {
+			mode: y < OVERVIEW_END ? "overview" : measures ? "measure" : "pan",
+			x, y,
+			time: this.view.time(x),
+			scroll: this.view.scroll,
+			moved: false,
+		};
+	}
+
+	/** @param {PointerEvent} event */
+	move(event) {
+		const { app, view, drag } = this;
+		const { offsetX: x, offsetY: y } = event;
+
+		this.x = x >= view.left ? x : NaN;
+		if (!drag) {
+			const hit = this.hit(event);
+
+			app.brush.canvas.style.cursor =
+				hit.span !== undefined || hit.segment || hit.group ? "pointer" : "";
+			app.panel.showTip(hit, event.clientX, event.clientY);
+			return;
+		}
+		drag.moved = drag.moved || Math.hypot(x - drag.x, y - drag.y) > SLACK;
+		if (!drag.moved)
+			return;
+		byId("tip").hidden = true;
+		if (drag.mode === "overview") {
+			view.show(view.overviewTime(Math.min(x, drag.x)),
+				  view.overviewTime(Math.max(x, drag.x)));
+		} else if (drag.mode === "measure") {
+			app.measure = {
+				from: Math.min(drag.time, view.time(x)),
+				to: Math.max(drag.time, view.time(x)),
+			};
+		} else {
+			view.pan((drag.time - view.time(x)) / view.nsPerPixel);
+			app.scrollTo(drag.scroll + drag.y - y);
+		}
+		app.redraw();
+	}
+
+	/** @param {PointerEvent} event */
+	release(event) {
+		const { app, view, drag } = this;
+
+		this.drag = null;
+		if (!drag || drag.moved)
+			return;
+
+		const { span, segment, group, row } = this.hit(event);
+
+		app.measure = null;
+		if (drag.mode === "overview" && drag.x >= view.left)
+			view.pan((view.overviewTime(drag.x) - (view.from + view.to) / 2) /
+				 view.nsPerPixel);
+		else if (segment)
+			app.goToSegment(segment);
+		else if (group)
+			app.fold(group);
+		else if (!row && drag.y >= PATH_END)
+			app.choose(span === undefined ? null : app.spanChoice(span));
+		app.redraw();
+	}
+
+	leave() {
+		this.x = NaN;
+		byId("tip").hidden = true;
+	}
+
+	/** @param {WheelEvent} event */
+	wheel(event) {
+		const scale = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30;
+		const [dx, dy] = [event.deltaX * scale, event.deltaY * scale];
+
+		byId("tip").hidden = true;
+		if (event.offsetX < this.view.left)
+			return;
+		event.preventDefault();
+		if (event.shiftKey || Math.abs(dx) > Math.abs(dy))
+			this.view.pan(dx || dy);
+		else
+			this.view.zoom(2 ** clamp(dy / (event.ctrlKey ? 60 : 250), -1, 1),
+				       event.offsetX);
+		this.app.redraw();
+	}
+
+	/** @returns {Record<string, () => void>} */
+	keys() {
+		const { app, view } = this;
+		const x = Number.isNaN(this.x) ? (view.left + view.width) / 2 : this.x;
+		const closer = () => view.zoom(2 / 3, x);
+		const farther = () => view.zoom(3 / 2, x);
+		const left = () => view.pan(-view.width / 10);
+		const right = () => view.pan(view.width / 10);
+
+		return {
+			"w": closer, "+": closer, "=": closer, "s": farther, "-": farther,
+			"a": left, "arrowleft": left, "d": right, "arrowright": right,
+			"arrowup": () => app.scrollTo(view.scroll - 60),
+			"arrowdown": () => app.scrollTo(view.scroll + 60),
+			"0": () => app.fit(),
+			"f": () => app.frameSelection(),
+			"n": () => app.panel.step(1),
+			"p": () => app.panel.step(-1),
+			"t": () => app.setDark(!app.dark),
+			"/": () => {
+				this.box.focus();
+				this.box.select();
+			},
+			"?": () => this.help.showModal(),
+			"escape": () => {
+				app.measure = null;
+				app.choose(null);
+			},
+		};
+	}
+
+	/** @param {KeyboardEvent} event */
+	key(event) {
+		const { app, box } = this;
+		const action = this.keys()[event.key.toLowerCase()];
+
+		if (event.ctrlKey || event.metaKey || event.altKey || this.help.open)
+			return;
+		if (event.target === box) {
+			if (event.key === "Enter")
+				app.panel.step(event.shiftKey ? -1 : 1);
+			if (event.key === "Escape") {
+				app.find(box.value = "");
+				app.scroller.focus();
+			}
+		} else if (action) {
+			event.preventDefault();
+			byId("tip").hidden = true;
+			action();
+			app.redraw();
+		}
+	}
+}

@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0
+// Where each track is from top to bottom, and an index of its lanes with which drawing takes time
+// by the pixel, however many spans there are.
+"use strict";
+
+const GROUP_HEIGHT = 21;
+const ROW_PADDING = 2;
+/** Deeper lanes are drawn over one another in the last. */
+const MAX_LANES = 16;
+
+/**
+ * @typedef {object} Lane A stretch of Layout's order.
+ * @property {number} begin
+ * @property {number} end
+ */
+
+/**
+ * @typedef {object} Row
+ * @property {number} track
+ * @property {string} kind
+ * @property {Group} group
+ * @property {Lane[]} lanes
+ * @property {number} laneHeight
+ * @property {number} y
+ * @property {number} height
+ * @property {number[]} failures The spans of jobs that failed.
+ * @property {Float64Array} values A counter's.
+ * @property {number} low The range of the values, with zero in it.
+ * @property {number} high
+ */
+
+/**
+ * @typedef {object} Group
+ * @property {string} name
+ * @property {string} kind
+ * @property {number} owner
+ * @property {Row[]} rows
+ * @property {boolean} open
+ * @property {number} y
+ */
+
+/**
+ * @param {string} kind
+ * @param {number} lanes
+ * @returns {number}
+ */
+function laneHeightOf(kind, lanes) {
+	if (kind === "counter")
+		return 20;
+	if (kind === "ring" && lanes === 1)
+		return 26;
+	return clamp(Math.floor((kind === "markers" ? 150 : 80) / lanes), 5, 15);
+}
+
+class Layout {
+	/** @param {Trace} trace */
+	constructor(trace) {
+		const { texts, spans, tables: { groups, tracks } } = trace;
+
+		this.trace = trace;
+		/** The spans by track, lane and start. The next two go by the same index. */
+		this.order = new Int32Array(spans.length);
+		/** The latest end so far in the lane. */
+		this.reach = new Float64Array(spans.length);
+		/** The time that all the spans before this one take, but for sleep. */
+		this.busy = new Float64Array(spans.length + 1);
+		this.sleeping = texts.indexOf("sleeping");
+		/** @type {Group[]} */
+		this.groups = [];
+		/** @type {Row[]} By track. */
+		this.rows = [];
+		/** @type {Map<number, Row>} Each thread's row of states. */
+		this.stateRows = new Map();
+		this.height = 0;
+
+		for (let track = 0; track < tracks.length; track++) {
+			const at = tracks.group[track];
+			const kind = texts[groups.kind[at]];
+
+			if (!track || at !== tracks.group[track - 1])
+				this.groups.push({
+					name: texts[groups.name[at]],
+					kind,
+					owner: groups.owner[at],
+					rows: [],
+					open: kind !== "process",
+					y: 0,
+				});
+			this.addRow(track, this.groups[this.groups.length - 1]);
+		}
+		this.place();
+	}
+
+	/**
+	 * @param {number} track
+	 * @param {Group} group
+	 */
+	addRow(track, group) {
+		const { texts, spans, firstSpan, tables: { tracks } } = this.trace;
+		const kind = texts[tracks.kind[track]];
+		const lanes = this.indexLanes(track, clamp(tracks.lanes[track], 1, MAX_LANES));
+		const laneHeight = laneHeightOf(kind, lanes.length);
+		const [first, end] = [firstSpan[track], firstSpan[track + 1]];
+		const values = spans.label.subarray(first, kind === "counter" ? end : first)
+			.map(label => Number(texts[label]));
+		/** @type {Row} */
+		const row = {
+			track, kind, group, lanes, laneHeight, values,
+			y: 0,
+			height: lanes.length * laneHeight + 2 * ROW_PADDING,
+			failures: [],
+			low: values.reduce((a, b) => Math.min(a, b), 0),
+			high: values.reduce((a, b) => Math.max(a, b), 0),
+		};
+
+		if (kind === "ring" || kind === "jobs")
+			for (let span = first; span < end; span++)
+				if (this.trace.failed(spans.job[span]))
+					row.failures.push(span);
+		if (kind === "states")
+			this.stateRows.set(tracks.task[track], row);
+		group.rows.push(row);
+		this.rows.push(row);
+	}
+
+	/**
+	 * @param {number} track
+	 * @param {number} count
+	 * @returns {Lane[]}
+	 */
+	indexLanes(track, count) {
+		const { spans, firstSpan } = this.trace;
+		const { order, reach, busy } = this;
+		const lanes = [];
+		let at = firstSpan[track];
+
+		for (let lane = 0; lane < count; lane++) {
+			const begin = at;
+
+			for (let span = firstSpan[track]; span < firstSpan[track + 1]; span++) {
+				if (Math.min(spans.lane[span], count - 1) !== lane)
+					continue;
+
+				const to = spans.to[span];
+				const asleep = spans.style[span] === this.sleeping;
+
+				order[at] = span;
+				reach[at] = at > begin ? Math.max(reach[at - 1], to) : to;
+				busy[at + 1] = busy[at] + (asleep ? 0 : to - spans.from[span]);
+				at++;
+			}
+			lanes.push({ begin, end: at });
+		}
+		return lanes;
+	}
+
+	/** Call it after opening or closing a group. */
+	place() {
+		let y = 0;
+
+		for (const group of this.groups) {
+			group.y = y;
+			y += GROUP_HEIGHT;
+			for (const row of group.rows) {
+				row.y = group.open ? y : group.y;
+				y += group.open ? row.height : 0;
+			}
+		}
+		this.height = y;
+	}
+
+	/**
+	 * @param {number} span
+	 * @returns {Row}
+	 */
+	rowOf(span) {
+		return this.rows[this.trace.trackOf(span)];
+	}
+
+	/**
+	 * Where a lane is; in a closed group, that is its heading.
+	 * @param {Row} row
+	 * @param {number} lane
+	 * @returns {{y: number, height: number}}
+	 */
+	laneBox(row, lane) {
+		if (!row.group.open)
+			return { y: row.y + 4, height: GROUP_HEIGHT - 8 };
+
+		const above = Math.min(lane, row.lanes.length - 1) * row.laneHeight;
+
+		return { y: row.y + ROW_PADDING + above, height: row.laneHeight - 1 };
+	}
+
+	/**
+	 * @param {number} span
+	 * @returns {{y: number, height: number}}
+	 */
+	spanBox(span) {
+		return this.laneBox(this.rowOf(span), this.trace.spans.lane[span]);
+	}
+
+	/**
+	 * @param {number} y
+	 * @returns {{group?: Group, row?: Row}} No row on a heading, and no group past the end.
+	 */
+	at(y) {
+		const group = this.groups.filter(each => each.y <= y).pop();
+
+		if (!group || y >= this.height)
+			return {};
+		if (y < group.y + GROUP_HEIGHT)
+			return { group };
+		return { group, row: group.rows.find(row => y < row.y + row.height) };
+	}
+
+	/**
+	 * The span at a point, or else the nearest within the slack; -1 if there is none.
+	 * @param {Row} row
+	 * @param {number} y
+	 * @param {number} time
+	 * @param {number} slack
+	 * @returns {number}
+	 */
+	spanAt(row, y, time, slack) {
+		const { spans } = this.trace;
+		const index = Math.floor((y - row.y - ROW_PADDING) / row.laneHeight);
+		const lane = row.lanes[clamp(index, 0, row.lanes.length - 1)];
+		const next = firstAbove(this.reach, lane.begin, lane.end, time);
+		let best = -1;
+
+		for (let at = Math.max(next - 1, lane.begin); at <= next && at < lane.end; at++) {
+			const span = this.order[at];
+			const distance = Math.max(spans.from[span] - time, time - spans.to[span]);
+
+			if (distance <= slack)
+				[best, slack] = [span, distance];
+		}
+		return best;
+	}
+}

@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0
+// Draws what lies over the tracks: the selection with its arrows and its path, and the top strips.
+"use strict";
+
+const OVERVIEW_BINS = 1000;
+const MAX_ARROWS = 200;
+
+class OverlayPainter {
+	/** @param {App} app */
+	constructor(app) {
+		this.app = app;
+		this.trace = app.trace;
+		this.layout = app.layout;
+		this.view = app.view;
+		this.brush = app.brush;
+		this.latencies = this.binLatencies();
+	}
+
+	/** @returns {Float64Array} How long the slowest job that was queued in each bin took. */
+	binLatencies() {
+		const { jobs, from, to, lifeSpan } = this.trace;
+		const bins = new Float64Array(OVERVIEW_BINS);
+
+		for (let job = 0; job < jobs.length; job++) {
+			const place = (jobs.from[job] - from) / (to - from) * OVERVIEW_BINS;
+			const bin = clamp(Math.floor(place), 0, OVERVIEW_BINS - 1);
+
+			if (lifeSpan[job] >= 0)
+				bins[bin] = Math.max(bins[bin], jobs.to[job] - jobs.from[job]);
+		}
+		return bins;
+	}
+
+	/** @returns {{step: number, times: number[]}} Round times, far enough apart to label. */
+	ticks() {
+		const { view } = this;
+		const least = view.nsPerPixel * 100;
+		const power = 10 ** Math.floor(Math.log10(least));
+		const step = power * ([1, 2, 5].find(factor => power * factor >= least) || 10);
+		const first = Math.ceil(view.from / step);
+		const length = clamp(Math.floor(view.to / step) - first + 1, 0, 100);
+
+		return { step, times: Array.from({ length }, (_, i) => (first + i) * step) };
+	}
+
+	drawGrid() {
+		const { view, brush } = this;
+
+		for (const time of this.ticks().times)
+			brush.box(brush.colour("grid"), Math.floor(view.x(time)), 0, 1,
+				  view.height);
+	}
+
+	drawSelection() {
+		const { trace, view, brush, app: { chosen } } = this;
+
+		if (!chosen)
+			return;
+		if (chosen.path.length) {
+			const [from, to] = [view.x(chosen.from), view.x(chosen.to)];
+
+			brush.box(brush.colour("back"), 0, 0, from, view.height, 0.45);
+			brush.box(brush.colour("back"), to, 0, view.width, view.height, 0.45);
+			this.drawPath(chosen.path);
+		}
+
+		const own = chosen.job < 0 ? [chosen.span] :
+			[trace.lifeSpan[chosen.job], trace.ringSpan[chosen.job]];
+
+		for (const span of own.filter(each => each >= 0)) {
+			const { y, height } = this.layout.spanBox(span);
+			const x = view.x(trace.spans.from[span]);
+
+			Object.assign(brush.context,
+				      { strokeStyle: brush.colour("accent"), lineWidth: 2 });
+			brush.context.strokeRect(x - 1, view.y(y) - 1,
+						 view.x(trace.spans.to[span]) - x + 2, height + 2);
+		}
+		for (const dep of chosen.waitsFor.slice(0, MAX_ARROWS))
+			this.drawArrow(dep, []);
+		for (const dep of chosen.waitedBy.slice(0, MAX_ARROWS))
+			this.drawArrow(dep, [4, 3]);
+	}
+
+	/**
+	 * Where a segment's time was spent, if the page has a track for that.
+	 * @param {Segment} segment
+	 * @returns {{y: number, height: number} | undefined}
+	 */
+	segmentBox(segment) {
+		const { trace, layout } = this;
+		const row = layout.stateRows.get(segment.task);
+		let span = segment.fence ? trace.spanOfFence(segment.fence) : -1;
+
+		if (row)
+			return layout.laneBox(row, 0);
+		if (span < 0 && segment.job >= 0)
+			span = isOnGpu(segment) ? trace.spanOf(segment.job) :
+						  trace.lifeSpan[segment.job];
+		return span < 0 ? undefined : layout.spanBox(span);
+	}
+
+	/**
+	 * Underlines each segment on its track. Those too short to see are passed over.
+	 * @param {Segment[]} path
+	 */
+	drawPath(path) {
+		const { view, brush } = this;
+		let before = NaN;
+
+		for (const segment of path) {
+			const [from, to] = [view.x(segment.from), view.x(segment.to)];
+			const box = to - from >= 2 && this.segmentBox(segment);
+
+			if (!box)
+				continue;
+
+			const y = view.y(box.y + box.height) - 1;
+
+			brush.box(brush.colour("path"), from, y, to - from, 3);
+			if (!Number.isNaN(before))
+				brush.box(brush.colour("path"), Math.floor(from), before, 1,
+					  y - before, 0.4);
+			before = y;
+		}
+	}
+
+	/**
+	 * From the end of what was waited for to the start of the job's time on the hardware.
+	 * @param {number} dep
+	 * @param {number[]} dashes
+	 */
+	drawArrow(dep, dashes) {
+		const { trace, view, brush, brush: { context } } = this;
+		const { deps } = trace.tables;
+		const source = deps.on[dep] >= 0 ? trace.spanOf(deps.on[dep]) :
+			trace.spanOfFence(trace.texts[deps.fence[dep]]);
+		const job = deps.job[dep];
+		const target = trace.spanOf(job);
+
+		if (source < 0 || target < 0)
+			return;
+
+		const [y0, y1] = [source, target].map(span => {
+			const { y, height } = this.layout.spanBox(span);
+
+			return view.y(y + height / 2);
+		});
+		const x0 = view.x(trace.spans.to[source]);
+		const x1 = view.x(trace.spans[trace.ringSpan[job] >= 0 ? "from" : "to"][target]);
+		const bend = clamp(Math.abs(x1 - x0) / 2, 30, 80);
+		const lift = y0 === y1 ? 24 : 0;
+
+		context.strokeStyle = context.fillStyle = brush.colour("accent");
+		context.lineWidth = 1.5;
+		context.setLineDash(dashes);
+		context.stroke(new Path2D(`M${x0} ${y0}C${x0 + bend} ${y0 - lift} ` +
+					  `${x1 - bend} ${y1 - lift} ${x1 - 5} ${y1}`));
+		context.setLineDash([]);
+		context.fill(new Path2D(`M${x1} ${y1}l-8-4.5v9z` +
+					`M${x0 - 3} ${y0}a3 3 0 1 0 6 0a3 3 0 1 0-6 0`));
+	}
+
+	drawMeasure() {
+		const { view, brush, app: { measure } } = this;
+
+		if (!measure)
+			return;
+
+		const [from, to] = [view.x(measure.from), view.x(measure.to)];
+		const label = formatDuration(measure.to - measure.from);
+		const width = brush.context.measureText(label).width + 12;
+		const x = clamp((from + to - width) / 2, view.left, view.width - width);
+
+		brush.box(brush.colour("accent"), from, OVERVIEW_END, to - from, view.height, 0.14);
+		brush.box(brush.colour("accent"), x, OVERVIEW_END + 2, width, 16);
+		brush.text("back", label, x + 6, OVERVIEW_END + 10, width);
+	}
+
+	drawStrips() {
+		const { view, brush } = this;
+		const names = [
+			"slowest job, whole trace",
+			`${formatDuration(view.to - view.from)} in view`, "critical path"
+		];
+
+		brush.box(brush.colour("panel"), 0, 0, view.width, PATH_END);
+		brush.within(view.left, 0, view.width, view.height, () => {
+			this.drawOverview();
+			this.drawAxis();
+			this.drawPathStrip();
+			this.drawMeasure();
+		});
+		[OVERVIEW_END, AXIS_END, PATH_END].forEach((end, i, ends) => {
+			brush.text("dim", names[i], 20, (end + (ends[i - 1] || 0)) / 2,
+				   view.left - 24);
+			brush.box(brush.colour("rule"), 0, end - 1, view.width, 1);
+		});
+		brush.box(brush.colour("rule"), view.left - 1, 0, 1, PATH_END);
+	}
+
+	drawOverview() {
+		const { view, brush } = this;
+		const highest = Math.max(...this.latencies, 1);
+		const width = (view.width - view.left) / OVERVIEW_BINS;
+		const from = view.overviewX(view.from);
+		const length = Math.max(view.overviewX(view.to) - from, 2);
+
+		this.latencies.forEach((ns, bin) => {
+			const height = Math.ceil(ns / highest * (OVERVIEW_END - 5));
+
+			brush.box(brush.colour("counter"), Math.floor(view.left + bin * width),
+				  OVERVIEW_END - 1 - height, Math.ceil(width), height);
+		});
+		brush.box(brush.colour("accent"), from, 0, length, OVERVIEW_END, 0.14);
+		brush.box(brush.colour("accent"), from, 0, 1, OVERVIEW_END);
+		brush.box(brush.colour("accent"), from + length - 1, 0, 1, OVERVIEW_END);
+	}
+
+	drawAxis() {
+		const { view, brush } = this;
+		const { step, times } = this.ticks();
+
+		for (const time of times) {
+			const x = Math.floor(view.x(time));
+
+			brush.box(brush.colour("rule"), x, OVERVIEW_END, 1,
+				  AXIS_END - OVERVIEW_END);
+			brush.text("dim", formatTime(time, step), x + 4,
+				   (OVERVIEW_END + AXIS_END) / 2, 120);
+		}
+	}
+
+	drawPathStrip() {
+		const { view, brush, app: { chosen } } = this;
+		const [y, height] = [AXIS_END + 3, PATH_END - AXIS_END - 7];
+		let drawn = -Infinity;
+
+		if (!chosen || !chosen.path.length) {
+			brush.text("dim", "Click a job to see why it took so long.", view.left + 8,
+				   y + height / 2, view.width);
+			return;
+		}
+		for (const segment of chosen.path) {
+			const [from, to] = [view.x(segment.from), view.x(segment.to)];
+			const left = Math.max(from, view.left) + 4;
+
+			if (to < drawn + 1)
+				continue;
+			drawn = to;
+			brush.box(brush.segmentColour(segment), from, y,
+				  Math.max(to - from - 0.7, 1), height);
+			if (segment.cause === "device" || segment.cause === "unknown")
+				brush.box(brush.stripes, from, y, to - from, height);
+			if (to - left > 25)
+				brush.text("ink", segmentWords(this.trace, segment, chosen.job),
+					   left, y + height / 2, to - left - 3);
+		}
+	}
+}

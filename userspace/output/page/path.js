@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+// Critical paths. The decoder did the reasoning; this follows the links that it stored, in the way
+// that analysis/path.h lays down.
+"use strict";
+
+/**
+ * @typedef {object} Segment
+ * @property {number} from
+ * @property {number} to
+ * @property {string} cause
+ * @property {number} job Or -1.
+ * @property {number} task Or -1.
+ * @property {string} fence A foreign one, or "".
+ * @property {string} note
+ * @property {string} [words] The decoder's own, where it stored them.
+ */
+
+/**
+ * @param {Trace} trace
+ * @param {number} job
+ * @returns {Segment[]} In time order.
+ */
+function jobPath(trace, job) {
+	const { texts, tables: { steps } } = trace;
+	const floor = trace.jobs.from[job];
+	/** @type {Segment[]} */
+	const path = [];
+	let time = trace.jobs.to[job];
+
+	/** @type {(step: number, from: number) => void} */
+	const take = (step, from) => {
+		if (from >= time)
+			return;
+
+		const later = path[path.length - 1];
+		const part = step < 0 ? { cause: "unknown", job: -1, fence: "", note: "" } : {
+			cause: texts[steps.cause[step]],
+			job: steps.job[step],
+			fence: texts[steps.fence[step]],
+			note: texts[steps.note[step]],
+		};
+
+		if (later && later.cause === part.cause && later.job === part.job &&
+		    later.fence === part.fence && later.note === part.note)
+			later.from = from;
+		else
+			path.push({ from, to: time, task: -1, ...part });
+		time = from;
+	};
+
+	for (let step = trace.jobs.step[job]; step >= 0 && time > floor; step = steps.next[step]) {
+		const until = Math.max(steps.from[step], floor);
+
+		for (let via = steps.via[step]; via >= 0 && time > until; via = steps.next[via])
+			take(steps.idle[via] ? step : via, Math.max(steps.from[via], until));
+		take(step, until);
+	}
+	take(-1, floor);
+	return path.reverse();
+}
+
+/**
+ * @param {Trace} trace
+ * @param {number} frame
+ * @returns {Segment[]}
+ */
+function framePath(trace, frame) {
+	const { texts, tables: { segments } } = trace;
+	const path = [];
+
+	for (let at = trace.firstSegment[frame]; at < trace.firstSegment[frame + 1]; at++)
+		path.push({
+			from: segments.from[at],
+			to: segments.to[at],
+			cause: texts[segments.cause[at]],
+			job: segments.job[at],
+			task: segments.task[at],
+			fence: texts[segments.fence[at]],
+			note: "",
+			words: texts[segments.words[at]],
+		});
+	return path;
+}
+
+/**
+ * Whether the time is that of a job on the GPU.
+ * @param {Segment} segment
+ * @returns {boolean}
+ */
+function isOnGpu({ cause, job }) {
+	return job >= 0 && (cause === "execution" || cause === "device" || cause === "timeout");
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Segment} segment
+ * @param {number} own The job whose path it is, or -1.
+ * @returns {string}
+ */
+function segmentWords(trace, segment, own) {
+	const { cause, job, fence, note, words } = segment;
+
+	if (words)
+		return words;
+
+	const name = job < 0 ? "" : job === own ? "this job" : trace.jobName(job);
+	const who = fence ? `fence ${fence}` : name;
+	const what = cause === "fence" ? who : who ? `${cause}: ${who}` : cause;
+
+	return note ? `${what} (${note})` : what;
+}
+
+/**
+ * The path's time added up by cause and client, the largest first.
+ * @param {Trace} trace
+ * @param {Segment[]} path
+ * @param {number} own
+ * @returns {{name: string, ns: number, longest: Segment}[]}
+ */
+function pathShares(trace, path, own) {
+	/** @type {Map<string, {name: string, ns: number, longest: Segment}>} */
+	const shares = new Map();
+
+	for (const segment of path) {
+		const { cause, job, from, to } = segment;
+		const other = isOnGpu(segment) && job !== own;
+		const key = other ? `${cause} ${trace.jobs.owner[job]}` : cause;
+		const who = other ? `jobs of ${trace.texts[trace.jobs.client[job]]}` : "this job";
+		const name = isOnGpu(segment) ? `${cause}: ${who}` : cause;
+		const share = shares.get(key) || { name, ns: 0, longest: segment };
+
+		share.ns += to - from;
+		if (to - from > share.longest.to - share.longest.from)
+			share.longest = segment;
+		shares.set(key, share);
+	}
+	return [...shares.values()].sort((a, b) => b.ns - a.ns);
+}

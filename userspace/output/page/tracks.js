@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0
+// Draws the groups and their tracks.
+"use strict";
+
+/** A span narrower than this is drawn together with its neighbours. */
+const MIN_SPAN_WIDTH = 3;
+/** Of what does not match the search. */
+const FADED = 0.18;
+
+class TrackPainter {
+	/** @param {App} app */
+	constructor({ trace, layout, view, brush, search }) {
+		this.trace = trace;
+		this.layout = layout;
+		this.view = view;
+		this.brush = brush;
+		this.search = search;
+	}
+
+	/**
+	 * @param {number} y In the layout.
+	 * @param {number} height
+	 * @returns {boolean}
+	 */
+	onScreen(y, height) {
+		return this.view.y(y) + height > PATH_END && this.view.y(y) < this.view.height;
+	}
+
+	draw() {
+		const { layout, view, brush } = this;
+		const rows = layout.rows.filter(row => row.group.open &&
+						       this.onScreen(row.y, row.height));
+
+		for (const row of rows) {
+			brush.box(brush.colour("grid"), 0, view.y(row.y + row.height) - 1,
+				  view.width, 1);
+			if (row.kind === "counter")
+				this.drawCounter(row);
+			else
+				row.lanes.forEach((lane, index) => this.drawLane(row, lane, index));
+			this.drawFailures(row);
+		}
+		for (const group of layout.groups)
+			if (this.onScreen(group.y, GROUP_HEIGHT))
+				this.drawBand(group);
+		for (const row of layout.rows)
+			if (row.kind === "vblanks" && row.group.open)
+				this.drawVblankLines(row);
+	}
+
+	drawNames() {
+		const { trace, layout, view, brush } = this;
+
+		brush.box(brush.colour("panel"), 0, 0, view.left, view.height);
+		for (const group of layout.groups) {
+			if (this.onScreen(group.y, GROUP_HEIGHT))
+				this.drawHeading(group);
+			for (const row of group.open ? group.rows : [])
+				if (this.onScreen(row.y, row.height))
+					brush.text(row.kind === "ring" ? "text" : "dim",
+						   trace.texts[trace.tables.tracks.name[row.track]],
+						   20, view.y(row.y) + Math.min(row.height, 30) / 2,
+						   view.left - 24);
+		}
+		brush.box(brush.colour("rule"), view.left - 1, 0, 1, view.height);
+	}
+
+	/** @param {Group} group */
+	drawHeading(group) {
+		const { view, brush, brush: { context } } = this;
+		const y = view.y(group.y) + GROUP_HEIGHT / 2;
+
+		brush.box(brush.colour("band"), 0, view.y(group.y), view.left, GROUP_HEIGHT - 1);
+		if (brush.clients.has(group.owner))
+			brush.box(brush.ownerColour(group.owner), 0, view.y(group.y), 4,
+				  GROUP_HEIGHT - 1);
+		context.fillStyle = brush.colour("dim");
+		context.fill(new Path2D(group.open ? `M7 ${y - 2}h8l-4 5z` : `M9 ${y - 4}v8l5-4z`));
+		context.font = `600 ${FONT}`;
+		brush.text("text", group.name, 20, y, view.left - 24);
+		context.font = FONT;
+	}
+
+	/**
+	 * A closed group still shows its first track, in miniature.
+	 * @param {Group} group
+	 */
+	drawBand(group) {
+		const { view, brush } = this;
+		const row = group.rows.find(each => each.kind !== "counter");
+
+		brush.box(brush.colour("band"), 0, view.y(group.y), view.width, GROUP_HEIGHT - 1);
+		if (!group.open && row)
+			this.drawLane(row, row.lanes[0], 0);
+	}
+
+	/**
+	 * @param {Row} row
+	 * @param {Lane} lane
+	 * @param {number} index
+	 */
+	drawLane(row, lane, index) {
+		const { view, trace: { spans }, layout: { order, reach } } = this;
+		const { y, height } = this.layout.laneBox(row, index);
+		const top = view.y(y);
+		let at = firstAbove(reach, lane.begin, lane.end, view.from - 1);
+
+		while (at < lane.end && spans.from[order[at]] <= view.to) {
+			const span = order[at];
+			const x = view.x(spans.from[span]);
+			const end = view.x(spans.to[span]);
+			const wide = end - x >= MIN_SPAN_WIDTH;
+			// Everything that ends in the same pixel is dealt with at once.
+			const until = wide ? spans.to[span] : view.time(Math.floor(x) + 2);
+			const next = firstAbove(reach, at + 1, lane.end, until);
+			const after = next < lane.end ? spans.from[order[next]] : view.to;
+			const room = view.x(after) - x;
+
+			if (wide)
+				this.drawSpan(row, at, x, end, top, height);
+			else
+				this.drawCrowd(at, next, x, top, height);
+			if (!wide && row.kind === "markers" && height >= 11 && next === at + 1 &&
+			    room > 50)
+				this.brush.text("dim", this.trace.texts[spans.label[span]], x + 5,
+						top + height / 2, room - 10);
+			at = next;
+		}
+	}
+
+	/**
+	 * Spans too narrow to tell apart: as strong as they are busy, in the colour of the one in
+	 * the middle of that time.
+	 * @param {number} begin
+	 * @param {number} end
+	 * @param {number} x
+	 * @param {number} y
+	 * @param {number} height
+	 */
+	drawCrowd(begin, end, x, y, height) {
+		const { view, brush, trace: { spans }, layout: { order, busy, reach } } = this;
+		const ns = busy[end] - busy[begin];
+		const middle =
+			ns ? firstAbove(busy, begin + 1, end, busy[begin] + ns / 2) - 1 : begin;
+		const width = Math.max(1, Math.round(view.x(reach[end - 1])) - Math.floor(x));
+		const alpha = ns ? Math.min(1, 0.45 + ns / view.nsPerPixel / width) : 1;
+		const asleep = spans.style[order[middle]] === this.layout.sleeping;
+
+		brush.box(brush.spanColour(order[middle]), Math.floor(x),
+			  asleep ? y + Math.floor(height / 2) : y, width, asleep ? 1 : height,
+			  this.search.fades(begin, end) ? FADED : alpha);
+	}
+
+	/**
+	 * @param {Row} row
+	 * @param {number} at In the layout's order.
+	 * @param {number} x
+	 * @param {number} end
+	 * @param {number} y
+	 * @param {number} height
+	 */
+	drawSpan(row, at, x, end, y, height) {
+		const { trace, brush } = this;
+		const span = this.layout.order[at];
+		const job = trace.jobOf(span);
+		const alpha = this.search.fades(at, at + 1) ? FADED : 1;
+
+		if (trace.spans.style[span] === this.layout.sleeping) {
+			brush.box(brush.spanColour(span), x, y + Math.floor(height / 2), end - x, 1,
+				  alpha);
+		} else if (row.kind === "jobs") {
+			this.drawPhases(job, x, end, y, height, alpha);
+		} else {
+			brush.box(brush.spanColour(span), x, y, end - x - 0.7, height, alpha);
+			if (row.kind === "gaps" || (job >= 0 && trace.hasDeviceTime(job)))
+				brush.box(brush.stripes, x, y, end - x - 0.7, height, alpha);
+			if (end - x > 28 && alpha === 1)
+				this.drawLabel(trace.spanName(span), x, end, y, height);
+		}
+	}
+
+	/**
+	 * @param {string} text
+	 * @param {number} x
+	 * @param {number} end
+	 * @param {number} y
+	 * @param {number} height
+	 */
+	drawLabel(text, x, end, y, height) {
+		const left = Math.max(x, this.view.left) + 4;
+
+		if (height >= 11)
+			this.brush.text("ink", text, left, y + height / 2,
+					Math.min(end, this.view.width) - left - 3);
+	}
+
+	/**
+	 * Waiting is thin, and time on the hardware is thick. A hairline is time of no known phase.
+	 * @param {number} job
+	 * @param {number} x
+	 * @param {number} end
+	 * @param {number} y
+	 * @param {number} height
+	 * @param {number} alpha
+	 */
+	drawPhases(job, x, end, y, height, alpha) {
+		const { trace, view, brush, trace: { tables: { phases } } } = this;
+		const inset = Math.floor(height * 0.3);
+		const colour = brush.jobColour(job);
+
+		brush.box(brush.colour("dim"), x, y + Math.floor(height / 2), end - x, 1, alpha);
+		for (let at = trace.firstPhase[job]; at < trace.firstPhase[job + 1]; at++) {
+			const waiting = trace.phase(at).colour;
+			const from = view.x(phases.from[at]);
+			const width = view.x(phases.to[at]) - from;
+
+			if (waiting) {
+				brush.box(brush.colour(waiting), from, y + inset, width,
+					  height - 2 * inset, alpha);
+				continue;
+			}
+			brush.box(colour, from, y, Math.max(width - 0.7, 1), height, alpha);
+			if (trace.phase(at) === PHASES.device)
+				brush.box(brush.stripes, from, y, width, height, alpha);
+			if (alpha === 1)
+				this.drawLabel(trace.texts[trace.jobs.fence[job]], from,
+					       from + width, y, height);
+		}
+		brush.box(colour, x, y + 1, 1, height - 2, alpha);
+	}
+
+	/**
+	 * A failure must show at any zoom.
+	 * @param {Row} row
+	 */
+	drawFailures(row) {
+		const { view, brush, brush: { context } } = this;
+		let last = -Infinity;
+
+		context.fillStyle = brush.colour("timeout");
+		for (const span of row.failures) {
+			const x = view.x(this.trace.spans.to[span]);
+
+			if (Math.abs(x - last) < 4)
+				continue;
+			context.fill(new Path2D(`M${x - 4} ${view.y(row.y)}h8l-4 6z`));
+			last = x;
+		}
+	}
+
+	/**
+	 * Each pixel shows the highest and the lowest value in it, so that no spike is lost.
+	 * @param {Row} row
+	 */
+	drawCounter(row) {
+		const { view, brush, trace: { spans } } = this;
+		const { begin, end } = row.lanes[0];
+		const scale = (row.laneHeight - 1) / (row.high - row.low || 1);
+		const zero = view.y(row.y) + ROW_PADDING + row.high * scale;
+		const alpha = this.search.query ? FADED : 0.75;
+
+		for (let at = firstAbove(spans.to, begin, end, view.from); at < end;) {
+			const x = Math.floor(view.x(spans.from[at]));
+			const until = view.time(x + 1);
+			let [low, high] = [0, 0];
+
+			if (x > view.width)
+				break;
+			do {
+				low = Math.min(low, row.values[at - begin]);
+				high = Math.max(high, row.values[at - begin]);
+			} while (++at < end && spans.to[at] < until);
+			brush.box(brush.colour("counter"), x, zero - high * scale,
+				  Math.max(1, Math.floor(view.x(spans.to[at - 1])) - x),
+				  Math.max((high - low) * scale, 0.5), alpha);
+		}
+
+		const label = `max ${row.high}`;
+		const width = brush.context.measureText(label).width + 8;
+
+		brush.box(brush.colour("back"), view.width - width, view.y(row.y), width, 14, 0.8);
+		brush.text("dim", label, view.width - width + 4, view.y(row.y) + 7, width);
+	}
+
+	/**
+	 * Lines through all the tracks, once there is room between them.
+	 * @param {Row} row
+	 */
+	drawVblankLines(row) {
+		const { view, brush, trace: { spans } } = this;
+		const { begin, end } = row.lanes[0];
+		const first = firstAbove(spans.from, begin, end, view.from);
+		const last = firstAbove(spans.from, first, end, view.to);
+
+		if ((last - first) * 24 > view.width - view.left)
+			return;
+		for (let span = first; span < last; span++)
+			brush.box(brush.colour("vblank"), Math.floor(view.x(spans.from[span])),
+				  PATH_END, 1, view.height, 0.35);
+	}
+}

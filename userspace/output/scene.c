@@ -1,0 +1,389 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
+#include "output/scene.h"
+
+/* Names a track, whether or not it exists yet. */
+struct place {
+	struct group group;
+	enum track_kind kind;
+	u32 ref;
+};
+
+static u32 group_get(struct scene *scene, struct group want)
+{
+	/* A process has one group, of the most prominent kind that any of its tracks asks for. */
+	u32 key = group_is_process(&want) ? GROUP_CLIENT : want.kind;
+	u32 index = map_get(&scene->group_map, key, want.ref);
+	struct group *group;
+
+	if (index != NONE) {
+		group = &scene->groups.at[index];
+		group->kind = min(group->kind, want.kind);
+		return index;
+	}
+	index = scene->groups.len;
+	group = vec_add(&scene->groups);
+	if (!group || map_set(&scene->group_map, key, want.ref, index))
+		return NONE;
+	*group = want;
+	return index;
+}
+
+static struct track *track_get(struct scene *scene, struct place place)
+{
+	u32 group = group_get(scene, place.group);
+	u64 key = (u64)group << 32 | place.kind;
+	u32 index = map_get(&scene->track_map, key, place.ref);
+	struct track *track;
+
+	if (index != NONE)
+		return &scene->tracks.at[index];
+	track = group == NONE ? NULL : vec_add(&scene->tracks);
+	if (!track || map_set(&scene->track_map, key, place.ref, scene->tracks.len - 1))
+		return NULL;
+	*track = (struct track){ .kind = place.kind, .ref = place.ref, .group = group };
+	return track;
+}
+
+static void add_span(struct scene *scene, struct place place, s64 from, s64 to, s64 ref)
+{
+	struct track *track;
+	struct span *span;
+
+	to = max(from, to);
+	if (scene->err || !time_known(from) || from > scene->to || to < scene->from)
+		return;
+	track = track_get(scene, place);
+	span = track ? vec_add(&track->spans) : NULL;
+	if (span)
+		*span = (struct span){ .from = from, .to = to, .ref = ref };
+	else
+		scene->err = -ENOMEM;
+}
+
+static struct place on_ring(const struct scene *scene, enum track_kind kind, u32 ring)
+{
+	return (struct place){ { GROUP_DEVICE, scene->model->rings.at[ring].dev }, kind, ring };
+}
+
+static struct place on_thread(const struct scene *scene, enum track_kind kind, u32 task)
+{
+	return (struct place){
+		.group.kind = kind == TRACK_STATES ? GROUP_PROCESS : GROUP_NOTABLE,
+		.group.ref = task == NONE ? NONE : scene->model->tasks.at[task].process,
+		.kind = kind,
+		.ref = task,
+	};
+}
+
+static bool shows_task(const struct scene *scene, u32 task)
+{
+	return filter_task(scene->filter, scene->model, task);
+}
+
+static void add_stretch(struct stretches *all, enum job_phase phase, s64 from, s64 to)
+{
+	if (!time_known(from) || !time_known(to))
+		return;
+	if (all->count)
+		from = max(from, all->at[all->count - 1].to);
+	all->at[all->count++] = (struct stretch){ from, max(from, to), phase };
+}
+
+struct stretches job_stretches(const struct model *model, const struct job *job)
+{
+	s64 end = job->flags & JOB_OPEN ? model->end : job->done;
+	bool never_ran = job->flags & (JOB_OPEN | JOB_NEVER_RAN) && !(job->flags & JOB_RAN);
+	bool on_hardware = !(job->flags & JOB_NO_HARDWARE) || job->flags & (JOB_HUNG | JOB_DROPPED);
+	s64 waited = never_ran ? end : job->run;
+	struct stretches all = {};
+
+	if (time_known(job->ready)) {
+		add_stretch(&all, PHASE_DEPENDENCY, job->queued, job->ready);
+		add_stretch(&all, PHASE_SCHEDULER, job->ready, waited);
+	} else {
+		add_stretch(&all, PHASE_WAIT, job->queued, waited);
+	}
+	if (time_known(job->start)) {
+		add_stretch(&all, PHASE_HW_QUEUE, job->run, job->start);
+		add_stretch(&all, PHASE_EXECUTION, job->start, end);
+	} else if (on_hardware) {
+		add_stretch(&all, PHASE_DEVICE, job->run, end);
+	}
+	return all;
+}
+
+/* Until sum_backlog(), a backlog track holds an instant for each step up or down. */
+static void add_backlog(struct scene *scene, u32 ring, s64 from, s64 to)
+{
+	struct place place = on_ring(scene, TRACK_BACKLOG, ring);
+
+	if (!time_known(from) || to <= from || to <= scene->from)
+		return;
+	from = max(from, scene->from);
+	add_span(scene, place, from, from, 1);
+	add_span(scene, place, to, to, -1);
+}
+
+static void sum_backlog(struct track *track, s64 end)
+{
+	struct span *spans = track->spans.at;
+	u32 steps = track->spans.len, len = 0;
+	s64 level = 0;
+
+	for (u32 i = 0; i < steps; i++) {
+		s64 from = spans[i].from, to = i + 1 < steps ? spans[i + 1].from : end;
+
+		level += spans[i].ref;
+		if (to > from)
+			spans[len++] = (struct span){ .from = from, .to = to, .ref = level };
+	}
+	track->spans.len = len;
+}
+
+static void add_job(struct scene *scene, u32 index)
+{
+	const struct model *model = scene->model;
+	const struct job *job = &model->jobs.at[index];
+	struct stretches all = job_stretches(model, job);
+	const struct stretch *last = &all.at[all.count ? all.count - 1 : 0];
+	u32 ring = job_ring(model, job);
+	struct place place = { { GROUP_CLIENT, job_client(model, job) }, TRACK_JOBS, ring };
+	s64 waited = job_last_seen(model, job);
+
+	scene->jobs++;
+	add_span(scene, place, job_first_seen(job), waited, index);
+	if (ring == NONE)
+		return;
+	if (last->phase == PHASE_EXECUTION || last->phase == PHASE_DEVICE) {
+		add_span(scene, on_ring(scene, TRACK_RING, ring), last->from, last->to, index);
+		waited = last->from;
+	}
+	add_backlog(scene, ring, job->queued, waited);
+}
+
+/* Adds each foreign fence that @job had to wait for, unless an earlier job did. */
+static void add_fences(struct scene *scene, const struct job *job, bool *added)
+{
+	const struct model *model = scene->model;
+	struct place place = { { GROUP_FENCES, NONE }, TRACK_FENCES, NONE };
+	s64 from = job_first_seen(job);
+
+	job_for_each_dep(dep, model, job) {
+		s64 met;
+
+		if (dep_job(model, dep) != NONE || added[dep->target] || dep->flags & DEP_IS_JOB)
+			continue;
+		met = dep_met(model, job, dep);
+		if (!met)
+			continue;
+		add_span(scene, place, from, min(met, model->end), dep->target);
+		added[dep->target] = true;
+	}
+}
+
+static void add_jobs(struct scene *scene)
+{
+	const struct model *model = scene->model;
+	bool *added = calloc((size_t)model->fences.len + 1, sizeof(*added));
+
+	if (!added) {
+		scene->err = -ENOMEM;
+		return;
+	}
+	vec_for_each(job, &model->jobs) {
+		if (!filter_job(scene->filter, model, job))
+			continue;
+		add_job(scene, job - model->jobs.at);
+		add_fences(scene, job, added);
+	}
+	free(added);
+
+	vec_for_each(timeout, &model->timeouts) {
+		u32 ring = timeout->sched == NONE ? NONE : model->scheds.at[timeout->sched].ring;
+
+		if (ring != NONE && filter_ring(scene->filter, model, ring))
+			add_span(scene, on_ring(scene, TRACK_TIMEOUTS, ring), timeout->from,
+				 timeout->to, timeout - model->timeouts.at);
+	}
+}
+
+static void add_states(struct scene *scene, u32 index)
+{
+	const struct task *task = &scene->model->tasks.at[index];
+	struct place place = on_thread(scene, TRACK_STATES, index);
+
+	for (u32 i = 0; i < task->slices.len; i++) {
+		const struct slice *slice = &task->slices.at[i];
+		s64 to = i + 1 < task->slices.len ? slice[1].from : scene->model->end;
+
+		if (slice->state != TASK_UNKNOWN && slice->state != TASK_DEAD && to > slice->from)
+			add_span(scene, place, slice->from, to, i);
+	}
+}
+
+static void add_turns(struct scene *scene, u32 number, const bool *shown)
+{
+	const struct model *model = scene->model;
+	const struct cpu *cpu = &model->cpus.at[number];
+	struct place place = { { GROUP_CPUS, NONE }, TRACK_CPU, number };
+
+	for (u32 i = 0; i < cpu->turns.len; i++) {
+		const struct cpu_turn *turn = &cpu->turns.at[i];
+		s64 to = i + 1 < cpu->turns.len ? turn[1].from : model->end;
+
+		if (turn->task != NONE && shown[turn->task] && to > turn->from)
+			add_span(scene, place, turn->from, to, turn->task);
+	}
+}
+
+static void add_tasks(struct scene *scene)
+{
+	const struct model *model = scene->model;
+	bool *shown = calloc((size_t)model->tasks.len + 1, sizeof(*shown));
+
+	if (!shown) {
+		scene->err = -ENOMEM;
+		return;
+	}
+	for (u32 i = 0; i < model->tasks.len; i++) {
+		shown[i] = shows_task(scene, i);
+		if (shown[i])
+			add_states(scene, i);
+	}
+	for (u32 i = 0; i < model->cpus.len; i++)
+		add_turns(scene, i, shown);
+	free(shown);
+}
+
+static void add_waits(struct scene *scene)
+{
+	const struct model *model = scene->model;
+
+	vec_for_each(wait, &model->fence_waits)
+		if (shows_task(scene, wait->task))
+			add_span(scene, on_thread(scene, TRACK_FENCE_WAITS, wait->task), wait->from,
+				 wait->open ? model->end : wait->to, wait - model->fence_waits.at);
+	vec_for_each(wait, &model->locks.waits)
+		if (shows_task(scene, wait->task))
+			add_span(scene, on_thread(scene, TRACK_LOCKS, wait->task), wait->from,
+				 wait->to, wait - model->locks.waits.at);
+}
+
+static void add_counter(struct scene *scene, u32 index)
+{
+	const struct counter *counter = &scene->model->counters.at[index];
+	struct place place = { { GROUP_NOTABLE, counter->process }, TRACK_COUNTER, index };
+
+	for (u32 i = 0; i < counter->samples.len; i++) {
+		const struct counter_sample *sample = &counter->samples.at[i];
+		s64 to = i + 1 < counter->samples.len ? sample[1].time : scene->model->end;
+
+		add_span(scene, place, sample->time, to, sample->value);
+	}
+}
+
+static void add_frames(struct scene *scene)
+{
+	const struct model *model = scene->model;
+
+	vec_for_each(marker, &model->markers)
+		if (shows_task(scene, marker->task))
+			add_span(scene, on_thread(scene, TRACK_MARKERS, marker->task), marker->from,
+				 marker->to, marker - model->markers.at);
+	for (u32 i = 0; i < model->counters.len; i++)
+		if (shows_task(scene, model->counters.at[i].process))
+			add_counter(scene, i);
+	vec_for_each(vblank, &model->vblanks) {
+		struct place place = { { GROUP_TRACE, NONE }, TRACK_VBLANKS, vblank->crtc };
+
+		add_span(scene, place, vblank->time, vblank->time, vblank - model->vblanks.at);
+	}
+}
+
+static void add_gaps(struct scene *scene)
+{
+	struct place place = { { GROUP_TRACE, NONE }, TRACK_GAPS, NONE };
+
+	for (u32 kind = 0; kind < GAP_KINDS; kind++)
+		vec_for_each(gap, &scene->model->gaps[kind].list) {
+			s64 from = max(gap->from, scene->from), to = min(gap->to, scene->to);
+
+			if (to > from)
+				add_span(scene, place, from, to, kind);
+		}
+}
+
+static int compare_names(const struct model *model, u32 a, u32 b)
+{
+	return strverscmp(model_name(model, a) ?: "", model_name(model, b) ?: "");
+}
+
+static int compare_groups(const struct model *model, const struct group *a, const struct group *b)
+{
+	if (a->kind != b->kind)
+		return compare(a->kind, b->kind);
+	if (a->kind == GROUP_DEVICE)
+		return compare_names(model, a->ref, b->ref);
+	/* As unsigned, an unknown pid comes last. */
+	return compare((u32)task_pid(model, a->ref), (u32)task_pid(model, b->ref));
+}
+
+/* The tracks of one ring stay together, and so do those of one thread. */
+static int compare_tracks(const void *left, const void *right, void *context)
+{
+	const struct track *a = left, *b = right;
+	const struct scene *scene = context;
+	const struct model *model = scene->model;
+	const struct group *groups = scene->groups.at;
+	int order = 0;
+
+	if (a->group != b->group)
+		return compare_groups(model, &groups[a->group], &groups[b->group]) ?:
+		       compare(a->group, b->group);
+	if (groups[a->group].kind == GROUP_DEVICE)
+		order = compare_names(model, model->rings.at[a->ref].name,
+				      model->rings.at[b->ref].name);
+	else if (track_is_of_thread(a) && track_is_of_thread(b))
+		order = compare(task_pid(model, a->ref), task_pid(model, b->ref));
+	return order ?: compare(a->kind, b->kind) ?: compare(a->ref, b->ref);
+}
+
+int scene_build(struct scene *scene, const struct model *model, const struct filter *filter)
+{
+	*scene = (struct scene){ .model = model, .filter = filter };
+	scene->from = max(filter_from(filter, model), (s64)0);
+	scene->to = max(filter_to(filter, model), scene->from);
+
+	add_gaps(scene);
+	add_jobs(scene);
+	add_tasks(scene);
+	add_waits(scene);
+	add_frames(scene);
+	if (scene->err)
+		return scene->err;
+
+	if (scene->tracks.len)
+		qsort_r(scene->tracks.at, scene->tracks.len, sizeof(*scene->tracks.at),
+			compare_tracks, scene);
+	vec_for_each(track, &scene->tracks) {
+		if (track_pack(track))
+			return -ENOMEM;
+		if (track->kind == TRACK_BACKLOG)
+			sum_backlog(track, scene->to);
+		track->first = scene->spans;
+		scene->spans += track->spans.len;
+	}
+	return 0;
+}
+
+void scene_free(struct scene *scene)
+{
+	vec_for_each(track, &scene->tracks)
+		vec_free(&track->spans);
+	vec_free(&scene->tracks);
+	vec_free(&scene->groups);
+	map_free(&scene->group_map);
+	map_free(&scene->track_map);
+}
