@@ -39,6 +39,7 @@ static void tally_add(struct tally *sum, const struct tally *part)
 	sum->open += part->open;
 	sum->stuck += part->stuck;
 	sum->busy = time_add(sum->busy, part->busy);
+	sum->busy_open = time_add(sum->busy_open, part->busy_open);
 }
 
 static void note_if_slow(struct summary *summary, u32 index)
@@ -66,9 +67,12 @@ static int count_job(struct summary *summary, struct tally *tally, u32 index)
 	tally->states[state]++;
 	tally->complete += time_known(job->queued) && time_known(job->run) && time_known(job->done);
 	tally->errors += failed && time_known(job->done);
-	if (time_known(job->start) && time_known(job->done))
-		tally->busy = time_add(tally->busy, time_between(max(job->start, summary->from),
-								 min(job->done, summary->to)));
+	if (time_known(job->start)) {
+		s64 *busy = time_known(job->done) ? &tally->busy : &tally->busy_open;
+		s64 end = time_known(job->done) ? min(job->done, summary->to) : summary->to;
+
+		*busy = time_add(*busy, time_between(max(job->start, summary->from), end));
+	}
 	note_if_slow(summary, index);
 
 	if (failed && job_list_add(&summary->failures, index))

@@ -17,6 +17,7 @@ struct tally {
 	u32 open;
 	u32 stuck;
 	s64 busy;		/* execution of the jobs that ended, within the range */
+	s64 busy_open;		/* and of those that had not */
 };
 
 struct group {

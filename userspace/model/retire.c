@@ -45,6 +45,8 @@ static void mark_job(struct model *model, struct survivors *alive, u32 index)
 	keep(alive->jobs, index);
 	keep(alive->jobs, job->context_prev);
 	keep(alive->jobs, job->ring_prev);
+	if (job->sched != NONE)
+		keep(alive->jobs, model->scheds.at[job->sched].last_done);
 	for (u32 at = job->deps; at != NONE; at = model->deps.at[at].next) {
 		const struct dep *dep = &model->deps.at[at];
 

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Units, maps, and names that must stay text in every format. */
+#include <json.h>
+
+#include "kselftest_harness.h"
+#include "output/json.h"
+#include "output/text.h"
+#include "story.h"
+
+static s64 duration(const char *text)
+{
+	s64 ns;
+
+	return units_parse_duration(text, &ns) ? ns : TIME_UNKNOWN;
+}
+
+TEST(durations_are_read)
+{
+	static const char *const bad[] = { "", ".", "ms", "-1", "1.2.3", "1e3", "16 parsecs",
+					   "99999999999999999999", "9999999999s" };
+
+	EXPECT_EQ(16000000, duration("16ms"));
+	EXPECT_EQ(1500000000, duration("1.5"));
+	EXPECT_EQ(500, duration(".5 us"));
+	EXPECT_EQ(INT64_C(86400123456789), duration("86400.123456789"));
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		EXPECT_EQ(TIME_UNKNOWN, duration(bad[i]));
+}
+
+TEST(durations_are_written)
+{
+	EXPECT_STREQ("999 ns", units_duration(999).text);
+	EXPECT_STREQ("18.4 ms", units_duration(18400000).text);
+	EXPECT_STREQ("1.00 s", units_duration(999999999).text);
+	EXPECT_STREQ("3600 s", units_duration(3600 * NSEC_PER_SEC).text);
+}
+
+TEST(a_map_is_an_array)
+{
+	struct map map = {};
+	u32 array[200];
+	u64 seed = 0;
+
+	memset(array, 0xff, sizeof(array));
+	for (u32 step = 0; step < 20000; step++) {
+		u32 key = story_random(&seed, ARRAY_SIZE(array));
+
+		ASSERT_EQ(array[key], map_get(&map, key / 10, key % 10));
+		array[key] = story_random(&seed, 2) ? step : NONE;
+		if (array[key] == NONE)
+			map_remove(&map, key / 10, key % 10);
+		else
+			ASSERT_EQ(0, map_set(&map, key / 10, key % 10, step));
+	}
+	map_free(&map);
+}
+
+static void fill_name(const void *name, u32 row, struct cell *cells)
+{
+	cells[0] = cell_text(name);
+	cells[1] = cell_duration(row ? 1500 : TIME_UNKNOWN);
+}
+
+static const char *written(enum format format, const char *name)
+{
+	static const struct column columns[] = { { "name", "NAME" }, { "ns", "TIME" } };
+	struct table table = TABLE(columns, 2, fill_name, name);
+	static char text[512];
+	FILE *out = fmemopen(text, sizeof(text), "w");
+	struct json_doc doc;
+
+	if (format == FORMAT_JSON) {
+		json_doc_begin(&doc, out, "test");
+		json_doc_table(&doc, "rows", &table);
+		json_doc_end(&doc, &(struct diag){});
+	} else {
+		(format == FORMAT_CSV ? table_write_csv : table_write_text)(&table, out);
+	}
+	fclose(out);
+	return text;
+}
+
+TEST(a_terminal_gets_no_controls)
+{
+	EXPECT_STREQ("NAME            TIME\n\\x1b[2J\\x0a        -\n\\x1b[2J\\x0a  1.50 us\n",
+		     written(FORMAT_TEXT, "\033[2J\n"));
+	/* A C1 control, a right-to-left override, and a character that a 15-byte name cut. */
+	EXPECT_EQ(28, text_width("\xc2\x9b\xe2\x80\xae\xe6\xb8"));
+	EXPECT_EQ(4, text_width("\xe6\xb8\xb8\xe6\x88\x8f"));
+}
+
+TEST(a_spreadsheet_gets_no_formula)
+{
+	EXPECT_STREQ("name,ns\n\"'=a(\"\"b\"\",1)\",\n\"'=a(\"\"b\"\",1)\",1500\n",
+		     written(FORMAT_CSV, "=a(\"b\",1)"));
+}
+
+TEST(json_is_valid_whatever_the_name)
+{
+	struct json_object *doc = json_tokener_parse(written(FORMAT_JSON, "a\"\n\xff"));
+	struct json_object *value;
+
+	ASSERT_EQ(0, json_pointer_get(doc, "/rows/0/name", &value));
+	EXPECT_STREQ("a\"\n\\xff", json_object_get_string(value));
+	ASSERT_EQ(0, json_pointer_get(doc, "/rows/0/ns", &value));
+	EXPECT_EQ(NULL, value);
+	json_object_put(doc);
+}
+
+TEST_HARNESS_MAIN
