@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Stands in for a DRM scheduler that was built with other headers. It has every
- * name that gpuline looks for, but its jobs are laid out differently, and full of
- * poison: a probe that read one would oops.
+ * Stands in for a DRM scheduler that was built with other headers. It has the
+ * tracepoints and functions that gpuline looks for, but its jobs are laid out
+ * differently, and full of poison: a probe that read one would oops.
  */
 #include <linux/module.h>
 #include <linux/poison.h>
@@ -15,15 +15,16 @@ struct drm_sched_job {
 	u8 unlike_the_headers[1024];
 };
 
-void drm_sched_entity_push_job(struct drm_sched_job *job);
+/* Under the real name, modpost and depmod would link the test GPU to this module. */
+void alien_sched_push_job(struct drm_sched_job *job);
 
-void drm_sched_entity_push_job(struct drm_sched_job *job)
+void alien_sched_push_job(struct drm_sched_job *job)
 {
 	trace_drm_sched_job_queue(job, job);
 	trace_drm_sched_job_unschedulable(job, job);
 	trace_drm_sched_job_run(job, job);
 }
-EXPORT_SYMBOL(drm_sched_entity_push_job);
+EXPORT_SYMBOL(alien_sched_push_job);
 
 static __used int drm_sched_fence_release_scheduled(void)
 {
@@ -45,7 +46,7 @@ static int push_job(const char *value, const struct kernel_param *param)
 	static struct drm_sched_job job;
 
 	memset(&job, POISON_FREE, sizeof(job));
-	drm_sched_entity_push_job(&job);
+	alien_sched_push_job(&job);
 	return 0;
 }
 
