@@ -5,6 +5,7 @@
 
 . "$(dirname "$0")/../lib/tap.sh"
 cd "$(dirname "$0")/../.." || exit 1
+. selftests/lib/bare.sh
 
 # guest ARG...: sets status, and leaves $tmp/stdout and $tmp/stderr.
 guest()
@@ -29,8 +30,8 @@ build_fault()
 	mkdir -p "$tmp/$1"
 	cp selftests/vm/fault.c "$tmp/$1"
 	echo "obj-m := fault.o" >"$tmp/$1/Kbuild"
-	bash -c '. selftests/vm/lib.sh; . "$vm/kernel.sh"; . "$vm/build.sh"
-		 kernel_use "$1"; kbuild "$2"' - "$1" "$tmp/$1"
+	# shellcheck disable=SC2016
+	with_vm 'kernel_use "$1"; kbuild "$2"' "$1" "$tmp/$1"
 }
 
 # catches KERNEL BUG PATTERN
@@ -47,6 +48,12 @@ tap_equal "the status is the command's" 7 "$status"
 tap_equal "arguments and standard output arrive intact" "a 'b' \$c"$'\n'2 "$(<"$tmp/stdout")"
 tap_equal "standard error stays apart" oh "$(tail -n 1 "$tmp/stderr")"
 tap_equal "/out is writable" kept "$(<"$tmp/out/file")"
+
+# shellcheck disable=SC2016
+tap_check "a shell has the modules loaded, and a terminal" grep -E "/dev/.*-42-gpuline_sim" <(
+	{ for _ in {1..600}; do grep -qs '# ' "$tmp/screen" && break; sleep 0.2; done
+	  echo 'echo $(tty)-$((6 * 7))-$(ls /sys/module | grep gpuline_sim); exit'; } |
+	script -qfc "selftests/vm/run -k 6.12 --modules --load --timeout 60" "$tmp/screen")
 
 guest -k 6.12 -- touch written-by-guest
 tap_check "the tree is read-only" test "$status" -eq 1 -a ! -e written-by-guest
