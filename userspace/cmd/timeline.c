@@ -3,17 +3,9 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "output/lanes.h"
-#if __has_include("output/html.h")
 #include "output/html.h"
-#else
-#define html_write(...) -ENOSYS
-#endif
-#if __has_include("output/perfetto.h")
+#include "output/lanes.h"
 #include "output/perfetto.h"
-#else
-#define perfetto_write(...) -ENOSYS
-#endif
 
 static bool has_suffix(const char *path, const char *suffix)
 {

@@ -55,6 +55,13 @@ static void mark_job(struct model *model, struct survivors *alive, u32 index)
 	}
 }
 
+static bool job_is_past(const struct model *model, u32 index, s64 time)
+{
+	const struct job *job = &model->jobs.at[index];
+
+	return !(job->flags & JOB_OPEN) && job_last_seen(model, job) < time;
+}
+
 static void retire_job(struct job *job)
 {
 	job->flags |= JOB_RETIRED;
@@ -65,10 +72,8 @@ static void retire_job(struct job *job)
 static void mark_jobs(struct model *model, struct survivors *alive, s64 time)
 {
 	for (u32 i = 0; i < model->jobs.len; i++) {
-		struct job *job = &model->jobs.at[i];
-
-		if (job_last_seen(model, job) < time)
-			retire_job(job);
+		if (job_is_past(model, i, time))
+			retire_job(&model->jobs.at[i]);
 		else
 			mark_job(model, alive, i);
 	}
@@ -93,8 +98,7 @@ static void retire_timeouts(struct model *model, struct survivors *alive, s64 ti
 
 		/* While its job lives, a timeout is the evidence that the job hung. */
 		if (!open && timeout->to < time &&
-		    (timeout->job == NONE ||
-		     job_last_seen(model, &model->jobs.at[timeout->job]) < time))
+		    (timeout->job == NONE || job_is_past(model, timeout->job, time)))
 			continue;
 		keep(alive->scheds, timeout->sched);
 		keep(alive->jobs, timeout->job);
