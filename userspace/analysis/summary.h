@@ -20,6 +20,17 @@ struct tally {
 	s64 busy_open;		/* and of those that had not */
 };
 
+static inline u32 tally_ended(const struct tally *tally)
+{
+	return tally->jobs - tally->open - tally->states[JOB_STATE_UNKNOWN];
+}
+
+/* For a live view, where the job that is on the hardware counts too. */
+static inline s64 tally_busy_now(const struct tally *tally)
+{
+	return max(tally->busy, (s64)0) + tally->busy_open;
+}
+
 struct group {
 	u32 ring;		/* or NONE */
 	u32 client;		/* NONE if unknown, and for a whole ring */

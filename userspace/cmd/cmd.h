@@ -28,6 +28,8 @@ struct trace {
 	struct model *model;
 };
 
+/* Makes the names and an empty model. */
+int trace_begin(struct trace *trace);
 /* What to call the trace at @path. */
 const char *trace_title(const char *path);
 /* Reads the set of event @types from @path, with progress on a terminal. */

@@ -55,15 +55,17 @@ const char *trace_title(const char *path)
 	return strcmp(path, "-") ? path : "standard input";
 }
 
-int trace_load(struct trace *trace, const char *path, u32 types)
+int trace_begin(struct trace *trace)
 {
-	int err;
-
 	trace->names = names_new();
 	trace->model = trace->names ? model_new(trace->names) : NULL;
-	if (!trace->model)
-		return -ENOMEM;
-	err = trace_read(trace, path, types | EVENTS_JOBS);
+	return trace->model ? 0 : -ENOMEM;
+}
+
+int trace_load(struct trace *trace, const char *path, u32 types)
+{
+	int err = trace_begin(trace) ?: trace_read(trace, path, types | EVENTS_JOBS);
+
 	if (err)
 		return err;
 	if (names_failed(trace->names))

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/jobs.h"
+#include "output/phrase.h"
+#include "output/text.h"
+#include "output/top.h"
+
+/* The heading, the oldest job, and each list's blank line, title and "more". */
+#define FIXED_LINES	13
+#define SEE_MORE	"narrow it with a filter"
+
+struct group_list {
+	const struct summary *summary;
+	const struct group *groups;
+	const u32 *order;
+};
+
+static void fill_group(const void *context, u32 row, struct cell *cells)
+{
+	const struct group_list *list = context;
+	const struct model *model = list->summary->model;
+	const struct group *group = &list->groups[list->order ? list->order[row] : row];
+	const struct spread *latency = &group->phases[PHASE_LATENCY];
+	const struct tally *tally = &group->tally;
+	s64 ns = list->summary->observed;
+	bool in_order = group->ring != NONE && model->rings.at[group->ring].mode == RING_IN_ORDER;
+
+	*cells++ = cell_pid(task_pid(model, group->client));
+	*cells++ = cell_text(task_comm(model, group->client));
+	*cells++ = cell_ring_dev(model, group->ring);
+	*cells++ = cell_ring_name(model, group->ring);
+	*cells++ = cell_if(in_order, cell_estimate(cell_share(tally_busy_now(tally), ns)));
+	*cells++ = cell_if(ns > 0, cell_int((tally_ended(tally) * NSEC_PER_SEC + ns / 2) / (ns ?: 1)));
+	*cells++ = cell_int(tally->open);
+	*cells++ = cell_if(model->info->shows & SHOWS_ERRORS, cell_int(tally->errors));
+	*cells++ = cell_duration(latency->p50);
+	*cells++ = cell_duration(latency->p99);
+	*cells++ = cell_duration(latency->max);
+}
+
+static void write_table(struct table table, u32 limit, FILE *out)
+{
+	u32 count = table.rows;
+
+	if (!count)
+		return;
+	table.rows = min(count, limit);
+	putc('\n', out);
+	table_write_text(&table, out);
+	text_put_more(out, count, limit, SEE_MORE);
+}
+
+static void write_groups(const struct group_list *list, u32 count, u32 limit, FILE *out)
+{
+	static const struct column columns[] = {
+		{ NULL, "PID" }, { NULL, "CLIENT" }, { NULL, "DEVICE" }, { NULL, "RING" },
+		{ NULL, "BUSY" }, { NULL, "JOBS/s" }, { NULL, "OPEN" }, { NULL, "ERRORS" },
+		{ NULL, "p50" }, { NULL, "p99" }, { NULL, "max" },
+	};
+
+	write_table(TABLE(columns, count, fill_group, list), limit, out);
+}
+
+static int compare_busy(const void *left, const void *right, void *groups)
+{
+	u32 i = *(const u32 *)left, j = *(const u32 *)right;
+	const struct tally *a = &((const struct group *)groups)[i].tally;
+	const struct tally *b = &((const struct group *)groups)[j].tally;
+
+	return compare(tally_busy_now(b), tally_busy_now(a)) ?: compare(b->jobs, a->jobs) ?:
+	       compare(i, j);
+}
+
+/* The busiest first; by ring, if there is no memory to sort them. */
+static void write_clients(const struct summary *summary, u32 limit, FILE *out)
+{
+	u32 count = summary->clients.len, *order = calloc(count + 1, sizeof(*order));
+
+	for (u32 i = 0; order && i < count; i++)
+		order[i] = i;
+	if (order)
+		qsort_r(order, count, sizeof(*order), compare_busy, summary->clients.at);
+	write_groups(&(struct group_list){ summary, summary->clients.at, order }, count, limit, out);
+	free(order);
+}
+
+static void write_oldest(const struct summary *summary, FILE *out)
+{
+	const struct model *model = summary->model;
+	u32 job;
+
+	if (!summary->open.len) {
+		fputs("\nNo job is waiting.\n", out);
+		return;
+	}
+	job = summary->open.at[0];
+	putc('\n', out);
+	text_printf(out, "Oldest job, for %s: %s\n",
+		    units_duration(model->end - model->jobs.at[job].seen).text,
+		    phrase_job(model, job).text);
+	text_printf(out, "  It %s.\n", phrase_obstacle(model, job).text);
+}
+
+static void fill_lock(const void *context, u32 row, struct cell *cells)
+{
+	const struct top_view *view = context;
+	const struct lock_row *lock = &view->locks->rows.at[row];
+
+	cells[0] = cell_text(model_name(view->summary->model, lock->first->caller.function));
+	cells[1] = cell_int(lock->figures[LOCK_COUNT]);
+	cells[2] = cell_duration(lock->figures[LOCK_TOTAL]);
+	cells[3] = cell_duration(lock->figures[LOCK_MAX]);
+	cells[1].estimate = lock->sampled;
+	cells[2].estimate = lock->sampled;
+}
+
+static void write_heading(const struct top_view *view, FILE *out)
+{
+	const struct summary *summary = view->summary;
+	const struct model *model = summary->model;
+
+	fprintf(out, "gpuline top, the last %s. In %.0f s: %" PRIu64 " job%s",
+		units_duration(summary->to - summary->from).text,
+		(double)(model->end - model->start) / NSEC_PER_SEC, view->jobs_ended,
+		plural(view->jobs_ended));
+	if (model->info->shows & SHOWS_ERRORS)
+		fprintf(out, ", %" PRIu64 " error%s", view->errors, plural(view->errors));
+	if (model->info->shows & SHOWS_TIMEOUTS)
+		fprintf(out, ", %" PRIu64 " hang%s", view->hangs, plural(view->hangs));
+	fprintf(out, ", %" PRIu64 " lost event%s.\n", model->info->lost_events,
+		plural(model->info->lost_events));
+}
+
+void top_write(const struct top_view *view, int height, FILE *out)
+{
+	static const struct column lock_columns[] = {
+		{ NULL, "LOCK CALLER" }, { NULL, "WAITS" }, { NULL, "TOTAL" }, { NULL, "max" },
+	};
+	const struct summary *summary = view->summary;
+	u32 room = height > 0 ? (u32)max(height - FIXED_LINES, 3) : UINT32_MAX;
+	u32 locks = view->locks ? min(view->locks->rows.len, min(room / 3, 5U)) : 0;
+	u32 rings = min(summary->rings.len, (room - locks) / 2);
+
+	write_heading(view, out);
+	write_groups(&(struct group_list){ summary, summary->rings.at }, summary->rings.len, rings,
+		     out);
+	write_clients(summary, room - locks - rings, out);
+	write_oldest(summary, out);
+	write_table(TABLE(lock_columns, locks, fill_lock, view), locks, out);
+}
