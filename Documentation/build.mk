@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0
+# The man pages and the manual. Included from the top of the tree.
+
+.PHONY: man html
+
+SPHINXBUILD ?= sphinx-build
+
+# $(call sphinx,BUILDER)
+define sphinx
+@command -v $(SPHINXBUILD) >/dev/null || { echo "the $(1) pages are made by $(SPHINXBUILD):" \
+	"install python3-sphinx, or set SPHINXBUILD" >&2; exit 1; }
+@echo '  SPHINX  $(O)/$(1)'
+@PYTHONDONTWRITEBYTECODE=1 $(SPHINXBUILD) -q -E -W --keep-going -b $(1) -D version=$(GPULINE_VERSION) \
+	-D release=$(GPULINE_VERSION) $(2) -d $(O)/doctrees/$(1) Documentation $(O)/$(1)
+endef
+
+man: $(O)/man/gpuline.1
+
+$(O)/man/gpuline.1: $(wildcard Documentation/man/*.rst) Documentation/conf.py
+	$(call sphinx,man)
+	@touch $@
+
+# The events' descriptions are taken from the sources by the kernel's own kernel-doc.
+html: | $(KERNEL_TOOLS)
+	$(call sphinx,html,-D kerneldoc_program=$(abspath $(KERNEL_TOOLS))/scripts/kernel-doc)

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The kernel-doc directive, as far as this manual uses it.
+
+It runs the program that kerneldoc_program names. Without one it adds nothing,
+which suits the man pages: they use none of it, and must build offline.
+"""
+
+import subprocess
+from pathlib import Path
+
+from docutils import nodes
+from docutils.parsers.rst import directives
+from docutils.statemachine import StringList
+from sphinx.application import Sphinx
+from sphinx.util.docutils import SphinxDirective
+
+
+class KernelDoc(SphinxDirective):
+    required_arguments = 1
+    option_spec = {
+        "doc": directives.unchanged_required,
+        "export": directives.flag,
+        "identifiers": directives.unchanged_required,
+    }
+
+    def selection(self) -> list[str]:
+        names: list[str] = self.options.get("identifiers", "").split()
+        if "doc" in self.options:
+            names.append(self.options["doc"])
+        flags = [word for name in names for word in ("-function", name)]
+        return flags + ["-export"] if "export" in self.options else flags
+
+    def run(self) -> list[nodes.Node]:
+        if not self.config.kerneldoc_program:
+            return []
+        source = str(Path(self.env.srcdir).parent / self.arguments[0])
+        command = [self.config.kerneldoc_program, "-rst", "-sphinx-version", "3.4"]
+        result = subprocess.run(
+            [*command, *self.selection(), source], capture_output=True, text=True, check=False
+        )
+        if result.returncode or result.stderr or not result.stdout.strip():
+            raise self.error(f"kernel-doc failed on {source}: {result.stderr}")
+        node = nodes.section()
+        self.state.nested_parse(StringList(result.stdout.expandtabs().splitlines(), source), 0, node)
+        return node.children
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.add_config_value("kerneldoc_program", "", "env")
+    app.add_directive("kernel-doc", KernelDoc)
+    return {"parallel_read_safe": True}
