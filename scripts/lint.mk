@@ -49,9 +49,9 @@ $(L)/include/trace/%: checkpatch_flags = --ignore PARENTHESIS_ALIGNMENT,OPEN_END
 
 $(L)/%.tidy: % .clang-tidy | $(KERNEL_TOOLS) $(GPULINE_GEN_HEADERS)
 	@mkdir -p $(@D)
-	@$(CC) $(TEST_CPPFLAGS) $(GPULINE_CFLAGS) -O2 -Werror -MMD -MP -MT $@ -MF $@.d \
+	@$(CC) $(TEST_CPPFLAGS) $(TEST_CFLAGS) -O2 -Werror -MMD -MP -MT $@ -MF $@.d \
 		-S -o /dev/null $<
-	@clang-tidy --quiet $(tidy_flags) $< -- $(TEST_CPPFLAGS) $(GPULINE_CFLAGS) \
+	@clang-tidy --quiet $(tidy_flags) $< -- $(TEST_CPPFLAGS) $(TEST_CFLAGS) \
 		-Xclang -analyzer-config -Xclang max-nodes=25000 >$@.log 2>&1 || \
 		{ grep 'error: ' $@.log; echo "  the details are in $@.log"; exit 1; }
 	@touch $@

@@ -14,6 +14,8 @@ $(O)/kernel-tools:
 	@dir=$$(selftests/vm/build --tools) && ln -sfn "$$dir" $@
 
 TEST_CPPFLAGS = $(GPULINE_CPPFLAGS) -Iselftests -isystem $(KSELFTEST) $(CPPFLAGS)
+# The harness defines global functions that it does not declare.
+TEST_CFLAGS = $(GPULINE_CFLAGS) -Wno-missing-prototypes
 
 # $(call pick,FILES,SUFFIX): those that T names, or all.
 pick = $(if $(T),$(filter $(foreach t,$(T),%/$(t)$(2) %/$(t)$(2).sh),$(1)),$(1))
@@ -29,14 +31,14 @@ KERNEL_TESTS := $(patsubst %.o,%,$(filter %_test.o,$(KERNEL_OBJS)))
 
 $(USER_OBJS): $(O)/san/%.o: %.c | $(KERNEL_TOOLS) $(GPULINE_GEN_HEADERS)
 	@mkdir -p $(@D)
-	$(call say,CC)$(CC) $(TEST_CPPFLAGS) $(GPULINE_CFLAGS) $(SAN_FLAGS) -MMD -MP -c -o $@ $<
+	$(call say,CC)$(CC) $(TEST_CPPFLAGS) $(TEST_CFLAGS) $(SAN_FLAGS) -MMD -MP -c -o $@ $<
 
 $(USER_TESTS): %: %.o $(filter-out %_test.o,$(USER_OBJS)) $(O)/san/libgpuline.a
 	$(call say,LD)$(CC) $(SAN_FLAGS) $(LDFLAGS) -o $@ $^ $(GPULINE_LIBS)
 
 $(KERNEL_OBJS): $(O)/%.o: %.c | $(KERNEL_TOOLS)
 	@mkdir -p $(@D)
-	$(call say,CC)$(CC) $(TEST_CPPFLAGS) $(GPULINE_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(call say,CC)$(CC) $(TEST_CPPFLAGS) $(TEST_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(KERNEL_TESTS): %: %.o $(filter-out %_test.o,$(KERNEL_OBJS)) $(O)/libgpuline.a
 	$(call say,LD)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed $(GPULINE_LIBS)

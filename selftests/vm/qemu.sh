@@ -30,7 +30,9 @@ kvm_works()
 # Set qemu to the machine's command line, less what differs from run to run.
 qemu_machine()
 {
-	local console accel=tcg cpu
+	# With a thread per CPU, QEMU can translate code while another CPU patches it,
+	# and keep the stale copy: turning a tracepoint on then oopses now and then.
+	local accel=tcg,thread=single console cpu
 	local cmdline="loglevel=5 panic=-1 oops=panic sysrq_always_enabled mitigations=off nokaslr"
 
 	# An emulated CPU may stand still for long on a busy host.
