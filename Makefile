@@ -18,7 +18,7 @@ include userspace/build.mk
 include selftests/sim/build.mk
 include selftests/build.mk
 include scripts/lint.mk
-include $(wildcard Documentation/build.mk)
+include Documentation/build.mk
 include scripts/install.mk
 
 define help
@@ -57,13 +57,13 @@ help:
 	@: $(info $(help))
 
 # What a guest finds on its PATH
-programs: $(if $(wildcard userspace/cmd/main.c),$(O)/gpuline) $(if $(wildcard selftests/sim/workload),$(O)/gpuline-workload)
+programs: $(O)/gpuline $(O)/gpuline-workload
 
 # Without QEMU the demo still has a trace to decode, so go on if packages fail.
 demo:
 	@scripts/packages build guest || true
-	@$(MAKE) -s $(parallel) programs
-	@selftests/demo/run
+	@$(MAKE) -s $(parallel) $(O)/gpuline
+	@O=$(O) selftests/demo/run
 
 shell:
 	@scripts/packages build guest $(K)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # "make lint". Each file has a stamp, so a second run checks only what changed.
 
-.PHONY: lint lint-files lint-modules
+.PHONY: lint lint-files lint-modules lint-python
 
 FILES ?= $(patsubst ./%,%,$(shell find . \( -name .git -o -path ./build -o -path ./$(O) \) -prune \
 	-o -type f ! -name '*.mod.c' -print))
@@ -25,8 +25,13 @@ lint:
 
 lint-files: $(if $(strip $(lint_module)),lint-modules) $(lint_c:%=$(L)/%.checkpatch) \
 	$(lint_program:%=$(L)/%.tidy) $(lint_shell:%=$(L)/%.shellcheck) \
+	$(if $(filter %.py,$(lint_files)),lint-python) \
 	$(if $(filter userspace/output/%.js,$(lint_files)),lint-page)
 	@scripts/check-spdx $(lint_files)
+
+lint-python:
+	@mypy --strict --ignore-missing-imports --no-error-summary --cache-dir=$(L)/mypy \
+		$(filter %.py,$(lint_files))
 
 # sparse only warns unless told otherwise.
 lint-modules:

@@ -68,13 +68,13 @@ ALL_KERNELS := debug arm64 rt latest 6.12 6.1
 GUESTS ?= 2
 
 check:
-	@scripts/packages build guest test
+	@scripts/packages build guest test docs
 	@$(MAKE) -s $(parallel) user-tests kernel-tests
 	@$(call runner,$(O)/san/gpuline) -j $(GUESTS) \
 		$(call kernel_suites,$(call kernels,6.12 6.1)) $(user_suites)
 
 check-user:
-	@scripts/packages build test
+	@scripts/packages build test docs
 	@$(MAKE) -s $(parallel) user-tests
 	@$(call runner,$(O)/san/gpuline) -j $(GUESTS) $(user_suites)
 
