@@ -18,6 +18,8 @@ static struct hold hold_on_dep(const struct model *model, const struct job *job,
 {
 	u32 other = dep_job(model, dep);
 
+	if (other == NONE && dep->flags & DEP_IS_JOB)
+		return (struct hold){ met, dep->target, HOLD_UNKNOWN, DETAIL_LOST };
 	if (other == NONE)
 		return (struct hold){ met, dep->target, HOLD_FENCE };
 	return (struct hold){ met, other,
@@ -37,8 +39,8 @@ static void add_doubt(struct hold *hold, const struct model *model, const struct
 	} else if (model_has_gap(model, GAP_JOBS, job->queued, released)) {
 		*hold = (struct hold){ released, NONE, HOLD_UNKNOWN, DETAIL_LOST };
 	} else if (!(model->info->shows & SHOWS_DEPS)) {
-		hold->doubt = DETAIL_NO_DEPS;
-	} else if (job->flags & JOB_RAN) {
+		hold->perhaps_longer = true;
+	} else {
 		*hold = (struct hold){ released, NONE, HOLD_UNKNOWN, DETAIL_LOST };
 	}
 }
@@ -46,8 +48,8 @@ static void add_doubt(struct hold *hold, const struct model *model, const struct
 struct hold hold_of(const struct model *model, const struct job *job)
 {
 	s64 released = job_released(model, job);
-	/* What came well after the job had gone on cannot be what it waited for. */
-	s64 latest = job_still_queued(job) ? TIME_MAX : released + SKEW_NS;
+	/* What came well after the job had run cannot be what it waited for. */
+	s64 latest = job->flags & JOB_RAN ? released + SKEW_NS : TIME_MAX;
 	struct hold hold = { job->queued, NONE, HOLD_NONE };
 	const struct dep *unsure = NULL;
 	bool in_context = false;
@@ -75,7 +77,7 @@ struct hold hold_of(const struct model *model, const struct job *job)
 		}
 	}
 
-	if (!time_known(job->ready) && hold.until != TIME_MAX)
+	if (!time_known(job->ready) && (job->flags & JOB_RAN || hold.until <= released))
 		add_doubt(&hold, model, job, unsure);
 	hold.until = min(hold.until, released);
 	return hold;

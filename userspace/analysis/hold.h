@@ -11,14 +11,15 @@ enum hold_kind {
 	HOLD_JOB_DONE,		/* @on is a job */
 	HOLD_JOB_RUN,		/* @on is a job, which only had to run */
 	HOLD_FENCE,		/* @on is in model.fences */
-	HOLD_UNKNOWN,		/* up to its run; @on is the fence in doubt, or NONE */
+	HOLD_UNKNOWN,		/* @on is the fence in doubt, or NONE */
 };
 
 struct hold {
 	s64 until;		/* always known, and no later than job_released() */
 	u32 on;
 	u8 kind;
-	u8 doubt;		/* enum detail: why the job may have been held for longer */
+	u8 doubt;		/* enum detail, for HOLD_UNKNOWN */
+	bool perhaps_longer;	/* by a dependency, in a trace that does not list them */
 };
 
 struct hold hold_of(const struct model *model, const struct job *job);

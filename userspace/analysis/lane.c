@@ -25,8 +25,8 @@ struct builder {
 	int err;
 };
 
-static const struct span idle_span = { .job = NONE, .idle = true };
-static const struct span lost_span = { .job = NONE, .detail = DETAIL_LOST };
+static const struct lane_span idle_span = { .job = NONE, .idle = true };
+static const struct lane_span lost_span = { .job = NONE, .detail = DETAIL_LOST };
 
 static int oddity_order(const void *a, const void *b)
 {
@@ -71,9 +71,9 @@ static void find_oddities(struct builder *b)
 	vec_sort(&b->hangs.list, oddity_order);
 }
 
-static void push(struct builder *b, s64 from, struct span span)
+static void push(struct builder *b, s64 from, struct lane_span span)
 {
-	struct span *added;
+	struct lane_span *added;
 
 	if (from >= b->until)
 		return;
@@ -104,9 +104,9 @@ static void push_idle(struct builder *b, s64 floor)
 	push(b, floor, lost_span);
 }
 
-static struct span span_of(const struct builder *b, const struct job *job)
+static struct lane_span job_span(const struct builder *b, const struct job *job)
 {
-	struct span span = { .job = job - b->model->jobs.at, .cause = CAUSE_EXECUTION };
+	struct lane_span span = { .job = job - b->model->jobs.at, .cause = CAUSE_EXECUTION };
 
 	if (job->flags & JOB_HUNG)
 		span.cause = CAUSE_TIMEOUT;
@@ -137,14 +137,14 @@ static void push_job(struct builder *b, const struct interval *in, const struct 
 		return;
 	}
 	if (time_known(job->start) || (time_known(job->run) && job->flags & JOB_DEVICE_TIME)) {
-		push(b, max(floor, job->run), span_of(b, job));
+		push(b, max(floor, job->run), job_span(b, job));
 		return;
 	}
 
 	/* Its run, or a completion before it, fell in a gap: what follows the gap is certain. */
 	since = whole_since(b);
 	if (time_known(job->run) || job->queued <= since)
-		push(b, max(floor, max(since, job->run)), span_of(b, job));
+		push(b, max(floor, max(since, job->run)), job_span(b, job));
 	if (job->run < since)
 		push(b, floor, lost_span);
 }
@@ -168,7 +168,7 @@ static void push_interval(struct builder *b, const struct interval *in)
 
 	while ((hang = oddity_peek(b, &b->hangs))) {
 		const struct timeout *timeout = &b->model->timeouts.at[hang->index];
-		struct span span = { .job = timeout->job, .cause = CAUSE_TIMEOUT };
+		struct lane_span span = { .job = timeout->job, .cause = CAUSE_TIMEOUT };
 		s64 end = time_known(timeout->to) ? timeout->to : timeout->from;
 
 		if (end < in->from)

@@ -10,7 +10,7 @@
 #define SKEW_NS		NSEC_PER_MSEC
 
 /* It lasts until the span before it in the array. */
-struct span {
+struct lane_span {
 	s64 from;
 	u32 job;		/* or NONE */
 	u8 cause;
@@ -28,7 +28,7 @@ struct lane {
 /* All zeroes is an empty one. */
 struct lanes {
 	struct lane *of_sched;
-	VEC(struct span) spans;
+	VEC(struct lane_span) spans;
 };
 
 /* Returns 0 or -ENOMEM. */

@@ -93,7 +93,7 @@ static struct path_step step_unknown(struct path_step step, enum detail detail)
 
 static struct path_step span_step(const struct paths *paths, u32 id)
 {
-	const struct span *span = &paths->lanes.spans.at[id - paths->first_span];
+	const struct lane_span *span = &paths->lanes.spans.at[id - paths->first_span];
 	struct path_step step = step_new(span->job, span->from, span->cause,
 					 span->from ? id + 1 : NONE);
 
@@ -164,8 +164,8 @@ static struct path_step run_step(const struct paths *paths, u32 index, s64 time)
 
 	if (job->sched == NONE)
 		return step_unknown(step, DETAIL_LOST);
-	if (hold->doubt)
-		step = step_unknown(step, hold->doubt);
+	if (hold->perhaps_longer)
+		step = step_unknown(step, DETAIL_NO_DEPS);
 	if (job->flags & JOB_DEVICE_TIME && !lacked_room(paths, job, hold->until))
 		return step;
 	if (model->rings.at[job_ring(model, job)].mode == RING_AMBIGUOUS)
@@ -204,7 +204,7 @@ static struct path_step done_step(const struct paths *paths, u32 index, s64 time
 		step.cause = CAUSE_TIMEOUT;
 	else if (job->flags & JOB_DEVICE_TIME)
 		step.cause = CAUSE_DEVICE;
-	else if (!paths->holds[index].doubt)
+	else if (!paths->holds[index].perhaps_longer)
 		return run_step(paths, index, time);	/* one detour does for both stages */
 	step.via = detour(paths, job, time);
 	return step;

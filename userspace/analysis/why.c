@@ -3,13 +3,13 @@
 
 #include "analysis/walk.h"
 
-static int judge(struct why *why, const struct paths *paths)
+static int judge(struct why *why)
 {
 	vec_for_each(segment, &why->path.segments)
 		why->by_cause[segment->cause] += segment_ns(segment);
 	for (enum cause cause = 0; cause < CAUSES; cause++)
 		why->by_side[cause_side(cause)] += why->by_cause[cause];
-	return why_find_culprit(why) ?: why_find_suspects(why) ?: why_find_blockers(why, paths);
+	return why_find_culprit(why) ?: why_find_suspects(why) ?: why_find_chain(why);
 }
 
 int why_job(struct why *why, const struct paths *paths, u32 job)
@@ -17,7 +17,7 @@ int why_job(struct why *why, const struct paths *paths, u32 job)
 	why_free(why);
 	why->model = paths_model(paths);
 	why->job = job;
-	return path_of_job(&why->path, paths, job) ?: judge(why, paths);
+	return path_of_job(&why->path, paths, job) ?: judge(why);
 }
 
 int why_frame(struct why *why, const struct paths *paths, const struct frame *frame)
@@ -27,13 +27,13 @@ int why_frame(struct why *why, const struct paths *paths, const struct frame *fr
 	why->job = frame->last_job;
 	why->is_frame = true;
 	why->frame = *frame;
-	return path_of_frame(&why->path, paths, frame) ?: judge(why, paths);
+	return path_of_frame(&why->path, paths, frame) ?: judge(why);
 }
 
 void why_free(struct why *why)
 {
 	path_free(&why->path);
-	vec_free(&why->blockers);
+	vec_free(&why->chain);
 	memset(why, 0, sizeof(*why));
 }
 

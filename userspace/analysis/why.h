@@ -4,6 +4,7 @@
 #define ANALYSIS_WHY_H
 
 #include "analysis/frame.h"
+#include "analysis/obstacle.h"
 #include "analysis/path.h"
 
 #define WHY_MAX_SUSPECTS	8
@@ -26,20 +27,6 @@ struct suspect {
 	u32 jobs;
 };
 
-enum blocker_kind {
-	BLOCKER_DEPENDENCY,	/* @job is a dependency of the one before */
-	BLOCKER_CONTEXT,	/* it is earlier in the same context */
-	BLOCKER_RING,		/* it is ahead on the hardware */
-	BLOCKER_FENCE,		/* there is no job, but @fence */
-};
-
-/* One link of what an unfinished job still waits for. */
-struct blocker {
-	enum blocker_kind kind;
-	u32 job;
-	u32 fence;
-};
-
 /* All zeroes is an empty one. */
 struct why {
 	const struct model *model;
@@ -52,8 +39,8 @@ struct why {
 	struct culprit culprit;
 	u32 suspect_count;
 	struct suspect suspects[WHY_MAX_SUSPECTS];	/* the likeliest first */
-	VEC(struct blocker) blockers;	/* from the job down to the root */
-	bool deadlock;		/* the last blocker is the job itself, or an earlier blocker */
+	VEC(struct obstacle) chain;	/* what an unfinished job waits for, down to the root */
+	bool deadlock;		/* the chain ends with the job itself, or with an earlier link */
 };
 
 /* Each returns 0 or -ENOMEM, and takes time linear in the trace: not for every job of one. */
@@ -76,6 +63,6 @@ static inline bool why_is_own(const struct why *why, const struct segment *segme
 /* For analysis/ alone. Each fills in its part, from the job and the path; 0 or -ENOMEM. */
 int why_find_culprit(struct why *why);
 int why_find_suspects(struct why *why);
-int why_find_blockers(struct why *why, const struct paths *paths);
+int why_find_chain(struct why *why);
 
 #endif

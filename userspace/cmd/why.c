@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 #include <errno.h>
-#include <unistd.h>
 
 #include "cmd/cmd.h"
 #include "output/why.h"
@@ -60,7 +59,7 @@ static void parse(struct request *request, int argc, char **argv)
 		{}
 	};
 	const struct usage usage = {
-		.synopsis = "[OPTION]... [FILE] [CONTEXT:SEQNO]",
+		.synopsis = "[OPTIONS] [FILE] [CONTEXT:SEQNO]",
 		.description = "Say why a job was late, by default the slowest, or a frame.",
 		.options = options,
 		.input = &request->input,
@@ -73,11 +72,6 @@ static void parse(struct request *request, int argc, char **argv)
 
 	if (request->dot && request->format != FORMAT_TEXT)
 		options_fail("give either --dot or --json");
-	if (!operand && !request->frame && parse_fence(request->input, &request->fence) &&
-	    access(request->input, F_OK)) {
-		operand = request->input;
-		request->input = "trace.dat";
-	}
 	if (!operand)
 		return;
 	if (request->frame && request->which)
@@ -111,10 +105,10 @@ static int explain_job(struct why *why, struct trace *trace, const struct paths 
 	if (request->job)
 		return diag_error(&trace->diag, -ENOENT,
 				  "%s has no job %s; 'gpuline jobs' lists those it has",
-				  request->input, request->job);
+				  trace_title(request->input), request->job);
 	return diag_error(&trace->diag, -ENOENT,
 			  "no job of %s passes the filters; 'gpuline report' lists its rings and clients",
-			  request->input);
+			  trace_title(request->input));
 }
 
 static int explain_frame(struct why *why, struct trace *trace, const struct paths *paths,
@@ -128,11 +122,11 @@ static int explain_frame(struct why *why, struct trace *trace, const struct path
 	else if (!err && (request->which || !filter_is_all(&request->filter)))
 		err = diag_error(&trace->diag, -ENOENT,
 				 "no frame of %s matches; 'gpuline report' lists its frames and vblanks",
-				 request->input);
+				 trace_title(request->input));
 	else if (!err)
 		err = diag_error(&trace->diag, -ENOENT,
 				 "%s has no marker slice, and no vblank interval with a job; have the program write 'B|PID|frame' and 'E|PID' to trace_marker",
-				 request->input);
+				 trace_title(request->input));
 	frames_free(&frames);
 	return err;
 }
@@ -144,8 +138,10 @@ static int print(const struct why *why, struct diag *diag, const struct request 
 
 	if (request->dot)
 		return why_write_dot(why, stdout);
-	if (request->format == FORMAT_TEXT)
-		return why_write_text(why, &style, stdout);
+	if (request->format == FORMAT_TEXT) {
+		why_write_text(why, &style, stdout);
+		return 0;
+	}
 	json_doc_begin(&doc, stdout, "why");
 	why_write_json(why, &doc);
 	return json_doc_end(&doc, diag);

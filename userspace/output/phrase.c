@@ -34,19 +34,25 @@ struct phrase phrase_task(const struct model *model, u32 task)
 	return phrase("%.60s (pid %d)", comm, task_pid(model, task));
 }
 
-struct phrase phrase_job(const struct model *model, u32 index)
+struct phrase phrase_job_origin(const struct model *model, u32 index)
 {
-	const struct job *job;
-	u32 client, ring;
+	const struct job *job = &model->jobs.at[index];
+	u32 client = job_client(model, job), ring = job_ring(model, job);
+	bool kernel = job->flags & JOB_KERNEL;
+	struct phrase owner = phrase("%s", kernel ? " of the kernel" : "");
 
-	if (index == NONE)
+	if (client != NONE)
+		owner = phrase("%s %s %s", owner.text, kernel ? "for" : "of",
+			       phrase_task(model, client).text);
+	return ring == NONE ? owner : phrase("%s on %s", owner.text, phrase_ring(model, ring).text);
+}
+
+struct phrase phrase_job(const struct model *model, u32 job)
+{
+	if (job == NONE)
 		return phrase("a job that the trace does not show");
-	job = &model->jobs.at[index];
-	client = job_client(model, job);
-	ring = job_ring(model, job);
-	return phrase("job %s%s%s%s%s", fence_text(job->fence).text,
-		     client == NONE ? "" : " of ", client == NONE ? "" : phrase_task(model, client).text,
-		     ring == NONE ? "" : " on ", ring == NONE ? "" : phrase_ring(model, ring).text);
+	return phrase("job %s%s", fence_text(model->jobs.at[job].fence).text,
+		      phrase_job_origin(model, job).text);
 }
 
 struct phrase phrase_fence(const struct model *model, u32 index)
@@ -60,7 +66,23 @@ struct phrase phrase_fence(const struct model *model, u32 index)
 		return phrase_job(model, fence->job);
 	if (!fence->driver)
 		return phrase("fence %s", fence_text(fence->id).text);
-	return phrase("fence %s (%.60s)", fence_text(fence->id).text, model_name(model, fence->driver));
+	return phrase("fence %s (%.60s)", fence_text(fence->id).text,
+		      model_name(model, fence->driver));
+}
+
+struct phrase phrase_link(const struct model *model, const struct obstacle *obstacle)
+{
+	switch (obstacle->kind) {
+	case OBSTACLE_FENCE:
+		return phrase("depends on %s", phrase_fence(model, obstacle->fence).text);
+	case OBSTACLE_CONTEXT:
+		return phrase("follows job %s in its context",
+			      fence_text(obstacle_fence(model, obstacle)).text);
+	case OBSTACLE_RING:
+		return phrase("is behind %s", phrase_job(model, obstacle->job).text);
+	default:
+		return phrase("depends on %s", phrase_job(model, obstacle->job).text);
+	}
 }
 
 struct phrase phrase_obstacle(const struct model *model, u32 index)
@@ -68,21 +90,10 @@ struct phrase phrase_obstacle(const struct model *model, u32 index)
 	const struct job *job = &model->jobs.at[index];
 	struct obstacle obstacle = obstacle_of(model, index);
 
-	switch (obstacle.kind) {
-	case OBSTACLE_DEPENDENCY:
-		return phrase("depends on %s", phrase_job(model, obstacle.job).text);
-	case OBSTACLE_FENCE:
-		return phrase("depends on %s", phrase_fence(model, obstacle.fence).text);
-	case OBSTACLE_CONTEXT:
-		return phrase("follows job %s in its context",
-			     fence_text(obstacle_fence(model, &obstacle)).text);
-	case OBSTACLE_RING:
-		return phrase("is behind %s", phrase_job(model, obstacle.job).text);
-	default:
-		break;
-	}
+	if (obstacle.kind != OBSTACLE_NONE)
+		return phrase_link(model, &obstacle);
 	if (job->flags & JOB_RAN)
-		return phrase(job->flags & JOB_HUNG ? "hangs on the hardware" : "is on the hardware");
+		return phrase("%s on the hardware", job->flags & JOB_HUNG ? "hangs" : "is");
 	return phrase(time_known(job->ready) ? "is ready, and waits for the scheduler" :
 					      "waits for something that the trace does not show");
 }

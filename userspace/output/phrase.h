@@ -7,7 +7,7 @@
 
 /* Returned by value, like struct short_text; very long names are cut. */
 struct phrase {
-	char text[320];
+	char text[1024];
 };
 
 __printf(1, 2) struct phrase phrase(const char *fmt, ...);
@@ -18,11 +18,15 @@ __printf(1, 2) struct phrase phrase(const char *fmt, ...);
 struct phrase phrase_ring(const struct model *model, u32 ring);
 /* "blender (pid 2210)" */
 struct phrase phrase_task(const struct model *model, u32 task);
+/* " of blender (pid 2210) on card0 gfx", less what the trace does not say; not for NONE */
+struct phrase phrase_job_origin(const struct model *model, u32 job);
 /* "job 57:13 of blender (pid 2210) on card0 gfx", less what the trace does not say */
 struct phrase phrase_job(const struct model *model, u32 job);
 /* "fence 9:1 (vgem)", or phrase_job() if it is a job's */
 struct phrase phrase_fence(const struct model *model, u32 fence);
-/* "waits for job ..., its dependency" or "is on the hardware", of an open job */
+/* "depends on job ...", for any kind but OBSTACLE_NONE */
+struct phrase phrase_link(const struct model *model, const struct obstacle *obstacle);
+/* The same or "is on the hardware", of an open job */
 struct phrase phrase_obstacle(const struct model *model, u32 job);
 
 #endif

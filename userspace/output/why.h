@@ -21,9 +21,9 @@ char *why_segment_words(const struct why *why, const struct segment *segment);
 /* The same for a detail alone; NULL for DETAIL_NONE. */
 const char *why_detail_words(enum detail detail);
 
-/* Both return 0 or -ENOMEM. */
-int why_write_text(const struct why *why, const struct why_style *style, FILE *out);
-int why_write_dot(const struct why *why, FILE *out);
+void why_write_text(const struct why *why, const struct why_style *style, FILE *out);
 void why_write_json(const struct why *why, struct json_doc *doc);
+/* Returns 0 or -ENOMEM. */
+int why_write_dot(const struct why *why, FILE *out);
 
 #endif

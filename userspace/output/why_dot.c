@@ -86,12 +86,12 @@ static void add_critical(struct graph *graph)
 	const struct why *why = graph->why;
 	struct node *prev = why->job == NONE ? NULL : node_critical(graph, NODE_JOB, why->job);
 
-	vec_for_each(blocker, &why->blockers) {
-		struct node *node = blocker->kind == BLOCKER_FENCE ?
-				    node_critical(graph, NODE_FENCE, blocker->fence) :
-				    node_critical(graph, NODE_JOB, blocker->job);
+	vec_for_each(obstacle, &why->chain) {
+		struct node *node = obstacle->kind == OBSTACLE_FENCE ?
+				    node_critical(graph, NODE_FENCE, obstacle->fence) :
+				    node_critical(graph, NODE_JOB, obstacle->job);
 
-		if (node && prev && blocker->kind == BLOCKER_RING)
+		if (node && prev && obstacle->kind == OBSTACLE_RING)
 			node->behind = prev - graph->nodes;
 		prev = node;
 	}
@@ -99,45 +99,33 @@ static void add_critical(struct graph *graph)
 		add_segment(graph, &why->path.segments.at[i]);
 }
 
-/* Takes the text of @words as a quoted string. */
-static void put_label(struct graph *graph, struct words *words)
+/* Inside a quoted string, where Graphviz also reads entities. */
+static void put_label(struct graph *graph, const char *text)
 {
-	char *raw = words_end(words), *safe = NULL;
-	struct words escaped;
+	char *safe = NULL;
+	size_t len;
+	FILE *memory = open_memstream(&safe, &len);
 
-	if (raw && words_begin(&escaped)) {
-		text_put(escaped.out, raw);
-		safe = words_end(&escaped);
-	}
-	if (!safe)
+	if (memory)
+		text_put(memory, text);
+	if (!memory || fclose(memory))
 		graph->err = -ENOMEM;
 	for (const char *c = safe; c && *c; c++) {
 		if (*c == '"' || *c == '\\')
 			fputc('\\', graph->out);
+		fputc(*c, graph->out);
 		if (*c == '&')
-			fputs("&amp;", graph->out);
-		else
-			fputc(*c, graph->out);
+			fputs("amp;", graph->out);
 	}
-	free(raw);
 	free(safe);
 }
 
 static void write_node(struct graph *graph, const struct node *node)
 {
 	const struct model *model = graph->why->model;
-	struct words words;
 
-	if (!words_begin(&words)) {
-		graph->err = -ENOMEM;
-		return;
-	}
 	fprintf(graph->out, "\tn%td [label=\"", node - graph->nodes);
-	if (node->kind == NODE_JOB)
-		words_job_on_ring(words.out, model, node->index);
-	else
-		words_fence(words.out, model, node->index);
-	put_label(graph, &words);
+	put_label(graph, (node->kind == NODE_JOB ? phrase_job : phrase_fence)(model, node->index).text);
 	if (node->kind == NODE_JOB && job_state(&model->jobs.at[node->index]) != JOB_STATE_DONE)
 		fprintf(graph->out, "\\n%s",
 			job_state_name(job_state(&model->jobs.at[node->index])));
@@ -184,13 +172,9 @@ static void write_edges(struct graph *graph, const struct node *node)
 int why_write_dot(const struct why *why, FILE *out)
 {
 	struct graph graph = { .why = why, .out = out };
-	struct words title;
 
-	if (!words_begin(&title))
-		return -ENOMEM;
 	fputs("digraph why {\n\tlabelloc=t;\n\tnode [shape=box];\n\tlabel=\"", out);
-	words_sentence(title.out, why);
-	put_label(&graph, &title);
+	put_label(&graph, words_sentence(why).text);
 	fputs("\";\n", out);
 
 	add_critical(&graph);

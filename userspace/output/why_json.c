@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-
 #include "output/why.h"
+#include "output/words.h"
 
 enum {
 	WHO_CAUSE, WHO_DETAIL, WHO_FENCE, WHO_PID, WHO_COMM, WHO_DEV, WHO_RING,
@@ -103,29 +102,29 @@ static void fill_suspect(const void *context, u32 row, struct cell *cells)
 	fill_job(why->model, suspect->job, &cells[2]);
 }
 
-static const struct column blocker_columns[] = {
+static const struct column obstacle_columns[] = {
 	{ "link" }, { "state" }, { "fence" }, { "pid" }, { "comm" }, { "dev" }, { "ring" },
 };
 
-static void fill_blocker(const void *context, u32 row, struct cell *cells)
+static void fill_obstacle(const void *context, u32 row, struct cell *cells)
 {
 	static const char *const links[] = {
-		[BLOCKER_DEPENDENCY] = "dependency",
-		[BLOCKER_CONTEXT] = "context",
-		[BLOCKER_RING] = "ring",
-		[BLOCKER_FENCE] = "fence",
+		[OBSTACLE_DEPENDENCY] = "dependency",
+		[OBSTACLE_CONTEXT] = "context",
+		[OBSTACLE_RING] = "ring",
+		[OBSTACLE_FENCE] = "fence",
 	};
 	const struct why *why = context;
 	const struct model *model = why->model;
-	const struct blocker *blocker = &why->blockers.at[row];
+	const struct obstacle *obstacle = &why->chain.at[row];
 
-	cells[0] = cell_text(links[blocker->kind]);
-	if (blocker->kind == BLOCKER_FENCE) {
-		cells[2] = cell_fence(model->fences.at[blocker->fence].id);
+	cells[0] = cell_text(links[obstacle->kind]);
+	if (obstacle->kind == OBSTACLE_FENCE) {
+		cells[2] = cell_fence(model->fences.at[obstacle->fence].id);
 		return;
 	}
-	cells[1] = cell_text(job_state_name(job_state(&model->jobs.at[blocker->job])));
-	fill_job(model, blocker->job, &cells[2]);
+	cells[1] = cell_text(job_state_name(job_state(&model->jobs.at[obstacle->job])));
+	fill_job(model, obstacle->job, &cells[2]);
 }
 
 static const struct column frame_columns[] = {
@@ -153,36 +152,26 @@ static void fill_frame(const void *context, u32 row, struct cell *cells)
 	}
 }
 
-#define TABLE(why, list, count, filler) (&(const struct table){			\
-	.columns = (list), .column_count = ARRAY_SIZE(list), .rows = (count),	\
-	.fill = (filler), .context = (why),					\
-})
-
 void why_write_json(const struct why *why, struct json_doc *doc)
 {
 	const struct job *job = why->job == NONE ? NULL : &why->model->jobs.at[why->job];
 	s64 latency = job ? job_phase_ns(job, PHASE_LATENCY) : TIME_UNKNOWN;
-	char *sentence = why_sentence(why);
 
-	if (!sentence)
-		doc->err = -ENOMEM;
 	if (why->is_frame)
 		latency = job && job->flags & JOB_OPEN ? TIME_UNKNOWN : frame_ns(&why->frame);
-	json_doc_cell(doc, "answer", cell_text(sentence));
-	free(sentence);
-
+	json_doc_cell(doc, "answer", cell_text(words_sentence(why).text));
 	json_doc_cell(doc, "fence", job ? cell_fence(job->fence) : cell_text(NULL));
 	json_doc_cell(doc, "state", cell_text(job ? job_state_name(job_state(job)) : NULL));
 	json_doc_cell(doc, "from_ns", cell_time(why->path.from));
 	json_doc_cell(doc, "to_ns", cell_time(why->path.to));
 	json_doc_cell(doc, "latency_ns", cell_duration(latency));
-	json_doc_row(doc, "frame", TABLE(why, frame_columns, why->is_frame, fill_frame));
-	json_doc_row(doc, "culprit", TABLE(why, culprit_columns, 1, fill_culprit));
+	json_doc_row(doc, "frame", &TABLE(frame_columns, why->is_frame, fill_frame, why));
+	json_doc_row(doc, "culprit", &TABLE(culprit_columns, 1, fill_culprit, why));
 	json_doc_table(doc, "suspects",
-		       TABLE(why, suspect_columns, why->suspect_count, fill_suspect));
+		       &TABLE(suspect_columns, why->suspect_count, fill_suspect, why));
 	json_doc_cell(doc, "deadlock", cell_bool(why->deadlock));
 	json_doc_table(doc, "waits_for",
-		       TABLE(why, blocker_columns, why->blockers.len, fill_blocker));
+		       &TABLE(obstacle_columns, why->chain.len, fill_obstacle, why));
 	json_doc_table(doc, "path",
-		       TABLE(why, segment_columns, why->path.segments.len, fill_segment));
+		       &TABLE(segment_columns, why->path.segments.len, fill_segment, why));
 }

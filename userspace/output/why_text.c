@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An answer for a terminal: the sentence, then the path, folded so that it fits a screen. */
-#include <errno.h>
-
 #include "output/text.h"
 #include "output/why.h"
 #include "output/words.h"
@@ -9,15 +7,13 @@
 /* With more rows than this, neighbours that are each under one such part of the path share one. */
 #define MAX_ROWS	30
 #define BAR_WIDTH	10
-/* Of a long chain of blockers, so many from each end. */
+/* Of a long chain, so many from each end. */
 #define CHAIN_ENDS	8
 
 struct page {
 	const struct why *why;
 	const struct why_style *style;
 	FILE *out;
-	struct words line;
-	int err;
 };
 
 struct row {
@@ -28,39 +24,19 @@ struct row {
 	s64 by_cause[CAUSES];
 };
 
-static void line_break(struct page *page)
+static void line_break(const struct page *page)
 {
 	const char *prefix = page->style->prefix ?: "";
 
 	fprintf(page->out, "%.*s\n", (int)strcspn(prefix, " "), prefix);
 }
 
-/* Returns where to write the line, or NULL. */
-static FILE *line_begin(struct page *page)
+static void line_put(const struct page *page, bool bold, const char *text)
 {
-	if (!page->err && !words_begin(&page->line))
-		page->err = -ENOMEM;
-	return page->err ? NULL : page->line.out;
-}
-
-static void line_end(struct page *page, bool bold)
-{
-	char *text = words_end(&page->line);
-
-	if (!text) {
-		page->err = -ENOMEM;
-		return;
-	}
 	bold = bold && page->style->colour;
 	fprintf(page->out, "%s%s", page->style->prefix ?: "", bold ? "\033[1m" : "");
 	text_put(page->out, text);
 	fprintf(page->out, "%s\n", bold ? "\033[0m" : "");
-	free(text);
-}
-
-static void line_put(struct page *page, const char *text)
-{
-	fprintf(page->out, "%s%s\n", page->style->prefix ?: "", text);
 }
 
 static bool folds_with(const struct why *why, const struct segment *a, const struct segment *b)
@@ -134,8 +110,9 @@ static void row_mix(struct row *mix, const struct row *row)
 }
 
 /* "execution 82%, scheduler 18%" */
-static void put_shares(FILE *out, const s64 *by_cause, s64 whole)
+static struct phrase words_shares(const s64 *by_cause, s64 whole)
 {
+	struct phrase text = { "" };
 	u32 shown = 0;
 
 	for (;;) {
@@ -146,39 +123,42 @@ static void put_shares(FILE *out, const s64 *by_cause, s64 whole)
 			    (most == CAUSES || by_cause[cause] > by_cause[most]))
 				most = cause;
 		if (most == CAUSES)
-			return;
-		fprintf(out, "%s%s %s", shown ? ", " : "", cause_name(most),
-			words_share(by_cause[most], whole).text);
+			return text;
+		text = phrase("%s%s%s %s", text.text, shown ? ", " : "", cause_name(most),
+			      words_share(by_cause[most], whole).text);
 		shown |= BIT(most);
 	}
 }
 
-static void write_row(struct page *page, const struct row *row)
+static struct phrase words_row(const struct why *why, const struct row *row)
 {
-	const struct why *why = page->why;
-	s64 whole = why->path.to - why->path.from, ns = row->to - row->from;
-	s64 between = ns - row->by_cause[row->longest->cause];
-	int bar = (int)(BAR_WIDTH * (double)ns / (double)whole + 0.5);
-	FILE *out = line_begin(page);
+	s64 ns = row->to - row->from, between = ns - row->by_cause[row->longest->cause];
+	struct phrase text;
 
-	if (!out)
-		return;
-	fprintf(out, "%9s %9s %5s %-*.*s %-10s ", units_duration(row->from - why->path.from).text,
-		units_duration(ns).text, words_share(ns, whole).text, BAR_WIDTH, bar, "##########",
-		row->mixed > 1 ? "..." : cause_name(row->longest->cause));
-	if (row->mixed > 1) {
-		fprintf(out, "%u short steps: ", row->mixed);
-		put_shares(out, row->by_cause, ns);
-	} else {
-		words_segment(out, why, row->longest, row->parts);
-		if (between)
-			fprintf(out, "; %s of it in the scheduler", units_duration(between).text);
-	}
-	line_end(page, row->mixed <= 1 && row->from <= why->culprit.segment.from &&
-		       why->culprit.segment.to <= row->to);
+	if (row->mixed > 1)
+		return phrase("%u short steps: %s", row->mixed, words_shares(row->by_cause, ns).text);
+	text = words_segment(why, row->longest, row->parts);
+	if (!between)
+		return text;
+	return phrase("%s; %s of it in the scheduler", text.text, units_duration(between).text);
 }
 
-static void write_path(struct page *page)
+static void write_row(const struct page *page, const struct row *row)
+{
+	const struct why *why = page->why;
+	const struct segment *culprit = &why->culprit.segment;
+	s64 whole = why->path.to - why->path.from, ns = row->to - row->from;
+	int bar = (int)(BAR_WIDTH * (double)ns / (double)whole + 0.5);
+
+	line_put(page, row->mixed <= 1 && row->from <= culprit->from && culprit->to <= row->to,
+		 phrase("%9s %9s %5s %-*.*s %-10s %s",
+			units_duration(row->from - why->path.from).text, units_duration(ns).text,
+			words_share(ns, whole).text, BAR_WIDTH, bar, "##########",
+			row->mixed > 1 ? "..." : cause_name(row->longest->cause),
+			words_row(why, row).text).text);
+}
+
+static void write_path(const struct page *page)
 {
 	const struct path *path = &page->why->path;
 	struct row mix = {};
@@ -191,7 +171,7 @@ static void write_path(struct page *page)
 		brief = (path->to - path->from) / MAX_ROWS;
 
 	line_break(page);
-	line_put(page, "    AFTER       FOR SHARE            CAUSE");
+	line_put(page, false, "    AFTER       FOR SHARE            CAUSE");
 	for (u32 next = 0; next < path->segments.len;) {
 		struct row row = next_row(page, &next);
 
@@ -208,150 +188,106 @@ static void write_path(struct page *page)
 		write_row(page, &mix);
 }
 
-static void write_totals(struct page *page)
+static void write_totals(const struct page *page)
 {
 	const struct why *why = page->why;
-	s64 whole = why->path.to - why->path.from;
-	FILE *out = line_begin(page);
+	struct phrase sides = { "" };
 
-	if (!out)
-		return;
-	fprintf(out, "From %s s to %s s of the trace: ",
-		units_seconds(time_between(why->model->start, why->path.from)).text,
-		units_seconds(time_between(why->model->start, why->path.to)).text);
 	if (why->is_frame)
-		fprintf(out, "CPU %s, GPU %s; ", units_duration(why->by_side[SIDE_CPU]).text,
-			units_duration(why->by_side[SIDE_GPU]).text);
-	put_shares(out, why->by_cause, whole);
-	fputc('.', out);
-	line_end(page, false);
+		sides = phrase("CPU %s, GPU %s; ", units_duration(why->by_side[SIDE_CPU]).text,
+			       units_duration(why->by_side[SIDE_GPU]).text);
+	line_put(page, false,
+		 phrase("From %s s to %s s of the trace: %s%s.",
+			units_seconds(time_between(why->model->start, why->path.from)).text,
+			units_seconds(time_between(why->model->start, why->path.to)).text, sides.text,
+			words_shares(why->by_cause, why->path.to - why->path.from).text).text);
 }
 
-static void write_blocker(struct page *page, const struct blocker *blocker)
-{
-	static const char *const links[] = {
-		[BLOCKER_DEPENDENCY] = "depends on",
-		[BLOCKER_CONTEXT] = "is queued after",
-		[BLOCKER_RING] = "is behind",
-		[BLOCKER_FENCE] = "depends on",
-	};
-	const struct why *why = page->why;
-	bool last = blocker == &why->blockers.at[why->blockers.len - 1];
-	FILE *out = line_begin(page);
-
-	if (!out)
-		return;
-	fprintf(out, "  %s %s ", blocker == why->blockers.at ? "   it" : "which",
-		links[blocker->kind]);
-	words_blocker(out, why, blocker);
-	if (last && why->deadlock)
-		fputs(": a deadlock", out);
-	line_end(page, last);
-}
-
-static void write_blockers(struct page *page)
+static void write_chain(const struct page *page)
 {
 	const struct why *why = page->why;
-	u32 count = why->blockers.len;
-	char text[128];
+	const struct model *model = why->model;
+	u32 count = why->chain.len, root = why->chain.at[count - 1].job;
 
 	line_break(page);
-	snprintf(text, sizeof(text), "Job %s when the trace ended:",
-		 fence_text(why->model->jobs.at[why->job].fence).text);
-	line_put(page, text);
+	line_put(page, false, phrase("At the end of the trace, %s",
+				     phrase_job(model, why->job).text).text);
 	for (u32 i = 0; i < count; i++) {
 		if (i == CHAIN_ENDS && count > 3 * CHAIN_ENDS && !page->style->unfolded) {
-			snprintf(text, sizeof(text), "  ... %u more ...", count - 2 * CHAIN_ENDS);
-			line_put(page, text);
+			line_put(page, false, phrase("  ... %u more ...", count - 2 * i).text);
 			i = count - CHAIN_ENDS;
 		}
-		write_blocker(page, &why->blockers.at[i]);
+		line_put(page, false, phrase("  %s%s", i ? "which " : "",
+					     phrase_link(model, &why->chain.at[i]).text).text);
 	}
+	if (why->deadlock)
+		line_put(page, true, "  which closes the circle: a deadlock");
+	else if (root != NONE)
+		line_put(page, true, phrase("  %s", words_root_state(model, root).text).text);
 }
 
-static void write_suspects(struct page *page)
+static void write_suspects(const struct page *page)
 {
 	const struct why *why = page->why;
 
 	line_break(page);
-	line_put(page, "Suspects, which had jobs inside the GPU at the same time:");
+	line_put(page, false, "Suspects, which had jobs inside the GPU at the same time:");
 	for (u32 i = 0; i < why->suspect_count; i++) {
 		const struct suspect *suspect = &why->suspects[i];
-		FILE *out = line_begin(page);
+		struct phrase jobs = phrase_job(why->model, suspect->job);
 
-		if (!out)
-			return;
-		fprintf(out, "%9s  ", units_duration(suspect->ns).text);
 		if (suspect->jobs > 1)
-			fprintf(out, "%u jobs, above all ", suspect->jobs);
-		words_job_on_ring(out, why->model, suspect->job);
-		line_end(page, false);
+			jobs = phrase("%u jobs, above all %s", suspect->jobs, jobs.text);
+		line_put(page, false,
+			 phrase("%9s  %s", units_duration(suspect->ns).text, jobs.text).text);
 	}
 }
 
-static const struct segment *find_segment(const struct why *why, enum cause cause)
-{
-	vec_for_each(segment, &why->path.segments)
-		if (segment->cause == cause)
-			return segment;
-	return NULL;
-}
-
-static void write_device_note(struct page *page, const struct segment *segment)
+static void write_device_note(const struct page *page)
 {
 	const struct model *model = page->why->model;
-	u32 ring = job_ring(model, &model->jobs.at[segment->job]);
-	const char *reason = ring_mode_reason(model->rings.at[ring].mode);
-	FILE *out = line_begin(page);
+	const struct segment *segment = page->why->path.segments.at;
+	u32 ring;
 
-	if (!out)
-		return;
-	fputs("Device time is execution or waiting, and the trace cannot say which", out);
-	fprintf(out, "%s%s.", reason ? ": " : "", reason ?: "");
-	line_end(page, false);
+	while (segment->cause != CAUSE_DEVICE)
+		segment++;
+	ring = job_ring(model, &model->jobs.at[segment->job]);
+	line_put(page, false,
+		 phrase("On %s, execution cannot be told from waiting: %s.",
+			phrase_ring(model, ring).text,
+			ring_mode_reason(model->rings.at[ring].mode)).text);
 }
 
-static bool shows_ready(const struct why *why)
-{
-	const struct model *model = why->model;
-
-	return why->job == NONE || model->info->shows & SHOWS_DEPS ||
-	       time_known(model->jobs.at[why->job].ready);
-}
-
-static void write_notes(struct page *page)
+static void write_notes(const struct page *page)
 {
 	const struct why *why = page->why;
+	const struct trace_info *info = why->model->info;
 
 	if (why->by_cause[CAUSE_EXECUTION])
-		line_put(page, "Execution is estimated from completion times.");
+		line_put(page, false, "Execution is estimated from completion times.");
 	if (why->by_cause[CAUSE_DEVICE])
-		write_device_note(page, find_segment(why, CAUSE_DEVICE));
-	if (why->by_cause[CAUSE_EXECUTION] && !shows_ready(why))
-		line_put(page,
-			 "This trace lists no dependencies: a job behind others may have had one too.");
-	if (why->is_frame && why->by_side[SIDE_UNKNOWN] && !(why->model->info->types & EVENTS_CPU))
-		line_put(page,
-			 "This trace has no sched_switch or sched_waking events; 'gpuline record' adds them.");
+		write_device_note(page);
+	if (why->by_cause[CAUSE_EXECUTION] && !(info->shows & SHOWS_DEPS))
+		line_put(page, false,
+			 "This trace does not list dependencies: a job behind others may have had one too.");
+	if (why->is_frame && why->by_side[SIDE_UNKNOWN] && !(info->types & EVENTS_CPU))
+		line_put(page, false,
+			 "This trace has no sched_switch or sched_waking; 'gpuline record' adds them.");
 }
 
-int why_write_text(const struct why *why, const struct why_style *style, FILE *out)
+void why_write_text(const struct why *why, const struct why_style *style, FILE *out)
 {
-	struct page page = { why, style, out };
+	const struct page page = { why, style, out };
 
-	if (line_begin(&page)) {
-		words_sentence(page.line.out, why);
-		line_end(&page, true);
-	}
-	if (why->blockers.len)
-		write_blockers(&page);
+	line_put(&page, true, words_sentence(why).text);
+	if (why->chain.len)
+		write_chain(&page);
 	if (!why->path.segments.len)
-		return page.err;
+		return;
 	write_path(&page);
 	if (why->suspect_count)
 		write_suspects(&page);
 	line_break(&page);
 	write_totals(&page);
 	write_notes(&page);
-	return page.err;
 }

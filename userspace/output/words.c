@@ -6,22 +6,6 @@
 /* How many wake-ups the sentence lists. */
 #define MAX_WAKE_UPS	4
 
-bool words_begin(struct words *words)
-{
-	words->out = open_memstream(&words->text, &words->len);
-	return words->out;
-}
-
-char *words_end(struct words *words)
-{
-	bool failed = ferror(words->out);
-
-	if (!fclose(words->out) && !failed)
-		return words->text;
-	free(words->text);
-	return NULL;
-}
-
 struct short_text words_share(s64 part, s64 whole)
 {
 	int percent = whole > 0 ? (int)(100.0 * (double)part / (double)whole + 0.5) : 0;
@@ -33,78 +17,6 @@ struct short_text words_share(s64 part, s64 whole)
 		return (struct short_text){ ">99%" };
 	snprintf(text.text, sizeof(text.text), "%d%%", percent);
 	return text;
-}
-
-void words_task(FILE *out, const struct model *model, u32 task)
-{
-	if (task == NONE)
-		fputs("an unknown task", out);
-	else if (task_comm(model, task))
-		fprintf(out, "%s (pid %d)", task_comm(model, task), task_pid(model, task));
-	else
-		fprintf(out, "pid %d", task_pid(model, task));
-}
-
-void words_ring(FILE *out, const struct model *model, u32 index)
-{
-	const struct ring *ring = index == NONE ? NULL : &model->rings.at[index];
-	const char *dev = ring ? model_name(model, ring->dev) : NULL;
-	const char *name = ring ? model_name(model, ring->name) : NULL;
-
-	if (dev)
-		fprintf(out, "%s %s", dev, name ?: "?");
-	else
-		fputs(name ?: "an unknown ring", out);
-}
-
-static void words_of_client(FILE *out, const struct model *model, const struct job *job)
-{
-	if (job->flags & JOB_KERNEL) {
-		fputs(" of the kernel", out);
-		if (job->task != NONE)
-			fputs(", for ", out);
-	} else if (job->task != NONE) {
-		fputs(" of ", out);
-	}
-	if (job->task != NONE)
-		words_task(out, model, job_client(model, job));
-}
-
-static void words_on_ring(FILE *out, const struct model *model, u32 job)
-{
-	fputs(" on ", out);
-	words_ring(out, model, job_ring(model, &model->jobs.at[job]));
-}
-
-void words_job(FILE *out, const struct model *model, u32 job)
-{
-	fprintf(out, "job %s", fence_text(model->jobs.at[job].fence).text);
-	words_of_client(out, model, &model->jobs.at[job]);
-}
-
-void words_job_on_ring(FILE *out, const struct model *model, u32 job)
-{
-	words_job(out, model, job);
-	words_on_ring(out, model, job);
-}
-
-void words_fence(FILE *out, const struct model *model, u32 index)
-{
-	const struct fence *fence = &model->fences.at[index];
-	const char *driver = model_name(model, fence->driver);
-	const char *timeline = model_name(model, fence->timeline);
-
-	fprintf(out, "fence %s", fence_text(fence->id).text);
-	if (driver)
-		fprintf(out, " (%s%s%s)", driver, timeline ? " " : "", timeline ?: "");
-	if (!time_known(fence->signaled)) {
-		fputs(", which was not seen to signal", out);
-	} else if (fence->in_irq) {
-		fputs(", signalled in an interrupt", out);
-	} else if (fence->signaler != NONE) {
-		fputs(", signalled by ", out);
-		words_task(out, model, fence->signaler);
-	}
 }
 
 const char *why_detail_words(enum detail detail)
@@ -136,188 +48,165 @@ static bool only_ahead(const struct model *model, const struct segment *segment)
 	return true;
 }
 
-static void words_jobs(FILE *out, const struct model *model, u32 job, u32 count)
+static struct phrase words_gpu(const struct why *why, const struct segment *segment, u32 parts)
 {
-	if (count <= 1) {
-		words_job_on_ring(out, model, job);
-		return;
-	}
-	fprintf(out, "%u jobs", count);
-	words_of_client(out, model, &model->jobs.at[job]);
-	words_on_ring(out, model, job);
-	fprintf(out, ", the longest %s", fence_text(model->jobs.at[job].fence).text);
-}
-
-static void words_gpu(FILE *out, const struct why *why, const struct segment *segment, u32 parts)
-{
-	static const char *const own[CAUSES] = {
-		[CAUSE_EXECUTION] = "executing",
-		[CAUSE_DEVICE] = "inside the GPU",
-		[CAUSE_TIMEOUT] = "hung",
+	static const struct {
+		const char *own, *other;
+	} words[CAUSES] = {
+		[CAUSE_EXECUTION] = { "executing", "" },
+		[CAUSE_DEVICE] = { "inside the GPU", ", inside the GPU" },
+		[CAUSE_TIMEOUT] = { "hung", ", which hung" },
 	};
 	const struct model *model = why->model;
+	const struct job *job = &model->jobs.at[segment->job];
+	struct phrase jobs = phrase_job(model, segment->job);
+	const char *verb = only_ahead(model, segment) ? "behind" : "waiting for";
 
-	if (segment->detail == DETAIL_RECOVERY) {
-		fputs("recovering from the hang of ", out);
-		words_job_on_ring(out, model, segment->job);
-		return;
-	}
-	if (why_is_own(why, segment)) {
-		fputs(own[segment->cause], out);
-		words_on_ring(out, model, segment->job);
-		return;
-	}
+	if (segment->detail == DETAIL_RECOVERY)
+		return phrase("recovering from the hang of %s", jobs.text);
+	if (why_is_own(why, segment))
+		return phrase("%s on %s", words[segment->cause].own,
+			      phrase_ring(model, job_ring(model, job)).text);
 
 	if (segment->job == why->job && segment->cause == CAUSE_EXECUTION)
-		fputs("executing ", out);
-	else
-		fputs(only_ahead(model, segment) ? "behind " : "waiting for ", out);
-	words_jobs(out, model, segment->job, parts);
-	if (segment->cause == CAUSE_TIMEOUT)
-		fputs(", which hung", out);
-	else if (segment->cause == CAUSE_DEVICE)
-		fputs(", inside the GPU", out);
+		verb = "executing";
+	if (parts > 1)
+		jobs = phrase("%u jobs%s, the longest %s", parts,
+			      phrase_job_origin(model, segment->job).text,
+			      fence_text(job->fence).text);
+	return phrase("%s %s%s", verb, jobs.text, words[segment->cause].other);
 }
 
-static void words_scheduler(FILE *out, const struct why *why, const struct segment *segment)
+static struct phrase words_scheduler(const struct why *why, const struct segment *segment)
 {
 	const struct job *job = &why->model->jobs.at[segment->job];
+	struct phrase text = phrase("waiting for the scheduler of %s",
+				    phrase_ring(why->model, job_ring(why->model, job)).text);
 
-	fputs("waiting for the scheduler of ", out);
-	words_ring(out, why->model, job_ring(why->model, job));
-	if (!why_is_own(why, segment))
-		fprintf(out, ", with job %s ready", fence_text(job->fence).text);
+	if (why_is_own(why, segment))
+		return text;
+	return phrase("%s, with job %s ready", text.text, fence_text(job->fence).text);
 }
 
-static void words_lock(FILE *out, const struct model *model, const struct lock_wait *wait)
+static struct phrase words_fence(const struct model *model, u32 index)
+{
+	const struct fence *fence = &model->fences.at[index];
+	struct phrase name = phrase_fence(model, index);
+
+	if (!time_known(fence->signaled))
+		return phrase("%s, which was not seen to signal", name.text);
+	if (fence->in_irq)
+		return phrase("%s, signalled in an interrupt", name.text);
+	if (fence->signaler == NONE)
+		return name;
+	return phrase("%s, signalled by %s", name.text, phrase_task(model, fence->signaler).text);
+}
+
+struct phrase words_lock(const struct model *model, const struct lock_wait *wait)
 {
 	const char *caller = model_name(model, wait->caller.function);
+	struct phrase text = phrase("%s waiting for %.60s%s%.100s",
+				    phrase_task(model, wait->task).text,
+				    model_name(model, wait->name) ?: "a lock", caller ? " in " : "",
+				    caller ?: "");
 
-	fprintf(out, " waiting for %s", model_name(model, wait->name) ?: "a lock");
-	if (caller)
-		fprintf(out, " in %s", caller);
-	if (wait->owner != NONE) {
-		fputs(", held by ", out);
-		words_task(out, model, wait->owner);
-	}
+	if (wait->owner == NONE)
+		return text;
+	return phrase("%s, held by %s", text.text, phrase_task(model, wait->owner).text);
 }
 
-static void words_cpu(FILE *out, const struct model *model, const struct segment *segment,
-		      u32 parts)
+static struct phrase words_cpu(const struct model *model, const struct segment *segment, u32 parts)
 {
-	if (parts > 1 || segment->cpu == CPU_UNKNOWN)
-		fputs(" waiting for a CPU", out);
-	else
-		fprintf(out, " waiting for CPU %d", segment->cpu);
+	struct phrase task = phrase_task(model, segment->task);
+
 	if (segment->rival == NONE)
-		return;
-	fputs(parts > 1 ? ", taken by several tasks, above all " : ", taken by ", out);
-	words_task(out, model, segment->rival);
+		return phrase("%s waiting for a CPU", task.text);
+	if (parts > 1)
+		return phrase("%s waiting for a CPU, taken by several tasks, above all %s",
+			      task.text, phrase_task(model, segment->rival).text);
+	return phrase("%s waiting for CPU %d, taken by %s", task.text, segment->cpu,
+		      phrase_task(model, segment->rival).text);
 }
 
-static void words_unknown(FILE *out, const struct why *why, const struct segment *segment)
+static struct phrase words_unknown(const struct model *model, const struct segment *segment)
+{
+	struct short_text fence;
+
+	if (segment->task != NONE)
+		return phrase("the trace does not show what %s was doing",
+			      phrase_task(model, segment->task).text);
+	if (segment->fence == NONE)
+		return phrase("%s", why_detail_words(segment->detail ?: DETAIL_LOST));
+	fence = fence_text(model->fences.at[segment->fence].id);
+	if (segment->detail == DETAIL_DEP_END)
+		return phrase("the trace does not show when fence %s signalled", fence.text);
+	return phrase("the trace lacks job %s, a dependency", fence.text);
+}
+
+struct phrase words_segment(const struct why *why, const struct segment *segment, u32 parts)
 {
 	const struct model *model = why->model;
 
-	if (segment->fence != NONE) {
-		fprintf(out, "the trace does not show when fence %s signalled",
-			fence_text(model->fences.at[segment->fence].id).text);
-	} else if (segment->task != NONE) {
-		fputs("the trace does not show what ", out);
-		words_task(out, model, segment->task);
-		fputs(" was doing", out);
-	} else {
-		fputs(why_detail_words(segment->detail ?: DETAIL_LOST), out);
-	}
-}
-
-void words_segment(FILE *out, const struct why *why, const struct segment *segment, u32 parts)
-{
-	const struct model *model = why->model;
-
-	if (cause_is_task(segment->cause))
-		words_task(out, model, segment->task);
 	switch (segment->cause) {
 	case CAUSE_EXECUTION:
 	case CAUSE_DEVICE:
 	case CAUSE_TIMEOUT:
-		words_gpu(out, why, segment, parts);
-		break;
+		return words_gpu(why, segment, parts);
 	case CAUSE_SCHEDULER:
-		words_scheduler(out, why, segment);
-		break;
+		return words_scheduler(why, segment);
 	case CAUSE_FENCE:
-		fputs("waiting for ", out);
-		words_fence(out, model, segment->fence);
-		break;
+		return phrase("waiting for %s", words_fence(model, segment->fence).text);
 	case CAUSE_LOCK:
-		words_lock(out, model, &model->locks.waits.at[segment->lock_wait]);
-		break;
+		return words_lock(model, &model->locks.waits.at[segment->lock_wait]);
 	case CAUSE_CPU:
-		words_cpu(out, model, segment, parts);
-		break;
+		return words_cpu(model, segment, parts);
 	case CAUSE_SLEEP:
 	case CAUSE_RUNNING:
-		fputs(segment->cause == CAUSE_SLEEP ? " asleep" : " running", out);
-		if (segment->detail)
-			fprintf(out, " %s", why_detail_words(segment->detail));
-		break;
+		return phrase("%s %s%s%s", phrase_task(model, segment->task).text,
+			      segment->cause == CAUSE_SLEEP ? "asleep" : "running",
+			      segment->detail ? " " : "", why_detail_words(segment->detail) ?: "");
 	default:
-		words_unknown(out, why, segment);
+		return words_unknown(model, segment);
 	}
 }
 
-void words_blocker(FILE *out, const struct why *why, const struct blocker *blocker)
+/* "compositor's " */
+static struct phrase words_owner(const struct model *model, u32 client)
 {
-	const struct model *model = why->model;
-	const struct job *job;
+	const char *comm = task_comm(model, client);
 
-	if (blocker->kind == BLOCKER_FENCE) {
-		words_fence(out, model, blocker->fence);
-		return;
-	}
-	job = &model->jobs.at[blocker->job];
-	words_job_on_ring(out, model, blocker->job);
-	if (job->flags & JOB_HUNG)
-		fputs(", which had hung", out);
-	else if (time_known(job->run))
-		fprintf(out, ", on the hardware for %s",
-			units_duration(time_between(job->run, model->end)).text);
-	else if (!why->deadlock && blocker == &why->blockers.at[why->blockers.len - 1])
-		fputs(", which the scheduler had not run", out);
+	return phrase("%.60s%s", comm ?: "", comm ? "'s " : "");
 }
 
-static void words_owner(FILE *out, const struct model *model, u32 client)
-{
-	if (task_comm(model, client))
-		fprintf(out, "%s's ", task_comm(model, client));
-}
-
-/* Returns false if there is no time to explain. */
-static bool words_job_fate(FILE *out, const struct why *why)
+static struct phrase words_job_fate(const struct why *why)
 {
 	const struct job *job = &why->model->jobs.at[why->job];
 	struct short_text ns = units_duration(why->path.to - why->path.from);
 
-	words_owner(out, why->model, job_client(why->model, job));
-	fprintf(out, "job %s ", fence_text(job->fence).text);
-	if (job->flags & JOB_OPEN) {
-		fprintf(out, "had not finished after %s", ns.text);
-	} else if (!time_known(job_phase_ns(job, PHASE_LATENCY))) {
-		fprintf(out, "took an unknown time: the trace does not show when it %s",
-			time_known(job->queued) ? "ended" : "was queued");
-		return false;
-	} else if (job_state(job) == JOB_STATE_KILLED) {
-		fprintf(out, "was killed after %s", ns.text);
-	} else if (job->error) {
-		fprintf(out, "failed with %s after %s", units_errno(job->error).text, ns.text);
-	} else {
-		fprintf(out, "took %s", ns.text);
-	}
-	return true;
+	if (job->flags & JOB_OPEN)
+		return phrase("had not finished after %s", ns.text);
+	if (!time_known(job_phase_ns(job, PHASE_LATENCY)))
+		return phrase("took an unknown time: the trace does not show when it %s",
+			      time_known(job->queued) ? "ended" : "was queued");
+	if (job_state(job) == JOB_STATE_KILLED)
+		return phrase("was killed after %s", ns.text);
+	if (job->error)
+		return phrase("failed with %s after %s", units_errno(job->error).text, ns.text);
+	return phrase("took %s", ns.text);
 }
 
-static void words_frame_fate(FILE *out, const struct why *why)
+static struct phrase words_frame(const struct model *model, const struct frame *frame)
+{
+	const struct vblank *vblank;
+
+	if (frame->marker != NONE)
+		return phrase("%sframe \"%.100s\"", words_owner(model, frame_client(model, frame)).text,
+			      model_name(model, model->markers.at[frame->marker].name) ?: "");
+	vblank = &model->vblanks.at[frame->vblank];
+	return phrase("the frame from vblank %u of CRTC %u", vblank->seq, vblank->crtc);
+}
+
+static struct phrase words_subject(const struct why *why)
 {
 	static const char *const verdicts[SIDES] = {
 		[SIDE_UNKNOWN] = "",
@@ -326,26 +215,22 @@ static void words_frame_fate(FILE *out, const struct why *why)
 		[SIDE_FENCE] = ", because of a fence",
 	};
 	const struct model *model = why->model;
-	const struct frame *frame = &why->frame;
-	bool open = why->job != NONE && model->jobs.at[why->job].flags & JOB_OPEN;
+	const struct job *job = why->job == NONE ? NULL : &model->jobs.at[why->job];
 
-	if (frame->marker != NONE) {
-		words_owner(out, model, frame_client(model, frame));
-		fprintf(out, "frame \"%s\"",
-			model_name(model, model->markers.at[frame->marker].name) ?: "");
-	} else {
-		fprintf(out, "the frame from vblank %u of CRTC %u",
-			model->vblanks.at[frame->vblank].seq, model->vblanks.at[frame->vblank].crtc);
-	}
-	fprintf(out, " %s %s%s", open ? "had not finished after" : "took",
-		units_duration(frame_ns(frame)).text, verdicts[why_verdict(why)]);
+	if (job && !why->is_frame)
+		return phrase("%sjob %s %s", words_owner(model, job_client(model, job)).text,
+			      fence_text(job->fence).text, words_job_fate(why).text);
+	return phrase("%s %s %s%s", words_frame(model, &why->frame).text,
+		      job && job->flags & JOB_OPEN ? "had not finished after" : "took",
+		      units_duration(frame_ns(&why->frame)).text, verdicts[why_verdict(why)]);
 }
 
 /* From the culprit, each task that was woken in turn. */
-static void words_wake_ups(FILE *out, const struct why *why)
+static struct phrase words_wake_ups(const struct why *why)
 {
 	const struct segment *culprit = &why->culprit.segment;
 	u32 woken = culprit->waiter, count = 0;
+	struct phrase text = { "" };
 
 	vec_for_each(segment, &why->path.segments) {
 		if (woken == NONE || count == MAX_WAKE_UPS)
@@ -353,89 +238,89 @@ static void words_wake_ups(FILE *out, const struct why *why)
 		if (segment->from < culprit->to || !cause_is_task(segment->cause) ||
 		    segment->task != woken)
 			continue;
-		fputs(count++ ? ", which woke " : "; it woke ", out);
-		words_task(out, why->model, woken);
+		text = phrase("%s%s woke %s", text.text, count++ ? ", which" : "; it",
+			      phrase_task(why->model, woken).text);
 		woken = segment->waiter;
 	}
+	return text;
 }
 
-static void words_suspects(FILE *out, const struct why *why)
+static struct phrase words_suspects(const struct why *why)
 {
-	if (!why->suspect_count) {
-		fputs(", with no other client's job there", out);
-		return;
-	}
-	fputs(", executing or waiting; the suspect is ", out);
-	words_task(out, why->model, why->suspects[0].client);
-	if (why->suspect_count > 1)
-		fputs(", among others", out);
+	if (!why->suspect_count)
+		return phrase(", with no other client's job there");
+	return phrase(", executing or waiting; the %ssuspect is %s",
+		      why->suspect_count > 1 ? "first " : "",
+		      phrase_task(why->model, why->suspects[0].client).text);
 }
 
-static void words_culprit(FILE *out, const struct why *why)
+static struct phrase words_culprit(const struct why *why)
 {
 	const struct culprit *culprit = &why->culprit;
 	enum cause cause = culprit->segment.cause;
+	struct phrase share = phrase("%s (%s)", units_duration(culprit->ns).text,
+				     words_share(culprit->ns, why->path.to - why->path.from).text);
+	struct phrase what = words_segment(why, &culprit->segment, culprit->parts);
 
-	fprintf(out, "; %s (%s) ", units_duration(culprit->ns).text,
-		words_share(culprit->ns, why->path.to - why->path.from).text);
 	if (cause == CAUSE_UNKNOWN)
-		fputs("unknown: ", out);
-	else if (cause_is_task(cause))
-		fputs("with ", out);
-	words_segment(out, why, &culprit->segment, culprit->parts);
-	if (cause == CAUSE_DEVICE)
-		words_suspects(out, why);
-	else if (cause_is_task(cause))
-		words_wake_ups(out, why);
+		return phrase("%s unknown: %s", share.text, what.text);
+	if (cause_is_task(cause))
+		return phrase("%s with %s%s", share.text, what.text, words_wake_ups(why).text);
+	return phrase("%s %s%s", share.text, what.text,
+		      cause == CAUSE_DEVICE ? words_suspects(why).text : "");
 }
 
-static void words_deadlock(FILE *out, const struct why *why)
+static struct phrase words_deadlock(const struct why *why, const struct obstacle *last)
 {
-	const struct blocker *last = &why->blockers.at[why->blockers.len - 1];
-	u32 length = 1;
+	struct phrase text = phrase("deadlock: %s waits for itself",
+				    phrase_job(why->model, last->job).text);
+	u32 others = 0;
 
-	while (length < why->blockers.len && (last - length)->job != last->job)
-		length++;
-	fputs("; deadlock: ", out);
-	words_job(out, why->model, last->job);
-	fputs(" waits for itself", out);
-	if (length > 1)
-		fprintf(out, " through %u other job%s", length - 1, plural(length - 1));
+	while (others + 1 < why->chain.len && (last - others - 1)->job != last->job)
+		others++;
+	return others ? phrase("%s through %u other job%s", text.text, others, plural(others)) : text;
 }
 
-void words_sentence(FILE *out, const struct why *why)
+static struct phrase words_root(const struct why *why)
 {
-	if (why->is_frame)
-		words_frame_fate(out, why);
-	else if (!words_job_fate(out, why))
-		return;
+	const struct model *model = why->model;
+	const struct obstacle *root = &why->chain.at[why->chain.len - 1];
+	const char *verb = why->chain.len > 1 ? "in the end it waits for" : "it waits for";
 
-	if (why->deadlock) {
-		words_deadlock(out, why);
-	} else if (why->blockers.len && !why->is_frame) {
-		fputs(why->blockers.len > 1 ? "; in the end it waits for " : "; it waits for ", out);
-		words_blocker(out, why, &why->blockers.at[why->blockers.len - 1]);
-	} else if (why->culprit.ns) {
-		words_culprit(out, why);
-	}
+	if (why->deadlock)
+		return words_deadlock(why, root);
+	if (root->kind == OBSTACLE_FENCE)
+		return phrase("%s %s", verb, words_fence(model, root->fence).text);
+	return phrase("%s %s, %s", verb, phrase_job(model, root->job).text,
+		      words_root_state(model, root->job).text);
+}
+
+struct phrase words_root_state(const struct model *model, u32 job)
+{
+	if (!(model->jobs.at[job].flags & JOB_OPEN))
+		return phrase("whose end the trace does not show");
+	return phrase("which %s", phrase_obstacle(model, job).text);
+}
+
+struct phrase words_sentence(const struct why *why)
+{
+	const struct job *job = why->is_frame ? NULL : &why->model->jobs.at[why->job];
+	struct phrase subject = words_subject(why);
+
+	if (why->deadlock || (job && why->chain.len))
+		return phrase("%s; %s", subject.text, words_root(why).text);
+	if (!why->culprit.ns ||
+	    (job && !(job->flags & JOB_OPEN) && !time_known(job_phase_ns(job, PHASE_LATENCY))))
+		return subject;
+	return phrase("%s; %s", subject.text, words_culprit(why).text);
 }
 
 char *why_sentence(const struct why *why)
 {
-	struct words words;
-
-	if (!words_begin(&words))
-		return NULL;
-	words_sentence(words.out, why);
-	return words_end(&words);
+	return strdup(words_sentence(why).text);
 }
 
 char *why_segment_words(const struct why *why, const struct segment *segment)
 {
-	struct words words;
-
-	if (!words_begin(&words))
-		return NULL;
-	words_segment(words.out, why, segment, 1);
-	return words_end(&words);
+	return strdup(words_segment(why, segment, 1).text);
 }

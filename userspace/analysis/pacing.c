@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/pacing.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+#define MAX_NAME	256
+
+/* One CRTC's vblanks. */
+struct beat {
+	VEC(struct vblank) vblanks;
+	s64 period;
+};
+
+struct member {
+	u32 client, name;
+	s64 from, end;
+};
+
+struct survey {
+	struct pacing *pacing;
+	const struct model *model;
+	const struct filter *filter;
+	struct beat beats[PACING_MAX_CRTCS];
+	const struct beat *busiest;	/* or NULL */
+	VEC(struct member) members;
+	VEC(s64) values;
+};
+
+static u32 vblanks_until(const struct beat *beat, s64 time)
+{
+	return vec_count_until(&beat->vblanks, time, time);
+}
+
+static u32 missed_by_jobs(const struct survey *survey, const struct beat *beat)
+{
+	const struct model *model = survey->model;
+	u32 counted = 0, missed = 0;
+
+	vec_for_each(job, &model->jobs) {
+		s64 end = job->flags & JOB_OPEN ? model->end : job->done;
+		u32 first, last;
+
+		if (time_between(job->queued, end) <= beat->period ||
+		    !filter_job(survey->filter, model, job))
+			continue;
+		first = max(counted, vblanks_until(beat, job->queued));
+		last = vblanks_until(beat, end - 1);
+		if (last > first) {
+			missed += last - first;
+			counted = last;
+		}
+	}
+	return missed;
+}
+
+static int add_crtc(struct survey *survey, u32 number)
+{
+	struct beat *beat = &survey->beats[number];
+	struct crtc *crtc = vec_add(&survey->pacing->crtcs);
+	u32 periods = 0;
+
+	if (!crtc || !vec_reserve(&survey->values, beat->vblanks.len))
+		return -ENOMEM;
+	*crtc = (struct crtc){ number, beat->vblanks.len, .missed = -1 };
+	for (u32 i = 1; i < beat->vblanks.len; i++) {
+		const struct vblank *vblank = &beat->vblanks.at[i];
+		s32 step = (s32)(vblank->seq - vblank[-1].seq);
+
+		if (step == 1)
+			survey->values.at[periods++] = vblank->time - vblank[-1].time;
+		else if (step > 1)
+			crtc->unseen += step - 1;
+	}
+	crtc->period = spread_of(survey->values.at, periods);
+	if (!periods)
+		return 0;
+	beat->period = crtc->period.p50;
+	crtc->missed = missed_by_jobs(survey, beat);
+	if (!survey->busiest || beat->vblanks.len > survey->busiest->vblanks.len)
+		survey->busiest = beat;
+	return 0;
+}
+
+static int add_crtcs(struct survey *survey)
+{
+	int err = 0;
+
+	vec_for_each(vblank, &survey->model->vblanks) {
+		struct vblank *copy;
+
+		if (vblank->crtc >= PACING_MAX_CRTCS ||
+		    !filter_span(survey->filter, survey->model, vblank->time, vblank->time))
+			continue;
+		copy = vec_add(&survey->beats[vblank->crtc].vblanks);
+		if (!copy)
+			return -ENOMEM;
+		*copy = *vblank;
+	}
+	for (u32 number = 0; number < PACING_MAX_CRTCS && !err; number++)
+		if (survey->beats[number].vblanks.len)
+			err = add_crtc(survey, number);
+	return err;
+}
+
+static u32 series_name(struct names *names, const char *name)
+{
+	char pattern[MAX_NAME];
+	size_t len = 0;
+
+	for (const char *c = name; *c && len < sizeof(pattern); c++) {
+		if (!isdigit((unsigned char)*c))
+			pattern[len++] = *c;
+		else if (!isdigit((unsigned char)c[1]))
+			pattern[len++] = '*';
+	}
+	return names_add(names, pattern, len);
+}
+
+static int member_order(const void *a, const void *b)
+{
+	const struct member *x = a, *y = b;
+
+	return compare(x->client, y->client) ?: compare(x->name, y->name) ?:
+	       compare(x->end, y->end) ?: compare(x->from, y->from);
+}
+
+static int find_members(struct survey *survey)
+{
+	const struct model *model = survey->model;
+	struct frames frames = {};
+	int err = frames_of_programs(&frames, model, survey->filter);
+
+	if (!err && (!vec_reserve(&survey->members, frames.list.len) ||
+		     !vec_reserve(&survey->values, frames.list.len)))
+		err = -ENOMEM;
+	for (u32 i = 0; i < frames.list.len && !err; i++) {
+		const struct frame *frame = &frames.list.at[i];
+		const char *name = model_name(model, model->markers.at[frame->marker].name);
+
+		survey->members.at[survey->members.len++] = (struct member){
+			frame_client(model, frame), series_name(survey->pacing->names, name ?: ""),
+			frame->from, frame->end,
+		};
+	}
+	frames_free(&frames);
+	vec_sort(&survey->members, member_order);
+	return names_failed(survey->pacing->names) ? -ENOMEM : err;
+}
+
+/* The first vblank after a frame's end shows that frame, so the next frame cannot miss it. */
+static s64 missed_by_frames(const struct beat *beat, const struct member *members, u32 count)
+{
+	s64 missed = 0;
+
+	for (u32 i = 0; i < count; i++) {
+		u32 first, last;
+
+		if (members[i].end - members[i].from <= beat->period)
+			continue;
+		first = vblanks_until(beat, members[i].from);
+		if (i)
+			first = max(first, vblanks_until(beat, members[i - 1].end - 1) + 1);
+		last = vblanks_until(beat, members[i].end - 1);
+		missed += last > first ? last - first : 0;
+	}
+	return missed;
+}
+
+static int add_series(struct survey *survey, const struct member *members, u32 count)
+{
+	struct series *series = vec_add(&survey->pacing->series);
+	s64 *values = survey->values.at;
+	u32 slowest = 0;
+
+	if (!series)
+		return -ENOMEM;
+	series->client = members->client;
+	series->name = members->name;
+	for (u32 i = 0; i < count; i++) {
+		values[i] = members[i].end - members[i].from;
+		if (values[i] > values[slowest])
+			slowest = i;
+	}
+	series->slowest_at = members[slowest].from;
+	series->time = spread_of(values, count);
+	for (u32 i = 1; i < count; i++)
+		values[i - 1] = members[i].end - members[i - 1].end;
+	series->interval = spread_of(values, count - 1);
+	series->missed = survey->busiest ? missed_by_frames(survey->busiest, members, count) : -1;
+	return 0;
+}
+
+static int series_order(const void *a, const void *b)
+{
+	const struct series *x = a, *y = b;
+
+	return compare(y->time.count, x->time.count) ?: compare(x->client, y->client) ?:
+	       compare(x->name, y->name);
+}
+
+int pacing_compute(struct pacing *pacing, const struct model *model, const struct filter *filter)
+{
+	struct survey survey = { pacing, model, filter };
+	int err;
+
+	pacing->model = model;
+	pacing->names = names_new();
+	if (!pacing->names)
+		return -ENOMEM;
+
+	err = add_crtcs(&survey) ?: find_members(&survey);
+	for (u32 first = 0, i = 1; i <= survey.members.len && !err; i++) {
+		const struct member *members = survey.members.at;
+
+		if (i < survey.members.len && members[i].client == members[first].client &&
+		    members[i].name == members[first].name)
+			continue;
+		err = add_series(&survey, &members[first], i - first);
+		first = i;
+	}
+	vec_sort(&pacing->series, series_order);
+
+	for (u32 number = 0; number < PACING_MAX_CRTCS; number++)
+		vec_free(&survey.beats[number].vblanks);
+	vec_free(&survey.members);
+	vec_free(&survey.values);
+	return err;
+}
+
+void pacing_free(struct pacing *pacing)
+{
+	if (pacing->names)
+		names_free(pacing->names);
+	pacing->names = NULL;
+	vec_free(&pacing->series);
+	vec_free(&pacing->crtcs);
+}

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/verdict.h"
+
+#include <errno.h>
+
+#include "output/text.h"
+#include "output/why.h"
+#include "output/words.h"
+
+/* Finds the reasons, one verdict at a time. */
+struct inquest {
+	const struct model *model;
+	struct paths *paths;	/* made for the first failure that needs them */
+	struct why why;
+	int err;
+};
+
+u32 verdicts_count(const struct verdicts *verdicts, enum outcome outcome)
+{
+	u32 count = 0;
+
+	vec_for_each(verdict, &verdicts->list)
+		count += verdict->outcome == outcome;
+	return count;
+}
+
+/* Of the job or the frame that broke the budget; NULL if there is none. */
+static const struct why *inquest_why(struct inquest *inquest, const struct verdict *verdict)
+{
+	const struct measurement *found = &verdict->found;
+
+	if (inquest->err || verdict->outcome != OUTCOME_FAIL || verdict->limit < 0 ||
+	    found->value < 0 || (found->job == NONE && !found->has_frame))
+		return NULL;
+	inquest->paths = inquest->paths ?: paths_new(inquest->model);
+	if (!inquest->paths)
+		inquest->err = -ENOMEM;
+	else if (found->has_frame)
+		inquest->err = why_frame(&inquest->why, inquest->paths, &found->frame);
+	else
+		inquest->err = why_job(&inquest->why, inquest->paths, found->job);
+	return inquest->err ? NULL : &inquest->why;
+}
+
+/* Empty unless a wait for a lock broke the budget. */
+static struct phrase words_longest_wait(const struct model *model, const struct verdict *verdict)
+{
+	const struct lock_wait *wait;
+
+	if (verdict->outcome != OUTCOME_FAIL || verdict->found.lock_wait == NONE)
+		return (struct phrase){ "" };
+	wait = &model->locks.waits.at[verdict->found.lock_wait];
+	return phrase("the longest wait took %s from %s s, with %s",
+		      units_duration(wait->to - wait->from).text,
+		      units_seconds(time_between(model->start, wait->from)).text,
+		      words_lock(model, wait).text);
+}
+
+static int inquest_end(struct inquest *inquest)
+{
+	why_free(&inquest->why);
+	paths_free(inquest->paths);
+	return inquest->err;
+}
+
+static struct short_text amount_text(const struct budget *budget, s64 amount)
+{
+	struct short_text text;
+
+	if (!budget_is_count(budget))
+		return units_duration(amount);
+	snprintf(text.text, sizeof(text.text), "%" PRId64, amount);
+	return text;
+}
+
+static const char *sample_noun(const struct budget *budget)
+{
+	if (budget->metric == METRIC_FRAME)
+		return "frame";
+	return budget->metric == METRIC_PHASE || budget_is_count(budget) ? "job" : "wait";
+}
+
+static void put_finding(const struct verdict *verdict, FILE *out)
+{
+	const struct measurement *found = &verdict->found;
+	const struct budget *budget = &verdict->budget;
+
+	if (found->value < 0) {
+		fputs(found->obstacle, out);
+		return;
+	}
+	fputs(amount_text(budget, found->value).text, out);
+	if (budget->metric != METRIC_LOST)
+		fprintf(out, " %s %" PRIu64 " %s%s", budget_is_count(budget) ? "of" : "over",
+			found->samples, sample_noun(budget), plural(found->samples));
+	if (found->truncated)
+		fputs(", and the file is cut short or damaged", out);
+	if (budget->kind == LIMIT_ABSOLUTE)
+		return;
+	if (verdict->limit < 0)
+		fprintf(out, "; in the baseline, %s", verdict->baseline.obstacle);
+	else
+		fprintf(out, "; baseline %s, limit %s",
+			amount_text(budget, verdict->baseline.value).text,
+			amount_text(budget, verdict->limit).text);
+}
+
+static void put_reason(struct inquest *inquest, const struct verdict *verdict, FILE *out)
+{
+	static const struct why_style style = { .prefix = "#   " };
+	const struct why *why = inquest_why(inquest, verdict);
+	struct phrase wait = words_longest_wait(inquest->model, verdict);
+
+	if (why)
+		why_write_text(why, &style, out);
+	else if (*wait.text)
+		text_printf(out, "%s%s\n", style.prefix, wait.text);
+}
+
+int verdicts_write_ktap(const struct verdicts *verdicts, const struct model *model, FILE *out)
+{
+	struct inquest inquest = { model };
+
+	fprintf(out, "KTAP version 1\n1..%u\n", verdicts->list.len);
+	vec_for_each(verdict, &verdicts->list) {
+		text_printf(out, "%s %td %s # %s", verdict->outcome == OUTCOME_FAIL ? "not ok" : "ok",
+			    verdict - verdicts->list.at + 1, verdict->budget.text,
+			    verdict->outcome == OUTCOME_SKIP ? "SKIP " : "");
+		put_finding(verdict, out);
+		fputc('\n', out);
+		put_reason(&inquest, verdict, out);
+	}
+	fprintf(out, "# Totals: pass:%u fail:%u skip:%u\n", verdicts_count(verdicts, OUTCOME_PASS),
+		verdicts_count(verdicts, OUTCOME_FAIL), verdicts_count(verdicts, OUTCOME_SKIP));
+	return inquest_end(&inquest);
+}
+
+struct listing {
+	const struct verdicts *verdicts;
+	const struct model *model;
+	struct phrase *reasons;	/* each on the worst offender, or empty */
+};
+
+static const struct column verdict_columns[] = {
+	{ "budget" }, { "result" }, { "unit" }, { "value" }, { "limit" }, { "baseline" },
+	{ "samples" }, { "fence" }, { "reason" },
+};
+
+static void fill_verdict(const void *context, u32 row, struct cell *cells)
+{
+	static const char *const results[] = {
+		[OUTCOME_PASS] = "pass", [OUTCOME_FAIL] = "fail", [OUTCOME_SKIP] = "skip",
+	};
+	const struct listing *listing = context;
+	const struct verdict *verdict = &listing->verdicts->list.at[row];
+	const struct measurement *found = &verdict->found;
+	bool relative = verdict->budget.kind != LIMIT_ABSOLUTE;
+
+	cells[0] = cell_text(verdict->budget.text);
+	cells[1] = cell_text(results[verdict->outcome]);
+	cells[2] = cell_text(budget_is_count(&verdict->budget) ? "count" : "ns");
+	cells[3] = cell_if(found->value >= 0, cell_int(found->value));
+	cells[4] = cell_if(verdict->limit >= 0, cell_int(verdict->limit));
+	cells[5] = cell_if(relative && verdict->limit >= 0, cell_int(verdict->baseline.value));
+	cells[6] = cell_if(verdict->budget.metric != METRIC_LOST, cell_uint(found->samples));
+	if (*listing->reasons[row].text && found->job != NONE)
+		cells[7] = cell_fence(listing->model->jobs.at[found->job].fence);
+	if (found->value < 0)
+		cells[8] = cell_text(found->obstacle);
+	else if (verdict->limit < 0)
+		cells[8] = cell_text("the baseline has no such value");
+	else if (found->truncated)
+		cells[8] = cell_text("the file is cut short or damaged");
+	else if (*listing->reasons[row].text)
+		cells[8] = cell_text(listing->reasons[row].text);
+}
+
+void verdicts_write_json(const struct verdicts *verdicts, const struct model *model,
+			 struct json_doc *doc)
+{
+	u32 count = verdicts->list.len;
+	struct listing listing = { verdicts, model, calloc(count + 1, sizeof(*listing.reasons)) };
+	struct inquest inquest = { model, .err = listing.reasons ? 0 : -ENOMEM };
+
+	for (u32 i = 0; i < count && !inquest.err; i++) {
+		const struct verdict *verdict = &verdicts->list.at[i];
+		const struct why *why = inquest_why(&inquest, verdict);
+
+		listing.reasons[i] = why ? words_sentence(why) : words_longest_wait(model, verdict);
+	}
+	json_doc_cell(doc, "passed", cell_bool(!verdicts_count(verdicts, OUTCOME_FAIL)));
+	if (inquest_end(&inquest))
+		doc->err = -ENOMEM;
+	else
+		json_doc_table(doc, "budgets", &TABLE(verdict_columns, count, fill_verdict, &listing));
+	free(listing.reasons);
+}
