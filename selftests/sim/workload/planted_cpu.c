@@ -100,7 +100,7 @@ void plant_cpu(void)
 		must(-errno, "stay on one CPU");
 
 	peer = spawn("spinner", spinner, NULL);
-	record_line("culprit cause=cpu pid=%d comm=%s", peer.pid, peer.name);
+	record_line("culprit cause=cpu pid=%d owner_pid=%d", getpid(), peer.pid);
 	draw_frames(wake_spinner, &peer);
 }
 

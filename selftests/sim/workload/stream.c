@@ -37,7 +37,11 @@ static void submit_steady(struct stream *stream, s64 index)
 	struct sim_job *previous = &stream->window[(index + options.depth - 1) % options.depth];
 	struct sim_job *slot = &stream->window[index % options.depth];
 	struct sim_job_args args = { .duration_ns = options.duration_ns, .no_fd = !options.chain };
+	s64 half = (options.depth + 1) / 2;
 
+	/* Sleeping once for half the window, not for each job, makes a deep stream cheap. */
+	if (index % half == 0)
+		retire(&stream->window[(index + half - 1) % options.depth]);
 	retire(slot);
 	if (options.chain && previous->id)
 		args.after = &previous->fence;
