@@ -23,7 +23,7 @@ include scripts/install.mk
 
 define help
 Build
-  all              the decoder, $(O)/gpuline; installs and downloads nothing
+  all              $(O)/gpuline and its man pages; installs and downloads nothing
   modules          gpuline.ko, for the running kernel or for KDIR=
   man, html        the man pages and the manual
   install          the decoder, its man pages, completion and header; prefix=, DESTDIR=

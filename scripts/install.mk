@@ -14,15 +14,23 @@ INSTALL ?= install
 
 MAN_PAGES := $(patsubst Documentation/man/%.rst,%.1,$(wildcard Documentation/man/gpuline*.rst))
 
-# The tarball has the man pages ready-made, so that it needs no tool for them.
-man_built := $(if $(wildcard man/gpuline.1),man,$(O)/man)
-man_target := $(if $(filter man,$(man_built)),,$(if $(wildcard Documentation/build.mk),man))
+# The tarball has the man pages ready-made, so that it needs no Sphinx.
+ifneq ($(wildcard man/gpuline.1),)
+man_from := man
+else ifneq ($(shell command -v $(SPHINXBUILD)),)
+man_from := $(O)/man
+all: man
+endif
 
-install: $(O)/gpuline $(man_target)
+install: all
 	$(INSTALL) -D -m 755 $(O)/gpuline "$(DESTDIR)$(bindir)/gpuline"
 	$(INSTALL) -D -m 644 include/uapi/linux/gpuline.h "$(DESTDIR)$(includedir)/linux/gpuline.h"
 	$(INSTALL) -D -m 644 userspace/gpuline.bash "$(DESTDIR)$(completiondir)/gpuline"
-	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(mandir)/man1" $(addprefix $(man_built)/,$(MAN_PAGES))
+ifdef man_from
+	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(mandir)/man1" $(addprefix $(man_from)/,$(MAN_PAGES))
+else
+	@echo "no man pages were installed: they need $(SPHINXBUILD), from python3-sphinx" >&2
+endif
 
 uninstall:
 	rm -f "$(DESTDIR)$(bindir)/gpuline" "$(DESTDIR)$(includedir)/linux/gpuline.h" \

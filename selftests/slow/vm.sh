@@ -75,4 +75,10 @@ catches debug kasan "KASAN: slab-use-after-free"
 catches debug ubsan "UBSAN: shift-out-of-bounds"
 catches debug lockdep "circular locking dependency"
 
+# shellcheck disable=SC2016
+tree=$(with_vm 'cached debug-tree false')
+KDIR=$tree guest -- sh -c 'modprobe gpuline && uname -r'
+tap_equal "KDIR boots a user's build tree" "0 $(<"$tree/include/config/kernel.release")" \
+	"$status $(<"$tmp/stdout")"
+
 tap_done
