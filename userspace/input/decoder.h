@@ -5,17 +5,21 @@
 
 #include "input/dialect.h"
 #include "input/input.h"
+#include "input/rings.h"
 #include "input/symbols.h"
 #include "util/map.h"
 
 /* Events that are recorded together, and so are lost together. */
 #define EVENTS_JOB_STORY	(BIT(EVENT_VBLANK) - 1)
 
+#define ADVICE_LARGER_BUFFER "a larger buffer (trace-cmd record -b, or buffer_size_kb in tracefs)"
+
 /* A tracepoint, and what this trace has of it. */
 struct probe {
 	const struct tracepoint *tracepoint;
 	const struct dialect *dialect;
 	bool recorded;		/* it may occur: the trace has its format, or is text */
+	bool enabled;		/* it is known to have been on, so its absence means something */
 	bool seen;
 	bool active;		/* it is to be decoded */
 };
@@ -38,6 +42,7 @@ struct decoder {
 	s64 now;
 	VEC(struct probe) probes;
 	VEC(void *) states;	/* as dialects[] */
+	struct rings rings;
 	const struct dialect *chosen[STORIES];
 	VEC(struct event_task) tasks;
 	struct map task_map;
@@ -58,7 +63,7 @@ static inline void event_init(struct event *event, enum event_type type,
 	event->cpu = record->cpu;
 	event->time = record->time;
 	event->pid = record->pid;
-	event->in_irq = record->in_irq;
+	event->in_irq = record->context != CONTEXT_TASK;
 }
 
 int decoder_send_held(struct decoder *decoder, const struct event *event);

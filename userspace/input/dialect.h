@@ -38,11 +38,18 @@ enum role {
 #define F_FIRST_HEX	F_SCHED
 #define F_FIRST_NAME	F_DEV
 
+enum irq_context {
+	CONTEXT_TASK,
+	CONTEXT_SOFTIRQ,
+	CONTEXT_HARDIRQ,
+	CONTEXT_NMI,
+};
+
 struct record {
 	s64 time;
 	s32 cpu;		/* below LIMIT_CPUS, or CPU_UNKNOWN */
 	s32 pid;		/* or PID_UNKNOWN */
-	bool in_irq;
+	enum irq_context context;
 	bool is_text;
 	u32 has;		/* a bit for each role that was filled */
 	u64 value[ROLES];
@@ -105,6 +112,8 @@ struct dialect {
 	size_t state_size;
 	/* Sees each dma_fence_signaled, before its event is sent. */
 	int (*signal)(struct decoder *decoder, const struct record *record);
+	/* Called where events are missing from @cpu, which may be CPU_UNKNOWN. */
+	void (*lost)(struct decoder *decoder, s32 cpu);
 	/* Called after the last record; events may still be sent. */
 	int (*finish)(struct decoder *decoder);
 	/* Frees what the state points to. */

@@ -12,6 +12,7 @@
 #define LIMIT_PAGE		(16 << 20)
 #define LIMIT_SECTION		(256 << 20)	/* of a trace.dat, once decompressed */
 #define LIMIT_CHUNK		(64 << 20)	/* of compressed pages, once decompressed */
+#define LIMIT_CHUNK_RATIO	10000		/* how much a single chunk may grow */
 #define LIMIT_LINE		(1 << 20)
 #define LIMIT_STACK		256		/* frames; deeper ones are left out */
 

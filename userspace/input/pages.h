@@ -17,6 +17,7 @@ struct buffer {
 	u32 name;		/* NAME_UNKNOWN for the top-level one */
 	u32 page_size;
 	u32 types;		/* the event types that it is known to hold */
+	s64 begin;		/* from when all its CPUs were recording; or TIME_UNKNOWN */
 	bool cut;		/* it had CPUs whose streams are missing altogether */
 	u64 lost;		/* events, by the marks in its pages */
 	u64 lost_by_stats;
@@ -42,16 +43,19 @@ struct stream {
 	VEC(struct extent) extents;
 
 	/* The rest is private. */
-	u32 next_extent;
+	u64 expected, records;	/* how many records it should have, and has had */
+	u64 size;		/* of its pages, once decompressed */
+	u32 next_extent, next_unpacked;
 	struct span rest;	/* the pages of the current extent that are still to be walked */
 	struct page_walk walk;
+	u64 page_stamp;
+	bool partial;		/* the page being walked is cut short */
 	struct page_record record;	/* the next to be decoded, if @binding is set */
 	const struct binding *binding;
 	s64 first, last;	/* times of records, of any kind */
 	bool in_gap;		/* events after @last are missing */
 	s64 gap_since;		/* if known, the next thing to deliver is a gap that ends at @last */
 	u32 gap_types;
-	bool ended;
 };
 
 struct pages {
@@ -65,6 +69,7 @@ struct pages {
 	} clock;
 	/* More pages may come, and extents are from malloc(), to be freed once read. */
 	bool live;
+	s64 sure_until;		/* later events may be missing anywhere; or TIME_UNKNOWN */
 	VEC(struct buffer) buffers;
 	VEC(struct stream) streams;
 
@@ -77,12 +82,16 @@ struct pages {
 	bool surveying;
 };
 
-/* For the host's own pages, until formats_set_header() and formats.swap say otherwise. */
+/* For the host's own pages, until formats_set_header() and formats.layout say otherwise. */
 void pages_init(struct pages *pages, struct decoder *decoder);
 void pages_free(struct pages *pages);
 
 /* Returns the buffer's index, or a negative errno value. */
 int pages_add_buffer(struct pages *pages, struct span name, u32 page_size);
+/* The first of that name, or NONE. */
+u32 pages_find_buffer(const struct pages *pages, u32 name);
+/* Fails, because there are more than @limit of @what. */
+int pages_refuse(struct pages *pages, const char *what, u32 limit);
 /* Finds or adds a stream. The pointer holds until the next one is added. */
 int pages_stream(struct pages *pages, u32 buffer, u32 cpu, struct stream **stream);
 /* The bytes stay the caller's, and must last as long as @pages. A last page may be partial. */

@@ -20,6 +20,7 @@ struct symbols {
 	/* Optional: gives the text of kallsyms, and in @owned what to free() when done with it. */
 	struct span (*load)(void *context, void **owned);
 	void *context;
+	bool asked;		/* an address has been looked up */
 
 	/* The rest is private. */
 	bool loaded;

@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "input/decoder.h"
+
+/* How many events may queue behind a reserved place. */
+#define HELD_MAX	4096
+/* The types of a reserved place, and of one that was given up. */
+#define HELD_RESERVED	EVENT_TYPES
+#define HELD_EMPTY	(EVENT_TYPES + 1)
+
+static int decoder_add_dialect(struct decoder *decoder, const struct dialect *dialect)
+{
+	void **state = vec_add(&decoder->states);
+
+	if (!state)
+		return -ENOMEM;
+	*state = calloc(1, dialect->state_size + 1);
+	if (!*state)
+		return -ENOMEM;
+	for (const struct tracepoint *point = dialect->tracepoints; point->name; point++) {
+		struct probe *probe = vec_add(&decoder->probes);
+
+		if (!probe)
+			return -ENOMEM;
+		probe->tracepoint = point;
+		probe->dialect = dialect;
+	}
+	return 0;
+}
+
+int decoder_init(struct decoder *decoder, const char *path, const struct input_config *config)
+{
+	int err = 0;
+
+	*decoder = (struct decoder){
+		.path = path,
+		.config = *config,
+		.info = {
+			.start = TIME_UNKNOWN,
+			.end = TIME_UNKNOWN,
+			.complete_from = TIME_UNKNOWN,
+			.complete_until = TIME_UNKNOWN,
+		},
+		.symbols.names = config->names,
+		.unsure_until = TIME_UNKNOWN,
+	};
+	decoder->config.types |= EVENTS_JOBS;
+	for (u32 i = 0; !err && dialects[i]; i++)
+		err = decoder_add_dialect(decoder, dialects[i]);
+	return err;
+}
+
+void decoder_free(struct decoder *decoder)
+{
+	for (u32 i = 0; i < decoder->states.len; i++) {
+		if (decoder->states.at[i] && dialects[i]->release)
+			dialects[i]->release(decoder->states.at[i]);
+		free(decoder->states.at[i]);
+	}
+	vec_free(&decoder->states);
+	vec_free(&decoder->probes);
+	vec_free(&decoder->rings.facts);
+	vec_free(&decoder->tasks);
+	map_free(&decoder->task_map);
+	vec_free(&decoder->held);
+	symbols_free(&decoder->symbols);
+	vec_free(&decoder->info.sources);
+	vec_free(&decoder->info.devices);
+	vec_free(&decoder->info.cpus);
+	vec_free(&decoder->info.counters);
+	vec_free(&decoder->info.losses);
+}
+
+void *decoder_state(const struct decoder *decoder, const struct dialect *dialect)
+{
+	u32 i = 0;
+
+	while (dialects[i] != dialect)
+		i++;
+	return decoder->states.at[i];
+}
+
+u32 decoder_name_slow(struct decoder *decoder, struct span text)
+{
+	return names_add(decoder->config.names, text.at, text.len);
+}
+
+/* Sends the held events up to the first reserved place; with @all, those places lapse. */
+static int decoder_flush(struct decoder *decoder, bool all)
+{
+	while (decoder->held_first < decoder->held.len) {
+		const struct event *event = &decoder->held.at[decoder->held_first];
+		int err = 0;
+
+		if (event->type == HELD_RESERVED && !all)
+			return 0;
+		if (event->type < EVENT_TYPES)
+			err = decoder->sink.take(decoder->sink.context, event);
+		decoder->held_first++;
+		if (err)
+			return err;
+	}
+	decoder->held_base += decoder->held.len;
+	decoder->held.len = 0;
+	decoder->held_first = 0;
+	return 0;
+}
+
+static int decoder_hold(struct decoder *decoder, const struct event *event)
+{
+	struct event *copy = vec_add(&decoder->held);
+
+	if (!copy)
+		return -ENOMEM;
+	*copy = *event;
+	return 0;
+}
+
+int decoder_send_held(struct decoder *decoder, const struct event *event)
+{
+	/* A lock event points to a stack that will not last. */
+	if (decoder->held.len < HELD_MAX && !(BIT(event->type) & EVENTS_LOCKS))
+		return decoder_hold(decoder, event);
+	return decoder_flush(decoder, true) ?: decoder->sink.take(decoder->sink.context, event);
+}
+
+int decoder_reserve(struct decoder *decoder, s64 time, u64 *ticket)
+{
+	int err = decoder->held.len < HELD_MAX ? 0 : decoder_flush(decoder, true);
+
+	decoder->now = max(decoder->now, time);
+	*ticket = decoder->held_base + decoder->held.len;
+	return err ?: decoder_hold(decoder,
+				   &(struct event){ .type = HELD_RESERVED, .time = decoder->now });
+}
+
+int decoder_settle(struct decoder *decoder, u64 ticket, const struct event *event)
+{
+	struct event *place;
+	s64 time;
+
+	if (ticket < decoder->held_base + decoder->held_first)
+		return 0;
+	place = &decoder->held.at[ticket - decoder->held_base];
+	time = place->time;
+	*place = event ? *event : (struct event){ .type = HELD_EMPTY };
+	place->time = time;
+	return decoder_flush(decoder, false);
+}
+
+static int decoder_send_task(struct decoder *decoder, const struct event_task *task)
+{
+	struct event event = {
+		.type = EVENT_TASK,
+		.cpu = CPU_UNKNOWN,
+		.pid = PID_UNKNOWN,
+		.task = *task,
+	};
+
+	return decoder_send(decoder, &event);
+}
+
+const struct event_task *decoder_find_task(const struct decoder *decoder, s32 pid)
+{
+	u32 index = map_get(&decoder->task_map, (u32)pid, 0);
+
+	return index == NONE ? NULL : &decoder->tasks.at[index];
+}
+
+int decoder_task(struct decoder *decoder, s32 pid, s32 tgid, u32 comm)
+{
+	struct event_task *task;
+	u32 index;
+
+	if (pid <= 0 || (tgid <= 0 && comm == NAME_UNKNOWN))
+		return 0;
+	index = map_get(&decoder->task_map, pid, 0);
+	if (index == NONE) {
+		index = decoder->tasks.len;
+		if (!vec_add(&decoder->tasks) || map_set(&decoder->task_map, pid, 0, index))
+			return -ENOMEM;
+		decoder->tasks.at[index] = (struct event_task){ pid, PID_UNKNOWN, NAME_UNKNOWN };
+	}
+
+	task = &decoder->tasks.at[index];
+	tgid = tgid > 0 ? tgid : task->tgid;
+	comm = comm != NAME_UNKNOWN ? comm : task->comm;
+	if (task->tgid == tgid && task->comm == comm)
+		return 0;
+	task->tgid = tgid;
+	task->comm = comm;
+	return decoder->started ? decoder_send_task(decoder, task) : 0;
+}
+
+int decoder_start(struct decoder *decoder, const struct event_sink *sink, s64 time)
+{
+	int err = 0;
+
+	decoder->sink = *sink;
+	decoder->started = true;
+	if (!time_known(time))
+		return 0;
+	decoder->now = time;
+	for (u32 i = 0; !err && i < decoder->tasks.len; i++)
+		err = decoder_send_task(decoder, &decoder->tasks.at[i]);
+	return err;
+}
+
+int decoder_lost(struct decoder *decoder, s32 cpu, s64 since, s64 until, u32 types)
+{
+	struct event event = {
+		.type = EVENT_LOST,
+		.cpu = cpu,
+		.time = until,
+		.pid = PID_UNKNOWN,
+		.lost = { min(max(since, 0), until), types },
+	};
+
+	for (u32 i = 0; dialects[i]; i++)
+		if (dialects[i]->lost && decoder->chosen[dialects[i]->story] == dialects[i] &&
+		    types & BIT(dialects[i]->tracepoints->type))
+			dialects[i]->lost(decoder, cpu);
+	return decoder_send(decoder, &event);
+}
+
+static void decoder_warn_losses(struct decoder *decoder)
+{
+	const struct names *names = decoder->config.names;
+
+	vec_for_each(loss, &decoder->info.losses)
+		diag_warn(decoder->config.diag,
+			  "%s: at least %" PRIu64 " event%s lost%s%s%s; next time use %s",
+			  decoder->path, loss->count, loss->count == 1 ? " was" : "s were",
+			  loss->buffer ? " from the '" : "", names_get(names, loss->buffer) ?: "",
+			  loss->buffer ? "' buffer" : "",
+			  names_get(names, loss->advice) ?: ADVICE_LARGER_BUFFER);
+}
+
+static void decoder_warn_symbols(struct decoder *decoder)
+{
+	if (!decoder->symbols.asked || symbols_state(&decoder->symbols) == SYMBOLS_PRESENT)
+		return;
+	diag_warn(decoder->config.diag, "%s: functions and locks have no names, because %s",
+		  decoder->path, symbols_state(&decoder->symbols) == SYMBOLS_HIDDEN ?
+		  "the kernel hid its symbols' addresses; record as root, with kernel.kptr_restrict below 2" :
+		  "it has no kernel symbols; record as root, on a kernel with CONFIG_KALLSYMS");
+}
+
+int decoder_finish(struct decoder *decoder)
+{
+	int err = 0;
+
+	for (u32 i = 0; !err && dialects[i]; i++)
+		if (dialects[i]->finish && (dialects[i]->story == STORY_OWN ||
+					    decoder->chosen[dialects[i]->story] == dialects[i]))
+			err = dialects[i]->finish(decoder);
+	err = err ?: decoder_flush(decoder, true) ?: decoder_describe(decoder);
+	decoder_warn_losses(decoder);
+	decoder_warn_symbols(decoder);
+	return names_failed(decoder->config.names) ? -ENOMEM : err;
+}
+
+void decoder_set_clock(struct decoder *decoder, struct span clock)
+{
+	static const char *const counters[] = { "counter", "x86-tsc", "ppc-tb", "uptime" };
+
+	if (span_eat_through(&clock, "["))
+		clock = span_split(&clock, ']');
+	clock = span_trim(span_split(&clock, '\0'));
+	if (decoder->info.clock == NAME_UNKNOWN)
+		decoder->info.clock = decoder_name(decoder, clock);
+	for (size_t i = 0; i < ARRAY_SIZE(counters); i++)
+		if (span_is(clock, counters[i]))
+			diag_warn(decoder->config.diag,
+				  "%s: its clock, %s, does not count nanoseconds, so every time shown is really a number of ticks; record with the mono clock",
+				  decoder->path, counters[i]);
+}
+
+void decoder_damage(struct decoder *decoder, const char *fmt, ...)
+{
+	char text[256];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	decoder->info.truncated = true;
+	diag_warn(decoder->config.diag, "%s: %s", decoder->path, text);
+}

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The job and ring events of gpuline.ko. */
+#include <linux/gpuline.h>
+
+#include "input/dialects/job.h"
+
+static struct event_place record_place(const struct record *record)
+{
+	return (struct event_place){
+		record->value[F_DEV], record->value[F_RING], record->value[F_SCHED],
+	};
+}
+
+static inline void job_init(struct event *event, enum event_type type, const struct record *record)
+{
+	event_init(event, type, record);
+	event->job.fence = record_fence(record, F_CONTEXT);
+	event->job.place = record_place(record);
+	event->job.flags = JOB_HAS_PLACE;
+}
+
+static int decode_queue(struct decoder *decoder, const struct record *record)
+{
+	const struct name_facts *driver = decoder_facts(decoder, record->value[F_DRIVER]);
+	u32 flags = record->value[F_FLAGS];
+	struct event event;
+
+	if (!driver)
+		return -ENOMEM;
+	job_init(&event, EVENT_JOB_QUEUE, record);
+	event.job.driver = record->value[F_DRIVER];
+	event.job.client_id = record->value[F_CLIENT];
+	event.job.tgid = (s32)record->value[F_TGID] > 0 ? (s32)record->value[F_TGID] : PID_UNKNOWN;
+	event.job.priority = record->value[F_PRIORITY];
+	event.job.credits = record->value[F_CREDITS];
+	event.job.credit_limit = record->value[F_CREDIT_LIMIT];
+	event.job.flags |= (flags & GPULINE_JOB_NO_CLIENT ? 0 : JOB_HAS_CLIENT) |
+			   (flags & GPULINE_JOB_NO_SCHED ? 0 : JOB_HAS_PRIORITY | JOB_HAS_CREDITS) |
+			   (flags & GPULINE_JOB_KERNEL ? JOB_KERNEL : 0) |
+			   (driver->firmware ? JOB_FIRMWARE : 0);
+	return decoder_send(decoder, &event);
+}
+
+static int decode_run(struct decoder *decoder, const struct record *record)
+{
+	struct event event;
+
+	job_init(&event, EVENT_JOB_RUN, record);
+	event.job.in_flight = record->value[F_IN_FLIGHT];
+	event.job.flags |= record->value[F_FLAGS] & GPULINE_JOB_NO_SCHED ? 0 : JOB_HAS_CREDITS;
+	return decoder_send(decoder, &event);
+}
+
+static int decode_done(struct decoder *decoder, const struct record *record)
+{
+	bool no_hardware = record->value[F_FLAGS] & GPULINE_JOB_NO_HW_FENCE;
+	struct event event;
+
+	job_init(&event, EVENT_JOB_DONE, record);
+	event.job.error = record->value[F_ERROR];
+	event.job.hw_fence = record_fence(record, F_OTHER_CONTEXT);
+	event.job.flags |= JOB_HAS_ERROR | (no_hardware ? JOB_NO_HARDWARE : JOB_HAS_HW_FENCE);
+	return decoder_send(decoder, &event);
+}
+
+static int send_dep(struct decoder *decoder, enum event_type type, const struct record *record)
+{
+	u32 flags = record->value[F_FLAGS];
+	struct event event;
+
+	event_init(&event, type, record);
+	event.dep.fence = record_fence(record, F_CONTEXT);
+	event.dep.on = record_fence(record, F_OTHER_CONTEXT);
+	event.dep.flags = DEP_EXACT | (flags & GPULINE_DEP_JOB ? DEP_IS_JOB : 0) |
+			  (flags & GPULINE_DEP_SIGNALED ? DEP_SIGNALED : 0) |
+			  (flags & GPULINE_DEP_RUN_ONLY ? DEP_RUN_ONLY : 0) |
+			  (flags & GPULINE_DEP_UNOPENED ? DEP_UNOPENED : 0);
+	return decoder_send(decoder, &event);
+}
+
+static int decode_dep(struct decoder *decoder, const struct record *record)
+{
+	return send_dep(decoder, EVENT_JOB_DEP, record);
+}
+
+static int decode_blocked(struct decoder *decoder, const struct record *record)
+{
+	return send_dep(decoder, EVENT_JOB_BLOCKED, record);
+}
+
+static int decode_timeout(struct decoder *decoder, const struct record *record)
+{
+	struct event event;
+
+	event_init(&event, EVENT_TIMEOUT, record);
+	event.place = record_place(record);
+	return decoder_send(decoder, &event);
+}
+
+static int decode_timeout_end(struct decoder *decoder, const struct record *record)
+{
+	struct event event;
+
+	event_init(&event, EVENT_TIMEOUT_END, record);
+	event.place = (struct event_place){ .sched_id = record->value[F_SCHED] };
+	return decoder_send(decoder, &event);
+}
+
+#define PLACE_FIELDS	[F_DEV] = "dev", [F_RING] = "ring", [F_SCHED] = "sched_id"
+#define PLACE_TEXT	"dev={dev} ring={ring} sched_id={sched_id}"
+#define FENCE_FIELDS	[F_CONTEXT] = "fence_context", [F_SEQNO] = "fence_seqno"
+#define FENCE_TEXT	"fence={fence_context}:{fence_seqno}"
+#define JOB_FIELDS	PLACE_FIELDS, FENCE_FIELDS, [F_FLAGS] = "flags"
+#define JOB_TEXT(rest)	PLACE_TEXT " " FENCE_TEXT " " rest " flags={flags}"
+
+#define DEP_LAYOUT									\
+	.fields = {									\
+		FENCE_FIELDS, [F_FLAGS] = "flags",					\
+		[F_OTHER_CONTEXT] = "dep_context", [F_OTHER_SEQNO] = "dep_seqno",	\
+	},										\
+	.patterns = { FENCE_TEXT " dep={dep_context}:{dep_seqno} flags={flags}" }
+
+static const struct tracepoint tracepoints[] = {
+	{
+		"gpuline", "job_queue", decode_queue, EVENT_JOB_QUEUE,
+		.shows = SHOWS_DEVICES,
+		.fields = {
+			JOB_FIELDS, [F_DRIVER] = "driver", [F_CLIENT] = "client_id",
+			[F_TGID] = "tgid", [F_PRIORITY] = "priority", [F_CREDITS] = "credits",
+			[F_CREDIT_LIMIT] = "credit_limit",
+		},
+		.patterns = {
+			JOB_TEXT("driver={driver} client_id={client_id} tgid={tgid} priority={priority} job_count={} credits={credits} credit_limit={credit_limit}"),
+		},
+	},
+	{ "gpuline", "job_dep", decode_dep, EVENT_JOB_DEP, .shows = SHOWS_DEPS, DEP_LAYOUT },
+	{ "gpuline", "job_blocked", decode_blocked, EVENT_JOB_BLOCKED, DEP_LAYOUT },
+	{
+		"gpuline", "job_run", decode_run, EVENT_JOB_RUN,
+		.shows = SHOWS_DEVICES,
+		.fields = { JOB_FIELDS, [F_IN_FLIGHT] = "credits_in_flight" },
+		.patterns = { JOB_TEXT("credits_in_flight={credits_in_flight}") },
+	}, {
+		"gpuline", "job_done", decode_done, EVENT_JOB_DONE,
+		.shows = SHOWS_DEVICES | SHOWS_ERRORS | SHOWS_KILLS,
+		.fields = {
+			JOB_FIELDS, [F_ERROR] = "error",
+			[F_OTHER_CONTEXT] = "hw_context", [F_OTHER_SEQNO] = "hw_seqno",
+		},
+		.patterns = { JOB_TEXT("error={error} hw={hw_context}:{hw_seqno}") },
+	}, {
+		"gpuline", "ring_timeout", decode_timeout, EVENT_TIMEOUT,
+		.shows = SHOWS_TIMEOUTS,
+		.fields = { PLACE_FIELDS },
+		.patterns = { PLACE_TEXT },
+	}, {
+		"gpuline", "ring_timeout_end", decode_timeout_end, EVENT_TIMEOUT_END,
+		.fields = { [F_SCHED] = "sched_id" },
+		.patterns = { "sched_id={sched_id}" },
+	},
+	{}
+};
+
+const struct dialect dialect_gpuline = {
+	.key = "gpuline",
+	.title = "gpuline's job events",
+	.story = STORY_JOBS,
+	.tracepoints = tracepoints,
+};

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "input/dialects/job.h"
+
+/* The scheduler gives the kernel's own jobs the client id 0, or one counted down from the top. */
+#define KERNEL_CLIENTS	256
+
+static int job_find_place(struct decoder *decoder, struct event *event, const struct record *record)
+{
+	struct event_job *job = &event->job;
+	struct name_facts *facts;
+
+	job->flags |= JOB_HAS_PLACE;
+	job->place.dev = record_get(record, F_DEV);
+	job->place.ring = record->value[F_RING];
+
+	facts = decoder_facts(decoder, job->place.dev ?: job->place.ring);
+	if (!facts)
+		return -ENOMEM;
+	if (job->place.dev == NAME_UNKNOWN) {
+		if (event->type == EVENT_JOB_QUEUE && record_has(record, F_ID))
+			ring_note_id(facts, record->value[F_ID]);
+		job->flags |= facts->ambiguous ? JOB_AMBIGUOUS_RING : 0;
+		return 0;
+	}
+
+	job->driver = facts->driver;
+	facts = decoder_facts(decoder, job->driver);
+	if (!facts)
+		return -ENOMEM;
+	job->flags |= facts->firmware ? JOB_FIRMWARE : 0;
+	return 0;
+}
+
+int job_event_init(struct decoder *decoder, struct event *event, enum event_type type,
+		   const struct record *record)
+{
+	struct event_job *job = &event->job;
+
+	event_init(event, type, record);
+	*job = (struct event_job){ .tgid = PID_UNKNOWN };
+	if (record_has(record, F_CLIENT)) {
+		job->client_id = record->value[F_CLIENT];
+		job->flags = -job->client_id < KERNEL_CLIENTS ? JOB_KERNEL : JOB_HAS_CLIENT;
+	}
+	return record_has(record, F_RING) ? job_find_place(decoder, event, record) : 0;
+}
+
+static int job_decode(struct decoder *decoder, enum event_type type, const struct record *record)
+{
+	struct event event;
+	int err = job_event_init(decoder, &event, type, record);
+
+	event.job.fence = record_fence(record, F_CONTEXT);
+	return err ?: decoder_send(decoder, &event);
+}
+
+int job_decode_queue(struct decoder *decoder, const struct record *record)
+{
+	return job_decode(decoder, EVENT_JOB_QUEUE, record);
+}
+
+int job_decode_run(struct decoder *decoder, const struct record *record)
+{
+	return job_decode(decoder, EVENT_JOB_RUN, record);
+}
+
+int job_decode_done(struct decoder *decoder, const struct record *record)
+{
+	return job_decode(decoder, EVENT_JOB_DONE, record);
+}
+
+void dep_name_job(struct event_dep *dep, const struct map *finished_contexts)
+{
+	if (map_get(finished_contexts, dep->on.context, 0) != NONE) {
+		dep->flags |= DEP_IS_JOB;
+	} else if (map_get(finished_contexts, dep->on.context + 1, 0) != NONE) {
+		dep->on.context++;
+		dep->flags |= DEP_IS_JOB | DEP_RUN_ONLY;
+	}
+}

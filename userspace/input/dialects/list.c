@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "input/dialect.h"
+
+const struct dialect *const dialects[] = {
+	&dialect_gpuline,
+	&dialect_sched,
+	&dialect_sched_old,
+	&dialect_amdgpu,
+	&dialect_gpuline_locks,
+	&dialect_fences,
+	&dialect_vblanks,
+	&dialect_cpu,
+	&dialect_markers,
+	NULL
+};

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The DRM scheduler's own events, from Linux 6.17. */
+#include "input/dialects/job.h"
+
+struct sched_state {
+	struct map finished_contexts;
+};
+
+static int note_context(struct decoder *decoder, const struct record *record)
+{
+	struct sched_state *state = decoder_state(decoder, &dialect_sched);
+
+	return map_set(&state->finished_contexts, record_fence(record, F_CONTEXT).context, 0, 0);
+}
+
+static int decode_queue(struct decoder *decoder, const struct record *record)
+{
+	return note_context(decoder, record) ?: job_decode_queue(decoder, record);
+}
+
+static int decode_run(struct decoder *decoder, const struct record *record)
+{
+	return note_context(decoder, record) ?: job_decode_run(decoder, record);
+}
+
+static int send_dep(struct decoder *decoder, enum event_type type, const struct record *record)
+{
+	const struct sched_state *state = decoder_state(decoder, &dialect_sched);
+	struct event event;
+
+	event_init(&event, type, record);
+	event.dep = (struct event_dep){
+		record_fence(record, F_CONTEXT), record_fence(record, F_OTHER_CONTEXT),
+	};
+	dep_name_job(&event.dep, &state->finished_contexts);
+	return decoder_send(decoder, &event);
+}
+
+static int decode_dep(struct decoder *decoder, const struct record *record)
+{
+	return send_dep(decoder, EVENT_JOB_DEP, record);
+}
+
+static int decode_blocked(struct decoder *decoder, const struct record *record)
+{
+	return send_dep(decoder, EVENT_JOB_BLOCKED, record);
+}
+
+static void sched_release(void *state)
+{
+	map_free(&((struct sched_state *)state)->finished_contexts);
+}
+
+#define FENCE_FIELDS	[F_CONTEXT] = "fence_context", [F_SEQNO] = "fence_seqno"
+#define FENCE_TEXT	"fence={fence_context}:{fence_seqno}"
+#define JOB_FIELDS	FENCE_FIELDS, [F_DEV] = "dev", [F_RING] = "name", [F_CLIENT] = "client_id?"
+#define JOB_TEXT \
+	"dev={dev}, " FENCE_TEXT ", ring={name}, job count:{}, client_id:{client_id}"
+#define DEP_FIELDS	FENCE_FIELDS, [F_OTHER_CONTEXT] = "ctx", [F_OTHER_SEQNO] = "seqno"
+
+static const struct tracepoint tracepoints[] = {
+	{
+		"gpu_scheduler", "drm_sched_job_queue", decode_queue, EVENT_JOB_QUEUE,
+		.shows = SHOWS_DEVICES,
+		.fields = { JOB_FIELDS },
+		.patterns = { JOB_TEXT },
+	}, {
+		"gpu_scheduler", "drm_sched_job_add_dep", decode_dep, EVENT_JOB_DEP,
+		.shows = SHOWS_DEPS,
+		.fields = { DEP_FIELDS },
+		.patterns = { FENCE_TEXT " depends on fence={ctx}:{seqno}" },
+	}, {
+		"gpu_scheduler", "drm_sched_job_unschedulable", decode_blocked, EVENT_JOB_BLOCKED,
+		.fields = { DEP_FIELDS },
+		.patterns = { FENCE_TEXT " depends on unsignalled fence={ctx}:{seqno}" },
+	}, {
+		"gpu_scheduler", "drm_sched_job_run", decode_run, EVENT_JOB_RUN,
+		.shows = SHOWS_DEVICES,
+		.fields = { JOB_FIELDS },
+		.patterns = { JOB_TEXT },
+	}, {
+		"gpu_scheduler", "drm_sched_job_done", job_decode_done, EVENT_JOB_DONE,
+		.fields = { FENCE_FIELDS },
+		.patterns = { FENCE_TEXT " signaled" },
+	},
+	{}
+};
+
+const struct dialect dialect_sched = {
+	.key = "drm_sched",
+	.title = "the scheduler's own events (Linux 6.17 and later)",
+	.lacks = "errors, hangs, priorities, and what is inside a fence array or chain",
+	.advice = ADVICE_MODULE,
+	.story = STORY_JOBS,
+	.tracepoints = tracepoints,
+	.state_size = sizeof(struct sched_state),
+	.release = sched_release,
+};

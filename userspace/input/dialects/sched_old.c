@@ -1,0 +1,350 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The DRM scheduler's own events, before Linux 6.17. They know a job by the address of its fence,
+ * which the next job may reuse, so each gets a stand-in. Its real name comes from the signals that
+ * follow: of its scheduled fence after it runs, and of its finished fence after it is done.
+ */
+#include "input/dialects/sched_old.h"
+
+/* The kernel keeps this much of a task's name. */
+#define COMM_LEN	15
+
+enum { EXPECT_RUN, EXPECT_DONE };
+
+/* The index of the element that @map has for the key, which is added if need be; or NONE. */
+#define old_intern(vec, keys, key) ({							\
+	typeof(vec) vec_ = (vec);							\
+	struct map *map_ = (keys);							\
+	u64 key_ = (key);								\
+	u32 index_ = map_get(map_, key_, 0);						\
+	if (index_ == NONE && vec_add(vec_) && !map_set(map_, key_, 0, vec_->len - 1))	\
+		index_ = vec_->len - 1;							\
+	index_;										\
+})
+
+static int old_job_new(struct decoder *decoder, const struct record *record, u32 *index)
+{
+	struct old_state *state = old_state(decoder);
+	u32 entity;
+	int err;
+
+	*index = old_intern(&state->jobs, &state->by_address, record->value[F_POINTER]);
+	entity = old_intern(&state->entities, &state->entity_map, record->value[F_ENTITY]);
+	if (*index == NONE || entity == NONE)
+		return -ENOMEM;
+
+	err = state->jobs.at[*index].serial ? old_job_leave_queue(decoder, *index, NULL) : 0;
+	state->serial++;
+	state->jobs.at[*index] = (struct old_job){
+		.fence = { FENCE_UNNAMED | entity, state->serial },
+		.serial = state->serial,
+		.id = record->value[F_ID],
+		.entity = entity,
+		.ring = record->value[F_RING],
+		.seen = record->time,
+		.stage = OLD_RUN,
+		.twin = NONE,
+		.next = NONE,
+	};
+	return err;
+}
+
+static int old_job_send(struct decoder *decoder, const struct old_job *job, enum event_type type,
+			const struct record *record)
+{
+	struct event event;
+	int err = job_event_init(decoder, &event, type, record);
+
+	event.job.fence = job->fence;
+	return err ?: decoder_send(decoder, &event);
+}
+
+int old_job_name(struct decoder *decoder, struct old_job *job, struct fence_id fence,
+		 const struct record *record)
+{
+	struct old_state *state = old_state(decoder);
+	u64 *context = &state->entities.at[job->entity].context;
+	struct event event;
+
+	if (old_job_named(job))
+		return 0;
+	/* An entity's address is reused too, so its context can change. */
+	if (old_job_unsure(decoder, job) && *context && *context != fence.context)
+		return 0;
+
+	event_init(&event, EVENT_JOB_NAMED, record);
+	event.named = (struct event_named){ job->fence, fence };
+	job->fence = fence;
+	*context = fence.context;
+	return map_set(&state->finished_contexts, fence.context, 0, 0) ?:
+	       decoder_send(decoder, &event);
+}
+
+/* A thread can move while it runs a job. Done and its signal come together, on one CPU. */
+static u64 old_origin(int kind, const struct record *record)
+{
+	u32 who = kind == EXPECT_DONE && record->cpu != CPU_UNKNOWN ? record->cpu : record->pid;
+
+	return (u64)kind << 32 | who;
+}
+
+static struct old_expectation *old_expectation(struct old_state *state, int kind,
+					       const struct record *signal)
+{
+	u32 index = map_get(&state->expectation_map, old_origin(kind, signal), 0);
+	struct old_expectation *expected = index == NONE ? NULL : &state->expectations.at[index];
+
+	return expected && expected->active && expected->losses == state->losses ? expected : NULL;
+}
+
+static int old_expect(struct decoder *decoder, int kind, u32 job, const struct record *record,
+		      bool reserve)
+{
+	struct old_state *state = old_state(decoder);
+	struct old_expectation *expected;
+	int err = 0;
+	u32 index;
+
+	index = old_intern(&state->expectations, &state->expectation_map, old_origin(kind, record));
+	if (index == NONE)
+		return -ENOMEM;
+	expected = &state->expectations.at[index];
+	if (expected->active && expected->reserved)
+		err = decoder_settle(decoder, expected->ticket, NULL);
+	*expected = (struct old_expectation){
+		.active = true, .reserved = reserve,
+		.pid = record->pid, .cpu = record->cpu, .context = record->context,
+		.job = job, .serial = job == NONE ? 0 : state->jobs.at[job].serial,
+		.losses = state->losses,
+	};
+	return err || !reserve ? err : decoder_reserve(decoder, record->time, &expected->ticket);
+}
+
+bool old_is_ring_thread(const struct decoder *decoder, const struct record *record, u32 ring)
+{
+	const struct event_task *task = decoder_find_task(decoder, record->pid);
+	const char *comm = task ? names_get(decoder->config.names, task->comm) : NULL;
+	const char *name = names_get(decoder->config.names, ring);
+
+	return comm && name && !strncmp(comm, name, COMM_LEN);
+}
+
+static int decode_queue(struct decoder *decoder, const struct record *record)
+{
+	struct old_state *state = old_state(decoder);
+	u32 index;
+
+	return old_job_new(decoder, record, &index) ?: old_job_enter_queue(state, index) ?:
+	       old_job_send(decoder, &state->jobs.at[index], EVENT_JOB_QUEUE, record);
+}
+
+/* Two threads for one ring name are two schedulers. */
+static int old_note_thread(struct decoder *decoder, const struct old_job *job,
+			   const struct record *record)
+{
+	struct name_facts *ring = decoder_facts(decoder, job->ring);
+
+	if (!ring)
+		return -ENOMEM;
+	if (!old_is_ring_thread(decoder, record, job->ring))
+		return 0;
+	ring->ambiguous |= ring->thread && ring->thread != record->pid;
+	ring->thread = record->pid;
+	old_state(decoder)->entities.at[job->entity].thread = record->pid;
+	return 0;
+}
+
+static bool old_job_matches(const struct old_state *state, const struct old_job *job,
+			    const struct record *record)
+{
+	return job->stage == OLD_QUEUED && job->id == record->value[F_ID] &&
+	       job->ring == record->value[F_RING] &&
+	       job->entity == map_get(&state->entity_map, record->value[F_ENTITY], 0);
+}
+
+static int decode_run(struct decoder *decoder, const struct record *record)
+{
+	struct old_state *state = old_state(decoder);
+	u32 index = map_get(&state->by_address, record->value[F_POINTER], 0);
+	struct old_job *job;
+	int err;
+
+	if (index != NONE && old_job_matches(state, &state->jobs.at[index], record))
+		err = old_job_leave_queue(decoder, index, record);
+	else
+		err = old_job_new(decoder, record, &index);
+	if (err)
+		return err;
+
+	job = &state->jobs.at[index];
+	job->seen = record->time;
+	return old_note_thread(decoder, job, record) ?:
+	       old_job_send(decoder, job, EVENT_JOB_RUN, record) ?:
+	       old_expect(decoder, EXPECT_RUN, index, record, false);
+}
+
+static int decode_done(struct decoder *decoder, const struct record *record)
+{
+	struct old_state *state = old_state(decoder);
+	u32 index = map_get(&state->by_address, record->value[F_POINTER], 0);
+	struct old_job *job = index == NONE ? NULL : &state->jobs.at[index];
+	int err;
+
+	/* The address may be a later job's by now. Only the signal can say whose end this is. */
+	if (!job || job->stage == OLD_DONE || old_job_unsure(decoder, job))
+		return old_expect(decoder, EXPECT_DONE, index, record, true);
+
+	err = old_job_leave_queue(decoder, index, NULL);
+	job->stage = OLD_DONE;
+	job->seen = record->time;
+	return err ?: old_job_send(decoder, job, EVENT_JOB_DONE, record) ?:
+	       old_expect(decoder, EXPECT_DONE, index, record, false);
+}
+
+/* The job that was expected, unless its address has been reused since. */
+static struct old_job *old_expected_job(struct old_state *state,
+					const struct old_expectation *expected)
+{
+	struct old_job *job = expected->job == NONE ? NULL : &state->jobs.at[expected->job];
+
+	return job && job->serial == expected->serial ? job : NULL;
+}
+
+static int old_confirm_done(struct decoder *decoder, const struct old_expectation *expected,
+			    const struct record *signal)
+{
+	struct old_job *job = old_expected_job(old_state(decoder), expected);
+	struct fence_id fence = record_fence(signal, F_CONTEXT);
+	struct event event;
+	int err;
+
+	/* If the job at that address has no name, this may be its end or another's. */
+	if (job && !old_job_named(job) && job->stage != OLD_DONE)
+		return decoder_settle(decoder, expected->ticket, NULL);
+	if (job && job->stage == OLD_RUN)
+		job->stage = OLD_DONE;
+
+	err = job_event_init(decoder, &event, EVENT_JOB_DONE, signal);
+	event.job.fence = fence;
+	return err ?: decoder_settle(decoder, expected->ticket, &event);
+}
+
+static int old_signal_after_done(struct decoder *decoder, struct old_expectation *expected,
+				 const struct record *signal)
+{
+	struct old_job *job = old_expected_job(old_state(decoder), expected);
+
+	expected->active = false;
+	if (expected->reserved)
+		return old_confirm_done(decoder, expected, signal);
+	return job ? old_job_name(decoder, job, record_fence(signal, F_CONTEXT), signal) : 0;
+}
+
+static int old_signal_after_run(struct decoder *decoder, struct old_expectation *expected,
+				const struct record *signal)
+{
+	struct old_job *job = old_expected_job(old_state(decoder), expected);
+	struct fence_id fence = record_fence(signal, F_CONTEXT);
+
+	if (!job || job->ring != signal->value[F_RING] ||
+	    map_get(&old_state(decoder)->finished_contexts, fence.context, 0) != NONE)
+		return 0;
+	expected->active = false;
+	/* The thread may have run other jobs on a CPU whose events are missing. */
+	if (old_job_unsure(decoder, job) && expected->cpu != signal->cpu)
+		return 0;
+	fence.context++;
+	return old_job_name(decoder, job, fence, signal);
+}
+
+static int old_signal(struct decoder *decoder, const struct record *record)
+{
+	const char *driver = names_get(decoder->config.names, record->value[F_DRIVER]);
+	struct old_state *state = old_state(decoder);
+	struct old_expectation *expected;
+
+	if (!driver || strcmp(driver, "drm_sched"))
+		return 0;
+	expected = old_expectation(state, EXPECT_DONE, record);
+	if (expected && expected->pid == record->pid && expected->context == record->context)
+		return old_signal_after_done(decoder, expected, record);
+	expected = old_expectation(state, EXPECT_RUN, record);
+	if (expected && record->context == CONTEXT_TASK)
+		return old_signal_after_run(decoder, expected, record);
+	return 0;
+}
+
+/* A signal that was due may be among the lost events. */
+static void old_lost(struct decoder *decoder, s32 cpu)
+{
+	old_state(decoder)->losses++;
+}
+
+static int old_finish(struct decoder *decoder)
+{
+	const struct old_state *state = old_state(decoder);
+	u64 dropped = state->waits_dropped + state->waits.len;
+
+	if (dropped)
+		diag_warn(decoder->config.diag,
+			  "%s: %" PRIu64 " of its dependencies are left out, because two schedulers had a job with the same ring name and id; gpuline.ko tells them apart",
+			  decoder->path, dropped);
+	return 0;
+}
+
+static void old_release(void *context)
+{
+	struct old_state *state = context;
+
+	vec_free(&state->jobs);
+	vec_free(&state->entities);
+	vec_free(&state->waits);
+	vec_free(&state->expectations);
+	map_free(&state->by_address);
+	map_free(&state->by_id);
+	map_free(&state->entity_map);
+	map_free(&state->expectation_map);
+	map_free(&state->finished_contexts);
+}
+
+#define JOB_LAYOUT									\
+	.fields = {									\
+		[F_ENTITY] = "entity", [F_ID] = "id", [F_POINTER] = "fence",		\
+		[F_RING] = "name",							\
+	},										\
+	.patterns = { "entity={entity}, id={id}, fence={fence}, ring={name}, job count:" }
+
+static const struct tracepoint tracepoints[] = {
+	{ "gpu_scheduler", "drm_sched_job", decode_queue, EVENT_JOB_QUEUE, JOB_LAYOUT },
+	{ "gpu_scheduler", "drm_run_job", decode_run, EVENT_JOB_RUN, JOB_LAYOUT },
+	{
+		"gpu_scheduler", "drm_sched_job_wait_dep", old_decode_wait, EVENT_JOB_DEP,
+		.shows = SHOWS_DEPS,
+		.fields = {
+			[F_RING] = "name", [F_ID] = "id", [F_POINTER] = "fence",
+			[F_OTHER_CONTEXT] = "ctx", [F_OTHER_SEQNO] = "seqno",
+		},
+		.patterns = {
+			"job ring={name}, id={id}, depends fence={fence}, context={ctx}, seq={seqno}",
+		},
+	}, {
+		"gpu_scheduler", "drm_sched_process_job", decode_done, EVENT_JOB_DONE,
+		.fields = { [F_POINTER] = "fence" },
+		.patterns = { "fence={fence} signaled" },
+	},
+	{}
+};
+
+const struct dialect dialect_sched_old = {
+	.key = "drm_sched_old",
+	.title = "the scheduler's own events (before Linux 6.17)",
+	.lacks = "devices, errors, hangs, priorities, and what is inside a fence array or chain",
+	.advice = ADVICE_MODULE,
+	.story = STORY_JOBS,
+	.tracepoints = tracepoints,
+	.state_size = sizeof(struct old_state),
+	.signal = old_signal,
+	.lost = old_lost,
+	.finish = old_finish,
+	.release = old_release,
+};

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Between sched_old.c, which follows jobs, and sched_old_deps.c, which finds their dependencies. */
+#ifndef INPUT_DIALECTS_SCHED_OLD_H
+#define INPUT_DIALECTS_SCHED_OLD_H
+
+#include "input/dialects/job.h"
+
+enum old_stage {
+	OLD_QUEUED,
+	OLD_RUN,
+	OLD_DONE,
+};
+
+/* The newest job whose fence was at one address. */
+struct old_job {
+	struct fence_id fence;	/* a stand-in, until it is named */
+	u64 serial;		/* tells it from the earlier jobs at that address */
+	u64 id;
+	u32 entity;
+	u32 ring;
+	s64 seen;		/* the time of its last event */
+	enum old_stage stage;
+	u32 twin;		/* another queued job with its ring name and id, or NONE */
+	u32 next;		/* the job queued after it by its entity, or NONE */
+	bool behind;		/* a job that its entity queued earlier has not run yet */
+};
+
+struct old_entity {
+	u64 context;		/* of its jobs' finished fences; 0 until one is named */
+	u64 last_serial;
+	u32 last_job;
+	s32 thread;		/* its scheduler's, where each has one; or 0 */
+};
+
+/* A dependency of one of two jobs that go by the same ring name and id. */
+struct old_wait {
+	struct fence_id on;
+	u32 jobs[2];
+	s64 time;
+	s32 pid;
+	u32 target;		/* the job that @on belongs to, or NONE */
+	u64 target_serial;
+	bool was_met;
+	bool last_of_thread;	/* that thread has not turned to another job since */
+};
+
+/* What the next signal from a thread or a CPU would name. */
+struct old_expectation {
+	bool active;
+	bool reserved;
+	s32 pid, cpu;
+	enum irq_context context;
+	u32 job;		/* or NONE */
+	u64 serial;
+	u64 ticket;
+	u64 losses;		/* as in the state, when this was expected */
+};
+
+struct old_state {
+	VEC(struct old_job) jobs;
+	VEC(struct old_entity) entities;
+	VEC(struct old_wait) waits;
+	VEC(struct old_expectation) expectations;
+	struct map by_address, by_id, entity_map, expectation_map, finished_contexts;
+	u64 serial;
+	u64 losses;		/* how many times events were lost */
+	u64 waits_dropped;
+};
+
+static inline struct old_state *old_state(const struct decoder *decoder)
+{
+	return decoder_state(decoder, &dialect_sched_old);
+}
+
+static inline bool old_job_named(const struct old_job *job)
+{
+	return !(job->fence.context & FENCE_UNNAMED);
+}
+
+/* Whether events may have been lost since the job's last, so that its address proves nothing. */
+static inline bool old_job_unsure(const struct decoder *decoder, const struct old_job *job)
+{
+	return job->seen <= decoder->unsure_until;
+}
+
+/* Gives the job its real name, unless that contradicts what is known. */
+int old_job_name(struct decoder *decoder, struct old_job *job, struct fence_id fence,
+		 const struct record *record);
+/* Whether the record comes from a thread that serves @ring alone, as they did up to Linux 6.7. */
+bool old_is_ring_thread(const struct decoder *decoder, const struct record *record, u32 ring);
+
+int old_decode_wait(struct decoder *decoder, const struct record *record);
+/* Keep the index of queued jobs. @run is the record of the job's run, or NULL if it has none. */
+int old_job_enter_queue(struct old_state *state, u32 job);
+int old_job_leave_queue(struct decoder *decoder, u32 job, const struct record *run);
+
+#endif
