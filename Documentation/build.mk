@@ -5,21 +5,22 @@
 
 SPHINXBUILD ?= sphinx-build
 
-# $(call sphinx,BUILDER)
+# $(call sphinx,BUILDER,SOURCE DIRECTORY,OPTIONS)
 define sphinx
 @command -v $(SPHINXBUILD) >/dev/null || { echo "the $(1) pages are made by $(SPHINXBUILD):" \
 	"install python3-sphinx, or set SPHINXBUILD" >&2; exit 1; }
 @echo '  SPHINX  $(O)/$(1)'
-@PYTHONDONTWRITEBYTECODE=1 $(SPHINXBUILD) -q -E -W --keep-going -b $(1) -D version=$(GPULINE_VERSION) \
-	-D release=$(GPULINE_VERSION) $(2) -d $(O)/doctrees/$(1) Documentation $(O)/$(1)
+@PYTHONDONTWRITEBYTECODE=1 $(SPHINXBUILD) -q -E -W --keep-going -b $(1) -c Documentation \
+	-D version=$(GPULINE_VERSION) -D release=$(GPULINE_VERSION) $(3) \
+	-d $(O)/doctrees/$(1) $(2) $(O)/$(1)
 endef
 
 man: $(O)/man/gpuline.1
 
-$(O)/man/gpuline.1: $(wildcard Documentation/man/*.rst) Documentation/conf.py
-	$(call sphinx,man)
+$(O)/man/gpuline.1: $(wildcard Documentation/man/*) Documentation/conf.py
+	$(call sphinx,man,Documentation/man,-D root_doc=gpuline)
 	@touch $@
 
 # The events' descriptions are taken from the sources by the kernel's own kernel-doc.
 html: | $(KERNEL_TOOLS)
-	$(call sphinx,html,-D kerneldoc_program=$(abspath $(KERNEL_TOOLS))/scripts/kernel-doc)
+	$(call sphinx,html,Documentation,-D kerneldoc_program=$(KERNEL_TOOLS)/scripts/kernel-doc)

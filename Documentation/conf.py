@@ -26,7 +26,7 @@ def man_page(source: Path) -> tuple[str, str, str, list[str], int]:
     """A page's title is its name, a dash, and its summary."""
     lines = source.read_text(encoding="utf-8").splitlines()
     title = next(line for line in lines if line.startswith("gpuline"))
-    return f"man/{source.stem}", source.stem, title.partition(" - ")[2], [], 1
+    return source.stem, source.stem, title.partition(" - ")[2], [], 1
 
 
 man_pages: list[tuple[str, str, str, list[str], int]] = [

@@ -1,9 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The kernel-doc directive, as far as this manual uses it.
-
-It runs the program that kerneldoc_program names. Without one it adds nothing,
-which suits the man pages: they use none of it, and must build offline.
-"""
+"""The kernel-doc directive, as far as this manual uses it: it runs kerneldoc_program."""
 
 import subprocess
 from pathlib import Path
@@ -31,8 +27,6 @@ class KernelDoc(SphinxDirective):
         return flags + ["-export"] if "export" in self.options else flags
 
     def run(self) -> list[nodes.Node]:
-        if not self.config.kerneldoc_program:
-            return []
         source = str(Path(self.env.srcdir).parent / self.arguments[0])
         command = [self.config.kerneldoc_program, "-rst", "-sphinx-version", "3.4"]
         result = subprocess.run(
@@ -46,6 +40,6 @@ class KernelDoc(SphinxDirective):
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    app.add_config_value("kerneldoc_program", "", "env")
+    app.add_config_value("kerneldoc_program", "kernel-doc", "env")
     app.add_directive("kernel-doc", KernelDoc)
     return {"parallel_read_safe": True}

@@ -3,7 +3,7 @@
 #include "analysis/summary.h"
 #include "kselftest_harness.h"
 #include "output/lanes.h"
-#include "output/report.h"
+#include "output/trouble.h"
 #include "story.h"
 
 #define SEEDS		40
@@ -227,7 +227,6 @@ TEST(nonsense_keeps_times_in_order_and_can_be_shown)
 		struct story story;
 
 		story_begin(&story);
-		story.info.format = "story";
 		for (s64 now = 5; now < 300; now++) {
 			story_event(&story, now, any_job_event(&story, &seed, now));
 			if (now % 100 != 99)
@@ -236,7 +235,7 @@ TEST(nonsense_keeps_times_in_order_and_can_be_shown)
 			vec_for_each(job, &story.model->jobs)
 				ASSERT_TRUE(times_are_ordered(job));
 			ASSERT_EQ(0, summary_make(&summary, story.model, &all));
-			ASSERT_EQ(0, report_write_text(&(struct report){ "-", &summary }, out));
+			trouble_write_failures(&summary, JOBS, "", out);
 			ASSERT_EQ(0, lanes_write(&summary, 80, true, out));
 			summary_free(&summary);
 			ASSERT_EQ(0, model_retire(story.model, now - 20));

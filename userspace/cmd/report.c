@@ -20,7 +20,9 @@ static int write_report(const struct report *report, enum format format, const s
 int cmd_report(int argc, char **argv)
 {
 	struct summary summary = {};
-	struct report report = { .summary = &summary };
+	struct pacing pacing = {};
+	struct delays delays = {};
+	struct report report = { .summary = &summary, .pacing = &pacing, .delays = &delays };
 	struct filter filter = FILTER_ALL;
 	enum format format = FORMAT_TEXT;
 	struct trace trace = {};
@@ -40,7 +42,11 @@ int cmd_report(int argc, char **argv)
 	report.title = trace_title(path);
 	err = trace_load_jobs(&trace, path, EVENTS_FRAMES | BIT(EVENT_LOCK_PENDING), &filter) ?:
 	      summary_make(&summary, trace.model, &filter) ?:
+	      pacing_compute(&pacing, trace.model, &filter) ?:
+	      delays_compute(&delays, trace.model, &filter) ?:
 	      write_report(&report, format, &trace.diag);
+	delays_free(&delays);
+	pacing_free(&pacing);
 	summary_free(&summary);
 	return trace_finish(&trace, err);
 }

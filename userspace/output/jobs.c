@@ -6,7 +6,7 @@ enum {
 	COL_FENCE, COL_DEV, COL_RING, COL_SCHED, COL_COMM, COL_PID, COL_TID, COL_CLIENT_ID,
 	COL_KERNEL, COL_PRIORITY, COL_CREDITS,
 	COL_QUEUED, COL_READY, COL_RUN, COL_START, COL_DONE,
-	COL_PHASES,
+	COL_UNTIL_RUN, COL_PHASES,
 	COL_STATE = COL_PHASES + JOB_PHASES, COL_ERROR, COL_ERROR_NAME, COL_STUCK, COL_HW_FENCE,
 	COL_WAITS_FOR, COL_DEPS,
 };
@@ -28,6 +28,7 @@ static const struct column columns[] = {
 	[COL_RUN] = { "run_ns" },
 	[COL_START] = { "start_ns" },
 	[COL_DONE] = { "done_ns" },
+	[COL_UNTIL_RUN] = { NULL, "UNTIL RUN" },
 	[COL_PHASES + PHASE_DEPENDENCY] = { "dependency_ns", "DEPS" },
 	[COL_PHASES + PHASE_SCHEDULER] = { "scheduler_ns", "SCHED" },
 	[COL_PHASES + PHASE_HW_QUEUE] = { "hw_queue_ns", "HW QUEUE" },
@@ -81,6 +82,8 @@ static void fill_times(const struct job *job, struct cell *cells)
 	cells[COL_RUN] = cell_time(job->run);
 	cells[COL_START] = cell_time(job->start);
 	cells[COL_DONE] = cell_time(job->done);
+	if (!time_known(job->ready))
+		cells[COL_UNTIL_RUN] = cell_duration(job_phase_ns(job, PHASE_WAIT));
 	for (int phase = 0; phase < JOB_PHASES; phase++) {
 		cells[COL_PHASES + phase] = cell_duration(job_phase_ns(job, phase));
 		cells[COL_PHASES + phase].estimate = job_phase_is_estimate(phase);

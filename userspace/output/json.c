@@ -23,11 +23,18 @@ static struct json_object *from_text(struct json_doc *doc, const char *text)
 	return made(doc, value);
 }
 
+/* A stand-in for a fence is no name that a program could look up. */
+static bool cell_is_null(const struct cell *cell)
+{
+	return cell->type == CELL_UNKNOWN ||
+	       (cell->type == CELL_FENCE && cell->fence.context & FENCE_UNNAMED);
+}
+
 static struct json_object *from_scalar(struct json_doc *doc, struct cell cell)
 {
-	switch (cell.type) {
-	case CELL_UNKNOWN:
+	if (cell_is_null(&cell))
 		return NULL;
+	switch (cell.type) {
 	case CELL_TEXT:
 		return from_text(doc, cell.text);
 	case CELL_UINT:
@@ -37,11 +44,7 @@ static struct json_object *from_scalar(struct json_doc *doc, struct cell cell)
 	case CELL_SHARE:
 		return made(doc, json_object_new_double_s(cell.share, cell_exact_text(&cell).text));
 	case CELL_ID:
-		return from_text(doc, cell_exact_text(&cell).text);
 	case CELL_FENCE:
-		/* A stand-in is no name that a program could look up. */
-		if (cell.fence.context & FENCE_UNNAMED)
-			return NULL;
 		return from_text(doc, cell_exact_text(&cell).text);
 	default:
 		return made(doc, json_object_new_int64(cell.number));
@@ -114,13 +117,62 @@ void json_doc_row(struct json_doc *doc, const char *key, const struct table *tab
 	json_doc_value(doc, key, table->rows ? json_doc_from_row(doc, table, 0) : NULL);
 }
 
+static void put_text(struct json_doc *doc, const char *text)
+{
+	const char *end = text;
+
+	while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+		end++;
+	if (*end) {
+		put_value(doc, from_text(doc, text));
+		return;
+	}
+	putc_unlocked('"', doc->out);
+	fputs_unlocked(text, doc->out);
+	putc_unlocked('"', doc->out);
+}
+
+static void put_cell(struct json_doc *doc, const struct cell *cell)
+{
+	if (cell_is_null(cell))
+		fputs_unlocked("null", doc->out);
+	else if (cell->type == CELL_TEXT)
+		put_text(doc, cell->text);
+	else if (cell->type == CELL_FENCE || cell->type == CELL_ID)
+		put_text(doc, cell_exact_text(cell).text);
+	else if (cell->type == CELL_LIST)
+		put_value(doc, json_doc_from_cell(doc, *cell));
+	else
+		fputs_unlocked(cell_exact_text(cell).text, doc->out);
+}
+
+/* Making a json-c object of each row takes five times as long, and there can be millions. */
+static void put_row(struct json_doc *doc, const struct table *table, u32 row)
+{
+	struct cell cells[TABLE_MAX_COLUMNS];
+	const char *separator = "\"";
+
+	table_get_row(table, row, cells);
+	putc_unlocked('{', doc->out);
+	for (u32 i = 0; i < table->column_count; i++) {
+		if (!table->columns[i].key)
+			continue;
+		fputs_unlocked(separator, doc->out);
+		fputs_unlocked(table->columns[i].key, doc->out);
+		fputs_unlocked("\":", doc->out);
+		put_cell(doc, &cells[i]);
+		separator = ",\"";
+	}
+	putc_unlocked('}', doc->out);
+}
+
 void json_doc_table(struct json_doc *doc, const char *key, const struct table *table)
 {
 	put_key(doc, key);
 	putc('[', doc->out);
 	for (u32 row = 0; row < table->rows; row++) {
 		fputs(row ? ",\n" : "\n", doc->out);
-		put_value(doc, json_doc_from_row(doc, table, row));
+		put_row(doc, table, row);
 	}
 	putc(']', doc->out);
 }

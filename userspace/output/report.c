@@ -116,6 +116,8 @@ int report_write_text(const struct report *report, FILE *out)
 	write_notes(summary, out);
 	if (write_slowest(summary, out))
 		return -ENOMEM;
+	delays_write_text(report->delays, out);
+	pacing_write_text(report->pacing, out);
 	trouble_write_hangs(summary, limit, SEE_ALL, out);
 	trouble_write_failures(summary, limit, SEE_ALL, out);
 	trouble_write_open(summary, limit, SEE_ALL, out);
@@ -156,5 +158,7 @@ void report_write_json(const struct report *report, struct json_doc *doc)
 	json_doc_table(doc, "rings", &rings);
 	json_doc_table(doc, "clients", &clients);
 	jobs_write_json(summary->model, &summary->slowest, "slowest_jobs", doc);
+	delays_write_json(report->delays, doc);
+	pacing_write_json(report->pacing, doc);
 	trouble_write_json(summary, doc);
 }

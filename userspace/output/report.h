@@ -4,11 +4,13 @@
 #define OUTPUT_REPORT_H
 
 #include "analysis/summary.h"
-#include "output/json.h"
+#include "output/pacing.h"
 
 struct report {
 	const char *title;
 	const struct summary *summary;
+	const struct pacing *pacing;
+	const struct delays *delays;
 	bool all;		/* in text: every row, and the phases of each client */
 };
 
