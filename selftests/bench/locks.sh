@@ -1,0 +1,14 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# What a lock wait costs, in instructions, and perf's callers beside ours.
+# K="KERNEL..." chooses the kernels for the first.
+
+set -eu
+cd "$(dirname "$0")/../.."
+
+for kernel in ${K:-6.1 6.12 latest}; do
+	selftests/vm/run -k "$kernel" --icount --modules -- selftests/locks/cost.sh
+done
+# Debian 12's perf reads the lock events of its own kernel.
+selftests/vm/run -k 6.1 -- selftests/locks/callers.sh
