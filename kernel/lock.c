@@ -71,7 +71,7 @@ static void probe_begin(void *data, void *lock, unsigned int kernel_flags)
 		flags |= GPULINE_LOCK_IRQ;
 
 	wait->lock = lock;
-	wait->task = current;
+	WRITE_ONCE(wait->task, current);
 	wait->pid = current->pid;
 	wait->flags = flags;
 	wait->switches = current->nvcsw;
@@ -109,9 +109,9 @@ static void describe(struct gpuline_lock_report *report, const struct open_wait 
 		report->flags |= GPULINE_LOCK_NESTED;
 }
 
-/* Inlined because each frame above the unwinder has to be unwound. */
-static __always_inline void record(const struct open_wait *wait, u64 wait_ns, u32 threshold,
-				   int ret, unsigned long probe_return)
+/* Not inlined, so that a wait that is not recorded pays nothing for the buffer. */
+static noinline void record(const struct open_wait *wait, u64 wait_ns, u32 threshold, int ret,
+			    const struct gpuline_stack_origin *origin)
 {
 	unsigned long stack[GPULINE_STACK_MAX];
 	struct gpuline_lock_report report = {
@@ -125,7 +125,7 @@ static __always_inline void record(const struct open_wait *wait, u64 wait_ns, u3
 		report.flags |= GPULINE_LOCK_SAMPLED;
 	if (current->nvcsw != wait->switches)
 		report.flags |= GPULINE_LOCK_SLEPT;
-	report.depth = gpuline_stack_save(stack, READ_ONCE(lock_stack_depth), probe_return);
+	report.depth = gpuline_stack_save(stack, READ_ONCE(lock_stack_depth), origin);
 	/* The CPU matters only to a spinning waiter, which cannot have left it. */
 	describe(&report, wait, raw_smp_processor_id());
 	trace_lock_wait(&report);
@@ -136,6 +136,7 @@ static __always_inline void record(const struct open_wait *wait, u64 wait_ns, u3
 
 static notrace void probe_end(void *data, void *lock, int ret)
 {
+	const struct gpuline_stack_origin origin = GPULINE_STACK_ORIGIN();
 	struct open_wait *wait = gpuline_wait_find(lock), copy;
 	u32 threshold = READ_ONCE(lock_threshold_ns);
 	u64 wait_ns;
@@ -153,7 +154,7 @@ static notrace void probe_end(void *data, void *lock, int ret)
 	/* Free the slot first: whoever takes the event may have to wait for a lock too. */
 	copy = *wait;
 	gpuline_wait_close(wait);
-	record(&copy, wait_ns, threshold, ret, _RET_IP_);
+	record(&copy, wait_ns, threshold, ret, &origin);
 }
 
 /* Adds what only the task can tell: whether it has slept, and where it is sleeping. */
@@ -185,7 +186,7 @@ unlock:
 	rcu_read_unlock();
 }
 
-static void report_pending(const struct open_wait *wait, const struct open_wait *slot, int cpu)
+static void report_pending(const struct open_wait *wait, struct open_wait *slot, int cpu)
 {
 	unsigned long stack[GPULINE_STACK_MAX];
 	struct gpuline_lock_report report = { .stack = stack };

@@ -7,6 +7,7 @@
  * table hashed by task. A wait that finds no slot is counted and not followed.
  */
 #include <linux/atomic.h>
+#include <linux/bitops.h>
 #include <linux/hash.h>
 #include <linux/percpu.h>
 #include <linux/preempt.h>
@@ -19,7 +20,6 @@
 #define CONTEXTS	4
 #define BUCKET_BITS	8
 #define WAYS		16
-#define TASK_SLOTS	(WAYS << BUCKET_BITS)
 
 /* An rwlock's waiters queue on a spinlock inside it, so a context can have one of each. */
 enum { SLOT_SPINLOCK, SLOT_RWLOCK, SLOTS_PER_CONTEXT };
@@ -32,15 +32,32 @@ struct cpu_waits {
 
 static DEFINE_PER_CPU(struct cpu_waits, cpu_waits);
 
-/* Who has each of task_waits[]; kept apart so that a search reads two cache lines. */
-static struct task_struct *tenants[TASK_SLOTS] ____cacheline_aligned;
-static struct open_wait task_waits[TASK_SLOTS];
+struct bucket {
+	unsigned long taken;	/* a bit for each slot, so that a search skips the free ones */
+	struct open_wait slots[WAYS];
+} ____cacheline_aligned;
 
+static struct bucket buckets[1 << BUCKET_BITS];
 static atomic_long_t dropped;
 
-static unsigned int first_way(const struct task_struct *task)
+static struct bucket *bucket_of(const struct task_struct *task)
 {
-	return hash_ptr(task, BUCKET_BITS) * WAYS;
+	return &buckets[hash_ptr(task, BUCKET_BITS)];
+}
+
+/* Takes slots out of @ways, a copy of bucket->taken, until one is @task's. */
+static __always_inline struct open_wait *next_of_task(struct bucket *bucket, unsigned long *ways,
+						      const struct task_struct *task)
+{
+	struct open_wait *wait;
+
+	while (*ways) {
+		wait = &bucket->slots[__ffs(*ways)];
+		*ways &= *ways - 1;
+		if (READ_ONCE(wait->task) == task)
+			return wait;
+	}
+	return NULL;
 }
 
 static bool is_open(const struct open_wait *wait)
@@ -67,28 +84,29 @@ static struct open_wait *claim_cpu_slot(u32 flags)
 	return wait;
 }
 
-static struct open_wait *find_task_slot(const void *lock)
+static __always_inline struct open_wait *find_task_slot(struct bucket *bucket, const void *lock)
 {
-	struct task_struct *task = current;
-	unsigned int first = first_way(task), i;
+	unsigned long ways = READ_ONCE(bucket->taken);
+	struct open_wait *wait;
 
-	for (i = first; i < first + WAYS; i++)
-		if (READ_ONCE(tenants[i]) == task && task_waits[i].lock == lock)
-			return &task_waits[i];
-	return NULL;
+	do {
+		wait = next_of_task(bucket, &ways, current);
+	} while (wait && wait->lock != lock);
+	return wait;
 }
 
 static struct open_wait *claim_task_slot(const void *lock)
 {
-	unsigned int first = first_way(current), i;
+	struct bucket *bucket = bucket_of(current);
+	unsigned int way;
 
 	/* A mutex begins again each time it changes between spinning and sleeping. */
-	if (find_task_slot(lock))
+	if (find_task_slot(bucket, lock))
 		return NULL;
 
-	for (i = first; i < first + WAYS; i++)
-		if (!READ_ONCE(tenants[i]) && !cmpxchg_acquire(&tenants[i], NULL, current))
-			return &task_waits[i];
+	for (way = 0; way < WAYS; way++)
+		if (!test_bit(way, &bucket->taken) && !test_and_set_bit_lock(way, &bucket->taken))
+			return &bucket->slots[way];
 
 	atomic_long_inc(&dropped);
 	return NULL;
@@ -102,12 +120,6 @@ struct open_wait *gpuline_wait_claim(const void *lock, u32 flags)
 	return claim_task_slot(lock);
 }
 
-void gpuline_wait_publish(struct open_wait *wait)
-{
-	/* Pairs with copy_if_open(): the fields are seen before the slot is. */
-	smp_store_release(&wait->sequence, wait->sequence + 1);
-}
-
 /* Innermost first, because a sleeping lock can share its address with its own spinlock. */
 struct open_wait *gpuline_wait_find(const void *lock)
 {
@@ -115,42 +127,45 @@ struct open_wait *gpuline_wait_find(const void *lock)
 	int i;
 
 	for (i = 0; i < SLOTS_PER_CONTEXT; i++)
-		if (is_open(&slots[i]) && READ_ONCE(slots[i].task) == current &&
-		    READ_ONCE(slots[i].lock) == lock)
+		if (READ_ONCE(slots[i].task) == current && slots[i].lock == lock)
 			return &slots[i];
 
-	return interrupt_context_level() ? NULL : find_task_slot(lock);
+	return interrupt_context_level() ? NULL : find_task_slot(bucket_of(current), lock);
 }
 
 void gpuline_wait_close(struct open_wait *wait)
 {
+	struct bucket *bucket = bucket_of(wait->task);
+
 	WRITE_ONCE(wait->sequence, wait->sequence + 1);
-	/* Pairs with gpuline_wait_still_open(): the slot closes before it is used again. */
+	/* Pairs with gpuline_wait_still_open(): the slot closes before it changes. */
 	smp_wmb();
-	if (wait->flags & GPULINE_LOCK_SPIN)
-		return;
-	/* Pairs with claim_task_slot(): the next tenant comes after our last access. */
-	smp_store_release(&tenants[wait - task_waits], NULL);
+	/* So a task that finds itself in a slot needs no barrier to know that it is its own. */
+	WRITE_ONCE(wait->task, NULL);
+	if (!(wait->flags & GPULINE_LOCK_SPIN))
+		clear_bit_unlock(wait - bucket->slots, &bucket->taken);
 }
 
 /* Takes @ns off every wait that the running code is inside of. */
 void gpuline_waits_exclude(u64 ns)
 {
-	struct open_wait *slots = raw_cpu_ptr(&cpu_waits)->slots;
-	unsigned int first = first_way(current), i;
+	struct open_wait *wait = raw_cpu_ptr(&cpu_waits)->slots;
+	struct bucket *bucket = bucket_of(current);
+	unsigned long ways = READ_ONCE(bucket->taken);
+	int i;
 
-	for (i = 0; i < CPU_SLOTS; i++)
-		if (is_open(&slots[i]) && READ_ONCE(slots[i].task) == current)
-			slots[i].excluded_ns += ns;
-	for (i = first; i < first + WAYS; i++)
-		if (READ_ONCE(tenants[i]) == current && is_open(&task_waits[i]))
-			task_waits[i].excluded_ns += ns;
+	for (i = 0; i < CPU_SLOTS; i++, wait++)
+		if (READ_ONCE(wait->task) == current && is_open(wait))
+			wait->excluded_ns += ns;
+	while ((wait = next_of_task(bucket, &ways, current)))
+		if (is_open(wait))
+			wait->excluded_ns += ns;
 }
 
 static bool encloses(const struct open_wait *outer, const struct open_wait *inner)
 {
 	/* A coarse clock can give both the same start. */
-	return is_open(outer) && READ_ONCE(outer->task) == inner->task &&
+	return READ_ONCE(outer->task) == inner->task && is_open(outer) &&
 	       data_race(outer->start) <= inner->start &&
 	       (READ_ONCE(outer->lock) != inner->lock || READ_ONCE(outer->flags) != inner->flags);
 }
@@ -158,15 +173,18 @@ static bool encloses(const struct open_wait *outer, const struct open_wait *inne
 /* Whether the same task, or the code that it interrupted on @cpu, was waiting already. */
 bool gpuline_wait_is_nested(const struct open_wait *copy, int cpu)
 {
-	unsigned int first = first_way(copy->task), i;
+	struct bucket *bucket = bucket_of(copy->task);
+	unsigned long ways = READ_ONCE(bucket->taken);
+	const struct open_wait *outer;
+	int i;
 
 	if (copy->flags & GPULINE_LOCK_SPIN)
 		for (i = 0; i < CPU_SLOTS; i++)
 			if (encloses(&per_cpu(cpu_waits, cpu).slots[i], copy))
 				return true;
 
-	for (i = first; i < first + WAYS; i++)
-		if (READ_ONCE(tenants[i]) == copy->task && encloses(&task_waits[i], copy))
+	while ((outer = next_of_task(bucket, &ways, copy->task)))
+		if (encloses(outer, copy))
 			return true;
 	return false;
 }
@@ -190,26 +208,25 @@ static bool copy_if_open(struct open_wait *copy, const struct open_wait *slot)
 	return gpuline_wait_still_open(copy, slot);
 }
 
+static void visit_slots(struct open_wait *slots, int count, int cpu, open_wait_fn fn)
+{
+	struct open_wait copy;
+
+	for (; count--; slots++)
+		if (copy_if_open(&copy, slots))
+			fn(&copy, slots, cpu);
+	cond_resched();
+}
+
 /* Context: may sleep. */
 void gpuline_waits_for_each(open_wait_fn fn)
 {
-	const struct open_wait *slots;
-	struct open_wait copy;
 	int cpu, i;
 
-	for_each_possible_cpu(cpu) {
-		slots = per_cpu(cpu_waits, cpu).slots;
-		for (i = 0; i < CPU_SLOTS; i++)
-			if (copy_if_open(&copy, &slots[i]))
-				fn(&copy, &slots[i], cpu);
-	}
-
-	for (i = 0; i < TASK_SLOTS; i++) {
-		if (!copy_if_open(&copy, &task_waits[i]))
-			continue;
-		fn(&copy, &task_waits[i], -1);
-		cond_resched();
-	}
+	for_each_possible_cpu(cpu)
+		visit_slots(per_cpu(cpu_waits, cpu).slots, CPU_SLOTS, cpu, fn);
+	for (i = 0; i < ARRAY_SIZE(buckets); i++)
+		visit_slots(buckets[i].slots, WAYS, -1, fn);
 }
 
 unsigned long gpuline_waits_dropped(void)
@@ -217,20 +234,13 @@ unsigned long gpuline_waits_dropped(void)
 	return atomic_long_read(&dropped);
 }
 
+static void forget(const struct open_wait *copy, struct open_wait *slot, int cpu)
+{
+	gpuline_wait_close(slot);
+}
+
 /* Forgets the waits whose end will not be seen. No probe may be running. */
 void gpuline_waits_clear(void)
 {
-	struct open_wait *slots;
-	int cpu, i;
-
-	for_each_possible_cpu(cpu) {
-		slots = per_cpu(cpu_waits, cpu).slots;
-		for (i = 0; i < CPU_SLOTS; i++)
-			if (is_open(&slots[i]))
-				gpuline_wait_close(&slots[i]);
-	}
-
-	for (i = 0; i < TASK_SLOTS; i++)
-		if (is_open(&task_waits[i]))
-			gpuline_wait_close(&task_waits[i]);
+	gpuline_waits_for_each(forget);
 }

@@ -3,6 +3,7 @@
 #ifndef GPULINE_LOCK_TABLE_H
 #define GPULINE_LOCK_TABLE_H
 
+#include <linux/atomic.h>
 #include <linux/types.h>
 
 struct task_struct;
@@ -10,7 +11,7 @@ struct task_struct;
 /* Only the waiter writes it. Anyone else takes a copy, through gpuline_waits_for_each(). */
 struct open_wait {
 	const void *lock;
-	struct task_struct *task;	/* current when it began; holds no reference */
+	struct task_struct *task;	/* current when it began, or NULL; holds no reference */
 	u64 start;
 	u64 excluded_ns;		/* spent recording the waits inside it */
 	unsigned long switches;		/* the task's voluntary ones, when it began */
@@ -21,14 +22,19 @@ struct open_wait {
 };
 
 /* @slot is where @copy came from. @cpu is the waiter's if it spins. */
-typedef void (*open_wait_fn)(const struct open_wait *copy, const struct open_wait *slot, int cpu);
+typedef void (*open_wait_fn)(const struct open_wait *copy, struct open_wait *slot, int cpu);
 
 /* For the waiter, in any context. */
 struct open_wait *gpuline_wait_claim(const void *lock, u32 flags);
-void gpuline_wait_publish(struct open_wait *wait);
 struct open_wait *gpuline_wait_find(const void *lock);
 void gpuline_wait_close(struct open_wait *wait);
 void gpuline_waits_exclude(u64 ns);
+
+static inline void gpuline_wait_publish(struct open_wait *wait)
+{
+	/* Pairs with copy_if_open(): the fields are seen before the slot is. */
+	smp_store_release(&wait->sequence, wait->sequence + 1);
+}
 
 /* For anyone. */
 bool gpuline_wait_is_nested(const struct open_wait *copy, int cpu);

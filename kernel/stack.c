@@ -5,35 +5,24 @@
 #include <linux/module.h>
 #include <linux/sched.h>
 #include <linux/stacktrace.h>
-#ifdef CONFIG_X86
+#ifdef CONFIG_X86_64
 #include <asm/unwind.h>
 #endif
 
 #include "stack.h"
 #include "stack_rule.h"
 
-/* The frames that may come ahead of the probe's return address. */
-#define MAX_PROBE_FRAMES	12
-
 /* Takes frames one at a time, innermost first, and keeps those from the caller on. */
 struct sieve {
 	unsigned long *store;
 	unsigned int size;
 	unsigned int count;
-	unsigned long anchor;	/* drop all before this address; 0 once it is found */
-	unsigned int patience;	/* frames left to find the anchor in */
 	unsigned int reach;	/* frames left to find the locking code in */
 };
 
 /* Returns whether it wants another frame. */
 static bool sieve_take(struct sieve *sieve, unsigned long ip)
 {
-	if (sieve->anchor) {
-		if (ip != sieve->anchor)
-			return --sieve->patience;
-		sieve->anchor = 0;
-	}
-
 	if (sieve->reach) {
 		sieve->reach--;
 		if (gpuline_text_in_lock_section(ip)) {
@@ -49,53 +38,69 @@ static bool sieve_take(struct sieve *sieve, unsigned long ip)
 	return sieve->count < sieve->size || sieve->reach;
 }
 
-#ifdef CONFIG_X86
+#ifdef CONFIG_X86_64
 /*
- * An ORC frame costs over a thousand instructions, paid with the lock held.
- * Driving the unwinder here saves the two frames of stack_trace_save() and stops
- * at the last frame that is wanted. For the same reason this is inlined.
+ * ORC frames are dear, a module's above all, and are paid for with the lock held.
+ * Driving the unwinder here lets it start past the probe and stop at the last
+ * frame that is wanted. It also works on kernels that keep stack_trace_save_tsk()
+ * to themselves.
  */
-static __always_inline void sieve_fill(struct sieve *sieve, struct task_struct *task)
+static void sieve_unwind(struct sieve *sieve, struct task_struct *task, struct pt_regs *regs)
 {
 	struct unwind_state state;
 	unsigned long ip;
 
-	for (unwind_start(&state, task, NULL, NULL); !unwind_done(&state);
+	for (unwind_start(&state, task, regs, NULL); !unwind_done(&state);
 	     unwind_next_frame(&state)) {
 		ip = unwind_get_return_address(&state);
 		if (!ip || !sieve_take(sieve, ip))
 			break;
 	}
 }
+
+static void sieve_fill_from_probe(struct sieve *sieve, const struct gpuline_stack_origin *origin)
+{
+	struct pt_regs regs = { .ip = origin->ip, .sp = origin->sp, .bp = origin->fp };
+
+	/* The unwinder begins with the frame after that of the registers. */
+	if (sieve_take(sieve, origin->ip))
+		sieve_unwind(sieve, current, &regs);
+}
+
+static void sieve_fill_from_sleeper(struct sieve *sieve, struct task_struct *task)
+{
+	sieve_unwind(sieve, task, NULL);
+}
 #else
 /* Room for the frames that are dropped. A longer run of them shortens the result. */
-#define SPARE_FRAMES		(MAX_PROBE_FRAMES + 8)
+#define SPARE_FRAMES 20
 
-static unsigned int save_other_task(struct task_struct *task, unsigned long *frames,
-				    unsigned int size)
+static void sieve_take_all(struct sieve *sieve, const unsigned long *frames, unsigned int count)
+{
+	while (count-- && sieve_take(sieve, *frames++))
+		;
+}
+
+static void sieve_fill_from_probe(struct sieve *sieve, const struct gpuline_stack_origin *origin)
+{
+	unsigned long frames[GPULINE_STACK_MAX + SPARE_FRAMES];
+	unsigned int count = stack_trace_save(frames, sieve->size + SPARE_FRAMES, 0), first = 0;
+
+	while (first < count && frames[first] != origin->ip)
+		first++;
+	sieve_take_all(sieve, frames + first, count - first);
+}
+
+static void sieve_fill_from_sleeper(struct sieve *sieve, struct task_struct *task)
 {
 	/* Older kernels do not export it. */
 	typeof(stack_trace_save_tsk) *save = symbol_get(stack_trace_save_tsk);
+	unsigned long frames[GPULINE_STACK_MAX + SPARE_FRAMES];
 
 	if (!save)
-		return 0;
-	size = save(task, frames, size, 0);
+		return;
+	sieve_take_all(sieve, frames, save(task, frames, sieve->size + SPARE_FRAMES, 0));
 	symbol_put(stack_trace_save_tsk);
-	return size;
-}
-
-static __always_inline void sieve_fill(struct sieve *sieve, struct task_struct *task)
-{
-	unsigned long frames[GPULINE_STACK_MAX + SPARE_FRAMES];
-	unsigned int i, count = sieve->size + SPARE_FRAMES;
-
-	if (task == current)
-		count = stack_trace_save(frames, count, 0);
-	else
-		count = save_other_task(task, frames, count);
-
-	for (i = 0; i < count && sieve_take(sieve, frames[i]); i++)
-		;
 }
 #endif
 
@@ -105,19 +110,17 @@ bool gpuline_stack_trusted(void)
 }
 EXPORT_SYMBOL_GPL(gpuline_stack_trusted);
 
-noinline unsigned int gpuline_stack_save(unsigned long *store, unsigned int size,
-					 unsigned long probe_return)
+unsigned int gpuline_stack_save(unsigned long *store, unsigned int size,
+				const struct gpuline_stack_origin *origin)
 {
 	struct sieve sieve = {
 		.store = store,
 		.size = min_t(unsigned int, size, GPULINE_STACK_MAX),
-		.anchor = probe_return,
-		.patience = MAX_PROBE_FRAMES,
 		.reach = STACK_RULE_REACH,
 	};
 
-	if (size && probe_return && gpuline_stack_trusted())
-		sieve_fill(&sieve, current);
+	if (size && gpuline_stack_trusted())
+		sieve_fill_from_probe(&sieve, origin);
 	return sieve.count;
 }
 EXPORT_SYMBOL_GPL(gpuline_stack_save);
@@ -138,6 +141,6 @@ unsigned int gpuline_stack_save_sleeper(struct task_struct *task, unsigned long 
 	};
 
 	if (size && gpuline_stack_trusted())
-		sieve_fill(&sieve, task);
+		sieve_fill_from_sleeper(&sieve, task);
 	return sieve.count;
 }

@@ -22,12 +22,12 @@ struct trial {
 
 static notrace void trial_probe(void *data, void *lock, int ret)
 {
+	const struct gpuline_stack_origin origin = GPULINE_STACK_ORIGIN();
 	struct trial *trial = data;
 
 	/* The semaphore's own spinlock has the same address, but nobody else takes it. */
 	if (lock == &trial->semaphore)
-		trial->count = gpuline_stack_save(trial->frames, ARRAY_SIZE(trial->frames),
-						  _RET_IP_);
+		trial->count = gpuline_stack_save(trial->frames, ARRAY_SIZE(trial->frames), &origin);
 }
 
 static notrace void idle_probe(void *data, void *lock, int ret)

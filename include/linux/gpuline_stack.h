@@ -3,27 +3,48 @@
 #ifndef _LINUX_GPULINE_STACK_H
 #define _LINUX_GPULINE_STACK_H
 
+#include <linux/instruction_pointer.h>
 #include <linux/types.h>
 
 /* The most frames that gpuline_stack_save() stores. */
 #define GPULINE_STACK_MAX 32
 
+/* Where a probe will return to. Its members are private. */
+struct gpuline_stack_origin {
+	unsigned long ip, sp, fp;
+};
+
+/**
+ * GPULINE_STACK_ORIGIN() - initialise a struct gpuline_stack_origin
+ *
+ * Use it in the probe function itself, and mark that ``notrace``, because the
+ * function graph tracer replaces return addresses.
+ */
+#define GPULINE_STACK_ORIGIN() { .ip = _RET_IP_, __GPULINE_STACK_FRAME }
+
+#ifdef CONFIG_X86_64
+#define __GPULINE_STACK_FRAME					\
+	.sp = (unsigned long)__builtin_dwarf_cfa(),		\
+	.fp = *(unsigned long *)__builtin_frame_address(0)
+#else
+#define __GPULINE_STACK_FRAME
+#endif
+
 /**
  * gpuline_stack_save() - capture the stack of the code that asked for a lock
  * @store: Receives return addresses, the caller of the locking function first.
  * @size: The room in @store; more than %GPULINE_STACK_MAX is not used.
- * @probe_return: ``_RET_IP_``, taken in the probe function itself.
+ * @origin: From GPULINE_STACK_ORIGIN(), in a probe that has not returned yet.
  *
  * Call it from a probe on ``contention_begin`` or ``contention_end``, or from a
- * function up to eight calls below one. Mark the probe ``notrace``, because the
- * function graph tracer replaces return addresses.
+ * function up to eight calls below one.
  *
  * Context: Any, NMI included. It takes no lock and allocates nothing.
- * Return: The number of frames stored. That is 0 if @probe_return is not on the
- * stack, or if gpuline_stack_trusted() is false.
+ * Return: The number of frames stored. That is 0 if the stack cannot be unwound,
+ * or if gpuline_stack_trusted() is false.
  */
 unsigned int gpuline_stack_save(unsigned long *store, unsigned int size,
-				unsigned long probe_return);
+				const struct gpuline_stack_origin *origin);
 
 /**
  * gpuline_stack_trusted() - tell whether the helper passed its check at load

@@ -167,9 +167,10 @@ static void play_all(struct __test_metadata *_metadata, struct lock_rig *rig)
 		play(_metadata, rig, &planted[i]);
 
 	ASSERT_EQ(0, regcomp(&plumbing, PLUMBING, REG_EXTENDED | REG_NOSUB));
-	vec_for_each(event, &rig->events)
+	vec_for_each(event, &rig->events) {
 		EXPECT_NE(0, regexec(&plumbing, event->caller, 0, NULL, 0))
 			TH_LOG("the caller is %s", event->caller);
+	}
 	regfree(&plumbing);
 	EXPECT_EQ(0, rig->addresses);
 }

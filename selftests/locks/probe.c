@@ -26,12 +26,14 @@ unsigned long locks_helper_caller;
 
 static notrace void begin_probe(void *data, void *lock, unsigned int flags)
 {
+	const struct gpuline_stack_origin origin = GPULINE_STACK_ORIGIN();
+
 	if (lock != &locks_empty_semaphore)
 		return;
 
 	began = ktime_get_mono_fast_ns();
 	if (!locks_helper_caller)
-		stack_save(&locks_helper_caller, 1, _RET_IP_);
+		stack_save(&locks_helper_caller, 1, &origin);
 	udelay(get_random_u32() % (max_stretch_us + 1));
 }
 
