@@ -59,8 +59,12 @@ static u32 lock_kind(unsigned int kernel_flags)
 static void probe_begin(void *data, void *lock, unsigned int kernel_flags)
 {
 	u32 flags = lock_kind(kernel_flags);
-	struct open_wait *wait = gpuline_wait_claim(lock, flags);
+	struct open_wait *wait;
 
+	/* A mutex always begins by spinning; this is one that goes on to sleep. */
+	if (kernel_flags == LCB_F_MUTEX)
+		return;
+	wait = gpuline_wait_claim(lock, flags);
 	if (!wait)
 		return;
 

@@ -52,16 +52,13 @@ static const void *owner_word(const void *lock, u32 kind)
 static bool read_owner(const unsigned long *word, u32 kind, pid_t *pid)
 {
 	const struct task_struct *owner;
-	unsigned long value;
+	unsigned long value = READ_ONCE(*word);
 
-	/* Any module may fire the tracepoint, for a lock of its own design. */
-	if (copy_from_kernel_nofault(&value, word, sizeof(value)))
-		return false;
 	/* An rwsem remembers one of its readers, who may have left long ago. */
 	if ((kind == GPULINE_LOCK_READ || kind == GPULINE_LOCK_WRITE) && (value & OWNER_IS_READER))
 		return false;
 
-	/* A task that exited with the lock held is gone, and then the pid is best effort. */
+	/* A task that exited with the lock held is gone, so this may point anywhere. */
 	owner = (const void *)(value & ~OWNER_STATE_BITS);
 	return owner && !copy_from_kernel_nofault(pid, &owner->pid, sizeof(*pid));
 }

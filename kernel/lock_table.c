@@ -100,7 +100,7 @@ static struct open_wait *claim_task_slot(const void *lock)
 	struct bucket *bucket = bucket_of(current);
 	unsigned int way;
 
-	/* A mutex begins again each time it changes between spinning and sleeping. */
+	/* A mutex begins again each time it wakes up and spins. */
 	if (find_task_slot(bucket, lock))
 		return NULL;
 

@@ -39,6 +39,17 @@ static bool sieve_take(struct sieve *sieve, unsigned long ip)
 }
 
 #ifdef CONFIG_X86_64
+/* 0 if the frame is not the kernel's. */
+static unsigned long frame_address(struct unwind_state *state)
+{
+#ifdef CONFIG_UNWINDER_ORC
+	/* The check is a third of a module frame's cost; only a guess or an entry needs it. */
+	if (!state->error && !state->regs)
+		return state->ip;
+#endif
+	return unwind_get_return_address(state);
+}
+
 /*
  * ORC frames are dear, a module's above all, and are paid for with the lock held.
  * Driving the unwinder here lets it start past the probe and stop at the last
@@ -52,7 +63,7 @@ static void sieve_unwind(struct sieve *sieve, struct task_struct *task, struct p
 
 	for (unwind_start(&state, task, regs, NULL); !unwind_done(&state);
 	     unwind_next_frame(&state)) {
-		ip = unwind_get_return_address(&state);
+		ip = frame_address(&state);
 		if (!ip || !sieve_take(sieve, ip))
 			break;
 	}

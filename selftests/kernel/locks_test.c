@@ -385,7 +385,7 @@ TEST_F_TIMEOUT(locks, switched_in_mid_wait, TIMEOUT_S)
 	EXPECT_EQ(0, count_waits(rig, LOCK_EVENT_WAIT, "semaphore"));
 }
 
-/* These mutexes cannot be read, so looking for their owner must not fault either. */
+/* The owners of these mutexes cannot be read, and trying must not fault either. */
 TEST_F_TIMEOUT(locks, drops_are_counted, TIMEOUT_S)
 {
 	const int faked = 40;

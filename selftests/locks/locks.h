@@ -61,6 +61,7 @@ int locks_run(const struct scene *scene, enum context context, unsigned int roun
 	      unsigned int hold_us);
 
 /* probe.c */
+#define MAX_NESTING 64
 extern u64 locks_stretched_ns;
 extern unsigned long locks_helper_caller;
 int locks_probe_init(void);

@@ -20,7 +20,6 @@
 #include "locks.h"
 
 #define MAX_STRETCH_US	1000
-#define MAX_NESTING	64
 
 static const char * const context_names[CONTEXTS] = {
 	[IN_TASK] = "task",

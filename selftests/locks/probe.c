@@ -6,6 +6,7 @@
 #include <linux/delay.h>
 #include <linux/gpuline_stack.h>
 #include <linux/module.h>
+#include <linux/poison.h>
 #include <linux/random.h>
 #include <linux/semaphore.h>
 #include <linux/timekeeping.h>
@@ -89,20 +90,23 @@ put:
 }
 
 /*
- * Fires the tracepoints for @count waits, one inside another, on mutexes at
- * addresses that cannot be read. Nothing may attach or detach meanwhile.
+ * Fires the tracepoints for @count waits, one inside another, on mutexes whose
+ * owners cannot be read. Nothing may attach or detach meanwhile.
  */
 void locks_fire_nested(unsigned int count)
 {
 	int (*begin)(void *data, void *lock, unsigned int flags) = begin_point->iterator;
 	int (*end)(void *data, void *lock, int ret) = end_point->iterator;
-	unsigned long i;
+	static unsigned long mutexes[MAX_NESTING];
+	unsigned int i;
 
 	preempt_disable();
-	for (i = 1; i <= count; i++)
-		begin(NULL, (void *)(i * sizeof(long)), LCB_F_MUTEX | LCB_F_SPIN);
-	for (i = count; i; i--)
-		end(NULL, (void *)(i * sizeof(long)), 0);
+	for (i = 0; i < count; i++) {
+		mutexes[i] = i % 2 ? (unsigned long)LIST_POISON1 : PAGE_SIZE;
+		begin(NULL, &mutexes[i], LCB_F_MUTEX | LCB_F_SPIN);
+	}
+	while (i--)
+		end(NULL, &mutexes[i], 0);
 	preempt_enable();
 }
 
