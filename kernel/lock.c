@@ -58,30 +58,9 @@ static u32 lock_kind(unsigned int kernel_flags)
 
 static void probe_begin(void *data, void *lock, unsigned int kernel_flags)
 {
-	u32 flags = lock_kind(kernel_flags);
-	struct open_wait *wait;
-
 	/* A mutex always begins by spinning; this is one that goes on to sleep. */
-	if (kernel_flags == LCB_F_MUTEX)
-		return;
-	wait = gpuline_wait_claim(lock, flags);
-	if (!wait)
-		return;
-
-	wait->owner_pid = 0;
-	if ((flags & GPULINE_LOCK_SPIN) || !gpuline_lock_owner(lock, flags, &wait->owner_pid))
-		flags |= GPULINE_LOCK_NO_OWNER;
-	if (!in_task())
-		flags |= GPULINE_LOCK_IRQ;
-
-	wait->lock = lock;
-	WRITE_ONCE(wait->task, current);
-	wait->pid = current->pid;
-	wait->flags = flags;
-	wait->switches = current->nvcsw;
-	wait->excluded_ns = 0;
-	wait->start = ktime_get_mono_fast_ns();
-	gpuline_wait_publish(wait);
+	if (kernel_flags != LCB_F_MUTEX)
+		gpuline_wait_open(lock, lock_kind(kernel_flags));
 }
 
 /* The NMI-safe clock can step back a little while it is being adjusted. */
@@ -113,10 +92,11 @@ static void describe(struct gpuline_lock_report *report, const struct open_wait 
 		report->flags |= GPULINE_LOCK_NESTED;
 }
 
-/* Not inlined, so that a wait that is not recorded pays nothing for the buffer. */
-static noinline void record(const struct open_wait *wait, u64 wait_ns, u32 threshold, int ret,
-			    const struct gpuline_stack_origin *origin)
+/* Closes @slot. Not inlined, so that other waits pay nothing for the buffers. */
+static noinline void record(struct open_wait *slot, u64 wait_ns, u32 threshold, int ret,
+			    struct gpuline_stack_origin origin)
 {
+	const struct open_wait wait = *slot;
 	unsigned long stack[GPULINE_STACK_MAX];
 	struct gpuline_lock_report report = {
 		.wait_ns = wait_ns,
@@ -125,24 +105,27 @@ static noinline void record(const struct open_wait *wait, u64 wait_ns, u32 thres
 		.stack = stack,
 	};
 
+	/* First, since whoever takes the event may have to wait for a lock too. */
+	gpuline_wait_close(slot);
+
 	if (wait_ns < threshold)
 		report.flags |= GPULINE_LOCK_SAMPLED;
-	if (current->nvcsw != wait->switches)
+	if (current->nvcsw != wait.switches)
 		report.flags |= GPULINE_LOCK_SLEPT;
-	report.depth = gpuline_stack_save(stack, READ_ONCE(lock_stack_depth), origin);
+	report.depth = gpuline_stack_save(stack, READ_ONCE(lock_stack_depth), &origin);
 	/* The CPU matters only to a spinning waiter, which cannot have left it. */
-	describe(&report, wait, raw_smp_processor_id());
+	describe(&report, &wait, raw_smp_processor_id());
 	trace_lock_wait(&report);
 
 	if (report.flags & GPULINE_LOCK_NESTED)
-		gpuline_waits_exclude(waited_until(wait, ktime_get_mono_fast_ns()) - wait_ns);
+		gpuline_waits_exclude(max(waited_until(&wait, ktime_get_mono_fast_ns()), wait_ns) -
+				      wait_ns);
 }
 
 static notrace void probe_end(void *data, void *lock, int ret)
 {
-	const struct gpuline_stack_origin origin = GPULINE_STACK_ORIGIN();
-	struct open_wait *wait = gpuline_wait_find(lock), copy;
-	u32 threshold = READ_ONCE(lock_threshold_ns);
+	struct open_wait *wait = gpuline_wait_find(lock);
+	u32 threshold;
 	u64 wait_ns;
 
 	/* It began before the probes were attached, or was dropped. */
@@ -150,15 +133,13 @@ static notrace void probe_end(void *data, void *lock, int ret)
 		return;
 
 	wait_ns = waited_until(wait, ktime_get_mono_fast_ns());
+	threshold = READ_ONCE(lock_threshold_ns);
 	if (!trace_lock_wait_enabled() || (wait_ns < threshold && !sample(wait_ns, threshold))) {
 		gpuline_wait_close(wait);
 		return;
 	}
 
-	/* Free the slot first: whoever takes the event may have to wait for a lock too. */
-	copy = *wait;
-	gpuline_wait_close(wait);
-	record(&copy, wait_ns, threshold, ret, &origin);
+	record(wait, wait_ns, threshold, ret, (struct gpuline_stack_origin)GPULINE_STACK_ORIGIN());
 }
 
 /* Adds what only the task can tell: whether it has slept, and where it is sleeping. */

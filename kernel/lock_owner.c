@@ -73,16 +73,12 @@ bool gpuline_lock_owner(const void *lock, u32 kind, pid_t *pid)
 {
 	const unsigned long *word = owner_word(lock, kind);
 	bool known;
-	pid_t found;
 
 	if (!word)
 		return false;
 
-	rcu_read_lock();
-	known = read_owner(word, kind, &found);
-	rcu_read_unlock();
-
-	if (known)
-		*pid = found;
+	rcu_read_lock_sched();
+	known = read_owner(word, kind, pid);
+	rcu_read_unlock_sched();
 	return known;
 }

@@ -12,8 +12,10 @@
 #include <linux/percpu.h>
 #include <linux/preempt.h>
 #include <linux/sched.h>
+#include <linux/timekeeping.h>
 #include <uapi/linux/gpuline.h>
 
+#include "lock.h"
 #include "lock_table.h"
 
 /* Task, softirq, hard interrupt and NMI. */
@@ -112,12 +114,28 @@ static struct open_wait *claim_task_slot(const void *lock)
 	return NULL;
 }
 
-/* Returns a slot to fill in and publish, or NULL if the wait is open already or dropped. */
-struct open_wait *gpuline_wait_claim(const void *lock, u32 flags)
+/* Does nothing if the wait is open already, or has to be dropped. */
+void gpuline_wait_open(const void *lock, u32 kind)
 {
-	if (flags & GPULINE_LOCK_SPIN)
-		return claim_cpu_slot(flags);
-	return claim_task_slot(lock);
+	bool spins = kind & GPULINE_LOCK_SPIN;
+	struct open_wait *wait = spins ? claim_cpu_slot(kind) : claim_task_slot(lock);
+
+	if (!wait)
+		return;
+
+	wait->lock = lock;
+	wait->flags = in_task() ? kind : kind | GPULINE_LOCK_IRQ;
+	wait->pid = current->pid;
+	wait->switches = current->nvcsw;
+	wait->excluded_ns = 0;
+	wait->owner_pid = 0;
+	if (spins || !gpuline_lock_owner(lock, kind, &wait->owner_pid))
+		wait->flags |= GPULINE_LOCK_NO_OWNER;
+	wait->start = ktime_get_mono_fast_ns();
+
+	WRITE_ONCE(wait->task, current);
+	/* Pairs with copy_if_open(): the fields are seen before the slot is. */
+	smp_store_release(&wait->sequence, wait->sequence + 1);
 }
 
 /* Innermost first, because a sleeping lock can share its address with its own spinlock. */
@@ -198,7 +216,7 @@ bool gpuline_wait_still_open(const struct open_wait *copy, const struct open_wai
 
 static bool copy_if_open(struct open_wait *copy, const struct open_wait *slot)
 {
-	/* Pairs with gpuline_wait_publish(). */
+	/* Pairs with gpuline_wait_open(). */
 	unsigned int sequence = smp_load_acquire(&slot->sequence);
 
 	if (!(sequence & 1))

@@ -3,7 +3,6 @@
 #ifndef GPULINE_LOCK_TABLE_H
 #define GPULINE_LOCK_TABLE_H
 
-#include <linux/atomic.h>
 #include <linux/types.h>
 
 struct task_struct;
@@ -25,16 +24,10 @@ struct open_wait {
 typedef void (*open_wait_fn)(const struct open_wait *copy, struct open_wait *slot, int cpu);
 
 /* For the waiter, in any context. */
-struct open_wait *gpuline_wait_claim(const void *lock, u32 flags);
+void gpuline_wait_open(const void *lock, u32 kind);
 struct open_wait *gpuline_wait_find(const void *lock);
 void gpuline_wait_close(struct open_wait *wait);
 void gpuline_waits_exclude(u64 ns);
-
-static inline void gpuline_wait_publish(struct open_wait *wait)
-{
-	/* Pairs with copy_if_open(): the fields are seen before the slot is. */
-	smp_store_release(&wait->sequence, wait->sequence + 1);
-}
 
 /* For anyone. */
 bool gpuline_wait_is_nested(const struct open_wait *copy, int cpu);
