@@ -8,6 +8,8 @@
 
 #include "record/meta.h"
 
+#define MODULE_SYSFS	"/sys/kernel/gpuline"
+
 enum verdict {
 	CHECK_OK,
 	CHECK_LIMITED,		/* recording works, but shows less */
@@ -27,6 +29,9 @@ __printf(4, 5) bool check_set(struct check *check, enum verdict verdict, const c
 int check_error(const struct check *check, struct diag *diag, int err);
 /* The same as a warning, unless the check passed. */
 void check_warn(const struct check *check, struct diag *diag);
+
+/* Where tracefs is mounted, or NULL. */
+const char *tracefs_path(void);
 
 /* Each returns whether its verdict is CHECK_OK. */
 

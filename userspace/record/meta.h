@@ -7,8 +7,7 @@
 #ifndef RECORD_META_H
 #define RECORD_META_H
 
-#include <stdio.h>
-
+#include "record/blob.h"
 #include "util/diag.h"
 #include "util/names.h"
 
@@ -85,6 +84,8 @@ void meta_init(struct meta *meta, struct names *names);
 void meta_free(struct meta *meta);
 /* The number of @text, which may be NULL. */
 u32 meta_name(struct meta *meta, const char *text);
+/* Adds a note, unless it is there already. Returns 0 or -ENOMEM. */
+int meta_note(struct meta *meta, const char *text);
 
 /*
  * Adds what @text says to @meta. It can be anything: unknown lines are skipped, and damaged ones
@@ -94,13 +95,13 @@ int meta_parse(struct meta *meta, const char *text, size_t len, struct diag *dia
 
 enum {
 	META_FIXED		= BIT(0),	/* known when recording begins */
-	META_PROGRESS		= BIT(1),	/* the end, and the losses */
-	META_RESULT		= BIT(2),	/* the stop reason, counters, notes and tasks */
+	META_PROGRESS		= BIT(1),	/* the end, the losses and the notes */
+	META_RESULT		= BIT(2),	/* the stop reason, counters and tasks */
 	META_ALL		= BIT(3) - 1,
 };
 
 /* Writes those @parts. Text written later may be appended, and then overrides it. */
-void meta_write(const struct meta *meta, u32 parts, FILE *out);
-void meta_write_task(const struct meta_task *task, FILE *out);
+void meta_write(const struct meta *meta, u32 parts, struct blob *out);
+void meta_write_task(const struct meta_task *task, struct blob *out);
 
 #endif

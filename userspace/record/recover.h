@@ -15,7 +15,7 @@ bool spool_recognise(const void *data, size_t size);
 
 /*
  * Writes a trace.dat to the empty file @fd, which can be a memfd. @data may be cut off anywhere or
- * damaged. The result is at most about twice @size, and its metadata says that it was cut short.
+ * damaged. The result is at most 64 MiB more than four times @size, and says it was cut short.
  */
 int spool_convert(const void *data, size_t size, int fd, struct diag *diag);
 

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Writes a trace.dat, version 7, for which libtracecmd has no public interface. Each CPU's pages
+ * must be contiguous in it, so the pieces are gone through twice: to plan, and to write.
+ */
+#ifndef RECORD_ASSEMBLY_H
+#define RECORD_ASSEMBLY_H
+
+#include "record/meta.h"
+#include "record/subbuf.h"
+
+/* What a file holds besides its pages. A spool stores these numbers. */
+enum head_part {
+	HEAD_LAYOUT,		/* the contents of the header section, */
+	HEAD_FTRACE,		/* the ftrace formats section */
+	HEAD_EVENTS,		/* and the event formats section */
+	HEAD_PRINTK,		/* the text of printk_formats */
+	HEAD_SYMBOLS,		/* lines as in /proc/kallsyms */
+	HEAD_PARTS
+};
+
+struct dat_head {
+	struct blob part[HEAD_PARTS];
+};
+
+void dat_head_free(struct dat_head *head);
+
+/* The pages that some pieces will take. */
+struct plan {
+	struct subbuf_layout layout;
+	u32 cpus;
+	u64 pages;
+	struct plan_stream *streams;
+};
+
+int plan_init(struct plan *plan, const struct subbuf_layout *layout, u32 cpus);
+void plan_free(struct plan *plan);
+void plan_add(struct plan *plan, const struct piece *piece);
+/* No less than the size of the file, if it names @tasks tasks in place of @meta's. */
+u64 plan_file_size(const struct plan *plan, const struct dat_head *head, const struct meta *meta,
+		   u32 tasks);
+
+struct piece_source {
+	/* Returns 1 and a piece that is valid until the next call, 0 at the end, or an error. */
+	int (*next)(void *context, struct piece *piece);
+	void *context;
+};
+
+/* Writes to the empty file @fd. @source gives the pieces of @plan again, in the same order. */
+int assemble(int fd, const struct plan *plan, const struct dat_head *head, const struct meta *meta,
+	     struct piece_source source);
+
+#endif
