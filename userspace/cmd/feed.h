@@ -27,7 +27,7 @@ int feed_open(struct feed **feed, const struct record_config *config, struct nam
  * recording has stopped and every event has been delivered, or an error.
  */
 int feed_step(struct feed *feed, int wake_fd);
-/* recorder_finish(); returns @err if that is negative. Like feed_close(), safe on NULL. */
+/* Finishes, and waits for the command. Returns @err if that is negative. These two take NULL. */
 int feed_finish(struct feed *feed, int err);
 void feed_close(struct feed *feed);
 

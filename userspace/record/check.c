@@ -191,10 +191,19 @@ bool check_stack_helper(struct check *check)
 	return check_set(check, CHECK_OK, NULL, "the stack helper passed its self-test");
 }
 
+bool scheduler_is_refused(void)
+{
+	return file_contains(MODULE_SYSFS "/scheduler", "refused");
+}
+
 bool check_scheduler(struct check *check)
 {
 	const char *path = tracefs_path();
 
+	if (scheduler_is_refused())
+		return check_set(check, CHECK_LIMITED,
+				 "see 'sudo dmesg | grep gpuline', and build it against the loaded scheduler's headers",
+				 "gpuline.ko does not recognise the loaded DRM scheduler, and leaves it alone");
 	if (os_exists(AT_FDCWD, SYSFS "/module/gpu_sched") ||
 	    (path && os_exists(AT_FDCWD, "%s/events/gpu_scheduler", path)))
 		return check_set(check, CHECK_OK, NULL, "the DRM scheduler is loaded");

@@ -32,6 +32,8 @@ void check_warn(const struct check *check, struct diag *diag);
 
 /* Where tracefs is mounted, or NULL. */
 const char *tracefs_path(void);
+/* Whether gpuline.ko has found a scheduler that it cannot trace. */
+bool scheduler_is_refused(void);
 
 /* Each returns whether its verdict is CHECK_OK. */
 

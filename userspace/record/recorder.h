@@ -4,7 +4,7 @@
  * several of them. For decoded events as they happen, use cmd/feed.h, which is built on this.
  *
  *	recorder_open(), recorder_start(), recorder_step() until it returns 0, recorder_finish(),
- *	recorder_close().
+ *	recorder_wait(), recorder_close().
  *
  * From open to close, the signals that would end the process are blocked, and stop the recording
  * instead. Open it before starting any thread.
@@ -12,42 +12,14 @@
 #ifndef RECORD_RECORDER_H
 #define RECORD_RECORDER_H
 
-#include "record/meta.h"
+#include "record/choice.h"
+#include "record/subbuf.h"
 
-enum record_buffer {
-	BUFFER_JOBS,		/* with fences, vblanks, and markers where the kernel copies them */
-	BUFFER_LOCKS,
-	BUFFER_SCHED,
-	BUFFER_EXTRA,
-	BUFFER_MARKERS,		/* the top-level buffer, borrowed */
-	RECORD_BUFFERS
-};
-
-/* Zero is the default everywhere but in @groups. What it points to must outlive the recorder. */
-struct record_config {
-	u32 groups;		/* RECORD_* */
-	const char **events;	/* more, as SYSTEM, SYSTEM:EVENT or EVENT; ends with NULL */
-	bool stock_locks;	/* without the module, take the kernel's costly lock events */
-	bool counters;
-	bool redact;
-
-	/* Recording ends with the first of these, or on a signal. */
-	char **command;		/* ends with NULL; it gets SIGTERM if it is not the first */
-	s32 pid;
-	s64 duration;
-	u64 max_size;
-	u64 max_memory;
-	bool as_root;		/* under sudo, do not run the command as the caller */
-
-	u64 buffer_size[RECORD_BUFFERS];	/* for each CPU */
-	const char *output;	/* the trace.dat to make; NULL for none */
-	s64 keep;		/* keep this much in memory, and write snapshots only */
-	s64 interval;		/* between complete reads of all buffers; 1 s */
-};
-
-/* Takes each ring buffer page, in order for its buffer (an index in meta.buffers) and CPU. */
 struct record_tap {
-	int (*page)(void *context, u32 buffer, u32 cpu, const void *page);
+	/* Takes each ring buffer page, in order for its buffer and CPU. */
+	int (*piece)(void *context, const struct piece *piece);
+	/* Takes each task that has a job, lock wait or marker, and again if its name changes. */
+	int (*task)(void *context, const struct meta_task *task);
 	void *context;
 };
 
@@ -59,7 +31,8 @@ struct record_status {
 	u32 snapshots;
 	bool snapshot_wanted;	/* SIGUSR1 came since the last snapshot */
 	const char *saved;	/* the file written last, or NULL */
-	int exit_status;	/* the command's, after recorder_finish(); else 0 */
+	bool command_goes_on;	/* after recorder_finish(): nobody asked for the command to end */
+	int exit_status;	/* the command's, after recorder_wait(); else 0 */
 };
 
 struct recorder;
@@ -77,16 +50,24 @@ int recorder_start(struct recorder *recorder, const struct record_tap *tap);
 int recorder_step(struct recorder *recorder, int wake_fd);
 /* Makes the next step the last. @reason goes into the trace. */
 void recorder_stop(struct recorder *recorder, const char *reason);
-/* With config.keep: saves what is in memory under the next number. */
-int recorder_snapshot(struct recorder *recorder, const char *reason);
-/* Puts tracefs back, writes the file and ends the command. Call it after a failed step too. */
+/*
+ * With config.keep: saves what is in memory under the next number. With @update, it replaces the
+ * snapshot before instead, if all of that is still in memory.
+ */
+int recorder_snapshot(struct recorder *recorder, const char *reason, bool update);
+/* Counts config.keep back from @time and not from now, as far as memory allows; or TIME_UNKNOWN. */
+void recorder_hold(struct recorder *recorder, s64 time);
+/* Puts tracefs back and writes the file. Call it after a failed step too. */
 int recorder_finish(struct recorder *recorder);
+/* Waits for the command, if there is one. */
+void recorder_wait(struct recorder *recorder);
 /* Safe at any point, and on NULL. */
 void recorder_close(struct recorder *recorder);
 
 const struct record_status *recorder_status(const struct recorder *recorder);
-/* Its tasks are those that are new or changed since the step before. */
+/* Its buffers are in the order of struct piece's numbers. */
 const struct meta *recorder_meta(const struct recorder *recorder);
-const char *record_buffer_name(enum record_buffer buffer);
+const struct choice *recorder_choice(const struct recorder *recorder);
+u32 recorder_page_size(const struct recorder *recorder);
 
 #endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which of the kernel's events to record, and in which buffer. */
+#ifndef RECORD_CHOICE_H
+#define RECORD_CHOICE_H
+
+#include "record/config.h"
+#include "util/map.h"
+
+struct chosen {
+	const char *system;
+	const char *name;
+	enum record_buffer buffer;
+	bool with_stack;
+};
+
+struct choice {
+	VEC(struct chosen) events;
+	u32 groups[RECORD_BUFFERS];	/* what each buffer holds, markers apart */
+	bool module_locks;
+	struct map seen;
+};
+
+/* @tracefs is the top directory. The strings are kept in @meta, which also gets notes. */
+int choice_make(struct choice *choice, int tracefs, const struct record_config *config,
+		struct meta *meta, struct diag *diag);
+void choice_free(struct choice *choice);
+
+#endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Looks through pages for what the rest of a trace must explain or hide: tasks and addresses. */
+#ifndef RECORD_INSPECT_H
+#define RECORD_INSPECT_H
+
+#include "record/assembly.h"
+#include "record/choice.h"
+#include "record/ksyms.h"
+#include "record/roster.h"
+
+struct inspector;
+
+/*
+ * Reads the formats of @choice from the instance @dir into @head. @ksyms is NULL if addresses do
+ * not matter. It and @roster must outlive the inspector.
+ */
+int inspector_new(struct inspector **inspector, int dir, const struct choice *choice,
+		  const struct subbuf_layout *layout, struct dat_head *head, struct ksyms *ksyms,
+		  struct roster *roster);
+void inspector_free(struct inspector *inspector);
+
+/* When redacting, this changes @page. */
+void inspect_page(struct inspector *inspector, enum record_buffer buffer, void *page);
+
+#endif
