@@ -201,6 +201,7 @@ static int write_snapshot(struct history *history, const struct plan *plan, cons
 	      update ? outfile_commit(&file, history->path, true) : commit_numbered(history, &file);
 	if (!err) {
 		totals->snapshots += !update;
+		totals->writes++;
 		totals->size -= update ? history->last_size : 0;
 		totals->last = history->path;
 		history->last_size = fstat(file.fd, &status) ? 0 : status.st_size;

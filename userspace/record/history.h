@@ -24,6 +24,7 @@ int history_save(struct history *history, bool update);
 
 struct history_totals {
 	u32 snapshots;
+	u32 writes;
 	u64 size;
 	const char *last;	/* NULL before the first */
 };

@@ -297,6 +297,7 @@ int recorder_snapshot(struct recorder *recorder, const char *reason, bool update
 	recorder->store.tasks = recorder->roster.entries.len;
 	err = err ?: complete_meta(recorder, reason) ?: history_save(recorder->history, update);
 	status->snapshots = totals->snapshots;
+	status->writes = totals->writes;
 	status->size = totals->size;
 	status->saved = totals->last;
 	if (err == -EFBIG) {

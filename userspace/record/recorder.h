@@ -29,6 +29,7 @@ struct record_status {
 	u64 size;		/* of the trace, or of all snapshots */
 	u64 lost;		/* by buffer in recorder_meta() */
 	u32 snapshots;
+	u32 writes;		/* of a snapshot, new or updated */
 	bool snapshot_wanted;	/* SIGUSR1 came since the last snapshot */
 	const char *saved;	/* the file written last, or NULL */
 	bool command_goes_on;	/* after recorder_finish(): nobody asked for the command to end */

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+
+#include "analysis/trigger.h"
+
+struct look {
+	struct trigger *trigger;
+	const struct model *model;
+	s64 now;
+	s64 oldest_open;	/* when the oldest trouble that has not ended began */
+
+	/* The first trouble of the worst kind. */
+	const struct job *job;
+	enum incident_kind kind;
+	s64 since;
+};
+
+static void add_trouble(struct look *look, const struct job *job, enum incident_kind kind, s64 since)
+{
+	struct trigger *trigger = look->trigger;
+
+	if (since <= trigger->covered)
+		return;
+	if (!trigger->kind && !look->kind) {
+		trigger->first_queued = TIME_MAX;
+		trigger->began = TIME_MAX;
+	}
+	trigger->first_queued = min(trigger->first_queued, job_first_seen(job));
+	trigger->began = min(trigger->began, since);
+	trigger->latest = max(trigger->latest, job_last_seen(look->model, job));
+	if (job->flags & JOB_OPEN)
+		look->oldest_open = min(look->oldest_open, since);
+	if (kind > look->kind || (kind == look->kind && since < look->since)) {
+		look->job = job;
+		look->kind = kind;
+		look->since = since;
+	}
+}
+
+/* A job that is killed has lost its process, which is no trouble of the GPU's. */
+static void look_at_job(struct look *look, const struct job *job)
+{
+	struct trigger *trigger = look->trigger;
+	s64 first = job_first_seen(job);
+
+	if (job->flags & JOB_OPEN && first > look->now - TRIGGER_LONGEST_NS)
+		trigger->hold = min(trigger->hold, first);
+	if (job_state(job) == JOB_STATE_FAILED)
+		add_trouble(look, job, INCIDENT_FAILED, job->done);
+	if (trigger->slow && job_last_seen(look->model, job) - first > trigger->slow)
+		add_trouble(look, job, INCIDENT_SLOW, first + trigger->slow);
+}
+
+/* A hang counts from when the model could tell that it was one. */
+static void look_at_timeout(struct look *look, const struct timeout *timeout)
+{
+	s64 since = time_known(timeout->to) ? timeout->to : timeout->from + JOB_STUCK_NS;
+
+	if (timeout->hang)
+		add_trouble(look, &look->model->jobs.at[timeout->job], INCIDENT_HUNG,
+			    min(since, job_last_seen(look->model, &look->model->jobs.at[timeout->job])));
+}
+
+static void give_reason(const struct look *look)
+{
+	const struct model *model = look->model;
+	struct trigger *trigger = look->trigger;
+	const struct job *job = look->job;
+	u32 ring = job_ring(model, job);
+	const char *dev = ring == NONE ? NULL : model_name(model, model->rings.at[ring].dev);
+	const char *name = ring == NONE ? NULL : model_name(model, model->rings.at[ring].name);
+	char what[128];
+
+	if (look->kind == INCIDENT_HUNG)
+		snprintf(what, sizeof(what), "hung");
+	else if (look->kind == INCIDENT_FAILED && job->error)
+		snprintf(what, sizeof(what), "failed with %s", units_errno(job->error).text);
+	else if (look->kind == INCIDENT_FAILED)
+		snprintf(what, sizeof(what), "was dropped by a reset");
+	else
+		snprintf(what, sizeof(what), "%s %s", time_known(job->done) ? "took" : "had not finished after",
+			 units_duration(job_last_seen(model, job) - job_first_seen(job)).text);
+	snprintf(trigger->reason, sizeof(trigger->reason), "job %s on %.32s%s%.32s %s",
+		 fence_text(job->fence).text, dev ?: "", dev ? " " : "", name ?: "?", what);
+}
+
+static bool incident_is_over(const struct look *look)
+{
+	const struct trigger *trigger = look->trigger;
+	bool first_goes_on = look->oldest_open <= trigger->began + TRIGGER_QUIET_NS;
+
+	return look->now - trigger->latest >= TRIGGER_QUIET_NS ||
+	       look->now - trigger->began >= (first_goes_on ? TRIGGER_LONGEST_NS : trigger->span);
+}
+
+static enum trigger_action decide(const struct look *look, bool last)
+{
+	struct trigger *trigger = look->trigger;
+	enum trigger_action action = trigger->saved ? TRIGGER_UPDATE : TRIGGER_SAVE;
+
+	trigger->hold = min(trigger->hold, trigger->first_queued);
+	if (last || incident_is_over(look)) {
+		trigger->covered = look->now;
+		trigger->kind = INCIDENT_NONE;
+		trigger->saved = INCIDENT_NONE;
+		return action;
+	}
+	if (trigger->saved == trigger->kind || look->now - trigger->began < TRIGGER_PATIENCE_NS)
+		return TRIGGER_WAIT;
+	trigger->saved = trigger->kind;
+	return action;
+}
+
+enum trigger_action trigger_look(struct trigger *trigger, const struct model *model, bool last)
+{
+	struct look look = { trigger, model, model->end, TIME_MAX };
+
+	trigger->hold = model->end;
+	vec_for_each(job, &model->jobs)
+		if (!(job->flags & JOB_RETIRED))
+			look_at_job(&look, job);
+	vec_for_each(timeout, &model->timeouts)
+		look_at_timeout(&look, timeout);
+
+	/* The job that is named stays, while what is said of it is brought up to date. */
+	if (look.kind > trigger->kind || (look.kind && look.kind == trigger->kind &&
+					  look.since == trigger->named_since)) {
+		trigger->kind = look.kind;
+		trigger->named_since = look.since;
+		give_reason(&look);
+	}
+	return trigger->kind ? decide(&look, last) : TRIGGER_WAIT;
+}

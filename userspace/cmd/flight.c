@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The flight recorder: a feed into the model, and a trigger that watches the model. */
+#include "analysis/trigger.h"
+#include "cmd/cmd.h"
+#include "cmd/feed.h"
+#include "cmd/record.h"
+#include "output/text.h"
+
+/* The trigger has seen every job that ended before this long ago. */
+#define MODEL_MEMORY_NS	NSEC_PER_SEC
+
+struct flight {
+	const struct flight_config *config;
+	struct trace trace;
+	struct feed *feed;
+	struct trigger trigger;
+	struct progress progress;
+};
+
+static int save(struct flight *flight, const char *reason, bool update)
+{
+	struct recorder *recorder = feed_recorder(flight->feed);
+	const struct record_status *status = recorder_status(recorder);
+	u32 snapshots = status->snapshots, writes = status->writes;
+	int err = recorder_snapshot(recorder, reason, update);
+
+	progress_clear(&flight->progress);
+	if (status->writes > writes)
+		text_printf(stderr, "gpuline: %s %s: %s\n",
+			    status->snapshots > snapshots ? "saved" : "updated", status->saved, reason);
+	return err;
+}
+
+static int watch(struct flight *flight, bool last)
+{
+	struct recorder *recorder = feed_recorder(flight->feed);
+	const struct record_status *status = recorder_status(recorder);
+	struct trigger *trigger = &flight->trigger;
+	struct model *model = flight->trace.model;
+	u32 enough = flight->config->snapshots;
+	enum trigger_action action;
+	int err = 0;
+
+	model_settle(model, feed_info(flight->feed));
+	action = trigger_look(trigger, model, last);
+	recorder_hold(recorder, trigger->hold);
+	if (action == TRIGGER_SAVE && enough && status->snapshots >= enough)
+		action = TRIGGER_WAIT;
+	if (action != TRIGGER_WAIT)
+		err = save(flight, trigger->reason, action == TRIGGER_UPDATE);
+	if (!err && status->snapshot_wanted && (!enough || status->snapshots < enough)) {
+		err = save(flight, "SIGUSR1 asked for a snapshot", false);
+		/* The incident's snapshot is no longer the last, which is the one an update replaces. */
+		trigger->saved = INCIDENT_NONE;
+	}
+	if (enough && status->snapshots >= enough && (!trigger->saved || status->snapshot_wanted))
+		recorder_stop(recorder, "there were enough snapshots (--snapshots)");
+	return err ?: model_retire(model, model->end - MODEL_MEMORY_NS);
+}
+
+int flight_record(const struct record_config *config, const struct flight_config *flight_config)
+{
+	struct flight flight = {
+		.config = flight_config,
+		.trigger = { .slow = flight_config->slow, .span = config->keep },
+	};
+	struct trace *trace = &flight.trace;
+	struct recorder *recorder;
+	int err, more = 1, status;
+
+	err = trace_begin(trace) ?: feed_open(&flight.feed, config, trace->names, EVENTS_JOBS,
+					      model_sink(trace->model), &trace->diag);
+	recorder = flight.feed ? feed_recorder(flight.feed) : NULL;
+	if (!err)
+		progress_begin(config, &trace->diag);
+	while (!err && more) {
+		more = feed_step(flight.feed, -1);
+		err = more < 0 ? more : watch(&flight, !more);
+		progress_show(&flight.progress, recorder, config, &trace->diag);
+	}
+	if (recorder)
+		err = recorder_finish(recorder) ?: err;
+	status = progress_end(&flight.progress, recorder, config, &trace->diag, err);
+	feed_close(flight.feed);
+	trace_finish(trace, 0);
+	return status;
+}

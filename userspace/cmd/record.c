@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/cmd.h"
+#include "cmd/record.h"
+#include "record/recover.h"
+
+#define DEFAULT_KEEP_NS		(10 * NSEC_PER_SEC)
+#define FLIGHT_INTERVAL_NS	(100 * NSEC_PER_MSEC)
+#define MAX_BUFFER_SIZE		(UINT64_C(16) << 30)
+#define MAX_EVENT_OPTIONS	256
+
+struct request {
+	struct record_config config;
+	struct flight_config flight;
+	bool is_flight;
+	bool without[6];		/* by bit of RECORD_DEFAULT */
+	const char *events[MAX_EVENT_OPTIONS + 1];
+	const char *spool;
+};
+
+static const char *opt_event(const char *arg, void *value)
+{
+	const char **events = value;
+
+	for (u32 i = 0; *arg && i < MAX_EVENT_OPTIONS; i++) {
+		if (!events[i]) {
+			events[i] = arg;
+			return NULL;
+		}
+	}
+	return "up to 256 names, such as irq or irq:softirq_entry";
+}
+
+static const char *opt_buffer_size(const char *arg, void *value)
+{
+	const char *equals = strchr(arg, '=');
+	u64 *sizes = value, size;
+	bool found = false;
+
+	if (!units_parse_size(equals ? equals + 1 : arg, &size) || size < RECORD_MIN_BUFFER ||
+	    size > MAX_BUFFER_SIZE)
+		return "a size from 16K to 16G, as in 4M or sched=4M";
+	for (enum record_buffer buffer = 0; buffer < RECORD_BUFFERS; buffer++) {
+		const char *name = record_buffer_name(buffer);
+
+		if (buffer == BUFFER_MARKERS ||
+		    (equals && (arg + strlen(name) != equals || strncmp(arg, name, strlen(name)) != 0)))
+			continue;
+		sizes[buffer] = size;
+		found = true;
+	}
+	return found ? NULL : "jobs=, locks=, sched= or extra= before the size";
+}
+
+/* In the configuration, zero stands for no limit. */
+static const char *opt_some_time(const char *arg, void *value)
+{
+	return opt_duration(arg, value) ?: *(s64 *)value ? NULL : "a time above zero";
+}
+
+static const char *opt_some_size(const char *arg, void *value)
+{
+	return opt_size(arg, value) ?: *(u64 *)value ? NULL : "a size above zero";
+}
+
+static const char *opt_positive(const char *arg, void *value)
+{
+	return opt_int(arg, value) || !*(s32 *)value ? "a whole number above zero" : NULL;
+}
+
+static char **parse(int argc, char **argv, struct request *request)
+{
+	struct record_config *config = &request->config;
+	bool *without = request->without;
+	const struct opt options[] = {
+		{ 'o', "output", "FILE", "write FILE (default: trace.dat)", opt_string,
+		  &config->output },
+		{ 'p', "pid", "PID", "record until this process ends", opt_positive, &config->pid },
+		{ 'e', "event", "EVENT", "record this too: SYSTEM, SYSTEM:EVENT or EVENT", opt_event,
+		  request->events },
+		{ 0, "no-jobs", NULL, "leave out GPU jobs", opt_true, &without[0] },
+		{ 0, "no-fences", NULL, "leave out fence signals and waits", opt_true, &without[1] },
+		{ 0, "no-vblanks", NULL, "leave out vblanks", opt_true, &without[2] },
+		{ 0, "no-markers", NULL, "leave out programs' markers", opt_true, &without[3] },
+		{ 0, "no-locks", NULL, "leave out lock waits", opt_true, &without[4] },
+		{ 0, "no-sched", NULL, "leave out CPU scheduling", opt_true, &without[5] },
+		{ 0, "exact-locks", NULL, "record every lock wait, however short", opt_true,
+		  &config->exact_locks },
+		{ 0, "counters", NULL, "count the command's cycles and instructions, by kind of core",
+		  opt_true, &config->counters },
+		{ 0, "redact", NULL, "leave out the host name and kernel addresses", opt_true,
+		  &config->redact },
+		{ 0, "as-root", NULL, "under sudo, run the command as root", opt_true,
+		  &config->as_root },
+		{ 'd', "duration", "TIME", "stop after this long", opt_some_time, &config->duration },
+		{ 0, "max-size", "SIZE", "stop when the trace, or all snapshots, are this large",
+		  opt_some_size, &config->max_size },
+		{ 0, "max-memory", "SIZE", "for buffers and gpuline together (default: up to 256M)",
+		  opt_some_size, &config->max_memory },
+		{ 'b', "buffer-size", "SIZE", "for each CPU; of one buffer, as in sched=8M",
+		  opt_buffer_size, config->buffer_size },
+		{ 0, "flight", NULL, "write only snapshots: of a failed job, a hang, or on SIGUSR1",
+		  opt_true, &request->is_flight },
+		{ 0, "slow", "TIME", "--flight, and also of a job that takes longer than this",
+		  opt_some_time, &request->flight.slow },
+		{ 0, "keep", "TIME", "--flight, with this much before the job (default: 10s)",
+		  opt_some_time, &config->keep },
+		{ 0, "snapshots", "COUNT", "--flight, and stop after this many", opt_positive,
+		  &request->flight.snapshots },
+		{ 0, "recover", "SPOOL", "make a trace.dat of what a killed recorder left", opt_string,
+		  &request->spool },
+		{}
+	};
+	const struct usage usage = {
+		.synopsis = "[OPTIONS] [-- COMMAND...]",
+		.description = "Record GPU jobs and their context, until COMMAND ends or until Ctrl-C.",
+		.options = options,
+		.runs_command = true,
+	};
+
+	return options_parse(argc, argv, &usage);
+}
+
+static void complete(struct request *request, char **command)
+{
+	struct record_config *config = &request->config;
+
+	config->command = *command ? command : NULL;
+	config->events = request->events;
+	for (u32 i = 0; i < ARRAY_SIZE(request->without); i++)
+		config->groups |= request->without[i] ? 0 : BIT(i);
+	if (request->is_flight || request->flight.slow || request->flight.snapshots || config->keep) {
+		config->keep = config->keep ?: DEFAULT_KEEP_NS;
+		config->interval = FLIGHT_INTERVAL_NS;
+	}
+
+	if (config->command && config->pid)
+		options_fail("give a command or -p, not both");
+	if (request->spool && (config->command || config->pid || config->keep || config->redact))
+		options_fail("--recover only converts a spool, and takes only -o");
+	if (config->counters && !config->command && !config->pid)
+		options_fail("--counters needs a command, or -p");
+	if (!config->groups && !*config->events)
+		options_fail("every kind of event is left out, so there is nothing to record");
+	if (request->flight.slow && !(config->groups & RECORD_JOBS))
+		options_fail("--slow needs the job events that --no-jobs leaves out");
+	if (config->exact_locks && !(config->groups & RECORD_LOCKS))
+		options_fail("--exact-locks and --no-locks exclude each other");
+}
+
+static int record(const struct record_config *config)
+{
+	struct progress progress = {};
+	struct recorder *recorder;
+	struct diag diag = {};
+	int err, status;
+
+	err = recorder_open(&recorder, config, &diag);
+	cmd_warn(&diag);
+	err = err ?: recorder_start(recorder, NULL);
+	if (!err) {
+		progress_begin(config, &diag);
+		while ((err = recorder_step(recorder, -1)) > 0)
+			progress_show(&progress, recorder, config, &diag);
+	}
+	if (recorder)
+		err = recorder_finish(recorder) ?: err;
+	status = progress_end(&progress, recorder, config, &diag, err);
+	recorder_close(recorder);
+	return status;
+}
+
+int cmd_record(int argc, char **argv)
+{
+	struct request request = { .config.output = "trace.dat" };
+	struct diag diag = {};
+
+	complete(&request, parse(argc, argv, &request));
+	if (request.spool)
+		return cmd_finish(&diag, spool_recover(request.spool, request.config.output, &diag));
+	if (request.config.keep)
+		return flight_record(&request.config, &request.flight);
+	return record(&request.config);
+}
