@@ -3,7 +3,6 @@
 
 #include "cmd/feed.h"
 #include "input/live.h"
-#include "input/meta.h"
 #include "record/check.h"
 
 /* An event gets its time a little before it can be read, so the newest wait for stragglers. */
@@ -15,6 +14,7 @@ struct feed {
 	struct names *names;
 	struct event_sink sink;
 	int buffers[RECORD_BUFFERS];	/* the reader's numbers; negative for one that it skips */
+	s64 delivered;		/* the time of the last event */
 	bool ended;
 };
 
@@ -30,9 +30,31 @@ static int take_piece(void *context, const struct piece *piece)
 static int take_task(void *context, const struct meta_task *task)
 {
 	struct feed *feed = context;
+	struct event event = {
+		.type = EVENT_TASK,
+		.cpu = CPU_UNKNOWN,
+		.time = feed->delivered,
+		.pid = PID_UNKNOWN,
+		.task = { task->pid, task->tgid, names_add(feed->names, task->comm, COMM_SIZE) },
+	};
 
-	return live_task(feed->live, task->pid, task->tgid,
-			 names_add(feed->names, task->comm, COMM_SIZE));
+	return feed->sink.take(feed->sink.context, &event);
+}
+
+static int take_event(void *context, const struct event *event)
+{
+	struct feed *feed = context;
+
+	feed->delivered = event->time;
+	return feed->sink.take(feed->sink.context, event);
+}
+
+static u32 meta_event_types(u32 groups)
+{
+	return (groups & (RECORD_JOBS | RECORD_FENCES) ? BIT(EVENT_VBLANK) - 1 : 0) |
+	       (groups & RECORD_VBLANKS ? BIT(EVENT_VBLANK) : 0) |
+	       (groups & RECORD_MARKERS ? BIT(EVENT_MARKER) : 0) |
+	       (groups & RECORD_LOCKS ? EVENTS_LOCKS : 0) | (groups & RECORD_SCHED ? EVENTS_CPU : 0);
 }
 
 static int describe_recording(struct feed *feed, u32 types)
@@ -62,7 +84,12 @@ static int describe_recording(struct feed *feed, u32 types)
 
 static int update_info(struct feed *feed)
 {
-	return meta_describe(recorder_meta(feed->recorder), feed->names, live_info(feed->live));
+	struct trace_info *info = live_info(feed->live);
+
+	info->start = recorder_status(feed->recorder)->begin;
+	info->end = max(info->end, info->start);
+	info->lock_drops = recorder_meta(feed->recorder)->lock_drops;
+	return 0;
 }
 
 int feed_open(struct feed **result, const struct record_config *config, struct names *names,
@@ -77,7 +104,7 @@ int feed_open(struct feed **result, const struct record_config *config, struct n
 	feed->names = names;
 	feed->sink = sink;
 	return recorder_open(&feed->recorder, config, diag) ?:
-	       live_open(&feed->live, tracefs_path(), &input, &feed->sink) ?:
+	       live_open(&feed->live, tracefs_path(), &input, &(struct event_sink){ take_event, feed }) ?:
 	       describe_recording(feed, types) ?:
 	       recorder_start(feed->recorder, &(struct record_tap){ take_piece, take_task, feed }) ?:
 	       update_info(feed);
