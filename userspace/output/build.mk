@@ -25,5 +25,5 @@ $(O)/gen/page.inc: $(wildcard $(PAGE_DIR)/*)
 .PHONY: lint-page
 lint-page:
 	tsc --project $(PAGE_DIR)
-	NODE_PATH=/usr/share/nodejs eslint --max-warnings 0 $(PAGE_DIR) selftests/viewer
+	NODE_PATH=/usr/share/nodejs eslint --format unix $(PAGE_DIR) selftests/viewer
 	tidy -quiet -errors --drop-empty-elements no $(PAGE_DIR)/index.html

@@ -256,15 +256,13 @@ void caption_job(struct captions *captions, u32 index, struct caption *caption)
 		fact_number(caption, "credits", job->credits);
 }
 
-static void describe_gap(struct captions *captions, enum gap_kind kind, struct caption *caption)
+static void describe_gap(struct captions *captions, u32 kinds, struct caption *caption)
 {
-	static const char *const labels[GAP_KINDS] = {
-		[GAP_JOBS] = "job events may be missing",
-		[GAP_CPU] = "context switches may be missing",
-		[GAP_FRAMES] = "markers and vblanks may be missing",
-	};
+	struct phrase list = phrase("%s%s%s", kinds & BIT(GAP_JOBS) ? ", jobs, fences" : "",
+				    kinds & BIT(GAP_CPU) ? ", task states" : "",
+				    kinds & BIT(GAP_FRAMES) ? ", markers, vblanks" : "");
 
-	caption->label = caption_word(captions, labels[kind]);
+	caption->label = caption_text(captions, "may be missing:%s", list.text + !!kinds);
 	caption->style = "gap";
 }
 
@@ -417,7 +415,8 @@ void caption_span(struct captions *captions, const struct track *track, const st
 		describe_marker(captions, &model->markers.at[span->ref], caption);
 		break;
 	case TRACK_STATES:
-		describe_state(captions, &model->tasks.at[track->ref].slices.at[span->ref], caption);
+		describe_state(captions, &model->tasks.at[track->ref].slices.at[span->ref],
+			       caption);
 		break;
 	case TRACK_FENCE_WAITS:
 		describe_fence(captions, "wait for ",

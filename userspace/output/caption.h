@@ -63,7 +63,7 @@ u32 caption_group(struct captions *captions, const struct group *group);
 u32 caption_track(struct captions *captions, const struct track *track);
 /* How to read the track, or NAME_UNKNOWN. */
 u32 caption_track_note(struct captions *captions, const struct track *track);
-void caption_job(struct captions *captions, u32 job, struct caption *caption);
+void caption_job(struct captions *captions, u32 index, struct caption *caption);
 void caption_span(struct captions *captions, const struct track *track, const struct span *span,
 		  struct caption *caption);
 

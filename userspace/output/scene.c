@@ -69,8 +69,10 @@ static struct place on_ring(const struct scene *scene, enum track_kind kind, u32
 
 static struct place on_thread(const struct scene *scene, enum track_kind kind, u32 task)
 {
+	bool notable = kind == TRACK_MARKERS || kind == TRACK_FENCE_WAITS;
+
 	return (struct place){
-		.group.kind = kind == TRACK_STATES ? GROUP_PROCESS : GROUP_NOTABLE,
+		.group.kind = notable ? GROUP_NOTABLE : GROUP_PROCESS,
 		.group.ref = task == NONE ? NONE : scene->model->tasks.at[task].process,
 		.kind = kind,
 		.ref = task,
@@ -302,6 +304,21 @@ static void add_frames(struct scene *scene)
 	}
 }
 
+/* The kinds that have exactly this gap. One buffer usually holds them all. */
+static u32 gap_kinds(const struct model *model, const struct gap *gap)
+{
+	u32 kinds = 0;
+
+	for (u32 kind = 0; kind < GAP_KINDS; kind++) {
+		const struct gaps *gaps = &model->gaps[kind];
+		u32 count = vec_count_until(&gaps->list, from, gap->from);
+
+		if (count && !memcmp(&gaps->list.at[count - 1], gap, sizeof(*gap)))
+			kinds |= BIT(kind);
+	}
+	return kinds;
+}
+
 static void add_gaps(struct scene *scene)
 {
 	struct place place = { { GROUP_TRACE, NONE }, TRACK_GAPS, NONE };
@@ -309,10 +326,21 @@ static void add_gaps(struct scene *scene)
 	for (u32 kind = 0; kind < GAP_KINDS; kind++)
 		vec_for_each(gap, &scene->model->gaps[kind].list) {
 			s64 from = max(gap->from, scene->from), to = min(gap->to, scene->to);
+			u32 kinds = gap_kinds(scene->model, gap);
 
-			if (to > from)
-				add_span(scene, place, from, to, kind);
+			if (to > from && !(kinds & (BIT(kind) - 1)))
+				add_span(scene, place, from, to, kinds);
 		}
+}
+
+static void sum_running(struct scene *scene, const struct track *track)
+{
+	const struct task *task = &scene->model->tasks.at[track->ref];
+	struct group *group = &scene->groups.at[track->group];
+
+	vec_for_each(span, &track->spans)
+		if (task->slices.at[span->ref].state == TASK_RUNNING)
+			group->running_ns = time_add(group->running_ns, span->to - span->from);
 }
 
 static int compare_names(const struct model *model, u32 a, u32 b)
@@ -326,6 +354,8 @@ static int compare_groups(const struct model *model, const struct group *a, cons
 		return compare(a->kind, b->kind);
 	if (a->kind == GROUP_DEVICE)
 		return compare_names(model, a->ref, b->ref);
+	if (a->kind == GROUP_PROCESS && a->running_ns != b->running_ns)
+		return compare(b->running_ns, a->running_ns);
 	/* As unsigned, an unknown pid comes last. */
 	return compare((u32)task_pid(model, a->ref), (u32)task_pid(model, b->ref));
 }
@@ -364,6 +394,9 @@ int scene_build(struct scene *scene, const struct model *model, const struct fil
 	if (scene->err)
 		return scene->err;
 
+	vec_for_each(track, &scene->tracks)
+		if (track->kind == TRACK_STATES)
+			sum_running(scene, track);
 	if (scene->tracks.len)
 		qsort_r(scene->tracks.at, scene->tracks.len, sizeof(*scene->tracks.at),
 			compare_tracks, scene);

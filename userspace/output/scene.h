@@ -14,19 +14,20 @@ enum group_kind {
 	GROUP_DEVICE,		/* its name */
 	GROUP_FENCES,
 	GROUP_CLIENT,		/* a process with jobs, or NONE */
-	GROUP_NOTABLE,		/* any other with markers, counters or waits */
+	GROUP_NOTABLE,		/* any other with markers, counters or fence waits */
 	GROUP_CPUS,
-	GROUP_PROCESS,		/* the rest */
+	GROUP_PROCESS,		/* the rest, the busiest first */
 };
 
 struct group {
 	enum group_kind kind;
 	u32 ref;
+	s64 running_ns;		/* of its threads */
 };
 
 /* The ref of the track, and of each span. */
 enum track_kind {
-	TRACK_GAPS,		/* NONE; an enum gap_kind */
+	TRACK_GAPS,		/* NONE; a bit for each enum gap_kind */
 	TRACK_VBLANKS,		/* a CRTC's number; a vblank */
 	TRACK_RING,		/* a ring; a job, while on the hardware */
 	TRACK_BACKLOG,		/* a ring; how many jobs wait for it */

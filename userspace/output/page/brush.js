@@ -38,7 +38,7 @@ class Brush {
 		const context = tile.getContext("2d");
 
 		for (let i = 0; context && i < 6; i++) {
-			context.fillStyle = "#ffffff90";
+			context.fillStyle = "#ffffff70";
 			context.fillRect(i, 5 - i, 1, 1);
 		}
 		return this.context.createPattern(tile, "repeat") || "transparent";
@@ -73,8 +73,10 @@ class Brush {
 	ownerColour(owner) {
 		const index = this.clients.get(owner);
 
-		return index === undefined ? this.colour("other") :
-			this.palette[index % this.palette.length];
+		if (index !== undefined)
+			return this.palette[index % this.palette.length];
+		// Other processes are nearly grey, so that the clients stand out.
+		return owner < 0 ? this.colour("other") : `hsl(${owner * 137 % 360} 14% 66%)`;
 	}
 
 	/**

@@ -46,7 +46,7 @@ const MAX_LANES = 16;
  */
 function laneHeightOf(kind, lanes) {
 	if (kind === "counter")
-		return 20;
+		return 16;
 	if (kind === "ring" && lanes === 1)
 		return 26;
 	return clamp(Math.floor((kind === "markers" ? 150 : 80) / lanes), 5, 15);

@@ -61,7 +61,6 @@ class OverlayPainter {
 
 			brush.box(brush.colour("back"), 0, 0, from, view.height, 0.45);
 			brush.box(brush.colour("back"), to, 0, view.width, view.height, 0.45);
-			this.drawPath(chosen.path);
 		}
 
 		const own = chosen.job < 0 ? [chosen.span] :
@@ -76,6 +75,7 @@ class OverlayPainter {
 			brush.context.strokeRect(x - 1, view.y(y) - 1,
 						 view.x(trace.spans.to[span]) - x + 2, height + 2);
 		}
+		this.drawPath(chosen.path);
 		for (const dep of chosen.waitsFor.slice(0, MAX_ARROWS))
 			this.drawArrow(dep, []);
 		for (const dep of chosen.waitedBy.slice(0, MAX_ARROWS))
@@ -115,12 +115,12 @@ class OverlayPainter {
 			if (!box)
 				continue;
 
-			const y = view.y(box.y + box.height) - 1;
+			const y = view.y(box.y + box.height);
 
 			brush.box(brush.colour("path"), from, y, to - from, 3);
 			if (!Number.isNaN(before))
 				brush.box(brush.colour("path"), Math.floor(from), before, 1,
-					  y - before, 0.4);
+					  y - before, 0.25);
 			before = y;
 		}
 	}
@@ -209,7 +209,7 @@ class OverlayPainter {
 		this.latencies.forEach((ns, bin) => {
 			const height = Math.ceil(ns / highest * (OVERVIEW_END - 5));
 
-			brush.box(brush.colour("counter"), Math.floor(view.left + bin * width),
+			brush.box(brush.colour("queue"), Math.floor(view.left + bin * width),
 				  OVERVIEW_END - 1 - height, Math.ceil(width), height);
 		});
 		brush.box(brush.colour("accent"), from, 0, length, OVERVIEW_END, 0.14);

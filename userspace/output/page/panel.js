@@ -55,8 +55,10 @@ function sectionElements(heading, entries, total = entries.length) {
  * @returns {HTMLElement}
  */
 function factsElement(facts) {
-	return element("dl", "", ...facts.flatMap(([key, value]) =>
-		[element("dt", "", key), element("dd", "", value)]));
+	return element("dl", "", ...facts.flatMap(([key, value], i) => [
+		element("dt", "", i && key === facts[i - 1][0] ? "" : key),
+		element("dd", "", value),
+	]));
 }
 
 class Panel {
@@ -274,7 +276,8 @@ class Panel {
 			"Critical path";
 
 		return [
-			...sectionElements("Where the time went", shares.slice(0, 6), shares.length),
+			...sectionElements("Where the time went", shares.slice(0, 6),
+					   shares.length),
 			...sectionElements(heading, parts, path.length),
 		];
 	}

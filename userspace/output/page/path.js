@@ -103,11 +103,18 @@ function segmentWords(trace, segment, own) {
 	if (words)
 		return words;
 
-	const name = job < 0 ? "" : job === own ? "this job" : trace.jobName(job);
-	const who = fence ? `fence ${fence}` : name;
-	const what = cause === "fence" ? who : who ? `${cause}: ${who}` : cause;
+	const who = job < 0 ? "a job" : job === own ? "this job" : trace.jobName(job);
+	/** @type {Record<string, string>} */
+	const phrases = {
+		execution: `${who} executing`,
+		device: `${who} in the device`,
+		scheduler: job === own ? "scheduler" : `scheduler, for ${who}`,
+		timeout: note ? "timeout" : `${who} hung`,
+		fence: `fence ${fence}`,
+	};
+	const what = phrases[cause] || cause;
 
-	return note ? `${what} (${note})` : what;
+	return note ? `${what}: ${note}` : what;
 }
 
 /**

@@ -46,6 +46,27 @@ class TrackPainter {
 		for (const row of layout.rows)
 			if (row.kind === "vblanks" && row.group.open)
 				this.drawVblankLines(row);
+			else if (row.kind === "gaps")
+				this.shadeGaps(row);
+	}
+
+	/**
+	 * An empty track must not pass for an idle one.
+	 * @param {Row} row
+	 */
+	shadeGaps(row) {
+		const { view, brush, trace: { spans, firstSpan } } = this;
+		let shaded = view.left;
+
+		for (let span = firstSpan[row.track]; span < firstSpan[row.track + 1]; span++) {
+			const from = Math.max(view.x(spans.from[span]), shaded);
+			const to = view.x(spans.to[span]);
+
+			if (to - from < 1)
+				continue;
+			brush.box(brush.colour("unknown"), from, 0, to - from, view.height, 0.2);
+			shaded = to;
+		}
 	}
 
 	drawNames() {
@@ -257,6 +278,7 @@ class TrackPainter {
 		const { begin, end } = row.lanes[0];
 		const scale = (row.laneHeight - 1) / (row.high - row.low || 1);
 		const zero = view.y(row.y) + ROW_PADDING + row.high * scale;
+		const middle = view.y(row.y + row.height / 2);
 		const alpha = this.search.query ? FADED : 0.75;
 
 		for (let at = firstAbove(spans.to, begin, end, view.from); at < end;) {
@@ -273,13 +295,13 @@ class TrackPainter {
 			brush.box(brush.colour("counter"), x, zero - high * scale,
 				  Math.max(1, Math.floor(view.x(spans.to[at - 1])) - x),
 				  Math.max((high - low) * scale, 0.5), alpha);
+
+			const left = Math.max(x, view.left) + 3;
+			const value = String(high || low || "");
+
+			if (view.x(spans.to[at - 1]) - left > Math.max(22, 7 * value.length))
+				brush.text("text", value, left, middle, view.width);
 		}
-
-		const label = `max ${row.high}`;
-		const width = brush.context.measureText(label).width + 8;
-
-		brush.box(brush.colour("back"), view.width - width, view.y(row.y), width, 14, 0.8);
-		brush.text("dim", label, view.width - width + 4, view.y(row.y) + 7, width);
 	}
 
 	/**
