@@ -93,6 +93,14 @@ static void add_stretch(struct stretches *all, enum job_phase phase, s64 from, s
 	all->at[all->count++] = (struct stretch){ from, max(from, to), phase };
 }
 
+static bool has_unmet_dep(const struct model *model, const struct job *job)
+{
+	job_for_each_dep(dep, model, job)
+		if (dep_met(model, job, dep) == TIME_MAX)
+			return true;
+	return false;
+}
+
 struct stretches job_stretches(const struct model *model, const struct job *job)
 {
 	s64 end = job->flags & JOB_OPEN ? model->end : job->done;
@@ -104,6 +112,8 @@ struct stretches job_stretches(const struct model *model, const struct job *job)
 	if (time_known(job->ready)) {
 		add_stretch(&all, PHASE_DEPENDENCY, job->queued, job->ready);
 		add_stretch(&all, PHASE_SCHEDULER, job->ready, waited);
+	} else if (never_ran && has_unmet_dep(model, job)) {
+		add_stretch(&all, PHASE_DEPENDENCY, job->queued, waited);
 	} else {
 		add_stretch(&all, PHASE_WAIT, job->queued, waited);
 	}

@@ -32,6 +32,16 @@ function formatTime(ns, step = 1000) {
 }
 
 /**
+ * @param {number} share From 0 to 1.
+ * @returns {string}
+ */
+function formatShare(share) {
+	if (share > 0 && share < 0.005)
+		return "<1%";
+	return share < 1 && share >= 0.995 ? ">99%" : `${Math.round(share * 100)}%`;
+}
+
+/**
  * @param {number} count
  * @param {string} one
  * @param {string} [many]

@@ -2,7 +2,7 @@
 // Draws what lies over the tracks: the selection with its arrows and its path, and the top strips.
 "use strict";
 
-const OVERVIEW_BINS = 1000;
+const OVERVIEW_BINS = 400;
 const MAX_ARROWS = 200;
 
 class OverlayPainter {
@@ -59,8 +59,8 @@ class OverlayPainter {
 		if (chosen.path.length) {
 			const [from, to] = [view.x(chosen.from), view.x(chosen.to)];
 
-			brush.box(brush.colour("back"), 0, 0, from, view.height, 0.45);
-			brush.box(brush.colour("back"), to, 0, view.width, view.height, 0.45);
+			brush.box(brush.colour("back"), 0, 0, from, view.height, 0.35);
+			brush.box(brush.colour("back"), to, 0, view.width, view.height, 0.35);
 		}
 
 		const own = chosen.job < 0 ? [chosen.span] :

@@ -31,7 +31,7 @@ function entryElement({ what, colour, note, amount, share, action }) {
 
 	swatch.style.background = colour || "none";
 	if (share !== undefined)
-		row.append(element("span", "share", `${Math.round(share * 100)}%`));
+		row.append(element("span", "share", formatShare(share)));
 	if (action)
 		row.addEventListener("click", action);
 	return row;

@@ -15,6 +15,15 @@
  * @property {string} [words] The decoder's own, where it stored them.
  */
 
+/** @type {Record<string, string>} The causes whose own name says too little. */
+const CAUSE_NAMES = {
+	cpu: "waiting for a CPU",
+	fence: "waiting for a fence",
+	lock: "waiting for a lock",
+	running: "running on a CPU",
+	sleep: "asleep",
+};
+
 /**
  * @param {Trace} trace
  * @param {number} job
@@ -133,7 +142,7 @@ function pathShares(trace, path, own) {
 		const other = isOnGpu(segment) && job !== own;
 		const key = other ? `${cause} ${trace.jobs.owner[job]}` : cause;
 		const who = other ? `jobs of ${trace.texts[trace.jobs.client[job]]}` : "this job";
-		const name = isOnGpu(segment) ? `${cause}: ${who}` : cause;
+		const name = isOnGpu(segment) ? `${cause}: ${who}` : CAUSE_NAMES[cause] || cause;
 		const share = shares.get(key) || { name, ns: 0, longest: segment };
 
 		share.ns += to - from;
