@@ -72,7 +72,7 @@ static void hang_ring(unsigned int device, enum sim_ring ring, enum sim_outcome 
 	struct sim_job hung, behind;
 
 	hung = submit(&guilty, (struct sim_job_args){ 20 * SHORT_NS, outcome, SIM_SUBMIT_HOLD });
-	record_line("hang fence=" FENCE_FORMAT " dev=%s ring=%s", FENCE_ARGS(&hung.fence),
+	record_line("hang fence=%s dev=%s ring=%s", fence_name(&hung.fence).text,
 		    hung.dev->name, sim_ring_name(ring));
 	wait_stage(&hung, SIM_STAGE_STARTED);
 
@@ -139,10 +139,10 @@ static struct sim_job submit_waiting(unsigned int device, enum sim_ring ring,
 	run_one(&queue, SIM_OK);
 	job = submit_expecting(&queue, args, ERROR_UNFINISHED);
 	if (after)
-		record_line("waiting fence=" FENCE_FORMAT " for=" FENCE_FORMAT,
-			    FENCE_ARGS(&job.fence), FENCE_ARGS(after));
+		record_line("waiting fence=%s for=%s",
+			    fence_name(&job.fence).text, fence_name(after).text);
 	else
-		record_line("waiting fence=" FENCE_FORMAT " for=hardware", FENCE_ARGS(&job.fence));
+		record_line("waiting fence=%s for=hardware", fence_name(&job.fence).text);
 	return job;
 }
 
@@ -166,11 +166,11 @@ void run_stuck(void)
 	task = spawn("waiter", waiter, &second.fence);
 	receive_go(task.link);
 	wait_until_in_fence_wait(task.pid);
-	record_line("waiting-task pid=%d comm=%s for=" FENCE_FORMAT, task.pid, task.name,
-		    FENCE_ARGS(&second.fence));
+	record_line("waiting-task pid=%d comm=%s for=%s", task.pid, task.name,
+		    fence_name(&second.fence).text);
 
 	sleep_ns(options.delay_ns);
-	status = system(options.then); /* NOLINT(cert-env33-c): running it is the option's purpose */
+	status = system(options.then); /* NOLINT(cert-env33-c): that is what it is for */
 
 	signal_fence(&gate);
 	release(&held);

@@ -53,7 +53,7 @@ void wait_stage(const struct sim_job *job, enum sim_stage stage)
 
 void release(const struct sim_job *job)
 {
-	must(sim_job_release(job), "release a job");
+	must(sim_job_release(job), "let a held job go");
 }
 
 void finish(struct sim_job *job)

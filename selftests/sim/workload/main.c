@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/units.h"
 #include "workload.h"
 
 #define EXIT_USAGE 2
@@ -72,7 +71,8 @@ static const struct setting {
 	{ "processes", "N", "random: the submitters (4)", .number = &options.processes, 1, 32 },
 	{ "duration", "TIME", "stream: each job's time on the engine (200us)",
 	  .time = &options.duration_ns },
-	{ "interval", "TIME", "stream: the pause after each job (0)", .time = &options.interval_ns },
+	{ "interval", "TIME", "stream: the pause after each job (0)",
+	  .time = &options.interval_ns },
 	{ "depth", "N", "stream: the jobs in flight (4)", .number = &options.depth, 1, 512 },
 	{ "chain", NULL, "stream: each job depends on the one before", .flag = &options.chain },
 	{ "slow", "N", "stream: job N, from 0, is slow", .number = &options.slow, 0, INT32_MAX },

@@ -25,7 +25,7 @@ static void draw(const struct sim_queue *queue, stall_fn stall, const struct pee
 	slice_end();
 
 	if (stall)
-		record_line("victim frame=frame fence=" FENCE_FORMAT, FENCE_ARGS(&job.fence));
+		record_line("victim frame=frame fence=%s", fence_name(&job.fence).text);
 	finish(&job);
 }
 
@@ -75,7 +75,9 @@ void plant_resv(void)
 
 static void spinner(int parent, void *arg)
 {
-	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }))
+	struct sched_param param = { .sched_priority = 1 };
+
+	if (sched_setscheduler(0, SCHED_FIFO, &param))
 		must(-errno, "become a real-time task");
 
 	send_go(parent);

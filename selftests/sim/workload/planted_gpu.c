@@ -41,15 +41,15 @@ static struct sim_job submit_victim(const struct sim_queue *queue, s64 duration_
 {
 	struct sim_job job = submit(queue, (struct sim_job_args){ duration_ns, .after = after });
 
-	record_line("victim fence=" FENCE_FORMAT, FENCE_ARGS(&job.fence));
+	record_line("victim fence=%s", fence_name(&job.fence).text);
 	return job;
 }
 
 static void record_culprit(const char *kind, const char *cause, const struct sim_fence *fence,
 			   pid_t pid, const char *name)
 {
-	record_line("%s cause=%s fence=" FENCE_FORMAT " pid=%d comm=%s", kind, cause,
-		    FENCE_ARGS(fence), pid, name);
+	record_line("%s cause=%s fence=%s pid=%d comm=%s", kind, cause,
+		    fence_name(fence).text, pid, name);
 }
 
 /* Sends its parent a long job that is held on the hardware. */
@@ -88,7 +88,7 @@ static void plant_behind_links(int links)
 			.duration_ns = SHORT_NS,
 			.after = &last.fence,
 		});
-		record_line("via fence=" FENCE_FORMAT, FENCE_ARGS(&last.fence));
+		record_line("via fence=%s", fence_name(&last.fence).text);
 	}
 
 	victim = submit_victim(&queue, SHORT_NS, &last.fence);

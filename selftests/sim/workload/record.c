@@ -44,6 +44,15 @@ void record_line(const char *fmt, ...)
 		die("cannot write %s: %s", options.record, strerror(errno));
 }
 
+struct short_text fence_name(const struct sim_fence *fence)
+{
+	struct short_text name;
+
+	snprintf(name.text, sizeof(name.text), "%" PRIu64 ":%" PRIu64, fence->context,
+		 fence->seqno);
+	return name;
+}
+
 void record_job(const struct sim_job *job, int error, const struct sim_fence *const *deps,
 		size_t dep_count)
 {
@@ -54,12 +63,12 @@ void record_job(const struct sim_job *job, int error, const struct sim_fence *co
 		return;
 
 	for (size_t i = 0; i < dep_count && length < sizeof(list); i++)
-		length += snprintf(list + length, sizeof(list) - length, "%s" FENCE_FORMAT,
-				   i ? "," : "", FENCE_ARGS(deps[i]));
+		length += snprintf(list + length, sizeof(list) - length, "%s%s",
+				   i ? "," : "", fence_name(deps[i]).text);
 	if (error != ERROR_UNFINISHED)
 		snprintf(end, sizeof(end), "%d", error);
 
-	record_line("job fence=" FENCE_FORMAT " dev=%s ring=%s pid=%d comm=%s error=%s deps=%s",
-		    FENCE_ARGS(&job->fence), job->ring == SIM_RING_NODEV ? "" : job->dev->name,
+	record_line("job fence=%s dev=%s ring=%s pid=%d comm=%s error=%s deps=%s",
+		    fence_name(&job->fence).text, job->ring == SIM_RING_NODEV ? "" : job->dev->name,
 		    sim_ring_name(job->ring), getpid(), own_name(), end, list);
 }

@@ -60,7 +60,7 @@ static void submit_odd(struct stream *stream, s64 index)
 
 	drain(stream);
 	job = submit(&stream->queues[index % SIM_DEVICES], args);
-	record_line("%s fence=" FENCE_FORMAT, hang ? "hang" : "slow", FENCE_ARGS(&job.fence));
+	record_line("%s fence=%s", hang ? "hang" : "slow", fence_name(&job.fence).text);
 	finish(&job);
 }
 

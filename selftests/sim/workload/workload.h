@@ -9,7 +9,7 @@
 #include <sys/types.h>
 
 #include "../client/client.h"
-#include "util/base.h"
+#include "util/units.h"
 
 struct options {
 	const char *record;
@@ -76,9 +76,8 @@ __printf(1, 2) void record_line(const char *fmt, ...);
 /* @deps are the leaves: the fences that the job's containers hold. */
 void record_job(const struct sim_job *job, int error, const struct sim_fence *const *deps,
 		size_t dep_count);
-
-#define FENCE_FORMAT		"%" PRIu64 ":%" PRIu64
-#define FENCE_ARGS(fence)	(fence)->context, (fence)->seqno
+/* "CONTEXT:SEQNO" */
+struct short_text fence_name(const struct sim_fence *fence);
 
 /* job.c */
 

@@ -2,4 +2,4 @@
 /* A 64-bit seqno belongs to the fence, not to its operations. */
 #include <linux/dma-fence.h>
 
-const size_t feature = sizeof(&dma_fence_init64);
+typeof(dma_fence_init64) *feature;

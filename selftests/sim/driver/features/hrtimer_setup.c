@@ -2,4 +2,4 @@
 /* A timer gets its function when it is set up. */
 #include <linux/hrtimer.h>
 
-const size_t feature = sizeof(&hrtimer_setup);
+typeof(hrtimer_setup) *feature;
