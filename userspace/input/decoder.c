@@ -279,6 +279,13 @@ void decoder_set_clock(struct decoder *decoder, struct span clock)
 				  decoder->path, counters[i]);
 }
 
+int decoder_fail_foreign(struct decoder *decoder)
+{
+	return diag_error(decoder->config.diag, -EINVAL,
+			  "%s is not a trace; gpuline reads a trace.dat, or the text of tracefs, 'trace-cmd report' or 'perf script'",
+			  decoder->path);
+}
+
 void decoder_damage(struct decoder *decoder, const char *fmt, ...)
 {
 	char text[256];

@@ -34,6 +34,7 @@ struct decoder {
 	struct input_config config;
 	struct trace_info info;
 	struct symbols symbols;
+	bool is_tracefs;	/* it may be changing */
 	/* Job events may be missing until this time. Readers raise it before a gap begins. */
 	s64 unsure_until;
 
@@ -139,6 +140,7 @@ void decoder_set_clock(struct decoder *decoder, struct span clock);
 int decoder_describe(struct decoder *decoder);
 int decoder_finish(struct decoder *decoder);
 
+int decoder_fail_foreign(struct decoder *decoder);
 /* Warns, naming the file, and marks it as truncated. */
 __printf(2, 3) void decoder_damage(struct decoder *decoder, const char *fmt, ...);
 

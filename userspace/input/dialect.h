@@ -12,6 +12,10 @@
 
 struct decoder;
 
+/* The kernel keeps this much of a task's name, and its latency format prints less. */
+#define COMM_LEN	15
+#define SHORT_COMM_LEN	8
+
 /* A role also says how the value is written in text. */
 enum role {
 	/* Decimal numbers, with or without a sign. */

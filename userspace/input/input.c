@@ -8,12 +8,12 @@
 
 #include "input/bytes.h"
 #include "input/dat.h"
+#include "input/paste.h"
 #include "input/text.h"
 #include "input/tracefs.h"
 #include "record/recover.h"
 
 #define STDIN_NAME	"standard input"
-#define WHAT_TO_GIVE	"a trace.dat, or the text of tracefs, 'trace-cmd report' or 'perf script'"
 
 struct input {
 	char *path;
@@ -30,7 +30,7 @@ static int input_vet(struct decoder *decoder, struct span start)
 	struct diag *diag = decoder->config.diag;
 	const char *path = decoder->path;
 
-	if (span_starts(start, DAT_MAGIC))
+	if (span_starts(start, DAT_MAGIC) || spool_recognise(start.at, start.len))
 		return 0;
 	if (span_starts(start, "PERFILE2") || span_starts(start, "2ELIFREP"))
 		return diag_error(diag, -EINVAL,
@@ -46,10 +46,7 @@ static int input_vet(struct decoder *decoder, struct span start)
 		return diag_error(diag, -EINVAL,
 				  "%s is an archive, or compressed with something other than gzip, xz or zstd; unpack it first",
 				  path);
-	if (!text_recognise(start))
-		return diag_error(diag, -EINVAL, "%s is not a trace; gpuline reads " WHAT_TO_GIVE,
-				  path);
-	return 0;
+	return paste_is_text(start) ? 0 : decoder_fail_foreign(decoder);
 }
 
 static int input_fail_open(struct input *input, int err)
@@ -107,6 +104,22 @@ static int input_load(struct input *input, int fd)
 			  "%s is empty; record a trace with 'gpuline record'", input->decoder.path);
 }
 
+static int input_convert_spool(struct input *input)
+{
+	struct bytes_source source = { .fd = bytes_temporary(&input->decoder), .vet = input_vet };
+	struct bytes spool = input->bytes;
+	int err;
+
+	if (source.fd < 0)
+		return source.fd;
+	err = spool_convert(spool.data.at, spool.data.len, source.fd, input->decoder.config.diag);
+	bytes_free(&input->bytes);
+	lseek(source.fd, 0, SEEK_SET);
+	err = err ?: bytes_load(&input->bytes, &source, &input->decoder);
+	close(source.fd);
+	return err;
+}
+
 static int input_start(struct input *input)
 {
 	bool is_stdin = !strcmp(input->path, "-");
@@ -117,6 +130,8 @@ static int input_start(struct input *input)
 	err = input_load(input, fd);
 	if (!is_stdin)
 		close(fd);
+	if (!err && spool_recognise(input->bytes.data.at, input->bytes.data.len))
+		err = input_convert_spool(input);
 	if (err)
 		return err;
 	input->is_text = !span_starts(input->bytes.data, DAT_MAGIC);

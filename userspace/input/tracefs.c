@@ -70,6 +70,7 @@ int tracefs_open(struct decoder *decoder, int dir, struct bytes_source *source)
 				  decoder->path, strerror(err));
 
 	source->enough = enough_text(dir);
+	decoder->is_tracefs = true;
 	note_enabled(decoder, dir);
 	note_machine(decoder, dir);
 	return 0;

@@ -6,9 +6,6 @@
  */
 #include "input/dialects/sched_old.h"
 
-/* The kernel keeps this much of a task's name. */
-#define COMM_LEN	15
-
 enum { EXPECT_RUN, EXPECT_DONE };
 
 /* The index of the element that @map has for the key, which is added if need be; or NONE. */
@@ -126,7 +123,9 @@ bool old_is_ring_thread(const struct decoder *decoder, const struct record *reco
 	const char *comm = task ? names_get(decoder->config.names, task->comm) : NULL;
 	const char *name = names_get(decoder->config.names, ring);
 
-	return comm && name && !strncmp(comm, name, COMM_LEN);
+	if (!comm || !name)
+		return false;
+	return !strncmp(comm, name, strlen(comm) == SHORT_COMM_LEN ? SHORT_COMM_LEN : COMM_LEN);
 }
 
 static int decode_queue(struct decoder *decoder, const struct record *record)

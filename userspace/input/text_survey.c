@@ -1,0 +1,327 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The first pass over a text: which events it has, and where some are missing. */
+#include <errno.h>
+
+#include "input/limits.h"
+#include "input/paste.h"
+#include "input/text.h"
+#include "util/units.h"
+
+/* CPUs' clocks may be this far apart. Lines that are further out of order need sorting. */
+#define ORDER_SLACK	NSEC_PER_MSEC
+#define COUNT_MAX	(UINT64_C(1) << 46)
+
+struct cpu_lines {
+	s64 first, last;
+	u64 count;
+	bool in_gap;
+	bool late;		/* the text says that its beginning was overwritten */
+};
+
+struct survey {
+	struct text *text;
+	struct trace_info *info;
+	VEC(struct cpu_lines) cpus;	/* by number plus one, so that the unknown one is first */
+	s64 bad_since;			/* a line after this time could not be read */
+	u64 in_buffer, written;		/* from the header of tracefs's trace file */
+	u64 lost, long_lines;
+	bool has_header, from_trace_cmd, in_ticks, lost_anywhere;
+	enum line_style style;
+};
+
+/* Leaves NULL for a number beyond the limit. */
+static int survey_cpu(struct survey *survey, s64 number, struct cpu_lines **cpu)
+{
+	*cpu = NULL;
+	if (number >= LIMIT_CPUS)
+		return 0;
+	while (survey->cpus.len <= number + 1)
+		if (!vec_add(&survey->cpus))
+			return -ENOMEM;
+	*cpu = &survey->cpus.at[number + 1];
+	return 0;
+}
+
+static int survey_add_gap(struct survey *survey, s32 cpu, s64 from, s64 to, u32 types)
+{
+	struct text_gap *gap = vec_add(&survey->text->survey.gaps);
+
+	if (!gap)
+		return -ENOMEM;
+	*gap = (struct text_gap){ min(from, to), to, cpu, types };
+	return 0;
+}
+
+static int survey_lost(struct survey *survey, s64 number, u64 count)
+{
+	struct cpu_lines *cpu;
+	int err = survey_cpu(survey, number, &cpu);
+
+	survey->lost = min(survey->lost + min(count, COUNT_MAX), COUNT_MAX);
+	if (cpu && cpu->count)
+		cpu->in_gap = true;
+	else if (cpu)
+		cpu->late = true;
+	return err;
+}
+
+static int survey_entry(struct survey *survey, const struct line *line)
+{
+	struct text_event *event = text_event_of(survey->text, line);
+	struct trace_info *info = survey->info;
+	struct cpu_lines *cpu;
+	u64 count = 1;
+	int err = survey_cpu(survey, line->cpu, &cpu);
+
+	if (!cpu)
+		return err ?: diag_error(survey->text->decoder->config.diag, -EFBIG,
+					 "%s has events of CPU %d, and the limit is %d CPUs; remove those lines",
+					 survey->text->decoder->path, line->cpu, LIMIT_CPUS);
+	if (line_is_perf_loss(line)) {
+		span_number_after(line->body, " lost", &count);
+		return survey_lost(survey, line->cpu, count);
+	}
+
+	if (cpu->in_gap)
+		err = survey_add_gap(survey, line->cpu, cpu->last, line->time, EVENTS_ALL);
+	if (!err && time_known(survey->bad_since))
+		err = survey_add_gap(survey, CPU_UNKNOWN, survey->bad_since, line->time, EVENTS_ALL);
+	survey->bad_since = TIME_UNKNOWN;
+	cpu->in_gap = false;
+	cpu->first = cpu->count++ ? min(cpu->first, line->time) : line->time;
+	cpu->last = line->time;
+
+	survey->text->survey.unordered |= line->time + ORDER_SLACK < info->end;
+	info->start = survey->text->survey.entries++ ? min(info->start, line->time) : line->time;
+	info->end = max(info->end, line->time);
+	survey->in_ticks |= line->in_ticks;
+	survey->style = line->style;
+	if (event)
+		event->count++;
+	return err;
+}
+
+/* "CPU:1 [LOST 5 EVENTS]" from the kernel and "CPU:1 [5 EVENTS DROPPED]" from trace-cmd. */
+static bool parse_lost(struct span line, u64 *cpu, u64 *count)
+{
+	if (!span_eat_through(&line, "CPU:") || !span_eat_u64(&line, cpu) || *cpu >= LIMIT_CPUS ||
+	    !span_eat(&line, " ["))
+		return false;
+	span_eat(&line, "LOST ");
+	if (!span_eat_u64(&line, count))
+		*count = 1;
+	return span_find(line, "EVENTS");
+}
+
+/* Whether a line names a known event as its line would. */
+static bool looks_like_event(const struct text *text, struct span line)
+{
+	while (line.len) {
+		struct span part = span_split(&line, ':');
+		const char *start = span_end(part);
+
+		while (start > part.at && is_word(start[-1]))
+			start--;
+		part = span_between(start, span_end(part));
+		if (line.len && is_blank(line.at[0]) && !span_is(part, "print") &&
+		    text_find(text, part))
+			return true;
+	}
+	return false;
+}
+
+static void survey_bad_line(struct survey *survey)
+{
+	survey->bad_since = survey->info->end;
+}
+
+static void survey_header(struct survey *survey, struct span line)
+{
+	u64 in_buffer, written;
+
+	span_eat_blanks(&line);
+	if (!span_eat_u64(&line, &in_buffer) || !span_eat(&line, "/") ||
+	    !span_eat_u64(&line, &written))
+		return;
+	survey->has_header = true;
+	survey->in_buffer = min(survey->in_buffer + min(in_buffer, COUNT_MAX), COUNT_MAX);
+	survey->written = min(survey->written + min(written, COUNT_MAX), COUNT_MAX);
+}
+
+static int survey_other(struct survey *survey, struct span whole)
+{
+	struct span line = span_trim(paste_unquote(whole));
+	struct cpu_lines *cpu = NULL;
+	u64 number, count;
+	int err = 0;
+
+	if (!line.len || span_starts(line, "=>"))
+		return 0;
+	if (parse_lost(line, &number, &count))
+		return survey_lost(survey, number, count);
+
+	if (span_eat_through(&line, "entries-in-buffer/entries-written:")) {
+		survey_header(survey, line);
+	} else if (span_find(line, "buffer started") && span_number_after(line, "CPU", &number)) {
+		err = survey_cpu(survey, min(number, (u64)LIMIT_CPUS), &cpu);
+		if (cpu)
+			cpu->late = true;
+	} else if (span_starts(line, "Processed ") && span_find(line, " chunks!") &&
+		   span_number_after(line, " and lost", &count)) {
+		/* perf's warning, which does not say when. */
+		survey->lost_anywhere = true;
+		survey->lost = max(survey->lost, min(count, COUNT_MAX));
+	} else if (span_starts(line, "cpus=")) {
+		survey->from_trace_cmd = true;
+	} else if (looks_like_event(survey->text, line)) {
+		text_note_bad(survey->text, whole);
+		survey_bad_line(survey);
+	}
+	return err;
+}
+
+static int survey_lines(struct survey *survey)
+{
+	struct span rest = survey->text->data;
+	int err = 0;
+
+	for (u32 count = 0; !err && rest.len; count++) {
+		struct span text = text_take_line(&rest);
+		struct line line;
+
+		if (!(u16)count)
+			text_progress(survey->text, 0, rest.at);
+		if (text.len > LIMIT_LINE) {
+			survey->long_lines++;
+			survey_bad_line(survey);
+		} else if (line_parse(text, &line)) {
+			err = survey_entry(survey, &line);
+		} else {
+			err = survey_other(survey, text);
+		}
+	}
+	return err;
+}
+
+/* Whether as many jobs end as begin, which a buffer that lost its beginning would upset. */
+static bool survey_is_balanced(const struct survey *survey)
+{
+	const struct decoder *decoder = survey->text->decoder;
+	u64 counts[EVENT_TYPES] = {};
+
+	for (u32 i = 0; i < decoder->probes.len; i++)
+		if (decoder->probes.at[i].dialect == decoder->chosen[STORY_JOBS])
+			counts[decoder->probes.at[i].tracepoint->type] += survey->text->events[i].count;
+	return counts[EVENT_JOB_QUEUE] && counts[EVENT_JOB_QUEUE] == counts[EVENT_JOB_DONE] &&
+	       counts[EVENT_JOB_QUEUE] >= counts[EVENT_JOB_RUN];
+}
+
+static bool survey_shows_no_overwriting(const struct survey *survey)
+{
+	if (survey->has_header)
+		return survey->written <= survey->in_buffer &&
+		       survey->text->survey.entries + survey->text->bad_lines >= survey->in_buffer;
+	return survey->style == LINE_PERF || survey_is_balanced(survey);
+}
+
+/*
+ * A CPU whose lines begin late was either idle or overwritten. The CPUs have equal room, so one
+ * with far fewer lines than another never filled it.
+ */
+static int survey_find_starts(struct survey *survey)
+{
+	bool whole = survey_shows_no_overwriting(survey);
+	struct trace_info *info = survey->info;
+	u64 most = 0;
+	int err = 0;
+
+	vec_for_each(cpu, &survey->cpus)
+		most = max(most, cpu->count);
+	info->complete_from = info->start;
+	info->complete_until = survey->lost_anywhere ? info->start : info->end;
+	vec_for_each(cpu, &survey->cpus) {
+		s32 number = cpu - survey->cpus.at - 1;
+
+		if (cpu->in_gap && !err)
+			err = survey_add_gap(survey, number, cpu->last, info->end, EVENTS_ALL);
+		if (cpu->late || (!whole && cpu->count * 8 > most))
+			info->complete_from = max(info->complete_from,
+						  cpu->count ? cpu->first : info->end);
+	}
+	if (info->complete_from > info->start)
+		survey->text->decoder->unsure_until = info->complete_from;
+	if (survey->lost_anywhere)
+		survey->text->decoder->unsure_until = TIME_MAX;
+	return err;
+}
+
+static int survey_note_losses(struct survey *survey)
+{
+	struct decoder *decoder = survey->text->decoder;
+	u64 entries = survey->text->survey.entries + survey->text->bad_lines;
+	struct trace_loss *loss;
+
+	if (survey->long_lines)
+		decoder_damage(decoder, "%" PRIu64 " of its lines, longer than the limit of %s, are left out",
+			       survey->long_lines, units_size(LIMIT_LINE).text);
+	/* A tracefs directory can change while it is read. */
+	if (entries < survey->in_buffer && survey->written == survey->in_buffer && !decoder->is_tracefs)
+		decoder_damage(decoder, "its header counts %" PRIu64 " events and it has %" PRIu64 ", so it was cut short or filtered",
+			       survey->in_buffer, entries);
+
+	if (survey->written > survey->in_buffer)
+		survey->lost = max(survey->lost, survey->written - survey->in_buffer);
+	survey->info->lost_events = survey->lost;
+	if (!survey->lost)
+		return 0;
+	loss = vec_add(&survey->info->losses);
+	if (!loss)
+		return -ENOMEM;
+	loss->count = survey->lost;
+	loss->advice = decoder_name(decoder, span_of(survey->style == LINE_PERF ?
+						     "a larger buffer (perf record -m)" :
+						     ADVICE_LARGER_BUFFER));
+	return 0;
+}
+
+static int survey_conclude(struct survey *survey)
+{
+	struct decoder *decoder = survey->text->decoder;
+
+	if (!survey->text->survey.entries && survey->long_lines)
+		return diag_error(decoder->config.diag, -EFBIG,
+				  "%s has a line longer than %s, which is the limit, and no event; it is not a trace's text",
+				  decoder->path, units_size(LIMIT_LINE).text);
+	if (!survey->text->survey.entries && !survey->text->bad_lines && !survey->has_header &&
+	    !survey->from_trace_cmd)
+		return decoder_fail_foreign(decoder);
+
+	if (survey->style == LINE_PERF)
+		survey->info->format = "perf script text";
+	else
+		survey->info->format = survey->from_trace_cmd ? "trace-cmd text" : "tracefs text";
+	if (survey->in_ticks && survey->info->clock == NAME_UNKNOWN)
+		diag_warn(decoder->config.diag,
+			  "%s: its clock does not count time, so every time shown is really a number of ticks; record with the mono clock",
+			  decoder->path);
+
+	for (u32 i = 0; i < decoder->probes.len; i++) {
+		decoder->probes.at[i].recorded = true;
+		decoder->probes.at[i].seen = survey->text->events[i].count;
+	}
+	decoder_choose(decoder);
+	return survey_find_starts(survey) ?: survey_note_losses(survey);
+}
+
+int text_survey(struct text *text)
+{
+	struct survey survey = {
+		.text = text,
+		.info = &text->decoder->info,
+		.bad_since = TIME_UNKNOWN,
+	};
+	int err = survey_lines(&survey) ?: survey_conclude(&survey);
+
+	vec_free(&survey.cpus);
+	return err;
+}
