@@ -75,7 +75,9 @@ static void composite(const struct sim_queue *gfx, int game_link)
 	send_go(game_link);
 	buffer = receive_job(game_link);
 
-	slice_begin("composite");
+	/* Like a real one, it starts as late as it dares. */
+	sleep_ns(6 * NSEC_PER_MSEC);
+	slice_begin("compose frame");
 	output = run_for(gfx, 1200, &buffer);
 	slice_end();
 

@@ -145,13 +145,14 @@ static void bully(int parent, void *arg)
 	struct sim_queue_create high = { BIT(SIM_RING_COPY), SIM_PRIORITY_HIGH };
 	struct sim_queue queue = warm_queue(0, high);
 	struct sim_job plug = submit(&queue, (struct sim_job_args){ .flags = SIM_SUBMIT_HOLD });
+	struct sim_job_args args = { options.delay_ns / STARVING_JOBS, .no_fd = true };
 	struct sim_job last;
 
 	wait_stage(&plug, SIM_STAGE_STARTED);
 	send_go(parent);
 	receive_go(parent);
 	for (int i = 0; i < STARVING_JOBS; i++)
-		last = submit(&queue, (struct sim_job_args){ options.delay_ns, .no_fd = true });
+		last = submit(&queue, args);
 	release(&plug);
 	finish(&last);
 }
