@@ -7,6 +7,7 @@
  * allocate and print nothing, and follow only pointers that the code which
  * fired the tracepoint keeps alive.
  */
+#include <linux/hash.h>
 #include <linux/pid.h>
 #include <linux/rcupdate.h>
 #include <linux/workqueue.h>
@@ -21,10 +22,31 @@
 /* DRM counts its clients up from 1, and drivers label their own jobs down from the top. */
 #define FIRST_KERNEL_CLIENT_ID (U64_MAX - U16_MAX)
 
+#define ID_CACHE_BITS 8
+
+/*
+ * Hashing for each event would be a twentieth of what a traced job costs. No lock
+ * is needed: halves of an entry from two writers do not add up to an address.
+ */
+static struct id_entry {
+	u64 id;
+	u64 id_xor_address;
+} id_cache[1 << ID_CACHE_BITS];
+
 /* Does not read @sched, which may have been freed. */
 static u64 sched_id(const struct drm_gpu_scheduler *sched)
 {
-	return siphash_1u64((unsigned long)sched, &gpuline_id_key);
+	struct id_entry *entry = &id_cache[hash_ptr(sched, ID_CACHE_BITS)];
+	unsigned long address = (unsigned long)sched;
+	u64 id = READ_ONCE(entry->id);
+
+	if ((id ^ READ_ONCE(entry->id_xor_address)) == address)
+		return id;
+
+	id = siphash_1u64(address, &gpuline_id_key);
+	WRITE_ONCE(entry->id, id);
+	WRITE_ONCE(entry->id_xor_address, id ^ address);
+	return id;
 }
 
 static u32 sched_place(struct gpuline_place *place, const struct drm_gpu_scheduler *sched)

@@ -55,22 +55,21 @@ documented()
 notices()
 {
 	sed "$2" $events/job_done/format >"$tmp/format"
-	tap_check "$1" test "$(live "$tmp/format")" != "$(committed | grep '^job_done ')"
+	tap_check "$1" test "$(live "$tmp/format")" != "$job_done"
 }
 
 undescribed_files()
 {
-	local file
-
-	for file in /sys/kernel/gpuline/* /sys/module/gpuline/parameters/*; do
-		grep -qrE "^What:\s+$file\$" "$top/Documentation/ABI" || echo "$file"
-	done
+	printf '%s\n' /sys/kernel/gpuline/* /sys/module/gpuline/parameters/* |
+		grep -vxFf <(sed -n 's/^What:\s*//p' "$top"/Documentation/ABI/*/*)
 }
 
 modprobe gpuline || exit 1
+live=$(live $events/*/format)
+job_done=$(grep '^job_done ' <<<"$live")
 
-tap_equal "the kernel's events are those of events.abi" "$(committed)" "$(live $events/*/format)"
-tap_equal "the manual describes every field, and no other" "$(live $events/*/format)" "$(documented)"
+tap_equal "the kernel's events are those of events.abi" "$(committed)" "$live"
+tap_equal "the manual describes every field, and no other" "$live" "$(documented)"
 
 notices "a removed field would fail" '/ hw_seqno;/d'
 notices "a renamed field would fail" 's/ error;/ errno;/'

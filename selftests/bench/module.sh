@@ -1,0 +1,34 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Instructions per job that gpuline.ko adds, beside the kernel's own five
+# scheduler events in the same guest. Only the latest kernel has all five.
+
+cd "$(dirname "$0")/../.." || exit
+. selftests/lib/tap.sh
+
+selftests/vm/run -k latest --modules --icount -- \
+	selftests/stream/cost "${O:-build}/job_stream" >"$tmp/cost" || exit
+
+declare -A cost
+while read -r state instructions events; do
+	cost[$state]=$instructions
+	tap_diag "$(printf '%-9s %6d instructions per job, %+6d for %s events' "$state" \
+		"$instructions" $((instructions - cost[unloaded])) "$events")"
+done <"$tmp/cost"
+
+# within DESC LIMIT STATE DIVISOR: what STATE adds, over DIVISOR, is at most LIMIT.
+within()
+{
+	local ratio
+
+	ratio=$(awk "BEGIN { printf \"%.4f\", ${cost[$3]} / $4 - ${cost[unloaded]} / $4 }")
+	tap_check "$1: $ratio, at most $2" awk "BEGIN { exit !($ratio <= $2) }"
+}
+
+peer=$((cost[kernel] - cost[unloaded]))
+within "loaded and off, over the untraced job" 0.005 off "${cost[unloaded]}"
+within "the job events, over the kernel's" 1.15 jobs $peer
+within "the job and ring events, over the kernel's" 1.15 all $peer
+
+tap_done
