@@ -28,21 +28,28 @@
 				.old_name = "drm_sched_job_wait_dep"
 
 #ifdef HAVE_ASSIGN_STR_ONE_ARG
-#define compat_assign_str(field, src)	__assign_str(field)
+#define compat_assign_str(field, ...)	__assign_str(field)
 #else
-#define compat_assign_str(field, src)	__assign_str(field, src)
+#define compat_assign_str(field, ...)	__assign_str(field, __VA_ARGS__)
 #endif
 
-/* A scheduler that counts jobs is one where every job costs one credit. */
 #ifdef HAVE_SCHED_CREDITS
-#define compat_job_credits(job)			((job)->credits)
 #define compat_sched_credit_limit(sched)	((sched)->credit_limit)
 #define compat_sched_credit_count(sched)	atomic_read(&(sched)->credit_count)
 #else
-#define compat_job_credits(job)			1
 #define compat_sched_credit_limit(sched)	((sched)->hw_submission_limit)
 #define compat_sched_credit_count(sched)	atomic_read(&(sched)->hw_rq_count)
 #endif
+
+/* A scheduler that counts jobs is one where every job costs one credit. */
+static inline u32 compat_job_credits(const struct drm_sched_job *job)
+{
+#ifdef HAVE_SCHED_CREDITS
+	return job->credits;
+#else
+	return 1;
+#endif
+}
 
 /* Return: whether the kernel records a job's client, and so whether @id was set. */
 static inline bool compat_job_client_id(const struct drm_sched_job *job, u64 *id)

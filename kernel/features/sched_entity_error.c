@@ -2,4 +2,4 @@
 /* The scheduler acts on the errors of its fences. */
 #include <drm/gpu_scheduler.h>
 
-const size_t feature = sizeof(&drm_sched_entity_error);
+const void *feature = drm_sched_entity_error;

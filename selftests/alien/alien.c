@@ -16,8 +16,6 @@ struct drm_sched_job {
 };
 
 /* Under the real name, modpost and depmod would link the test GPU to this module. */
-void alien_sched_push_job(struct drm_sched_job *job);
-
 void alien_sched_push_job(struct drm_sched_job *job)
 {
 	trace_drm_sched_job_queue(job, job);

@@ -46,7 +46,7 @@ static uint32_t submit(struct stream *stream)
 		.out.handle = stream->syncobjs[n % RINGS],
 	};
 
-	must(sim_ioctl(stream->dev.fd, SIM_IOCTL_SUBMIT, &args), "submit a job");
+	must(sim_ioctl(stream->dev.fd, SIM_IOCTL_SUBMIT, &args), "queue a job");
 	return args.id;
 }
 
@@ -70,6 +70,7 @@ static double now(void)
 int main(int argc, char **argv)
 {
 	unsigned long batches = argc == 2 ? strtoul(argv[1], NULL, 10) / BATCH : 0;
+	const struct sched_param param = { .sched_priority = 10 };
 	struct stream stream = {};
 	double start;
 
@@ -84,7 +85,7 @@ int main(int argc, char **argv)
 	}
 
 	/* Nothing preempts a batch, so every run does the same work in the same order. */
-	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 10 }))
+	if (sched_setscheduler(0, SCHED_FIFO, &param))
 		must(-errno, "become a real-time task");
 
 	run_batch(&stream);
