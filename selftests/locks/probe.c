@@ -3,7 +3,6 @@
  * Probes of our own on the kernel's tracepoints. They give the waits of the scene
  * semaphore_timeout known lengths, and use the stack helper as any module would.
  */
-#include <linux/delay.h>
 #include <linux/gpuline_stack.h>
 #include <linux/module.h>
 #include <linux/poison.h>
@@ -25,6 +24,15 @@ u64 locks_stretched_ns;
 /* The helper's answer for the first of them. */
 unsigned long locks_helper_caller;
 
+/* udelay() can be far off in an emulator. The bound is for a clock that needs interrupts. */
+static void spin_until(u64 end)
+{
+	unsigned int spins = 1000000;
+
+	while (ktime_get_mono_fast_ns() < end && --spins)
+		;
+}
+
 static notrace void begin_probe(void *data, void *lock, unsigned int flags)
 {
 	const struct gpuline_stack_origin origin = GPULINE_STACK_ORIGIN();
@@ -35,7 +43,7 @@ static notrace void begin_probe(void *data, void *lock, unsigned int flags)
 	began = ktime_get_mono_fast_ns();
 	if (!locks_helper_caller)
 		stack_save(&locks_helper_caller, 1, &origin);
-	udelay(get_random_u32() % (max_stretch_us + 1));
+	spin_until(began + get_random_u32() % (max_stretch_us * NSEC_PER_USEC));
 }
 
 static notrace void end_probe(void *data, void *lock, int ret)

@@ -128,7 +128,7 @@ struct dialect {
 extern const struct dialect *const dialects[];
 
 extern const struct dialect dialect_gpuline, dialect_sched, dialect_sched_old, dialect_amdgpu;
-extern const struct dialect dialect_gpuline_locks;
+extern const struct dialect dialect_gpuline_locks, dialect_contention;
 extern const struct dialect dialect_fences, dialect_vblanks, dialect_cpu, dialect_markers;
 
 #endif

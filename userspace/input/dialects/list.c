@@ -7,6 +7,7 @@ const struct dialect *const dialects[] = {
 	&dialect_sched_old,
 	&dialect_amdgpu,
 	&dialect_gpuline_locks,
+	&dialect_contention,
 	&dialect_fences,
 	&dialect_vblanks,
 	&dialect_cpu,

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0
+/* gpuline locks: who waits for the kernel's locks, in a trace or on the running kernel. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "cmd/cmd.h"
+#include "cmd/feed.h"
+#include "output/locks.h"
+
+/* Percentiles need every wait; this many take about half a gigabyte. */
+#define MAX_LIVE_WAITS	4000000
+
+struct request {
+	const char *input;
+	struct lock_query query;
+	enum format format;
+	bool folded;
+	bool live;
+	s64 duration;
+	char **command;
+};
+
+static int index_of(const char * const *names, const char *name)
+{
+	for (int i = 0; names[i]; i++)
+		if (!strcmp(names[i], name))
+			return i;
+	return -1;
+}
+
+static const char *opt_key(const char *arg, void *value)
+{
+	int index = index_of(lock_key_names, arg);
+
+	*(enum lock_key *)value = index;
+	return index < 0 ? "caller, stack, lock, task or owner" : NULL;
+}
+
+static const char *opt_order(const char *arg, void *value)
+{
+	int index = index_of(lock_figure_names, arg);
+
+	*(enum lock_figure *)value = index;
+	return index < 0 ? "total, count, max, mean, p50 or p99" : NULL;
+}
+
+static const char *opt_types(const char *arg, void *value)
+{
+	if (!lock_types_valid(arg))
+		return "a list of spinlock, rwlock, mutex, rwsem, percpu-rwsem, rtmutex, rt-rwlock and semaphore, with :R or :W for one side";
+	return opt_string(arg, value);
+}
+
+static const char *opt_cpus(const char *arg, void *value)
+{
+	return lock_cpus_valid(arg) ? opt_string(arg, value) : "a list such as 0,2-3";
+}
+
+static void check_request(const struct request *request, bool named_input)
+{
+	if (request->folded && request->format != FORMAT_TEXT)
+		options_fail("--folded excludes --json and --csv");
+	if (request->query.filter.spinning && request->query.filter.sleeping)
+		options_fail("--spinning and --sleeping exclude each other");
+	if (request->live && named_input)
+		options_fail("--live reads no file, such as '%s'; a command goes after '--'",
+			     request->input);
+	if (!request->live && request->duration)
+		options_fail("--duration needs --live; to cut a trace use --from and --to");
+	if (!request->live && *request->command)
+		options_fail("locks reads one file, and runs '%s' only with --live",
+			     *request->command);
+}
+
+/* Whether @word is one of the arguments, and not a default. */
+static bool was_typed(const char *word, int argc, char **argv)
+{
+	for (int i = 1; i < argc; i++)
+		if (word >= argv[i] && word <= argv[i] + strlen(argv[i]))
+			return true;
+	return false;
+}
+
+static void parse(struct request *request, int argc, char **argv)
+{
+	struct lock_query *query = &request->query;
+	struct lock_filter *filter = &query->filter;
+	s32 top = 0;
+	const struct opt options[] = {
+		{ 0, "live", NULL, "watch the running kernel, until COMMAND ends or Ctrl-C",
+		  opt_true, &request->live },
+		{ 'd', "duration", "TIME", "with --live, stop after this long", opt_duration,
+		  &request->duration },
+		{ 'b', "by", "KEY", "a row for each caller (default), stack, lock, task or owner",
+		  opt_key, &query->key },
+		{ 's', "sort", "FIGURE", "by total (default), count, max, mean, p50 or p99",
+		  opt_order, &query->order },
+		{ 'n', "top", "N", "only the first N rows", opt_int, &top },
+		{ 0, "exact", NULL, "no estimates: leave samples out or, live, record every wait",
+		  opt_true, &filter->exact },
+		{ 0, "pending", NULL, "add up the waits that were still open instead", opt_true,
+		  &query->pending },
+		{ 0, "folded", NULL, "print folded stacks, for a flame graph", opt_true,
+		  &request->folded },
+		{ 't', "type", "LIST", "only these kinds of lock, such as mutex,rwsem:W", opt_types,
+		  &filter->types },
+		{ 0, "caller", "NAME", "only this caller; names may be shell patterns", opt_string,
+		  &filter->caller },
+		{ 0, "lock", "NAME", "only this lock, by symbol or address", opt_string,
+		  &filter->lock },
+		{ 0, "cpu", "LIST", "only waits that ended on these CPUs, such as 0,2-3", opt_cpus,
+		  &filter->cpus },
+		{ 0, "min-wait", "TIME", "only waits at least this long", opt_duration,
+		  &filter->min_wait },
+		{ 0, "spinning", NULL, "only waits that did not sleep", opt_true, &filter->spinning },
+		{ 0, "sleeping", NULL, "only waits that slept", opt_true, &filter->sleeping },
+		{}
+	};
+	const struct usage usage = {
+		.synopsis = "[OPTION...] [FILE | --live [-- COMMAND...]]",
+		.description = "Add up the time spent waiting for the kernel's locks.",
+		.options = options,
+		.input = &request->input,
+		.filter = &filter->common,
+		.no_ring_filter = true,
+		.format = &request->format,
+		.runs_command = true,
+	};
+
+	request->command = options_parse(argc, argv, &usage);
+	check_request(request, was_typed(request->input, argc, argv));
+	query->top = top;
+	if (request->folded)
+		query->key = LOCK_BY_FUNCTIONS;
+}
+
+static void warn_of_gaps(const struct request *request, const struct lock_summary *summary,
+			 struct trace *trace)
+{
+	const struct model *model = trace->model;
+	u32 sampled = 0, owners = 0, pending = 0, count = model->locks.waits.len;
+
+	vec_for_each(wait, &model->locks.waits) {
+		sampled += !!(wait->flags & GPULINE_LOCK_SAMPLED);
+		owners += wait->owner != NONE;
+		pending += wait->pending;
+	}
+
+	if (model->info->lock_drops)
+		diag_warn(&trace->diag,
+			  "%" PRIu64 " lock wait%s went unrecorded: too many were open at once for the module to follow",
+			  model->info->lock_drops, plural(model->info->lock_drops));
+	if (sampled && request->query.filter.exact)
+		diag_warn(&trace->diag,
+			  "--exact left out %u sampled wait%s, shorter than the threshold; to record every wait set the module's lock_threshold_ns to 0",
+			  sampled, plural(sampled));
+	if (count && !owners && request->query.key == LOCK_BY_OWNER)
+		diag_warn(&trace->diag,
+			  "no wait has a known owner: that takes the gpuline module, and a mutex, rtmutex or write-locked rwsem");
+	if (!summary->rows.len && (request->query.pending ? pending : count - pending))
+		diag_warn(&trace->diag, "no lock wait matches the filter; try without one");
+	if (summary->pending.len && !request->query.pending &&
+	    (request->folded || request->format == FORMAT_CSV))
+		diag_warn(&trace->diag, "%u more had not ended when the trace did; see --pending",
+			  summary->pending.len);
+}
+
+static int report(const struct request *request, struct trace *trace)
+{
+	const struct lock_query *query = &request->query;
+	struct lock_summary summary = {};
+	int err = lock_summary_build(&summary, trace->model, query);
+
+	if (!err) {
+		warn_of_gaps(request, &summary, trace);
+		if (request->folded)
+			locks_write_folded(&summary, trace->model, stdout);
+		else
+			err = locks_write(&summary, trace->model, query->key, request->format,
+					  &trace->diag, stdout);
+	}
+	lock_summary_free(&summary);
+	return err;
+}
+
+static int from_file(const struct request *request)
+{
+	struct trace trace = {};
+	int err = trace_load(&trace, request->input, EVENTS_LOCKS);
+
+	if (!err && !trace.model->locks.waits.len)
+		err = diag_error(&trace.diag, -ENODATA,
+				 "%s has no lock waits: either nothing waited, or it was not recorded with 'gpuline record' or 'trace-cmd record -e gpuline'",
+				 trace_title(request->input));
+	return trace_finish(&trace, err ?: report(request, &trace));
+}
+
+static int watch(struct feed *feed, struct trace *trace)
+{
+	int err;
+
+	while ((err = feed_step(feed, -1)) > 0) {
+		cmd_warn(&trace->diag);
+		if (trace->model->locks.waits.len < MAX_LIVE_WAITS)
+			continue;
+		recorder_stop(feed_recorder(feed), "too many lock waits to keep in memory");
+		diag_warn(&trace->diag,
+			  "stopped early, at %d lock waits; a higher lock_threshold_ns records fewer",
+			  MAX_LIVE_WAITS);
+	}
+	return err;
+}
+
+static int from_kernel(const struct request *request)
+{
+	const struct record_config config = {
+		.groups = RECORD_LOCKS,
+		.stock_locks = true,
+		.exact_locks = request->query.filter.exact,
+		.command = *request->command ? request->command : NULL,
+		.duration = request->duration,
+	};
+	struct trace trace = {};
+	struct feed *feed = NULL;
+	int err, status;
+
+	err = trace_begin(&trace) ?: feed_open(&feed, &config, trace.names, EVENTS_LOCKS,
+					       model_sink(trace.model), &trace.diag);
+	if (!err && !config.command && !config.duration && isatty(STDERR_FILENO))
+		fputs("gpuline: watching lock waits; press Ctrl-C for the report\n", stderr);
+	err = feed_finish(feed, err ?: watch(feed, &trace));
+	if (!err) {
+		model_settle(trace.model, feed_info(feed));
+		err = names_failed(trace.names) ? -ENOMEM : report(request, &trace);
+	}
+
+	status = err ? 0 : recorder_status(feed_recorder(feed))->exit_status;
+	feed_close(feed);
+	return trace_finish(&trace, err) ?: status;
+}
+
+int cmd_locks(int argc, char **argv)
+{
+	struct request request = { .query.filter = LOCK_FILTER_ALL };
+
+	parse(&request, argc, argv);
+	return request.live ? from_kernel(&request) : from_file(&request);
+}

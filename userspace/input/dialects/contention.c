@@ -1,0 +1,372 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The kernel's own lock events: pairs each begin with its end, and finds the caller in its stack. */
+#include <errno.h>
+#include <linux/gpuline.h>
+
+#include "../kernel/stack_rule.h"
+#include "input/decoder.h"
+
+/* Twice what four contexts with two locks each can nest. Older waits have lost their end. */
+#define MAX_NESTING	16
+/* How many frames of the tracer may come ahead of the locking code. */
+#define MAX_TRACER_FRAMES 12
+
+/* The kernel's LCB_F_* in order. Their values are those of GPULINE_LOCK_*. */
+static const char * const kind_words[] = { "SPIN", "READ", "WRITE", "RT", "PERCPU", "MUTEX" };
+
+struct open_wait {
+	u64 lock;
+	u32 name;
+	u32 flags;
+	s64 from;
+	s32 cpu;
+	enum irq_context context;
+	bool saw_stack;
+	VEC(struct stack_frame) stack;
+};
+
+/* A thread or a CPU's idle task, with the interrupts that came upon it; innermost wait last. */
+struct waiter {
+	s32 pid;
+	VEC(struct open_wait) waits;
+};
+
+struct section {
+	u64 start, end;
+};
+
+struct contention {
+	VEC(struct waiter) waiters;
+	struct map waiter_map;
+	bool sections_known;
+	struct section kernel_text, sched_text, lock_text;
+	u64 ended, stacks, callers;
+};
+
+static struct contention *state_of(const struct decoder *decoder)
+{
+	return decoder_state(decoder, &dialect_contention);
+}
+
+static struct section find_section(struct symbols *symbols, const char *start, const char *end)
+{
+	struct section section = { symbols_address(symbols, start), symbols_address(symbols, end) };
+
+	return section.start ? section : (struct section){};
+}
+
+static void find_sections(struct contention *state, struct symbols *symbols)
+{
+	state->sections_known = true;
+	state->kernel_text = find_section(symbols, "_stext", "_etext");
+	state->sched_text = find_section(symbols, "__sched_text_start", "__sched_text_end");
+	state->lock_text = find_section(symbols, "__lock_text_start", "__lock_text_end");
+}
+
+/* A return address can be just past its function. */
+static bool returns_into(struct section section, u64 address)
+{
+	return address > section.start && address <= section.end;
+}
+
+static u64 address_of(const struct record *record, u32 frame)
+{
+	return record->addresses ? record->addresses[frame] : 0;
+}
+
+static bool in_lock_section(const struct contention *state, u64 address)
+{
+	return returns_into(state->sched_text, address) || returns_into(state->lock_text, address);
+}
+
+static bool is_plumbing(const struct decoder *decoder, const struct record *record, u32 frame)
+{
+	const struct contention *state = state_of(decoder);
+	const char *name = names_get(decoder->config.names, record->stack[frame].function);
+	u64 address = address_of(record, frame);
+
+	if (in_lock_section(state, address))
+		return true;
+	if (address && state->kernel_text.end && !returns_into(state->kernel_text, address))
+		return false;
+	return name && stack_rule_skips(name);
+}
+
+/* The index of the caller's frame; the stack's depth if it cannot be told. */
+static u32 find_caller(const struct decoder *decoder, const struct record *record)
+{
+	u32 frame = 0;
+
+	for (; frame < record->depth && !is_plumbing(decoder, record, frame); frame++)
+		if (frame == MAX_TRACER_FRAMES)
+			return record->depth;
+
+	for (u32 near = frame; near < min(frame + STACK_RULE_REACH, record->depth); near++)
+		if (in_lock_section(state_of(decoder), address_of(record, near))) {
+			frame = near;
+			break;
+		}
+
+	while (frame < record->depth && is_plumbing(decoder, record, frame))
+		frame++;
+	return frame;
+}
+
+static u64 idle_cpu(const struct record *record)
+{
+	return record->pid > 0 ? 0 : (u32)record->cpu;
+}
+
+static struct waiter *waiter_find(const struct contention *state, const struct record *record)
+{
+	u32 index = map_get(&state->waiter_map, (u32)record->pid, idle_cpu(record));
+
+	return index == NONE ? NULL : &state->waiters.at[index];
+}
+
+static struct waiter *waiter_get(struct contention *state, const struct record *record)
+{
+	struct waiter *waiter = waiter_find(state, record);
+
+	if (waiter)
+		return waiter;
+	waiter = vec_add(&state->waiters);
+	if (!waiter ||
+	    map_set(&state->waiter_map, (u32)record->pid, idle_cpu(record), state->waiters.len - 1))
+		return NULL;
+	waiter->pid = record->pid;
+	return waiter;
+}
+
+static void waiter_truncate(struct waiter *waiter, u32 count)
+{
+	while (waiter->waits.len > count)
+		vec_free(&waiter->waits.at[--waiter->waits.len].stack);
+}
+
+/* The innermost, because a sleeping lock can share its address with its own spinlock. */
+static u32 waiter_search(const struct waiter *waiter, const struct record *record)
+{
+	for (u32 i = waiter->waits.len; i--;) {
+		const struct open_wait *wait = &waiter->waits.at[i];
+
+		if (wait->lock == record->value[F_POINTER] && wait->context == record->context)
+			return i;
+	}
+	return NONE;
+}
+
+static u32 kernel_flags(const struct record *record)
+{
+	struct span text = record->text;
+	u32 flags = 0;
+
+	if (!record->is_text)
+		return record_get(record, F_WORD) & (BIT(ARRAY_SIZE(kind_words)) - 1);
+	while (record_has(record, F_WORD) && text.len) {
+		struct span word = span_split(&text, '|');
+
+		for (u32 i = 0; i < ARRAY_SIZE(kind_words); i++)
+			if (span_is(word, kind_words[i]))
+				flags |= BIT(i);
+	}
+	return flags;
+}
+
+static int decode_begin(struct decoder *decoder, const struct record *record)
+{
+	struct waiter *waiter = waiter_get(state_of(decoder), record);
+	u32 flags = kernel_flags(record), index;
+	u32 kind = flags & GPULINE_LOCK_MUTEX ? GPULINE_LOCK_MUTEX : flags;
+	/* All that the kernel says is which path the waiter took. */
+	u32 slept = flags & GPULINE_LOCK_SPIN ? 0 : GPULINE_LOCK_SLEPT;
+	struct open_wait *wait;
+
+	if (!waiter)
+		return -ENOMEM;
+
+	index = waiter_search(waiter, record);
+	if (index != NONE && (u8)waiter->waits.at[index].flags == kind) {
+		/* A mutex begins again when it turns to sleeping; any other lost its end. */
+		waiter_truncate(waiter, index + (kind == GPULINE_LOCK_MUTEX));
+		if (kind == GPULINE_LOCK_MUTEX) {
+			waiter->waits.at[index].flags |= slept;
+			return 0;
+		}
+	}
+	if (waiter->waits.len == MAX_NESTING)
+		waiter_truncate(waiter, 0);
+
+	wait = vec_add(&waiter->waits);
+	if (!wait)
+		return -ENOMEM;
+	wait->lock = record->value[F_POINTER];
+	wait->name = record->is_text ? NAME_UNKNOWN :
+				       symbols_variable(&decoder->symbols, wait->lock);
+	wait->flags = kind | slept | (record->context == CONTEXT_TASK ? 0 : GPULINE_LOCK_IRQ);
+	wait->context = record->context;
+	wait->from = record->time;
+	wait->cpu = record->cpu;
+	return 0;
+}
+
+/* The first stack after a begin, from the same context, is that of the wait. */
+static int decode_stack(struct decoder *decoder, const struct record *record)
+{
+	struct contention *state = state_of(decoder);
+	struct waiter *waiter = waiter_find(state, record);
+	struct open_wait *wait;
+	u32 caller, depth;
+
+	if (!waiter || !waiter->waits.len)
+		return 0;
+	wait = &waiter->waits.at[waiter->waits.len - 1];
+	if (wait->saw_stack || wait->context != record->context)
+		return 0;
+	wait->saw_stack = true;
+	state->stacks++;
+
+	if (!state->sections_known)
+		find_sections(state, &decoder->symbols);
+	caller = find_caller(decoder, record);
+	depth = record->depth - caller;
+	if (!depth)
+		return 0;
+
+	if (!vec_reserve(&wait->stack, depth))
+		return -ENOMEM;
+	memcpy(wait->stack.at, record->stack + caller, depth * sizeof(*record->stack));
+	wait->stack.len = depth;
+	state->callers++;
+	return 0;
+}
+
+/* Completes @event, which has its type, time and result, and sends it. */
+static int send_wait(struct decoder *decoder, const struct waiter *waiter, u32 index,
+		     struct event *event)
+{
+	const struct open_wait *wait = &waiter->waits.at[index];
+	struct event_lock *lock = &event->lock;
+
+	event->pid = waiter->pid;
+	event->in_irq = wait->flags & GPULINE_LOCK_IRQ;
+	lock->lock = wait->lock;
+	lock->name = wait->name;
+	lock->flags = wait->flags | GPULINE_LOCK_NO_OWNER | (index ? GPULINE_LOCK_NESTED : 0);
+	lock->owner_pid = PID_UNKNOWN;
+	lock->wait_ns = time_between(wait->from, event->time);
+	lock->weight_ns = lock->wait_ns;
+	lock->depth = wait->stack.len;
+	lock->stack = wait->stack.at;
+	if (lock->depth)
+		lock->caller = lock->stack[0];
+	else
+		lock->flags |= GPULINE_LOCK_NO_STACK;
+	return decoder_send(decoder, event);
+}
+
+static int decode_end(struct decoder *decoder, const struct record *record)
+{
+	struct contention *state = state_of(decoder);
+	struct waiter *waiter = waiter_find(state, record);
+	u32 index = waiter ? waiter_search(waiter, record) : NONE;
+	struct event event = {};
+	int err;
+
+	/* It began before the trace did, so its length is unknown. */
+	if (index == NONE)
+		return 0;
+
+	event_init(&event, EVENT_LOCK_WAIT, record);
+	event.lock.ret = (s32)record->value[F_ERROR];
+	err = send_wait(decoder, waiter, index, &event);
+	waiter_truncate(waiter, index);
+	state->ended++;
+	return err;
+}
+
+static void contention_release(void *data)
+{
+	struct contention *state = data;
+
+	vec_for_each(waiter, &state->waiters) {
+		waiter_truncate(waiter, 0);
+		vec_free(&waiter->waits);
+	}
+	vec_free(&state->waiters);
+	map_free(&state->waiter_map);
+}
+
+/* A sleeper can end on any CPU, so the end of any open wait may have been lost. */
+static void contention_lost(struct decoder *decoder, s32 cpu)
+{
+	contention_release(state_of(decoder));
+}
+
+static void explain_missing_callers(struct decoder *decoder)
+{
+	const struct contention *state = state_of(decoder);
+
+	if (state->ended && !state->stacks)
+		diag_warn(decoder->config.diag,
+			  "%s has lock waits without stacks, so their callers are unknown; load the gpuline module, or record with 'trace-cmd record -e lock:contention_begin -R stacktrace -e lock:contention_end'",
+			  decoder->path);
+	else if (state->stacks && !state->callers)
+		diag_warn(decoder->config.diag,
+			  "no stack in %s names a locking function, so the callers are unknown; that takes the kernel's symbols",
+			  decoder->path);
+}
+
+static int contention_finish(struct decoder *decoder)
+{
+	struct contention *state = state_of(decoder);
+	int err = 0;
+
+	explain_missing_callers(decoder);
+	/* Without contention_end every wait would seem to be open. */
+	if (!state->ended && state->waiters.len)
+		diag_warn(decoder->config.diag,
+			  "no lock wait in %s is seen to end; check that lock:contention_end was recorded too",
+			  decoder->path);
+
+	vec_for_each(waiter, &state->waiters)
+		for (u32 i = 0; i < waiter->waits.len && !err; i++) {
+			struct event event = {
+				.type = EVENT_LOCK_PENDING,
+				.time = max(decoder->info.end, waiter->waits.at[i].from),
+				.cpu = waiter->waits.at[i].cpu,
+			};
+
+			err = send_wait(decoder, waiter, i, &event);
+		}
+	return err;
+}
+
+static const struct tracepoint tracepoints[] = {
+	{
+		"lock", "contention_begin", decode_begin, EVENT_LOCK_WAIT,
+		.fields = { [F_POINTER] = "lock_addr", [F_WORD] = "flags" },
+		.patterns = { "{lock_addr} (flags={flags})" },
+	}, {
+		"lock", "contention_end", decode_end, EVENT_LOCK_WAIT,
+		.fields = { [F_POINTER] = "lock_addr", [F_ERROR] = "ret" },
+		.patterns = { "{lock_addr} (ret={ret})" },
+	}, {
+		"ftrace", "kernel_stack", decode_stack, EVENT_LOCK_WAIT, .incidental = true,
+		.fields = { [F_STACK] = "caller" },
+	},
+	{}
+};
+
+const struct dialect dialect_contention = {
+	.key = "contention",
+	.title = "the kernel's lock events",
+	.lacks = "lock owners",
+	.advice = "load the gpuline module",
+	.story = STORY_LOCKS,
+	.tracepoints = tracepoints,
+	.state_size = sizeof(struct contention),
+	.lost = contention_lost,
+	.finish = contention_finish,
+	.release = contention_release,
+};
