@@ -110,13 +110,20 @@ void fence_wait_ended(struct model *model, const struct event *event)
 	task->open_wait = NONE;
 }
 
+static bool fence_is_pending(const struct model *model, const struct fence *fence)
+{
+	return fence->job != NONE && model->jobs.at[fence->job].flags & JOB_OPEN;
+}
+
+/* With no end of any wait in the trace, it takes an unfinished job to show that one goes on. */
 void fence_waits_settle(struct model *model)
 {
 	for (u32 i = 0; i < model->fence_waits.len; i++) {
 		struct fence_wait *wait = &model->fence_waits.at[i];
 
 		wait->open = model->tasks.at[wait->task].open_wait == i &&
-			     model->types & BIT(EVENT_FENCE_WAIT_END) &&
+			     (model->types & BIT(EVENT_FENCE_WAIT_END) ||
+			      fence_is_pending(model, &model->fences.at[wait->fence])) &&
 			     !model_has_gap(model, GAP_JOBS, wait->from, model->end);
 	}
 }

@@ -102,8 +102,8 @@ void model_settle(struct model *model, const struct trace_info *info)
 
 	gaps_settle(model);
 	tasks_settle(model);
-	fence_waits_settle(model);
 	jobs_settle_ends(model);
+	fence_waits_settle(model);
 	timeouts_settle(model);
 	rings_settle(model);
 	vec_for_each(job, &model->jobs)

@@ -1,0 +1,90 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The command line that all commands share, and report, jobs and timeline on the demo's trace.
+
+# shellcheck source=selftests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+
+xz -dc selftests/demo/demo.dat.xz >"$tmp/trace.dat"
+cd "$tmp" || exit 1
+
+# refused DESC STATUS PATTERN ARG...: nothing on standard output, and one line that matches.
+refused()
+{
+	local status=0
+
+	"$GPULINE" "${@:4}" >out 2>err || status=$?
+	tap_equal "$1" "$2 0 1 1" "$status $(wc -c <out) $(wc -l <err) $(grep -c -e "$3" err)"
+}
+
+refused "an unknown command" 2 "no command 'frob'" frob
+refused "an unknown option" 2 "no option '--frob'; see 'gpuline jobs --help'" jobs --frob
+refused "a missing value" 2 "--from needs a value" jobs --from
+refused "a bad time" 2 "--from takes a time.*'soon'" jobs --from soon
+refused "a range that runs backwards" 2 "later than --to" report --from 2 --to 1
+refused "two formats" 2 "exclude each other" report --json --csv
+refused "two files" 2 "does not expect 'b'" report a b
+refused "an unknown state" 2 "--state takes some of" jobs --state done,lost
+refused "an unknown suffix" 2 "ends in .html or .pftrace" timeline -o x.png
+refused "a missing file" 1 "absent.dat" report absent.dat
+refused "a directory that does not exist" 1 "cannot write no/x.html" timeline -o no/x.html
+"$GPULINE" jobs >/dev/full 2>err
+tap_equal "a full disk" "1 1" "$? $(grep -c 'cannot write to standard output' err)"
+
+"$GPULINE" jobs --json >jobs.json
+"$GPULINE" report --json >report.json
+count=$(jq '.jobs | length' jobs.json)
+
+tap_check "the trace has jobs to test with" test "$count" -gt 100
+tap_check "-i, an operand, standard input and the default read the same" \
+	cmp <(cat jobs.json jobs.json jobs.json) \
+	<("$GPULINE" jobs --json -i trace.dat; "$GPULINE" jobs trace.dat --json
+	  "$GPULINE" jobs --json - <trace.dat)
+tap_equal "text, CSV and the report have as many jobs" "$((count + 1)) $((count + 1)) $count" \
+	"$("$GPULINE" jobs | wc -l) $("$GPULINE" jobs --csv | wc -l) $(jq .jobs report.json)"
+tap_equal "CSV has the keys of the JSON" "$(jq -r '.jobs[0] | keys_unsorted | join(",")' jobs.json)" \
+	"$("$GPULINE" jobs --csv | sed -n 1p)"
+tap_equal "the report's CSV has its rings and clients" \
+	"$(jq '1 + (.rings + .clients | length)' report.json)" "$("$GPULINE" report --csv | wc -l)"
+tap_check "phases add up to the latency" jq -e '[.jobs[] | select(.ready_ns and .execution_ns)] |
+	length > 100 and
+	all(.dependency_ns + .scheduler_ns + .hw_queue_ns + .execution_ns == .latency_ns)' jobs.json
+tap_equal "busy time is the sum of execution" "$(jq '[.jobs[].execution_ns] | add' jobs.json)" \
+	"$(jq '[.rings[].busy_ns] | add' report.json)"
+
+# picks DESC JQ-CONDITION OPTION...
+picks()
+{
+	local expected
+
+	expected=$(jq -c --argjson t "$(jq .start_ns report.json)" \
+		"[.jobs[] | select($2) | .fence]" jobs.json)
+	[ "$expected" != "[]" ] || expected="at least one job"
+	tap_equal "$1" "$expected" "$("$GPULINE" jobs --json "${@:3}" | jq -c '[.jobs[].fence]')"
+}
+
+pid=$(jq '.jobs[-1].pid' jobs.json)
+picks "--comm" '.comm == "blender"' --comm 'blend*'
+picks "--pid" ".pid == $pid" --pid "$pid"
+picks "--dev and --ring" '.dev == "gpuline_sim.1" and .ring == "gfx"' --dev '*.1' --ring gfx
+# shellcheck disable=SC2016
+picks "--from and --to" '.done_ns >= $t + 6e8 and .queued_ns <= $t + 1e9' --from 600ms --to 1
+tap_equal "--sort and --top" "$(jq -c '[.jobs[].latency_ns] | sort | reverse[:3]' jobs.json)" \
+	"$("$GPULINE" jobs --json -s latency -n 3 | jq -c '[.jobs[].latency_ns]')"
+tap_check "a filter that leaves nothing says so" \
+	jq -e '.jobs == [] and (.warnings[0] | test("matches the filter"))' \
+	<("$GPULINE" jobs --json --comm nobody 2>/dev/null)
+
+for width in 40 80 200; do
+	COLUMNS=$width "$GPULINE" timeline >"timeline.$width"
+	tap_equal "the timeline's lanes fill $width columns" "$width" \
+		"$(sed '/^$/,$d' "timeline.$width" | wc -L)"
+done
+tap_equal "it has a lane for each ring and a row for each client" \
+	"$(jq '2 + (.rings + .clients | length)' report.json)" "$(sed '/^$/,$d' timeline.200 | wc -l)"
+tap_check "it shows the hog executing" grep -q '^  B blender .*##' timeline.200
+tap_check "and the compositor waiting" grep -q '^  C compositor .*--' timeline.200
+tap_equal "there is no colour off a terminal" 0 "$(grep -c $'\e' timeline.200)"
+
+tap_done

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
+#include "cmd/cmd.h"
+#include "cmd/feed.h"
+#include "output/screen.h"
+#include "output/top.h"
+
+#define LEAST_DELAY	(100 * NSEC_PER_MSEC)
+
+struct top {
+	struct record_config config;
+	struct filter filter;
+	s32 iterations;		/* left; 0 for no limit */
+	bool locks;
+	bool plain;
+
+	struct trace trace;
+	struct feed *feed;
+	struct screen *screen;
+	struct top_view view;
+	char *text;		/* the last view, to draw again at another size */
+};
+
+static int render(struct top *top)
+{
+	size_t len;
+	FILE *out;
+
+	free(top->text);
+	top->text = NULL;
+	out = open_memstream(&top->text, &len);
+	if (!out)
+		return -ENOMEM;
+	top_write(&top->view, top->screen ? screen_height(top->screen) : 0, out);
+	return fclose(out) ? -ENOMEM : 0;
+}
+
+/* Sums up what happened since the last call, and forgets it. */
+static int take_interval(struct top *top)
+{
+	struct model *model = top->trace.model;
+	struct lock_query query = { .filter.common = top->filter };
+	struct lock_summary locks = {};
+	struct summary summary;
+	int err;
+
+	model_settle(model, feed_info(top->feed));
+	err = summary_make(&summary, model, &top->filter) ?:
+	      lock_summary_build(&locks, model, &query);
+	if (!err) {
+		top->view.summary = &summary;
+		top->view.locks = &locks;
+		top->view.jobs_ended += tally_ended(&summary.all);
+		top->view.errors += summary.all.errors;
+		top->view.hangs += summary.all.hangs;
+		err = render(top);
+	}
+	lock_summary_free(&locks);
+	summary_free(&summary);
+	top->filter.from = model->end - model->start;
+	return err ?: model_retire(model, model->end + 1);
+}
+
+static void show(struct top *top, bool is_new)
+{
+	const struct diag *diag = &top->trace.diag;
+
+	if (top->screen) {
+		screen_show(top->screen, top->text ?: "gpuline top is starting",
+			    diag->warnings.len ? diag->warnings.at[diag->warnings.len - 1] :
+						 "q quits. ~ is an estimate.");
+	} else if (is_new) {
+		cmd_warn(&top->trace.diag);
+		printf("%s\n", top->text);
+		fflush(stdout);
+	}
+}
+
+static bool user_quit(struct top *top)
+{
+	int key;
+
+	while (top->screen && (key = screen_key(top->screen)))
+		if (key == 'q' || key == 'Q')
+			return true;
+	return false;
+}
+
+static int watch(struct top *top)
+{
+	const struct trace_info *info = feed_info(top->feed);
+	int more = 1;
+
+	while (more && !user_quit(top) && !ferror(stdout)) {
+		bool due;
+		int err;
+
+		show(top, false);
+		more = feed_step(top->feed, top->screen ? STDIN_FILENO : -1);
+		if (more < 0)
+			return more;
+		/* A key or a new size ends a step early. */
+		due = info->end - info->start - top->filter.from >= top->config.interval / 2;
+		if (!due && more)
+			continue;
+		err = take_interval(top);
+		if (err)
+			return err;
+		show(top, true);
+		if (top->iterations && !--top->iterations)
+			break;
+	}
+	return 0;
+}
+
+static int run(struct top *top)
+{
+	struct trace *trace = &top->trace;
+	int err = trace_begin(trace);
+
+	top->config.groups = RECORD_JOBS | RECORD_FENCES | (top->locks ? RECORD_LOCKS : 0);
+	err = err ?: feed_open(&top->feed, &top->config, trace->names, EVENTS_JOBS | EVENTS_LOCKS,
+			       model_sink(trace->model), &trace->diag);
+	if (err)
+		return err;
+	if (!top->plain && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) {
+		top->screen = screen_open();
+		if (!top->screen)
+			diag_warn(&trace->diag, "ncurses does not know this terminal; set TERM");
+	}
+	err = watch(top);
+	screen_close(top->screen);
+	return err;
+}
+
+int cmd_top(int argc, char **argv)
+{
+	struct top top = { .config.interval = NSEC_PER_SEC, .filter = FILTER_ALL, .locks = true };
+	const struct opt options[] = {
+		{ 'd', "delay", "TIME", "time between updates (default: 1s)", opt_duration,
+		  &top.config.interval },
+		{ 'n', "iterations", "N", "stop after N updates", opt_int, &top.iterations },
+		{ 'b', "batch", NULL, "print plain lines, as into a pipe", opt_true, &top.plain },
+		{ 0, "no-locks", NULL, "do not watch lock waits", opt_false, &top.locks },
+		{}
+	};
+	const struct usage usage = {
+		.synopsis = "[OPTIONS]",
+		.description = "Watch rings, clients and lock waits on this machine, live.",
+		.options = options, .filter = &top.filter, .no_time_filter = true,
+	};
+	int err;
+
+	options_parse(argc, argv, &usage);
+	if (top.config.interval < LEAST_DELAY)
+		options_fail("--delay must be at least 100ms");
+	err = run(&top);
+	err = feed_finish(top.feed, err);
+	feed_close(top.feed);
+	free(top.text);
+	return trace_finish(&top.trace, err);
+}
