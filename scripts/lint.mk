@@ -61,8 +61,9 @@ $(L)/%.tidy: % .clang-tidy | $(KERNEL_TOOLS) $(GPULINE_GEN_HEADERS)
 		{ grep 'error: ' $@.log; echo "  the details are in $@.log"; exit 1; }
 	@touch $@
 
-# The harness ends a test with longjmp() or abort(), which the analyzer takes for leaks.
-$(L)/selftests/%: tidy_flags = --checks=-clang-analyzer-*
+# The harness ends a test with abort(), which the analyzer takes for leaks, and its
+# macros end in a semicolon.
+$(L)/selftests/%: tidy_flags = --checks=-clang-analyzer-*,-bugprone-suspicious-semicolon
 
 $(L)/%.shellcheck: % .shellcheckrc
 	@mkdir -p $(@D)
