@@ -1,16 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/cmd.h"
 
-#pragma weak cmd_record
-#pragma weak cmd_report
-#pragma weak cmd_jobs
-#pragma weak cmd_timeline
-#pragma weak cmd_why
-#pragma weak cmd_locks
-#pragma weak cmd_top
-#pragma weak cmd_check
-#pragma weak cmd_doctor
-
 static const struct command {
 	const char *name;
 	int (*run)(int argc, char **argv);
@@ -40,7 +30,7 @@ static void print_commands(FILE *out)
 static int run_command(int argc, char **argv)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i].run && !strcmp(argv[0], commands[i].name))
+		if (!strcmp(argv[0], commands[i].name))
 			return commands[i].run(argc, argv);
 	options_fail("there is no command '%s'", argv[0]);
 }
