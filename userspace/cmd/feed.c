@@ -3,6 +3,7 @@
 
 #include "cmd/feed.h"
 #include "input/live.h"
+#include "input/recording.h"
 #include "record/check.h"
 
 /* An event gets its time a little before it can be read, so the newest wait for stragglers. */
@@ -49,14 +50,6 @@ static int take_event(void *context, const struct event *event)
 	return feed->sink.take(feed->sink.context, event);
 }
 
-static u32 meta_event_types(u32 groups)
-{
-	return (groups & (RECORD_JOBS | RECORD_FENCES) ? BIT(EVENT_VBLANK) - 1 : 0) |
-	       (groups & RECORD_VBLANKS ? BIT(EVENT_VBLANK) : 0) |
-	       (groups & RECORD_MARKERS ? BIT(EVENT_MARKER) : 0) |
-	       (groups & RECORD_LOCKS ? EVENTS_LOCKS : 0) | (groups & RECORD_SCHED ? EVENTS_CPU : 0);
-}
-
 static int describe_recording(struct feed *feed, u32 types)
 {
 	const struct meta *meta = recorder_meta(feed->recorder);
@@ -69,7 +62,7 @@ static int describe_recording(struct feed *feed, u32 types)
 			err = live_add_event(feed->live, "ftrace", "kernel_stack");
 	}
 	for (u32 i = 0; !err && i < meta->buffers.len; i++) {
-		u32 held = meta_event_types(meta->buffers.at[i].groups & ~RECORD_EXTRA);
+		u32 held = recording_types(meta->buffers.at[i].groups & ~RECORD_EXTRA);
 
 		feed->buffers[i] = -1;
 		if (!(held & types))
@@ -88,8 +81,7 @@ static int update_info(struct feed *feed)
 
 	info->start = recorder_status(feed->recorder)->begin;
 	info->end = max(info->end, info->start);
-	info->lock_drops = recorder_meta(feed->recorder)->lock_drops;
-	return 0;
+	return live_describe(feed->live, recorder_meta(feed->recorder));
 }
 
 int feed_open(struct feed **result, const struct record_config *config, struct names *names,

@@ -314,7 +314,7 @@ int dat_open(struct dat *dat, struct pages *pages, struct span file)
 		return dat_fail_cut(dat, "index");
 	if (dat->cut)
 		dat_warn_cut(dat);
-	return dat_apply_options(dat) ?: dat_apply_meta(dat);
+	return dat_apply_options(dat);
 }
 
 void dat_close(struct dat *dat)

@@ -85,6 +85,5 @@ int dat_read_v7(struct dat *dat, struct cursor *cursor);
 int dat_recover_buffer(struct dat *dat, const struct dat_section *section);
 /* Applies the options that describe the buffers and the machine, once there are buffers. */
 int dat_apply_options(struct dat *dat);
-int dat_apply_meta(struct dat *dat);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What trace-cmd's options say of the machine, the clock and the buffers. */
 #include "input/dat.h"
+#include "input/recording.h"
 
 /* "Linux HOST RELEASE MACHINE" */
 static void apply_uname(struct dat *dat, struct span text)
@@ -60,6 +61,26 @@ static void apply_offset(struct dat *dat, struct span text, u64 unit)
 	dat->pages->clock.mult = dat->pages->clock.mult ?: 1;
 }
 
+static int apply_recording(struct dat *dat)
+{
+	struct diag *diag = dat->decoder->config.diag;
+	bool found = false;
+	struct meta meta;
+	int err = 0;
+
+	meta_init(&meta, dat->decoder->config.names);
+	vec_for_each(option, &dat->options) {
+		if (option->id != META_OPTION || err)
+			continue;
+		err = meta_parse(&meta, option->data.at, option->data.len, diag);
+		found = true;
+	}
+	if (found && !err)
+		err = recording_apply(dat->pages, &meta);
+	meta_free(&meta);
+	return err;
+}
+
 int dat_apply_options(struct dat *dat)
 {
 	u32 buffer = pages_find_buffer(dat->pages, NAME_UNKNOWN);
@@ -82,5 +103,5 @@ int dat_apply_options(struct dat *dat)
 		else if (option->id == DAT_TRACECLOCK && !converted)
 			decoder_set_clock(dat->decoder, text);
 	}
-	return 0;
+	return apply_recording(dat);
 }

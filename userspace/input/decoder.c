@@ -4,12 +4,15 @@
 #include <stdio.h>
 
 #include "input/decoder.h"
+#include "input/limits.h"
 
 /* How many events may queue behind a reserved place. */
 #define HELD_MAX	4096
 /* The types of a reserved place, and of one that was given up. */
 #define HELD_RESERVED	EVENT_TYPES
 #define HELD_EMPTY	(EVENT_TYPES + 1)
+
+#define LOST_ADVICE	"a larger buffer (trace-cmd record -b, or buffer_size_kb in tracefs)"
 
 static int decoder_add_dialect(struct decoder *decoder, const struct dialect *dialect)
 {
@@ -226,6 +229,28 @@ int decoder_lost(struct decoder *decoder, s32 cpu, s64 since, s64 until, u32 typ
 	return decoder_send(decoder, &event);
 }
 
+int decoder_note_loss(struct decoder *decoder, u32 buffer, u64 count, u32 advice)
+{
+	struct trace_info *info = &decoder->info;
+	struct trace_loss *loss = NULL;
+
+	if (!count)
+		return 0;
+	vec_for_each(known, &info->losses)
+		if (known->buffer == buffer)
+			loss = known;
+	loss = loss ?: vec_add(&info->losses);
+	if (!loss)
+		return -ENOMEM;
+
+	count = max(min(count, LOST_MAX), loss->count);
+	info->lost_events += count - loss->count;
+	loss->buffer = buffer;
+	loss->count = count;
+	loss->advice = advice ?: loss->advice ?: decoder_name(decoder, span_of(LOST_ADVICE));
+	return 0;
+}
+
 static void decoder_warn_losses(struct decoder *decoder)
 {
 	const struct names *names = decoder->config.names;
@@ -236,7 +261,7 @@ static void decoder_warn_losses(struct decoder *decoder)
 			  decoder->path, loss->count, loss->count == 1 ? " was" : "s were",
 			  loss->buffer ? " from the '" : "", names_get(names, loss->buffer) ?: "",
 			  loss->buffer ? "' buffer" : "",
-			  names_get(names, loss->advice) ?: ADVICE_LARGER_BUFFER);
+			  names_get(names, loss->advice) ?: "");
 }
 
 static void decoder_warn_symbols(struct decoder *decoder)

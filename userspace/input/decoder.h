@@ -12,8 +12,6 @@
 /* Events that are recorded together, and so are lost together. */
 #define EVENTS_JOB_STORY	(BIT(EVENT_VBLANK) - 1)
 
-#define ADVICE_LARGER_BUFFER "a larger buffer (trace-cmd record -b, or buffer_size_kb in tracefs)"
-
 /* A tracepoint, and what this trace has of it. */
 struct probe {
 	const struct tracepoint *tracepoint;
@@ -134,6 +132,8 @@ void decoder_choose(struct decoder *decoder);
 int decoder_start(struct decoder *decoder, const struct event_sink *sink, s64 time);
 /* Sends EVENT_LOST. */
 int decoder_lost(struct decoder *decoder, s32 cpu, s64 since, s64 until, u32 types);
+/* Notes that a buffer has lost at least @count events so far. @advice may be NAME_UNKNOWN. */
+int decoder_note_loss(struct decoder *decoder, u32 buffer, u64 count, u32 advice);
 /* Notes the trace clock, given as its name or as the trace_clock file. */
 void decoder_set_clock(struct decoder *decoder, struct span clock);
 /* Brings types, shows and sources in the info up to date. */

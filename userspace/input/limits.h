@@ -15,6 +15,8 @@
 #define LIMIT_CHUNK_RATIO	10000		/* how much a single chunk may grow */
 #define LIMIT_LINE		(1 << 20)
 #define LIMIT_STACK		256		/* frames; deeper ones are left out */
+/* Counts of lost events stop here, so that their sums cannot overflow. */
+#define LOST_MAX		(UINT64_C(1) << 46)
 
 /* What a pipe or a compressed file may give. */
 #define LIMIT_UNPACKED		(UINT64_C(64) << 30)

@@ -6,7 +6,7 @@
 
 #include "input/bytes.h"
 #include "input/live.h"
-#include "input/pages.h"
+#include "input/recording.h"
 
 /* When this many tasks are known, they are forgotten, and looked up again as they appear. */
 #define TASKS_MAX	16384
@@ -193,6 +193,11 @@ int live_deliver(struct live *live, s64 watermark)
 int live_finish(struct live *live)
 {
 	return live_merge(live, TIME_MAX) ?: decoder_finish(&live->decoder);
+}
+
+int live_describe(struct live *live, const struct meta *meta)
+{
+	return recording_describe(&live->decoder, meta);
 }
 
 struct trace_info *live_info(struct live *live)

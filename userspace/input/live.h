@@ -6,6 +6,7 @@
 #include "input/input.h"
 
 struct live;
+struct meta;
 
 /* @tracefs is the top directory or an instance. Only formats are read from it. */
 int live_open(struct live **live, const char *tracefs, const struct input_config *config,
@@ -34,6 +35,8 @@ int live_deliver(struct live *live, s64 watermark);
 /* Delivers all that is left. */
 int live_finish(struct live *live);
 
+/* Takes in what the recorder knows by now of the machine and of its losses. */
+int live_describe(struct live *live, const struct meta *meta);
 /* Up to date after each delivery, and ends at the watermark. The caller may add what it knows. */
 struct trace_info *live_info(struct live *live);
 

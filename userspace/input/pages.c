@@ -104,7 +104,7 @@ static u64 stats_number(struct span stats, const char *label)
 {
 	u64 value;
 
-	return span_number_after(stats, label, &value) ? min(value, UINT64_C(1) << 46) : 0;
+	return span_number_after(stats, label, &value) ? min(value, LOST_MAX) : 0;
 }
 
 void pages_add_stats(struct pages *pages, struct stream *stream, struct span stats)
@@ -211,45 +211,17 @@ static void pages_find_complete(struct pages *pages)
 		info->complete_until = min(info->complete_until, pages->sure_until);
 }
 
-/* A recorder may have noted the same loss, with better advice. */
-static int pages_note_loss(struct pages *pages, const struct buffer *buffer, u64 count)
-{
-	struct trace_info *info = &pages->decoder->info;
-	struct trace_loss *loss;
-
-	vec_for_each(known, &info->losses) {
-		if (known->buffer == buffer->name) {
-			known->count = max(known->count, count);
-			return 0;
-		}
-	}
-	loss = vec_add(&info->losses);
-	if (!loss)
-		return -ENOMEM;
-	loss->buffer = buffer->name;
-	loss->count = count;
-	loss->advice = pages->live ? NAME_UNKNOWN :
-				     decoder_name(pages->decoder, span_of(ADVICE_LARGER_BUFFER));
-	return 0;
-}
-
 int pages_describe(struct pages *pages)
 {
-	struct trace_info *info = &pages->decoder->info;
-	u64 lost = 0;
+	int err = 0;
 
 	pages_find_span(pages);
 	pages_find_complete(pages);
-	vec_for_each(buffer, &pages->buffers) {
-		u64 count = max(buffer->lost, buffer->lost_by_stats);
-
-		if (count && pages_note_loss(pages, buffer, count))
-			return -ENOMEM;
-	}
-	vec_for_each(loss, &info->losses)
-		lost += min(loss->count, UINT64_MAX - lost);
-	info->lost_events = max(info->lost_events, lost);
-	return 0;
+	vec_for_each(buffer, &pages->buffers)
+		err = err ?: decoder_note_loss(pages->decoder, buffer->name,
+					       max(buffer->lost, buffer->lost_by_stats),
+					       NAME_UNKNOWN);
+	return err;
 }
 
 /* Tells of the streams that end early, now that it is known what their buffers held. */

@@ -9,7 +9,6 @@
 
 /* CPUs' clocks may be this far apart. Lines that are further out of order need sorting. */
 #define ORDER_SLACK	NSEC_PER_MSEC
-#define COUNT_MAX	(UINT64_C(1) << 46)
 
 struct cpu_lines {
 	s64 first, last;
@@ -57,7 +56,7 @@ static int survey_lost(struct survey *survey, s64 number, u64 count)
 	struct cpu_lines *cpu;
 	int err = survey_cpu(survey, number, &cpu);
 
-	survey->lost = min(survey->lost + min(count, COUNT_MAX), COUNT_MAX);
+	survey->lost = min(survey->lost + min(count, LOST_MAX), LOST_MAX);
 	if (cpu && cpu->count)
 		cpu->in_gap = true;
 	else if (cpu)
@@ -144,8 +143,8 @@ static void survey_header(struct survey *survey, struct span line)
 	    !span_eat_u64(&line, &written))
 		return;
 	survey->has_header = true;
-	survey->in_buffer = min(survey->in_buffer + min(in_buffer, COUNT_MAX), COUNT_MAX);
-	survey->written = min(survey->written + min(written, COUNT_MAX), COUNT_MAX);
+	survey->in_buffer = min(survey->in_buffer + min(in_buffer, LOST_MAX), LOST_MAX);
+	survey->written = min(survey->written + min(written, LOST_MAX), LOST_MAX);
 }
 
 static int survey_other(struct survey *survey, struct span whole)
@@ -170,7 +169,7 @@ static int survey_other(struct survey *survey, struct span whole)
 		   span_number_after(line, " and lost", &count)) {
 		/* perf's warning, which does not say when. */
 		survey->lost_anywhere = true;
-		survey->lost = max(survey->lost, min(count, COUNT_MAX));
+		survey->lost = max(survey->lost, min(count, LOST_MAX));
 	} else if (span_starts(line, "cpus=")) {
 		survey->from_trace_cmd = true;
 	} else if (looks_like_event(survey->text, line)) {
@@ -259,7 +258,7 @@ static int survey_note_losses(struct survey *survey)
 {
 	struct decoder *decoder = survey->text->decoder;
 	u64 entries = survey->text->survey.entries + survey->text->bad_lines;
-	struct trace_loss *loss;
+	const char *advice = survey->style == LINE_PERF ? "a larger buffer (perf record -m)" : "";
 
 	if (survey->long_lines)
 		decoder_damage(decoder, "%" PRIu64 " of its lines, longer than the limit of %s, are left out",
@@ -271,17 +270,8 @@ static int survey_note_losses(struct survey *survey)
 
 	if (survey->written > survey->in_buffer)
 		survey->lost = max(survey->lost, survey->written - survey->in_buffer);
-	survey->info->lost_events = survey->lost;
-	if (!survey->lost)
-		return 0;
-	loss = vec_add(&survey->info->losses);
-	if (!loss)
-		return -ENOMEM;
-	loss->count = survey->lost;
-	loss->advice = decoder_name(decoder, span_of(survey->style == LINE_PERF ?
-						     "a larger buffer (perf record -m)" :
-						     ADVICE_LARGER_BUFFER));
-	return 0;
+	return decoder_note_loss(decoder, NAME_UNKNOWN, survey->lost,
+				 decoder_name(decoder, span_of(advice)));
 }
 
 static int survey_conclude(struct survey *survey)
