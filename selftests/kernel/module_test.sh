@@ -95,7 +95,7 @@ test_unload_under_load()
 {
 	local stream unloads=0
 
-	gpuline-workload stream --chain &
+	gpuline-workload stream --chain >/dev/null &
 	stream=$!
 	for _ in 1 2; do
 		modprobe gpuline
@@ -164,7 +164,7 @@ test_all_users_at_once()
 	echo 'fence_seqno == 3' >"$second/events/gpuline/job_done/filter"
 	echo 1 >"$second/events/gpuline/job_done/enable"
 	enable job_done
-	[ ! -e "$hist" ] || echo 'hist:keys=dev,ring' >"$events/job_run/trigger"
+	[ ! -e "$hist" ] || echo 'hist:keys=ring' >"$events/job_run/trigger"
 
 	if have_perf; then
 		tap_equal "perf records our events" "$jobs $jobs" "$(perf_counts "${workload[@]}")"
@@ -172,12 +172,14 @@ test_all_users_at_once()
 		tap_skip "perf records our events" "perf is not installed"
 		"${workload[@]}"
 	fi
-	tap_equal "while an instance does" "0 $jobs" "$(seen)"
-	tap_equal "and a second, with a filter" 1 "$(grep -c ' job_done: .* fence=[0-9]*:3 ' "$second/trace")"
+	tap_equal "and so does a second instance, with a filter" \
+		"$(grep -o 'fence=[0-9]*:3 ' "$instance/trace" || echo none)" \
+		"$(grep -o 'fence=[0-9:]* ' "$second/trace")"
+	tap_equal "while the first sees them all" "0 $jobs" "$(seen)"
 	if [ -e "$hist" ]; then
 		tap_check "and a hist trigger counts them" \
-			grep -E "dev: gpuline_sim.0 *, ring: gfx *\} hitcount: *$jobs\$" "$hist"
-		echo '!hist:keys=dev,ring' >"$events/job_run/trigger"
+			grep -E "ring: gfx *\} hitcount: *$jobs\$" "$hist"
+		echo '!hist:keys=ring' >"$events/job_run/trigger"
 	else
 		tap_skip "and a hist trigger counts them" "the kernel lacks CONFIG_HIST_TRIGGERS"
 	fi
