@@ -30,17 +30,25 @@ kernel_packages()
 		grep -E '^linux-(base|binary|modules|headers)-[0-9]' | sort -u
 }
 
-# relocate DIR ROOT: make the programs under DIR run on the C library in ROOT.
-# That lets another release's tools run with no chroot, and so without root.
+# relocate DIR ROOT
+#
+# Make the programs under DIR of this cache entry run on the C library in ROOT, so
+# that another release's tools need no chroot, and thus no root. Those that only
+# choose a NAME.real-* to run would lose their way, and run anywhere as they are.
 relocate()
 {
 	local lib=$2/usr/lib/x86_64-linux-gnu file
 
-	need patchelf patchelf
-	find "$1" -type f -perm -u+x ! -name '*.so*' | while read -r file; do
-		patchelf --print-interpreter "$file" >/dev/null 2>&1 || continue
-		patchelf --set-interpreter "$lib/ld-linux-x86-64.so.2" "$file"
-		patchelf --force-rpath --set-rpath "$lib" "$file"
+	find "$1" -type f -perm -u+x ! -name '*.so*' | sort | while read -r file; do
+		cmp -s -n 4 "$file" <(printf '\177ELF') || continue
+		! compgen -G "$file.real-*" >/dev/null || continue
+		mv "$file" "$file.elf"
+		cat >"$file" <<-EOF
+			#!/bin/sh
+			exec '$lib/ld-linux-x86-64.so.2' --library-path '$lib' --argv0 "\$0" \\
+				'$entry/$file.elf' "\$@"
+		EOF
+		chmod +x "$file"
 	done
 }
 
