@@ -146,7 +146,9 @@ TEST(retiring_changes_no_time_and_bounds_the_size)
 			for (int i = 0; i < 100; i++)
 				gpu_step(&gpu);
 			story_end(&gpu.story, gpu.now);
-			for (const struct truth *job = gpu.jobs; job < gpu.jobs + gpu.queued; job++) {
+			for (int i = 0; i < gpu.queued; i++) {
+				const struct truth *job = &gpu.jobs[i];
+
 				if (job->done <= retired)
 					continue;
 				ASSERT_TRUE(agrees(story_job(&gpu.story, job->id), job));
@@ -197,7 +199,8 @@ static struct event any_job_event(struct story *story, u64 *seed, s64 now)
 						  event.type == EVENT_LOST ? EVENTS_ALL : 0 };
 		break;
 	default:
-		event.job = (struct event_job){ any_fence(seed), place, story_random(seed, JOB_FIRMWARE) };
+		event.job = (struct event_job){ any_fence(seed), place,
+						story_random(seed, JOB_FIRMWARE) };
 		event.job.error = -(int)story_random(seed, 4);
 	}
 	return event;

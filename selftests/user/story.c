@@ -15,7 +15,8 @@ void story_begin(struct story *story)
 	must(story->names);
 	story->model = model_new(story->names);
 	must(story->model);
-	story->info.shows = SHOWS_DEVICES | SHOWS_DEPS | SHOWS_ERRORS | SHOWS_TIMEOUTS | SHOWS_KILLS;
+	story->info.shows = SHOWS_DEVICES | SHOWS_DEPS | SHOWS_ERRORS | SHOWS_TIMEOUTS |
+			    SHOWS_KILLS;
 	story->info.types = EVENTS_ALL;
 	story->info.complete_until = TIME_MAX;
 	story_at(story, "card0", "gfx", 1);

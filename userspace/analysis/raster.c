@@ -60,7 +60,8 @@ static void paint_job(const struct raster *raster, struct pixel *pixels, const s
 
 		start = time_known(start) ? start : job->run;
 		paint(raster, pixels, ACTIVITY_WAITING, job->seen, start);
-		paint(raster, pixels, state == JOB_STATE_HUNG ? ACTIVITY_HUNG : activity, start, end);
+		paint(raster, pixels, state == JOB_STATE_HUNG ? ACTIVITY_HUNG : activity, start,
+		      end);
 	}
 
 	if (job->flags & JOB_OPEN)
@@ -91,7 +92,8 @@ static int add_rows(struct raster *raster, struct map *rows)
 			row->pixels = calloc(raster->width + 1, sizeof(*row->pixels));
 		}
 		row->clients++;
-		if (!row->pixels || map_set(rows, client->ring, client->client, raster->rows.len - 1))
+		if (!row->pixels ||
+		    map_set(rows, client->ring, client->client, raster->rows.len - 1))
 			return -ENOMEM;
 	}
 	return 0;
@@ -127,9 +129,12 @@ static void paint_all(const struct raster *raster, const struct map *rows)
 	vec_for_each(row, &raster->rows) {
 		s32 level[ACTIVITIES] = {};
 
-		for (struct pixel *pixel = row->pixels; pixel < row->pixels + raster->width; pixel++)
-			for (int activity = 0; activity < ACTIVITIES; activity++)
-				pixel->cover[activity] += level[activity] += pixel->step[activity];
+		for (u32 x = 0; x < raster->width; x++) {
+			for (int activity = 0; activity < ACTIVITIES; activity++) {
+				level[activity] += row->pixels[x].step[activity];
+				row->pixels[x].cover[activity] += level[activity];
+			}
+		}
 	}
 }
 

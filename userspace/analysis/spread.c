@@ -42,8 +42,8 @@ static s64 select_rank(s64 *values, u32 count, u32 rank, s64 low, s64 high)
 
 static u32 rank_of(u32 count, double percent)
 {
-	/* The nudge keeps a product that should be whole, such as 99.9% of 1000, from rounding up. */
-	double rank = ceil(percent * count / 100 - 1e-7);
+	/* The nudge keeps what should be whole, such as 99.9% of 1000, from rounding up. */
+	double rank = ceil(percent * count / 100 - 0.0000001);
 
 	return rank < 1 ? 0 : min((u32)rank, count) - 1;
 }

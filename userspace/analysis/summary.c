@@ -160,7 +160,8 @@ static int find_waiters(struct summary *summary)
 
 	vec_for_each(wait, &model->fence_waits)
 		if (wait->open &&
-		    add_waiter(summary, (struct waiter){ wait->from, wait->task, wait->fence, NONE }))
+		    add_waiter(summary,
+			       (struct waiter){ wait->from, wait->task, wait->fence, NONE }))
 			return -ENOMEM;
 	for (u32 i = 0; i < model->locks.waits.len; i++) {
 		const struct lock_wait *wait = &model->locks.waits.at[i];
@@ -233,6 +234,7 @@ static void spread_phase(struct summary *summary, enum job_phase phase, s64 *val
 static void gather_phases(struct summary *summary, const struct grouping *grouping, int from,
 			  int to, s64 *values)
 {
+	size_t jobs = summary->all.jobs;
 	const struct model *model = summary->model;
 
 	for (u32 i = 0; i < model->jobs.len; i++) {
@@ -243,7 +245,7 @@ static void gather_phases(struct summary *summary, const struct grouping *groupi
 			continue;
 		client = &summary->clients.at[grouping->place[number]];
 		for (int phase = from; phase < to; phase++) {
-			s64 *own = values + (size_t)(phase - from) * summary->all.jobs + client->first;
+			s64 *own = values + (phase - from) * jobs + client->first;
 			s64 ns = job_phase_ns(&model->jobs.at[i], phase);
 
 			if (time_known(ns))

@@ -7,7 +7,7 @@ int cmd_doctor(int argc, char **argv)
 	enum format format = FORMAT_TEXT;
 	const struct usage usage = {
 		.synopsis = "[OPTIONS]",
-		.description = "Try everything that gpuline needs from this machine, and say how to fix what fails.",
+		.description = "Try all that recording needs, and say how to fix what fails.",
 		.format = &format, .no_csv = true,
 	};
 	struct checkup checkup = {};

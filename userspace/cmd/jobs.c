@@ -70,7 +70,7 @@ int cmd_jobs(int argc, char **argv)
 	};
 	const struct usage usage = {
 		.synopsis = "[OPTIONS] [FILE]",
-		.description = "List the jobs in a trace, in queue order. Times marked '~' are estimates.",
+		.description = "List the jobs in a trace, in queue order; '~' marks an estimate.",
 		.options = options, .input = &path, .filter = &filter, .format = &format,
 	};
 	int err;

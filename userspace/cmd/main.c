@@ -23,8 +23,7 @@ static void print_commands(FILE *out)
 	      out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
-	fputs("\n'gpuline COMMAND --help' lists a command's options; 'gpuline --version' the version.\n",
-	      out);
+	fputs("\nSee also 'gpuline COMMAND --help' and 'gpuline --version'.\n", out);
 }
 
 static int run_command(int argc, char **argv)

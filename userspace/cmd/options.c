@@ -8,7 +8,7 @@
 #include "output/text.h"
 
 #define MAX_OPTIONS	64
-#define LONG_ONLY	256	/* plus its index: what getopt returns for an option with no letter */
+#define LONG_ONLY	256	/* plus its index: the code of an option with no letter */
 #define HELP_COLUMN	28
 
 struct option_list {
@@ -123,7 +123,8 @@ static void list_add_filter(struct option_list *list, const struct usage *usage)
 static void list_options(struct option_list *list, const struct usage *usage)
 {
 	const struct opt input[] = {
-		{ 'i', "input", "FILE", "read FILE, '-' or a tracefs directory (default: trace.dat)",
+		{ 'i', "input", "FILE",
+		  "read FILE, '-' or a tracefs directory (default: trace.dat)",
 		  opt_string, usage->input },
 		{}
 	};
@@ -251,6 +252,7 @@ char **options_parse(int argc, char **argv, const struct usage *usage)
 	if (usage->filter && usage->filter->from > usage->filter->to)
 		options_fail("--from is later than --to");
 	if (command && optind < argc)
-		options_fail("%s does not expect '%s' before a command", command_name, argv[optind]);
+		options_fail("%s does not expect '%s' before a command", command_name,
+			     argv[optind]);
 	return take_operands(usage, command ?: argv + optind, !command);
 }

@@ -28,12 +28,13 @@ int cmd_report(int argc, char **argv)
 	struct trace trace = {};
 	const char *path;
 	const struct opt options[] = {
-		{ 'a', "all", NULL, "show every row, and each client's phases", opt_true, &report.all },
+		{ 'a', "all", NULL, "show every row, and each client's phases", opt_true,
+		  &report.all },
 		{}
 	};
 	const struct usage usage = {
 		.synopsis = "[OPTIONS] [FILE]",
-		.description = "Sum up a trace: rings, clients, the slowest jobs, frames, and what went wrong.",
+		.description = "Sum up a trace: rings, clients, frames, and what went wrong.",
 		.options = options, .input = &path, .filter = &filter, .format = &format,
 	};
 	int err;

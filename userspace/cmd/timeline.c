@@ -75,9 +75,11 @@ int cmd_timeline(int argc, char **argv)
 	struct trace trace = {};
 	s32 width = 0;
 	const struct opt options[] = {
-		{ 'o', "output", "FILE", "write a page (FILE.html) or a Perfetto trace (FILE.pftrace)",
+		{ 'o', "output", "FILE",
+		  "write a page (FILE.html) or a Perfetto trace (FILE.pftrace)",
 		  opt_output, &output },
-		{ 'w', "width", "COLUMNS", "draw this wide (default: as the terminal)", opt_int, &width },
+		{ 'w', "width", "COLUMNS", "draw this wide (default: as the terminal)", opt_int,
+		  &width },
 		{}
 	};
 	const struct usage usage = {

@@ -24,7 +24,7 @@ static int fence_new(struct model *model, struct fence_id id, u32 *index)
 
 	if (!fence)
 		return -ENOMEM;
-	*fence = (struct fence){ .id = id, .signaled = TIME_UNKNOWN, .job = NONE, .signaler = NONE };
+	*fence = (struct fence){ id, .signaled = TIME_UNKNOWN, .job = NONE, .signaler = NONE };
 	*index = model->fences.len - 1;
 	return fence_index(model, *index);
 }

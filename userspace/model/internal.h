@@ -35,8 +35,8 @@ void fence_wait_ended(struct model *model, const struct event *event);
 void fence_waits_settle(struct model *model);
 
 /* ring.c */
-int sched_get(struct model *model, const struct event_place *place, u32 *sched);
-int sched_index(struct model *model, u32 sched);
+int sched_get(struct model *model, const struct event_place *place, u32 *index);
+int sched_index(struct model *model, u32 index);
 void ring_lose_order(struct ring *ring, enum ring_mode mode);
 void rings_settle(struct model *model);
 
@@ -47,7 +47,7 @@ bool timeout_in_progress(const struct model *model, u64 sched_id);
 void timeouts_settle(struct model *model);
 
 /* task.c */
-int task_get(struct model *model, s32 pid, u32 *task);
+int task_get(struct model *model, s32 pid, u32 *index);
 /* The task that caused @event: NONE for an interrupt. */
 int task_of_event(struct model *model, const struct event *event, u32 *task);
 int task_join(struct model *model, u32 task, s32 tgid);

@@ -13,7 +13,7 @@ struct model;
 
 /* The JOB_* flags of the job's events, and: */
 enum {
-	JOB_HUNG		= BIT(16),	/* a timeout found it on the hardware, and was right */
+	JOB_HUNG		= BIT(16),	/* a timeout found it hung on the hardware */
 	JOB_OPEN		= BIT(17),	/* it had not ended when the trace did */
 	JOB_DEVICE_TIME		= BIT(18),	/* run..done cannot be split, so it has no start */
 	JOB_DONE_BY_SIGNAL	= BIT(19),	/* done is the time of its fence's signal */

@@ -50,12 +50,12 @@ static void jobs_settle_ends(struct model *model)
 /* When the job before it in its context had run, in the terms of dep_met(). */
 static s64 job_turn_came(const struct model *model, struct job *job)
 {
+	struct fence_id before = { job->fence.context, job->fence.seqno - 1 };
 	const struct job *prev;
 
 	/* The one before the first that the trace shows queued may have been waiting already. */
 	if (job->context_prev == NONE && !(job->fence.context & FENCE_UNNAMED))
-		job->context_prev = job_find(model, (struct fence_id){ job->fence.context,
-								       job->fence.seqno - 1 });
+		job->context_prev = job_find(model, before);
 	if (job->context_prev == NONE)
 		return 0;
 

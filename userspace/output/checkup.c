@@ -39,8 +39,10 @@ static void fill_finding(const void *context, u32 row, struct cell *cells)
 
 void checkup_write_json(const struct checkup *checkup, struct json_doc *doc)
 {
-	static const struct column columns[] = { { "topic" }, { "verdict" }, { "found" }, { "fix" } };
+	static const struct column columns[] = { { "topic" }, { "verdict" }, { "found" },
+						 { "fix" } };
 
 	json_doc_cell(doc, "verdict", cell_text(verdicts[checkup->verdict].name));
-	json_doc_table(doc, "checks", &TABLE(columns, checkup->findings.len, fill_finding, checkup));
+	json_doc_table(doc, "checks",
+		       &TABLE(columns, checkup->findings.len, fill_finding, checkup));
 }

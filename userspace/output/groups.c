@@ -118,7 +118,8 @@ struct table groups_all(const struct summary *summary)
 enum { PHASE_COL_DEV, PHASE_COL_RING, PHASE_COL_COMM, PHASE_COL_FIGURE, PHASE_COL_FIRST };
 
 static const enum job_phase shown_phases[] = {
-	PHASE_WAIT, PHASE_DEPENDENCY, PHASE_SCHEDULER, PHASE_HW_QUEUE, PHASE_EXECUTION, PHASE_DEVICE,
+	PHASE_WAIT, PHASE_DEPENDENCY, PHASE_SCHEDULER, PHASE_HW_QUEUE, PHASE_EXECUTION,
+	PHASE_DEVICE,
 };
 
 static const struct column phase_columns[] = {
@@ -157,7 +158,8 @@ static void fill_client_phases(const void *context, u32 row, struct cell *cells)
 {
 	const struct summary *summary = context;
 
-	fill_phases(summary->model, &summary->clients.at[row / PHASE_ROWS], row % PHASE_ROWS, cells);
+	fill_phases(summary->model, &summary->clients.at[row / PHASE_ROWS], row % PHASE_ROWS,
+		    cells);
 }
 
 struct table groups_ring_phases(const struct summary *summary)

@@ -94,7 +94,8 @@ static struct phrase row_label(const struct canvas *canvas, const struct raster_
 		return phrase("  %c %u others", OTHERS, row->clients);
 	if (client == NONE)
 		return phrase("  %c unknown", OTHERS);
-	return phrase("  %c %.60s %d", row_letter(canvas, row), task_comm(canvas->model, client) ?: "pid",
+	return phrase("  %c %.60s %d", row_letter(canvas, row),
+		      task_comm(canvas->model, client) ?: "pid",
 		      task_pid(canvas->model, client));
 }
 
@@ -118,7 +119,8 @@ static char client_symbol(const struct pixel *pixel)
 		return '%';
 	if (cover[ACTIVITY_EXECUTING] >= 0.5)
 		return '#';
-	if (cover[ACTIVITY_IN_GPU] > max(cover[ACTIVITY_EXECUTING], min(cover[ACTIVITY_WAITING], 0.5)))
+	if (cover[ACTIVITY_IN_GPU] > max(cover[ACTIVITY_EXECUTING],
+					 min(cover[ACTIVITY_WAITING], 0.5)))
 		return '=';
 	if (cover[ACTIVITY_EXECUTING] > 0 && cover[ACTIVITY_WAITING] < 0.5)
 		return '|';
@@ -256,7 +258,8 @@ static void write_key(struct canvas *canvas, int width)
 	const struct raster *raster = &canvas->raster;
 	int at;
 
-	fprintf(canvas->out, "\nA column is %s.%sA ring shows who had it, in capitals if over half the time.\n",
+	fprintf(canvas->out,
+		"\nA column is %s.%sA ring shows who had it, in capitals if over half the time.\n",
 		units_duration(raster_time(raster, 1) - raster_time(raster, 0)).text,
 		width < 84 ? "\n" : " ");
 	at = fprintf(canvas->out, "Clients:");

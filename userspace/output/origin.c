@@ -71,7 +71,8 @@ void origin_write_text(const struct model *model, FILE *out)
 	write_cpus(model, out);
 	write_losses(model, out);
 	if (info->stop_reason)
-		text_printf(out, "  Recording stopped: %s.\n", model_name(model, info->stop_reason));
+		text_printf(out, "  Recording stopped: %s.\n",
+			    model_name(model, info->stop_reason));
 }
 
 static void fill_counter(const void *context, u32 row, struct cell *cells)
@@ -144,7 +145,8 @@ static void fill_loss(const void *context, u32 row, struct cell *cells)
 
 void origin_write_json(const struct model *model, struct json_doc *doc)
 {
-	static const struct column sources[] = { { "name" }, { "jobs" }, { "lacks" }, { "advice" } };
+	static const struct column sources[] = { { "name" }, { "jobs" }, { "lacks" },
+						 { "advice" } };
 	static const struct column devices[] = { { "dev" }, { "driver" } };
 	static const struct column cpus[] = { { "cpu" }, { "kind" }, { "little" } };
 	static const struct column losses[] = { { "buffer" }, { "events" }, { "advice" } };

@@ -42,7 +42,8 @@ static void write_heading(const struct report *report, FILE *out)
 
 	text_printf(out, "%s: %u job%s in %s%s (%s%s%s%s)\n", report->title, summary->all.jobs,
 		    plural(summary->all.jobs), units_duration(summary->to - summary->from).text,
-		    filter_is_all(&summary->filter) ? "" : " match the filter", kernel ? "Linux " : "",
+		    filter_is_all(&summary->filter) ? "" : " match the filter",
+		    kernel ? "Linux " : "",
 		    kernel ?: "", kernel ? ", " : "", model->info->format);
 	write_states(&summary->all, out);
 	origin_write_text(model, out);
@@ -77,13 +78,15 @@ static void write_notes(const struct summary *summary, FILE *out)
 			example[mode] = group->ring;
 	}
 	if (counts[RING_IN_ORDER])
-		fputs("~ is an estimate: a job is taken to start when the one before it on its ring is done.\n",
-		      out);
+		fprintf(out,
+			"~ is an estimate: a job is taken to start when the one before it on its ring is done.\n");
 	for (int mode = RING_IN_ORDER + 1; mode < RING_MODES; mode++)
 		if (counts[mode])
-			text_printf(out, "IN GPU is executing or waiting there. No busy time for %s%s: %s.\n",
+			text_printf(out,
+				    "IN GPU is executing or waiting there. No busy time for %s%s: %s.\n",
 				    phrase_ring(model, example[mode]).text,
-				    counts[mode] > 1 ? phrase(" and %u more", counts[mode] - 1).text : "",
+				    counts[mode] > 1 ? phrase(" and %u more",
+							      counts[mode] - 1).text : "",
 				    ring_mode_reason(mode));
 }
 
@@ -112,7 +115,8 @@ int report_write_text(const struct report *report, FILE *out)
 	write_groups(report, "Clients", groups_clients(summary), 1, out);
 	write_groups(report, "Phases of a job", groups_ring_phases(summary), PHASE_ROWS, out);
 	if (report->all)
-		write_groups(report, "Phases by client", groups_client_phases(summary), PHASE_ROWS, out);
+		write_groups(report, "Phases by client", groups_client_phases(summary), PHASE_ROWS,
+			     out);
 	write_notes(summary, out);
 	if (write_slowest(summary, out))
 		return -ENOMEM;

@@ -48,6 +48,7 @@ static struct short_text human_text(const struct table *table, const struct cell
 
 	switch (cell->type) {
 	case CELL_UNKNOWN:
+	case CELL_TEXT:
 		return (struct short_text){ "-" };
 	case CELL_BOOL:
 		return cell->number ? (struct short_text){ "yes" } : (struct short_text){ "no" };
@@ -68,13 +69,9 @@ static struct short_text human_text(const struct table *table, const struct cell
 static int put_scalar(const struct table *table, const struct cell *cell, FILE *out)
 {
 	const char *mark = cell->estimate && cell->type != CELL_UNKNOWN ? "~" : "";
-	struct short_text number = {};
-	const char *text = cell->text;
+	struct short_text number = human_text(table, cell);
+	const char *text = cell->type == CELL_TEXT ? cell->text : number.text;
 
-	if (cell->type != CELL_TEXT) {
-		number = human_text(table, cell);
-		text = number.text;
-	}
 	if (out) {
 		fputs(mark, out);
 		text_put(out, text);

@@ -22,6 +22,7 @@ static void fill_group(const void *context, u32 row, struct cell *cells)
 	const struct spread *latency = &group->phases[PHASE_LATENCY];
 	const struct tally *tally = &group->tally;
 	s64 ns = list->summary->observed;
+	s64 rate = (tally_ended(tally) * NSEC_PER_SEC + ns / 2) / (ns ?: 1);
 	bool in_order = group->ring != NONE && model->rings.at[group->ring].mode == RING_IN_ORDER;
 
 	*cells++ = cell_pid(task_pid(model, group->client));
@@ -29,7 +30,7 @@ static void fill_group(const void *context, u32 row, struct cell *cells)
 	*cells++ = cell_ring_dev(model, group->ring);
 	*cells++ = cell_ring_name(model, group->ring);
 	*cells++ = cell_if(in_order, cell_estimate(cell_share(tally_busy_now(tally), ns)));
-	*cells++ = cell_if(ns > 0, cell_int((tally_ended(tally) * NSEC_PER_SEC + ns / 2) / (ns ?: 1)));
+	*cells++ = cell_if(ns > 0, cell_int(rate));
 	*cells++ = cell_int(tally->open);
 	*cells++ = cell_if(model->info->shows & SHOWS_ERRORS, cell_int(tally->errors));
 	*cells++ = cell_duration(latency->p50);
@@ -79,7 +80,8 @@ static void write_clients(const struct summary *summary, u32 limit, FILE *out)
 		order[i] = i;
 	if (order)
 		qsort_r(order, count, sizeof(*order), compare_busy, summary->clients.at);
-	write_groups(&(struct group_list){ summary, summary->clients.at, order }, count, limit, out);
+	write_groups(&(struct group_list){ summary, summary->clients.at, order }, count, limit,
+		     out);
 	free(order);
 }
 

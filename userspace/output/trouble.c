@@ -46,7 +46,8 @@ void trouble_write_hangs(const struct summary *summary, u32 limit, const char *m
 		write_hang(model, &model->timeouts.at[summary->hangs.at[i]], out);
 	text_put_more(out, summary->hangs.len, limit, more);
 	if (others)
-		fprintf(out, "\nA timeout handler ran %u%s time%s; the trace shows no job that hung there.\n",
+		fprintf(out,
+			"\nA timeout handler ran %u%s time%s; the trace shows no job that hung there.\n",
 			others, summary->hangs.len ? " more" : "", plural(others));
 }
 
@@ -101,7 +102,8 @@ void trouble_write_open(const struct summary *summary, u32 limit, const char *mo
 		const struct job *job = &model->jobs.at[index];
 
 		text_printf(out, "  %8s  %s%s %s\n", units_duration(model->end - job->seen).text,
-			    job_is_stuck(model, job) ? "stuck: " : "", phrase_job(model, index).text,
+			    job_is_stuck(model, job) ? "stuck: " : "",
+			    phrase_job(model, index).text,
 			    phrase_obstacle(model, index).text);
 	}
 	text_put_more(out, summary->open.len, limit, more);
@@ -110,7 +112,8 @@ void trouble_write_open(const struct summary *summary, u32 limit, const char *mo
 
 		text_printf(out, "  %8s  %s waits for %s\n",
 			    units_duration(model->end - waiter->since).text,
-			    phrase_task(model, waiter->task).text, phrase_awaited(model, waiter).text);
+			    phrase_task(model, waiter->task).text,
+			    phrase_awaited(model, waiter).text);
 	}
 	text_put_more(out, summary->waiters.len, limit, more);
 }
@@ -153,7 +156,8 @@ static void fill_waiter(const void *context, u32 row, struct cell *cells)
 void trouble_write_json(const struct summary *summary, struct json_doc *doc)
 {
 	static const struct column hang_columns[] = {
-		{ "fence" }, { "dev" }, { "ring" }, { "pid" }, { "comm" }, { "from_ns" }, { "to_ns" },
+		{ "fence" }, { "dev" }, { "ring" }, { "pid" }, { "comm" },
+		{ "from_ns" }, { "to_ns" },
 	};
 	static const struct column waiter_columns[] = {
 		{ "pid" }, { "comm" }, { "since_ns" }, { "fence" }, { "caller" }, { "owner_pid" },

@@ -83,7 +83,7 @@ static bool parse_scaled(const char *text, const struct unit *unit, s64 *value)
 
 	if (!point)
 		point = suffix;
-	if (suffix - text == (point < suffix))
+	if (!isdigit((u8)text[*text == '.']))
 		return false;
 	while (unit->name && strcasecmp(unit->name, suffix + (*suffix == ' ')))
 		unit++;
