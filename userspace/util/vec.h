@@ -8,7 +8,7 @@
 
 #include "util/base.h"
 
-#define VEC(type) struct { typeof(type) (*at); u32 len, cap; }
+#define VEC(type) struct { type (*at); u32 len, cap; }
 
 bool vec_grow(void *at, u32 *cap, size_t want, size_t size);
 
@@ -48,7 +48,7 @@ bool vec_grow(void *at, u32 *cap, size_t want, size_t size);
 
 /* Declares @pos, a pointer to each element in turn. */
 #define vec_for_each(pos, vec)								\
-	for (typeof(&(vec)->at[0]) pos = (vec)->at; pos && pos < (vec)->at + (vec)->len; pos++)
+	for (typeof((vec)->at + 0) pos = (vec)->at; pos && pos < (vec)->at + (vec)->len; pos++)
 
 /* How many elements have @member at or before @time, in an array sorted by that s64 member. */
 #define vec_count_until(vec, member, time) ({						\
