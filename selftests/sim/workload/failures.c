@@ -105,6 +105,11 @@ void run_hang(void)
 static void waiter(int parent, void *fence)
 {
 	const struct sim_dev *dev = gpu(0);
+	struct sim_fence other = foreign_fence();
+
+	/* A wait that ends shows that the trace would have shown the next one end. */
+	must(sim_fence_signal(&other), "signal a fence");
+	must(sim_fence_wait_in_driver(&other, dev), "wait for a fence");
 
 	send_go(parent);
 	must(sim_fence_wait_in_driver(fence, dev), "wait for a fence");

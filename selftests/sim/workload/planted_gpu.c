@@ -45,11 +45,9 @@ static struct sim_job submit_victim(const struct sim_queue *queue, s64 duration_
 	return job;
 }
 
-static void record_culprit(const char *kind, const char *cause, const struct sim_fence *fence,
-			   pid_t pid, const char *name)
+static void blame(const char *verdict, const struct sim_fence *fence, pid_t pid, const char *name)
 {
-	record_line("%s cause=%s fence=%s pid=%d comm=%s", kind, cause,
-		    fence_name(fence).text, pid, name);
+	record_line("%s fence=%s pid=%d comm=%s", verdict, fence_name(fence).text, pid, name);
 }
 
 /* Sends its parent a long job that is held on the hardware. */
@@ -80,7 +78,7 @@ static void plant_behind_links(int links)
 
 	peer = spawn("producer", blocker, &(struct plan){ 1, gfx });
 	root = receive_job(peer.link);
-	record_culprit("culprit", "execution", &root.fence, peer.pid, peer.name);
+	blame("culprit cause=execution", &root.fence, peer.pid, peer.name);
 
 	last = root;
 	for (int i = 0; i < links; i++) {
@@ -108,14 +106,14 @@ void plant_chain(void)
 }
 
 /* The victim reaches the hardware behind another process's job. */
-static void plant_ahead(struct plan plan, const char *kind, const char *cause, const char *name)
+static void plant_ahead(struct plan plan, const char *verdict, const char *name)
 {
 	struct sim_queue queue = victim_queue(plan.queue);
 	struct peer peer = spawn(name, blocker, &plan);
 	struct sim_job ahead = receive_job(peer.link);
 	struct sim_job victim = submit_victim(&queue, SHORT_NS, NULL);
 
-	record_culprit(kind, cause, &ahead.fence, peer.pid, peer.name);
+	blame(verdict, &ahead.fence, peer.pid, peer.name);
 	wait_stage(&victim, SIM_STAGE_RUN);
 	release(&ahead);
 	finish(&victim);
@@ -124,19 +122,19 @@ static void plant_ahead(struct plan plan, const char *kind, const char *cause, c
 
 void plant_ring(void)
 {
-	plant_ahead((struct plan){ 0, gfx }, "culprit", "execution", "hog");
+	plant_ahead((struct plan){ 0, gfx }, "culprit cause=execution", "hog");
 }
 
 void plant_hang(void)
 {
-	plant_ahead((struct plan){ 0, gfx, SIM_HANG_RESUBMIT }, "culprit", "timeout", "hanger");
+	plant_ahead((struct plan){ 0, gfx, SIM_HANG_RESUBMIT }, "culprit cause=timeout", "hanger");
 }
 
 void plant_engine(void)
 {
 	struct sim_queue_create own = { BIT(SIM_RING_GFX), .flags = SIM_QUEUE_OWN_SCHED };
 
-	plant_ahead((struct plan){ 0, own }, "suspect", "device", "hog");
+	plant_ahead((struct plan){ 0, own }, "suspect", "hog");
 }
 
 /* Its long jobs are all queued after the victim, and all run before it. */
@@ -189,7 +187,7 @@ void plant_foreign(void)
 	struct sim_fence fence = receive_fence(peer.link);
 	struct sim_job victim = submit_victim(&queue, SHORT_NS, &fence);
 
-	record_culprit("culprit", "fence", &fence, peer.pid, peer.name);
+	blame("culprit cause=fence", &fence, peer.pid, peer.name);
 	send_go(peer.link);
 	finish(&victim);
 	join(&peer);
@@ -200,6 +198,6 @@ void plant_long(void)
 	struct sim_queue queue = victim_queue(gfx);
 	struct sim_job victim = submit_victim(&queue, options.delay_ns, NULL);
 
-	record_culprit("culprit", "execution", &victim.fence, getpid(), own_name());
+	blame("culprit cause=execution", &victim.fence, getpid(), own_name());
 	finish(&victim);
 }
