@@ -19,6 +19,7 @@ struct input {
 	char *path;
 	char format[64];
 	struct bytes bytes;
+	struct span data;	/* those, or the caller's */
 	struct decoder decoder;
 	struct pages pages;
 	struct dat dat;
@@ -89,38 +90,34 @@ static int input_load(struct input *input, int fd)
 	struct stat st;
 	int err;
 
-	if (fstat(fd, &st) || !S_ISDIR(st.st_mode)) {
-		err = bytes_load(&input->bytes, &source, &input->decoder);
-	} else {
-		err = tracefs_open(&input->decoder, fd, &source);
-		if (err)
-			return err;
-		err = bytes_load(&input->bytes, &source, &input->decoder);
-		close(source.fd);
-	}
-	if (err || input->bytes.data.len)
+	if (fstat(fd, &st) || !S_ISDIR(st.st_mode))
+		return bytes_load(&input->bytes, &source, &input->decoder);
+	err = tracefs_open(&input->decoder, fd, &source);
+	if (err)
 		return err;
-	return diag_error(input->decoder.config.diag, -ENODATA,
-			  "%s is empty; record a trace with 'gpuline record'", input->decoder.path);
+	err = bytes_load(&input->bytes, &source, &input->decoder);
+	close(source.fd);
+	return err;
 }
 
 static int input_convert_spool(struct input *input)
 {
 	struct bytes_source source = { .fd = bytes_temporary(&input->decoder), .vet = input_vet };
-	struct bytes spool = input->bytes;
+	struct span spool = input->data;
 	int err;
 
 	if (source.fd < 0)
 		return source.fd;
-	err = spool_convert(spool.data.at, spool.data.len, source.fd, input->decoder.config.diag);
+	err = spool_convert(spool.at, spool.len, source.fd, input->decoder.config.diag);
 	bytes_free(&input->bytes);
 	lseek(source.fd, 0, SEEK_SET);
 	err = err ?: bytes_load(&input->bytes, &source, &input->decoder);
+	input->data = input->bytes.data;
 	close(source.fd);
 	return err;
 }
 
-static int input_start(struct input *input)
+static int input_load_path(struct input *input)
 {
 	bool is_stdin = !strcmp(input->path, "-");
 	int fd = is_stdin ? STDIN_FILENO : input_open_path(input), err;
@@ -130,15 +127,27 @@ static int input_start(struct input *input)
 	err = input_load(input, fd);
 	if (!is_stdin)
 		close(fd);
-	if (!err && spool_recognise(input->bytes.data.at, input->bytes.data.len))
-		err = input_convert_spool(input);
-	if (err)
-		return err;
-	input->is_text = !span_starts(input->bytes.data, DAT_MAGIC);
-	return input->is_text ? 0 : dat_open(&input->dat, &input->pages, input->bytes.data);
+	input->data = input->bytes.data;
+	return err;
 }
 
-int input_open(struct input **result, const char *path, const struct input_config *config)
+static int input_start(struct input *input)
+{
+	int err = 0;
+
+	if (!input->data.len)
+		return diag_error(input->decoder.config.diag, -ENODATA,
+				  "%s is empty; record a trace with 'gpuline record'",
+				  input->decoder.path);
+	if (spool_recognise(input->data.at, input->data.len))
+		err = input_convert_spool(input);
+	input->is_text = !span_starts(input->data, DAT_MAGIC);
+	return err || input->is_text ? err : dat_open(&input->dat, &input->pages, input->data);
+}
+
+/* Reads @path, unless there is @memory. */
+static int input_new(struct input **result, const char *path, const struct span *memory,
+		     const struct input_config *config)
 {
 	struct input *input = calloc(1, sizeof(*input));
 	int err = -ENOMEM;
@@ -151,6 +160,12 @@ int input_open(struct input **result, const char *path, const struct input_confi
 		err = decoder_init(&input->decoder, strcmp(path, "-") ? input->path : STDIN_NAME,
 				   config);
 	pages_init(&input->pages, &input->decoder);
+	if (!err && !memory)
+		err = input_load_path(input);
+	if (!err && memory && memory->len) {
+		input->data = *memory;
+		err = input_vet(&input->decoder, *memory);
+	}
 	err = err ?: input_start(input);
 	if (err)
 		input_close(input);
@@ -159,10 +174,21 @@ int input_open(struct input **result, const char *path, const struct input_confi
 	return err;
 }
 
+int input_open(struct input **input, const char *path, const struct input_config *config)
+{
+	return input_new(input, path, NULL, config);
+}
+
+int input_open_memory(struct input **input, const char *name, const void *data, size_t size,
+		      const struct input_config *config)
+{
+	return input_new(input, name, &(struct span){ data, size }, config);
+}
+
 int input_read(struct input *input, const struct event_sink *sink)
 {
 	struct trace_info *info = &input->decoder.info;
-	int err = input->is_text ? text_read(&input->decoder, input->bytes.data, sink) :
+	int err = input->is_text ? text_read(&input->decoder, input->data, sink) :
 				   pages_read(&input->pages, sink);
 
 	if (!err && input->bytes.codec != CODEC_NONE) {

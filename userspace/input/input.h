@@ -19,6 +19,9 @@ struct input_config {
 
 /* @path is a file, "-" for standard input, or a tracefs directory or instance. */
 int input_open(struct input **input, const char *path, const struct input_config *config);
+/* The same for a trace that is not compressed as a whole, and that outlives the input. */
+int input_open_memory(struct input **input, const char *name, const void *data, size_t size,
+		      const struct input_config *config);
 /* Delivers every event. Damage that leaves something to read is a warning, not an error. */
 int input_read(struct input *input, const struct event_sink *sink);
 /* Complete once input_read() has returned, and valid until input_close(). */
