@@ -92,8 +92,9 @@ TEST_F(damage, a_cut_instance_takes_nothing_from_the_others)
 	});
 	ASSERT_STREQ("", load(self, self->gen.size - 6000));
 	EXPECT_TRUE(model_has_gap(self->loaded.model, GAP_JOBS, GEN_START, TIME_MAX));
-	EXPECT_FALSE(model_has_gap(self->loaded.model, GAP_CPU, GEN_START, TIME_MAX) &&
-		     self->loaded.counts[EVENT_SWITCH] < 300);
+	EXPECT_FALSE(model_has_gap(self->loaded.model, GAP_CPU, GEN_START,
+				   self->loaded.info->complete_until));
+	EXPECT_EQ(300, self->loaded.counts[EVENT_SWITCH]);
 	EXPECT_TRUE(loaded_says(&self->loaded, "1 of its 8 CPU buffers"));
 }
 

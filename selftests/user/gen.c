@@ -11,8 +11,8 @@
 #define FIRST_THREAD	200
 #define FIRST_WORKER	300
 #define US		NSEC_PER_USEC
-/* Jobs depend on one of this many before them. */
-#define DEP_REACH	8
+/* Each dependency is up to this many jobs further back than the last. */
+#define DEP_STEP	4
 /* Once in this many jobs there is a pause, too long for the time field of a record. */
 #define PAUSE_EVERY	150
 
@@ -70,13 +70,13 @@ const char *gen_comm(const struct gen *gen, s32 pid)
 	return pid ? gen_ring(pid - FIRST_THREAD) : "<idle>";
 }
 
-static void plan_deps(struct gen_job *jobs, u32 index, u64 *random)
+static void plan_deps(struct gen *gen, u32 index, u64 *random)
 {
-	struct gen_job *job = &jobs[index];
-	u32 wanted = gen_random(random, GEN_DEPS + 1), back = 0;
+	u32 wanted = gen->config.chain ?: gen_random(random, GEN_DEPS + 1), back = 0;
+	struct gen_job *jobs = gen->jobs, *job = &jobs[index];
 
 	while (job->dep_count < wanted) {
-		back += 1 + gen_random(random, DEP_REACH / 2);
+		back += gen->config.chain ?: 1 + gen_random(random, DEP_STEP);
 		if (back > index)
 			break;
 		job->deps[job->dep_count++] = index - back;
@@ -102,7 +102,11 @@ static void plan_jobs(struct gen *gen, u64 *random)
 			.queued = time, .run = max(time, ring_run[ring]),
 			.error = gen_random(random, 50) ? 0 : -EIO,
 		};
-		plan_deps(gen->jobs, i, random);
+		if (gen->config.chain) {
+			job->queued = GEN_START + i * US;
+			job->run = GEN_START + gen->config.jobs * US;
+		}
+		plan_deps(gen, i, random);
 		job->run += (1 + gen_random(random, 30)) * US;
 		job->done = max(job->run, ring_done[ring]) + (1 + gen_random(random, 400)) * US;
 		job->freed = job->done + US;

@@ -46,6 +46,7 @@ struct gen_config {
 	enum gen_container container;
 	bool one_device;	/* else two, with the same ring names */
 	bool workers;		/* jobs are run by any worker, and not by a thread for each ring */
+	bool chain;		/* all are queued first, and each depends on the one before */
 	const char *comm;	/* of every client; by default each has its own */
 
 	/* Of a trace.dat. */

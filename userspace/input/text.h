@@ -18,7 +18,8 @@ int text_read(struct decoder *decoder, struct span text, const struct event_sink
 struct text_event {
 	struct probe *probe;
 	struct span name;
-	u64 count;
+	bool seen;
+	u64 fence_sum;		/* of a hash of each fence that its lines name */
 	struct text_event *next;	/* in its bucket */
 	struct pattern patterns[TRACEPOINT_PATTERNS];
 };

@@ -64,6 +64,20 @@ static int survey_lost(struct survey *survey, s64 number, u64 count)
 	return err;
 }
 
+static void survey_event(struct survey *survey, struct text_event *event, struct span body)
+{
+	const u32 steps = BIT(EVENT_JOB_QUEUE) | BIT(EVENT_JOB_RUN) | BIT(EVENT_JOB_DONE);
+	u64 hash = 0;
+
+	event->seen = true;
+	if (survey->has_header || !(steps & BIT(event->probe->tracepoint->type)) ||
+	    !span_eat_through(&body, "fence="))
+		return;
+	for (; body.len && *body.at != ',' && !is_blank(*body.at); span_skip(&body, 1))
+		hash = hash * 131 + *body.at;
+	event->fence_sum += hash_pair(hash, 1);
+}
+
 static int survey_entry(struct survey *survey, const struct line *line)
 {
 	struct text_event *event = text_event_of(survey->text, line);
@@ -96,7 +110,7 @@ static int survey_entry(struct survey *survey, const struct line *line)
 	survey->in_ticks |= line->in_ticks;
 	survey->style = line->style;
 	if (event)
-		event->count++;
+		survey_event(survey, event, line->body);
 	return err;
 }
 
@@ -202,17 +216,17 @@ static int survey_lines(struct survey *survey)
 	return err;
 }
 
-/* Whether as many jobs end as begin, which a buffer that lost its beginning would upset. */
+/* Whether the same jobs are queued, run and end, which a buffer that began late would upset. */
 static bool survey_is_balanced(const struct survey *survey)
 {
 	const struct decoder *decoder = survey->text->decoder;
-	u64 counts[EVENT_TYPES] = {};
+	u64 sums[EVENT_TYPES] = {};
 
 	for (u32 i = 0; i < decoder->probes.len; i++)
 		if (decoder->probes.at[i].dialect == decoder->chosen[STORY_JOBS])
-			counts[decoder->probes.at[i].tracepoint->type] += survey->text->events[i].count;
-	return counts[EVENT_JOB_QUEUE] && counts[EVENT_JOB_QUEUE] == counts[EVENT_JOB_DONE] &&
-	       counts[EVENT_JOB_QUEUE] >= counts[EVENT_JOB_RUN];
+			sums[decoder->probes.at[i].tracepoint->type] += survey->text->events[i].fence_sum;
+	return sums[EVENT_JOB_QUEUE] && sums[EVENT_JOB_QUEUE] == sums[EVENT_JOB_RUN] &&
+	       sums[EVENT_JOB_QUEUE] == sums[EVENT_JOB_DONE];
 }
 
 static bool survey_shows_no_overwriting(const struct survey *survey)
@@ -297,7 +311,7 @@ static int survey_conclude(struct survey *survey)
 
 	for (u32 i = 0; i < decoder->probes.len; i++) {
 		decoder->probes.at[i].recorded = true;
-		decoder->probes.at[i].seen = survey->text->events[i].count;
+		decoder->probes.at[i].seen = survey->text->events[i].seen;
 	}
 	decoder_choose(decoder);
 	return survey_find_starts(survey) ?: survey_note_losses(survey);

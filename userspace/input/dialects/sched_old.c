@@ -286,7 +286,7 @@ static int old_finish(struct decoder *decoder)
 
 	if (dropped)
 		diag_warn(decoder->config.diag,
-			  "%s: %" PRIu64 " of its dependencies are left out, because two schedulers had a job with the same ring name and id; gpuline.ko tells them apart",
+			  "%s: %" PRIu64 " of its dependencies are left out, because it names their jobs only by ring name and id, which two GPUs can share; gpuline.ko names them fully",
 			  decoder->path, dropped);
 	return 0;
 }

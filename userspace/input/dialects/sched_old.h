@@ -35,9 +35,10 @@ struct old_entity {
 /* A dependency of one of two jobs that go by the same ring name and id. */
 struct old_wait {
 	struct fence_id on;
-	u32 jobs[2];
+	u32 jobs[2];		/* the second is NONE for one that the trace may lack */
 	s64 time;
-	s32 pid;
+	s32 pid, cpu;
+	u64 losses;		/* as in the state, at that time */
 	u32 target;		/* the job that @on belongs to, or NONE */
 	u64 target_serial;
 	bool was_met;

@@ -8,6 +8,8 @@
 /* How many queued jobs with one ring name and id are told apart, and how many waits are open. */
 #define TWINS_MAX	64
 #define WAITS_MAX	256
+/* How long after a gap a job whose queueing was lost in it is taken to be still waiting. */
+#define DOUBT_NS	NSEC_PER_SEC
 
 int old_job_enter_queue(struct old_state *state, u32 index)
 {
@@ -53,14 +55,16 @@ static enum verdict wait_judge(const struct decoder *decoder, const struct old_w
 			       const struct old_job *job, const struct record *run)
 {
 	const struct old_job *target = wait_target(old_state(decoder), wait);
+	bool sure = wait->time > decoder->unsure_until;
 
 	if (old_is_ring_thread(decoder, run, job->ring))
 		return run->pid == wait->pid ? ITS : NOT_ITS;
-	if (wait->time <= decoder->unsure_until)
-		return MAYBE_ITS;
 	/* A worker that meets a signalled fence carries on with the same job. */
-	if (wait->was_met && wait->last_of_thread)
-		return run->pid == wait->pid ? ITS : MAYBE_ITS;
+	if (wait->was_met && wait->last_of_thread && run->pid == wait->pid &&
+	    (sure || (run->cpu == wait->cpu && wait->losses == old_state(decoder)->losses)))
+		return ITS;
+	if (!sure)
+		return MAYBE_ITS;
 	/* No job runs before what it depends on is done or, on the same ring, has run. */
 	if (target && (target->stage == OLD_QUEUED ||
 		       (target->stage == OLD_RUN && target->ring != job->ring)))
@@ -73,7 +77,6 @@ static int wait_rule_on(struct decoder *decoder, struct old_wait *wait, u32 inde
 			const struct record *run, bool *done)
 {
 	struct old_state *state = old_state(decoder);
-	const struct old_job *job = &state->jobs.at[index];
 	enum verdict verdict;
 
 	*done = wait->jobs[0] == index || wait->jobs[1] == index;
@@ -81,14 +84,14 @@ static int wait_rule_on(struct decoder *decoder, struct old_wait *wait, u32 inde
 		wait->last_of_thread &= !run || run->pid != wait->pid;
 		return 0;
 	}
-	verdict = run ? wait_judge(decoder, wait, job, run) : MAYBE_ITS;
+	verdict = run ? wait_judge(decoder, wait, &state->jobs.at[index], run) : MAYBE_ITS;
 	if (verdict == MAYBE_ITS) {
 		state->waits_dropped++;
 		return 0;
 	}
 	if (verdict == NOT_ITS)
-		job = &state->jobs.at[wait->jobs[wait->jobs[0] == index]];
-	return send_dep(decoder, job, wait->on, run);
+		index = wait->jobs[wait->jobs[0] == index];
+	return index == NONE ? 0 : send_dep(decoder, &state->jobs.at[index], wait->on, run);
 }
 
 static int waits_rule_on(struct decoder *decoder, u32 index, const struct record *run)
@@ -180,6 +183,18 @@ static u32 wait_find_jobs(const struct decoder *decoder, struct old_wait *wait,
 	return count;
 }
 
+/* Whether the one job that fits may have a twin whose queueing was lost. */
+static bool job_may_have_twin(const struct decoder *decoder, const struct old_job *job,
+			      const struct record *record)
+{
+	if (!time_known(decoder->unsure_until) ||
+	    old_state(decoder)->entities.at[job->entity].thread == record->pid)
+		return false;
+	return old_job_unsure(decoder, job) ||
+	       (decoder->rings.facts.at[job->ring].ambiguous &&
+		record->time - DOUBT_NS <= decoder->unsure_until);
+}
+
 /* The fence's address may be a known job's, whose name it then gives. */
 static int wait_find_target(struct decoder *decoder, struct old_wait *wait,
 			    const struct record *record)
@@ -205,7 +220,10 @@ int old_decode_wait(struct decoder *decoder, const struct record *record)
 	struct old_wait wait = {
 		.on = record_fence(record, F_OTHER_CONTEXT),
 		.time = record->time,
+		.jobs = { NONE, NONE },
 		.pid = record->pid,
+		.cpu = record->cpu,
+		.losses = state->losses,
 		.target = NONE,
 		.last_of_thread = true,
 	};
@@ -216,7 +234,7 @@ int old_decode_wait(struct decoder *decoder, const struct record *record)
 		open->last_of_thread &= open->pid != wait.pid || wait.was_met;
 	if (err || !count)
 		return err;
-	if (count == 1)
+	if (count == 1 && !job_may_have_twin(decoder, &state->jobs.at[wait.jobs[0]], record))
 		return send_dep(decoder, &state->jobs.at[wait.jobs[0]], wait.on, record);
 	if (count > ARRAY_SIZE(wait.jobs) || state->waits.len == WAITS_MAX) {
 		state->waits_dropped++;

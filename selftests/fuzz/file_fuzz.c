@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What is turned into a trace before it is read: gzip, xz, zstd and the recorder's spool. */
+#include <assert.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "fuzz/fuzz.h"
+#include "input/codec.h"
+#include "record/recover.h"
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	struct loaded loaded;
+	char path[32];
+	ssize_t written;
+	int fd;
+
+	if (spool_recognise(data, size))
+		return fuzz_memory(data, size);
+	if (codec_detect((struct span){ (const char *)data, size }) == CODEC_NONE)
+		return -1;
+
+	fd = memfd_create("trace", 0);
+	written = write(fd, data, size);
+	assert(written == (ssize_t)size);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	loaded_from_path(&loaded, path);
+	loaded_free(&loaded);
+	close(fd);
+	return 0;
+}

@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Text: encodings, prefixes, lines, patterns, markers and every dialect. */
+#include "fuzz/fuzz.h"
+#include "input/paste.h"
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	if (!size || !paste_is_text((struct span){ (const char *)data, size }))
+		return -1;
+	return fuzz_memory(data, size);
+}

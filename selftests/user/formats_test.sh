@@ -1,0 +1,132 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# One recording gives the same jobs however it was saved, packed, converted or pasted.
+# shellcheck source=selftests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+
+tracegen=${O:-build}/tracegen
+workload=(jobs=60 ours signals context)
+
+# jobs_of FILE: the jobs, or what went wrong.
+jobs_of()
+{
+	"$GPULINE" jobs --csv "$1" 2>&1
+}
+
+# same DESCRIPTION: standard input, through a pipe, gives the expected jobs and no warning.
+same()
+{
+	tap_equal "$1" "$expected" "$(jobs_of -)"
+}
+
+# refused DESCRIPTION TEXT FILE: one line, which contains TEXT, and status 1.
+refused()
+{
+	local out status
+
+	out=$(jobs_of "$3")
+	status=$?
+	if [[ $status == 1 && $out == *"$2"* && $out != *$'\n'* ]]; then
+		tap_ok "$1"
+	else
+		tap_fail "$1" "status $status: $out"
+	fi
+}
+
+# warned DESCRIPTION TEXT: standard input gives jobs, and a warning that contains TEXT.
+warned()
+{
+	local out
+
+	out=$("$GPULINE" jobs --json - 2>/dev/null |
+		jq -r 'select(.jobs != []) | .warnings[]')
+	if [[ $out == *"$2"* ]]; then
+		tap_ok "$1"
+	else
+		tap_fail "$1" "$out"
+	fi
+}
+
+dat=$tmp/v6.dat
+text=$tmp/trace.txt
+"$tracegen" v6 "${workload[@]}" >"$dat"
+"$tracegen" tracefs "${workload[@]}" >"$text"
+expected=$(jobs_of "$dat")
+tap_equal "the recording has its jobs" 61 "$(wc -l <<<"$expected")"
+
+same "a pipe" < <(cat "$dat")
+same "tracefs text" <"$text"
+for packer in gzip xz zstd; do
+	same "trace.dat in $packer" < <($packer <"$dat")
+	same "text in two $packer members" < <(head -n 99 "$text" | $packer; tail -n +100 "$text" | $packer)
+done
+
+# trace-cmd is the judge of what the made-up files hold.
+for codec in none zstd; do
+	trace-cmd convert -i "$dat" -o "$tmp/$codec.dat" --file-version 7 --compression $codec >/dev/null 2>&1
+	tap_equal "trace-cmd convert, $codec" "$expected" "$(jobs_of "$tmp/$codec.dat")"
+done
+for options in "" -N -l "-t --ts-diff"; do
+	# shellcheck disable=SC2086 # the options are words
+	same "trace-cmd report $options" < <(trace-cmd report $options -i "$dat" 2>/dev/null)
+done
+for machine in "big-endian 32-bit" "instance page=65536"; do
+	# shellcheck disable=SC2086 # the options are words
+	"$tracegen" v6 "${workload[@]}" $machine >"$tmp/other.dat"
+	same "trace-cmd report, $machine" < <(trace-cmd report -i "$tmp/other.dat" 2>/dev/null)
+done
+
+mkdir "$tmp/tracefs"
+cp "$text" "$tmp/tracefs/trace"
+echo 'local [mono] boot' >"$tmp/tracefs/trace_clock"
+tap_equal "a directory" "$expected" "$(jobs_of "$tmp/tracefs")"
+
+same "CRLF" < <(sed 's/$/\r/' "$text")
+same "CR alone" < <(tr '\n' '\r' <"$text")
+same "a byte-order mark" < <(printf '\xef\xbb\xbf'; grep -v '^#' "$text")
+for encoding in UTF-16 UTF-16LE UTF-16BE; do
+	same $encoding < <(sed 's/$/\r/' "$text" | iconv -f UTF-8 -t $encoding)
+done
+same "colours" < <(sed 's/job_[a-z]*/\x1b[01;31m\x1b[K&\x1b[m\x1b[K/' "$text")
+# shellcheck disable=SC2016 # Markdown
+same "a prompt and a fence" < <(printf 'It hangs:\n```\n\e]0;sh\a$ sudo cat trace\n'; cat "$text"; echo '```')
+same "quoted twice" < <(sed 's/^/> > /' "$text")
+same "indented" < <(sed 's/^/    /' "$text")
+same "spaces squeezed" < <(sed 's/  */ /g; s/^ //' "$text")
+same "no-break spaces" < <(sed 's/  /\xc2\xa0 /g' "$text")
+same "no header" < <(grep -v '^#' "$text")
+same "no final line feed" < <(head -c -1 "$text")
+same "CPU after CPU" < <(grep -v '^#' "$text" | sort -s -t '[' -k 2,2n)
+for prefix in '[  812.004417] ' '<0>[  812.004417][  T77] ' '[Fri Jan  2 10:11:12 2026] ' \
+	'Jan 02 10:11:12 box kernel: ' 'kern  :emerg : [  812.004417] '; do
+	same "a dump after '$prefix'" < <("$tracegen" latency "${workload[@]}" | sed "s/^/$prefix/")
+done
+
+warned "a garbled line" "1 line looks like an event but could not be read; the first is line 6" \
+	< <(sed '6s/fence=/fence=x/' "$text")
+warned "a garbled time" "the first is line 6" < <(sed '6s/100\./1OO.x/' "$text")
+warned "a line that is too long" "longer than the limit of 1M" \
+	< <(cat "$text"; head -c 2000000 /dev/zero)
+warned "trace-cmd's lost events" "events were lost" \
+	< <("$tracegen" v6 "${workload[@]}" lossy >"$tmp/lossy.dat"; trace-cmd report -i "$tmp/lossy.dat")
+warned "a clock of ticks" "does not count time" < <(sed -E 's/ 100\.([0-9]{6}):/ 100\1:/' "$text")
+warned "gzip cut short" "gzip data is cut short" < <(gzip <"$text" | head -c 4000)
+
+: >"$tmp/empty"
+printf 'PERFILE2\x68\0\0\0' >"$tmp/perf.data"
+echo 'Dear all, my GPU hangs.' >"$tmp/letter"
+"$tracegen" v7 context >"$tmp/no-jobs.dat"
+head -c 300 "$dat" >"$tmp/head.dat"
+{ head -n 4 "$text"; head -c 300000000 /dev/zero | tr '\0' '\n'; } | zstd -q >"$tmp/bomb.zst"
+refused "a missing file" "No such file" "$tmp/missing"
+refused "an empty file" "is empty" "$tmp/empty"
+refused "a program" "is not a trace" "$tracegen"
+refused "other text" "is not a trace" "$tmp/letter"
+refused "another directory" "not tracefs" "$tmp"
+refused "perf.data" "perf script --ns -i $tmp/perf.data" "$tmp/perf.data"
+refused "no job events" "no GPU job events" "$tmp/no-jobs.dat"
+refused "only a header" "cut short" "$tmp/head.dat"
+refused "data that grows without end" "times its size" "$tmp/bomb.zst"
+refused "endless zeroes" "is not a trace" /dev/zero
+
+tap_done
