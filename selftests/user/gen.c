@@ -72,11 +72,11 @@ const char *gen_comm(const struct gen *gen, s32 pid)
 
 static void plan_deps(struct gen *gen, u32 index, u64 *random)
 {
-	u32 wanted = gen->config.chain ?: gen_random(random, GEN_DEPS + 1), back = 0;
+	u32 wanted = gen->config.chain ? 1 : gen_random(random, GEN_DEPS + 1), back = 0;
 	struct gen_job *jobs = gen->jobs, *job = &jobs[index];
 
 	while (job->dep_count < wanted) {
-		back += gen->config.chain ?: 1 + gen_random(random, DEP_STEP);
+		back += gen->config.chain ? 1 : 1 + gen_random(random, DEP_STEP);
 		if (back > index)
 			break;
 		job->deps[job->dep_count++] = index - back;

@@ -87,9 +87,10 @@ static void cut_everywhere(struct __test_metadata *_metadata, const char *path)
 		if (!loaded_from_memory(&part, file.at, size)) {
 			EXPECT_TRUE(part.info->truncated);
 			yielded += !!part.model->jobs.len;
-			vec_for_each(job, &part.model->jobs)
+			vec_for_each(job, &part.model->jobs) {
 				ASSERT_TRUE(job_agrees(part.model, job, whole.model))
 					TH_LOG("cut at %zu: %s", size, fence_text(job->fence).text);
+			}
 		}
 		loaded_free(&part);
 	}

@@ -1,0 +1,47 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What this kernel and its tools make of one recording all gives the same jobs.
+# shellcheck source=selftests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+
+count=40
+instance=/sys/kernel/tracing/instances/input-$$
+
+modprobe -a gpuline gpuline_sim || tap_skip_all "the modules do not load"
+mkdir "$instance" || tap_skip_all "no tracefs instances"
+tap_at_exit "rmdir $instance 2>/dev/null"
+
+# identities FILE: the jobs without their times, which text rounds.
+identities()
+{
+	gpuline jobs --json "$1" 2>&1 | tail -n +2 | grep -v '^"\(start\|end\)_ns' |
+		sed -E 's/"[a-z_]*_ns":[^,}]*,?//g'
+}
+
+# fences FILE: the finished fences, in queue order.
+fences()
+{
+	gpuline jobs --csv "$1" | cut -d , -f 1
+}
+
+echo mono >"$instance/trace_clock"
+echo 1 >"$instance/options/record-tgid"
+echo 'gpuline:job_* gpu_scheduler:* dma_fence:dma_fence_signaled' >"$instance/set_event"
+gpuline-workload stream --jobs $count --duration 0 >/dev/null
+echo 0 >"$instance/tracing_on"
+
+cp "$instance/trace" "$tmp/tgid.txt"
+expected=$(identities "$instance")
+tap_equal "the instance has every job" $count "$(grep -c '"fence"' <<<"$expected")"
+tap_check "reading it consumed nothing" cmp "$instance/trace" "$tmp/tgid.txt"
+tap_equal "its trace file" "$expected" "$(identities "$instance/trace")"
+
+echo 0 >"$instance/options/record-tgid"
+echo 0 >"$instance/options/irq-info"
+tap_equal "without the tgid and flags columns" "$expected" "$(identities "$instance")"
+echo 1 >"$instance/options/latency-format"
+tap_equal "in the format of a dump" "$(fences "$tmp/tgid.txt")" "$(fences "$instance")"
+tap_equal "by the kernel's own events" "$(fences "$tmp/tgid.txt")" \
+	"$(grep -v -e ' job_' -e '^#' "$tmp/tgid.txt" | fences -)"
+
+tap_done
