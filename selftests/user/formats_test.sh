@@ -16,7 +16,13 @@ jobs_of()
 # same DESCRIPTION: standard input, through a pipe, gives the expected jobs and no warning.
 same()
 {
-	tap_equal "$1" "$expected" "$(jobs_of -)"
+	local differences
+
+	if differences=$(jobs_of - | diff <(echo "$expected") -); then
+		tap_ok "$1"
+	else
+		tap_fail "$1" "$(grep -m 3 '^>' <<<"$differences")"
+	fi
 }
 
 # refused DESCRIPTION TEXT FILE: one line, which contains TEXT, and status 1.

@@ -8,9 +8,8 @@
 
 /* How many events may queue behind a reserved place. */
 #define HELD_MAX	4096
-/* The types of a reserved place, and of one that was given up. */
+/* The type of a reserved place. */
 #define HELD_RESERVED	EVENT_TYPES
-#define HELD_EMPTY	(EVENT_TYPES + 1)
 
 #define LOST_ADVICE	"a larger buffer (trace-cmd record -b, or buffer_size_kb in tracefs)"
 
@@ -91,17 +90,30 @@ u32 decoder_name_slow(struct decoder *decoder, struct span text)
 	return names_add(decoder->config.names, text.at, text.len);
 }
 
+/* What becomes of a place whose event was not confirmed. */
+static struct event event_lapsed(s64 time)
+{
+	return (struct event){
+		.type = EVENT_LOST,
+		.cpu = CPU_UNKNOWN,
+		.time = time,
+		.pid = PID_UNKNOWN,
+		.lost = { max(time - 1, 0), BIT(EVENT_JOB_DONE) },
+	};
+}
+
 /* Sends the held events up to the first reserved place; with @all, those places lapse. */
 static int decoder_flush(struct decoder *decoder, bool all)
 {
 	while (decoder->held_first < decoder->held.len) {
-		const struct event *event = &decoder->held.at[decoder->held_first];
-		int err = 0;
+		struct event *event = &decoder->held.at[decoder->held_first];
+		int err;
 
 		if (event->type == HELD_RESERVED && !all)
 			return 0;
-		if (event->type < EVENT_TYPES)
-			err = decoder->sink.take(decoder->sink.context, event);
+		if (event->type == HELD_RESERVED)
+			*event = event_lapsed(event->time);
+		err = decoder->sink.take(decoder->sink.context, event);
 		decoder->held_first++;
 		if (err)
 			return err;
@@ -149,7 +161,7 @@ int decoder_settle(struct decoder *decoder, u64 ticket, const struct event *even
 		return 0;
 	place = &decoder->held.at[ticket - decoder->held_base];
 	time = place->time;
-	*place = event ? *event : (struct event){ .type = HELD_EMPTY };
+	*place = event ? *event : event_lapsed(time);
 	place->time = time;
 	return decoder_flush(decoder, false);
 }

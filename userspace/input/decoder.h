@@ -78,8 +78,8 @@ static inline int decoder_send(struct decoder *decoder, struct event *event)
 }
 
 /*
- * Keeps a place in the stream for an event that a later record will confirm or not. Events queue
- * behind it, and it lapses if too many do. Settle it with the event, or with NULL.
+ * Keeps a place in the stream for a job's end that a later record will confirm or not. Settle it
+ * with the event or with NULL. With NULL, or if too many events queue behind it, it becomes a gap.
  */
 int decoder_reserve(struct decoder *decoder, s64 time, u64 *ticket);
 int decoder_settle(struct decoder *decoder, u64 ticket, const struct event *event);
