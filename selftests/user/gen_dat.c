@@ -345,6 +345,11 @@ static void put_padding(const struct gen_dat *dat, struct blob *file)
 	blob_grow(file, -file->len % dat->page_size);
 }
 
+static void put_clock(const struct gen_dat *dat, struct blob *text)
+{
+	put_text(text, "local [%s]\n", dat->config->clock ?: "mono");
+}
+
 static void put_v6_buffer(const struct gen_dat *dat, struct blob *file, u32 buffer)
 {
 	struct blob clock = {};
@@ -353,7 +358,7 @@ static void put_v6_buffer(const struct gen_dat *dat, struct blob *file, u32 buff
 	put_string(file, "flyrecord");
 	index = file->len;
 	blob_grow(file, GEN_CPUS * 16);
-	put_text(&clock, "local [%s]\n", dat->config->clock ?: "mono");
+	put_clock(dat, &clock);
 	put_block(dat, file, &clock, 8);
 	put_padding(dat, file);
 	for (u32 cpu = 0; cpu < GEN_CPUS; cpu++) {
@@ -374,6 +379,8 @@ static void put_v6(const struct gen_dat *dat, struct blob *file)
 		parts[i](dat, file);
 	put_number(dat, file, GEN_CPUS, 4);
 	put_string(file, "options  ");
+	put_clock(dat, &data);
+	put_string(&data, "");
 	put_option(dat, file, 4, &data);
 	put_stats(dat, file);
 	if (dat->config->instance) {

@@ -25,6 +25,7 @@ TEST(amdgpu_has_its_vblanks_and_switches)
 	if (!path)
 		SKIP(return, "no amdgpu.dat.xz; set GPULINE_TRACES");
 	ASSERT_EQ(0, loaded_from_path(&loaded, path));
+	EXPECT_STREQ("local", names_get(loaded.names, loaded.info->clock));
 	EXPECT_EQ(247, loaded.counts[EVENT_VBLANK]);
 	EXPECT_EQ(43806, loaded.counts[EVENT_SWITCH]);
 	EXPECT_EQ(117, (loaded.info->complete_from - loaded.info->start) / (10 * NSEC_PER_MSEC));

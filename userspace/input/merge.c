@@ -9,6 +9,7 @@
 #define CLOCK_SLACK	(10 * NSEC_PER_MSEC)
 /* How many known records of each stream show what its buffer is for. */
 #define SURVEY_RECORDS	256
+#define PREFETCH_BYTES	512
 #define PROGRESS_STEP	(4 << 20)
 
 void stream_rewind(struct stream *stream)
@@ -268,6 +269,10 @@ static __always_inline int stream_advance(struct pages *pages, struct stream *st
 				pages_unsure_until(pages, stream->buffer, TIME_MAX);
 			return more;
 		}
+
+		/* The processor does not look ahead across pages, or in many streams at once. */
+		__builtin_prefetch(stream->record.data + PREFETCH_BYTES);
+		__builtin_prefetch(stream->record.data + PREFETCH_BYTES + 64);
 
 		time = max(pages_time(pages, stream->walk.stamp), stream->last);
 		if (stream->in_gap || !stream->records)
