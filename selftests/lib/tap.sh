@@ -78,6 +78,15 @@ tap_check()
 	fi
 }
 
+# tap_require DESC COMMAND...: tap_check, but there is no point in going on if it fails.
+tap_require()
+{
+	local tap_before=$tap_failed
+
+	tap_check "$@"
+	[ "$tap_failed" -eq "$tap_before" ] || tap_done
+}
+
 # tap_equal DESC EXPECTED ACTUAL
 tap_equal()
 {

@@ -16,12 +16,12 @@ done
 
 # Debian's headers come without pahole or a signing key.
 kdir=$(with_vm 'kernel_use 6.12; echo "$kernel/kdir"')
-tap_check "the build block" env KDIR="$kdir" ROOTFS="$tmp/rootfs" \
+tap_require "the build block" env KDIR="$kdir" ROOTFS="$tmp/rootfs" \
 	MAKEFLAGS="-j$(nproc) CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_MODULE_SIG_ALL=" \
 	sh -e "$tmp/build.sh"
 
 mkdir "$tmp/lab"
-tap_check "the guest ends well" selftests/vm/run -k 6.12 --out "$tmp" -- sh -c '
+tap_require "the guest ends well" selftests/vm/run -k 6.12 --out "$tmp" -- sh -c '
 	modprobe gpu-sched
 	export MODPROBE_OPTIONS="-d /out/rootfs" PATH=/out/rootfs/usr/bin:$PATH
 	modprobe gpuline && insmod /lib/modules/"$(uname -r)"/updates/gpuline_sim.ko && cd /tmp ||

@@ -9,7 +9,7 @@ cd "$(dirname "$0")/../.." || exit 1
 . selftests/lib/bare.sh
 unset O MAKEFLAGS MAKELEVEL
 
-trace=$PWD/selftests/demo/demo.dat
+trace=$PWD/selftests/demo/demo.dat.xz
 export GPULINE_CACHE=$tmp/cache
 offline=(unshare --map-root-user --net)
 if ! "${offline[@]}" true 2>/dev/null; then
@@ -32,7 +32,7 @@ check_prefix()
 
 fresh_clone "$tmp/clone"
 make=("${offline[@]}" make -j"$(nproc)" -C "$tmp/clone" V=1)
-tap_check "clone: make" "${make[@]}" CPPFLAGS=-D_FORTIFY_SOURCE=2 CFLAGS="-O1 -Werror" \
+tap_require "clone: make" "${make[@]}" CPPFLAGS=-D_FORTIFY_SOURCE=2 CFLAGS="-O1 -Werror" \
 	LDFLAGS=-Wl,-z,now
 tap_check "clone: make install" "${make[@]}" install prefix="$tmp/prefix"
 check_prefix clone "$tmp/prefix"

@@ -8,7 +8,7 @@
 . "$(dirname "$0")/../lib/tap.sh"
 cd "$(dirname "$0")/../.." || exit 1
 
-tap_check "make kselftest-install" make -s -j"$(nproc)" kselftest-install INSTALL_PATH="$tmp"
+tap_require "make kselftest-install" make -s -j"$(nproc)" kselftest-install INSTALL_PATH="$tmp"
 for file in run_kselftest.sh gpuline/config gpuline/settings; do
 	tap_check "$file is installed" test -s "$tmp/$file"
 done
@@ -18,7 +18,7 @@ tap_equal "every kernel test is listed" \
 
 # The checkout is hidden first. Then the modules are too, as on a kernel without them.
 # shellcheck disable=SC2016
-tap_check "the guest ends well" selftests/vm/run -k 6.12 --timeout 3600 --out "$tmp" -- sh -c '
+tap_require "the guest ends well" selftests/vm/run -k 6.12 --timeout 3600 --out "$tmp" -- sh -c '
 	mount -t tmpfs hide "$PWD" && cd / || exit
 	export PATH=/usr/bin:/bin GPULINE=
 	/out/run_kselftest.sh "$@" | cat >/out/with

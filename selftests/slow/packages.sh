@@ -18,10 +18,10 @@ trixie) name=6.12 ;;
 esac
 
 fresh_clone "$tmp/gpuline"
-tap_check "dpkg-buildpackage" env -u O -u MAKEFLAGS -C "$tmp/gpuline" dpkg-buildpackage -us -uc
+tap_require "dpkg-buildpackage" env -u O -u MAKEFLAGS -C "$tmp/gpuline" dpkg-buildpackage -us -uc
 tap_check "lintian finds no error" lintian --allow-root --fail-on error "$tmp"/*.changes
 
-selftests/vm/build -k $name
+tap_require "the test GPU builds" selftests/vm/build -k $name
 modules=$(echo "${O:-build}/vm/$name/lib/modules/"*)
 release=${modules##*/}
 mkdir "$tmp"/{in,out,root}
@@ -54,7 +54,7 @@ unpack_root()
 		--customize-hook="chroot \"\$1\" sh /opt/prepare $release $suite" |
 		tar -x -C "$tmp/root" --exclude=./dev/*
 }
-tap_check "a bare root" unpack_root
+tap_require "a bare root" unpack_root
 tap_check "DKMS builds for a kernel that is installed later" \
 	grep -F "$release, x86_64: installed" "$tmp/root/opt/out/status"
 tap_check "DKMS skips a kernel that is too old, saying so" \
@@ -83,7 +83,7 @@ find /etc /usr /var -path '/usr/src/linux-*' -prune -o -iname '*gpuline*' -print
 grep gpuline /lib/modules/*/modules.dep >>/out/left
 exit 0
 EOF
-tap_check "the guest ends well" selftests/vm/run -k $name --root "$tmp/root" --out "$tmp/out" \
+tap_require "the guest ends well" selftests/vm/run -k $name --root "$tmp/root" --out "$tmp/out" \
 	--memory 2G --timeout 3600 -- sh /opt/use
 
 # step NAME PATTERN DESC
