@@ -309,6 +309,16 @@ static void describe_fence(struct captions *captions, const char *prefix, const 
 		fact_text(caption, "signal", caption_word(captions, "not in the trace"));
 }
 
+static void describe_fence_wait(struct captions *captions, const struct fence_wait *wait,
+				struct caption *caption)
+{
+	describe_fence(captions, "wait for ", &captions->model->fences.at[wait->fence], caption);
+	if (!time_known(wait->to))
+		fact_text(caption, "end",
+			  caption_word(captions, wait->open ? "still waiting" :
+							      "not in the trace"));
+}
+
 static void describe_marker(struct captions *captions, const struct marker *marker,
 			    struct caption *caption)
 {
@@ -419,8 +429,7 @@ void caption_span(struct captions *captions, const struct track *track, const st
 			       caption);
 		break;
 	case TRACK_FENCE_WAITS:
-		describe_fence(captions, "wait for ",
-			       &model->fences.at[model->fence_waits.at[span->ref].fence], caption);
+		describe_fence_wait(captions, &model->fence_waits.at[span->ref], caption);
 		break;
 	case TRACK_LOCKS:
 		describe_lock(captions, &model->locks.waits.at[span->ref], caption);

@@ -109,7 +109,8 @@ class OverlayPainter {
 		let before = NaN;
 
 		for (const segment of path) {
-			const [from, to] = [view.x(segment.from), view.x(segment.to)];
+			const from = view.x(segment.from);
+			const to = view.x(segment.to);
 			const box = to - from >= 2 && this.segmentBox(segment);
 
 			if (!box)
@@ -234,7 +235,6 @@ class OverlayPainter {
 	drawPathStrip() {
 		const { view, brush, app: { chosen } } = this;
 		const [y, height] = [AXIS_END + 3, PATH_END - AXIS_END - 7];
-		let drawn = -Infinity;
 
 		if (!chosen || !chosen.path.length) {
 			brush.text("dim", "Click a job to see why it took so long.", view.left + 8,
@@ -242,12 +242,13 @@ class OverlayPainter {
 			return;
 		}
 		for (const segment of chosen.path) {
-			const [from, to] = [view.x(segment.from), view.x(segment.to)];
+			const from = view.x(segment.from);
+			const to = view.x(segment.to);
 			const left = Math.max(from, view.left) + 4;
 
-			if (to < drawn + 1)
+			// Each pixel goes to the segment at its edge, so slivers get their share.
+			if (Math.floor(from) === Math.floor(to))
 				continue;
-			drawn = to;
 			brush.box(brush.segmentColour(segment), from, y,
 				  Math.max(to - from - 0.7, 1), height);
 			if (segment.cause === "device" || segment.cause === "unknown")

@@ -131,8 +131,12 @@ class TrackPainter {
 			const x = view.x(spans.from[span]);
 			const end = view.x(spans.to[span]);
 			const wide = end - x >= MIN_SPAN_WIDTH;
-			// Everything that ends in the same pixel is dealt with at once.
-			const until = wide ? spans.to[span] : view.time(Math.floor(x) + 2);
+			// Only in the last lane of a deep track do spans overlap.
+			const piled = at + 1 < lane.end &&
+				spans.from[order[at + 1]] < spans.to[span];
+			// What would be drawn in the same pixels is dealt with at once.
+			const until = !wide ? view.time(Math.floor(x) + 2) :
+				spans.to[span] + (piled ? MIN_SPAN_WIDTH * view.nsPerPixel : 0);
 			const next = firstAbove(reach, at + 1, lane.end, until);
 			const after = next < lane.end ? spans.from[order[next]] : view.to;
 			const room = view.x(after) - x;
@@ -145,7 +149,7 @@ class TrackPainter {
 			    room > 50)
 				this.brush.text("dim", this.trace.texts[spans.label[span]], x + 5,
 						top + height / 2, room - 10);
-			at = next;
+			at = end > view.width ? lane.end : next;
 		}
 	}
 
@@ -256,17 +260,22 @@ class TrackPainter {
 	 */
 	drawFailures(row) {
 		const { view, brush, brush: { context } } = this;
+		const y = view.y(row.y);
 		let last = -Infinity;
 
-		context.fillStyle = brush.colour("timeout");
+		context.beginPath();
 		for (const span of row.failures) {
 			const x = view.x(this.trace.spans.to[span]);
 
 			if (Math.abs(x - last) < 4)
 				continue;
-			context.fill(new Path2D(`M${x - 4} ${view.y(row.y)}h8l-4 6z`));
+			context.moveTo(x - 4, y);
+			context.lineTo(x + 4, y);
+			context.lineTo(x, y + 6);
 			last = x;
 		}
+		context.fillStyle = brush.colour("timeout");
+		context.fill();
 	}
 
 	/**

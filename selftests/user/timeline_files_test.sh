@@ -1,0 +1,105 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# "gpuline timeline -o": the Perfetto file as protoc decodes it, against what
+# "gpuline jobs" says of the same trace; and the limit of the page.
+
+# shellcheck source=selftests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+
+viewer=$(dirname "$0")/../viewer
+output=$(dirname "$0")/../../userspace/output
+
+# decode TRACE [OPTION...]: leave $tmp/slices and $tmp/jobs.
+decode()
+{
+	rm -f "$tmp/slices"
+	"$GPULINE" jobs "$@" --json >"$tmp/jobs" &&
+		"$GPULINE" timeline "$@" -o "$tmp/out.pftrace" &&
+		protoc -I "$output" --decode=pf.Trace perfetto.proto <"$tmp/out.pftrace" >"$tmp/text" &&
+		awk -f "$viewer/slices.awk" "$tmp/text" >"$tmp/slices" &&
+		! grep '^error' "$tmp/slices"
+}
+
+# pick CONDITION FIELDS: those of the lines of $tmp/slices, sorted.
+pick()
+{
+	awk -F '\t' "$1 { print $2 }" "$tmp/slices" | sort
+}
+
+from_jobs()
+{
+	jq -r "$1" "$tmp/jobs" | sort
+}
+
+# shellcheck disable=SC2016 # the dollars are awk's and jq's
+check_jobs()
+{
+	local what=$1
+
+	shift
+	tap_check "$what: protoc decodes it, and its slices nest" decode "$@"
+	tap_equal "$what: every job has a slice" "$(from_jobs '.jobs[].fence')" \
+		"$(pick '$5 == "job"' '$8')"
+	tap_equal "$what: a ring's track has each job's execution" \
+		"$(from_jobs '.jobs[] | select(.start_ns and .done_ns) |
+			"\(.fence) \(.ring) \(.start_ns) \(.done_ns)"')" \
+		"$(pick '$1 == "slice" && $3 ~ /^(gfx|copy|npu|sdma|comp)[0-9_.]*$/' '$8, $3, $6, $7' |
+		   grep -wFf <(from_jobs '.jobs[] | select(.start_ns and .done_ns) | .fence'))"
+	tap_equal "$what: the flows are the dependencies" \
+		"$(from_jobs '(.jobs | map({(.fence): true}) | add) as $shown | .jobs[] | .fence as $job |
+			(.deps // [])[] | select($shown[.] or startswith("900:")) | "\(.) \($job)"')" \
+		"$(pick '$1 == "flow"' '$2, $3')"
+}
+
+# shellcheck disable=SC2016
+check_context()
+{
+	tap_equal "rings are under their devices" \
+		$'card0 (made_up) copy\ncard0 (made_up) gfx\ncard1 (made_up) npu' \
+		"$(pick '$1 == "slice" && $2 ~ /^card/' '$2, $3' | uniq)"
+	tap_equal "a job's phases lie inside it" $'dependency\nexecution\nhw_queue\nscheduler' \
+		"$(pick '$3 ~ /^jobs on/ && $4 == 1' '$5' | uniq)"
+	tap_equal "markers nest as they were written" "150 1 <i>draw</i>,150 0 frame," \
+		"$(pick '$5 ~ /frame|draw/' '$5, $4' | uniq -c | awk '{ printf "%s %s %s,", $1, $3, $2 }')"
+	tap_equal "lock waits, vblanks and counters are all there" "150 18 150" \
+		"$(pick '$5 == "reserve_buffers" && $7 - $6 == 40000' 1 | wc -l) $(
+		   pick '$5 == "vblank"' 1 | wc -l) $(pick '$3 == "triangles"' 1 | wc -l)"
+	tap_equal "tasks have their states" $'running\nsleeping' \
+		"$(pick '$3 == "</script><b> 300 state"' '$5' | uniq)"
+}
+
+check_limit()
+{
+	local advice
+
+	"$viewer/make-trace" 1 >"$tmp/many.txt"
+	awk 'BEGIN {
+		for (i = 1; i <= 250001; i++)
+			printf "a-1 [000] ..... 11.%06d: job_run: dev=d ring=r sched_id=0x9 " \
+			       "fence=2:%d credits_in_flight=1 flags=0x0\n", i, i
+	}' >>"$tmp/many.txt"
+	"$GPULINE" timeline "$tmp/many.txt" -o "$tmp/many.html" 2>"$tmp/error"
+	tap_equal "past its limit the page is refused" "1 no page" \
+		"$? $([ -e "$tmp/many.html" ] || echo no page)"
+	tap_check "the error gives the limit" \
+		grep -q '250002 jobs, and its limit is 250000; narrow' "$tmp/error"
+	read -ra advice < <(grep -oE -- '--from [0-9.]+ --to [0-9.]+' "$tmp/error")
+	tap_check "the range that it suggests fits" \
+		"$GPULINE" timeline "$tmp/many.txt" -o "$tmp/many.html" "${advice[@]}"
+}
+
+"$viewer/make-trace" 150 >"$tmp/trace.txt"
+check_jobs "made up" "$tmp/trace.txt"
+check_context
+check_jobs "filtered" "$tmp/trace.txt" --dev card0 --from 20ms --to 60ms
+for name in stock-7.3.txt amdgpu.dat.xz; do
+	trace=${GPULINE_TRACES:-../shared/traces}/$name
+	if [ -e "$trace" ]; then
+		check_jobs "$name" "$trace"
+	else
+		tap_skip "$name" "$trace is absent"
+	fi
+done
+check_limit
+tap_done
