@@ -184,7 +184,7 @@ static bool encloses(const struct open_wait *outer, const struct open_wait *inne
 {
 	/* A coarse clock can give both the same start. */
 	return READ_ONCE(outer->task) == inner->task && is_open(outer) &&
-	       data_race(outer->start) <= inner->start &&
+	       READ_ONCE(outer->start) <= inner->start &&
 	       (READ_ONCE(outer->lock) != inner->lock || READ_ONCE(outer->flags) != inner->flags);
 }
 
@@ -221,6 +221,7 @@ static bool copy_if_open(struct open_wait *copy, const struct open_wait *slot)
 
 	if (!(sequence & 1))
 		return false;
+	/* A copy that raced with the waiter is thrown away. */
 	data_race(memcpy(copy, slot, sizeof(*copy)));
 	copy->sequence = sequence;
 	return gpuline_wait_still_open(copy, slot);

@@ -80,7 +80,15 @@ static void sieve_fill_from_probe(struct sieve *sieve, const struct gpuline_stac
 
 static void sieve_fill_from_sleeper(struct sieve *sieve, struct task_struct *task)
 {
-	sieve_unwind(sieve, task, NULL);
+	/*
+	 * A module cannot pin a stack. But that of a task which has yet to exit is
+	 * unmapped only after a grace period, or after a CPU has gone offline, and
+	 * this holds off both.
+	 */
+	preempt_disable();
+	if (!READ_ONCE(task->exit_state))
+		sieve_unwind(sieve, task, NULL);
+	preempt_enable();
 }
 #else
 /* Room for the frames that are dropped. A longer run of them shortens the result. */
@@ -140,8 +148,7 @@ EXPORT_SYMBOL_GPL(gpuline_stack_save);
  * The same for a task that is asleep in a lock. It may wake at any moment: the
  * unwinders survive that, and the caller must discard the result.
  *
- * Context: a task, under rcu_read_lock(), since when @task has been seen alive.
- * A stack is freed only after a grace period.
+ * Context: a task, with @task kept by RCU or a reference.
  */
 unsigned int gpuline_stack_save_sleeper(struct task_struct *task, unsigned long *store,
 					unsigned int size)

@@ -14,9 +14,11 @@
 /* Why the helper cannot be trusted, or NULL. */
 const char *gpuline_stack_fault __ro_after_init;
 
+#define TRIAL_FRAMES 2
+
 struct trial {
 	struct semaphore semaphore;
-	unsigned long frames[2];
+	unsigned long frames[TRIAL_FRAMES];
 	unsigned int count;
 };
 
@@ -27,7 +29,7 @@ static notrace void trial_probe(void *data, void *lock, int ret)
 
 	/* The semaphore's own spinlock has the same address, but nobody else takes it. */
 	if (lock == &trial->semaphore)
-		trial->count = gpuline_stack_save(trial->frames, ARRAY_SIZE(trial->frames), &origin);
+		trial->count = gpuline_stack_save(trial->frames, TRIAL_FRAMES, &origin);
 }
 
 static notrace void idle_probe(void *data, void *lock, int ret)
@@ -39,7 +41,7 @@ static noinline notrace bool trial_run(struct trial *trial)
 {
 	trial->count = 0;
 	return down_timeout(&trial->semaphore, 0) == -ETIME &&
-	       trial->count == ARRAY_SIZE(trial->frames) && trial->frames[1] == _RET_IP_;
+	       trial->count == TRIAL_FRAMES && trial->frames[1] == _RET_IP_;
 }
 
 /* One probe is called from the lock's code directly, and two through an iterator. */
@@ -48,7 +50,9 @@ static const char *__init try_probes(struct tracepoint *tracepoint)
 	const char *fault = NULL;
 	struct trial trial;
 
-	sema_init(&trial.semaphore, 0);
+	/* Taken for good, so that asking for it is a wait that fails at once. */
+	sema_init(&trial.semaphore, 1);
+	down(&trial.semaphore);
 	if (tracepoint_probe_register(tracepoint, trial_probe, &trial))
 		return "cannot attach to contention_end";
 

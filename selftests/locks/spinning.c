@@ -6,6 +6,7 @@
  * interrupts on while they wait for another CPU, which lockdep would forbid.
  */
 #include <linux/bits.h>
+#include <linux/rbtree.h>
 #include <linux/smp.h>
 #include <linux/spinlock.h>
 
@@ -132,12 +133,14 @@ static bool both_queued(void)
 #ifdef CONFIG_PREEMPT_RT
 #define RWLOCK_CONTEXTS BIT(IN_SOFTIRQ)
 
-static void hold_spinlock(void) __acquires(&locks_spinlock)
+static void hold_spinlock(void)
+	__acquires(&locks_spinlock)
 {
 	spin_lock_bh(&locks_spinlock);
 }
 
-static void release_spinlock(void) __releases(&locks_spinlock)
+static void release_spinlock(void)
+	__releases(&locks_spinlock)
 {
 	spin_unlock_bh(&locks_spinlock);
 }
@@ -147,12 +150,14 @@ static bool spinlock_queued(void)
 	return !RB_EMPTY_ROOT(&locks_spinlock.lock.waiters.rb_root);
 }
 
-static void hold_rwlock(void) __acquires(&locks_rwlock)
+static void hold_rwlock(void)
+	__acquires(&locks_rwlock)
 {
 	write_lock_bh(&locks_rwlock);
 }
 
-static void release_rwlock(void) __releases(&locks_rwlock)
+static void release_rwlock(void)
+	__releases(&locks_rwlock)
 {
 	write_unlock_bh(&locks_rwlock);
 }

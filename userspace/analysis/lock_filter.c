@@ -92,8 +92,9 @@ static bool lock_matches(const char *pattern, const struct model *model,
 	const char *name = model_name(model, wait->name);
 	size_t len = strlen(pattern);
 
-	return matches(pattern, name) || (name && !strncmp(name, pattern, len) && name[len] == '+') ||
-	       matches(pattern, lock_address_text(wait->lock).text);
+	if (name && !strncmp(name, pattern, len) && name[len] == '+')
+		return true;
+	return matches(pattern, name) || matches(pattern, lock_address_text(wait->lock).text);
 }
 
 bool lock_filter_matches(const struct lock_filter *filter, const struct model *model,

@@ -46,9 +46,10 @@ static const char *opt_order(const char *arg, void *value)
 
 static const char *opt_types(const char *arg, void *value)
 {
-	if (!lock_types_valid(arg))
-		return "a list of spinlock, rwlock, mutex, rwsem, percpu-rwsem, rtmutex, rt-rwlock and semaphore, with :R or :W for one side";
-	return opt_string(arg, value);
+	static const char expected[] =
+		"spinlock, rwlock, mutex, rwsem, percpu-rwsem, rtmutex, rt-rwlock or semaphore";
+
+	return lock_types_valid(arg) ? opt_string(arg, value) : expected;
 }
 
 static const char *opt_cpus(const char *arg, void *value)
@@ -112,7 +113,8 @@ static void parse(struct request *request, int argc, char **argv)
 		  &filter->cpus },
 		{ 0, "min-wait", "TIME", "only waits at least this long", opt_duration,
 		  &filter->min_wait },
-		{ 0, "spinning", NULL, "only waits that did not sleep", opt_true, &filter->spinning },
+		{ 0, "spinning", NULL, "only waits that did not sleep", opt_true,
+		  &filter->spinning },
 		{ 0, "sleeping", NULL, "only waits that slept", opt_true, &filter->sleeping },
 		{}
 	};
@@ -148,8 +150,8 @@ static void warn_of_gaps(const struct request *request, const struct lock_summar
 
 	if (model->info->lock_drops)
 		diag_warn(&trace->diag,
-			  "%" PRIu64 " lock wait%s went unrecorded: too many were open at once for the module to follow",
-			  model->info->lock_drops, plural(model->info->lock_drops));
+			  "%ju lock wait%s went unrecorded: too many were open at once for the module to follow",
+			  (uintmax_t)model->info->lock_drops, plural(model->info->lock_drops));
 	if (sampled && request->query.filter.exact)
 		diag_warn(&trace->diag,
 			  "--exact left out %u sampled wait%s, shorter than the threshold; to record every wait set the module's lock_threshold_ns to 0",

@@ -51,24 +51,24 @@ enum {
 	WHO_ADDRESS, WHO_OWNER_PID, WHO_OWNER_COMM, WHO_STACK,
 };
 
-#define WHO_COLUMNS									\
+#define COLUMNS_THEN_WHO(...) {								\
+	__VA_ARGS__,									\
 	{ "type", "TYPE" }, { "result", "RESULT" }, { "nested" }, { "in_interrupt" },	\
 	{ "pid", "PID" }, { "comm", "TASK" }, { "caller", "CALLER" }, { "lock", "LOCK" },	\
-	{ "address" }, { "owner_pid", "OWNER-PID" }, { "owner_comm", "OWNER" }, { "stack" }
+	{ "address" }, { "owner_pid", "OWNER-PID" }, { "owner_comm", "OWNER" }, { "stack" }	\
+}
 
 enum { ROW_SLEPT = LOCK_FIGURES, ROW_SLEPT_NS, ROW_RECORDED, ROW_ESTIMATED, ROW_WHO };
 
-static const struct column row_columns[] = {
-	{ "total_ns", "TOTAL" }, { "count", "COUNT" }, { "max_ns", "MAX" }, { "mean_ns", "MEAN" },
-	{ "p50_ns", "P50" }, { "p99_ns", "P99" }, { NULL, "SLEPT" }, { "slept_ns" },
-	{ "recorded" }, { "estimated" }, WHO_COLUMNS
-};
+static const struct column row_columns[] =
+	COLUMNS_THEN_WHO({ "total_ns", "TOTAL" }, { "count", "COUNT" }, { "max_ns", "MAX" },
+			 { "mean_ns", "MEAN" }, { "p50_ns", "P50" }, { "p99_ns", "P99" },
+			 { NULL, "SLEPT" }, { "slept_ns" }, { "recorded" }, { "estimated" });
 
 enum { PENDING_WAIT, PENDING_SINCE, PENDING_SLEPT, PENDING_WHO };
 
-static const struct column pending_columns[] = {
-	{ "wait_ns", "WAITED" }, { "since_ns", "SINCE" }, { "slept", "SLEPT" }, WHO_COLUMNS
-};
+static const struct column pending_columns[] =
+	COLUMNS_THEN_WHO({ "wait_ns", "WAITED" }, { "since_ns", "SINCE" }, { "slept", "SLEPT" });
 
 /* The frames from the caller outwards; the caller alone if the trace has no more. */
 static const struct stack_frame *frames_of(const struct model *model, const struct lock_wait *wait,
@@ -213,18 +213,15 @@ static void fill_pending(const void *context, u32 index, struct cell *cells)
 
 static struct table row_table(const struct view *view)
 {
-	return (struct table){
-		row_columns, ARRAY_SIZE(row_columns), view->summary->rows.len, fill_row, view,
-		.hide_unknown = true,
-	};
+	return TABLE(row_columns, view->summary->rows.len, fill_row, view);
 }
 
 static struct table pending_table(const struct view *view)
 {
-	return (struct table){
-		pending_columns, ARRAY_SIZE(pending_columns), view->summary->pending.len,
-		fill_pending, view, .origin = view->model->start, .hide_unknown = true,
-	};
+	struct table table = TABLE(pending_columns, view->summary->pending.len, fill_pending, view);
+
+	table.origin = view->model->start;
+	return table;
 }
 
 /* Writes the table as text, with the last cell of each row, its stack, on the lines below. */
@@ -281,7 +278,8 @@ static void write_notes(const struct view *view, FILE *out)
 		nested |= row->first->flags & GPULINE_LOCK_NESTED;
 
 	if (summary->rows_cut)
-		fprintf(out, "... and %u more row%s\n", summary->rows_cut, plural(summary->rows_cut));
+		fprintf(out, "... and %u more row%s\n", summary->rows_cut,
+			plural(summary->rows_cut));
 	if (summary->threshold_ns || nested)
 		putc('\n', out);
 	if (summary->threshold_ns)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kernel's own lock events: pairs each begin with its end, and finds the caller in its stack. */
+/* The kernel's own lock events: pairs each begin with its end, and finds its caller. */
 #include <errno.h>
 #include <linux/gpuline.h>
 
