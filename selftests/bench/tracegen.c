@@ -36,6 +36,8 @@ static bool apply(struct gen_config *config, const char *word)
 		config->narrow = true;
 	else if (!strcmp(word, "instance"))
 		config->instance = true;
+	else if (!strcmp(word, "twice"))
+		config->twice = true;
 	else if (!strcmp(word, "chain"))
 		config->chain = true;
 	else if (!strcmp(word, "lossy"))

@@ -2,6 +2,7 @@
 /* Whatever is cut off, lost or overwritten, what is still read is true. */
 #include "kselftest_harness.h"
 
+#include "input/codec.h"
 #include "input/limits.h"
 #include "user/faithful.h"
 
@@ -158,9 +159,23 @@ TEST_F(damage, a_zeroed_block_costs_only_its_pages)
 		ASSERT_STREQ("", load(self, self->gen.size));
 		ASSERT_NE(NULL, self->loaded.info);
 		EXPECT_TRUE(self->loaded.info->truncated);
-		EXPECT_LT(self->gen.events * 9 / 10,
-			  self->loaded.counts[EVENT_FENCE_SIGNAL] * self->gen.events / 9000);
+		/* Of three for each job. */
+		EXPECT_LT(8000, self->loaded.counts[EVENT_FENCE_SIGNAL]);
 	}
+}
+
+TEST_F(damage, a_chunk_with_a_wrong_length_is_stepped_over)
+{
+	char *chunk;
+
+	make(self, (struct gen_config){
+		.jobs = 3000, .events = GEN_OURS | GEN_SIGNALS, .container = GEN_V7_ZSTD,
+	});
+	chunk = memmem(self->gen.data + 4096, self->gen.size - 4096, ZSTD_MAGIC, 4);
+	chunk[-6] = 1;
+	ASSERT_STREQ("", load(self, self->gen.size));
+	EXPECT_TRUE(loaded_says(&self->loaded, "of events could not be read"));
+	EXPECT_LT(8500, self->loaded.counts[EVENT_FENCE_SIGNAL]);
 }
 
 /* loaded_from_memory() checks the reader's promises, and the sanitizers the rest. */

@@ -76,7 +76,7 @@ for options in "" -N -l "-t --ts-diff"; do
 	# shellcheck disable=SC2086 # the options are words
 	same "trace-cmd report $options" < <(trace-cmd report $options -i "$dat" 2>/dev/null)
 done
-for machine in "big-endian 32-bit" "instance page=65536"; do
+for machine in "big-endian 32-bit" "instance page=65536" "instance twice"; do
 	# shellcheck disable=SC2086 # the options are words
 	"$tracegen" v6 "${workload[@]}" $machine >"$tmp/other.dat"
 	same "trace-cmd report, $machine" < <(trace-cmd report -i "$tmp/other.dat" 2>/dev/null)

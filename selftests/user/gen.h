@@ -52,6 +52,7 @@ struct gen_config {
 	/* Of a trace.dat. */
 	bool big_endian, narrow;
 	bool instance;		/* the job events are in an instance, and the others at the top */
+	bool twice;		/* with that, the job events are at the top too */
 	u32 page_size;
 	const char *clock;
 

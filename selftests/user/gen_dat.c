@@ -191,10 +191,8 @@ static void page_append(const struct gen_dat *dat, struct cpu_pages *cpu, u64 de
 	      dat->long_size);
 }
 
-void gen_dat_add(struct gen_dat *dat, const struct gen_event *event)
+static void cpu_add(struct gen_dat *dat, struct cpu_pages *cpu, const struct gen_event *event)
 {
-	bool of_jobs = gen_formats[event->kind].family != GEN_CONTEXT;
-	struct cpu_pages *cpu = &dat->cpus[dat->config->instance && of_jobs][event->cpu];
 	char record[RECORD_MAX] = {};
 	u32 size = record_make(dat, event, record);
 
@@ -209,6 +207,16 @@ void gen_dat_add(struct gen_dat *dat, const struct gen_event *event)
 	cpu->time = event->time;
 	cpu->lost += event->lost;
 	cpu->events++;
+}
+
+void gen_dat_add(struct gen_dat *dat, const struct gen_event *event)
+{
+	bool apart = dat->config->instance && gen_formats[event->kind].family != GEN_CONTEXT;
+
+	if (apart)
+		cpu_add(dat, &dat->cpus[1][event->cpu], event);
+	if (!apart || dat->config->twice)
+		cpu_add(dat, &dat->cpus[0][event->cpu], event);
 }
 
 static void put_field(struct blob *text, const char *name, const struct slot *slot)

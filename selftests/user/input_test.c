@@ -103,6 +103,20 @@ TEST_F(trace, old_events_need_no_signals)
 	EXPECT_LT(50, self->loaded.counts[EVENT_JOB_NAMED]);
 }
 
+TEST_F(trace, amdgpu_names_the_jobs_of_the_old_events)
+{
+	ASSERT_STREQ("", load(self, (struct gen_config){ .events = GEN_OLD | GEN_AMDGPU }));
+	EXPECT_EQ(200, self->loaded.counts[EVENT_JOB_NAMED]);
+}
+
+TEST_F(trace, events_in_two_instances_count_once)
+{
+	for (u32 family = GEN_OURS; family <= GEN_OLD; family <<= 1)
+		EXPECT_STREQ("", load(self, (struct gen_config){
+			.events = family | AROUND, .instance = true, .twice = true,
+		}));
+}
+
 TEST_F(trace, old_events_notice_two_devices)
 {
 	for (u32 i = 0; i < 8; i++) {

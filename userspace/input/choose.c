@@ -82,10 +82,17 @@ void decoder_choose(struct decoder *decoder)
 		decoder->chosen[story] = story_best(decoder, story, false) ?:
 					 story_best(decoder, story, true);
 
-	vec_for_each(probe, &decoder->probes)
-		probe->active = decoder->config.types & BIT(probe->tracepoint->type) &&
-				(probe->dialect->story == STORY_OWN ||
-				 decoder->chosen[probe->dialect->story] == probe->dialect);
+	vec_for_each(probe, &decoder->probes) {
+		const struct dialect *chosen = decoder->chosen[probe->dialect->story];
+		const struct tracepoint *point = probe->tracepoint;
+
+		if (!(decoder->config.types & BIT(point->type)))
+			continue;
+		if (probe->dialect->story == STORY_OWN || probe->dialect == chosen)
+			probe->decode = point->decode;
+		else if (chosen && point->type == EVENT_JOB_RUN && point->fields[F_CONTEXT])
+			probe->decode = chosen->other_run;
+	}
 }
 
 int decoder_describe(struct decoder *decoder)

@@ -28,7 +28,7 @@ enum codec codec_detect(struct span start)
 	if (span_starts(start, "\3757zXZ"))
 		return CODEC_XZ;
 	/* pzstd begins with a frame that is to be skipped. */
-	if (span_starts(start, "\x28\xb5\x2f\xfd") || span_starts(start, "\x50\x2a\x4d\x18"))
+	if (span_starts(start, ZSTD_MAGIC) || span_starts(start, "\x50\x2a\x4d\x18"))
 		return CODEC_ZSTD;
 	return CODEC_NONE;
 }

@@ -12,6 +12,8 @@ enum codec {
 	CODEC_ZSTD,
 };
 
+#define ZSTD_MAGIC	"\x28\xb5\x2f\xfd"
+
 struct inflater;
 
 /* By the first bytes of a whole compressed file. */

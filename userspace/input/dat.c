@@ -6,6 +6,9 @@
 #include "input/dat.h"
 #include "util/units.h"
 
+/* Its size as it is stored, and once decompressed. */
+#define CHUNK_HEADER	(2 * sizeof(u32))
+
 struct cursor dat_cursor(const struct dat *dat, u64 offset)
 {
 	struct cursor cursor = { dat->file, dat->swap };
@@ -116,6 +119,13 @@ int dat_unpack(struct dat *dat, const struct dat_section *section, struct span *
 	return err;
 }
 
+static int dat_add_chunk(struct dat *dat, struct stream *stream, struct span chunk, u32 size)
+{
+	if (!size || size > LIMIT_CHUNK || size / LIMIT_CHUNK_RATIO > chunk.len)
+		return stream_add(stream, (struct span){}, 0);
+	return dat_claim_unpacked(dat, size) ?: stream_add(stream, chunk, size);
+}
+
 int dat_add_chunks(struct dat *dat, struct stream *stream, struct cursor *cursor)
 {
 	u32 count = cursor_number(cursor, sizeof(u32));
@@ -126,17 +136,44 @@ int dat_add_chunks(struct dat *dat, struct stream *stream, struct cursor *cursor
 		u32 size = cursor_number(cursor, sizeof(u32));
 		struct span chunk = cursor_take(cursor, packed);
 
-		if (cursor->failed)
-			break;
-		/* Without its true size the chunk is lost, but the next can still be found. */
-		if (!size || size > LIMIT_CHUNK || size / LIMIT_CHUNK_RATIO > packed)
-			err = stream_add(stream, (struct span){}, 0);
-		else
-			err = dat_claim_unpacked(dat, size) ?: stream_add(stream, chunk, size);
 		cursor->failed |= !packed;
+		if (!cursor->failed)
+			err = dat_add_chunk(dat, stream, chunk, size);
 	}
 	stream->cut |= cursor->failed;
 	dat->cut |= cursor->failed;
+	return err;
+}
+
+/*
+ * The same, for all of one CPU's zstd data. Each chunk begins with a magic number, by which the
+ * next is found if a length is damaged.
+ */
+static int dat_add_zstd_chunks(struct dat *dat, struct stream *stream, struct cursor cursor)
+{
+	int err = 0;
+
+	cursor_number(&cursor, sizeof(u32));
+	while (!err && cursor.rest.len > CHUNK_HEADER) {
+		u32 packed = cursor_number(&cursor, sizeof(u32));
+		u32 size = cursor_number(&cursor, sizeof(u32));
+		struct span body = cursor.rest, chunk = cursor_take(&cursor, packed);
+		struct cursor ahead = cursor;
+		const char *next;
+
+		cursor_take(&ahead, CHUNK_HEADER);
+		if (chunk.len != packed || !span_starts(chunk, ZSTD_MAGIC))
+			size = 0;
+		err = dat_add_chunk(dat, stream, chunk, size);
+		if (size && (!ahead.rest.len || span_starts(ahead.rest, ZSTD_MAGIC)))
+			continue;
+
+		span_skip(&body, 1);
+		next = span_find(body, ZSTD_MAGIC);
+		cursor.rest = span_between(next ? next - CHUNK_HEADER : span_end(body), span_end(body));
+		if (!err && size)
+			err = stream_add(stream, (struct span){}, 0);
+	}
 	return err;
 }
 
@@ -160,6 +197,8 @@ int dat_add_cpu(struct dat *dat, u32 buffer, u32 cpu, u64 offset, u64 size, bool
 		return diag_error(dat->decoder->config.diag, -EINVAL,
 				  "%s claims the same data for several CPUs; it is damaged",
 				  dat->decoder->path);
+	if (compressed && !cursor.failed && dat->pages->codec == CODEC_ZSTD)
+		return dat_add_zstd_chunks(dat, stream, cursor_on(&cursor, data));
 	if (compressed) {
 		cursor = cursor_on(&cursor, data);
 		return dat_add_chunks(dat, stream, &cursor);

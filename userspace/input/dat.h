@@ -29,7 +29,9 @@ enum dat_id {
 	DAT_PRINTK		= 20,
 	DAT_CMDLINES		= 21,
 	DAT_BUFFER_TEXT		= 22,
-	DAT_IDS
+	DAT_IDS,
+	/* Not in any file: the clock in a DAT_BUFFER that has pages. */
+	DAT_BUFFER_CLOCK	= UINT16_MAX,
 };
 
 struct dat_option {

@@ -100,8 +100,12 @@ int dat_apply_options(struct dat *dat)
 			apply_stats(dat, text, &buffer);
 		else if (option->id == DAT_DATE || option->id == DAT_OFFSET)
 			apply_offset(dat, text, option->id == DAT_DATE ? NSEC_PER_USEC : 1);
-		else if (option->id == DAT_TRACECLOCK && !converted)
+		else if (option->id == DAT_BUFFER_CLOCK && !converted)
 			decoder_set_clock(dat->decoder, text);
 	}
+	/* This is the top buffer's, which may have been idle. */
+	vec_for_each(option, &dat->options)
+		if (option->id == DAT_TRACECLOCK && dat->decoder->info.clock == NAME_UNKNOWN)
+			decoder_set_clock(dat->decoder, option->data);
 	return apply_recording(dat);
 }

@@ -118,6 +118,7 @@ static int buffer_read(struct dat *dat, struct sections *sections, struct cursor
 	struct span name = cursor_string(option), clock = cursor_string(option);
 	u32 page_size = cursor_number(option, sizeof(u32));
 	u32 count = cursor_number(option, sizeof(u32));
+	u32 streams = dat->pages->streams.len;
 	int buffer, err = 0;
 
 	if (option->failed)
@@ -146,7 +147,9 @@ static int buffer_read(struct dat *dat, struct sections *sections, struct cursor
 	dat->pages->buffers.at[buffer].cut = option->failed;
 	dat->cut |= option->failed;
 	/* This moves the options, so it comes last. */
-	return err ?: dat->pages->streams.len ? dat_add_option(dat, DAT_TRACECLOCK, clock) : 0;
+	if (!err && dat->pages->streams.len > streams)
+		err = dat_add_option(dat, DAT_BUFFER_CLOCK, clock);
+	return err;
 }
 
 static int options_find_sections(struct dat *dat, struct sections *sections)

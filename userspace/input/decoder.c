@@ -65,6 +65,7 @@ void decoder_free(struct decoder *decoder)
 	vec_free(&decoder->states);
 	vec_free(&decoder->probes);
 	vec_free(&decoder->rings.facts);
+	vec_free(&decoder->echoes.cpus);
 	vec_free(&decoder->tasks);
 	map_free(&decoder->task_map);
 	vec_free(&decoder->held);
@@ -224,6 +225,14 @@ int decoder_start(struct decoder *decoder, const struct event_sink *sink, s64 ti
 	return err;
 }
 
+int decoder_take_once(struct decoder *decoder, const struct probe *probe,
+		      const struct record *record, u32 buffer)
+{
+	int echo = echoes_check(&decoder->echoes, probe->tracepoint, record, buffer);
+
+	return echo ? min(echo, 0) : probe->decode(decoder, record);
+}
+
 int decoder_lost(struct decoder *decoder, s32 cpu, s64 since, s64 until, u32 types)
 {
 	struct event event = {
@@ -309,6 +318,10 @@ void decoder_set_clock(struct decoder *decoder, struct span clock)
 	clock = span_trim(span_split(&clock, '\0'));
 	if (decoder->info.clock == NAME_UNKNOWN)
 		decoder->info.clock = decoder_name(decoder, clock);
+	if (clock.len && decoder->info.clock != decoder_name(decoder, clock))
+		diag_warn(decoder->config.diag,
+			  "%s: its buffers have different clocks, so their events may be out of order; record all with the mono clock",
+			  decoder->path);
 	for (size_t i = 0; i < ARRAY_SIZE(counters); i++)
 		if (span_is(clock, counters[i]))
 			diag_warn(decoder->config.diag,

@@ -3,7 +3,7 @@
 #ifndef INPUT_DECODER_H
 #define INPUT_DECODER_H
 
-#include "input/dialect.h"
+#include "input/echo.h"
 #include "input/input.h"
 #include "input/rings.h"
 #include "input/symbols.h"
@@ -19,7 +19,8 @@ struct probe {
 	bool recorded;		/* it may occur: the trace has its format, or is text */
 	bool enabled;		/* it is known to have been on, so its absence means something */
 	bool seen;
-	bool active;		/* it is to be decoded */
+	/* NULL unless it is to be decoded. */
+	int (*decode)(struct decoder *decoder, const struct record *record);
 };
 
 struct short_name {
@@ -42,6 +43,7 @@ struct decoder {
 	VEC(struct probe) probes;
 	VEC(void *) states;	/* as dialects[] */
 	struct rings rings;
+	struct echoes echoes;
 	const struct dialect *chosen[STORIES];
 	VEC(struct event_task) tasks;
 	struct map task_map;
@@ -126,10 +128,13 @@ void decoder_free(struct decoder *decoder);
 struct probe *decoder_probe(const struct decoder *decoder, struct span system, struct span name);
 /* Whether seeing more of the trace could change which dialects are chosen. */
 bool decoder_undecided(const struct decoder *decoder);
-/* Chooses the dialects, by the probes recorded and seen so far, and makes their probes active. */
+/* Chooses the dialects, by the probes recorded and seen so far, and says which probes to decode. */
 void decoder_choose(struct decoder *decoder);
 /* Sends the tasks that are known already. @time is that of the trace's first event. */
 int decoder_start(struct decoder *decoder, const struct event_sink *sink, s64 time);
+/* Decodes a record that several buffers may have, unless another already gave it. */
+int decoder_take_once(struct decoder *decoder, const struct probe *probe,
+		      const struct record *record, u32 buffer);
 /* Sends EVENT_LOST. */
 int decoder_lost(struct decoder *decoder, s32 cpu, s64 since, s64 until, u32 types);
 /* Notes that a buffer has lost at least @count events so far. @advice may be NAME_UNKNOWN. */

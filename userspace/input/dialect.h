@@ -116,6 +116,8 @@ struct dialect {
 	size_t state_size;
 	/* Sees each dma_fence_signaled, before its event is sent. */
 	int (*signal)(struct decoder *decoder, const struct record *record);
+	/* Sees the runs of jobs in other dialects that name the job's fence. */
+	int (*other_run)(struct decoder *decoder, const struct record *record);
 	/* Called where events are missing from @cpu, which may be CPU_UNKNOWN. */
 	void (*lost)(struct decoder *decoder, s32 cpu);
 	/* Called after the last record; events may still be sent. */

@@ -258,6 +258,15 @@ bool line_parse(struct span text, struct line *line)
 	return false;
 }
 
+struct span line_instance(const struct line *line)
+{
+	struct span rest = paste_unquote(line->task), name;
+
+	span_eat_blanks(&rest);
+	name = span_split(&rest, ':');
+	return rest.len > COMM_LEN + 1 ? name : (struct span){};
+}
+
 struct span line_comm(const struct line *line)
 {
 	struct span comm = paste_unquote(line->task);

@@ -26,6 +26,8 @@ struct line {
 
 /* False unless @text is the line of an entry in a trace. */
 bool line_parse(struct span text, struct line *line);
+/* The name that trace-cmd puts before the events of an instance; or empty. */
+struct span line_instance(const struct line *line);
 /* The task's name; empty if the kernel had forgotten it. */
 struct span line_comm(const struct line *line);
 

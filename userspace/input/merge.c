@@ -242,6 +242,17 @@ static void stream_resume(struct pages *pages, struct stream *stream, s64 time)
 	pages_unsure_until(pages, stream->buffer, time);
 }
 
+static void stream_note_types(struct pages *pages, struct stream *stream, u32 types)
+{
+	struct buffer *own = &pages->buffers.at[stream->buffer];
+
+	stream->types |= types;
+	own->types |= types;
+	vec_for_each(other, &pages->buffers)
+		if (other != own)
+			pages->shared_types |= types_widen(other->types) & types_widen(types);
+}
+
 static bool stream_has_next(const struct stream *stream)
 {
 	return stream->binding || time_known(stream->gap_since);
@@ -284,8 +295,9 @@ static __always_inline int stream_advance(struct pages *pages, struct stream *st
 		if (!binding)
 			continue;
 		binding->probe->seen = true;
-		pages->buffers.at[stream->buffer].types |= binding->types;
-		if (binding->probe->active || pages->surveying)
+		if (binding->types & ~stream->types)
+			stream_note_types(pages, stream, binding->types);
+		if (binding->probe->decode || pages->surveying)
 			stream->binding = binding;
 	} while (!stream_has_next(stream));
 	return 0;
@@ -394,12 +406,14 @@ static inline int stream_deliver(struct pages *pages, struct stream *stream, str
 		return err;
 	record->time = stream->last;
 	record->cpu = stream->cpu;
-	if (formats_read(&pages->formats, binding, stream->record, record))
-		return binding->probe->tracepoint->decode(pages->decoder, record);
-
-	pages->bad_records++;
-	stream->in_gap = true;
-	return 0;
+	if (!formats_read(&pages->formats, binding, stream->record, record)) {
+		pages->bad_records++;
+		stream->in_gap = true;
+		return 0;
+	}
+	if (binding->types & pages->shared_types)
+		return decoder_take_once(pages->decoder, binding->probe, record, stream->buffer);
+	return binding->probe->decode(pages->decoder, record);
 }
 
 int pages_merge(struct pages *pages, s64 until)

@@ -56,6 +56,7 @@ struct stream {
 	bool in_gap;		/* events after @last are missing */
 	s64 gap_since;		/* if known, the next thing to deliver is a gap that ends at @last */
 	u32 gap_types;
+	u32 types;		/* of its records so far */
 };
 
 struct pages {
@@ -79,6 +80,7 @@ struct pages {
 	VEC(struct turn { s64 time; struct stream *stream; }) heap;
 	u64 bytes_done, bytes_total, bytes_shown;
 	u64 bad_pages, bad_records;
+	u32 shared_types;	/* those that more than one buffer holds */
 	bool surveying;
 };
 

@@ -210,7 +210,7 @@ static int reader_take_line(struct reader *reader, struct span *rest)
 		return 0;
 	event = text_event_of(reader->text, &line);
 	err = reader_pass_gaps(reader, line.time) ?: reader_note_task(reader, &line);
-	if (err || !event || !event->probe->active)
+	if (err || !event || !event->probe->decode)
 		return err;
 
 	record->time = line.time;
@@ -222,7 +222,10 @@ static int reader_take_line(struct reader *reader, struct span *rest)
 		reader_take_stack(reader, *rest);
 	else if (!reader_match(reader, event, &line))
 		return reader_skip_bad(reader, text, &line, event->probe->tracepoint);
-	return event->probe->tracepoint->decode(reader->decoder, record);
+	if (reader->text->survey.has_instances && event != reader->text->stack_event)
+		return decoder_take_once(reader->decoder, event->probe, record,
+					 decoder_name(reader->decoder, line_instance(&line)));
+	return event->probe->decode(reader->decoder, record);
 }
 
 static int reader_run(struct reader *reader)

@@ -34,6 +34,7 @@ struct text_survey {
 	VEC(struct text_gap) gaps;
 	u64 entries;		/* lines with a time stamp, whatever their event */
 	bool unordered;
+	bool has_instances;
 };
 
 struct text {

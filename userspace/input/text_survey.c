@@ -107,6 +107,8 @@ static int survey_entry(struct survey *survey, const struct line *line)
 	survey->text->survey.unordered |= line->time + ORDER_SLACK < info->end;
 	info->start = survey->text->survey.entries++ ? min(info->start, line->time) : line->time;
 	info->end = max(info->end, line->time);
+	if (survey->from_trace_cmd && !survey->text->survey.has_instances)
+		survey->text->survey.has_instances = line_instance(line).len;
 	survey->in_ticks |= line->in_ticks;
 	survey->style = line->style;
 	if (event)

@@ -239,26 +239,32 @@ static int old_signal_after_done(struct decoder *decoder, struct old_expectation
 	return job ? old_job_name(decoder, job, record_fence(signal, F_CONTEXT), signal) : 0;
 }
 
-static int old_signal_after_run(struct decoder *decoder, struct old_expectation *expected,
-				const struct record *signal)
+/* @record follows a run, and names that job @fence. */
+static int old_name_after_run(struct decoder *decoder, const struct record *record,
+			      struct fence_id fence)
 {
-	struct old_job *job = old_expected_job(old_state(decoder), expected);
-	struct fence_id fence = record_fence(signal, F_CONTEXT);
+	struct old_state *state = old_state(decoder);
+	struct old_expectation *expected = old_expectation(state, EXPECT_RUN, record);
+	struct old_job *job = expected ? old_expected_job(state, expected) : NULL;
 
-	if (!job || job->ring != signal->value[F_RING] ||
-	    map_get(&old_state(decoder)->finished_contexts, fence.context, 0) != NONE)
+	if (!job || job->ring != record_get(record, F_RING) || record->context != CONTEXT_TASK)
 		return 0;
 	expected->active = false;
 	/* The thread may have run other jobs on a CPU whose events are missing. */
-	if (old_job_unsure(decoder, job) && expected->cpu != signal->cpu)
+	if (old_job_unsure(decoder, job) && expected->cpu != record->cpu)
 		return 0;
-	fence.context++;
-	return old_job_name(decoder, job, fence, signal);
+	return old_job_name(decoder, job, fence, record);
+}
+
+static int old_other_run(struct decoder *decoder, const struct record *record)
+{
+	return old_name_after_run(decoder, record, record_fence(record, F_CONTEXT));
 }
 
 static int old_signal(struct decoder *decoder, const struct record *record)
 {
 	const char *driver = names_get(decoder->config.names, record->value[F_DRIVER]);
+	struct fence_id fence = record_fence(record, F_CONTEXT);
 	struct old_state *state = old_state(decoder);
 	struct old_expectation *expected;
 
@@ -267,10 +273,10 @@ static int old_signal(struct decoder *decoder, const struct record *record)
 	expected = old_expectation(state, EXPECT_DONE, record);
 	if (expected && expected->pid == record->pid && expected->context == record->context)
 		return old_signal_after_done(decoder, expected, record);
-	expected = old_expectation(state, EXPECT_RUN, record);
-	if (expected && record->context == CONTEXT_TASK)
-		return old_signal_after_run(decoder, expected, record);
-	return 0;
+	if (map_get(&state->finished_contexts, fence.context, 0) != NONE)
+		return 0;
+	fence.context = (fence.context + 1) & ~FENCE_UNNAMED;
+	return old_name_after_run(decoder, record, fence);
 }
 
 /* A signal that was due may be among the lost events. */
@@ -343,6 +349,7 @@ const struct dialect dialect_sched_old = {
 	.tracepoints = tracepoints,
 	.state_size = sizeof(struct old_state),
 	.signal = old_signal,
+	.other_run = old_other_run,
 	.lost = old_lost,
 	.finish = old_finish,
 	.release = old_release,

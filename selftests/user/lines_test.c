@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Single lines, as each tool prints them, and the events that they become. */
+#include <linux/gpuline.h>
+
+#include "kselftest_harness.h"
+
+#include "input/input.h"
+
+#define HEAD	"game-57 [001] ..... 2.000000: "
+
+FIXTURE(lines) {
+	struct names *names;
+	struct diag diag;
+	struct event event;	/* the last that is not about a task */
+	struct event_task task;
+	u32 count;
+};
+
+FIXTURE_SETUP(lines)
+{
+	self->names = names_new();
+}
+
+FIXTURE_TEARDOWN(lines)
+{
+	names_free(self->names);
+	diag_free(&self->diag);
+}
+
+static int take(void *context, const struct event *event)
+{
+	FIXTURE_DATA(lines) *self = context;
+
+	if (event->type == EVENT_TASK) {
+		self->task = event->task;
+		return 0;
+	}
+	self->event = *event;
+	self->count++;
+	return 0;
+}
+
+/* Returns how many events the text gives. */
+static u32 parse(FIXTURE_DATA(lines) *self, const char *text)
+{
+	struct input_config config = { self->names, &self->diag, EVENTS_ALL };
+	struct input *input;
+
+	self->count = 0;
+	if (!input_open_memory(&input, "text", text, strlen(text), &config))
+		input_read(input, &(struct event_sink){ take, self });
+	input_close(input);
+	return self->count;
+}
+
+#define NAME(number)	(names_get(self->names, number) ?: "")
+
+TEST_F(lines, origins)
+{
+	static const struct {
+		const char *head, *comm;
+		s32 pid, tgid, cpu;
+		s64 time;
+		bool in_irq;
+	} cases[] = {
+		{ "  a b-7  [012] d.h2.  1.000002: ", "a b", 7, -1, 12, 1000002000, true },
+		{ "a-7 (    5) [1234] ..s1 1.000002: ", "a", 7, 5, 1234, 1000002000, true },
+		{ "a-7 (-------) [000] 1.000000003: ", "a", 7, -1, 0, 1000000003 },
+		{ "gpu:             a-7  [002]  1.000002: ", "a", 7, -1, 2, 1000002000 },
+		{ "[    9.100000]    a-7    3dNz1. 25us!: ", "a", 7, -1, 3, 25000, true },
+		{ "   a 1  7 [002]  1.000002: drm:", "a 1", 7, -1, 2, 1000002000 },
+		{ "   a  5/7   1.000002:   1  drm:", "a", 7, 5, -1, 1000002000 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		char text[128];
+
+		snprintf(text, sizeof(text), "%sdrm_vblank_event: crtc=1, seq=9\n", cases[i].head);
+		ASSERT_EQ(1, parse(self, text))
+			TH_LOG("%s", text);
+		EXPECT_EQ(9, self->event.vblank.seq);
+		EXPECT_EQ(cases[i].time, self->event.time);
+		EXPECT_EQ(cases[i].pid, self->event.pid);
+		EXPECT_EQ(cases[i].cpu, self->event.cpu);
+		EXPECT_EQ(cases[i].in_irq, self->event.in_irq);
+		EXPECT_EQ(cases[i].tgid, self->task.tgid);
+		EXPECT_STREQ(cases[i].comm, NAME(self->task.comm));
+	}
+}
+
+TEST_F(lines, markers)
+{
+	static const struct {
+		const char *text;
+		enum marker_kind kind;
+		const char *name;
+		s64 value;
+	} cases[] = {
+		{ "B|57|draw|all", MARKER_BEGIN, "draw|all" },
+		{ "E|57", MARKER_END, "" },
+		{ "E", MARKER_END, "" },
+		{ "C|57|queue|depth|-3", MARKER_COUNTER, "queue|depth", -3 },
+		{ "S|57|upload|8", MARKER_ASYNC_BEGIN, "upload", 8 },
+		{ "F|57|upload|8", MARKER_ASYNC_END, "upload", 8 },
+		{ "draw (begin_ctx=7)", MARKER_CONTEXT_BEGIN, "draw", 7 },
+		{ "(end_ctx=7)", MARKER_CONTEXT_END, "", 7 },
+		{ "flip (duration=1.5)", MARKER_SPAN, "flip", 1500000 },
+		{ "load (lduration=-2500)", MARKER_SPAN, "load", -2500 },
+		{ "C|57|no value", MARKER_TEXT, "C|57|no value" },
+		{ "job_run: 1.000000: x", MARKER_TEXT, "job_run: 1.000000: x" },
+	};
+
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(cases); i++) {
+		char text[128];
+
+		snprintf(text, sizeof(text), HEAD "%stracing_mark_write: %s\n",
+			 i % 2 ? "print:     " : "", cases[i / 2].text);
+		ASSERT_EQ(1, parse(self, text));
+		EXPECT_EQ(cases[i / 2].kind, self->event.marker.kind);
+		EXPECT_STREQ(cases[i / 2].name, NAME(self->event.marker.name));
+		EXPECT_EQ(cases[i / 2].value, self->event.marker.value);
+	}
+}
+
+TEST_F(lines, a_dependency_on_a_scheduled_fence_names_its_job)
+{
+	ASSERT_EQ(2, parse(self, HEAD "drm_sched_job_queue: dev=a, fence=6:1, ring=gfx, job count:0, hw job count:0, client_id:1\n"
+			   HEAD "drm_sched_job_unschedulable: fence=9:4 depends on unsignalled fence=5:1\n"));
+	EXPECT_EQ(EVENT_JOB_BLOCKED, self->event.type);
+	EXPECT_EQ(6, self->event.dep.on.context);
+	EXPECT_EQ(DEP_IS_JOB | DEP_RUN_ONLY, self->event.dep.flags);
+}
+
+TEST_F(lines, a_job_without_a_device_on_a_firmware_driver)
+{
+	ASSERT_EQ(1, parse(self, HEAD "job_queue: dev= ring=a b sched_id=0x1 fence=3:18446744073709551615 driver=xe client_id=0 tgid=57 priority=3 job_count=0 credits=1 credit_limit=2 flags=0x5 later=1\n"));
+	EXPECT_EQ(NAME_UNKNOWN, self->event.job.place.dev);
+	EXPECT_STREQ("a b", NAME(self->event.job.place.ring));
+	EXPECT_EQ(UINT64_MAX, self->event.job.fence.seqno);
+	EXPECT_EQ(JOB_FIRMWARE, self->event.job.flags & (JOB_FIRMWARE | JOB_HAS_CLIENT));
+}
+
+TEST_F(lines, amdgpu_as_newer_kernels_print_it)
+{
+	ASSERT_EQ(1, parse(self, HEAD "amdgpu_cs_ioctl: timeline=gfx_0.0.0, fence=401:7, ring_name=gfx_0.0.0, num_ibs=3\n"));
+	EXPECT_EQ(401, self->event.job.fence.context);
+	EXPECT_STREQ("gfx_0.0.0", NAME(self->event.job.place.ring));
+}
+
+TEST_F(lines, a_pending_lock_is_its_waiters)
+{
+	ASSERT_EQ(1, parse(self, HEAD "lock_pending: pid=56 lock=000000001a2b3c4d flags=0x120 ret=0 wait_ns=900 weight_ns=900 owner_pid=57 caller=submit+0x1c/0x40 [gpu]\n"));
+	EXPECT_EQ(56, self->event.pid);
+	EXPECT_EQ(57, self->event.lock.owner_pid);
+	EXPECT_EQ(GPULINE_LOCK_MUTEX | GPULINE_LOCK_SLEPT, self->event.lock.flags);
+	EXPECT_STREQ("submit", NAME(self->event.lock.caller.function));
+	EXPECT_EQ(0x1c, self->event.lock.caller.offset);
+}
+
+TEST_F(lines, a_last_number_that_may_be_cut_is_not_believed)
+{
+#define SIGNAL HEAD "dma_fence_signaled: driver=a timeline=b context=3 seqno="
+	ASSERT_EQ(2, parse(self, SIGNAL "122\n" SIGNAL "123"));
+	EXPECT_EQ(123, self->event.fence.id.seqno);
+	EXPECT_EQ(0, self->diag.warnings.len);
+
+	parse(self, SIGNAL "122\n" SIGNAL "12");
+	EXPECT_EQ(EVENT_LOST, self->event.type);
+	EXPECT_NE(0, self->diag.warnings.len);
+}
+
+TEST_HARNESS_MAIN
