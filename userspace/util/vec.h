@@ -8,7 +8,7 @@
 
 #include "util/base.h"
 
-#define VEC(type) struct { type (*at); u32 len, cap; }
+#define VEC(type) struct { typeof((type *)NULL) at; u32 len, cap; }
 
 bool vec_grow(void *at, u32 *cap, size_t want, size_t size);
 
