@@ -19,8 +19,13 @@ static u32 *job_bucket(const struct job_index *index, struct fence_id id)
 
 static u32 job_search(const struct model *model, struct fence_id id, u64 mask)
 {
-	u32 at = model->job_index.buckets ? *job_bucket(&model->job_index, id) : NONE;
+	const struct job_index *index = &model->job_index;
+	u32 at;
 
+	/* Most fences that signal are not a job's, and a vain search misses the cache. */
+	if (!index->contexts[id.context % sizeof(index->contexts)])
+		return NONE;
+	at = *job_bucket(index, id);
 	for (int steps = 0; at != NONE && steps < MAX_CHAIN; steps++) {
 		const struct job *job = &model->jobs.at[at];
 
@@ -44,8 +49,11 @@ u32 job_find_narrow(const struct model *model, struct fence_id id)
 
 static void job_link(struct model *model, u32 job)
 {
-	u32 *bucket = job_bucket(&model->job_index, model->jobs.at[job].fence);
+	struct job_index *index = &model->job_index;
+	struct fence_id id = model->jobs.at[job].fence;
+	u32 *bucket = job_bucket(index, id);
 
+	index->contexts[id.context % sizeof(index->contexts)] = true;
 	model->jobs.at[job].bucket_next = *bucket;
 	*bucket = job;
 }
@@ -74,7 +82,8 @@ int job_index_add(struct model *model, u32 job)
 	buckets = reallocarray(index->buckets, (size_t)mask + 1, sizeof(*buckets));
 	if (!buckets)
 		return -ENOMEM;
-	*index = (struct job_index){ buckets, mask };
+	index->buckets = buckets;
+	index->mask = mask;
 	job_index_rebuild(model);
 	return 0;
 }

@@ -10,6 +10,7 @@ struct model;
 struct job_index {
 	u32 *buckets;
 	u32 mask;
+	u8 contexts[4096];	/* by a context's low bits: whether any job may be in it */
 };
 
 /* The newest job with that finished fence, or NONE. */

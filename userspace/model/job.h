@@ -66,6 +66,7 @@ static inline int job_list_add(struct job_list *list, u32 job)
 struct context {
 	u64 id;
 	u64 client_id;
+	u64 highest_seqno;
 	u32 last_job;
 	s64 newest_success;	/* when the newest of its jobs to succeed was queued */
 };

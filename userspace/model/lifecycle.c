@@ -21,13 +21,13 @@ static int context_get(struct model *model, u64 id, u32 *index)
 	return map_set(&model->context_map, id, 0, *index);
 }
 
-static int job_new(struct model *model, struct fence_id id, s64 time, u32 *index)
+static int job_new(struct model *model, struct fence_id id, u32 context, s64 time, u32 *index)
 {
-	u32 context;
+	u64 *highest = &model->contexts.at[context].highest_seqno;
 
-	if (context_get(model, id.context, &context) ||
-	    !vec_reserve(&model->jobs, (size_t)model->jobs.len + 1))
+	if (!vec_reserve(&model->jobs, (size_t)model->jobs.len + 1))
 		return -ENOMEM;
+	*highest = max(*highest, id.seqno);
 
 	*index = model->jobs.len++;
 	model->jobs.at[*index] = (struct job){
@@ -42,8 +42,25 @@ static int job_new(struct model *model, struct fence_id id, s64 time, u32 *index
 
 int job_get(struct model *model, struct fence_id id, s64 time, u32 *job)
 {
+	u32 context;
+
 	*job = job_find(model, id);
-	return *job == NONE ? job_new(model, id, time, job) : 0;
+	if (*job != NONE)
+		return 0;
+	return context_get(model, id.context, &context) ?: job_new(model, id, context, time, job);
+}
+
+/* A name comes round again when a seqno wraps, so one that was queued already is another job's. */
+static int job_get_unqueued(struct model *model, struct fence_id id, s64 time, u32 *job)
+{
+	u32 context;
+
+	if (context_get(model, id.context, &context))
+		return -ENOMEM;
+	*job = id.seqno > model->contexts.at[context].highest_seqno ? NONE : job_find(model, id);
+	if (*job != NONE && !time_known(model->jobs.at[*job].queued))
+		return 0;
+	return job_new(model, id, context, time, job);
 }
 
 static bool job_is_at(const struct model *model, const struct job *job,
@@ -86,13 +103,11 @@ static u16 credits_of(u32 credits)
 int job_queued(struct model *model, const struct event *event)
 {
 	const struct event_job *queued = &event->job;
-	u32 index = job_find(model, queued->fence);
 	struct context *context;
 	struct job *job;
+	u32 index;
 
-	/* A name comes round again when a seqno wraps. */
-	if ((index == NONE || time_known(model->jobs.at[index].queued)) &&
-	    job_new(model, queued->fence, event->time, &index))
+	if (job_get_unqueued(model, queued->fence, event->time, &index))
 		return -ENOMEM;
 	job = &model->jobs.at[index];
 	if (job_describe(model, job, queued) || task_of_event(model, event, &job->task) ||

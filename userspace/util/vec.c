@@ -1,5 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "util/vec.h"
+
+#define HUGE_FROM	(8 << 20)
+
+/*
+ * Faulting in small pages is a tenth of the time to read a large trace. The advice covers the
+ * allocation's whole mapping, or realloc() could no longer move that without copying.
+ */
+static void prefer_huge_pages(char *elements)
+{
+	size_t offset = (uintptr_t)elements % sysconf(_SC_PAGESIZE);
+
+	madvise(elements - offset, offset + malloc_usable_size(elements), MADV_HUGEPAGE);
+}
 
 /* @at is the address of the array's pointer. */
 bool vec_grow(void *at, u32 *cap, size_t want, size_t size)
@@ -15,6 +32,8 @@ bool vec_grow(void *at, u32 *cap, size_t want, size_t size)
 	elements = reallocarray(elements, count, size);
 	if (!elements)
 		return false;
+	if (count * size >= HUGE_FROM)
+		prefer_huge_pages(elements);
 	memcpy(at, &elements, sizeof(elements));
 	*cap = count;
 	return true;
