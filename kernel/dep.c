@@ -35,6 +35,22 @@ static u32 signaled_flag(const struct dma_fence *fence)
 	return signaled(fence) ? GPULINE_DEP_SIGNALED : 0;
 }
 
+static enum gpuline_fence_kind fence_kind(const struct dma_fence *fence)
+{
+	const struct dma_fence_ops *ops = compat_fence_ops(fence);
+	unsigned long release;
+
+	if (!ops)
+		return GPULINE_FENCE_FOREIGN;
+	if (!signaled(fence))
+		return gpuline_fence_kind((unsigned long)ops->release);
+
+	/* A signalled fence can linger after the module that has its ops was unloaded. */
+	if (copy_from_kernel_nofault(&release, &ops->release, sizeof(release)))
+		return GPULINE_FENCE_FOREIGN;
+	return gpuline_fence_kind(release);
+}
+
 static void emit(const struct walk *walk, const struct dma_fence *fence,
 		 enum gpuline_fence_kind kind, u32 flags)
 {
@@ -57,7 +73,7 @@ static void emit(const struct walk *walk, const struct dma_fence *fence,
 
 static void emit_leaf(const struct walk *walk, const struct dma_fence *fence, u32 flags)
 {
-	emit(walk, fence, gpuline_fence_kind(fence), flags | signaled_flag(fence));
+	emit(walk, fence, fence_kind(fence), flags | signaled_flag(fence));
 }
 
 static void emit_unopened(const struct walk *walk, const struct dma_fence *container, u32 flags)
@@ -214,7 +230,7 @@ void gpuline_dep_report(enum gpuline_dep_event event, const struct dma_fence *jo
 			return;
 	}
 
-	if (sched && gpuline_fence_kind(dep) == GPULINE_FENCE_FINISHED)
+	if (sched && fence_kind(dep) == GPULINE_FENCE_FINISHED)
 		report_job(&walk, sched, dep);
 	else
 		walk_pinned(&walk, dep, 0, 0);

@@ -175,7 +175,9 @@ static noinline void report_done(const struct drm_sched_fence *s_fence)
  */
 static void probe_signaled(void *data, struct dma_fence *fence)
 {
-	if (gpuline_fence_kind(fence) == GPULINE_FENCE_FINISHED)
+	const struct dma_fence_ops *ops = compat_fence_ops(fence);
+
+	if (ops && gpuline_fence_kind((unsigned long)ops->release) == GPULINE_FENCE_FINISHED)
 		report_done(container_of(fence, struct drm_sched_fence, finished));
 }
 

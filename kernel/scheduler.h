@@ -26,12 +26,9 @@ enum gpuline_fence_kind {
 	GPULINE_FENCE_FINISHED,
 };
 
-/* Context: as for compat_fence_ops(). */
-static inline enum gpuline_fence_kind gpuline_fence_kind(const struct dma_fence *fence)
+/* @release is the release() in the fence's ops. */
+static inline enum gpuline_fence_kind gpuline_fence_kind(unsigned long release)
 {
-	const struct dma_fence_ops *ops = compat_fence_ops(fence);
-	unsigned long release = ops ? (unsigned long)ops->release : 0;
-
 	if (!release)
 		return GPULINE_FENCE_FOREIGN;
 	if (release == READ_ONCE(gpuline_sched_code.release_finished))
