@@ -38,12 +38,17 @@ lint-modules:
 	@O=$(L) selftests/vm/build -k 6.12 --modules W=1 KCFLAGS=-Werror C=2 CF=-Wsparse-error
 
 # checkpatch takes "VEC(type) name" for a cast, so it gets a copy that spells a type.
-$(L)/%.checkpatch: % .checkpatch.conf | $(KERNEL_TOOLS)
+# It runs among the copies, since it leaves a cache where it runs.
+$(L)/%.checkpatch: % $(L)/.checkpatch.conf | $(KERNEL_TOOLS)
 	@mkdir -p $(@D)
 	@sed -E '/^.define/!s/\bVEC\([^()]*\) /struct vec /' $< >$(L)/$<
-	@$(KERNEL_TOOLS)/scripts/checkpatch.pl $(checkpatch_flags) --file $(L)/$< >$@.log || \
-		{ sed 's|^$(L)/||' $@.log; exit 1; }
+	@cd $(L) && $(abspath $(KERNEL_TOOLS))/scripts/checkpatch.pl --root=. $(checkpatch_flags) \
+		--file $<
 	@touch $@
+
+$(L)/.checkpatch.conf: .checkpatch.conf
+	@mkdir -p $(L)/include
+	@cp $< $@
 
 # These ask for what only the kernel has.
 $(L)/userspace/% $(L)/selftests/%: checkpatch_flags = $(addprefix --ignore ,\
