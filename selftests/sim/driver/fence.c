@@ -12,6 +12,17 @@ struct sim_fence {
 	const char *timeline;
 };
 
+static const struct dma_fence_ops *stub_ops __ro_after_init;
+
+/* Once, because older kernels take a lock for the stub that is not safe in interrupts. */
+void __init sim_fences_init(void)
+{
+	struct dma_fence *stub = dma_fence_get_stub();
+
+	stub_ops = stub->ops;
+	dma_fence_put(stub);
+}
+
 static struct sim_fence *to_sim_fence(struct dma_fence *fence)
 {
 	return container_of(fence, struct sim_fence, base);
@@ -57,13 +68,10 @@ void sim_fence_init(struct dma_fence *fence, u64 context, u64 seqno)
  */
 void sim_fence_signal(struct dma_fence *fence, int error)
 {
-	struct dma_fence *stub = dma_fence_get_stub();
-
 	if (error)
 		dma_fence_set_error(fence, error);
 	dma_fence_signal(fence);
-	WRITE_ONCE(fence->ops, stub->ops);
-	dma_fence_put(stub);
+	WRITE_ONCE(fence->ops, stub_ops);
 }
 
 static void signal_foreign(struct dma_fence *fence)

@@ -199,8 +199,10 @@ static void sim_remove_all(void)
 
 static int __init sim_init(void)
 {
-	int err = platform_driver_register(&sim_platform_driver);
+	int err;
 
+	sim_fences_init();
+	err = platform_driver_register(&sim_platform_driver);
 	if (err)
 		return err;
 

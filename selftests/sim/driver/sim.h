@@ -161,6 +161,7 @@ void sim_engine_reset(struct sim_sched *sched, struct sim_job *guilty);
 void sim_engine_resume(struct sim_engine *engine);
 
 /* fence.c */
+void sim_fences_init(void);
 struct dma_fence *sim_fence_alloc(const char *timeline);
 void sim_fence_init(struct dma_fence *fence, u64 context, u64 seqno);
 void sim_fence_signal(struct dma_fence *fence, int error);
