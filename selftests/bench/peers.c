@@ -51,7 +51,8 @@ static u64 count_with_kbuffer(const char *path)
 	memcpy(&first, index + 10, sizeof(first));
 	for (char *page = file + first; page < file + st.st_size; page += PAGE_BYTES) {
 		kbuffer_load_subbuffer(walk, page);
-		for (void *at = kbuffer_read_event(walk, &time); at; at = kbuffer_next_event(walk, &time))
+		for (void *at = kbuffer_read_event(walk, &time); at; at = kbuffer_next_event(walk,
+											     &time))
 			count++;
 	}
 	kbuffer_free(walk);
@@ -66,7 +67,8 @@ int main(int argc, char **argv)
 		fputs("usage: peers tracecmd|kbuffer FILE\n", stderr);
 		return 2;
 	}
-	count = strcmp(argv[1], "kbuffer") ? count_with_tracecmd(argv[2]) : count_with_kbuffer(argv[2]);
+	count = strcmp(argv[1],
+		       "kbuffer") ? count_with_tracecmd(argv[2]) : count_with_kbuffer(argv[2]);
 	printf("%" PRIu64 "\n", count);
 	return !count;
 }

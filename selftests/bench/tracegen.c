@@ -59,7 +59,8 @@ int main(int argc, char **argv)
 	for (int i = 1; i < argc; i++) {
 		if (apply(&config, argv[i]))
 			continue;
-		fprintf(stderr, "tracegen: unknown word '%s'; see the top of %s\n", argv[i], __FILE__);
+		fprintf(stderr, "tracegen: unknown word '%s'; see the top of %s\n", argv[i],
+			__FILE__);
 		return 2;
 	}
 	gen_make(&gen, &config);

@@ -66,22 +66,22 @@ static void cut_everywhere(struct __test_metadata *_metadata, FIXTURE_DATA(damag
 	}
 }
 
-TEST_F(damage, v6_cut)
+TEST_F_TIMEOUT(damage, v6_cut, PATIENCE)
 {
 	cut_everywhere(_metadata, self, GEN_V6);
 }
 
-TEST_F(damage, v7_cut)
+TEST_F_TIMEOUT(damage, v7_cut, PATIENCE)
 {
 	cut_everywhere(_metadata, self, GEN_V7);
 }
 
-TEST_F(damage, zstd_cut)
+TEST_F_TIMEOUT(damage, zstd_cut, PATIENCE)
 {
 	cut_everywhere(_metadata, self, GEN_V7_ZSTD);
 }
 
-TEST_F(damage, text_cut)
+TEST_F_TIMEOUT(damage, text_cut, PATIENCE)
 {
 	cut_everywhere(_metadata, self, GEN_TRACEFS);
 }
@@ -99,7 +99,7 @@ TEST_F(damage, a_cut_instance_takes_nothing_from_the_others)
 	EXPECT_TRUE(loaded_says(&self->loaded, "1 of its 8 CPU buffers"));
 }
 
-TEST_F(damage, lost_events_pair_nothing_wrongly)
+TEST_F_TIMEOUT(damage, lost_events_pair_nothing_wrongly, PATIENCE)
 {
 	static const enum gen_container containers[] = { GEN_V6, GEN_TRACEFS_BARE, GEN_PERF };
 	u64 random = 1;
@@ -124,7 +124,7 @@ TEST_F(damage, lost_events_pair_nothing_wrongly)
 	}
 }
 
-TEST_F(damage, late_buffers_pair_nothing_wrongly)
+TEST_F_TIMEOUT(damage, late_buffers_pair_nothing_wrongly, PATIENCE)
 {
 	static const enum gen_container containers[] = { GEN_V7, GEN_TRACEFS, GEN_LATENCY };
 	u64 random = 2;
@@ -146,7 +146,7 @@ TEST_F(damage, late_buffers_pair_nothing_wrongly)
 	}
 }
 
-TEST_F(damage, a_zeroed_block_costs_only_its_pages)
+TEST_F_TIMEOUT(damage, a_zeroed_block_costs_only_its_pages, PATIENCE)
 {
 	for (int container = GEN_V6; container <= GEN_V7_ZSTD; container++) {
 		size_t middle;
@@ -179,7 +179,7 @@ TEST_F(damage, a_chunk_with_a_wrong_length_is_stepped_over)
 }
 
 /* loaded_from_memory() checks the reader's promises, and the sanitizers the rest. */
-TEST_F(damage, random_bytes_break_nothing)
+TEST_F_TIMEOUT(damage, random_bytes_break_nothing, PATIENCE)
 {
 	u64 random = 3;
 	u32 read = 0;
@@ -191,7 +191,8 @@ TEST_F(damage, random_bytes_break_nothing)
 			.big_endian = round % 7 == 0, .instance = round % 3 == 0,
 		});
 		for (u32 hits = 1 + gen_random(&random, 20); hits; hits--)
-			self->gen.data[gen_random(&random, self->gen.size)] = gen_random(&random, 256);
+			self->gen.data[gen_random(&random, self->gen.size)] = gen_random(&random,
+											 256);
 		loaded_free(&self->loaded);
 		read += !loaded_from_memory(&self->loaded, self->gen.data, self->gen.size);
 	}

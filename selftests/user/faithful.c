@@ -108,7 +108,8 @@ static const char *faithful(const struct loaded *loaded, const struct gen *gen, 
 	vec_for_each(job, &loaded->model->jobs) {
 		u32 i = 0;
 
-		while (i < gen->config.jobs && (taken[i] || !is_job(loaded->model, job, &gen->jobs[i])))
+		while (i < gen->config.jobs &&
+		       (taken[i] || !is_job(loaded->model, job, &gen->jobs[i])))
 			i++;
 		taken[i] = true;
 		problem = i == gen->config.jobs ? "there is no such job, or it is there twice" :

@@ -273,7 +273,8 @@ void gen_make(struct gen *gen, const struct gen_config *config)
 	struct play play = { .gen = gen, .random = config->seed };
 	off_t end;
 
-	*gen = (struct gen){ .config = *config, .jobs = calloc(config->jobs + 1, sizeof(*gen->jobs)) };
+	*gen = (struct gen){ .config = *config };
+	gen->jobs = calloc(config->jobs + 1, sizeof(*gen->jobs));
 	play.out = open_memstream(&gen->data, &gen->size);
 	if (!gen->jobs || !play.out)
 		abort();

@@ -98,7 +98,8 @@ static struct slot slot_of(const struct gen_dat *dat, const char *conversion, in
 	if (conversion[1] == 'p' || !strncmp(conversion, "%lu", 3))
 		return (struct slot){ NUMBER, 0, dat->long_size };
 	if (conversion[len - 1] != 's')
-		return (struct slot){ NUMBER, 0, conversion[1] == 'l' ? 8 : 4, conversion[len - 1] == 'd' };
+		return (struct slot){ NUMBER, 0, conversion[1] == 'l' ? 8 : 4,
+				      conversion[len - 1] == 'd' };
 	if (len == 2)
 		return (struct slot){ LOCATED, 0, 4 };
 	return conversion[2] == '1' ? (struct slot){ COMM, 0, COMM_BYTES } : (struct slot){ TAIL };
@@ -114,7 +115,9 @@ static void layout_make(const struct gen_dat *dat, struct layout *layout, const 
 		layout->slots[layout->count++] = slot_of(dat, text, len);
 	layout->size = 8;
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
-		for (struct slot *slot = layout->slots; slot < layout->slots + layout->count; slot++) {
+		for (u32 field = 0; field < layout->count; field++) {
+			struct slot *slot = &layout->slots[field];
+
 			if (slot->size != sizes[i])
 				continue;
 			slot->offset = layout->size;
@@ -155,7 +158,8 @@ static u32 record_make(const struct gen_dat *dat, const struct gen_event *event,
 		} else if (slot->shape == COMM) {
 			memcpy(record + slot->offset, text, strnlen(text, COMM_BYTES - 1));
 		} else {
-			store(dat, record + slot->offset, (strlen(text) + 1) << 16 | size, slot->size);
+			store(dat, record + slot->offset, (strlen(text) + 1) << 16 | size,
+			      slot->size);
 			size = stpcpy(record + size, text) + 1 - record;
 		}
 	}
@@ -257,7 +261,8 @@ static void put_headers(const struct gen_dat *dat, struct blob *blob)
 
 	put_string(blob, "header_page");
 	put_text(&text, "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n");
-	put_text(&text, "\tfield: local_t commit;\toffset:8;\tsize:%u;\tsigned:1;\n", dat->long_size);
+	put_text(&text, "\tfield: local_t commit;\toffset:8;\tsize:%u;\tsigned:1;\n",
+		 dat->long_size);
 	put_text(&text, "\tfield: int overwrite;\toffset:8;\tsize:1;\tsigned:1;\n");
 	put_text(&text, "\tfield: char data;\toffset:%u;\tsize:%u;\tsigned:1;\n",
 		 8 + dat->long_size, dat->page_size - 8 - dat->long_size);
@@ -331,7 +336,7 @@ static void put_stats(const struct gen_dat *dat, struct blob *blob)
 {
 	struct blob text = {};
 
-	/* A CPU that begins late, with no mark, is from a snapshot, and those have no statistics. */
+	/* A CPU that begins late with no mark is from a snapshot, which has no statistics. */
 	if (dat->config->lossy_cpus && !dat->config->lost_from)
 		return;
 	for (u32 buffer = 0; buffer < buffer_count(dat); buffer++) {
@@ -340,8 +345,9 @@ static void put_stats(const struct gen_dat *dat, struct blob *blob)
 				put_string(&text, "\nBuffer: gpu\n\n");
 				put_option(dat, blob, 2, &text);
 			}
-			put_text(&text, "CPU: %u\nentries: 0\noverrun: %" PRIu64 "\nread events: %" PRIu64 "\n",
-				 cpu, dat->cpus[buffer][cpu].lost, dat->cpus[buffer][cpu].events);
+			put_text(&text, "CPU: %u\nentries: 0\n", cpu);
+			put_text(&text, "overrun: %" PRIu64 "\n", dat->cpus[buffer][cpu].lost);
+			put_text(&text, "read events: %" PRIu64, dat->cpus[buffer][cpu].events);
 			put_string(&text, "");
 			put_option(dat, blob, 2, &text);
 		}

@@ -18,7 +18,8 @@
 const struct gen_format gen_formats[GEN_KINDS] = {
 	[K_QUEUE] = {
 		"gpuline", "job_queue", GEN_OURS,
-		PLACE "driver=%s client_id=%llu tgid=%d priority=%u job_count=%u credits=%u credit_limit=%u flags=0x%x",
+		PLACE
+		"driver=%s client_id=%llu tgid=%d priority=%u job_count=%u credits=%u credit_limit=%u flags=0x%x",
 		{
 			PLACE_FIELDS, "driver", "client_id", "tgid", "priority", "job_count",
 			"credits", "credit_limit", "flags",
@@ -76,7 +77,8 @@ const struct gen_format gen_formats[GEN_KINDS] = {
 			"next_comm", "next_pid", "next_prio",
 		},
 	},
-	[K_VBLANK] = { "drm", "drm_vblank_event", GEN_CONTEXT, "crtc=%d, seq=%u", { "crtc", "seq" } },
+	[K_VBLANK] = { "drm", "drm_vblank_event", GEN_CONTEXT, "crtc=%d, seq=%u",
+		       { "crtc", "seq" } },
 	[K_PRINT] = { "ftrace", "print", GEN_CONTEXT, "%ps: %.999s", { "ip", "buf" } },
 };
 
@@ -124,8 +126,9 @@ void gen_text_header(const struct gen *gen, FILE *out)
 	if (gen->config.container != GEN_TRACEFS && gen->config.container != GEN_TRACEFS_TGID)
 		return;
 	/* Of one width, since it is written again when the counts are known. */
-	fprintf(out, "# tracer: nop\n#\n# entries-in-buffer/entries-written: %09" PRIu64 "/%09" PRIu64 "   #P:%d\n#\n",
-		gen->events, gen->events + gen->lost, GEN_CPUS);
+	fputs("# tracer: nop\n#\n# entries-in-buffer/entries-written: ", out);
+	fprintf(out, "%09" PRIu64 "/%09" PRIu64 "   #P:%d\n#\n", gen->events,
+		gen->events + gen->lost, GEN_CPUS);
 }
 
 static void print_origin(const struct gen *gen, const struct gen_event *event, FILE *out)

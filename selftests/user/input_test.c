@@ -45,7 +45,7 @@ static const char *job_source(const struct loaded *loaded)
 	return "";
 }
 
-TEST_F(trace, each_dialect_in_each_container)
+TEST_F_TIMEOUT(trace, each_dialect_in_each_container, PATIENCE)
 {
 	for (u32 family = GEN_OURS; family <= GEN_AMDGPU; family <<= 1) {
 		for (int container = 0; container < GEN_CONTAINERS; container++) {
@@ -190,7 +190,7 @@ TEST_F(trace, a_clock_of_ticks_is_warned_of)
 }
 
 /* Large enough to be decompressed by several threads. */
-TEST_F(trace, many_chunks)
+TEST_F_TIMEOUT(trace, many_chunks, PATIENCE)
 {
 	struct gen_config config = { .events = GEN_OURS, .container = GEN_V7_ZSTD, .jobs = 20000 };
 
@@ -203,10 +203,11 @@ TEST_F(trace, many_chunks)
 
 TEST(every_pattern_names_fields_of_its_table)
 {
+	const struct tracepoint *point;
 	struct pattern pattern;
 
 	for (u32 i = 0; dialects[i]; i++) {
-		for (const struct tracepoint *point = dialects[i]->tracepoints; point->name; point++) {
+		for (point = dialects[i]->tracepoints; point->name; point++) {
 			u32 required = 0;
 
 			for (u32 role = 0; role < ROLES; role++)

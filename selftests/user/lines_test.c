@@ -124,8 +124,12 @@ TEST_F(lines, markers)
 
 TEST_F(lines, a_dependency_on_a_scheduled_fence_names_its_job)
 {
-	ASSERT_EQ(2, parse(self, HEAD "drm_sched_job_queue: dev=a, fence=6:1, ring=gfx, job count:0, hw job count:0, client_id:1\n"
-			   HEAD "drm_sched_job_unschedulable: fence=9:4 depends on unsignalled fence=5:1\n"));
+	const char *text = HEAD
+		"drm_sched_job_queue: dev=a, fence=6:1, ring=gfx, job count:0, hw job count:0, client_id:1\n"
+		HEAD
+		"drm_sched_job_unschedulable: fence=9:4 depends on unsignalled fence=5:1\n";
+
+	ASSERT_EQ(2, parse(self, text));
 	EXPECT_EQ(EVENT_JOB_BLOCKED, self->event.type);
 	EXPECT_EQ(6, self->event.dep.on.context);
 	EXPECT_EQ(DEP_IS_JOB | DEP_RUN_ONLY, self->event.dep.flags);
@@ -133,7 +137,10 @@ TEST_F(lines, a_dependency_on_a_scheduled_fence_names_its_job)
 
 TEST_F(lines, a_job_without_a_device_on_a_firmware_driver)
 {
-	ASSERT_EQ(1, parse(self, HEAD "job_queue: dev= ring=a b sched_id=0x1 fence=3:18446744073709551615 driver=xe client_id=0 tgid=57 priority=3 job_count=0 credits=1 credit_limit=2 flags=0x5 later=1\n"));
+	const char *text = HEAD
+		"job_queue: dev= ring=a b sched_id=0x1 fence=3:18446744073709551615 driver=xe client_id=0 tgid=57 priority=3 job_count=0 credits=1 credit_limit=2 flags=0x5 later=1\n";
+
+	ASSERT_EQ(1, parse(self, text));
 	EXPECT_EQ(NAME_UNKNOWN, self->event.job.place.dev);
 	EXPECT_STREQ("a b", NAME(self->event.job.place.ring));
 	EXPECT_EQ(UINT64_MAX, self->event.job.fence.seqno);
@@ -142,14 +149,20 @@ TEST_F(lines, a_job_without_a_device_on_a_firmware_driver)
 
 TEST_F(lines, amdgpu_as_newer_kernels_print_it)
 {
-	ASSERT_EQ(1, parse(self, HEAD "amdgpu_cs_ioctl: timeline=gfx_0.0.0, fence=401:7, ring_name=gfx_0.0.0, num_ibs=3\n"));
+	const char *text = HEAD
+		"amdgpu_cs_ioctl: timeline=gfx_0.0.0, fence=401:7, ring_name=gfx_0.0.0, num_ibs=3\n";
+
+	ASSERT_EQ(1, parse(self, text));
 	EXPECT_EQ(401, self->event.job.fence.context);
 	EXPECT_STREQ("gfx_0.0.0", NAME(self->event.job.place.ring));
 }
 
 TEST_F(lines, a_pending_lock_is_its_waiters)
 {
-	ASSERT_EQ(1, parse(self, HEAD "lock_pending: pid=56 lock=000000001a2b3c4d flags=0x120 ret=0 wait_ns=900 weight_ns=900 owner_pid=57 caller=submit+0x1c/0x40 [gpu]\n"));
+	const char *text = HEAD
+		"lock_pending: pid=56 lock=000000001a2b3c4d flags=0x120 ret=0 wait_ns=900 weight_ns=900 owner_pid=57 caller=submit+0x1c/0x40 [gpu]\n";
+
+	ASSERT_EQ(1, parse(self, text));
 	EXPECT_EQ(56, self->event.pid);
 	EXPECT_EQ(57, self->event.lock.owner_pid);
 	EXPECT_EQ(GPULINE_LOCK_MUTEX | GPULINE_LOCK_SLEPT, self->event.lock.flags);

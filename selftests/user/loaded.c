@@ -50,7 +50,8 @@ int loaded_from_memory(struct loaded *loaded, const void *data, size_t size)
 	assert(loaded->copy);
 	memcpy(loaded->copy, data, size);
 	return loaded_finish(loaded, &sink,
-			     input_open_memory(&loaded->input, "trace", loaded->copy, size, &config));
+			     input_open_memory(&loaded->input, "trace", loaded->copy, size,
+					       &config));
 }
 
 int loaded_from_path(struct loaded *loaded, const char *path)

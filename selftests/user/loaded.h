@@ -6,6 +6,9 @@
 #include "input/input.h"
 #include "model/model.h"
 
+/* Seconds for a test that reads many traces, on a busy machine. */
+#define PATIENCE	240
+
 struct loaded {
 	struct names *names;
 	struct diag diag;

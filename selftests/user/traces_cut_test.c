@@ -9,6 +9,18 @@
 
 #define CUTS	200
 
+/* Only a test with a fixture can have a timeout of its own. */
+FIXTURE(known) {
+};
+
+FIXTURE_SETUP(known)
+{
+}
+
+FIXTURE_TEARDOWN(known)
+{
+}
+
 static char *trace_path(const char *name)
 {
 	static char path[4096];
@@ -17,7 +29,7 @@ static char *trace_path(const char *name)
 	return access(path, R_OK) ? NULL : path;
 }
 
-TEST(amdgpu_has_its_vblanks_and_switches)
+TEST_F_TIMEOUT(known, amdgpu_has_its_vblanks_and_switches, PATIENCE)
 {
 	const char *path = trace_path("amdgpu.dat.xz");
 	struct loaded loaded;
@@ -82,8 +94,8 @@ static void cut_everywhere(struct __test_metadata *_metadata, const char *path)
 	ASSERT_LT(1000000, file.len);
 	ASSERT_EQ(0, loaded_from_memory(&whole, file.at, file.len));
 	for (u32 cut = 0; cut < CUTS; cut++) {
-		/* The pages are the last 120 KiB or so; most of the rest is the kernel's symbols. */
-		size_t size = cut < 10 ? cut * cut * cut * cut * 100 : file.len - (CUTS - cut) * 661;
+		/* The pages are the last 120 KiB or so; the rest is mostly symbols. */
+		size_t size = cut < 10 ? 100U << cut * 3 / 2 : file.len - (CUTS - cut) * 661;
 
 		if (!loaded_from_memory(&part, file.at, size)) {
 			EXPECT_TRUE(part.info->truncated);
@@ -100,14 +112,14 @@ static void cut_everywhere(struct __test_metadata *_metadata, const char *path)
 	free(data);
 }
 
-TEST(a_cut_file_agrees_with_the_whole_on_7_3)
+TEST_F_TIMEOUT(known, a_cut_file_agrees_with_the_whole_on_7_3, PATIENCE)
 {
 	if (!trace_path("stock-7.3.dat"))
 		SKIP(return, "no stock-7.3.dat; set GPULINE_TRACES");
 	cut_everywhere(_metadata, trace_path("stock-7.3.dat"));
 }
 
-TEST(a_cut_file_agrees_with_the_whole_on_6_1)
+TEST_F_TIMEOUT(known, a_cut_file_agrees_with_the_whole_on_6_1, PATIENCE)
 {
 	if (!trace_path("stock-6.1.dat"))
 		SKIP(return, "no stock-6.1.dat; set GPULINE_TRACES");

@@ -111,7 +111,8 @@ static int copy_inflating(struct copy *copy, struct inflater *inflater, enum cod
 	size_t size = 0;
 	int err = 0;
 
-	while (!err && status != INFLATE_BAD && (copy->in.len || (size && status == INFLATE_MORE))) {
+	while (!err && status != INFLATE_BAD &&
+	       (copy->in.len || (size && status == INFLATE_MORE))) {
 		size = BLOCK_SIZE - copy->out_len;
 		status = inflater_run(inflater, &copy->in, copy->out_block + copy->out_len, &size);
 		copy->out_len += size;
@@ -130,7 +131,8 @@ static int copy_inflating(struct copy *copy, struct inflater *inflater, enum cod
 		return diag_error(copy->decoder->config.diag, -EINVAL,
 				  "%s is %s data that is damaged or cut short before its first block; get a whole copy",
 				  copy->decoder->path, codec_name(codec));
-	decoder_damage(copy->decoder, "its %s data is %s; anything after the first %" PRIu64 " bytes is missing",
+	decoder_damage(copy->decoder,
+		       "its %s data is %s; anything after the first %" PRIu64 " bytes is missing",
 		       codec_name(codec), status == INFLATE_BAD ? "damaged" : "cut short",
 		       copy->written);
 	return 0;

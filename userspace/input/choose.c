@@ -67,7 +67,8 @@ static bool story_undecided(const struct decoder *decoder, enum story story)
 
 	for (u32 i = 0; dialects[i]; i++)
 		rivals += dialects[i]->story == story && dialect_types(decoder, dialects[i], true);
-	return rivals > 1 && dialect_score(decoder, best, false) < dialect_score(decoder, best, true);
+	return rivals > 1 && dialect_score(decoder, best, false) < dialect_score(decoder, best,
+										 true);
 }
 
 bool decoder_undecided(const struct decoder *decoder)

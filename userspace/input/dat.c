@@ -170,7 +170,8 @@ static int dat_add_zstd_chunks(struct dat *dat, struct stream *stream, struct cu
 
 		span_skip(&body, 1);
 		next = span_find(body, ZSTD_MAGIC);
-		cursor.rest = span_between(next ? next - CHUNK_HEADER : span_end(body), span_end(body));
+		cursor.rest = span_between(next ? next - CHUNK_HEADER : span_end(body),
+					   span_end(body));
 		if (!err && size)
 			err = stream_add(stream, (struct span){}, 0);
 	}

@@ -25,7 +25,9 @@ static void apply_stats(struct dat *dat, struct span text, u32 *buffer)
 
 	text = span_trim(text);
 	if (span_eat(&text, "Buffer: ")) {
-		*buffer = pages_find_buffer(pages, decoder_name(dat->decoder, span_split(&text, '\n')));
+		u32 name = decoder_name(dat->decoder, span_split(&text, '\n'));
+
+		*buffer = pages_find_buffer(pages, name);
 		text = span_trim(text);
 	}
 	if (!span_eat(&text, "CPU: ") || !span_eat_u64(&text, &cpu))

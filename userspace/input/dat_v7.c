@@ -114,7 +114,8 @@ static int options_follow(struct dat *dat, struct sections *sections, u64 offset
 
 static int buffer_read(struct dat *dat, struct sections *sections, struct cursor *option)
 {
-	struct dat_section section = section_at(dat, cursor_number(option, sizeof(u64)), DAT_BUFFER);
+	struct dat_section section = section_at(dat, cursor_number(option, sizeof(u64)),
+						DAT_BUFFER);
 	struct span name = cursor_string(option), clock = cursor_string(option);
 	u32 page_size = cursor_number(option, sizeof(u32));
 	u32 count = cursor_number(option, sizeof(u32));
@@ -215,7 +216,8 @@ static int section_read(struct dat *dat, const struct dat_section *section, enum
 	return err;
 }
 
-static int sections_read(struct dat *dat, struct sections *sections, struct cursor *cursor, u64 first)
+static int sections_read(struct dat *dat, struct sections *sections, struct cursor *cursor,
+			 u64 first)
 {
 	const struct dat_section *by_id = sections->by_id;
 	int err;

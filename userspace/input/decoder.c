@@ -287,12 +287,18 @@ static void decoder_warn_losses(struct decoder *decoder)
 
 static void decoder_warn_symbols(struct decoder *decoder)
 {
-	if (!decoder->symbols.asked || symbols_state(&decoder->symbols) == SYMBOLS_PRESENT)
-		return;
-	diag_warn(decoder->config.diag, "%s: functions and locks have no names, because %s",
-		  decoder->path, symbols_state(&decoder->symbols) == SYMBOLS_HIDDEN ?
-		  "the kernel hid its symbols' addresses; record as root, with kernel.kptr_restrict below 2" :
-		  "it has no kernel symbols; record as root, on a kernel with CONFIG_KALLSYMS");
+	enum symbols_state state = SYMBOLS_PRESENT;
+
+	if (decoder->symbols.asked)
+		state = symbols_state(&decoder->symbols);
+	if (state == SYMBOLS_HIDDEN)
+		diag_warn(decoder->config.diag,
+			  "%s: functions and locks have no names, because the kernel hid its symbols' addresses; record as root, with kernel.kptr_restrict below 2",
+			  decoder->path);
+	else if (state == SYMBOLS_MISSING)
+		diag_warn(decoder->config.diag,
+			  "%s: functions and locks have no names, because it has no kernel symbols; record as root, on a kernel with CONFIG_KALLSYMS",
+			  decoder->path);
 }
 
 int decoder_finish(struct decoder *decoder)

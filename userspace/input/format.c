@@ -181,7 +181,8 @@ static void formats_read_stack(struct formats *formats, const struct field *fiel
 		    record->depth == LIMIT_STACK)
 			break;
 		formats->addresses[record->depth] = address;
-		formats->stack[record->depth++] = symbols_frame(&formats->decoder->symbols, address);
+		formats->stack[record->depth++] = symbols_frame(&formats->decoder->symbols,
+								address);
 	}
 }
 
@@ -231,7 +232,8 @@ static __always_inline bool formats_read_fields(struct formats *formats,
 		if (field->shape == SHAPE_S32)
 			record->value[field->role] = (s32)load_u32(at, swap);
 		else if (field->shape < SHAPE_ARRAY)
-			record->value[field->role] = field->size == 1 ? (u8)*at : load_u16(at, swap);
+			record->value[field->role] = field->size == 1 ? (u8)*at : load_u16(at,
+											   swap);
 		else if (!formats_read_bytes(formats, field, raw, record, swap))
 			return false;
 	}

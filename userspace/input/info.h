@@ -9,7 +9,7 @@
 /* What the job events in use can show. Where a bit is clear, absence proves nothing. */
 enum {
 	SHOWS_DEVICES		= BIT(0),
-	SHOWS_DEPS		= BIT(1),	/* every declared dependency, when a job is queued */
+	SHOWS_DEPS		= BIT(1),	/* every declared one, by the time its job runs */
 	SHOWS_ERRORS		= BIT(2),
 	SHOWS_TIMEOUTS		= BIT(3),
 	SHOWS_KILLS		= BIT(4),	/* the end of a job that never ran */

@@ -72,7 +72,8 @@ static int input_open_path(struct input *input)
 	if (asprintf(&spool, "%s%s", input->path, SPOOL_SUFFIX) < 0) {
 		spool = NULL;
 	} else if (fd >= 0 && !access(spool, F_OK)) {
-		diag_warn(diag, "%s is a newer recording than %s, and unfinished; name it to read it",
+		diag_warn(diag,
+			  "%s is a newer recording than %s, and unfinished; name it to read it",
 			  spool, input->path);
 	} else if (fd < 0 && err == ENOENT) {
 		fd = open(spool, O_RDONLY | O_CLOEXEC);

@@ -130,7 +130,8 @@ static int stream_next_extent(struct pages *pages, struct stream *stream)
 	}
 	if (!stream->rest.len)
 		stream_damaged(pages, stream,
-			       max(extent->unpacked / pages->buffers.at[stream->buffer].page_size, 1U));
+			       max(extent->unpacked / pages->buffers.at[stream->buffer].page_size,
+				   1U));
 	stream->next_extent++;
 	return err ?: 1;
 }
@@ -141,7 +142,8 @@ static void stream_note_missed(struct pages *pages, struct stream *stream, struc
 	const struct page_layout *layout = &pages->formats.layout;
 	u64 count = 1;
 
-	if (page_commit(layout, page.at) & PAGE_MISSED_STORED && end + layout->long_size <= page.len)
+	if (page_commit(layout, page.at) & PAGE_MISSED_STORED &&
+	    end + layout->long_size <= page.len)
 		count = min(page_load_long(layout, page.at + end), (u64)UINT32_MAX);
 	if (!pages->surveying)
 		pages->buffers.at[stream->buffer].lost += count;

@@ -234,7 +234,8 @@ static int pages_send_cuts(struct pages *pages)
 		return 0;
 	vec_for_each(stream, &pages->streams)
 		if (!err && (stream->cut || stream->in_gap))
-			err = decoder_lost(pages->decoder, stream->cpu, max(stream->last, info->start),
+			err = decoder_lost(pages->decoder, stream->cpu,
+					   max(stream->last, info->start),
 					   info->end, pages_buffer_types(pages, stream->buffer));
 	for (u32 i = 0; !err && i < pages->buffers.len; i++)
 		if (pages->buffers.at[i].cut && pages_buffer_types(pages, i))

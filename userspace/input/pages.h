@@ -54,7 +54,7 @@ struct stream {
 	const struct binding *binding;
 	s64 first, last;	/* times of records, of any kind */
 	bool in_gap;		/* events after @last are missing */
-	s64 gap_since;		/* if known, the next thing to deliver is a gap that ends at @last */
+	s64 gap_since;		/* if known, a gap until @last is to be delivered first */
 	u32 gap_types;
 	u32 types;		/* of its records so far */
 };

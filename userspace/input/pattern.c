@@ -164,5 +164,6 @@ bool pattern_match(const struct pattern *pattern, struct decoder *decoder, struc
 	struct match match = { decoder, record, MATCH_TRIES };
 
 	record->has = pattern->has;
-	return eat_fixed(&text, pattern->steps[0].text) && match_fields(&match, pattern->steps, text);
+	return eat_fixed(&text, pattern->steps[0].text) && match_fields(&match, pattern->steps,
+									text);
 }

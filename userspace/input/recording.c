@@ -58,7 +58,8 @@ int recording_describe(struct decoder *decoder, const struct meta *meta)
 	decoder->info.lock_drops = meta->lock_drops;
 	vec_for_each(buffer, &meta->buffers)
 		err = err ?: decoder_note_loss(decoder, own_name(decoder, meta, buffer->name),
-					       buffer->lost, own_name(decoder, meta, buffer->advice));
+					       buffer->lost,
+					       own_name(decoder, meta, buffer->advice));
 	return err;
 }
 
@@ -88,7 +89,8 @@ static void apply_outcome(struct pages *pages, const struct meta *meta)
 	struct decoder *decoder = pages->decoder;
 
 	if (meta->cut_short)
-		decoder_damage(decoder, "its recorder never finished; the last moments may be missing");
+		decoder_damage(decoder,
+			       "its recorder never finished; the last moments may be missing");
 	else
 		decoder->info.end = min(meta->end, TIME_MAX);
 	if (meta->cut_short || out_of_room)

@@ -28,9 +28,12 @@ struct name_facts *rings_add_facts(struct rings *rings, const struct names *name
 		facts->firmware = is_firmware_driver(text);
 	}
 	/* A trace lists its devices before its events. */
-	for (u32 i = 0; first && i < info->devices.len; i++)
-		if (info->devices.at[i].name != NAME_UNKNOWN)
-			rings->facts.at[info->devices.at[i].name].driver = info->devices.at[i].driver;
+	for (u32 i = 0; first && i < info->devices.len; i++) {
+		const struct trace_device *device = &info->devices.at[i];
+
+		if (device->name != NAME_UNKNOWN)
+			rings->facts.at[device->name].driver = device->driver;
+	}
 	return &rings->facts.at[name];
 }
 

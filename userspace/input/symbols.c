@@ -35,6 +35,7 @@ static void symbols_load(struct symbols *symbols)
 {
 	bool sorted = true;
 	struct span rest;
+	u64 previous = 0;
 
 	if (symbols->loaded || !symbols->load)
 		return;
@@ -51,8 +52,8 @@ static void symbols_load(struct symbols *symbols)
 			continue;
 		if (!vec_reserve(&symbols->table, (size_t)symbols->table.len + 1))
 			break;
-		if (symbols->table.len)
-			sorted &= symbols->table.at[symbols->table.len - 1].address <= symbol.address;
+		sorted &= previous <= symbol.address;
+		previous = symbol.address;
 		symbols->table.at[symbols->table.len++] = symbol;
 	}
 	if (!sorted)

@@ -125,8 +125,10 @@ static int reader_pass_gaps(struct reader *reader, s64 time)
 	struct decoder *decoder = reader->decoder;
 	int err = 0;
 
-	for (; reader->begun < count && reader->by_start[reader->begun].from <= time; reader->begun++)
-		decoder->unsure_until = max(decoder->unsure_until, reader->by_start[reader->begun].to);
+	for (; reader->begun < count &&
+	     reader->by_start[reader->begun].from <= time; reader->begun++)
+		decoder->unsure_until = max(decoder->unsure_until,
+					    reader->by_start[reader->begun].to);
 	for (; !err && reader->ended < count && by_end[reader->ended].to <= time; reader->ended++)
 		err = decoder_lost(decoder, by_end[reader->ended].cpu, by_end[reader->ended].from,
 				   by_end[reader->ended].to, by_end[reader->ended].types);
@@ -179,7 +181,8 @@ static bool reader_match(struct reader *reader, const struct text_event *event,
 		if (reader_may_be_cut(reader, pattern, line))
 			return false;
 		reader->largest_seqno = max(reader->largest_seqno,
-					    max(record_get(record, F_SEQNO), record_get(record, F_ID)));
+					    max(record_get(record, F_SEQNO),
+						record_get(record, F_ID)));
 		return true;
 	}
 	return false;
@@ -297,7 +300,8 @@ static int text_decode(struct text *text, const struct event_sink *sink)
 		if (!reader.by_start)
 			return -ENOMEM;
 		vec_sort(&survey->gaps, compare_starts);
-		memcpy(reader.by_start, survey->gaps.at, survey->gaps.len * sizeof(*reader.by_start));
+		memcpy(reader.by_start, survey->gaps.at,
+		       survey->gaps.len * sizeof(*reader.by_start));
 		vec_sort(&survey->gaps, compare_ends);
 	}
 	err = decoder_start(text->decoder, sink, text->decoder->info.start);

@@ -98,7 +98,8 @@ static int survey_entry(struct survey *survey, const struct line *line)
 	if (cpu->in_gap)
 		err = survey_add_gap(survey, line->cpu, cpu->last, line->time, EVENTS_ALL);
 	if (!err && time_known(survey->bad_since))
-		err = survey_add_gap(survey, CPU_UNKNOWN, survey->bad_since, line->time, EVENTS_ALL);
+		err = survey_add_gap(survey, CPU_UNKNOWN, survey->bad_since, line->time,
+				     EVENTS_ALL);
 	survey->bad_since = TIME_UNKNOWN;
 	cpu->in_gap = false;
 	cpu->first = cpu->count++ ? min(cpu->first, line->time) : line->time;
@@ -224,9 +225,12 @@ static bool survey_is_balanced(const struct survey *survey)
 	const struct decoder *decoder = survey->text->decoder;
 	u64 sums[EVENT_TYPES] = {};
 
-	for (u32 i = 0; i < decoder->probes.len; i++)
-		if (decoder->probes.at[i].dialect == decoder->chosen[STORY_JOBS])
-			sums[decoder->probes.at[i].tracepoint->type] += survey->text->events[i].fence_sum;
+	for (u32 i = 0; i < decoder->probes.len; i++) {
+		const struct text_event *event = &survey->text->events[i];
+
+		if (event->probe->dialect == decoder->chosen[STORY_JOBS])
+			sums[event->probe->tracepoint->type] += event->fence_sum;
+	}
 	return sums[EVENT_JOB_QUEUE] && sums[EVENT_JOB_QUEUE] == sums[EVENT_JOB_RUN] &&
 	       sums[EVENT_JOB_QUEUE] == sums[EVENT_JOB_DONE];
 }
@@ -277,12 +281,14 @@ static int survey_note_losses(struct survey *survey)
 	const char *advice = survey->style == LINE_PERF ? "a larger buffer (perf record -m)" : "";
 
 	if (survey->long_lines)
-		decoder_damage(decoder, "%" PRIu64 " of its lines, longer than the limit of %s, are left out",
-			       survey->long_lines, units_size(LIMIT_LINE).text);
+		decoder_damage(decoder, "lines longer than the limit of %s are left out: %" PRIu64,
+			       units_size(LIMIT_LINE).text, survey->long_lines);
 	/* A tracefs directory can change while it is read. */
-	if (entries < survey->in_buffer && survey->written == survey->in_buffer && !decoder->is_tracefs)
-		decoder_damage(decoder, "its header counts %" PRIu64 " events and it has %" PRIu64 ", so it was cut short or filtered",
-			       survey->in_buffer, entries);
+	if (entries < survey->in_buffer && survey->written == survey->in_buffer &&
+	    !decoder->is_tracefs)
+		decoder_damage(decoder, "it was cut short or filtered: it has %" PRIu64
+			       " of the %" PRIu64 " events that its header counts",
+			       entries, survey->in_buffer);
 
 	if (survey->written > survey->in_buffer)
 		survey->lost = max(survey->lost, survey->written - survey->in_buffer);

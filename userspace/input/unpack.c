@@ -68,7 +68,8 @@ static void unpack_next(struct unpacker *unpacker, struct inflater *inflater)
 	for (u32 i = 0; i < batch->count; i++) {
 		const struct extent *chunk = &batch->chunks[i];
 
-		if (!chunk->unpacked || !inflater_block(inflater, chunk->data, out, chunk->unpacked))
+		if (!chunk->unpacked ||
+		    !inflater_block(inflater, chunk->data, out, chunk->unpacked))
 			batch->damaged |= BIT(i);
 		out += chunk->unpacked;
 	}
@@ -224,6 +225,8 @@ int unpacker_get(struct unpacker *unpacker, u32 index, u32 extent, struct span *
 	extent -= batch->first;
 	for (u32 i = 0; i < extent; i++)
 		at += batch->chunks[i].unpacked;
-	*pages = (struct span){ at, batch->damaged & BIT(extent) ? 0 : batch->chunks[extent].unpacked };
+	*pages = (struct span){ at, batch->chunks[extent].unpacked };
+	if (batch->damaged & BIT(extent))
+		pages->len = 0;
 	return 0;
 }

@@ -130,7 +130,8 @@ static const struct tracepoint tracepoints[] = {
 			[F_CREDIT_LIMIT] = "credit_limit",
 		},
 		.patterns = {
-			JOB_TEXT("driver={driver} client_id={client_id} tgid={tgid} priority={priority} job_count={} credits={credits} credit_limit={credit_limit}"),
+			PLACE_TEXT " " FENCE_TEXT
+			" driver={driver} client_id={client_id} tgid={tgid} priority={priority} job_count={} credits={credits} credit_limit={credit_limit} flags={flags}",
 		},
 	},
 	{ "gpuline", "job_dep", decode_dep, EVENT_JOB_DEP, .shows = SHOWS_DEPS, DEP_LAYOUT },
