@@ -164,6 +164,21 @@ TEST_F_TIMEOUT(damage, a_zeroed_block_costs_only_its_pages, PATIENCE)
 	}
 }
 
+TEST_F(damage, a_page_from_the_future_is_left_out)
+{
+	for (u32 page = 0; page < 3; page++) {
+		char *first;
+
+		make(self, (struct gen_config){ .jobs = 600, .events = GEN_OURS });
+		first = memmem(self->gen.data, self->gen.size, "flyrecord", 9);
+		first += -(first - self->gen.data) & 4095;
+		first[page * 4096 + 6] = 1;
+		ASSERT_STREQ("", load(self, self->gen.size));
+		EXPECT_TRUE(loaded_says(&self->loaded, "1 page of events could not be read"));
+		EXPECT_GT(GEN_START + 2 * NSEC_PER_SEC, self->loaded.info->end);
+	}
+}
+
 TEST_F(damage, a_chunk_with_a_wrong_length_is_stepped_over)
 {
 	char *chunk;

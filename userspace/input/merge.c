@@ -153,17 +153,28 @@ static void stream_note_missed(struct pages *pages, struct stream *stream, struc
 		stream->start = START_LATE;
 }
 
+/* The time stamp of the page @ahead after the next; 0 if there is none at hand. */
+static u64 stream_peek_stamp(const struct pages *pages, const struct stream *stream, u32 ahead)
+{
+	size_t offset = (size_t)ahead * pages->buffers.at[stream->buffer].page_size;
+	const struct page_layout *layout = &pages->formats.layout;
+
+	if (stream->rest.len < offset + page_header_size(layout) ||
+	    !page_length(layout, stream->rest.at + offset))
+		return 0;
+	return page_stamp(layout, stream->rest.at + offset);
+}
+
 /* A page lies between its neighbours, so one whose time stamp does not is the damaged one. */
 static bool stream_page_fits(const struct pages *pages, struct stream *stream, u64 stamp)
 {
-	const struct page_layout *layout = &pages->formats.layout;
-	u64 previous = stream->page_stamp, next = 0;
+	u64 previous = stream->page_stamp, next = stream_peek_stamp(pages, stream, 0);
+	/* The first has no page before it, so both of the two after it must disagree. */
+	u64 later = previous ? next : max(next, stream_peek_stamp(pages, stream, 1));
 
 	if (stamp > TIME_MAX || stamp + CLOCK_SLACK < previous)
 		return false;
-	if (stream->rest.len >= page_header_size(layout) && page_length(layout, stream->rest.at))
-		next = page_stamp(layout, stream->rest.at);
-	if (previous && next >= previous && next <= TIME_MAX && next + CLOCK_SLACK < stamp)
+	if (next && later >= previous && later < stamp && stamp - later > CLOCK_SLACK)
 		return false;
 
 	stream->page_stamp = stamp;
