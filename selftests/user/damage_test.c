@@ -23,20 +23,20 @@ FIXTURE_TEARDOWN(damage)
 	gen_free(&self->gen);
 }
 
-static void make(FIXTURE_DATA(damage) *self, struct gen_config config)
+static void make(FIXTURE_DATA(damage) * self, struct gen_config config)
 {
 	gen_free(&self->gen);
 	gen_make(&self->gen, &config);
 }
 
-static const char *load(FIXTURE_DATA(damage) *self, size_t size)
+static const char *load(FIXTURE_DATA(damage) * self, size_t size)
 {
 	loaded_free(&self->loaded);
 	loaded_from_memory(&self->loaded, self->gen.data, size);
 	return faithful_in_part(&self->loaded, &self->gen) ?: "";
 }
 
-static void cut_everywhere(struct __test_metadata *_metadata, FIXTURE_DATA(damage) *self,
+static void cut_everywhere(struct __test_metadata *_metadata, FIXTURE_DATA(damage) * self,
 			   enum gen_container container)
 {
 	for (u32 family = GEN_OURS; family <= GEN_OLD; family <<= 1) {

@@ -142,7 +142,7 @@ static void emit_values(struct play *play, enum gen_kind kind, const u64 *values
 		gen_text_add(play->gen, &event, play->out);
 }
 
-#define emit(play, kind, ...) emit_values(play, kind, (u64[GEN_FIELDS]){ __VA_ARGS__ })
+#define emit(play, kind, ...) emit_values(play, kind, (u64[GEN_FIELDS]) { __VA_ARGS__ })
 
 /* What several events begin with. */
 static u64 sched_id(const struct gen_job *job)

@@ -17,7 +17,7 @@ FIXTURE_SETUP(trace)
 {
 }
 
-static void unload(FIXTURE_DATA(trace) *self)
+static void unload(FIXTURE_DATA(trace) * self)
 {
 	loaded_free(&self->loaded);
 	gen_free(&self->gen);
@@ -28,7 +28,7 @@ FIXTURE_TEARDOWN(trace)
 	unload(self);
 }
 
-static const char *load(FIXTURE_DATA(trace) *self, struct gen_config config)
+static const char *load(FIXTURE_DATA(trace) * self, struct gen_config config)
 {
 	unload(self);
 	config.jobs = config.jobs ?: 200;

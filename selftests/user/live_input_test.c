@@ -43,9 +43,10 @@ static struct span whole_file(const struct gen *gen)
 }
 
 /* Copies a format out of the file, to where tracefs has it. */
-static bool save_format(FIXTURE_DATA(live) *self, const struct gen_format *format)
+static bool save_format(FIXTURE_DATA(live) * self, const struct gen_format *format)
 {
-	const char *parts[] = { "events", format->system, format->name }, *text;
+	const char *const parts[] = { "events", format->system, format->name };
+	const char *text;
 	char path[PATH_MAX], *end = stpcpy(path, self->dir), name[64];
 	FILE *file;
 
@@ -60,7 +61,7 @@ static bool save_format(FIXTURE_DATA(live) *self, const struct gen_format *forma
 	return file && fwrite(text, load_u64(text - 8, HOST_BIG_ENDIAN), 1, file) && !fclose(file);
 }
 
-static void begin(struct __test_metadata *_metadata, FIXTURE_DATA(live) *self,
+static void begin(struct __test_metadata *_metadata, FIXTURE_DATA(live) * self,
 		  struct gen_config config)
 {
 	struct input_config input;
@@ -89,7 +90,7 @@ static void begin(struct __test_metadata *_metadata, FIXTURE_DATA(live) *self,
 	}
 }
 
-static void play(struct __test_metadata *_metadata, FIXTURE_DATA(live) *self)
+static void play(struct __test_metadata *_metadata, FIXTURE_DATA(live) * self)
 {
 	s64 end = self->gen.jobs[self->gen.config.jobs - 1].done;
 	u32 queued = 0;

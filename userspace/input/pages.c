@@ -272,7 +272,7 @@ static void pages_warn(struct pages *pages)
 {
 	if (pages->bad_pages)
 		decoder_damage(pages->decoder,
-			       "%" PRIu64 " page%s of events could not be read, in whole or in part",
+			       "%" PRIu64 " page%s of events could not be read, or only in part",
 			       pages->bad_pages, plural(pages->bad_pages));
 	if (pages->bad_records)
 		decoder_damage(pages->decoder, "%" PRIu64 " damaged event%s left out",

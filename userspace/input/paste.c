@@ -7,7 +7,7 @@
 
 /* How much of a file shows how all of it was saved. */
 #define SAMPLE_SIZE	((size_t)64 << 10)
-#define ESCAPE		'\033'
+#define ESCAPE		0x1b
 #define UTF8_MARK	"\xef\xbb\xbf"
 #define NO_BREAK_SPACE	"\xc2\xa0"
 

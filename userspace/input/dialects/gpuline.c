@@ -106,9 +106,11 @@ static int decode_timeout_end(struct decoder *decoder, const struct record *reco
 	return decoder_send(decoder, &event);
 }
 
-#define PLACE_FIELDS	[F_DEV] = "dev", [F_RING] = "ring", [F_SCHED] = "sched_id"
+#define PLACE_FIELDS \
+	[F_DEV] = "dev", [F_RING] = "ring", [F_SCHED] = "sched_id"
 #define PLACE_TEXT	"dev={dev} ring={ring} sched_id={sched_id}"
-#define FENCE_FIELDS	[F_CONTEXT] = "fence_context", [F_SEQNO] = "fence_seqno"
+#define FENCE_FIELDS \
+	[F_CONTEXT] = "fence_context", [F_SEQNO] = "fence_seqno"
 #define FENCE_TEXT	"fence={fence_context}:{fence_seqno}"
 #define JOB_FIELDS	PLACE_FIELDS, FENCE_FIELDS, [F_FLAGS] = "flags"
 #define JOB_TEXT(rest)	PLACE_TEXT " " FENCE_TEXT " " rest " flags={flags}"

@@ -51,7 +51,8 @@ static void sched_release(void *state)
 	map_free(&((struct sched_state *)state)->finished_contexts);
 }
 
-#define FENCE_FIELDS	[F_CONTEXT] = "fence_context", [F_SEQNO] = "fence_seqno"
+#define FENCE_FIELDS \
+	[F_CONTEXT] = "fence_context", [F_SEQNO] = "fence_seqno"
 #define FENCE_TEXT	"fence={fence_context}:{fence_seqno}"
 #define JOB_FIELDS	FENCE_FIELDS, [F_DEV] = "dev", [F_RING] = "name", [F_CLIENT] = "client_id?"
 #define JOB_TEXT \

@@ -292,8 +292,8 @@ static int old_finish(struct decoder *decoder)
 
 	if (dropped)
 		diag_warn(decoder->config.diag,
-			  "%s: %" PRIu64 " of its dependencies are left out, because it names their jobs only by ring name and id, which two GPUs can share; gpuline.ko names them fully",
-			  decoder->path, dropped);
+			  "%s names waiting jobs only by ring and id, which two GPUs can share, so some dependencies (%llu) are left out; gpuline.ko names jobs in full",
+			  decoder->path, (unsigned long long)dropped);
 	return 0;
 }
 
