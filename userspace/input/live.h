@@ -9,7 +9,7 @@ struct live;
 struct meta;
 
 /* @tracefs is the top directory or an instance. Only formats are read from it. */
-int live_open(struct live **live, const char *tracefs, const struct input_config *config,
+int live_open(struct live **result, const char *tracefs, const struct input_config *config,
 	      const struct event_sink *sink);
 void live_close(struct live *live);
 

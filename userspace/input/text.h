@@ -9,7 +9,7 @@
 #include "input/line.h"
 #include "input/pattern.h"
 
-int text_read(struct decoder *decoder, struct span text, const struct event_sink *sink);
+int text_read(struct decoder *decoder, struct span data, const struct event_sink *sink);
 
 /* The rest is for text*.c. */
 

@@ -10,9 +10,9 @@ struct unpacker *unpacker_new(const struct pages *pages);
 void unpacker_free(struct unpacker *unpacker);
 
 /*
- * The pages of a stream's extent, valid until the next call for that stream. Ask for each extent
+ * The pages of an extent of stream @index, valid until the next call for it. Ask for each extent
  * in turn. Empty if the chunk is damaged. Returns 0 or -ENOMEM.
  */
-int unpacker_get(struct unpacker *unpacker, u32 stream, u32 extent, struct span *pages);
+int unpacker_get(struct unpacker *unpacker, u32 index, u32 extent, struct span *pages);
 
 #endif

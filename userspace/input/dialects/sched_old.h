@@ -92,7 +92,7 @@ bool old_is_ring_thread(const struct decoder *decoder, const struct record *reco
 
 int old_decode_wait(struct decoder *decoder, const struct record *record);
 /* Keep the index of queued jobs. @run is the record of the job's run, or NULL if it has none. */
-int old_job_enter_queue(struct old_state *state, u32 job);
-int old_job_leave_queue(struct decoder *decoder, u32 job, const struct record *run);
+int old_job_enter_queue(struct old_state *state, u32 index);
+int old_job_leave_queue(struct decoder *decoder, u32 index, const struct record *run);
 
 #endif
