@@ -7,6 +7,7 @@
 #include "input/input.h"
 
 #define HEAD	"game-57 [001] ..... 2.000000: "
+#define END	"\n"
 
 FIXTURE(lines) {
 	struct names *names;
@@ -128,7 +129,7 @@ TEST_F(lines, a_dependency_on_a_scheduled_fence_names_its_job)
 		"drm_sched_job_queue: dev=a, fence=6:1, ring=gfx, job count:0, hw job count:0, client_id:1\n"
 		HEAD
 		"drm_sched_job_unschedulable: fence=9:4 depends on unsignalled fence=5:1"
-		"\n";
+		END;
 
 	ASSERT_EQ(2, parse(self, text));
 	EXPECT_EQ(EVENT_JOB_BLOCKED, self->event.type);
@@ -140,7 +141,7 @@ TEST_F(lines, a_job_without_a_device_on_a_firmware_driver)
 {
 	const char *text = HEAD
 		"job_queue: dev= ring=a b sched_id=0x1 fence=3:18446744073709551615 driver=xe client_id=0 tgid=57 priority=3 job_count=0 credits=1 credit_limit=2 flags=0x5 later=1"
-		"\n";
+		END;
 
 	ASSERT_EQ(1, parse(self, text));
 	EXPECT_EQ(NAME_UNKNOWN, self->event.job.place.dev);
@@ -153,7 +154,7 @@ TEST_F(lines, amdgpu_as_newer_kernels_print_it)
 {
 	const char *text = HEAD
 		"amdgpu_cs_ioctl: timeline=gfx_0.0.0, fence=401:7, ring_name=gfx_0.0.0, num_ibs=3"
-		"\n";
+		END;
 
 	ASSERT_EQ(1, parse(self, text));
 	EXPECT_EQ(401, self->event.job.fence.context);
@@ -164,7 +165,7 @@ TEST_F(lines, a_pending_lock_is_its_waiters)
 {
 	const char *text = HEAD
 		"lock_pending: pid=56 lock=000000001a2b3c4d flags=0x120 ret=0 wait_ns=900 weight_ns=900 owner_pid=57 caller=submit+0x1c/0x40 [gpu]"
-		"\n";
+		END;
 
 	ASSERT_EQ(1, parse(self, text));
 	EXPECT_EQ(56, self->event.pid);

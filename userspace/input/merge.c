@@ -194,6 +194,9 @@ static void stream_open_page(struct pages *pages, struct stream *stream)
 
 	span_skip(&stream->rest, page.len);
 	pages_progress(pages, page.len);
+	/* The header that the next page will be checked against. */
+	if (stream->rest.len > size)
+		__builtin_prefetch(stream->rest.at + size);
 	if (page.len < header)
 		return;
 
