@@ -72,6 +72,12 @@ else
 	tap_skip "trace-cmd report shows the caller by name" "there is no trace-cmd here"
 fi
 
+tap_at_exit "echo $(</proc/sys/kernel/kptr_restrict) >/proc/sys/kernel/kptr_restrict"
+echo 2 >/proc/sys/kernel/kptr_restrict
+gpuline locks --live -- sh "$tmp/plant" >/dev/null 2>"$tmp/hidden.err"
+tap_check "it says why when the symbols are hidden" grep kptr_restrict "$tmp/hidden.err"
+echo 0 >/proc/sys/kernel/kptr_restrict
+
 mkdir "$instance"
 tap_at_exit "rmdir $instance"
 echo stacktrace >"$instance/events/lock/contention_begin/trigger"

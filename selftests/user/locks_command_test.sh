@@ -112,6 +112,10 @@ event_triggers_post_call trace_contention_begin.isra.0 __rt_mutex_slowlock_locke
 queued_spin_lock_slowpath do_raw_spin_lock _raw_spin_lock_irqsave rwsem_wake.isra.0 up_write
 EOF
 
+wait_event game-10 0 10.000000 0xd20 0 9000000 0 0x0 a0 >shallow.txt
+tap_check "it says when the module captured no stacks" \
+	grep -q 'lock_stack_depth was 0' <("$GPULINE" locks shallow.txt 2>&1)
+
 stock_wait >bare.txt
 tap_check "it says when there are no stacks" \
 	grep -q 'without stacks' <("$GPULINE" locks bare.txt 2>&1)

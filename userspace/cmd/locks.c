@@ -136,15 +136,24 @@ static void parse(struct request *request, int argc, char **argv)
 		query->key = LOCK_BY_FUNCTIONS;
 }
 
+static bool is_from_module(const struct trace_info *info)
+{
+	vec_for_each(source, &info->sources)
+		if (!strcmp(source->key, "gpuline_locks"))
+			return true;
+	return false;
+}
+
 static void warn_of_gaps(const struct request *request, const struct lock_summary *summary,
 			 struct trace *trace)
 {
 	const struct model *model = trace->model;
-	u32 sampled = 0, owners = 0, pending = 0, count = model->locks.waits.len;
+	u32 sampled = 0, owners = 0, callers = 0, pending = 0, count = model->locks.waits.len;
 
 	vec_for_each(wait, &model->locks.waits) {
 		sampled += !!(wait->flags & GPULINE_LOCK_SAMPLED);
 		owners += wait->owner != NONE;
+		callers += !(wait->flags & GPULINE_LOCK_NO_STACK);
 		pending += wait->pending;
 	}
 
@@ -156,6 +165,9 @@ static void warn_of_gaps(const struct request *request, const struct lock_summar
 		diag_warn(&trace->diag,
 			  "--exact left out %u sampled wait%s, shorter than the threshold; to record every wait set the module's lock_threshold_ns to 0",
 			  sampled, plural(sampled));
+	if (count > pending && !callers && is_from_module(model->info))
+		diag_warn(&trace->diag,
+			  "the module captured no stack: its lock_stack_depth was 0, or its stack helper is not trusted; see 'gpuline doctor'");
 	if (count && !owners && request->query.key == LOCK_BY_OWNER)
 		diag_warn(&trace->diag,
 			  "no wait has a known owner: that takes the gpuline module, and a mutex, rtmutex or write-locked rwsem");

@@ -126,10 +126,11 @@ static struct waiter *waiter_find(const struct contention *state, const struct r
 
 static struct waiter *waiter_get(struct contention *state, const struct record *record)
 {
-	struct waiter *waiter = waiter_find(state, record);
+	u32 index = map_get(&state->waiter_map, (u32)record->pid, idle_cpu(record));
+	struct waiter *waiter;
 
-	if (waiter)
-		return waiter;
+	if (index != NONE)
+		return &state->waiters.at[index];
 	waiter = vec_add(&state->waiters);
 	if (!waiter ||
 	    map_set(&state->waiter_map, (u32)record->pid, idle_cpu(record), state->waiters.len - 1))
