@@ -142,6 +142,17 @@ static notrace void probe_end(void *data, void *lock, int ret)
 	record(wait, wait_ns, threshold, ret, (struct gpuline_stack_origin)GPULINE_STACK_ORIGIN());
 }
 
+/* The stack of a task that was preempted begins with the interrupt, and is of no use. */
+static bool is_asleep(const struct task_struct *task)
+{
+#ifdef CONFIG_SMP
+	/* It leaves its run queue some time before it leaves its CPU. */
+	if (READ_ONCE(task->on_cpu))
+		return false;
+#endif
+	return !READ_ONCE(task->on_rq);
+}
+
 /* Adds what only the task can tell: whether it has slept, and where it is sleeping. */
 static void inspect_waiter(struct gpuline_lock_report *report, const struct open_wait *wait,
 			   unsigned long *stack)
@@ -158,14 +169,13 @@ static void inspect_waiter(struct gpuline_lock_report *report, const struct open
 	switches = READ_ONCE(task->nvcsw);
 	if (switches != wait->switches)
 		report->flags |= GPULINE_LOCK_SLEPT;
-	/* The stack of a task that was preempted begins with the interrupt. */
-	if (READ_ONCE(task->on_rq))
+	if (!is_asleep(task))
 		goto unlock;
 
 	report->depth = gpuline_stack_save_sleeper(task, stack, READ_ONCE(lock_stack_depth));
 	/* If it ran meanwhile, it is either still runnable or has gone to sleep again. */
 	smp_rmb();
-	if (READ_ONCE(task->on_rq) || READ_ONCE(task->nvcsw) != switches)
+	if (!is_asleep(task) || READ_ONCE(task->nvcsw) != switches)
 		report->depth = 0;
 unlock:
 	rcu_read_unlock();

@@ -34,7 +34,7 @@ static inline bool stack_rule_skips(const char *name)
 		"resilient_queued_spin_*", "atomic_dec_and_*", "refcount_dec_and_*",
 		/* Mutexes, and all that is built on the rtmutex. */
 		"mutex_*", "ww_mutex_*", "rt_mutex_*", "rtmutex_*", "rtlock_*", "rt_spin_*",
-		"rt_read_*", "rt_write_*", "rwbase_*", "task_blocks_on_rt_mutex",
+		"rt_read_*", "rt_write_*", "rwbase_*", "ww_rt_mutex_*", "task_blocks_on_rt_mutex",
 		"try_to_take_rt_mutex", "mark_wakeup_next_waiter", "remove_waiter",
 		/* Semaphores of all kinds. */
 		"rwsem_*", "percpu_rwsem_*", "percpu_down_*", "percpu_up_*", "down", "down_*",

@@ -262,7 +262,8 @@ TEST_F_TIMEOUT(locks, sampled_total, TIMEOUT_S)
 		ASSERT_EQ(max(event->wait_ns, threshold), event->weight_ns);
 		ASSERT_EQ(event->wait_ns < threshold, !!(event->flags & GPULINE_LOCK_SAMPLED));
 		sampled += event->wait_ns < threshold;
-		estimate += event->weight_ns;
+		/* Cut as the truth is, or one stall of the guest could outweigh the rest. */
+		estimate += min(event->weight_ns, 1000000ULL);
 	}
 
 	ASSERT_EQ(0, lock_file_read(LOCKS_FILE("stretch"), text, sizeof(text)));

@@ -8,8 +8,8 @@
  *		Reads as the time that the waiter took, in nanoseconds.
  * blocked	the pid of the waiter while it waits, else 0
  * stretch	write N to make each wait of semaphore_timeout last up to N us, and 0
- *		to stop. Reads as their total in nanoseconds, and the caller that
- *		the stack helper gave this module.
+ *		to stop. Reads as their total in nanoseconds, with none counted
+ *		for over 1 ms, and the caller that the stack helper gave this module.
  * nest		write N to fake that many waits, one inside another
  */
 #include <linux/kobject.h>

@@ -19,7 +19,7 @@ static typeof(gpuline_stack_save) *stack_save;
 static unsigned int max_stretch_us;
 static u64 began;
 
-/* The sum of the waits since the probes were attached. */
+/* The sum of the waits since the probes were attached, each cut to a millisecond. */
 u64 locks_stretched_ns;
 /* The helper's answer for the first of them. */
 unsigned long locks_helper_caller;
@@ -49,7 +49,7 @@ static notrace void begin_probe(void *data, void *lock, unsigned int flags)
 static notrace void end_probe(void *data, void *lock, int ret)
 {
 	if (lock == &locks_empty_semaphore)
-		locks_stretched_ns += ktime_get_mono_fast_ns() - began;
+		locks_stretched_ns += min_t(u64, ktime_get_mono_fast_ns() - began, NSEC_PER_MSEC);
 }
 
 void locks_probe_detach(void)

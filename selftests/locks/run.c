@@ -62,7 +62,7 @@ static bool waiter_is_blocked(const struct run *run)
 		return false;
 	/* It left wait_for_completion() before it said so. */
 	smp_rmb();
-	return !READ_ONCE(run->waiter->on_rq);
+	return !READ_ONCE(run->waiter->on_rq) && !READ_ONCE(run->waiter->on_cpu);
 }
 
 static void holder_pause(const struct run *run)

@@ -107,6 +107,7 @@ while read -r frames; do
 		"$(rows '.caller, " ", .type, " ", .total_ns | tostring' stock.txt | xargs)"
 done <<'EOF'
 __down_common
+__rt_mutex_slowlock.constprop.0 __ww_rt_mutex_lock ww_mutex_lock
 trace_event_raw_event_contention_begin __traceiter_contention_begin __mutex_lock.constprop.0
 event_triggers_post_call trace_contention_begin.isra.0 __rt_mutex_slowlock_locked rt_spin_lock
 queued_spin_lock_slowpath do_raw_spin_lock _raw_spin_lock_irqsave rwsem_wake.isra.0 up_write
