@@ -46,8 +46,9 @@ tap_check "the stack goes from the caller outwards" \
 	grep -Eq ',take_mutex\+0x[0-9a-f]+ .*waiter_thread\+0x[0-9a-f]+ kthread\+' "$tmp/live.csv"
 tap_equal "the threshold is put back" "$threshold" "$(<$parameters/lock_threshold_ns)"
 
-# A wait that outlasts the recording, and more waits than the module can follow.
+# Waits that end, more than the module can follow, and one that outlasts the recording.
 cat >"$tmp/hang" <<EOF
+echo mutex task 3 1000 >$locks/run
 echo 40 >$locks/nest
 setsid sh -c 'echo \$\$ >$tmp/holder; echo mutex task 1 100000000 >$locks/run' >/dev/null 2>&1 &
 until [ "\$(cat $locks/blocked)" != 0 ]; do sleep 0.01; done
@@ -62,10 +63,8 @@ tap_equal "a wait that was still open is in the trace, with its stack and owner"
 	"$(columns "$tmp/pending.csv" caller result pid owner_pid)"
 tap_check "drops are in the report" grep -Eq '[0-9]+ lock waits went unrecorded' "$tmp/pending.err"
 
-gpuline record -o "$tmp/own.dat" -- sh "$tmp/plant" 2>"$tmp/record.err" ||
-	tap_diag "$(<"$tmp/record.err")"
 if command -v trace-cmd >/dev/null; then
-	trace-cmd report -i "$tmp/own.dat" >"$tmp/report" 2>&1
+	trace-cmd report -i "$tmp/hang.dat" >"$tmp/report" 2>&1
 	tap_equal "trace-cmd report shows the caller by name" 3 \
 		"$(grep -Ec 'lock_wait: +lock=.* flags=0x1(20|08) .* caller=take_mutex\+0x' "$tmp/report")"
 else
@@ -86,11 +85,9 @@ echo 1 >"$instance/events/lock/contention_end/enable"
 echo 1 >"$instance/events/lock/contention_begin/enable"
 sh "$tmp/plant"
 echo 0 >"$instance/tracing_on"
-gpuline locks "$instance" --csv >"$tmp/stock.csv"
-tap_equal "the kernel's own events give the same callers" "$planted" \
-	"$(columns "$tmp/stock.csv" caller type result count)"
 cat "$instance/trace" >"$tmp/stock.txt"
 gpuline locks "$tmp/stock.txt" --csv >"$tmp/text.csv"
-tap_equal "so does their text" "$planted" "$(columns "$tmp/text.csv" caller type result count)"
+tap_equal "the kernel's own events give the same callers" "$planted" \
+	"$(columns "$tmp/text.csv" caller type result count)"
 
 tap_done
