@@ -86,6 +86,20 @@ TEST_F_TIMEOUT(damage, text_cut, PATIENCE)
 	cut_everywhere(_metadata, self, GEN_TRACEFS);
 }
 
+TEST_F(damage, a_job_cut_off_from_its_dependencies_is_not_ready)
+{
+	const struct model *model;
+	char *cut;
+
+	make(self, (struct gen_config){ .jobs = 20, .events = GEN_OURS, .container = GEN_TRACEFS });
+	cut = strstr(self->gen.data, " job_dep: ");
+	while (cut[-1] != '\n')
+		cut--;
+	ASSERT_STREQ("", load(self, cut - self->gen.data));
+	model = self->loaded.model;
+	EXPECT_EQ(TIME_UNKNOWN, model->jobs.at[model->jobs.len - 1].ready);
+}
+
 TEST_F(damage, a_cut_instance_takes_nothing_from_the_others)
 {
 	make(self, (struct gen_config){

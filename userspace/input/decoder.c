@@ -250,6 +250,14 @@ int decoder_lost(struct decoder *decoder, s32 cpu, s64 since, s64 until, u32 typ
 	return decoder_send(decoder, &event);
 }
 
+int decoder_cut(struct decoder *decoder, s32 cpu, s64 since, u32 types)
+{
+	if (!time_known(decoder->info.end) || !types)
+		return 0;
+	/* This takes in the last event: if that queued a job, its dependencies may be missing. */
+	return decoder_lost(decoder, cpu, since, min(decoder->info.end + 1, TIME_MAX), types);
+}
+
 int decoder_note_loss(struct decoder *decoder, u32 buffer, u64 count, u32 advice)
 {
 	struct trace_info *info = &decoder->info;

@@ -137,6 +137,8 @@ int decoder_take_once(struct decoder *decoder, const struct probe *probe,
 		      const struct record *record, u32 buffer);
 /* Sends EVENT_LOST. */
 int decoder_lost(struct decoder *decoder, s32 cpu, s64 since, s64 until, u32 types);
+/* The same, after the last event, for what is missing from @since on. */
+int decoder_cut(struct decoder *decoder, s32 cpu, s64 since, u32 types);
 /* Notes that a buffer has lost at least @count events so far. @advice may be NAME_UNKNOWN. */
 int decoder_note_loss(struct decoder *decoder, u32 buffer, u64 count, u32 advice);
 /* Notes the trace clock, given as its name or as the trace_clock file. */

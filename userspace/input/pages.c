@@ -227,20 +227,18 @@ int pages_describe(struct pages *pages)
 /* Tells of the streams that end early, now that it is known what their buffers held. */
 static int pages_send_cuts(struct pages *pages)
 {
-	const struct trace_info *info = &pages->decoder->info;
+	struct decoder *decoder = pages->decoder;
+	s64 start = decoder->info.start;
 	int err = 0;
 
-	if (!time_known(info->end))
-		return 0;
 	vec_for_each(stream, &pages->streams)
 		if (!err && (stream->cut || stream->in_gap))
-			err = decoder_lost(pages->decoder, stream->cpu,
-					   max(stream->last, info->start),
-					   info->end, pages_buffer_types(pages, stream->buffer));
+			err = decoder_cut(decoder, stream->cpu, max(stream->last, start),
+					  pages_buffer_types(pages, stream->buffer));
 	for (u32 i = 0; !err && i < pages->buffers.len; i++)
-		if (pages->buffers.at[i].cut && pages_buffer_types(pages, i))
-			err = decoder_lost(pages->decoder, CPU_UNKNOWN, info->start, info->end,
-					   pages_buffer_types(pages, i));
+		if (pages->buffers.at[i].cut)
+			err = decoder_cut(decoder, CPU_UNKNOWN, start,
+					  pages_buffer_types(pages, i));
 	return err;
 }
 

@@ -84,6 +84,7 @@ static int text_add_events(struct text *text)
 
 void text_note_bad(struct text *text, struct span line)
 {
+	text->ends_badly |= span_end(line) == span_end(text->data);
 	if (!text->bad_lines++ || line.at < text->first_bad.at)
 		text->first_bad = line;
 }
@@ -307,7 +308,11 @@ static int text_decode(struct text *text, const struct event_sink *sink)
 	err = decoder_start(text->decoder, sink, text->decoder->info.start);
 	if (!err)
 		err = survey->unordered ? reader_run_sorted(&reader) : reader_run(&reader);
-	err = err ?: reader_pass_gaps(&reader, TIME_MAX) ?: decoder_finish(text->decoder);
+	err = err ?: reader_pass_gaps(&reader, TIME_MAX);
+	if (!err && (text->decoder->info.truncated || text->ends_badly))
+		err = decoder_cut(text->decoder, CPU_UNKNOWN, text->decoder->info.end - 1,
+				  EVENTS_ALL);
+	err = err ?: decoder_finish(text->decoder);
 	free(reader.by_start);
 	return err;
 }
@@ -326,7 +331,7 @@ static void text_warn_bad(struct text *text)
 		  "line looks like an event but could" : "lines look like events but could",
 		  number, (int)min(shown.len, (size_t)SHOWN_MAX), shown.at,
 		  shown.len > SHOWN_MAX ? "..." : "");
-	if (span_end(text->first_bad) == span_end(text->data))
+	if (text->ends_badly)
 		decoder_damage(text->decoder, "it is cut short within its last line");
 }
 

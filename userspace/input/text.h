@@ -47,6 +47,7 @@ struct text {
 
 	u64 bad_lines;
 	struct span first_bad;
+	bool ends_badly;
 };
 
 /* Takes a line, without its end. */
