@@ -48,6 +48,13 @@ while IFS= read -r -d '' block; do
 done < <(manual_blocks)
 tap_check "there were examples to run" test $count -ge 15
 
+# Of each command in the README's session, the first lines are shown.
+while read -r command; do
+	shown=$(awk -v prompt="\$ $command" '/^(\$ |```)/ { on = $0 == prompt; next } on' README.md)
+	tap_equal "the README has the real output of '$command'" "$shown" \
+		"$(run_block "$command" </dev/null | sed -n "1,$(wc -l <<<"$shown")p")"
+done < <(sed -n 's/^\$ //p' README.md)
+
 # undocumented ARG...: the keys of that command's JSON that no page has in a literal.
 undocumented()
 {

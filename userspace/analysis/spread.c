@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Selection by radix, which is linear on any input and has no branch to mispredict. */
+/* Selection by radix, which is linear on any input. */
 #include <math.h>
 #include <string.h>
 
 #include "analysis/spread.h"
 
-#define DIGIT_BITS	8
+#define DIGIT_BITS	11
 #define DIGITS		BIT(DIGIT_BITS)
 
 /* The value that sorting would put at @rank, of values that lie in @low..@high. */
@@ -25,9 +25,10 @@ static s64 select_rank(s64 *values, u32 count, u32 rank, s64 low, s64 high)
 		for (u32 i = 0; i < count; i++) {
 			s64 value = values[i];
 
+			if ((value - base) >> shift != digit)
+				continue;
 			values[i] = values[kept];
-			values[kept] = value;
-			kept += (value - base) >> shift == digit;
+			values[kept++] = value;
 		}
 		count = kept;
 		low = values[0];
