@@ -91,5 +91,4 @@ void child_cancel(struct child *child)
 	close(child->link);
 	child->held = false;
 	reap(child, 0);
-	child->status = 0;
 }

@@ -83,7 +83,7 @@ int session_read(struct recorder *recorder, s64 until)
 	return ret;
 }
 
-static void handle_signals(struct recorder *recorder)
+void session_take_signals(struct recorder *recorder)
 {
 	bool from_terminal;
 	int number;
@@ -126,7 +126,7 @@ static bool wait_for_work(struct recorder *recorder, s64 deadline, int wake_fd)
 	if (ppoll(set, POLL_STREAMS + recorder->tracer.streams.len, &timeout, NULL) < 0)
 		return true;
 	if (set[POLL_SIGNALS].revents)
-		handle_signals(recorder);
+		session_take_signals(recorder);
 	if (set[POLL_PROCESS].revents)
 		session_stop(recorder, END_FORCED, "process %d ended", recorder->config.pid);
 	return set[POLL_WAKE].revents || recorder->status.snapshot_wanted;
@@ -231,6 +231,7 @@ static void terminate_command(struct recorder *recorder)
 
 void session_end_command(struct recorder *recorder)
 {
+	child_cancel(&recorder->child);
 	if (child_has_ended(&recorder->child))
 		return;
 	if (recorder->ending == END_ASKED || recorder->ending == END_SIGNAL)

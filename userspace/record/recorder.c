@@ -222,7 +222,9 @@ int recorder_start(struct recorder *recorder, const struct record_tap *tap)
 	recorder->store.tasks = recorder->roster.entries.len;
 	if (recorder->disk)
 		err = disk_begin(recorder->disk);
-	if (!err && config->command)
+	session_take_signals(recorder);
+	recorder->aborted = recorder->ending;
+	if (!err && config->command && !recorder->aborted)
 		err = child_release(&recorder->child, config->command[0], recorder->diag);
 	recorder->status.exit_status = recorder->child.status;
 	recorder->started = !err;
@@ -320,7 +322,8 @@ static int write_trace(struct recorder *recorder)
 	int failure = recorder->write_error, err;
 
 	err = complete_meta(recorder, recorder->reason) ?:
-	      disk_finish(recorder->disk, failure || !recorder->stopped, recorder->saved);
+	      disk_finish(recorder->disk, failure || recorder->aborted || !recorder->stopped,
+			  recorder->saved);
 	status->saved = err ? NULL : recorder->saved;
 	status->size = disk_size(recorder->disk);
 	if (err || !failure)

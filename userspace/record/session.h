@@ -63,6 +63,7 @@ struct recorder {
 	s64 next_step;
 	s64 terminated_at;		/* when the command got SIGTERM; or 0 */
 	bool started;
+	bool aborted;			/* a signal came before recording began */
 	bool stopped;			/* the last page has been read */
 	enum ending ending;
 	char reason[160];
@@ -74,6 +75,7 @@ __printf(3, 4) void session_stop(struct recorder *recorder, enum ending ending, 
 void session_stop_at_size(struct recorder *recorder);
 /* Gives the metadata's new notes to the user as warnings. */
 void session_repeat_notes(struct recorder *recorder);
+void session_take_signals(struct recorder *recorder);
 /* Reads and stores every event from before @until. */
 int session_read(struct recorder *recorder, s64 until);
 void session_end_command(struct recorder *recorder);

@@ -93,6 +93,19 @@ void spool_add_piece(struct spool_writer *spool, const struct piece *piece)
 	add_record(spool, record, piece->data);
 }
 
+/* The next window begins at the first record that this one does not hold whole. */
+static void free_behind(struct spool_reader *reader)
+{
+	u64 end = reader->window_offset + reader->window_len;
+
+	end -= min(end, MAX_PAYLOAD + sizeof(struct spool_record));
+	end -= end % SPOOL_MAX_PAGE;
+	if (end > reader->consumed &&
+	    !fallocate(reader->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+		       (off_t)reader->consumed, (off_t)(end - reader->consumed)))
+		reader->consumed = end;
+}
+
 static int fill_window(struct spool_reader *reader)
 {
 	ssize_t len;
@@ -106,15 +119,8 @@ static int fill_window(struct spool_reader *reader)
 		return -errno;
 	reader->window_offset = reader->offset;
 	reader->window_len = len;
-
-	if (reader->consume) {
-		u64 end = reader->offset & ~(u64)(SPOOL_MAX_PAGE - 1);
-
-		if (end > reader->consumed &&
-		    !fallocate(reader->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-			       reader->consumed, end - reader->consumed))
-			reader->consumed = end;
-	}
+	if (reader->consume)
+		free_behind(reader);
 	return 0;
 }
 
