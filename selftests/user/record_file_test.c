@@ -1,0 +1,443 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The recorder's files: made from made-up pages of markers, and read back as a user would. */
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "input/input.h"
+#include "record/history.h"
+#include "record/ksyms.h"
+#include "record/os.h"
+#include "record/recover.h"
+#include "record/roster.h"
+#include "record/spool.h"
+
+#include "kselftest_harness.h"
+#include "story.h"
+
+#define CPUS		3
+#define PAGE		4096
+#define MARKER_SIZE	36
+#define EPOCH		(INT64_C(1) << 50)
+
+static const char header_page[] =
+	"\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
+	"\tfield: local_t commit;\toffset:8;\tsize:8;\tsigned:1;\n"
+	"\tfield: char data;\toffset:16;\tsize:4080;\tsigned:0;\n";
+
+static const char print_format[] =
+	"name: print\nID: 5\nformat:\n"
+	"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+	"\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
+	"\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n"
+	"\tfield:unsigned long ip;\toffset:8;\tsize:8;\tsigned:0;\n"
+	"\tfield:char buf[];\toffset:16;\tsize:0;\tsigned:0;\n\n"
+	"print fmt: \"%ps: %s\", (void *)REC->ip, REC->buf\n";
+
+FIXTURE(file) {
+	char dir[64];
+	struct names *names;
+	struct diag diag;
+	struct meta meta;
+	struct dat_head head;
+	struct store_setup setup;
+	struct blob spool;
+	s64 now;
+	u64 seed;
+	u32 written;
+
+	/* Of the last file that was read. */
+	u32 markers, wrong;
+	u32 by_cpu[CPUS];
+	bool truncated;
+};
+
+static void add_sized(struct blob *blob, const char *text)
+{
+	blob_u64(blob, strlen(text));
+	blob_add(blob, text, strlen(text));
+}
+
+FIXTURE_SETUP(file)
+{
+	struct blob *part = self->head.part;
+
+	snprintf(self->dir, sizeof(self->dir), "/tmp/gpuline-record.XXXXXX");
+	ASSERT_NE(NULL, mkdtemp(self->dir));
+	ASSERT_EQ(0, chdir(self->dir));
+	self->names = names_new();
+	self->now = EPOCH;
+	self->seed = 1;
+	meta_init(&self->meta, self->names);
+	for (int i = 0; i < 2; i++)
+		*vec_add(&self->meta.buffers) = (struct meta_buffer){
+			meta_name(&self->meta, i ? "busy" : "rare"), RECORD_MARKERS, EPOCH
+		};
+	blob_string(&part[HEAD_LAYOUT], "header_page");
+	add_sized(&part[HEAD_LAYOUT], header_page);
+	blob_string(&part[HEAD_LAYOUT], "header_event");
+	add_sized(&part[HEAD_LAYOUT], "");
+	blob_u32(&part[HEAD_FTRACE], 1);
+	add_sized(&part[HEAD_FTRACE], print_format);
+	blob_u32(&part[HEAD_EVENTS], 0);
+	self->setup = (struct store_setup){
+		"t.dat", .layout = { PAGE, 8 }, .cpus = CPUS, .head = &self->head, .meta = &self->meta,
+		.diag = &self->diag,
+	};
+}
+
+static int remove_file(void *context, const char *name)
+{
+	return unlink(name);
+}
+
+FIXTURE_TEARDOWN(file)
+{
+	os_list(remove_file, NULL, AT_FDCWD, ".");
+	rmdir(self->dir);
+	meta_free(&self->meta);
+	names_free(self->names);
+	diag_free(&self->diag);
+	dat_head_free(&self->head);
+	vec_free(&self->spool);
+}
+
+/* Each marker is a counter whose value is its own time, so that it checks itself. */
+static struct piece make_piece(FIXTURE_DATA(file) * self, u32 buffer, u32 cpu, u32 count)
+{
+	static u8 page[PAGE];
+	u32 len = 16;
+
+	self->now += story_random(&self->seed, 1 << 30);
+	memset(page, 0, sizeof(page));
+	store_word(page, 8, self->now);
+	for (u32 i = 0; i < count; i++, len += 4 + MARKER_SIZE + 8) {
+		u32 delta = i ? story_random(&self->seed, 1 << 20) : 0;
+
+		self->now += delta;
+		store_word(page + len, 4, delta << 5 | (MARKER_SIZE + 8) / 4);
+		store_word(page + len + 4, 4, 5);
+		store_word(page + len + 8, 4, 1);
+		sprintf((char *)page + len + 20, "C|1|t|%" PRId64 "\n", self->now);
+	}
+	store_word(page + 8, 8, len - 16);
+	self->written += count;
+	self->meta.end = self->now;
+	return (struct piece){ buffer, cpu, len, page };
+}
+
+static void make_spool(FIXTURE_DATA(file) * self, u32 pieces, u32 most_markers)
+{
+	int fd = memfd_create("spool", 0);
+	struct spool_writer spool;
+	struct blob text = {};
+
+	spool_begin(&spool, fd, &self->setup.layout, CPUS);
+	for (u32 i = 0; i < HEAD_PARTS; i++)
+		spool_add_text(&spool, SPOOL_HEAD, i, self->head.part[i].at, self->head.part[i].len);
+	meta_write(&self->meta, META_FIXED, &text);
+	spool_add_text(&spool, SPOOL_META, 0, text.at, text.len);
+	for (u32 i = 0; i < pieces; i++) {
+		u32 stream = story_random(&self->seed, 2 * CPUS);
+		struct piece piece = make_piece(self, stream / CPUS, stream % CPUS,
+						1 + story_random(&self->seed, most_markers));
+
+		spool_add_piece(&spool, &piece);
+	}
+	if (spool_flush(&spool) || os_read(&self->spool, AT_FDCWD, "/proc/self/fd/%d", fd))
+		abort();
+	vec_free(&spool.pending);
+	vec_free(&text);
+	close(fd);
+}
+
+static int take_marker(void *context, const struct event *event)
+{
+	FIXTURE_DATA(file) *self = context;
+
+	if (event->type == EVENT_MARKER) {
+		self->markers++;
+		self->by_cpu[event->cpu]++;
+		self->wrong += event->marker.value != event->time;
+	}
+	return 0;
+}
+
+static int read_file(FIXTURE_DATA(file) * self, const char *path)
+{
+	struct input_config config = { self->names, &self->diag, EVENTS_ALL };
+	struct input *input = NULL;
+	int err;
+
+	self->markers = 0;
+	memset(self->by_cpu, 0, sizeof(self->by_cpu));
+	err = input_open(&input, path, &config) ?:
+	      input_read(input, &(struct event_sink){ take_marker, self });
+	self->truncated = !err && input_info(input)->truncated;
+	if (input)
+		input_close(input);
+	return err;
+}
+
+static int read_spool(FIXTURE_DATA(file) * self, u32 len)
+{
+	int fd = open("spool", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+	int err = os_write_at(fd, self->spool.at, len, 0);
+
+	close(fd);
+	return err ?: read_file(self, "spool");
+}
+
+static u64 size_of(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) ? 0 : status.st_size;
+}
+
+TEST_F(file, every_event_keeps_its_time)
+{
+	make_spool(self, 600, 85);
+	ASSERT_EQ(0, read_spool(self, self->spool.len));
+	EXPECT_EQ(self->written, self->markers);
+	EXPECT_EQ(0U, self->wrong);
+	EXPECT_TRUE(self->truncated);
+}
+
+TEST_F(file, small_pieces_share_pages)
+{
+	make_spool(self, 3000, 1);
+	ASSERT_EQ(0, read_spool(self, self->spool.len));
+	ASSERT_EQ(0, spool_recover("spool", "t.dat", &self->diag));
+	EXPECT_GT(60U * PAGE, size_of("t.dat"));
+	ASSERT_EQ(0, read_file(self, "t.dat"));
+	EXPECT_EQ(3000U, self->markers);
+	EXPECT_EQ(0U, self->wrong);
+}
+
+TEST_F(file, a_spool_opens_wherever_it_is_cut)
+{
+	u32 before = 0;
+
+	make_spool(self, 60, 20);
+	for (u32 len = 1; len < self->spool.len; len += 1 + story_random(&self->seed, 300)) {
+		if (read_spool(self, len)) {
+			ASSERT_EQ(0U, before);
+			ASSERT_NE(NULL, self->diag.error);
+			continue;
+		}
+		ASSERT_LE(before, self->markers);
+		before = self->markers;
+	}
+	EXPECT_LE(self->written - 40, before);
+	EXPECT_EQ(0U, self->wrong);
+}
+
+/* As after a power cut, where the size reached the disk and some blocks did not. */
+TEST_F(file, a_damaged_spool_gives_only_what_is_right)
+{
+	make_spool(self, 60, 20);
+	for (u32 at = self->spool.len - 512; at > 4096; at -= 512) {
+		if (at % 3)
+			memset(self->spool.at + at, 0, 512);
+		else
+			self->spool.at[at] ^= 1 << story_random(&self->seed, 7);
+		ASSERT_EQ(0, read_spool(self, self->spool.len));
+		ASSERT_GT(self->written, self->markers);
+		ASSERT_LT(0U, self->markers);
+	}
+	EXPECT_EQ(0U, self->wrong);
+}
+
+static struct history *flood(FIXTURE_DATA(file) * self, u64 budget)
+{
+	struct history *history;
+
+	if (history_new(&history, &self->setup, budget))
+		abort();
+	for (u32 i = 0; i < 500; i++) {
+		struct piece piece = i % 50 ? make_piece(self, 1, 1, 85) : make_piece(self, 0, 0, 2);
+
+		if (history_add(history, &piece, self->now))
+			abort();
+	}
+	return history;
+}
+
+TEST_F(file, a_flood_never_evicts_the_rare_buffer)
+{
+	struct history *history = flood(self, 100 << 10);
+
+	EXPECT_EQ(0, history_save(history, false));
+	history_free(history);
+	ASSERT_EQ(0, read_file(self, "t.1.dat"));
+	EXPECT_EQ(20U, self->by_cpu[0]);
+	EXPECT_LT(20U * 85, self->by_cpu[1]);
+	EXPECT_GT(25U * 85, self->by_cpu[1]);
+	EXPECT_EQ(0U, self->wrong);
+}
+
+TEST_F(file, an_update_never_loses_what_was_saved)
+{
+	struct history *history = flood(self, 100 << 10);
+
+	EXPECT_EQ(0, history_save(history, false));
+	EXPECT_EQ(0, history_save(history, true));
+	EXPECT_EQ(0U, size_of("t.2.dat"));
+	history_forget(history, self->now);
+	EXPECT_EQ(0, history_save(history, true));
+	EXPECT_EQ(size_of("t.1.dat") + size_of("t.2.dat"), history_totals(history)->size);
+	EXPECT_LT(0U, size_of("t.2.dat"));
+	history_free(history);
+}
+
+TEST_F(file, a_snapshot_is_cut_to_the_size_limit)
+{
+	struct history *history = flood(self, 1 << 20);
+
+	self->setup.max_size = 300 << 10;
+	EXPECT_EQ(-EFBIG, history_save(history, false));
+	history_free(history);
+	EXPECT_GE(self->setup.max_size, size_of("t.1.dat"));
+	ASSERT_EQ(0, read_file(self, "t.1.dat"));
+	EXPECT_EQ(20U, self->by_cpu[0]);
+}
+
+static u32 random_name(FIXTURE_DATA(file) * self)
+{
+	char text[COMM_SIZE] = "";
+
+	for (u32 i = story_random(&self->seed, COMM_SIZE); i--;)
+		text[i] = "\\x0a\t\n\r ,|\xff"[story_random(&self->seed, 11)];
+	return meta_name(&self->meta, text);
+}
+
+TEST_F(file, metadata_survives_any_name)
+{
+	struct meta *meta = &self->meta, back;
+	struct blob first = {}, second = {};
+
+	meta->host = random_name(self);
+	meta->buffers.at[1].lost = 7;
+	for (s32 i = 0; i < 200; i++) {
+		struct meta_task *task = vec_add(&meta->tasks);
+
+		*task = (struct meta_task){ i, i - 1 };
+		snprintf(task->comm, COMM_SIZE, "%s", names_get(self->names, random_name(self)) ?: "");
+		*vec_add(&meta->devices) = (struct meta_device){ random_name(self), random_name(self) };
+		*vec_add(&meta->cpus) = (struct meta_cpu){ random_name(self), i % 2 };
+		*vec_add(&meta->counters) = (struct meta_counter){
+			random_name(self), random_name(self), i, random_name(self)
+		};
+	}
+	meta_write(meta, META_ALL, &first);
+	meta_init(&back, self->names);
+	ASSERT_EQ(0, meta_parse(&back, first.at, first.len, &self->diag));
+	meta_write(&back, META_ALL, &second);
+	EXPECT_STREQ(first.at, second.at);
+	EXPECT_EQ(0, memcmp(meta->devices.at, back.devices.at, 200 * sizeof(*back.devices.at)));
+	EXPECT_EQ(0, memcmp(meta->tasks.at, back.tasks.at, 200 * sizeof(*back.tasks.at)));
+	EXPECT_EQ(0U, self->diag.warnings.len);
+	meta_free(&back);
+	vec_free(&first);
+	vec_free(&second);
+}
+
+static u32 warnings_from(FIXTURE_DATA(file) * self, const char *text)
+{
+	diag_free(&self->diag);
+	return meta_parse(&self->meta, text, strlen(text), &self->diag) ? 99 : self->diag.warnings.len;
+}
+
+TEST_F(file, metadata_can_grow)
+{
+	EXPECT_EQ(0U, warnings_from(self, "gpuline\t1\nnew-key\t3\nend\t5\tnew field\n"));
+	EXPECT_EQ(5, self->meta.end);
+	EXPECT_EQ(1U, warnings_from(self, "gpuline\t2\nend\t6\n"));
+	EXPECT_EQ(5, self->meta.end);
+	EXPECT_EQ(1U, warnings_from(self, "cpu\t99999999\nlost\t9\t1\nbuffer\t7\nend\t-5\nend\t7\n"));
+	EXPECT_EQ(7, self->meta.end);
+	EXPECT_EQ(0U, self->meta.cpus.len);
+}
+
+static void write_text(const char *path, const char *text)
+{
+	FILE *file = fopen(path, "a");
+
+	if (!file || fputs(text, file) < 0 || fclose(file))
+		abort();
+}
+
+static struct ksyms load_symbols(struct blob *lines, bool redact)
+{
+	struct ksyms ksyms = { "kallsyms", "modules", redact, lines };
+
+	write_text("kallsyms", "ffffffff81000000 T _stext\n"
+			       "ffffffff81000100 t unused\n"
+			       "ffffffff810001f0 t __pfx_lock_it\n"
+			       "ffffffff81000200 t lock_it\n"
+			       "ffffffff81000280 t after\n"
+			       "ffffffff81000300 T last\n");
+	if (ksyms_load(&ksyms))
+		abort();
+	return ksyms;
+}
+
+TEST_F(file, only_used_symbols_are_listed)
+{
+	struct ksyms ksyms = load_symbols(&self->spool, false);
+
+	ksyms_use(&ksyms, 0xffffffff81000210);
+	ksyms_use(&ksyms, 0xffffffff81000220);
+	EXPECT_EQ(0xffff888000001000, ksyms_use(&ksyms, 0xffff888000001000));
+	write_text("kallsyms", "ffffffffc0000000 t late\t[loaded]\n");
+	write_text("modules", "loaded 4096 0 - Live 0xffffffffc0000000\n");
+	ksyms_expire(&ksyms);
+	ksyms_use(&ksyms, 0xffffffffc0000008);
+	EXPECT_STREQ("ffffffff81000000 T _stext\nffffffff81000200 t lock_it\nffffffff81000280 t after\nffffffffc0000000 t late\t[loaded]\n",
+		     self->spool.at);
+	ksyms_free(&ksyms);
+}
+
+TEST_F(file, redacted_addresses_keep_name_offset_and_identity)
+{
+	struct ksyms ksyms = load_symbols(&self->spool, true);
+	u64 heap = ksyms_use(&ksyms, 0xffff888000001000);
+
+	EXPECT_EQ(0x10001010U, ksyms_use(&ksyms, 0xffffffff81000210));
+	EXPECT_NE(heap, ksyms_use(&ksyms, 0xffff888000002000));
+	EXPECT_EQ(heap, ksyms_use(&ksyms, 0xffff888000001000));
+	EXPECT_GT(0x10000000U, heap);
+	EXPECT_STREQ("0000000010001000 t lock_it\n0000000010001080 t end_of_symbol\n", self->spool.at);
+	ksyms_free(&ksyms);
+}
+
+static int ignore_entry(void *context, const struct roster_entry *entry)
+{
+	return 0;
+}
+
+/* No process has a number this high. */
+#define GONE	5000000
+
+TEST_F(file, tasks_are_named_in_time_order_and_forgotten_in_the_end)
+{
+	struct roster roster = {};
+
+	roster_change(&roster, &(struct roster_change){ 3, GONE + 1, -1, false, "render" });
+	roster_change(&roster, &(struct roster_change){ 2, GONE + 1, GONE, true, "game" });
+	roster_change(&roster, &(struct roster_change){ 1, GONE, 1, false, "game" });
+	roster_activate(&roster, GONE + 1);
+	for (s32 i = 4; i < 100000; i++) {
+		roster_change(&roster, &(struct roster_change){ i, GONE + i, 1, false, "cc1" });
+		if (!(i % 1000))
+			ASSERT_EQ(0, roster_settle(&roster, i, ignore_entry, NULL));
+	}
+	ASSERT_EQ(0, roster_export(&roster, NULL, &self->meta));
+	EXPECT_GT(30000U, self->meta.tasks.len);
+	EXPECT_STREQ("render", self->meta.tasks.at[0].comm);
+	EXPECT_EQ(GONE, self->meta.tasks.at[0].tgid);
+	roster_free(&roster);
+}
+
+TEST_HARNESS_MAIN
