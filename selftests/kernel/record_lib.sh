@@ -1,29 +1,53 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034,SC2154
 #
-# What the recorder's tests share. Source it after tap.sh.
+# What the recorder's tests share. Source it after tap.sh. Starting a program takes an emulated
+# guest a tenth of a second, so the checks are made of the shell's own commands.
 
 tracefs=/sys/kernel/tracing
 threshold=/sys/module/gpuline/parameters/lock_threshold_ns
+light=(--no-locks --no-sched)
 recorder=''
 
 modprobe -a gpuline gpuline_sim || tap_skip_all "gpuline.ko or the test GPU does not load"
-cd "$tmp" || exit 1
 tap_at_exit 'cd /'
 # shellcheck disable=SC2016
 tap_at_exit '[ -z "$recorder" ] || { kill "$recorder"; kill -CONT "$recorder"; wait "$recorder"; }'
+mkfifo "$tmp/never"
 # Markers that earlier tests left there would count as someone's trace.
 : >"$tracefs/trace"
 
-# The kernel gives the top-level buffer its full size at first use, which cannot be undone.
-tracefs_state()
+# Sets state. The kernel rounds the top-level buffer's size when it first gives it all of that.
+read_state()
 {
-	ls "$tracefs/instances"
-	sed 's/.*expanded: \([0-9]*\).*/\1/' "$tracefs/buffer_size_kb"
-	cat "$tracefs"/{trace_clock,tracing_on,current_tracer,set_event,trace_options} \
-		"$tracefs/buffer_percent" "$threshold"
+	local file text
+
+	state=$(echo "$tracefs"/instances/*)
+	for file in "$tracefs"/{trace_clock,tracing_on,current_tracer,set_event,trace_options} \
+		    "$tracefs/buffer_percent" "$threshold"; do
+		read -r -d '' text <"$file"
+		state+=$'\n'$text
+	done
+	read -r text <"$tracefs/buffer_size_kb"
+	text=${text##* }
+	state+=$'\n'$((${text%)} / 64))
 }
-state_before=$(tracefs_state)
+read_state
+state_before=$state
+
+# has FILE PATTERN, lacks FILE PATTERN: for an extended regular expression, in which . is any byte.
+has()
+{
+	local text
+
+	read -r -d '' text <"$1"
+	[[ $text =~ $2 ]]
+}
+
+lacks()
+{
+	[ -e "$1" ] && ! has "$@"
+}
 
 # record ARG...: sets status, and leaves what it said in "said".
 record()
@@ -37,7 +61,7 @@ await()
 {
 	until "$@"; do
 		[ -d "/proc/$recorder" ] || { "$@"; return; }
-		sleep 0.05
+		read -r -t 0.05 <>"$tmp/never"
 	done
 }
 
@@ -47,7 +71,7 @@ start()
 	: >said
 	gpuline record "$@" 2>>said &
 	recorder=$!
-	await grep -q '^gpuline: recording' said
+	expect await has said 'gpuline: recording[;, ]'
 }
 
 # finish [SIGNAL]: sets status.
@@ -64,61 +88,57 @@ jobs_of()
 	gpuline-workload stream --jobs "$1" --duration 0 "${@:2}"
 }
 
-# Two processes that wake each other until they are told to end.
-flood()
-{
-	local byte
-
-	coproc cat
-	while echo >&"${COPROC[1]}" && read -r -u "${COPROC[0]}" byte; do
-		: "$byte"
-	done
-}
-
-# report FILE FILTER: asks jq about the file's report.
-report()
-{
-	gpuline report --json "$1" 2>/dev/null | jq -r "$2"
-}
-
 # expect COMMAND...: within a case, notes what does not hold.
 expect()
 {
 	"$@" >/dev/null || problems+="not true: $*"$'\n'
 }
 
-# expect_report FILE CONDITION
+# expect_report FILE PATTERN...: each matches a whole line of the JSON report, left in "report".
 expect_report()
 {
-	[ "$(report "$1" "$2")" = true ] ||
-		problems+="not true of $1: $2"$'\n'"$(gpuline report "$1" 2>&1 | head -n 12)"$'\n'
+	local pattern
+
+	gpuline report --json "$1" >report 2>warnings
+	for pattern in "${@:2}"; do
+		has report $'\n'"$pattern"$',?\n' ||
+			problems+="no $pattern in $1: $(head -n 18 report warnings)"$'\n'
+	done
 }
 
 # expect_printed FILE: trace-cmd prints it, to "printed", without a complaint.
 expect_printed()
 {
 	trace-cmd report -N "$1" >printed 2>complaints && ! [ -s complaints ] &&
-		! grep -q 'FAILED TO PARSE\|UNKNOWN EVENT' printed ||
+		lacks printed 'FAILED TO PARSE|UNKNOWN EVENT' ||
 		problems+="trace-cmd does not print $1: $(head -n 3 complaints)"$'\n'
 }
 
-lacks()
+# expect_trace FILE REASON JOBS PATTERN...: both programs open it, and that many jobs are whole.
+expect_trace()
 {
-	! grep -qa "$@"
+	expect_printed "$1"
+	expect_report "$1" "\"stop_reason\":\"[^\"]*$2[^\"]*\"" "\"complete\":$3" "${@:4}"
+}
+
+# planted WORD: the fence of the job that "--record truth" says was made slow, or to hang.
+planted()
+{
+	has truth "$1 fence=([0-9:]+)" && echo "${BASH_REMATCH[1]}"
 }
 
 # run_case DESC FUNCTION ARG...: every case must leave tracefs as it was.
 run_case()
 {
-	local problems='' began=$SECONDS
+	local problems=''
 
-	rm -rf ./*
-	: >said
+	mkdir "$tmp/$tap_count" && cd "$tmp/$tap_count" && : >said || exit 1
 	"${@:2}"
-	problems+=$(diff <(echo "$state_before") <(tracefs_state))
+	read_state
+	[ "$state" = "$state_before" ] || problems+=$(diff <(echo "$state_before") - <<<"$state")
 	if [ -z "$problems" ]; then
 		tap_ok "$1"
 	else
-		tap_fail "$1" "$problems"$'\n'"after $((SECONDS - began)) s; it said: $(cat said)"
+		tap_fail "$1" "$problems"$'\n'"it said: $(<said)"
 	fi
 }

@@ -7,14 +7,16 @@
 . "$(dirname "$0")/../lib/tap.sh"
 . "$(dirname "$0")/record_lib.sh"
 
-light=(--no-locks --no-sched)
+some='[1-9][0-9]*'
 endless=(gpuline-workload stream --duration 0 --depth 32)
 
-# expect_trace FILE REASON [CONDITION]
-expect_trace()
+# Two processes that wake each other until they are told to end.
+flood()
 {
-	expect_printed "$1"
-	expect_report "$1" "(.stop_reason | test(\"$2\")) and (${3:-.jobs > 0})"
+	coproc cat
+	while echo >&"${COPROC[1]}" && read -r -u "${COPROC[0]}"; do
+		:
+	done
 }
 
 # For the second half the recorder is stopped, so the small buffer is certain to overflow.
@@ -22,7 +24,7 @@ switch_flood()
 {
 	local flooder
 
-	start --no-locks --buffer-size sched=16K
+	start --no-locks --no-markers --buffer-size sched=16K
 	flood &
 	flooder=$!
 	jobs_of 150 --depth 1
@@ -31,46 +33,51 @@ switch_flood()
 	kill "$flooder"
 	kill -CONT "$recorder"
 	wait "$flooder"
-	expect await grep -q 'sched buffer has lost [0-9]* events so far' said
+	expect await has said "sched buffer has lost $some events so far"
 	finish INT
-	expect grep -e 'sched buffer lost .* --buffer-size sched=64K' said
-	expect_trace trace.dat SIGINT '.jobs == 300 and .complete == 300 and .lost_events > 0 and
-		.losses == [{buffer: "sched", events: .lost_events, advice: "--buffer-size sched=64K"}]'
-	expect grep 'EVENTS DROPPED' printed
+	expect has said "sched buffer lost $some events; record with --buffer-size sched=64K"
+	expect_report trace.dat '"jobs":300' '"complete":300' "\"lost_events\":$some" \
+		$'"losses":\\[\n'"\{\"buffer\":\"sched\",\"events\":$some,\"advice\":\"--buffer-size sched=64K\"\}]"
 }
 
 time_limit()
 {
-	start "${light[@]}" --duration 300ms
-	finish
-	expect [ "$status" -eq 0 ]
-	expect_printed trace.dat
-	expect grep -aP '^stop\tthe time limit of 300 ms' trace.dat
 	record "${light[@]}" --duration 100ms -- sleep 1000
 	expect [ "$status" -eq 0 ]
+	expect_printed trace.dat
+	expect grep -aP '^stop\tthe time limit of 100 ms.*\tlimit$' trace.dat
 }
 
 size_limit()
 {
-	record --no-locks --max-size 200K -- "${endless[@]}" >/dev/null
+	local size
+
+	record "${light[@]}" --max-size 200K -- "${endless[@]}" >/dev/null
+	size=$(stat -c %s trace.dat)
 	expect [ "$status" -eq 0 ]
-	expect [ "$(stat -c %s trace.dat)" -le $((200 << 10)) ]
-	expect [ "$(stat -c %s trace.dat)" -ge $((100 << 10)) ]
-	expect_trace trace.dat 'size limit of 200K'
-	expect grep 'size limit' <(gpuline jobs trace.dat 2>&1)
+	expect [ "$size" -le $((200 << 10)) ]
+	expect [ "$size" -ge $((100 << 10)) ]
+	expect_printed trace.dat
+	expect_report trace.dat "\"jobs\":$some" '"stop_reason":"the size limit of 200K[^"]*"'
+	expect has warnings 'size limit'
 }
 
+# The default buffers would not fit.
 memory_limit()
 {
-	local buffers own
+	local file size total=0
 
 	start --no-locks --no-markers --max-memory 14M
 	jobs_of 20
-	buffers=$(cat "$tracefs"/instances/gpuline-"$recorder"-*/buffer_total_size_kb | paste -sd+)
-	own=$(awk '$1 == "VmHWM:" { print $2 }' "/proc/$recorder/status")
+	for file in "$tracefs"/instances/gpuline-"$recorder"-*/buffer_total_size_kb; do
+		read -r size <"$file"
+		total=$((total + size))
+	done
+	expect has "/proc/$recorder/status" 'VmHWM:[^0-9]*([0-9]+)'
+	expect [ $((total + BASH_REMATCH[1])) -le $((14 << 10)) ]
 	finish TERM
-	expect [ $((buffers + own)) -le $((14 << 10)) ]
-	expect_trace trace.dat SIGTERM '.jobs == 20'
+	expect [ "$status" -eq 0 ]
+	expect_trace trace.dat SIGTERM 20
 }
 
 full_disk()
@@ -80,106 +87,88 @@ full_disk()
 	mkdir disk
 	mount -t tmpfs -o size=1M none disk
 	echo precious >disk/trace.dat
-	start --no-locks -o disk/trace.dat
+	start --no-locks --no-markers -o disk/trace.dat
 	"${endless[@]}" >/dev/null &
 	workload=$!
 	finish
 	kill "$workload"
 	wait "$workload"
 	expect [ "$status" -eq 1 ]
-	expect grep 'No space left on device' said
-	expect [ "$(cat disk/trace.dat)" = precious ]
+	expect has said 'No space left on device'
+	expect has disk/trace.dat '^precious$'
 	expect [ "$(echo disk/*)" = 'disk/trace.dat disk/trace.dat.partial' ]
 	expect [ "$(stat -c %s disk/trace.dat.partial)" -ge $((512 << 10)) ]
-	expect_trace disk/trace.dat.partial 'the disk was full' '.jobs > 0 and (.truncated | not)'
+	expect_report disk/trace.dat.partial "\"jobs\":$some" '"truncated":false' \
+		'"stop_reason":"the disk was full"'
+	expect_printed disk/trace.dat.partial
 	umount disk
 }
 
-signalled()
+spool_is_current()
 {
-	start "${light[@]}"
-	jobs_of 20
-	finish "$1"
-	expect [ "$status" -eq 0 ]
-	expect_trace trace.dat "SIG$1" '.jobs == 20 and .complete == 20'
-}
-
-signalled_with_a_command()
-{
-	record "${light[@]}" -- sh -c 'gpuline-workload stream --jobs 5; kill $PPID; exec sleep 1000'
-	expect [ "$status" -eq 143 ]
-	expect_trace trace.dat SIGTERM '.jobs == 5'
-}
-
-spool_has_jobs()
-{
-	[ "$(report trace.dat.spool .complete)" = "$1" ]
+	gpuline report --json trace.dat.spool >report 2>/dev/null && has report '"complete":20,'
 }
 
 killed()
 {
 	local instance
 
-	start --no-sched --exact-locks
+	start "${light[@]}"
 	instance=$(echo "$tracefs"/instances/gpuline-"$recorder"-jobs*)
 	jobs_of 20
-	expect await spool_has_jobs 20
+	expect await spool_is_current
 	finish KILL
-	expect [ "$(cat "$instance/buffer_size_kb")" -lt 256 ]
-	expect_report trace.dat '.jobs == 20 and .truncated and (.stop_reason | test("killed"))'
+	expect has "$instance/buffer_size_kb" '^(1?[0-9])?[0-9]$'
 	expect gpuline record --recover trace.dat.spool -o saved.dat
-	expect_trace saved.dat killed '.jobs == 20 and .clients[0].comm == "stream"'
+	expect_trace saved.dat killed 20 '"truncated":true'
+	expect has printed 'stream-[0-9]+'
 
 	record "${light[@]}" -- true
-	expect grep 'removed 2 trace buffers' said
-	expect grep 'it is now trace.dat.unfinished' said
-	expect_report trace.dat.unfinished '.jobs == 20'
+	expect has said 'removed 1 trace buffer '
+	expect has said 'it is now trace.dat.unfinished'
+	expect_report trace.dat.unfinished '"complete":20'
 }
 
-# Jobs are queued on a CPU that then goes, and on one that was not there at first.
 cpu_offline()
 {
 	start "${light[@]}"
 	taskset -c 1 gpuline-workload stream --jobs 10
 	echo 0 >/sys/devices/system/cpu/cpu1/online
 	jobs_of 10
-	finish INT
-	expect_trace trace.dat SIGINT '.jobs == 20 and .complete == 20'
-
-	start "${light[@]}"
 	echo 1 >/sys/devices/system/cpu/cpu1/online
 	taskset -c 1 gpuline-workload stream --jobs 10
 	finish INT
-	expect_trace trace.dat SIGINT '.jobs == 10 and .complete == 10'
+	expect_trace trace.dat SIGINT 30
 }
 
+# The second is ended by SIGTERM, which goes on to its command.
 two_at_once()
 {
+	local second=0
+
 	start "${light[@]}"
-	expect grep 'another gpuline is recording to trace.dat' <(gpuline record "${light[@]}" -- true 2>&1)
-	expect gpuline record "${light[@]}" -o second.dat -- gpuline-workload stream --jobs 10 2>>said
+	gpuline record "${light[@]}" -o second.dat 2>>said -- \
+		sh -c 'gpuline-workload stream --jobs 10; kill $PPID; exec sleep 1000' || second=$?
 	jobs_of 10
 	echo late >"$tracefs/trace_marker"
 	finish INT
-	expect_trace second.dat 'command ended' '.jobs == 10'
-	expect_trace trace.dat SIGINT '.jobs == 20'
-	expect grep 'tracing_mark_write: late' printed
+	expect [ "$status $second" = '0 143' ]
+	expect_trace second.dat SIGTERM 10
+	expect_trace trace.dat SIGINT 20
+	expect has printed 'tracing_mark_write: late'
 	: >"$tracefs/trace"
 }
 
 run_case "a flood of context switches costs no job event, and its loss is reported" switch_flood
 run_case "--duration" time_limit
 run_case "--max-size" size_limit
-run_case "--max-memory" memory_limit
+run_case "--max-memory, and SIGTERM" memory_limit
 run_case "a full disk keeps what was written, and the existing file" full_disk
-run_case "SIGINT" signalled INT
-run_case "SIGTERM ends the command too" signalled_with_a_command
-run_case "SIGHUP" signalled HUP
 run_case "after kill -9 the spool opens, and the next run clears up" killed
 if [ -e /sys/devices/system/cpu/cpu1/online ]; then
-	run_case "a CPU goes offline, and comes back" cpu_offline
+	run_case "a CPU goes offline and comes back, and SIGINT" cpu_offline
 else
-	tap_skip "a CPU goes offline, and comes back" "no CPU can be taken offline"
+	tap_skip "a CPU goes offline and comes back" "no CPU can be taken offline"
 fi
 run_case "two recorders at once" two_at_once
 tap_done

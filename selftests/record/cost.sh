@@ -2,9 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # In a guest: record one workload with gpuline and with trace-cmd, and compare what each took.
+# The verdict is against trace-cmd with as much buffer space as gpuline has.
 # usage: cost.sh JOBS
 
 set -eu
+shopt -s nullglob
 tracefs=/sys/kernel/tracing
 jobs=$1
 events=(-e gpuline -e dma_fence:dma_fence_signaled -e drm:drm_vblank_event -e sched:sched_switch
@@ -17,22 +19,21 @@ unreclaimable()
 	awk '$1 == "SUnreclaim:" { print $2 }' /proc/meminfo
 }
 
-# measure NAME RECORDER...: the workload is not the recorder's child, so that it is not counted.
+# measure NAME RECORDER...: sets buffers. The workload is not the recorder's child, so is not counted.
 measure()
 {
-	local slab buffers user system resident
+	local slab user system resident
 
 	slab=$(unreclaimable)
 	/usr/bin/time -o usage -f '%U %S %M' "${@:2}" sh -c ': >ready; : <over' >log 2>&1 &
 	: <ready
 	gpuline-workload stream --jobs "$jobs" --duration 0 --depth 32
 	slab=$(($(unreclaimable) - slab))
-	buffers=$(cat "$tracefs"/buffer_total_size_kb "$tracefs"/instances/*/buffer_total_size_kb \
-		  2>/dev/null | paste -sd+)
+	buffers=$(($(cat "$tracefs"/{,instances/*/}buffer_total_size_kb | paste -sd+)))
 	: >over
 	wait $! || { cat log >&2; exit 1; }
 	read -r user system resident <usage
-	echo "$1 $user $system $resident $((buffers)) $slab $(stat -c %s trace.dat)" \
+	echo "$1 $user $system $resident $buffers $slab $(stat -c %s trace.dat)" \
 	     "$(gpuline report --json | jq -r '"\(.lost_events) \(.jobs)"')"
 	rm trace.dat
 }
@@ -43,28 +44,29 @@ trace-cmd list -t >/dev/null
 
 {
 	measure gpuline gpuline record --
-	measure trace-cmd trace-cmd record "${events[@]}"
+	same_buffers=$((buffers / $(nproc)))
+	measure trace-cmd,default trace-cmd record "${events[@]}"
 	measure trace-cmd,plain trace-cmd record --compression none "${events[@]}"
+	measure trace-cmd trace-cmd record -b "$same_buffers" "${events[@]}"
 } | awk -v jobs="$jobs" '
 	BEGIN {
-		printf "%-16s %7s %10s %9s %9s %9s %8s %6s\n", "RECORDER", "CPU s", "MEMORY KiB",
+		printf "%-18s %7s %10s %9s %9s %9s %8s %6s\n", "RECORDER", "CPU s", "MEMORY KiB",
 		       "resident", "buffers", "slab", "FILE KiB", "LOST"
 	}
 	{
 		cpu[NR] = $2 + $3
 		memory[NR] = $4 + $5 + $6
 		lost[NR] = $8
-		printf "%-16s %7.2f %10d %9d %9d %9d %8d %6d\n", $1, cpu[NR], memory[NR], $4, $5, $6,
+		printf "%-18s %7.2f %10d %9d %9d %9d %8d %6d\n", $1, cpu[NR], memory[NR], $4, $5, $6,
 		       $7 / 1024, $8
 		if (NR == 1 && $9 != jobs)
 			failed = 1
 	}
 	END {
-		if (NR != 3)
+		if (NR != 4)
 			exit 1
-		for (peer = 2; peer <= NR; peer++)
-			failed += cpu[1] > cpu[peer] || memory[1] > memory[peer] || lost[1] > lost[peer]
+		failed += cpu[1] > cpu[NR] || memory[1] > memory[NR] || lost[1] > lost[NR]
 		printf "gpuline takes %.2f times the CPU and %.2f times the memory of trace-cmd: %s\n",
-		       cpu[1] / cpu[2], memory[1] / memory[2], failed ? "TOO MUCH" : "ok"
+		       cpu[1] / cpu[NR], memory[1] / memory[NR], failed ? "TOO MUCH" : "ok"
 		exit failed > 0
 	}'

@@ -83,9 +83,6 @@ static void apply_buffer(struct pages *pages, const struct meta *meta,
 static void apply_outcome(struct pages *pages, const struct meta *meta)
 {
 	const char *reason = names_get(meta->names, meta->stop_reason) ?: "";
-	/* Then the last round of pages was not written whole. */
-	bool out_of_room = strstr(reason, "--max-size") || strstr(reason, "disk was full") ||
-			   strstr(reason, "writing failed");
 	struct decoder *decoder = pages->decoder;
 
 	if (meta->cut_short)
@@ -93,10 +90,10 @@ static void apply_outcome(struct pages *pages, const struct meta *meta)
 			       "its recorder never finished; the last moments may be missing");
 	else
 		decoder->info.end = min(meta->end, TIME_MAX);
-	if (meta->cut_short || out_of_room)
+	if (meta->cut_short || meta->stop_kind == STOP_NO_ROOM)
 		pages->sure_until = max(meta->end, 0);
 
-	if (out_of_room || strstr(reason, "limit"))
+	if (meta->stop_kind != STOP_ORDINARY)
 		diag_warn(decoder->config.diag, "%s: recording stopped because %s", decoder->path,
 			  reason);
 	vec_for_each(note, &meta->notes)

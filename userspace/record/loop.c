@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A recording under way: waiting, reading, and the limits. */
 #include <errno.h>
-#include <stdio.h>
 #include <time.h>
 
 #include "record/os.h"
@@ -25,12 +24,11 @@ static int close_store(struct recorder *recorder, int err)
 		session_stop_at_size(recorder);
 		return STORE_CLOSED;
 	}
-	/* This matters more than any reason that came before it. */
 	recorder->write_error = err;
-	recorder->ending = recorder->ending ?: END_FORCED;
-	snprintf(recorder->reason, sizeof(recorder->reason), "%s%s",
-		 err == -ENOSPC || err == -EDQUOT ? "the disk was full" : "writing failed: ",
-		 err == -ENOSPC || err == -EDQUOT ? "" : strerror(-err));
+	if (err == -ENOSPC || err == -EDQUOT)
+		session_out_of_room(recorder, "the disk was full");
+	else
+		session_out_of_room(recorder, "writing failed: %s", strerror(-err));
 	return STORE_CLOSED;
 }
 
@@ -96,15 +94,15 @@ void session_take_signals(struct recorder *recorder)
 		if (number == SIGUSR1 && recorder->history)
 			recorder->status.snapshot_wanted = true;
 		else
-			session_stop(recorder, from_terminal ? END_TERMINAL : END_SIGNAL,
+			session_stop(recorder, from_terminal ? END_TERMINAL : END_SIGNAL, STOP_ORDINARY,
 				     "the recorder got %s%s", name ? "SIG" : "a signal", name ?: "");
 	}
 	if (!recorder->config.command || !child_has_ended(&recorder->child))
 		return;
 	if (recorder->child.status)
-		session_stop(recorder, END_FORCED, "the command ended with status %d",
+		session_stop(recorder, END_FORCED, STOP_ORDINARY, "the command ended with status %d",
 			     recorder->child.status);
-	session_stop(recorder, END_FORCED, "the command ended");
+	session_stop(recorder, END_FORCED, STOP_ORDINARY, "the command ended");
 }
 
 static struct timespec timespec_of(s64 ns)
@@ -128,14 +126,15 @@ static bool wait_for_work(struct recorder *recorder, s64 deadline, int wake_fd)
 	if (set[POLL_SIGNALS].revents)
 		session_take_signals(recorder);
 	if (set[POLL_PROCESS].revents)
-		session_stop(recorder, END_FORCED, "process %d ended", recorder->config.pid);
+		session_stop(recorder, END_FORCED, STOP_ORDINARY, "process %d ended", recorder->config.pid);
 	return set[POLL_WAKE].revents || recorder->status.snapshot_wanted;
 }
 
 static void check_memory(struct recorder *recorder)
 {
 	if (os_memory_used() + recorder->tracer.memory > recorder->max_memory)
-		session_stop(recorder, END_FORCED, "the memory limit of %s was reached (--max-memory)",
+		session_stop(recorder, END_FORCED, STOP_LIMIT,
+			     "the memory limit of %s was reached (--max-memory)",
 			     units_size(recorder->max_memory).text);
 }
 
@@ -215,7 +214,8 @@ int recorder_step(struct recorder *recorder, int wake_fd)
 	if (now >= recorder->next_step)
 		recorder->next_step = now + config->interval - (now - recorder->next_step) % config->interval;
 	if (now >= end)
-		session_stop(recorder, END_ASKED, "the time limit of %s was reached (--duration)",
+		session_stop(recorder, END_ASKED, STOP_LIMIT,
+			     "the time limit of %s was reached (--duration)",
 			     units_duration(config->duration).text);
 	check_memory(recorder);
 	if (!recorder->ending)

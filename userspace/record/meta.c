@@ -13,6 +13,8 @@ static const char *const group_names[] = {
 	"jobs", "fences", "vblanks", "markers", "locks", "sched", "extra",
 };
 
+static const char *const stop_kinds[STOP_KINDS] = { "ordinary", "limit", "no-room" };
+
 void meta_init(struct meta *meta, struct names *names)
 {
 	*meta = (struct meta){ .names = names, .end = TIME_UNKNOWN };
@@ -142,7 +144,9 @@ void meta_write_task(const struct meta_task *task, struct blob *out)
 
 static void write_result(const struct meta *meta, struct blob *out)
 {
-	put_name_line(out, meta, "stop", meta->stop_reason);
+	blob_printf(out, "stop");
+	put_name(out, meta, meta->stop_reason);
+	blob_printf(out, "\t%s\n", stop_kinds[meta->stop_kind]);
 	if (meta->cut_short)
 		blob_printf(out, "cut-short\n");
 	vec_for_each(counter, &meta->counters) {
@@ -311,6 +315,15 @@ static int parse_task(struct meta *meta, char **field)
 	return 0;
 }
 
+static int parse_stop(struct meta *meta, char **field)
+{
+	meta->stop_reason = meta_name(meta, field[0]);
+	for (enum stop_kind kind = 0; kind < STOP_KINDS; kind++)
+		if (!strcmp(field[1], stop_kinds[kind]))
+			meta->stop_kind = kind;
+	return 0;
+}
+
 static int parse_fields(struct meta *meta, const char *key, char **field)
 {
 	u64 value;
@@ -329,6 +342,8 @@ static int parse_fields(struct meta *meta, const char *key, char **field)
 		return parse_lost(meta, field);
 	if (!strcmp(key, "counter"))
 		return parse_counter(meta, field);
+	if (!strcmp(key, "stop"))
+		return parse_stop(meta, field);
 	if (!strcmp(key, "note"))
 		return meta_note(meta, field[0]);
 	if (!strcmp(key, META_MAGIC))
@@ -338,8 +353,6 @@ static int parse_fields(struct meta *meta, const char *key, char **field)
 		meta->kernel = meta_name(meta, field[0]);
 	} else if (!strcmp(key, "host")) {
 		meta->host = meta_name(meta, field[0]);
-	} else if (!strcmp(key, "stop")) {
-		meta->stop_reason = meta_name(meta, field[0]);
 	} else if (!strcmp(key, "cut-short")) {
 		meta->cut_short = true;
 	} else if (!strcmp(key, "lock-drops")) {

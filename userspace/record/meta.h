@@ -64,11 +64,19 @@ struct meta_task {
 	char comm[COMM_SIZE];	/* terminated; empty if unknown */
 };
 
+enum stop_kind {
+	STOP_ORDINARY,
+	STOP_LIMIT,
+	STOP_NO_ROOM,		/* of the events after the end, only some were kept */
+	STOP_KINDS
+};
+
 struct meta {
 	struct names *names;	/* not owned */
 	u32 kernel;
 	u32 host;
 	u32 stop_reason;	/* a clause, such as "the size limit (--max-size 1M) was reached" */
+	enum stop_kind stop_kind;
 	bool cut_short;		/* the recorder never finished: this comes from its spool */
 	s64 end;		/* until when every buffer covers every CPU; or TIME_UNKNOWN */
 	u64 lock_drops;

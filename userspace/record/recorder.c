@@ -241,13 +241,15 @@ void session_repeat_notes(struct recorder *recorder)
 			  names_get(meta->names, meta->notes.at[recorder->notes_repeated]));
 }
 
-void session_stop(struct recorder *recorder, enum ending ending, const char *fmt, ...)
+void session_stop(struct recorder *recorder, enum ending ending, enum stop_kind kind,
+		  const char *fmt, ...)
 {
 	va_list args;
 
 	if (recorder->ending != GOING_ON)
 		return;
 	recorder->ending = ending;
+	recorder->stop_kind = kind;
 	va_start(args, fmt);
 	vsnprintf(recorder->reason, sizeof(recorder->reason), fmt, args);
 	va_end(args);
@@ -255,17 +257,29 @@ void session_stop(struct recorder *recorder, enum ending ending, const char *fmt
 
 void recorder_stop(struct recorder *recorder, const char *reason)
 {
-	session_stop(recorder, END_ASKED, "%s", reason);
+	session_stop(recorder, END_ASKED, STOP_ORDINARY, "%s", reason);
+}
+
+void session_out_of_room(struct recorder *recorder, const char *fmt, ...)
+{
+	va_list args;
+
+	recorder->ending = recorder->ending ?: END_FORCED;
+	recorder->stop_kind = STOP_NO_ROOM;
+	va_start(args, fmt);
+	vsnprintf(recorder->reason, sizeof(recorder->reason), fmt, args);
+	va_end(args);
 }
 
 void session_stop_at_size(struct recorder *recorder)
 {
 	u64 limit = recorder->store.max_size;
+	bool asked = limit == recorder->config.max_size;
 
-	session_stop(recorder, limit == recorder->config.max_size ? END_ASKED : END_FORCED,
-		     "the size limit of %s was reached (%s)", units_size(limit).text,
-		     limit == recorder->config.max_size || limit == DEFAULT_SNAPSHOT_SIZE ?
-		     "--max-size" : "ulimit -f");
+	if (asked && !recorder->ending)
+		recorder->ending = END_ASKED;
+	session_out_of_room(recorder, "the size limit of %s was reached (%s)", units_size(limit).text,
+			    asked || limit == DEFAULT_SNAPSHOT_SIZE ? "--max-size" : "ulimit -f");
 }
 
 /* Fills in what is looked up only when a file is about to be written. */
@@ -307,7 +321,7 @@ int recorder_snapshot(struct recorder *recorder, const char *reason, bool update
 		return 0;
 	}
 	if (err)
-		session_stop(recorder, END_FORCED, "a snapshot could not be written");
+		session_out_of_room(recorder, "a snapshot could not be written");
 	return err;
 }
 
@@ -342,8 +356,9 @@ int recorder_finish(struct recorder *recorder)
 		return 0;
 	}
 	recorder->started = false;
-	session_stop(recorder, END_FORCED, "the recorder failed");
+	session_stop(recorder, END_FORCED, STOP_NO_ROOM, "the recorder failed");
 	recorder->meta.stop_reason = meta_name(&recorder->meta, recorder->reason);
+	recorder->meta.stop_kind = recorder->stop_kind;
 	tracer_stop(&recorder->tracer);
 	if (recorder->counters)
 		err = pmu_counters_read(recorder->counters, &recorder->meta);

@@ -66,12 +66,15 @@ struct recorder {
 	bool aborted;			/* a signal came before recording began */
 	bool stopped;			/* the last page has been read */
 	enum ending ending;
+	enum stop_kind stop_kind;
 	char reason[160];
 };
 
 /* The first reason counts. */
-__printf(3, 4) void session_stop(struct recorder *recorder, enum ending ending, const char *fmt,
-				 ...);
+__printf(4, 5) void session_stop(struct recorder *recorder, enum ending ending, enum stop_kind kind,
+				 const char *fmt, ...);
+/* These two cut the trace short, so their reason replaces any other. */
+__printf(2, 3) void session_out_of_room(struct recorder *recorder, const char *fmt, ...);
 void session_stop_at_size(struct recorder *recorder);
 /* Gives the metadata's new notes to the user as warnings. */
 void session_repeat_notes(struct recorder *recorder);
