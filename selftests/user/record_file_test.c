@@ -81,7 +81,8 @@ FIXTURE_SETUP(file)
 	add_sized(&part[HEAD_FTRACE], print_format);
 	blob_u32(&part[HEAD_EVENTS], 0);
 	self->setup = (struct store_setup){
-		"t.dat", .layout = { PAGE, 8 }, .cpus = CPUS, .head = &self->head, .meta = &self->meta,
+		"t.dat", .layout = { PAGE,
+				     8 }, .cpus = CPUS, .head = &self->head, .meta = &self->meta,
 		.diag = &self->diag,
 	};
 }
@@ -134,7 +135,8 @@ static void make_spool(FIXTURE_DATA(file) * self, u32 pieces, u32 most_markers)
 
 	spool_begin(&spool, fd, &self->setup.layout, CPUS);
 	for (u32 i = 0; i < HEAD_PARTS; i++)
-		spool_add_text(&spool, SPOOL_HEAD, i, self->head.part[i].at, self->head.part[i].len);
+		spool_add_text(&spool, SPOOL_HEAD, i, self->head.part[i].at,
+			       self->head.part[i].len);
 	meta_write(&self->meta, META_FIXED, &text);
 	spool_add_text(&spool, SPOOL_META, 0, text.at, text.len);
 	for (u32 i = 0; i < pieces; i++) {
@@ -256,7 +258,8 @@ static struct history *flood(FIXTURE_DATA(file) * self, u64 budget)
 	if (history_new(&history, &self->setup, budget))
 		abort();
 	for (u32 i = 0; i < 500; i++) {
-		struct piece piece = i % 50 ? make_piece(self, 1, 1, 85) : make_piece(self, 0, 0, 2);
+		struct piece piece = i % 50 ? make_piece(self, 1, 1, 85) : make_piece(self, 0, 0,
+										      2);
 
 		if (history_add(history, &piece, self->now))
 			abort();
@@ -323,7 +326,8 @@ TEST_F(file, metadata_survives_any_name)
 		struct meta_task *task = vec_add(&meta->tasks);
 
 		*task = (struct meta_task){ i, i - 1 };
-		snprintf(task->comm, COMM_SIZE, "%s", names_get(self->names, random_name(self)) ?: "");
+		snprintf(task->comm, COMM_SIZE, "%s",
+			 names_get(self->names, random_name(self)) ?: "");
 		*vec_add(&meta->devices) = (struct meta_device){ random_name(self), random_name(self) };
 		*vec_add(&meta->cpus) = (struct meta_cpu){ random_name(self), i % 2 };
 		*vec_add(&meta->counters) = (struct meta_counter){
@@ -346,7 +350,8 @@ TEST_F(file, metadata_survives_any_name)
 static u32 warnings_from(FIXTURE_DATA(file) * self, const char *text)
 {
 	diag_free(&self->diag);
-	return meta_parse(&self->meta, text, strlen(text), &self->diag) ? 99 : self->diag.warnings.len;
+	return meta_parse(&self->meta, text, strlen(text),
+			  &self->diag) ? 99 : self->diag.warnings.len;
 }
 
 TEST_F(file, metadata_can_grow)
@@ -355,7 +360,8 @@ TEST_F(file, metadata_can_grow)
 	EXPECT_EQ(5, self->meta.end);
 	EXPECT_EQ(1U, warnings_from(self, "gpuline\t2\nend\t6\n"));
 	EXPECT_EQ(5, self->meta.end);
-	EXPECT_EQ(1U, warnings_from(self, "cpu\t99999999\nlost\t9\t1\nbuffer\t7\nend\t-5\nend\t7\n"));
+	EXPECT_EQ(1U,
+		  warnings_from(self, "cpu\t99999999\nlost\t9\t1\nbuffer\t7\nend\t-5\nend\t7\n"));
 	EXPECT_EQ(7, self->meta.end);
 	EXPECT_EQ(0U, self->meta.cpus.len);
 }
@@ -408,7 +414,8 @@ TEST_F(file, redacted_addresses_keep_name_offset_and_identity)
 	EXPECT_NE(heap, ksyms_use(&ksyms, 0xffff888000002000));
 	EXPECT_EQ(heap, ksyms_use(&ksyms, 0xffff888000001000));
 	EXPECT_GT(0x10000000U, heap);
-	EXPECT_STREQ("0000000010001000 t lock_it\n0000000010001080 t end_of_symbol\n", self->spool.at);
+	EXPECT_STREQ("0000000010001000 t lock_it\n0000000010001080 t end_of_symbol\n",
+		     self->spool.at);
 	ksyms_free(&ksyms);
 }
 

@@ -2,6 +2,7 @@
 /* Counters and CPU kinds, against the sysfs layouts and refusals of machines with mixed cores. */
 #include <errno.h>
 #include <ftw.h>
+#include <limits.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -36,7 +37,8 @@ static char sysfs[64];
 /* A counter reads as its PMU's type, times 1000 for cycles and 100 for instructions. */
 static int mock_counter(const struct mock_pmu *pmu, bool cycles)
 {
-	u64 reading[] = { pmu->running ? pmu->type * (cycles ? 1000 : 100) : 0, 1000, pmu->running };
+	u64 reading[] = { pmu->running ? pmu->type * (cycles ? 1000 : 100) : 0, 1000,
+			  pmu->running };
 	int fd = memfd_create("counter", 0);
 
 	return os_write_at(fd, reading, sizeof(reading), 0) ?: fd;
@@ -119,14 +121,17 @@ static void put_pmus(void)
 
 static void apple_m1(void)
 {
-	kernel.pmus[0] = (struct mock_pmu){ "apple_firestorm_pmu", 7, "4-7", "cycles", "instructions",
+	kernel.pmus[0] = (struct mock_pmu){ "apple_firestorm_pmu", 7, "4-7", "cycles",
+					    "instructions",
 					    0x02, 0x8c, .running = 700 };
-	kernel.pmus[1] = (struct mock_pmu){ "apple_icestorm_pmu", 6, "0-3", "cycles", "instructions",
+	kernel.pmus[1] = (struct mock_pmu){ "apple_icestorm_pmu", 6, "0-3", "cycles",
+					    "instructions",
 					    0x02, 0x8c, .running = 300 };
 	kernel.needs_exclude_guest = true;
 	put_pmus();
 	for (int cpu = 0; cpu < 8; cpu++) {
-		put(CPUS "cpu%d/of_node/compatible apple,%s", cpu, cpu < 4 ? "icestorm" : "firestorm");
+		put(CPUS "cpu%d/of_node/compatible apple,%s", cpu,
+		    cpu < 4 ? "icestorm" : "firestorm");
 		put(CPUS "cpu%d/cpu_capacity %d", cpu, cpu < 4 ? 459 : 1024);
 	}
 }

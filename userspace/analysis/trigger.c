@@ -15,7 +15,8 @@ struct look {
 	s64 since;
 };
 
-static void add_trouble(struct look *look, const struct job *job, enum incident_kind kind, s64 since)
+static void add_trouble(struct look *look, const struct job *job, enum incident_kind kind,
+			s64 since)
 {
 	struct trigger *trigger = look->trigger;
 
@@ -58,7 +59,8 @@ static void look_at_timeout(struct look *look, const struct timeout *timeout)
 
 	if (timeout->hang)
 		add_trouble(look, &look->model->jobs.at[timeout->job], INCIDENT_HUNG,
-			    min(since, job_last_seen(look->model, &look->model->jobs.at[timeout->job])));
+			    min(since,
+				job_last_seen(look->model, &look->model->jobs.at[timeout->job])));
 }
 
 static void give_reason(const struct look *look)
@@ -78,7 +80,8 @@ static void give_reason(const struct look *look)
 	else if (look->kind == INCIDENT_FAILED)
 		snprintf(what, sizeof(what), "was dropped by a reset");
 	else
-		snprintf(what, sizeof(what), "%s %s", time_known(job->done) ? "took" : "had not finished after",
+		snprintf(what, sizeof(what), "%s %s",
+			 time_known(job->done) ? "took" : "had not finished after",
 			 units_duration(job_last_seen(model, job) - job_first_seen(job)).text);
 	snprintf(trigger->reason, sizeof(trigger->reason), "job %s on %.32s%s%.32s %s",
 		 fence_text(job->fence).text, dev ?: "", dev ? " " : "", name ?: "?", what);

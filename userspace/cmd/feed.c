@@ -96,9 +96,11 @@ int feed_open(struct feed **result, const struct record_config *config, struct n
 	feed->names = names;
 	feed->sink = sink;
 	return recorder_open(&feed->recorder, config, diag) ?:
-	       live_open(&feed->live, tracefs_path(), &input, &(struct event_sink){ take_event, feed }) ?:
+	       live_open(&feed->live, tracefs_path(), &input,
+			 &(struct event_sink){ take_event, feed }) ?:
 	       describe_recording(feed, types) ?:
-	       recorder_start(feed->recorder, &(struct record_tap){ take_piece, take_task, feed }) ?:
+	       recorder_start(feed->recorder,
+			      &(struct record_tap){ take_piece, take_task, feed }) ?:
 	       update_info(feed);
 }
 
@@ -113,7 +115,8 @@ int feed_step(struct feed *feed, int wake_fd)
 	if (ret < 0)
 		return ret;
 	feed->ended = !ret;
-	err = live_deliver(feed->live, max(status->complete - (ret ? SETTLING_NS : 0), status->begin));
+	err = live_deliver(feed->live,
+			   max(status->complete - (ret ? SETTLING_NS : 0), status->begin));
 	if (!err && feed->ended)
 		err = live_finish(feed->live);
 	return err ?: update_info(feed) ?: ret;

@@ -27,7 +27,8 @@ static int save(struct flight *flight, const char *reason, bool update)
 	progress_clear(&flight->progress);
 	if (status->writes > writes)
 		text_printf(stderr, "gpuline: %s %s: %s\n",
-			    status->snapshots > snapshots ? "saved" : "updated", status->saved, reason);
+			    status->snapshots > snapshots ? "saved" : "updated", status->saved,
+			    reason);
 	return err;
 }
 

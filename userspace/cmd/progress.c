@@ -12,7 +12,8 @@ void progress_begin(const struct record_config *config, struct diag *diag)
 {
 	cmd_warn(diag);
 	if (config->keep)
-		fprintf(stderr, "gpuline: recording, with the last %s in memory; 'kill -USR1 %d' saves them\n",
+		fprintf(stderr,
+			"gpuline: recording, with the last %s in memory; 'kill -USR1 %d' saves them\n",
 			units_duration(config->keep).text, getpid());
 	else if (config->pid)
 		fprintf(stderr, "gpuline: recording until process %d ends\n", config->pid);
@@ -37,7 +38,8 @@ static void show_losses(struct progress *progress, const struct meta *meta, bool
 			continue;
 		progress->lost[i] = buffer->lost;
 		fprintf(stderr, "gpuline: warning: the %s buffer %s %" PRIu64 " event%s%s; record with %s\n",
-			names_get(meta->names, buffer->name), final ? "lost" : "has lost", buffer->lost,
+			names_get(meta->names, buffer->name), final ? "lost" : "has lost",
+			buffer->lost,
 			plural(buffer->lost), final ? "" : " so far",
 			names_get(meta->names, buffer->advice));
 	}
@@ -54,7 +56,8 @@ void progress_show(struct progress *progress, const struct recorder *recorder,
 	/* A command has the terminal to itself, and so has the shell while we are in the background. */
 	if (config->command || tcgetpgrp(STDERR_FILENO) != getpgrp())
 		return;
-	fprintf(stderr, "gpuline: %" PRId64 " s, ", (status->complete - status->begin) / NSEC_PER_SEC);
+	fprintf(stderr, "gpuline: %" PRId64 " s, ",
+		(status->complete - status->begin) / NSEC_PER_SEC);
 	if (config->keep)
 		fprintf(stderr, "%u snapshot%s, ", status->snapshots, plural(status->snapshots));
 	fprintf(stderr, "%s, %" PRIu64 " event%s lost", units_size(status->size).text, status->lost,
@@ -75,7 +78,8 @@ static void sum_up(struct progress *progress, const struct recorder *recorder,
 			status->snapshots, plural(status->snapshots),
 			units_duration(status->complete - status->begin).text, reason);
 	else if (status->saved)
-		text_printf(stderr, "gpuline: wrote %s (%s, %s); stopped because %s\n", status->saved,
+		text_printf(stderr, "gpuline: wrote %s (%s, %s); stopped because %s\n",
+			    status->saved,
 			    units_duration(time_between(status->begin, meta->end)).text,
 			    units_size(status->size).text, reason);
 }

@@ -43,7 +43,8 @@ static const char *opt_buffer_size(const char *arg, void *value)
 		const char *name = record_buffer_name(buffer);
 
 		if (buffer == BUFFER_MARKERS ||
-		    (equals && (arg + strlen(name) != equals || strncmp(arg, name, strlen(name)) != 0)))
+		    (equals &&
+		     (arg + strlen(name) != equals || strncmp(arg, name, strlen(name)) != 0)))
 			continue;
 		sizes[buffer] = size;
 		found = true;
@@ -75,23 +76,27 @@ static char **parse(int argc, char **argv, struct request *request)
 		{ 'o', "output", "FILE", "write FILE (default: trace.dat)", opt_string,
 		  &config->output },
 		{ 'p', "pid", "PID", "record until this process ends", opt_positive, &config->pid },
-		{ 'e', "event", "EVENT", "record this too: SYSTEM, SYSTEM:EVENT or EVENT", opt_event,
+		{ 'e', "event", "EVENT", "record this too: SYSTEM, SYSTEM:EVENT or EVENT",
+		  opt_event,
 		  request->events },
 		{ 0, "no-jobs", NULL, "leave out GPU jobs", opt_true, &without[0] },
-		{ 0, "no-fences", NULL, "leave out fence signals and waits", opt_true, &without[1] },
+		{ 0, "no-fences", NULL, "leave out fence signals and waits", opt_true,
+		  &without[1] },
 		{ 0, "no-vblanks", NULL, "leave out vblanks", opt_true, &without[2] },
 		{ 0, "no-markers", NULL, "leave out programs' markers", opt_true, &without[3] },
 		{ 0, "no-locks", NULL, "leave out lock waits", opt_true, &without[4] },
 		{ 0, "no-sched", NULL, "leave out CPU scheduling", opt_true, &without[5] },
 		{ 0, "exact-locks", NULL, "record every lock wait, however short", opt_true,
 		  &config->exact_locks },
-		{ 0, "counters", NULL, "count the command's cycles and instructions, by kind of core",
+		{ 0, "counters", NULL,
+		  "count the command's cycles and instructions, by kind of core",
 		  opt_true, &config->counters },
 		{ 0, "redact", NULL, "leave out the host name and kernel addresses", opt_true,
 		  &config->redact },
 		{ 0, "as-root", NULL, "under sudo, run the command as root", opt_true,
 		  &config->as_root },
-		{ 'd', "duration", "TIME", "stop after this long", opt_some_time, &config->duration },
+		{ 'd', "duration", "TIME", "stop after this long", opt_some_time,
+		  &config->duration },
 		{ 0, "max-size", "SIZE", "stop when the trace, or all snapshots, are this large",
 		  opt_some_size, &config->max_size },
 		{ 0, "max-memory", "SIZE", "for buffers and gpuline together (default: up to 256M)",
@@ -106,7 +111,8 @@ static char **parse(int argc, char **argv, struct request *request)
 		  opt_some_time, &config->keep },
 		{ 0, "snapshots", "COUNT", "--flight, and stop after this many", opt_positive,
 		  &request->flight.snapshots },
-		{ 0, "recover", "SPOOL", "make a trace.dat of what a killed recorder left", opt_string,
+		{ 0, "recover", "SPOOL", "make a trace.dat of what a killed recorder left",
+		  opt_string,
 		  &request->spool },
 		{}
 	};
@@ -128,7 +134,8 @@ static void complete(struct request *request, char **command)
 	config->events = request->events;
 	for (u32 i = 0; i < ARRAY_SIZE(request->without); i++)
 		config->groups |= request->without[i] ? 0 : BIT(i);
-	if (request->is_flight || request->flight.slow || request->flight.snapshots || config->keep) {
+	if (request->is_flight || request->flight.slow || request->flight.snapshots ||
+	    config->keep) {
 		config->keep = config->keep ?: DEFAULT_KEEP_NS;
 		config->interval = FLIGHT_INTERVAL_NS;
 	}
@@ -176,7 +183,8 @@ int cmd_record(int argc, char **argv)
 
 	complete(&request, parse(argc, argv, &request));
 	if (request.spool)
-		return cmd_finish(&diag, spool_recover(request.spool, request.config.output, &diag));
+		return cmd_finish(&diag,
+				  spool_recover(request.spool, request.config.output, &diag));
 	if (request.config.keep)
 		return flight_record(&request.config, &request.flight);
 	return record(&request.config);

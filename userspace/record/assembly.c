@@ -183,7 +183,8 @@ static void put_buffer_option(struct writer *writer, struct blob *out, u32 buffe
 	for (u32 cpu = 0; cpu < plan->cpus; cpu++)
 		used += plan_stream(plan, buffer, cpu)->pages > 0;
 	blob_u64(&data, writer->buffer_start[buffer]);
-	blob_string(&data, buffer ? names_get(meta->names, meta->buffers.at[buffer].name) ?: "?" : "");
+	blob_string(&data,
+		    buffer ? names_get(meta->names, meta->buffers.at[buffer].name) ?: "?" : "");
 	blob_string(&data, CLOCK_NAME);
 	blob_u32(&data, plan->layout.page_size);
 	blob_u32(&data, used);

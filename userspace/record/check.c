@@ -80,7 +80,8 @@ bool check_permissions(struct check *check)
 	if (!path)
 		return check_tracefs(check);
 	dir = os_open(AT_FDCWD, O_PATH, "%s", path);
-	err = dir < 0 ? dir : faccessat(dir, "instances", R_OK | W_OK | X_OK, AT_EACCESS) ? -errno : 0;
+	err = dir < 0 ? dir : faccessat(dir, "instances", R_OK | W_OK | X_OK,
+					AT_EACCESS) ? -errno : 0;
 	os_close(&dir);
 	if (!err)
 		return check_set(check, CHECK_OK, NULL, "this user may create trace buffers");
@@ -154,7 +155,8 @@ static bool explain_absent_module(struct check *check, bool tried)
 	if (needs_signature())
 		return check_set(check, CHECK_LIMITED, FIX_SIGN,
 				 "the kernel takes only signed modules, and refused gpuline.ko");
-	return check_set(check, CHECK_LIMITED, "run 'sudo modprobe gpuline' and 'sudo dmesg' to see why",
+	return check_set(check, CHECK_LIMITED,
+			 "run 'sudo modprobe gpuline' and 'sudo dmesg' to see why",
 			 "gpuline.ko is installed but did not load");
 }
 
@@ -256,11 +258,13 @@ bool check_driver(struct check *check, const char *device, const char *driver)
 				 device);
 	os_list(visit_holder, &search, AT_FDCWD, SYSFS "/module/gpu_sched/holders");
 	if (search.found || known_to_use_scheduler(driver))
-		return check_set(check, CHECK_OK, NULL, "%s: %s uses the DRM scheduler", device, driver);
+		return check_set(check, CHECK_OK, NULL, "%s: %s uses the DRM scheduler", device,
+				 driver);
 	return check_set(check, CHECK_LIMITED,
 			 !strcmp(driver, "i915") ? "on a GPU that xe supports, use that driver" :
 			 "its fences and lock waits can still be recorded",
-			 "%s: %s does not use the DRM scheduler, so its jobs do not show", device, driver);
+			 "%s: %s does not use the DRM scheduler, so its jobs do not show", device,
+			 driver);
 }
 
 bool check_symbols(struct check *check)
@@ -298,7 +302,8 @@ bool check_pmus(struct check *check)
 	if (failure) {
 		const char *fix = strstr(failure, "; ");
 
-		check_set(check, CHECK_LIMITED, fix ? fix + 2 : NULL, "--counters cannot count: %.*s",
+		check_set(check, CHECK_LIMITED, fix ? fix + 2 : NULL,
+			  "--counters cannot count: %.*s",
 			  (int)strcspn(failure, ";"), failure);
 	} else {
 		check_set(check, CHECK_OK, NULL, "cycles and instructions can be counted on %s",

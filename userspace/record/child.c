@@ -26,7 +26,8 @@ static _Noreturn void run(int link, char **command, bool as_caller, const sigset
 
 static int fork_error(struct diag *diag, int err, const char *name)
 {
-	return diag_error(diag, -err, "cannot start %s: %s; check 'ulimit -a'", name, strerror(err));
+	return diag_error(diag, -err, "cannot start %s: %s; check 'ulimit -a'", name,
+			  strerror(err));
 }
 
 int child_fork(struct child *child, char **command, bool as_caller, const sigset_t *mask,

@@ -121,7 +121,8 @@ static int choose_locks(struct chooser *chooser, const struct record_config *con
 		if (!chooser->err)
 			choice->events.at[choice->events.len - 1].with_stack = true;
 		add(chooser, BUFFER_LOCKS, "lock", "contention_end");
-		note(chooser, "recorded with the kernel's own lock events, which cost more and lack owners",
+		note(chooser,
+		     "recorded with the kernel's own lock events, which cost more and lack owners",
 		     module);
 	} else {
 		if (check.verdict == CHECK_OK)
@@ -139,7 +140,8 @@ static void choose_context(struct chooser *chooser, u32 wanted)
 {
 	u32 *groups = chooser->choice->groups;
 
-	if (wanted & RECORD_FENCES && add(chooser, BUFFER_JOBS, "dma_fence", "dma_fence_signaled")) {
+	if (wanted & RECORD_FENCES &&
+	    add(chooser, BUFFER_JOBS, "dma_fence", "dma_fence_signaled")) {
 		groups[BUFFER_JOBS] |= RECORD_FENCES;
 		if (has_stable_events(chooser))
 			add(chooser, BUFFER_JOBS, "dma_fence", "dma_fence_wait_*");

@@ -68,7 +68,8 @@ static int set_old_spool_aside(struct disk *disk)
 	if (err && err != -ENOENT)
 		return outfile_error(setup->diag, err, disk->spool_path);
 	if (!err)
-		diag_warn(setup->diag, "an earlier recording was never finished; it is now %s", aside);
+		diag_warn(setup->diag, "an earlier recording was never finished; it is now %s",
+			  aside);
 	return 0;
 }
 
@@ -132,7 +133,8 @@ u64 disk_size(const struct disk *disk)
 {
 	const struct store_setup *setup = disk->setup;
 
-	return disk->final_size ?: plan_file_size(&disk->plan, setup->head, setup->meta, setup->tasks);
+	return disk->final_size ?: plan_file_size(&disk->plan, setup->head, setup->meta,
+						  setup->tasks);
 }
 
 static u64 spool_size(const struct disk *disk)
@@ -186,7 +188,8 @@ static void add_new_head(struct disk *disk)
 		const struct blob *part = &disk->setup->head->part[i];
 
 		if (part->len > disk->head_written[i])
-			spool_add_text(&disk->spool, SPOOL_HEAD, i, part->at + disk->head_written[i],
+			spool_add_text(&disk->spool, SPOOL_HEAD, i,
+				       part->at + disk->head_written[i],
 				       part->len - disk->head_written[i]);
 		disk->head_written[i] = part->len;
 	}

@@ -197,7 +197,8 @@ static int write_snapshot(struct history *history, const struct plan *plan, cons
 	int err;
 
 	err = outfile_create(&file, setup->path, setup->public) ?:
-	      assemble(file.fd, plan, setup->head, meta, (struct piece_source){ next_piece, &cursor }) ?:
+	      assemble(file.fd, plan, setup->head, meta,
+		       (struct piece_source){ next_piece, &cursor }) ?:
 	      update ? outfile_commit(&file, history->path, true) : commit_numbered(history, &file);
 	if (!err) {
 		totals->snapshots += !update;
@@ -244,7 +245,8 @@ int history_save(struct history *history, bool update)
 	cut = plan_snapshot(history, &plan, room);
 	err = min(cut, 0);
 	if (cut > 0)
-		err = meta_note(setup->meta, "this snapshot was shortened, and is the last, because of the size limit; raise --max-size");
+		err = meta_note(setup->meta,
+				"this snapshot was shortened, and is the last, because of the size limit; raise --max-size");
 	if (!err) {
 		describe(history, &meta, buffers);
 		err = write_snapshot(history, &plan, &meta, update);

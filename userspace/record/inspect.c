@@ -70,7 +70,8 @@ static int find_addresses(const struct inspector *inspector, const struct tep_ev
 		if (address.size != inspector->long_size && address.size != sizeof(u64))
 			continue;
 		if (!address.certain && (ours || field->flags & TEP_FIELD_IS_SIGNED ||
-					 (address.size == 4 && !(field->flags & TEP_FIELD_IS_LONG))))
+					 (address.size == 4 &&
+					  !(field->flags & TEP_FIELD_IS_LONG))))
 			continue;
 		if (!vec_reserve(&kind->addresses, kind->addresses.len + 1))
 			return -ENOMEM;
@@ -94,7 +95,8 @@ static void find_role(struct tep_event *event, struct event_kind *kind)
 		kind->role = ROLE_RENAME;
 }
 
-static int learn(struct inspector *inspector, const struct chosen *chosen, const struct blob *format)
+static int learn(struct inspector *inspector, const struct chosen *chosen,
+		 const struct blob *format)
 {
 	struct tep_event *event = NULL;
 	struct event_kind *kind;
@@ -132,7 +134,8 @@ static int take_format(struct inspector *inspector, int dir, const struct chosen
 static void count_one(struct blob *out, u32 offset)
 {
 	if (!out->failed)
-		store_word(out->at + offset, sizeof(u32), load_word(out->at + offset, sizeof(u32)) + 1);
+		store_word(out->at + offset, sizeof(u32),
+			   load_word(out->at + offset, sizeof(u32)) + 1);
 }
 
 /* Newer kernels show the ftrace system's formats at the top level only. */
@@ -267,7 +270,8 @@ static void use_addresses(struct inspector *inspector, const struct event_kind *
 
 			if (!may_be_address(field, value))
 				continue;
-			value = kind->role == ROLE_MARKER ? ksyms_use_marker(inspector->ksyms, value) :
+			value = kind->role == ROLE_MARKER ? ksyms_use_marker(inspector->ksyms,
+									     value) :
 							    ksyms_use(inspector->ksyms, value);
 			store_word(record + at, field->size, value);
 		}

@@ -94,13 +94,15 @@ void session_take_signals(struct recorder *recorder)
 		if (number == SIGUSR1 && recorder->history)
 			recorder->status.snapshot_wanted = true;
 		else
-			session_stop(recorder, from_terminal ? END_TERMINAL : END_SIGNAL, STOP_ORDINARY,
+			session_stop(recorder, from_terminal ? END_TERMINAL : END_SIGNAL,
+				     STOP_ORDINARY,
 				     "the recorder got %s%s", name ? "SIG" : "a signal", name ?: "");
 	}
 	if (!recorder->config.command || !child_has_ended(&recorder->child))
 		return;
 	if (recorder->child.status)
-		session_stop(recorder, END_FORCED, STOP_ORDINARY, "the command ended with status %d",
+		session_stop(recorder, END_FORCED, STOP_ORDINARY,
+			     "the command ended with status %d",
 			     recorder->child.status);
 	session_stop(recorder, END_FORCED, STOP_ORDINARY, "the command ended");
 }
@@ -126,7 +128,8 @@ static bool wait_for_work(struct recorder *recorder, s64 deadline, int wake_fd)
 	if (set[POLL_SIGNALS].revents)
 		session_take_signals(recorder);
 	if (set[POLL_PROCESS].revents)
-		session_stop(recorder, END_FORCED, STOP_ORDINARY, "process %d ended", recorder->config.pid);
+		session_stop(recorder, END_FORCED, STOP_ORDINARY, "process %d ended",
+			     recorder->config.pid);
 	return set[POLL_WAKE].revents || recorder->status.snapshot_wanted;
 }
 
@@ -267,7 +270,8 @@ void recorder_wait(struct recorder *recorder)
 	child_cancel(child);
 	while (!child_has_ended(child)) {
 		if (!wait_for_signal(recorder)) {
-			diag_warn(recorder->diag, "%s ignored SIGTERM, and is still running as process %d",
+			diag_warn(recorder->diag,
+				  "%s ignored SIGTERM, and is still running as process %d",
 				  recorder->config.command[0], child->pid);
 			return;
 		}

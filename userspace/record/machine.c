@@ -132,7 +132,8 @@ static u32 cpu_kind(struct meta *meta, int dir, u32 cpu, const struct core_pmu *
 	char name[NAME_SIZE];
 	u64 midr;
 
-	if (!os_line(name, sizeof(name), dir, "cpu%u/of_node/compatible", cpu) && strchr(name, ',') &&
+	if (!os_line(name, sizeof(name), dir, "cpu%u/of_node/compatible", cpu) &&
+	    strchr(name, ',') &&
 	    strcmp(name, "arm,armv8") != 0)
 		return meta_name(meta, strchr(name, ',') + 1);
 	for (u32 i = 0; count > 1 && i < count; i++)

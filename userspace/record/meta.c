@@ -389,13 +389,15 @@ int meta_parse(struct meta *meta, const char *text, size_t len, struct diag *dia
 		if (err == -ENOMEM)
 			return err;
 		if (err == -EPROTO) {
-			diag_warn(diag, "a later gpuline recorded this trace; upgrade to see why it stopped and what it lost");
+			diag_warn(diag,
+				  "a later gpuline recorded this trace; upgrade to see why it stopped and what it lost");
 			return 0;
 		}
 		damaged |= err < 0;
 		len -= end + 1 - text;
 	}
 	if (damaged || len)
-		diag_warn(diag, "the recorder's notes in the trace are damaged; names, losses or the stop reason may be missing");
+		diag_warn(diag,
+			  "the recorder's notes in the trace are damaged; names, losses or the stop reason may be missing");
 	return names_failed(meta->names) ? -ENOMEM : 0;
 }

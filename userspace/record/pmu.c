@@ -95,7 +95,8 @@ static bool aim_by_own_event(struct perf_event_attr *attr, const char *sysfs,
 	for (char *value; (value = strsep(&terms, ","));) {
 		const char *term = strsep(&value, "=");
 
-		if (os_line(format, sizeof(format), AT_FDCWD, PMU_DIR "/format/%s", sysfs, pmu->name,
+		if (os_line(format, sizeof(format), AT_FDCWD, PMU_DIR "/format/%s", sysfs,
+			    pmu->name,
 			    term) ||
 		    !apply_format(attr, format, value ? strtoull(value, NULL, 0) : 1))
 			return false;
@@ -194,7 +195,8 @@ int pmu_counters_open(struct pmu_counters **result, const struct pmu_host *host,
 	counters->host = host;
 	counters->on_exec = on_exec;
 	counters->count = machine_pmus(host->sysfs, counters->pmus);
-	return os_list(add_thread, counters, AT_FDCWD, "/proc/%d/task", pid) == -ENOMEM ? -ENOMEM : 0;
+	return os_list(add_thread, counters, AT_FDCWD, "/proc/%d/task",
+		       pid) == -ENOMEM ? -ENOMEM : 0;
 }
 
 const char *pmu_counters_failure(const struct pmu_counters *counters)
@@ -272,12 +274,14 @@ static int read_quantity(const struct pmu_counters *counters, u32 index, struct 
 
 		snprintf(name, sizeof(name), "%s%s", quantities[index].name,
 			 !failure && counter->attr.exclude_kernel ? ":u" : "");
-		err = add_result(meta, name, kind_of(&counters->pmus[i], meta), total.value, failure);
+		err = add_result(meta, name, kind_of(&counters->pmus[i], meta), total.value,
+				 failure);
 		enabled = min(enabled, total.enabled);
 		running += total.running;
 	}
 	if (!err && running && running < enabled - enabled / 20)
-		err = meta_note(meta, "the CPU counters were shared with another program, so their counts are too low; stop it and record again");
+		err = meta_note(meta,
+				"the CPU counters were shared with another program, so their counts are too low; stop it and record again");
 	return err;
 }
 

@@ -59,8 +59,10 @@ static int watch_process(struct recorder *recorder)
 	recorder->pidfd = syscall(SYS_pidfd_open, pid, 0);
 	if (recorder->pidfd >= 0)
 		return 0;
-	return diag_error(recorder->diag, -ESRCH, "cannot follow process %d: %s; give -p a number from 'ps'",
-			  pid, errno == EINVAL || errno == ENOENT ? "it is a thread" : strerror(errno));
+	return diag_error(recorder->diag, -ESRCH,
+			  "cannot follow process %d: %s; give -p a number from 'ps'",
+			  pid, errno == EINVAL ||
+			  errno == ENOENT ? "it is a thread" : strerror(errno));
 }
 
 /* Only lock waits and events that the user named have addresses worth the time this takes. */
@@ -77,7 +79,8 @@ static int load_symbols(struct recorder *recorder)
 	ksyms->redact = recorder->config.redact;
 	ksyms->lines = &recorder->head.part[HEAD_SYMBOLS];
 	if (groups[BUFFER_EXTRA] && !ksyms->redact)
-		os_read(&recorder->head.part[HEAD_PRINTK], recorder->tracer.tracefs, "printk_formats");
+		os_read(&recorder->head.part[HEAD_PRINTK], recorder->tracer.tracefs,
+			"printk_formats");
 	if (!groups[BUFFER_LOCKS] && !groups[BUFFER_EXTRA])
 		return 0;
 	err = ksyms_load(ksyms);
@@ -104,7 +107,8 @@ static int make_buffers(struct recorder *recorder)
 
 	recorder->max_memory = config->max_memory ?: default_max_memory();
 	left = recorder->max_memory > own ? recorder->max_memory - own : 0;
-	err = tracer_prepare(tracer, config, config->keep ? left / 2 : left, own, recorder->max_memory);
+	err = tracer_prepare(tracer, config, config->keep ? left / 2 : left, own,
+			     recorder->max_memory);
 	if (err)
 		return err;
 	recorder->store.layout = tracer->layout;
@@ -121,15 +125,18 @@ static int make_buffers(struct recorder *recorder)
 static int read_formats(struct recorder *recorder)
 {
 	struct tracer *tracer = &recorder->tracer;
-	int err = inspector_new(&recorder->inspector, tracer->buffers[0].instance.dir, &tracer->choice,
+	int err = inspector_new(&recorder->inspector, tracer->buffers[0].instance.dir,
+				&tracer->choice,
 				&tracer->layout, &recorder->head,
-				recorder->config.output ? &recorder->ksyms : NULL, &recorder->roster);
+				recorder->config.output ? &recorder->ksyms : NULL,
+				&recorder->roster);
 
 	if (err == -EPROTO)
 		return diag_error(recorder->diag, err,
 				  "cannot redact an event whose format is not understood; leave out -e or --redact");
 	if (err && err != -ENOMEM)
-		return diag_error(recorder->diag, err, "cannot read the event formats in %s: %s; see 'gpuline doctor'",
+		return diag_error(recorder->diag, err,
+				  "cannot read the event formats in %s: %s; see 'gpuline doctor'",
 				  tracefs_path(), strerror(-err));
 	return err;
 }
@@ -140,7 +147,8 @@ static int set_up(struct recorder *recorder)
 	int err = signals_catch(&recorder->signals);
 
 	if (err)
-		return diag_error(recorder->diag, err, "cannot catch signals: %s; check 'ulimit -n'",
+		return diag_error(recorder->diag, err,
+				  "cannot catch signals: %s; check 'ulimit -n'",
 				  strerror(-err));
 	/* First of all, so that the child shares none of our locks and little of our memory. */
 	if (config->command)
@@ -182,7 +190,8 @@ static int open_counters(struct recorder *recorder)
 	int err;
 
 	err = pmu_counters_open(&recorder->counters, &pmu_this_host,
-				config->command ? recorder->child.pid : config->pid, config->command);
+				config->command ? recorder->child.pid : config->pid,
+				config->command);
 	failure = err ? NULL : pmu_counters_failure(recorder->counters);
 	if (failure)
 		diag_warn(recorder->diag, "--counters cannot count: %s", failure);
@@ -214,7 +223,8 @@ int recorder_start(struct recorder *recorder, const struct record_tap *tap)
 		recorder->tap = *tap;
 	err = err ?: tracer_start_rare(&recorder->tracer);
 	if (!err && !roster_scan(&recorder->roster))
-		err = meta_note(&recorder->meta, "recorded in a pid namespace, so tasks that were already running may lack names; record from the host");
+		err = meta_note(&recorder->meta,
+				"recorded in a pid namespace, so tasks that were already running may lack names; record from the host");
 	err = err ?: tracer_start_busy(&recorder->tracer);
 	if (err)
 		return err;
@@ -278,7 +288,8 @@ void session_stop_at_size(struct recorder *recorder)
 
 	if (asked && !recorder->ending)
 		recorder->ending = END_ASKED;
-	session_out_of_room(recorder, "the size limit of %s was reached (%s)", units_size(limit).text,
+	session_out_of_room(recorder, "the size limit of %s was reached (%s)",
+			    units_size(limit).text,
 			    asked || limit == DEFAULT_SNAPSHOT_SIZE ? "--max-size" : "ulimit -f");
 }
 

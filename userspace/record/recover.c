@@ -96,7 +96,8 @@ static int convert(struct spool_reader *reader, int fd, struct diag *diag)
 		/* The recorder may have written more since. */
 		reader->size = reader->offset;
 		err = spool_rewind(reader) ?:
-		      assemble(fd, &recovery.plan, &recovery.head, &recovery.meta, spool_pieces(reader));
+		      assemble(fd, &recovery.plan, &recovery.head, &recovery.meta,
+			       spool_pieces(reader));
 	}
 	meta_free(&recovery.meta);
 	names_free(names);
@@ -114,10 +115,12 @@ static int explain(int err, const char *name, struct diag *diag)
 	case -ENOMEM:
 		return err;
 	case -EINVAL:
-		return diag_error(diag, err, "%s is damaged, or not from 'gpuline record'; record again",
+		return diag_error(diag, err,
+				  "%s is damaged, or not from 'gpuline record'; record again",
 				  name);
 	case -ENODATA:
-		return diag_error(diag, err, "%s ends before recording had begun; record again", name);
+		return diag_error(diag, err, "%s ends before recording had begun; record again",
+				  name);
 	case -EPROTO:
 		return diag_error(diag, err,
 				  "%s is from a machine of the other byte order; run 'gpuline record --recover' on it there",

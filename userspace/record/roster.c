@@ -178,7 +178,8 @@ static void name_from_cmdlines(struct roster *roster, const char *line)
 		struct roster_entry *entry = find(roster, strtol(line, &name, 10));
 
 		if (entry && !*entry->task.comm && name < end)
-			snprintf(entry->task.comm, COMM_SIZE, "%.*s", (int)(end - name - 1), name + 1);
+			snprintf(entry->task.comm, COMM_SIZE, "%.*s", (int)(end - name - 1),
+				 name + 1);
 	}
 }
 

@@ -31,7 +31,8 @@ static int visit_fd(void *context, const char *name)
 	if (strncmp(file, "trace", strlen("trace")) != 0 || strstr(target, "/instances/") ||
 	    fstatat(users->fds, name, &status, 0) || status.st_dev != users->tracefs)
 		return 0;
-	users->reader |= !strcmp(file, "trace") || !strncmp(file, "trace_pipe", strlen("trace_pipe"));
+	users->reader |= !strcmp(file, "trace") || !strncmp(file, "trace_pipe",
+							    strlen("trace_pipe"));
 	users->marker_writer |= !strcmp(file, "trace_marker");
 	return 0;
 }
@@ -70,7 +71,8 @@ static bool file_is(int dir, const char *path, const char *value)
 
 static bool is_tracing(int tracefs)
 {
-	return !file_is(tracefs, "current_tracer", "nop") || !file_is(tracefs, "events/enable", "0");
+	return !file_is(tracefs, "current_tracer", "nop") || !file_is(tracefs, "events/enable",
+								      "0");
 }
 
 static void read_clock(int tracefs, char clock[32])

@@ -80,7 +80,8 @@ void spool_add_text(struct spool_writer *spool, enum spool_type type, u32 index,
 		    size_t len)
 {
 	for (size_t at = 0; at < len; at += MAX_PAYLOAD) {
-		struct spool_record record = { type, index, .len = min(len - at, (size_t)MAX_PAYLOAD) };
+		struct spool_record record = { type, index,
+					       .len = min(len - at, (size_t)MAX_PAYLOAD) };
 
 		add_record(spool, record, text + at);
 	}

@@ -45,7 +45,8 @@ int tracer_open(struct tracer *tracer, const struct record_config *config, struc
 		return check_error(&check, diag, -EPERM);
 	tracer->tracefs = os_open(AT_FDCWD, O_RDONLY | O_DIRECTORY, "%s", tracefs_path());
 	if (tracer->tracefs < 0)
-		return diag_error(diag, tracer->tracefs, "cannot open %s: %s; run gpuline with sudo",
+		return diag_error(diag, tracer->tracefs,
+				  "cannot open %s: %s; run gpuline with sudo",
 				  tracefs_path(), strerror(-tracer->tracefs));
 	swept = instances_sweep(tracer->tracefs);
 	if (swept)
@@ -128,7 +129,8 @@ static int plan_sizes(struct tracer *tracer, const struct record_config *config,
 		u64 share = default_size[buffer->kind] - MIN_AUTOMATIC;
 
 		if (!buffer->size)
-			buffer->size = MIN_AUTOMATIC + share * min(per_cpu - least, wanted) / wanted;
+			buffer->size = MIN_AUTOMATIC + share * min(per_cpu - least,
+								   wanted) / wanted;
 		tracer->memory += buffer->size * tracer->cpus.count;
 	}
 	return 0;
@@ -188,7 +190,8 @@ static int open_streams(struct tracer *tracer, u32 index)
 			return -ENOMEM;
 		stream->buffer = index;
 		stream->cpu = cpu;
-		stream->fd = os_open(dir, O_RDONLY | O_NONBLOCK, "per_cpu/cpu%u/trace_pipe_raw", cpu);
+		stream->fd = os_open(dir, O_RDONLY | O_NONBLOCK, "per_cpu/cpu%u/trace_pipe_raw",
+				     cpu);
 		if (stream->fd < 0)
 			return stream->fd;
 	}
@@ -268,7 +271,8 @@ int tracer_prepare(struct tracer *tracer, const struct record_config *config, u6
 
 static u64 stream_losses(const struct tracer *tracer, const struct tracer_stream *stream)
 {
-	static const char *const labels[] = { "\noverrun:", "\ncommit overrun:", "\ndropped events:" };
+	static const char *const labels[] = { "\noverrun:", "\ncommit overrun:",
+					      "\ndropped events:" };
 	struct blob stats = {};
 	u64 lost = 0;
 
@@ -296,7 +300,8 @@ static u32 advise(const struct tracer *tracer, const struct tracer_buffer *buffe
 		       kib % 1024 ? 'K' : 'M');
 	needed = 2 * (tracer->memory + 3 * buffer->size * tracer->cpus.count) + tracer->own_memory;
 	if (needed > tracer->max_memory)
-		snprintf(text + len, sizeof(text) - len, " --max-memory %" PRIu64 "M", (needed >> 20) + 2);
+		snprintf(text + len, sizeof(text) - len, " --max-memory %" PRIu64 "M",
+			 (needed >> 20) + 2);
 	return meta_name(tracer->meta, text);
 }
 
@@ -325,13 +330,15 @@ void tracer_count_lock_drops(struct tracer *tracer)
 {
 	u64 drops;
 
-	if (tracer->choice.module_locks && !os_number(&drops, AT_FDCWD, MODULE_SYSFS "/lock_dropped"))
+	if (tracer->choice.module_locks &&
+	    !os_number(&drops, AT_FDCWD, MODULE_SYSFS "/lock_dropped"))
 		tracer->meta->lock_drops = drops - tracer->lock_drops_before;
 }
 
 int tracer_start_rare(struct tracer *tracer)
 {
-	struct tracer_buffer *top = find_buffer(tracer, BUFFER_MARKERS), *jobs = &tracer->buffers[0];
+	struct tracer_buffer *top = find_buffer(tracer,
+						BUFFER_MARKERS), *jobs = &tracer->buffers[0];
 	int err = top ? top_take(tracer->tracefs) : 0;
 
 	if (err)
