@@ -8,6 +8,7 @@
 #include "record/history.h"
 #include "record/ksyms.h"
 #include "record/os.h"
+#include "record/payload.h"
 #include "record/recover.h"
 #include "record/roster.h"
 #include "record/spool.h"
@@ -271,7 +272,7 @@ TEST_F(file, a_flood_never_evicts_the_rare_buffer)
 {
 	struct history *history = flood(self, 100 << 10);
 
-	EXPECT_EQ(0, history_save(history, false));
+	EXPECT_EQ(0, history_save(history, false, TIME_UNKNOWN));
 	history_free(history);
 	ASSERT_EQ(0, read_file(self, "t.1.dat"));
 	EXPECT_EQ(20U, self->by_cpu[0]);
@@ -284,11 +285,11 @@ TEST_F(file, an_update_never_loses_what_was_saved)
 {
 	struct history *history = flood(self, 100 << 10);
 
-	EXPECT_EQ(0, history_save(history, false));
-	EXPECT_EQ(0, history_save(history, true));
+	EXPECT_EQ(0, history_save(history, false, TIME_UNKNOWN));
+	EXPECT_EQ(0, history_save(history, true, EPOCH));
 	EXPECT_EQ(0U, size_of("t.2.dat"));
 	history_forget(history, self->now);
-	EXPECT_EQ(0, history_save(history, true));
+	EXPECT_EQ(0, history_save(history, true, EPOCH));
 	EXPECT_EQ(size_of("t.1.dat") + size_of("t.2.dat"), history_totals(history)->size);
 	EXPECT_LT(0U, size_of("t.2.dat"));
 	history_free(history);
@@ -299,7 +300,7 @@ TEST_F(file, a_snapshot_is_cut_to_the_size_limit)
 	struct history *history = flood(self, 1 << 20);
 
 	self->setup.max_size = 300 << 10;
-	EXPECT_EQ(-EFBIG, history_save(history, false));
+	EXPECT_EQ(-EFBIG, history_save(history, false, TIME_UNKNOWN));
 	history_free(history);
 	EXPECT_GE(self->setup.max_size, size_of("t.1.dat"));
 	ASSERT_EQ(0, read_file(self, "t.1.dat"));
@@ -328,7 +329,9 @@ TEST_F(file, metadata_survives_any_name)
 		*task = (struct meta_task){ i, i - 1 };
 		snprintf(task->comm, COMM_SIZE, "%s",
 			 names_get(self->names, random_name(self)) ?: "");
-		*vec_add(&meta->devices) = (struct meta_device){ random_name(self), random_name(self) };
+		*vec_add(&meta->devices) = (struct meta_device){
+			random_name(self), random_name(self)
+		};
 		*vec_add(&meta->cpus) = (struct meta_cpu){ random_name(self), i % 2 };
 		*vec_add(&meta->counters) = (struct meta_counter){
 			random_name(self), random_name(self), i, random_name(self)
@@ -400,8 +403,10 @@ TEST_F(file, only_used_symbols_are_listed)
 	write_text("modules", "loaded 4096 0 - Live 0xffffffffc0000000\n");
 	ksyms_expire(&ksyms);
 	ksyms_use(&ksyms, 0xffffffffc0000008);
-	EXPECT_STREQ("ffffffff81000000 T _stext\nffffffff81000200 t lock_it\nffffffff81000280 t after\nffffffffc0000000 t late\t[loaded]\n",
-		     self->spool.at);
+	EXPECT_STREQ("ffffffff81000000 T _stext\n"
+		     "ffffffff81000200 t lock_it\n"
+		     "ffffffff81000280 t after\n"
+		     "ffffffffc0000000 t late\t[loaded]\n", self->spool.at);
 	ksyms_free(&ksyms);
 }
 
@@ -417,6 +422,31 @@ TEST_F(file, redacted_addresses_keep_name_offset_and_identity)
 	EXPECT_STREQ("0000000010001000 t lock_it\n0000000010001080 t end_of_symbol\n",
 		     self->spool.at);
 	ksyms_free(&ksyms);
+}
+
+TEST_F(file, redaction_clears_what_no_field_covers)
+{
+	struct piece piece = make_piece(self, 0, 0, 2);
+	u8 *page = (u8 *)piece.data, *second = page + 16 + 48, clean[PAGE], scratch[PAGE];
+	struct tep_handle *tep = tep_alloc();
+	struct tep_event *event;
+
+	ASSERT_EQ(0, tep_parse_format(tep, &event, print_format, strlen(print_format), "ftrace"));
+	/* The second is discarded; the first has old bytes in a hole and after its text. */
+	memset(second, 0, 48);
+	store_word(second, 4, 1 << 5 | SUBBUF_PADDING);
+	store_word(second + 4, 4, 44);
+	page[20 + 16 + 8] = '\0';
+	memset(page + 20 + 16 + 9, 0, 19);
+	memcpy(clean, page, PAGE);
+	page[20 + 3] = 0xff;
+	memset(page + 20 + 16 + 9, 0xff, 19);
+	memset(second + 8, 0xff, 40);
+
+	subbuf_scrub_padding(&self->setup.layout, page);
+	payload_scrub((struct payload){ page + 20, 44 }, event, scratch);
+	EXPECT_EQ(0, memcmp(clean, page, PAGE));
+	tep_free(tep);
 }
 
 static int ignore_entry(void *context, const struct roster_entry *entry)

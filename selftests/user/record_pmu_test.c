@@ -232,8 +232,8 @@ TEST_F(pmu, m1_with_no_way_to_aim)
 	kernel.extended_type_error = -ENOENT;
 	remove(make_parents(PMUS "apple_icestorm_pmu/format/event"));
 	remove(make_parents(PMUS "apple_firestorm_pmu/events/instructions"));
-	EXPECT_STREQ("cycles@firestorm=7000 cycles@icestorm=apple_icestorm_pmu refused it instructions@firestorm=apple_firestorm_pmu refused it instructions@icestorm=apple_icestorm_pmu refused it ",
-		     count(self));
+	EXPECT_STREQ(count(self),
+		     "cycles@firestorm=7000 cycles@icestorm=apple_icestorm_pmu refused it instructions@firestorm=apple_firestorm_pmu refused it instructions@icestorm=apple_icestorm_pmu refused it ");
 }
 
 TEST_F(pmu, hybrid_by_the_extended_type)
@@ -259,8 +259,8 @@ TEST_F(pmu, one_refusal_leaves_the_other_kind)
 {
 	intel_hybrid();
 	kernel.pmus[0].refusal = -EBUSY;
-	EXPECT_STREQ("cycles@cpu_atom=cpu_atom refused it cycles@cpu_core=4000 instructions@cpu_atom=cpu_atom refused it instructions@cpu_core=400 ",
-		     count(self));
+	EXPECT_STREQ(count(self),
+		     "cycles@cpu_atom=cpu_atom refused it cycles@cpu_core=4000 instructions@cpu_atom=cpu_atom refused it instructions@cpu_core=400 ");
 	EXPECT_EQ(0U, self->meta.notes.len);
 }
 
@@ -269,8 +269,8 @@ TEST_F(pmu, never_ran_is_not_zero)
 	intel_hybrid();
 	kernel.pmus[0].running = 0;
 	kernel.pmus[1].running = 1000;
-	EXPECT_STREQ("cycles@cpu_atom=it never ran cycles@cpu_core=4000 instructions@cpu_atom=it never ran instructions@cpu_core=400 ",
-		     count(self));
+	EXPECT_STREQ(count(self),
+		     "cycles@cpu_atom=it never ran cycles@cpu_core=4000 instructions@cpu_atom=it never ran instructions@cpu_core=400 ");
 	EXPECT_EQ(0U, self->meta.notes.len);
 }
 
@@ -286,23 +286,23 @@ TEST_F(pmu, user_mode_only_is_labelled)
 {
 	apple_m1();
 	kernel.paranoid = true;
-	EXPECT_STREQ("cycles:u@firestorm=7000 cycles:u@icestorm=6000 instructions:u@firestorm=700 instructions:u@icestorm=600 ",
-		     count(self));
+	EXPECT_STREQ(count(self),
+		     "cycles:u@firestorm=7000 cycles:u@icestorm=6000 instructions:u@firestorm=700 instructions:u@icestorm=600 ");
 }
 
 TEST_F(pmu, no_pmu)
 {
 	put(CPUS "present 0");
 	put(PMUS "software/type 1");
-	EXPECT_STREQ("cycles@?=this machine shows no CPU counters instructions@?=this machine shows no CPU counters ",
-		     count(self));
+	EXPECT_STREQ(count(self),
+		     "cycles@?=this machine shows no CPU counters instructions@?=this machine shows no CPU counters ");
 }
 
 TEST_F(pmu, kinds_of_m1)
 {
 	apple_m1();
-	EXPECT_STREQ("icestorm- icestorm- icestorm- icestorm- firestorm firestorm firestorm firestorm ",
-		     kinds(self));
+	EXPECT_STREQ(kinds(self),
+		     "icestorm- icestorm- icestorm- icestorm- firestorm firestorm firestorm firestorm ");
 }
 
 TEST_F(pmu, kinds_of_hybrid_with_a_favoured_core)

@@ -51,7 +51,7 @@ static int watch(struct flight *flight, bool last)
 		err = save(flight, trigger->reason, action == TRIGGER_UPDATE);
 	if (!err && status->snapshot_wanted && (!enough || status->snapshots < enough)) {
 		err = save(flight, "SIGUSR1 asked for a snapshot", false);
-		/* The incident's snapshot is no longer the last, which is the one an update replaces. */
+		/* An update replaces the last snapshot, which is no longer the incident's. */
 		trigger->saved = INCIDENT_NONE;
 	}
 	if (enough && status->snapshots >= enough && (!trigger->saved || status->snapshot_wanted))

@@ -37,11 +37,10 @@ static void show_losses(struct progress *progress, const struct meta *meta, bool
 		if (buffer->lost <= progress->lost[i] * (final ? 0 : 10))
 			continue;
 		progress->lost[i] = buffer->lost;
-		fprintf(stderr, "gpuline: warning: the %s buffer %s %" PRIu64 " event%s%s; record with %s\n",
+		fprintf(stderr, "gpuline: warning: the %s buffer %s %" PRIu64 " event%s%s; ",
 			names_get(meta->names, buffer->name), final ? "lost" : "has lost",
-			buffer->lost,
-			plural(buffer->lost), final ? "" : " so far",
-			names_get(meta->names, buffer->advice));
+			buffer->lost, plural(buffer->lost), final ? "" : " so far");
+		fprintf(stderr, "record with %s\n", names_get(meta->names, buffer->advice));
 	}
 }
 
@@ -53,7 +52,7 @@ void progress_show(struct progress *progress, const struct recorder *recorder,
 	progress_clear(progress);
 	cmd_warn(diag);
 	show_losses(progress, recorder_meta(recorder), false);
-	/* A command has the terminal to itself, and so has the shell while we are in the background. */
+	/* The terminal is the command's; or the shell's, while we are in the background. */
 	if (config->command || tcgetpgrp(STDERR_FILENO) != getpgrp())
 		return;
 	fprintf(stderr, "gpuline: %" PRId64 " s, ",

@@ -118,7 +118,7 @@ static char **parse(int argc, char **argv, struct request *request)
 	};
 	const struct usage usage = {
 		.synopsis = "[OPTIONS] [-- COMMAND...]",
-		.description = "Record GPU jobs and their context, until COMMAND ends or until Ctrl-C.",
+		.description = "Record GPU jobs and their context, until COMMAND ends or Ctrl-C.",
 		.options = options,
 		.runs_command = true,
 	};

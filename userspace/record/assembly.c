@@ -32,14 +32,6 @@ enum {
 	ID_CMDLINES	= 21,
 };
 
-/* The ring buffer's record that sets the time for the events after it. */
-struct time_stamp {
-	u32 type:5, low:27;
-	u32 high;
-};
-
-#define TYPE_TIME_STAMP		31
-
 struct plan_stream {
 	u64 pages;
 	u32 fill;		/* of the last page */
@@ -94,7 +86,7 @@ static u32 place(struct plan *plan, const struct piece *piece)
 	const struct subbuf_layout *layout = &plan->layout;
 	struct plan_stream *stream = plan_stream(plan, piece->buffer, piece->cpu);
 	bool missed = subbuf_commit(layout, piece->data) & ~SUBBUF_LENGTH_MASK;
-	u32 joined = sizeof(struct time_stamp) + piece->len - subbuf_header_size(layout);
+	u32 joined = sizeof(struct subbuf_entry) + piece->len - subbuf_header_size(layout);
 	u32 at = stream->fill;
 
 	if (stream->pages && !missed && at + joined <= layout->page_size) {
@@ -334,7 +326,7 @@ static int join_page(struct writer *writer, const struct piece *piece, u64 page,
 	const struct subbuf_layout *layout = &writer->plan->layout;
 	u32 header = subbuf_header_size(layout), len = piece->len - header;
 	u64 time = subbuf_time(piece->data);
-	struct time_stamp stamp = { TYPE_TIME_STAMP, time & (BIT(27) - 1), time >> 27 };
+	struct subbuf_entry stamp = { SUBBUF_TIME_STAMP, time & (BIT(27) - 1), time >> 27 };
 	u8 commit[sizeof(u64)];
 
 	store_word(commit, layout->long_size, at + sizeof(stamp) + len - header);

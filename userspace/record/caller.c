@@ -82,9 +82,9 @@ static void restore_environment(const struct passwd *user)
 	}
 	if (!sudo || os_read(&original, AT_FDCWD, "/proc/%d/environ", sudo))
 		return;
-	for (char *entry = original.at; entry < original.at + original.len; entry += strlen(entry) + 1)
-		if (strchr(entry, '='))
-			putenv(entry);
+	for (size_t at = 0; at < original.len; at += strlen(original.at + at) + 1)
+		if (strchr(original.at + at, '='))
+			putenv(original.at + at);
 }
 
 int caller_become(void)

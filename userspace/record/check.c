@@ -16,8 +16,10 @@
 #include "record/pmu.h"
 
 #define FIX_ROOT	"run gpuline with sudo"
-#define FIX_INSTALL	"install the gpuline-dkms package, or build gpuline.ko for this kernel and load it"
-#define FIX_SIGN	"sign it with a key that this machine trusts: with DKMS, run 'sudo mokutil --import /var/lib/dkms/mok.pub' and reboot"
+#define FIX_INSTALL \
+	"install the gpuline-dkms package, or build gpuline.ko for this kernel and load it"
+#define FIX_SIGN \
+	"sign it with a key that this machine trusts: with DKMS, run 'sudo mokutil --import /var/lib/dkms/mok.pub' and reboot"
 
 bool check_set(struct check *check, enum verdict verdict, const char *fix, const char *found, ...)
 {

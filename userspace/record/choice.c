@@ -85,6 +85,7 @@ static int choose_jobs(struct chooser *chooser, const struct check *module)
 {
 	struct check scheduler;
 	bool refused = scheduler_is_refused();
+	char lacks[160];
 
 	check_scheduler(&scheduler);
 	chooser->choice->groups[BUFFER_JOBS] |= RECORD_JOBS;
@@ -100,10 +101,10 @@ static int choose_jobs(struct chooser *chooser, const struct check *module)
 				  module->found, scheduler.found, scheduler.fix);
 	add(chooser, BUFFER_JOBS, "amdgpu", "amdgpu_cs_ioctl");
 	add(chooser, BUFFER_JOBS, "amdgpu", "amdgpu_sched_run_job");
-	note(chooser, has_stable_events(chooser) ?
-	     "recorded with the kernel's own job events, which lack errors, killed jobs, hangs and priorities" :
-	     "recorded with the kernel's own job events, which lack devices, errors, killed jobs, hangs, priorities and some dependencies",
-	     refused ? &scheduler : module);
+	snprintf(lacks, sizeof(lacks),
+		 "recorded with the kernel's own job events, which lack %serrors, killed jobs, hangs and priorities",
+		 has_stable_events(chooser) ? "" : "devices, some dependencies, ");
+	note(chooser, lacks, refused ? &scheduler : module);
 	return 0;
 }
 

@@ -24,6 +24,7 @@ struct queue {
 	/* Those of the last piece to be dropped. */
 	s64 dropped_until;
 	u64 lost_before;
+	s64 saved_from;		/* what dropped_until was at the last snapshot */
 };
 
 struct history {
@@ -35,7 +36,6 @@ struct history {
 	u32 number;
 	char path[PATH_MAX];
 	u64 last_size;
-	s64 last_begin;		/* of the first buffer, in the last snapshot */
 };
 
 struct cursor {
@@ -88,9 +88,12 @@ static void shrink(struct history *history, u64 bytes)
 
 void history_forget(struct history *history, s64 time)
 {
-	for (struct queue *queue = history->queues; queue < history->queues + META_MAX_BUFFERS; queue++)
+	for (u32 i = 0; i < META_MAX_BUFFERS; i++) {
+		struct queue *queue = &history->queues[i];
+
 		while (queue->oldest && queue->oldest->read_at < time)
 			drop_oldest(history, queue);
+	}
 }
 
 void history_free(struct history *history)
@@ -206,8 +209,9 @@ static int write_snapshot(struct history *history, const struct plan *plan, cons
 		totals->size -= update ? history->last_size : 0;
 		totals->last = history->path;
 		history->last_size = fstat(file.fd, &status) ? 0 : status.st_size;
-		history->last_begin = history->queues[0].dropped_until;
 		totals->size += history->last_size;
+		for (u32 i = 0; i < META_MAX_BUFFERS; i++)
+			history->queues[i].saved_from = history->queues[i].dropped_until;
 	}
 	outfile_close(&file);
 	return err;
@@ -225,12 +229,15 @@ static void describe(const struct history *history, struct meta *meta, struct me
 	meta->buffers.at = buffers;
 }
 
-static bool holds_last_snapshot(const struct history *history)
+static bool holds_last_snapshot(const struct history *history, s64 from)
 {
-	return history->totals.last && history->last_begin == history->queues[0].dropped_until;
+	for (u32 i = 0; i < META_MAX_BUFFERS; i++)
+		if (history->queues[i].dropped_until > max(history->queues[i].saved_from, from))
+			return false;
+	return history->totals.last;
 }
 
-int history_save(struct history *history, bool update)
+int history_save(struct history *history, bool update, s64 hold)
 {
 	const struct store_setup *setup = history->setup;
 	u64 room = setup->max_size ? setup->max_size - history->totals.size : UINT64_MAX;
@@ -239,7 +246,7 @@ int history_save(struct history *history, bool update)
 	struct meta meta;
 	int cut, err;
 
-	update = update && holds_last_snapshot(history);
+	update = update && holds_last_snapshot(history, hold);
 	if (update && setup->max_size)
 		room += history->last_size;
 	cut = plan_snapshot(history, &plan, room);

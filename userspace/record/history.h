@@ -17,10 +17,10 @@ int history_add(struct history *history, const struct piece *piece, s64 now);
 void history_forget(struct history *history, s64 time);
 
 /*
- * Writes a snapshot; see recorder_snapshot() for @update. One that would pass the size limit is cut
- * down to fit, if it can be, and then this returns -EFBIG without a message.
+ * Writes a snapshot; see recorder.h for @update and @hold. One that would pass the size limit is
+ * cut down to fit, if it can be, and then this returns -EFBIG without a message.
  */
-int history_save(struct history *history, bool update);
+int history_save(struct history *history, bool update, s64 hold);
 
 struct history_totals {
 	u32 snapshots;

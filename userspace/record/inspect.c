@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <event-parse.h>
 #include <kbuffer.h>
 #include <sched.h>
 
 #include "record/inspect.h"
 #include "record/os.h"
+#include "record/payload.h"
 
 #define COMMON_PID_OFFSET	4
 #define COMMON_SIZE		8
@@ -22,10 +22,10 @@ struct address_field {
 	const struct tep_format_field *format;
 	u32 size;		/* of one */
 	bool certain;
-	bool open_ended;	/* a stack, which is as long as the record */
 };
 
 struct event_kind {
+	const struct tep_event *event;
 	enum role role;
 	VEC(struct address_field) addresses;
 	const struct tep_format_field *pid, *comm, *clone_flags;
@@ -34,7 +34,8 @@ struct event_kind {
 struct inspector {
 	struct tep_handle *tep;
 	struct kbuffer *kbuffer;
-	u32 long_size;
+	struct subbuf_layout layout;
+	u8 *scratch;		/* a page, if redacting; else NULL */
 	struct ksyms *ksyms;
 	struct roster *roster;
 	VEC(struct event_kind) kinds;
@@ -47,27 +48,29 @@ static const char *const ftrace_events[] = {
 	"print", "bprint", "bputs", "raw_data", "kernel_stack", "user_stack",
 };
 
-static bool is_address_name(const char *name)
+static bool is_address(const struct tep_format_field *field)
 {
-	return !strcmp(name, "lock") || !strcmp(name, "caller") || !strcmp(name, "stack") ||
-	       !strcmp(name, "ip");
+	const char *name = field->name;
+
+	return field->flags & TEP_FIELD_IS_POINTER || !strcmp(name, "lock") ||
+	       !strcmp(name, "caller") || !strcmp(name, "stack") || !strcmp(name, "ip");
 }
 
 static int find_addresses(const struct inspector *inspector, const struct tep_event *event,
 			  struct event_kind *kind)
 {
+	const struct tep_format_field *field = event->format.fields;
 	bool ours = !strcmp(event->system, "gpuline");
 
-	for (const struct tep_format_field *field = event->format.fields; field; field = field->next) {
+	for (; field; field = field->next) {
 		bool array = field->flags & TEP_FIELD_IS_ARRAY;
 		struct address_field address = {
 			.format = field,
 			.size = array ? field->elementsize : (u32)field->size,
-			.certain = field->flags & TEP_FIELD_IS_POINTER || is_address_name(field->name),
-			.open_ended = array && !strcmp(event->system, "ftrace"),
+			.certain = is_address(field),
 		};
 
-		if (address.size != inspector->long_size && address.size != sizeof(u64))
+		if (address.size != inspector->layout.long_size && address.size != sizeof(u64))
 			continue;
 		if (!address.certain && (ours || field->flags & TEP_FIELD_IS_SIGNED ||
 					 (address.size == 4 &&
@@ -105,10 +108,11 @@ static int learn(struct inspector *inspector, const struct chosen *chosen,
 	tep_parse_format(inspector->tep, &event, format->at, format->len, chosen->system);
 	/* The library returns no event if it could not parse the fields. */
 	if (!event)
-		return inspector->ksyms && inspector->ksyms->redact ? -EPROTO : 0;
+		return inspector->scratch ? -EPROTO : 0;
 	kind = vec_add(&inspector->kinds);
 	if (!kind)
 		return -ENOMEM;
+	kind->event = event;
 	find_role(event, kind);
 	err = inspector->ksyms ? find_addresses(inspector, event, kind) : 0;
 	inspector->has_addresses[chosen->buffer] |= kind->addresses.len > 0;
@@ -138,7 +142,7 @@ static void count_one(struct blob *out, u32 offset)
 			   load_word(out->at + offset, sizeof(u32)) + 1);
 }
 
-/* Newer kernels show the ftrace system's formats at the top level only. */
+/* An instance need not show the ftrace system's formats, but the top level does. */
 static int take_ftrace_formats(struct inspector *inspector, int dir, struct blob *out)
 {
 	int top = os_open(dir, O_PATH, "../.."), err = 0;
@@ -194,23 +198,29 @@ static int take_header(int dir, const char *name, struct blob *out)
 	return err;
 }
 
+static struct kbuffer *new_kbuffer(const struct subbuf_layout *layout)
+{
+	return kbuffer_alloc(layout->long_size == 8 ? KBUFFER_LSIZE_8 : KBUFFER_LSIZE_4,
+			     tep_is_bigendian() ? KBUFFER_ENDIAN_BIG : KBUFFER_ENDIAN_LITTLE);
+}
+
 int inspector_new(struct inspector **result, int dir, const struct choice *choice,
 		  const struct subbuf_layout *layout, struct dat_head *head, struct ksyms *ksyms,
 		  struct roster *roster)
 {
 	struct inspector *inspector = calloc(1, sizeof(*inspector));
+	bool redact = ksyms && ksyms->redact;
 
 	*result = inspector;
 	if (!inspector)
 		return -ENOMEM;
-	inspector->long_size = layout->long_size;
+	inspector->layout = *layout;
 	inspector->ksyms = ksyms;
 	inspector->roster = roster;
 	inspector->tep = tep_alloc();
-	inspector->kbuffer = kbuffer_alloc(layout->long_size == 8 ? KBUFFER_LSIZE_8 : KBUFFER_LSIZE_4,
-					   tep_is_bigendian() ? KBUFFER_ENDIAN_BIG :
-								KBUFFER_ENDIAN_LITTLE);
-	if (!inspector->tep || !inspector->kbuffer)
+	inspector->kbuffer = new_kbuffer(layout);
+	inspector->scratch = redact ? malloc(layout->page_size) : NULL;
+	if (!inspector->tep || !inspector->kbuffer || (redact && !inspector->scratch))
 		return -ENOMEM;
 	tep_set_loglevel(TEP_LOG_NONE);
 	tep_set_long_size(inspector->tep, layout->long_size);
@@ -231,22 +241,8 @@ void inspector_free(struct inspector *inspector)
 	if (inspector->kbuffer)
 		kbuffer_free(inspector->kbuffer);
 	tep_free(inspector->tep);
+	free(inspector->scratch);
 	free(inspector);
-}
-
-/* Where @field's bytes are in a record of @size. Returns how many there are. */
-static u32 locate(const struct tep_format_field *field, const u8 *record, u32 size, u32 *offset)
-{
-	u32 len = field->size;
-
-	*offset = field->offset;
-	if (field->flags & TEP_FIELD_IS_DYNAMIC && *offset + sizeof(u32) <= size) {
-		u32 place = load_word(record + *offset, sizeof(u32));
-
-		*offset = (place & 0xffff) + (field->flags & TEP_FIELD_IS_RELATIVE ? *offset + len : 0);
-		len = place >> 16;
-	}
-	return *offset < size ? min(len, size - *offset) : 0;
 }
 
 /* Small negative numbers look like addresses too. */
@@ -258,47 +254,72 @@ static bool may_be_address(const struct address_field *field, u64 value)
 	return value >= (field->certain ? 4096 : lowest) && value < all_ones - 0xffff;
 }
 
-static void use_addresses(struct inspector *inspector, const struct event_kind *kind, u8 *record,
-			  u32 size)
+static void use_addresses(struct ksyms *ksyms, const struct event_kind *kind,
+			  struct payload payload)
 {
 	vec_for_each(field, &kind->addresses) {
-		u32 at, len = locate(field->format, record, size, &at);
-		u32 end = field->open_ended ? size : at + len;
+		struct payload values = payload_field(payload, field->format);
 
-		for (; at + field->size <= end; at += field->size) {
-			u64 value = load_word(record + at, field->size);
+		for (u32 at = 0; at + field->size <= values.size; at += field->size) {
+			u64 value = load_word(values.data + at, field->size);
 
 			if (!may_be_address(field, value))
 				continue;
-			value = kind->role == ROLE_MARKER ? ksyms_use_marker(inspector->ksyms,
-									     value) :
-							    ksyms_use(inspector->ksyms, value);
-			store_word(record + at, field->size, value);
+			value = kind->role == ROLE_MARKER ? ksyms_use_marker(ksyms, value) :
+							    ksyms_use(ksyms, value);
+			store_word(values.data + at, field->size, value);
 		}
 	}
 }
 
-static u64 read_number(const struct tep_format_field *field, const u8 *record, u32 size)
+static u64 read_number(struct payload payload, const struct tep_format_field *field)
 {
-	u32 offset, len = locate(field, record, size, &offset);
+	struct payload value = payload_field(payload, field);
 
-	return len == sizeof(u32) || len == sizeof(u64) ? load_word(record + offset, len) : 0;
+	if (value.size != sizeof(u32) && value.size != sizeof(u64))
+		return 0;
+	return load_word(value.data, value.size);
 }
 
-static void note_change(struct inspector *inspector, const struct event_kind *kind, s32 pid,
-			s64 time, const u8 *record, u32 size)
+static void note_change(struct roster *roster, const struct event_kind *kind, s32 pid, s64 time,
+			struct payload payload)
 {
 	struct roster_change change = { .time = time, .pid = pid, .maker = -1 };
-	u32 offset, len = locate(kind->comm, record, size, &offset);
+	struct payload comm = payload_field(payload, kind->comm);
 
-	memcpy(change.comm, record + offset, min(len, COMM_SIZE - 1U));
+	memcpy(change.comm, comm.data, min(comm.size, COMM_SIZE - 1U));
 	if (kind->pid)
-		change.pid = read_number(kind->pid, record, size);
+		change.pid = (s32)read_number(payload, kind->pid);
 	if (kind->role == ROLE_NEW_TASK) {
 		change.maker = pid;
-		change.thread = read_number(kind->clone_flags, record, size) & CLONE_THREAD;
+		change.thread = read_number(payload, kind->clone_flags) & CLONE_THREAD;
 	}
-	roster_change(inspector->roster, &change);
+	roster_change(roster, &change);
+}
+
+static void inspect_event(struct inspector *inspector, bool busy, s64 time, struct payload payload)
+{
+	s32 pid = (s32)load_word(payload.data + COMMON_PID_OFFSET, sizeof(pid));
+	const struct event_kind *kind;
+	u32 index;
+	u16 id;
+
+	memcpy(&id, payload.data, sizeof(id));
+	index = map_get(&inspector->kind_map, id, 0);
+	if (index == NONE) {
+		/* Someone else has enabled it. No reader has its format, so nothing is lost. */
+		if (inspector->scratch)
+			memset(payload.data + COMMON_SIZE, 0, payload.size - COMMON_SIZE);
+		return;
+	}
+	kind = &inspector->kinds.at[index];
+	if (inspector->scratch)
+		payload_scrub(payload, kind->event, inspector->scratch);
+	if (kind->role == ROLE_NEW_TASK || kind->role == ROLE_RENAME)
+		note_change(inspector->roster, kind, pid, time, payload);
+	else if (!busy)
+		roster_activate(inspector->roster, pid);
+	use_addresses(inspector->ksyms, kind, payload);
 }
 
 void inspect_page(struct inspector *inspector, enum record_buffer buffer, void *page)
@@ -306,32 +327,18 @@ void inspect_page(struct inspector *inspector, enum record_buffer buffer, void *
 	bool busy = buffer == BUFFER_SCHED || buffer == BUFFER_EXTRA;
 	struct kbuffer *kbuffer = inspector->kbuffer;
 	unsigned long long time;
-	s32 last_pid = 0;
 
-	if ((busy && !inspector->has_addresses[buffer]) || kbuffer_load_subbuffer(kbuffer, page))
+	if (inspector->scratch)
+		subbuf_scrub_padding(&inspector->layout, page);
+	else if (busy && !inspector->has_addresses[buffer])
 		return;
-	for (u8 *record = kbuffer_read_event(kbuffer, &time); record;
-	     record = kbuffer_next_event(kbuffer, &time)) {
-		u32 size = kbuffer_event_size(kbuffer), index;
-		const struct event_kind *kind;
-		u16 id;
-		s32 pid;
+	if (kbuffer_load_subbuffer(kbuffer, page))
+		return;
+	for (u8 *data = kbuffer_read_event(kbuffer, &time); data;
+	     data = kbuffer_next_event(kbuffer, &time)) {
+		struct payload payload = { data, kbuffer_event_size(kbuffer) };
 
-		if (size < COMMON_SIZE)
-			continue;
-		memcpy(&id, record, sizeof(id));
-		memcpy(&pid, record + COMMON_PID_OFFSET, sizeof(pid));
-		index = map_get(&inspector->kind_map, id, 0);
-		if (index == NONE)
-			continue;
-		kind = &inspector->kinds.at[index];
-		if (kind->role == ROLE_NEW_TASK || kind->role == ROLE_RENAME) {
-			note_change(inspector, kind, pid, time, record, size);
-			continue;
-		}
-		if (!busy && pid != last_pid)
-			roster_activate(inspector->roster, pid);
-		last_pid = pid;
-		use_addresses(inspector, kind, record, size);
+		if (payload.size >= COMMON_SIZE)
+			inspect_event(inspector, busy, (s64)time, payload);
 	}
 }

@@ -215,7 +215,7 @@ int recorder_step(struct recorder *recorder, int wake_fd)
 		return err;
 	now = os_now();
 	if (now >= recorder->next_step)
-		recorder->next_step = now + config->interval - (now - recorder->next_step) % config->interval;
+		recorder->next_step = now + config->interval;
 	if (now >= end)
 		session_stop(recorder, END_ASKED, STOP_LIMIT,
 			     "the time limit of %s was reached (--duration)",

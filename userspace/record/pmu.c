@@ -239,7 +239,7 @@ static const char *read_counter(const struct pmu_counter *counter, struct readin
 		total->running += one.running;
 	}
 	if (!total->running)
-		return "it never ran: the program did not use these cores, or their counters were taken";
+		return "it never ran: these cores were not used, or had no counter free";
 	return NULL;
 }
 

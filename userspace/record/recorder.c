@@ -159,7 +159,8 @@ static int set_up(struct recorder *recorder)
 	err = err ?: tracer_open(&recorder->tracer, config, &recorder->meta, recorder->diag);
 	if (!err && config->output)
 		err = open_output(recorder) ?: load_symbols(recorder);
-	return err ?: describe_machine(recorder) ?: make_buffers(recorder) ?: read_formats(recorder);
+	return err ?: describe_machine(recorder) ?: make_buffers(recorder) ?:
+	       read_formats(recorder);
 }
 
 int recorder_open(struct recorder **result, const struct record_config *config, struct diag *diag)
@@ -322,7 +323,8 @@ int recorder_snapshot(struct recorder *recorder, const char *reason, bool update
 	if (!err && recorder->counters)
 		err = pmu_counters_read(recorder->counters, &recorder->meta);
 	recorder->store.tasks = recorder->roster.entries.len;
-	err = err ?: complete_meta(recorder, reason) ?: history_save(recorder->history, update);
+	err = err ?: complete_meta(recorder, reason) ?:
+	      history_save(recorder->history, update, recorder->hold);
 	status->snapshots = totals->snapshots;
 	status->writes = totals->writes;
 	status->size = totals->size;

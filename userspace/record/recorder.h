@@ -53,7 +53,7 @@ int recorder_step(struct recorder *recorder, int wake_fd);
 void recorder_stop(struct recorder *recorder, const char *reason);
 /*
  * With config.keep: saves what is in memory under the next number. With @update, it replaces the
- * snapshot before instead, if all of that is still in memory.
+ * snapshot before instead, if what that had from recorder_hold()'s time on is still in memory.
  */
 int recorder_snapshot(struct recorder *recorder, const char *reason, bool update);
 /* Counts config.keep back from @time and not from now, as far as memory allows; or TIME_UNKNOWN. */

@@ -169,7 +169,7 @@ int spool_recover(const char *path, const char *output, struct diag *diag)
 
 	if (reader.fd < 0 || fstat(reader.fd, &status)) {
 		err = -errno;
-		diag_error(diag, err, "cannot open %s: %s; name the FILE" SPOOL_SUFFIX " that a recording left",
+		diag_error(diag, err, "cannot open %s: %s; name the spool that a recording left",
 			   path, strerror(-err));
 	} else {
 		reader.size = S_ISREG(status.st_mode) ? status.st_size : 0;

@@ -123,7 +123,7 @@ static const char *why_not_idle(int tracefs)
 	/* A program that is still writing markers overwrites its old ones in any case. */
 	read_contents(tracefs, &markers, &others);
 	if (others || (markers && !users.marker_writer))
-		return "the top-level buffer holds someone's trace; empty it with 'trace-cmd clear'";
+		return "the top-level buffer holds someone's trace; run 'trace-cmd clear'";
 	if (!file_is(tracefs, "options/markers", "1"))
 		return "the top-level buffer refuses them; write 1 to options/markers in tracefs";
 	return NULL;

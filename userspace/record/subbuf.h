@@ -13,6 +13,15 @@
 #define SUBBUF_MISSED_STORED	BIT(30)		/* their number follows the events, as a long */
 #define SUBBUF_MISSED		BIT(31)		/* events were lost before this page */
 
+/* How each entry begins. A type below SUBBUF_PADDING is an event's length in words. */
+struct subbuf_entry {
+	u32 type:5, delta:27;
+	u32 word;		/* the length if the type is 0 or padding; a time's upper bits */
+};
+
+#define SUBBUF_PADDING		29
+#define SUBBUF_TIME_STAMP	31	/* sets the time for the events after it */
+
 struct subbuf_layout {
 	u32 page_size;
 	u32 long_size;		/* the kernel's: 4 or 8 */

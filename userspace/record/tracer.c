@@ -89,10 +89,10 @@ static int plan_markers(struct tracer *tracer, u64 budget)
 		return 0;
 	}
 	if (size * tracer->cpus.count > budget - budget / 4)
-		obstacle = "the top-level buffer does not fit in the memory limit; raise --max-memory";
+		obstacle = "the top-level buffer is too large; raise --max-memory";
 	else if (!os_number(&page_kib, tracer->tracefs, "buffer_subbuf_size_kb") &&
 		 page_kib << 10 != (u64)sysconf(_SC_PAGESIZE))
-		obstacle = "the top-level buffer has unusual pages; reset buffer_subbuf_size_kb in tracefs";
+		obstacle = "the top-level buffer has large pages; reset its buffer_subbuf_size_kb";
 	else
 		obstacle = top_claim(tracer->tracefs, tracer->buffers[0].instance.undo);
 	if (obstacle)
@@ -117,7 +117,8 @@ static int plan_sizes(struct tracer *tracer, const struct record_config *config,
 		least += buffer->size ?: MIN_AUTOMATIC;
 	}
 	if (least > per_cpu) {
-		u64 needed = least * tracer->cpus.count * (config->keep ? 2 : 1) + tracer->own_memory;
+		u64 needed = least * tracer->cpus.count * (config->keep ? 2 : 1) +
+			     tracer->own_memory;
 
 		return diag_error(tracer->diag, -ENOBUFS,
 				  "the buffers of %u CPUs do not fit in the memory limit of %s; pass --max-memory %" PRIu64 "M%s",
