@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The flight recorder saves one snapshot for each thing that goes wrong, and nothing else.
-# shellcheck disable=SC2317
 
 . "$(dirname "$0")/../lib/tap.sh"
 . "$(dirname "$0")/record_lib.sh"
@@ -10,8 +9,8 @@
 # expect_cause FILE FENCE CAUSE
 expect_cause()
 {
-	gpuline why --json "$1" "$2" >why
-	expect has why "\"culprit\":\{[^}]*\"cause\":\"$3\",[^}]*\"fence\":\"$2\""
+	gpuline why --json "$1" "$2" >answer
+	expect has answer "\"culprit\":\{[^}]*\"cause\":\"$3\",[^}]*\"fence\":\"$2\""
 }
 
 # The limit is far above what a busy host does to the other jobs.

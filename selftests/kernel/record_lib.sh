@@ -30,7 +30,7 @@ read_state()
 	done
 	read -r text <"$tracefs/buffer_size_kb"
 	text=${text##* }
-	state+=$'\n'$((${text%)} / 64))
+	state+=$'\n'$((${text//[!0-9]} / 64))
 }
 read_state
 state_before=$state
@@ -94,15 +94,15 @@ expect()
 	"$@" >/dev/null || problems+="not true: $*"$'\n'
 }
 
-# expect_report FILE PATTERN...: each matches a whole line of the JSON report, left in "report".
+# expect_report FILE PATTERN...: each matches a whole line of the JSON report, left in "json".
 expect_report()
 {
 	local pattern
 
-	gpuline report --json "$1" >report 2>warnings
+	gpuline report --json "$1" >json 2>warnings
 	for pattern in "${@:2}"; do
-		has report $'\n'"$pattern"$',?\n' ||
-			problems+="no $pattern in $1: $(head -n 18 report warnings)"$'\n'
+		has json $'\n'"$pattern"$',?\n' ||
+			problems+="no $pattern in $1: $(head -n 18 json warnings)"$'\n'
 	done
 }
 

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # However a recording ends, it leaves a file that opens, and tracefs as it was.
-# shellcheck disable=SC2016,SC2317
+# shellcheck disable=SC2016
 
 . "$(dirname "$0")/../lib/tap.sh"
 . "$(dirname "$0")/record_lib.sh"
@@ -106,7 +106,7 @@ full_disk()
 
 spool_is_current()
 {
-	gpuline report --json trace.dat.spool >report 2>/dev/null && has report '"complete":20,'
+	gpuline report --json trace.dat.spool >json 2>/dev/null && has json '"complete":20,'
 }
 
 killed()

@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # What "gpuline record" records, and how it gets on with another tracer.
-# shellcheck disable=SC2317
 
 . "$(dirname "$0")/../lib/tap.sh"
 . "$(dirname "$0")/record_lib.sh"

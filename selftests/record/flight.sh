@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # In a guest: the flight recorder's other triggers, and its limits.
-# shellcheck disable=SC2317
 
 . "$(dirname "$0")/../lib/tap.sh"
 . "$(dirname "$0")/../kernel/record_lib.sh"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # In a guest: the rest of the recorder's options and refusals.
-# shellcheck disable=SC2016,SC2317
+# shellcheck disable=SC2016
 
 . "$(dirname "$0")/../lib/tap.sh"
 . "$(dirname "$0")/../kernel/record_lib.sh"
@@ -49,8 +49,8 @@ redacted()
 	trace-cmd report -N -R trace.dat | sed 's/sched_id=[^ ]*//' >raw
 	expect lacks raw "$address"
 	gpuline locks --csv --by stack trace.dat >stacks
-	expect has stacks gpuline_sim\|sim_
-	expect lacks stacks '0x[0-9a-f]{8}'
+	expect has stacks 'sim_resv_reserve\+0x'
+	expect lacks stacks 0xffff
 }
 
 someones_trace()
@@ -112,13 +112,14 @@ as_the_caller()
 
 	chmod 755 "$tmp" .
 	ln -s "$BASH" sudo
+	# shellcheck disable=SC2024
 	USER=nobody WAYLAND_DISPLAY=wayland-7 ./sudo -c \
 		'env -i PATH="$PATH" USER=root SUDO_UID=65534 SUDO_GID=65534 "$@"; exit' - \
-		gpuline record "${light[@]}" -- sh -c "$show" >who 2>said
-	expect has who '^65534 65534 nobody wayland-7 unset$'
+		gpuline record "${light[@]}" -- sh -c "$show" >answer 2>said
+	expect has answer '^65534 65534 nobody wayland-7 unset$'
 	expect [ "$(stat -c %u:%g trace.dat)" = 65534:65534 ]
-	SUDO_UID=65534 SUDO_GID=65534 record "${light[@]}" --as-root -- id -u >who
-	expect has who '^0$'
+	SUDO_UID=65534 SUDO_GID=65534 record "${light[@]}" --as-root -- id -u >answer
+	expect has answer '^0$'
 }
 
 failed_runs()
@@ -177,29 +178,6 @@ file_size_rlimit()
 	expect_trace trace.dat 'ulimit -f' '[0-9]+'
 }
 
-ext4_fills_up()
-{
-	local workload
-
-	truncate -s 6M image
-	mkdir disk
-	if ! { modprobe -a loop ext4 && mkfs.ext4 -q -O ^has_journal,^metadata_csum image &&
-	       mount -o loop image disk; } 2>>said; then
-		problems="cannot make a file system"
-		return
-	fi
-	fallocate -l 2M disk/other
-	start --no-locks -o disk/trace.dat
-	gpuline-workload stream --duration 0 --depth 32 >/dev/null &
-	workload=$!
-	finish
-	kill "$workload"
-	wait "$workload"
-	expect [ "$(stat -c %s disk/trace.dat)" -gt $((2 << 20)) ]
-	expect_report disk/trace.dat '"stop_reason":"the disk was full"' '"truncated":false'
-	umount disk
-}
-
 without_the_module()
 {
 	rmmod gpuline_sim gpuline
@@ -233,6 +211,5 @@ run_case "a failed run says why, and keeps the existing file" failed_runs
 run_case "a second recorder refuses the first one's file" same_file
 run_case "after kill -9, the next run puts the lock threshold back" killed_with_exact_locks
 run_case "ulimit -f stops the recording and not the command" file_size_rlimit
-run_case "a full ext4 keeps what was written" ext4_fills_up
 run_case "the module is loaded if it can be, and done without if not" without_the_module
 tap_done

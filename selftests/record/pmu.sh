@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # In the arm64 guest, with --icount, whose PMU counts both cycles and instructions.
-# shellcheck disable=SC2016,SC2317
+# shellcheck disable=SC2016
 
 . "$(dirname "$0")/../lib/tap.sh"
 . "$(dirname "$0")/../kernel/record_lib.sh"
@@ -12,7 +12,7 @@ count()
 {
 	record "${light[@]}" --counters -- sh -c 'gpuline-workload stream --jobs "$0"; exit' "$1"
 	expect_report trace.dat \
-		"\{\"name\":\"$2\",\"kind\":\"cortex-a[0-9]+\",\"value\":([0-9]+),\"failure\":null\}]?"
+		"\{\"name\":\"$2\",\"cpu_kind\":\"cortex-a[0-9]+\",\"value\":([0-9]+),\"failure\":null\}]?"
 	value=${BASH_REMATCH[1]:-0}
 }
 

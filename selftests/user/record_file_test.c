@@ -156,7 +156,7 @@ static void make_spool(FIXTURE_DATA(file) * self, u32 pieces, u32 most_markers)
 
 static int take_marker(void *context, const struct event *event)
 {
-	FIXTURE_DATA(file) *self = context;
+	FIXTURE_DATA(file) * self = context;
 
 	if (event->type == EVENT_MARKER) {
 		self->markers++;

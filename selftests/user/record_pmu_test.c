@@ -195,13 +195,14 @@ static const char *count(FIXTURE_DATA(pmu) * self)
 	return self->text.at;
 }
 
+/* Each CPU's kind, and then - if it is little or + if not. */
 static const char *kinds(FIXTURE_DATA(pmu) * self)
 {
 	if (machine_cpus(sysfs, &self->meta))
 		abort();
 	vec_for_each(cpu, &self->meta.cpus)
-		blob_printf(&self->text, "%s%s ", names_get(self->meta.names, cpu->kind) ?: "?",
-			    cpu->little ? "-" : "");
+		blob_printf(&self->text, "%s%c", names_get(self->meta.names, cpu->kind) ?: "?",
+			    cpu->little ? '-' : '+');
 	return self->text.at;
 }
 
@@ -302,7 +303,7 @@ TEST_F(pmu, kinds_of_m1)
 {
 	apple_m1();
 	EXPECT_STREQ(kinds(self),
-		     "icestorm- icestorm- icestorm- icestorm- firestorm firestorm firestorm firestorm ");
+		     "icestorm-icestorm-icestorm-icestorm-firestorm+firestorm+firestorm+firestorm+");
 }
 
 TEST_F(pmu, kinds_of_hybrid_with_a_favoured_core)
@@ -310,7 +311,7 @@ TEST_F(pmu, kinds_of_hybrid_with_a_favoured_core)
 	intel_hybrid();
 	for (int cpu = 0; cpu < 8; cpu++)
 		put(CPUS "cpu%d/cpu_capacity %d", cpu, cpu >= 4 ? 600 : cpu ? 1000 : 1024);
-	EXPECT_STREQ("cpu_core cpu_core cpu_core cpu_core cpu_atom- cpu_atom- cpu_atom- cpu_atom- ",
+	EXPECT_STREQ("cpu_core+cpu_core+cpu_core+cpu_core+cpu_atom-cpu_atom-cpu_atom-cpu_atom-",
 		     kinds(self));
 }
 
@@ -321,7 +322,7 @@ TEST_F(pmu, kinds_of_big_little_without_a_device_tree)
 	put(CPUS "cpu1/regs/identification/midr_el1 0x00000000410fd082");
 	put(CPUS "cpu0/cpu_capacity 381");
 	put(CPUS "cpu1/cpu_capacity 1024");
-	EXPECT_STREQ("part-41-d03- part-41-d08 ", kinds(self));
+	EXPECT_STREQ("part-41-d03-part-41-d08+", kinds(self));
 }
 
 TEST_F(pmu, devices_are_listed_once)

@@ -4,7 +4,7 @@
 # What "gpuline record" refuses before it goes near the kernel.
 
 . "$(dirname "$0")/../lib/tap.sh"
-gpuline=$(realpath "$GPULINE")
+program=$(realpath "$GPULINE")
 cd "$tmp" || exit 1
 
 # refuses STATUS PATTERN ARG...
@@ -12,7 +12,7 @@ refuses()
 {
 	local said status=0
 
-	said=$("$gpuline" record "${@:3}" 2>&1) || status=$?
+	said=$("$program" record "${@:3}" 2>&1) || status=$?
 	if [ "$status" -eq "$1" ] && [[ $said == gpuline:*$2*\;* && $said != *$'\n'* ]]; then
 		tap_ok "record ${*:3}"
 	else

@@ -67,7 +67,8 @@ static pid_t find_sudo(void)
 static void restore_environment(const struct passwd *user)
 {
 	static const char *const of_sudo[] = {
-		"SUDO_UID", "SUDO_GID", "SUDO_USER", "SUDO_COMMAND", "SUDO_HOME", "SUDO_TTY", "MAIL",
+		"SUDO_UID", "SUDO_GID", "SUDO_USER", "SUDO_COMMAND", "SUDO_HOME", "SUDO_TTY",
+		"MAIL",
 	};
 	static struct blob original;
 	pid_t sudo = find_sudo();

@@ -125,7 +125,7 @@ bool check_lockdown(struct check *check)
 static bool run_modprobe(bool dry_run)
 {
 	static const char *const paths[] = { "/sbin/modprobe", "modprobe" };
-	const char *argv[] = { "modprobe", dry_run ? "-qn" : "-q", "gpuline", NULL };
+	char *argv[4] = { "modprobe", dry_run ? "-qn" : "-q", "gpuline" };
 	posix_spawn_file_actions_t actions;
 	int status = -1;
 	pid_t pid;
@@ -134,7 +134,7 @@ static bool run_modprobe(bool dry_run)
 		return false;
 	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
 	for (u32 i = 0; i < ARRAY_SIZE(paths); i++) {
-		if (posix_spawnp(&pid, paths[i], &actions, NULL, (char **)argv, environ))
+		if (posix_spawnp(&pid, paths[i], &actions, NULL, argv, environ))
 			continue;
 		TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
 		break;
@@ -173,8 +173,8 @@ bool check_module(struct check *check, bool load)
 	if (abi < GPULINE_ABI_VERSION)
 		return check_set(check, CHECK_LIMITED,
 				 "upgrade it, then run 'sudo rmmod gpuline'",
-				 "the loaded gpuline.ko has ABI version %" PRIu64 ", older than this program's %d",
-				 abi, GPULINE_ABI_VERSION);
+				 "the loaded gpuline.ko has ABI version %u, older than this program's %d",
+				 (u32)abi, GPULINE_ABI_VERSION);
 	return check_set(check, CHECK_OK, NULL, "gpuline.ko is loaded, with ABI version %" PRIu64,
 			 abi);
 }
@@ -219,8 +219,8 @@ bool check_scheduler(struct check *check)
 static bool known_to_use_scheduler(const char *driver)
 {
 	static const char *const drivers[] = {
-		"adreno", "amdgpu", "amdxdna", "asahi", "ethosu", "etnaviv", "lima", "msm", "nouveau",
-		"panfrost", "panthor", "powervr", "rocket", "v3d", "xe",
+		"adreno", "amdgpu", "amdxdna", "asahi", "ethosu", "etnaviv", "lima", "msm",
+		"nouveau", "panfrost", "panthor", "powervr", "rocket", "v3d", "xe",
 	};
 
 	for (u32 i = 0; i < ARRAY_SIZE(drivers); i++)

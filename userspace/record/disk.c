@@ -151,12 +151,12 @@ static int keep_reserve(struct disk *disk)
 	if (disk->reserve < 0 || wanted <= disk->reserved)
 		return 0;
 	wanted += RESERVE_MARGIN / 2;
-	if (!fallocate(disk->reserve, 0, disk->reserved, wanted - disk->reserved))
-		disk->reserved = wanted;
-	else if (errno == ENOSPC || errno == EDQUOT)
-		return -errno;
-	else
+	if (fallocate(disk->reserve, 0, disk->reserved, wanted - disk->reserved)) {
+		if (outfile_is_full(-errno))
+			return -errno;
 		os_close(&disk->reserve);
+	}
+	disk->reserved = wanted;
 	return 0;
 }
 
@@ -279,11 +279,6 @@ static int plan_again(struct disk *disk, struct spool_reader *reader)
 	return ret;
 }
 
-static bool is_full(int err)
-{
-	return err == -ENOSPC || err == -EDQUOT;
-}
-
 /* The spool stays whole until the trace is, unless the disk has no room for both. */
 static int write_trace(struct disk *disk, struct spool_reader *reader, int fd)
 {
@@ -295,7 +290,7 @@ static int write_trace(struct disk *disk, struct spool_reader *reader, int fd)
 	    (u64)(geteuid() ? space.f_bavail : space.f_bfree) * space.f_frsize >= disk_size(disk))
 		err = spool_rewind(reader) ?:
 		      assemble(fd, &disk->plan, setup->head, setup->meta, spool_pieces(reader));
-	if (!is_full(err) || ftruncate(fd, 0))
+	if (!outfile_is_full(err) || ftruncate(fd, 0))
 		return err;
 	reader->consume = true;
 	return spool_rewind(reader) ?:

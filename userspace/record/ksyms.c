@@ -32,8 +32,9 @@ static bool is_clutter(char type, const char *name)
 static bool is_landmark(const char *name)
 {
 	static const char *const landmarks[] = {
-		"_text", "_stext", "_etext", "_sdata", "_edata", "__bss_start", "__bss_stop", "_end",
-		"__sched_text_start", "__sched_text_end", "__lock_text_start", "__lock_text_end",
+		"_text", "_stext", "_etext", "_sdata", "_edata", "__bss_start", "__bss_stop",
+		"_end", "__sched_text_start", "__sched_text_end", "__lock_text_start",
+		"__lock_text_end",
 	};
 
 	for (u32 i = 0; *name == '_' && i < ARRAY_SIZE(landmarks); i++)

@@ -25,7 +25,7 @@ static int close_store(struct recorder *recorder, int err)
 		return STORE_CLOSED;
 	}
 	recorder->write_error = err;
-	if (err == -ENOSPC || err == -EDQUOT)
+	if (outfile_is_full(err))
 		session_out_of_room(recorder, "the disk was full");
 	else
 		session_out_of_room(recorder, "writing failed: %s", strerror(-err));
@@ -96,7 +96,7 @@ void session_take_signals(struct recorder *recorder)
 		else
 			session_stop(recorder, from_terminal ? END_TERMINAL : END_SIGNAL,
 				     STOP_ORDINARY,
-				     "the recorder got %s%s", name ? "SIG" : "a signal", name ?: "");
+				     "the recorder got SIG%s", name ?: "RT");
 	}
 	if (!recorder->config.command || !child_has_ended(&recorder->child))
 		return;

@@ -75,7 +75,7 @@ struct meta {
 	struct names *names;	/* not owned */
 	u32 kernel;
 	u32 host;
-	u32 stop_reason;	/* a clause, such as "the size limit (--max-size 1M) was reached" */
+	u32 stop_reason;	/* a clause, such as "the command ended" */
 	enum stop_kind stop_kind;
 	bool cut_short;		/* the recorder never finished: this comes from its spool */
 	s64 end;		/* until when every buffer covers every CPU; or TIME_UNKNOWN */
@@ -85,7 +85,7 @@ struct meta {
 	VEC(struct meta_cpu) cpus;		/* by number */
 	VEC(struct meta_counter) counters;
 	VEC(struct meta_task) tasks;		/* of two with one pid, the later is right */
-	VEC(u32) notes;				/* warnings that every reader should repeat */
+	VEC(u32) notes;				/* warnings for every reader to repeat */
 };
 
 void meta_init(struct meta *meta, struct names *names);

@@ -8,13 +8,15 @@
 #include "record/os.h"
 #include "record/outfile.h"
 
+bool outfile_is_full(int err)
+{
+	return err == -ENOSPC || err == -EDQUOT;
+}
+
 int outfile_error(struct diag *diag, int err, const char *path)
 {
-	bool full = err == -ENOSPC || err == -EDQUOT;
-
-	return diag_error(diag, err, "cannot write %s: %s; %s", path, strerror(-err),
-			  full ? "make room, or choose another place with -o" :
-				 "choose another place with -o");
+	return diag_error(diag, err, "cannot write %s: %s; %schoose another place with -o", path,
+			  strerror(-err), outfile_is_full(err) ? "make room, or " : "");
 }
 
 static int check_directory(const char *path)

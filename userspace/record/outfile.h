@@ -26,6 +26,8 @@ int outfile_commit(struct outfile *file, const char *path, bool replace);
 void outfile_close(struct outfile *file);
 
 int outfile_rename(const char *from, const char *to, bool replace);
+/* Whether @err says that the disk has no room. */
+bool outfile_is_full(int err);
 /* Explains @err, from writing @path, and returns it. */
 int outfile_error(struct diag *diag, int err, const char *path);
 

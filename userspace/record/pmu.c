@@ -43,7 +43,7 @@ struct reading {
 };
 
 static const char no_pmu[] =
-	"this machine shows no CPU counters; in a virtual machine, have the host pass its PMU through";
+	"this machine shows no CPU counters; if it is virtual, have the host pass its PMU through";
 
 static int open_event(const struct perf_event_attr *attr, s32 pid)
 {

@@ -62,12 +62,13 @@ static void add_record(struct spool_writer *spool, struct spool_record record, c
 {
 	struct blob *pending = &spool->pending;
 	u32 start = pending->len;
+	u64 zeroes = 0;
 
 	if (spool->err)
 		return;
 	blob_add(pending, &record, sizeof(record));
 	blob_add(pending, payload, record.len);
-	blob_add(pending, (u8[8]){}, padded(record.len) - record.len);
+	blob_add(pending, &zeroes, padded(record.len) - record.len);
 	if (!pending->failed) {
 		record.sum = checksum(&record, (u8 *)pending->at + start + sizeof(record));
 		memcpy(pending->at + start, &record, sizeof(record));

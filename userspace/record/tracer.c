@@ -121,9 +121,10 @@ static int plan_sizes(struct tracer *tracer, const struct record_config *config,
 			     tracer->own_memory;
 
 		return diag_error(tracer->diag, -ENOBUFS,
-				  "the buffers of %u CPUs do not fit in the memory limit of %s; pass --max-memory %" PRIu64 "M%s",
+				  "the buffers of %u CPUs do not fit in the memory limit of %s; pass --max-memory %uM%s",
 				  tracer->cpus.count, units_size(tracer->max_memory).text,
-				  (needed >> 20) + 2, fixed ? ", or a smaller --buffer-size" : "");
+				  (u32)(needed >> 20) + 2,
+				  fixed ? ", or a smaller --buffer-size" : "");
 	}
 	for (u32 i = 0; i < tracer->count; i++) {
 		struct tracer_buffer *buffer = &tracer->buffers[i];
@@ -410,8 +411,11 @@ void tracer_close(struct tracer *tracer)
 
 void tracer_poll_set(const struct tracer *tracer, struct pollfd *fds)
 {
-	vec_for_each(stream, &tracer->streams)
-		*fds++ = (struct pollfd){ stream->absent ? -1 : stream->fd, POLLIN };
+	for (u32 i = 0; i < tracer->streams.len; i++) {
+		const struct tracer_stream *stream = &tracer->streams.at[i];
+
+		fds[i] = (struct pollfd){ stream->absent ? -1 : stream->fd, POLLIN };
+	}
 }
 
 /* Reading the top-level buffer would take the other tracer's events away from it. */
