@@ -61,7 +61,7 @@ await()
 {
 	until "$@"; do
 		[ -d "/proc/$recorder" ] || { "$@"; return; }
-		read -r -t 0.05 <>"$tmp/never"
+		read -r -t 0.05 <>"$tmp/never" || :
 	done
 }
 

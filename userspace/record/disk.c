@@ -24,7 +24,7 @@ struct disk {
 	bool keep_spool;
 	struct spool_writer spool;
 	u64 synced;
-	s64 end_written;		/* the metadata's end, at the last checkpoint */
+	s64 end_written;		/* the metadata's end, at the last write */
 	u32 head_written[HEAD_PARTS];
 	u32 notes_written;
 	struct blob text;		/* metadata that is waiting for a checkpoint */
@@ -242,6 +242,7 @@ int disk_begin(struct disk *disk)
 
 int disk_add(struct disk *disk, const struct piece *piece)
 {
+	u64 written = disk->spool.size;
 	int err;
 
 	if (is_over_limit(disk, disk->plan.layout.page_size + sizeof(struct spool_record)))
@@ -253,6 +254,8 @@ int disk_add(struct disk *disk, const struct piece *piece)
 	add_new_head(disk);
 	spool_add_piece(&disk->spool, piece);
 	plan_add(&disk->plan, piece);
+	if (disk->spool.size > written)
+		disk->end_written = disk->setup->meta->end;
 	return disk->spool.err;
 }
 
