@@ -232,6 +232,22 @@ TEST_F(frame, worst_by_slice_and_by_vblank)
 	EXPECT_EQ(MS(50), self->why.path.from);
 }
 
+TEST_F(frame, between_marks_of_free_text)
+{
+	static const s64 times[] = { MS(0), MS(10), MS(35), MS(45) };
+	struct story *s = &self->story;
+
+	for (u32 i = 0; i < ARRAY_SIZE(times); i++)
+		story_event(s, times[i], (struct event){
+			.type = EVENT_MARKER,
+			.marker = { MARKER_TEXT, story_name(s, phrase("flip %u", i).text), APP },
+		});
+	story_end(s, MS(100));
+	answer_frame(&self->why, s, "flip *");
+	EXPECT_EQ(MS(10), self->why.path.from);
+	EXPECT_EQ(MS(35), self->why.path.to);
+}
+
 TEST_F(frame, pacing)
 {
 	struct pacing pacing = {};

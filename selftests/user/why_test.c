@@ -210,7 +210,7 @@ TEST_F(why, starvation_blames_the_client)
 	story_queue(&self->story, 0, JOB);
 	tell_flood(&self->story, TIME_UNKNOWN);
 	ask(self, MS(60), JOB);
-	EXPECT_ANSWER("app's job 2:1 took 45.0 ms; 40.0 ms (89%) behind 20 jobs of hog (pid 20) on card0 gfx, the longest 4:1");
+	EXPECT_ANSWER("app's job 2:1 took 45.0 ms; 40.0 ms (89%) behind 20 jobs of hog (pid 20), the longest 4:1 on card0 gfx");
 	text = answer_text(&self->why);
 	EXPECT_NE(NULL, strstr(text, "40.0 ms   89% #########  execution  behind 20 jobs"));
 	free(text);
@@ -311,6 +311,8 @@ TEST_F(why, firmware_gives_suspects)
 	EXPECT_ANSWER("app's job 2:1 took 50.0 ms; 50.0 ms (100%) inside the GPU on card0 gfx, executing or waiting; the suspect is hog (pid 20)");
 	ASSERT_EQ(1, self->why.suspect_count);
 	EXPECT_EQ(MS(48), self->why.suspects[0].ns);
+	answer_job(&self->why, s, FENCE(4, 2));
+	EXPECT_ANSWER("hog's job 4:2 took 58.0 ms; 58.0 ms (100%) inside the GPU on card0 gfx, where other clients' jobs only came later and left later");
 }
 
 TEST_F(why, killed_while_waiting)

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <fnmatch.h>
 
+#define ANY	(-1)
+
 static bool is_slice(const struct marker *marker)
 {
 	return marker->kind != MARKER_TEXT && marker->kind != MARKER_COUNTER &&
@@ -48,26 +50,65 @@ static int add_slices(struct frames *frames, const struct model *model, const st
 	return 0;
 }
 
-/* @seq is that of the vblank that opens the interval, or negative for all. */
-static int add_intervals(struct frames *frames, const struct model *model,
-			 const struct filter *filter, s64 seq)
+static bool is_whole(const struct model *model, const struct filter *filter, s64 from, s64 to)
+{
+	return filter_span(filter, model, from, to) && !model_has_gap(model, GAP_FRAMES, from, to);
+}
+
+/* Free text marks frames from one mark to the next of that thread. */
+static int add_marks(struct frames *frames, const struct model *model, const struct filter *filter,
+		     const char *pattern)
 {
 	struct map latest = {};
 	int err = 0;
 
-	for (u32 i = 0; i < model->vblanks.len && !err; i++) {
-		const struct vblank *vblank = &model->vblanks.at[i];
-		u32 index = map_get(&latest, vblank->crtc, 0);
-		const struct vblank *prev = index == NONE ? NULL : &model->vblanks.at[index];
+	for (u32 i = 0; i < model->markers.len && !err; i++) {
+		const struct marker *mark = &model->markers.at[i];
+		u32 prev = map_get(&latest, mark->task, 0);
 
-		/* Where the count jumps, vblanks were off or lost: that is no one interval. */
-		if (prev && vblank->seq == prev->seq + 1 && (seq < 0 || seq == prev->seq) &&
-		    filter_span(filter, model, prev->time, vblank->time))
-			err = frame_add(frames, prev->time, vblank->time, NONE, index);
-		err = err ?: map_set(&latest, vblank->crtc, 0, i);
+		if (mark->kind != MARKER_TEXT || !filter_task(filter, model, mark->task) ||
+		    !name_matches(model, i, pattern, 0))
+			continue;
+		if (prev != NONE && is_whole(model, filter, model->markers.at[prev].from, mark->from))
+			err = frame_add(frames, model->markers.at[prev].from, mark->from, prev, NONE);
+		err = err ?: map_set(&latest, mark->task, 0, i);
 	}
 	map_free(&latest);
 	return err;
+}
+
+static u32 busiest_crtc(const struct model *model, const struct filter *filter)
+{
+	u32 counts[FRAMES_MAX_CRTCS] = {}, busiest = 0;
+
+	vec_for_each(vblank, &model->vblanks)
+		if (vblank->crtc < FRAMES_MAX_CRTCS &&
+		    filter_span(filter, model, vblank->time, vblank->time) &&
+		    ++counts[vblank->crtc] > counts[busiest])
+			busiest = vblank->crtc;
+	return busiest;
+}
+
+/* Of @crtc, opened by the vblank @seq; either can be ANY. */
+static int add_intervals(struct frames *frames, const struct model *model,
+			 const struct filter *filter, s64 crtc, s64 seq)
+{
+	const struct vblank *latest[FRAMES_MAX_CRTCS] = {};
+
+	vec_for_each(vblank, &model->vblanks) {
+		const struct vblank *prev;
+
+		if (vblank->crtc >= FRAMES_MAX_CRTCS || (crtc != ANY && vblank->crtc != crtc))
+			continue;
+		prev = latest[vblank->crtc];
+		latest[vblank->crtc] = vblank;
+		/* Where the count jumps, vblanks were off or lost: that is no one interval. */
+		if (prev && vblank->seq == prev->seq + 1 && (seq == ANY || seq == prev->seq) &&
+		    filter_span(filter, model, prev->time, vblank->time) &&
+		    frame_add(frames, prev->time, vblank->time, NONE, prev - model->vblanks.at))
+			return -ENOMEM;
+	}
+	return 0;
 }
 
 u32 frame_client(const struct model *model, const struct frame *frame)
@@ -182,9 +223,9 @@ static int find_slices(struct frames *frames, const struct model *model,
 }
 
 static int find_intervals(struct frames *frames, const struct model *model,
-			  const struct filter *filter, s64 seq)
+			  const struct filter *filter, s64 crtc, s64 seq)
 {
-	int err = add_intervals(frames, model, filter, seq);
+	int err = add_intervals(frames, model, filter, crtc, seq);
 
 	if (!err && frames->list.len)
 		err = find_last_jobs(frames, model, filter, false);
@@ -204,29 +245,49 @@ int frames_of_programs(struct frames *frames, const struct model *model,
 	return err;
 }
 
+/* Whether @text is @prefix and a number. */
+static bool parse_numbered(const char *text, const char *prefix, s64 *number)
+{
+	size_t len = strlen(prefix);
+	char *end;
+
+	if (strncmp(text, prefix, len))
+		return false;
+	*number = strtoll(text + len, &end, 10);
+	return end > text + len && !*end && *number >= 0;
+}
+
+static int find_named(struct frames *frames, const struct model *model,
+		      const struct filter *filter, const char *which)
+{
+	s64 number;
+	int err;
+
+	if (!strcmp(which, FRAMES_VBLANK))
+		return find_intervals(frames, model, filter, busiest_crtc(model, filter), ANY);
+	if (parse_numbered(which, FRAMES_VBLANK ":", &number))
+		return find_intervals(frames, model, filter, ANY, number);
+	if (parse_numbered(which, "crtc:", &number))
+		return find_intervals(frames, model, filter, number, ANY);
+
+	err = add_slices(frames, model, filter, which, 0);
+	if (!err && !frames->list.len)
+		err = add_marks(frames, model, filter, which);
+	return err ?: find_last_jobs(frames, model, filter, true);
+}
+
 int frames_find(struct frames *frames, const struct model *model, const struct filter *filter,
 		const char *which)
 {
-	static const char numbered[] = FRAMES_VBLANK ":";
 	int err;
 
 	frames->list.len = 0;
-	if (which && !strcmp(which, FRAMES_VBLANK))
-		return find_intervals(frames, model, filter, -1);
-	if (which && !strncmp(which, numbered, strlen(numbered))) {
-		const char *digits = which + strlen(numbered);
-		char *end;
-		s64 seq = strtoll(digits, &end, 10);
-
-		if (end > digits && !*end && seq >= 0)
-			return find_intervals(frames, model, filter, seq);
-	}
 	if (which)
-		return find_slices(frames, model, filter, which, 0);
+		return find_named(frames, model, filter, which);
 
 	err = frames_of_programs(frames, model, filter);
 	if (!err && !frames->list.len)
-		err = find_intervals(frames, model, filter, -1);
+		err = find_named(frames, model, filter, FRAMES_VBLANK);
 	if (!err && !frames->list.len)
 		err = find_slices(frames, model, filter, NULL, 0);
 	return err;

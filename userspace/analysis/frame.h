@@ -18,11 +18,14 @@ struct frames {
 	VEC(struct frame) list;
 };
 
-#define FRAMES_VBLANK	"vblank"
+#define FRAMES_VBLANK		"vblank"
+/* As many as a DRM device can have. */
+#define FRAMES_MAX_CRTCS	32
 
 /*
- * @which is a shell pattern for the names of slices, FRAMES_VBLANK, "vblank:SEQ", or NULL for
- * whatever in the trace looks most like frames. Returns 0 or -ENOMEM.
+ * @which is a shell pattern for the names of slices or for free text; FRAMES_VBLANK for the CRTC
+ * with the most vblanks, "crtc:N" or "vblank:SEQ"; or NULL for whatever in the trace looks most
+ * like frames. Returns 0 or -ENOMEM.
  */
 int frames_find(struct frames *frames, const struct model *model, const struct filter *filter,
 		const char *which);

@@ -186,7 +186,10 @@ static void push_interval(struct builder *b, const struct interval *in)
 	push_work(b, in, in->from);
 }
 
-/* The oldest of the unended jobs that ran after @prev, which is NULL to take them all. */
+/*
+ * The oldest of the unended jobs that ran after @prev, which is NULL to take them all. One that ran
+ * before the last gap may have ended in it, and is no reason to doubt what followed.
+ */
 static const struct job *take_unended(struct builder *b, const struct job *prev)
 {
 	s64 since = !prev ? 0 : time_known(prev->run) ? prev->run : prev->queued;
@@ -194,7 +197,10 @@ static const struct job *take_unended(struct builder *b, const struct job *prev)
 	const struct oddity *unended;
 
 	while ((unended = oddity_peek(b, &b->unended)) && unended->time >= since) {
-		oldest = &b->model->jobs.at[unended->index];
+		const struct job *job = &b->model->jobs.at[unended->index];
+
+		if (job->flags & JOB_OPEN || job->run >= whole_since(b))
+			oldest = job;
 		b->unended.next++;
 	}
 	return oldest;

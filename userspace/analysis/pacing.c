@@ -21,7 +21,7 @@ struct survey {
 	struct pacing *pacing;
 	const struct model *model;
 	const struct filter *filter;
-	struct beat beats[PACING_MAX_CRTCS];
+	struct beat beats[FRAMES_MAX_CRTCS];
 	const struct beat *busiest;	/* or NULL */
 	VEC(struct member) members;
 	VEC(s64) values;
@@ -89,7 +89,7 @@ static int add_crtcs(struct survey *survey)
 	vec_for_each(vblank, &survey->model->vblanks) {
 		struct vblank *copy;
 
-		if (vblank->crtc >= PACING_MAX_CRTCS ||
+		if (vblank->crtc >= FRAMES_MAX_CRTCS ||
 		    !filter_span(survey->filter, survey->model, vblank->time, vblank->time))
 			continue;
 		copy = vec_add(&survey->beats[vblank->crtc].vblanks);
@@ -97,7 +97,7 @@ static int add_crtcs(struct survey *survey)
 			return -ENOMEM;
 		*copy = *vblank;
 	}
-	for (u32 number = 0; number < PACING_MAX_CRTCS && !err; number++)
+	for (u32 number = 0; number < FRAMES_MAX_CRTCS && !err; number++)
 		if (survey->beats[number].vblanks.len)
 			err = add_crtc(survey, number);
 	return err;
@@ -221,7 +221,7 @@ int pacing_compute(struct pacing *pacing, const struct model *model, const struc
 	}
 	vec_sort(&pacing->series, series_order);
 
-	for (u32 number = 0; number < PACING_MAX_CRTCS; number++)
+	for (u32 number = 0; number < FRAMES_MAX_CRTCS; number++)
 		vec_free(&survey.beats[number].vblanks);
 	vec_free(&survey.members);
 	vec_free(&survey.values);

@@ -9,9 +9,6 @@
 #include "analysis/frame.h"
 #include "analysis/spread.h"
 
-/* As many as a DRM device can have. */
-#define PACING_MAX_CRTCS	32
-
 /* The frames of one process whose names differ only in numbers. */
 struct series {
 	u32 client;		/* or NONE */

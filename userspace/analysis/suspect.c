@@ -89,6 +89,13 @@ static s64 overlap(const struct search *search, s64 from, s64 to)
 	return from < to ? stayed_until(search, to) - stayed_until(search, from) : 0;
 }
 
+static bool came_later(const struct search *search, const struct job *job, s64 to)
+{
+	const struct stay *last = &search->stays.at[search->stays.len - 1];
+
+	return job->run > last->from && to > last->to;
+}
+
 static int consider(struct search *search, const struct job *job)
 {
 	const struct model *model = search->model;
@@ -105,7 +112,8 @@ static int consider(struct search *search, const struct job *job)
 	}
 	candidate = &search->candidates.at[index];
 	candidate->suspect.client = client;
-	candidate->suspect.jobs++;
+	candidate->suspect.only_later = (!candidate->suspect.jobs++ ||
+					 candidate->suspect.only_later) && came_later(search, job, to);
 	candidate->suspect.ns += overlap(search, max(job->run, candidate->counted_until), to);
 	candidate->counted_until = max(candidate->counted_until, to);
 	if (ns > candidate->longest) {
@@ -119,7 +127,8 @@ static int candidate_order(const void *a, const void *b)
 {
 	const struct candidate *x = a, *y = b;
 
-	return compare(y->suspect.ns, x->suspect.ns) ?: compare(x->suspect.job, y->suspect.job);
+	return compare(x->suspect.only_later, y->suspect.only_later) ?:
+	       compare(y->suspect.ns, x->suspect.ns) ?: compare(x->suspect.job, y->suspect.job);
 }
 
 int why_find_suspects(struct why *why)

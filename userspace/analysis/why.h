@@ -25,6 +25,7 @@ struct suspect {
 	u32 client;		/* or NONE */
 	u32 job;		/* the one that overlapped most */
 	u32 jobs;
+	bool only_later;	/* each came later and left later, as a job that was held up does */
 };
 
 /* All zeroes is an empty one. */

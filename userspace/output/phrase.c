@@ -34,25 +34,29 @@ struct phrase phrase_task(const struct model *model, u32 task)
 	return phrase("%.60s (pid %d)", comm, task_pid(model, task));
 }
 
-struct phrase phrase_job_origin(const struct model *model, u32 index)
+struct phrase phrase_job_owner(const struct model *model, u32 job)
 {
-	const struct job *job = &model->jobs.at[index];
-	u32 client = job_client(model, job), ring = job_ring(model, job);
-	bool kernel = job->flags & JOB_KERNEL;
-	struct phrase owner = phrase("%s", kernel ? " of the kernel" : "");
+	u32 client = job_client(model, &model->jobs.at[job]);
+	bool kernel = model->jobs.at[job].flags & JOB_KERNEL;
 
-	if (client != NONE)
-		owner = phrase("%s %s %s", owner.text, kernel ? "for" : "of",
-			       phrase_task(model, client).text);
-	return ring == NONE ? owner : phrase("%s on %s", owner.text, phrase_ring(model, ring).text);
+	if (client == NONE)
+		return phrase("%s", kernel ? " of the kernel" : "");
+	return phrase(" of %s%s", kernel ? "the kernel for " : "", phrase_task(model, client).text);
+}
+
+struct phrase phrase_job_place(const struct model *model, u32 job)
+{
+	u32 ring = job_ring(model, &model->jobs.at[job]);
+
+	return ring == NONE ? (struct phrase){ "" } : phrase(" on %s", phrase_ring(model, ring).text);
 }
 
 struct phrase phrase_job(const struct model *model, u32 job)
 {
 	if (job == NONE)
 		return phrase("a job that the trace does not show");
-	return phrase("job %s%s", fence_text(model->jobs.at[job].fence).text,
-		      phrase_job_origin(model, job).text);
+	return phrase("job %s%s%s", fence_text(model->jobs.at[job].fence).text,
+		      phrase_job_owner(model, job).text, phrase_job_place(model, job).text);
 }
 
 struct phrase phrase_fence(const struct model *model, u32 index)

@@ -18,8 +18,9 @@ __printf(1, 2) struct phrase phrase(const char *fmt, ...);
 struct phrase phrase_ring(const struct model *model, u32 ring);
 /* "blender (pid 2210)" */
 struct phrase phrase_task(const struct model *model, u32 task);
-/* " of blender (pid 2210) on card0 gfx", less what the trace does not say; not for NONE */
-struct phrase phrase_job_origin(const struct model *model, u32 job);
+/* " of blender (pid 2210)" and " on card0 gfx", or empty if the trace does not say; not for NONE */
+struct phrase phrase_job_owner(const struct model *model, u32 job);
+struct phrase phrase_job_place(const struct model *model, u32 job);
 /* "job 57:13 of blender (pid 2210) on card0 gfx", less what the trace does not say */
 struct phrase phrase_job(const struct model *model, u32 job);
 /* "fence 9:1 (vgem)", or phrase_job() if it is a job's */

@@ -89,7 +89,8 @@ static void fill_culprit(const void *context, u32 row, struct cell *cells)
 }
 
 static const struct column suspect_columns[] = {
-	{ "ns" }, { "jobs" }, { "fence" }, { "pid" }, { "comm" }, { "dev" }, { "ring" },
+	{ "ns" }, { "jobs" }, { "only_later" }, { "fence" }, { "pid" }, { "comm" }, { "dev" },
+	{ "ring" },
 };
 
 static void fill_suspect(const void *context, u32 row, struct cell *cells)
@@ -99,7 +100,8 @@ static void fill_suspect(const void *context, u32 row, struct cell *cells)
 
 	cells[0] = cell_duration(suspect->ns);
 	cells[1] = cell_uint(suspect->jobs);
-	fill_job(why->model, suspect->job, &cells[2]);
+	cells[2] = cell_bool(suspect->only_later);
+	fill_job(why->model, suspect->job, &cells[3]);
 }
 
 static const struct column obstacle_columns[] = {

@@ -4,8 +4,9 @@
 #include "output/why.h"
 #include "output/words.h"
 
-/* With more rows than this, neighbours that are each under one such part of the path share one. */
-#define MAX_ROWS	30
+/* With more rows than this, neighbours that each have a small part of the path share one. */
+#define MAX_ROWS	14
+#define SMALL_PART	25
 #define BAR_WIDTH	10
 /* Of a long chain, so many from each end. */
 #define CHAIN_ENDS	8
@@ -67,12 +68,18 @@ static bool is_hand_over(const struct why *why, const struct row *row, u32 index
 	       segment_ns(segment) < segment_ns(row->longest) + segment_ns(segment + 1);
 }
 
+static bool is_new_part(const struct row *row, const struct segment *segment)
+{
+	if (segment->cause == CAUSE_CPU)
+		return segment->rival != row->longest->rival && segment->rival != NONE &&
+		       row->longest->rival != NONE;
+	return segment->job != segment[-1].job || segment->cause != segment[-1].cause;
+}
+
 static void row_take(struct row *row, const struct segment *segment)
 {
 	if (segment->cause == row->longest->cause) {
-		row->parts += cause_is_job(segment->cause) ? segment->job != segment[-1].job ||
-							     segment[-1].cause != segment->cause :
-							     segment->rival != row->longest->rival;
+		row->parts += is_new_part(row, segment);
 		if (segment_ns(segment) > segment_ns(row->longest))
 			row->longest = segment;
 	}
@@ -168,7 +175,7 @@ static void write_path(const struct page *page)
 	for (u32 next = 0; next < path->segments.len && rows <= MAX_ROWS; rows++)
 		next_row(page, &next);
 	if (rows > MAX_ROWS && !page->style->unfolded)
-		brief = (path->to - path->from) / MAX_ROWS;
+		brief = (path->to - path->from) / SMALL_PART;
 
 	line_break(page);
 	line_put(page, false, "    AFTER       FOR SHARE            CAUSE");
@@ -239,7 +246,8 @@ static void write_suspects(const struct page *page)
 		if (suspect->jobs > 1)
 			jobs = phrase("%u jobs, above all %s", suspect->jobs, jobs.text);
 		line_put(page, false,
-			 phrase("%9s  %s", units_duration(suspect->ns).text, jobs.text).text);
+			 phrase("%9s  %s%s", units_duration(suspect->ns).text, jobs.text,
+				suspect->only_later ? "; it came later and left later" : "").text);
 	}
 }
 
@@ -258,21 +266,46 @@ static void write_device_note(const struct page *page)
 			ring_mode_reason(model->rings.at[ring].mode)).text);
 }
 
+static bool was_behind_others(const struct why *why)
+{
+	vec_for_each(segment, &why->path.segments)
+		if (segment->cause == CAUSE_EXECUTION && segment->job != segment->waiter)
+			return true;
+	return false;
+}
+
+static void write_frame_notes(const struct page *page)
+{
+	const struct why *why = page->why;
+	const struct frame *frame = &why->frame;
+	u32 types = why->model->info->types;
+
+	if (frame->vblank != NONE)
+		line_put(page, false,
+			 phrase("The next vblank came after %s; the jobs queued before it ended %s %s.",
+				units_duration(frame->to - frame->from).text,
+				units_duration(llabs(frame->end - frame->to)).text,
+				frame->end > frame->to ? "later" : "earlier").text);
+	if (why->by_side[SIDE_UNKNOWN] && !(types & BIT(EVENT_SWITCH)))
+		line_put(page, false, "This trace has no sched_switch; 'gpuline record' adds it.");
+	if (why->by_cause[CAUSE_SLEEP] && !(types & BIT(EVENT_WAKE)))
+		line_put(page, false,
+			 "This trace has no sched_waking: a sleep has no waker, and includes the wait for a CPU.");
+}
+
 static void write_notes(const struct page *page)
 {
 	const struct why *why = page->why;
-	const struct trace_info *info = why->model->info;
 
+	if (why->is_frame)
+		write_frame_notes(page);
 	if (why->by_cause[CAUSE_EXECUTION])
 		line_put(page, false, "Execution is estimated from completion times.");
 	if (why->by_cause[CAUSE_DEVICE])
 		write_device_note(page);
-	if (why->by_cause[CAUSE_EXECUTION] && !(info->shows & SHOWS_DEPS))
+	if (!(why->model->info->shows & SHOWS_DEPS) && was_behind_others(why))
 		line_put(page, false,
 			 "This trace does not list dependencies: a job behind others may have had one too.");
-	if (why->is_frame && why->by_side[SIDE_UNKNOWN] && !(info->types & EVENTS_CPU))
-		line_put(page, false,
-			 "This trace has no sched_switch or sched_waking; 'gpuline record' adds them.");
 }
 
 void why_write_text(const struct why *why, const struct why_style *style, FILE *out)

@@ -65,15 +65,15 @@ static struct phrase words_gpu(const struct why *why, const struct segment *segm
 	if (segment->detail == DETAIL_RECOVERY)
 		return phrase("recovering from the hang of %s", jobs.text);
 	if (why_is_own(why, segment))
-		return phrase("%s on %s", words[segment->cause].own,
-			      phrase_ring(model, job_ring(model, job)).text);
+		return phrase("%s%s", words[segment->cause].own,
+			      phrase_job_place(model, segment->job).text);
 
 	if (segment->job == why->job && segment->cause == CAUSE_EXECUTION)
 		verb = "executing";
 	if (parts > 1)
-		jobs = phrase("%u jobs%s, the longest %s", parts,
-			      phrase_job_origin(model, segment->job).text,
-			      fence_text(job->fence).text);
+		jobs = phrase("%u jobs%s, the longest %s%s", parts,
+			      phrase_job_owner(model, segment->job).text, fence_text(job->fence).text,
+			      phrase_job_place(model, segment->job).text);
 	return phrase("%s %s%s", verb, jobs.text, words[segment->cause].other);
 }
 
@@ -249,6 +249,8 @@ static struct phrase words_suspects(const struct why *why)
 {
 	if (!why->suspect_count)
 		return phrase(", with no other client's job there");
+	if (why->suspects[0].only_later)
+		return phrase(", where other clients' jobs only came later and left later");
 	return phrase(", executing or waiting; the %ssuspect is %s",
 		      why->suspect_count > 1 ? "first " : "",
 		      phrase_task(why->model, why->suspects[0].client).text);
