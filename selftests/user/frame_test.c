@@ -266,6 +266,48 @@ TEST_F(frame, pacing)
 	pacing_free(&pacing);
 }
 
+/* One job that lasts 5 refreshes and, if @with_app, one for each refresh of which one is late. */
+static s64 missed_beside_background(struct story *s, bool with_app)
+{
+	struct pacing pacing = {};
+	s64 missed;
+
+	story_as(s, HOG, "hog");
+	story_at(s, "card0", "compute", 2);
+	story_vblank(s, 0, 0);
+	story_submit(s, 0, FENCE(4, 1));
+	story_as(s, APP, "app");
+	story_at(s, "card0", "gfx", 1);
+	for (u32 seq = 1; seq <= 9; seq++) {
+		story_vblank(s, MS(10 * seq), seq);
+		if (seq == 5)
+			story_done(s, MS(50), FENCE(4, 1), 0);
+		if (with_app && seq != 8)
+			story_submit(s, MS(10 * seq + 1), FENCE(2, seq));
+		if (with_app && seq != 7)
+			story_done(s, MS(10 * seq + 5), FENCE(2, seq == 8 ? 7 : seq), 0);
+	}
+	if (pacing_compute(&pacing, story_end(s, MS(100)), &all))
+		abort();
+	missed = pacing.crtcs.at->missed;
+	pacing_free(&pacing);
+	return missed;
+}
+
+TEST_F(frame, background_work_misses_no_vblank)
+{
+	s64 missed = missed_beside_background(&self->story, true);
+
+	EXPECT_EQ(1, missed);
+}
+
+TEST_F(frame, missed_is_unknown_without_a_display_client)
+{
+	s64 missed = missed_beside_background(&self->story, false);
+
+	EXPECT_EQ(-1, missed);
+}
+
 TEST_F(frame, a_stall_counts_once_however_long_the_queue)
 {
 	struct story *s = &self->story;

@@ -147,6 +147,18 @@ expect_json "a hang, which is also stuck and the slowest" '[0,1,1,1010000000]' '
 sed "4r $tmp/loss" "$tmp/slow" >"$tmp/lossy"
 expect "lost events" 3 "^not ok 1 lost=6 # 7" check "$tmp/lossy" -b lost=6
 
+{
+	cat "$tmp/slow"
+	for ms in 3 5; do
+		event game-10 $((60 + ms)) lock_wait "lock=00000000c0ffee00 flags=0x20 ret=0" \
+			"wait_ns=${ms}000000 weight_ns=${ms}000000 owner_pid=20 caller=pin_$ms+0x10/0x40"
+	done
+} >"$tmp/locks"
+expect "a lock budget" 3 "^#   the longest wait took 5.00 ms .* in pin_5, held by hog" \
+	check "$tmp/locks" -b lock.max=4ms
+expect_json "locks in total, and by caller" '[8000000,3000000,0]' '[.budgets[].value]' \
+	check "$tmp/locks" -b lock.total=1s -b lock.max=1s,caller=pin_3 -b lock.max=1s,comm=hog
+
 printf '# limits\n\n  errors=0  # none\nlatency.max=1s' >"$tmp/budgets"
 expect "a file of budgets" 0 "^ok 2 latency.max=1s" check "$tmp/slow" --budget-file "$tmp/budgets"
 printf 'errors=0\nerrors\n' >"$tmp/budgets"
@@ -172,8 +184,6 @@ if [ -e "${GPULINE_TRACES-}/amdgpu.dat.xz" ]; then
 	expect "a default budget that cannot be shown is skipped" 0 "^ok 1 errors=0 # SKIP" \
 		check "$amdgpu"
 	expect "one that was asked for fails" 3 "^not ok 1 errors=0" check "$amdgpu" -b errors=0
-	expect "a lock budget" 3 "^#   the longest wait .* in oracle_take_resv" \
-		check "$GPULINE_TRACES/stock-locks-6.1.dat" -b lock.max=1ns,caller=oracle_take_resv
 else
 	tap_skip "real traces" "GPULINE_TRACES has no amdgpu.dat.xz"
 fi

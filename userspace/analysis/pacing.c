@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #define MAX_NAME	256
+#define MIN_INTERVALS	4
 
 /* One CRTC's vblanks. */
 struct beat {
@@ -15,6 +16,15 @@ struct beat {
 struct member {
 	u32 client, name;
 	s64 from, end;
+};
+
+/* How a client's jobs fall among one CRTC's vblank intervals. */
+struct habit {
+	u32 first, last;
+	u32 intervals;		/* in which it queued any */
+	u32 jobs;
+	u32 quick;		/* that took at most one refresh */
+	bool marks_frames;
 };
 
 struct survey {
@@ -32,17 +42,63 @@ static u32 vblanks_until(const struct beat *beat, s64 time)
 	return vec_count_until(&beat->vblanks, time, time);
 }
 
-static u32 missed_by_jobs(const struct survey *survey, const struct beat *beat)
+static s64 job_end(const struct model *model, const struct job *job)
+{
+	return job->flags & JOB_OPEN ? model->end : job->done;
+}
+
+static void study_habits(const struct survey *survey, const struct beat *beat, struct habit *habits)
 {
 	const struct model *model = survey->model;
-	u32 counted = 0, missed = 0;
+	u32 interval = 0;
 
 	vec_for_each(job, &model->jobs) {
-		s64 end = job->flags & JOB_OPEN ? model->end : job->done;
-		u32 first, last;
+		u32 client = job_client(model, job);
+		struct habit *habit;
 
-		if (time_between(job->queued, end) <= beat->period ||
+		while (interval < beat->vblanks.len && beat->vblanks.at[interval].time <= job->queued)
+			interval++;
+		if (client == NONE || !interval || interval == beat->vblanks.len)
+			continue;
+		habit = &habits[client];
+		habit->first = habit->first ?: interval;
+		habit->intervals += habit->last != interval;
+		habit->last = interval;
+		habit->jobs++;
+		habit->quick += time_between(job->queued, job_end(model, job)) <= beat->period;
+	}
+	vec_for_each(member, &survey->members)
+		if (member->client != NONE)
+			habits[member->client].marks_frames = true;
+}
+
+/* Whether the client is one that draws for the display, and no background work. */
+static bool keeps_pace(const struct survey *survey, const struct habit *habit)
+{
+	if (habit->marks_frames || survey->filter->comm || survey->filter->pid != PID_UNKNOWN)
+		return true;
+	return habit->intervals >= MIN_INTERVALS &&
+	       habit->intervals > (habit->last - habit->first) / 2 && habit->quick > habit->jobs / 2;
+}
+
+/* -1 if no client keeps pace with the CRTC. */
+static s64 missed_by_jobs(const struct survey *survey, const struct beat *beat,
+			  const struct habit *habits)
+{
+	const struct model *model = survey->model;
+	u32 counted = 0;
+	s64 missed = -1;
+
+	vec_for_each(job, &model->jobs) {
+		u32 client = job_client(model, job), first, last;
+		s64 end = job_end(model, job);
+		bool quick = time_between(job->queued, end) <= beat->period;
+
+		if ((quick && missed >= 0) || client == NONE || !keeps_pace(survey, &habits[client]) ||
 		    !filter_job(survey->filter, model, job))
+			continue;
+		missed = max(missed, (s64)0);
+		if (quick)
 			continue;
 		first = max(counted, vblanks_until(beat, job->queued));
 		last = vblanks_until(beat, end - 1);
@@ -58,6 +114,7 @@ static int add_crtc(struct survey *survey, u32 number)
 {
 	struct beat *beat = &survey->beats[number];
 	struct crtc *crtc = vec_add(&survey->pacing->crtcs);
+	struct habit *habits;
 	u32 periods = 0;
 
 	if (!crtc || !vec_reserve(&survey->values, beat->vblanks.len))
@@ -76,9 +133,15 @@ static int add_crtc(struct survey *survey, u32 number)
 	if (!periods)
 		return 0;
 	beat->period = crtc->period.p50;
-	crtc->missed = missed_by_jobs(survey, beat);
 	if (!survey->busiest || beat->vblanks.len > survey->busiest->vblanks.len)
 		survey->busiest = beat;
+
+	habits = calloc((size_t)survey->model->tasks.len + 1, sizeof(*habits));
+	if (!habits)
+		return -ENOMEM;
+	study_habits(survey, beat, habits);
+	crtc->missed = missed_by_jobs(survey, beat, habits);
+	free(habits);
 	return 0;
 }
 
@@ -209,7 +272,7 @@ int pacing_compute(struct pacing *pacing, const struct model *model, const struc
 	if (!pacing->names)
 		return -ENOMEM;
 
-	err = add_crtcs(&survey) ?: find_members(&survey);
+	err = find_members(&survey) ?: add_crtcs(&survey);
 	for (u32 first = 0, i = 1; i <= survey.members.len && !err; i++) {
 		const struct member *members = survey.members.at;
 

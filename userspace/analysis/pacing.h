@@ -24,7 +24,7 @@ struct crtc {
 	u32 vblanks;
 	struct spread period;
 	u64 unseen;		/* by which the count jumped: vblanks were off, or events lost */
-	s64 missed;		/* by any job; -1 if unknown */
+	s64 missed;		/* by jobs of clients that keep pace with it; -1 if none does */
 };
 
 /* All zeroes is an empty one. */

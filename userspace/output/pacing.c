@@ -79,7 +79,7 @@ void pacing_write_text(const struct pacing *pacing, FILE *out)
 		text_put_more(out, pacing->series.len, series.rows, SEE_ALL);
 	}
 	if (crtcs.rows) {
-		fputs("\nVblanks (missed: a job that took over one refresh was unfinished)\n", out);
+		fputs("\nVblanks (missed: while a display client had a job longer than a refresh)\n", out);
 		table_write_text(&crtcs, out);
 	}
 }
