@@ -83,7 +83,8 @@ void story_submit(struct story *story, s64 time, struct fence_id job)
 void story_slice_begin(struct story *story, s64 time, const char *name)
 {
 	story_event(story, time, (struct event){
-		.type = EVENT_MARKER, .marker = { MARKER_BEGIN, story_name(story, name), story->pid },
+		.type = EVENT_MARKER, .marker = { MARKER_BEGIN, story_name(story, name),
+						  story->pid },
 	});
 }
 

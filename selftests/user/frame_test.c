@@ -30,12 +30,15 @@ FIXTURE_TEARDOWN(frame)
 	story_free(&self->story);
 }
 
-#define EXPECT_PATH(expected) do {				\
-	story_end(&self->story, MS(200));			\
-	answer_frame(&self->why, &self->story, NULL);		\
-	EXPECT_PHRASE(expected, answer_path(&self->why));	\
-} while (0)
-#define EXPECT_ANSWER(expected)	EXPECT_PHRASE(expected, words_sentence(&self->why))
+static const struct why *ask(FIXTURE_DATA(frame) * self)
+{
+	story_end(&self->story, MS(200));
+	answer_frame(&self->why, &self->story, NULL);
+	return &self->why;
+}
+
+#define EXPECT_PATH(self, expected)	EXPECT_PHRASE(expected, answer_path(ask(self)))
+#define EXPECT_ANSWER(self, expected)	EXPECT_PHRASE(expected, words_sentence(&(self)->why))
 
 /* The current task leaves the CPU in @state, and @next becomes the current task. */
 static void switch_to(struct story *s, s64 time, enum task_state state, s32 next)
@@ -87,8 +90,9 @@ TEST_F(frame, gpu_bound)
 	story_submit(s, MS(2), JOB);
 	story_slice_end(s, MS(3));
 	story_done(s, MS(40), JOB, 0);
-	EXPECT_PATH("running app 2, execution 2:1 38");
-	EXPECT_ANSWER("app's frame \"frame 7\" took 40.0 ms, because of the GPU; 38.0 ms (95%) executing job 2:1 of app (pid 10) on card0 gfx");
+	EXPECT_PATH(self, "running app 2, execution 2:1 38");
+	EXPECT_ANSWER(self,
+		      "app's frame \"frame 7\" took 40.0 ms, because of the GPU; 38.0 ms (95%) executing job 2:1 of app (pid 10) on card0 gfx");
 }
 
 TEST_F(frame, lock_held_by_another_task)
@@ -101,8 +105,9 @@ TEST_F(frame, lock_held_by_another_task)
 	switch_to(s, MS(46), TASK_SLEEPING, APP);
 	lock_wait(s, MS(1), MS(46));
 	close_frame(s, MS(48));
-	EXPECT_PATH("running app 1, lock app 44, cpu app 1, running app 2, execution 2:1 2");
-	EXPECT_ANSWER("app's frame \"frame 7\" took 50.0 ms, because of the CPU; 44.0 ms (88%) with app (pid 10) waiting for a lock in pin_buffer, held by hog (pid 20)");
+	EXPECT_PATH(self, "running app 1, lock app 44, cpu app 1, running app 2, execution 2:1 2");
+	EXPECT_ANSWER(self,
+		      "app's frame \"frame 7\" took 50.0 ms, because of the CPU; 44.0 ms (88%) with app (pid 10) waiting for a lock in pin_buffer, held by hog (pid 20)");
 }
 
 TEST_F(frame, lock_without_context_switches)
@@ -110,7 +115,7 @@ TEST_F(frame, lock_without_context_switches)
 	open_frame(&self->story, false);
 	lock_wait(&self->story, MS(1), MS(46));
 	close_frame(&self->story, MS(48));
-	EXPECT_PATH("unknown 1, lock app 45, unknown 2, execution 2:1 2");
+	EXPECT_PATH(self, "unknown 1, lock app 45, unknown 2, execution 2:1 2");
 }
 
 TEST_F(frame, starved_of_cpu)
@@ -122,15 +127,16 @@ TEST_F(frame, starved_of_cpu)
 	switch_to(s, MS(41), TASK_RUNNABLE, FIRST);
 	switch_to(s, MS(43), TASK_SLEEPING, APP);
 	close_frame(s, MS(48));
-	EXPECT_PATH("running app 1, cpu app 40, cpu app 2, running app 5, execution 2:1 2");
-	EXPECT_ANSWER("app's frame \"frame 7\" took 50.0 ms, because of the CPU; 40.0 ms (80%) with app (pid 10) waiting for CPU 0, taken by hog (pid 20)");
+	EXPECT_PATH(self, "running app 1, cpu app 40, cpu app 2, running app 5, execution 2:1 2");
+	EXPECT_ANSWER(self,
+		      "app's frame \"frame 7\" took 50.0 ms, because of the CPU; 40.0 ms (80%) with app (pid 10) waiting for CPU 0, taken by hog (pid 20)");
 }
 
 TEST_F(frame, context_switches_cut_out)
 {
 	open_frame(&self->story, false);
 	close_frame(&self->story, MS(48));
-	EXPECT_PATH("unknown 48, execution 2:1 2");
+	EXPECT_PATH(self, "unknown 48, execution 2:1 2");
 	EXPECT_EQ(SIDE_UNKNOWN, why_verdict(&self->why));
 }
 
@@ -141,7 +147,7 @@ TEST_F(frame, context_switches_lost)
 		.type = EVENT_LOST, .lost = { MS(10), EVENTS_CPU },
 	});
 	close_frame(&self->story, MS(48));
-	EXPECT_PATH("unknown 48, execution 2:1 2");
+	EXPECT_PATH(self, "unknown 48, execution 2:1 2");
 }
 
 TEST_F(frame, woken_through_two_tasks)
@@ -161,8 +167,10 @@ TEST_F(frame, woken_through_two_tasks)
 	wake(s, MS(46), APP);
 	switch_to(s, MS(46), TASK_SLEEPING, APP);
 	close_frame(s, MS(48));
-	EXPECT_PATH("running app 3, running first 1, sleep first 40, running first 1, running second 1, running app 2, execution 2:1 2");
-	EXPECT_ANSWER("app's frame \"frame 7\" took 50.0 ms, because of the CPU; 40.0 ms (80%) with first (pid 30) asleep until a timer or another interrupt; it woke second (pid 40), which woke app (pid 10)");
+	EXPECT_PATH(self,
+		    "running app 3, running first 1, sleep first 40, running first 1, running second 1, running app 2, execution 2:1 2");
+	EXPECT_ANSWER(self,
+		      "app's frame \"frame 7\" took 50.0 ms, because of the CPU; 40.0 ms (80%) with first (pid 30) asleep until a timer or another interrupt; it woke second (pid 40), which woke app (pid 10)");
 }
 
 TEST_F(frame, woken_by_a_job)
@@ -178,7 +186,8 @@ TEST_F(frame, woken_by_a_job)
 	s->in_irq = false;
 	switch_to(s, MS(41), TASK_RUNNABLE, APP);
 	close_frame(s, MS(48));
-	EXPECT_PATH("running app 1, execution 4:1 39, cpu app 1, running app 7, execution 2:1 2");
+	EXPECT_PATH(self,
+		    "running app 1, execution 4:1 39, cpu app 1, running app 7, execution 2:1 2");
 	EXPECT_EQ(SIDE_GPU, why_verdict(&self->why));
 }
 
@@ -193,8 +202,9 @@ TEST_F(frame, little_core_and_a_slice_that_outlasts_its_job)
 	story_submit(s, MS(1), JOB);
 	story_done(s, MS(2), JOB, 0);
 	story_slice_end(s, MS(30));
-	EXPECT_PATH("running app 30");
-	EXPECT_ANSWER("app's frame \"frame 7\" took 30.0 ms, because of the CPU; 30.0 ms (100%) with app (pid 10) running on a little core");
+	EXPECT_PATH(self, "running app 30");
+	EXPECT_ANSWER(self,
+		      "app's frame \"frame 7\" took 30.0 ms, because of the CPU; 30.0 ms (100%) with app (pid 10) running on a little core");
 }
 
 /* A frame 1 ms after each of 8 vblanks 10 ms apart, but the third takes 25 ms and displaces two. */
@@ -227,7 +237,8 @@ TEST_F(frame, worst_by_slice_and_by_vblank)
 	answer_frame(&self->why, &self->story, "frame 9");
 	EXPECT_EQ(MS(11), self->why.path.from);
 	answer_frame(&self->why, &self->story, "vblank");
-	EXPECT_ANSWER("the frame from vblank 2 of CRTC 0 took 26.0 ms, because of the GPU; 24.0 ms (92%) executing job 2:2 of app (pid 10) on card0 gfx");
+	EXPECT_ANSWER(self,
+		      "the frame from vblank 2 of CRTC 0 took 26.0 ms, because of the GPU; 24.0 ms (92%) executing job 2:2 of app (pid 10) on card0 gfx");
 	answer_frame(&self->why, &self->story, "vblank:5");
 	EXPECT_EQ(MS(50), self->why.path.from);
 }

@@ -86,10 +86,11 @@ static void plan_simulate(struct plan *plan)
 		u32 ring;
 
 		for (u32 i = 0; i < JOBS; i++) {
-			s64 room, time;
+			s64 room = 0, time;
 
 			ring = plan->jobs[i].ring;
-			room = counts[ring] < plan->limit ? 0 : dones[ring][counts[ring] - plan->limit];
+			if (counts[ring] >= plan->limit)
+				room = dones[ring][counts[ring] - plan->limit];
 			time = plan_could_run(plan, i, room, runs[ring]);
 			if (plan->jobs[i].run == TIME_MAX && time < soonest) {
 				soonest = time;
@@ -284,7 +285,8 @@ static bool links_give(const struct paths *paths, u32 job, const struct path *pa
 		until = max(step.from, path->from);
 		for (u32 via = step.via; via != NONE && time > until; via = span.next) {
 			span = path_step(paths, via);
-			if (!step_claims(span.idle ? &step : &span, max(span.from, until), &time, path))
+			if (!step_claims(span.idle ? &step : &span, max(span.from, until), &time,
+					 path))
 				return false;
 		}
 		if (!step_claims(&step, until, &time, path) || !budget--)
@@ -350,6 +352,7 @@ TEST(skewed_clocks_and_missing_events)
 
 static void tell_nonsense(struct story *s, s64 time, u64 *seed)
 {
+	static const int errors[] = { 0, 0, -ETIME, -ESRCH };
 	struct fence_id job = FENCE(1 + story_random(seed, 3), story_random(seed, 5));
 	struct fence_id other = FENCE(1 + story_random(seed, 4), story_random(seed, 5));
 	struct event event = { .type = story_random(seed, EVENT_TYPES) };
@@ -364,11 +367,12 @@ static void tell_nonsense(struct story *s, s64 time, u64 *seed)
 		story_run(s, time, job);
 		return;
 	case EVENT_JOB_DONE:
-		story_done(s, time, job, (int[]){ 0, 0, -ETIME, -ESRCH }[story_random(seed, 4)]);
+		story_done(s, time, job, errors[story_random(seed, ARRAY_SIZE(errors))]);
 		return;
 	case EVENT_JOB_DEP:
 	case EVENT_JOB_BLOCKED:
-		event.dep = (struct event_dep){ job, other, story_random(seed, DEP_EVENT_FLAGS + 1) };
+		event.dep = (struct event_dep){ job, other,
+						story_random(seed, DEP_EVENT_FLAGS + 1) };
 		break;
 	case EVENT_TIMEOUT:
 	case EVENT_TIMEOUT_END:
@@ -443,7 +447,8 @@ static void queue_chain(struct story *s)
 	for (u32 i = 0; i < CHAIN; i++) {
 		s->place = places[i % 2];
 		story_queue(s, 0, FENCE(2 + i % 2 * 2, i));
-		story_dep(s, 0, FENCE(2 + i % 2 * 2, i), FENCE(i ? 4 - i % 2 * 2 : 9, i ? i - 1 : 0), 0);
+		story_dep(s, 0, FENCE(2 + i % 2 * 2, i),
+			  FENCE(i ? 4 - i % 2 * 2 : 9, i ? i - 1 : 0), 0);
 	}
 }
 

@@ -33,16 +33,17 @@ static const struct why *ask(FIXTURE_DATA(why) * self, s64 end, struct fence_id 
 	return &self->why;
 }
 
-#define EXPECT_PATH(expected, end)	EXPECT_PHRASE(expected, answer_path(ask(self, end, JOB)))
-#define EXPECT_ANSWER(expected)		EXPECT_PHRASE(expected, words_sentence(&self->why))
+#define EXPECT_PATH(self, expected, end) \
+	EXPECT_PHRASE(expected, answer_path(ask(self, end, JOB)))
+#define EXPECT_ANSWER(self, expected)	EXPECT_PHRASE(expected, words_sentence(&(self)->why))
 
 TEST_F(why, long_job)
 {
 	story_queue(&self->story, 0, JOB);
 	story_run(&self->story, MS(1), JOB);
 	story_done(&self->story, MS(50), JOB, 0);
-	EXPECT_PATH("scheduler 2:1 1, execution 2:1 49", MS(60));
-	EXPECT_ANSWER("app's job 2:1 took 50.0 ms; 49.0 ms (98%) executing on card0 gfx");
+	EXPECT_PATH(self, "scheduler 2:1 1, execution 2:1 49", MS(60));
+	EXPECT_ANSWER(self, "app's job 2:1 took 50.0 ms; 49.0 ms (98%) executing on card0 gfx");
 }
 
 TEST_F(why, late_scheduler)
@@ -50,8 +51,9 @@ TEST_F(why, late_scheduler)
 	story_queue(&self->story, 0, JOB);
 	story_run(&self->story, MS(40), JOB);
 	story_done(&self->story, MS(50), JOB, 0);
-	EXPECT_PATH("scheduler 2:1 40, execution 2:1 10", MS(60));
-	EXPECT_ANSWER("app's job 2:1 took 50.0 ms; 40.0 ms (80%) waiting for the scheduler of card0 gfx");
+	EXPECT_PATH(self, "scheduler 2:1 40, execution 2:1 10", MS(60));
+	EXPECT_ANSWER(self,
+		      "app's job 2:1 took 50.0 ms; 40.0 ms (80%) waiting for the scheduler of card0 gfx");
 }
 
 /* The dependency takes from 0 to 40 ms on another device, unless its events are left out. */
@@ -74,14 +76,15 @@ static void tell_dependency(struct story *s, bool with_other)
 TEST_F(why, dependency_on_another_device)
 {
 	tell_dependency(&self->story, true);
-	EXPECT_PATH("execution 4:1 35, scheduler 2:1 1, execution 2:1 4", MS(60));
-	EXPECT_ANSWER("app's job 2:1 took 40.0 ms; 35.0 ms (88%) waiting for job 4:1 of decoder (pid 20) on card1 video");
+	EXPECT_PATH(self, "execution 4:1 35, scheduler 2:1 1, execution 2:1 4", MS(60));
+	EXPECT_ANSWER(self,
+		      "app's job 2:1 took 40.0 ms; 35.0 ms (88%) waiting for job 4:1 of decoder (pid 20) on card1 video");
 }
 
 TEST_F(why, dependency_cut_out)
 {
 	tell_dependency(&self->story, false);
-	EXPECT_PATH("unknown 36, execution 2:1 4", MS(60));
+	EXPECT_PATH(self, "unknown 36, execution 2:1 4", MS(60));
 	EXPECT_EQ(CAUSE_UNKNOWN, self->why.culprit.segment.cause);
 }
 
@@ -91,7 +94,7 @@ TEST_F(why, trace_without_dependencies_does_not_blame_the_scheduler)
 	story_queue(&self->story, 0, JOB);
 	story_run(&self->story, MS(40), JOB);
 	story_done(&self->story, MS(50), JOB, 0);
-	EXPECT_PATH("unknown 40, execution 2:1 10", MS(60));
+	EXPECT_PATH(self, "unknown 40, execution 2:1 10", MS(60));
 }
 
 TEST_F(why, last_dependency_wins)
@@ -108,7 +111,7 @@ TEST_F(why, last_dependency_wins)
 	story_done(s, MS(20), OTHER, 0);
 	story_run(s, MS(20), JOB);
 	story_done(s, MS(21), JOB, 0);
-	EXPECT_PATH("execution 4:1 20, execution 2:1 1", MS(60));
+	EXPECT_PATH(self, "execution 4:1 20, execution 2:1 1", MS(60));
 }
 
 TEST_F(why, chain_of_five)
@@ -126,7 +129,8 @@ TEST_F(why, chain_of_five)
 		time += i == 4 ? 30 : 2;
 		story_done(s, MS(time), FENCE(2 * i, 1), 0);
 	}
-	EXPECT_PATH("execution 10:1 2, execution 8:1 30, execution 6:1 2, execution 4:1 2, execution 2:1 2",
+	EXPECT_PATH(self,
+		    "execution 10:1 2, execution 8:1 30, execution 6:1 2, execution 4:1 2, execution 2:1 2",
 		    MS(60));
 	EXPECT_EQ(MS(30), self->why.culprit.ns);
 }
@@ -141,8 +145,9 @@ TEST_F(why, job_ahead_on_the_ring)
 	story_submit(s, MS(10), JOB);
 	story_done(s, MS(55), OTHER, 0);
 	story_done(s, MS(60), JOB, 0);
-	EXPECT_PATH("execution 4:1 45, execution 2:1 5", MS(60));
-	EXPECT_ANSWER("app's job 2:1 took 50.0 ms; 45.0 ms (90%) behind job 4:1 of blender (pid 20) on card0 gfx");
+	EXPECT_PATH(self, "execution 4:1 45, execution 2:1 5", MS(60));
+	EXPECT_ANSWER(self,
+		      "app's job 2:1 took 50.0 ms; 45.0 ms (90%) behind job 4:1 of blender (pid 20) on card0 gfx");
 }
 
 TEST_F(why, end_of_the_job_ahead_cut_out)
@@ -152,7 +157,7 @@ TEST_F(why, end_of_the_job_ahead_cut_out)
 	story_submit(s, 0, OTHER);
 	story_submit(s, MS(10), JOB);
 	story_done(s, MS(60), JOB, 0);
-	EXPECT_PATH("unknown 50", MS(60));
+	EXPECT_PATH(self, "unknown 50", MS(60));
 }
 
 TEST_F(why, job_ahead_cut_out_but_for_its_credit)
@@ -165,7 +170,7 @@ TEST_F(why, job_ahead_cut_out_but_for_its_credit)
 		.job = { .fence = JOB, .flags = JOB_HAS_CREDITS, .in_flight = 2 },
 	});
 	story_done(s, MS(60), JOB, 0);
-	EXPECT_PATH("unknown 50", MS(60));
+	EXPECT_PATH(self, "unknown 50", MS(60));
 }
 
 TEST_F(why, lost_events)
@@ -175,7 +180,7 @@ TEST_F(why, lost_events)
 	story_submit(s, 0, JOB);
 	story_lost(s, MS(10), MS(40));
 	story_done(s, MS(50), JOB, 0);
-	EXPECT_PATH("unknown 40, execution 2:1 10", MS(60));
+	EXPECT_PATH(self, "unknown 40, execution 2:1 10", MS(60));
 }
 
 TEST_F(why, job_ahead_from_before_the_trace)
@@ -186,7 +191,7 @@ TEST_F(why, job_ahead_from_before_the_trace)
 	story_submit(s, MS(2), JOB);
 	story_done(s, MS(40), OTHER, 0);
 	story_done(s, MS(50), JOB, 0);
-	EXPECT_PATH("unknown 6, execution 4:1 32, execution 2:1 10", MS(60));
+	EXPECT_PATH(self, "unknown 6, execution 4:1 32, execution 2:1 10", MS(60));
 }
 
 /* Another client keeps the ring full for 40 ms, with jobs of 2 ms. */
@@ -210,7 +215,8 @@ TEST_F(why, starvation_blames_the_client)
 	story_queue(&self->story, 0, JOB);
 	tell_flood(&self->story, TIME_UNKNOWN);
 	ask(self, MS(60), JOB);
-	EXPECT_ANSWER("app's job 2:1 took 45.0 ms; 40.0 ms (89%) behind 20 jobs of hog (pid 20), the longest 4:1 on card0 gfx");
+	EXPECT_ANSWER(self,
+		      "app's job 2:1 took 45.0 ms; 40.0 ms (89%) behind 20 jobs of hog (pid 20), the longest 4:1 on card0 gfx");
 	text = answer_text(&self->why);
 	EXPECT_NE(NULL, strstr(text, "40.0 ms   89% #########  execution  behind 20 jobs"));
 	free(text);
@@ -221,8 +227,9 @@ TEST_F(why, busy_ring_is_not_blamed_for_a_dependency)
 	story_queue(&self->story, 0, JOB);
 	story_dep(&self->story, 0, JOB, FOREIGN, 0);
 	tell_flood(&self->story, MS(38));
-	EXPECT_PATH("fence 9:1 38, execution 4:20 2, execution 2:1 5", MS(60));
-	EXPECT_ANSWER("app's job 2:1 took 45.0 ms; 38.0 ms (84%) waiting for fence 9:1, signalled by hog (pid 20)");
+	EXPECT_PATH(self, "fence 9:1 38, execution 4:20 2, execution 2:1 5", MS(60));
+	EXPECT_ANSWER(self,
+		      "app's job 2:1 took 45.0 ms; 38.0 ms (84%) waiting for fence 9:1, signalled by hog (pid 20)");
 }
 
 TEST_F(why, signal_cut_out)
@@ -230,8 +237,9 @@ TEST_F(why, signal_cut_out)
 	story_queue(&self->story, 0, JOB);
 	story_dep(&self->story, 0, JOB, FOREIGN, 0);
 	tell_flood(&self->story, TIME_UNKNOWN);
-	EXPECT_PATH("unknown 40, execution 2:1 5", MS(60));
-	EXPECT_ANSWER("app's job 2:1 took 45.0 ms; 40.0 ms (89%) unknown: the trace does not show when fence 9:1 signalled");
+	EXPECT_PATH(self, "unknown 40, execution 2:1 5", MS(60));
+	EXPECT_ANSWER(self,
+		      "app's job 2:1 took 45.0 ms; 40.0 ms (89%) unknown: the trace does not show when fence 9:1 signalled");
 }
 
 TEST_F(why, earlier_job_of_the_context)
@@ -246,7 +254,8 @@ TEST_F(why, earlier_job_of_the_context)
 	story_run(s, MS(31), JOB);
 	story_done(s, MS(33), FENCE(2, 0), 0);
 	story_done(s, MS(34), JOB, 0);
-	EXPECT_PATH("fence 9:1 29, scheduler 2:0 1, execution 2:0 2, execution 2:1 1", MS(60));
+	EXPECT_PATH(self, "fence 9:1 29, scheduler 2:0 1, execution 2:0 2, execution 2:1 1",
+		    MS(60));
 }
 
 static void tell_timeout(struct story *s, int error)
@@ -264,16 +273,18 @@ static void tell_timeout(struct story *s, int error)
 TEST_F(why, hang)
 {
 	tell_timeout(&self->story, -ETIME);
-	EXPECT_PATH("timeout 4:1 90, timeout 4:1 5, execution 2:1 5", MS(200));
-	EXPECT_ANSWER("app's job 2:1 took 100 ms; 95.0 ms (95%) behind job 4:1 of shader (pid 20) on card0 gfx, which hung");
+	EXPECT_PATH(self, "timeout 4:1 90, timeout 4:1 5, execution 2:1 5", MS(200));
+	EXPECT_ANSWER(self,
+		      "app's job 2:1 took 100 ms; 95.0 ms (95%) behind job 4:1 of shader (pid 20) on card0 gfx, which hung");
 	answer_job(&self->why, &self->story, OTHER);
-	EXPECT_ANSWER("shader's job 4:1 failed with ETIME after 101 ms; 101 ms (100%) hung on card0 gfx");
+	EXPECT_ANSWER(self,
+		      "shader's job 4:1 failed with ETIME after 101 ms; 101 ms (100%) hung on card0 gfx");
 }
 
 TEST_F(why, timeout_that_found_nothing_is_no_hang)
 {
 	tell_timeout(&self->story, 0);
-	EXPECT_PATH("execution 4:1 91, execution 2:1 9", MS(200));
+	EXPECT_PATH(self, "execution 4:1 91, execution 2:1 9", MS(200));
 }
 
 TEST_F(why, cancelled_before_the_job_that_hung)
@@ -286,7 +297,7 @@ TEST_F(why, cancelled_before_the_job_that_hung)
 	story_done(s, MS(101), JOB, -ECANCELED);
 	story_done(s, MS(102), OTHER, -ETIME);
 	story_timeout_end(s, MS(105));
-	EXPECT_PATH("timeout 4:1 90, timeout 4:1 1", MS(200));
+	EXPECT_PATH(self, "timeout 4:1 90, timeout 4:1 1", MS(200));
 }
 
 TEST_F(why, firmware_gives_suspects)
@@ -307,12 +318,14 @@ TEST_F(why, firmware_gives_suspects)
 	story_done(s, MS(58), FENCE(4, 2), 0);
 	story_done(s, MS(60), JOB, 0);
 	story_done(s, MS(70), FENCE(6, 1), 0);
-	EXPECT_PATH("device 2:1 50", MS(80));
-	EXPECT_ANSWER("app's job 2:1 took 50.0 ms; 50.0 ms (100%) inside the GPU on card0 gfx, executing or waiting; the suspect is hog (pid 20)");
+	EXPECT_PATH(self, "device 2:1 50", MS(80));
+	EXPECT_ANSWER(self,
+		      "app's job 2:1 took 50.0 ms; 50.0 ms (100%) inside the GPU on card0 gfx, executing or waiting; the suspect is hog (pid 20)");
 	ASSERT_EQ(1, self->why.suspect_count);
 	EXPECT_EQ(MS(48), self->why.suspects[0].ns);
 	answer_job(&self->why, s, FENCE(4, 2));
-	EXPECT_ANSWER("hog's job 4:2 took 58.0 ms; 58.0 ms (100%) inside the GPU on card0 gfx, where other clients' jobs only came later and left later");
+	EXPECT_ANSWER(self,
+		      "hog's job 4:2 took 58.0 ms; 58.0 ms (100%) inside the GPU on card0 gfx, where other clients' jobs only came later and left later");
 }
 
 TEST_F(why, killed_while_waiting)
@@ -320,8 +333,9 @@ TEST_F(why, killed_while_waiting)
 	story_queue(&self->story, 0, JOB);
 	story_dep(&self->story, 0, JOB, FOREIGN, 0);
 	story_done(&self->story, MS(20), JOB, -ESRCH);
-	EXPECT_PATH("fence 9:1 20", MS(60));
-	EXPECT_ANSWER("app's job 2:1 was killed after 20.0 ms; 20.0 ms (100%) waiting for fence 9:1, which was not seen to signal");
+	EXPECT_PATH(self, "fence 9:1 20", MS(60));
+	EXPECT_ANSWER(self,
+		      "app's job 2:1 was killed after 20.0 ms; 20.0 ms (100%) waiting for fence 9:1, which was not seen to signal");
 }
 
 TEST_F(why, unfinished_down_to_a_fence)
@@ -333,8 +347,9 @@ TEST_F(why, unfinished_down_to_a_fence)
 	story_queue(s, 0, FENCE(2, 0));
 	story_dep(s, 0, FENCE(2, 0), OTHER, DEP_IS_JOB);
 	story_queue(s, 0, JOB);
-	EXPECT_PATH("fence 9:1 2000", MS(2000));
-	EXPECT_ANSWER("app's job 2:1 had not finished after 2.00 s; in the end it waits for fence 9:1, which was not seen to signal");
+	EXPECT_PATH(self, "fence 9:1 2000", MS(2000));
+	EXPECT_ANSWER(self,
+		      "app's job 2:1 had not finished after 2.00 s; in the end it waits for fence 9:1, which was not seen to signal");
 	EXPECT_EQ(3, self->why.chain.len);
 }
 
@@ -348,7 +363,8 @@ TEST_F(why, unfinished_behind_a_hang)
 	story_timeout_end(s, MS(501));
 	ask(self, MS(2000), JOB);
 	EXPECT_EQ(MS(2000), self->why.by_cause[CAUSE_TIMEOUT]);
-	EXPECT_ANSWER("app's job 2:1 had not finished after 2.00 s; it waits for job 4:1 of app (pid 10) on card0 gfx, which hangs on the hardware");
+	EXPECT_ANSWER(self,
+		      "app's job 2:1 had not finished after 2.00 s; it waits for job 4:1 of app (pid 10) on card0 gfx, which hangs on the hardware");
 }
 
 TEST_F(why, deadlock_behind_the_second_dependency)
@@ -362,7 +378,8 @@ TEST_F(why, deadlock_behind_the_second_dependency)
 	story_dep(s, 0, JOB, FOREIGN, 0);
 	story_dep(s, 0, JOB, OTHER, DEP_IS_JOB);
 	ask(self, MS(2000), JOB);
-	EXPECT_ANSWER("app's job 2:1 had not finished after 2.00 s; deadlock: job 4:1 of app (pid 10) on card0 gfx waits for itself through 1 other job");
+	EXPECT_ANSWER(self,
+		      "app's job 2:1 had not finished after 2.00 s; deadlock: job 4:1 of app (pid 10) on card0 gfx waits for itself through 1 other job");
 }
 
 TEST_F(why, names_stay_text)

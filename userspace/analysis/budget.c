@@ -97,8 +97,8 @@ static const char *parse_selector(struct budget *budget, char *value)
 		 !strcmp(key, "name") && budget->metric == METRIC_FRAME)
 		budget->name = value;
 	else
-		return locks ? "the selectors comm=NAME, pid=NUMBER and caller=NAME" :
-			       "the selectors dev=NAME, ring=NAME, comm=NAME, pid=NUMBER and, for frames, name=NAME";
+		return locks ? "a selector among comm, pid and caller" :
+			       "a selector among dev, ring, comm, pid and, for frames, name";
 	return NULL;
 }
 
@@ -110,7 +110,7 @@ static const char *parse_words(struct budget *budget)
 	if (!limit || strchr(budget->text, '#'))
 		return "METRIC=LIMIT, such as latency.p99=16ms";
 	if (!parse_metric(budget, metric))
-		return "a metric: errors, kills, hangs, stuck, lost, lock.max, lock.total, or .pN or .max after latency, wait, dependency, scheduler, hw_queue, execution, device or frame";
+		return "a metric such as latency.p99, frame.max, errors or lock.max";
 	if (!parse_limit(budget, limit))
 		return budget_is_count(budget) ? "a limit such as 0, +2 or +10%" :
 						 "a limit such as 16ms, +2ms or +10%";

@@ -82,7 +82,7 @@ static inline bool budget_is_count(const struct budget *budget)
 
 /* Returns 0 or -ENOMEM. */
 int budget_measure(const struct budget *budget, const struct model *model,
-		   struct measurement *measurement);
+		   struct measurement *found);
 /* Sets the limit and the outcome, from the measurements. */
 void verdict_decide(struct verdict *verdict);
 

@@ -65,12 +65,13 @@ static int add_marks(struct frames *frames, const struct model *model, const str
 	for (u32 i = 0; i < model->markers.len && !err; i++) {
 		const struct marker *mark = &model->markers.at[i];
 		u32 prev = map_get(&latest, mark->task, 0);
+		s64 from = prev == NONE ? 0 : model->markers.at[prev].from;
 
 		if (mark->kind != MARKER_TEXT || !filter_task(filter, model, mark->task) ||
 		    !name_matches(model, i, pattern, 0))
 			continue;
-		if (prev != NONE && is_whole(model, filter, model->markers.at[prev].from, mark->from))
-			err = frame_add(frames, model->markers.at[prev].from, mark->from, prev, NONE);
+		if (prev != NONE && is_whole(model, filter, from, mark->from))
+			err = frame_add(frames, from, mark->from, prev, NONE);
 		err = err ?: map_set(&latest, mark->task, 0, i);
 	}
 	map_free(&latest);

@@ -69,9 +69,9 @@ static void find_waits(struct frame_walk *fw)
 	}
 	for (u32 i = 0; i < model->fence_waits.len; i++) {
 		const struct fence_wait *wait = &model->fence_waits.at[i];
+		s64 to = wait->open ? model->end : wait->to;
 
-		wait_add(fw, &fw->fences, (struct wait){ wait->task, i, wait->from,
-							 wait->open ? model->end : wait->to });
+		wait_add(fw, &fw->fences, (struct wait){ wait->task, i, wait->from, to });
 	}
 	vec_sort(&fw->locks.list, wait_order);
 	vec_sort(&fw->fences.list, wait_order);

@@ -19,8 +19,8 @@ struct obstacle {
 	u32 fence;
 };
 
-/* The nearest thing in the way of the open job @job. */
-struct obstacle obstacle_of(const struct model *model, u32 job);
+/* The nearest thing in the way of the open job at @index. */
+struct obstacle obstacle_of(const struct model *model, u32 index);
 struct fence_id obstacle_fence(const struct model *model, const struct obstacle *obstacle);
 
 #endif

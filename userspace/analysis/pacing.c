@@ -56,7 +56,8 @@ static void study_habits(const struct survey *survey, const struct beat *beat, s
 		u32 client = job_client(model, job);
 		struct habit *habit;
 
-		while (interval < beat->vblanks.len && beat->vblanks.at[interval].time <= job->queued)
+		while (interval < beat->vblanks.len &&
+		       beat->vblanks.at[interval].time <= job->queued)
 			interval++;
 		if (client == NONE || !interval || interval == beat->vblanks.len)
 			continue;
@@ -78,7 +79,8 @@ static bool keeps_pace(const struct survey *survey, const struct habit *habit)
 	if (habit->marks_frames || survey->filter->comm || survey->filter->pid != PID_UNKNOWN)
 		return true;
 	return habit->intervals >= MIN_INTERVALS &&
-	       habit->intervals > (habit->last - habit->first) / 2 && habit->quick > habit->jobs / 2;
+	       habit->intervals > (habit->last - habit->first) / 2 &&
+	       habit->quick > habit->jobs / 2;
 }
 
 /* -1 if no client keeps pace with the CRTC. */
@@ -94,7 +96,8 @@ static s64 missed_by_jobs(const struct survey *survey, const struct beat *beat,
 		s64 end = job_end(model, job);
 		bool quick = time_between(job->queued, end) <= beat->period;
 
-		if ((quick && missed >= 0) || client == NONE || !keeps_pace(survey, &habits[client]) ||
+		if ((quick && missed >= 0) || client == NONE ||
+		    !keeps_pace(survey, &habits[client]) ||
 		    !filter_job(survey->filter, model, job))
 			continue;
 		missed = max(missed, (s64)0);

@@ -251,6 +251,7 @@ static bool same_subject(const struct segment *a, const struct segment *b)
 void walk_take(struct walk *walk, s64 from, struct segment what)
 {
 	struct path *path = walk->path;
+	u32 count = path->segments.len;
 	struct segment *segment;
 
 	what.from = max(from, path->from);
@@ -259,9 +260,8 @@ void walk_take(struct walk *walk, s64 from, struct segment what)
 		return;
 	walk->time = what.from;
 
-	segment = path->segments.len ? &path->segments.at[path->segments.len - 1] : NULL;
-	if (segment && same_subject(segment, &what)) {
-		segment->from = what.from;
+	if (count && same_subject(&path->segments.at[count - 1], &what)) {
+		path->segments.at[count - 1].from = what.from;
 		return;
 	}
 	segment = vec_add(&path->segments);

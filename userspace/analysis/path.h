@@ -72,8 +72,8 @@ u32 path_step_count(const struct paths *paths);
 u32 path_first_step(u32 job);
 struct path_step path_step(const struct paths *paths, u32 id);
 
-/* The path of @job from its first event to its last, or to the trace's end. 0 or -ENOMEM. */
-int path_of_job(struct path *path, const struct paths *paths, u32 job);
+/* The path of a job from its first event to its last, or to the trace's end. 0 or -ENOMEM. */
+int path_of_job(struct path *path, const struct paths *paths, u32 index);
 void path_free(struct path *path);
 
 #endif

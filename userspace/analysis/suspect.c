@@ -44,11 +44,12 @@ static const struct job *find_victim(const struct why *why)
 {
 	const struct segment *longest = &why->culprit.segment;
 
-	if (longest->cause != CAUSE_DEVICE)
-		vec_for_each(segment, &why->path.segments)
-			if (segment->cause == CAUSE_DEVICE && (longest->cause != CAUSE_DEVICE ||
-							       segment_ns(segment) > segment_ns(longest)))
-				longest = segment;
+	if (longest->cause == CAUSE_DEVICE)
+		return &why->model->jobs.at[longest->job];
+	vec_for_each(segment, &why->path.segments)
+		if (segment->cause == CAUSE_DEVICE &&
+		    (longest->cause != CAUSE_DEVICE || segment_ns(segment) > segment_ns(longest)))
+			longest = segment;
 	return &why->model->jobs.at[longest->job];
 }
 
@@ -112,8 +113,8 @@ static int consider(struct search *search, const struct job *job)
 	}
 	candidate = &search->candidates.at[index];
 	candidate->suspect.client = client;
-	candidate->suspect.only_later = (!candidate->suspect.jobs++ ||
-					 candidate->suspect.only_later) && came_later(search, job, to);
+	if (!candidate->suspect.jobs++ || candidate->suspect.only_later)
+		candidate->suspect.only_later = came_later(search, job, to);
 	candidate->suspect.ns += overlap(search, max(job->run, candidate->counted_until), to);
 	candidate->counted_until = max(candidate->counted_until, to);
 	if (ns > candidate->longest) {
@@ -143,7 +144,8 @@ int why_find_suspects(struct why *why)
 	err = find_stays(&search, &why->path);
 	vec_for_each(job, &model->jobs)
 		if (!err && time_known(job->run) && job->flags & JOB_DEVICE_TIME &&
-		    same_device(model, search.victim, job) && !same_client(model, search.victim, job))
+		    same_device(model, search.victim, job) &&
+		    !same_client(model, search.victim, job))
 			err = consider(&search, job);
 
 	vec_sort(&search.candidates, candidate_order);

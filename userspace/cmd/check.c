@@ -29,7 +29,8 @@ static const char *opt_budget(const char *arg, void *value)
 static void parse(struct request *request, int argc, char **argv)
 {
 	const struct opt options[] = {
-		{ 'b', "budget", "BUDGET", "keep this budget; may be repeated", opt_budget, request },
+		{ 'b', "budget", "BUDGET", "keep this budget; may be repeated", opt_budget,
+		  request },
 		{ 0, "budget-file", "FILE", "keep the budgets in FILE, one a line", opt_string,
 		  &request->file },
 		{ 0, "baseline", "OLD", "the trace that limits such as +10% are relative to",
@@ -76,7 +77,8 @@ static int add_budget(struct verdicts *verdicts, const struct request *request, 
 	if (!err && verdict->budget.kind != LIMIT_ABSOLUTE && !request->baseline)
 		expected = "--baseline, since it is relative";
 	if (expected && line)
-		options_fail("%s:%u: the budget '%s' needs %s", request->file, line, text, expected);
+		options_fail("%s:%u: the budget '%s' needs %s", request->file, line, text,
+			     expected);
 	if (expected)
 		options_fail("the budget '%s' needs %s", text, expected);
 	return err;
@@ -115,7 +117,8 @@ static int read_budgets(struct verdicts *verdicts, const struct request *request
 	if (file)
 		fclose(file);
 	if (!err && verdicts->list.len == before)
-		options_fail("%s holds no budget; write one a line, such as errors=0", request->file);
+		options_fail("%s holds no budget; write one a line, such as errors=0",
+			     request->file);
 	return err;
 }
 
@@ -171,7 +174,8 @@ static int measure_baseline(struct verdicts *verdicts, const char *path, struct 
 	vec_for_each(verdict, &verdicts->list)
 		used |= verdict->budget.kind != LIMIT_ABSOLUTE;
 	if (!used)
-		diag_warn(diag, "no budget is relative to the baseline; such a limit starts with '+'");
+		diag_warn(diag,
+			  "no budget is relative to the baseline; such a limit starts with '+'");
 	return err;
 }
 

@@ -133,7 +133,8 @@ static int explain_frame(struct why *why, struct trace *trace, const struct path
 
 static int print(const struct why *why, struct diag *diag, const struct request *request)
 {
-	const struct why_style style = { .colour = terminal_has_colour(), .unfolded = request->all };
+	const struct why_style style = { .colour = terminal_has_colour(),
+					 .unfolded = request->all };
 	struct json_doc doc;
 
 	if (request->dot)

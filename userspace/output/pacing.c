@@ -79,7 +79,7 @@ void pacing_write_text(const struct pacing *pacing, FILE *out)
 		text_put_more(out, pacing->series.len, series.rows, SEE_ALL);
 	}
 	if (crtcs.rows) {
-		fputs("\nVblanks (missed: while a display client had a job longer than a refresh)\n", out);
+		fputs("\nVblanks (missed: by a display client's job longer than a refresh)\n", out);
 		table_write_text(&crtcs, out);
 	}
 }
@@ -157,5 +157,6 @@ void delays_write_text(const struct delays *delays, FILE *out)
 
 void delays_write_json(const struct delays *delays, struct json_doc *doc)
 {
-	json_doc_table(doc, "delays", &TABLE(delay_columns, delays->list.len, fill_any_delay, delays));
+	json_doc_table(doc, "delays",
+		       &TABLE(delay_columns, delays->list.len, fill_any_delay, delays));
 }

@@ -48,7 +48,9 @@ struct phrase phrase_job_place(const struct model *model, u32 job)
 {
 	u32 ring = job_ring(model, &model->jobs.at[job]);
 
-	return ring == NONE ? (struct phrase){ "" } : phrase(" on %s", phrase_ring(model, ring).text);
+	if (ring == NONE)
+		return (struct phrase){ "" };
+	return phrase(" on %s", phrase_ring(model, ring).text);
 }
 
 struct phrase phrase_job(const struct model *model, u32 job)

@@ -24,10 +24,10 @@ struct phrase phrase_job_place(const struct model *model, u32 job);
 /* "job 57:13 of blender (pid 2210) on card0 gfx", less what the trace does not say */
 struct phrase phrase_job(const struct model *model, u32 job);
 /* "fence 9:1 (vgem)", or phrase_job() if it is a job's */
-struct phrase phrase_fence(const struct model *model, u32 fence);
+struct phrase phrase_fence(const struct model *model, u32 index);
 /* "depends on job ...", for any kind but OBSTACLE_NONE */
 struct phrase phrase_link(const struct model *model, const struct obstacle *obstacle);
 /* The same or "is on the hardware", of an open job */
-struct phrase phrase_obstacle(const struct model *model, u32 job);
+struct phrase phrase_obstacle(const struct model *model, u32 index);
 
 #endif

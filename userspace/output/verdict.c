@@ -123,7 +123,8 @@ int verdicts_write_ktap(const struct verdicts *verdicts, const struct model *mod
 
 	fprintf(out, "KTAP version 1\n1..%u\n", verdicts->list.len);
 	vec_for_each(verdict, &verdicts->list) {
-		text_printf(out, "%s %td %s # %s", verdict->outcome == OUTCOME_FAIL ? "not ok" : "ok",
+		text_printf(out, "%s %td %s # %s",
+			    verdict->outcome == OUTCOME_FAIL ? "not ok" : "ok",
 			    verdict - verdicts->list.at + 1, verdict->budget.text,
 			    verdict->outcome == OUTCOME_SKIP ? "SKIP " : "");
 		put_finding(verdict, out);
@@ -192,6 +193,7 @@ void verdicts_write_json(const struct verdicts *verdicts, const struct model *mo
 	if (inquest_end(&inquest))
 		doc->err = -ENOMEM;
 	else
-		json_doc_table(doc, "budgets", &TABLE(verdict_columns, count, fill_verdict, &listing));
+		json_doc_table(doc, "budgets",
+			       &TABLE(verdict_columns, count, fill_verdict, &listing));
 	free(listing.reasons);
 }

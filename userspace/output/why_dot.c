@@ -125,7 +125,8 @@ static void write_node(struct graph *graph, const struct node *node)
 	const struct model *model = graph->why->model;
 
 	fprintf(graph->out, "\tn%td [label=\"", node - graph->nodes);
-	put_label(graph, (node->kind == NODE_JOB ? phrase_job : phrase_fence)(model, node->index).text);
+	put_label(graph,
+		  (node->kind == NODE_JOB ? phrase_job : phrase_fence)(model, node->index).text);
 	if (node->kind == NODE_JOB && job_state(&model->jobs.at[node->index]) != JOB_STATE_DONE)
 		fprintf(graph->out, "\\n%s",
 			job_state_name(job_state(&model->jobs.at[node->index])));

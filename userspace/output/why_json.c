@@ -7,9 +7,11 @@ enum {
 	WHO_CALLER, WHO_OWNER_PID, WHO_OWNER_COMM,
 };
 
-#define WHO_COLUMNS								\
-	{ "cause" }, { "detail" }, { "fence" }, { "pid" }, { "comm" }, { "dev" },	\
-	{ "ring" }, { "caller" }, { "owner_pid" }, { "owner_comm" }
+/* Two columns of the table's own, then those above. */
+#define WITH_WHO(first, second) {							\
+	{ first }, { second }, { "cause" }, { "detail" }, { "fence" }, { "pid" },	\
+	{ "comm" }, { "dev" }, { "ring" }, { "caller" }, { "owner_pid" }, { "owner_comm" },	\
+}
 
 static void fill_task(const struct model *model, u32 task, struct cell *cells)
 {
@@ -57,7 +59,7 @@ static void fill_who(const struct model *model, const struct segment *segment, s
 	}
 }
 
-static const struct column segment_columns[] = { { "from_ns" }, { "to_ns" }, WHO_COLUMNS };
+static const struct column segment_columns[] = WITH_WHO("from_ns", "to_ns");
 
 static void fill_segment(const void *context, u32 row, struct cell *cells)
 {
@@ -69,7 +71,7 @@ static void fill_segment(const void *context, u32 row, struct cell *cells)
 	fill_who(why->model, segment, &cells[2]);
 }
 
-static const struct column culprit_columns[] = { { "ns" }, { "parts" }, WHO_COLUMNS };
+static const struct column culprit_columns[] = WITH_WHO("ns", "parts");
 
 static void fill_culprit(const void *context, u32 row, struct cell *cells)
 {

@@ -143,7 +143,8 @@ static struct phrase words_row(const struct why *why, const struct row *row)
 	struct phrase text;
 
 	if (row->mixed > 1)
-		return phrase("%u short steps: %s", row->mixed, words_shares(row->by_cause, ns).text);
+		return phrase("%u short steps: %s", row->mixed,
+			      words_shares(row->by_cause, ns).text);
 	text = words_segment(why, row->longest, row->parts);
 	if (!between)
 		return text;
@@ -206,7 +207,8 @@ static void write_totals(const struct page *page)
 	line_put(page, false,
 		 phrase("From %s s to %s s of the trace: %s%s.",
 			units_seconds(time_between(why->model->start, why->path.from)).text,
-			units_seconds(time_between(why->model->start, why->path.to)).text, sides.text,
+			units_seconds(time_between(why->model->start, why->path.to)).text,
+			sides.text,
 			words_shares(why->by_cause, why->path.to - why->path.from).text).text);
 }
 
@@ -282,7 +284,7 @@ static void write_frame_notes(const struct page *page)
 
 	if (frame->vblank != NONE)
 		line_put(page, false,
-			 phrase("The next vblank came after %s; the jobs queued before it ended %s %s.",
+			 phrase("The next vblank came after %s; the last job ended %s %s.",
 				units_duration(frame->to - frame->from).text,
 				units_duration(llabs(frame->end - frame->to)).text,
 				frame->end > frame->to ? "later" : "earlier").text);

@@ -72,7 +72,8 @@ static struct phrase words_gpu(const struct why *why, const struct segment *segm
 		verb = "executing";
 	if (parts > 1)
 		jobs = phrase("%u jobs%s, the longest %s%s", parts,
-			      phrase_job_owner(model, segment->job).text, fence_text(job->fence).text,
+			      phrase_job_owner(model, segment->job).text,
+			      fence_text(job->fence).text,
 			      phrase_job_place(model, segment->job).text);
 	return phrase("%s %s%s", verb, jobs.text, words[segment->cause].other);
 }
@@ -200,7 +201,8 @@ static struct phrase words_frame(const struct model *model, const struct frame *
 	const struct vblank *vblank;
 
 	if (frame->marker != NONE)
-		return phrase("%sframe \"%.100s\"", words_owner(model, frame_client(model, frame)).text,
+		return phrase("%sframe \"%.100s\"",
+			      words_owner(model, frame_client(model, frame)).text,
 			      model_name(model, model->markers.at[frame->marker].name) ?: "");
 	vblank = &model->vblanks.at[frame->vblank];
 	return phrase("the frame from vblank %u of CRTC %u", vblank->seq, vblank->crtc);
@@ -280,7 +282,9 @@ static struct phrase words_deadlock(const struct why *why, const struct obstacle
 
 	while (others + 1 < why->chain.len && (last - others - 1)->job != last->job)
 		others++;
-	return others ? phrase("%s through %u other job%s", text.text, others, plural(others)) : text;
+	if (!others)
+		return text;
+	return phrase("%s through %u other job%s", text.text, others, plural(others));
 }
 
 static struct phrase words_root(const struct why *why)
