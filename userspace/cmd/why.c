@@ -51,7 +51,7 @@ static void parse(struct request *request, int argc, char **argv)
 {
 	const struct opt options[] = {
 		{ 'f', "frame", "[WHICH]",
-		  "explain the worst frame: a marker's name, vblank, crtc:N or vblank:SEQ",
+		  "the worst frame: by a marker's name, vblank, crtc:N or vblank:SEQ",
 		  opt_frame, request },
 		{ 'a', "all", NULL, "list every segment of the path", opt_true, &request->all },
 		{ 0, "dot", NULL, "print the dependency graph, for Graphviz", opt_true,
