@@ -23,6 +23,9 @@ job=$("$GPULINE" jobs --json "$tmp/trace.dat" | jq -r '.jobs[100].fence')
 # A broken budget is an answer like any other. Programs that draw are not ours to test.
 cat >"$tmp/bin/gpuline" <<END
 #!/bin/sh
+case "\$*" in
+record* | top* | doctor* | *--live*) echo "only a guest may be traced" >&2; exit 1 ;;
+esac
 "$GPULINE" "\$@" || [ "\$?.\$1" = 3.check ]
 END
 printf '#!/bin/sh\ngrep -c .\n' | tee "$tmp/bin/dot" >"$tmp/bin/flamegraph.pl"

@@ -32,13 +32,14 @@ man_options()
 		sed 's/^\(-.\)[^,]*, /\1 /' | sort
 }
 
-# The parser stops at --help, having refused what it does not know.
+# The option may take the next word as its value. The parser refuses the one after in any case,
+# so no command gets to run, and none can start to trace this machine.
 unknown_options()
 {
 	local option
 
 	for option in $(completions "$1" --); do
-		"$GPULINE" "$1" "$option" --help 2>&1 | grep 'has no option'
+		"$GPULINE" "$1" "$option" --refused --refused 2>&1 | grep "has no option '$option'"
 	done
 }
 

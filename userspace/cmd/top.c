@@ -143,6 +143,8 @@ int cmd_top(int argc, char **argv)
 		{ 'n', "iterations", "N", "stop after N updates", opt_int, &top.iterations },
 		{ 'b', "batch", NULL, "print plain lines, as into a pipe", opt_true, &top.plain },
 		{ 0, "no-locks", NULL, "do not watch lock waits", opt_false, &top.locks },
+		{ 0, "max-memory", "SIZE", "for buffers and gpuline together (default: up to 256M)",
+		  opt_size, &top.config.max_memory },
 		{}
 	};
 	const struct usage usage = {
