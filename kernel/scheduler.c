@@ -56,24 +56,30 @@ static bool layout_matches(const struct module *mod)
 	return false;
 }
 
-static bool find_function(const struct module *mod, const char *name, unsigned long *addr)
-{
-	unsigned long anchor = (unsigned long)sched_tracepoint(mod)->iterator;
-
-	WRITE_ONCE(*addr, gpuline_symbol_near(mod, anchor, name));
-	if (!*addr)
-		pr_err("%s lacks the function %s()\n", mod ? mod->name : "the kernel", name);
-	return *addr;
-}
-
 /* Done at once, since the first thing that is traced can be a job's end, or a hang. */
 static bool find_code(const struct module *mod)
 {
-	struct gpuline_sched_code *code = &gpuline_sched_code;
+	struct gpuline_function functions[] = {
+		{ "drm_sched_fence_release_scheduled" },
+		{ "drm_sched_fence_release_finished" },
+		{ "drm_sched_job_timedout" },
+	};
+	unsigned int i;
 
-	return find_function(mod, "drm_sched_fence_release_scheduled", &code->release_scheduled) &&
-	       find_function(mod, "drm_sched_fence_release_finished", &code->release_finished) &&
-	       find_function(mod, "drm_sched_job_timedout", &code->timedout);
+	gpuline_symbols_near(mod, (unsigned long)sched_tracepoint(mod)->iterator, functions,
+			     ARRAY_SIZE(functions));
+	for (i = 0; i < ARRAY_SIZE(functions); i++) {
+		if (!functions[i].addr) {
+			pr_err("%s lacks the function %s()\n", mod ? mod->name : "the kernel",
+			       functions[i].name);
+			return false;
+		}
+	}
+
+	WRITE_ONCE(gpuline_sched_code.release_scheduled, functions[0].addr);
+	WRITE_ONCE(gpuline_sched_code.release_finished, functions[1].addr);
+	WRITE_ONCE(gpuline_sched_code.timedout, functions[2].addr);
+	return true;
 }
 
 /* The next module may put something else at these addresses. */

@@ -35,27 +35,38 @@ static bool symbol_is(const struct gpuline_symbol *sym, const char *name)
 	return len && (!sym->name[len] || str_has_prefix(sym->name + len, ".llvm."));
 }
 
-static unsigned long symbol_walk(const struct module *mod, unsigned long addr, bool forward,
-				 const char *name)
+/* Return: how many of the functions are still to be found. */
+static unsigned int symbol_walk(const struct module *mod, unsigned long addr, bool forward,
+				struct gpuline_function *functions, unsigned int count,
+				unsigned int missing)
 {
 	struct gpuline_symbol sym;
-	unsigned int steps;
+	unsigned int steps, i;
 
-	for (steps = 0; steps < MAX_STEPS; steps++) {
+	for (steps = 0; missing && steps < MAX_STEPS; steps++) {
 		if ((mod && !within_module_core(addr, mod)) || !gpuline_symbol_at(addr, &sym))
 			break;
-		if (symbol_is(&sym, name))
-			return sym.start;
+
+		for (i = 0; i < count; i++) {
+			if (!functions[i].addr && symbol_is(&sym, functions[i].name)) {
+				functions[i].addr = sym.start;
+				missing--;
+			}
+		}
 		addr = forward ? sym.start + sym.size : sym.start - 1;
 	}
-	return 0;
+	return missing;
 }
 
 /*
- * Finds the function @name around @anchor, an address in the code of @mod, or of
- * the kernel itself if that is NULL. Return: its address, or 0.
+ * Looks for @count functions around @anchor, an address in the code of @mod, or of
+ * the kernel itself if that is NULL. All in one walk, since each step in a module
+ * searches its whole symbol table.
  */
-unsigned long gpuline_symbol_near(const struct module *mod, unsigned long anchor, const char *name)
+void gpuline_symbols_near(const struct module *mod, unsigned long anchor,
+			  struct gpuline_function *functions, unsigned int count)
 {
-	return symbol_walk(mod, anchor, true, name) ?: symbol_walk(mod, anchor, false, name);
+	unsigned int missing = symbol_walk(mod, anchor, true, functions, count, count);
+
+	symbol_walk(mod, anchor, false, functions, count, missing);
 }

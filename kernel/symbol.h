@@ -12,7 +12,14 @@ struct gpuline_symbol {
 	char name[KSYM_SYMBOL_LEN];
 };
 
+/* A function to look for. @addr stays 0 until it is found. */
+struct gpuline_function {
+	const char *name;
+	unsigned long addr;
+};
+
 bool gpuline_symbol_at(unsigned long addr, struct gpuline_symbol *sym);
-unsigned long gpuline_symbol_near(const struct module *mod, unsigned long anchor, const char *name);
+void gpuline_symbols_near(const struct module *mod, unsigned long anchor,
+			  struct gpuline_function *functions, unsigned int count);
 
 #endif /* _GPULINE_SYMBOL_H */

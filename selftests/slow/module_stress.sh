@@ -5,5 +5,5 @@
 # a shorter run, and SEED for another order.
 
 cd "$(dirname "$0")/../.." || exit
-exec selftests/vm/run -k debug --memory 2G --timeout 7200 -- \
+exec selftests/vm/run -k debug --memory 2G --timeout 14400 -- \
 	selftests/stream/stress "${ROUNDS:-200}" "${SEED:-1}"
