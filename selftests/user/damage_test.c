@@ -100,6 +100,30 @@ TEST_F(damage, a_job_cut_off_from_its_dependencies_is_not_ready)
 	EXPECT_EQ(TIME_UNKNOWN, model->jobs.at[model->jobs.len - 1].ready);
 }
 
+TEST_F(damage, lines_taken_out_of_a_text_end_no_job_wrongly)
+{
+	for (u32 seed = 0; seed < 20; seed++) {
+		char *from, *to;
+
+		make(self, (struct gen_config){
+			.seed = seed, .jobs = 80, .events = GEN_OLD | GEN_SIGNALS,
+			.container = seed % 2 ? GEN_TRACEFS : GEN_TRACEFS_BARE,
+		});
+		from = strchr(self->gen.data + self->gen.size / 3, '\n');
+		to = strchr(self->gen.data + self->gen.size / 2, '\n');
+		memmove(from, to, strlen(to) + 1);
+		load(self, strlen(self->gen.data));
+		vec_for_each(job, &self->loaded.model->jobs) {
+			const struct gen_job *truth = self->gen.jobs;
+
+			while (truth->seqno && truth->queued != job->queued)
+				truth++;
+			EXPECT_TRUE(!truth->seqno || !time_known(job->done) ||
+				    job->done == truth->done);
+		}
+	}
+}
+
 TEST_F(damage, a_cut_instance_takes_nothing_from_the_others)
 {
 	make(self, (struct gen_config){

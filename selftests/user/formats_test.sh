@@ -102,6 +102,7 @@ same "spaces squeezed" < <(sed 's/  */ /g; s/^ //' "$text")
 same "no-break spaces" < <(sed 's/  /\xc2\xa0 /g' "$text")
 same "no header" < <(grep -v '^#' "$text")
 same "no final line feed" < <(head -c -1 "$text")
+same "dumped twice" < <(cat "$text" "$text")
 same "CPU after CPU" < <(grep -v '^#' "$text" | sort -s -t '[' -k 2,2n)
 for prefix in '[  812.004417] ' '<0>[  812.004417][  T77] ' '[Fri Jan  2 10:11:12 2026] ' \
 	'Jan 02 10:11:12 box kernel: ' 'kern  :emerg : [  812.004417] '; do
@@ -110,6 +111,7 @@ done
 
 warned "a garbled line" "1 line looks like an event but could not be read; the first is line 6" \
 	< <(sed '6s/fence=/fence=x/' "$text")
+warned "an ellipsis" "some of its lines were left out" < <(sed '/^#/d; 99,199c[...]' "$text")
 warned "a garbled time" "the first is line 6" < <(sed '6s/100\./1OO.x/' "$text")
 warned "a line that is too long" "longer than the limit of 1M" \
 	< <(cat "$text"; head -c 2000000 /dev/zero)

@@ -36,6 +36,8 @@ struct decoder {
 	bool is_tracefs;	/* it may be changing */
 	/* Job events may be missing until this time. Readers raise it before a gap begins. */
 	s64 unsure_until;
+	/* Nothing shows that no lines were taken out of its text, unmarked. */
+	bool maybe_edited;
 
 	/* The rest is private. */
 	struct event_sink sink;

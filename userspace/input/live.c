@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "input/bytes.h"
@@ -10,14 +11,23 @@
 
 /* When this many tasks are known, they are forgotten, and looked up again as they appear. */
 #define TASKS_MAX	16384
+#define PROC_PID_INIT_INO	0xeffffffc
 
 struct live {
 	int dir;
 	struct event_sink sink;
 	struct decoder decoder;
 	struct pages pages;
+	bool sees_pids;		/* /proc numbers tasks as the kernel's events do */
 	struct map named;	/* the pids that have been looked up */
 };
+
+static bool in_first_pid_namespace(void)
+{
+	struct stat namespace;
+
+	return stat("/proc/self/ns/pid", &namespace) || namespace.st_ino == PROC_PID_INIT_INO;
+}
 
 static struct span live_load_symbols(void *context, void **owned)
 {
@@ -35,7 +45,7 @@ static int live_name_task(struct live *live, s32 pid, bool with_process)
 	u64 tgid = 0;
 	int err;
 
-	if (pid <= 0 || map_get(&live->named, pid, 0) != NONE)
+	if (pid <= 0 || !live->sees_pids || map_get(&live->named, pid, 0) != NONE)
 		return 0;
 	if (live->named.len >= TASKS_MAX)
 		map_clear(&live->named);
@@ -95,6 +105,7 @@ int live_open(struct live **result, const char *tracefs, const struct input_conf
 	}
 
 	live->pages.live = true;
+	live->sees_pids = in_first_pid_namespace();
 	live->decoder.info.format = "live";
 	live->decoder.symbols.load = live_load_symbols;
 	file = read_file_at(live->dir, "events/header_page", &text);

@@ -8,6 +8,7 @@
 
 #define SHOWN_MAX	160
 #define TASK_SLOTS	64
+#define REPEAT_REACH	32
 
 /* What a task's last line said before its pid. Most lines only repeat it. */
 struct known_task {
@@ -252,6 +253,22 @@ static int compare_places(const void *left, const void *right)
 	return compare(a->time, b->time) ?: compare(a->at, b->at);
 }
 
+/* Whether the line repeats one a little before it, as where two dumps of one buffer overlap. */
+static bool place_repeats(const struct reader *reader, const struct line_place *places, u32 index)
+{
+	struct span rest = span_between(places[index].at, span_end(reader->text->data));
+	struct span line = text_take_line(&rest);
+
+	for (u32 i = index; i-- && index - i < REPEAT_REACH;) {
+		if (places[i].time != places[index].time)
+			break;
+		rest = span_between(places[i].at, span_end(reader->text->data));
+		if (span_equal(line, text_take_line(&rest)))
+			return true;
+	}
+	return false;
+}
+
 /* For the buffers of several CPUs or instances, one after another. */
 static int reader_run_sorted(struct reader *reader)
 {
@@ -271,7 +288,8 @@ static int reader_run_sorted(struct reader *reader)
 	vec_sort(&places, compare_places);
 	for (u32 i = 0; !err && i < places.len; i++) {
 		rest = span_between(places.at[i].at, span_end(reader->text->data));
-		err = reader_take_line(reader, &rest);
+		if (!place_repeats(reader, places.at, i))
+			err = reader_take_line(reader, &rest);
 	}
 	vec_free(&places);
 	return err;

@@ -24,7 +24,7 @@ struct survey {
 	s64 bad_since;			/* a line after this time could not be read */
 	u64 in_buffer, written;		/* from the header of tracefs's trace file */
 	u64 lost, long_lines;
-	bool has_header, from_trace_cmd, in_ticks, lost_anywhere;
+	bool has_header, from_trace_cmd, in_ticks, lost_anywhere, elided;
 	enum line_style style;
 };
 
@@ -97,6 +97,8 @@ static int survey_entry(struct survey *survey, const struct line *line)
 
 	if (cpu->in_gap)
 		err = survey_add_gap(survey, line->cpu, cpu->last, line->time, EVENTS_ALL);
+	if (time_known(survey->bad_since) && survey->elided)
+		decoder_damage(survey->text->decoder, "some of its lines were left out");
 	if (!err && time_known(survey->bad_since))
 		err = survey_add_gap(survey, CPU_UNKNOWN, survey->bad_since, line->time,
 				     EVENTS_ALL);
@@ -146,6 +148,21 @@ static bool looks_like_event(const struct text *text, struct span line)
 	return false;
 }
 
+/* "...", "[...]", "<snip>" and the like, which stand for lines that were left out. */
+static bool is_elision(struct span line)
+{
+	static const char *const words[] = { "...", "\xe2\x80\xa6", "snip", "cut", "8<" };
+
+	if (line.len > 40)
+		return false;
+	while (line.len && line.at[0] && strchr("[<(- ", line.at[0]))
+		span_skip(&line, 1);
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (span_starts(line, words[i]) && !span_find(line, "cut here"))
+			return true;
+	return false;
+}
+
 static void survey_bad_line(struct survey *survey)
 {
 	survey->bad_since = survey->info->end;
@@ -189,6 +206,9 @@ static int survey_other(struct survey *survey, struct span whole)
 		survey->lost = max(survey->lost, min(count, LOST_MAX));
 	} else if (span_starts(line, "cpus=")) {
 		survey->from_trace_cmd = true;
+	} else if (is_elision(line)) {
+		survey->elided |= time_known(survey->info->end);
+		survey_bad_line(survey);
 	} else if (looks_like_event(survey->text, line)) {
 		text_note_bad(survey->text, whole);
 		survey_bad_line(survey);
@@ -256,6 +276,7 @@ static int survey_find_starts(struct survey *survey)
 
 	vec_for_each(cpu, &survey->cpus)
 		most = max(most, cpu->count);
+	survey->text->decoder->maybe_edited = !whole;
 	info->complete_from = info->start;
 	info->complete_until = survey->lost_anywhere ? info->start : info->end;
 	vec_for_each(cpu, &survey->cpus) {

@@ -190,7 +190,8 @@ static int decode_done(struct decoder *decoder, const struct record *record)
 	int err;
 
 	/* The address may be a later job's by now. Only the signal can say whose end this is. */
-	if (!job || job->stage == OLD_DONE || old_job_unsure(decoder, job))
+	if (!job || job->stage == OLD_DONE || old_job_unsure(decoder, job) ||
+	    (decoder->maybe_edited && state->has_signals))
 		return old_expect(decoder, EXPECT_DONE, index, record, true);
 
 	err = old_job_leave_queue(decoder, index, NULL);
@@ -270,6 +271,7 @@ static int old_signal(struct decoder *decoder, const struct record *record)
 
 	if (!driver || strcmp(driver, "drm_sched"))
 		return 0;
+	state->has_signals = true;
 	expected = old_expectation(state, EXPECT_DONE, record);
 	if (expected && expected->pid == record->pid && expected->context == record->context)
 		return old_signal_after_done(decoder, expected, record);

@@ -66,6 +66,7 @@ struct old_state {
 	u64 serial;
 	u64 losses;		/* how many times events were lost */
 	u64 waits_dropped;
+	bool has_signals;
 };
 
 static inline struct old_state *old_state(const struct decoder *decoder)
