@@ -284,6 +284,21 @@ TEST_F(model, named_late)
 	EXPECT_EQ(50, JOB(B1)->ready);
 }
 
+TEST_F(model, idle_tasks_retire)
+{
+	for (s32 pid = 100; pid < 200; pid++)
+		story_as(S, pid, "cc1");
+	story_as(S, 200, "game");
+	queue_and_run(S, 10, A1);
+	story_end(S, 20);
+	ASSERT_EQ(0, model_retire_tasks(S->model));
+
+	EXPECT_EQ(1, S->model->tasks.len);
+	EXPECT_EQ(NONE, task_find(S->model, 150));
+	EXPECT_EQ(JOB(A1)->task, task_find(S->model, 200));
+	EXPECT_STREQ("game", task_comm(S->model, job_client(S->model, JOB(A1))));
+}
+
 static void switch_to(struct story *story, s64 time, s32 next, enum task_state state)
 {
 	story_event(story, time, (struct event){

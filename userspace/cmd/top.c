@@ -134,6 +134,16 @@ static int run(struct top *top)
 	return err;
 }
 
+static int check_ending(struct top *top)
+{
+	const struct meta *meta = recorder_meta(feed_recorder(top->feed));
+
+	if (meta->stop_kind == STOP_ORDINARY)
+		return 0;
+	return diag_error(&top->trace.diag, -ENOSPC, "top had to stop: %s",
+			  names_get(meta->names, meta->stop_reason));
+}
+
 int cmd_top(int argc, char **argv)
 {
 	struct top top = { .config.interval = NSEC_PER_SEC, .filter = FILTER_ALL, .locks = true };
@@ -158,7 +168,7 @@ int cmd_top(int argc, char **argv)
 	if (top.config.interval < LEAST_DELAY)
 		options_fail("--delay must be at least 100ms");
 	err = run(&top);
-	err = feed_finish(top.feed, err);
+	err = feed_finish(top.feed, err) ?: check_ending(&top);
 	feed_close(top.feed);
 	free(top.text);
 	return trace_finish(&top.trace, err);

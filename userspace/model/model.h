@@ -83,6 +83,11 @@ void model_settle(struct model *model, const struct trace_info *info);
  * settled model. Returns 0 or -ENOMEM, which leaves the model as it was.
  */
 int model_retire(struct model *model, s64 time);
+/*
+ * Also for a live model: forgets the tasks that nothing refers to, with their names, so the
+ * reader must describe tasks anew. Their indices change. Returns 0 or -ENOMEM.
+ */
+int model_retire_tasks(struct model *model);
 
 /* Whether events of that kind may be missing anywhere in @from..@to. */
 bool model_has_gap(const struct model *model, enum gap_kind kind, s64 from, s64 to);

@@ -11,6 +11,13 @@ struct survivors {
 	u32 *jobs, *deps, *fences, *contexts, *scheds;
 };
 
+static u32 *survivors_new(size_t count)
+{
+	u32 *survivors = reallocarray(NULL, count + 1, sizeof(*survivors));
+
+	return survivors ? memset(survivors, 0xff, count * sizeof(*survivors)) : NULL;
+}
+
 static void keep(u32 *survivors, u32 index)
 {
 	if (index != NONE)
@@ -202,12 +209,11 @@ static void renumber_maps(struct model *model, const struct survivors *alive)
 int model_retire(struct model *model, s64 time)
 {
 	size_t count = (size_t)model->jobs.len + model->deps.len + model->fences.len +
-		       model->contexts.len + model->scheds.len + 1;
-	struct survivors alive = { .jobs = reallocarray(NULL, count, sizeof(u32)) };
+		       model->contexts.len + model->scheds.len;
+	struct survivors alive = { .jobs = survivors_new(count) };
 
 	if (!alive.jobs)
 		return -ENOMEM;
-	memset(alive.jobs, 0xff, count * sizeof(u32));
 	alive.deps = alive.jobs + model->jobs.len;
 	alive.fences = alive.deps + model->deps.len;
 	alive.contexts = alive.fences + model->fences.len;
@@ -233,5 +239,55 @@ int model_retire(struct model *model, s64 time)
 		retire_gaps(&model->gaps[kind], time);
 	locks_retire(&model->locks, time);
 	free(alive.jobs);
+	return 0;
+}
+
+static u32 mark_task(const struct model *model, u32 *alive, u32 task)
+{
+	keep(alive, task);
+	if (task != NONE)
+		keep(alive, model->tasks.at[task].process);
+	return task;
+}
+
+static u32 renumber_task(const struct model *model, u32 *alive, u32 task)
+{
+	return moved(alive, task);
+}
+
+static void visit_task_references(struct model *model, u32 *alive,
+				  u32 (*visit)(const struct model *model, u32 *alive, u32 task))
+{
+	vec_for_each(job, &model->jobs)
+		job->task = visit(model, alive, job->task);
+	vec_for_each(fence, &model->fences)
+		fence->signaler = visit(model, alive, fence->signaler);
+	vec_for_each(wait, &model->fence_waits)
+		wait->task = visit(model, alive, wait->task);
+	vec_for_each(wait, &model->locks.waits) {
+		wait->task = visit(model, alive, wait->task);
+		wait->owner = visit(model, alive, wait->owner);
+	}
+}
+
+int model_retire_tasks(struct model *model)
+{
+	u32 *alive = survivors_new(model->tasks.len);
+
+	if (!alive)
+		return -ENOMEM;
+	visit_task_references(model, alive, mark_task);
+	vec_slide(&model->tasks, alive);
+	visit_task_references(model, alive, renumber_task);
+
+	map_clear(&model->task_map);
+	for (u32 i = 0; i < model->tasks.len; i++) {
+		struct task *task = &model->tasks.at[i];
+
+		/* With pids reused, a process can seem to be a thread of one that has gone. */
+		task->process = alive[task->process] == NONE ? i : alive[task->process];
+		map_set(&model->task_map, task->pid, 0, i);
+	}
+	free(alive);
 	return 0;
 }
