@@ -186,6 +186,12 @@ const struct event_task *decoder_find_task(const struct decoder *decoder, s32 pi
 	return index == NONE ? NULL : &decoder->tasks.at[index];
 }
 
+void decoder_forget_tasks(struct decoder *decoder)
+{
+	decoder->tasks.len = 0;
+	map_clear(&decoder->task_map);
+}
+
 int decoder_task(struct decoder *decoder, s32 pid, s32 tgid, u32 comm)
 {
 	struct event_task *task;

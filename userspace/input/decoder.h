@@ -91,6 +91,7 @@ int decoder_settle(struct decoder *decoder, u64 ticket, const struct event *even
 void *decoder_state(const struct decoder *decoder, const struct dialect *dialect);
 /* Notes a task's process or name, either of which may be unknown, and sends what is news. */
 int decoder_task(struct decoder *decoder, s32 pid, s32 tgid, u32 comm);
+void decoder_forget_tasks(struct decoder *decoder);
 /* NULL if the task has not been noted. */
 const struct event_task *decoder_find_task(const struct decoder *decoder, s32 pid);
 

@@ -37,6 +37,12 @@ static struct span live_load_symbols(void *context, void **owned)
 	return text;
 }
 
+void live_forget_tasks(struct live *live)
+{
+	map_clear(&live->named);
+	decoder_forget_tasks(&live->decoder);
+}
+
 static int live_name_task(struct live *live, s32 pid, bool with_process)
 {
 	struct event event = { .type = EVENT_TASK, .cpu = CPU_UNKNOWN, .pid = PID_UNKNOWN };

@@ -32,6 +32,8 @@ int live_feed(struct live *live, u32 buffer, u32 cpu, const void *pages, size_t 
  * Tasks are named from /proc.
  */
 int live_deliver(struct live *live, s64 watermark);
+/* Forgets which tasks it has named, so that each is sent again when it next appears. */
+void live_forget_tasks(struct live *live);
 /* Delivers all that is left. */
 int live_finish(struct live *live);
 
