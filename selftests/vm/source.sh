@@ -55,7 +55,7 @@ fill_debug_kernel()
 	tree=$(cached debug-tree unpack_source)
 	exec {lock}>"$tree.lock"
 	flock "$lock"
-	say "building the $1 kernel; the first one takes about 30 CPU-minutes"
+	say "building the $1 kernel; the first one takes about 20 CPU-minutes"
 	(
 		cd "$tree" || exit
 		unset MAKEFLAGS MAKELEVEL O KDIR CC CFLAGS
