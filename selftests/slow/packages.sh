@@ -58,7 +58,7 @@ tap_require "a bare root" unpack_root
 tap_check "DKMS builds for a kernel that is installed later" \
 	grep -F "$release, x86_64: installed" "$tmp/root/opt/out/status"
 tap_check "DKMS skips a kernel that is too old, saying so" \
-	grep -zE 'BUILD_EXCLUSIVE.*gpuline.*status 0|gpuline.*BUILD_EXCLUSIVE.*status 0' \
+	grep -zE 'gpuline: skipping Linux 5.10.*status 0' \
 	"$tmp/root/opt/out/old"
 
 cat >"$tmp/root/opt/use" <<'EOF'
