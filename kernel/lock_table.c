@@ -9,6 +9,7 @@
 #include <linux/atomic.h>
 #include <linux/bitops.h>
 #include <linux/hash.h>
+#include <linux/irqflags.h>
 #include <linux/percpu.h>
 #include <linux/preempt.h>
 #include <linux/sched.h>
@@ -18,8 +19,10 @@
 #include "lock.h"
 #include "lock_table.h"
 
-/* Task, softirq, hard interrupt and NMI. */
-#define CONTEXTS	4
+/* Task, softirq, hard interrupt and NMI; then a task with interrupts off. */
+#define CONTEXT_IRQS_OFF	4
+#define CONTEXTS		5
+
 #define BUCKET_BITS	8
 #define WAYS		16
 
@@ -70,7 +73,12 @@ static bool is_open(const struct open_wait *wait)
 /* A task that can be preempted may get any CPU's slots, and will own none of them. */
 static struct open_wait *context_slots(void)
 {
-	return &raw_cpu_ptr(&cpu_waits)->slots[interrupt_context_level() * SLOTS_PER_CONTEXT];
+	unsigned int context = interrupt_context_level();
+
+	/* The tail of an interrupt counts as the task, and takes locks while that one spins. */
+	if (!context && irqs_disabled())
+		context = CONTEXT_IRQS_OFF;
+	return &raw_cpu_ptr(&cpu_waits)->slots[context * SLOTS_PER_CONTEXT];
 }
 
 static struct open_wait *claim_cpu_slot(u32 flags)

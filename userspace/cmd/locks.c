@@ -202,9 +202,10 @@ static int from_file(const struct request *request)
 	struct trace trace = {};
 	int err = trace_load(&trace, request->input, EVENTS_LOCKS);
 
-	if (!err && !trace.model->locks.waits.len)
+	/* If the events were on, then that nothing waited is an answer. */
+	if (!err && !(trace.model->info->types & EVENTS_LOCKS))
 		err = diag_error(&trace.diag, -ENODATA,
-				 "%s has no lock waits: either nothing waited, or it was not recorded with 'gpuline record' or 'trace-cmd record -e gpuline'",
+				 "%s has no lock waits; record with 'gpuline record' or 'trace-cmd record -e gpuline'",
 				 trace_title(request->input));
 	return trace_finish(&trace, err ?: report(request, &trace));
 }

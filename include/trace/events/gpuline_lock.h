@@ -23,8 +23,9 @@
  *	The lock's address, as in the kernel's ``contention_begin``. The text
  *	shows a hash of it.
  * ``u64 wait_ns``
- *	How long the wait lasted, on the ``mono`` clock. No time that gpuline
- *	spent unwinding is included.
+ *	How long the wait lasted, on the ``mono`` clock. The time spent
+ *	unwinding this waiter, also for waits inside this one, is left out. That
+ *	of holders ahead of it is not, since it lengthened their hold.
  * ``u64 weight_ns``
  *	The waiting that this event stands for: ``wait_ns``, or the threshold if
  *	the wait was sampled. Add these up, not ``wait_ns``.
