@@ -16,6 +16,7 @@ contend()
 {
 	while [ ! -e /tmp/stop ]; do
 		play_all 2 200
+		sleep 0.05
 		play raw_spinlock softirq
 		play raw_spinlock hardirq
 		play arch_spinlock nmi 2>/dev/null || true
@@ -27,6 +28,7 @@ churn()
 {
 	while [ ! -e /tmp/stop ]; do
 		ls /proc/self/fd /sys/kernel >/dev/null
+		sleep 0.05
 	done
 }
 
@@ -39,6 +41,7 @@ ask()
 	done
 }
 
+trap 'touch /tmp/stop' EXIT
 modprobe gpuline_locks
 mkdir "$instance"
 contend &
@@ -53,16 +56,21 @@ for ((round = 0; round < rounds; round++)); do
 	[ "$(</sys/kernel/gpuline/stack_helper)" = ok ]
 	echo 1 >"$events/lock_pending/enable"
 	echo 1 >"$events/lock_wait/enable"
-	echo $((round % 2)) >"$instance/events/lock/enable"
+	# By name: with lockdep, that system also has an event for every lock taken.
+	echo $((round % 2)) >"$instance/events/lock/contention_begin/enable"
+	echo $((round % 2)) >"$instance/events/lock/contention_end/enable"
 	sleep 0.2
 	echo 0 >"$events/enable"
 	echo 1 >"$events/enable"
 	sleep 0.2
+	echo 0 >"$instance/tracing_on"
 	recorded=$((recorded + $(grep -c 'lock_wait: .* caller=take_' "$instance/trace" || true)))
+	echo 1 >"$instance/tracing_on"
 
 	# Half the time, try it with the events still on.
 	((round % 4 < 2)) || echo 0 >"$events/enable"
 	rmmod gpuline 2>/dev/null || { echo 0 >"$events/enable" && rmmod gpuline; }
+	echo "round $round is over after $SECONDS s"
 done
 
 touch /tmp/stop
