@@ -22,7 +22,8 @@ struct gpuline_stack_origin {
  */
 #define GPULINE_STACK_ORIGIN() { .ip = _RET_IP_, __GPULINE_STACK_FRAME }
 
-#ifdef CONFIG_X86_64
+/* sparse does not know the first of these built-ins. */
+#if defined(CONFIG_X86_64) && !defined(__CHECKER__)
 #define __GPULINE_STACK_FRAME					\
 	.sp = (unsigned long)__builtin_dwarf_cfa(),		\
 	.fp = *(unsigned long *)__builtin_frame_address(0)

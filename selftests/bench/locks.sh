@@ -11,4 +11,4 @@ for kernel in ${K:-6.1 6.12 latest}; do
 	selftests/vm/run -k "$kernel" --icount --modules -- selftests/locks/cost.sh
 done
 # Debian 12's perf reads the lock events of its own kernel.
-selftests/vm/run -k 6.1 -- selftests/locks/callers.sh
+selftests/vm/run -k 6.1 --timeout 1800 -- selftests/locks/callers.sh
