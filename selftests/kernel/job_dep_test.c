@@ -221,8 +221,8 @@ RIG_TEST(array)
 	job = blocked_on(&merged);
 	RIG_MUST(sim_fence_signal(&late));
 	rig_finish(&first);
-	EXPECT_STREQ("queue dep(a job inside) dep(early signaled inside) dep(late inside) blocked(a job inside) blocked(late inside) run done(0)",
-		     rig_story(&job));
+	EXPECT_STREQ(rig_story(&job),
+		     "queue dep(a job inside) dep(early signaled inside) dep(late inside) blocked(a job inside) blocked(late inside) run done(0)");
 }
 
 RIG_TEST(timeline_point)
@@ -247,8 +247,8 @@ RIG_TEST(timeline_point)
 	job = blocked_on_point(&points, 3);
 	RIG_MUST(sim_fence_signal(&second));
 	rig_finish(&first);
-	EXPECT_STREQ("queue dep(b inside) dep(a job inside) blocked(b inside) blocked(a job inside) run done(0)",
-		     rig_story(&job));
+	EXPECT_STREQ(rig_story(&job),
+		     "queue dep(b inside) dep(a job inside) blocked(b inside) blocked(a job inside) run done(0)");
 }
 
 RIG_TEST(array_on_a_timeline)
@@ -270,10 +270,10 @@ RIG_TEST(array_on_a_timeline)
 	RIG_MUST(sim_fence_signal(&a));
 	RIG_MUST(sim_fence_signal(&b));
 	RIG_MUST(sim_fence_signal(&c));
-	EXPECT_STREQ("queue dep(a inside) dep(b inside) blocked(a inside) blocked(b inside) run done(0)",
-		     rig_story(&own));
-	EXPECT_STREQ("queue dep(c inside) dep(? inside unopened) blocked(c inside) blocked(? inside unopened) run done(0)",
-		     rig_story(&later));
+	EXPECT_STREQ(rig_story(&own),
+		     "queue dep(a inside) dep(b inside) blocked(a inside) blocked(b inside) run done(0)");
+	EXPECT_STREQ(rig_story(&later),
+		     "queue dep(c inside) dep(? inside unopened) blocked(c inside) blocked(? inside unopened) run done(0)");
 }
 
 static size_t count_unopened(const struct sim_job *job, enum rig_type type)
