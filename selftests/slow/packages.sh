@@ -42,7 +42,7 @@ apt-get install -y "linux-headers-$1"
 mkdir out
 dkms status >out/status
 mkdir -p /lib/modules/5.10.0-1-amd64/build/include
-dkms autoinstall -k 5.10.0-1-amd64 >out/old 2>&1 && echo "status 0" >>out/old
+dkms build "$(dkms status | cut -d, -f1)" -k 5.10.0-1-amd64 >out/old 2>&1 || echo "status $?" >>out/old
 rm -r /lib/modules/5.10.0-1-amd64
 dpkg --purge gpuline gpuline-dkms
 EOF
@@ -58,8 +58,7 @@ tap_require "a bare root" unpack_root
 tap_check "DKMS builds for a kernel that is installed later" \
 	grep -F "$release, x86_64: installed" "$tmp/root/opt/out/status"
 tap_check "DKMS skips a kernel that is too old, saying so" \
-	grep -zE 'gpuline: skipping Linux 5.10.*status 0' \
-	"$tmp/root/opt/out/old"
+	grep -zE 'gpuline.*BUILD_EXCLUSIVE.*status 77' "$tmp/root/opt/out/old"
 
 cat >"$tmp/root/opt/use" <<'EOF'
 step()
