@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
+#include "input/relay.h"
 
 #define PROGRESS_DELAY_NS	(500 * NSEC_PER_MSEC)
 #define PROGRESS_PERIOD_NS	(100 * NSEC_PER_MSEC)
@@ -40,14 +41,17 @@ static int trace_read(struct trace *trace, const char *path, u32 types)
 		.types = types,
 		.progress = isatty(STDERR_FILENO) ? show_progress : NULL,
 	};
-	struct event_sink sink = model_sink(trace->model);
+	struct relay *relay = relay_new(model_sink(trace->model));
+	struct event_sink sink = relay_sink(relay);
 	int err;
 
+	if (!relay)
+		return -ENOMEM;
 	next_progress = now_ns() + PROGRESS_DELAY_NS;
 	err = input_open(&trace->input, path, &config) ?: input_read(trace->input, &sink);
 	if (progress_shown)
 		fputs("\r\033[K", stderr);
-	return err;
+	return relay_finish(relay) ?: err;
 }
 
 const char *trace_title(const char *path)

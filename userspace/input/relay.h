@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Hands events to a sink on a second thread, in batches and in order, so that a long trace is
+ * decoded on one core while its model is built on another. The sink must not use the names.
+ */
+#ifndef INPUT_RELAY_H
+#define INPUT_RELAY_H
+
+#include "input/event.h"
+
+struct relay;
+
+/* NULL without memory. */
+struct relay *relay_new(struct event_sink sink);
+struct event_sink relay_sink(struct relay *relay);
+/* Waits until every event has been taken, frees @relay, and returns the sink's first error. */
+int relay_finish(struct relay *relay);
+
+#endif
