@@ -49,16 +49,6 @@ converted()
 		is_dat "$file" "$@" && same_jobs_and_times "$file"
 }
 
-# Symbols play no part here, and reading them is most of trace-cmd's time.
-extract()
-{
-	head -n 100 /proc/kallsyms >"$tmp/kallsyms"
-	# shellcheck disable=SC2016
-	unshare -m sh -c 'mount --bind "$1/kallsyms" /proc/kallsyms &&
-		trace-cmd extract -B "$2" --compression none -o "$1/extracted.dat"' \
-		sh "$tmp" "${instance##*/}"
-}
-
 report_text()
 {
 	trace-cmd report -i "$tmp/extracted.dat" >"$tmp/report.txt" &&
@@ -78,7 +68,8 @@ tap_check "live tracefs" same_jobs "$tmp/random" "$instance"
 cp "$tmp/jobs.csv" "$tmp/live.csv"
 tap_check "tracefs text" same_jobs_and_times "$tmp/tracefs.txt"
 
-tap_check "trace-cmd extracts the buffer" extract
+tap_check "trace-cmd extracts the buffer" without_symbols \
+	trace-cmd extract -B "${instance##*/}" --compression none -o "$tmp/extracted.dat"
 tap_check "trace.dat version 6" converted 6 ""
 tap_check "trace.dat version 7" converted 7 none
 tap_check "trace.dat version 7 with zstd" converted 7 zstd

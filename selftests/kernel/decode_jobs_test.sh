@@ -45,9 +45,9 @@ need_modules gpuline gpuline_sim
 tap_at_exit "echo $(<$tracing/tracing_on) >$tracing/tracing_on; : >$tracing/trace"
 open_instance decode gpuline
 echo 1 >"$instance/tracing_on"
-tap_check "the workload runs under both recorders" \
+tap_check "the workload runs under both recorders" without_symbols \
 	trace-cmd record -e gpuline -s 200000 -o "$tmp/trace-cmd.dat" \
-	gpuline record -o "$tmp/gpuline.dat" -- \
+	gpuline record --no-sched -o "$tmp/gpuline.dat" -- \
 	gpuline-workload random --jobs $jobs --record "$tmp/record"
 echo 0 >"$instance/tracing_on"
 
@@ -60,6 +60,7 @@ for recorder in trace-cmd gpuline; do
 done
 tap_check "a live tracefs directory has exactly the submitted jobs" \
 	same_jobs "$tmp/record" "$instance"
-tap_equal "reading it consumes nothing" "$(<"$tmp/jobs.csv")" "$(gpuline jobs --csv "$instance")"
+tap_equal "reading it consumes nothing" "read events: 0" \
+	"$(grep -h '^read events' "$instance"/per_cpu/*/stats | sort -u)"
 
 tap_done

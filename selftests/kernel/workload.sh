@@ -46,6 +46,14 @@ traced()
 	return $status
 }
 
+# without_symbols COMMAND...: copying the kernel's symbols is most of a recorder's time here.
+without_symbols()
+{
+	head -n 100 /proc/kallsyms >"$tmp/kallsyms"
+	# shellcheck disable=SC2016
+	unshare -m sh -c 'mount --bind "$0" /proc/kallsyms && exec "$@"' "$tmp/kallsyms" "$@"
+}
+
 # recorded RECORD KIND KEY: the key's value in each line of that kind.
 recorded()
 {
