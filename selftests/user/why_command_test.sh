@@ -146,6 +146,17 @@ expect_json "a hang, which is also stuck and the slowest" '[0,1,1,1010000000]' '
 	check "$tmp/hung" -b errors=0 -b hangs=0 -b stuck=0 -b latency.max=1s
 sed "4r $tmp/loss" "$tmp/slow" >"$tmp/lossy"
 expect "lost events" 3 "^not ok 1 lost=6 # 7" check "$tmp/lossy" -b lost=6
+{
+	cat "$tmp/slow"
+	queue game-10 60 2:2
+	run 60 2:2
+	cat "$tmp/loss"
+	event game-10 2000 tracing_mark_write later
+} >"$tmp/unended"
+expect_json "a job whose end was lost may break a count" '["fail","fail","fail","pass","pass"]' \
+	'[.budgets[].result]' check "$tmp/unended" -b errors=0 -b hangs=0 -b stuck=0 -b kills=0 \
+	-b errors=1
+expect "a default budget is then skipped" 3 "^ok 3 stuck=0 # SKIP .* how 1 ended" check "$tmp/unended"
 
 {
 	cat "$tmp/slow"

@@ -43,6 +43,7 @@ struct measurement {
 	const char *obstacle;	/* why, as a clause */
 	bool unshown;		/* this kind of trace cannot show it */
 	u64 samples;		/* how many jobs, frames or waits matched */
+	s64 unsure;		/* jobs that may belong in a count, as their ends are unknown */
 	bool truncated;		/* more may have been lost than @value */
 	/* The worst offender, if there is one. */
 	u32 job;
@@ -83,6 +84,8 @@ static inline bool budget_is_count(const struct budget *budget)
 /* Returns 0 or -ENOMEM. */
 int budget_measure(const struct budget *budget, const struct model *model,
 		   struct measurement *found);
+/* Whether the count is within its limit only if jobs with unknown ends did not offend. */
+bool verdict_in_doubt(const struct verdict *verdict);
 /* Sets the limit and the outcome, from the measurements. */
 void verdict_decide(struct verdict *verdict);
 

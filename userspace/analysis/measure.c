@@ -117,6 +117,16 @@ static bool job_offends(enum metric metric, const struct model *model, const str
 	return state == JOB_STATE_FAILED || (state == JOB_STATE_HUNG && time_known(job->done));
 }
 
+static bool job_may_offend(enum metric metric, const struct model *model, const struct job *job)
+{
+	if (job_state(job) != JOB_STATE_UNKNOWN)
+		return false;
+	if (metric == METRIC_STUCK)
+		return model->end - job_first_seen(job) >= JOB_STUCK_NS &&
+		       model->contexts.at[job->context].newest_success <= job->queued;
+	return metric != METRIC_KILLS || !(job->flags & JOB_RAN);
+}
+
 static const char *count_is_unshown(enum metric metric, u32 shows)
 {
 	if (metric == METRIC_ERRORS && !(shows & SHOWS_ERRORS))
@@ -139,6 +149,7 @@ static void count_jobs(const struct budget *budget, const struct model *model,
 		if (!filter_job(&budget->filter, model, job))
 			continue;
 		found->samples++;
+		found->unsure += job_may_offend(budget->metric, model, job);
 		if (!job_offends(budget->metric, model, job))
 			continue;
 		count++;
@@ -193,6 +204,14 @@ static s64 verdict_limit(const struct verdict *verdict)
 	return time_add(base, (s64)min((double)base * budget->percent / 100, (double)TIME_MAX / 2));
 }
 
+bool verdict_in_doubt(const struct verdict *verdict)
+{
+	const struct measurement *found = &verdict->found;
+
+	return found->value >= 0 && found->value <= verdict->limit &&
+	       found->value + found->unsure > verdict->limit;
+}
+
 void verdict_decide(struct verdict *verdict)
 {
 	const struct measurement *found = &verdict->found;
@@ -200,6 +219,8 @@ void verdict_decide(struct verdict *verdict)
 	verdict->limit = verdict_limit(verdict);
 	if (found->unshown && verdict->budget.implied)
 		verdict->outcome = OUTCOME_SKIP;
+	else if (verdict_in_doubt(verdict))
+		verdict->outcome = verdict->budget.implied ? OUTCOME_SKIP : OUTCOME_FAIL;
 	else if (found->value < 0 || found->value > verdict->limit || found->truncated)
 		verdict->outcome = OUTCOME_FAIL;
 	else

@@ -93,6 +93,8 @@ static void put_finding(const struct verdict *verdict, FILE *out)
 	if (budget->metric != METRIC_LOST)
 		fprintf(out, " %s %" PRIu64 " %s%s", budget_is_count(budget) ? "of" : "over",
 			found->samples, sample_noun(budget), plural(found->samples));
+	if (verdict_in_doubt(verdict))
+		fprintf(out, ", but the trace does not show how %" PRId64 " ended", found->unsure);
 	if (found->truncated)
 		fputs(", and the file is cut short or damaged", out);
 	if (budget->kind == LIMIT_ABSOLUTE)
@@ -170,6 +172,8 @@ static void fill_verdict(const void *context, u32 row, struct cell *cells)
 		cells[8] = cell_text(found->obstacle);
 	else if (verdict->limit < 0)
 		cells[8] = cell_text("the baseline has no such value");
+	else if (verdict_in_doubt(verdict))
+		cells[8] = cell_text("the trace does not show how some of the jobs ended");
 	else if (found->truncated)
 		cells[8] = cell_text("the file is cut short or damaged");
 	else if (*listing->reasons[row].text)
