@@ -144,6 +144,17 @@ expect_json "check's JSON" '[false,"fail",50000000,1000000,"2:1"]' \
 } >"$tmp/hung"
 expect_json "a hang, which is also stuck and the slowest" '[0,1,1,1010000000]' '[.budgets[].value]' \
 	check "$tmp/hung" -b errors=0 -b hangs=0 -b stuck=0 -b latency.max=1s
+{
+	cat "$tmp/hung"
+	queue game-10 1070 2:3
+	queue hog-20 1570 4:2
+	event hog-20 1570 job_dep fence=4:2 dep=9:2 flags=0x0
+	event hog-20 1570 dma_fence_signaled driver=sim timeline=t context=9 seqno=1
+	event game-10 2070 tracing_mark_write later
+} >"$tmp/waiting"
+expect_json "unfinished jobs count in the phase that they are in" '[1000,1000,500,2010,0]' \
+	'[.budgets[].value / 1e6]' check "$tmp/waiting" -b wait.max=1s -b scheduler.max=1s \
+	-b dependency.max=1s -b execution.max=1s -b hw_queue.max=1s
 sed "4r $tmp/loss" "$tmp/slow" >"$tmp/lossy"
 expect "lost events" 3 "^not ok 1 lost=6 # 7" check "$tmp/lossy" -b lost=6
 {

@@ -5,19 +5,47 @@
 
 #include "analysis/budget.h"
 #include "analysis/lock_filter.h"
+#include "analysis/obstacle.h"
 #include "analysis/spread.h"
 
 #define NO_JOB	"no job matches"
 
-/* An unfinished job that is older than any finished one counts with its age, as a lower bound. */
+/* Since when an open job has been in @phase; TIME_UNKNOWN unless it is known to be in it still. */
+static s64 in_phase_since(const struct model *model, const struct job *job, enum job_phase phase)
+{
+	enum obstacle_kind obstacle = obstacle_of(model, job - model->jobs.at).kind;
+	bool ran = job->flags & JOB_RAN;
+
+	switch (phase) {
+	case PHASE_DEPENDENCY:
+		return obstacle && obstacle != OBSTACLE_RING ? job_first_seen(job) : TIME_UNKNOWN;
+	case PHASE_SCHEDULER:
+		return ran ? TIME_UNKNOWN : job->ready;
+	case PHASE_HW_QUEUE:
+		return obstacle == OBSTACLE_RING ? job->run : TIME_UNKNOWN;
+	case PHASE_EXECUTION:
+		return job->start;
+	case PHASE_DEVICE:
+		return job->flags & JOB_DEVICE_TIME ? job->run : TIME_UNKNOWN;
+	case PHASE_WAIT:
+		return ran ? TIME_UNKNOWN : job_first_seen(job);
+	default:
+		return job_first_seen(job);
+	}
+}
+
+/* A phase that has outlasted every finished one counts with its age, as a lower bound. */
 static void add_overdue(const struct budget *budget, const struct model *model,
 			struct measurement *found, s64 *values, s64 longest)
 {
 	s64 oldest = longest;
 
 	vec_for_each(job, &model->jobs) {
-		s64 age = job->flags & JOB_OPEN ? model->end - job_first_seen(job) : TIME_UNKNOWN;
+		s64 age;
 
+		if (!(job->flags & JOB_OPEN) || time_known(job_phase_ns(job, budget->phase)))
+			continue;
+		age = time_between(in_phase_since(model, job, budget->phase), model->end);
 		if (age <= longest || !filter_job(&budget->filter, model, job))
 			continue;
 		values[found->samples++] = age;
@@ -50,10 +78,10 @@ static int measure_phase(const struct budget *budget, const struct model *model,
 			found->job = job - model->jobs.at;
 		}
 	}
-	if (found->samples && budget->phase == PHASE_LATENCY)
+	if (found->samples) {
 		add_overdue(budget, model, found, values, longest);
-	if (found->samples)
 		found->value = spread_percentile(values, found->samples, budget->percentile);
+	}
 	free(values);
 	return 0;
 }
