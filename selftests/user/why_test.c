@@ -287,6 +287,22 @@ TEST_F(why, timeout_that_found_nothing_is_no_hang)
 	EXPECT_PATH(self, "execution 4:1 91, execution 2:1 9", MS(200));
 }
 
+TEST_F(why, dropped_without_an_error)
+{
+	struct story *s = &self->story;
+
+	story_submit(s, 0, JOB);
+	story_timeout(s, MS(100));
+	story_event(s, MS(101), (struct event){
+		.type = EVENT_JOB_DONE,
+		.job = { JOB, s->place, JOB_HAS_PLACE | JOB_HAS_ERROR | JOB_NO_HARDWARE },
+	});
+	story_timeout_end(s, MS(105));
+	ask(self, MS(200), JOB);
+	EXPECT_ANSWER(self,
+		      "app's job 2:1 was dropped at a reset after 101 ms; 101 ms (100%) hung on card0 gfx");
+}
+
 TEST_F(why, cancelled_before_the_job_that_hung)
 {
 	struct story *s = &self->story;

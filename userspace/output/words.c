@@ -193,6 +193,8 @@ static struct phrase words_job_fate(const struct why *why)
 		return phrase("was killed after %s", ns.text);
 	if (job->error)
 		return phrase("failed with %s after %s", units_errno(job->error).text, ns.text);
+	if (job->flags & JOB_DROPPED)
+		return phrase("was dropped at a reset after %s", ns.text);
 	return phrase("took %s", ns.text);
 }
 
