@@ -344,6 +344,36 @@ TEST_F(why, firmware_gives_suspects)
 		      "hog's job 4:2 took 58.0 ms; 58.0 ms (100%) inside the GPU on card0 gfx, where other clients' jobs only came later and left later");
 }
 
+TEST_F(why, suspect_from_before_the_trace)
+{
+	struct story *s = &self->story;
+
+	story_submit(s, MS(10), JOB);
+	story_at(s, "card0", "gfx", 2);
+	story_done(s, MS(58), OTHER, 0);
+	story_done(s, MS(60), JOB, 0);
+	ASSERT_EQ(1, ask(self, MS(80), JOB)->suspect_count);
+	EXPECT_EQ(MS(48), self->why.suspects[0].ns);
+}
+
+TEST_F(why, suspect_whose_jobs_overtake_each_other)
+{
+	struct story *s = &self->story;
+
+	story_submit(s, 0, JOB);
+	story_as(s, 20, "hog");
+	story_at(s, "card0", "gfx", 2);
+	story_queue(s, 0, OTHER);
+	story_at(s, "card0", "gfx", 3);
+	story_submit(s, 0, FENCE(6, 1));
+	story_done(s, MS(40), FENCE(6, 1), 0);
+	story_run(s, MS(45), OTHER);
+	story_done(s, MS(50), OTHER, 0);
+	story_done(s, MS(60), JOB, 0);
+	ASSERT_EQ(1, ask(self, MS(80), JOB)->suspect_count);
+	EXPECT_EQ(MS(45), self->why.suspects[0].ns);
+}
+
 TEST_F(why, killed_while_waiting)
 {
 	story_queue(&self->story, 0, JOB);

@@ -90,21 +90,23 @@ static s64 overlap(const struct search *search, s64 from, s64 to)
 	return from < to ? stayed_until(search, to) - stayed_until(search, from) : 0;
 }
 
-static bool came_later(const struct search *search, const struct job *job, s64 to)
+static bool came_later(const struct search *search, s64 from, s64 to)
 {
 	const struct stay *last = &search->stays.at[search->stays.len - 1];
 
-	return job->run > last->from && to > last->to;
+	return from > last->from && to > last->to;
 }
 
-static int consider(struct search *search, const struct job *job)
+/* @job was inside the GPU from @from on. Calls come in order of that time. */
+static int consider(struct search *search, const struct job *job, s64 from)
 {
 	const struct model *model = search->model;
-	s64 to = job_last_seen(model, job), ns = overlap(search, job->run, to);
+	s64 to = job_last_seen(model, job), ns = overlap(search, from, to);
 	u32 client = job_client(model, job), index = map_get(&search->clients, client, 0);
 	struct candidate *candidate;
 
-	if (!ns)
+	if (!ns || !same_device(model, search->victim, job) ||
+	    same_client(model, search->victim, job))
 		return 0;
 	if (index == NONE) {
 		index = search->candidates.len;
@@ -114,14 +116,21 @@ static int consider(struct search *search, const struct job *job)
 	candidate = &search->candidates.at[index];
 	candidate->suspect.client = client;
 	if (!candidate->suspect.jobs++ || candidate->suspect.only_later)
-		candidate->suspect.only_later = came_later(search, job, to);
-	candidate->suspect.ns += overlap(search, max(job->run, candidate->counted_until), to);
+		candidate->suspect.only_later = came_later(search, from, to);
+	candidate->suspect.ns += overlap(search, max(from, candidate->counted_until), to);
 	candidate->counted_until = max(candidate->counted_until, to);
 	if (ns > candidate->longest) {
 		candidate->longest = ns;
 		candidate->suspect.job = job - model->jobs.at;
 	}
 	return 0;
+}
+
+static bool ran_before_trace(const struct model *model, const struct job *job)
+{
+	return job->flags & JOB_RAN && !time_known(job->run) && !time_known(job->queued) &&
+	       job->sched != NONE && model->rings.at[job_ring(model, job)].mode != RING_IN_ORDER &&
+	       !model_has_gap(model, GAP_JOBS, model->start, job->done);
 }
 
 static int candidate_order(const void *a, const void *b)
@@ -143,10 +152,14 @@ int why_find_suspects(struct why *why)
 	search.victim = find_victim(why);
 	err = find_stays(&search, &why->path);
 	vec_for_each(job, &model->jobs)
-		if (!err && time_known(job->run) && job->flags & JOB_DEVICE_TIME &&
-		    same_device(model, search.victim, job) &&
-		    !same_client(model, search.victim, job))
-			err = consider(&search, job);
+		if (!err && ran_before_trace(model, job))
+			err = consider(&search, job, model->start);
+	vec_for_each(index, &model->runs) {
+		const struct job *job = &model->jobs.at[*index];
+
+		if (!err && job->flags & JOB_DEVICE_TIME)
+			err = consider(&search, job, job->run);
+	}
 
 	vec_sort(&search.candidates, candidate_order);
 	vec_for_each(candidate, &search.candidates)

@@ -252,7 +252,7 @@ static struct phrase words_wake_ups(const struct why *why)
 static struct phrase words_suspects(const struct why *why)
 {
 	if (!why->suspect_count)
-		return phrase(", with no other client's job there");
+		return phrase(", where the trace shows no other client's job");
 	if (why->suspects[0].only_later)
 		return phrase(", where other clients' jobs only came later and left later");
 	return phrase(", executing or waiting; the %ssuspect is %s",
