@@ -399,6 +399,19 @@ TEST_F(why, unfinished_down_to_a_fence)
 	EXPECT_EQ(3, self->why.chain.len);
 }
 
+TEST_F(why, slowest_was_queued_before_the_trace)
+{
+	const struct filter all = FILTER_ALL;
+	struct story *s = &self->story;
+
+	story_run(s, 0, JOB);
+	story_at(s, "card0", "copy", 2);
+	story_submit(s, MS(1), OTHER);
+	story_done(s, MS(2), OTHER, 0);
+	story_end(s, MS(2000));
+	EXPECT_EQ(job_find(s->model, JOB), why_slowest_job(s->model, &all));
+}
+
 TEST_F(why, unfinished_behind_a_hang)
 {
 	struct story *s = &self->story;

@@ -43,7 +43,8 @@ u32 why_slowest_job(const struct model *model, const struct filter *filter)
 	s64 longest = TIME_UNKNOWN - 1;
 
 	vec_for_each(job, &model->jobs) {
-		s64 ns = time_between(job->queued, job->flags & JOB_OPEN ? model->end : job->done);
+		s64 ns = job->flags & JOB_OPEN ? model->end - job_first_seen(job) :
+						 job_phase_ns(job, PHASE_LATENCY);
 
 		if (ns > longest && filter_job(filter, model, job)) {
 			longest = ns;
