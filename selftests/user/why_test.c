@@ -441,6 +441,13 @@ TEST_F(why, deadlock_behind_the_second_dependency)
 		      "app's job 2:1 had not finished after 2.00 s; deadlock: job 4:1 of app (pid 10) on card0 gfx waits for itself through 1 other job");
 }
 
+TEST_F(why, queued_out_of_order_is_no_deadlock)
+{
+	story_queue(&self->story, 0, FENCE(2, 2));
+	story_queue(&self->story, MS(1), JOB);
+	EXPECT_FALSE(ask(self, MS(2000), JOB)->deadlock);
+}
+
 TEST_F(why, names_stay_text)
 {
 	char *text;

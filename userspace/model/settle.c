@@ -54,8 +54,12 @@ static s64 job_turn_came(const struct model *model, struct job *job)
 	const struct job *prev;
 
 	/* The one before the first that the trace shows queued may have been waiting already. */
-	if (job->context_prev == NONE && !(job->fence.context & FENCE_UNNAMED))
-		job->context_prev = job_find(model, before);
+	if (job->context_prev == NONE && !(job->fence.context & FENCE_UNNAMED)) {
+		u32 found = job_find(model, before);
+
+		if (found != NONE && model->jobs.at[found].queued < job->queued)
+			job->context_prev = found;
+	}
 	if (job->context_prev == NONE)
 		return 0;
 
