@@ -353,4 +353,22 @@ TEST_F(frame, a_stall_counts_once_however_long_the_queue)
 	delays_free(&delays);
 }
 
+TEST_F(frame, a_hog_that_never_ends_delays_others)
+{
+	struct story *s = &self->story;
+	struct delays delays = {};
+
+	story_as(s, HOG, "hog");
+	story_submit(s, 0, FENCE(4, 1));
+	story_as(s, APP, "app");
+	story_submit(s, MS(10), FENCE(2, 1));
+	story_queue(s, MS(10), FENCE(2, 2));
+
+	ASSERT_EQ(0, delays_compute(&delays, story_end(s, MS(70)), &all));
+	ASSERT_EQ(1, delays.list.len);
+	EXPECT_EQ(HOG, task_pid(s->model, delays.list.at[0].by));
+	EXPECT_EQ(MS(60), delays.list.at[0].ns);
+	delays_free(&delays);
+}
+
 TEST_HARNESS_MAIN

@@ -50,7 +50,8 @@ static s64 job_at_head(const struct model *model, const struct job *job)
 	if (job->context_prev == NONE)
 		return job_first_seen(job);
 	prev = &model->jobs.at[job->context_prev];
-	if (!time_known(prev->start) && !time_known(prev->run))
+	if (!time_known(prev->start) &&
+	    (!time_known(prev->run) || (prev->flags & (JOB_OPEN | JOB_DEVICE_TIME)) == JOB_OPEN))
 		return max(job_first_seen(job), job_last_seen(model, prev));
 	return max(job_first_seen(job), max(prev->start, prev->run));
 }
@@ -92,6 +93,18 @@ static void charge_ring(struct ledger *ledger, u32 victim, const struct job *job
 	}
 }
 
+/* The job that still had the hardware when the trace ended is no completion. */
+static void charge_unfinished(struct ledger *ledger, u32 victim, const struct job *job, s64 since)
+{
+	const struct model *model = ledger->model;
+	u32 index = model->scheds.at[job->sched].oldest_open;
+	const struct job *ahead = index == NONE ? NULL : &model->jobs.at[index];
+
+	if (job->flags & JOB_OPEN && ahead && time_known(ahead->start))
+		charge(ledger, victim, job_client(model, ahead), DELAY_RING,
+		       model->end - max(ahead->start, since));
+}
+
 static void charge_job(struct ledger *ledger, const struct job *job)
 {
 	const struct model *model = ledger->model;
@@ -104,8 +117,10 @@ static void charge_job(struct ledger *ledger, const struct job *job)
 		charge_hold(ledger, victim, &hold, since);
 		since = max(since, hold.until);
 	}
-	if (job->sched != NONE && !(job->flags & JOB_DEVICE_TIME))
-		charge_ring(ledger, victim, job, since);
+	if (job->sched == NONE || job->flags & JOB_DEVICE_TIME)
+		return;
+	charge_ring(ledger, victim, job, since);
+	charge_unfinished(ledger, victim, job, since);
 }
 
 static int delay_order(const void *a, const void *b)
