@@ -9,7 +9,7 @@ cd "$(dirname "$0")/../.."
 
 for kernel in ${K:-6.12}; do
 	echo "$kernel, one CPU; a second is 10^9 instructions"
-	selftests/vm/run -k "$kernel" --load --icount -- selftests/record/cost.sh "${JOBS:-20000}"
+	selftests/vm/run -k "$kernel" --load --icount -- selftests/record/cost.sh "${JOBS:-10000}"
 	echo "$kernel, four CPUs"
-	selftests/vm/run -k "$kernel" --load -- selftests/record/cost.sh "${JOBS:-20000}"
+	selftests/vm/run -k "$kernel" --load -- selftests/record/cost.sh "${JOBS:-10000}"
 done

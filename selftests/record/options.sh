@@ -82,11 +82,12 @@ tracer_comes_later()
 	start "${light[@]}"
 	echo 1 >"$tracefs/events/gpuline/job_queue/enable"
 	jobs_of 5
+	[ -n "$copies_markers" ] || expect await has said 'another tracer took the top-level buffer'
+	echo 0 >"$tracefs/events/gpuline/job_queue/enable"
 	finish HUP
 	expect [ "$(grep -c job_queue: "$tracefs/trace")" -eq 5 ]
 	expect_trace trace.dat SIGHUP 5
-	[ -n "$copies_markers" ] || expect has said 'another tracer took the top-level buffer'
-	echo 0 >"$tracefs/events/gpuline/job_queue/enable"
+	[ -n "$copies_markers" ] || expect has said 'its clock is left at mono'
 	[[ $state_before =~ \[([^]]*)\] ]] && echo "${BASH_REMATCH[1]}" >"$tracefs/trace_clock"
 }
 

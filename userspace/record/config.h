@@ -47,4 +47,10 @@ struct record_config {
 	s64 interval;		/* between steps; 1 s */
 };
 
+/* Whether half the memory is held back from the kernel: for the past, or for a live reader. */
+static inline bool record_keeps_half(const struct record_config *config)
+{
+	return config->keep || !config->output;
+}
+
 #endif

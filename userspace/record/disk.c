@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <aio.h>
 #include <errno.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -23,7 +24,8 @@ struct disk {
 	int fd;
 	bool keep_spool;
 	struct spool_writer spool;
-	u64 synced;
+	struct aiocb sync;
+	bool syncing;
 	s64 end_written;		/* the metadata's end, at the last write */
 	u32 head_written[HEAD_PARTS];
 	u32 notes_written;
@@ -119,6 +121,8 @@ void disk_close(struct disk *disk)
 {
 	if (!disk)
 		return;
+	while (disk->syncing && aio_error(&disk->sync) == EINPROGRESS)
+		aio_suspend(&(const struct aiocb *){ &disk->sync }, 1, NULL);
 	if (disk->fd >= 0 && !disk->keep_spool)
 		unlink(disk->spool_path);
 	os_close(&disk->fd);
@@ -195,6 +199,19 @@ static void add_new_head(struct disk *disk)
 	}
 }
 
+/*
+ * A hang can take the machine down, and the kernel may wait half a minute to write. Waiting for the
+ * disk here would lose events.
+ */
+static void start_sync(struct disk *disk)
+{
+	if (disk->syncing && aio_error(&disk->sync) == EINPROGRESS)
+		return;
+	disk->sync = (struct aiocb){ .aio_fildes = disk->fd };
+	disk->sync.aio_sigevent.sigev_notify = SIGEV_NONE;
+	disk->syncing = !aio_fsync(O_DSYNC, &disk->sync);
+}
+
 int disk_checkpoint(struct disk *disk)
 {
 	struct meta recent = *disk->setup->meta;
@@ -217,9 +234,7 @@ int disk_checkpoint(struct disk *disk)
 	if (!err)
 		disk->end_written = recent.end;
 
-	/* A hang can take the machine down, and the kernel would wait half a minute to write. */
-	sync_file_range(disk->fd, (off_t)disk->synced, 0, SYNC_FILE_RANGE_WRITE);
-	disk->synced = disk->spool.size;
+	start_sync(disk);
 	return err;
 }
 

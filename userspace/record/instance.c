@@ -47,6 +47,7 @@ static bool parse_name(struct instance *instance, const char *name)
 
 struct sweep {
 	int tracefs;
+	struct diag *diag;
 	u32 removed;
 };
 
@@ -60,14 +61,14 @@ static int visit_instance(void *context, const char *name)
 	snprintf(instance.path, sizeof(instance.path), "instances/%s", name);
 	instance.dir = os_open(sweep->tracefs, O_RDONLY | O_DIRECTORY, "%s", instance.path);
 	if (instance.dir >= 0 && !flock(instance.dir, LOCK_EX | LOCK_NB))
-		sweep->removed += !instance_remove(&instance, sweep->tracefs);
+		sweep->removed += !instance_remove(&instance, sweep->tracefs, sweep->diag);
 	os_close(&instance.dir);
 	return 0;
 }
 
-u32 instances_sweep(int tracefs)
+u32 instances_sweep(int tracefs, struct diag *diag)
 {
-	struct sweep sweep = { tracefs };
+	struct sweep sweep = { tracefs, diag };
 	int lock = lock_instances(tracefs);
 
 	os_list(visit_instance, &sweep, tracefs, "instances");
@@ -125,7 +126,7 @@ int instance_create(struct instance *instance, int tracefs, u64 size)
 	return err;
 }
 
-int instance_remove(struct instance *instance, int tracefs)
+int instance_remove(struct instance *instance, int tracefs, struct diag *diag)
 {
 	int err = 0;
 
@@ -133,8 +134,10 @@ int instance_remove(struct instance *instance, int tracefs)
 		return 0;
 	if (instance->buffer == BUFFER_LOCKS)
 		threshold_undo(instance->undo);
-	else if (instance->buffer == BUFFER_JOBS)
-		top_undo(tracefs, instance->undo);
+	else if (instance->buffer == BUFFER_JOBS && !top_undo(tracefs, instance->undo))
+		diag_warn(diag,
+			  "another tracer has used the top-level buffer, so its clock is left at mono; write '%s' to trace_clock when that is done",
+			  instance->undo + 1);
 	os_close(&instance->free_buffer);
 	if (unlinkat(tracefs, instance->path, AT_REMOVEDIR)) {
 		err = -errno;

@@ -15,11 +15,11 @@ struct instance {
 };
 
 /* Removes what dead recorders left, and undoes their changes. Returns how many instances. */
-u32 instances_sweep(int tracefs);
+u32 instances_sweep(int tracefs, struct diag *diag);
 
 /* With @buffer and @undo set. It is made with tracing off, and @size bytes for each CPU. */
 int instance_create(struct instance *instance, int tracefs, u64 size);
 /* Acts on its undo note too. Fails if another program has one of its files open. */
-int instance_remove(struct instance *instance, int tracefs);
+int instance_remove(struct instance *instance, int tracefs, struct diag *diag);
 
 #endif

@@ -19,14 +19,20 @@ int outfile_error(struct diag *diag, int err, const char *path)
 			  strerror(-err), outfile_is_full(err) ? "make room, or " : "");
 }
 
+static int open_directory_of(const char *path, int flags)
+{
+	return os_open(AT_FDCWD, flags, "%.*s.", (int)(basename(path) - path), path);
+}
+
 static int check_directory(const char *path)
 {
-	const char *slash = strrchr(path, '/');
-	char dir[PATH_MAX] = ".";
+	int dir = open_directory_of(path, O_PATH), err;
 
-	if (slash)
-		snprintf(dir, sizeof(dir), "%.*s/", (int)(slash - path), path);
-	return faccessat(AT_FDCWD, dir, W_OK | X_OK, AT_EACCESS) ? -errno : 0;
+	if (dir < 0)
+		return dir;
+	err = faccessat(dir, ".", W_OK | X_OK, AT_EACCESS) ? -errno : 0;
+	close(dir);
+	return err;
 }
 
 int outfile_check(const char *path, char resolved[OUTFILE_MAX_PATH], struct diag *diag)
@@ -86,10 +92,17 @@ int outfile_rename(const char *from, const char *to, bool replace)
 int outfile_commit(struct outfile *file, const char *path, bool replace)
 {
 	int err = fsync(file->fd) ? -errno : outfile_rename(file->temporary, path, replace);
+	int dir;
 
-	if (!err)
-		file->temporary[0] = '\0';
-	return err;
+	if (err)
+		return err;
+	file->temporary[0] = '\0';
+	/* The name must outlast a crash too. */
+	dir = open_directory_of(path, O_RDONLY);
+	if (dir >= 0)
+		fsync(dir);
+	os_close(&dir);
+	return 0;
 }
 
 void outfile_close(struct outfile *file)

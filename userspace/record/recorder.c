@@ -97,7 +97,6 @@ static u64 default_max_memory(void)
 	return max(min(installed / 8, DEFAULT_MAX_MEMORY), LEAST_DEFAULT_MEMORY);
 }
 
-/* A flight recorder gives the kernel at most half of what is left, and keeps pages in the rest. */
 static int make_buffers(struct recorder *recorder)
 {
 	const struct record_config *config = &recorder->config;
@@ -107,7 +106,7 @@ static int make_buffers(struct recorder *recorder)
 
 	recorder->max_memory = config->max_memory ?: default_max_memory();
 	left = recorder->max_memory > own ? recorder->max_memory - own : 0;
-	err = tracer_prepare(tracer, config, config->keep ? left / 2 : left, own,
+	err = tracer_prepare(tracer, config, record_keeps_half(config) ? left / 2 : left, own,
 			     recorder->max_memory);
 	if (err)
 		return err;

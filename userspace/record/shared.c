@@ -158,26 +158,36 @@ int top_take(int tracefs)
 	       os_put("mono", tracefs, "trace_clock") ?: os_put("1", tracefs, "tracing_on");
 }
 
-static bool is_as_taken(int tracefs)
+static bool clock_is_mono(int tracefs)
 {
 	char clock[32];
 
 	read_clock(tracefs, clock);
-	return !strcmp(clock, "mono") && !is_tracing(tracefs);
+	return !strcmp(clock, "mono");
 }
 
 bool top_is_wanted(int tracefs)
 {
-	return !is_as_taken(tracefs) || !file_is(tracefs, "tracing_on", "1");
+	return !clock_is_mono(tracefs) || is_tracing(tracefs) || !file_is(tracefs, "tracing_on",
+									  "1");
 }
 
-void top_undo(int tracefs, const char *undo)
+/* Setting the clock empties the buffer, so a tracer that has come and gone counts too. */
+bool top_undo(int tracefs, const char *undo)
 {
-	if (!*undo || !is_as_taken(tracefs) || find_users(tracefs).reader)
-		return;
+	bool markers, others;
+
+	if (!*undo || !clock_is_mono(tracefs))
+		return true;
+	if (is_tracing(tracefs) || find_users(tracefs).reader)
+		return false;
+	read_contents(tracefs, &markers, &others);
+	if (others)
+		return false;
 	if (*undo == '0')
 		os_put("0", tracefs, "tracing_on");
 	os_put(undo + 1, tracefs, "trace_clock");
+	return true;
 }
 
 void threshold_claim(char undo[UNDO_SIZE])

@@ -18,8 +18,8 @@ const char *top_claim(int tracefs, char undo[UNDO_SIZE]);
 int top_take(int tracefs);
 /* Whether another tracer has begun to use it since. */
 bool top_is_wanted(int tracefs);
-/* Does nothing to a buffer that another tracer is using. */
-void top_undo(int tracefs, const char *undo);
+/* False if another tracer is using the buffer, or has left events in it: nothing is done then. */
+bool top_undo(int tracefs, const char *undo);
 
 /* The module's threshold for lock waits. The note is empty if there is nothing to change. */
 

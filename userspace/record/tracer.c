@@ -48,7 +48,7 @@ int tracer_open(struct tracer *tracer, const struct record_config *config, struc
 		return diag_error(diag, tracer->tracefs,
 				  "cannot open %s: %s; run gpuline with sudo",
 				  tracefs_path(), strerror(-tracer->tracefs));
-	swept = instances_sweep(tracer->tracefs);
+	swept = instances_sweep(tracer->tracefs, diag);
 	if (swept)
 		diag_warn(diag, "removed %u trace buffer%s that a killed recorder had left", swept,
 			  plural(swept));
@@ -117,7 +117,7 @@ static int plan_sizes(struct tracer *tracer, const struct record_config *config,
 		least += buffer->size ?: MIN_AUTOMATIC;
 	}
 	if (least > per_cpu) {
-		u64 needed = least * tracer->cpus.count * (config->keep ? 2 : 1) +
+		u64 needed = least * tracer->cpus.count * (1 + record_keeps_half(config)) +
 			     tracer->own_memory;
 
 		return diag_error(tracer->diag, -ENOBUFS,
@@ -396,7 +396,7 @@ void tracer_close(struct tracer *tracer)
 		os_close(&stream->fd);
 	for (u32 i = 0; i < tracer->count; i++) {
 		struct instance *instance = &tracer->buffers[i].instance;
-		int err = instance_remove(instance, tracer->tracefs);
+		int err = instance_remove(instance, tracer->tracefs, tracer->diag);
 
 		if (err)
 			diag_warn(tracer->diag, "cannot remove %s/%s: %s; the next recording will",
