@@ -20,7 +20,7 @@
 struct feed;
 
 /* Starts recording, and the command. @types is the set of event types that @sink wants. */
-int feed_open(struct feed **feed, const struct record_config *config, struct names *names,
+int feed_open(struct feed **result, const struct record_config *config, struct names *names,
 	      u32 types, struct event_sink sink, struct diag *diag);
 /*
  * recorder_step(), and then delivers the events up to feed_info()->end. Returns 1 to go on, 0 when

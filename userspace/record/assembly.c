@@ -199,7 +199,7 @@ static void put_options(struct writer *writer, struct blob *out)
 	struct blob options = {}, data = {};
 	u64 no_more = 0;
 
-	for (u16 id = ID_HEADER_INFO; id <= ID_CMDLINES; id++)
+	for (int id = ID_HEADER_INFO; id <= ID_CMDLINES; id++)
 		put_option(&options, id, &writer->section[id], sizeof(u64));
 	put_option(&options, ID_CPUCOUNT, &writer->plan->cpus, sizeof(u32));
 	put_option(&options, ID_TRACECLOCK, clock, sizeof(clock));

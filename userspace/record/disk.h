@@ -10,7 +10,7 @@
 struct disk;
 
 /* Makes the spool. One that an earlier run left is kept under another name. */
-int disk_open(struct disk **disk, const struct store_setup *setup);
+int disk_open(struct disk **result, const struct store_setup *setup);
 /* Removes the spool, unless it holds pages that are nowhere else. */
 void disk_close(struct disk *disk);
 

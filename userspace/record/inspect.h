@@ -14,7 +14,7 @@ struct inspector;
  * Reads the formats of @choice from the instance @dir into @head. @ksyms is NULL if addresses do
  * not matter. It and @roster must outlive the inspector.
  */
-int inspector_new(struct inspector **inspector, int dir, const struct choice *choice,
+int inspector_new(struct inspector **result, int dir, const struct choice *choice,
 		  const struct subbuf_layout *layout, struct dat_head *head, struct ksyms *ksyms,
 		  struct roster *roster);
 void inspector_free(struct inspector *inspector);

@@ -39,7 +39,7 @@ struct record_status {
 struct recorder;
 
 /* Sets everything up, but records nothing yet. Warnings go to @diag from now on. */
-int recorder_open(struct recorder **recorder, const struct record_config *config,
+int recorder_open(struct recorder **result, const struct record_config *config,
 		  struct diag *diag);
 /* Turns tracing on and runs the command. @tap may be NULL. */
 int recorder_start(struct recorder *recorder, const struct record_tap *tap);

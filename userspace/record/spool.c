@@ -139,7 +139,7 @@ static int peek(struct spool_reader *reader, u32 len, const u8 **bytes)
 		int err = fill_window(reader);
 
 		if (err || len > reader->window_len)
-			return err;
+			return min(err, 0);
 	}
 	*bytes = reader->window + (reader->offset - reader->window_offset);
 	return 1;

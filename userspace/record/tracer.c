@@ -130,9 +130,9 @@ static int plan_sizes(struct tracer *tracer, const struct record_config *config,
 		struct tracer_buffer *buffer = &tracer->buffers[i];
 		u64 share = default_size[buffer->kind] - MIN_AUTOMATIC;
 
-		if (!buffer->size)
-			buffer->size = MIN_AUTOMATIC + share * min(per_cpu - least,
-								   wanted) / wanted;
+		if (!buffer->size && wanted)
+			buffer->size = MIN_AUTOMATIC +
+				       share * min(per_cpu - least, wanted) / wanted;
 		tracer->memory += buffer->size * tracer->cpus.count;
 	}
 	return 0;
