@@ -9,6 +9,9 @@
 /* An event gets its time a little before it can be read, so the newest wait for stragglers. */
 #define SETTLING_NS	(20 * NSEC_PER_MSEC)
 
+/* Fewer tasks than this are not worth looking up again. */
+#define FEW_TASKS	4096
+
 struct feed {
 	struct recorder *recorder;
 	struct live *live;
@@ -16,6 +19,7 @@ struct feed {
 	struct event_sink sink;
 	int buffers[RECORD_BUFFERS];	/* the reader's numbers; negative for one that it skips */
 	s64 delivered;		/* the time of the last event */
+	u32 tasks_kept;		/* by the model, when they were last retired */
 	bool ended;
 };
 
@@ -120,6 +124,18 @@ int feed_step(struct feed *feed, int wake_fd)
 	if (!err && feed->ended)
 		err = live_finish(feed->live);
 	return err ?: update_info(feed) ?: ret;
+}
+
+int feed_retire(struct feed *feed, struct model *model, s64 time)
+{
+	int err = model_retire(model, time);
+
+	if (err || model->tasks.len < 2 * feed->tasks_kept + FEW_TASKS)
+		return err;
+	live_forget_tasks(feed->live);
+	err = model_retire_tasks(model);
+	feed->tasks_kept = model->tasks.len;
+	return err;
 }
 
 int feed_finish(struct feed *feed, int err)

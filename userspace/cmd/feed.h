@@ -15,6 +15,7 @@
 #define CMD_FEED_H
 
 #include "input/input.h"
+#include "model/model.h"
 #include "record/recorder.h"
 
 struct feed;
@@ -30,6 +31,9 @@ int feed_step(struct feed *feed, int wake_fd);
 /* Finishes, and waits for the command. Returns @err if that is negative. These two take NULL. */
 int feed_finish(struct feed *feed, int err);
 void feed_close(struct feed *feed);
+
+/* model_retire() for the model that is being fed; now and then it drops unused tasks too. */
+int feed_retire(struct feed *feed, struct model *model, s64 time);
 
 /* For model_settle(). Valid until feed_close(). */
 const struct trace_info *feed_info(const struct feed *feed);

@@ -56,7 +56,7 @@ static int watch(struct flight *flight, bool last)
 	}
 	if (enough && status->snapshots >= enough && (!trigger->saved || status->snapshot_wanted))
 		recorder_stop(recorder, "there were enough snapshots (--snapshots)");
-	return err ?: model_retire(model, model->end - MODEL_MEMORY_NS);
+	return err ?: feed_retire(flight->feed, model, model->end - MODEL_MEMORY_NS);
 }
 
 int flight_record(const struct record_config *config, const struct flight_config *flight_config)
