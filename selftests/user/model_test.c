@@ -131,6 +131,8 @@ TEST_F(model, a_timeout_that_finds_nothing)
 	queue_and_run(S, 10, A1);
 	story_timeout(S, 500);
 	story_timeout_end(S, 520);
+	story_end(S, 550);
+	EXPECT_EQ(JOB_STATE_RUNNING, job_state(JOB(A1)));
 	story_done(S, 600, A1, 0);
 	story_end(S, 700);
 

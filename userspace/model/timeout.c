@@ -37,9 +37,9 @@ bool timeout_in_progress(const struct model *model, u64 sched_id)
 static bool timeout_was_hang(const struct model *model, const struct timeout *timeout,
 			     const struct job *job)
 {
-	/* Until the handler has had its say, the job may yet turn out to have finished. */
+	/* The handler may have found it merely slow, so it takes more than a trace that ends. */
 	if (job->flags & JOB_OPEN)
-		return time_known(timeout->to) || model->end - timeout->from >= JOB_STUCK_NS;
+		return model->end - timeout->from >= JOB_STUCK_NS;
 	return job->error || job->flags & JOB_DROPPED;
 }
 
