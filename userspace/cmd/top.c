@@ -59,7 +59,7 @@ static int take_interval(struct top *top)
 	lock_summary_free(&locks);
 	summary_free(&summary);
 	top->filter.from = model->end - model->start;
-	return err ?: model_retire(model, model->end + 1);
+	return err ?: feed_retire(top->feed, model, model->end + 1);
 }
 
 static void show(struct top *top, bool is_new)
