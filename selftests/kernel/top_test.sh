@@ -56,7 +56,8 @@ kill $top
 wait $top
 tap_equal "SIGTERM ends it quietly, with no escape codes written" "0 0" \
 	"$? $(cat "$tmp/errors"; grep -c $'\e' "$tmp/lines")"
-tap_equal "--iterations ends it too" 2 "$(gpuline top -d 100ms -n 2 | grep -c '^gpuline top')"
+gpuline top -d 100ms -n 2 >"$tmp/lines"
+tap_equal "--iterations ends it too" "0 2" "$? $(grep -c '^gpuline top' "$tmp/lines")"
 
 if command -v tmux >/dev/null; then
 	tap_at_exit 'in_tmux kill-server 2>/dev/null'

@@ -131,6 +131,7 @@ static int run(struct top *top)
 	}
 	err = watch(top);
 	screen_close(top->screen);
+	recorder_stop(feed_recorder(top->feed), "top was ended");
 	return err;
 }
 
