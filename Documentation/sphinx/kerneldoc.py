@@ -36,7 +36,7 @@ class KernelDoc(SphinxDirective):
             raise self.error(f"kernel-doc failed on {source}: {result.stderr}")
         node = nodes.section()
         self.state.nested_parse(StringList(result.stdout.expandtabs().splitlines(), source), 0, node)
-        return node.children
+        return list(node.children)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

@@ -15,7 +15,7 @@
 #include "locks.h"
 
 static struct tracepoint *begin_point, *end_point;
-static typeof(gpuline_stack_save) *stack_save;
+static typeof(&gpuline_stack_save) stack_save;
 static unsigned int max_stretch_us;
 static u64 began;
 

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <pthread.h>
 
 #include "analysis/summary.h"
 
-/* Phases gathered in one walk over the jobs: more would be faster, at 8 bytes a job each. */
-#define PHASES_AT_ONCE	2
+/* Threads that find percentiles, at 8 bytes a job each, and the jobs that make a second one pay. */
+#define WORKERS		2
+#define THREADED_FROM	100000
 
 /* The groups in the making. A client's number is the order in which it was found. */
 struct grouping {
@@ -208,17 +210,46 @@ static int arrange_groups(struct summary *summary, struct grouping *grouping)
 	return 0;
 }
 
-/* Each client's values lie at its @first. A ring's are those of its clients, closed up. */
-static void spread_phase(struct summary *summary, enum job_phase phase, s64 *values)
+/* One thread's share of the phases: every WORKERS-th, from @phase on. */
+struct worker {
+	struct summary *summary;
+	const struct grouping *grouping;
+	int phase;
+	s64 *values;		/* each client's lie at its @first */
+	u32 *counts;		/* by client */
+};
+
+static void gather_phase(const struct worker *worker)
 {
+	const struct summary *summary = worker->summary;
+	const struct model *model = summary->model;
+
+	memset(worker->counts, 0, summary->clients.len * sizeof(*worker->counts));
+	for (u32 i = 0; i < model->jobs.len; i++) {
+		s64 ns = job_phase_ns(&model->jobs.at[i], worker->phase);
+		u32 client = worker->grouping->number_of_job[i];
+
+		if (client == NONE || !time_known(ns))
+			continue;
+		client = worker->grouping->place[client];
+		worker->values[summary->clients.at[client].first + worker->counts[client]++] = ns;
+	}
+}
+
+/* A ring's values are those of its clients, closed up. */
+static void spread_phase(const struct worker *worker)
+{
+	struct summary *summary = worker->summary;
 	struct group *client = summary->clients.at, *end = client + summary->clients.len;
+	s64 *values = worker->values;
+	int phase = worker->phase;
 
 	vec_for_each(ring, &summary->rings) {
 		const struct group *first = client;
 		u32 count = 0;
 
 		for (; client < end && client->ring == ring->ring; client++) {
-			u32 own = client->phases[phase].count;
+			u32 own = worker->counts[client - summary->clients.at];
 
 			client->phases[phase] = spread_of(values + client->first, own);
 			if (client->first != ring->first + count)
@@ -231,45 +262,37 @@ static void spread_phase(struct summary *summary, enum job_phase phase, s64 *val
 	}
 }
 
-static void gather_phases(struct summary *summary, const struct grouping *grouping, int from,
-			  int to, s64 *values)
+/* Returns NULL without memory. */
+static void *spread_share(void *context)
 {
-	size_t jobs = summary->all.jobs;
-	const struct model *model = summary->model;
+	struct worker *worker = context;
 
-	for (u32 i = 0; i < model->jobs.len; i++) {
-		u32 number = grouping->number_of_job[i];
-		struct group *client;
-
-		if (number == NONE)
-			continue;
-		client = &summary->clients.at[grouping->place[number]];
-		for (int phase = from; phase < to; phase++) {
-			s64 *own = values + (phase - from) * jobs + client->first;
-			s64 ns = job_phase_ns(&model->jobs.at[i], phase);
-
-			if (time_known(ns))
-				own[client->phases[phase].count++] = ns;
-		}
+	/* Allocated here, so that the threads' counts do not share a cache line. */
+	worker->values = calloc(worker->summary->all.jobs + 1, sizeof(*worker->values));
+	worker->counts = calloc(worker->summary->clients.len + 1, sizeof(*worker->counts));
+	while (worker->values && worker->counts && worker->phase < JOB_PHASES) {
+		gather_phase(worker);
+		spread_phase(worker);
+		worker->phase += WORKERS;
 	}
+	free(worker->values);
+	free(worker->counts);
+	return worker->phase < JOB_PHASES ? NULL : worker;
 }
 
 static int spread_phases(struct summary *summary, const struct grouping *grouping)
 {
-	size_t jobs = summary->all.jobs;
-	s64 *values = calloc(jobs + 1, PHASES_AT_ONCE * sizeof(*values));
+	struct worker workers[WORKERS] = { { summary, grouping, 0 }, { summary, grouping, 1 } };
+	pthread_t thread;
+	bool threaded = summary->all.jobs >= THREADED_FROM &&
+			!pthread_create(&thread, NULL, spread_share, &workers[1]);
+	void *first = spread_share(&workers[0]), *second;
 
-	if (!values)
-		return -ENOMEM;
-	for (int from = 0; from < JOB_PHASES; from += PHASES_AT_ONCE) {
-		int to = min(from + PHASES_AT_ONCE, (int)JOB_PHASES);
-
-		gather_phases(summary, grouping, from, to, values);
-		for (int phase = from; phase < to; phase++)
-			spread_phase(summary, phase, values + (phase - from) * jobs);
-	}
-	free(values);
-	return 0;
+	if (threaded)
+		pthread_join(thread, &second);
+	else
+		second = spread_share(&workers[1]);
+	return first && second ? 0 : -ENOMEM;
 }
 
 static void forget_device_time(const struct model *model, struct group *group)
