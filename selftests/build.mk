@@ -64,6 +64,9 @@ kernel_suites = $(foreach k,$(1),'$(k)=selftests/vm/check -k $(k) $(2)')
 kernels = $(or $(K),$(if $(filter file,$(origin KDIR)),$(1),own))
 
 ALL_KERNELS := debug arm64 rt latest 6.12 6.1
+# Emulated, a debug kernel is ten times as slow, so it runs only what tests the module.
+DEBUG_TESTS := job_event job_dep job_enable locks module format decode_failures
+BUILTIN_TESTS := job_event job_enable module
 # Every guest has four CPUs to emulate.
 GUESTS ?= 2
 
@@ -91,7 +94,9 @@ check-all:
 	@scripts/packages build guest test browser docs slow $(ALL_KERNELS)
 	@$(MAKE) -s $(parallel) user-tests kernel-tests
 	@$(call runner,$(O)/san/gpuline) -j $(GUESTS) \
-		$(call kernel_suites,$(ALL_KERNELS) builtin) $(user_suites) \
+		$(call kernel_suites,debug,$(DEBUG_TESTS)) \
+		$(call kernel_suites,builtin,$(BUILTIN_TESTS)) \
+		$(call kernel_suites,$(filter-out debug,$(ALL_KERNELS))) $(user_suites) \
 		'slow=$(call runner,$(O)/gpuline) $(slow_suites)'
 
 # One at a time, so that they do not measure each other.

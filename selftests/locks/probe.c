@@ -15,7 +15,8 @@
 #include "locks.h"
 
 static struct tracepoint *begin_point, *end_point;
-static typeof(&gpuline_stack_save) stack_save;
+static unsigned int (*stack_save)(unsigned long *store, unsigned int size,
+				  const struct gpuline_stack_origin *origin);
 static unsigned int max_stretch_us;
 static u64 began;
 
