@@ -149,8 +149,11 @@ int lock_rig_collect(struct lock_rig *rig)
 
 	if (!pipe)
 		return -errno;
+	/* With lockdep every mutex_lock() is traced as a wait, so reading would feed itself. */
+	tracefs_trace_off(rig->instance);
 	while (!err && fgets(line, sizeof(line), pipe))
 		err = take_line(rig, line);
+	tracefs_trace_on(rig->instance);
 	fclose(pipe);
 	return err;
 }
