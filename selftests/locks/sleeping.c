@@ -99,13 +99,19 @@ static noinline void take_ww_mutex(void)
 	ww_acquire_fini(&context);
 }
 
+/* Apart from the planted wait, since with lockdep the kernel traces this one too. */
+static noinline bool lock_ww_spare(struct ww_acquire_ctx *context)
+{
+	return !ww_mutex_lock(&locks_ww_spare, context);
+}
+
 /* Only a context that holds a lock already is told to back off. */
 static noinline void take_ww_backoff(void)
 {
 	struct ww_acquire_ctx context;
 
 	ww_acquire_init(&context, &locks_ww_class);
-	if (!ww_mutex_lock(&locks_ww_spare, &context)) {
+	if (lock_ww_spare(&context)) {
 		if (!ww_mutex_lock(&locks_ww_mutex, &context))
 			ww_mutex_unlock(&locks_ww_mutex);
 		ww_mutex_unlock(&locks_ww_spare);
