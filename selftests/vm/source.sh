@@ -60,6 +60,8 @@ fill_debug_kernel()
 		cd "$tree" || exit
 		unset MAKEFLAGS MAKELEVEL O KDIR CC CFLAGS
 		configure_debug_kernel "$1"
+		# The other one may have left a module of what this one has built in.
+		find . -name '*.ko' -delete
 		quietly nice make -j"$(nproc)" vmlinux modules
 		srctree=. SRCARCH=x86 CC=gcc HOSTCC=gcc \
 			scripts/package/install-extmod-build "$entry.new/kdir"
