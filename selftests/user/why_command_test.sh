@@ -138,7 +138,7 @@ expect_json "check's JSON" '[false,"fail",50000000,1000000,"2:1"]' \
 	cat "$tmp/slow"
 	queue game-10 60 2:2
 	run 60 2:2
-	event sched-5 1060 ring_timeout "$place"
+	event sched-5 70 ring_timeout "$place"
 	event sched-5 1070 ring_timeout_end sched_id=0x1
 	echo "CPU:0 [LOST 7 EVENTS]" >"$tmp/loss"
 } >"$tmp/hung"
