@@ -10,30 +10,43 @@ fi
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
 
-# Prints top's resident anonymous memory in KiB, once it has counted $1 jobs.
-memory_after()
+# counted JOBS: wait until top has counted that many.
+counted()
 {
-	until awk -v jobs="$1" '/^gpuline top/ { sub(/.*: /, ""); seen = $1 } END { exit seen < jobs }' \
-		"$tmp/lines"; do
-		kill -0 "$top" || return
-		sleep 1
+	until tail -n 30 "$tmp/lines" |
+	      awk -v jobs="$1" '/^gpuline top/ { sub(/.*: /, ""); seen = $1 + 1 } END { exit seen <= jobs }'; do
+		kill -0 "$top" || exit
+		sleep 0.1
 	done
+}
+
+# Memory follows the jobs in one update, so they come in batches, each after top has had the last.
+stream_until()
+{
+	while [ "$sent" -lt "$1" ]; do
+		gpuline-workload stream --jobs 4000 --duration 0 --depth 128 >/dev/null
+		sent=$((sent + 4000))
+		counted "$sent"
+	done
+}
+
+memory()
+{
 	awk '/^RssAnon/ { print $2 }' "/proc/$top/status"
 }
 
-gpuline top >"$tmp/lines" &
-top=$!
-memory_after 0 >/dev/null
-gpuline-workload stream --duration 0 --depth 128 >/dev/null &
-stream=$!
-
-early=$(memory_after 40000)
-late=$(memory_after 240000)
-kill $stream $top
+gpuline top --delay 300ms >"$tmp/lines" &
+top=$! sent=0
+counted 0
+stream_until 40000
+early=$(memory)
+stream_until 240000
+late=$(memory)
+kill "$top"
 wait
 
 tap_diag "after 40,000 jobs: $early KiB; after 240,000: $late KiB"
 tap_diag "$(grep '^gpuline top' "$tmp/lines" | tail -n 1)"
-# Keeping the 200,000 would take 27,000 KiB. What varies is the number in one update.
+# Keeping the 200,000 would take 27,000 KiB.
 tap_check "200,000 more jobs take no more memory" test "$((${late:?} - ${early:?}))" -lt 2700
 tap_done
