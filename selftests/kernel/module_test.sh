@@ -164,7 +164,8 @@ test_all_users_at_once()
 	echo 'fence_seqno == 3' >"$second/events/gpuline/job_done/filter"
 	echo 1 >"$second/events/gpuline/job_done/enable"
 	enable job_done
-	[ ! -e "$hist" ] || echo 'hist:keys=ring' >"$events/job_run/trigger"
+	# A key for each scheduler: of two CPUs that add one key at once, the kernel can drop one.
+	[ ! -e "$hist" ] || echo 'hist:keys=sched_id,ring' >"$events/job_run/trigger"
 
 	if have_perf; then
 		tap_equal "perf records our events" "$jobs $jobs" "$(perf_counts "${workload[@]}")"
@@ -177,9 +178,10 @@ test_all_users_at_once()
 		"$(grep -o 'fence=[0-9:]* ' "$second/trace")"
 	tap_equal "while the first sees them all" "0 $jobs" "$(seen)"
 	if [ -e "$hist" ]; then
-		tap_check "and a hist trigger counts them" \
-			grep -E "ring: gfx *\} hitcount: *$jobs\$" "$hist"
-		echo '!hist:keys=ring' >"$events/job_run/trigger"
+		tap_equal "and a hist trigger counts them" "$jobs, 0 dropped" \
+			"$(awk '/ring: gfx *} hitcount:/ { hits += $NF } $1 == "Dropped:" { lost = $2 }
+				END { print hits ", " lost " dropped" }' "$hist")"
+		echo '!hist:keys=sched_id,ring' >"$events/job_run/trigger"
 	else
 		tap_skip "and a hist trigger counts them" "the kernel lacks CONFIG_HIST_TRIGGERS"
 	fi
