@@ -67,9 +67,14 @@ for packer in gzip xz zstd; do
 	same "text in two $packer members" < <(head -n 99 "$text" | $packer; tail -n +100 "$text" | $packer)
 done
 
+# Converting a file makes trace-cmd mount tracefs if it may, which must not outlast it.
+private=(unshare --mount)
+"${private[@]}" true 2>/dev/null || private=(env)
+
 # trace-cmd is the judge of what the made-up files hold.
 for codec in none zstd; do
-	trace-cmd convert -i "$dat" -o "$tmp/$codec.dat" --file-version 7 --compression $codec >/dev/null 2>&1
+	"${private[@]}" trace-cmd convert -i "$dat" -o "$tmp/$codec.dat" --file-version 7 \
+		--compression $codec >/dev/null 2>&1
 	tap_equal "trace-cmd convert, $codec" "$expected" "$(jobs_of "$tmp/$codec.dat")"
 done
 for options in "" -N -l "-t --ts-diff"; do
