@@ -8,7 +8,7 @@ TEST(each_kind_of_driver)
 {
 	static const struct {
 		const char *driver;
-		enum verdict verdict;
+		enum check_status verdict;
 		const char *found, *fix;
 	} cases[] = {
 		{ "panfrost", CHECK_OK, "gpu0: panfrost uses the DRM scheduler", "" },

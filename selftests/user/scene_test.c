@@ -18,7 +18,7 @@ TEST(each_span_gets_the_lowest_free_lane)
 		s64 free_at[100] = {};
 
 		for (u32 i = 0; i < ARRAY_SIZE(free_at); i++) {
-			struct span *span = vec_add(&track.spans);
+			struct track_span *span = vec_add(&track.spans);
 
 			span->from = story_random(&state, 300);
 			span->to = span->from + story_random(&state, longest);

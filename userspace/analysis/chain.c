@@ -16,7 +16,7 @@ struct level {
 	bool context_tried;
 };
 
-struct search {
+struct chain_search {
 	const struct model *model;
 	u8 *visits;
 	VEC(struct level) levels;
@@ -53,7 +53,7 @@ static struct obstacle next_obstacle(const struct model *model, struct level *le
 	return (struct obstacle){ .job = NONE };
 }
 
-static int descend(struct search *search, struct obstacle obstacle)
+static int descend(struct chain_search *search, struct obstacle obstacle)
 {
 	struct level *level = vec_add(&search->levels);
 
@@ -67,7 +67,7 @@ static int descend(struct search *search, struct obstacle obstacle)
 /* A cycle behind any dependency dooms the job, whichever one the scheduler has stopped at. */
 static int find_cycle(struct why *why)
 {
-	struct search search = { why->model, calloc(why->model->jobs.len, 1) };
+	struct chain_search search = { why->model, calloc(why->model->jobs.len, 1) };
 	int err = search.visits ? descend(&search, (struct obstacle){ .job = why->job }) : -ENOMEM;
 
 	while (!err && search.levels.len && !why->deadlock) {

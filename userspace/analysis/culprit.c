@@ -17,7 +17,7 @@ struct share {
 	u32 parts;
 };
 
-struct tally {
+struct culprit_total {
 	const struct why *why;
 	s64 *of_job;
 	struct map map;
@@ -53,7 +53,7 @@ static struct key rival_key(const struct segment *segment)
 }
 
 /* NULL without memory. Adding a share moves the others. */
-static struct share *share_of(struct tally *tally, struct key key)
+static struct share *share_of(struct culprit_total *tally, struct key key)
 {
 	u32 index = map_get(&tally->map, key.a, key.b);
 
@@ -65,7 +65,7 @@ static struct share *share_of(struct tally *tally, struct key key)
 }
 
 /* The total of the segment's owner; NULL without memory. */
-static s64 *owner_ns(struct tally *tally, const struct segment *segment)
+static s64 *owner_ns(struct culprit_total *tally, const struct segment *segment)
 {
 	struct share *share;
 
@@ -76,7 +76,7 @@ static s64 *owner_ns(struct tally *tally, const struct segment *segment)
 	return share ? &share->ns : NULL;
 }
 
-static int count(struct tally *tally, const struct segment *segment)
+static int count(struct culprit_total *tally, const struct segment *segment)
 {
 	s64 *owner = owner_ns(tally, segment);
 	struct share *group;
@@ -104,7 +104,7 @@ static void consider(struct culprit *best, s64 ns, const struct segment *segment
 }
 
 /* Every share exists by now, so no look-up can fail. */
-static struct culprit choose(struct tally *tally)
+static struct culprit choose(struct culprit_total *tally)
 {
 	struct culprit owner = { .segment = segment_of(CAUSE_UNKNOWN, DETAIL_LOST) };
 	struct culprit member = owner;
@@ -128,7 +128,7 @@ static struct culprit choose(struct tally *tally)
 
 int why_find_culprit(struct why *why)
 {
-	struct tally tally = { .why = why };
+	struct culprit_total tally = { .why = why };
 	int err = 0;
 
 	tally.of_job = calloc((size_t)why->model->jobs.len + 1, sizeof(*tally.of_job));

@@ -162,14 +162,14 @@ u32 frame_client(const struct model *model, const struct frame *frame)
  * One client's jobs that ended later than every job it has queued since. The first of them that
  * was queued inside a frame is therefore the one of that frame that ended last.
  */
-struct record {
+struct latest_job {
 	s64 queued;
 	s64 end;
 	u32 job;
 };
 
 struct records {
-	VEC(struct record) list;
+	VEC(struct latest_job) list;
 	s64 unsure_before;	/* just after the newest job with an unknown end was queued */
 };
 
@@ -177,7 +177,7 @@ static int records_add(struct records *records, const struct model *model, u32 i
 {
 	const struct job *job = &model->jobs.at[index];
 	s64 end = job_last_seen(model, job);
-	struct record *record;
+	struct latest_job *record;
 
 	if (job_state(job) == JOB_STATE_UNKNOWN)
 		records->unsure_before = job->queued + 1;
@@ -186,14 +186,14 @@ static int records_add(struct records *records, const struct model *model, u32 i
 	record = vec_add(&records->list);
 	if (!record)
 		return -ENOMEM;
-	*record = (struct record){ job->queued, end, index };
+	*record = (struct latest_job){ job->queued, end, index };
 	return 0;
 }
 
 static void take_last_job(struct frame *frame, const struct records *records)
 {
 	u32 first = vec_count_until(&records->list, queued, frame->from - 1);
-	const struct record *record;
+	const struct latest_job *record;
 
 	if (first == records->list.len)
 		return;

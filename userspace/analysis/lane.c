@@ -16,7 +16,7 @@ struct oddities {
 	u32 next;
 };
 
-struct builder {
+struct history_builder {
 	const struct model *model;
 	struct lanes *lanes;
 	struct oddities unended, hangs;
@@ -36,7 +36,7 @@ static int oddity_order(const void *a, const void *b)
 	       compare(y->index, x->index);
 }
 
-static void oddity_add(struct builder *b, struct oddities *set, u32 sched, u32 index, s64 time)
+static void oddity_add(struct history_builder *b, struct oddities *set, u32 sched, u32 index, s64 time)
 {
 	struct oddity *oddity;
 
@@ -49,14 +49,14 @@ static void oddity_add(struct builder *b, struct oddities *set, u32 sched, u32 i
 		b->err = -ENOMEM;
 }
 
-static const struct oddity *oddity_peek(const struct builder *b, const struct oddities *set)
+static const struct oddity *oddity_peek(const struct history_builder *b, const struct oddities *set)
 {
 	if (set->next == set->list.len || set->list.at[set->next].sched != b->sched)
 		return NULL;
 	return &set->list.at[set->next];
 }
 
-static void find_oddities(struct builder *b)
+static void find_oddities(struct history_builder *b)
 {
 	const struct model *model = b->model;
 
@@ -71,7 +71,7 @@ static void find_oddities(struct builder *b)
 	vec_sort(&b->hangs.list, oddity_order);
 }
 
-static void push(struct builder *b, s64 from, struct lane_span span)
+static void push(struct history_builder *b, s64 from, struct lane_span span)
 {
 	struct lane_span *added;
 
@@ -88,7 +88,7 @@ static void push(struct builder *b, s64 from, struct lane_span span)
 }
 
 /* Since when no event can be missing. */
-static s64 whole_since(const struct builder *b)
+static s64 whole_since(const struct history_builder *b)
 {
 	const struct gaps *gaps = &b->model->gaps[GAP_JOBS];
 	u32 count = gaps->list.len ? vec_count_until(&gaps->list, from, b->until - 1) : 0;
@@ -96,7 +96,7 @@ static s64 whole_since(const struct builder *b)
 	return max(count ? gaps->list.at[count - 1].to : 0, b->model->start);
 }
 
-static void push_idle(struct builder *b, s64 floor)
+static void push_idle(struct history_builder *b, s64 floor)
 {
 	if (floor >= b->until)
 		return;
@@ -104,7 +104,7 @@ static void push_idle(struct builder *b, s64 floor)
 	push(b, floor, lost_span);
 }
 
-static struct lane_span job_span(const struct builder *b, const struct job *job)
+static struct lane_span job_span(const struct history_builder *b, const struct job *job)
 {
 	struct lane_span span = { .job = job - b->model->jobs.at, .cause = CAUSE_EXECUTION };
 
@@ -128,7 +128,7 @@ struct interval {
 	const struct job *unended;	/* the oldest such that ran ahead of @job; or NULL */
 };
 
-static void push_job(struct builder *b, const struct interval *in, const struct job *job, s64 floor)
+static void push_job(struct history_builder *b, const struct interval *in, const struct job *job, s64 floor)
 {
 	s64 since;
 
@@ -149,7 +149,7 @@ static void push_job(struct builder *b, const struct interval *in, const struct 
 		push(b, floor, lost_span);
 }
 
-static void push_work(struct builder *b, const struct interval *in, s64 floor)
+static void push_work(struct history_builder *b, const struct interval *in, s64 floor)
 {
 	if (floor >= b->until)
 		return;
@@ -162,7 +162,7 @@ static void push_work(struct builder *b, const struct interval *in, s64 floor)
 	push_idle(b, floor);
 }
 
-static void push_interval(struct builder *b, const struct interval *in)
+static void push_interval(struct history_builder *b, const struct interval *in)
 {
 	const struct oddity *hang;
 
@@ -190,7 +190,7 @@ static void push_interval(struct builder *b, const struct interval *in)
  * The oldest of the unended jobs that ran after @prev, which is NULL to take them all. One that ran
  * before the last gap may have ended in it, and is no reason to doubt what followed.
  */
-static const struct job *take_unended(struct builder *b, const struct job *prev)
+static const struct job *take_unended(struct history_builder *b, const struct job *prev)
 {
 	s64 since = !prev ? 0 : time_known(prev->run) ? prev->run : prev->queued;
 	const struct job *oldest = NULL;
@@ -206,7 +206,7 @@ static const struct job *take_unended(struct builder *b, const struct job *prev)
 	return oldest;
 }
 
-static void build_lane(struct builder *b)
+static void build_lane(struct history_builder *b)
 {
 	const struct model *model = b->model;
 	struct lane *lane = &b->lanes->of_sched[b->sched];
@@ -231,7 +231,7 @@ static void build_lane(struct builder *b)
 
 int lanes_build(struct lanes *lanes, const struct model *model)
 {
-	struct builder b = { .model = model, .lanes = lanes };
+	struct history_builder b = { .model = model, .lanes = lanes };
 
 	lanes->of_sched = calloc((size_t)model->scheds.len + 1, sizeof(*lanes->of_sched));
 	if (!lanes->of_sched || !vec_reserve(&lanes->spans, 2 * (size_t)model->jobs.len))

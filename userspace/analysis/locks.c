@@ -17,7 +17,7 @@ struct sample {
 	u32 row;
 };
 
-struct builder {
+struct lock_builder {
 	struct lock_summary *summary;
 	const struct model *model;
 	const struct lock_query *query;
@@ -70,7 +70,7 @@ static u64 hash_functions(const struct locks *locks, u32 index)
 	return hash;
 }
 
-static u64 key_of(const struct builder *builder, const struct lock_wait *wait)
+static u64 key_of(const struct lock_builder *builder, const struct lock_wait *wait)
 {
 	/* A text trace has the caller alone. */
 	u64 caller_only = (u64)1 << 32 | wait->caller.function;
@@ -93,7 +93,7 @@ static u64 key_of(const struct builder *builder, const struct lock_wait *wait)
 }
 
 /* What keeps waits with the same key apart. */
-static u64 class_of(const struct builder *builder, const struct lock_wait *wait)
+static u64 class_of(const struct lock_builder *builder, const struct lock_wait *wait)
 {
 	enum lock_key key = builder->query->key;
 	u32 kind = key == LOCK_BY_TASK || key == LOCK_BY_OWNER ? 0 : LOCK_KIND;
@@ -114,7 +114,7 @@ static u32 differences(const struct lock_wait *a, const struct lock_wait *b)
 	       (flags & GPULINE_LOCK_IRQ ? LOCK_VARIES_CONTEXT : 0);
 }
 
-static u32 row_get(struct builder *builder, const struct lock_wait *wait)
+static u32 row_get(struct lock_builder *builder, const struct lock_wait *wait)
 {
 	u64 key = key_of(builder, wait), class = class_of(builder, wait);
 	u32 index = map_get(&builder->row_map, key, class);
@@ -130,7 +130,7 @@ static u32 row_get(struct builder *builder, const struct lock_wait *wait)
 	return index;
 }
 
-static int add_wait(struct builder *builder, const struct lock_wait *wait)
+static int add_wait(struct lock_builder *builder, const struct lock_wait *wait)
 {
 	struct lock_summary *summary = builder->summary;
 	bool sampled = wait->flags & GPULINE_LOCK_SAMPLED;
@@ -213,7 +213,7 @@ static int compare_rows(const void *left, const void *right, void *context)
 	       compare(a->first, b->first);
 }
 
-static void finish_rows(struct builder *builder)
+static void finish_rows(struct lock_builder *builder)
 {
 	struct lock_summary *summary = builder->summary;
 	enum lock_figure order = builder->query->order;
@@ -239,7 +239,7 @@ static void finish_rows(struct builder *builder)
 int lock_summary_build(struct lock_summary *summary, const struct model *model,
 		       const struct lock_query *query)
 {
-	struct builder builder = { .summary = summary, .model = model, .query = query };
+	struct lock_builder builder = { .summary = summary, .model = model, .query = query };
 	int err = pending_find(&summary->pending, model, &query->filter);
 
 	if (query->pending) {

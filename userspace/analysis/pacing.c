@@ -29,7 +29,7 @@ struct habit {
 	bool marks_frames;
 };
 
-struct survey {
+struct pacing_scan {
 	struct pacing *pacing;
 	const struct model *model;
 	const struct filter *filter;
@@ -49,7 +49,7 @@ static s64 job_end(const struct model *model, const struct job *job)
 	return job->flags & JOB_OPEN ? model->end : job->done;
 }
 
-static void study_habits(const struct survey *survey, const struct beat *beat, struct habit *habits)
+static void study_habits(const struct pacing_scan *survey, const struct beat *beat, struct habit *habits)
 {
 	const struct model *model = survey->model;
 	u32 interval = 0;
@@ -76,7 +76,7 @@ static void study_habits(const struct survey *survey, const struct beat *beat, s
 }
 
 /* Whether the client is one that draws for the display, and no background work. */
-static bool keeps_pace(const struct survey *survey, const struct habit *habit)
+static bool keeps_pace(const struct pacing_scan *survey, const struct habit *habit)
 {
 	if (habit->marks_frames || survey->filter->comm || survey->filter->pid != PID_UNKNOWN)
 		return true;
@@ -86,7 +86,7 @@ static bool keeps_pace(const struct survey *survey, const struct habit *habit)
 }
 
 /* -1 if no client keeps pace with the CRTC. */
-static s64 missed_by_jobs(const struct survey *survey, const struct beat *beat,
+static s64 missed_by_jobs(const struct pacing_scan *survey, const struct beat *beat,
 			  const struct habit *habits)
 {
 	const struct model *model = survey->model;
@@ -115,7 +115,7 @@ static s64 missed_by_jobs(const struct survey *survey, const struct beat *beat,
 	return missed;
 }
 
-static int add_crtc(struct survey *survey, u32 number)
+static int add_crtc(struct pacing_scan *survey, u32 number)
 {
 	struct beat *beat = &survey->beats[number];
 	struct crtc *crtc = vec_add(&survey->pacing->crtcs);
@@ -150,7 +150,7 @@ static int add_crtc(struct survey *survey, u32 number)
 	return 0;
 }
 
-static int add_crtcs(struct survey *survey)
+static int add_crtcs(struct pacing_scan *survey)
 {
 	int err = 0;
 
@@ -193,7 +193,7 @@ static int member_order(const void *a, const void *b)
 	       compare(x->end, y->end) ?: compare(x->from, y->from);
 }
 
-static int find_members(struct survey *survey)
+static int find_members(struct pacing_scan *survey)
 {
 	const struct model *model = survey->model;
 	struct frames frames = {};
@@ -253,7 +253,7 @@ static u32 drop_unended(struct member *members, u32 count)
 	return kept;
 }
 
-static int add_series(struct survey *survey, struct member *members, u32 count)
+static int add_series(struct pacing_scan *survey, struct member *members, u32 count)
 {
 	struct series *series = vec_add(&survey->pacing->series);
 	s64 *values = survey->values.at;
@@ -290,7 +290,7 @@ static int series_order(const void *a, const void *b)
 
 int pacing_compute(struct pacing *pacing, const struct model *model, const struct filter *filter)
 {
-	struct survey survey = { pacing, model, filter };
+	struct pacing_scan survey = { pacing, model, filter };
 	int err;
 
 	pacing->model = model;

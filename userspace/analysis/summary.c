@@ -146,7 +146,7 @@ static int count_timeouts(struct summary *summary, const struct grouping *groupi
 	return 0;
 }
 
-static int add_waiter(struct summary *summary, struct waiter waiter)
+static int add_waiter(struct summary *summary, struct waiting_task waiter)
 {
 	const struct model *model = summary->model;
 
@@ -168,11 +168,11 @@ static int find_waiters(struct summary *summary)
 
 	vec_for_each(wait, &model->fence_waits)
 		if (!err && wait->open)
-			err = add_waiter(summary, (struct waiter){
+			err = add_waiter(summary, (struct waiting_task){
 				wait->from, wait->task, wait->fence, NONE,
 			});
 	vec_for_each(wait, &pending)
-		err = err ?: add_waiter(summary, (struct waiter){
+		err = err ?: add_waiter(summary, (struct waiting_task){
 			(*wait)->from, (*wait)->task, NONE, *wait - model->locks.waits.at,
 		});
 	vec_free(&pending);

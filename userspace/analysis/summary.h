@@ -40,7 +40,7 @@ struct group {
 };
 
 /* A task that was still waiting when the trace ended: for a fence, or else for a lock. */
-struct waiter {
+struct waiting_task {
 	s64 since;
 	u32 task;
 	u32 fence;		/* in model.fences, or NONE */
@@ -63,7 +63,7 @@ struct summary {
 	struct job_list open;		/* in queue order */
 	VEC(u32) hangs;			/* in model.timeouts */
 	VEC(u32) overruns;		/* likewise: those whose job was not seen to hang */
-	VEC(struct waiter) waiters;
+	VEC(struct waiting_task) waiters;
 };
 
 /* Returns 0 or -ENOMEM. */

@@ -16,7 +16,7 @@ struct candidate {
 	s64 counted_until;	/* its jobs overlap each other too */
 };
 
-struct search {
+struct suspect_search {
 	const struct model *model;
 	const struct job *victim;
 	VEC(struct stay) stays;
@@ -53,7 +53,7 @@ static const struct job *find_victim(const struct why *why)
 	return &why->model->jobs.at[longest->job];
 }
 
-static int find_stays(struct search *search, const struct path *path)
+static int find_stays(struct suspect_search *search, const struct path *path)
 {
 	const struct model *model = search->model;
 	s64 total = 0;
@@ -74,7 +74,7 @@ static int find_stays(struct search *search, const struct path *path)
 	return 0;
 }
 
-static s64 stayed_until(const struct search *search, s64 time)
+static s64 stayed_until(const struct suspect_search *search, s64 time)
 {
 	u32 count = vec_count_until(&search->stays, from, time);
 	const struct stay *stay;
@@ -85,12 +85,12 @@ static s64 stayed_until(const struct search *search, s64 time)
 	return stay->earlier_ns + min(time, stay->to) - stay->from;
 }
 
-static s64 overlap(const struct search *search, s64 from, s64 to)
+static s64 overlap(const struct suspect_search *search, s64 from, s64 to)
 {
 	return from < to ? stayed_until(search, to) - stayed_until(search, from) : 0;
 }
 
-static bool came_later(const struct search *search, s64 from, s64 to)
+static bool came_later(const struct suspect_search *search, s64 from, s64 to)
 {
 	const struct stay *last = &search->stays.at[search->stays.len - 1];
 
@@ -98,7 +98,7 @@ static bool came_later(const struct search *search, s64 from, s64 to)
 }
 
 /* @job was inside the GPU from @from on. Calls come in order of that time. */
-static int consider(struct search *search, const struct job *job, s64 from)
+static int consider(struct suspect_search *search, const struct job *job, s64 from)
 {
 	const struct model *model = search->model;
 	s64 to = job_last_seen(model, job), ns = overlap(search, from, to);
@@ -144,7 +144,7 @@ static int candidate_order(const void *a, const void *b)
 int why_find_suspects(struct why *why)
 {
 	const struct model *model = why->model;
-	struct search search = { .model = model };
+	struct suspect_search search = { .model = model };
 	int err;
 
 	if (!why->by_cause[CAUSE_DEVICE])

@@ -8,7 +8,7 @@
 #define MAX_BUDGETS	1000
 #define MAX_LINE	1024
 
-struct request {
+struct check_request {
 	const char *input, *baseline, *file;
 	struct filter filter;
 	enum format format;
@@ -18,7 +18,7 @@ struct request {
 
 static const char *opt_budget(const char *arg, void *value)
 {
-	struct request *request = value;
+	struct check_request *request = value;
 
 	if (request->given_count == MAX_BUDGETS)
 		options_fail("check takes at most %d budgets", MAX_BUDGETS);
@@ -26,7 +26,7 @@ static const char *opt_budget(const char *arg, void *value)
 	return NULL;
 }
 
-static void parse(struct request *request, int argc, char **argv)
+static void parse(struct check_request *request, int argc, char **argv)
 {
 	const struct opt options[] = {
 		{ 'b', "budget", "BUDGET", "keep this budget; may be repeated", opt_budget,
@@ -62,7 +62,7 @@ static void parse(struct request *request, int argc, char **argv)
 }
 
 /* @line is its number in the file of budgets, or 0. */
-static int add_budget(struct verdicts *verdicts, const struct request *request, const char *text,
+static int add_budget(struct verdicts *verdicts, const struct check_request *request, const char *text,
 		      u32 line)
 {
 	struct verdict *verdict = vec_add(&verdicts->list);
@@ -94,7 +94,7 @@ static char *strip(char *line)
 	return line + strspn(line, " \t");
 }
 
-static int read_budgets(struct verdicts *verdicts, const struct request *request, struct diag *diag)
+static int read_budgets(struct verdicts *verdicts, const struct check_request *request, struct diag *diag)
 {
 	FILE *file = fopen(request->file, "re");
 	u32 before = verdicts->list.len;
@@ -122,7 +122,7 @@ static int read_budgets(struct verdicts *verdicts, const struct request *request
 	return err;
 }
 
-static int add_budgets(struct verdicts *verdicts, const struct request *request, struct diag *diag)
+static int add_budgets(struct verdicts *verdicts, const struct check_request *request, struct diag *diag)
 {
 	static const char *const implied[] = {
 		"errors=0", "hangs=0", "stuck=0", "lost=0", "latency.p50=+10%", "latency.p99=+25%",
@@ -193,7 +193,7 @@ static int print(struct verdicts *verdicts, struct trace *trace, enum format for
 
 int cmd_check(int argc, char **argv)
 {
-	struct request request = { .filter = FILTER_ALL };
+	struct check_request request = { .filter = FILTER_ALL };
 	struct verdicts verdicts = {};
 	struct trace trace = {};
 	bool broken;

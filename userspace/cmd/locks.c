@@ -10,7 +10,7 @@
 /* Percentiles need every wait; this many take about half a gigabyte. */
 #define MAX_LIVE_WAITS	4000000
 
-struct request {
+struct locks_request {
 	const char *input;
 	struct lock_query query;
 	enum format format;
@@ -57,7 +57,7 @@ static const char *opt_cpus(const char *arg, void *value)
 	return lock_cpus_valid(arg) ? opt_string(arg, value) : "a list such as 0,2-3";
 }
 
-static void check_request(const struct request *request)
+static void check_request(const struct locks_request *request)
 {
 	if (request->folded && request->format != FORMAT_TEXT)
 		options_fail("--folded excludes --json and --csv");
@@ -73,7 +73,7 @@ static void check_request(const struct request *request)
 			     *request->command);
 }
 
-static void parse(struct request *request, int argc, char **argv)
+static void parse(struct locks_request *request, int argc, char **argv)
 {
 	struct lock_query *query = &request->query;
 	struct lock_filter *filter = &query->filter;
@@ -135,7 +135,7 @@ static bool is_from_module(const struct trace_info *info)
 	return false;
 }
 
-static void warn_of_gaps(const struct request *request, const struct lock_summary *summary,
+static void warn_of_gaps(const struct locks_request *request, const struct lock_summary *summary,
 			 struct trace *trace)
 {
 	const struct model *model = trace->model;
@@ -171,7 +171,7 @@ static void warn_of_gaps(const struct request *request, const struct lock_summar
 			  summary->pending.len, plural(summary->pending.len));
 }
 
-static int report(const struct request *request, struct trace *trace)
+static int report(const struct locks_request *request, struct trace *trace)
 {
 	const struct lock_query *query = &request->query;
 	struct lock_summary summary = {};
@@ -189,7 +189,7 @@ static int report(const struct request *request, struct trace *trace)
 	return err;
 }
 
-static int from_file(const struct request *request)
+static int from_file(const struct locks_request *request)
 {
 	struct trace trace = {};
 	int err = trace_load(&trace, request->input, EVENTS_LOCKS);
@@ -218,7 +218,7 @@ static int watch(struct feed *feed, struct trace *trace)
 	return err;
 }
 
-static int from_kernel(const struct request *request)
+static int from_kernel(const struct locks_request *request)
 {
 	const struct record_config config = {
 		.groups = RECORD_LOCKS,
@@ -248,7 +248,7 @@ static int from_kernel(const struct request *request)
 
 int cmd_locks(int argc, char **argv)
 {
-	struct request request = { .query.filter = LOCK_FILTER_ALL };
+	struct locks_request request = { .query.filter = LOCK_FILTER_ALL };
 
 	parse(&request, argc, argv);
 	return request.live ? from_kernel(&request) : from_file(&request);

@@ -8,7 +8,7 @@
 #define MAX_BUFFER_SIZE		(UINT64_C(16) << 30)
 #define MAX_EVENT_OPTIONS	256
 
-struct request {
+struct record_request {
 	struct record_config config;
 	struct flight_config flight;
 	bool is_flight;
@@ -52,7 +52,7 @@ static const char *opt_buffer_size(const char *arg, void *value)
 	return found ? NULL : "jobs=, locks=, sched= or extra= before the size";
 }
 
-static char **parse(int argc, char **argv, struct request *request)
+static char **parse(int argc, char **argv, struct record_request *request)
 {
 	struct record_config *config = &request->config;
 	bool *without = request->without;
@@ -120,7 +120,7 @@ static bool asks_to_record(const struct record_config *config)
 	       config->counters || config->redact || config->as_root;
 }
 
-static void complete(struct request *request, char **command)
+static void complete(struct record_request *request, char **command)
 {
 	struct record_config *config = &request->config;
 
@@ -172,7 +172,7 @@ static int record(const struct record_config *config)
 
 int cmd_record(int argc, char **argv)
 {
-	struct request request = { .config.output = "trace.dat" };
+	struct record_request request = { .config.output = "trace.dat" };
 	struct diag diag = {};
 
 	complete(&request, parse(argc, argv, &request));

@@ -6,7 +6,7 @@
 #include "cmd/cmd.h"
 #include "output/why.h"
 
-struct request {
+struct why_request {
 	const char *input;
 	struct filter filter;
 	enum format format;
@@ -18,7 +18,7 @@ struct request {
 
 static const char *opt_frame(const char *arg, void *value)
 {
-	struct request *request = value;
+	struct why_request *request = value;
 
 	request->frame = true;
 	request->which = arg;
@@ -48,7 +48,7 @@ static bool parse_fence(const char *text, struct fence_id *id)
 	return *text++ == ':' && parse_number(&text, &id->seqno) && !*text;
 }
 
-static void parse(struct request *request, int argc, char **argv)
+static void parse(struct why_request *request, int argc, char **argv)
 {
 	const struct opt options[] = {
 		{ 'f', "frame", "[WHICH]",
@@ -98,7 +98,7 @@ static u32 find_job(const struct model *model, struct fence_id id)
 }
 
 static int explain_job(struct why *why, struct trace *trace, const struct paths *paths,
-		       const struct request *request)
+		       const struct why_request *request)
 {
 	u32 job = request->job ? find_job(trace->model, request->fence) :
 				 why_slowest_job(trace->model, &request->filter);
@@ -118,7 +118,7 @@ static int explain_job(struct why *why, struct trace *trace, const struct paths 
 }
 
 static int explain_frame(struct why *why, struct trace *trace, const struct paths *paths,
-			 const struct request *request)
+			 const struct why_request *request)
 {
 	struct frames frames = {};
 	int err = frames_find(&frames, trace->model, &request->filter, request->which);
@@ -142,7 +142,7 @@ static int explain_frame(struct why *why, struct trace *trace, const struct path
 	return err;
 }
 
-static int print(const struct why *why, struct diag *diag, const struct request *request)
+static int print(const struct why *why, struct diag *diag, const struct why_request *request)
 {
 	const struct why_style style = { .colour = terminal_has_colour(),
 					 .unfolded = request->all };
@@ -159,7 +159,7 @@ static int print(const struct why *why, struct diag *diag, const struct request 
 	return json_doc_end(&doc, diag);
 }
 
-static int load(struct trace *trace, const struct request *request)
+static int load(struct trace *trace, const struct why_request *request)
 {
 	const char *path = request->input;
 
@@ -176,7 +176,7 @@ static int load(struct trace *trace, const struct request *request)
 
 int cmd_why(int argc, char **argv)
 {
-	struct request request = { .filter = FILTER_ALL };
+	struct why_request request = { .filter = FILTER_ALL };
 	struct paths *paths = NULL;
 	struct trace trace = {};
 	struct why why = {};

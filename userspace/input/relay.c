@@ -10,7 +10,7 @@
 #define BATCH_EVENTS	4096
 #define BATCHES		8
 
-struct batch {
+struct event_batch {
 	u32 len;		/* the last batch is the first that is not full */
 	int err;		/* the sink's, so far; set when the batch comes back */
 	VEC(struct stack_frame) frames;		/* the stacks of its lock events, in turn */
@@ -19,19 +19,19 @@ struct batch {
 
 struct relay {
 	struct event_sink sink;
-	struct batch *filling;
+	struct event_batch *filling;
 	bool threaded;
 	pthread_t thread;
 	sem_t full, empty;
-	struct batch batches[BATCHES];
+	struct event_batch batches[BATCHES];
 };
 
-static struct batch *next_batch(struct relay *relay, struct batch *batch)
+static struct event_batch *next_batch(struct relay *relay, struct event_batch *batch)
 {
 	return batch == &relay->batches[BATCHES - 1] ? relay->batches : batch + 1;
 }
 
-static int deliver(struct event_sink sink, struct batch *batch, int err)
+static int deliver(struct event_sink sink, struct event_batch *batch, int err)
 {
 	u32 frames = 0;
 
@@ -53,7 +53,7 @@ static void *relay_thread(void *context)
 	bool more = true;
 	int err = 0;
 
-	for (struct batch *batch = relay->batches; more; batch = next_batch(relay, batch)) {
+	for (struct event_batch *batch = relay->batches; more; batch = next_batch(relay, batch)) {
 		TEMP_FAILURE_RETRY(sem_wait(&relay->full));
 		more = batch->len == BATCH_EVENTS;
 		err = deliver(relay->sink, batch, err);
@@ -82,7 +82,7 @@ static int pass_on(struct relay *relay)
 static int relay_take(void *context, const struct event *event)
 {
 	struct relay *relay = context;
-	struct batch *batch = relay->filling;
+	struct event_batch *batch = relay->filling;
 
 	if (BIT(event->type) & EVENTS_LOCKS && event->lock.depth) {
 		if (!vec_reserve(&batch->frames, (size_t)batch->frames.len + event->lock.depth))

@@ -17,7 +17,7 @@ struct cpu_lines {
 	bool late;		/* the text says that its beginning was overwritten */
 };
 
-struct survey {
+struct first_pass {
 	struct text *text;
 	struct trace_info *info;
 	VEC(struct cpu_lines) cpus;	/* by number plus one, so that the unknown one is first */
@@ -29,7 +29,7 @@ struct survey {
 };
 
 /* Leaves NULL for a number beyond the limit. */
-static int survey_cpu(struct survey *survey, s64 number, struct cpu_lines **cpu)
+static int survey_cpu(struct first_pass *survey, s64 number, struct cpu_lines **cpu)
 {
 	*cpu = NULL;
 	if (number >= LIMIT_CPUS)
@@ -41,7 +41,7 @@ static int survey_cpu(struct survey *survey, s64 number, struct cpu_lines **cpu)
 	return 0;
 }
 
-static int survey_add_gap(struct survey *survey, s32 cpu, s64 from, s64 to, u32 types)
+static int survey_add_gap(struct first_pass *survey, s32 cpu, s64 from, s64 to, u32 types)
 {
 	struct text_gap *gap = vec_add(&survey->text->survey.gaps);
 
@@ -51,7 +51,7 @@ static int survey_add_gap(struct survey *survey, s32 cpu, s64 from, s64 to, u32 
 	return 0;
 }
 
-static int survey_lost(struct survey *survey, s64 number, u64 count)
+static int survey_lost(struct first_pass *survey, s64 number, u64 count)
 {
 	struct cpu_lines *cpu;
 	int err = survey_cpu(survey, number, &cpu);
@@ -64,7 +64,7 @@ static int survey_lost(struct survey *survey, s64 number, u64 count)
 	return err;
 }
 
-static void survey_event(struct survey *survey, struct text_event *event, struct span body)
+static void survey_event(struct first_pass *survey, struct text_event *event, struct span body)
 {
 	const u32 steps = BIT(EVENT_JOB_QUEUE) | BIT(EVENT_JOB_RUN) | BIT(EVENT_JOB_DONE);
 	u64 hash = 0;
@@ -78,7 +78,7 @@ static void survey_event(struct survey *survey, struct text_event *event, struct
 	event->fence_sum += hash_pair(hash, 1);
 }
 
-static int survey_entry(struct survey *survey, const struct line *line)
+static int survey_entry(struct first_pass *survey, const struct line *line)
 {
 	struct text_event *event = text_event_of(survey->text, line);
 	struct trace_info *info = survey->info;
@@ -163,12 +163,12 @@ static bool is_elision(struct span line)
 	return false;
 }
 
-static void survey_bad_line(struct survey *survey)
+static void survey_bad_line(struct first_pass *survey)
 {
 	survey->bad_since = survey->info->end;
 }
 
-static void survey_header(struct survey *survey, struct span line)
+static void survey_header(struct first_pass *survey, struct span line)
 {
 	u64 in_buffer, written;
 
@@ -181,7 +181,7 @@ static void survey_header(struct survey *survey, struct span line)
 	survey->written = min(survey->written + min(written, LOST_MAX), LOST_MAX);
 }
 
-static int survey_other(struct survey *survey, struct span whole)
+static int survey_other(struct first_pass *survey, struct span whole)
 {
 	struct span line = span_trim(paste_unquote(whole));
 	struct cpu_lines *cpu = NULL;
@@ -220,7 +220,7 @@ static int survey_other(struct survey *survey, struct span whole)
 	return err;
 }
 
-static int survey_lines(struct survey *survey)
+static int survey_lines(struct first_pass *survey)
 {
 	struct span rest = survey->text->data;
 	int err = 0;
@@ -244,7 +244,7 @@ static int survey_lines(struct survey *survey)
 }
 
 /* Whether the same jobs are queued, run and end, which a buffer that began late would upset. */
-static bool survey_is_balanced(const struct survey *survey)
+static bool survey_is_balanced(const struct first_pass *survey)
 {
 	const struct decoder *decoder = survey->text->decoder;
 	u64 sums[EVENT_TYPES] = {};
@@ -259,7 +259,7 @@ static bool survey_is_balanced(const struct survey *survey)
 	       sums[EVENT_JOB_QUEUE] == sums[EVENT_JOB_DONE];
 }
 
-static bool survey_is_whole(const struct survey *survey)
+static bool survey_is_whole(const struct first_pass *survey)
 {
 	if (survey->has_header)
 		return survey->written <= survey->in_buffer &&
@@ -271,7 +271,7 @@ static bool survey_is_whole(const struct survey *survey)
  * A CPU whose lines begin late was either idle or overwritten. The CPUs have equal room, so one
  * with far fewer lines than another never filled it.
  */
-static int survey_find_starts(struct survey *survey)
+static int survey_find_starts(struct first_pass *survey)
 {
 	bool whole = survey_is_whole(survey);
 	bool overwritten = survey->has_header ? survey->written > survey->in_buffer : !whole;
@@ -300,7 +300,7 @@ static int survey_find_starts(struct survey *survey)
 	return err;
 }
 
-static int survey_note_losses(struct survey *survey)
+static int survey_note_losses(struct first_pass *survey)
 {
 	struct decoder *decoder = survey->text->decoder;
 	u64 entries = survey->text->survey.entries + survey->text->bad_lines;
@@ -322,7 +322,7 @@ static int survey_note_losses(struct survey *survey)
 				 decoder_name(decoder, span_of(advice)));
 }
 
-static int survey_conclude(struct survey *survey)
+static int survey_conclude(struct first_pass *survey)
 {
 	struct decoder *decoder = survey->text->decoder;
 
@@ -353,7 +353,7 @@ static int survey_conclude(struct survey *survey)
 
 int text_survey(struct text *text)
 {
-	struct survey survey = {
+	struct first_pass survey = {
 		.text = text,
 		.info = &text->decoder->info,
 		.bad_since = TIME_UNKNOWN,

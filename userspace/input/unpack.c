@@ -22,31 +22,31 @@ enum batch_state {
 	BATCH_READY,
 };
 
-struct batch {
+struct unpack_batch {
 	const struct extent *chunks;
 	u32 first, count;	/* among the stream's extents */
 	u32 damaged;		/* a bit for each chunk */
 	VEC(char) pages;
 	enum batch_state state;	/* under the lock */
-	struct batch *next;	/* in the queue */
+	struct unpack_batch *next;	/* in the queue */
 };
 
 /* One stream's batches, as a ring. The oldest is the one being read. */
-struct lane {
-	struct batch batches[LANE_BATCHES];
+struct unpack_queue {
+	struct unpack_batch batches[LANE_BATCHES];
 	u32 oldest, used;
 	u32 next_extent;
 };
 
 struct unpacker {
 	const struct pages *pages;
-	struct lane *lanes;
+	struct unpack_queue *lanes;
 	struct inflater *inflater;	/* the reader's own */
 	u32 depth, batch_size;
 
 	pthread_mutex_t lock;
 	pthread_cond_t queued, ready;
-	struct batch *queue, **queue_end;
+	struct unpack_batch *queue, **queue_end;
 	bool stopping;
 	pthread_t threads[THREADS_MAX];
 	u32 thread_count;
@@ -55,7 +55,7 @@ struct unpacker {
 /* Called with the lock held, which it drops meanwhile. The queue is not empty. */
 static void unpack_next(struct unpacker *unpacker, struct inflater *inflater)
 {
-	struct batch *batch = unpacker->queue;
+	struct unpack_batch *batch = unpacker->queue;
 	char *out = batch->pages.at;
 
 	unpacker->queue = batch->next;
@@ -163,10 +163,10 @@ void unpacker_free(struct unpacker *unpacker)
 	free(unpacker);
 }
 
-static int lane_queue_batch(struct unpacker *unpacker, struct lane *lane,
+static int lane_queue_batch(struct unpacker *unpacker, struct unpack_queue *lane,
 			    const struct stream *stream)
 {
-	struct batch *batch = &lane->batches[(lane->oldest + lane->used) % unpacker->depth];
+	struct unpack_batch *batch = &lane->batches[(lane->oldest + lane->used) % unpacker->depth];
 	size_t size = 0;
 
 	batch->first = lane->next_extent;
@@ -192,7 +192,7 @@ static int lane_queue_batch(struct unpacker *unpacker, struct lane *lane,
 }
 
 /* Rather than wait, the reader decompresses too. */
-static void batch_wait(struct unpacker *unpacker, const struct batch *batch)
+static void batch_wait(struct unpacker *unpacker, const struct unpack_batch *batch)
 {
 	pthread_mutex_lock(&unpacker->lock);
 	while (batch->state != BATCH_READY) {
@@ -207,8 +207,8 @@ static void batch_wait(struct unpacker *unpacker, const struct batch *batch)
 int unpacker_get(struct unpacker *unpacker, u32 index, u32 extent, struct span *pages)
 {
 	const struct stream *stream = &unpacker->pages->streams.at[index];
-	struct lane *lane = &unpacker->lanes[index];
-	const struct batch *batch = &lane->batches[lane->oldest];
+	struct unpack_queue *lane = &unpacker->lanes[index];
+	const struct unpack_batch *batch = &lane->batches[lane->oldest];
 	const char *at;
 
 	if (lane->used && extent >= batch->first + batch->count) {

@@ -262,7 +262,7 @@ static void describe_gap(struct captions *captions, u32 kinds, struct caption *c
 }
 
 static void describe_vblank(struct captions *captions, const struct track *track,
-			    const struct span *span, struct caption *caption)
+			    const struct track_span *span, struct caption *caption)
 {
 	caption->label = caption_word(captions, "vblank");
 	caption->style = "vblank";
@@ -389,7 +389,7 @@ static void describe_lock(struct captions *captions, const struct lock_wait *wai
 		fact_text(caption, "end", caption_word(captions, "still waiting"));
 }
 
-void caption_span(struct captions *captions, const struct track *track, const struct span *span,
+void caption_span(struct captions *captions, const struct track *track, const struct track_span *span,
 		  struct caption *caption)
 {
 	const struct model *model = captions->model;

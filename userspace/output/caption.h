@@ -64,7 +64,7 @@ u32 caption_track(struct captions *captions, const struct track *track);
 /* How to read the track, or NAME_UNKNOWN. */
 u32 caption_track_note(struct captions *captions, const struct track *track);
 void caption_job(struct captions *captions, u32 index, struct caption *caption);
-void caption_span(struct captions *captions, const struct track *track, const struct span *span,
+void caption_span(struct captions *captions, const struct track *track, const struct track_span *span,
 		  struct caption *caption);
 
 /* Each adds a fact, unless its text or its duration is unknown. */

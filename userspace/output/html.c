@@ -31,14 +31,14 @@ static u32 number_rows(u32 *rows, u32 count)
 	return next;
 }
 
-static void need_job(struct page *page, u32 job)
+static void need_job(struct html_page *page, u32 job)
 {
 	if (job != NONE)
 		page->job_rows[job] = NEEDED;
 }
 
 /* Marks @id, and gives the step; or false if it is NONE or was marked before. */
-static bool need_step(struct page *page, u32 id, struct path_step *step)
+static bool need_step(struct html_page *page, u32 id, struct path_step *step)
 {
 	if (id == NONE || page->step_rows[id] != NONE)
 		return false;
@@ -49,7 +49,7 @@ static bool need_step(struct page *page, u32 id, struct path_step *step)
 }
 
 /* No path on the page goes back past @floor, so the rest of a long trace stays out of it. */
-static void need_path(struct page *page, u32 job, s64 floor)
+static void need_path(struct html_page *page, u32 job, s64 floor)
 {
 	struct path_step step, via;
 
@@ -61,7 +61,7 @@ static void need_path(struct page *page, u32 job, s64 floor)
 	}
 }
 
-static int choose_jobs(struct page *page)
+static int choose_jobs(struct html_page *page)
 {
 	const struct model *model = page->model;
 	s64 floor = TIME_MAX;
@@ -94,7 +94,7 @@ static s64 time_that_fits(s64 *times, u32 count, u32 limit)
 	return count > limit ? spread_percentile(times, count, 90.0 * limit / count) : TIME_MAX;
 }
 
-static s64 end_that_fits(const struct page *page, s64 *times)
+static s64 end_that_fits(const struct html_page *page, s64 *times)
 {
 	const struct model *model = page->model;
 	u32 count = 0;
@@ -111,7 +111,7 @@ static s64 end_that_fits(const struct page *page, s64 *times)
 	return min(end, time_that_fits(times, count, HTML_MAX_SPANS));
 }
 
-static int refuse(const struct page *page, struct diag *diag)
+static int refuse(const struct html_page *page, struct diag *diag)
 {
 	const struct scene *scene = &page->scene;
 	s64 *times = calloc(max(page->job_count, scene->spans), sizeof(*times));
@@ -135,7 +135,7 @@ static int refuse(const struct page *page, struct diag *diag)
 			  units_seconds(end - start).text, "write a .pftrace file");
 }
 
-static int put_page(FILE *out, struct page *page)
+static int put_page(FILE *out, struct html_page *page)
 {
 	size_t head = strlen((const char *)template);
 	FILE *packed = html_pack_open(out);
@@ -154,7 +154,7 @@ static int put_page(FILE *out, struct page *page)
 int html_write(FILE *out, const struct model *model, const struct filter *filter, const char *title,
 	       struct diag *diag)
 {
-	struct page page = { .model = model, .title = title, .diag = diag };
+	struct html_page page = { .model = model, .title = title, .diag = diag };
 	int err = captions_init(&page.captions, model);
 
 	page.paths = paths_new(model);

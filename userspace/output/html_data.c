@@ -18,7 +18,7 @@
 
 struct encoder {
 	FILE *out;
-	struct page *page;
+	struct html_page *page;
 	const struct model *model;
 	struct captions *captions;
 	s64 above[MAX_COLUMNS];
@@ -129,7 +129,7 @@ static u32 join_facts(struct encoder *enc, const struct caption *caption)
 static void put_trace(struct encoder *enc)
 {
 	const struct trace_info *info = enc->model->info;
-	const struct page *page = enc->page;
+	const struct html_page *page = enc->page;
 	struct captions *captions = enc->captions;
 	struct caption about = {};
 
@@ -192,7 +192,7 @@ static void put_tracks(struct encoder *enc)
 	table_end(enc);
 }
 
-static void put_span(struct encoder *enc, const struct track *track, const struct span *span)
+static void put_span(struct encoder *enc, const struct track *track, const struct track_span *span)
 {
 	struct caption caption = { .task = NONE, .job = NONE };
 
@@ -425,7 +425,7 @@ static void put_texts(struct encoder *enc)
 	fputs("]", enc->out);
 }
 
-int html_data_write(FILE *out, struct page *page)
+int html_data_write(FILE *out, struct html_page *page)
 {
 	struct encoder enc = {
 		.out = out,

@@ -7,7 +7,7 @@
 #include "output/caption.h"
 #include "util/diag.h"
 
-struct page {
+struct html_page {
 	const struct model *model;
 	const char *title;
 	const struct diag *diag;
@@ -21,6 +21,6 @@ struct page {
 };
 
 /* Writes one JSON object. Returns 0 or -ENOMEM. */
-int html_data_write(FILE *out, struct page *page);
+int html_data_write(FILE *out, struct html_page *page);
 
 #endif

@@ -20,7 +20,7 @@ enum {
 /* Deeper stacks are cut at their outer end. */
 #define MAX_FRAMES	128
 
-struct writer {
+struct perfetto_writer {
 	ProtobufCBuffer buffer;
 	FILE *out;
 	struct scene scene;
@@ -37,11 +37,11 @@ struct writer {
 
 static void append(ProtobufCBuffer *buffer, size_t len, const uint8_t *data)
 {
-	fwrite_unlocked(data, 1, len, ((struct writer *)buffer)->out);
+	fwrite_unlocked(data, 1, len, ((struct perfetto_writer *)buffer)->out);
 }
 
 /* Traces that follow one another are one trace, so no more than a packet is ever in memory. */
-static void put_packet(struct writer *writer, Pf__TracePacket *packet)
+static void put_packet(struct perfetto_writer *writer, Pf__TracePacket *packet)
 {
 	Pf__Trace trace = PF__TRACE__INIT;
 
@@ -52,12 +52,12 @@ static void put_packet(struct writer *writer, Pf__TracePacket *packet)
 }
 
 /* protobuf-c only reads the strings that it is given. */
-static char *text(const struct writer *writer, u32 number)
+static char *text(const struct perfetto_writer *writer, u32 number)
 {
 	return (char *)names_get(writer->captions.texts, number);
 }
 
-static u64 intern(struct writer *writer, u32 name, u8 table)
+static u64 intern(struct perfetto_writer *writer, u32 name, u8 table)
 {
 	Pf__InternedName entry = PF__INTERNED_NAME__INIT, *entries = &entry;
 	Pf__InternedData data = PF__INTERNED_DATA__INIT;
@@ -83,7 +83,7 @@ static u64 intern(struct writer *writer, u32 name, u8 table)
 	return name;
 }
 
-static u64 put_descriptor(struct writer *writer, Pf__TrackDescriptor *descriptor, u64 parent)
+static u64 put_descriptor(struct perfetto_writer *writer, Pf__TrackDescriptor *descriptor, u64 parent)
 {
 	Pf__TracePacket packet = PF__TRACE_PACKET__INIT;
 
@@ -95,7 +95,7 @@ static u64 put_descriptor(struct writer *writer, Pf__TrackDescriptor *descriptor
 	return writer->uuid;
 }
 
-static u64 put_group(struct writer *writer, const struct scene_group *group)
+static u64 put_group(struct perfetto_writer *writer, const struct scene_group *group)
 {
 	Pf__TrackDescriptor descriptor = PF__TRACK_DESCRIPTOR__INIT;
 	Pf__ProcessDescriptor process = PF__PROCESS_DESCRIPTOR__INIT;
@@ -112,7 +112,7 @@ static u64 put_group(struct writer *writer, const struct scene_group *group)
 	return put_descriptor(writer, &descriptor, 0);
 }
 
-static u64 put_thread(struct writer *writer, u32 task)
+static u64 put_thread(struct perfetto_writer *writer, u32 task)
 {
 	const struct model *model = writer->scene.model;
 	Pf__TrackDescriptor descriptor = PF__TRACK_DESCRIPTOR__INIT;
@@ -126,7 +126,7 @@ static u64 put_thread(struct writer *writer, u32 task)
 }
 
 /* Returns the uuid of the first lane; the others follow it. */
-static u64 put_lanes(struct writer *writer, const struct track *track, u64 parent)
+static u64 put_lanes(struct perfetto_writer *writer, const struct track *track, u64 parent)
 {
 	Pf__CounterDescriptor counter = PF__COUNTER_DESCRIPTOR__INIT;
 	Pf__TrackDescriptor descriptor = PF__TRACK_DESCRIPTOR__INIT;
@@ -141,7 +141,7 @@ static u64 put_lanes(struct writer *writer, const struct track *track, u64 paren
 	return first;
 }
 
-static void attach_flows(struct writer *writer, Pf__TrackEvent *event, u64 anchor)
+static void attach_flows(struct perfetto_writer *writer, Pf__TrackEvent *event, u64 anchor)
 {
 	u32 count;
 	const struct flow_end *ends = flows_at(&writer->flows, anchor, &count);
@@ -162,7 +162,7 @@ static void attach_flows(struct writer *writer, Pf__TrackEvent *event, u64 ancho
 	event->n_terminating_flow_ids = writer->flow_ids[1].len;
 }
 
-static void put_event(struct writer *writer, Pf__TrackEvent *event, u64 uuid, s64 time, u64 anchor)
+static void put_event(struct perfetto_writer *writer, Pf__TrackEvent *event, u64 uuid, s64 time, u64 anchor)
 {
 	Pf__TracePacket packet = PF__TRACE_PACKET__INIT;
 
@@ -174,7 +174,7 @@ static void put_event(struct writer *writer, Pf__TrackEvent *event, u64 uuid, s6
 	put_packet(writer, &packet);
 }
 
-static void put_end(struct writer *writer, u64 uuid, s64 time, u64 anchor)
+static void put_end(struct perfetto_writer *writer, u64 uuid, s64 time, u64 anchor)
 {
 	Pf__TrackEvent event = PF__TRACK_EVENT__INIT;
 
@@ -188,7 +188,7 @@ struct annotations {
 	u32 count;
 };
 
-static Pf__DebugAnnotation *annotate(struct writer *writer, struct annotations *all,
+static Pf__DebugAnnotation *annotate(struct perfetto_writer *writer, struct annotations *all,
 				     const char *key)
 {
 	Pf__DebugAnnotation *item = &all->items[all->count];
@@ -200,7 +200,7 @@ static Pf__DebugAnnotation *annotate(struct writer *writer, struct annotations *
 	return item;
 }
 
-static void annotate_stack(struct writer *writer, struct annotations *all,
+static void annotate_stack(struct perfetto_writer *writer, struct annotations *all,
 			   const struct lock_stack *stack)
 {
 	const struct stack_frame *frames = writer->scene.model->locks.frames.at + stack->first;
@@ -218,8 +218,8 @@ static void annotate_stack(struct writer *writer, struct annotations *all,
 }
 
 /* Begins a slice, or writes the whole of an instant. */
-static void put_begin(struct writer *writer, const struct caption *caption, u64 uuid,
-		      const struct span *span, u64 anchor)
+static void put_begin(struct perfetto_writer *writer, const struct caption *caption, u64 uuid,
+		      const struct track_span *span, u64 anchor)
 {
 	Pf__TrackEvent event = PF__TRACK_EVENT__INIT;
 	struct annotations all;
@@ -243,12 +243,12 @@ static void put_begin(struct writer *writer, const struct caption *caption, u64 
 	put_event(writer, &event, uuid, span->from, anchor);
 }
 
-static void put_phases(struct writer *writer, const struct job *job, u64 uuid)
+static void put_phases(struct perfetto_writer *writer, const struct job *job, u64 uuid)
 {
 	struct stretches all = job_stretches(writer->scene.model, job);
 
 	for (u32 i = 0; i < all.count; i++) {
-		struct span span = { .from = all.at[i].from, .to = all.at[i].to };
+		struct track_span span = { .from = all.at[i].from, .to = all.at[i].to };
 		struct caption caption = {
 			.label = caption_word(&writer->captions, job_phase_name(all.at[i].phase)),
 		};
@@ -261,7 +261,7 @@ static void put_phases(struct writer *writer, const struct job *job, u64 uuid)
 }
 
 /* Perfetto picks a colour by name, so on a ring a job goes by its client's. */
-static void name_job(struct writer *writer, const struct track *track, struct caption *caption)
+static void name_job(struct perfetto_writer *writer, const struct track *track, struct caption *caption)
 {
 	struct captions *captions = &writer->captions;
 	const struct job *job = &writer->scene.model->jobs.at[caption->job];
@@ -272,7 +272,7 @@ static void name_job(struct writer *writer, const struct track *track, struct ca
 						     caption_word(captions, "job");
 }
 
-static void put_slice(struct writer *writer, const struct track *track, const struct span *span,
+static void put_slice(struct perfetto_writer *writer, const struct track *track, const struct track_span *span,
 		      u64 uuid)
 {
 	u32 number = track->first + (span - track->spans.at);
@@ -288,7 +288,7 @@ static void put_slice(struct writer *writer, const struct track *track, const st
 		put_end(writer, uuid, span->to, ANCHOR_END(number));
 }
 
-static void put_sample(struct writer *writer, const struct span *span, u64 uuid)
+static void put_sample(struct perfetto_writer *writer, const struct track_span *span, u64 uuid)
 {
 	Pf__TrackEvent event = PF__TRACK_EVENT__INIT;
 
@@ -297,14 +297,14 @@ static void put_sample(struct writer *writer, const struct span *span, u64 uuid)
 	put_event(writer, &event, uuid, span->from, ANCHOR_NONE);
 }
 
-static void close_markers(struct writer *writer, u64 uuid, s64 time)
+static void close_markers(struct perfetto_writer *writer, u64 uuid, s64 time)
 {
 	while (writer->open.len && writer->open.at[writer->open.len - 1] <= time)
 		put_end(writer, uuid, writer->open.at[--writer->open.len], ANCHOR_NONE);
 }
 
 /* Markers nest on the thread's own track. One that would cross another's end keeps its lane. */
-static void put_markers(struct writer *writer, const struct track *track, u64 thread)
+static void put_markers(struct perfetto_writer *writer, const struct track *track, u64 thread)
 {
 	struct caption caption;
 	u64 lanes = 0;
@@ -328,7 +328,7 @@ static void put_markers(struct writer *writer, const struct track *track, u64 th
 	close_markers(writer, thread, INT64_MAX);
 }
 
-static void put_track(struct writer *writer, const struct track *track, u64 parent)
+static void put_track(struct perfetto_writer *writer, const struct track *track, u64 parent)
 {
 	u64 lanes;
 
@@ -345,7 +345,7 @@ static void put_track(struct writer *writer, const struct track *track, u64 pare
 	}
 }
 
-static void put_scene(struct writer *writer)
+static void put_scene(struct perfetto_writer *writer)
 {
 	Pf__TracePacket first = PF__TRACE_PACKET__INIT;
 	u32 group = NONE, task = NONE;
@@ -370,7 +370,7 @@ static void put_scene(struct writer *writer)
 
 int perfetto_write(FILE *out, const struct model *model, const struct filter *filter)
 {
-	struct writer writer = { .buffer.append = append, .out = out };
+	struct perfetto_writer writer = { .buffer.append = append, .out = out };
 	int err = captions_init(&writer.captions, model);
 
 	err = err ?: scene_build(&writer.scene, model, filter);

@@ -8,7 +8,7 @@
 #include "output/perfetto_flows.h"
 
 struct slot {
-	const struct span *span;	/* or NULL */
+	const struct track_span *span;	/* or NULL */
 	u32 number;
 };
 

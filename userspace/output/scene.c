@@ -51,7 +51,7 @@ static struct track *track_get(struct scene *scene, struct place place)
 static void add_span(struct scene *scene, struct place place, s64 from, s64 to, s64 ref)
 {
 	struct track *track;
-	struct span *span;
+	struct track_span *span;
 
 	to = max(from, to);
 	if (scene->err || !time_known(from) || from > scene->to || to < scene->from)
@@ -59,7 +59,7 @@ static void add_span(struct scene *scene, struct place place, s64 from, s64 to, 
 	track = track_get(scene, place);
 	span = track ? vec_add(&track->spans) : NULL;
 	if (span)
-		*span = (struct span){ .from = from, .to = to, .ref = ref };
+		*span = (struct track_span){ .from = from, .to = to, .ref = ref };
 	else
 		scene->err = -ENOMEM;
 }
@@ -142,7 +142,7 @@ static void add_backlog(struct scene *scene, u32 ring, s64 from, s64 to)
 
 static void sum_backlog(struct track *track, s64 end)
 {
-	struct span *spans = track->spans.at;
+	struct track_span *spans = track->spans.at;
 	u32 steps = track->spans.len, len = 0;
 	s64 level = 0;
 
@@ -151,7 +151,7 @@ static void sum_backlog(struct track *track, s64 end)
 
 		level += spans[i].ref;
 		if (to > from)
-			spans[len++] = (struct span){ .from = from, .to = to, .ref = level };
+			spans[len++] = (struct track_span){ .from = from, .to = to, .ref = level };
 	}
 	track->spans.len = len;
 }

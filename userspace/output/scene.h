@@ -43,7 +43,7 @@ enum track_kind {
 	TRACK_LOCKS,		/* a task or NONE; a lock wait */
 };
 
-struct span {
+struct track_span {
 	s64 from, to;		/* equal for an instant */
 	s64 ref;
 	u32 lane;		/* the spans of one lane do not overlap */
@@ -55,7 +55,7 @@ struct track {
 	u32 group;
 	u32 lanes;
 	u32 first;		/* the number of its first span, counting through all tracks */
-	VEC(struct span) spans;	/* by start, the longer first */
+	VEC(struct track_span) spans;	/* by start, the longer first */
 };
 
 struct scene {

@@ -8,12 +8,12 @@
 #include "output/scene.h"
 
 /* Node 1 is the root, and lane N is node width + N. A node holds the least of its children. */
-struct lanes {
+struct lane_tree {
 	s64 *free_at;
 	size_t width;
 };
 
-static void lanes_set(struct lanes *lanes, size_t lane, s64 time)
+static void lanes_set(struct lane_tree *lanes, size_t lane, s64 time)
 {
 	size_t node = lanes->width + lane;
 
@@ -22,9 +22,9 @@ static void lanes_set(struct lanes *lanes, size_t lane, s64 time)
 		lanes->free_at[node] = min(lanes->free_at[2 * node], lanes->free_at[2 * node + 1]);
 }
 
-static bool lanes_grow(struct lanes *lanes)
+static bool lanes_grow(struct lane_tree *lanes)
 {
-	struct lanes wider = { .width = lanes->width ? 2 * lanes->width : 1 };
+	struct lane_tree wider = { .width = lanes->width ? 2 * lanes->width : 1 };
 
 	wider.free_at = calloc(2 * wider.width, sizeof(*wider.free_at));
 	if (!wider.free_at)
@@ -36,7 +36,7 @@ static bool lanes_grow(struct lanes *lanes)
 	return true;
 }
 
-static bool lanes_take(struct lanes *lanes, struct span *span)
+static bool lanes_take(struct lane_tree *lanes, struct track_span *span)
 {
 	size_t node = 1;
 
@@ -52,7 +52,7 @@ static bool lanes_take(struct lanes *lanes, struct span *span)
 /* An instant goes first: it takes no room, and must not need a lane of its own. */
 static int compare_spans(const void *left, const void *right)
 {
-	const struct span *a = left, *b = right;
+	const struct track_span *a = left, *b = right;
 
 	return compare(a->from, b->from) ?: compare(a->to > a->from, b->to > b->from) ?:
 	       compare(b->to, a->to) ?: compare(a->ref, b->ref);
@@ -60,7 +60,7 @@ static int compare_spans(const void *left, const void *right)
 
 int track_pack(struct track *track)
 {
-	struct lanes lanes = {};
+	struct lane_tree lanes = {};
 	int err = 0;
 
 	/* These come in order, and a counter's samples at one time must keep theirs. */

@@ -84,7 +84,7 @@ void trouble_write_failures(const struct summary *summary, u32 limit, const char
 	text_put_more(out, summary->failures.len, limit, more);
 }
 
-static struct phrase phrase_awaited(const struct model *model, const struct waiter *waiter)
+static struct phrase phrase_awaited(const struct model *model, const struct waiting_task *waiter)
 {
 	if (waiter->fence != NONE)
 		return phrase_fence(model, waiter->fence);
@@ -108,7 +108,7 @@ void trouble_write_open(const struct summary *summary, u32 limit, const char *mo
 	}
 	text_put_more(out, summary->open.len, limit, more);
 	for (u32 i = 0; i < min(summary->waiters.len, limit); i++) {
-		const struct waiter *waiter = &summary->waiters.at[i];
+		const struct waiting_task *waiter = &summary->waiters.at[i];
 
 		text_printf(out, "  %8s  %s waits for %s\n",
 			    units_duration(model->end - waiter->since).text,
@@ -150,7 +150,7 @@ static void fill_waiter(const void *context, u32 row, struct cell *cells)
 {
 	const struct summary *summary = context;
 	const struct model *model = summary->model;
-	const struct waiter *waiter = &summary->waiters.at[row];
+	const struct waiting_task *waiter = &summary->waiters.at[row];
 	const struct lock_wait *wait;
 
 	*cells++ = cell_pid(task_pid(model, waiter->task));

@@ -11,7 +11,7 @@
 /* Of a long chain, so many from each end. */
 #define CHAIN_ENDS	8
 
-struct page {
+struct why_printer {
 	const struct why *why;
 	const struct why_style *style;
 	FILE *out;
@@ -25,14 +25,14 @@ struct row {
 	s64 by_cause[CAUSES];
 };
 
-static void line_break(const struct page *page)
+static void line_break(const struct why_printer *page)
 {
 	const char *prefix = page->style->prefix ?: "";
 
 	fprintf(page->out, "%.*s\n", (int)strcspn(prefix, " "), prefix);
 }
 
-static void line_put(const struct page *page, bool bold, const char *text)
+static void line_put(const struct why_printer *page, bool bold, const char *text)
 {
 	bold = bold && page->style->colour;
 	fprintf(page->out, "%s%s", page->style->prefix ?: "", bold ? "\033[1m" : "");
@@ -88,7 +88,7 @@ static void row_take(struct row *row, const struct segment *segment)
 }
 
 /* The row that begins at segment *@next, which moves past it. */
-static struct row next_row(const struct page *page, u32 *next)
+static struct row next_row(const struct why_printer *page, u32 *next)
 {
 	const struct why *why = page->why;
 	const struct segment *first = &why->path.segments.at[(*next)++];
@@ -151,7 +151,7 @@ static struct phrase words_row(const struct why *why, const struct row *row)
 	return phrase("%s; %s of it in the scheduler", text.text, units_duration(between).text);
 }
 
-static void write_row(const struct page *page, const struct row *row)
+static void write_row(const struct why_printer *page, const struct row *row)
 {
 	const struct why *why = page->why;
 	const struct segment *culprit = &why->culprit.segment;
@@ -166,7 +166,7 @@ static void write_row(const struct page *page, const struct row *row)
 			words_row(why, row).text).text);
 }
 
-static void write_path(const struct page *page)
+static void write_path(const struct why_printer *page)
 {
 	const struct path *path = &page->why->path;
 	struct row mix = {};
@@ -196,7 +196,7 @@ static void write_path(const struct page *page)
 		write_row(page, &mix);
 }
 
-static void write_totals(const struct page *page)
+static void write_totals(const struct why_printer *page)
 {
 	const struct why *why = page->why;
 	struct phrase sides = { "" };
@@ -212,7 +212,7 @@ static void write_totals(const struct page *page)
 			words_shares(why->by_cause, why->path.to - why->path.from).text).text);
 }
 
-static void write_chain(const struct page *page)
+static void write_chain(const struct why_printer *page)
 {
 	const struct why *why = page->why;
 	const struct model *model = why->model;
@@ -235,7 +235,7 @@ static void write_chain(const struct page *page)
 		line_put(page, true, phrase("  %s", words_root_state(model, root).text).text);
 }
 
-static void write_suspects(const struct page *page)
+static void write_suspects(const struct why_printer *page)
 {
 	const struct why *why = page->why;
 
@@ -253,7 +253,7 @@ static void write_suspects(const struct page *page)
 	}
 }
 
-static void write_device_note(const struct page *page)
+static void write_device_note(const struct why_printer *page)
 {
 	const struct model *model = page->why->model;
 	const struct segment *segment = page->why->path.segments.at;
@@ -276,7 +276,7 @@ static bool was_behind_others(const struct why *why)
 	return false;
 }
 
-static void write_frame_notes(const struct page *page)
+static void write_frame_notes(const struct why_printer *page)
 {
 	const struct why *why = page->why;
 	const struct frame *frame = &why->frame;
@@ -295,7 +295,7 @@ static void write_frame_notes(const struct page *page)
 			 "This trace has no sched_waking: a sleep has no waker, and includes the wait for a CPU.");
 }
 
-static void write_notes(const struct page *page)
+static void write_notes(const struct why_printer *page)
 {
 	const struct why *why = page->why;
 
@@ -312,7 +312,7 @@ static void write_notes(const struct page *page)
 
 void why_write_text(const struct why *why, const struct why_style *style, FILE *out)
 {
-	const struct page page = { why, style, out };
+	const struct why_printer page = { why, style, out };
 
 	line_put(&page, true, words_sentence(why).text);
 	if (why->chain.len)

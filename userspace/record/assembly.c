@@ -38,7 +38,7 @@ struct plan_stream {
 	u64 offset;		/* of the first, while writing */
 };
 
-struct writer {
+struct dat_writer {
 	int fd;
 	const struct plan *plan;
 	const struct meta *meta;
@@ -123,7 +123,7 @@ static void put_section_header(struct blob *out, u16 id, u64 size)
 }
 
 /* Some sections begin with their length again, in @length_size bytes. */
-static void put_section(struct writer *writer, struct blob *out, u16 id, u32 length_size,
+static void put_section(struct dat_writer *writer, struct blob *out, u16 id, u32 length_size,
 			const struct blob *data)
 {
 	writer->section[id] = out->len;
@@ -135,7 +135,7 @@ static void put_section(struct writer *writer, struct blob *out, u16 id, u32 len
 	blob_append(out, data);
 }
 
-static void put_cmdlines(struct writer *writer, struct blob *out)
+static void put_cmdlines(struct dat_writer *writer, struct blob *out)
 {
 	struct blob lines = {};
 
@@ -165,7 +165,7 @@ static void put_blob_option(struct blob *out, u16 id, struct blob *data)
 	vec_free(data);
 }
 
-static void put_buffer_option(struct writer *writer, struct blob *out, u32 buffer)
+static void put_buffer_option(struct dat_writer *writer, struct blob *out, u32 buffer)
 {
 	const struct meta *meta = writer->meta;
 	const struct plan *plan = writer->plan;
@@ -192,7 +192,7 @@ static void put_buffer_option(struct writer *writer, struct blob *out, u32 buffe
 	put_blob_option(out, ID_BUFFER, &data);
 }
 
-static void put_options(struct writer *writer, struct blob *out)
+static void put_options(struct dat_writer *writer, struct blob *out)
 {
 	static const char clock[] = "[" CLOCK_NAME "]\n", version[] = "gpuline " GPULINE_VERSION;
 	const struct meta *meta = writer->meta;
@@ -218,7 +218,7 @@ static void put_options(struct writer *writer, struct blob *out)
 }
 
 /* Each buffer's section follows the one before, and has its pages at a page boundary. */
-static void lay_out_buffers(struct writer *writer, u64 offset)
+static void lay_out_buffers(struct dat_writer *writer, u64 offset)
 {
 	const struct plan *plan = writer->plan;
 	u64 page_size = plan->layout.page_size;
@@ -236,7 +236,7 @@ static void lay_out_buffers(struct writer *writer, u64 offset)
 }
 
 /* All of it precedes the pages, so that a file that loses its end still opens. */
-static void put_head(struct writer *writer, const struct dat_head *head, struct blob *out)
+static void put_head(struct dat_writer *writer, const struct dat_head *head, struct blob *out)
 {
 	static const char description[] = "gpuline";
 	u32 options_pointer, options;
@@ -268,7 +268,7 @@ static void put_head(struct writer *writer, const struct dat_head *head, struct 
 		store_word(out->at + options_pointer, sizeof(u64), options);
 }
 
-static int write_head(struct writer *writer, const struct dat_head *head)
+static int write_head(struct dat_writer *writer, const struct dat_head *head)
 {
 	const u64 *start = writer->buffer_start;
 	struct blob out = {};
@@ -285,7 +285,7 @@ static int write_head(struct writer *writer, const struct dat_head *head)
 	return err;
 }
 
-static int flush_batch(struct writer *writer)
+static int flush_batch(struct dat_writer *writer)
 {
 	u32 len = writer->batch_len;
 
@@ -293,7 +293,7 @@ static int flush_batch(struct writer *writer)
 	return os_write_at(writer->fd, writer->batch, len, writer->batch_offset);
 }
 
-static int write_page(struct writer *writer, const struct piece *piece, u64 offset)
+static int write_page(struct dat_writer *writer, const struct piece *piece, u64 offset)
 {
 	u32 page_size = writer->plan->layout.page_size;
 	u8 *page;
@@ -314,7 +314,7 @@ static int write_page(struct writer *writer, const struct piece *piece, u64 offs
 }
 
 /* Changes part of a page that has been written or is in the batch. */
-static int amend(struct writer *writer, u64 offset, const void *data, u32 len)
+static int amend(struct dat_writer *writer, u64 offset, const void *data, u32 len)
 {
 	if (offset < writer->batch_offset || offset >= writer->batch_offset + writer->batch_len)
 		return os_write_at(writer->fd, data, len, offset);
@@ -322,7 +322,7 @@ static int amend(struct writer *writer, u64 offset, const void *data, u32 len)
 	return 0;
 }
 
-static int join_page(struct writer *writer, const struct piece *piece, u64 page, u32 at)
+static int join_page(struct dat_writer *writer, const struct piece *piece, u64 page, u32 at)
 {
 	const struct subbuf_layout *layout = &writer->plan->layout;
 	u32 header = subbuf_header_size(layout), len = piece->len - header;
@@ -336,7 +336,7 @@ static int join_page(struct writer *writer, const struct piece *piece, u64 page,
 	       amend(writer, page + SUBBUF_COMMIT_OFFSET, commit, layout->long_size);
 }
 
-static int write_pieces(struct writer *writer, struct piece_source source)
+static int write_pieces(struct dat_writer *writer, struct piece_source source)
 {
 	struct piece piece;
 	int ret;
@@ -360,7 +360,7 @@ static int write_pieces(struct writer *writer, struct piece_source source)
 int assemble(int fd, const struct plan *plan, const struct dat_head *head, const struct meta *meta,
 	     struct piece_source source)
 {
-	struct writer writer = { .fd = fd, .plan = plan, .meta = meta };
+	struct dat_writer writer = { .fd = fd, .plan = plan, .meta = meta };
 	int err = plan_init(&writer.written, &plan->layout, plan->cpus);
 
 	writer.batch = malloc(OUTPUT_BATCH);

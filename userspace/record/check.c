@@ -21,7 +21,7 @@
 #define FIX_SIGN \
 	"sign it with a key that this machine trusts: with DKMS, run 'sudo mokutil --import /var/lib/dkms/mok.pub' and reboot"
 
-bool check_set(struct check *check, enum verdict verdict, const char *fix, const char *found, ...)
+bool check_set(struct check *check, enum check_status verdict, const char *fix, const char *found, ...)
 {
 	va_list args;
 

@@ -10,20 +10,20 @@
 
 #define MODULE_SYSFS	"/sys/kernel/gpuline"
 
-enum verdict {
+enum check_status {
 	CHECK_OK,
 	CHECK_LIMITED,		/* recording works, but shows less */
 	CHECK_FAILED,
 };
 
 struct check {
-	enum verdict verdict;
+	enum check_status verdict;
 	char found[256];	/* a clause: what works, or the problem */
 	char fix[256];		/* a clause in the imperative; empty if nothing is to be done */
 };
 
 /* Fills @check in, and returns whether it is CHECK_OK. @fix may be NULL. */
-__printf(4, 5) bool check_set(struct check *check, enum verdict verdict, const char *fix,
+__printf(4, 5) bool check_set(struct check *check, enum check_status verdict, const char *fix,
 			      const char *found, ...);
 /* Puts "found; fix" in @diag as the error, and returns @err. */
 int check_error(const struct check *check, struct diag *diag, int err);

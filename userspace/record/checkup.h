@@ -13,7 +13,7 @@ struct finding {
 /* All zeroes is an empty one. */
 struct checkup {
 	VEC(struct finding) findings;
-	enum verdict verdict;	/* the worst */
+	enum check_status verdict;	/* the worst */
 };
 
 /* Loads the module if it is installed, as recording would. Returns 0 or -ENOMEM. */

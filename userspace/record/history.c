@@ -38,7 +38,7 @@ struct history {
 	u64 last_size;
 };
 
-struct cursor {
+struct history_cursor {
 	const struct history *history;
 	u32 buffer;
 	const struct kept *next;
@@ -128,14 +128,14 @@ int history_add(struct history *history, const struct piece *piece, s64 now)
 	return 0;
 }
 
-static struct cursor first_piece(const struct history *history)
+static struct history_cursor first_piece(const struct history *history)
 {
-	return (struct cursor){ history, 0, history->queues[0].oldest };
+	return (struct history_cursor){ history, 0, history->queues[0].oldest };
 }
 
 static int next_piece(void *context, struct piece *piece)
 {
-	struct cursor *cursor = context;
+	struct history_cursor *cursor = context;
 
 	while (!cursor->next) {
 		if (cursor->buffer + 1 == META_MAX_BUFFERS)
@@ -154,7 +154,7 @@ static int plan_snapshot(struct history *history, struct plan *plan, u64 room)
 	const struct store_setup *setup = history->setup;
 
 	for (int cut = 0;; cut = 1) {
-		struct cursor cursor = first_piece(history);
+		struct history_cursor cursor = first_piece(history);
 		struct piece piece;
 
 		if (plan_init(plan, &setup->layout, setup->cpus))
@@ -193,7 +193,7 @@ static int write_snapshot(struct history *history, const struct plan *plan, cons
 			  bool update)
 {
 	const struct store_setup *setup = history->setup;
-	struct cursor cursor = first_piece(history);
+	struct history_cursor cursor = first_piece(history);
 	struct history_totals *totals = &history->totals;
 	struct draft file;
 	struct stat status;

@@ -10,7 +10,7 @@
 #define COMMON_PID_OFFSET	4
 #define COMMON_SIZE		8
 
-enum role {
+enum inspect_role {
 	ROLE_OTHER,
 	ROLE_MARKER,
 	ROLE_NEW_TASK,
@@ -26,7 +26,7 @@ struct address_field {
 
 struct event_kind {
 	const struct tep_event *event;
-	enum role role;
+	enum inspect_role role;
 	VEC(struct address_field) addresses;
 	const struct tep_format_field *pid, *comm, *clone_flags;
 };

@@ -26,7 +26,7 @@ struct open_wait {
 };
 
 /* A thread or a CPU's idle task, with the interrupts that came upon it; innermost wait last. */
-struct waiter {
+struct contention_waiter {
 	s32 pid;
 	VEC(struct open_wait) waits;
 };
@@ -36,7 +36,7 @@ struct section {
 };
 
 struct contention {
-	VEC(struct waiter) waiters;
+	VEC(struct contention_waiter) waiters;
 	struct map waiter_map;
 	bool sections_known;
 	struct section kernel_text, sched_text, lock_text;
@@ -117,17 +117,17 @@ static u64 idle_cpu(const struct record *record)
 	return record->pid > 0 ? 0 : (u32)record->cpu;
 }
 
-static struct waiter *waiter_find(const struct contention *state, const struct record *record)
+static struct contention_waiter *waiter_find(const struct contention *state, const struct record *record)
 {
 	u32 index = map_get(&state->waiter_map, (u32)record->pid, idle_cpu(record));
 
 	return index == NONE ? NULL : &state->waiters.at[index];
 }
 
-static struct waiter *waiter_get(struct contention *state, const struct record *record)
+static struct contention_waiter *waiter_get(struct contention *state, const struct record *record)
 {
 	u32 index = map_get(&state->waiter_map, (u32)record->pid, idle_cpu(record));
-	struct waiter *waiter;
+	struct contention_waiter *waiter;
 
 	if (index != NONE)
 		return &state->waiters.at[index];
@@ -139,14 +139,14 @@ static struct waiter *waiter_get(struct contention *state, const struct record *
 	return waiter;
 }
 
-static void waiter_truncate(struct waiter *waiter, u32 count)
+static void waiter_truncate(struct contention_waiter *waiter, u32 count)
 {
 	while (waiter->waits.len > count)
 		vec_free(&waiter->waits.at[--waiter->waits.len].stack);
 }
 
 /* The innermost, because a sleeping lock can share its address with its own spinlock. */
-static u32 waiter_search(const struct waiter *waiter, const struct record *record)
+static u32 waiter_search(const struct contention_waiter *waiter, const struct record *record)
 {
 	for (u32 i = waiter->waits.len; i--;) {
 		const struct open_wait *wait = &waiter->waits.at[i];
@@ -176,7 +176,7 @@ static u32 kernel_flags(const struct record *record)
 
 static int decode_begin(struct decoder *decoder, const struct record *record)
 {
-	struct waiter *waiter = waiter_get(state_of(decoder), record);
+	struct contention_waiter *waiter = waiter_get(state_of(decoder), record);
 	u32 flags = kernel_flags(record), index;
 	u32 kind = flags & GPULINE_LOCK_MUTEX ? GPULINE_LOCK_MUTEX : flags;
 	/* All that the kernel says is which path the waiter took. */
@@ -215,7 +215,7 @@ static int decode_begin(struct decoder *decoder, const struct record *record)
 static int decode_stack(struct decoder *decoder, const struct record *record)
 {
 	struct contention *state = state_of(decoder);
-	struct waiter *waiter = waiter_find(state, record);
+	struct contention_waiter *waiter = waiter_find(state, record);
 	struct open_wait *wait;
 	u32 caller, depth;
 
@@ -243,7 +243,7 @@ static int decode_stack(struct decoder *decoder, const struct record *record)
 }
 
 /* Completes @event, which has its type, time and result, and sends it. */
-static int send_wait(struct decoder *decoder, const struct waiter *waiter, u32 index,
+static int send_wait(struct decoder *decoder, const struct contention_waiter *waiter, u32 index,
 		     struct event *event)
 {
 	const struct open_wait *wait = &waiter->waits.at[index];
@@ -269,7 +269,7 @@ static int send_wait(struct decoder *decoder, const struct waiter *waiter, u32 i
 static int decode_end(struct decoder *decoder, const struct record *record)
 {
 	struct contention *state = state_of(decoder);
-	struct waiter *waiter = waiter_find(state, record);
+	struct contention_waiter *waiter = waiter_find(state, record);
 	u32 index = waiter ? waiter_search(waiter, record) : NONE;
 	struct event event = {};
 	int err;

@@ -48,11 +48,11 @@ static const struct old_job *wait_target(const struct old_state *state, const st
 	return job && job->serial == wait->target_serial ? job : NULL;
 }
 
-enum verdict { NOT_ITS, MAYBE_ITS, ITS };
+enum dep_match { NOT_ITS, MAYBE_ITS, ITS };
 
 /* Whether an open wait belongs to @job, which has just run. */
-static enum verdict wait_judge(const struct decoder *decoder, const struct old_wait *wait,
-			       const struct old_job *job, const struct record *run)
+static enum dep_match wait_judge(const struct decoder *decoder, const struct old_wait *wait,
+				 const struct old_job *job, const struct record *run)
 {
 	const struct old_job *target = wait_target(old_state(decoder), wait);
 	bool sure = wait->time > decoder->unsure_until;
@@ -77,7 +77,7 @@ static int wait_rule_on(struct decoder *decoder, struct old_wait *wait, u32 inde
 			const struct record *run, bool *done)
 {
 	struct old_state *state = old_state(decoder);
-	enum verdict verdict;
+	enum dep_match verdict;
 
 	*done = wait->jobs[0] == index || wait->jobs[1] == index;
 	if (!*done) {
