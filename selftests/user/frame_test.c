@@ -278,7 +278,7 @@ TEST_F(frame, a_slice_counts_until_the_file_is_cut)
 	open_frame(&self->story, true);
 	self->story.info.complete_until = MS(150);
 	EXPECT_PATH(self, "running app 150");
-	EXPECT_EQ(FRAME_UNSURE, self->why.frame.fate);
+	EXPECT_EQ(FRAME_MAYBE_LOST, self->why.frame.end_state);
 }
 
 TEST_F(frame, a_lock_wait_that_was_pending_and_then_ended)

@@ -11,7 +11,7 @@
 #define COMM_BYTES	16
 #define RECORD_MAX	256
 
-struct blob {
+struct bytebuf {
 	char *at;
 	size_t len, cap;
 };
@@ -30,7 +30,7 @@ struct layout {
 };
 
 struct cpu_pages {
-	struct blob pages;
+	struct bytebuf pages;
 	size_t used;		/* of the last page */
 	s64 time;
 	u64 events, lost;
@@ -45,32 +45,32 @@ struct gen_dat {
 	struct cpu_pages cpus[BUFFERS][GEN_CPUS];
 };
 
-static char *blob_grow(struct blob *blob, size_t count)
+static char *bytebuf_grow(struct bytebuf *buf, size_t count)
 {
-	if (blob->len + count >= blob->cap) {
-		blob->cap = (blob->len + count) * 2 + 1;
-		blob->at = realloc(blob->at, blob->cap);
-		if (!blob->at)
+	if (buf->len + count >= buf->cap) {
+		buf->cap = (buf->len + count) * 2 + 1;
+		buf->at = realloc(buf->at, buf->cap);
+		if (!buf->at)
 			abort();
 	}
-	blob->len += count;
-	return memset(blob->at + blob->len - count, 0, count);
+	buf->len += count;
+	return memset(buf->at + buf->len - count, 0, count);
 }
 
-static void put_bytes(struct blob *blob, const void *bytes, size_t count)
+static void put_bytes(struct bytebuf *buf, const void *bytes, size_t count)
 {
 	if (count)
-		memcpy(blob_grow(blob, count), bytes, count);
+		memcpy(bytebuf_grow(buf, count), bytes, count);
 }
 
-static void put_string(struct blob *blob, const char *text)
+static void put_string(struct bytebuf *buf, const char *text)
 {
-	put_bytes(blob, text, strlen(text) + 1);
+	put_bytes(buf, text, strlen(text) + 1);
 }
 
-#define put_text(blob, ...) do {						\
+#define put_text(buf, ...) do {						\
 	char line_[512];							\
-	put_bytes(blob, line_, snprintf(line_, sizeof(line_), __VA_ARGS__));	\
+	put_bytes(buf, line_, snprintf(line_, sizeof(line_), __VA_ARGS__));	\
 } while (0)
 
 static void store(const struct gen_dat *dat, char *at, u64 value, u32 size)
@@ -79,18 +79,18 @@ static void store(const struct gen_dat *dat, char *at, u64 value, u32 size)
 		at[dat->config->big_endian ? size - 1 - i : i] = value >> 8 * i;
 }
 
-static void put_number(const struct gen_dat *dat, struct blob *blob, u64 value, u32 size)
+static void put_number(const struct gen_dat *dat, struct bytebuf *buf, u64 value, u32 size)
 {
-	store(dat, blob_grow(blob, size), value, size);
+	store(dat, bytebuf_grow(buf, size), value, size);
 }
 
 /* Appends @part after its length, and frees it. */
-static void put_block(const struct gen_dat *dat, struct blob *blob, struct blob *part, u32 size)
+static void put_block(const struct gen_dat *dat, struct bytebuf *buf, struct bytebuf *part, u32 size)
 {
-	put_number(dat, blob, part->len, size);
-	put_bytes(blob, part->at, part->len);
+	put_number(dat, buf, part->len, size);
+	put_bytes(buf, part->at, part->len);
 	free(part->at);
-	*part = (struct blob){};
+	*part = (struct bytebuf){};
 }
 
 static struct slot slot_of(const struct gen_dat *dat, const char *conversion, int len)
@@ -202,7 +202,7 @@ static void cpu_add(struct gen_dat *dat, struct cpu_pages *cpu, const struct gen
 
 	/* Room for the longest headers, and for the count of missed events. */
 	if (!cpu->events || event->lost || cpu->used + size + 24 > dat->page_size) {
-		store(dat, blob_grow(&cpu->pages, dat->page_size), event->time, 8);
+		store(dat, bytebuf_grow(&cpu->pages, dat->page_size), event->time, 8);
 		cpu->used = 8 + dat->long_size;
 		cpu->time = event->time;
 		cpu->missed = event->lost;
@@ -223,7 +223,7 @@ void gen_dat_add(struct gen_dat *dat, const struct gen_event *event)
 		cpu_add(dat, &dat->cpus[0][event->cpu], event);
 }
 
-static void put_field(struct blob *text, const char *name, const struct slot *slot)
+static void put_field(struct bytebuf *text, const char *name, const struct slot *slot)
 {
 	static const char *const types[] = { "int", "char", "__data_loc char[]", "char" };
 	static const char *const suffixes[] = { "", "[16]", "", "[]" };
@@ -233,11 +233,11 @@ static void put_field(struct blob *text, const char *name, const struct slot *sl
 		 suffixes[slot->shape], slot->offset, slot->size, slot->is_signed);
 }
 
-static void put_format(const struct gen_dat *dat, struct blob *blob, int kind)
+static void put_format(const struct gen_dat *dat, struct bytebuf *buf, int kind)
 {
 	const struct gen_format *format = &gen_formats[kind];
 	const struct layout *layout = &dat->layouts[kind];
-	struct blob text = {};
+	struct bytebuf text = {};
 
 	put_text(&text, "name: %s\nID: %d\nformat:\n", format->name, FIRST_ID + kind);
 	put_field(&text, "common_type", &(struct slot){ NUMBER, 0, 2 });
@@ -252,74 +252,74 @@ static void put_format(const struct gen_dat *dat, struct blob *blob, int kind)
 		put_text(&text, layout->slots[i].shape == LOCATED ? ", __get_str(%s)" : ", REC->%s",
 			 format->fields[i]);
 	put_text(&text, "\n");
-	put_block(dat, blob, &text, 8);
+	put_block(dat, buf, &text, 8);
 }
 
-static void put_headers(const struct gen_dat *dat, struct blob *blob)
+static void put_headers(const struct gen_dat *dat, struct bytebuf *buf)
 {
-	struct blob text = {};
+	struct bytebuf text = {};
 
-	put_string(blob, "header_page");
+	put_string(buf, "header_page");
 	put_text(&text, "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n");
 	put_text(&text, "\tfield: local_t commit;\toffset:8;\tsize:%u;\tsigned:1;\n",
 		 dat->long_size);
 	put_text(&text, "\tfield: int overwrite;\toffset:8;\tsize:1;\tsigned:1;\n");
 	put_text(&text, "\tfield: char data;\toffset:%u;\tsize:%u;\tsigned:1;\n",
 		 8 + dat->long_size, dat->page_size - 8 - dat->long_size);
-	put_block(dat, blob, &text, 8);
-	put_string(blob, "header_event");
+	put_block(dat, buf, &text, 8);
+	put_string(buf, "header_event");
 	put_text(&text, "# compressed entry header\n");
-	put_block(dat, blob, &text, 8);
+	put_block(dat, buf, &text, 8);
 }
 
-static void put_ftrace_formats(const struct gen_dat *dat, struct blob *blob)
+static void put_ftrace_formats(const struct gen_dat *dat, struct bytebuf *buf)
 {
-	put_number(dat, blob, 1, 4);
-	put_format(dat, blob, K_PRINT);
+	put_number(dat, buf, 1, 4);
+	put_format(dat, buf, K_PRINT);
 }
 
 /* Every format, as 'trace-cmd extract' saves them, with each in a system of its own. */
-static void put_formats(const struct gen_dat *dat, struct blob *blob)
+static void put_formats(const struct gen_dat *dat, struct bytebuf *buf)
 {
-	put_number(dat, blob, K_PRINT, 4);
+	put_number(dat, buf, K_PRINT, 4);
 	for (int kind = 0; kind < K_PRINT; kind++) {
-		put_string(blob, gen_formats[kind].system);
-		put_number(dat, blob, 1, 4);
-		put_format(dat, blob, kind);
+		put_string(buf, gen_formats[kind].system);
+		put_number(dat, buf, 1, 4);
+		put_format(dat, buf, kind);
 	}
 }
 
-static void put_symbols(const struct gen_dat *dat, struct blob *blob)
+static void put_symbols(const struct gen_dat *dat, struct bytebuf *buf)
 {
-	struct blob text = {};
+	struct bytebuf text = {};
 
 	put_text(&text, "81000000 t tracing_mark_write\n81001000 T _etext\n");
-	put_block(dat, blob, &text, 4);
+	put_block(dat, buf, &text, 4);
 }
 
-static void put_printk(const struct gen_dat *dat, struct blob *blob)
+static void put_printk(const struct gen_dat *dat, struct bytebuf *buf)
 {
-	put_number(dat, blob, 0, 4);
+	put_number(dat, buf, 0, 4);
 }
 
-static void put_cmdlines(const struct gen_dat *dat, struct blob *blob)
+static void put_cmdlines(const struct gen_dat *dat, struct bytebuf *buf)
 {
-	struct blob text = {};
+	struct bytebuf text = {};
 
 	for (const s32 *pid = gen_pids; *pid; pid++)
 		put_text(&text, "%d %s\n", *pid, gen_comm(dat->gen, *pid));
-	put_block(dat, blob, &text, 8);
+	put_block(dat, buf, &text, 8);
 }
 
 /* In the order of version 6, which is also that of their ids, from 16, in version 7. */
-static void (*const parts[])(const struct gen_dat *dat, struct blob *blob) = {
+static void (*const parts[])(const struct gen_dat *dat, struct bytebuf *buf) = {
 	put_headers, put_ftrace_formats, put_formats, put_symbols, put_printk, put_cmdlines,
 };
 
-static void put_option(const struct gen_dat *dat, struct blob *blob, u16 id, struct blob *data)
+static void put_option(const struct gen_dat *dat, struct bytebuf *buf, u16 id, struct bytebuf *data)
 {
-	put_number(dat, blob, id, 2);
-	put_block(dat, blob, data, 4);
+	put_number(dat, buf, id, 2);
+	put_block(dat, buf, data, 4);
 }
 
 static u32 buffer_count(const struct gen_dat *dat)
@@ -332,9 +332,9 @@ static const char *buffer_name(u32 buffer)
 	return buffer ? "gpu" : "";
 }
 
-static void put_stats(const struct gen_dat *dat, struct blob *blob)
+static void put_stats(const struct gen_dat *dat, struct bytebuf *buf)
 {
-	struct blob text = {};
+	struct bytebuf text = {};
 
 	/* A CPU that begins late with no mark is from a snapshot, which has no statistics. */
 	if (dat->config->lossy_cpus && !dat->config->lost_from)
@@ -343,40 +343,40 @@ static void put_stats(const struct gen_dat *dat, struct blob *blob)
 		for (u32 cpu = 0; cpu < GEN_CPUS; cpu++) {
 			if (buffer && !cpu) {
 				put_string(&text, "\nBuffer: gpu\n\n");
-				put_option(dat, blob, 2, &text);
+				put_option(dat, buf, 2, &text);
 			}
 			put_text(&text, "CPU: %u\nentries: 0\n", cpu);
 			put_text(&text, "overrun: %" PRIu64 "\n", dat->cpus[buffer][cpu].lost);
 			put_text(&text, "read events: %" PRIu64, dat->cpus[buffer][cpu].events);
 			put_string(&text, "");
-			put_option(dat, blob, 2, &text);
+			put_option(dat, buf, 2, &text);
 		}
 	}
 }
 
-static void put_padding(const struct gen_dat *dat, struct blob *file)
+static void put_padding(const struct gen_dat *dat, struct bytebuf *file)
 {
-	blob_grow(file, -file->len % dat->page_size);
+	bytebuf_grow(file, -file->len % dat->page_size);
 }
 
-static void put_clock(const struct gen_dat *dat, struct blob *text)
+static void put_clock(const struct gen_dat *dat, struct bytebuf *text)
 {
 	put_text(text, "local [%s]\n", dat->config->clock ?: "mono");
 }
 
-static void put_v6_buffer(const struct gen_dat *dat, struct blob *file, u32 buffer)
+static void put_v6_buffer(const struct gen_dat *dat, struct bytebuf *file, u32 buffer)
 {
-	struct blob clock = {};
+	struct bytebuf clock = {};
 	size_t index;
 
 	put_string(file, "flyrecord");
 	index = file->len;
-	blob_grow(file, GEN_CPUS * 16);
+	bytebuf_grow(file, GEN_CPUS * 16);
 	put_clock(dat, &clock);
 	put_block(dat, file, &clock, 8);
 	put_padding(dat, file);
 	for (u32 cpu = 0; cpu < GEN_CPUS; cpu++) {
-		const struct blob *pages = &dat->cpus[buffer][cpu].pages;
+		const struct bytebuf *pages = &dat->cpus[buffer][cpu].pages;
 
 		store(dat, file->at + index + cpu * 16, file->len, 8);
 		store(dat, file->at + index + cpu * 16 + 8, pages->len, 8);
@@ -384,9 +384,9 @@ static void put_v6_buffer(const struct gen_dat *dat, struct blob *file, u32 buff
 	}
 }
 
-static void put_v6(const struct gen_dat *dat, struct blob *file)
+static void put_v6(const struct gen_dat *dat, struct bytebuf *file)
 {
-	struct blob data = {};
+	struct bytebuf data = {};
 	size_t instance = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
@@ -416,11 +416,11 @@ static bool is_packed(const struct gen_dat *dat)
 	return dat->config->container > GEN_V7;
 }
 
-static void put_packed(const struct gen_dat *dat, struct blob *file, const char *data, size_t size)
+static void put_packed(const struct gen_dat *dat, struct bytebuf *file, const char *data, size_t size)
 {
 	size_t header = file->len;
 	uLongf room = size + size / 8 + 256, packed = room;
-	char *out = blob_grow(file, 8 + room) + 8;
+	char *out = bytebuf_grow(file, 8 + room) + 8;
 
 	if (dat->config->container == GEN_V7_ZSTD)
 		packed = ZSTD_compress(out, room, data, size, 1);
@@ -431,25 +431,25 @@ static void put_packed(const struct gen_dat *dat, struct blob *file, const char 
 	store(dat, file->at + header + 4, size, 4);
 }
 
-static size_t section_begin(const struct gen_dat *dat, struct blob *file, u16 id, bool packed)
+static size_t section_begin(const struct gen_dat *dat, struct bytebuf *file, u16 id, bool packed)
 {
 	put_number(dat, file, id, 2);
 	put_number(dat, file, packed, 2);
-	blob_grow(file, 12);
+	bytebuf_grow(file, 12);
 	return file->len - 16;
 }
 
-static void section_end(const struct gen_dat *dat, struct blob *file, size_t section)
+static void section_end(const struct gen_dat *dat, struct bytebuf *file, size_t section)
 {
 	store(dat, file->at + section + 8, file->len - section - 16, 8);
 }
 
 /* Points the offset at @link to these options, and returns where their own link is. */
-static size_t put_options(const struct gen_dat *dat, struct blob *file, struct blob *options,
+static size_t put_options(const struct gen_dat *dat, struct bytebuf *file, struct bytebuf *options,
 			  size_t link)
 {
 	size_t section = section_begin(dat, file, 0, false);
-	struct blob end = {};
+	struct bytebuf end = {};
 
 	store(dat, file->at + link, section, 8);
 	put_number(dat, &end, 0, 8);
@@ -460,7 +460,7 @@ static size_t put_options(const struct gen_dat *dat, struct blob *file, struct b
 	return file->len - 8;
 }
 
-static void put_chunks(const struct gen_dat *dat, struct blob *file, const struct blob *pages)
+static void put_chunks(const struct gen_dat *dat, struct bytebuf *file, const struct bytebuf *pages)
 {
 	size_t chunk = (size_t)CHUNK_PAGES * dat->page_size;
 
@@ -469,20 +469,20 @@ static void put_chunks(const struct gen_dat *dat, struct blob *file, const struc
 		put_packed(dat, file, pages->at + done, min(chunk, pages->len - done));
 }
 
-static void put_v7_buffer(const struct gen_dat *dat, struct blob *file, struct blob *options,
+static void put_v7_buffer(const struct gen_dat *dat, struct bytebuf *file, struct bytebuf *options,
 			  u32 buffer)
 {
 	size_t section = section_begin(dat, file, 3, is_packed(dat)), count;
-	struct blob index = {};
+	struct bytebuf index = {};
 
 	put_number(dat, &index, section, 8);
 	put_string(&index, buffer_name(buffer));
 	put_string(&index, dat->config->clock ?: "mono");
 	put_number(dat, &index, dat->page_size, 4);
 	count = index.len;
-	blob_grow(&index, 4);
+	bytebuf_grow(&index, 4);
 	for (u32 cpu = 0, used = 0; cpu < GEN_CPUS; cpu++) {
-		const struct blob *pages = &dat->cpus[buffer][cpu].pages;
+		const struct bytebuf *pages = &dat->cpus[buffer][cpu].pages;
 		size_t start;
 
 		if (!pages->len)
@@ -502,7 +502,7 @@ static void put_v7_buffer(const struct gen_dat *dat, struct blob *file, struct b
 	put_option(dat, options, 3, &index);
 }
 
-static size_t put_section(const struct gen_dat *dat, struct blob *file, u16 id, struct blob *data)
+static size_t put_section(const struct gen_dat *dat, struct bytebuf *file, u16 id, struct bytebuf *data)
 {
 	size_t section = section_begin(dat, file, id, is_packed(dat));
 
@@ -515,16 +515,16 @@ static size_t put_section(const struct gen_dat *dat, struct blob *file, u16 id, 
 	return section;
 }
 
-static void put_v7(const struct gen_dat *dat, struct blob *file)
+static void put_v7(const struct gen_dat *dat, struct bytebuf *file)
 {
 	static const char *const codecs[] = { "", "none", "zlib", "zstd" };
-	struct blob options = {}, data = {};
+	struct bytebuf options = {}, data = {};
 	size_t link;
 
 	put_string(file, codecs[dat->config->container]);
 	put_string(file, is_packed(dat) ? "1" : "");
 	link = file->len;
-	blob_grow(file, 8);
+	bytebuf_grow(file, 8);
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
 		parts[i](dat, &data);
 		put_number(dat, &data, put_section(dat, file, 16 + i, &data), 8);
@@ -545,7 +545,7 @@ static void put_v7(const struct gen_dat *dat, struct blob *file)
 
 void gen_dat_finish(struct gen_dat *dat, FILE *out)
 {
-	struct blob file = {};
+	struct bytebuf file = {};
 
 	put_string(&file, dat->config->container == GEN_V6 ? "\x17\x08\x44tracing6" :
 							      "\x17\x08\x44tracing7");

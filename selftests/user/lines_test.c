@@ -98,10 +98,10 @@ TEST_F(lines, only_queueing_names_a_client)
 {
 #define JOB "dev=d, fence=6:1, ring=r, job count:1, hw job count:1, client_id:101" END
 	ASSERT_EQ(1, parse(self, HEAD "drm_sched_job_queue: " JOB));
-	EXPECT_EQ(JOB_HAS_PLACE | JOB_HAS_CLIENT, self->event.job.flags);
+	EXPECT_EQ(JOB_HAS_RING | JOB_HAS_CLIENT, self->event.job.flags);
 	EXPECT_EQ(101, self->event.job.client_id);
 	ASSERT_EQ(1, parse(self, HEAD "drm_sched_job_run: " JOB));
-	EXPECT_EQ(JOB_HAS_PLACE, self->event.job.flags);
+	EXPECT_EQ(JOB_HAS_RING, self->event.job.flags);
 }
 
 TEST_F(lines, a_marker_with_raw_fields)

@@ -99,7 +99,7 @@ static void step(struct __test_metadata *_metadata, FIXTURE_DATA(live) * self, s
 
 		for (; pages->len && (s64)load_u64(pages->at, HOST_BIG_ENDIAN) <= now;
 		     span_skip(pages, PAGE_BYTES))
-			ASSERT_EQ(0, live_feed(self->live, 0, cpu, pages->at, PAGE_BYTES));
+			ASSERT_EQ(0, live_add_pages(self->live, 0, cpu, pages->at, PAGE_BYTES));
 	}
 	ASSERT_EQ(0, live_deliver(self->live, now));
 }
@@ -119,7 +119,7 @@ static void play(struct __test_metadata *_metadata, FIXTURE_DATA(live) * self)
 	}
 	ASSERT_EQ(0, live_finish(self->live));
 	self->loaded.info = live_info(self->live);
-	model_settle(self->loaded.model, self->loaded.info);
+	model_finalize(self->loaded.model, self->loaded.info);
 	EXPECT_STREQ("", faithful_in_part(&self->loaded, &self->gen) ?: "");
 }
 

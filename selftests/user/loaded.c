@@ -37,7 +37,7 @@ static int loaded_finish(struct loaded *loaded, const struct event_sink *sink, i
 	loaded->info = input_info(loaded->input);
 	assert(loaded->info->format && loaded->info->start <= loaded->info->end);
 	assert(!loaded->info->truncated || loaded->diag.warnings.len);
-	model_settle(loaded->model, loaded->info);
+	model_finalize(loaded->model, loaded->info);
 	return 0;
 }
 

@@ -155,7 +155,7 @@ TEST(retiring_changes_no_time_and_bounds_the_size)
 				checked++;
 			}
 			retired = gpu.now;
-			ASSERT_EQ(0, model_retire(gpu.story.model, retired + 1));
+			ASSERT_EQ(0, model_prune(gpu.story.model, retired + 1));
 			ASSERT_LT(gpu.story.model->jobs.len, 70);
 			ASSERT_LT(gpu.story.model->deps.len, 70);
 		}
@@ -172,7 +172,7 @@ static struct fence_id any_fence(u64 *seed)
 static struct event any_job_event(struct story *story, u64 *seed, s64 now)
 {
 	struct event event = { .type = story_random(seed, EVENT_VBLANK + 1) };
-	struct event_place place = { story->place.dev, story->place.ring, story_random(seed, 2) };
+	struct ring_id place = { story->place.dev, story->place.ring, story_random(seed, 2) };
 
 	place.ring = place.sched_id ? place.ring : NAME_UNKNOWN;
 	switch (event.type) {
@@ -238,10 +238,10 @@ TEST(nonsense_keeps_times_in_order_and_can_be_shown)
 			vec_for_each(job, &story.model->jobs)
 				ASSERT_TRUE(times_are_ordered(job));
 			ASSERT_EQ(0, summary_make(&summary, story.model, &all));
-			trouble_write_failures(&summary, JOBS, "", out);
+			failures_write_failed_jobs(&summary, JOBS, "", out);
 			ASSERT_EQ(0, lanes_write(&summary, 80, true, out));
 			summary_free(&summary);
-			ASSERT_EQ(0, model_retire(story.model, now - 20));
+			ASSERT_EQ(0, model_prune(story.model, now - 20));
 		}
 		story_free(&story);
 	}
@@ -260,15 +260,15 @@ TEST(percentiles_are_those_of_sorting)
 
 	for (int round = 0; round < 300; round++) {
 		u32 count = 1 + story_random(&seed, ARRAY_SIZE(values));
-		struct spread spread;
+		struct percentiles percentiles;
 
 		for (u32 i = 0; i < count; i++)
 			values[i] = (s64)story_random(&seed, 1 + round) << story_random(&seed, 50);
-		spread = spread_of(values, count);
+		percentiles = percentiles_of(values, count);
 		qsort(values, count, sizeof(*values), compare_values);
-		ASSERT_EQ(values[(count + 1) / 2 - 1], spread.p50);
-		ASSERT_EQ(values[(count * 99 + 99) / 100 - 1], spread.p99);
-		ASSERT_EQ(values[count - 1], spread.max);
+		ASSERT_EQ(values[(count + 1) / 2 - 1], percentiles.p50);
+		ASSERT_EQ(values[(count * 99 + 99) / 100 - 1], percentiles.p99);
+		ASSERT_EQ(values[count - 1], percentiles.max);
 	}
 }
 

@@ -155,7 +155,7 @@ TEST_F(model, dropped_at_a_reset_without_an_error)
 {
 	struct event done = {
 		.type = EVENT_JOB_DONE,
-		.job = { A1, S->place, JOB_HAS_PLACE | JOB_HAS_ERROR | JOB_NO_HARDWARE },
+		.job = { A1, S->place, JOB_HAS_RING | JOB_HAS_ERROR | JOB_NO_HARDWARE },
 	};
 
 	queue_and_run(S, 10, A1);
@@ -196,9 +196,9 @@ TEST_F(model, open_jobs_and_what_they_wait_for)
 	model = story_end(S, NSEC_PER_SEC + 100);
 
 	EXPECT_EQ(JOB_STATE_RUNNING, job_state(JOB(B1)));
-	EXPECT_EQ(OBSTACLE_RING, obstacle_of(model, job_find(model, B1)).kind);
-	EXPECT_EQ(OBSTACLE_FENCE, obstacle_of(model, job_find(model, A1)).kind);
-	EXPECT_EQ(OBSTACLE_CONTEXT, obstacle_of(model, job_find(model, A2)).kind);
+	EXPECT_EQ(BLOCKER_RING, blocker_of(model, job_find(model, B1)).kind);
+	EXPECT_EQ(BLOCKER_FENCE, blocker_of(model, job_find(model, A1)).kind);
+	EXPECT_EQ(BLOCKER_CONTEXT, blocker_of(model, job_find(model, A2)).kind);
 	EXPECT_TRUE(job_is_stuck(model, JOB(A1)));
 	EXPECT_FALSE(job_is_stuck(model, JOB(A2)));
 }
@@ -239,7 +239,7 @@ TEST_F(model, runs_were_not_recorded)
 
 	EXPECT_EQ(JOB_STATE_UNFINISHED, job_state(JOB(A1)));
 	EXPECT_EQ(JOB_STATE_UNFINISHED, job_state(JOB(A2)));
-	EXPECT_EQ(OBSTACLE_NONE, obstacle_of(S->model, job_find(S->model, A2)).kind);
+	EXPECT_EQ(BLOCKER_NONE, blocker_of(S->model, job_find(S->model, A2)).kind);
 	EXPECT_EQ(JOB_STATE_WAITING, job_state(JOB(B1)));
 	EXPECT_EQ(JOB_STATE_WAITING, job_state(JOB(B2)));
 	EXPECT_TRUE(job_is_stuck(S->model, JOB(A1)));
@@ -271,7 +271,7 @@ TEST_F(model, device_time_is_never_busy_time)
 	EXPECT_EQ(69, PHASE(B1, DEVICE));
 	EXPECT_EQ(TIME_UNKNOWN, JOB(B1)->start);
 	EXPECT_EQ(1, summary.rings.len);
-	EXPECT_EQ(TIME_UNKNOWN, summary.rings.at[0].tally.busy);
+	EXPECT_EQ(TIME_UNKNOWN, summary.rings.at[0].counts.busy);
 	summary_free(&summary);
 }
 
@@ -300,14 +300,14 @@ TEST_F(model, effect_before_cause)
 
 TEST_F(model, named_late)
 {
-	struct fence_id stand_in = FENCE(FENCE_UNNAMED | 1, 1);
+	struct fence_id placeholder = FENCE(FENCE_UNNAMED | 1, 1);
 
-	queue_and_run(S, 10, stand_in);
+	queue_and_run(S, 10, placeholder);
 	story_at(S, "card0", "copy", 2);
 	story_queue(S, 20, B1);
 	story_dep(S, 20, B1, A1, 0);
-	story_done(S, 50, stand_in, 0);
-	story_event(S, 50, (struct event){ .type = EVENT_JOB_NAMED, .named = { stand_in, A1 } });
+	story_done(S, 50, placeholder, 0);
+	story_event(S, 50, (struct event){ .type = EVENT_JOB_NAMED, .named = { placeholder, A1 } });
 	story_run(S, 55, B1);
 	story_end(S, 60);
 
@@ -315,14 +315,14 @@ TEST_F(model, named_late)
 	EXPECT_EQ(50, JOB(B1)->ready);
 }
 
-TEST_F(model, idle_tasks_retire)
+TEST_F(model, idle_tasks_prune)
 {
 	for (s32 pid = 100; pid < 200; pid++)
 		story_as(S, pid, "cc1");
 	story_as(S, 200, "game");
 	queue_and_run(S, 10, A1);
 	story_end(S, 20);
-	ASSERT_EQ(0, model_retire_tasks(S->model));
+	ASSERT_EQ(0, model_prune_tasks(S->model));
 
 	EXPECT_EQ(1, S->model->tasks.len);
 	EXPECT_EQ(NONE, task_find(S->model, 150));

@@ -132,15 +132,15 @@ TEST(doctor_keeps_its_released_keys)
 		{ "/checks/0/topic", "topic" }, { "/checks/0/verdict", "limited" },
 		{ "/checks/0/found", "found" }, { "/checks/0/fix", "fix" },
 	};
-	struct finding finding = { "topic", { CHECK_LIMITED, "found", "fix" } };
-	struct checkup checkup = { { .at = &finding, .len = 1 }, CHECK_FAILED };
+	struct check_result result = { "topic", { CHECK_LIMITED, "found", "fix" } };
+	struct doctor_report report = { { .at = &result, .len = 1 }, CHECK_FAILED };
 	struct json_object *parsed, *value;
 	char text[512];
 	FILE *out = fmemopen(text, sizeof(text), "w");
 	struct json_doc doc;
 
 	json_doc_begin(&doc, out, "doctor");
-	checkup_write_json(&checkup, &doc);
+	doctor_write_json(&report, &doc);
 	json_doc_end(&doc, &(struct diag){});
 	fclose(out);
 	parsed = json_tokener_parse(text);

@@ -438,7 +438,7 @@ TEST(nonsense)
 /* Each job depends on the one before, on the other ring. */
 static void queue_chain(struct story *s)
 {
-	struct event_place places[2];
+	struct ring_id places[2];
 
 	story_begin(s);
 	places[0] = s->place;

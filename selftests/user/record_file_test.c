@@ -42,7 +42,7 @@ FIXTURE(file) {
 	struct meta meta;
 	struct dat_head head;
 	struct store_setup setup;
-	struct blob spool;
+	struct bytebuf spool;
 	s64 now;
 	u64 seed;
 	u32 written;
@@ -53,15 +53,15 @@ FIXTURE(file) {
 	bool truncated;
 };
 
-static void add_sized(struct blob *blob, const char *text)
+static void add_sized(struct bytebuf *buf, const char *text)
 {
-	blob_u64(blob, strlen(text));
-	blob_add(blob, text, strlen(text));
+	bytebuf_u64(buf, strlen(text));
+	bytebuf_add(buf, text, strlen(text));
 }
 
 FIXTURE_SETUP(file)
 {
-	struct blob *part = self->head.part;
+	struct bytebuf *part = self->head.part;
 
 	snprintf(self->dir, sizeof(self->dir), "/tmp/gpuline-record.XXXXXX");
 	ASSERT_NE(NULL, mkdtemp(self->dir));
@@ -74,13 +74,13 @@ FIXTURE_SETUP(file)
 		*vec_add(&self->meta.buffers) = (struct meta_buffer){
 			meta_name(&self->meta, i ? "busy" : "rare"), RECORD_MARKERS, EPOCH
 		};
-	blob_string(&part[HEAD_LAYOUT], "header_page");
+	bytebuf_string(&part[HEAD_LAYOUT], "header_page");
 	add_sized(&part[HEAD_LAYOUT], header_page);
-	blob_string(&part[HEAD_LAYOUT], "header_event");
+	bytebuf_string(&part[HEAD_LAYOUT], "header_event");
 	add_sized(&part[HEAD_LAYOUT], "");
-	blob_u32(&part[HEAD_FTRACE], 1);
+	bytebuf_u32(&part[HEAD_FTRACE], 1);
 	add_sized(&part[HEAD_FTRACE], print_format);
-	blob_u32(&part[HEAD_EVENTS], 0);
+	bytebuf_u32(&part[HEAD_EVENTS], 0);
 	self->setup = (struct store_setup){
 		"t.dat", .layout = { PAGE,
 				     8 }, .cpus = CPUS, .head = &self->head, .meta = &self->meta,
@@ -105,7 +105,7 @@ FIXTURE_TEARDOWN(file)
 }
 
 /* Each marker is a counter whose value is its own time, so that it checks itself. */
-static struct piece make_piece(FIXTURE_DATA(file) * self, u32 buffer, u32 cpu, u32 count)
+static struct raw_page make_raw_page(FIXTURE_DATA(file) * self, u32 buffer, u32 cpu, u32 count)
 {
 	static u8 page[PAGE];
 	u32 len = 16;
@@ -125,14 +125,14 @@ static struct piece make_piece(FIXTURE_DATA(file) * self, u32 buffer, u32 cpu, u
 	store_word(page + 8, 8, len - 16);
 	self->written += count;
 	self->meta.end = self->now;
-	return (struct piece){ buffer, cpu, len, page };
+	return (struct raw_page){ buffer, cpu, len, page };
 }
 
 static void make_spool(FIXTURE_DATA(file) * self, u32 pieces, u32 most_markers)
 {
 	int fd = memfd_create("spool", 0);
 	struct spool_writer spool;
-	struct blob text = {};
+	struct bytebuf text = {};
 
 	spool_begin(&spool, fd, &self->setup.layout, CPUS);
 	for (u32 i = 0; i < HEAD_PARTS; i++)
@@ -142,10 +142,10 @@ static void make_spool(FIXTURE_DATA(file) * self, u32 pieces, u32 most_markers)
 	spool_add_text(&spool, SPOOL_META, 0, text.at, text.len);
 	for (u32 i = 0; i < pieces; i++) {
 		u32 stream = story_random(&self->seed, 2 * CPUS);
-		struct piece piece = make_piece(self, stream / CPUS, stream % CPUS,
-						1 + story_random(&self->seed, most_markers));
+		struct raw_page raw = make_raw_page(self, stream / CPUS, stream % CPUS,
+						    1 + story_random(&self->seed, most_markers));
 
-		spool_add_piece(&spool, &piece);
+		spool_add_raw_page(&spool, &raw);
 	}
 	if (spool_flush(&spool) || os_read(&self->spool, AT_FDCWD, "/proc/self/fd/%d", fd))
 		abort();
@@ -259,10 +259,10 @@ static struct history *flood(FIXTURE_DATA(file) * self, u64 budget)
 	if (history_new(&history, &self->setup, budget))
 		abort();
 	for (u32 i = 0; i < 500; i++) {
-		struct piece piece = i % 50 ? make_piece(self, 1, 1, 85) : make_piece(self, 0, 0,
-										      2);
+		struct raw_page raw = i % 50 ? make_raw_page(self, 1, 1, 85) : make_raw_page(self, 0, 0,
+											     2);
 
-		if (history_add(history, &piece, self->now))
+		if (history_add(history, &raw, self->now))
 			abort();
 	}
 	return history;
@@ -319,7 +319,7 @@ static u32 random_name(FIXTURE_DATA(file) * self)
 TEST_F(file, metadata_survives_any_name)
 {
 	struct meta *meta = &self->meta, back;
-	struct blob first = {}, second = {};
+	struct bytebuf first = {}, second = {};
 
 	meta->host = random_name(self);
 	meta->buffers.at[1].lost = 7;
@@ -377,7 +377,7 @@ static void write_text(const char *path, const char *text)
 		abort();
 }
 
-static struct ksyms load_symbols(struct blob *lines, bool redact)
+static struct ksyms load_symbols(struct bytebuf *lines, bool redact)
 {
 	struct ksyms ksyms = { "kallsyms", "modules", redact, lines };
 
@@ -426,8 +426,8 @@ TEST_F(file, redacted_addresses_keep_name_offset_and_identity)
 
 TEST_F(file, redaction_clears_what_no_field_covers)
 {
-	struct piece piece = make_piece(self, 0, 0, 2);
-	u8 *page = (u8 *)piece.data, *second = page + 16 + 48, clean[PAGE], scratch[PAGE];
+	struct raw_page raw = make_raw_page(self, 0, 0, 2);
+	u8 *page = (u8 *)raw.data, *second = page + 16 + 48, clean[PAGE], scratch[PAGE];
 	struct tep_handle *tep = tep_alloc();
 	struct tep_event *event;
 
@@ -449,7 +449,7 @@ TEST_F(file, redaction_clears_what_no_field_covers)
 	tep_free(tep);
 }
 
-static int ignore_entry(void *context, const struct roster_entry *entry)
+static int ignore_entry(void *context, const struct task_entry *entry)
 {
 	return 0;
 }
@@ -459,22 +459,22 @@ static int ignore_entry(void *context, const struct roster_entry *entry)
 
 TEST_F(file, tasks_are_named_in_time_order_and_forgotten_in_the_end)
 {
-	struct roster roster = {};
+	struct task_table tasks = {};
 
-	roster_change(&roster, &(struct roster_change){ 3, GONE + 1, -1, false, "render" });
-	roster_change(&roster, &(struct roster_change){ 2, GONE + 1, GONE, true, "game" });
-	roster_change(&roster, &(struct roster_change){ 1, GONE, 1, false, "game" });
-	roster_activate(&roster, GONE + 1);
+	task_table_change(&tasks, &(struct task_change){ 3, GONE + 1, -1, false, "render" });
+	task_table_change(&tasks, &(struct task_change){ 2, GONE + 1, GONE, true, "game" });
+	task_table_change(&tasks, &(struct task_change){ 1, GONE, 1, false, "game" });
+	task_table_activate(&tasks, GONE + 1);
 	for (s32 i = 4; i < 100000; i++) {
-		roster_change(&roster, &(struct roster_change){ i, GONE + i, 1, false, "cc1" });
+		task_table_change(&tasks, &(struct task_change){ i, GONE + i, 1, false, "cc1" });
 		if (!(i % 1000))
-			ASSERT_EQ(0, roster_settle(&roster, i, ignore_entry, NULL));
+			ASSERT_EQ(0, task_table_apply(&tasks, i, ignore_entry, NULL));
 	}
-	ASSERT_EQ(0, roster_export(&roster, NULL, &self->meta));
+	ASSERT_EQ(0, task_table_export(&tasks, NULL, &self->meta));
 	EXPECT_GT(30000U, self->meta.tasks.len);
 	EXPECT_STREQ("render", self->meta.tasks.at[0].comm);
 	EXPECT_EQ(GONE, self->meta.tasks.at[0].tgid);
-	roster_free(&roster);
+	task_table_free(&tasks);
 }
 
 TEST_HARNESS_MAIN

@@ -147,7 +147,7 @@ static void intel_hybrid(void)
 
 FIXTURE(pmu) {
 	struct meta meta;
-	struct blob text;
+	struct bytebuf text;
 };
 
 FIXTURE_SETUP(pmu)
@@ -185,12 +185,12 @@ static const char *count(FIXTURE_DATA(pmu) * self)
 	vec_for_each(counter, &meta->counters) {
 		const char *failure = names_get(meta->names, counter->failure);
 
-		blob_printf(&self->text, "%s@%s=", names_get(meta->names, counter->name),
-			    names_get(meta->names, counter->kind) ?: "?");
+		bytebuf_printf(&self->text, "%s@%s=", names_get(meta->names, counter->name),
+			       names_get(meta->names, counter->kind) ?: "?");
 		if (failure)
-			blob_printf(&self->text, "%.*s ", (int)strcspn(failure, ":;"), failure);
+			bytebuf_printf(&self->text, "%.*s ", (int)strcspn(failure, ":;"), failure);
 		else
-			blob_printf(&self->text, "%" PRIu64 " ", counter->value);
+			bytebuf_printf(&self->text, "%" PRIu64 " ", counter->value);
 	}
 	return self->text.at;
 }
@@ -201,8 +201,8 @@ static const char *kinds(FIXTURE_DATA(pmu) * self)
 	if (machine_cpus(sysfs, &self->meta))
 		abort();
 	vec_for_each(cpu, &self->meta.cpus)
-		blob_printf(&self->text, "%s%c", names_get(self->meta.names, cpu->kind) ?: "?",
-			    cpu->little ? '-' : '+');
+		bytebuf_printf(&self->text, "%s%c", names_get(self->meta.names, cpu->kind) ?: "?",
+			       cpu->little ? '-' : '+');
 	return self->text.at;
 }
 
@@ -340,8 +340,8 @@ TEST_F(pmu, devices_are_listed_once)
 	put("class/drm/version drm");
 	ASSERT_EQ(0, machine_devices(sysfs, &self->meta));
 	vec_for_each(device, &self->meta.devices)
-		blob_printf(&self->text, "%s=%s ", names_get(self->meta.names, device->name),
-			    names_get(self->meta.names, device->driver) ?: "?");
+		bytebuf_printf(&self->text, "%s=%s ", names_get(self->meta.names, device->name),
+			       names_get(self->meta.names, device->driver) ?: "?");
 	EXPECT_STREQ("0000:03:00.0=amdgpu npu=? ", self->text.at);
 }
 

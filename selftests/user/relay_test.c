@@ -22,8 +22,8 @@ static int receive(void *context, const struct event *event)
 
 static int send_events(struct receiver *receiver, u32 count)
 {
-	struct relay *relay = relay_new((struct event_sink){ receive, receiver });
-	struct event_sink sink = relay_sink(relay);
+	struct event_thread *relay = event_thread_new((struct event_sink){ receive, receiver });
+	struct event_sink sink = event_thread_sink(relay);
 	struct stack_frame stack[2] = {};
 	int err = 0;
 
@@ -34,7 +34,7 @@ static int send_events(struct receiver *receiver, u32 count)
 		event.lock = (struct event_lock){ .depth = 2, .stack = stack };
 		err = sink.take(sink.context, &event);
 	}
-	return relay_finish(relay) ?: err;
+	return event_thread_finish(relay) ?: err;
 }
 
 TEST(every_event_arrives)

@@ -38,34 +38,34 @@ TEST(each_span_gets_the_lowest_free_lane)
 	}
 }
 
-FIXTURE(scene) {
+FIXTURE(layout) {
 	struct story story;
-	struct scene scene;
+	struct layout layout;
 	Pf__Trace *trace;
 };
 
-FIXTURE_SETUP(scene)
+FIXTURE_SETUP(layout)
 {
 	story_begin(&self->story);
 	story_as(&self->story, 7, "game");
 }
 
-FIXTURE_TEARDOWN(scene)
+FIXTURE_TEARDOWN(layout)
 {
 	if (self->trace)
 		pf__trace__free_unpacked(self->trace, NULL);
-	scene_free(&self->scene);
+	layout_free(&self->layout);
 	story_free(&self->story);
 }
 
 /* Each span of the first track of that kind, as "FROM-TO:REF ". */
-static const char *spans_of(const struct scene *scene, enum track_kind kind)
+static const char *spans_of(const struct layout *layout, enum track_kind kind)
 {
 	static char text[256];
 	int len = 0;
 
 	text[0] = '\0';
-	vec_for_each(track, &scene->tracks)
+	vec_for_each(track, &layout->tracks)
 		if (track->kind == kind && !len)
 			vec_for_each(span, &track->spans)
 				len += snprintf(text + len, sizeof(text) - len, "%d-%d:%d ",
@@ -73,7 +73,7 @@ static const char *spans_of(const struct scene *scene, enum track_kind kind)
 	return text;
 }
 
-TEST_F(scene, a_ring_shows_execution_and_its_backlog)
+TEST_F(layout, a_ring_shows_execution_and_its_backlog)
 {
 	struct story *story = &self->story;
 
@@ -83,13 +83,13 @@ TEST_F(scene, a_ring_shows_execution_and_its_backlog)
 	story_run(story, 25, FENCE(3, 2));
 	story_done(story, 50, FENCE(3, 1), 0);
 	story_done(story, 70, FENCE(3, 2), 0);
-	ASSERT_EQ(0, scene_build(&self->scene, story_end(story, 100), &all));
-	EXPECT_STREQ("20-50:0 50-70:1 ", spans_of(&self->scene, TRACK_RING));
-	EXPECT_STREQ("10-12:1 12-20:2 20-50:1 50-100:0 ", spans_of(&self->scene, TRACK_BACKLOG));
-	EXPECT_STREQ("10-50:0 12-70:1 ", spans_of(&self->scene, TRACK_JOBS));
+	ASSERT_EQ(0, layout_build(&self->layout, story_end(story, 100), &all));
+	EXPECT_STREQ("20-50:0 50-70:1 ", spans_of(&self->layout, TRACK_RING));
+	EXPECT_STREQ("10-12:1 12-20:2 20-50:1 50-100:0 ", spans_of(&self->layout, TRACK_BACKLOG));
+	EXPECT_STREQ("10-50:0 12-70:1 ", spans_of(&self->layout, TRACK_JOBS));
 }
 
-TEST_F(scene, only_jobs_that_ran_are_on_the_ring)
+TEST_F(layout, only_jobs_that_ran_are_on_the_ring)
 {
 	struct story *story = &self->story;
 
@@ -99,10 +99,10 @@ TEST_F(scene, only_jobs_that_ran_are_on_the_ring)
 	story_done(story, 30, FENCE(5, 1), -ESRCH);
 	story_queue(story, 40, FENCE(7, 1));
 	story_run(story, 45, FENCE(7, 1));
-	ASSERT_EQ(0, scene_build(&self->scene, story_end(story, 100), &all));
-	EXPECT_STREQ("45-100:2 ", spans_of(&self->scene, TRACK_RING));
-	EXPECT_STREQ("10-100:0 15-30:1 40-100:2 ", spans_of(&self->scene, TRACK_JOBS));
-	EXPECT_STREQ("10-100:0 ", spans_of(&self->scene, TRACK_FENCES));
+	ASSERT_EQ(0, layout_build(&self->layout, story_end(story, 100), &all));
+	EXPECT_STREQ("45-100:2 ", spans_of(&self->layout, TRACK_RING));
+	EXPECT_STREQ("10-100:0 15-30:1 40-100:2 ", spans_of(&self->layout, TRACK_JOBS));
+	EXPECT_STREQ("10-100:0 ", spans_of(&self->layout, TRACK_FENCES));
 }
 
 static Pf__Trace *perfetto_of(const struct model *model)
@@ -119,7 +119,7 @@ static Pf__Trace *perfetto_of(const struct model *model)
 	return trace;
 }
 
-TEST_F(scene, a_lock_wait_keeps_its_stack)
+TEST_F(layout, a_lock_wait_keeps_its_stack)
 {
 	struct story *story = &self->story;
 	const struct stack_frame stack[] = {
@@ -153,7 +153,7 @@ static void mark(struct story *story, s64 time, enum marker_kind kind, s64 value
 	});
 }
 
-TEST_F(scene, markers_that_cross_get_separate_tracks)
+TEST_F(layout, markers_that_cross_get_separate_tracks)
 {
 	struct story *story = &self->story;
 	u64 track_at[101] = {};

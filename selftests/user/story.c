@@ -31,7 +31,7 @@ void story_free(struct story *story)
 const struct model *story_end(struct story *story, s64 time)
 {
 	story->info.end = time;
-	model_settle(story->model, &story->info);
+	model_finalize(story->model, &story->info);
 	return story->model;
 }
 
@@ -69,14 +69,14 @@ static struct event job_event(struct story *story, enum event_type type, struct 
 	const struct model *model = story->model;
 	u32 job = type == EVENT_JOB_QUEUE ? NONE : job_find(model, id);
 	struct event event = {
-		.type = type, .job = { .fence = id, .place = story->place, .flags = JOB_HAS_PLACE },
+		.type = type, .job = { .fence = id, .place = story->place, .flags = JOB_HAS_RING },
 	};
 
 	if (job != NONE && model->jobs.at[job].sched != NONE) {
 		const struct sched *sched = &model->scheds.at[model->jobs.at[job].sched];
 		const struct ring *ring = &model->rings.at[sched->ring];
 
-		event.job.place = (struct event_place){ ring->dev, ring->name, sched->id };
+		event.job.place = (struct ring_id){ ring->dev, ring->name, sched->id };
 	}
 	return event;
 }

@@ -14,7 +14,7 @@ struct story {
 	/* Given to each event from now on. */
 	s32 pid, cpu;
 	bool in_irq;
-	struct event_place place;
+	struct ring_id place;
 	u32 credit_limit;
 };
 

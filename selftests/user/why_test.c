@@ -295,7 +295,7 @@ TEST_F(why, dropped_without_an_error)
 	story_timeout(s, MS(100));
 	story_event(s, MS(101), (struct event){
 		.type = EVENT_JOB_DONE,
-		.job = { JOB, s->place, JOB_HAS_PLACE | JOB_HAS_ERROR | JOB_NO_HARDWARE },
+		.job = { JOB, s->place, JOB_HAS_RING | JOB_HAS_ERROR | JOB_NO_HARDWARE },
 	});
 	story_timeout_end(s, MS(105));
 	ask(self, MS(200), JOB);

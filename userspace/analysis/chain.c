@@ -11,7 +11,7 @@ enum visit {
 };
 
 struct level {
-	struct obstacle obstacle;
+	struct blocker blocker;
 	u32 next_dep;
 	bool context_tried;
 };
@@ -22,45 +22,45 @@ struct chain_search {
 	VEC(struct level) levels;
 };
 
-static int chain_add(struct why *why, struct obstacle obstacle)
+static int chain_add(struct why *why, struct blocker blocker)
 {
-	struct obstacle *added = vec_add(&why->chain);
+	struct blocker *added = vec_add(&why->chain);
 
 	if (!added)
 		return -ENOMEM;
-	*added = obstacle;
+	*added = blocker;
 	return 0;
 }
 
 /* The next job, itself still in the scheduler, that the job of @level waits for; or NONE. */
-static struct obstacle next_obstacle(const struct model *model, struct level *level)
+static struct blocker next_blocker(const struct model *model, struct level *level)
 {
-	const struct job *job = &model->jobs.at[level->obstacle.job];
+	const struct job *job = &model->jobs.at[level->blocker.job];
 	const struct dep *dep;
 
 	if (!level->context_tried) {
 		level->context_tried = true;
 		if (job_context_is_stalled(model, job))
-			return (struct obstacle){ OBSTACLE_CONTEXT, job->context_prev, NONE };
+			return (struct blocker){ BLOCKER_CONTEXT, job->context_prev, NONE };
 	}
 	while ((dep = dep_at(model, level->next_dep))) {
 		u32 other = dep_job(model, dep);
 
 		level->next_dep = dep->next;
 		if (other != NONE && job_still_queued(&model->jobs.at[other]))
-			return (struct obstacle){ OBSTACLE_DEPENDENCY, other, NONE };
+			return (struct blocker){ BLOCKER_DEPENDENCY, other, NONE };
 	}
-	return (struct obstacle){ .job = NONE };
+	return (struct blocker){ .job = NONE };
 }
 
-static int descend(struct chain_search *search, struct obstacle obstacle)
+static int descend(struct chain_search *search, struct blocker blocker)
 {
 	struct level *level = vec_add(&search->levels);
 
 	if (!level)
 		return -ENOMEM;
-	*level = (struct level){ obstacle, search->model->jobs.at[obstacle.job].deps };
-	search->visits[obstacle.job] = VISIT_ON_CHAIN;
+	*level = (struct level){ blocker, search->model->jobs.at[blocker.job].deps };
+	search->visits[blocker.job] = VISIT_ON_CHAIN;
 	return 0;
 }
 
@@ -68,14 +68,14 @@ static int descend(struct chain_search *search, struct obstacle obstacle)
 static int find_cycle(struct why *why)
 {
 	struct chain_search search = { why->model, calloc(why->model->jobs.len, 1) };
-	int err = search.visits ? descend(&search, (struct obstacle){ .job = why->job }) : -ENOMEM;
+	int err = search.visits ? descend(&search, (struct blocker){ .job = why->job }) : -ENOMEM;
 
 	while (!err && search.levels.len && !why->deadlock) {
 		struct level *level = &search.levels.at[search.levels.len - 1];
-		struct obstacle next = next_obstacle(why->model, level);
+		struct blocker next = next_blocker(why->model, level);
 
 		if (next.job == NONE) {
-			search.visits[level->obstacle.job] = VISIT_OVER;
+			search.visits[level->blocker.job] = VISIT_OVER;
 			search.levels.len--;
 		} else if (search.visits[next.job] != VISIT_OVER) {
 			why->deadlock = search.visits[next.job] == VISIT_ON_CHAIN;
@@ -83,7 +83,7 @@ static int find_cycle(struct why *why)
 		}
 	}
 	for (u32 i = 1; i < search.levels.len && !err; i++)
-		err = chain_add(why, search.levels.at[i].obstacle);
+		err = chain_add(why, search.levels.at[i].blocker);
 	free(search.visits);
 	vec_free(&search.levels);
 	return err;
@@ -100,12 +100,12 @@ int why_find_chain(struct why *why)
 
 	/* Without a cycle this ends: at a fence, or at whoever has the hardware. */
 	while (!err && !why->deadlock && job != NONE && model->jobs.at[job].flags & JOB_OPEN) {
-		struct obstacle obstacle = obstacle_of(model, job);
+		struct blocker blocker = blocker_of(model, job);
 
-		if (obstacle.kind == OBSTACLE_NONE)
+		if (blocker.kind == BLOCKER_NONE)
 			break;
-		err = chain_add(why, obstacle);
-		job = obstacle.job;
+		err = chain_add(why, blocker);
+		job = blocker.job;
 	}
 	return err;
 }

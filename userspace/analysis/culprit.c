@@ -53,32 +53,32 @@ static struct key rival_key(const struct segment *segment)
 }
 
 /* NULL without memory. Adding a share moves the others. */
-static struct share *share_of(struct culprit_total *tally, struct key key)
+static struct share *share_of(struct culprit_total *total, struct key key)
 {
-	u32 index = map_get(&tally->map, key.a, key.b);
+	u32 index = map_get(&total->map, key.a, key.b);
 
 	if (index != NONE)
-		return &tally->shares.at[index];
-	if (map_set(&tally->map, key.a, key.b, tally->shares.len))
+		return &total->shares.at[index];
+	if (map_set(&total->map, key.a, key.b, total->shares.len))
 		return NULL;
-	return vec_add(&tally->shares);
+	return vec_add(&total->shares);
 }
 
 /* The total of the segment's owner; NULL without memory. */
-static s64 *owner_ns(struct culprit_total *tally, const struct segment *segment)
+static s64 *owner_ns(struct culprit_total *total, const struct segment *segment)
 {
 	struct share *share;
 
 	if (cause_is_job(segment->cause))
-		return &tally->of_job[segment->job];
-	share = share_of(tally, segment->cause == CAUSE_CPU ? rival_key(segment) :
-							      group_key(tally->why, segment));
+		return &total->of_job[segment->job];
+	share = share_of(total, segment->cause == CAUSE_CPU ? rival_key(segment) :
+							      group_key(total->why, segment));
 	return share ? &share->ns : NULL;
 }
 
-static int count(struct culprit_total *tally, const struct segment *segment)
+static int count(struct culprit_total *total, const struct segment *segment)
 {
-	s64 *owner = owner_ns(tally, segment);
+	s64 *owner = owner_ns(total, segment);
 	struct share *group;
 	bool first;
 
@@ -89,7 +89,7 @@ static int count(struct culprit_total *tally, const struct segment *segment)
 	if (!cause_is_job(segment->cause) && segment->cause != CAUSE_CPU)
 		return 0;
 
-	group = share_of(tally, group_key(tally->why, segment));
+	group = share_of(total, group_key(total->why, segment));
 	if (!group)
 		return -ENOMEM;
 	group->ns += segment_ns(segment);
@@ -104,21 +104,21 @@ static void consider(struct culprit *best, s64 ns, const struct segment *segment
 }
 
 /* Every share exists by now, so no look-up can fail. */
-static struct culprit choose(struct culprit_total *tally)
+static struct culprit choose(struct culprit_total *total)
 {
 	struct culprit owner = { .segment = segment_of(CAUSE_UNKNOWN, DETAIL_LOST) };
 	struct culprit member = owner;
 	const struct share *top = NULL;
 
-	vec_for_each(share, &tally->shares)
+	vec_for_each(share, &total->shares)
 		if (share->parts > 1 && (!top || share->ns > top->ns))
 			top = share;
-	vec_for_each(segment, &tally->why->path.segments) {
-		s64 ns = *owner_ns(tally, segment);
+	vec_for_each(segment, &total->why->path.segments) {
+		s64 ns = *owner_ns(total, segment);
 
 		consider(&owner, ns, segment);
 		if (top && ns >= member.ns &&
-		    share_of(tally, group_key(tally->why, segment)) == top)
+		    share_of(total, group_key(total->why, segment)) == top)
 			consider(&member, ns, segment);
 	}
 	if (!top || top->ns <= owner.ns || (owner.ns > top->ns / 2 && owner.ns == member.ns))
@@ -128,18 +128,18 @@ static struct culprit choose(struct culprit_total *tally)
 
 int why_find_culprit(struct why *why)
 {
-	struct culprit_total tally = { .why = why };
+	struct culprit_total total = { .why = why };
 	int err = 0;
 
-	tally.of_job = calloc((size_t)why->model->jobs.len + 1, sizeof(*tally.of_job));
-	if (!tally.of_job)
+	total.of_job = calloc((size_t)why->model->jobs.len + 1, sizeof(*total.of_job));
+	if (!total.of_job)
 		return -ENOMEM;
 	for (u32 i = 0; i < why->path.segments.len && !err; i++)
-		err = count(&tally, &why->path.segments.at[i]);
+		err = count(&total, &why->path.segments.at[i]);
 	if (!err)
-		why->culprit = choose(&tally);
-	free(tally.of_job);
-	map_free(&tally.map);
-	vec_free(&tally.shares);
+		why->culprit = choose(&total);
+	free(total.of_job);
+	map_free(&total.map);
+	vec_free(&total.shares);
 	return err;
 }

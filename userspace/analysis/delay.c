@@ -56,18 +56,18 @@ static s64 job_at_head(const struct model *model, const struct job *job)
 	return max(job_first_seen(job), max(prev->start, prev->run));
 }
 
-static void charge_hold(struct ledger *ledger, u32 victim, const struct hold *hold, s64 since)
+static void charge_last_wait(struct ledger *ledger, u32 victim, const struct last_wait *wait, s64 since)
 {
 	const struct model *model = ledger->model;
 
-	if (hold->kind == HOLD_FENCE) {
-		u32 task = model->fences.at[hold->on].signaler;
+	if (wait->kind == WAITED_FENCE) {
+		u32 task = model->fences.at[wait->on].signaler;
 
 		charge(ledger, victim, task == NONE ? NONE : model->tasks.at[task].process,
-		       DELAY_FENCE, hold->until - since);
-	} else if (hold->kind == HOLD_JOB_DONE || hold->kind == HOLD_JOB_RUN) {
-		charge(ledger, victim, job_client(model, &model->jobs.at[hold->on]),
-		       DELAY_DEPENDENCY, hold->until - since);
+		       DELAY_FENCE, wait->until - since);
+	} else if (wait->kind == WAITED_JOB_DONE || wait->kind == WAITED_JOB_RUN) {
+		charge(ledger, victim, job_client(model, &model->jobs.at[wait->on]),
+		       DELAY_DEPENDENCY, wait->until - since);
 	}
 }
 
@@ -112,10 +112,10 @@ static void charge_job(struct ledger *ledger, const struct job *job)
 	s64 since = job_at_head(model, job);
 
 	if (!time_known(job->ready) || job->ready > since) {
-		struct hold hold = hold_of(model, job);
+		struct last_wait wait = last_wait_of(model, job);
 
-		charge_hold(ledger, victim, &hold, since);
-		since = max(since, hold.until);
+		charge_last_wait(ledger, victim, &wait, since);
+		since = max(since, wait.until);
 	}
 	if (job->sched == NONE || job->flags & JOB_DEVICE_TIME)
 		return;

@@ -54,7 +54,7 @@ bool filter_span(const struct filter *filter, const struct model *model, s64 fro
 
 bool filter_job(const struct filter *filter, const struct model *model, const struct job *job)
 {
-	if (job->flags & JOB_RETIRED)
+	if (job->flags & JOB_PRUNED)
 		return false;
 	return filter_is_all(filter) ||
 	       (filter_span(filter, model, job_first_seen(job), job_last_seen(model, job)) &&

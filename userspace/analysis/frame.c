@@ -28,13 +28,13 @@ struct frame slice_frame(const struct model *model, u32 index)
 {
 	const struct marker *marker = &model->markers.at[index];
 	s64 to = marker->open ? open_until(model, marker) : marker->to;
-	s64 whole = model_whole_until(model, GAP_FRAMES, marker->from);
+	s64 whole = model_gapless_until(model, GAP_FRAMES, marker->from);
 	bool cut = whole < to && marker->kind != MARKER_SPAN;
 	struct frame frame = frame_between(marker->from, cut ? whole : to, index, NONE);
 
 	frame.unclosed = cut || marker->open;
 	if (frame.unclosed)
-		frame.fate = cut ? FRAME_UNSURE : FRAME_OPEN;
+		frame.end_state = cut ? FRAME_MAYBE_LOST : FRAME_OPEN;
 	return frame;
 }
 
@@ -75,12 +75,12 @@ static int add_slices(struct frames *frames, const struct model *model, const st
 		if (marker->parent != NONE && slice_frame(model, marker->parent).to >= frame.from &&
 		    (!pattern || name_matches(model, marker->parent, pattern, flags)))
 			continue;
-		if (frame.fate == FRAME_UNSURE && !marker->open &&
+		if (frame.end_state == FRAME_MAYBE_LOST && !marker->open &&
 		    marker->to - marker->from > frames->doubtful_ns) {
 			frames->doubtful_from = marker->from;
 			frames->doubtful_ns = marker->to - marker->from;
 		}
-		if (frame.fate == FRAME_UNSURE && frame.to == frame.from)
+		if (frame.end_state == FRAME_MAYBE_LOST && frame.to == frame.from)
 			continue;
 		if (frame_add(frames, frame))
 			return -ENOMEM;
@@ -170,7 +170,7 @@ struct latest_job {
 
 struct records {
 	VEC(struct latest_job) list;
-	s64 unsure_before;	/* just after the newest job with an unknown end was queued */
+	s64 maybe_lost_before;	/* just after the newest job with an unknown end was queued */
 };
 
 static int records_add(struct records *records, const struct model *model, u32 index)
@@ -180,7 +180,7 @@ static int records_add(struct records *records, const struct model *model, u32 i
 	struct latest_job *record;
 
 	if (job_state(job) == JOB_STATE_UNKNOWN)
-		records->unsure_before = job->queued + 1;
+		records->maybe_lost_before = job->queued + 1;
 	while (records->list.len && records->list.at[records->list.len - 1].end <= end)
 		records->list.len--;
 	record = vec_add(&records->list);
@@ -202,16 +202,16 @@ static void take_last_job(struct frame *frame, const struct records *records)
 	frame->end = frame->marker == NONE ? record->end : max(frame->to, record->end);
 }
 
-static enum frame_fate frame_fate(const struct model *model, const struct frame *frame,
-				  const struct records *records)
+static enum frame_end_state frame_fate(const struct model *model, const struct frame *frame,
+				       const struct records *records)
 {
 	if (frame->last_job != NONE && model->jobs.at[frame->last_job].flags & JOB_OPEN)
 		return FRAME_OPEN;
 	if (frame->unclosed)
-		return frame->fate;
-	if (frame->from < records->unsure_before ||
+		return frame->end_state;
+	if (frame->from < records->maybe_lost_before ||
 	    model_has_gap(model, GAP_JOBS, frame->from, frame->to))
-		return FRAME_UNSURE;
+		return FRAME_MAYBE_LOST;
 	return FRAME_ENDED;
 }
 
@@ -254,7 +254,7 @@ static int find_last_jobs(struct frames *frames, const struct model *model,
 		/* The spare set at the end is empty. */
 		client = min(client, count);
 		take_last_job(frame, &records[client]);
-		frame->fate = frame_fate(model, frame, &records[client]);
+		frame->end_state = frame_fate(model, frame, &records[client]);
 	}
 	for (u32 i = 0; i < count; i++)
 		vec_free(&records[i].list);

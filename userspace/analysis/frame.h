@@ -6,10 +6,10 @@
 #include "analysis/filter.h"
 
 /* Unless a frame has ended, its time is a lower bound. */
-enum frame_fate {
+enum frame_end_state {
 	FRAME_ENDED,
 	FRAME_OPEN,		/* its slice or its last job had not ended with the trace */
-	FRAME_UNSURE,		/* the trace may lack its slice's end, a job, or a job's end */
+	FRAME_MAYBE_LOST,		/* the trace may lack its slice's end, a job, or a job's end */
 };
 
 struct frame {
@@ -18,7 +18,7 @@ struct frame {
 	u32 marker;		/* or NONE */
 	u32 vblank;		/* the one that opens the interval, or NONE */
 	u32 last_job;		/* of those queued in it, the one that ended last; or NONE */
-	enum frame_fate fate;
+	enum frame_end_state end_state;
 	bool unclosed;		/* @to is only how far the slice is known to go */
 };
 

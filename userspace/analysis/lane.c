@@ -18,15 +18,15 @@ struct oddities {
 
 struct history_builder {
 	const struct model *model;
-	struct lanes *lanes;
+	struct ring_histories *histories;
 	struct oddities unended, hangs;
 	u32 sched;
 	s64 until;		/* everything later has its span */
 	int err;
 };
 
-static const struct lane_span idle_span = { .job = NONE, .idle = true };
-static const struct lane_span lost_span = { .job = NONE, .detail = DETAIL_LOST };
+static const struct ring_span idle_span = { .job = NONE, .idle = true };
+static const struct ring_span lost_span = { .job = NONE, .detail = DETAIL_LOST };
 
 static int oddity_order(const void *a, const void *b)
 {
@@ -71,13 +71,13 @@ static void find_oddities(struct history_builder *b)
 	vec_sort(&b->hangs.list, oddity_order);
 }
 
-static void push(struct history_builder *b, s64 from, struct lane_span span)
+static void push(struct history_builder *b, s64 from, struct ring_span span)
 {
-	struct lane_span *added;
+	struct ring_span *added;
 
 	if (from >= b->until)
 		return;
-	added = vec_add(&b->lanes->spans);
+	added = vec_add(&b->histories->spans);
 	if (!added) {
 		b->err = -ENOMEM;
 		return;
@@ -88,7 +88,7 @@ static void push(struct history_builder *b, s64 from, struct lane_span span)
 }
 
 /* Since when no event can be missing. */
-static s64 whole_since(const struct history_builder *b)
+static s64 gapless_since(const struct history_builder *b)
 {
 	const struct gaps *gaps = &b->model->gaps[GAP_JOBS];
 	u32 count = gaps->list.len ? vec_count_until(&gaps->list, from, b->until - 1) : 0;
@@ -100,13 +100,13 @@ static void push_idle(struct history_builder *b, s64 floor)
 {
 	if (floor >= b->until)
 		return;
-	push(b, max(floor, whole_since(b)), idle_span);
+	push(b, max(floor, gapless_since(b)), idle_span);
 	push(b, floor, lost_span);
 }
 
-static struct lane_span job_span(const struct history_builder *b, const struct job *job)
+static struct ring_span job_span(const struct history_builder *b, const struct job *job)
 {
-	struct lane_span span = { .job = job - b->model->jobs.at, .cause = CAUSE_EXECUTION };
+	struct ring_span span = { .job = job - b->model->jobs.at, .cause = CAUSE_EXECUTION };
 
 	if (job->flags & JOB_HUNG)
 		span.cause = CAUSE_TIMEOUT;
@@ -142,7 +142,7 @@ static void push_job(struct history_builder *b, const struct interval *in, const
 	}
 
 	/* Its run, or a completion before it, fell in a gap: what follows the gap is certain. */
-	since = whole_since(b);
+	since = gapless_since(b);
 	if (time_known(job->run) || job->queued <= since)
 		push(b, max(floor, max(since, job->run)), job_span(b, job));
 	if (job->run < since)
@@ -168,12 +168,12 @@ static void push_interval(struct history_builder *b, const struct interval *in)
 
 	while ((hang = oddity_peek(b, &b->hangs))) {
 		const struct timeout *timeout = &b->model->timeouts.at[hang->index];
-		struct lane_span span = { .job = timeout->job, .cause = CAUSE_TIMEOUT };
+		struct ring_span span = { .job = timeout->job, .cause = CAUSE_TIMEOUT };
 		s64 end = time_known(timeout->to) ? timeout->to : timeout->from;
 
 		if (end < in->from)
 			break;
-		b->lanes->of_sched[b->sched].hangs = true;
+		b->histories->of_sched[b->sched].hangs = true;
 		push_work(b, in, end);
 		span.detail = DETAIL_RECOVERY;
 		push(b, max(in->from, timeout->from), span);
@@ -199,21 +199,21 @@ static const struct job *take_unended(struct history_builder *b, const struct jo
 	while ((unended = oddity_peek(b, &b->unended)) && unended->time >= since) {
 		const struct job *job = &b->model->jobs.at[unended->index];
 
-		if (job->flags & JOB_OPEN || job->run >= whole_since(b))
+		if (job->flags & JOB_OPEN || job->run >= gapless_since(b))
 			oldest = job;
 		b->unended.next++;
 	}
 	return oldest;
 }
 
-static void build_lane(struct history_builder *b)
+static void build_history(struct history_builder *b)
 {
 	const struct model *model = b->model;
-	struct lane *lane = &b->lanes->of_sched[b->sched];
+	struct ring_history *history = &b->histories->of_sched[b->sched];
 	u32 index = model->scheds.at[b->sched].last_done;
 	struct interval in = {};
 
-	lane->first = b->lanes->spans.len;
+	history->first = b->histories->spans.len;
 	b->until = TIME_MAX + 1;
 	for (;;) {
 		const struct job *prev = index == NONE ? NULL : &model->jobs.at[index];
@@ -226,41 +226,41 @@ static void build_lane(struct history_builder *b)
 		in.job = prev;
 		index = prev->ring_prev;
 	}
-	lane->count = b->lanes->spans.len - lane->first;
+	history->count = b->histories->spans.len - history->first;
 }
 
-int lanes_build(struct lanes *lanes, const struct model *model)
+int ring_histories_build(struct ring_histories *histories, const struct model *model)
 {
-	struct history_builder b = { .model = model, .lanes = lanes };
+	struct history_builder b = { .model = model, .histories = histories };
 
-	lanes->of_sched = calloc((size_t)model->scheds.len + 1, sizeof(*lanes->of_sched));
-	if (!lanes->of_sched || !vec_reserve(&lanes->spans, 2 * (size_t)model->jobs.len))
+	histories->of_sched = calloc((size_t)model->scheds.len + 1, sizeof(*histories->of_sched));
+	if (!histories->of_sched || !vec_reserve(&histories->spans, 2 * (size_t)model->jobs.len))
 		return -ENOMEM;
 
 	find_oddities(&b);
 	for (b.sched = 0; b.sched < model->scheds.len && !b.err; b.sched++)
-		build_lane(&b);
+		build_history(&b);
 	vec_free(&b.unended.list);
 	vec_free(&b.hangs.list);
 	return b.err;
 }
 
-void lanes_free(struct lanes *lanes)
+void ring_histories_free(struct ring_histories *histories)
 {
-	free(lanes->of_sched);
-	lanes->of_sched = NULL;
-	vec_free(&lanes->spans);
+	free(histories->of_sched);
+	histories->of_sched = NULL;
+	vec_free(&histories->spans);
 }
 
-u32 lanes_find(const struct lanes *lanes, u32 sched, s64 time)
+u32 ring_histories_find(const struct ring_histories *histories, u32 sched, s64 time)
 {
-	const struct lane *lane = &lanes->of_sched[sched];
-	u32 low = lane->first, high = lane->first + lane->count - 1;
+	const struct ring_history *history = &histories->of_sched[sched];
+	u32 low = history->first, high = history->first + history->count - 1;
 
 	while (low < high) {
 		u32 middle = low + (high - low) / 2;
 
-		if (lanes->spans.at[middle].from < time)
+		if (histories->spans.at[middle].from < time)
 			high = middle;
 		else
 			low = middle + 1;

@@ -10,7 +10,7 @@
 #define SKEW_NS		NSEC_PER_MSEC
 
 /* It lasts until the span before it in the array. */
-struct lane_span {
+struct ring_span {
 	s64 from;
 	u32 job;		/* or NONE */
 	u8 cause;
@@ -19,22 +19,22 @@ struct lane_span {
 };
 
 /* A scheduler's spans, newest first. The last is from time 0. */
-struct lane {
+struct ring_history {
 	u32 first;
 	u32 count;
 	bool hangs;
 };
 
 /* All zeroes is an empty one. */
-struct lanes {
-	struct lane *of_sched;
-	VEC(struct lane_span) spans;
+struct ring_histories {
+	struct ring_history *of_sched;
+	VEC(struct ring_span) spans;
 };
 
 /* Returns 0 or -ENOMEM. */
-int lanes_build(struct lanes *lanes, const struct model *model);
-void lanes_free(struct lanes *lanes);
+int ring_histories_build(struct ring_histories *histories, const struct model *model);
+void ring_histories_free(struct ring_histories *histories);
 /* The index of the span that holds the moment before @time. */
-u32 lanes_find(const struct lanes *lanes, u32 sched, s64 time);
+u32 ring_histories_find(const struct ring_histories *histories, u32 sched, s64 time);
 
 #endif

@@ -12,16 +12,16 @@
 /* Since when an open job has been in @phase; TIME_UNKNOWN unless it is known to be in it still. */
 static s64 in_phase_since(const struct model *model, const struct job *job, enum job_phase phase)
 {
-	enum obstacle_kind obstacle = obstacle_of(model, job - model->jobs.at).kind;
+	enum blocker_kind reason = blocker_of(model, job - model->jobs.at).kind;
 	bool ran = job->flags & JOB_RAN;
 
 	switch (phase) {
 	case PHASE_DEPENDENCY:
-		return obstacle && obstacle != OBSTACLE_RING ? job_first_seen(job) : TIME_UNKNOWN;
+		return reason && reason != BLOCKER_RING ? job_first_seen(job) : TIME_UNKNOWN;
 	case PHASE_SCHEDULER:
 		return ran ? TIME_UNKNOWN : job->ready;
 	case PHASE_HW_QUEUE:
-		return obstacle == OBSTACLE_RING ? job->run : TIME_UNKNOWN;
+		return reason == BLOCKER_RING ? job->run : TIME_UNKNOWN;
 	case PHASE_EXECUTION:
 		return job->start;
 	case PHASE_DEVICE:
@@ -35,7 +35,7 @@ static s64 in_phase_since(const struct model *model, const struct job *job, enum
 
 static s64 percentile(const struct budget *budget, s64 *values, u64 count)
 {
-	return count ? spread_percentile(values, count, budget->percentile) : -1;
+	return count ? percentile_of(values, count, budget->percentile) : -1;
 }
 
 /* The phase's time or, if an open job is still in it, its time so far. */
@@ -60,13 +60,13 @@ static int measure_phase(const struct budget *budget, const struct model *model,
 	struct job_list others = {};
 	int err = values ? 0 : -ENOMEM;
 
-	found->obstacle = NO_JOB;
+	found->reason = NO_JOB;
 	vec_for_each(job, &model->jobs) {
 		s64 ns;
 
 		if (err || !filter_job(&budget->filter, model, job))
 			continue;
-		found->obstacle = "the trace shows that phase for none of the jobs that match";
+		found->reason = "the trace shows that phase for none of the jobs that match";
 		ns = phase_at_least(model, job, budget->phase);
 		if (ns > longest) {
 			longest = ns;
@@ -96,9 +96,9 @@ static int measure_phase(const struct budget *budget, const struct model *model,
 			if (job_first_seen(job) < model->info->complete_from)
 				found->early++;
 			else if (age > found->value)
-				values[found->samples + found->unsure++] = age;
+				values[found->samples + found->maybe_lost++] = age;
 		}
-		found->at_most = percentile(budget, values, found->samples + found->unsure);
+		found->at_most = percentile(budget, values, found->samples + found->maybe_lost);
 	}
 	vec_free(&others);
 	free(values);
@@ -112,10 +112,10 @@ static u32 frame_times(const struct model *model, const struct frames *frames, s
 	u32 count = 0;
 
 	vec_for_each(frame, &frames->list) {
-		bool unsure = at_most && frame->fate == FRAME_UNSURE;
-		s64 ns = max(frame_ns(frame), unsure ? model->end - frame->from : 0);
+		bool maybe_lost = at_most && frame->end_state == FRAME_MAYBE_LOST;
+		s64 ns = max(frame_ns(frame), maybe_lost ? model->end - frame->from : 0);
 
-		if (frame->fate == FRAME_ENDED || ns > floor)
+		if (frame->end_state == FRAME_ENDED || ns > floor)
 			values[count++] = ns;
 	}
 	return count;
@@ -134,7 +134,7 @@ static void rank_frames(const struct budget *budget, const struct model *model,
 	found->at_most = percentile(budget, values,
 				    frame_times(model, frames, ended, true, values));
 	vec_for_each(frame, &frames->list)
-		found->unsure += frame->fate == FRAME_UNSURE;
+		found->maybe_lost += frame->end_state == FRAME_MAYBE_LOST;
 	found->frame = *frames_worst(frames);
 	found->has_frame = true;
 }
@@ -154,12 +154,12 @@ static int measure_frames(const struct budget *budget, const struct model *model
 	s64 *values;
 	int err;
 
-	found->obstacle = "no ring matches";
+	found->reason = "no ring matches";
 	if (!has_ring(&budget->filter, model))
 		return 0;
 	err = frames_find(&frames, model, &budget->filter, budget->name);
 	values = calloc((size_t)frames.list.len + 1, sizeof(*values));
-	found->obstacle = frames.list.len ? "the trace shows the end of no frame that matches" :
+	found->reason = frames.list.len ? "the trace shows the end of no frame that matches" :
 					    "no frame matches";
 	if (!values)
 		err = -ENOMEM;
@@ -189,7 +189,7 @@ static bool has_caller(const char *caller, const struct model *model)
 }
 
 /* No wait is a fine result, but only where there could have been one. */
-static const char *locks_obstacle(const struct budget *budget, const struct model *model)
+static const char *why_no_locks(const struct budget *budget, const struct model *model)
 {
 	if (!model->locks.waits.len)
 		return "the trace has no lock events";
@@ -223,8 +223,8 @@ static int measure_locks(const struct budget *budget, const struct model *model,
 	s64 total = 0, threshold = 0;
 	int err;
 
-	found->obstacle = locks_obstacle(budget, model);
-	if (found->obstacle)
+	found->reason = why_no_locks(budget, model);
+	if (found->reason)
 		return 0;
 	found->no_such_caller = !has_caller(budget->name, model);
 	found->value = 0;
@@ -299,7 +299,7 @@ static void count_jobs(const struct budget *budget, const struct model *model,
 			found->timed_out++;
 			ns = 0;		/* any job that is known to have hung is worse */
 		} else {
-			found->unsure += job_may_offend(budget->metric, model, job);
+			found->maybe_lost += job_may_offend(budget->metric, model, job);
 			continue;
 		}
 		if (ns > longest) {
@@ -307,15 +307,15 @@ static void count_jobs(const struct budget *budget, const struct model *model,
 			found->job = job - model->jobs.at;
 		}
 	}
-	found->obstacle = NO_JOB;
+	found->reason = NO_JOB;
 	if (!found->samples)
 		return;
-	found->obstacle = count_is_unshown(budget->metric, model->info->shows);
-	found->unshown = found->obstacle;
+	found->reason = count_is_unshown(budget->metric, model->info->shows);
+	found->unshown = found->reason;
 	if (found->unshown)
 		return;
 	found->value = count;
-	found->at_most = count + (s64)(found->unsure + found->timed_out);
+	found->at_most = count + (s64)(found->maybe_lost + found->timed_out);
 }
 
 static bool range_has_gap(const struct filter *filter, const struct model *model,

@@ -8,14 +8,14 @@
 
 struct measurement {
 	s64 value;		/* -1 if there is none, and then: */
-	const char *obstacle;	/* why, as a clause */
+	const char *reason;	/* why, as a clause */
 	bool unshown;		/* this kind of trace cannot show it */
 	u64 samples;		/* how many jobs, frames or waits matched */
 	u64 early;		/* jobs left out: no end, and from before all buffers began */
 
 	/* The real value may be as much as this, through those below or through sampling. */
 	s64 at_most;
-	u64 unsure;		/* jobs or frames whose ends are unknown */
+	u64 maybe_lost;		/* jobs or frames whose ends are unknown */
 	u64 timed_out;		/* jobs that did, and may or may not have hung */
 	bool lossy;		/* it may be anything: events that it needs were lost */
 	bool truncated;		/* more may have been lost than @value */

@@ -5,22 +5,22 @@
 
 #include "model/model.h"
 
-enum obstacle_kind {
-	OBSTACLE_NONE,		/* it is on the hardware, or the trace shows nothing in its way */
-	OBSTACLE_DEPENDENCY,	/* @job is a dependency */
-	OBSTACLE_CONTEXT,	/* it is earlier in the same context */
-	OBSTACLE_RING,		/* it is ahead on the hardware */
-	OBSTACLE_FENCE,		/* there is no job, but @fence */
+enum blocker_kind {
+	BLOCKER_NONE,		/* it is on the hardware, or the trace shows nothing in its way */
+	BLOCKER_DEPENDENCY,	/* @job is a dependency */
+	BLOCKER_CONTEXT,	/* it is earlier in the same context */
+	BLOCKER_RING,		/* it is ahead on the hardware */
+	BLOCKER_FENCE,		/* there is no job, but @fence */
 };
 
-struct obstacle {
-	enum obstacle_kind kind;
+struct blocker {
+	enum blocker_kind kind;
 	u32 job;
 	u32 fence;
 };
 
 /* The nearest thing in the way of the open job at @index. */
-struct obstacle obstacle_of(const struct model *model, u32 index);
-struct fence_id obstacle_fence(const struct model *model, const struct obstacle *obstacle);
+struct blocker blocker_of(const struct model *model, u32 index);
+struct fence_id blocker_fence(const struct model *model, const struct blocker *blocker);
 
 #endif

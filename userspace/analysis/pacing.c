@@ -134,7 +134,7 @@ static int add_crtc(struct pacing_scan *survey, u32 number)
 		else if (step > 1)
 			crtc->unseen += step - 1;
 	}
-	crtc->period = spread_of(survey->values.at, periods);
+	crtc->period = percentiles_of(survey->values.at, periods);
 	if (!periods)
 		return 0;
 	beat->period = crtc->period.p50;
@@ -208,7 +208,7 @@ static int find_members(struct pacing_scan *survey)
 
 		survey->members.at[survey->members.len++] = (struct member){
 			frame_client(model, frame), series_name(survey->pacing->names, name ?: ""),
-			frame->from, frame->end, frame->fate == FRAME_ENDED,
+			frame->from, frame->end, frame->end_state == FRAME_ENDED,
 		};
 	}
 	frames_free(&frames);
@@ -270,12 +270,12 @@ static int add_series(struct pacing_scan *survey, struct member *members, u32 co
 			slowest = i;
 	}
 	series->slowest_at = members[slowest].from;
-	series->time = spread_of(values, count);
+	series->time = percentiles_of(values, count);
 	for (u32 i = 1; i < count; i++)
 		if (!members[i].after_hole &&
 		    !model_has_gap(survey->model, GAP_FRAMES, members[i - 1].end, members[i].end))
 			values[intervals++] = members[i].end - members[i - 1].end;
-	series->interval = spread_of(values, intervals);
+	series->interval = percentiles_of(values, intervals);
 	series->missed = survey->busiest ? missed_by_frames(survey->busiest, members, count) : -1;
 	return 0;
 }

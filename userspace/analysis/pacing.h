@@ -13,8 +13,8 @@
 struct series {
 	u32 client;		/* or NONE */
 	u32 name;		/* in pacing.names, with '*' for each number */
-	struct spread time;	/* from a frame's start to its end */
-	struct spread interval;	/* from one frame's end to the next's */
+	struct percentiles time;	/* from a frame's start to its end */
+	struct percentiles interval;	/* from one frame's end to the next's */
 	s64 slowest_at;
 	s64 missed;		/* vblanks of the busiest CRTC with no new frame; -1 if unknown */
 };
@@ -22,7 +22,7 @@ struct series {
 struct crtc {
 	u32 number;
 	u32 vblanks;
-	struct spread period;
+	struct percentiles period;
 	u64 unseen;		/* by which the count jumped: vblanks were off, or events lost */
 	s64 missed;		/* by jobs of clients that keep pace with it; -1 if none does */
 };

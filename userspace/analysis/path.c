@@ -23,8 +23,8 @@ enum stage {
 
 struct paths {
 	const struct model *model;
-	struct lanes lanes;
-	struct hold *holds;	/* by job */
+	struct ring_histories histories;
+	struct last_wait *holds;	/* by job */
 	u32 first_span;		/* the number of its step */
 };
 
@@ -37,13 +37,13 @@ struct paths *paths_new(const struct model *model)
 	paths->model = model;
 	paths->first_span = model->jobs.len * STAGES;
 	paths->holds = calloc((size_t)model->jobs.len + 1, sizeof(*paths->holds));
-	if (!paths->holds || lanes_build(&paths->lanes, model) ||
-	    (u64)model->jobs.len * STAGES + paths->lanes.spans.len >= NONE) {
+	if (!paths->holds || ring_histories_build(&paths->histories, model) ||
+	    (u64)model->jobs.len * STAGES + paths->histories.spans.len >= NONE) {
 		paths_free(paths);
 		return NULL;
 	}
 	for (u32 i = 0; i < model->jobs.len; i++)
-		paths->holds[i] = hold_of(model, &model->jobs.at[i]);
+		paths->holds[i] = last_wait_of(model, &model->jobs.at[i]);
 	return paths;
 }
 
@@ -51,7 +51,7 @@ void paths_free(struct paths *paths)
 {
 	if (!paths)
 		return;
-	lanes_free(&paths->lanes);
+	ring_histories_free(&paths->histories);
 	free(paths->holds);
 	free(paths);
 }
@@ -63,7 +63,7 @@ const struct model *paths_model(const struct paths *paths)
 
 u32 path_step_count(const struct paths *paths)
 {
-	return paths->first_span + paths->lanes.spans.len;
+	return paths->first_span + paths->histories.spans.len;
 }
 
 static u32 step_id(u32 job, enum stage stage)
@@ -93,7 +93,7 @@ static struct path_step step_unknown(struct path_step step, enum detail detail)
 
 static struct path_step span_step(const struct paths *paths, u32 id)
 {
-	const struct lane_span *span = &paths->lanes.spans.at[id - paths->first_span];
+	const struct ring_span *span = &paths->histories.spans.at[id - paths->first_span];
 	struct path_step step = step_new(span->job, span->from, span->cause,
 					 span->from ? id + 1 : NONE);
 
@@ -104,7 +104,7 @@ static struct path_step span_step(const struct paths *paths, u32 id)
 
 static u32 detour(const struct paths *paths, const struct job *job, s64 time)
 {
-	return paths->first_span + lanes_find(&paths->lanes, job->sched, time);
+	return paths->first_span + ring_histories_find(&paths->histories, job->sched, time);
 }
 
 /* Links lead only to jobs that were ready earlier, so a damaged trace cannot close a loop. */
@@ -116,27 +116,27 @@ static bool leads_back(const struct paths *paths, u32 job, u32 other)
 
 static u32 before_ready(const struct paths *paths, u32 job)
 {
-	const struct hold *hold = &paths->holds[job];
+	const struct last_wait *wait = &paths->holds[job];
 
-	if (hold->kind == HOLD_NONE)
+	if (wait->kind == WAITED_NONE)
 		return NONE;
-	if (hold->kind == HOLD_JOB_DONE && leads_back(paths, job, hold->on))
-		return step_id(hold->on, STAGE_DONE);
-	if (hold->kind == HOLD_JOB_RUN && leads_back(paths, job, hold->on))
-		return step_id(hold->on, STAGE_RUN);
+	if (wait->kind == WAITED_JOB_DONE && leads_back(paths, job, wait->on))
+		return step_id(wait->on, STAGE_DONE);
+	if (wait->kind == WAITED_JOB_RUN && leads_back(paths, job, wait->on))
+		return step_id(wait->on, STAGE_RUN);
 	return step_id(job, STAGE_HELD);
 }
 
 static struct path_step held_step(const struct paths *paths, u32 index)
 {
 	const struct job *job = &paths->model->jobs.at[index];
-	const struct hold *hold = &paths->holds[index];
+	const struct last_wait *wait = &paths->holds[index];
 	struct path_step step = step_new(index, max(job->queued, 0), CAUSE_FENCE, NONE);
 
-	if (hold->kind != HOLD_FENCE && hold->kind != HOLD_UNKNOWN)
+	if (wait->kind != WAITED_FENCE && wait->kind != WAITED_UNKNOWN)
 		return step_unknown(step, DETAIL_CYCLE);
-	step.fence = hold->on;
-	return hold->kind == HOLD_FENCE ? step : step_unknown(step, hold->doubt);
+	step.fence = wait->on;
+	return wait->kind == WAITED_FENCE ? step : step_unknown(step, wait->doubt);
 }
 
 /*
@@ -147,7 +147,7 @@ static bool lacked_room(const struct paths *paths, const struct job *job, s64 re
 {
 	u32 limit = paths->model->scheds.at[job->sched].credit_limit;
 
-	if (paths->lanes.of_sched[job->sched].hangs || !time_known(job->run))
+	if (paths->histories.of_sched[job->sched].hangs || !time_known(job->run))
 		return true;
 	if (limit && job->in_flight)
 		return job->in_flight + job->credits > limit;
@@ -158,15 +158,15 @@ static struct path_step run_step(const struct paths *paths, u32 index, s64 time)
 {
 	const struct model *model = paths->model;
 	const struct job *job = &model->jobs.at[index];
-	const struct hold *hold = &paths->holds[index];
-	struct path_step step = step_new(index, hold->until, CAUSE_SCHEDULER,
+	const struct last_wait *wait = &paths->holds[index];
+	struct path_step step = step_new(index, wait->until, CAUSE_SCHEDULER,
 					 before_ready(paths, index));
 
 	if (job->sched == NONE)
 		return step_unknown(step, DETAIL_LOST);
-	if (hold->perhaps_longer)
+	if (wait->perhaps_longer)
 		step = step_unknown(step, DETAIL_NO_DEPS);
-	if (job->flags & JOB_DEVICE_TIME && !lacked_room(paths, job, hold->until))
+	if (job->flags & JOB_DEVICE_TIME && !lacked_room(paths, job, wait->until))
 		return step;
 	if (model->rings.at[job_ring(model, job)].mode == RING_AMBIGUOUS)
 		return step_unknown(step, DETAIL_AMBIGUOUS);
@@ -196,7 +196,7 @@ static struct path_step done_step(const struct paths *paths, u32 index, s64 time
 		return step;
 	}
 
-	if (job->flags & JOB_DEVICE_TIME && !paths->lanes.of_sched[job->sched].hangs) {
+	if (job->flags & JOB_DEVICE_TIME && !paths->histories.of_sched[job->sched].hangs) {
 		step.cause = CAUSE_DEVICE;
 		return step;
 	}

@@ -37,10 +37,10 @@ static void paint(const struct raster *raster, struct pixel *pixels, enum activi
 	pixels[last].step[activity]--;
 }
 
-static void spot(const struct raster *raster, struct pixel *pixels, u8 kind, s64 time)
+static void mark(const struct raster *raster, struct pixel *pixels, u8 kind, s64 time)
 {
 	if (time >= raster->summary->from && time <= raster->summary->to)
-		pixels[min((u32)raster_position(raster, time), raster->width - 1)].spots |= kind;
+		pixels[min((u32)raster_position(raster, time), raster->width - 1)].marks |= kind;
 }
 
 static void paint_job(const struct raster *raster, struct pixel *pixels, const struct job *job)
@@ -65,11 +65,11 @@ static void paint_job(const struct raster *raster, struct pixel *pixels, const s
 	}
 
 	if (job->flags & JOB_OPEN)
-		spot(raster, pixels, SPOT_OPEN, end);
+		mark(raster, pixels, MARK_OPEN, end);
 	else if (state == JOB_STATE_UNKNOWN)
-		spot(raster, pixels, SPOT_LOST, end);
+		mark(raster, pixels, MARK_LOST, end);
 	else if (job_state_is_failure(state))
-		spot(raster, pixels, state == JOB_STATE_KILLED ? SPOT_KILLED : SPOT_FAILED, end);
+		mark(raster, pixels, state == JOB_STATE_KILLED ? MARK_KILLED : MARK_FAILED, end);
 }
 
 static int add_rows(struct raster *raster, struct map *rows)
@@ -124,7 +124,7 @@ static void paint_all(const struct raster *raster, const struct map *rows)
 		struct pixel *pixels = pixels_of(raster, rows, &model->jobs.at[timeout->job]);
 
 		if (pixels)
-			spot(raster, pixels, SPOT_TIMEOUT, timeout->from);
+			mark(raster, pixels, MARK_TIMEOUT, timeout->from);
 	}
 	vec_for_each(row, &raster->rows) {
 		s32 level[ACTIVITIES] = {};

@@ -15,17 +15,17 @@ enum activity {
 
 /* Things that take no time. */
 enum {
-	SPOT_FAILED	= BIT(0),
-	SPOT_KILLED	= BIT(1),
-	SPOT_OPEN	= BIT(2),
-	SPOT_TIMEOUT	= BIT(3),
-	SPOT_LOST	= BIT(4),	/* the last sight of a job whose end is unknown */
+	MARK_FAILED	= BIT(0),
+	MARK_KILLED	= BIT(1),
+	MARK_OPEN	= BIT(2),
+	MARK_TIMEOUT	= BIT(3),
+	MARK_LOST	= BIT(4),	/* the last sight of a job whose end is unknown */
 };
 
 struct pixel {
 	double cover[ACTIVITIES];	/* 1 for each job that did so all through the column */
 	s32 step[ACTIVITIES];		/* for raster.c alone */
-	u8 spots;
+	u8 marks;
 };
 
 struct raster_row {

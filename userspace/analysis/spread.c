@@ -49,7 +49,7 @@ static u32 rank_of(u32 count, double percent)
 	return rank < 1 ? 0 : min((u32)rank, count) - 1;
 }
 
-s64 spread_percentile(s64 *values, u32 count, double percent)
+s64 percentile_of(s64 *values, u32 count, double percent)
 {
 	s64 high = TIME_UNKNOWN;
 
@@ -58,17 +58,17 @@ s64 spread_percentile(s64 *values, u32 count, double percent)
 	return count ? select_rank(values, count, rank_of(count, percent), 0, high) : TIME_UNKNOWN;
 }
 
-struct spread spread_of(s64 *values, u32 count)
+struct percentiles percentiles_of(s64 *values, u32 count)
 {
-	struct spread spread = { count };
+	struct percentiles percentiles = { count };
 
 	if (!count)
-		return (struct spread){ 0, TIME_UNKNOWN, TIME_UNKNOWN, TIME_UNKNOWN, TIME_UNKNOWN };
+		return (struct percentiles){ 0, TIME_UNKNOWN, TIME_UNKNOWN, TIME_UNKNOWN, TIME_UNKNOWN };
 	for (u32 i = 0; i < count; i++) {
-		spread.total = time_add(spread.total, values[i]);
-		spread.max = max(spread.max, values[i]);
+		percentiles.total = time_add(percentiles.total, values[i]);
+		percentiles.max = max(percentiles.max, values[i]);
 	}
-	spread.p50 = select_rank(values, count, rank_of(count, 50), 0, spread.max);
-	spread.p99 = select_rank(values, count, rank_of(count, 99), 0, spread.max);
-	return spread;
+	percentiles.p50 = select_rank(values, count, rank_of(count, 50), 0, percentiles.max);
+	percentiles.p99 = select_rank(values, count, rank_of(count, 99), 0, percentiles.max);
+	return percentiles;
 }

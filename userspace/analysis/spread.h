@@ -6,13 +6,13 @@
 #include "util/base.h"
 
 /* With no values, the times are TIME_UNKNOWN. */
-struct spread {
+struct percentiles {
 	u32 count;
 	s64 total, p50, p99, max;
 };
 
 /* Both reorder @values, which are all known. */
-struct spread spread_of(s64 *values, u32 count);
-s64 spread_percentile(s64 *values, u32 count, double percent);
+struct percentiles percentiles_of(s64 *values, u32 count);
+s64 percentile_of(s64 *values, u32 count, double percent);
 
 #endif

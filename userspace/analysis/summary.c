@@ -31,7 +31,7 @@ static int compare_rings(const struct model *model, u32 a, u32 b)
 	       compare_names(model, rings[a].name, rings[b].name);
 }
 
-static void tally_add(struct tally *sum, const struct tally *part)
+static void counts_add(struct job_counts *sum, const struct job_counts *part)
 {
 	sum->jobs += part->jobs;
 	sum->complete += part->complete;
@@ -60,18 +60,18 @@ static void note_if_slow(struct summary *summary, u32 index)
 	slowest->len = min(slowest->len + 1, (u32)SUMMARY_SLOWEST);
 }
 
-static int count_job(struct summary *summary, struct tally *tally, u32 index)
+static int count_job(struct summary *summary, struct job_counts *counts, u32 index)
 {
 	const struct job *job = &summary->model->jobs.at[index];
 	enum job_state state = job_state(job);
 	bool failed = job_state_is_failure(state);
 
-	tally->jobs++;
-	tally->states[state]++;
-	tally->complete += time_known(job->queued) && time_known(job->run) && time_known(job->done);
-	tally->errors += failed && time_known(job->done);
+	counts->jobs++;
+	counts->states[state]++;
+	counts->complete += time_known(job->queued) && time_known(job->run) && time_known(job->done);
+	counts->errors += failed && time_known(job->done);
 	if (time_known(job->start)) {
-		s64 *busy = time_known(job->done) ? &tally->busy : &tally->busy_open;
+		s64 *busy = time_known(job->done) ? &counts->busy : &counts->busy_open;
 		s64 end = time_known(job->done) ? min(job->done, summary->to) : summary->to;
 
 		*busy = time_add(*busy, time_between(max(job->start, summary->from), end));
@@ -82,8 +82,8 @@ static int count_job(struct summary *summary, struct tally *tally, u32 index)
 		return -ENOMEM;
 	if (!(job->flags & JOB_OPEN))
 		return 0;
-	tally->open++;
-	tally->stuck += job_is_stuck(summary->model, job);
+	counts->open++;
+	counts->stuck += job_is_stuck(summary->model, job);
 	return job_list_add(&summary->open, index);
 }
 
@@ -110,7 +110,7 @@ static int group_jobs(struct summary *summary, struct grouping *grouping)
 			summary->clients.at[number].first = number;
 		}
 		grouping->number_of_job[i] = number;
-		if (count_job(summary, &summary->clients.at[number].tally, i))
+		if (count_job(summary, &summary->clients.at[number].counts, i))
 			return -ENOMEM;
 	}
 	return 0;
@@ -137,7 +137,7 @@ static int count_timeouts(struct summary *summary, const struct grouping *groupi
 		summary->jobless_timeouts += timeout->job == NONE;
 		if (number == NONE)
 			continue;
-		summary->clients.at[number].tally.hangs += timeout->hang;
+		summary->clients.at[number].counts.hangs += timeout->hang;
 		listed = timeout->hang ? vec_add(&summary->hangs) : vec_add(&summary->overruns);
 		if (!listed)
 			return -ENOMEM;
@@ -183,8 +183,8 @@ static int compare_clients(const void *left, const void *right, void *model)
 {
 	const struct group *a = left, *b = right;
 
-	return compare_rings(model, a->ring, b->ring) ?: compare(b->tally.busy, a->tally.busy) ?:
-	       compare(b->tally.jobs, a->tally.jobs) ?: compare(a->first, b->first);
+	return compare_rings(model, a->ring, b->ring) ?: compare(b->counts.busy, a->counts.busy) ?:
+	       compare(b->counts.jobs, a->counts.jobs) ?: compare(a->first, b->first);
 }
 
 /* Sorts the clients, sums them up by ring, and gives each a stretch of the array of values. */
@@ -208,8 +208,8 @@ static int arrange_groups(struct summary *summary, struct grouping *grouping)
 				return -ENOMEM;
 			*ring = (struct group){ client->ring, NONE, .first = client->first };
 		}
-		tally_add(&ring->tally, &client->tally);
-		tally_add(&summary->all, &client->tally);
+		counts_add(&ring->counts, &client->counts);
+		counts_add(&summary->all, &client->counts);
 	}
 	return 0;
 }
@@ -255,14 +255,14 @@ static void spread_phase(const struct worker *worker)
 		for (; client < end && client->ring == ring->ring; client++) {
 			u32 own = worker->counts[client - summary->clients.at];
 
-			client->phases[phase] = spread_of(values + client->first, own);
+			client->phases[phase] = percentiles_of(values + client->first, own);
 			if (client->first != ring->first + count)
 				memmove(values + ring->first + count, values + client->first,
 					own * sizeof(*values));
 			count += own;
 		}
 		ring->phases[phase] = client == first + 1 ? first->phases[phase] :
-				      spread_of(values + ring->first, count);
+				      percentiles_of(values + ring->first, count);
 	}
 }
 
@@ -303,7 +303,7 @@ static void forget_device_time(const struct model *model, struct group *group)
 {
 	if (group->ring == NONE || model->rings.at[group->ring].mode != RING_IN_ORDER ||
 	    !group->phases[PHASE_EXECUTION].count)
-		group->tally.busy = TIME_UNKNOWN;
+		group->counts.busy = TIME_UNKNOWN;
 }
 
 static s64 observed_time(const struct summary *summary)

@@ -8,7 +8,7 @@
 
 #define SUMMARY_SLOWEST	5
 
-struct tally {
+struct job_counts {
 	u32 jobs;
 	u32 complete;		/* with a queue, a run and a done time */
 	u32 states[JOB_STATES];
@@ -20,22 +20,22 @@ struct tally {
 	s64 busy_open;		/* and of those that had not */
 };
 
-static inline u32 tally_ended(const struct tally *tally)
+static inline u32 counts_ended(const struct job_counts *counts)
 {
-	return tally->jobs - tally->open - tally->states[JOB_STATE_UNKNOWN];
+	return counts->jobs - counts->open - counts->states[JOB_STATE_UNKNOWN];
 }
 
 /* For a live view, where the job that is on the hardware counts too. */
-static inline s64 tally_busy_now(const struct tally *tally)
+static inline s64 counts_busy_now(const struct job_counts *counts)
 {
-	return max(tally->busy, (s64)0) + tally->busy_open;
+	return max(counts->busy, (s64)0) + counts->busy_open;
 }
 
 struct group {
 	u32 ring;		/* or NONE */
 	u32 client;		/* NONE if unknown, and for a whole ring */
-	struct tally tally;	/* busy is TIME_UNKNOWN on a ring with device time */
-	struct spread phases[JOB_PHASES];
+	struct job_counts counts;	/* busy is TIME_UNKNOWN on a ring with device time */
+	struct percentiles phases[JOB_PHASES];
 	u32 first;		/* for summary.c alone */
 };
 
@@ -53,7 +53,7 @@ struct summary {
 	struct filter filter;
 	s64 from, to;
 	s64 observed;		/* from..to, less the times in which job events are missing */
-	struct tally all;
+	struct job_counts all;
 	u32 jobless_timeouts;	/* runs of a timeout handler that the trace ties to no job */
 
 	VEC(struct group) rings;	/* by name */

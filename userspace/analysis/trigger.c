@@ -120,7 +120,7 @@ enum trigger_action trigger_look(struct trigger *trigger, const struct model *mo
 
 	trigger->hold = model->end;
 	vec_for_each(job, &model->jobs)
-		if (!(job->flags & JOB_RETIRED))
+		if (!(job->flags & JOB_PRUNED))
 			look_at_job(&look, job);
 	vec_for_each(timeout, &model->timeouts)
 		look_at_timeout(&look, timeout);

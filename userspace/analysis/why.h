@@ -40,7 +40,7 @@ struct why {
 	struct culprit culprit;
 	u32 suspect_count;
 	struct suspect suspects[WHY_MAX_SUSPECTS];	/* the likeliest first */
-	VEC(struct obstacle) chain;	/* what an unfinished job waits for, down to the root */
+	VEC(struct blocker) chain;	/* what an unfinished job waits for, down to the root */
 	bool deadlock;		/* the chain ends with the job itself, or with an earlier link */
 };
 

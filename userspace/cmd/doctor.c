@@ -10,22 +10,22 @@ int cmd_doctor(int argc, char **argv)
 		.description = "Try all that recording needs, and say how to fix what fails.",
 		.format = &format, .no_csv = true,
 	};
-	struct checkup checkup = {};
+	struct doctor_report report = {};
 	struct diag diag = {};
 	struct json_doc doc;
 	bool failed;
 	int err;
 
 	options_parse(argc, argv, &usage);
-	err = checkup_run(&checkup);
+	err = doctor_run(&report);
 	if (!err && format == FORMAT_JSON) {
 		json_doc_begin(&doc, stdout, "doctor");
-		checkup_write_json(&checkup, &doc);
+		doctor_write_json(&report, &doc);
 		err = json_doc_end(&doc, &diag);
 	} else if (!err) {
-		checkup_write_text(&checkup, terminal_has_colour(), stdout);
+		doctor_write_text(&report, terminal_has_colour(), stdout);
 	}
-	failed = checkup.verdict == CHECK_FAILED;
-	checkup_free(&checkup);
+	failed = report.verdict == CHECK_FAILED;
+	doctor_free(&report);
 	return cmd_finish(&diag, err) ?: failed;
 }

@@ -12,7 +12,7 @@
 /* Fewer tasks than this are not worth looking up again. */
 #define FEW_TASKS	4096
 
-struct feed {
+struct live_session {
 	struct recorder *recorder;
 	struct live *live;
 	struct names *names;
@@ -23,149 +23,149 @@ struct feed {
 	bool ended;
 };
 
-static int take_piece(void *context, const struct piece *piece)
+static int take_raw_page(void *context, const struct raw_page *raw)
 {
-	struct feed *feed = context;
-	int buffer = feed->buffers[piece->buffer];
+	struct live_session *session = context;
+	int buffer = session->buffers[raw->buffer];
 
-	return buffer < 0 ? 0 : live_feed(feed->live, buffer, piece->cpu, piece->data, piece->len);
+	return buffer < 0 ? 0 : live_add_pages(session->live, buffer, raw->cpu, raw->data, raw->len);
 }
 
 /* The recorder knows tasks that are gone before the reader can look them up. */
 static int take_task(void *context, const struct meta_task *task)
 {
-	struct feed *feed = context;
+	struct live_session *session = context;
 	struct event event = {
 		.type = EVENT_TASK,
 		.cpu = CPU_UNKNOWN,
-		.time = feed->delivered,
+		.time = session->delivered,
 		.pid = PID_UNKNOWN,
-		.task = { task->pid, task->tgid, names_add(feed->names, task->comm, COMM_SIZE) },
+		.task = { task->pid, task->tgid, names_add(session->names, task->comm, COMM_SIZE) },
 	};
 
-	return feed->sink.take(feed->sink.context, &event);
+	return session->sink.take(session->sink.context, &event);
 }
 
 static int take_event(void *context, const struct event *event)
 {
-	struct feed *feed = context;
+	struct live_session *session = context;
 
-	feed->delivered = event->time;
-	return feed->sink.take(feed->sink.context, event);
+	session->delivered = event->time;
+	return session->sink.take(session->sink.context, event);
 }
 
-static int describe_recording(struct feed *feed, u32 types)
+static int describe_recording(struct live_session *session, u32 types)
 {
-	const struct meta *meta = recorder_meta(feed->recorder);
-	int err = live_add_event(feed->live, "ftrace", "print");
+	const struct meta *meta = recorder_meta(session->recorder);
+	int err = live_add_event(session->live, "ftrace", "print");
 
-	vec_for_each(event, &recorder_choice(feed->recorder)->events) {
+	vec_for_each(event, &recorder_events(session->recorder)->events) {
 		if (!err && event->buffer != BUFFER_EXTRA)
-			err = live_add_event(feed->live, event->system, event->name);
+			err = live_add_event(session->live, event->system, event->name);
 		if (!err && event->with_stack)
-			err = live_add_event(feed->live, "ftrace", "kernel_stack");
+			err = live_add_event(session->live, "ftrace", "kernel_stack");
 	}
 	for (u32 i = 0; !err && i < meta->buffers.len; i++) {
 		u32 held = recording_types(meta->buffers.at[i].groups & ~RECORD_EXTRA);
 
-		feed->buffers[i] = -1;
+		session->buffers[i] = -1;
 		if (!(held & types))
 			continue;
-		feed->buffers[i] = live_add_buffer(feed->live,
-						   names_get(meta->names, meta->buffers.at[i].name),
-						   recorder_page_size(feed->recorder), held);
-		err = min(feed->buffers[i], 0);
+		session->buffers[i] = live_add_buffer(session->live,
+						      names_get(meta->names, meta->buffers.at[i].name),
+						      recorder_page_size(session->recorder), held);
+		err = min(session->buffers[i], 0);
 	}
 	return err;
 }
 
-static int update_info(struct feed *feed)
+static int update_info(struct live_session *session)
 {
-	struct trace_info *info = live_info(feed->live);
+	struct trace_info *info = live_info(session->live);
 
-	info->start = recorder_status(feed->recorder)->begin;
+	info->start = recorder_status(session->recorder)->begin;
 	info->end = max(info->end, info->start);
-	return live_describe(feed->live, recorder_meta(feed->recorder));
+	return live_describe(session->live, recorder_meta(session->recorder));
 }
 
-int feed_open(struct feed **result, const struct record_config *config, struct names *names,
-	      u32 types, struct event_sink sink, struct diag *diag)
+int live_session_open(struct live_session **result, const struct record_config *config, struct names *names,
+		      u32 types, struct event_sink sink, struct diag *diag)
 {
 	struct input_config input = { .names = names, .diag = diag, .types = types };
-	struct feed *feed = calloc(1, sizeof(*feed));
+	struct live_session *session = calloc(1, sizeof(*session));
 
-	*result = feed;
-	if (!feed)
+	*result = session;
+	if (!session)
 		return -ENOMEM;
-	feed->names = names;
-	feed->sink = sink;
-	return recorder_open(&feed->recorder, config, diag) ?:
-	       live_open(&feed->live, tracefs_path(), &input,
-			 &(struct event_sink){ take_event, feed }) ?:
-	       describe_recording(feed, types) ?:
-	       recorder_start(feed->recorder,
-			      &(struct record_tap){ take_piece, take_task, feed }) ?:
-	       update_info(feed);
+	session->names = names;
+	session->sink = sink;
+	return recorder_open(&session->recorder, config, diag) ?:
+	       live_open(&session->live, tracefs_path(), &input,
+			 &(struct event_sink){ take_event, session }) ?:
+	       describe_recording(session, types) ?:
+	       recorder_start(session->recorder,
+			      &(struct record_callbacks){ take_raw_page, take_task, session }) ?:
+	       update_info(session);
 }
 
-int feed_step(struct feed *feed, int wake_fd)
+int live_session_step(struct live_session *session, int wake_fd)
 {
-	const struct record_status *status = recorder_status(feed->recorder);
+	const struct record_status *status = recorder_status(session->recorder);
 	int ret, err;
 
-	if (feed->ended)
+	if (session->ended)
 		return 0;
-	ret = recorder_step(feed->recorder, wake_fd);
+	ret = recorder_step(session->recorder, wake_fd);
 	if (ret < 0)
 		return ret;
-	feed->ended = !ret;
-	err = live_deliver(feed->live,
+	session->ended = !ret;
+	err = live_deliver(session->live,
 			   max(status->complete - (ret ? SETTLING_NS : 0), status->begin));
-	if (!err && feed->ended)
-		err = live_finish(feed->live);
-	return err ?: update_info(feed) ?: ret;
+	if (!err && session->ended)
+		err = live_finish(session->live);
+	return err ?: update_info(session) ?: ret;
 }
 
-int feed_retire(struct feed *feed, struct model *model, s64 time)
+int live_session_prune(struct live_session *session, struct model *model, s64 time)
 {
-	int err = model_retire(model, time);
+	int err = model_prune(model, time);
 
-	if (err || model->tasks.len < 2 * feed->tasks_kept + FEW_TASKS)
+	if (err || model->tasks.len < 2 * session->tasks_kept + FEW_TASKS)
 		return err;
-	live_forget_tasks(feed->live);
-	err = model_retire_tasks(model);
-	feed->tasks_kept = model->tasks.len;
+	live_forget_tasks(session->live);
+	err = model_prune_tasks(model);
+	session->tasks_kept = model->tasks.len;
 	return err;
 }
 
-int feed_finish(struct feed *feed, int err)
+int live_session_finish(struct live_session *session, int err)
 {
 	int late;
 
-	if (!feed || !feed->recorder)
+	if (!session || !session->recorder)
 		return min(err, 0);
-	late = recorder_finish(feed->recorder);
-	if (!late && feed->ended)
-		late = update_info(feed);
-	recorder_wait(feed->recorder);
+	late = recorder_finish(session->recorder);
+	if (!late && session->ended)
+		late = update_info(session);
+	recorder_wait(session->recorder);
 	return err < 0 ? err : late;
 }
 
-void feed_close(struct feed *feed)
+void live_session_close(struct live_session *session)
 {
-	if (!feed)
+	if (!session)
 		return;
-	live_close(feed->live);
-	recorder_close(feed->recorder);
-	free(feed);
+	live_close(session->live);
+	recorder_close(session->recorder);
+	free(session);
 }
 
-const struct trace_info *feed_info(const struct feed *feed)
+const struct trace_info *live_session_info(const struct live_session *session)
 {
-	return live_info(feed->live);
+	return live_info(session->live);
 }
 
-struct recorder *feed_recorder(const struct feed *feed)
+struct recorder *live_session_recorder(const struct live_session *session)
 {
-	return feed->recorder;
+	return session->recorder;
 }

@@ -12,14 +12,14 @@
 struct flight {
 	const struct flight_config *config;
 	struct trace trace;
-	struct feed *feed;
+	struct live_session *session;
 	struct trigger trigger;
 	struct progress progress;
 };
 
 static int save(struct flight *flight, const char *reason, bool update)
 {
-	struct recorder *recorder = feed_recorder(flight->feed);
+	struct recorder *recorder = live_session_recorder(flight->session);
 	const struct record_status *status = recorder_status(recorder);
 	u32 snapshots = status->snapshots, writes = status->writes;
 	int err = recorder_snapshot(recorder, reason, update);
@@ -34,7 +34,7 @@ static int save(struct flight *flight, const char *reason, bool update)
 
 static int watch(struct flight *flight, bool last)
 {
-	struct recorder *recorder = feed_recorder(flight->feed);
+	struct recorder *recorder = live_session_recorder(flight->session);
 	const struct record_status *status = recorder_status(recorder);
 	struct trigger *trigger = &flight->trigger;
 	struct model *model = flight->trace.model;
@@ -42,7 +42,7 @@ static int watch(struct flight *flight, bool last)
 	enum trigger_action action;
 	int err = 0;
 
-	model_settle(model, feed_info(flight->feed));
+	model_finalize(model, live_session_info(flight->session));
 	action = trigger_look(trigger, model, last);
 	recorder_hold(recorder, trigger->hold);
 	if (action == TRIGGER_SAVE && enough && status->snapshots >= enough)
@@ -56,7 +56,7 @@ static int watch(struct flight *flight, bool last)
 	}
 	if (enough && status->snapshots >= enough && (!trigger->saved || status->snapshot_wanted))
 		recorder_stop(recorder, "there were enough snapshots (--snapshots)");
-	return err ?: feed_retire(flight->feed, model, model->end - MODEL_MEMORY_NS);
+	return err ?: live_session_prune(flight->session, model, model->end - MODEL_MEMORY_NS);
 }
 
 int flight_record(const struct record_config *config, const struct flight_config *flight_config)
@@ -69,20 +69,20 @@ int flight_record(const struct record_config *config, const struct flight_config
 	struct recorder *recorder;
 	int err, more = 1, status;
 
-	err = trace_begin(trace) ?: feed_open(&flight.feed, config, trace->names, EVENTS_JOBS,
-					      model_sink(trace->model), &trace->diag);
-	recorder = flight.feed ? feed_recorder(flight.feed) : NULL;
+	err = trace_begin(trace) ?: live_session_open(&flight.session, config, trace->names, EVENTS_JOBS,
+						      model_sink(trace->model), &trace->diag);
+	recorder = flight.session ? live_session_recorder(flight.session) : NULL;
 	if (!err)
 		progress_begin(config, &trace->diag);
 	while (!err && more) {
-		more = feed_step(flight.feed, -1);
+		more = live_session_step(flight.session, -1);
 		err = more < 0 ? more : watch(&flight, !more);
 		progress_show(&flight.progress, recorder, config, &trace->diag);
 	}
 	if (recorder)
 		err = recorder_finish(recorder) ?: err;
 	status = progress_end(&flight.progress, recorder, config, &trace->diag, err);
-	feed_close(flight.feed);
+	live_session_close(flight.session);
 	trace_finish(trace, 0);
 	return status;
 }

@@ -202,15 +202,15 @@ static int from_file(const struct locks_request *request)
 	return trace_finish(&trace, err ?: report(request, &trace));
 }
 
-static int watch(struct feed *feed, struct trace *trace)
+static int watch(struct live_session *session, struct trace *trace)
 {
 	int err;
 
-	while ((err = feed_step(feed, -1)) > 0) {
+	while ((err = live_session_step(session, -1)) > 0) {
 		cmd_warn(&trace->diag);
 		if (trace->model->locks.waits.len < MAX_LIVE_WAITS)
 			continue;
-		recorder_stop(feed_recorder(feed), "too many lock waits to keep in memory");
+		recorder_stop(live_session_recorder(session), "too many lock waits to keep in memory");
 		diag_warn(&trace->diag,
 			  "stopped early, at %d lock waits; a higher lock_threshold_ns records fewer",
 			  MAX_LIVE_WAITS);
@@ -228,21 +228,21 @@ static int from_kernel(const struct locks_request *request)
 		.duration = request->duration,
 	};
 	struct trace trace = {};
-	struct feed *feed = NULL;
+	struct live_session *session = NULL;
 	int err, status;
 
-	err = trace_begin(&trace) ?: feed_open(&feed, &config, trace.names, EVENTS_LOCKS,
-					       model_sink(trace.model), &trace.diag);
+	err = trace_begin(&trace) ?: live_session_open(&session, &config, trace.names, EVENTS_LOCKS,
+						       model_sink(trace.model), &trace.diag);
 	if (!err && !config.command && !config.duration && isatty(STDERR_FILENO))
 		fputs("gpuline: watching lock waits; press Ctrl-C for the report\n", stderr);
-	err = feed_finish(feed, err ?: watch(feed, &trace));
+	err = live_session_finish(session, err ?: watch(session, &trace));
 	if (!err) {
-		model_settle(trace.model, feed_info(feed));
+		model_finalize(trace.model, live_session_info(session));
 		err = names_failed(trace.names) ? -ENOMEM : report(request, &trace);
 	}
 
-	status = err ? 0 : recorder_status(feed_recorder(feed))->exit_status;
-	feed_close(feed);
+	status = err ? 0 : recorder_status(live_session_recorder(session))->exit_status;
+	live_session_close(session);
 	return trace_finish(&trace, err) ?: status;
 }
 

@@ -11,7 +11,7 @@
 #include "util/draft.h"
 
 /* The file being written, where a signal handler finds it. */
-static struct draft draft;
+static struct tempfile tempfile;
 
 static bool has_suffix(const char *path, const char *suffix)
 {
@@ -32,30 +32,30 @@ static const char *opt_output(const char *arg, void *value)
 	return opt_string(arg, value);
 }
 
-static void remove_draft_and_die(int number)
+static void remove_tempfile_and_die(int number)
 {
-	unlink(draft.temporary);
+	unlink(tempfile.temporary);
 	signal(number, SIG_DFL);
 	raise(number);
 }
 
-static void remove_draft_on(int number)
+static void remove_tempfile_on(int number)
 {
-	if (signal(number, remove_draft_and_die) == SIG_IGN)
+	if (signal(number, remove_tempfile_and_die) == SIG_IGN)
 		signal(number, SIG_IGN);
 }
 
-static int write_draft(struct trace *trace, const struct filter *filter, const char *title,
-		       bool page)
+static int write_tempfile(struct trace *trace, const struct filter *filter, const char *title,
+			  bool page)
 {
-	FILE *out = fdopen(dup(draft.fd), "w");
+	FILE *out = fdopen(dup(tempfile.fd), "w");
 	int err;
 
 	if (!out)
 		return -errno;
-	remove_draft_on(SIGHUP);
-	remove_draft_on(SIGINT);
-	remove_draft_on(SIGTERM);
+	remove_tempfile_on(SIGHUP);
+	remove_tempfile_on(SIGINT);
+	remove_tempfile_on(SIGTERM);
 	err = page ? html_write(out, trace->model, filter, title, &trace->diag) :
 		     perfetto_write(out, trace->model, filter);
 	if (!err && (fflush(out) || ferror(out)))
@@ -67,11 +67,11 @@ static int write_draft(struct trace *trace, const struct filter *filter, const c
 static int write_file(struct trace *trace, const struct filter *filter, const char *title,
 		      const char *path)
 {
-	int err = draft_create(&draft, path, true) ?:
-		  write_draft(trace, filter, title, is_page(path)) ?:
-		  draft_commit(&draft, path, true);
+	int err = tempfile_create(&tempfile, path, true) ?:
+		  write_tempfile(trace, filter, title, is_page(path)) ?:
+		  tempfile_commit(&tempfile, path, true);
 
-	draft_close(&draft);
+	tempfile_close(&tempfile);
 	if (err && !trace->diag.error)
 		diag_error(&trace->diag, err, "cannot write %s: %s", path, strerror(-err));
 	return err;

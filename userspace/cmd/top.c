@@ -16,7 +16,7 @@ struct top {
 	bool plain;
 
 	struct trace trace;
-	struct feed *feed;
+	struct live_session *session;
 	struct screen *screen;
 	struct top_view view;
 	char *text;		/* the last view, to draw again at another size */
@@ -45,13 +45,13 @@ static int take_interval(struct top *top)
 	struct summary summary;
 	int err;
 
-	model_settle(model, feed_info(top->feed));
+	model_finalize(model, live_session_info(top->session));
 	err = summary_make(&summary, model, &top->filter) ?:
 	      lock_summary_build(&locks, model, &query);
 	if (!err) {
 		top->view.summary = &summary;
 		top->view.locks = &locks;
-		top->view.jobs_ended += tally_ended(&summary.all);
+		top->view.jobs_ended += counts_ended(&summary.all);
 		top->view.errors += summary.all.errors;
 		top->view.hangs += summary.all.hangs;
 		err = render(top);
@@ -59,7 +59,7 @@ static int take_interval(struct top *top)
 	lock_summary_free(&locks);
 	summary_free(&summary);
 	top->filter.from = model->end - model->start;
-	return err ?: feed_retire(top->feed, model, model->end + 1);
+	return err ?: live_session_prune(top->session, model, model->end + 1);
 }
 
 static void show(struct top *top, bool is_new)
@@ -89,7 +89,7 @@ static bool user_quit(struct top *top)
 
 static int watch(struct top *top)
 {
-	const struct trace_info *info = feed_info(top->feed);
+	const struct trace_info *info = live_session_info(top->session);
 	s64 shown = info->start;
 	int more = 1;
 
@@ -97,7 +97,7 @@ static int watch(struct top *top)
 		int err;
 
 		show(top, false);
-		more = feed_step(top->feed, top->screen ? STDIN_FILENO : -1);
+		more = live_session_step(top->session, top->screen ? STDIN_FILENO : -1);
 		if (more < 0)
 			return more;
 		/* A key or a new size ends a step early. */
@@ -120,8 +120,8 @@ static int run(struct top *top)
 	int err = trace_begin(trace);
 
 	top->config.groups = RECORD_JOBS | RECORD_FENCES | (top->locks ? RECORD_LOCKS : 0);
-	err = err ?: feed_open(&top->feed, &top->config, trace->names, EVENTS_JOBS | EVENTS_LOCKS,
-			       model_sink(trace->model), &trace->diag);
+	err = err ?: live_session_open(&top->session, &top->config, trace->names, EVENTS_JOBS | EVENTS_LOCKS,
+				       model_sink(trace->model), &trace->diag);
 	if (err)
 		return err;
 	if (!top->plain && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) {
@@ -131,13 +131,13 @@ static int run(struct top *top)
 	}
 	err = watch(top);
 	screen_close(top->screen);
-	recorder_stop(feed_recorder(top->feed), "top was ended");
+	recorder_stop(live_session_recorder(top->session), "top was ended");
 	return err;
 }
 
 static int check_ending(struct top *top)
 {
-	const struct meta *meta = recorder_meta(feed_recorder(top->feed));
+	const struct meta *meta = recorder_meta(live_session_recorder(top->session));
 
 	if (meta->stop_kind == STOP_ORDINARY)
 		return 0;
@@ -170,8 +170,8 @@ int cmd_top(int argc, char **argv)
 	if (top.config.interval < LEAST_DELAY)
 		options_fail("--delay must be at least 100ms");
 	err = run(&top);
-	err = feed_finish(top.feed, err) ?: check_ending(&top);
-	feed_close(top.feed);
+	err = live_session_finish(top.session, err) ?: check_ending(&top);
+	live_session_close(top.session);
 	free(top.text);
 	return trace_finish(&top.trace, err);
 }

@@ -33,8 +33,8 @@ static int trace_read(struct trace *trace, const char *path, u32 types)
 		.types = types,
 		.progress = isatty(STDERR_FILENO) ? show_progress : NULL,
 	};
-	struct relay *relay = relay_new(model_sink(trace->model));
-	struct event_sink sink = relay_sink(relay);
+	struct event_thread *relay = event_thread_new(model_sink(trace->model));
+	struct event_sink sink = event_thread_sink(relay);
 	int err;
 
 	if (!relay)
@@ -43,7 +43,7 @@ static int trace_read(struct trace *trace, const char *path, u32 types)
 	err = input_open(&trace->input, path, &config) ?: input_read(trace->input, &sink);
 	if (progress_shown)
 		fputs("\r\033[K", stderr);
-	return relay_finish(relay) ?: err;
+	return event_thread_finish(relay) ?: err;
 }
 
 const char *trace_title(const char *path)
@@ -66,7 +66,7 @@ int trace_load(struct trace *trace, const char *path, u32 types)
 		return err;
 	if (names_failed(trace->names))
 		return -ENOMEM;
-	model_settle(trace->model, input_info(trace->input));
+	model_finalize(trace->model, input_info(trace->input));
 	return 0;
 }
 

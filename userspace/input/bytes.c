@@ -73,7 +73,7 @@ static int copy_read(struct copy *copy)
 static int copy_write(struct copy *copy, struct span data)
 {
 	struct decoder *decoder = copy->decoder;
-	int err = copy->written || !data.len ? 0 : copy->source->vet(decoder, data);
+	int err = copy->written || !data.len ? 0 : copy->source->check_header(decoder, data);
 
 	if (err)
 		return err;
@@ -198,7 +198,7 @@ int bytes_load(struct bytes *bytes, const struct bytes_source *source, struct de
 	size = S_ISREG(st.st_mode) ? st.st_size : 0;
 	if (size && !lseek(source->fd, 0, SEEK_CUR) && bytes_map(bytes, source->fd, size)) {
 		if (codec_detect(bytes->data) == CODEC_NONE)
-			return source->vet(decoder, bytes->data);
+			return source->check_header(decoder, bytes->data);
 		bytes_free(bytes);
 	}
 	return bytes_copy(bytes, source, decoder, size);

@@ -19,7 +19,7 @@ struct bytes_source {
 	/* Stop reading after about this much, unless it is 0: for a file that may never end. */
 	u64 enough;
 	/* Sees the first bytes, and fails to save reading the rest. */
-	int (*vet)(struct decoder *decoder, struct span start);
+	int (*check_header)(struct decoder *decoder, struct span start);
 };
 
 int bytes_load(struct bytes *bytes, const struct bytes_source *source, struct decoder *decoder);

@@ -5,17 +5,17 @@
 #include "input/decoder.h"
 
 /* With these, a dialect tells its story well enough. A fence's signal can stand in for done. */
-static const u32 story_core[STORIES] = {
-	[STORY_JOBS] = BIT(EVENT_JOB_QUEUE) | BIT(EVENT_JOB_RUN),
-	[STORY_LOCKS] = BIT(EVENT_LOCK_WAIT) | BIT(EVENT_LOCK_PENDING),
+static const u32 family_core[FAMILIES] = {
+	[FAMILY_JOBS] = BIT(EVENT_JOB_QUEUE) | BIT(EVENT_JOB_RUN),
+	[FAMILY_LOCKS] = BIT(EVENT_LOCK_WAIT) | BIT(EVENT_LOCK_PENDING),
 };
 
-struct probe *decoder_probe(const struct decoder *decoder, struct span system, struct span name)
+struct tracepoint_state *decoder_tracepoint(const struct decoder *decoder, struct span system, struct span name)
 {
-	vec_for_each(probe, &decoder->probes)
-		if (span_is(name, probe->tracepoint->name) &&
-		    (!system.len || span_is(system, probe->tracepoint->system)))
-			return probe;
+	vec_for_each(tp, &decoder->tracepoints)
+		if (span_is(name, tp->tracepoint->name) &&
+		    (!system.len || span_is(system, tp->tracepoint->system)))
+			return tp;
 	return NULL;
 }
 
@@ -25,10 +25,10 @@ static u32 dialect_types(const struct decoder *decoder, const struct dialect *di
 {
 	u32 types = 0;
 
-	vec_for_each(probe, &decoder->probes)
-		if (probe->dialect == dialect && !probe->tracepoint->incidental && !probe->unfit &&
-		    (recorded ? probe->recorded : probe->seen))
-			types |= BIT(probe->tracepoint->type);
+	vec_for_each(tp, &decoder->tracepoints)
+		if (tp->dialect == dialect && !tp->tracepoint->incidental && !tp->bad_field &&
+		    (recorded ? tp->recorded : tp->seen))
+			types |= BIT(tp->tracepoint->type);
 	return types;
 }
 
@@ -36,15 +36,15 @@ static u32 dialect_score(const struct decoder *decoder, const struct dialect *di
 			 bool recorded)
 {
 	u32 types = dialect_types(decoder, dialect, recorded);
-	u32 core = types & story_core[dialect->story];
+	u32 core = types & family_core[dialect->family];
 
 	if (!core)
 		return !!types;
-	return dialect->story == STORY_JOBS ? 1 + __builtin_popcount(core) : 2;
+	return dialect->family == FAMILY_JOBS ? 1 + __builtin_popcount(core) : 2;
 }
 
-static const struct dialect *story_best(const struct decoder *decoder, enum story story,
-					bool recorded)
+static const struct dialect *family_best(const struct decoder *decoder, enum event_family family,
+					 bool recorded)
 {
 	const struct dialect *best = NULL;
 	u32 best_score = 0;
@@ -52,7 +52,7 @@ static const struct dialect *story_best(const struct decoder *decoder, enum stor
 	for (u32 i = 0; dialects[i]; i++) {
 		u32 score = dialect_score(decoder, dialects[i], recorded);
 
-		if (dialects[i]->story == story && score > best_score) {
+		if (dialects[i]->family == family && score > best_score) {
 			best = dialects[i];
 			best_score = score;
 		}
@@ -60,89 +60,89 @@ static const struct dialect *story_best(const struct decoder *decoder, enum stor
 	return best;
 }
 
-static bool story_undecided(const struct decoder *decoder, enum story story)
+static bool family_undecided(const struct decoder *decoder, enum event_family family)
 {
-	const struct dialect *best = story_best(decoder, story, true);
+	const struct dialect *best = family_best(decoder, family, true);
 	u32 rivals = 0;
 
 	for (u32 i = 0; dialects[i]; i++)
-		rivals += dialects[i]->story == story && dialect_types(decoder, dialects[i], true);
+		rivals += dialects[i]->family == family && dialect_types(decoder, dialects[i], true);
 	return rivals > 1 && dialect_score(decoder, best, false) < dialect_score(decoder, best,
 										 true);
 }
 
 bool decoder_undecided(const struct decoder *decoder)
 {
-	return story_undecided(decoder, STORY_JOBS) ||
-	       (decoder->config.types & EVENTS_LOCKS && story_undecided(decoder, STORY_LOCKS));
+	return family_undecided(decoder, FAMILY_JOBS) ||
+	       (decoder->config.types & EVENTS_LOCKS && family_undecided(decoder, FAMILY_LOCKS));
 }
 
 void decoder_choose(struct decoder *decoder)
 {
-	for (enum story story = STORY_JOBS; story < STORIES; story++)
-		decoder->chosen[story] = story_best(decoder, story, false) ?:
-					 story_best(decoder, story, true);
+	for (enum event_family family = FAMILY_JOBS; family < FAMILIES; family++)
+		decoder->chosen[family] = family_best(decoder, family, false) ?:
+					 family_best(decoder, family, true);
 
-	vec_for_each(probe, &decoder->probes) {
-		const struct dialect *chosen = decoder->chosen[probe->dialect->story];
-		const struct tracepoint *point = probe->tracepoint;
+	vec_for_each(tp, &decoder->tracepoints) {
+		const struct dialect *chosen = decoder->chosen[tp->dialect->family];
+		const struct tracepoint *point = tp->tracepoint;
 
-		if (probe->unfit || !(decoder->config.types & BIT(point->type)))
+		if (tp->bad_field || !(decoder->config.types & BIT(point->type)))
 			continue;
-		if (probe->dialect->story == STORY_OWN || probe->dialect == chosen)
-			probe->decode = point->decode;
+		if (tp->dialect->family == FAMILY_NONE || tp->dialect == chosen)
+			tp->decode = point->decode;
 		else if (chosen && point->type == EVENT_JOB_RUN && point->fields[F_CONTEXT])
-			probe->decode = chosen->other_run;
+			tp->decode = chosen->other_run;
 	}
 }
 
 int decoder_check_fit(struct decoder *decoder)
 {
-	if (dialect_types(decoder, decoder->chosen[STORY_JOBS], false) & story_core[STORY_JOBS])
+	if (dialect_types(decoder, decoder->chosen[FAMILY_JOBS], false) & family_core[FAMILY_JOBS])
 		return 0;
-	vec_for_each(probe, &decoder->probes)
-		if (probe->unfit && probe->seen &&
-		    BIT(probe->tracepoint->type) & story_core[STORY_JOBS])
+	vec_for_each(tp, &decoder->tracepoints)
+		if (tp->bad_field && tp->seen &&
+		    BIT(tp->tracepoint->type) & family_core[FAMILY_JOBS])
 			return diag_error(decoder->config.diag, -EPROTO,
 					  "cannot read the jobs in %s: %s:%s has no usable field '%s'; %s",
-					  decoder->path, probe->tracepoint->system,
-					  probe->tracepoint->name, probe->unfit,
-					  probe->dialect->if_unfit ?:
+					  decoder->path, tp->tracepoint->system,
+					  tp->tracepoint->name, tp->bad_field,
+					  tp->dialect->if_bad_field ?:
 					  "it is damaged, or needs a later gpuline");
 	return 0;
 }
 
-static void warn_unfit(const struct decoder *decoder)
+static void warn_bad_field(const struct decoder *decoder)
 {
-	vec_for_each(probe, &decoder->probes)
-		if (probe->unfit && probe->seen &&
-		    (probe->dialect->story != STORY_JOBS ||
-		     probe->dialect == decoder->chosen[STORY_JOBS]))
+	vec_for_each(tp, &decoder->tracepoints)
+		if (tp->bad_field && tp->seen &&
+		    (tp->dialect->family != FAMILY_JOBS ||
+		     tp->dialect == decoder->chosen[FAMILY_JOBS]))
 			diag_warn(decoder->config.diag,
 				  "%s: %s:%s is left out, because its format has no usable field '%s'",
-				  decoder->path, probe->tracepoint->system, probe->tracepoint->name,
-				  probe->unfit);
+				  decoder->path, tp->tracepoint->system, tp->tracepoint->name,
+				  tp->bad_field);
 }
 
 int decoder_describe(struct decoder *decoder)
 {
-	const struct dialect *jobs = decoder->chosen[STORY_JOBS];
+	const struct dialect *jobs = decoder->chosen[FAMILY_JOBS];
 	struct trace_info *info = &decoder->info;
 
-	warn_unfit(decoder);
-	vec_for_each(probe, &decoder->probes)
-		if (probe->dialect == jobs && probe->recorded)
-			info->shows |= probe->tracepoint->shows;
-	vec_for_each(probe, &decoder->probes)
-		if (probe->enabled && !probe->tracepoint->incidental &&
-		    (probe->dialect->story != STORY_JOBS || probe->dialect == jobs))
-			info->types |= BIT(probe->tracepoint->type);
+	warn_bad_field(decoder);
+	vec_for_each(tp, &decoder->tracepoints)
+		if (tp->dialect == jobs && tp->recorded)
+			info->shows |= tp->tracepoint->shows;
+	vec_for_each(tp, &decoder->tracepoints)
+		if (tp->enabled && !tp->tracepoint->incidental &&
+		    (tp->dialect->family != FAMILY_JOBS || tp->dialect == jobs))
+			info->types |= BIT(tp->tracepoint->type);
 
 	info->sources.len = 0;
 	for (u32 i = 0; dialects[i]; i++) {
 		const struct dialect *dialect = dialects[i];
 		u32 types = dialect_types(decoder, dialect, false);
-		bool unused = dialect->story == STORY_JOBS && dialect != jobs;
+		bool unused = dialect->family == FAMILY_JOBS && dialect != jobs;
 		struct trace_source *source;
 
 		if (!types)

@@ -119,14 +119,14 @@ int dat_unpack(struct dat *dat, const struct dat_section *section, struct span *
 	return err;
 }
 
-static int dat_add_chunk(struct dat *dat, struct stream *stream, struct span chunk, u32 size)
+static int dat_add_chunk(struct dat *dat, struct cpu_buffer *cb, struct span chunk, u32 size)
 {
 	if (!size || size > LIMIT_CHUNK || size / LIMIT_CHUNK_RATIO > chunk.len)
-		return stream_add(stream, (struct span){}, 0);
-	return dat_claim_unpacked(dat, size) ?: stream_add(stream, chunk, size);
+		return cpu_buffer_add(cb, (struct span){}, 0);
+	return dat_claim_unpacked(dat, size) ?: cpu_buffer_add(cb, chunk, size);
 }
 
-int dat_add_chunks(struct dat *dat, struct stream *stream, struct cursor *cursor)
+int dat_add_chunks(struct dat *dat, struct cpu_buffer *cb, struct cursor *cursor)
 {
 	u32 count = cursor_number(cursor, sizeof(u32));
 	int err = 0;
@@ -138,9 +138,9 @@ int dat_add_chunks(struct dat *dat, struct stream *stream, struct cursor *cursor
 
 		cursor->failed |= !packed;
 		if (!cursor->failed)
-			err = dat_add_chunk(dat, stream, chunk, size);
+			err = dat_add_chunk(dat, cb, chunk, size);
 	}
-	stream->cut |= cursor->failed;
+	cb->cut |= cursor->failed;
 	dat->cut |= cursor->failed;
 	return err;
 }
@@ -149,7 +149,7 @@ int dat_add_chunks(struct dat *dat, struct stream *stream, struct cursor *cursor
  * The same, for all of one CPU's zstd data. Each chunk begins with a magic number, by which the
  * next is found if a length is damaged.
  */
-static int dat_add_zstd_chunks(struct dat *dat, struct stream *stream, struct cursor cursor)
+static int dat_add_zstd_chunks(struct dat *dat, struct cpu_buffer *cb, struct cursor cursor)
 {
 	int err = 0;
 
@@ -164,7 +164,7 @@ static int dat_add_zstd_chunks(struct dat *dat, struct stream *stream, struct cu
 		cursor_take(&ahead, CHUNK_HEADER);
 		if (chunk.len != packed || !span_starts(chunk, ZSTD_MAGIC))
 			size = 0;
-		err = dat_add_chunk(dat, stream, chunk, size);
+		err = dat_add_chunk(dat, cb, chunk, size);
 		if (size && (!ahead.rest.len || span_starts(ahead.rest, ZSTD_MAGIC)))
 			continue;
 
@@ -173,7 +173,7 @@ static int dat_add_zstd_chunks(struct dat *dat, struct stream *stream, struct cu
 		cursor.rest = span_between(next ? next - CHUNK_HEADER : span_end(body),
 					   span_end(body));
 		if (!err && size)
-			err = stream_add(stream, (struct span){}, 0);
+			err = cpu_buffer_add(cb, (struct span){}, 0);
 	}
 	return err;
 }
@@ -181,13 +181,13 @@ static int dat_add_zstd_chunks(struct dat *dat, struct stream *stream, struct cu
 int dat_add_cpu(struct dat *dat, u32 buffer, u32 cpu, u64 offset, u64 size, bool compressed)
 {
 	struct cursor cursor = dat_cursor(dat, offset);
-	struct stream *stream;
+	struct cpu_buffer *cb;
 	struct span data;
 	int err;
 
 	if (!size)
 		return 0;
-	err = pages_stream(dat->pages, buffer, cpu, &stream);
+	err = pages_cpu_buffer(dat->pages, buffer, cpu, &cb);
 	if (err)
 		return err;
 
@@ -199,14 +199,14 @@ int dat_add_cpu(struct dat *dat, u32 buffer, u32 cpu, u64 offset, u64 size, bool
 				  "%s claims the same data for several CPUs; it is damaged",
 				  dat->decoder->path);
 	if (compressed && !cursor.failed && dat->pages->codec == CODEC_ZSTD)
-		return dat_add_zstd_chunks(dat, stream, cursor_on(&cursor, data));
+		return dat_add_zstd_chunks(dat, cb, cursor_on(&cursor, data));
 	if (compressed) {
 		cursor = cursor_on(&cursor, data);
-		return dat_add_chunks(dat, stream, &cursor);
+		return dat_add_chunks(dat, cb, &cursor);
 	}
-	stream->cut |= cursor.failed;
+	cb->cut |= cursor.failed;
 	dat->cut |= cursor.failed;
-	return data.len ? stream_add(stream, data, 0) : 0;
+	return data.len ? cpu_buffer_add(cb, data, 0) : 0;
 }
 
 /* "flyrecord", and where each CPU's pages are. */
@@ -308,15 +308,15 @@ static void dat_warn_cut(struct dat *dat)
 {
 	u32 cut = 0;
 
-	vec_for_each(stream, &dat->pages->streams)
-		cut += stream->cut;
+	vec_for_each(cb, &dat->pages->cpu_buffers)
+		cut += cb->cut;
 	vec_for_each(buffer, &dat->pages->buffers)
 		if (buffer->cut)
 			cut = 0;
 	if (cut)
 		decoder_damage(dat->decoder,
 			       "it is cut short or damaged: the events of %u of its %u CPU buffers end early or are missing",
-			       cut, dat->pages->streams.len);
+			       cut, dat->pages->cpu_buffers.len);
 	else
 		decoder_damage(dat->decoder,
 			       "it is cut short or damaged: its index of CPU buffers is gone, and some of them may be too");
@@ -350,7 +350,7 @@ int dat_open(struct dat *dat, struct pages *pages, struct span file)
 	err = span_is(version, "6") ? dat_read_v6(dat, &cursor) : dat_read_v7(dat, &cursor);
 	if (err)
 		return err;
-	if (dat->cut && !pages->streams.len)
+	if (dat->cut && !pages->cpu_buffers.len)
 		return dat_fail_cut(dat, "index");
 	if (dat->cut)
 		dat_warn_cut(dat);

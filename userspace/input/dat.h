@@ -76,7 +76,7 @@ int dat_add_option(struct dat *dat, u16 id, struct span data);
 /* Adds the plain pages or the chunks of a CPU, or as much of them as the file has. */
 int dat_add_cpu(struct dat *dat, u32 buffer, u32 cpu, u64 offset, u64 size, bool compressed);
 /* Adds the chunks at @cursor, and moves past them. */
-int dat_add_chunks(struct dat *dat, struct stream *stream, struct cursor *cursor);
+int dat_add_chunks(struct dat *dat, struct cpu_buffer *cb, struct cursor *cursor);
 /* The content of a section. Free @owned when done with it. Empty if it is damaged. */
 int dat_unpack(struct dat *dat, const struct dat_section *section, struct span *data, void **owned);
 

@@ -32,9 +32,9 @@ static void apply_stats(struct dat *dat, struct span text, u32 *buffer)
 	}
 	if (!span_eat(&text, "CPU: ") || !span_eat_u64(&text, &cpu))
 		return;
-	index = map_get(&pages->stream_map, *buffer, cpu);
+	index = map_get(&pages->cpu_buffer_map, *buffer, cpu);
 	if (index != NONE)
-		pages_add_stats(pages, &pages->streams.at[index], text);
+		pages_add_stats(pages, &pages->cpu_buffers.at[index], text);
 }
 
 static void apply_tsc(struct dat *dat, struct span data)

@@ -15,10 +15,10 @@ static int recover_chunks(struct dat *dat, u32 buffer, struct cursor *cursor)
 	int err = 0;
 
 	for (u32 cpu = 0; !err && cursor->rest.len && !cursor->failed; cpu++) {
-		struct stream *stream;
+		struct cpu_buffer *cb;
 
-		err = pages_stream(dat->pages, buffer, cpu, &stream) ?:
-		      dat_add_chunks(dat, stream, cursor);
+		err = pages_cpu_buffer(dat->pages, buffer, cpu, &cb) ?:
+		      dat_add_chunks(dat, cb, cursor);
 		cursor_align(dat, cursor);
 	}
 	return err;
@@ -32,7 +32,7 @@ static int recover_pages(struct dat *dat, u32 buffer, struct cursor *cursor, boo
 
 	for (u32 cpu = 0; !err && cursor->rest.len >= page_header_size(layout); cpu++) {
 		const char *first = cursor->rest.at;
-		struct stream *stream;
+		struct cpu_buffer *cb;
 		u64 stamp;
 
 		do {
@@ -40,11 +40,11 @@ static int recover_pages(struct dat *dat, u32 buffer, struct cursor *cursor, boo
 		} while (cursor->rest.len >= page_header_size(layout) &&
 			 page_stamp(layout, cursor->rest.at) >= stamp);
 
-		err = pages_stream(dat->pages, buffer, cpu, &stream);
+		err = pages_cpu_buffer(dat->pages, buffer, cpu, &cb);
 		if (err)
 			break;
-		stream->cut = cut && cursor->rest.len < page_header_size(layout);
-		err = stream_add(stream, span_between(first, cursor->rest.at), 0);
+		cb->cut = cut && cursor->rest.len < page_header_size(layout);
+		err = cpu_buffer_add(cb, span_between(first, cursor->rest.at), 0);
 	}
 	return err;
 }

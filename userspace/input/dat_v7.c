@@ -119,7 +119,7 @@ static int buffer_read(struct dat *dat, struct sections *sections, struct cursor
 	struct span name = cursor_string(option), clock = cursor_string(option);
 	u32 page_size = cursor_number(option, sizeof(u32));
 	u32 count = cursor_number(option, sizeof(u32));
-	u32 streams = dat->pages->streams.len;
+	u32 cpu_buffers = dat->pages->cpu_buffers.len;
 	int buffer, err = 0;
 
 	if (option->failed)
@@ -148,7 +148,7 @@ static int buffer_read(struct dat *dat, struct sections *sections, struct cursor
 	dat->pages->buffers.at[buffer].cut = option->failed;
 	dat->cut |= option->failed;
 	/* This moves the options, so it comes last. */
-	if (!err && dat->pages->streams.len > streams)
+	if (!err && dat->pages->cpu_buffers.len > cpu_buffers)
 		err = dat_add_option(dat, DAT_BUFFER_CLOCK, clock);
 	return err;
 }

@@ -23,12 +23,12 @@ static int decoder_add_dialect(struct decoder *decoder, const struct dialect *di
 	if (!*state)
 		return -ENOMEM;
 	for (const struct tracepoint *point = dialect->tracepoints; point->name; point++) {
-		struct probe *probe = vec_add(&decoder->probes);
+		struct tracepoint_state *tp = vec_add(&decoder->tracepoints);
 
-		if (!probe)
+		if (!tp)
 			return -ENOMEM;
-		probe->tracepoint = point;
-		probe->dialect = dialect;
+		tp->tracepoint = point;
+		tp->dialect = dialect;
 	}
 	return 0;
 }
@@ -47,7 +47,7 @@ int decoder_init(struct decoder *decoder, const char *path, const struct input_c
 			.complete_until = TIME_UNKNOWN,
 		},
 		.symbols.names = config->names,
-		.unsure_until = TIME_UNKNOWN,
+		.maybe_lost_until = TIME_UNKNOWN,
 	};
 	decoder->config.types |= EVENTS_JOBS;
 	for (u32 i = 0; !err && dialects[i]; i++)
@@ -63,9 +63,9 @@ void decoder_free(struct decoder *decoder)
 		free(decoder->states.at[i]);
 	}
 	vec_free(&decoder->states);
-	vec_free(&decoder->probes);
+	vec_free(&decoder->tracepoints);
 	vec_free(&decoder->rings.facts);
-	vec_free(&decoder->echoes.cpus);
+	vec_free(&decoder->duplicates.cpus);
 	vec_free(&decoder->tasks);
 	map_free(&decoder->task_map);
 	vec_free(&decoder->held);
@@ -153,7 +153,7 @@ int decoder_reserve(struct decoder *decoder, s64 time, u64 *ticket)
 				   &(struct event){ .type = HELD_RESERVED, .time = decoder->now });
 }
 
-int decoder_settle(struct decoder *decoder, u64 ticket, const struct event *event)
+int decoder_fill_slot(struct decoder *decoder, u64 ticket, const struct event *event)
 {
 	struct event *place;
 	s64 time;
@@ -231,12 +231,12 @@ int decoder_start(struct decoder *decoder, const struct event_sink *sink, s64 ti
 	return err;
 }
 
-int decoder_take_once(struct decoder *decoder, const struct probe *probe,
+int decoder_take_once(struct decoder *decoder, const struct tracepoint_state *tp,
 		      const struct record *record, u32 buffer)
 {
-	int echo = echoes_check(&decoder->echoes, probe->tracepoint, record, buffer);
+	int duplicate = duplicates_check(&decoder->duplicates, tp->tracepoint, record, buffer);
 
-	return echo ? min(echo, 0) : probe->decode(decoder, record);
+	return duplicate ? min(duplicate, 0) : tp->decode(decoder, record);
 }
 
 int decoder_lost(struct decoder *decoder, s32 cpu, s64 since, s64 until, u32 types)
@@ -250,7 +250,7 @@ int decoder_lost(struct decoder *decoder, s32 cpu, s64 since, s64 until, u32 typ
 	};
 
 	for (u32 i = 0; dialects[i]; i++)
-		if (dialects[i]->lost && decoder->chosen[dialects[i]->story] == dialects[i] &&
+		if (dialects[i]->lost && decoder->chosen[dialects[i]->family] == dialects[i] &&
 		    types & BIT(dialects[i]->tracepoints->type))
 			dialects[i]->lost(decoder);
 	return decoder_send(decoder, &event);
@@ -320,8 +320,8 @@ int decoder_finish(struct decoder *decoder)
 	int err = 0;
 
 	for (u32 i = 0; !err && dialects[i]; i++)
-		if (dialects[i]->finish && (dialects[i]->story == STORY_OWN ||
-					    decoder->chosen[dialects[i]->story] == dialects[i]))
+		if (dialects[i]->finish && (dialects[i]->family == FAMILY_NONE ||
+					    decoder->chosen[dialects[i]->family] == dialects[i]))
 			err = dialects[i]->finish(decoder);
 	err = err ?: decoder_flush(decoder, true) ?: decoder_check_fit(decoder) ?:
 	      decoder_describe(decoder);

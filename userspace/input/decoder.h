@@ -10,16 +10,16 @@
 #include "util/map.h"
 
 /* Events that are recorded together, and so are lost together. */
-#define EVENTS_JOB_STORY	(BIT(EVENT_VBLANK) - 1)
+#define EVENTS_JOBS_AND_FENCES	(BIT(EVENT_VBLANK) - 1)
 
 /* A tracepoint, and what this trace has of it. */
-struct probe {
+struct tracepoint_state {
 	const struct tracepoint *tracepoint;
 	const struct dialect *dialect;
 	bool recorded;		/* it may occur: the trace has its format, or is text */
 	bool enabled;		/* it is known to have been on, so its absence means something */
 	bool seen;
-	const char *unfit;	/* a field that its format lacks, or has in another shape */
+	const char *bad_field;	/* a field that its format lacks, or has in another shape */
 	/* NULL unless it is to be decoded. */
 	int (*decode)(struct decoder *decoder, const struct record *record);
 };
@@ -36,18 +36,18 @@ struct decoder {
 	struct symbols symbols;
 	bool is_tracefs;	/* it may be changing */
 	/* Job events may be missing until this time. Readers raise it before a gap begins. */
-	s64 unsure_until;
+	s64 maybe_lost_until;
 	/* Nothing shows that no lines were taken out of its text, unmarked. */
 	bool maybe_edited;
 
 	/* The rest is private. */
 	struct event_sink sink;
 	s64 now;
-	VEC(struct probe) probes;
+	VEC(struct tracepoint_state) tracepoints;
 	VEC(void *) states;	/* as dialects[] */
 	struct rings rings;
-	struct echoes echoes;
-	const struct dialect *chosen[STORIES];
+	struct duplicates duplicates;
+	const struct dialect *chosen[FAMILIES];
 	VEC(struct event_task) tasks;
 	struct map task_map;
 	bool started;
@@ -87,7 +87,7 @@ static inline int decoder_send(struct decoder *decoder, struct event *event)
  * with the event or with NULL. With NULL, or if too many events queue behind it, it becomes a gap.
  */
 int decoder_reserve(struct decoder *decoder, s64 time, u64 *ticket);
-int decoder_settle(struct decoder *decoder, u64 ticket, const struct event *event);
+int decoder_fill_slot(struct decoder *decoder, u64 ticket, const struct event *event);
 
 void *decoder_state(const struct decoder *decoder, const struct dialect *dialect);
 /* Notes a task's process or name, either of which may be unknown, and sends what is news. */
@@ -129,7 +129,7 @@ int decoder_init(struct decoder *decoder, const char *path, const struct input_c
 void decoder_free(struct decoder *decoder);
 
 /* NULL if no dialect has it. An empty @system matches any. */
-struct probe *decoder_probe(const struct decoder *decoder, struct span system, struct span name);
+struct tracepoint_state *decoder_tracepoint(const struct decoder *decoder, struct span system, struct span name);
 /* Whether seeing more of the trace could change which dialects are chosen. */
 bool decoder_undecided(const struct decoder *decoder);
 /* Chooses the dialects, by the probes recorded and seen so far, and says which probes to decode. */
@@ -137,7 +137,7 @@ void decoder_choose(struct decoder *decoder);
 /* Sends the tasks that are known already. @time is that of the trace's first event. */
 int decoder_start(struct decoder *decoder, const struct event_sink *sink, s64 time);
 /* Decodes a record that several buffers may have, unless another already gave it. */
-int decoder_take_once(struct decoder *decoder, const struct probe *probe,
+int decoder_take_once(struct decoder *decoder, const struct tracepoint_state *tp,
 		      const struct record *record, u32 buffer);
 /* Sends EVENT_LOST. */
 int decoder_lost(struct decoder *decoder, s32 cpu, s64 since, s64 until, u32 types);

@@ -98,24 +98,24 @@ struct tracepoint {
 };
 
 /* Of the dialects that tell the same story, only the best one in a trace is decoded. */
-enum story {
-	STORY_OWN,
-	STORY_JOBS,
-	STORY_LOCKS,
-	STORIES
+enum event_family {
+	FAMILY_NONE,
+	FAMILY_JOBS,
+	FAMILY_LOCKS,
+	FAMILIES
 };
 
 struct dialect {
 	/* As in struct trace_source. */
 	const char *key, *title, *lacks, *advice;
-	enum story story;
+	enum event_family family;
 	/* Ends with an entry that has no name. */
 	const struct tracepoint *tracepoints;
 
 	/* The rest is optional. decoder_state() gives this many bytes, zeroed at first. */
 	size_t state_size;
 	/* The cause and the way out, if the format of its job events is unfit. */
-	const char *if_unfit;
+	const char *if_bad_field;
 	/* Sees each dma_fence_signaled, before its event is sent. */
 	int (*signal)(struct decoder *decoder, const struct record *record);
 	/* Sees the runs of jobs in other dialects that name the job's fence. */

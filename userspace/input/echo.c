@@ -5,7 +5,7 @@
 #include "util/map.h"
 
 /* Long enough for a virtual CPU to lose its turn between the two. */
-#define ECHO_NS		(100 * NSEC_PER_MSEC)
+#define DUPLICATE_NS		(100 * NSEC_PER_MSEC)
 
 /* Of the values, since the padding of two copies differs. */
 static u64 record_hash(const struct tracepoint *tracepoint, const struct record *record)
@@ -20,24 +20,24 @@ static u64 record_hash(const struct tracepoint *tracepoint, const struct record 
 	return hash;
 }
 
-int echoes_check(struct echoes *echoes, const struct tracepoint *tracepoint,
-		 const struct record *record, u32 buffer)
+int duplicates_check(struct duplicates *duplicates, const struct tracepoint *tracepoint,
+		     const struct record *record, u32 buffer)
 {
 	u64 hash = record_hash(tracepoint, record);
-	struct echo_cpu *cpu;
+	struct duplicates_cpu *cpu;
 
-	while (echoes->cpus.len <= (u32)(record->cpu + 1))
-		if (!vec_add(&echoes->cpus))
+	while (duplicates->cpus.len <= (u32)(record->cpu + 1))
+		if (!vec_add(&duplicates->cpus))
 			return -ENOMEM;
-	cpu = &echoes->cpus.at[record->cpu + 1];
+	cpu = &duplicates->cpus.at[record->cpu + 1];
 
-	for (u32 i = 0; i < ECHO_DEPTH; i++)
+	for (u32 i = 0; i < DUPLICATE_DEPTH; i++)
 		if (cpu->recent[i].hash == hash && cpu->recent[i].buffer != buffer &&
-		    record->time - cpu->recent[i].time < ECHO_NS)
+		    record->time - cpu->recent[i].time < DUPLICATE_NS)
 			return 1;
 	cpu->recent[cpu->next].hash = hash;
 	cpu->recent[cpu->next].time = record->time;
 	cpu->recent[cpu->next].buffer = buffer;
-	cpu->next = (cpu->next + 1) % ECHO_DEPTH;
+	cpu->next = (cpu->next + 1) % DUPLICATE_DEPTH;
 	return 0;
 }

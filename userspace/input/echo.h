@@ -7,23 +7,23 @@
 #include "util/vec.h"
 
 /* An interrupt can put a few others between the two. */
-#define ECHO_DEPTH	16
+#define DUPLICATE_DEPTH	16
 
-struct echo_cpu {
+struct duplicates_cpu {
 	struct {
 		u64 hash;
 		s64 time;
 		u32 buffer;
-	} recent[ECHO_DEPTH];
+	} recent[DUPLICATE_DEPTH];
 	u32 next;
 };
 
-struct echoes {
-	VEC(struct echo_cpu) cpus;	/* by number */
+struct duplicates {
+	VEC(struct duplicates_cpu) cpus;	/* by number */
 };
 
 /* Returns 1 if another buffer has just given the same record, 0 if not, or -ENOMEM. */
-int echoes_check(struct echoes *echoes, const struct tracepoint *tracepoint,
-		 const struct record *record, u32 buffer);
+int duplicates_check(struct duplicates *duplicates, const struct tracepoint *tracepoint,
+		     const struct record *record, u32 buffer);
 
 #endif

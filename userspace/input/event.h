@@ -53,7 +53,7 @@ enum event_type {
 #define EVENTS_ALL	(BIT(EVENT_TYPES) - 1)
 
 /* Either name can be NAME_UNKNOWN. sched_id is 0 where the events have none. */
-struct event_place {
+struct ring_id {
 	u32 dev;
 	u32 ring;
 	u64 sched_id;
@@ -61,7 +61,7 @@ struct event_place {
 
 enum {
 	/* Which members of struct event_job hold a value. */
-	JOB_HAS_PLACE		= BIT(0),
+	JOB_HAS_RING		= BIT(0),
 	JOB_HAS_CLIENT		= BIT(1),
 	JOB_HAS_PRIORITY	= BIT(2),
 	JOB_HAS_CREDITS		= BIT(3),	/* credits and credit_limit; at run, in_flight */
@@ -78,7 +78,7 @@ enum {
 
 struct event_job {
 	struct fence_id fence;
-	struct event_place place;
+	struct ring_id place;
 	u32 flags;
 	/* When queued. */
 	u32 driver;
@@ -110,7 +110,7 @@ struct event_dep {
 };
 
 struct event_named {
-	struct fence_id stand_in;
+	struct fence_id placeholder;
 	struct fence_id fence;
 };
 
@@ -207,7 +207,7 @@ struct event {
 		struct event_job job;
 		struct event_dep dep;
 		struct event_named named;
-		struct event_place place;
+		struct ring_id place;
 		struct event_fence fence;
 		struct event_vblank vblank;
 		struct event_switch sched_switch;

@@ -91,7 +91,7 @@ static int field_shape(const struct field_line *line, enum role role)
 /* False if the field is missing or unfit, and not optional. */
 static bool binding_add_field(struct binding *binding, struct span text, enum role role)
 {
-	struct span name = span_of(binding->probe->tracepoint->fields[role]);
+	struct span name = span_of(binding->tp->tracepoint->fields[role]);
 	bool optional = name.at[name.len - 1] == '?';
 	struct field_line line;
 	int shape;
@@ -128,7 +128,7 @@ static int formats_store(struct formats *formats, u32 id, const struct binding *
 	if (!formats->by_id.at[id])
 		return -ENOMEM;
 	*formats->by_id.at[id] = *binding;
-	binding->probe->recorded = !binding->probe->unfit;
+	binding->tp->recorded = !binding->tp->bad_field;
 	return 0;
 }
 
@@ -140,17 +140,17 @@ int formats_add(struct formats *formats, struct span system, struct span text)
 
 	if (!span_eat(&text, "name: "))
 		return 0;
-	binding.probe = decoder_probe(formats->decoder, system, span_split(&text, '\n'));
-	if (!binding.probe || !span_number_after(text, "ID:", &id) || id > UINT16_MAX)
+	binding.tp = decoder_tracepoint(formats->decoder, system, span_split(&text, '\n'));
+	if (!binding.tp || !span_number_after(text, "ID:", &id) || id > UINT16_MAX)
 		return 0;
 
-	point = binding.probe->tracepoint;
+	point = binding.tp->tracepoint;
 	binding.types = point->incidental ? 0 : BIT(point->type);
 	for (enum role role = 0; role < ROLES; role++) {
 		if (!point->fields[role] || binding_add_field(&binding, text, role))
 			continue;
 		/* A file may have every format, so this matters only if the event occurs. */
-		binding.probe->unfit = point->fields[role];
+		binding.tp->bad_field = point->fields[role];
 		binding.types = 0;
 		break;
 	}

@@ -33,7 +33,7 @@ struct field {
 };
 
 struct binding {
-	struct probe *probe;
+	struct tracepoint_state *tp;
 	u32 types;		/* what it shows that its buffer holds */
 	u32 size;		/* no shorter record holds all the fields */
 	u32 has;		/* as in struct record */

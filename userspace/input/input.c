@@ -26,7 +26,7 @@ struct input {
 	bool is_text;
 };
 
-static int input_vet(struct decoder *decoder, struct span start)
+static int input_check_header(struct decoder *decoder, struct span start)
 {
 	struct diag *diag = decoder->config.diag;
 	const char *path = decoder->path;
@@ -87,7 +87,7 @@ static int input_open_path(struct input *input)
 
 static int input_load(struct input *input, int fd)
 {
-	struct bytes_source source = { .fd = fd, .vet = input_vet };
+	struct bytes_source source = { .fd = fd, .check_header = input_check_header };
 	struct stat st;
 	int err;
 
@@ -103,7 +103,7 @@ static int input_load(struct input *input, int fd)
 
 static int input_convert_spool(struct input *input)
 {
-	struct bytes_source source = { .fd = bytes_temporary(&input->decoder), .vet = input_vet };
+	struct bytes_source source = { .fd = bytes_temporary(&input->decoder), .check_header = input_check_header };
 	struct span spool = input->data;
 	int err;
 
@@ -169,7 +169,7 @@ static int input_new(struct input **result, const char *path, const struct span 
 		err = input_load_path(input);
 	if (!err && memory && memory->len) {
 		input->data = *memory;
-		err = input_vet(&input->decoder, *memory);
+		err = input_check_header(&input->decoder, *memory);
 	}
 	err = err ?: input_start(input);
 	if (err)

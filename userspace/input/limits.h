@@ -7,7 +7,7 @@
 
 #define LIMIT_CPUS		8192
 #define LIMIT_BUFFERS		256
-#define LIMIT_STREAMS		65536		/* CPUs with data, over all buffers */
+#define LIMIT_CPU_BUFFERS		65536		/* CPUs with data, over all buffers */
 #define LIMIT_PAGE_MIN		256
 #define LIMIT_PAGE		(16 << 20)
 #define LIMIT_SECTION		(256 << 20)	/* of a trace.dat, once decompressed */

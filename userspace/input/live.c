@@ -127,8 +127,8 @@ void live_close(struct live *live)
 
 int live_add_event(struct live *live, const char *system, const char *name)
 {
-	vec_for_each(probe, &live->decoder.probes) {
-		const struct tracepoint *point = probe->tracepoint;
+	vec_for_each(tp, &live->decoder.tracepoints) {
+		const struct tracepoint *point = tp->tracepoint;
 		struct span text;
 		char path[256], *file;
 		int err;
@@ -141,7 +141,7 @@ int live_add_event(struct live *live, const char *system, const char *name)
 		free(file);
 		if (err)
 			return err;
-		probe->enabled = probe->recorded;
+		tp->enabled = tp->recorded;
 	}
 	return 0;
 }
@@ -155,21 +155,21 @@ int live_add_buffer(struct live *live, const char *name, u32 page_size, u32 type
 	return buffer;
 }
 
-int live_feed(struct live *live, u32 buffer, u32 cpu, const void *pages, size_t size)
+int live_add_pages(struct live *live, u32 buffer, u32 cpu, const void *pages, size_t size)
 {
-	struct stream *stream;
+	struct cpu_buffer *cb;
 	char *copy;
 	int err;
 
 	if (!size)
 		return 0;
-	err = pages_stream(&live->pages, buffer, cpu, &stream);
+	err = pages_cpu_buffer(&live->pages, buffer, cpu, &cb);
 	if (err)
 		return err;
 	copy = malloc(size);
 	if (!copy)
 		return -ENOMEM;
-	err = stream_add(stream, (struct span){ memcpy(copy, pages, size), size }, 0);
+	err = cpu_buffer_add(cb, (struct span){ memcpy(copy, pages, size), size }, 0);
 	if (err)
 		free(copy);
 	return err;

@@ -25,7 +25,7 @@ int live_add_event(struct live *live, const char *system, const char *name);
 int live_add_buffer(struct live *live, const char *name, u32 page_size, u32 types);
 
 /* Copies one or more pages, as read from a CPU's trace_pipe_raw. The last may be short. */
-int live_feed(struct live *live, u32 buffer, u32 cpu, const void *pages, size_t size);
+int live_add_pages(struct live *live, u32 buffer, u32 cpu, const void *pages, size_t size);
 /*
  * Delivers the events up to @watermark, a time on the trace's clock by which every CPU of every
  * buffer has been read empty. A straggler is delivered with the time of the event before it.

@@ -5,10 +5,10 @@
 
 #include "input/pages.h"
 
-void stream_rewind(struct stream *stream);
+void cpu_buffer_rewind(struct cpu_buffer *cb);
 /* The event types that a buffer holds, or may hold because no other is known to. */
 u32 pages_buffer_types(const struct pages *pages, u32 buffer);
 /* Reads as much of each stream as it takes to know what is in it. Rewind them afterwards. */
-int pages_survey(struct pages *pages);
+int pages_first_pass(struct pages *pages);
 
 #endif

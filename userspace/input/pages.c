@@ -21,15 +21,15 @@ void pages_init(struct pages *pages, struct decoder *decoder)
 void pages_free(struct pages *pages)
 {
 	unpacker_free(pages->unpacker);
-	vec_for_each(stream, &pages->streams) {
-		for (u32 i = 0; pages->live && i < stream->extents.len; i++)
-			free((void *)stream->extents.at[i].data.at);
-		vec_free(&stream->extents);
+	vec_for_each(cb, &pages->cpu_buffers) {
+		for (u32 i = 0; pages->live && i < cb->extents.len; i++)
+			free((void *)cb->extents.at[i].data.at);
+		vec_free(&cb->extents);
 	}
-	vec_free(&pages->streams);
+	vec_free(&pages->cpu_buffers);
 	vec_free(&pages->buffers);
 	vec_free(&pages->heap);
-	map_free(&pages->stream_map);
+	map_free(&pages->cpu_buffer_map);
 	formats_free(&pages->formats);
 }
 
@@ -68,35 +68,35 @@ u32 pages_find_buffer(const struct pages *pages, u32 name)
 	return NONE;
 }
 
-int pages_stream(struct pages *pages, u32 buffer, u32 cpu, struct stream **stream)
+int pages_cpu_buffer(struct pages *pages, u32 buffer, u32 cpu, struct cpu_buffer **cb)
 {
-	u32 index = map_get(&pages->stream_map, buffer, cpu);
+	u32 index = map_get(&pages->cpu_buffer_map, buffer, cpu);
 
 	if (index != NONE) {
-		*stream = &pages->streams.at[index];
+		*cb = &pages->cpu_buffers.at[index];
 		return 0;
 	}
 	if (cpu >= LIMIT_CPUS)
 		return pages_refuse(pages, "CPUs", LIMIT_CPUS);
-	if (pages->streams.len == LIMIT_STREAMS)
-		return pages_refuse(pages, "CPU buffers", LIMIT_STREAMS);
-	*stream = vec_add(&pages->streams);
-	if (!*stream)
+	if (pages->cpu_buffers.len == LIMIT_CPU_BUFFERS)
+		return pages_refuse(pages, "CPU buffers", LIMIT_CPU_BUFFERS);
+	*cb = vec_add(&pages->cpu_buffers);
+	if (!*cb)
 		return -ENOMEM;
-	(*stream)->buffer = buffer;
-	(*stream)->cpu = cpu;
-	stream_rewind(*stream);
-	return map_set(&pages->stream_map, buffer, cpu, pages->streams.len - 1);
+	(*cb)->buffer = buffer;
+	(*cb)->cpu = cpu;
+	cpu_buffer_rewind(*cb);
+	return map_set(&pages->cpu_buffer_map, buffer, cpu, pages->cpu_buffers.len - 1);
 }
 
-int stream_add(struct stream *stream, struct span data, u32 unpacked)
+int cpu_buffer_add(struct cpu_buffer *cb, struct span data, u32 unpacked)
 {
-	struct extent *extent = vec_add(&stream->extents);
+	struct extent *extent = vec_add(&cb->extents);
 
 	if (!extent)
 		return -ENOMEM;
 	*extent = (struct extent){ data, unpacked };
-	stream->size += unpacked ?: data.len;
+	cb->size += unpacked ?: data.len;
 	return 0;
 }
 
@@ -107,20 +107,20 @@ static u64 stats_number(struct span stats, const char *label)
 	return span_number_after(stats, label, &value) ? min(value, LOST_MAX) : 0;
 }
 
-void pages_add_stats(struct pages *pages, struct stream *stream, struct span stats)
+void pages_add_stats(struct pages *pages, struct cpu_buffer *cb, struct span stats)
 {
 	u64 overrun = stats_number(stats, "\noverrun:");
 	u64 dropped = stats_number(stats, "\ndropped events:");
 
 	if (!span_find(stats, "\noverrun:"))
 		return;
-	pages->buffers.at[stream->buffer].lost_by_stats +=
+	pages->buffers.at[cb->buffer].lost_by_stats +=
 		overrun + dropped + stats_number(stats, "\ncommit overrun:");
 	/* A buffer that may not overwrite stops taking events when it is full. */
-	stream->cut |= dropped;
-	stream->expected = stats_number(stats, "entries:") + stats_number(stats, "\nread events:");
-	if (stream->start == START_UNKNOWN && !overrun)
-		stream->start = START_WHOLE;
+	cb->cut |= dropped;
+	cb->expected = stats_number(stats, "entries:") + stats_number(stats, "\nread events:");
+	if (cb->start == START_UNKNOWN && !overrun)
+		cb->start = START_WHOLE;
 }
 
 int pages_add_cmdlines(struct pages *pages, struct span text)
@@ -149,22 +149,22 @@ static void pages_judge_starts(struct pages *pages)
 {
 	u64 largest[LIMIT_BUFFERS] = {};
 
-	vec_for_each(stream, &pages->streams)
-		largest[stream->buffer] = max(largest[stream->buffer], stream->size);
-	vec_for_each(stream, &pages->streams) {
-		if (time_known(pages->buffers.at[stream->buffer].begin)) {
-			stream->start = START_WHOLE;
-			stream->expected = 0;
+	vec_for_each(cb, &pages->cpu_buffers)
+		largest[cb->buffer] = max(largest[cb->buffer], cb->size);
+	vec_for_each(cb, &pages->cpu_buffers) {
+		if (time_known(pages->buffers.at[cb->buffer].begin)) {
+			cb->start = START_WHOLE;
+			cb->expected = 0;
 		}
-		if (stream->start == START_WHOLE && !stream->cut &&
-		    stream->expected > stream->size / RECORD_SIZE_MIN)
-			stream->start = START_UNKNOWN;
-		if (stream->start != START_UNKNOWN)
+		if (cb->start == START_WHOLE && !cb->cut &&
+		    cb->expected > cb->size / RECORD_SIZE_MIN)
+			cb->start = START_UNKNOWN;
+		if (cb->start != START_UNKNOWN)
 			continue;
-		if (stream->cut || stream->size * 2 > largest[stream->buffer])
-			stream->start = START_LATE;
+		if (cb->cut || cb->size * 2 > largest[cb->buffer])
+			cb->start = START_LATE;
 		else
-			stream->start = START_WHOLE;
+			cb->start = START_WHOLE;
 	}
 }
 
@@ -172,13 +172,13 @@ static void pages_find_span(struct pages *pages)
 {
 	struct trace_info *info = &pages->decoder->info;
 
-	vec_for_each(stream, &pages->streams) {
-		if (!time_known(stream->first))
+	vec_for_each(cb, &pages->cpu_buffers) {
+		if (!time_known(cb->first))
 			continue;
-		if (!time_known(info->start) || stream->first < info->start)
-			info->start = stream->first;
+		if (!time_known(info->start) || cb->first < info->start)
+			info->start = cb->first;
 		if (!pages->live)
-			info->end = max(info->end, stream->last);
+			info->end = max(info->end, cb->last);
 	}
 }
 
@@ -188,20 +188,20 @@ static void pages_find_complete(struct pages *pages)
 
 	info->complete_from = info->start;
 	info->complete_until = info->end;
-	vec_for_each(stream, &pages->streams) {
-		bool ends_early = stream->cut || (stream->in_gap && !pages->live);
+	vec_for_each(cb, &pages->cpu_buffers) {
+		bool ends_early = cb->cut || (cb->in_gap && !pages->live);
 
-		if (!(pages_buffer_types(pages, stream->buffer) & EVENTS_JOB_STORY))
+		if (!(pages_buffer_types(pages, cb->buffer) & EVENTS_JOBS_AND_FENCES))
 			continue;
-		if (stream->start == START_LATE || (!ends_early && !pages->bad_pages &&
-						    stream->records < stream->expected / 2))
-			info->complete_from = max(info->complete_from, stream->first);
+		if (cb->start == START_LATE || (!ends_early && !pages->bad_pages &&
+						cb->records < cb->expected / 2))
+			info->complete_from = max(info->complete_from, cb->first);
 		if (ends_early)
 			info->complete_until = min(info->complete_until,
-						   max(stream->last, info->start));
+						   max(cb->last, info->start));
 	}
 	for (u32 i = 0; i < pages->buffers.len; i++) {
-		if (!(pages_buffer_types(pages, i) & EVENTS_JOB_STORY))
+		if (!(pages_buffer_types(pages, i) & EVENTS_JOBS_AND_FENCES))
 			continue;
 		info->complete_from = max(info->complete_from, pages->buffers.at[i].begin);
 		if (pages->buffers.at[i].cut)
@@ -231,10 +231,10 @@ static int pages_send_cuts(struct pages *pages)
 	s64 start = decoder->info.start;
 	int err = 0;
 
-	vec_for_each(stream, &pages->streams)
-		if (!err && (stream->cut || stream->in_gap))
-			err = decoder_cut(decoder, stream->cpu, max(stream->last, start),
-					  pages_buffer_types(pages, stream->buffer));
+	vec_for_each(cb, &pages->cpu_buffers)
+		if (!err && (cb->cut || cb->in_gap))
+			err = decoder_cut(decoder, cb->cpu, max(cb->last, start),
+					  pages_buffer_types(pages, cb->buffer));
 	for (u32 i = 0; !err && i < pages->buffers.len; i++)
 		if (pages->buffers.at[i].cut)
 			err = decoder_cut(decoder, CPU_UNKNOWN, start,
@@ -282,16 +282,16 @@ int pages_read(struct pages *pages, const struct event_sink *sink)
 	struct decoder *decoder = pages->decoder;
 	int err;
 
-	vec_for_each(stream, &pages->streams)
-		pages->bytes_total += stream->size;
+	vec_for_each(cb, &pages->cpu_buffers)
+		pages->bytes_total += cb->size;
 	pages_judge_starts(pages);
-	err = pages_survey(pages);
+	err = pages_first_pass(pages);
 	if (err)
 		return err;
 	decoder_choose(decoder);
 	pages_find_span(pages);
-	vec_for_each(stream, &pages->streams)
-		stream_rewind(stream);
+	vec_for_each(cb, &pages->cpu_buffers)
+		cpu_buffer_rewind(cb);
 
 	err = decoder_start(decoder, sink, decoder->info.start) ?: pages_send_beginnings(pages) ?:
 	      pages_merge(pages, TIME_MAX) ?: pages_describe(pages) ?: pages_send_cuts(pages) ?:

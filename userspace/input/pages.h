@@ -29,16 +29,16 @@ struct extent {
 	u32 unpacked;		/* the chunk's size once decompressed; 0 if it is not compressed */
 };
 
-enum stream_start {
+enum cpu_buffer_start {
 	START_UNKNOWN,
 	START_WHOLE,		/* nothing before its first page was overwritten, unless marked */
 	START_LATE,
 };
 
-struct stream {
+struct cpu_buffer {
 	u32 buffer;
 	s32 cpu;
-	enum stream_start start;
+	enum cpu_buffer_start start;
 	bool cut;		/* events after its last page are missing */
 	VEC(struct extent) extents;
 
@@ -72,16 +72,16 @@ struct pages {
 	bool live;
 	s64 sure_until;		/* later events may be missing anywhere; or TIME_UNKNOWN */
 	VEC(struct buffer) buffers;
-	VEC(struct stream) streams;
+	VEC(struct cpu_buffer) cpu_buffers;
 
 	/* The rest is private. */
-	struct map stream_map;
+	struct map cpu_buffer_map;
 	struct unpacker *unpacker;
-	VEC(struct turn { s64 time; struct stream *stream; }) heap;
+	VEC(struct heap_entry { s64 time; struct cpu_buffer *cb; }) heap;
 	u64 bytes_done, bytes_total, bytes_shown;
 	u64 bad_pages, bad_records;
 	u32 shared_types;	/* those that more than one buffer holds */
-	bool surveying;
+	bool in_first_pass;
 };
 
 /* For the host's own pages, until formats_set_header() and formats.layout say otherwise. */
@@ -95,11 +95,11 @@ u32 pages_find_buffer(const struct pages *pages, u32 name);
 /* Fails, because there are more than @limit of @what. */
 int pages_refuse(struct pages *pages, const char *what, u32 limit);
 /* Finds or adds a stream. The pointer holds until the next one is added. */
-int pages_stream(struct pages *pages, u32 buffer, u32 cpu, struct stream **stream);
+int pages_cpu_buffer(struct pages *pages, u32 buffer, u32 cpu, struct cpu_buffer **cb);
 /* The bytes stay the caller's, and must last as long as @pages. A last page may be partial. */
-int stream_add(struct stream *stream, struct span data, u32 unpacked);
+int cpu_buffer_add(struct cpu_buffer *cb, struct span data, u32 unpacked);
 /* Takes in what the kernel's per_cpu/cpuN/stats said once recording had stopped. */
-void pages_add_stats(struct pages *pages, struct stream *stream, struct span stats);
+void pages_add_stats(struct pages *pages, struct cpu_buffer *cb, struct span stats);
 /* Takes in the saved_cmdlines file. */
 int pages_add_cmdlines(struct pages *pages, struct span text);
 

@@ -71,8 +71,8 @@ static void apply_buffer(struct pages *pages, const struct meta *meta,
 	u32 types = recording_types(from->groups);
 
 	/* The recorder stores the formats of the events that it enabled, and of no others. */
-	vec_for_each(probe, &pages->decoder->probes)
-		probe->enabled |= probe->recorded && types & BIT(probe->tracepoint->type);
+	vec_for_each(tp, &pages->decoder->tracepoints)
+		tp->enabled |= tp->recorded && types & BIT(tp->tracepoint->type);
 	if (index == NONE)
 		return;
 	pages->buffers.at[index].name = name;

@@ -17,7 +17,7 @@ struct event_batch {
 	struct event events[BATCH_EVENTS];
 };
 
-struct relay {
+struct event_thread {
 	struct event_sink sink;
 	struct event_batch *filling;
 	bool threaded;
@@ -26,7 +26,7 @@ struct relay {
 	struct event_batch batches[BATCHES];
 };
 
-static struct event_batch *next_batch(struct relay *relay, struct event_batch *batch)
+static struct event_batch *next_batch(struct event_thread *relay, struct event_batch *batch)
 {
 	return batch == &relay->batches[BATCHES - 1] ? relay->batches : batch + 1;
 }
@@ -47,9 +47,9 @@ static int deliver(struct event_sink sink, struct event_batch *batch, int err)
 	return err;
 }
 
-static void *relay_thread(void *context)
+static void *event_thread_main(void *context)
 {
-	struct relay *relay = context;
+	struct event_thread *relay = context;
 	bool more = true;
 	int err = 0;
 
@@ -63,10 +63,10 @@ static void *relay_thread(void *context)
 }
 
 /* A short trace never gets here. Without a thread, the first batch is delivered and used again. */
-static int pass_on(struct relay *relay)
+static int pass_on(struct event_thread *relay)
 {
 	if (!relay->threaded)
-		relay->threaded = !pthread_create(&relay->thread, NULL, relay_thread, relay);
+		relay->threaded = !pthread_create(&relay->thread, NULL, event_thread_main, relay);
 	if (relay->threaded) {
 		sem_post(&relay->full);
 		TEMP_FAILURE_RETRY(sem_wait(&relay->empty));
@@ -79,9 +79,9 @@ static int pass_on(struct relay *relay)
 	return relay->filling->err;
 }
 
-static int relay_take(void *context, const struct event *event)
+static int event_thread_take(void *context, const struct event *event)
 {
-	struct relay *relay = context;
+	struct event_thread *relay = context;
 	struct event_batch *batch = relay->filling;
 
 	if (BIT(event->type) & EVENTS_LOCKS && event->lock.depth) {
@@ -95,9 +95,9 @@ static int relay_take(void *context, const struct event *event)
 	return batch->len == BATCH_EVENTS ? pass_on(relay) : 0;
 }
 
-struct relay *relay_new(struct event_sink sink)
+struct event_thread *event_thread_new(struct event_sink sink)
 {
-	struct relay *relay = calloc(1, sizeof(*relay));
+	struct event_thread *relay = calloc(1, sizeof(*relay));
 
 	if (!relay)
 		return NULL;
@@ -108,12 +108,12 @@ struct relay *relay_new(struct event_sink sink)
 	return relay;
 }
 
-struct event_sink relay_sink(struct relay *relay)
+struct event_sink event_thread_sink(struct event_thread *relay)
 {
-	return (struct event_sink){ relay_take, relay };
+	return (struct event_sink){ event_thread_take, relay };
 }
 
-int relay_finish(struct relay *relay)
+int event_thread_finish(struct event_thread *relay)
 {
 	int err;
 

@@ -8,12 +8,12 @@
 
 #include "input/event.h"
 
-struct relay;
+struct event_thread;
 
 /* NULL without memory. */
-struct relay *relay_new(struct event_sink sink);
-struct event_sink relay_sink(struct relay *relay);
+struct event_thread *event_thread_new(struct event_sink sink);
+struct event_sink event_thread_sink(struct event_thread *relay);
 /* Waits until every event has been taken, frees @relay, and returns the sink's first error. */
-int relay_finish(struct relay *relay);
+int event_thread_finish(struct event_thread *relay);
 
 #endif

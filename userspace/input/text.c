@@ -57,7 +57,7 @@ struct text_event *text_event_of(const struct text *text, const struct line *lin
 	if (!line->event.len)
 		return span_starts(line->body, "<stack trace>") ? text->stack_event : NULL;
 	event = text_find(text, line->event);
-	if (event && line->system.len && !span_is(line->system, event->probe->tracepoint->system))
+	if (event && line->system.len && !span_is(line->system, event->tp->tracepoint->system))
 		return NULL;
 	return event;
 }
@@ -66,14 +66,14 @@ static int text_add_events(struct text *text)
 {
 	struct decoder *decoder = text->decoder;
 
-	text->events = calloc(decoder->probes.len, sizeof(*text->events));
+	text->events = calloc(decoder->tracepoints.len, sizeof(*text->events));
 	if (!text->events)
 		return -ENOMEM;
-	for (u32 i = 0; i < decoder->probes.len; i++) {
-		const struct tracepoint *point = decoder->probes.at[i].tracepoint;
+	for (u32 i = 0; i < decoder->tracepoints.len; i++) {
+		const struct tracepoint *point = decoder->tracepoints.at[i].tracepoint;
 		struct text_event *event = &text->events[i];
 
-		event->probe = &decoder->probes.at[i];
+		event->tp = &decoder->tracepoints.at[i];
 		event->name = span_of(point->name);
 		event->next = text->buckets[name_hash(event->name)];
 		text->buckets[name_hash(event->name)] = event;
@@ -122,7 +122,7 @@ static bool is_raw(const struct tracepoint *point, struct span line)
 
 int text_note_bad(struct text *text, struct span line, const struct text_event *event)
 {
-	if (is_raw(event->probe->tracepoint, line))
+	if (is_raw(event->tp->tracepoint, line))
 		return diag_error(text->decoder->config.diag, -EINVAL,
 				  "%s has raw fields, as 'trace-cmd report -R' or -r prints them; name the trace.dat itself, or report without that option",
 				  text->decoder->path);
@@ -164,15 +164,15 @@ static int reader_note_task(struct reader *reader, const struct line *line)
 /* Tells the decoder of the gaps that have begun by @time, and the sink of those that have ended. */
 static int reader_pass_gaps(struct reader *reader, s64 time)
 {
-	const struct text_gap *by_end = reader->text->survey.gaps.at;
-	u32 count = reader->text->survey.gaps.len;
+	const struct text_gap *by_end = reader->text->pass.gaps.at;
+	u32 count = reader->text->pass.gaps.len;
 	struct decoder *decoder = reader->decoder;
 	int err = 0;
 
 	for (; reader->begun < count &&
 	     reader->by_start[reader->begun].from <= time; reader->begun++)
-		decoder->unsure_until = max(decoder->unsure_until,
-					    reader->by_start[reader->begun].to);
+		decoder->maybe_lost_until = max(decoder->maybe_lost_until,
+						reader->by_start[reader->begun].to);
 	for (; !err && reader->ended < count && by_end[reader->ended].to <= time; reader->ended++)
 		err = decoder_lost(decoder, by_end[reader->ended].cpu, by_end[reader->ended].from,
 				   by_end[reader->ended].to, by_end[reader->ended].types);
@@ -253,11 +253,11 @@ static bool reader_match(struct reader *reader, const struct text_event *event,
 static int reader_skip_bad(struct reader *reader, struct span text, const struct line *line,
 			   const struct text_event *event)
 {
-	u32 types = BIT(event->probe->tracepoint->type);
+	u32 types = BIT(event->tp->tracepoint->type);
 	struct decoder *decoder = reader->decoder;
 
-	if (types & EVENTS_JOB_STORY)
-		decoder->unsure_until = max(decoder->unsure_until, line->time);
+	if (types & EVENTS_JOBS_AND_FENCES)
+		decoder->maybe_lost_until = max(decoder->maybe_lost_until, line->time);
 	return text_note_bad(reader->text, text, event) ?:
 	       decoder_lost(decoder, line->cpu, line->time - 1, line->time, types);
 }
@@ -275,7 +275,7 @@ static int reader_take_line(struct reader *reader, struct span *rest)
 		return 0;
 	event = text_event_of(reader->text, &line);
 	err = reader_pass_gaps(reader, line.time) ?: reader_note_task(reader, &line);
-	if (err || !event || !event->probe->decode)
+	if (err || !event || !event->tp->decode)
 		return err;
 
 	record->time = line.time;
@@ -287,10 +287,10 @@ static int reader_take_line(struct reader *reader, struct span *rest)
 		reader_take_stack(reader, *rest);
 	else if (!reader_match(reader, event, &line, *rest))
 		return reader_skip_bad(reader, text, &line, event);
-	if (reader->text->survey.has_instances && event != reader->text->stack_event)
-		return decoder_take_once(reader->decoder, event->probe, record,
+	if (reader->text->pass.has_instances && event != reader->text->stack_event)
+		return decoder_take_once(reader->decoder, event->tp, record,
 					 decoder_name(reader->decoder, line_instance(&line)));
-	return event->probe->decode(reader->decoder, record);
+	return event->tp->decode(reader->decoder, record);
 }
 
 static int reader_run(struct reader *reader)
@@ -336,7 +336,7 @@ static int reader_run_sorted(struct reader *reader)
 	VEC(struct line_place) places = {};
 	int err = 0;
 
-	if (!vec_reserve(&places, reader->text->survey.entries))
+	if (!vec_reserve(&places, reader->text->pass.entries))
 		return -ENOMEM;
 	while (rest.len && places.len < places.cap) {
 		struct span text = text_take_line(&rest);
@@ -368,24 +368,24 @@ static int compare_ends(const void *a, const void *b)
 static int text_decode(struct text *text, const struct event_sink *sink)
 {
 	struct reader reader = { .text = text, .decoder = text->decoder };
-	struct text_survey *survey = &text->survey;
+	struct text_first_pass *pass = &text->pass;
 	int err;
 
 	reader.record = (struct record){
 		.is_text = true, .stack = reader.stack, .addresses = reader.addresses,
 	};
-	if (survey->gaps.len) {
-		reader.by_start = calloc(survey->gaps.len, sizeof(*reader.by_start));
+	if (pass->gaps.len) {
+		reader.by_start = calloc(pass->gaps.len, sizeof(*reader.by_start));
 		if (!reader.by_start)
 			return -ENOMEM;
-		vec_sort(&survey->gaps, compare_starts);
-		memcpy(reader.by_start, survey->gaps.at,
-		       survey->gaps.len * sizeof(*reader.by_start));
-		vec_sort(&survey->gaps, compare_ends);
+		vec_sort(&pass->gaps, compare_starts);
+		memcpy(reader.by_start, pass->gaps.at,
+		       pass->gaps.len * sizeof(*reader.by_start));
+		vec_sort(&pass->gaps, compare_ends);
 	}
 	err = decoder_start(text->decoder, sink, text->decoder->info.start);
 	if (!err)
-		err = survey->unordered ? reader_run_sorted(&reader) : reader_run(&reader);
+		err = pass->unordered ? reader_run_sorted(&reader) : reader_run(&reader);
 	err = err ?: reader_pass_gaps(&reader, TIME_MAX);
 	if (!err && (text->decoder->info.truncated || text->ends_badly))
 		err = decoder_cut(text->decoder, CPU_UNKNOWN, text->decoder->info.end - 1,
@@ -419,11 +419,11 @@ int text_read(struct decoder *decoder, struct span data, const struct event_sink
 	char *copy;
 	int err;
 
-	err = paste_clean(&text.data, &copy) ?: text_add_events(&text) ?: text_survey(&text) ?:
+	err = paste_clean(&text.data, &copy) ?: text_add_events(&text) ?: text_first_pass(&text) ?:
 	      text_decode(&text, sink);
 	if (!err && text.bad_lines)
 		text_warn_bad(&text);
-	vec_free(&text.survey.gaps);
+	vec_free(&text.pass.gaps);
 	free(text.events);
 	free(copy);
 	return err;

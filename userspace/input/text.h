@@ -16,7 +16,7 @@ int text_read(struct decoder *decoder, struct span data, const struct event_sink
 #define TEXT_BUCKETS	256
 
 struct text_event {
-	struct probe *probe;
+	struct tracepoint_state *tp;
 	struct span name;
 	bool seen;
 	u64 fence_sum;		/* of a hash of each fence that its lines name */
@@ -30,7 +30,7 @@ struct text_gap {
 	u32 types;
 };
 
-struct text_survey {
+struct text_first_pass {
 	VEC(struct text_gap) gaps;
 	u64 entries;		/* lines with a time stamp, whatever their event */
 	bool unordered;
@@ -43,7 +43,7 @@ struct text {
 	struct text_event *events;	/* as decoder->probes */
 	struct text_event *buckets[TEXT_BUCKETS];
 	struct text_event *stack_event;
-	struct text_survey survey;
+	struct text_first_pass pass;
 
 	u64 bad_lines;
 	struct span first_bad;
@@ -69,6 +69,6 @@ int text_note_bad(struct text *text, struct span line, const struct text_event *
 void text_progress(const struct text *text, int pass, const char *at);
 
 /* Fills in the survey, and what the decoder's info can know without decoding. */
-int text_survey(struct text *text);
+int text_first_pass(struct text *text);
 
 #endif

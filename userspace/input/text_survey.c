@@ -29,21 +29,21 @@ struct first_pass {
 };
 
 /* Leaves NULL for a number beyond the limit. */
-static int survey_cpu(struct first_pass *survey, s64 number, struct cpu_lines **cpu)
+static int pass_cpu(struct first_pass *pass, s64 number, struct cpu_lines **cpu)
 {
 	*cpu = NULL;
 	if (number >= LIMIT_CPUS)
 		return 0;
-	while (survey->cpus.len <= number + 1)
-		if (!vec_add(&survey->cpus))
+	while (pass->cpus.len <= number + 1)
+		if (!vec_add(&pass->cpus))
 			return -ENOMEM;
-	*cpu = &survey->cpus.at[number + 1];
+	*cpu = &pass->cpus.at[number + 1];
 	return 0;
 }
 
-static int survey_add_gap(struct first_pass *survey, s32 cpu, s64 from, s64 to, u32 types)
+static int pass_add_gap(struct first_pass *pass, s32 cpu, s64 from, s64 to, u32 types)
 {
-	struct text_gap *gap = vec_add(&survey->text->survey.gaps);
+	struct text_gap *gap = vec_add(&pass->text->pass.gaps);
 
 	if (!gap)
 		return -ENOMEM;
@@ -51,12 +51,12 @@ static int survey_add_gap(struct first_pass *survey, s32 cpu, s64 from, s64 to, 
 	return 0;
 }
 
-static int survey_lost(struct first_pass *survey, s64 number, u64 count)
+static int pass_lost(struct first_pass *pass, s64 number, u64 count)
 {
 	struct cpu_lines *cpu;
-	int err = survey_cpu(survey, number, &cpu);
+	int err = pass_cpu(pass, number, &cpu);
 
-	survey->lost = min(survey->lost + min(count, LOST_MAX), LOST_MAX);
+	pass->lost = min(pass->lost + min(count, LOST_MAX), LOST_MAX);
 	if (cpu && cpu->count)
 		cpu->in_gap = true;
 	else if (cpu)
@@ -64,13 +64,13 @@ static int survey_lost(struct first_pass *survey, s64 number, u64 count)
 	return err;
 }
 
-static void survey_event(struct first_pass *survey, struct text_event *event, struct span body)
+static void pass_event(struct first_pass *pass, struct text_event *event, struct span body)
 {
 	const u32 steps = BIT(EVENT_JOB_QUEUE) | BIT(EVENT_JOB_RUN) | BIT(EVENT_JOB_DONE);
 	u64 hash = 0;
 
 	event->seen = true;
-	if (survey->has_header || !(steps & BIT(event->probe->tracepoint->type)) ||
+	if (pass->has_header || !(steps & BIT(event->tp->tracepoint->type)) ||
 	    !span_eat_through(&body, "fence="))
 		return;
 	for (; body.len && *body.at != ',' && !is_blank(*body.at); span_skip(&body, 1))
@@ -78,44 +78,44 @@ static void survey_event(struct first_pass *survey, struct text_event *event, st
 	event->fence_sum += hash_pair(hash, 1);
 }
 
-static int survey_entry(struct first_pass *survey, const struct line *line)
+static int pass_entry(struct first_pass *pass, const struct line *line)
 {
-	struct text_event *event = text_event_of(survey->text, line);
-	struct trace_info *info = survey->info;
+	struct text_event *event = text_event_of(pass->text, line);
+	struct trace_info *info = pass->info;
 	struct cpu_lines *cpu;
 	u64 count = 1;
-	int err = survey_cpu(survey, line->cpu, &cpu);
+	int err = pass_cpu(pass, line->cpu, &cpu);
 
 	if (!cpu)
-		return err ?: diag_error(survey->text->decoder->config.diag, -EFBIG,
+		return err ?: diag_error(pass->text->decoder->config.diag, -EFBIG,
 					 "%s has events of CPU %d, and the limit is %d CPUs; remove those lines",
-					 survey->text->decoder->path, line->cpu, LIMIT_CPUS);
+					 pass->text->decoder->path, line->cpu, LIMIT_CPUS);
 	if (line_is_perf_loss(line)) {
 		span_number_after(line->body, " lost", &count);
-		return survey_lost(survey, line->cpu, count);
+		return pass_lost(pass, line->cpu, count);
 	}
 
 	if (cpu->in_gap)
-		err = survey_add_gap(survey, line->cpu, cpu->last, line->time, EVENTS_ALL);
-	if (time_known(survey->bad_since) && survey->elided)
-		decoder_damage(survey->text->decoder, "some of its lines were left out");
-	if (!err && time_known(survey->bad_since))
-		err = survey_add_gap(survey, CPU_UNKNOWN, survey->bad_since, line->time,
-				     EVENTS_ALL);
-	survey->bad_since = TIME_UNKNOWN;
+		err = pass_add_gap(pass, line->cpu, cpu->last, line->time, EVENTS_ALL);
+	if (time_known(pass->bad_since) && pass->elided)
+		decoder_damage(pass->text->decoder, "some of its lines were left out");
+	if (!err && time_known(pass->bad_since))
+		err = pass_add_gap(pass, CPU_UNKNOWN, pass->bad_since, line->time,
+				   EVENTS_ALL);
+	pass->bad_since = TIME_UNKNOWN;
 	cpu->in_gap = false;
 	cpu->first = cpu->count++ ? min(cpu->first, line->time) : line->time;
 	cpu->last = line->time;
 
-	survey->text->survey.unordered |= line->time + ORDER_SLACK < info->end;
-	info->start = survey->text->survey.entries++ ? min(info->start, line->time) : line->time;
+	pass->text->pass.unordered |= line->time + ORDER_SLACK < info->end;
+	info->start = pass->text->pass.entries++ ? min(info->start, line->time) : line->time;
 	info->end = max(info->end, line->time);
-	if (survey->from_trace_cmd && !survey->text->survey.has_instances)
-		survey->text->survey.has_instances = line_instance(line).len;
-	survey->in_ticks |= line->in_ticks;
-	survey->style = line->style;
+	if (pass->from_trace_cmd && !pass->text->pass.has_instances)
+		pass->text->pass.has_instances = line_instance(line).len;
+	pass->in_ticks |= line->in_ticks;
+	pass->style = line->style;
 	if (event)
-		survey_event(survey, event, line->body);
+		pass_event(pass, event, line->body);
 	return err;
 }
 
@@ -163,12 +163,12 @@ static bool is_elision(struct span line)
 	return false;
 }
 
-static void survey_bad_line(struct first_pass *survey)
+static void pass_bad_line(struct first_pass *pass)
 {
-	survey->bad_since = survey->info->end;
+	pass->bad_since = pass->info->end;
 }
 
-static void survey_header(struct first_pass *survey, struct span line)
+static void pass_header(struct first_pass *pass, struct span line)
 {
 	u64 in_buffer, written;
 
@@ -176,12 +176,12 @@ static void survey_header(struct first_pass *survey, struct span line)
 	if (!span_eat_u64(&line, &in_buffer) || !span_eat(&line, "/") ||
 	    !span_eat_u64(&line, &written))
 		return;
-	survey->has_header = true;
-	survey->in_buffer = min(survey->in_buffer + min(in_buffer, LOST_MAX), LOST_MAX);
-	survey->written = min(survey->written + min(written, LOST_MAX), LOST_MAX);
+	pass->has_header = true;
+	pass->in_buffer = min(pass->in_buffer + min(in_buffer, LOST_MAX), LOST_MAX);
+	pass->written = min(pass->written + min(written, LOST_MAX), LOST_MAX);
 }
 
-static int survey_other(struct first_pass *survey, struct span whole)
+static int pass_other(struct first_pass *pass, struct span whole)
 {
 	struct span line = span_trim(paste_unquote(whole));
 	struct cpu_lines *cpu = NULL;
@@ -191,38 +191,38 @@ static int survey_other(struct first_pass *survey, struct span whole)
 	if (!line.len || span_starts(line, "=>"))
 		return 0;
 	if (parse_lost(line, &number, &count))
-		return survey_lost(survey, number, count);
+		return pass_lost(pass, number, count);
 
 	if (span_eat_through(&line, "entries-in-buffer/entries-written:")) {
-		survey_header(survey, line);
+		pass_header(pass, line);
 	} else if (span_find(line, "buffer started") && span_number_after(line, "CPU", &number)) {
-		err = survey_cpu(survey, min(number, (u64)LIMIT_CPUS), &cpu);
+		err = pass_cpu(pass, min(number, (u64)LIMIT_CPUS), &cpu);
 		if (cpu)
 			cpu->late = true;
 	} else if (span_starts(line, "Processed ") && span_find(line, " chunks!") &&
 		   span_number_after(line, " and lost", &count)) {
 		/* perf's warning, which does not say when. */
-		survey->lost_anywhere = true;
-		survey->lost = max(survey->lost, min(count, LOST_MAX));
+		pass->lost_anywhere = true;
+		pass->lost = max(pass->lost, min(count, LOST_MAX));
 	} else if (span_starts(line, "cpus=")) {
-		survey->from_trace_cmd = true;
+		pass->from_trace_cmd = true;
 	} else if (is_elision(line)) {
-		survey->elided |= time_known(survey->info->end);
-		survey_bad_line(survey);
+		pass->elided |= time_known(pass->info->end);
+		pass_bad_line(pass);
 	} else {
-		const struct text_event *event = find_named_event(survey->text, line);
+		const struct text_event *event = find_named_event(pass->text, line);
 
 		if (!event)
 			return 0;
-		err = text_note_bad(survey->text, whole, event);
-		survey_bad_line(survey);
+		err = text_note_bad(pass->text, whole, event);
+		pass_bad_line(pass);
 	}
 	return err;
 }
 
-static int survey_lines(struct first_pass *survey)
+static int pass_lines(struct first_pass *pass)
 {
-	struct span rest = survey->text->data;
+	struct span rest = pass->text->data;
 	int err = 0;
 
 	for (u32 count = 0; !err && rest.len; count++) {
@@ -230,136 +230,136 @@ static int survey_lines(struct first_pass *survey)
 		struct line line;
 
 		if (!(u16)count)
-			text_progress(survey->text, 0, rest.at);
+			text_progress(pass->text, 0, rest.at);
 		if (text.len > LIMIT_LINE) {
-			survey->long_lines++;
-			survey_bad_line(survey);
+			pass->long_lines++;
+			pass_bad_line(pass);
 		} else if (line_parse(text, &line)) {
-			err = survey_entry(survey, &line);
+			err = pass_entry(pass, &line);
 		} else {
-			err = survey_other(survey, text);
+			err = pass_other(pass, text);
 		}
 	}
 	return err;
 }
 
 /* Whether the same jobs are queued, run and end, which a buffer that began late would upset. */
-static bool survey_is_balanced(const struct first_pass *survey)
+static bool pass_is_balanced(const struct first_pass *pass)
 {
-	const struct decoder *decoder = survey->text->decoder;
+	const struct decoder *decoder = pass->text->decoder;
 	u64 sums[EVENT_TYPES] = {};
 
-	for (u32 i = 0; i < decoder->probes.len; i++) {
-		const struct text_event *event = &survey->text->events[i];
+	for (u32 i = 0; i < decoder->tracepoints.len; i++) {
+		const struct text_event *event = &pass->text->events[i];
 
-		if (event->probe->dialect == decoder->chosen[STORY_JOBS])
-			sums[event->probe->tracepoint->type] += event->fence_sum;
+		if (event->tp->dialect == decoder->chosen[FAMILY_JOBS])
+			sums[event->tp->tracepoint->type] += event->fence_sum;
 	}
 	return sums[EVENT_JOB_QUEUE] && sums[EVENT_JOB_QUEUE] == sums[EVENT_JOB_RUN] &&
 	       sums[EVENT_JOB_QUEUE] == sums[EVENT_JOB_DONE];
 }
 
-static bool survey_is_whole(const struct first_pass *survey)
+static bool pass_is_whole(const struct first_pass *pass)
 {
-	if (survey->has_header)
-		return survey->written <= survey->in_buffer &&
-		       survey->text->survey.entries + survey->text->bad_lines >= survey->in_buffer;
-	return survey->style == LINE_PERF || survey_is_balanced(survey);
+	if (pass->has_header)
+		return pass->written <= pass->in_buffer &&
+		       pass->text->pass.entries + pass->text->bad_lines >= pass->in_buffer;
+	return pass->style == LINE_PERF || pass_is_balanced(pass);
 }
 
 /*
  * A CPU whose lines begin late was either idle or overwritten. The CPUs have equal room, so one
  * with far fewer lines than another never filled it.
  */
-static int survey_find_starts(struct first_pass *survey)
+static int pass_find_starts(struct first_pass *pass)
 {
-	bool whole = survey_is_whole(survey);
-	bool overwritten = survey->has_header ? survey->written > survey->in_buffer : !whole;
-	struct trace_info *info = survey->info;
+	bool whole = pass_is_whole(pass);
+	bool overwritten = pass->has_header ? pass->written > pass->in_buffer : !whole;
+	struct trace_info *info = pass->info;
 	u64 most = 0;
 	int err = 0;
 
-	vec_for_each(cpu, &survey->cpus)
+	vec_for_each(cpu, &pass->cpus)
 		most = max(most, cpu->count);
-	survey->text->decoder->maybe_edited = !whole;
+	pass->text->decoder->maybe_edited = !whole;
 	info->complete_from = info->start;
-	info->complete_until = survey->lost_anywhere ? info->start : info->end;
-	vec_for_each(cpu, &survey->cpus) {
-		s32 number = cpu - survey->cpus.at - 1;
+	info->complete_until = pass->lost_anywhere ? info->start : info->end;
+	vec_for_each(cpu, &pass->cpus) {
+		s32 number = cpu - pass->cpus.at - 1;
 
 		if (cpu->in_gap && !err)
-			err = survey_add_gap(survey, number, cpu->last, info->end, EVENTS_ALL);
+			err = pass_add_gap(pass, number, cpu->last, info->end, EVENTS_ALL);
 		if (cpu->late || (overwritten && cpu->count * 8 > most))
 			info->complete_from = max(info->complete_from,
 						  cpu->count ? cpu->first : info->end);
 	}
 	if (info->complete_from > info->start)
-		survey->text->decoder->unsure_until = info->complete_from;
-	if (survey->lost_anywhere)
-		survey->text->decoder->unsure_until = TIME_MAX;
+		pass->text->decoder->maybe_lost_until = info->complete_from;
+	if (pass->lost_anywhere)
+		pass->text->decoder->maybe_lost_until = TIME_MAX;
 	return err;
 }
 
-static int survey_note_losses(struct first_pass *survey)
+static int pass_note_losses(struct first_pass *pass)
 {
-	struct decoder *decoder = survey->text->decoder;
-	u64 entries = survey->text->survey.entries + survey->text->bad_lines;
-	const char *advice = survey->style == LINE_PERF ? "a larger buffer (perf record -m)" : "";
+	struct decoder *decoder = pass->text->decoder;
+	u64 entries = pass->text->pass.entries + pass->text->bad_lines;
+	const char *advice = pass->style == LINE_PERF ? "a larger buffer (perf record -m)" : "";
 
-	if (survey->long_lines)
+	if (pass->long_lines)
 		decoder_damage(decoder, "lines longer than the limit of %s are left out: %" PRIu64,
-			       units_size(LIMIT_LINE).text, survey->long_lines);
+			       units_size(LIMIT_LINE).text, pass->long_lines);
 	/* A tracefs directory can change while it is read. */
-	if (entries < survey->in_buffer && survey->written == survey->in_buffer &&
+	if (entries < pass->in_buffer && pass->written == pass->in_buffer &&
 	    !decoder->is_tracefs)
 		decoder_damage(decoder, "it was cut short or filtered: it has %" PRIu64
 			       " of the %" PRIu64 " events that its header counts",
-			       entries, survey->in_buffer);
+			       entries, pass->in_buffer);
 
-	if (survey->written > survey->in_buffer)
-		survey->lost = max(survey->lost, survey->written - survey->in_buffer);
-	return decoder_note_loss(decoder, NAME_UNKNOWN, survey->lost,
+	if (pass->written > pass->in_buffer)
+		pass->lost = max(pass->lost, pass->written - pass->in_buffer);
+	return decoder_note_loss(decoder, NAME_UNKNOWN, pass->lost,
 				 decoder_name(decoder, span_of(advice)));
 }
 
-static int survey_conclude(struct first_pass *survey)
+static int pass_conclude(struct first_pass *pass)
 {
-	struct decoder *decoder = survey->text->decoder;
+	struct decoder *decoder = pass->text->decoder;
 
-	if (!survey->text->survey.entries && survey->long_lines)
+	if (!pass->text->pass.entries && pass->long_lines)
 		return diag_error(decoder->config.diag, -EFBIG,
 				  "%s has a line longer than %s, which is the limit, and no event; it is not a trace's text",
 				  decoder->path, units_size(LIMIT_LINE).text);
-	if (!survey->text->survey.entries && !survey->text->bad_lines && !survey->has_header &&
-	    !survey->from_trace_cmd)
+	if (!pass->text->pass.entries && !pass->text->bad_lines && !pass->has_header &&
+	    !pass->from_trace_cmd)
 		return decoder_fail_foreign(decoder);
 
-	if (survey->style == LINE_PERF)
-		survey->info->format = "perf script text";
+	if (pass->style == LINE_PERF)
+		pass->info->format = "perf script text";
 	else
-		survey->info->format = survey->from_trace_cmd ? "trace-cmd text" : "tracefs text";
-	if (survey->in_ticks && survey->info->clock == NAME_UNKNOWN)
+		pass->info->format = pass->from_trace_cmd ? "trace-cmd text" : "tracefs text";
+	if (pass->in_ticks && pass->info->clock == NAME_UNKNOWN)
 		diag_warn(decoder->config.diag,
 			  "%s: its clock does not count time, so every time shown is really a number of ticks; record with the mono clock",
 			  decoder->path);
 
-	for (u32 i = 0; i < decoder->probes.len; i++) {
-		decoder->probes.at[i].recorded = true;
-		decoder->probes.at[i].seen = survey->text->events[i].seen;
+	for (u32 i = 0; i < decoder->tracepoints.len; i++) {
+		decoder->tracepoints.at[i].recorded = true;
+		decoder->tracepoints.at[i].seen = pass->text->events[i].seen;
 	}
 	decoder_choose(decoder);
-	return survey_find_starts(survey) ?: survey_note_losses(survey);
+	return pass_find_starts(pass) ?: pass_note_losses(pass);
 }
 
-int text_survey(struct text *text)
+int text_first_pass(struct text *text)
 {
-	struct first_pass survey = {
+	struct first_pass pass = {
 		.text = text,
 		.info = &text->decoder->info,
 		.bad_since = TIME_UNKNOWN,
 	};
-	int err = survey_lines(&survey) ?: survey_conclude(&survey);
+	int err = pass_lines(&pass) ?: pass_conclude(&pass);
 
-	vec_free(&survey.cpus);
+	vec_free(&pass.cpus);
 	return err;
 }

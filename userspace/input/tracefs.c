@@ -18,10 +18,10 @@ static void note_enabled(struct decoder *decoder, int dir)
 
 	while (text.len) {
 		struct span line = span_split(&text, '\n'), system = span_split(&line, ':');
-		struct probe *probe = decoder_probe(decoder, system, line);
+		struct tracepoint_state *tp = decoder_tracepoint(decoder, system, line);
 
-		if (probe)
-			probe->enabled = true;
+		if (tp)
+			tp->enabled = true;
 	}
 	free(file);
 }

@@ -125,18 +125,18 @@ struct unpacker *unpacker_new(const struct pages *pages)
 	pthread_mutex_init(&unpacker->lock, NULL);
 	pthread_cond_init(&unpacker->queued, NULL);
 	pthread_cond_init(&unpacker->ready, NULL);
-	unpacker->lanes = calloc(pages->streams.len, sizeof(*unpacker->lanes));
+	unpacker->lanes = calloc(pages->cpu_buffers.len, sizeof(*unpacker->lanes));
 	unpacker->inflater = inflater_new(pages->codec);
 	if (!unpacker->lanes || !unpacker->inflater) {
 		unpacker_free(unpacker);
 		return NULL;
 	}
 
-	if (pages->bytes_total >= THREADS_FROM && !pages->surveying)
+	if (pages->bytes_total >= THREADS_FROM && !pages->in_first_pass)
 		unpacker_start_threads(unpacker);
 	unpacker->depth = unpacker->thread_count ? LANE_BATCHES : 1;
 	if (unpacker->thread_count)
-		unpacker->batch_size = min(AHEAD_SIZE / LANE_BATCHES / pages->streams.len,
+		unpacker->batch_size = min(AHEAD_SIZE / LANE_BATCHES / pages->cpu_buffers.len,
 					   (u32)BATCH_SIZE);
 	return unpacker;
 }
@@ -152,7 +152,7 @@ void unpacker_free(struct unpacker *unpacker)
 	for (u32 i = 0; i < unpacker->thread_count; i++)
 		pthread_join(unpacker->threads[i], NULL);
 
-	for (u32 i = 0; unpacker->lanes && i < unpacker->pages->streams.len; i++)
+	for (u32 i = 0; unpacker->lanes && i < unpacker->pages->cpu_buffers.len; i++)
 		for (u32 j = 0; j < LANE_BATCHES; j++)
 			vec_free(&unpacker->lanes[i].batches[j].pages);
 	free(unpacker->lanes);
@@ -164,18 +164,18 @@ void unpacker_free(struct unpacker *unpacker)
 }
 
 static int lane_queue_batch(struct unpacker *unpacker, struct unpack_queue *lane,
-			    const struct stream *stream)
+			    const struct cpu_buffer *cb)
 {
 	struct unpack_batch *batch = &lane->batches[(lane->oldest + lane->used) % unpacker->depth];
 	size_t size = 0;
 
 	batch->first = lane->next_extent;
-	batch->chunks = &stream->extents.at[batch->first];
+	batch->chunks = &cb->extents.at[batch->first];
 	batch->count = 0;
 	do {
 		size += batch->chunks[batch->count++].unpacked;
 	} while (size < unpacker->batch_size && batch->count < BATCH_CHUNKS &&
-		 batch->first + batch->count < stream->extents.len);
+		 batch->first + batch->count < cb->extents.len);
 	if (!vec_reserve(&batch->pages, size + 1))
 		return -ENOMEM;
 	lane->next_extent += batch->count;
@@ -206,7 +206,7 @@ static void batch_wait(struct unpacker *unpacker, const struct unpack_batch *bat
 
 int unpacker_get(struct unpacker *unpacker, u32 index, u32 extent, struct span *pages)
 {
-	const struct stream *stream = &unpacker->pages->streams.at[index];
+	const struct cpu_buffer *cb = &unpacker->pages->cpu_buffers.at[index];
 	struct unpack_queue *lane = &unpacker->lanes[index];
 	const struct unpack_batch *batch = &lane->batches[lane->oldest];
 	const char *at;
@@ -215,8 +215,8 @@ int unpacker_get(struct unpacker *unpacker, u32 index, u32 extent, struct span *
 		lane->oldest = (lane->oldest + 1) % unpacker->depth;
 		lane->used--;
 	}
-	while (lane->used < unpacker->depth && lane->next_extent < stream->extents.len)
-		if (lane_queue_batch(unpacker, lane, stream))
+	while (lane->used < unpacker->depth && lane->next_extent < cb->extents.len)
+		if (lane_queue_batch(unpacker, lane, cb))
 			return -ENOMEM;
 
 	batch = &lane->batches[lane->oldest];

@@ -116,7 +116,7 @@ static bool fence_is_pending(const struct model *model, const struct fence *fenc
 }
 
 /* With no end of any wait in the trace, it takes an unfinished job to show that one goes on. */
-void fence_waits_settle(struct model *model)
+void fence_waits_finalize(struct model *model)
 {
 	for (u32 i = 0; i < model->fence_waits.len; i++) {
 		struct fence_wait *wait = &model->fence_waits.at[i];

@@ -65,7 +65,7 @@ static void gaps_merge(struct gaps *gaps)
 	gaps->list.len = len;
 }
 
-void gaps_settle(struct model *model)
+void gaps_finalize(struct model *model)
 {
 	const struct trace_info *info = model->info;
 
@@ -91,7 +91,7 @@ bool model_has_gap(const struct model *model, enum gap_kind kind, s64 from, s64 
 	return before && gaps->list.at[before - 1].to > from;
 }
 
-s64 model_whole_until(const struct model *model, enum gap_kind kind, s64 from)
+s64 model_gapless_until(const struct model *model, enum gap_kind kind, s64 from)
 {
 	const struct gaps *gaps = &model->gaps[kind];
 	u32 past = vec_count_until(&gaps->list, to, from);

@@ -32,19 +32,19 @@ void fence_adopt(struct model *model, u32 job);
 int fence_signaled(struct model *model, const struct event *event);
 int fence_wait_began(struct model *model, const struct event *event);
 void fence_wait_ended(struct model *model, const struct event *event);
-void fence_waits_settle(struct model *model);
+void fence_waits_finalize(struct model *model);
 
 /* ring.c */
-int sched_get(struct model *model, const struct event_place *place, u32 *index);
+int sched_get(struct model *model, const struct ring_id *place, u32 *index);
 int sched_index(struct model *model, u32 index);
 void ring_lose_order(struct ring *ring, enum ring_mode mode);
-void rings_settle(struct model *model);
+void rings_finalize(struct model *model);
 
 /* timeout.c */
 int timeout_began(struct model *model, const struct event *event);
 void timeout_ended(struct model *model, const struct event *event);
 bool timeout_in_progress(const struct model *model, u64 sched_id);
-void timeouts_settle(struct model *model);
+void timeouts_finalize(struct model *model);
 
 /* task.c */
 int task_get(struct model *model, s32 pid, u32 *index);
@@ -52,7 +52,7 @@ int task_get(struct model *model, s32 pid, u32 *index);
 int task_of_event(struct model *model, const struct event *event, u32 *task);
 int task_join(struct model *model, u32 task, s32 tgid);
 int task_described(struct model *model, const struct event *event);
-void tasks_settle(struct model *model);
+void tasks_finalize(struct model *model);
 
 /* cpu.c */
 int cpu_switched(struct model *model, const struct event *event);
@@ -67,6 +67,6 @@ int vblank_add(struct model *model, const struct event *event);
 /* gap.c */
 int gaps_init(struct model *model);
 int gaps_add(struct model *model, const struct event *event);
-void gaps_settle(struct model *model);
+void gaps_finalize(struct model *model);
 
 #endif

@@ -19,7 +19,7 @@ enum {
 	JOB_DONE_BY_SIGNAL	= BIT(19),	/* done is the time of its fence's signal */
 	JOB_RAN			= BIT(20),	/* by its run event, or by its hardware fence */
 	JOB_DROPPED		= BIT(21),	/* recovery took it off the hardware and ended it */
-	JOB_RETIRED		= BIT(22),	/* kept only because a newer job refers to it */
+	JOB_PRUNED		= BIT(22),	/* kept only because a newer job refers to it */
 	JOB_TIMED_OUT		= BIT(23),	/* the oldest on the hardware at a timeout */
 	JOB_MAY_HAVE_RUN	= BIT(24),	/* it is open, in a trace without runs */
 };

@@ -64,7 +64,7 @@ static int job_get_unqueued(struct model *model, struct fence_id id, s64 time, u
 }
 
 static bool job_is_at(const struct model *model, const struct job *job,
-		      const struct event_place *place)
+		      const struct ring_id *place)
 {
 	const struct sched *sched = job->sched == NONE ? NULL : &model->scheds.at[job->sched];
 	const struct ring *ring = sched ? &model->rings.at[sched->ring] : NULL;
@@ -79,7 +79,7 @@ static int job_describe(struct model *model, struct job *job, const struct event
 	struct ring *ring;
 
 	job->flags |= event->flags & JOB_EVENT_FLAGS;
-	if (event->flags & JOB_HAS_PLACE && !job_is_at(model, job, &event->place) &&
+	if (event->flags & JOB_HAS_RING && !job_is_at(model, job, &event->place) &&
 	    sched_get(model, &event->place, &job->sched))
 		return -ENOMEM;
 
@@ -208,7 +208,7 @@ int job_signaled(struct model *model, u32 job, s64 time)
 
 int job_named(struct model *model, const struct event *event)
 {
-	u32 job = job_find(model, event->named.stand_in);
+	u32 job = job_find(model, event->named.placeholder);
 
 	if (job == NONE)
 		return 0;

@@ -79,7 +79,7 @@ int locks_add(struct model *model, const struct event *event)
 	return 0;
 }
 
-void locks_retire(struct locks *locks, s64 time)
+void locks_prune(struct locks *locks, s64 time)
 {
 	vec_drop_front(&locks->waits, vec_count_until(&locks->waits, to, time - 1));
 }

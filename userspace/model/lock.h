@@ -65,7 +65,7 @@ static inline u32 lock_waiter(const struct lock_wait *wait)
 /* For model/ alone. */
 int locks_add(struct model *model, const struct event *event);
 /* Drops the waits that ended before @time. */
-void locks_retire(struct locks *locks, s64 time);
+void locks_prune(struct locks *locks, s64 time);
 void locks_free(struct locks *locks);
 
 #endif

@@ -4,7 +4,7 @@
  * this one model.
  *
  * Objects are elements of arrays and refer to each other by index, or NONE. Only model/ writes
- * them; everyone else reads through a const pointer, after model_settle().
+ * them; everyone else reads through a const pointer, after model_finalize().
  */
 #ifndef MODEL_MODEL_H
 #define MODEL_MODEL_H
@@ -36,7 +36,7 @@ enum gap_kind {
 
 struct model {
 	struct names *names;
-	const struct trace_info *info;	/* as given to model_settle() */
+	const struct trace_info *info;	/* as given to model_finalize() */
 	s64 start, end;
 	u32 types;			/* the set of event types that the trace can show */
 	u32 lost_types;			/* and of those that it may have lost at a known time */
@@ -76,24 +76,24 @@ struct event_sink model_sink(struct model *model);
  * Works out what needs hindsight: phases, hangs, and what became of unfinished jobs. More events
  * may follow, and then another call. @info must outlive the model's use.
  */
-void model_settle(struct model *model, const struct trace_info *info);
+void model_finalize(struct model *model, const struct trace_info *info);
 
 /*
  * Forgets what had ended before @time, so that a live model stays small; such a model takes
  * EVENTS_JOBS and EVENTS_LOCKS only. Indices change, except those of tasks and rings. Call it on a
  * settled model. Returns 0 or -ENOMEM, which leaves the model as it was.
  */
-int model_retire(struct model *model, s64 time);
+int model_prune(struct model *model, s64 time);
 /*
  * Also for a live model: forgets the tasks that nothing refers to, with their names, so the
  * reader must describe tasks anew. Their indices change. Returns 0 or -ENOMEM.
  */
-int model_retire_tasks(struct model *model);
+int model_prune_tasks(struct model *model);
 
 /* Whether events of that kind may be missing anywhere in @from..@to. */
 bool model_has_gap(const struct model *model, enum gap_kind kind, s64 from, s64 to);
 /* Until when, from @from on, none is missing; TIME_MAX if none ever is. */
-s64 model_whole_until(const struct model *model, enum gap_kind kind, s64 from);
+s64 model_gapless_until(const struct model *model, enum gap_kind kind, s64 from);
 
 /* NULL if unknown. */
 static inline const char *model_name(const struct model *model, u32 name)

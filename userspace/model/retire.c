@@ -2,7 +2,7 @@
 /*
  * Forgets the past of a live model: marks what is still needed, then slides it to the front of
  * each array and renumbers the references. A finished job that a newer one refers to stays, as
- * JOB_RETIRED, but loses its own references, so that no chain keeps the whole past alive.
+ * JOB_PRUNED, but loses its own references, so that no chain keeps the whole past alive.
  */
 #include "model/internal.h"
 
@@ -69,9 +69,9 @@ static bool job_is_past(const struct model *model, u32 index, s64 time)
 	return !(job->flags & JOB_OPEN) && job_last_seen(model, job) < time;
 }
 
-static void retire_job(struct job *job)
+static void prune_job(struct job *job)
 {
-	job->flags |= JOB_RETIRED;
+	job->flags |= JOB_PRUNED;
 	job->deps = NONE;
 	job->last_dep = NONE;
 }
@@ -80,7 +80,7 @@ static void mark_jobs(struct model *model, struct survivors *alive, s64 time)
 {
 	for (u32 i = 0; i < model->jobs.len; i++) {
 		if (job_is_past(model, i, time))
-			retire_job(&model->jobs.at[i]);
+			prune_job(&model->jobs.at[i]);
 		else
 			mark_job(model, alive, i);
 	}
@@ -95,7 +95,7 @@ static void mark_jobs(struct model *model, struct survivors *alive, s64 time)
 	}
 }
 
-static void retire_timeouts(struct model *model, struct survivors *alive, s64 time)
+static void prune_timeouts(struct model *model, struct survivors *alive, s64 time)
 {
 	u32 kept = 0;
 
@@ -116,7 +116,7 @@ static void retire_timeouts(struct model *model, struct survivors *alive, s64 ti
 	model->timeouts.len = kept;
 }
 
-static void retire_fence_waits(struct model *model, struct survivors *alive, s64 time)
+static void prune_fence_waits(struct model *model, struct survivors *alive, s64 time)
 {
 	u32 kept = 0;
 
@@ -135,7 +135,7 @@ static void retire_fence_waits(struct model *model, struct survivors *alive, s64
 }
 
 /* The last of the old gaps stays, stretched over the others: a job may span it. */
-static void retire_gaps(struct gaps *gaps, s64 time)
+static void prune_gaps(struct gaps *gaps, s64 time)
 {
 	u32 old = vec_count_until(&gaps->list, to, time);
 
@@ -206,7 +206,7 @@ static void renumber_maps(struct model *model, const struct survivors *alive)
 	}
 }
 
-int model_retire(struct model *model, s64 time)
+int model_prune(struct model *model, s64 time)
 {
 	size_t count = (size_t)model->jobs.len + model->deps.len + model->fences.len +
 		       model->contexts.len + model->scheds.len;
@@ -223,8 +223,8 @@ int model_retire(struct model *model, s64 time)
 	for (u32 i = 0; i < model->scheds.len; i++)
 		if (model->rings.at[model->scheds.at[i].ring].scheds == 1)
 			keep(alive.scheds, i);
-	retire_timeouts(model, &alive, time);
-	retire_fence_waits(model, &alive, time);
+	prune_timeouts(model, &alive, time);
+	prune_fence_waits(model, &alive, time);
 	mark_jobs(model, &alive, time);
 
 	vec_slide(&model->jobs, alive.jobs);
@@ -236,8 +236,8 @@ int model_retire(struct model *model, s64 time)
 	renumber_maps(model, &alive);
 
 	for (int kind = 0; kind < GAP_KINDS; kind++)
-		retire_gaps(&model->gaps[kind], time);
-	locks_retire(&model->locks, time);
+		prune_gaps(&model->gaps[kind], time);
+	locks_prune(&model->locks, time);
 	free(alive.jobs);
 	return 0;
 }
@@ -270,7 +270,7 @@ static void visit_task_references(struct model *model, u32 *alive,
 	}
 }
 
-int model_retire_tasks(struct model *model)
+int model_prune_tasks(struct model *model)
 {
 	u32 *alive = survivors_new(model->tasks.len);
 

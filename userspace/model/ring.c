@@ -29,7 +29,7 @@ void ring_lose_order(struct ring *ring, enum ring_mode mode)
 		ring->mode = mode;
 }
 
-static int ring_get(struct model *model, const struct event_place *place, u32 *index)
+static int ring_get(struct model *model, const struct ring_id *place, u32 *index)
 {
 	struct ring *ring;
 
@@ -59,7 +59,7 @@ int sched_index(struct model *model, u32 index)
 	return map_set(&model->sched_map, sched->id, names_key(ring->dev, ring->name), index);
 }
 
-int sched_get(struct model *model, const struct event_place *place, u32 *index)
+int sched_get(struct model *model, const struct ring_id *place, u32 *index)
 {
 	u32 found = map_get(&model->sched_map, place->sched_id, names_key(place->dev, place->ring));
 	u32 ring;
@@ -137,7 +137,7 @@ static s64 job_estimate_start(const struct model *model, const struct job *job)
 	return time_known(job->done) ? min(start, job->done) : start;
 }
 
-void rings_settle(struct model *model)
+void rings_finalize(struct model *model)
 {
 	vec_for_each(sched, &model->scheds) {
 		sched->latest_end = TIME_UNKNOWN;
@@ -152,7 +152,7 @@ void rings_settle(struct model *model)
 		struct job *job = &model->jobs.at[*index];
 		struct sched *sched;
 
-		if (job->flags & JOB_RETIRED)
+		if (job->flags & JOB_PRUNED)
 			continue;
 		job->start = TIME_UNKNOWN;
 		if (!job_reached_hardware(job))

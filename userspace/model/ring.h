@@ -33,7 +33,7 @@ struct sched {
 	u32 credit_limit;	/* 0 if unknown */
 	u32 last_done;		/* its latest completion; job.ring_prev leads to the others */
 	u32 oldest_open;	/* of the jobs on its hardware when the trace ended, or NONE */
-	/* Scratch for model_settle(). */
+	/* Scratch for model_finalize(). */
 	s64 latest_end;
 	u32 last_run;
 	u32 next_timeout;

@@ -36,7 +36,7 @@ static bool job_is_held(const struct model *model, const struct job *job)
 	return job_context_is_stalled(model, job);
 }
 
-static void jobs_settle_ends(struct model *model)
+static void jobs_finalize_ends(struct model *model)
 {
 	vec_for_each(job, &model->jobs) {
 		struct context *context = &model->contexts.at[job->context];
@@ -110,7 +110,7 @@ static s64 job_became_ready(const struct model *model, struct job *job)
 	return time_known(job->run) && ready != TIME_MAX ? job->run : TIME_UNKNOWN;
 }
 
-void model_settle(struct model *model, const struct trace_info *info)
+void model_finalize(struct model *model, const struct trace_info *info)
 {
 	model->info = info;
 	model->types |= info->types;
@@ -118,13 +118,13 @@ void model_settle(struct model *model, const struct trace_info *info)
 		model->start = info->start;
 	model->end = max(model->end, info->end);
 
-	gaps_settle(model);
-	tasks_settle(model);
-	jobs_settle_ends(model);
-	fence_waits_settle(model);
-	timeouts_settle(model);
-	rings_settle(model);
+	gaps_finalize(model);
+	tasks_finalize(model);
+	jobs_finalize_ends(model);
+	fence_waits_finalize(model);
+	timeouts_finalize(model);
+	rings_finalize(model);
 	vec_for_each(job, &model->jobs)
-		if (!(job->flags & JOB_RETIRED))
+		if (!(job->flags & JOB_PRUNED))
 			job->ready = job_became_ready(model, job);
 }

@@ -59,7 +59,7 @@ int task_described(struct model *model, const struct event *event)
 }
 
 /* A process whose first thread the trace does not name goes by the name of another. */
-void tasks_settle(struct model *model)
+void tasks_finalize(struct model *model)
 {
 	vec_for_each(task, &model->tasks)
 		if (!model->tasks.at[task->process].comm)

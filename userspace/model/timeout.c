@@ -92,7 +92,7 @@ static bool job_is_behind_unseen(const struct model *model, const struct job *jo
 	       model->scheds.at[job->sched].last_run == NONE;
 }
 
-void timeouts_settle(struct model *model)
+void timeouts_finalize(struct model *model)
 {
 	if (!model->timeouts.len)
 		return;

@@ -6,7 +6,7 @@
 #include "output/json.h"
 #include "record/checkup.h"
 
-void checkup_write_text(const struct checkup *checkup, bool colour, FILE *out);
-void checkup_write_json(const struct checkup *checkup, struct json_doc *doc);
+void doctor_write_text(const struct doctor_report *report, bool colour, FILE *out);
+void doctor_write_json(const struct doctor_report *report, struct json_doc *doc);
 
 #endif

@@ -36,9 +36,9 @@ static const struct column columns[] = {
 	PHASE_COLUMNS(PHASE_LATENCY, "latency", "LATENCY P50", "P99", "MAX"),
 };
 
-static s64 spread_figure(const struct spread *spread, u32 row)
+static s64 spread_figure(const struct percentiles *percentiles, u32 row)
 {
-	const s64 figures[PHASE_ROWS] = { spread->p50, spread->p99, spread->max };
+	const s64 figures[PHASE_ROWS] = { percentiles->p50, percentiles->p99, percentiles->max };
 
 	return figures[row];
 }
@@ -47,7 +47,7 @@ static void fill_group(const struct summary *summary, const struct group *group,
 		       struct cell *cells)
 {
 	const struct model *model = summary->model;
-	const struct tally *tally = &group->tally;
+	const struct job_counts *counts = &group->counts;
 	u32 shows = model->info->shows;
 
 	cells[COL_DEV] = cell_ring_dev(model, group->ring);
@@ -61,14 +61,14 @@ static void fill_group(const struct summary *summary, const struct group *group,
 	}
 	cells[COL_COMM] = cell_text(task_comm(model, group->client));
 	cells[COL_PID] = cell_pid(task_pid(model, group->client));
-	cells[COL_JOBS] = cell_int(tally->jobs);
-	cells[COL_BUSY] = cell_estimate(cell_duration(tally->busy));
-	cells[COL_SHARE] = cell_estimate(cell_share(tally->busy, summary->observed));
-	cells[COL_ERRORS] = cell_if(shows & SHOWS_ERRORS, cell_int(tally->errors));
-	cells[COL_KILLED] = cell_if(shows & SHOWS_KILLS || tally->states[JOB_STATE_KILLED],
-				    cell_int(tally->states[JOB_STATE_KILLED]));
-	cells[COL_HANGS] = cell_if(shows & SHOWS_TIMEOUTS, cell_int(tally->hangs));
-	cells[COL_OPEN] = cell_int(tally->open);
+	cells[COL_JOBS] = cell_int(counts->jobs);
+	cells[COL_BUSY] = cell_estimate(cell_duration(counts->busy));
+	cells[COL_SHARE] = cell_estimate(cell_share(counts->busy, summary->observed));
+	cells[COL_ERRORS] = cell_if(shows & SHOWS_ERRORS, cell_int(counts->errors));
+	cells[COL_KILLED] = cell_if(shows & SHOWS_KILLS || counts->states[JOB_STATE_KILLED],
+				    cell_int(counts->states[JOB_STATE_KILLED]));
+	cells[COL_HANGS] = cell_if(shows & SHOWS_TIMEOUTS, cell_int(counts->hangs));
+	cells[COL_OPEN] = cell_int(counts->open);
 	for (u32 i = 0; i < JOB_PHASES * PHASE_ROWS; i++)
 		cells[COL_PHASES + i] = cell_duration(spread_figure(&group->phases[i / PHASE_ROWS],
 								    i % PHASE_ROWS));

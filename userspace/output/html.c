@@ -68,11 +68,11 @@ static int choose_jobs(struct html_page *page)
 
 	page->job_rows = rows_new(model->jobs.len);
 	page->step_rows = rows_new(path_step_count(page->paths));
-	if (!page->job_rows || !page->step_rows || !vec_reserve(&page->shown, page->scene.jobs))
+	if (!page->job_rows || !page->step_rows || !vec_reserve(&page->shown, page->layout.jobs))
 		return -ENOMEM;
 
 	vec_for_each(job, &model->jobs) {
-		if (!filter_job(page->scene.filter, model, job))
+		if (!filter_job(page->layout.filter, model, job))
 			continue;
 		page->shown.at[page->shown.len++] = job - model->jobs.at;
 		floor = min(floor, job_first_seen(job));
@@ -91,7 +91,7 @@ static int choose_jobs(struct html_page *page)
 /* The time by which @limit of @times have passed, less a margin for what straddles it. */
 static s64 time_that_fits(s64 *times, u32 count, u32 limit)
 {
-	return count > limit ? spread_percentile(times, count, 90.0 * limit / count) : TIME_MAX;
+	return count > limit ? percentile_of(times, count, 90.0 * limit / count) : TIME_MAX;
 }
 
 static s64 end_that_fits(const struct html_page *page, s64 *times)
@@ -105,7 +105,7 @@ static s64 end_that_fits(const struct html_page *page, s64 *times)
 			times[count++] = job_first_seen(&model->jobs.at[i]);
 	end = time_that_fits(times, count, HTML_MAX_JOBS);
 	count = 0;
-	vec_for_each(track, &page->scene.tracks)
+	vec_for_each(track, &page->layout.tracks)
 		vec_for_each(span, &track->spans)
 			times[count++] = span->from;
 	return min(end, time_that_fits(times, count, HTML_MAX_SPANS));
@@ -113,8 +113,8 @@ static s64 end_that_fits(const struct html_page *page, s64 *times)
 
 static int refuse(const struct html_page *page, struct diag *diag)
 {
-	const struct scene *scene = &page->scene;
-	s64 *times = calloc(max(page->job_count, scene->spans), sizeof(*times));
+	const struct layout *layout = &page->layout;
+	s64 *times = calloc(max(page->job_count, layout->spans), sizeof(*times));
 	s64 start = page->model->start, end;
 	bool jobs = page->job_count > HTML_MAX_JOBS;
 
@@ -123,15 +123,15 @@ static int refuse(const struct html_page *page, struct diag *diag)
 	end = end_that_fits(page, times);
 	free(times);
 	diag_error(diag, -E2BIG, "the page would hold %u %s, and its limit is %u",
-		   jobs ? page->job_count : scene->spans, jobs ? "jobs" : "boxes",
+		   jobs ? page->job_count : layout->spans, jobs ? "jobs" : "boxes",
 		   jobs ? HTML_MAX_JOBS : HTML_MAX_SPANS);
 	if (!diag->error)
 		return -ENOMEM;
-	if (end <= scene->from)
+	if (end <= layout->from)
 		return diag_error(diag, -E2BIG, "%s; %s", diag->error,
 				  "narrow it with --from and --to, or write a .pftrace file");
 	return diag_error(diag, -E2BIG, "%s; narrow it, as with --from %s --to %s, or %s",
-			  diag->error, units_seconds(scene->from - start).text,
+			  diag->error, units_seconds(layout->from - start).text,
 			  units_seconds(end - start).text, "write a .pftrace file");
 }
 
@@ -155,14 +155,14 @@ int html_write(FILE *out, const struct model *model, const struct filter *filter
 	       struct diag *diag)
 {
 	struct html_page page = { .model = model, .title = title, .diag = diag };
-	int err = captions_init(&page.captions, model);
+	int err = labels_init(&page.labels, model);
 
 	page.paths = paths_new(model);
 	if (!page.paths)
 		err = -ENOMEM;
-	err = err ?: scene_build(&page.scene, model, filter);
+	err = err ?: layout_build(&page.layout, model, filter);
 	err = err ?: choose_jobs(&page);
-	if (!err && (page.job_count > HTML_MAX_JOBS || page.scene.spans > HTML_MAX_SPANS))
+	if (!err && (page.job_count > HTML_MAX_JOBS || page.layout.spans > HTML_MAX_SPANS))
 		err = refuse(&page, diag);
 	err = err ?: put_page(out, &page);
 
@@ -170,7 +170,7 @@ int html_write(FILE *out, const struct model *model, const struct filter *filter
 	free(page.step_rows);
 	free(page.job_rows);
 	paths_free(page.paths);
-	scene_free(&page.scene);
-	captions_free(&page.captions);
+	layout_free(&page.layout);
+	labels_free(&page.labels);
 	return err;
 }

@@ -20,7 +20,7 @@ struct encoder {
 	FILE *out;
 	struct html_page *page;
 	const struct model *model;
-	struct captions *captions;
+	struct labels *labels;
 	s64 above[MAX_COLUMNS];
 	bool empty;
 	int err;
@@ -75,49 +75,49 @@ static s64 when(const struct encoder *enc, s64 time)
 
 static u32 word(const struct encoder *enc, const char *text)
 {
-	return caption_word(enc->captions, text);
+	return label_word(enc->labels, text);
 }
 
 static u32 sentence(const struct encoder *enc, const struct why *why)
 {
-	return caption_text(enc->captions, "%s", words_sentence(why).text);
+	return label_text(enc->labels, "%s", words_sentence(why).text);
 }
 
-static void put_fact(struct encoder *enc, FILE *lines, const struct fact *fact)
+static void put_property(struct encoder *enc, FILE *lines, const struct property *property)
 {
-	const char *unit = strstr(fact->key, "_ns");
+	const char *unit = strstr(property->key, "_ns");
 
-	for (const char *at = fact->key; *at && at != unit; at++)
+	for (const char *at = property->key; *at && at != unit; at++)
 		putc(*at == '_' ? ' ' : *at, lines);
-	if (fact->text != NAME_UNKNOWN)
-		fprintf(lines, "\t%s\n", caption_get(enc->captions, fact->text));
+	if (property->text != NAME_UNKNOWN)
+		fprintf(lines, "\t%s\n", label_get(enc->labels, property->text));
 	else if (unit)
-		fprintf(lines, "\t%s\n", units_duration(fact->number).text);
+		fprintf(lines, "\t%s\n", units_duration(property->number).text);
 	else
-		fprintf(lines, "\t%" PRId64 "\n", fact->number);
+		fprintf(lines, "\t%" PRId64 "\n", property->number);
 }
 
 /* One text, with a line of key, tab and value for each fact. Safe texts have neither character. */
-static u32 join_facts(struct encoder *enc, const struct caption *caption)
+static u32 join_properties(struct encoder *enc, const struct label *label)
 {
-	const struct lock_stack *stack = caption->stack;
+	const struct lock_stack *stack = label->stack;
 	char *joined = NULL;
 	size_t size;
 	FILE *lines;
 	u32 text;
 
-	if (!caption->count && !stack)
+	if (!label->count && !stack)
 		return NAME_UNKNOWN;
 	lines = open_memstream(&joined, &size);
 	if (!lines) {
 		enc->err = -ENOMEM;
 		return NAME_UNKNOWN;
 	}
-	for (u32 i = 0; i < caption->count; i++)
-		put_fact(enc, lines, &caption->facts[i]);
+	for (u32 i = 0; i < label->count; i++)
+		put_property(enc, lines, &label->properties[i]);
 	for (u32 i = 0; stack && i < stack->depth; i++) {
-		text = caption_frame(enc->captions, &enc->model->locks.frames.at[stack->first + i]);
-		fprintf(lines, "%s\t%s\n", i ? "" : "stack", caption_get(enc->captions, text));
+		text = label_frame(enc->labels, &enc->model->locks.frames.at[stack->first + i]);
+		fprintf(lines, "%s\t%s\n", i ? "" : "stack", label_get(enc->labels, text));
 	}
 	if (fclose(lines) || !joined)
 		enc->err = -ENOMEM;
@@ -130,32 +130,32 @@ static void put_trace(struct encoder *enc)
 {
 	const struct trace_info *info = enc->model->info;
 	const struct html_page *page = enc->page;
-	struct captions *captions = enc->captions;
-	struct caption about = {};
+	struct labels *labels = enc->labels;
+	struct label about = {};
 
-	fact_text(&about, "kernel", caption_name(captions, info->kernel));
-	fact_text(&about, "format", word(enc, info->format));
-	fact_text(&about, "clock", caption_name(captions, info->clock));
-	fact_text(&about, "stopped_by", caption_name(captions, info->stop_reason));
+	property_text(&about, "kernel", label_name(labels, info->kernel));
+	property_text(&about, "format", word(enc, info->format));
+	property_text(&about, "clock", label_name(labels, info->clock));
+	property_text(&about, "stopped_by", label_name(labels, info->stop_reason));
 	vec_for_each(source, &info->sources) {
-		fact_text(&about, "events", word(enc, source->title));
+		property_text(&about, "events", word(enc, source->title));
 		if (source->jobs)
-			fact_text(&about, "which_lack", word(enc, source->lacks));
+			property_text(&about, "which_lack", word(enc, source->lacks));
 	}
 	if (info->lost_events)
-		fact_number(&about, "lost_events", min(info->lost_events, (u64)INT64_MAX));
-	if (!filter_is_all(page->scene.filter))
-		fact_text(&about, "shown", word(enc, "only a part of the trace"));
-	fact_text(&about, "written_by", word(enc, "gpuline " GPULINE_VERSION));
+		property_number(&about, "lost_events", min(info->lost_events, (u64)INT64_MAX));
+	if (!filter_is_all(page->layout.filter))
+		property_text(&about, "shown", word(enc, "only a part of the trace"));
+	property_text(&about, "written_by", word(enc, "gpuline " GPULINE_VERSION));
 
 	table_begin(enc, "about", "title facts from to jobs");
-	table_row(enc, caption_text(captions, "%s", page->title), join_facts(enc, &about),
-		  when(enc, page->scene.from), when(enc, page->scene.to), page->shown.len);
+	table_row(enc, label_text(labels, "%s", page->title), join_properties(enc, &about),
+		  when(enc, page->layout.from), when(enc, page->layout.to), page->shown.len);
 	table_end(enc);
 
 	table_begin(enc, "warnings", "text");
 	vec_for_each(warning, &page->diag->warnings)
-		table_row(enc, caption_text(captions, "%s", *warning));
+		table_row(enc, label_text(labels, "%s", *warning));
 	table_end(enc);
 }
 
@@ -178,15 +178,15 @@ static void put_tracks(struct encoder *enc)
 	};
 
 	table_begin(enc, "groups", "name kind owner");
-	vec_for_each(group, &enc->page->scene.groups)
-		table_row(enc, caption_group(enc->captions, group), word(enc, groups[group->kind]),
+	vec_for_each(group, &enc->page->layout.groups)
+		table_row(enc, label_group(enc->labels, group), word(enc, groups[group->kind]),
 			  group_is_process(group) ? ref(group->ref) : -1);
 	table_end(enc);
 
 	table_begin(enc, "tracks", "name note kind group task lanes spans");
-	vec_for_each(track, &enc->page->scene.tracks)
-		table_row(enc, caption_track(enc->captions, track),
-			  caption_track_note(enc->captions, track), word(enc, tracks[track->kind]),
+	vec_for_each(track, &enc->page->layout.tracks)
+		table_row(enc, label_track(enc->labels, track),
+			  label_track_note(enc->labels, track), word(enc, tracks[track->kind]),
 			  track->group, track_is_of_thread(track) ? ref(track->ref) : -1,
 			  track->lanes, track->spans.len);
 	table_end(enc);
@@ -194,24 +194,24 @@ static void put_tracks(struct encoder *enc)
 
 static void put_span(struct encoder *enc, const struct track *track, const struct track_span *span)
 {
-	struct caption caption = { .task = NONE, .job = NONE };
+	struct label label = { .task = NONE, .job = NONE };
 
 	/* A job's words are in its own row. A value is a text, to keep all its 64 bits. */
 	if (track_has_jobs(track))
-		caption.job = span->ref;
+		label.job = span->ref;
 	else if (track_is_counter(track))
-		caption.label = caption_text(enc->captions, "%" PRId64, span->ref);
+		label.label = label_text(enc->labels, "%" PRId64, span->ref);
 	else
-		caption_span(enc->captions, track, span, &caption);
-	table_row(enc, when(enc, span->from), when(enc, span->to), span->lane, caption.label,
-		  word(enc, caption.style), join_facts(enc, &caption), ref(caption.task),
-		  job_row(enc, caption.job));
+		label_span(enc->labels, track, span, &label);
+	table_row(enc, when(enc, span->from), when(enc, span->to), span->lane, label.label,
+		  word(enc, label.style), join_properties(enc, &label), ref(label.task),
+		  job_row(enc, label.job));
 }
 
 static void put_spans(struct encoder *enc)
 {
 	table_begin(enc, "spans", "from to lane label style facts owner job");
-	vec_for_each(track, &enc->page->scene.tracks)
+	vec_for_each(track, &enc->page->layout.tracks)
 		vec_for_each(span, &track->spans)
 			put_span(enc, track, span);
 	table_end(enc);
@@ -221,14 +221,14 @@ static void put_job(struct encoder *enc, u32 index)
 {
 	const struct model *model = enc->model;
 	const struct job *job = &model->jobs.at[index];
-	struct caption caption;
+	struct label label;
 
-	caption_job(enc->captions, index, &caption);
-	table_row(enc, caption.label, caption_comm(enc->captions, caption.task),
-		  ref(caption.task), word(enc, caption.style), join_facts(enc, &caption),
+	label_job(enc->labels, index, &label);
+	table_row(enc, label.label, label_comm(enc->labels, label.task),
+		  ref(label.task), word(enc, label.style), join_properties(enc, &label),
 		  when(enc, job_first_seen(job)), when(enc, job_last_seen(model, job)),
 		  time_known(job_phase_ns(job, PHASE_LATENCY)),
-		  job_stretches(model, job).count, step_row(enc, path_first_step(index)));
+		  job_phase_spans(model, job).count, step_row(enc, path_first_step(index)));
 }
 
 static void put_jobs(struct encoder *enc)
@@ -243,7 +243,7 @@ static void put_jobs(struct encoder *enc)
 
 	table_begin(enc, "phases", "phase from to");
 	for (u32 i = 0; i < model->jobs.len; i++) {
-		struct stretches all = job_stretches(model, &model->jobs.at[i]);
+		struct phase_spans all = job_phase_spans(model, &model->jobs.at[i]);
 
 		for (u32 n = 0; n < all.count && job_row(enc, i) >= 0; n++)
 			table_row(enc, word(enc, job_phase_name(all.at[n].phase)),
@@ -277,7 +277,7 @@ static void put_deps(struct encoder *enc)
 
 		job_for_each_dep(dep, model, job)
 			table_row(enc, job_row(enc, *index), job_row(enc, dep_job(model, dep)),
-				  caption_fence(enc->captions, dep_fence(model, dep)),
+				  label_fence(enc->labels, dep_fence(model, dep)),
 				  word(enc, dep_note(model, job, dep)));
 	}
 	table_end(enc);
@@ -286,7 +286,7 @@ static void put_deps(struct encoder *enc)
 static u32 fence_name(const struct encoder *enc, u32 fence)
 {
 	return fence == NONE ? NAME_UNKNOWN :
-			       caption_fence(enc->captions, enc->model->fences.at[fence].id);
+			       label_fence(enc->labels, enc->model->fences.at[fence].id);
 }
 
 static void put_step(struct encoder *enc, struct path_step step)
@@ -294,10 +294,10 @@ static void put_step(struct encoder *enc, struct path_step step)
 	u32 note = word(enc, words_detail(step.detail));
 
 	if (step.cause == CAUSE_FENCE && step.fence != NONE && note == NAME_UNKNOWN) {
-		note = caption_signaler(enc->captions, &enc->model->fences.at[step.fence]);
+		note = label_signaler(enc->labels, &enc->model->fences.at[step.fence]);
 		if (note != NAME_UNKNOWN)
-			note = caption_text(enc->captions, "signalled by %s",
-					    caption_get(enc->captions, note));
+			note = label_text(enc->labels, "signalled by %s",
+					  label_get(enc->labels, note));
 	}
 	table_row(enc, when(enc, step.from), step_row(enc, step.next), step_row(enc, step.via),
 		  step.idle, word(enc, cause_name(step.cause)), job_row(enc, step.job),
@@ -367,8 +367,8 @@ static u32 frame_name(struct encoder *enc, const struct frame *frame)
 	const struct model *model = enc->model;
 
 	if (frame->marker != NONE)
-		return caption_name(enc->captions, model->markers.at[frame->marker].name);
-	return caption_text(enc->captions, "vblank %u", model->vblanks.at[frame->vblank].seq);
+		return label_name(enc->labels, model->markers.at[frame->marker].name);
+	return label_text(enc->labels, "vblank %u", model->vblanks.at[frame->vblank].seq);
 }
 
 /* A frame's path runs through tasks, for which there are no links, so it is stored whole. */
@@ -388,8 +388,8 @@ static void put_frames(struct encoder *enc, const struct why *whys, u32 count)
 				  word(enc, cause_name(part->cause)), job_row(enc, part->job),
 				  cause_is_task(part->cause) ? ref(part->task) : -1,
 				  fence_name(enc, part->cause == CAUSE_FENCE ? part->fence : NONE),
-				  caption_text(enc->captions, "%s",
-					       words_segment(why, part, 1).text));
+				  label_text(enc->labels, "%s",
+					     words_segment(why, part, 1).text));
 	table_end(enc);
 }
 
@@ -398,7 +398,7 @@ static void put_worst_frames(struct encoder *enc)
 	struct worst worst = { .limit = WORST_FRAMES };
 	struct why whys[WORST_FRAMES] = {};
 	struct frames frames = {};
-	int err = frames_find(&frames, enc->model, enc->page->scene.filter, NULL);
+	int err = frames_find(&frames, enc->model, enc->page->layout.filter, NULL);
 
 	for (u32 i = 0; !err && i < frames.list.len; i++)
 		worst_offer(&worst, i, frame_ns(&frames.list.at[i]));
@@ -415,12 +415,12 @@ static void put_worst_frames(struct encoder *enc)
 
 static void put_texts(struct encoder *enc)
 {
-	u32 count = names_count(enc->captions->texts);
+	u32 count = names_count(enc->labels->texts);
 
 	fputs("\"texts\":[", enc->out);
 	for (u32 i = 0; i < count && !enc->err; i++) {
 		fputs(i ? "," : "", enc->out);
-		enc->err = json_put_string(enc->out, caption_get(enc->captions, i));
+		enc->err = json_put_string(enc->out, label_get(enc->labels, i));
 	}
 	fputs("]", enc->out);
 }
@@ -431,7 +431,7 @@ int html_data_write(FILE *out, struct html_page *page)
 		.out = out,
 		.page = page,
 		.model = page->model,
-		.captions = &page->captions,
+		.labels = &page->labels,
 	};
 
 	fputs("{", out);
@@ -445,5 +445,5 @@ int html_data_write(FILE *out, struct html_page *page)
 	put_worst_frames(&enc);
 	put_texts(&enc);
 	fputs("}", out);
-	return captions_failed(enc.captions) ? -ENOMEM : enc.err;
+	return labels_failed(enc.labels) ? -ENOMEM : enc.err;
 }

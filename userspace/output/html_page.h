@@ -11,8 +11,8 @@ struct html_page {
 	const struct model *model;
 	const char *title;
 	const struct diag *diag;
-	struct scene scene;
-	struct captions captions;
+	struct layout layout;
+	struct labels labels;
 	struct paths *paths;
 	/* For each job of the model and each step of a path, its row in the page or NONE. */
 	u32 *job_rows, *step_rows;

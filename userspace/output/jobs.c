@@ -100,10 +100,10 @@ static void fill_outcome(const struct model *model, u32 index, struct cell *cell
 	cells[COL_STUCK] = cell_bool(job_is_stuck(model, job));
 	cells[COL_HW_FENCE] = cell_if(job->flags & JOB_HAS_HW_FENCE, cell_fence(job->hw_fence));
 	if (job->flags & JOB_OPEN) {
-		struct obstacle obstacle = obstacle_of(model, index);
+		struct blocker blocker = blocker_of(model, index);
 
-		if (obstacle.kind)
-			cells[COL_WAITS_FOR] = cell_fence(obstacle_fence(model, &obstacle));
+		if (blocker.kind)
+			cells[COL_WAITS_FOR] = cell_fence(blocker_fence(model, &blocker));
 	}
 }
 

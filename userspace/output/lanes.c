@@ -12,7 +12,7 @@
 #define TICK_SPACING	12	/* columns, at least */
 #define LETTERS		26
 #define OTHERS		'*'
-#define TROUBLE_LIMIT	3
+#define FAILURE_LIMIT	3
 #define SEE_REPORT	"'gpuline report' lists them"
 
 enum { PLAIN = 0, DIM = 2, RED = 31 };
@@ -115,11 +115,11 @@ static char client_symbol(const struct pixel *pixel)
 {
 	const double *cover = pixel->cover;
 
-	if (pixel->spots & SPOT_FAILED)
+	if (pixel->marks & MARK_FAILED)
 		return '!';
-	if (pixel->spots & SPOT_KILLED)
+	if (pixel->marks & MARK_KILLED)
 		return 'x';
-	if (pixel->spots & SPOT_OPEN)
+	if (pixel->marks & MARK_OPEN)
 		return '>';
 	if (cover[ACTIVITY_HUNG] > 0)
 		return '%';
@@ -130,7 +130,7 @@ static char client_symbol(const struct pixel *pixel)
 		return '=';
 	if (cover[ACTIVITY_EXECUTING] > 0 && cover[ACTIVITY_WAITING] < 0.5)
 		return '|';
-	if (pixel->spots & SPOT_LOST)
+	if (pixel->marks & MARK_LOST)
 		return '?';
 	return cover[ACTIVITY_WAITING] > 0 ? '-' : ' ';
 }
@@ -209,17 +209,17 @@ static void write_ring(struct canvas *canvas, const struct raster_row *rows, u32
 	for (u32 x = 0; x < raster->width; x++) {
 		const struct raster_row *most = rows;
 		double busy = 0;
-		u8 spots = 0;
+		u8 marks = 0;
 		char letter;
 
 		for (const struct raster_row *row = rows; row < rows + count; row++) {
 			busy += on_gpu(&row->pixels[x]);
-			spots |= row->pixels[x].spots;
+			marks |= row->pixels[x].marks;
 			if (on_gpu(&row->pixels[x]) > on_gpu(&most->pixels[x]))
 				most = row;
 		}
 		letter = row_letter(canvas, most);
-		if (spots & SPOT_TIMEOUT)
+		if (marks & MARK_TIMEOUT)
 			put_ring_symbol(canvas, &owed, '!', RED);
 		else if (busy > 0)
 			put_ring_symbol(canvas, &owed, busy >= 0.5 ? letter : (char)tolower(letter),
@@ -360,7 +360,7 @@ int lanes_write(const struct summary *summary, int width, bool colour, FILE *out
 	raster_free(&canvas.raster);
 	if (err)
 		return err;
-	trouble_write_hangs(summary, TROUBLE_LIMIT, SEE_REPORT, out);
-	trouble_write_open(summary, TROUBLE_LIMIT, SEE_REPORT, out);
+	failures_write_hangs(summary, FAILURE_LIMIT, SEE_REPORT, out);
+	failures_write_open(summary, FAILURE_LIMIT, SEE_REPORT, out);
 	return 0;
 }

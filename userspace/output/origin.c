@@ -63,7 +63,7 @@ static void write_losses(const struct model *model, FILE *out)
 			info->lock_drops);
 }
 
-void origin_write_text(const struct model *model, FILE *out)
+void trace_info_write_text(const struct model *model, FILE *out)
 {
 	const struct trace_info *info = model->info;
 
@@ -96,7 +96,7 @@ static struct table counter_table(const struct model *model)
 	return TABLE(columns, model->info->counters.len, fill_counter, model);
 }
 
-void origin_write_counters(const struct model *model, FILE *out)
+void trace_info_write_counters(const struct model *model, FILE *out)
 {
 	struct table table = counter_table(model);
 
@@ -143,7 +143,7 @@ static void fill_loss(const void *context, u32 row, struct cell *cells)
 	*cells++ = cell_text(model_name(model, loss->advice));
 }
 
-void origin_write_json(const struct model *model, struct json_doc *doc)
+void trace_info_write_json(const struct model *model, struct json_doc *doc)
 {
 	static const struct column sources[] = { { "name" }, { "jobs" }, { "lacks" },
 						 { "advice" } };

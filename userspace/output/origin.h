@@ -7,9 +7,9 @@
 #include "output/json.h"
 
 /* Indented lines, to go under a report's first. */
-void origin_write_text(const struct model *model, FILE *out);
+void trace_info_write_text(const struct model *model, FILE *out);
 /* The recorded command's hardware counters, under a heading; nothing if there are none. */
-void origin_write_counters(const struct model *model, FILE *out);
-void origin_write_json(const struct model *model, struct json_doc *doc);
+void trace_info_write_counters(const struct model *model, FILE *out);
+void trace_info_write_json(const struct model *model, struct json_doc *doc);
 
 #endif

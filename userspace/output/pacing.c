@@ -6,11 +6,11 @@
 /* In text; JSON has them all. */
 #define MAX_SERIES	10
 
-static void fill_spread(const struct spread *spread, struct cell *cells)
+static void fill_spread(const struct percentiles *percentiles, struct cell *cells)
 {
-	cells[0] = cell_duration(spread->p50);
-	cells[1] = cell_duration(spread->p99);
-	cells[2] = cell_duration(spread->max);
+	cells[0] = cell_duration(percentiles->p50);
+	cells[1] = cell_duration(percentiles->p99);
+	cells[2] = cell_duration(percentiles->max);
 }
 
 static const struct column series_columns[] = {

@@ -23,8 +23,8 @@ enum {
 struct perfetto_writer {
 	ProtobufCBuffer buffer;
 	FILE *out;
-	struct scene scene;
-	struct captions captions;
+	struct layout layout;
+	struct labels labels;
 	struct flows flows;
 	VEC(u8) sent;		/* by text */
 	VEC(u64) flow_ids[2];	/* scratch: those that begin, and those that end */
@@ -54,7 +54,7 @@ static void put_packet(struct perfetto_writer *writer, Pf__TracePacket *packet)
 /* protobuf-c only reads the strings that it is given. */
 static char *text(const struct perfetto_writer *writer, u32 number)
 {
-	return (char *)names_get(writer->captions.texts, number);
+	return (char *)names_get(writer->labels.texts, number);
 }
 
 static u64 intern(struct perfetto_writer *writer, u32 name, u8 table)
@@ -95,17 +95,17 @@ static u64 put_descriptor(struct perfetto_writer *writer, Pf__TrackDescriptor *d
 	return writer->uuid;
 }
 
-static u64 put_group(struct perfetto_writer *writer, const struct scene_group *group)
+static u64 put_group(struct perfetto_writer *writer, const struct layout_group *group)
 {
 	Pf__TrackDescriptor descriptor = PF__TRACK_DESCRIPTOR__INIT;
 	Pf__ProcessDescriptor process = PF__PROCESS_DESCRIPTOR__INIT;
 
 	if (group_is_process(group)) {
-		set(&process, pid, task_pid(writer->scene.model, group->ref));
-		process.process_name = text(writer, caption_comm(&writer->captions, group->ref));
+		set(&process, pid, task_pid(writer->layout.model, group->ref));
+		process.process_name = text(writer, label_comm(&writer->labels, group->ref));
 		descriptor.process = &process;
 	} else {
-		descriptor.name = text(writer, caption_group(&writer->captions, group));
+		descriptor.name = text(writer, label_group(&writer->labels, group));
 		set(&descriptor, child_ordering,
 		    PF__TRACK_DESCRIPTOR__CHILD_TRACKS_ORDERING__EXPLICIT);
 	}
@@ -114,13 +114,13 @@ static u64 put_group(struct perfetto_writer *writer, const struct scene_group *g
 
 static u64 put_thread(struct perfetto_writer *writer, u32 task)
 {
-	const struct model *model = writer->scene.model;
+	const struct model *model = writer->layout.model;
 	Pf__TrackDescriptor descriptor = PF__TRACK_DESCRIPTOR__INIT;
 	Pf__ThreadDescriptor thread = PF__THREAD_DESCRIPTOR__INIT;
 
 	set(&thread, pid, task_pid(model, model->tasks.at[task].process));
 	set(&thread, tid, task_pid(model, task));
-	thread.thread_name = text(writer, caption_comm(&writer->captions, task));
+	thread.thread_name = text(writer, label_comm(&writer->labels, task));
 	descriptor.thread = &thread;
 	return put_descriptor(writer, &descriptor, 0);
 }
@@ -132,10 +132,10 @@ static u64 put_lanes(struct perfetto_writer *writer, const struct track *track, 
 	Pf__TrackDescriptor descriptor = PF__TRACK_DESCRIPTOR__INIT;
 	u64 first = writer->uuid + 1;
 
-	descriptor.name = text(writer, caption_track(&writer->captions, track));
-	descriptor.description = text(writer, caption_track_note(&writer->captions, track));
+	descriptor.name = text(writer, label_track(&writer->labels, track));
+	descriptor.description = text(writer, label_track_note(&writer->labels, track));
 	descriptor.counter = track_is_counter(track) ? &counter : NULL;
-	set(&descriptor, sibling_order_rank, track - writer->scene.tracks.at);
+	set(&descriptor, sibling_order_rank, track - writer->layout.tracks.at);
 	for (u32 lane = 0; lane < track->lanes; lane++)
 		put_descriptor(writer, &descriptor, parent);
 	return first;
@@ -183,7 +183,7 @@ static void put_end(struct perfetto_writer *writer, u64 uuid, s64 time, u64 anch
 }
 
 struct annotations {
-	Pf__DebugAnnotation items[CAPTION_MAX_FACTS + 1], *list[CAPTION_MAX_FACTS + 1];
+	Pf__DebugAnnotation items[LABEL_MAX_PROPERTIES + 1], *list[LABEL_MAX_PROPERTIES + 1];
 	Pf__DebugAnnotation frames[MAX_FRAMES], *stack[MAX_FRAMES];
 	u32 count;
 };
@@ -195,7 +195,7 @@ static Pf__DebugAnnotation *annotate(struct perfetto_writer *writer, struct anno
 
 	pf__debug_annotation__init(item);
 	set(item, name_iid,
-	    intern(writer, caption_word(&writer->captions, key), SENT_ANNOTATION_NAME));
+	    intern(writer, label_word(&writer->labels, key), SENT_ANNOTATION_NAME));
 	all->list[all->count++] = item;
 	return item;
 }
@@ -203,13 +203,13 @@ static Pf__DebugAnnotation *annotate(struct perfetto_writer *writer, struct anno
 static void annotate_stack(struct perfetto_writer *writer, struct annotations *all,
 			   const struct lock_stack *stack)
 {
-	const struct stack_frame *frames = writer->scene.model->locks.frames.at + stack->first;
+	const struct stack_frame *frames = writer->layout.model->locks.frames.at + stack->first;
 	Pf__DebugAnnotation *item = annotate(writer, all, "stack");
 
 	item->array_values = all->stack;
 	item->n_array_values = min(stack->depth, (u32)MAX_FRAMES);
 	for (size_t i = 0; i < item->n_array_values; i++) {
-		u32 frame = caption_frame(&writer->captions, &frames[i]);
+		u32 frame = label_frame(&writer->labels, &frames[i]);
 
 		pf__debug_annotation__init(&all->frames[i]);
 		all->frames[i].string_value = text(writer, frame);
@@ -218,26 +218,26 @@ static void annotate_stack(struct perfetto_writer *writer, struct annotations *a
 }
 
 /* Begins a slice, or writes the whole of an instant. */
-static void put_begin(struct perfetto_writer *writer, const struct caption *caption, u64 uuid,
+static void put_begin(struct perfetto_writer *writer, const struct label *label, u64 uuid,
 		      const struct track_span *span, u64 anchor)
 {
 	Pf__TrackEvent event = PF__TRACK_EVENT__INIT;
 	struct annotations all;
 
 	all.count = 0;
-	for (u32 i = 0; i < caption->count; i++) {
-		const struct fact *fact = &caption->facts[i];
-		Pf__DebugAnnotation *item = annotate(writer, &all, fact->key);
+	for (u32 i = 0; i < label->count; i++) {
+		const struct property *property = &label->properties[i];
+		Pf__DebugAnnotation *item = annotate(writer, &all, property->key);
 
-		item->string_value = text(writer, fact->text);
+		item->string_value = text(writer, property->text);
 		if (!item->string_value)
-			set(item, int_value, fact->number);
+			set(item, int_value, property->number);
 	}
-	if (caption->stack && caption->stack->depth)
-		annotate_stack(writer, &all, caption->stack);
+	if (label->stack && label->stack->depth)
+		annotate_stack(writer, &all, label->stack);
 	event.debug_annotations = all.list;
 	event.n_debug_annotations = all.count;
-	set(&event, name_iid, intern(writer, caption->label, SENT_EVENT_NAME));
+	set(&event, name_iid, intern(writer, label->label, SENT_EVENT_NAME));
 	set(&event, type, span->to > span->from ? PF__TRACK_EVENT__TYPE__TYPE_SLICE_BEGIN :
 						  PF__TRACK_EVENT__TYPE__TYPE_INSTANT);
 	put_event(writer, &event, uuid, span->from, anchor);
@@ -245,45 +245,45 @@ static void put_begin(struct perfetto_writer *writer, const struct caption *capt
 
 static void put_phases(struct perfetto_writer *writer, const struct job *job, u64 uuid)
 {
-	struct stretches all = job_stretches(writer->scene.model, job);
+	struct phase_spans all = job_phase_spans(writer->layout.model, job);
 
 	for (u32 i = 0; i < all.count; i++) {
 		struct track_span span = { .from = all.at[i].from, .to = all.at[i].to };
-		struct caption caption = {
-			.label = caption_word(&writer->captions, job_phase_name(all.at[i].phase)),
+		struct label label = {
+			.label = label_word(&writer->labels, job_phase_name(all.at[i].phase)),
 		};
 
 		if (span.to == span.from)
 			continue;
-		put_begin(writer, &caption, uuid, &span, ANCHOR_NONE);
+		put_begin(writer, &label, uuid, &span, ANCHOR_NONE);
 		put_end(writer, uuid, span.to, ANCHOR_NONE);
 	}
 }
 
 /* Perfetto picks a colour by name, so on a ring a job goes by its client's. */
-static void name_job(struct perfetto_writer *writer, const struct track *track, struct caption *caption)
+static void name_job(struct perfetto_writer *writer, const struct track *track, struct label *label)
 {
-	struct captions *captions = &writer->captions;
-	const struct job *job = &writer->scene.model->jobs.at[caption->job];
+	struct labels *labels = &writer->labels;
+	const struct job *job = &writer->layout.model->jobs.at[label->job];
 
-	fact_text(caption, "fence", caption->label);
-	fact_duration(caption, "latency_ns", job_phase_ns(job, PHASE_LATENCY));
-	caption->label = track->kind == TRACK_RING ? caption_comm(captions, caption->task) :
-						     caption_word(captions, "job");
+	property_text(label, "fence", label->label);
+	property_duration(label, "latency_ns", job_phase_ns(job, PHASE_LATENCY));
+	label->label = track->kind == TRACK_RING ? label_comm(labels, label->task) :
+						     label_word(labels, "job");
 }
 
 static void put_slice(struct perfetto_writer *writer, const struct track *track, const struct track_span *span,
 		      u64 uuid)
 {
 	u32 number = track->first + (span - track->spans.at);
-	struct caption caption;
+	struct label label;
 
-	caption_span(&writer->captions, track, span, &caption);
+	label_span(&writer->labels, track, span, &label);
 	if (track_has_jobs(track))
-		name_job(writer, track, &caption);
-	put_begin(writer, &caption, uuid, span, ANCHOR_BEGIN(number));
+		name_job(writer, track, &label);
+	put_begin(writer, &label, uuid, span, ANCHOR_BEGIN(number));
 	if (track->kind == TRACK_JOBS)
-		put_phases(writer, &writer->scene.model->jobs.at[span->ref], uuid);
+		put_phases(writer, &writer->layout.model->jobs.at[span->ref], uuid);
 	if (span->to > span->from)
 		put_end(writer, uuid, span->to, ANCHOR_END(number));
 }
@@ -306,7 +306,7 @@ static void close_markers(struct perfetto_writer *writer, u64 uuid, s64 time)
 /* Markers nest on the thread's own track. One that would cross another's end keeps its lane. */
 static void put_markers(struct perfetto_writer *writer, const struct track *track, u64 thread)
 {
-	struct caption caption;
+	struct label label;
 	u64 lanes = 0;
 
 	vec_for_each(span, &track->spans) {
@@ -316,8 +316,8 @@ static void put_markers(struct perfetto_writer *writer, const struct track *trac
 			put_slice(writer, track, span, lanes + span->lane);
 			continue;
 		}
-		caption_span(&writer->captions, track, span, &caption);
-		put_begin(writer, &caption, thread, span, ANCHOR_NONE);
+		label_span(&writer->labels, track, span, &label);
+		put_begin(writer, &label, thread, span, ANCHOR_NONE);
 		if (span->to == span->from)
 			continue;
 		if (vec_add(&writer->open))
@@ -345,7 +345,7 @@ static void put_track(struct perfetto_writer *writer, const struct track *track,
 	}
 }
 
-static void put_scene(struct perfetto_writer *writer)
+static void put_layout(struct perfetto_writer *writer)
 {
 	Pf__TracePacket first = PF__TRACE_PACKET__INIT;
 	u32 group = NONE, task = NONE;
@@ -355,10 +355,10 @@ static void put_scene(struct perfetto_writer *writer)
 	    PF__TRACE_PACKET__SEQUENCE_FLAGS__SEQ_INCREMENTAL_STATE_CLEARED);
 	put_packet(writer, &first);
 
-	vec_for_each(track, &writer->scene.tracks) {
+	vec_for_each(track, &writer->layout.tracks) {
 		if (track->group != group) {
 			group = track->group;
-			group_uuid = put_group(writer, &writer->scene.groups.at[group]);
+			group_uuid = put_group(writer, &writer->layout.groups.at[group]);
 		}
 		if (track_is_of_thread(track) && track->ref != task) {
 			task = track->ref;
@@ -371,20 +371,20 @@ static void put_scene(struct perfetto_writer *writer)
 int perfetto_write(FILE *out, const struct model *model, const struct filter *filter)
 {
 	struct perfetto_writer writer = { .buffer.append = append, .out = out };
-	int err = captions_init(&writer.captions, model);
+	int err = labels_init(&writer.labels, model);
 
-	err = err ?: scene_build(&writer.scene, model, filter);
-	err = err ?: flows_build(&writer.flows, &writer.scene);
+	err = err ?: layout_build(&writer.layout, model, filter);
+	err = err ?: flows_build(&writer.flows, &writer.layout);
 	if (!err) {
-		put_scene(&writer);
-		err = captions_failed(&writer.captions) ? -ENOMEM : writer.err;
+		put_layout(&writer);
+		err = labels_failed(&writer.labels) ? -ENOMEM : writer.err;
 	}
 	vec_free(&writer.open);
 	vec_free(&writer.flow_ids[0]);
 	vec_free(&writer.flow_ids[1]);
 	vec_free(&writer.sent);
 	vec_free(&writer.flows.ends);
-	scene_free(&writer.scene);
-	captions_free(&writer.captions);
+	layout_free(&writer.layout);
+	labels_free(&writer.labels);
 	return err;
 }

@@ -17,9 +17,9 @@ struct slots {
 	struct slot hardware, life;
 };
 
-static void find_slots(const struct scene *scene, struct slots *jobs, struct slots *fences)
+static void find_slots(const struct layout *layout, struct slots *jobs, struct slots *fences)
 {
-	vec_for_each(track, &scene->tracks)
+	vec_for_each(track, &layout->tracks)
 		vec_for_each(span, &track->spans) {
 			struct slot slot = { span, track->first + (span - track->spans.at) };
 
@@ -74,16 +74,16 @@ static int compare_ends(const void *left, const void *right)
 	return compare(a->anchor, b->anchor) ?: compare(a->id, b->id);
 }
 
-int flows_build(struct flows *flows, const struct scene *scene)
+int flows_build(struct flows *flows, const struct layout *layout)
 {
-	const struct model *model = scene->model;
+	const struct model *model = layout->model;
 	struct slots *slots;
 	int err;
 
 	slots = calloc((size_t)model->jobs.len + model->fences.len + 1, sizeof(*slots));
 	if (!slots)
 		return -ENOMEM;
-	find_slots(scene, slots, slots + model->jobs.len);
+	find_slots(layout, slots, slots + model->jobs.len);
 	err = add_flows(flows, model, slots, slots + model->jobs.len);
 	free(slots);
 	vec_sort(&flows->ends, compare_ends);

@@ -20,8 +20,8 @@ struct flows {
 	VEC(struct flow_end) ends;	/* by anchor */
 };
 
-/* One flow for each dependency whose two sides are in @scene. Returns 0 or -ENOMEM. */
-int flows_build(struct flows *flows, const struct scene *scene);
+/* One flow for each dependency whose two sides are in @layout. Returns 0 or -ENOMEM. */
+int flows_build(struct flows *flows, const struct layout *layout);
 /* Gives the first end at @anchor, and how many there are. */
 const struct flow_end *flows_at(const struct flows *flows, u64 anchor, u32 *count);
 

@@ -44,7 +44,7 @@ struct phrase phrase_job_owner(const struct model *model, u32 job)
 	return phrase(" of %s%s", kernel ? "the kernel for " : "", phrase_task(model, client).text);
 }
 
-struct phrase phrase_job_place(const struct model *model, u32 job)
+struct phrase phrase_job_ring(const struct model *model, u32 job)
 {
 	u32 ring = job_ring(model, &model->jobs.at[job]);
 
@@ -58,7 +58,7 @@ struct phrase phrase_job(const struct model *model, u32 job)
 	if (job == NONE)
 		return phrase("a job that the trace does not show");
 	return phrase("job %s%s%s", fence_text(model->jobs.at[job].fence).text,
-		      phrase_job_owner(model, job).text, phrase_job_place(model, job).text);
+		      phrase_job_owner(model, job).text, phrase_job_ring(model, job).text);
 }
 
 struct phrase phrase_fence(const struct model *model, u32 index)
@@ -87,28 +87,28 @@ struct phrase phrase_lock(const struct model *model, const struct lock_wait *wai
 	return phrase("%s, held by %s", text.text, phrase_task(model, wait->owner).text);
 }
 
-struct phrase phrase_link(const struct model *model, const struct obstacle *obstacle)
+struct phrase phrase_link(const struct model *model, const struct blocker *blocker)
 {
-	switch (obstacle->kind) {
-	case OBSTACLE_FENCE:
-		return phrase("depends on %s", phrase_fence(model, obstacle->fence).text);
-	case OBSTACLE_CONTEXT:
+	switch (blocker->kind) {
+	case BLOCKER_FENCE:
+		return phrase("depends on %s", phrase_fence(model, blocker->fence).text);
+	case BLOCKER_CONTEXT:
 		return phrase("follows job %s in its context",
-			      fence_text(obstacle_fence(model, obstacle)).text);
-	case OBSTACLE_RING:
-		return phrase("is behind %s", phrase_job(model, obstacle->job).text);
+			      fence_text(blocker_fence(model, blocker)).text);
+	case BLOCKER_RING:
+		return phrase("is behind %s", phrase_job(model, blocker->job).text);
 	default:
-		return phrase("depends on %s", phrase_job(model, obstacle->job).text);
+		return phrase("depends on %s", phrase_job(model, blocker->job).text);
 	}
 }
 
-struct phrase phrase_obstacle(const struct model *model, u32 index)
+struct phrase phrase_blocker(const struct model *model, u32 index)
 {
 	const struct job *job = &model->jobs.at[index];
-	struct obstacle obstacle = obstacle_of(model, index);
+	struct blocker blocker = blocker_of(model, index);
 
-	if (obstacle.kind != OBSTACLE_NONE)
-		return phrase_link(model, &obstacle);
+	if (blocker.kind != BLOCKER_NONE)
+		return phrase_link(model, &blocker);
 	if (job->flags & JOB_MAY_HAVE_RUN)
 		return phrase("is waiting or running: the trace does not show jobs run");
 	if (job->flags & JOB_RAN)

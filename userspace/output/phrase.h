@@ -20,16 +20,16 @@ struct phrase phrase_ring(const struct model *model, u32 ring);
 struct phrase phrase_task(const struct model *model, u32 task);
 /* " of blender (pid 2210)" and " on card0 gfx", or empty if the trace does not say; not for NONE */
 struct phrase phrase_job_owner(const struct model *model, u32 job);
-struct phrase phrase_job_place(const struct model *model, u32 job);
+struct phrase phrase_job_ring(const struct model *model, u32 job);
 /* "job 57:13 of blender (pid 2210) on card0 gfx", less what the trace does not say */
 struct phrase phrase_job(const struct model *model, u32 job);
 /* "fence 9:1 (vgem)", or phrase_job() if it is a job's */
 struct phrase phrase_fence(const struct model *model, u32 index);
 /* "a lock in ttm_bo_evict, held by blender (pid 2210)" */
 struct phrase phrase_lock(const struct model *model, const struct lock_wait *wait);
-/* "depends on job ...", for any kind but OBSTACLE_NONE */
-struct phrase phrase_link(const struct model *model, const struct obstacle *obstacle);
+/* "depends on job ...", for any kind but BLOCKER_NONE */
+struct phrase phrase_link(const struct model *model, const struct blocker *blocker);
 /* The same or "is on the hardware", of an open job */
-struct phrase phrase_obstacle(const struct model *model, u32 index);
+struct phrase phrase_blocker(const struct model *model, u32 index);
 
 #endif

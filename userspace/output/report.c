@@ -8,10 +8,10 @@
 #include "output/trouble.h"
 
 #define GROUP_LIMIT	24
-#define TROUBLE_LIMIT	8
+#define FAILURE_LIMIT	8
 #define SEE_ALL		"--all shows them"
 
-static void write_states(const struct tally *tally, FILE *out)
+static void write_states(const struct job_counts *counts, FILE *out)
 {
 	static const char *const phrases[JOB_STATES] = {
 		[JOB_STATE_DONE] = "done",
@@ -26,12 +26,12 @@ static void write_states(const struct tally *tally, FILE *out)
 	const char *separator = "  Jobs: ";
 
 	for (int state = 0; state < JOB_STATES; state++) {
-		if (!tally->states[state])
+		if (!counts->states[state])
 			continue;
-		fprintf(out, "%s%u %s", separator, tally->states[state], phrases[state]);
+		fprintf(out, "%s%u %s", separator, counts->states[state], phrases[state]);
 		separator = ", ";
 	}
-	if (tally->jobs)
+	if (counts->jobs)
 		fputs(".\n", out);
 }
 
@@ -47,7 +47,7 @@ static void write_heading(const struct report *report, FILE *out)
 		    kernel ? "Linux " : "",
 		    kernel ?: "", kernel ? ", " : "", model->info->format);
 	write_states(&summary->all, out);
-	origin_write_text(model, out);
+	trace_info_write_text(model, out);
 }
 
 static void write_groups(const struct report *report, const char *heading, struct table table,
@@ -112,7 +112,7 @@ static int write_slowest(const struct summary *summary, FILE *out)
 int report_write_text(const struct report *report, FILE *out)
 {
 	const struct summary *summary = report->summary;
-	u32 limit = report->all ? UINT32_MAX : TROUBLE_LIMIT;
+	u32 limit = report->all ? UINT32_MAX : FAILURE_LIMIT;
 
 	write_heading(report, out);
 	write_groups(report, "Rings", groups_rings(summary), 1, out);
@@ -126,10 +126,10 @@ int report_write_text(const struct report *report, FILE *out)
 		return -ENOMEM;
 	delays_write_text(report->delays, out);
 	pacing_write_text(report->pacing, out);
-	trouble_write_hangs(summary, limit, SEE_ALL, out);
-	trouble_write_failures(summary, limit, SEE_ALL, out);
-	trouble_write_open(summary, limit, SEE_ALL, out);
-	origin_write_counters(summary->model, out);
+	failures_write_hangs(summary, limit, SEE_ALL, out);
+	failures_write_failed_jobs(summary, limit, SEE_ALL, out);
+	failures_write_open(summary, limit, SEE_ALL, out);
+	trace_info_write_counters(summary->model, out);
 	return 0;
 }
 
@@ -142,10 +142,10 @@ void report_write_csv(const struct report *report, FILE *out)
 
 static void fill_states(const void *context, u32 row, struct cell *cells)
 {
-	const struct tally *tally = context;
+	const struct job_counts *counts = context;
 
 	for (int state = 0; state < JOB_STATES; state++)
-		cells[state] = cell_int(tally->states[state]);
+		cells[state] = cell_int(counts->states[state]);
 }
 
 void report_write_json(const struct report *report, struct json_doc *doc)
@@ -162,11 +162,11 @@ void report_write_json(const struct report *report, struct json_doc *doc)
 	json_doc_cell(doc, "stuck", cell_int(summary->all.stuck));
 	json_doc_row(doc, "states", &TABLE(states, 1, fill_states, &summary->all));
 	json_doc_cell(doc, "observed_ns", cell_duration(summary->observed));
-	origin_write_json(summary->model, doc);
+	trace_info_write_json(summary->model, doc);
 	json_doc_table(doc, "rings", &rings);
 	json_doc_table(doc, "clients", &clients);
 	jobs_write_json(summary->model, &summary->slowest, "slowest_jobs", doc);
 	delays_write_json(report->delays, doc);
 	pacing_write_json(report->pacing, doc);
-	trouble_write_json(summary, doc);
+	failures_write_json(summary, doc);
 }

@@ -19,7 +19,7 @@ enum group_kind {
 	GROUP_PROCESS,		/* the rest, the busiest first */
 };
 
-struct scene_group {
+struct layout_group {
 	enum group_kind kind;
 	u32 ref;
 	s64 running_ns;		/* of its threads */
@@ -58,11 +58,11 @@ struct track {
 	VEC(struct track_span) spans;	/* by start, the longer first */
 };
 
-struct scene {
+struct layout {
 	const struct model *model;
 	const struct filter *filter;
 	s64 from, to;
-	VEC(struct scene_group) groups;
+	VEC(struct layout_group) groups;
 	VEC(struct track) tracks;	/* in the order shown, so a group's are together */
 	u32 jobs, spans;		/* how many */
 
@@ -70,9 +70,9 @@ struct scene {
 	int err;
 };
 
-/* Returns 0 or -ENOMEM. Call scene_free() either way. */
-int scene_build(struct scene *scene, const struct model *model, const struct filter *filter);
-void scene_free(struct scene *scene);
+/* Returns 0 or -ENOMEM. Call layout_free() either way. */
+int layout_build(struct layout *layout, const struct model *model, const struct filter *filter);
+void layout_free(struct layout *layout);
 
 /* Sorts the spans of @track and gives each the lowest free lane. Returns 0 or -ENOMEM. */
 int track_pack(struct track *track);
@@ -92,23 +92,23 @@ static inline bool track_is_of_thread(const struct track *track)
 	return track->kind >= TRACK_MARKERS && track->ref != NONE;
 }
 
-static inline bool group_is_process(const struct scene_group *group)
+static inline bool group_is_process(const struct layout_group *group)
 {
 	return group->ref != NONE && group->kind != GROUP_DEVICE;
 }
 
 /* A part of a job's life that the trace shows. */
-struct stretch {
+struct phase_span {
 	s64 from, to;
 	enum job_phase phase;
 };
 
 /* In time order, without overlap. An open job's last one runs to the end of the trace. */
-struct stretches {
-	struct stretch at[4];
+struct phase_spans {
+	struct phase_span at[4];
 	u32 count;
 };
 
-struct stretches job_stretches(const struct model *model, const struct job *job);
+struct phase_spans job_phase_spans(const struct model *model, const struct job *job);
 
 #endif

@@ -20,20 +20,20 @@ static void fill_group(const void *context, u32 row, struct cell *cells)
 	const struct group_list *list = context;
 	const struct model *model = list->summary->model;
 	const struct group *group = &list->groups[list->order ? list->order[row] : row];
-	const struct spread *latency = &group->phases[PHASE_LATENCY];
-	const struct tally *tally = &group->tally;
+	const struct percentiles *latency = &group->phases[PHASE_LATENCY];
+	const struct job_counts *counts = &group->counts;
 	s64 ns = list->summary->observed;
-	s64 rate = (tally_ended(tally) * NSEC_PER_SEC + ns / 2) / (ns ?: 1);
+	s64 rate = (counts_ended(counts) * NSEC_PER_SEC + ns / 2) / (ns ?: 1);
 	bool in_order = group->ring != NONE && model->rings.at[group->ring].mode == RING_IN_ORDER;
 
 	*cells++ = cell_pid(task_pid(model, group->client));
 	*cells++ = cell_text(task_comm(model, group->client));
 	*cells++ = cell_ring_dev(model, group->ring);
 	*cells++ = cell_ring_name(model, group->ring);
-	*cells++ = cell_if(in_order, cell_estimate(cell_share(tally_busy_now(tally), ns)));
+	*cells++ = cell_if(in_order, cell_estimate(cell_share(counts_busy_now(counts), ns)));
 	*cells++ = cell_if(ns > 0, cell_int(rate));
-	*cells++ = cell_int(tally->open);
-	*cells++ = cell_if(model->info->shows & SHOWS_ERRORS, cell_int(tally->errors));
+	*cells++ = cell_int(counts->open);
+	*cells++ = cell_if(model->info->shows & SHOWS_ERRORS, cell_int(counts->errors));
 	*cells++ = cell_duration(latency->p50);
 	*cells++ = cell_duration(latency->p99);
 	*cells++ = cell_duration(latency->max);
@@ -65,10 +65,10 @@ static void write_groups(const struct group_list *list, u32 count, u32 limit, FI
 static int compare_busy(const void *left, const void *right, void *groups)
 {
 	u32 i = *(const u32 *)left, j = *(const u32 *)right;
-	const struct tally *a = &((const struct group *)groups)[i].tally;
-	const struct tally *b = &((const struct group *)groups)[j].tally;
+	const struct job_counts *a = &((const struct group *)groups)[i].counts;
+	const struct job_counts *b = &((const struct group *)groups)[j].counts;
 
-	return compare(tally_busy_now(b), tally_busy_now(a)) ?: compare(b->jobs, a->jobs) ?:
+	return compare(counts_busy_now(b), counts_busy_now(a)) ?: compare(b->jobs, a->jobs) ?:
 	       compare(i, j);
 }
 
@@ -100,7 +100,7 @@ static void write_oldest(const struct summary *summary, FILE *out)
 	text_printf(out, "Oldest job, for %s: %s\n",
 		    units_duration(model->end - model->jobs.at[job].seen).text,
 		    phrase_job(model, job).text);
-	text_printf(out, "  It %s.\n", phrase_obstacle(model, job).text);
+	text_printf(out, "  It %s.\n", phrase_blocker(model, job).text);
 }
 
 struct lock_list {

@@ -37,7 +37,7 @@ static void write_timeout(const struct model *model, const struct timeout *timeo
 	fprintf(out, "; %s\n", phrase_outcome(job).text);
 }
 
-void trouble_write_hangs(const struct summary *summary, u32 limit, const char *more, FILE *out)
+void failures_write_hangs(const struct summary *summary, u32 limit, const char *more, FILE *out)
 {
 	const struct model *model = summary->model;
 	u32 others = summary->jobless_timeouts;
@@ -75,7 +75,7 @@ static void write_failure(const struct model *model, u32 index, FILE *out)
 		fputs("was dropped at a reset\n", out);
 }
 
-void trouble_write_failures(const struct summary *summary, u32 limit, const char *more, FILE *out)
+void failures_write_failed_jobs(const struct summary *summary, u32 limit, const char *more, FILE *out)
 {
 	if (summary->failures.len)
 		fputs("\nJobs that failed\n", out);
@@ -91,7 +91,7 @@ static struct phrase phrase_awaited(const struct model *model, const struct wait
 	return phrase_lock(model, &model->locks.waits.at[waiter->lock_wait]);
 }
 
-void trouble_write_open(const struct summary *summary, u32 limit, const char *more, FILE *out)
+void failures_write_open(const struct summary *summary, u32 limit, const char *more, FILE *out)
 {
 	const struct model *model = summary->model;
 
@@ -104,7 +104,7 @@ void trouble_write_open(const struct summary *summary, u32 limit, const char *mo
 		text_printf(out, "  %8s  %s%s %s\n", units_duration(model->end - job->seen).text,
 			    job_is_stuck(model, job) ? "stuck: " : "",
 			    phrase_job(model, index).text,
-			    phrase_obstacle(model, index).text);
+			    phrase_blocker(model, index).text);
 	}
 	text_put_more(out, summary->open.len, limit, more);
 	for (u32 i = 0; i < min(summary->waiters.len, limit); i++) {
@@ -165,7 +165,7 @@ static void fill_waiter(const void *context, u32 row, struct cell *cells)
 	*++cells = cell_pid(task_pid(model, wait->owner));
 }
 
-void trouble_write_json(const struct summary *summary, struct json_doc *doc)
+void failures_write_json(const struct summary *summary, struct json_doc *doc)
 {
 	static const struct column hang_columns[] = {
 		{ "fence" }, { "dev" }, { "ring" }, { "pid" }, { "comm" },

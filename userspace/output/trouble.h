@@ -10,11 +10,11 @@
  * Each writes nothing if it has nothing to say, and at most @limit items; else a blank line and a
  * heading come first. @more says how to see the rest.
  */
-void trouble_write_hangs(const struct summary *summary, u32 limit, const char *more, FILE *out);
-void trouble_write_failures(const struct summary *summary, u32 limit, const char *more, FILE *out);
-void trouble_write_open(const struct summary *summary, u32 limit, const char *more, FILE *out);
+void failures_write_hangs(const struct summary *summary, u32 limit, const char *more, FILE *out);
+void failures_write_failed_jobs(const struct summary *summary, u32 limit, const char *more, FILE *out);
+void failures_write_open(const struct summary *summary, u32 limit, const char *more, FILE *out);
 
 /* Adds "hangs", "open_jobs" and "waiting_tasks". */
-void trouble_write_json(const struct summary *summary, struct json_doc *doc);
+void failures_write_json(const struct summary *summary, struct json_doc *doc);
 
 #endif

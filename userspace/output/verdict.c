@@ -87,9 +87,9 @@ static struct phrase words_doubt(const struct verdict *verdict)
 
 	if (in_doubt && found->timed_out)
 		return phrase("%" PRIu64 " timed out, and may have hung", found->timed_out);
-	if (in_doubt && found->unsure)
-		return phrase("the trace does not show how %" PRIu64 " %s%s ended", found->unsure,
-			      sample_noun(&verdict->budget), plural(found->unsure));
+	if (in_doubt && found->maybe_lost)
+		return phrase("the trace does not show how %" PRIu64 " %s%s ended", found->maybe_lost,
+			      sample_noun(&verdict->budget), plural(found->maybe_lost));
 	if (in_doubt)
 		return phrase("waits under %s were only sampled; lower lock_threshold_ns",
 			      units_duration(found->at_most).text);
@@ -106,14 +106,14 @@ static struct phrase words_doubt(const struct verdict *verdict)
 	return phrase("%s", found->no_such_caller ? "no wait in the trace has such a caller" : "");
 }
 
-static void put_finding(const struct verdict *verdict, FILE *out)
+static void put_result(const struct verdict *verdict, FILE *out)
 {
 	const struct measurement *found = &verdict->found;
 	const struct budget *budget = &verdict->budget;
 	struct phrase doubt = words_doubt(verdict);
 
 	if (found->value < 0) {
-		fputs(found->obstacle, out);
+		fputs(found->reason, out);
 		return;
 	}
 	fputs(amount_text(budget, found->value).text, out);
@@ -125,7 +125,7 @@ static void put_finding(const struct verdict *verdict, FILE *out)
 	if (budget->kind == LIMIT_ABSOLUTE)
 		return;
 	if (verdict->limit < 0)
-		fprintf(out, "; in the baseline, %s", verdict->baseline.obstacle);
+		fprintf(out, "; in the baseline, %s", verdict->baseline.reason);
 	else
 		fprintf(out, "; baseline %s, limit %s",
 			amount_text(budget, verdict->baseline.value).text,
@@ -154,7 +154,7 @@ int verdicts_write_ktap(const struct verdicts *verdicts, const struct model *mod
 			    verdict->outcome == OUTCOME_FAIL ? "not ok" : "ok",
 			    verdict - verdicts->list.at + 1, verdict->budget.text,
 			    verdict->outcome == OUTCOME_SKIP ? "SKIP " : "");
-		put_finding(verdict, out);
+		put_result(verdict, out);
 		fputc('\n', out);
 		put_reason(&inquest, verdict, out);
 	}
@@ -194,7 +194,7 @@ static void fill_verdict(const void *context, u32 row, struct cell *cells)
 	if (has_offender(verdict) && found->job != NONE)
 		cells[7] = cell_fence(listing->model->jobs.at[found->job].fence);
 	if (found->value < 0)
-		cells[8] = cell_text(found->obstacle);
+		cells[8] = cell_text(found->reason);
 	else if (verdict->limit < 0)
 		cells[8] = cell_text("the baseline has no such value");
 	else if (*listing->reasons[row].text)

@@ -86,12 +86,12 @@ static void add_critical(struct graph *graph)
 	const struct why *why = graph->why;
 	struct node *prev = why->job == NONE ? NULL : node_critical(graph, NODE_JOB, why->job);
 
-	vec_for_each(obstacle, &why->chain) {
-		struct node *node = obstacle->kind == OBSTACLE_FENCE ?
-				    node_critical(graph, NODE_FENCE, obstacle->fence) :
-				    node_critical(graph, NODE_JOB, obstacle->job);
+	vec_for_each(blocker, &why->chain) {
+		struct node *node = blocker->kind == BLOCKER_FENCE ?
+				    node_critical(graph, NODE_FENCE, blocker->fence) :
+				    node_critical(graph, NODE_JOB, blocker->job);
 
-		if (node && prev && obstacle->kind == OBSTACLE_RING)
+		if (node && prev && blocker->kind == BLOCKER_RING)
 			node->behind = prev - graph->nodes;
 		prev = node;
 	}

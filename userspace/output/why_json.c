@@ -105,29 +105,29 @@ static void fill_suspect(const void *context, u32 row, struct cell *cells)
 	fill_job(why->model, suspect->job, &cells[3]);
 }
 
-static const struct column obstacle_columns[] = {
+static const struct column blocker_columns[] = {
 	{ "link" }, { "state" }, { "fence" }, { "pid" }, { "comm" }, { "dev" }, { "ring" },
 };
 
-static void fill_obstacle(const void *context, u32 row, struct cell *cells)
+static void fill_blocker(const void *context, u32 row, struct cell *cells)
 {
 	static const char *const links[] = {
-		[OBSTACLE_DEPENDENCY] = "dependency",
-		[OBSTACLE_CONTEXT] = "context",
-		[OBSTACLE_RING] = "ring",
-		[OBSTACLE_FENCE] = "fence",
+		[BLOCKER_DEPENDENCY] = "dependency",
+		[BLOCKER_CONTEXT] = "context",
+		[BLOCKER_RING] = "ring",
+		[BLOCKER_FENCE] = "fence",
 	};
 	const struct why *why = context;
 	const struct model *model = why->model;
-	const struct obstacle *obstacle = &why->chain.at[row];
+	const struct blocker *blocker = &why->chain.at[row];
 
-	cells[0] = cell_text(links[obstacle->kind]);
-	if (obstacle->kind == OBSTACLE_FENCE) {
-		cells[2] = cell_fence(model->fences.at[obstacle->fence].id);
+	cells[0] = cell_text(links[blocker->kind]);
+	if (blocker->kind == BLOCKER_FENCE) {
+		cells[2] = cell_fence(model->fences.at[blocker->fence].id);
 		return;
 	}
-	cells[1] = cell_text(job_state_name(job_state(&model->jobs.at[obstacle->job])));
-	fill_job(model, obstacle->job, &cells[2]);
+	cells[1] = cell_text(job_state_name(job_state(&model->jobs.at[blocker->job])));
+	fill_job(model, blocker->job, &cells[2]);
 }
 
 static const struct column frame_columns[] = {
@@ -161,7 +161,7 @@ void why_write_json(const struct why *why, struct json_doc *doc)
 	s64 latency = job ? job_phase_ns(job, PHASE_LATENCY) : TIME_UNKNOWN;
 
 	if (why->is_frame)
-		latency = why->frame.fate == FRAME_ENDED ? frame_ns(&why->frame) : TIME_UNKNOWN;
+		latency = why->frame.end_state == FRAME_ENDED ? frame_ns(&why->frame) : TIME_UNKNOWN;
 	json_doc_cell(doc, "answer", cell_text(words_sentence(why).text));
 	json_doc_cell(doc, "fence", job ? cell_fence(job->fence) : cell_text(NULL));
 	json_doc_cell(doc, "state", cell_text(job ? job_state_name(job_state(job)) : NULL));
@@ -174,7 +174,7 @@ void why_write_json(const struct why *why, struct json_doc *doc)
 		       &TABLE(suspect_columns, why->suspect_count, fill_suspect, why));
 	json_doc_cell(doc, "deadlock", cell_bool(why->deadlock));
 	json_doc_table(doc, "waits_for",
-		       &TABLE(obstacle_columns, why->chain.len, fill_obstacle, why));
+		       &TABLE(blocker_columns, why->chain.len, fill_blocker, why));
 	json_doc_table(doc, "path",
 		       &TABLE(segment_columns, why->path.segments.len, fill_segment, why));
 }

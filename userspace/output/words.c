@@ -66,7 +66,7 @@ static struct phrase words_gpu(const struct why *why, const struct segment *segm
 		return phrase("recovering from the hang of %s", jobs.text);
 	if (why_is_own(why, segment))
 		return phrase("%s%s", words[segment->cause].own,
-			      phrase_job_place(model, segment->job).text);
+			      phrase_job_ring(model, segment->job).text);
 
 	if (segment->job == why->job && segment->cause == CAUSE_EXECUTION)
 		verb = "executing";
@@ -74,7 +74,7 @@ static struct phrase words_gpu(const struct why *why, const struct segment *segm
 		jobs = phrase("%u jobs%s, the longest %s%s", parts,
 			      phrase_job_owner(model, segment->job).text,
 			      fence_text(job->fence).text,
-			      phrase_job_place(model, segment->job).text);
+			      phrase_job_ring(model, segment->job).text);
 	return phrase("%s %s%s", verb, jobs.text, words[segment->cause].other);
 }
 
@@ -172,7 +172,7 @@ static struct phrase words_owner(const struct model *model, u32 client)
 	return phrase("%.60s%s", comm ?: "", comm ? "'s " : "");
 }
 
-static struct phrase words_job_fate(const struct why *why)
+static struct phrase words_job_end(const struct why *why)
 {
 	const struct job *job = &why->model->jobs.at[why->job];
 	struct short_text ns = units_duration(why->path.to - why->path.from);
@@ -216,15 +216,15 @@ static struct phrase words_subject(const struct why *why)
 	static const char *const fates[] = {
 		[FRAME_ENDED] = "took",
 		[FRAME_OPEN] = "had not finished after",
-		[FRAME_UNSURE] = "took at least",
+		[FRAME_MAYBE_LOST] = "took at least",
 	};
 	const struct model *model = why->model;
 	const struct job *job = why->job == NONE ? NULL : &model->jobs.at[why->job];
 
 	if (job && !why->is_frame)
 		return phrase("%sjob %s %s", words_owner(model, job_client(model, job)).text,
-			      fence_text(job->fence).text, words_job_fate(why).text);
-	return phrase("%s %s %s%s", words_frame(model, &why->frame).text, fates[why->frame.fate],
+			      fence_text(job->fence).text, words_job_end(why).text);
+	return phrase("%s %s %s%s", words_frame(model, &why->frame).text, fates[why->frame.end_state],
 		      units_duration(frame_ns(&why->frame)).text, verdicts[why_verdict(why)]);
 }
 
@@ -275,7 +275,7 @@ static struct phrase words_culprit(const struct why *why)
 		      cause == CAUSE_DEVICE ? words_suspects(why).text : "");
 }
 
-static struct phrase words_deadlock(const struct why *why, const struct obstacle *last)
+static struct phrase words_deadlock(const struct why *why, const struct blocker *last)
 {
 	struct phrase text = phrase("deadlock: %s waits for itself",
 				    phrase_job(why->model, last->job).text);
@@ -291,12 +291,12 @@ static struct phrase words_deadlock(const struct why *why, const struct obstacle
 static struct phrase words_root(const struct why *why)
 {
 	const struct model *model = why->model;
-	const struct obstacle *root = &why->chain.at[why->chain.len - 1];
+	const struct blocker *root = &why->chain.at[why->chain.len - 1];
 	const char *verb = why->chain.len > 1 ? "in the end it waits for" : "it waits for";
 
 	if (why->deadlock)
 		return words_deadlock(why, root);
-	if (root->kind == OBSTACLE_FENCE)
+	if (root->kind == BLOCKER_FENCE)
 		return phrase("%s %s", verb, words_fence(model, root->fence).text);
 	return phrase("%s %s, %s", verb, phrase_job(model, root->job).text,
 		      words_root_state(model, root->job).text);
@@ -306,7 +306,7 @@ struct phrase words_root_state(const struct model *model, u32 job)
 {
 	if (!(model->jobs.at[job].flags & JOB_OPEN))
 		return phrase("whose end the trace does not show");
-	return phrase("which %s", phrase_obstacle(model, job).text);
+	return phrase("which %s", phrase_blocker(model, job).text);
 }
 
 struct phrase words_sentence(const struct why *why)

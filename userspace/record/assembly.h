@@ -20,34 +20,34 @@ enum head_part {
 };
 
 struct dat_head {
-	struct blob part[HEAD_PARTS];
+	struct bytebuf part[HEAD_PARTS];
 };
 
 void dat_head_free(struct dat_head *head);
 
 /* The pages that some pieces will take. */
-struct plan {
+struct file_layout {
 	struct subbuf_layout layout;
 	u32 cpus;
 	u64 pages;
-	struct plan_stream *streams;
+	struct file_cpu *streams;
 };
 
-int plan_init(struct plan *plan, const struct subbuf_layout *layout, u32 cpus);
-void plan_free(struct plan *plan);
-void plan_add(struct plan *plan, const struct piece *piece);
+int file_layout_init(struct file_layout *plan, const struct subbuf_layout *layout, u32 cpus);
+void file_layout_free(struct file_layout *plan);
+void file_layout_add(struct file_layout *plan, const struct raw_page *raw);
 /* No less than the size of the file, if it names @tasks tasks in place of @meta's. */
-u64 plan_file_size(const struct plan *plan, const struct dat_head *head, const struct meta *meta,
-		   u32 tasks);
+u64 file_layout_size(const struct file_layout *plan, const struct dat_head *head, const struct meta *meta,
+		     u32 tasks);
 
-struct piece_source {
+struct page_source {
 	/* Returns 1 and a piece that is valid until the next call, 0 at the end, or an error. */
-	int (*next)(void *context, struct piece *piece);
+	int (*next)(void *context, struct raw_page *raw);
 	void *context;
 };
 
 /* Writes to the empty file @fd. @source gives the pieces of @plan again, in the same order. */
-int assemble(int fd, const struct plan *plan, const struct dat_head *head, const struct meta *meta,
-	     struct piece_source source);
+int dat_write(int fd, const struct file_layout *plan, const struct dat_head *head, const struct meta *meta,
+	      struct page_source source);
 
 #endif

@@ -2,30 +2,30 @@
 #include "record/blob.h"
 #include "util/format.h"
 
-static bool make_room(struct blob *blob, size_t len)
+static bool make_room(struct bytebuf *buf, size_t len)
 {
-	if (len >= UINT32_MAX - blob->len || !vec_reserve(blob, blob->len + len + 1))
-		blob->failed = true;
-	return !blob->failed;
+	if (len >= UINT32_MAX - buf->len || !vec_reserve(buf, buf->len + len + 1))
+		buf->failed = true;
+	return !buf->failed;
 }
 
-void blob_add(struct blob *blob, const void *data, size_t len)
+void bytebuf_add(struct bytebuf *buf, const void *data, size_t len)
 {
-	if (!make_room(blob, len))
+	if (!make_room(buf, len))
 		return;
 	if (len)
-		memcpy(blob->at + blob->len, data, len);
-	blob->len += len;
-	blob->at[blob->len] = '\0';
+		memcpy(buf->at + buf->len, data, len);
+	buf->len += len;
+	buf->at[buf->len] = '\0';
 }
 
-void blob_printf(struct blob *blob, const char *fmt, ...)
+void bytebuf_printf(struct bytebuf *buf, const char *fmt, ...)
 {
 	char *text = format_arguments(fmt);
 
 	if (text)
-		blob_add(blob, text, strlen(text));
+		bytebuf_add(buf, text, strlen(text));
 	else
-		blob->failed = true;
+		buf->failed = true;
 	free(text);
 }

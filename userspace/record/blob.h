@@ -6,41 +6,41 @@
 #include "util/vec.h"
 
 /* Running out of memory sets @failed, so that one test can follow many additions. */
-struct blob {
+struct bytebuf {
 	char *at;		/* followed by a NUL, unless NULL */
 	u32 len, cap;
 	bool failed;
 };
 
-void blob_add(struct blob *blob, const void *data, size_t len);
-__printf(2, 3) void blob_printf(struct blob *blob, const char *fmt, ...);
+void bytebuf_add(struct bytebuf *buf, const void *data, size_t len);
+__printf(2, 3) void bytebuf_printf(struct bytebuf *buf, const char *fmt, ...);
 
 /* With its NUL. */
-static inline void blob_string(struct blob *blob, const char *text)
+static inline void bytebuf_string(struct bytebuf *buf, const char *text)
 {
-	blob_add(blob, text, strlen(text) + 1);
+	bytebuf_add(buf, text, strlen(text) + 1);
 }
 
 /* Numbers are in this machine's byte order. */
-static inline void blob_u16(struct blob *blob, u16 value)
+static inline void bytebuf_u16(struct bytebuf *buf, u16 value)
 {
-	blob_add(blob, &value, sizeof(value));
+	bytebuf_add(buf, &value, sizeof(value));
 }
 
-static inline void blob_u32(struct blob *blob, u32 value)
+static inline void bytebuf_u32(struct bytebuf *buf, u32 value)
 {
-	blob_add(blob, &value, sizeof(value));
+	bytebuf_add(buf, &value, sizeof(value));
 }
 
-static inline void blob_u64(struct blob *blob, u64 value)
+static inline void bytebuf_u64(struct bytebuf *buf, u64 value)
 {
-	blob_add(blob, &value, sizeof(value));
+	bytebuf_add(buf, &value, sizeof(value));
 }
 
-static inline void blob_append(struct blob *blob, const struct blob *other)
+static inline void bytebuf_append(struct bytebuf *buf, const struct bytebuf *other)
 {
-	blob->failed |= other->failed;
-	blob_add(blob, other->at, other->len);
+	buf->failed |= other->failed;
+	bytebuf_add(buf, other->at, other->len);
 }
 
 #endif

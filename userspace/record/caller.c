@@ -21,19 +21,19 @@ static bool id_from_environment(const char *variable, u32 *id)
 	return !*end && value < UINT32_MAX;
 }
 
-static bool caller_ids(uid_t *uid, gid_t *gid)
+static bool sudo_ids(uid_t *uid, gid_t *gid)
 {
 	return !geteuid() && id_from_environment("SUDO_UID", uid) &&
 	       id_from_environment("SUDO_GID", gid) && *uid;
 }
 
-void caller_give(int fd)
+void sudo_chown(int fd)
 {
 	uid_t uid;
 	gid_t gid;
 
 	/* A file system that refuses has no owners, or has mapped root to someone else. */
-	if (caller_ids(&uid, &gid) && fchown(fd, uid, gid))
+	if (sudo_ids(&uid, &gid) && fchown(fd, uid, gid))
 		errno = 0;
 }
 
@@ -70,7 +70,7 @@ static void restore_environment(const struct passwd *user)
 		"SUDO_UID", "SUDO_GID", "SUDO_USER", "SUDO_COMMAND", "SUDO_HOME", "SUDO_TTY",
 		"MAIL",
 	};
-	static struct blob original;
+	static struct bytebuf original;
 	pid_t sudo = find_sudo();
 
 	for (u32 i = 0; i < ARRAY_SIZE(of_sudo); i++)
@@ -88,13 +88,13 @@ static void restore_environment(const struct passwd *user)
 			putenv(original.at + at);
 }
 
-int caller_become(void)
+int sudo_become_user(void)
 {
 	const struct passwd *user;
 	uid_t uid;
 	gid_t gid;
 
-	if (!caller_ids(&uid, &gid))
+	if (!sudo_ids(&uid, &gid))
 		return 0;
 	user = getpwuid(uid);
 	/* Before the environment is theirs: looking up groups may load libraries. */

@@ -4,8 +4,8 @@
 #define RECORD_CALLER_H
 
 /* Makes that user the file's owner, if there is one. */
-void caller_give(int fd);
+void sudo_chown(int fd);
 /* Takes on their identity and environment, if there is one. For a child that is about to exec. */
-int caller_become(void);
+int sudo_become_user(void);
 
 #endif

@@ -46,7 +46,7 @@ void check_warn(const struct check *check, struct diag *diag)
 
 static bool file_contains(const char *path, const char *word)
 {
-	struct blob text = {};
+	struct bytebuf text = {};
 	bool found = !os_read(&text, AT_FDCWD, "%s", path) && strstr(text.at, word);
 
 	vec_free(&text);
@@ -294,13 +294,13 @@ bool check_pmus(struct check *check)
 	struct core_pmu pmus[MAX_CORE_PMUS];
 	u32 count = machine_pmus(SYSFS, pmus);
 	struct pmu_counters *counters;
-	struct blob names = {};
+	struct bytebuf names = {};
 	const char *failure;
 
 	failure = pmu_counters_open(&counters, &pmu_this_host, getpid(), false) ?
 		  strerror(ENOMEM) : pmu_counters_failure(counters);
 	for (u32 i = 0; i < count; i++)
-		blob_printf(&names, "%s%s", i ? ", " : "", pmus[i].name);
+		bytebuf_printf(&names, "%s%s", i ? ", " : "", pmus[i].name);
 	if (failure) {
 		const char *fix = strstr(failure, "; ");
 

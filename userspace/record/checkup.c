@@ -4,23 +4,23 @@
 #include "record/checkup.h"
 #include "record/machine.h"
 
-static int checkup_add(struct checkup *checkup, const char *topic, const struct check *check)
+static int doctor_add(struct doctor_report *report, const char *topic, const struct check *check)
 {
-	struct finding *finding;
+	struct check_result *result;
 
 	/* A check that depends on another repeats that one's failure, which is worth one line. */
-	vec_for_each(earlier, &checkup->findings)
+	vec_for_each(earlier, &report->results)
 		if (!strcmp(earlier->check.found, check->found))
 			return 0;
-	finding = vec_add(&checkup->findings);
-	if (!finding)
+	result = vec_add(&report->results);
+	if (!result)
 		return -ENOMEM;
-	*finding = (struct finding){ topic, *check };
-	checkup->verdict = max(checkup->verdict, check->verdict);
+	*result = (struct check_result){ topic, *check };
+	report->verdict = max(report->verdict, check->verdict);
 	return 0;
 }
 
-static int checkup_devices(struct checkup *checkup, struct meta *meta)
+static int doctor_devices(struct doctor_report *report, struct meta *meta)
 {
 	struct check check;
 
@@ -29,14 +29,14 @@ static int checkup_devices(struct checkup *checkup, struct meta *meta)
 	vec_for_each(device, &meta->devices) {
 		check_driver(&check, names_get(meta->names, device->name),
 			     names_get(meta->names, device->driver));
-		if (checkup_add(checkup, "gpu", &check))
+		if (doctor_add(report, "gpu", &check))
 			return -ENOMEM;
 	}
 	if (meta->devices.len)
 		return 0;
 	check_set(&check, CHECK_LIMITED, "load its driver; 'lspci -k' shows whether one is bound",
 		  "the kernel knows of no GPU");
-	return checkup_add(checkup, "gpu", &check);
+	return doctor_add(report, "gpu", &check);
 }
 
 static bool check_loaded_module(struct check *check)
@@ -44,7 +44,7 @@ static bool check_loaded_module(struct check *check)
 	return check_module(check, true);
 }
 
-int checkup_run(struct checkup *checkup)
+int doctor_run(struct doctor_report *report)
 {
 	static const struct {
 		const char *topic;
@@ -68,16 +68,16 @@ int checkup_run(struct checkup *checkup)
 		return -ENOMEM;
 	for (size_t i = 0; !err && i < ARRAY_SIZE(checks); i++) {
 		checks[i].run(&check);
-		err = checkup_add(checkup, checks[i].topic, &check);
+		err = doctor_add(report, checks[i].topic, &check);
 	}
 	meta_init(&meta, names);
-	err = err ?: checkup_devices(checkup, &meta);
+	err = err ?: doctor_devices(report, &meta);
 	meta_free(&meta);
 	names_free(names);
 	return err;
 }
 
-void checkup_free(struct checkup *checkup)
+void doctor_free(struct doctor_report *report)
 {
-	vec_free(&checkup->findings);
+	vec_free(&report->results);
 }

@@ -5,19 +5,19 @@
 
 #include "record/check.h"
 
-struct finding {
+struct check_result {
 	const char *topic;
 	struct check check;
 };
 
 /* All zeroes is an empty one. */
-struct checkup {
-	VEC(struct finding) findings;
+struct doctor_report {
+	VEC(struct check_result) results;
 	enum check_status verdict;	/* the worst */
 };
 
 /* Loads the module if it is installed, as recording would. Returns 0 or -ENOMEM. */
-int checkup_run(struct checkup *checkup);
-void checkup_free(struct checkup *checkup);
+int doctor_run(struct doctor_report *report);
+void doctor_free(struct doctor_report *report);
 
 #endif

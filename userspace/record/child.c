@@ -8,9 +8,9 @@
 #include "record/child.h"
 
 /* The link closes without a word if the recorder fails or dies, and when exec succeeds. */
-static _Noreturn void run(int link, char **command, bool as_caller, const sigset_t *mask)
+static _Noreturn void run(int link, char **command, bool as_sudo_user, const sigset_t *mask)
 {
-	int err = as_caller ? -caller_become() : 0;
+	int err = as_sudo_user ? -sudo_become_user() : 0;
 	char go;
 
 	if (TEMP_FAILURE_RETRY(read(link, &go, 1)) != 1)
@@ -30,7 +30,7 @@ static int fork_error(struct diag *diag, int err, const char *name)
 			  strerror(err));
 }
 
-int child_fork(struct child *child, char **command, bool as_caller, const sigset_t *mask,
+int child_fork(struct child *child, char **command, bool as_sudo_user, const sigset_t *mask,
 	       struct diag *diag)
 {
 	int link[2], err;
@@ -42,7 +42,7 @@ int child_fork(struct child *child, char **command, bool as_caller, const sigset
 	err = errno;
 	if (!pid) {
 		close(link[0]);
-		run(link[1], command, as_caller, mask);
+		run(link[1], command, as_sudo_user, mask);
 	}
 	close(link[1]);
 	if (pid < 0) {

@@ -19,7 +19,7 @@ struct child {
 };
 
 /* The command will have the signal mask @mask. */
-int child_fork(struct child *child, char **command, bool as_caller, const sigset_t *mask,
+int child_fork(struct child *child, char **command, bool as_sudo_user, const sigset_t *mask,
 	       struct diag *diag);
 /* Lets it exec, and fails if it cannot. */
 int child_release(struct child *child, const char *name, struct diag *diag);

@@ -8,7 +8,7 @@
 #include "record/os.h"
 
 struct chooser {
-	struct choice *choice;
+	struct event_list *enabled;
 	int tracefs;
 	struct meta *meta;
 	struct diag *diag;
@@ -23,20 +23,20 @@ struct chooser {
 
 static int add_event(struct chooser *chooser, const char *name)
 {
-	struct choice *choice = chooser->choice;
+	struct event_list *enabled = chooser->enabled;
 	struct meta *meta = chooser->meta;
 	u32 system = meta_name(meta, chooser->system), event = meta_name(meta, name);
-	struct chosen *chosen;
+	struct enabled_event *chosen;
 
-	if (map_get(&choice->seen, system, event) != NONE)
+	if (map_get(&enabled->seen, system, event) != NONE)
 		return 0;
-	chosen = names_failed(meta->names) ? NULL : vec_add(&choice->events);
+	chosen = names_failed(meta->names) ? NULL : vec_add(&enabled->events);
 	if (!chosen)
 		return -ENOMEM;
 	chosen->system = names_get(meta->names, system);
 	chosen->name = names_get(meta->names, event);
 	chosen->buffer = chooser->buffer;
-	return map_set(&choice->seen, system, event, 0);
+	return map_set(&enabled->seen, system, event, 0);
 }
 
 static int visit_event(void *context, const char *name)
@@ -88,7 +88,7 @@ static int choose_jobs(struct chooser *chooser, const struct check *module)
 	char lacks[160];
 
 	check_scheduler(&scheduler);
-	chooser->choice->groups[BUFFER_JOBS] |= RECORD_JOBS;
+	chooser->enabled->groups[BUFFER_JOBS] |= RECORD_JOBS;
 	if (!refused && add(chooser, BUFFER_JOBS, "gpuline", "job_*")) {
 		add(chooser, BUFFER_JOBS, "gpuline", "ring_*");
 		check_warn(module, chooser->diag);
@@ -111,16 +111,16 @@ static int choose_jobs(struct chooser *chooser, const struct check *module)
 static int choose_locks(struct chooser *chooser, const struct record_config *config,
 			const struct check *module)
 {
-	struct choice *choice = chooser->choice;
+	struct event_list *enabled = chooser->enabled;
 	struct check check = *module;
 
-	choice->module_locks = add(chooser, BUFFER_LOCKS, "gpuline", "lock_*");
-	if (choice->module_locks) {
+	enabled->module_locks = add(chooser, BUFFER_LOCKS, "gpuline", "lock_*");
+	if (enabled->module_locks) {
 		if (!check_stack_helper(&check))
 			note(chooser, "lock waits are in doubt", &check);
 	} else if (config->stock_locks && add(chooser, BUFFER_LOCKS, "lock", "contention_begin")) {
 		if (!chooser->err)
-			choice->events.at[choice->events.len - 1].with_stack = true;
+			enabled->events.at[enabled->events.len - 1].with_stack = true;
 		add(chooser, BUFFER_LOCKS, "lock", "contention_end");
 		note(chooser,
 		     "recorded with the kernel's own lock events, which cost more and lack owners",
@@ -133,13 +133,13 @@ static int choose_locks(struct chooser *chooser, const struct record_config *con
 		note(chooser, "lock waits were not recorded", &check);
 		return 0;
 	}
-	choice->groups[BUFFER_LOCKS] = RECORD_LOCKS;
+	enabled->groups[BUFFER_LOCKS] = RECORD_LOCKS;
 	return 0;
 }
 
 static void choose_context(struct chooser *chooser, u32 wanted)
 {
-	u32 *groups = chooser->choice->groups;
+	u32 *groups = chooser->enabled->groups;
 
 	if (wanted & RECORD_FENCES &&
 	    add(chooser, BUFFER_JOBS, "dma_fence", "dma_fence_signaled")) {
@@ -178,7 +178,7 @@ static int visit_system(void *context, const char *system)
 
 static int choose_extra(struct chooser *chooser, const char *spec)
 {
-	u32 before = chooser->choice->events.len;
+	u32 before = chooser->enabled->events.len;
 	char *copy = strdup(spec), *rest = copy;
 	struct extra extra = { chooser };
 
@@ -193,15 +193,15 @@ static int choose_extra(struct chooser *chooser, const char *spec)
 		return diag_error(chooser->diag, -ENOENT,
 				  "this kernel has no event '%s'; see %s/available_events", spec,
 				  tracefs_path());
-	if (chooser->choice->events.len > before)
-		chooser->choice->groups[BUFFER_EXTRA] = RECORD_EXTRA;
+	if (chooser->enabled->events.len > before)
+		chooser->enabled->groups[BUFFER_EXTRA] = RECORD_EXTRA;
 	return 0;
 }
 
-int choice_make(struct choice *choice, int tracefs, const struct record_config *config,
-		struct meta *meta, struct diag *diag)
+int event_list_make(struct event_list *enabled, int tracefs, const struct record_config *config,
+		    struct meta *meta, struct diag *diag)
 {
-	struct chooser chooser = { choice, tracefs, meta, diag };
+	struct chooser chooser = { enabled, tracefs, meta, diag };
 	struct check module = {};
 	int err = 0;
 
@@ -217,8 +217,8 @@ int choice_make(struct choice *choice, int tracefs, const struct record_config *
 	return chooser.err ?: err;
 }
 
-void choice_free(struct choice *choice)
+void event_list_free(struct event_list *enabled)
 {
-	vec_free(&choice->events);
-	map_free(&choice->seen);
+	vec_free(&enabled->events);
+	map_free(&enabled->seen);
 }

@@ -6,23 +6,23 @@
 #include "record/config.h"
 #include "util/map.h"
 
-struct chosen {
+struct enabled_event {
 	const char *system;
 	const char *name;
 	enum record_buffer buffer;
 	bool with_stack;
 };
 
-struct choice {
-	VEC(struct chosen) events;
+struct event_list {
+	VEC(struct enabled_event) events;
 	u32 groups[RECORD_BUFFERS];	/* what each buffer holds, markers apart */
 	bool module_locks;
 	struct map seen;
 };
 
 /* @tracefs is the top directory. The strings are kept in @meta, which also gets notes. */
-int choice_make(struct choice *choice, int tracefs, const struct record_config *config,
-		struct meta *meta, struct diag *diag);
-void choice_free(struct choice *choice);
+int event_list_make(struct event_list *enabled, int tracefs, const struct record_config *config,
+		    struct meta *meta, struct diag *diag);
+void event_list_free(struct event_list *enabled);
 
 #endif

@@ -29,8 +29,8 @@ struct disk {
 	s64 end_written;		/* the metadata's end, at the last write */
 	u32 head_written[HEAD_PARTS];
 	u32 notes_written;
-	struct blob text;		/* metadata that is waiting for a checkpoint */
-	struct plan plan;
+	struct bytebuf text;		/* metadata that is waiting for a checkpoint */
+	struct file_layout plan;
 	u64 final_size;
 
 	/* A nameless file that holds room, so that a full disk still has some for the trace. */
@@ -48,7 +48,7 @@ static int rename_aside(const char *from, const char *path, const char *suffix, 
 
 		if (number > 1)
 			snprintf(to + len, PATH_MAX - len, ".%u", number);
-		err = draft_rename(from, to, false);
+		err = tempfile_rename(from, to, false);
 	}
 	return err;
 }
@@ -79,21 +79,21 @@ static int set_old_spool_aside(struct disk *disk)
 static int create_spool(struct disk *disk)
 {
 	const struct store_setup *setup = disk->setup;
-	struct draft file;
+	struct tempfile file;
 	int err = outfile_create(&file, setup->path, setup->public);
 
 	if (!err) {
 		flock(file.fd, LOCK_EX);
-		while ((err = draft_commit(&file, disk->spool_path, false)) == -EEXIST) {
+		while ((err = tempfile_commit(&file, disk->spool_path, false)) == -EEXIST) {
 			err = set_old_spool_aside(disk);
 			if (err) {
-				draft_close(&file);
+				tempfile_close(&file);
 				return err;
 			}
 		}
 	}
 	if (err) {
-		draft_close(&file);
+		tempfile_close(&file);
 		return outfile_error(setup->diag, err, setup->path);
 	}
 	disk->fd = file.fd;
@@ -103,7 +103,7 @@ static int create_spool(struct disk *disk)
 int disk_open(struct disk **result, const struct store_setup *setup)
 {
 	struct disk *disk = calloc(1, sizeof(*disk));
-	struct draft reserve;
+	struct tempfile reserve;
 
 	*result = disk;
 	if (!disk)
@@ -129,7 +129,7 @@ void disk_close(struct disk *disk)
 	os_close(&disk->reserve);
 	vec_free(&disk->spool.pending);
 	vec_free(&disk->text);
-	plan_free(&disk->plan);
+	file_layout_free(&disk->plan);
 	free(disk);
 }
 
@@ -137,8 +137,8 @@ u64 disk_size(const struct disk *disk)
 {
 	const struct store_setup *setup = disk->setup;
 
-	return disk->final_size ?: plan_file_size(&disk->plan, setup->head, setup->meta,
-						  setup->tasks);
+	return disk->final_size ?: file_layout_size(&disk->plan, setup->head, setup->meta,
+						    setup->tasks);
 }
 
 static u64 spool_size(const struct disk *disk)
@@ -176,7 +176,7 @@ u32 disk_room_for_tasks(const struct disk *disk, u32 wanted)
 	const struct store_setup *setup = disk->setup;
 
 	if (setup->max_size &&
-	    plan_file_size(&disk->plan, setup->head, setup->meta, wanted) > setup->max_size)
+	    file_layout_size(&disk->plan, setup->head, setup->meta, wanted) > setup->max_size)
 		return setup->tasks;
 	return wanted;
 }
@@ -189,7 +189,7 @@ bool disk_has_failed(const struct disk *disk)
 static void add_new_head(struct disk *disk)
 {
 	for (u32 i = 0; i < HEAD_PARTS; i++) {
-		const struct blob *part = &disk->setup->head->part[i];
+		const struct bytebuf *part = &disk->setup->head->part[i];
 
 		if (part->len > disk->head_written[i])
 			spool_add_text(&disk->spool, SPOOL_HEAD, i,
@@ -241,7 +241,7 @@ int disk_checkpoint(struct disk *disk)
 int disk_begin(struct disk *disk)
 {
 	const struct store_setup *setup = disk->setup;
-	int err = plan_init(&disk->plan, &setup->layout, setup->cpus);
+	int err = file_layout_init(&disk->plan, &setup->layout, setup->cpus);
 
 	if (err)
 		return err;
@@ -255,7 +255,7 @@ int disk_begin(struct disk *disk)
 	return err ? outfile_error(setup->diag, err, setup->path) : 0;
 }
 
-int disk_add(struct disk *disk, const struct piece *piece)
+int disk_add(struct disk *disk, const struct raw_page *raw)
 {
 	u64 written = disk->spool.size;
 	int err;
@@ -267,8 +267,8 @@ int disk_add(struct disk *disk, const struct piece *piece)
 		return err;
 	/* The symbols that the piece uses go before it. */
 	add_new_head(disk);
-	spool_add_piece(&disk->spool, piece);
-	plan_add(&disk->plan, piece);
+	spool_add_raw_page(&disk->spool, raw);
+	file_layout_add(&disk->plan, raw);
 	if (disk->spool.size > written)
 		disk->end_written = disk->setup->meta->end;
 	return disk->spool.err;
@@ -283,16 +283,16 @@ void disk_add_task(struct disk *disk, const struct meta_task *task)
 static int plan_again(struct disk *disk, struct spool_reader *reader)
 {
 	const struct store_setup *setup = disk->setup;
-	struct piece_source source = spool_pieces(reader);
-	struct piece piece;
+	struct page_source source = spool_raw_pages(reader);
+	struct raw_page raw;
 	int ret;
 
-	plan_free(&disk->plan);
-	ret = plan_init(&disk->plan, &setup->layout, setup->cpus) ?: spool_rewind(reader);
+	file_layout_free(&disk->plan);
+	ret = file_layout_init(&disk->plan, &setup->layout, setup->cpus) ?: spool_rewind(reader);
 	if (ret)
 		return ret;
-	while ((ret = source.next(source.context, &piece)) > 0)
-		plan_add(&disk->plan, &piece);
+	while ((ret = source.next(source.context, &raw)) > 0)
+		file_layout_add(&disk->plan, &raw);
 	setup->meta->end = min(setup->meta->end, disk->end_written);
 	return ret;
 }
@@ -307,18 +307,18 @@ static int write_trace(struct disk *disk, struct spool_reader *reader, int fd)
 	if (fstatvfs(fd, &space) || !space.f_blocks ||
 	    (u64)(geteuid() ? space.f_bavail : space.f_bfree) * space.f_frsize >= disk_size(disk))
 		err = spool_rewind(reader) ?:
-		      assemble(fd, &disk->plan, setup->head, setup->meta, spool_pieces(reader));
+		      dat_write(fd, &disk->plan, setup->head, setup->meta, spool_raw_pages(reader));
 	if (!outfile_is_full(err) || ftruncate(fd, 0))
 		return err;
 	reader->consume = true;
 	return spool_rewind(reader) ?:
-	       assemble(fd, &disk->plan, setup->head, setup->meta, spool_pieces(reader));
+	       dat_write(fd, &disk->plan, setup->head, setup->meta, spool_raw_pages(reader));
 }
 
-static int give_name(struct disk *disk, struct draft *file, bool failed)
+static int give_name(struct disk *disk, struct tempfile *file, bool failed)
 {
 	const char *path = disk->setup->path;
-	int err = draft_commit(file, path, !failed);
+	int err = tempfile_commit(file, path, !failed);
 
 	snprintf(disk->saved, sizeof(disk->saved), "%s", path);
 	if (err != -EEXIST)
@@ -329,7 +329,7 @@ static int give_name(struct disk *disk, struct draft *file, bool failed)
 	return err;
 }
 
-static int explain_failure(struct disk *disk, struct draft *file, bool consumed, int err)
+static int explain_failure(struct disk *disk, struct tempfile *file, bool consumed, int err)
 {
 	const struct store_setup *setup = disk->setup;
 
@@ -353,7 +353,7 @@ int disk_finish(struct disk *disk, bool failed, char saved[PATH_MAX])
 {
 	const struct store_setup *setup = disk->setup;
 	struct spool_reader reader = { .fd = disk->fd };
-	struct draft file = { .fd = -1 };
+	struct tempfile file = { .fd = -1 };
 	struct stat status;
 	int err;
 
@@ -371,7 +371,7 @@ int disk_finish(struct disk *disk, bool failed, char saved[PATH_MAX])
 		disk->final_size = fstat(file.fd, &status) ? 0 : status.st_size;
 		memcpy(saved, disk->saved, PATH_MAX);
 	}
-	draft_close(&file);
+	tempfile_close(&file);
 	spool_reader_free(&reader);
 	return err;
 }

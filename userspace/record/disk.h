@@ -17,7 +17,7 @@ void disk_close(struct disk *disk);
 /* Writes all that is known when recording begins. */
 int disk_begin(struct disk *disk);
 /* These two fail with -EFBIG at the size limit, or as write() does. They leave no message. */
-int disk_add(struct disk *disk, const struct piece *piece);
+int disk_add(struct disk *disk, const struct raw_page *raw);
 /* Writes what is new in the head and the metadata, and starts it on its way to the disk. */
 int disk_checkpoint(struct disk *disk);
 void disk_add_task(struct disk *disk, const struct meta_task *task);

@@ -103,20 +103,20 @@ void history_free(struct history *history)
 	free(history);
 }
 
-int history_add(struct history *history, const struct piece *piece, s64 now)
+int history_add(struct history *history, const struct raw_page *raw, s64 now)
 {
-	struct queue *queue = &history->queues[piece->buffer];
-	struct kept *kept = malloc(sizeof(*kept) + piece->len);
+	struct queue *queue = &history->queues[raw->buffer];
+	struct kept *kept = malloc(sizeof(*kept) + raw->len);
 
 	if (!kept)
 		return -ENOMEM;
 	*kept = (struct kept){
 		.read_at = now,
-		.lost = history->setup->meta->buffers.at[piece->buffer].lost,
-		.cpu = piece->cpu,
-		.len = piece->len,
+		.lost = history->setup->meta->buffers.at[raw->buffer].lost,
+		.cpu = raw->cpu,
+		.len = raw->len,
 	};
-	memcpy(kept->data, piece->data, piece->len);
+	memcpy(kept->data, raw->data, raw->len);
 	if (queue->oldest)
 		queue->newest->next = kept;
 	else
@@ -128,12 +128,12 @@ int history_add(struct history *history, const struct piece *piece, s64 now)
 	return 0;
 }
 
-static struct history_cursor first_piece(const struct history *history)
+static struct history_cursor first_raw_page(const struct history *history)
 {
 	return (struct history_cursor){ history, 0, history->queues[0].oldest };
 }
 
-static int next_piece(void *context, struct piece *piece)
+static int next_raw_page(void *context, struct raw_page *raw)
 {
 	struct history_cursor *cursor = context;
 
@@ -142,37 +142,37 @@ static int next_piece(void *context, struct piece *piece)
 			return 0;
 		cursor->next = cursor->history->queues[++cursor->buffer].oldest;
 	}
-	*piece = (struct piece){ cursor->buffer, cursor->next->cpu, cursor->next->len,
+	*raw = (struct raw_page){ cursor->buffer, cursor->next->cpu, cursor->next->len,
 				 cursor->next->data };
 	cursor->next = cursor->next->next;
 	return 1;
 }
 
 /* Drops old pieces until the snapshot fits in @room. Returns 1 if it had to. */
-static int plan_snapshot(struct history *history, struct plan *plan, u64 room)
+static int plan_snapshot(struct history *history, struct file_layout *plan, u64 room)
 {
 	const struct store_setup *setup = history->setup;
 
 	for (int cut = 0;; cut = 1) {
-		struct history_cursor cursor = first_piece(history);
-		struct piece piece;
+		struct history_cursor cursor = first_raw_page(history);
+		struct raw_page raw;
 
-		if (plan_init(plan, &setup->layout, setup->cpus))
+		if (file_layout_init(plan, &setup->layout, setup->cpus))
 			return -ENOMEM;
-		if (plan_file_size(plan, setup->head, setup->meta, setup->tasks) +
+		if (file_layout_size(plan, setup->head, setup->meta, setup->tasks) +
 		    (u64)setup->cpus * setup->layout.page_size > room)
 			return -EFBIG;
-		while (next_piece(&cursor, &piece))
-			plan_add(plan, &piece);
-		if (plan_file_size(plan, setup->head, setup->meta, setup->tasks) <= room)
+		while (next_raw_page(&cursor, &raw))
+			file_layout_add(plan, &raw);
+		if (file_layout_size(plan, setup->head, setup->meta, setup->tasks) <= room)
 			return cut;
-		plan_free(plan);
+		file_layout_free(plan);
 		shrink(history, min(history->bytes * 7 / 8, room));
 	}
 }
 
 /* trace.dat gives trace.1.dat, and so on. Files of earlier runs are passed over. */
-static int commit_numbered(struct history *history, struct draft *file)
+static int commit_numbered(struct history *history, struct tempfile *file)
 {
 	const char *path = history->setup->path, *dot = strrchr(basename(path), '.');
 	int stem = dot && dot != basename(path) ? dot - path : (int)strlen(path);
@@ -182,27 +182,27 @@ static int commit_numbered(struct history *history, struct draft *file)
 	do {
 		snprintf(numbered, sizeof(numbered), "%.*s.%u%s", stem, path, ++history->number,
 			 path + stem);
-		err = draft_commit(file, numbered, false);
+		err = tempfile_commit(file, numbered, false);
 	} while (err == -EEXIST);
 	if (!err)
 		memcpy(history->path, numbered, sizeof(numbered));
 	return err;
 }
 
-static int write_snapshot(struct history *history, const struct plan *plan, const struct meta *meta,
+static int write_snapshot(struct history *history, const struct file_layout *plan, const struct meta *meta,
 			  bool update)
 {
 	const struct store_setup *setup = history->setup;
-	struct history_cursor cursor = first_piece(history);
+	struct history_cursor cursor = first_raw_page(history);
 	struct history_totals *totals = &history->totals;
-	struct draft file;
+	struct tempfile file;
 	struct stat status;
 	int err;
 
 	err = outfile_create(&file, setup->path, setup->public) ?:
-	      assemble(file.fd, plan, setup->head, meta,
-		       (struct piece_source){ next_piece, &cursor }) ?:
-	      update ? draft_commit(&file, history->path, true) : commit_numbered(history, &file);
+	      dat_write(file.fd, plan, setup->head, meta,
+			(struct page_source){ next_raw_page, &cursor }) ?:
+	      update ? tempfile_commit(&file, history->path, true) : commit_numbered(history, &file);
 	if (!err) {
 		totals->snapshots += !update;
 		totals->writes++;
@@ -213,7 +213,7 @@ static int write_snapshot(struct history *history, const struct plan *plan, cons
 		for (u32 i = 0; i < META_MAX_BUFFERS; i++)
 			history->queues[i].saved_from = history->queues[i].dropped_until;
 	}
-	draft_close(&file);
+	tempfile_close(&file);
 	return err;
 }
 
@@ -242,7 +242,7 @@ int history_save(struct history *history, bool update, s64 hold)
 	const struct store_setup *setup = history->setup;
 	u64 room = setup->max_size ? setup->max_size - history->totals.size : UINT64_MAX;
 	struct meta_buffer buffers[META_MAX_BUFFERS];
-	struct plan plan = {};
+	struct file_layout plan = {};
 	struct meta meta;
 	int cut, err;
 
@@ -260,7 +260,7 @@ int history_save(struct history *history, bool update, s64 hold)
 		if (err && err != -ENOMEM)
 			outfile_error(setup->diag, err, setup->path);
 	}
-	plan_free(&plan);
+	file_layout_free(&plan);
 	return err ?: cut ? -EFBIG : 0;
 }
 

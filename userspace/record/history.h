@@ -12,7 +12,7 @@ int history_new(struct history **result, const struct store_setup *setup, u64 bu
 void history_free(struct history *history);
 
 /* @now is when the piece was read. To make room, the fullest buffer loses its oldest pieces. */
-int history_add(struct history *history, const struct piece *piece, s64 now);
+int history_add(struct history *history, const struct raw_page *raw, s64 now);
 /* Drops what was read before @time. */
 void history_forget(struct history *history, s64 time);
 

@@ -37,7 +37,7 @@ struct inspector {
 	struct subbuf_layout layout;
 	u8 *scratch;		/* a page, if redacting; else NULL */
 	struct ksyms *ksyms;
-	struct roster *roster;
+	struct task_table *tasks;
 	VEC(struct event_kind) kinds;
 	struct map kind_map;		/* by event id */
 	bool has_addresses[RECORD_BUFFERS];
@@ -98,8 +98,8 @@ static void find_role(struct tep_event *event, struct event_kind *kind)
 		kind->role = ROLE_RENAME;
 }
 
-static int learn(struct inspector *inspector, const struct chosen *chosen,
-		 const struct blob *format)
+static int learn(struct inspector *inspector, const struct enabled_event *chosen,
+		 const struct bytebuf *format)
 {
 	struct tep_event *event = NULL;
 	struct event_kind *kind;
@@ -120,22 +120,22 @@ static int learn(struct inspector *inspector, const struct chosen *chosen,
 }
 
 /* Appends the event's format to @out, after its length. */
-static int take_format(struct inspector *inspector, int dir, const struct chosen *chosen,
-		       struct blob *out)
+static int take_format(struct inspector *inspector, int dir, const struct enabled_event *chosen,
+		       struct bytebuf *out)
 {
-	struct blob format = {};
+	struct bytebuf format = {};
 	int err = os_read(&format, dir, "events/%s/%s/format", chosen->system, chosen->name);
 
 	if (!err) {
-		blob_u64(out, format.len);
-		blob_append(out, &format);
+		bytebuf_u64(out, format.len);
+		bytebuf_append(out, &format);
 		err = learn(inspector, chosen, &format);
 	}
 	vec_free(&format);
 	return err;
 }
 
-static void count_one(struct blob *out, u32 offset)
+static void count_one(struct bytebuf *out, u32 offset)
 {
 	if (!out->failed)
 		store_word(out->at + offset, sizeof(u32),
@@ -143,13 +143,13 @@ static void count_one(struct blob *out, u32 offset)
 }
 
 /* An instance need not show the ftrace system's formats, but the top level does. */
-static int take_ftrace_formats(struct inspector *inspector, int dir, struct blob *out)
+static int take_ftrace_formats(struct inspector *inspector, int dir, struct bytebuf *out)
 {
 	int top = os_open(dir, O_PATH, "../.."), err = 0;
 
-	blob_u32(out, 0);
+	bytebuf_u32(out, 0);
 	for (u32 i = 0; !err && i < ARRAY_SIZE(ftrace_events); i++) {
-		struct chosen chosen = { "ftrace", ftrace_events[i], BUFFER_MARKERS };
+		struct enabled_event chosen = { "ftrace", ftrace_events[i], BUFFER_MARKERS };
 
 		err = take_format(inspector, top, &chosen, out);
 		if (!err)
@@ -162,23 +162,23 @@ static int take_ftrace_formats(struct inspector *inspector, int dir, struct blob
 }
 
 /* The file allows a system to be listed more than once. */
-static int take_event_formats(struct inspector *inspector, int dir, const struct choice *choice,
-			      struct blob *out)
+static int take_event_formats(struct inspector *inspector, int dir, const struct event_list *enabled,
+			      struct bytebuf *out)
 {
 	const char *system = "";
 	u32 count = 0;
 	int err = 0;
 
-	blob_u32(out, 0);
-	for (u32 i = 0; !err && i < choice->events.len; i++) {
-		const struct chosen *chosen = &choice->events.at[i];
+	bytebuf_u32(out, 0);
+	for (u32 i = 0; !err && i < enabled->events.len; i++) {
+		const struct enabled_event *chosen = &enabled->events.at[i];
 
 		if (strcmp(chosen->system, system) != 0) {
 			system = chosen->system;
 			count_one(out, 0);
-			blob_string(out, system);
+			bytebuf_string(out, system);
 			count = out->len;
-			blob_u32(out, 0);
+			bytebuf_u32(out, 0);
 		}
 		count_one(out, count);
 		err = take_format(inspector, dir, chosen, out);
@@ -186,14 +186,14 @@ static int take_event_formats(struct inspector *inspector, int dir, const struct
 	return err;
 }
 
-static int take_header(int dir, const char *name, struct blob *out)
+static int take_header(int dir, const char *name, struct bytebuf *out)
 {
-	struct blob text = {};
+	struct bytebuf text = {};
 	int err = os_read(&text, dir, "events/%s", name);
 
-	blob_string(out, name);
-	blob_u64(out, text.len);
-	blob_append(out, &text);
+	bytebuf_string(out, name);
+	bytebuf_u64(out, text.len);
+	bytebuf_append(out, &text);
 	vec_free(&text);
 	return err;
 }
@@ -204,9 +204,9 @@ static struct kbuffer *new_kbuffer(const struct subbuf_layout *layout)
 			     tep_is_bigendian() ? KBUFFER_ENDIAN_BIG : KBUFFER_ENDIAN_LITTLE);
 }
 
-int inspector_new(struct inspector **result, int dir, const struct choice *choice,
+int inspector_new(struct inspector **result, int dir, const struct event_list *enabled,
 		  const struct subbuf_layout *layout, struct dat_head *head, struct ksyms *ksyms,
-		  struct roster *roster)
+		  struct task_table *tasks)
 {
 	struct inspector *inspector = calloc(1, sizeof(*inspector));
 	bool redact = ksyms && ksyms->redact;
@@ -216,7 +216,7 @@ int inspector_new(struct inspector **result, int dir, const struct choice *choic
 		return -ENOMEM;
 	inspector->layout = *layout;
 	inspector->ksyms = ksyms;
-	inspector->roster = roster;
+	inspector->tasks = tasks;
 	inspector->tep = tep_alloc();
 	inspector->kbuffer = new_kbuffer(layout);
 	inspector->scratch = redact ? malloc(layout->page_size) : NULL;
@@ -227,7 +227,7 @@ int inspector_new(struct inspector **result, int dir, const struct choice *choic
 	return take_header(dir, "header_page", &head->part[HEAD_LAYOUT]) ?:
 	       take_header(dir, "header_event", &head->part[HEAD_LAYOUT]) ?:
 	       take_ftrace_formats(inspector, dir, &head->part[HEAD_FTRACE]) ?:
-	       take_event_formats(inspector, dir, choice, &head->part[HEAD_EVENTS]);
+	       take_event_formats(inspector, dir, enabled, &head->part[HEAD_EVENTS]);
 }
 
 void inspector_free(struct inspector *inspector)
@@ -281,10 +281,10 @@ static u64 read_number(struct payload payload, const struct tep_format_field *fi
 	return load_word(value.data, value.size);
 }
 
-static void note_change(struct roster *roster, const struct event_kind *kind, s32 pid, s64 time,
+static void note_change(struct task_table *tasks, const struct event_kind *kind, s32 pid, s64 time,
 			struct payload payload)
 {
-	struct roster_change change = { .time = time, .pid = pid, .maker = -1 };
+	struct task_change change = { .time = time, .pid = pid, .maker = -1 };
 	struct payload comm = payload_field(payload, kind->comm);
 
 	memcpy(change.comm, comm.data, min(comm.size, COMM_SIZE - 1U));
@@ -294,7 +294,7 @@ static void note_change(struct roster *roster, const struct event_kind *kind, s3
 		change.maker = pid;
 		change.thread = read_number(payload, kind->clone_flags) & CLONE_THREAD;
 	}
-	roster_change(roster, &change);
+	task_table_change(tasks, &change);
 }
 
 static void inspect_event(struct inspector *inspector, bool busy, s64 time, struct payload payload)
@@ -316,9 +316,9 @@ static void inspect_event(struct inspector *inspector, bool busy, s64 time, stru
 	if (inspector->scratch)
 		payload_scrub(payload, kind->event, inspector->scratch);
 	if (kind->role == ROLE_NEW_TASK || kind->role == ROLE_RENAME)
-		note_change(inspector->roster, kind, pid, time, payload);
+		note_change(inspector->tasks, kind, pid, time, payload);
 	else if (!busy)
-		roster_activate(inspector->roster, pid);
+		task_table_activate(inspector->tasks, pid);
 	use_addresses(inspector->ksyms, kind, payload);
 }
 

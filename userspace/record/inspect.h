@@ -11,12 +11,12 @@
 struct inspector;
 
 /*
- * Reads the formats of @choice from the instance @dir into @head. @ksyms is NULL if addresses do
- * not matter. It and @roster must outlive the inspector.
+ * Reads the formats of @enabled from the instance @dir into @head. @ksyms is NULL if addresses do
+ * not matter. It and @tasks must outlive the inspector.
  */
-int inspector_new(struct inspector **result, int dir, const struct choice *choice,
+int inspector_new(struct inspector **result, int dir, const struct event_list *enabled,
 		  const struct subbuf_layout *layout, struct dat_head *head, struct ksyms *ksyms,
-		  struct roster *roster);
+		  struct task_table *tasks);
 void inspector_free(struct inspector *inspector);
 
 /* When redacting, this changes @page. */

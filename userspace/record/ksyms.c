@@ -10,8 +10,8 @@
 
 /* Made-up addresses: serial numbers, then the marker's symbol, then the others. */
 #define FIRST_TOKEN		0x1000
-#define MADE_UP_MARKER		0x10000000
-#define FIRST_MADE_UP		0x10001000
+#define REDACTED_MARKER		0x10000000
+#define FIRST_REDACTED		0x10001000
 #define END_MARK		"t end_of_symbol"
 
 static bool starts_with(const char *text, const char *prefix)
@@ -29,7 +29,7 @@ static bool is_clutter(char type, const char *name)
 }
 
 /* Readers tell code from data, and locking code from the rest, by these. */
-static bool is_landmark(const char *name)
+static bool is_section_symbol(const char *name)
 {
 	static const char *const landmarks[] = {
 		"_text", "_stext", "_etext", "_sdata", "_edata", "__bss_start", "__bss_stop",
@@ -45,7 +45,7 @@ static bool is_landmark(const char *name)
 
 static void list_line(struct ksyms *ksyms, u64 address, const char *text)
 {
-	blob_printf(ksyms->lines, "%016" PRIx64 " %s\n", address, text);
+	bytebuf_printf(ksyms->lines, "%016" PRIx64 " %s\n", address, text);
 }
 
 static int add_line(struct ksyms *ksyms, char *line)
@@ -67,8 +67,8 @@ static int add_line(struct ksyms *ksyms, char *line)
 		return -ENOMEM;
 	symbol->address = address;
 	symbol->text = table->text.len;
-	blob_string(&table->text, text);
-	if (!ksyms->redact && is_landmark(text + 2))
+	bytebuf_string(&table->text, text);
+	if (!ksyms->redact && is_section_symbol(text + 2))
 		list_line(ksyms, address, text);
 	return table->text.failed ? -ENOMEM : 0;
 }
@@ -83,7 +83,7 @@ static int compare_symbols(const void *left, const void *right)
 /* Of each module's name, size and address; its count of users changes all the time. */
 static u64 hash_modules(const struct ksyms *ksyms)
 {
-	struct blob text = {};
+	struct bytebuf text = {};
 	u32 field = 0;
 	u64 hash = 0;
 
@@ -153,7 +153,7 @@ static void list_aliases(struct ksyms *ksyms, struct ksym_table *table, u32 end,
 	while (first && symbols[first - 1].address == symbols[end - 1].address)
 		first--;
 	for (u32 i = first; i < end; i++)
-		if (ksyms->redact || !is_landmark(table->text.at + symbols[i].text + 2))
+		if (ksyms->redact || !is_section_symbol(table->text.at + symbols[i].text + 2))
 			list_line(ksyms, address, table->text.at + symbols[i].text);
 }
 
@@ -172,7 +172,7 @@ static u64 token_for(struct ksyms *ksyms, u64 address)
 
 	if (token != NONE)
 		return token;
-	token = min(FIRST_TOKEN + ksyms->tokens.len * 8, MADE_UP_MARKER - 8U);
+	token = min(FIRST_TOKEN + ksyms->tokens.len * 8, REDACTED_MARKER - 8U);
 	ksyms->lines->failed |= map_set(&ksyms->tokens, address, 0, token) < 0;
 	return token;
 }
@@ -183,12 +183,12 @@ static u64 make_up(struct ksyms *ksyms, struct ksym_table *table, u32 end, u64 a
 	u64 size = MAX_SYMBOL_SIZE;
 
 	if (!symbol->listed_at) {
-		if (ksyms->made_up > UINT32_MAX - FIRST_MADE_UP - 2 * MAX_SYMBOL_SIZE)
+		if (ksyms->redacted_bytes > UINT32_MAX - FIRST_REDACTED - 2 * MAX_SYMBOL_SIZE)
 			return token_for(ksyms, address);
 		if (end < table->symbols.len)
 			size = min(size, symbol[1].address - symbol->address);
-		symbol->listed_at = FIRST_MADE_UP + ksyms->made_up;
-		ksyms->made_up += (size + 16) & ~15;
+		symbol->listed_at = FIRST_REDACTED + ksyms->redacted_bytes;
+		ksyms->redacted_bytes += (size + 16) & ~15;
 		list_aliases(ksyms, table, end, symbol->listed_at);
 		list_line(ksyms, symbol->listed_at + size, END_MARK);
 	}
@@ -230,7 +230,7 @@ u64 ksyms_use_marker(struct ksyms *ksyms, u64 address)
 	if (ksyms->loaded)
 		return ksyms_use(ksyms, address);
 	if (ksyms->redact)
-		address = MADE_UP_MARKER;
+		address = REDACTED_MARKER;
 	if (!ksyms->marker_listed) {
 		list_line(ksyms, address, "t tracing_mark_write");
 		list_line(ksyms, address + 1, END_MARK);

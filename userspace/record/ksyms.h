@@ -17,7 +17,7 @@ struct ksym {
 
 struct ksym_table {
 	VEC(struct ksym) symbols;	/* by address */
-	struct blob text;
+	struct bytebuf text;
 };
 
 /* Set the first four members and zero the rest. */
@@ -25,14 +25,14 @@ struct ksyms {
 	const char *kallsyms;	/* the paths of the two files in /proc */
 	const char *modules;
 	bool redact;
-	struct blob *lines;	/* gets the symbols that are used, as kallsyms has them */
+	struct bytebuf *lines;	/* gets the symbols that are used, as kallsyms has them */
 
 	bool loaded;
 	bool modules_checked;
 	bool marker_listed;
 	u64 modules_hash;
 	struct ksym_table core, of_modules;
-	u32 made_up;		/* the bytes of made-up addresses that are taken */
+	u32 redacted_bytes;		/* the bytes of made-up addresses that are taken */
 	struct map tokens;
 };
 

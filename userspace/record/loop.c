@@ -32,32 +32,32 @@ static int close_store(struct recorder *recorder, int err)
 	return STORE_CLOSED;
 }
 
-static int take_piece(void *context, const struct piece *piece, void *page)
+static int take_raw_page(void *context, const struct raw_page *raw, void *page)
 {
 	struct recorder *recorder = context;
 	int ret = 0;
 
-	recorder->bytes_read += piece->len;
-	inspect_page(recorder->inspector, recorder->tracer.buffers[piece->buffer].kind, page);
+	recorder->bytes_read += raw->len;
+	inspect_page(recorder->inspector, recorder->tracer.buffers[raw->buffer].kind, page);
 	if (recorder->head.part[HEAD_SYMBOLS].failed)
 		return -ENOMEM;
 	if (recorder->disk)
-		ret = close_store(recorder, disk_add(recorder->disk, piece));
+		ret = close_store(recorder, disk_add(recorder->disk, raw));
 	else if (recorder->history)
-		ret = history_add(recorder->history, piece, os_now());
-	if (!ret && recorder->tap.piece)
-		ret = recorder->tap.piece(recorder->tap.context, piece);
+		ret = history_add(recorder->history, raw, os_now());
+	if (!ret && recorder->callbacks.raw)
+		ret = recorder->callbacks.raw(recorder->callbacks.context, raw);
 	return ret;
 }
 
-static int take_task(void *context, const struct roster_entry *entry)
+static int take_task(void *context, const struct task_entry *entry)
 {
 	struct recorder *recorder = context;
 
 	if (recorder->disk)
 		disk_add_task(recorder->disk, &entry->task);
-	if (entry->active && recorder->tap.task)
-		return recorder->tap.task(recorder->tap.context, &entry->task);
+	if (entry->active && recorder->callbacks.task)
+		return recorder->callbacks.task(recorder->callbacks.context, &entry->task);
 	return 0;
 }
 
@@ -67,17 +67,17 @@ int session_read(struct recorder *recorder, s64 until)
 	int ret;
 
 	ksyms_expire(&recorder->ksyms);
-	ret = tracer_read(&recorder->tracer, until, take_piece, recorder);
+	ret = tracer_read(&recorder->tracer, until, take_raw_page, recorder);
 	if (ret < 0)
 		return ret;
 	if (!ret) {
 		status->complete = until;
 		recorder->meta.end = until;
 	}
-	ret = roster_settle(&recorder->roster, until, take_task, recorder);
+	ret = task_table_apply(&recorder->tasks, until, take_task, recorder);
 	if (recorder->disk)
 		recorder->store.tasks = disk_room_for_tasks(recorder->disk,
-							    recorder->roster.entries.len);
+							    recorder->tasks.entries.len);
 	return ret;
 }
 

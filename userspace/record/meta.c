@@ -52,110 +52,110 @@ int meta_note(struct meta *meta, const char *text)
 }
 
 /* A tab, and then @text with the bytes that could end a field or a line as \xNN. */
-static void put_text(struct blob *out, const char *text)
+static void put_text(struct bytebuf *out, const char *text)
 {
-	blob_add(out, "\t", 1);
+	bytebuf_add(out, "\t", 1);
 	for (; text && *text; text++) {
 		if ((u8)*text < ' ' || *text == '\\')
-			blob_printf(out, "\\x%02x", *text);
+			bytebuf_printf(out, "\\x%02x", *text);
 		else
-			blob_add(out, text, 1);
+			bytebuf_add(out, text, 1);
 	}
 }
 
-static void put_name(struct blob *out, const struct meta *meta, u32 name)
+static void put_name(struct bytebuf *out, const struct meta *meta, u32 name)
 {
 	put_text(out, names_get(meta->names, name));
 }
 
-static void end_line(struct blob *out)
+static void end_line(struct bytebuf *out)
 {
-	blob_add(out, "\n", 1);
+	bytebuf_add(out, "\n", 1);
 }
 
-static void put_name_line(struct blob *out, const struct meta *meta, const char *key, u32 name)
+static void put_name_line(struct bytebuf *out, const struct meta *meta, const char *key, u32 name)
 {
 	if (name == NAME_UNKNOWN)
 		return;
-	blob_printf(out, "%s", key);
+	bytebuf_printf(out, "%s", key);
 	put_name(out, meta, name);
 	end_line(out);
 }
 
-static void put_groups(struct blob *out, u32 groups)
+static void put_groups(struct bytebuf *out, u32 groups)
 {
 	const char *separator = "";
 
-	blob_add(out, "\t", 1);
+	bytebuf_add(out, "\t", 1);
 	for (u32 i = 0; i < ARRAY_SIZE(group_names); i++) {
 		if (groups & BIT(i)) {
-			blob_printf(out, "%s%s", separator, group_names[i]);
+			bytebuf_printf(out, "%s%s", separator, group_names[i]);
 			separator = ",";
 		}
 	}
 }
 
-static void write_fixed(const struct meta *meta, struct blob *out)
+static void write_fixed(const struct meta *meta, struct bytebuf *out)
 {
-	blob_printf(out, META_MAGIC "\t%d\n", META_VERSION);
+	bytebuf_printf(out, META_MAGIC "\t%d\n", META_VERSION);
 	put_name_line(out, meta, "kernel", meta->kernel);
 	put_name_line(out, meta, "host", meta->host);
 	vec_for_each(device, &meta->devices) {
-		blob_printf(out, "device");
+		bytebuf_printf(out, "device");
 		put_name(out, meta, device->name);
 		put_name(out, meta, device->driver);
 		end_line(out);
 	}
 	for (u32 i = 0; i < meta->cpus.len; i++) {
-		blob_printf(out, "cpu\t%u", i);
+		bytebuf_printf(out, "cpu\t%u", i);
 		put_name(out, meta, meta->cpus.at[i].kind);
-		blob_printf(out, "\t%d\n", meta->cpus.at[i].little);
+		bytebuf_printf(out, "\t%d\n", meta->cpus.at[i].little);
 	}
 	for (u32 i = 0; i < meta->buffers.len; i++) {
-		blob_printf(out, "buffer\t%u", i);
+		bytebuf_printf(out, "buffer\t%u", i);
 		put_name(out, meta, meta->buffers.at[i].name);
 		put_groups(out, meta->buffers.at[i].groups);
-		blob_printf(out, "\t%" PRId64 "\n", meta->buffers.at[i].begin);
+		bytebuf_printf(out, "\t%" PRId64 "\n", meta->buffers.at[i].begin);
 	}
 }
 
-static void write_progress(const struct meta *meta, struct blob *out)
+static void write_progress(const struct meta *meta, struct bytebuf *out)
 {
 	for (u32 i = 0; i < meta->buffers.len; i++) {
 		if (!meta->buffers.at[i].lost)
 			continue;
-		blob_printf(out, "lost\t%u\t%" PRIu64, i, meta->buffers.at[i].lost);
+		bytebuf_printf(out, "lost\t%u\t%" PRIu64, i, meta->buffers.at[i].lost);
 		put_name(out, meta, meta->buffers.at[i].advice);
 		end_line(out);
 	}
 	if (meta->lock_drops)
-		blob_printf(out, "lock-drops\t%" PRIu64 "\n", meta->lock_drops);
+		bytebuf_printf(out, "lock-drops\t%" PRIu64 "\n", meta->lock_drops);
 	vec_for_each(note, &meta->notes)
 		put_name_line(out, meta, "note", *note);
-	blob_printf(out, "end\t%" PRId64 "\n", meta->end);
+	bytebuf_printf(out, "end\t%" PRId64 "\n", meta->end);
 }
 
-void meta_write_task(const struct meta_task *task, struct blob *out)
+void meta_write_task(const struct meta_task *task, struct bytebuf *out)
 {
-	blob_printf(out, "task\t%d\t%d", task->pid, task->tgid);
+	bytebuf_printf(out, "task\t%d\t%d", task->pid, task->tgid);
 	put_text(out, task->comm);
 	end_line(out);
 }
 
-static void write_result(const struct meta *meta, struct blob *out)
+static void write_result(const struct meta *meta, struct bytebuf *out)
 {
-	blob_printf(out, "stop");
+	bytebuf_printf(out, "stop");
 	put_name(out, meta, meta->stop_reason);
-	blob_printf(out, "\t%s\n", stop_kinds[meta->stop_kind]);
+	bytebuf_printf(out, "\t%s\n", stop_kinds[meta->stop_kind]);
 	if (meta->cut_short)
-		blob_printf(out, "cut-short\n");
+		bytebuf_printf(out, "cut-short\n");
 	vec_for_each(counter, &meta->counters) {
-		blob_printf(out, "counter");
+		bytebuf_printf(out, "counter");
 		put_name(out, meta, counter->name);
 		put_name(out, meta, counter->kind);
-		blob_add(out, "\t", 1);
+		bytebuf_add(out, "\t", 1);
 		if (counter->failure == NAME_UNKNOWN)
-			blob_printf(out, "%" PRIu64, counter->value);
+			bytebuf_printf(out, "%" PRIu64, counter->value);
 		put_name(out, meta, counter->failure);
 		end_line(out);
 	}
@@ -163,7 +163,7 @@ static void write_result(const struct meta *meta, struct blob *out)
 		meta_write_task(task, out);
 }
 
-void meta_write(const struct meta *meta, u32 parts, struct blob *out)
+void meta_write(const struct meta *meta, u32 parts, struct bytebuf *out)
 {
 	if (parts & META_FIXED)
 		write_fixed(meta, out);

@@ -109,7 +109,7 @@ enum {
 };
 
 /* Writes those @parts. Text written later may be appended, and then overrides it. */
-void meta_write(const struct meta *meta, u32 parts, struct blob *out);
-void meta_write_task(const struct meta_task *task, struct blob *out);
+void meta_write(const struct meta *meta, u32 parts, struct bytebuf *out);
+void meta_write_task(const struct meta_task *task, struct bytebuf *out);
 
 #endif

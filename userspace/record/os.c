@@ -38,7 +38,7 @@ int os_open(int dir, int flags, const char *fmt, ...)
 	return open_path(dir, path, flags);
 }
 
-int os_read(struct blob *blob, int dir, const char *fmt, ...)
+int os_read(struct bytebuf *buf, int dir, const char *fmt, ...)
 {
 	char path[PATH_MAX], chunk[8192];
 	ssize_t len;
@@ -49,11 +49,11 @@ int os_read(struct blob *blob, int dir, const char *fmt, ...)
 	if (fd < 0)
 		return fd;
 	while ((len = read(fd, chunk, sizeof(chunk))) > 0)
-		blob_add(blob, chunk, len);
+		bytebuf_add(buf, chunk, len);
 	err = len < 0 ? -errno : 0;
 	close(fd);
-	blob_add(blob, "", 0);
-	return blob->failed ? -ENOMEM : err;
+	bytebuf_add(buf, "", 0);
+	return buf->failed ? -ENOMEM : err;
 }
 
 static int read_line(char *line, size_t size, int dir, const char *path)

@@ -11,7 +11,7 @@
 
 __printf(3, 4) int os_open(int dir, int flags, const char *fmt, ...);
 /* Appends the whole file. */
-__printf(3, 4) int os_read(struct blob *blob, int dir, const char *fmt, ...);
+__printf(3, 4) int os_read(struct bytebuf *buf, int dir, const char *fmt, ...);
 /* The first line, cut to fit and without its newline; empty on failure. */
 __printf(4, 5) int os_line(char *line, size_t size, int dir, const char *fmt, ...);
 __printf(3, 4) int os_number(u64 *value, int dir, const char *fmt, ...);

@@ -54,11 +54,11 @@ int outfile_check(const char *path, char resolved[OUTFILE_MAX_PATH], struct diag
 	return err ? outfile_error(diag, err, path) : 0;
 }
 
-int outfile_create(struct draft *file, const char *path, bool public)
+int outfile_create(struct tempfile *file, const char *path, bool public)
 {
-	int err = draft_create(file, path, public);
+	int err = tempfile_create(file, path, public);
 
 	if (!err)
-		caller_give(file->fd);
+		sudo_chown(file->fd);
 	return err;
 }

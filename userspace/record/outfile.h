@@ -12,8 +12,8 @@
 /* Refuses a @path that cannot become a trace. @resolved is where it leads, if it is a link. */
 int outfile_check(const char *path, char resolved[OUTFILE_MAX_PATH], struct diag *diag);
 
-/* draft_create(), for a file that belongs to whoever ran this program through sudo. */
-int outfile_create(struct draft *file, const char *path, bool public);
+/* tempfile_create(), for a file that belongs to whoever ran this program through sudo. */
+int outfile_create(struct tempfile *file, const char *path, bool public);
 
 /* Whether @err says that the disk has no room. */
 bool outfile_is_full(int err);

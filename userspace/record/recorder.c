@@ -68,7 +68,7 @@ static int watch_process(struct recorder *recorder)
 /* Only lock waits and events that the user named have addresses worth the time this takes. */
 static int load_symbols(struct recorder *recorder)
 {
-	const u32 *groups = recorder->tracer.choice.groups;
+	const u32 *groups = recorder->tracer.enabled.groups;
 	struct ksyms *ksyms = &recorder->ksyms;
 	char text[sizeof(struct check)];
 	struct check check;
@@ -125,10 +125,10 @@ static int read_formats(struct recorder *recorder)
 {
 	struct tracer *tracer = &recorder->tracer;
 	int err = inspector_new(&recorder->inspector, tracer->buffers[0].instance.dir,
-				&tracer->choice,
+				&tracer->enabled,
 				&tracer->layout, &recorder->head,
 				recorder->config.output ? &recorder->ksyms : NULL,
-				&recorder->roster);
+				&recorder->tasks);
 
 	if (err == -EPROTO)
 		return diag_error(recorder->diag, err,
@@ -214,22 +214,22 @@ static void set_begin(struct recorder *recorder)
  * Tasks are listed once the events that tell of new ones are on, so that none is missed; but
  * before the busy buffers are, which could overflow in the meantime.
  */
-int recorder_start(struct recorder *recorder, const struct record_tap *tap)
+int recorder_start(struct recorder *recorder, const struct record_callbacks *callbacks)
 {
 	const struct record_config *config = &recorder->config;
 	int err = config->counters ? open_counters(recorder) : 0;
 
-	if (tap)
-		recorder->tap = *tap;
+	if (callbacks)
+		recorder->callbacks = *callbacks;
 	err = err ?: tracer_start_rare(&recorder->tracer);
-	if (!err && !roster_scan(&recorder->roster))
+	if (!err && !task_table_scan(&recorder->tasks))
 		err = meta_note(&recorder->meta,
 				"recorded in a pid namespace, so tasks that were already running may lack names; record from the host");
 	err = err ?: tracer_start_busy(&recorder->tracer);
 	if (err)
 		return err;
 	set_begin(recorder);
-	recorder->store.tasks = recorder->roster.entries.len;
+	recorder->store.tasks = recorder->tasks.entries.len;
 	if (recorder->disk)
 		err = disk_begin(recorder->disk);
 	session_take_signals(recorder);
@@ -296,12 +296,12 @@ void session_stop_at_size(struct recorder *recorder)
 /* Fills in what is looked up only when a file is about to be written. */
 static int complete_meta(struct recorder *recorder, const char *reason)
 {
-	struct blob cmdlines = {};
+	struct bytebuf cmdlines = {};
 	int err;
 
 	recorder->meta.stop_reason = meta_name(&recorder->meta, reason);
 	os_read(&cmdlines, AT_FDCWD, "%s/saved_cmdlines", tracefs_path());
-	err = roster_export(&recorder->roster, cmdlines.at, &recorder->meta);
+	err = task_table_export(&recorder->tasks, cmdlines.at, &recorder->meta);
 	vec_free(&cmdlines);
 	/* The size limit has allowed for this many. */
 	recorder->meta.tasks.len = min(recorder->meta.tasks.len, recorder->store.tasks);
@@ -321,7 +321,7 @@ int recorder_snapshot(struct recorder *recorder, const char *reason, bool update
 	}
 	if (!err && recorder->counters)
 		err = pmu_counters_read(recorder->counters, &recorder->meta);
-	recorder->store.tasks = recorder->roster.entries.len;
+	recorder->store.tasks = recorder->tasks.entries.len;
 	err = err ?: complete_meta(recorder, reason) ?:
 	      history_save(recorder->history, update, recorder->hold);
 	status->snapshots = totals->snapshots;
@@ -396,7 +396,7 @@ void recorder_close(struct recorder *recorder)
 	pmu_counters_close(recorder->counters);
 	inspector_free(recorder->inspector);
 	ksyms_free(&recorder->ksyms);
-	roster_free(&recorder->roster);
+	task_table_free(&recorder->tasks);
 	dat_head_free(&recorder->head);
 	meta_free(&recorder->meta);
 	names_free(recorder->meta.names);
@@ -416,9 +416,9 @@ const struct meta *recorder_meta(const struct recorder *recorder)
 	return &recorder->meta;
 }
 
-const struct choice *recorder_choice(const struct recorder *recorder)
+const struct event_list *recorder_events(const struct recorder *recorder)
 {
-	return &recorder->tracer.choice;
+	return &recorder->tracer.enabled;
 }
 
 u32 recorder_page_size(const struct recorder *recorder)

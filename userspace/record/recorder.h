@@ -15,9 +15,9 @@
 #include "record/choice.h"
 #include "record/subbuf.h"
 
-struct record_tap {
+struct record_callbacks {
 	/* Takes each ring buffer page, in order for its buffer and CPU. */
-	int (*piece)(void *context, const struct piece *piece);
+	int (*raw)(void *context, const struct raw_page *raw);
 	/* Takes each task that has a job, lock wait or marker, and again if its name changes. */
 	int (*task)(void *context, const struct meta_task *task);
 	void *context;
@@ -41,8 +41,8 @@ struct recorder;
 /* Sets everything up, but records nothing yet. Warnings go to @diag from now on. */
 int recorder_open(struct recorder **result, const struct record_config *config,
 		  struct diag *diag);
-/* Turns tracing on and runs the command. @tap may be NULL. */
-int recorder_start(struct recorder *recorder, const struct record_tap *tap);
+/* Turns tracing on and runs the command. @callbacks may be NULL. */
+int recorder_start(struct recorder *recorder, const struct record_callbacks *callbacks);
 /*
  * Records until the next complete read, or until @wake_fd (-1 for none) is readable or a signal
  * handler has run. Returns 1 to go on, 0 once recording has stopped and the last page has been
@@ -66,9 +66,9 @@ void recorder_wait(struct recorder *recorder);
 void recorder_close(struct recorder *recorder);
 
 const struct record_status *recorder_status(const struct recorder *recorder);
-/* Its buffers are in the order of struct piece's numbers. */
+/* Its buffers are in the order of struct raw_page's numbers. */
 const struct meta *recorder_meta(const struct recorder *recorder);
-const struct choice *recorder_choice(const struct recorder *recorder);
+const struct event_list *recorder_events(const struct recorder *recorder);
 u32 recorder_page_size(const struct recorder *recorder);
 
 #endif

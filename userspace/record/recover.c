@@ -14,9 +14,9 @@
 
 struct recovery {
 	struct spool_reader *reader;
-	struct plan plan;
+	struct file_layout plan;
 	struct dat_head head;
-	struct blob text;
+	struct bytebuf text;
 	struct meta meta;
 	u32 buffers;		/* that have pieces */
 };
@@ -35,15 +35,15 @@ static int survey(struct recovery *recovery)
 	int ret;
 
 	while ((ret = spool_next(reader, &record, &payload)) > 0) {
-		struct piece piece = { record.index, record.cpu, record.len, payload };
+		struct raw_page raw = { record.index, record.cpu, record.len, payload };
 
 		if (record.type == SPOOL_META) {
-			blob_add(&recovery->text, payload, record.len);
+			bytebuf_add(&recovery->text, payload, record.len);
 		} else if (record.type == SPOOL_HEAD && record.index < HEAD_PARTS) {
-			blob_add(&recovery->head.part[record.index], payload, record.len);
-		} else if (record.type == SPOOL_PIECE) {
-			plan_add(&recovery->plan, &piece);
-			recovery->buffers = max(recovery->buffers, piece.buffer + 1);
+			bytebuf_add(&recovery->head.part[record.index], payload, record.len);
+		} else if (record.type == SPOOL_PAGE) {
+			file_layout_add(&recovery->plan, &raw);
+			recovery->buffers = max(recovery->buffers, raw.buffer + 1);
 			if (recovery->plan.pages > max_pages)
 				return -EINVAL;
 		}
@@ -52,7 +52,7 @@ static int survey(struct recovery *recovery)
 }
 
 /* Text can be cut between two records, in the middle of a line. */
-static void drop_partial_line(struct blob *text)
+static void drop_partial_line(struct bytebuf *text)
 {
 	while (text->len && text->at[text->len - 1] != '\n')
 		text->len--;
@@ -90,20 +90,20 @@ static int convert(struct spool_reader *reader, int fd, struct diag *diag)
 		return -ENOMEM;
 	meta_init(&recovery.meta, names);
 	err = spool_rewind(reader) ?:
-	      plan_init(&recovery.plan, &reader->header.layout, reader->header.cpus) ?:
+	      file_layout_init(&recovery.plan, &reader->header.layout, reader->header.cpus) ?:
 	      survey(&recovery) ?: read_meta(&recovery, diag);
 	if (!err) {
 		/* The recorder may have written more since. */
 		reader->size = reader->offset;
 		err = spool_rewind(reader) ?:
-		      assemble(fd, &recovery.plan, &recovery.head, &recovery.meta,
-			       spool_pieces(reader));
+		      dat_write(fd, &recovery.plan, &recovery.head, &recovery.meta,
+				spool_raw_pages(reader));
 	}
 	meta_free(&recovery.meta);
 	names_free(names);
 	vec_free(&recovery.text);
 	dat_head_free(&recovery.head);
-	plan_free(&recovery.plan);
+	file_layout_free(&recovery.plan);
 	spool_reader_free(reader);
 	return err;
 }
@@ -143,7 +143,7 @@ static int recover_file(struct spool_reader *reader, const char *path, const cha
 			struct diag *diag)
 {
 	char resolved[OUTFILE_MAX_PATH];
-	struct draft file;
+	struct tempfile file;
 	int err = outfile_check(output, resolved, diag);
 
 	if (err)
@@ -153,11 +153,11 @@ static int recover_file(struct spool_reader *reader, const char *path, const cha
 		return outfile_error(diag, err, output);
 	err = explain(convert(reader, file.fd, diag), path, diag);
 	if (!err) {
-		err = draft_commit(&file, resolved, true);
+		err = tempfile_commit(&file, resolved, true);
 		if (err)
 			outfile_error(diag, err, output);
 	}
-	draft_close(&file);
+	tempfile_close(&file);
 	return err;
 }
 

@@ -10,46 +10,46 @@
 #define PRUNE_INTERVAL		16384
 #define KEEP_ENDED		8192
 
-static struct roster_entry *find(const struct roster *roster, s32 pid)
+static struct task_entry *find(const struct task_table *tasks, s32 pid)
 {
-	u32 index = map_get(&roster->map, pid, 0);
+	u32 index = map_get(&tasks->map, pid, 0);
 
-	return index == NONE ? NULL : &roster->entries.at[index];
+	return index == NONE ? NULL : &tasks->entries.at[index];
 }
 
 /* The entry for @pid, marked as changed; or NULL. */
-static struct roster_entry *touch(struct roster *roster, s32 pid)
+static struct task_entry *touch(struct task_table *tasks, s32 pid)
 {
-	struct roster_entry *entry = find(roster, pid);
+	struct task_entry *entry = find(tasks, pid);
 
 	if (!entry) {
-		if (!vec_reserve(&roster->entries, roster->entries.len + 1) ||
-		    map_set(&roster->map, pid, 0, roster->entries.len)) {
-			roster->failed = true;
+		if (!vec_reserve(&tasks->entries, tasks->entries.len + 1) ||
+		    map_set(&tasks->map, pid, 0, tasks->entries.len)) {
+			tasks->failed = true;
 			return NULL;
 		}
-		entry = &roster->entries.at[roster->entries.len++];
-		*entry = (struct roster_entry){ .task = { .pid = pid, .tgid = -1 } };
+		entry = &tasks->entries.at[tasks->entries.len++];
+		*entry = (struct task_entry){ .task = { .pid = pid, .tgid = -1 } };
 	}
 	entry->changed = true;
-	roster->any_changed = true;
+	tasks->any_changed = true;
 	return entry;
 }
 
 struct scan {
-	struct roster *roster;
+	struct task_table *tasks;
 	s32 tgid;
 };
 
 static int visit_thread(void *context, const char *name)
 {
 	struct scan *scan = context;
-	struct roster_entry *entry;
+	struct task_entry *entry;
 	char comm[COMM_SIZE];
 
 	if (os_line(comm, sizeof(comm), AT_FDCWD, "/proc/%d/task/%s/comm", scan->tgid, name))
 		return 0;
-	entry = touch(scan->roster, strtol(name, NULL, 10));
+	entry = touch(scan->tasks, strtol(name, NULL, 10));
 	if (entry) {
 		entry->task.tgid = scan->tgid;
 		memcpy(entry->task.comm, comm, strlen(comm) + 1);
@@ -66,40 +66,40 @@ static int visit_process(void *context, const char *name)
 	return 0;
 }
 
-bool roster_scan(struct roster *roster)
+bool task_table_scan(struct task_table *tasks)
 {
 	if (!os_sees_kernel_pids())
 		return false;
-	os_list(visit_process, roster, AT_FDCWD, "/proc");
-	roster->survivors = roster->entries.len;
+	os_list(visit_process, tasks, AT_FDCWD, "/proc");
+	tasks->survivors = tasks->entries.len;
 	return true;
 }
 
-void roster_activate(struct roster *roster, s32 pid)
+void task_table_activate(struct task_table *tasks, s32 pid)
 {
-	struct roster_entry *entry = find(roster, pid);
+	struct task_entry *entry = find(tasks, pid);
 
 	if (pid <= 0 || (entry && entry->active))
 		return;
-	entry = touch(roster, pid);
+	entry = touch(tasks, pid);
 	if (entry)
 		entry->active = true;
 }
 
-void roster_change(struct roster *roster, const struct roster_change *change)
+void task_table_change(struct task_table *tasks, const struct task_change *change)
 {
-	struct roster_change *added = vec_add(&roster->changes);
+	struct task_change *added = vec_add(&tasks->changes);
 
 	if (added)
 		*added = *change;
 	else
-		roster->failed = true;
+		tasks->failed = true;
 }
 
-static void apply(struct roster *roster, const struct roster_change *change)
+static void apply(struct task_table *tasks, const struct task_change *change)
 {
-	struct roster_entry *entry = touch(roster, change->pid);
-	const struct roster_entry *maker = find(roster, change->maker);
+	struct task_entry *entry = touch(tasks, change->pid);
+	const struct task_entry *maker = find(tasks, change->maker);
 
 	if (!entry)
 		return;
@@ -114,62 +114,62 @@ static void apply(struct roster *roster, const struct roster_change *change)
 
 static int compare_changes(const void *left, const void *right)
 {
-	const struct roster_change *a = left, *b = right;
+	const struct task_change *a = left, *b = right;
 
 	return compare(a->time, b->time);
 }
 
 /* Of the tasks that have ended, the newest are kept; the active ones have a quota of their own. */
-static void prune(struct roster *roster)
+static void prune(struct task_table *tasks)
 {
-	struct roster_entry *entries = roster->entries.at;
-	u32 ended[2] = {}, first = roster->entries.len;
+	struct task_entry *entries = tasks->entries.at;
+	u32 ended[2] = {}, first = tasks->entries.len;
 
-	for (u32 i = roster->entries.len; i--;) {
+	for (u32 i = tasks->entries.len; i--;) {
 		bool alive = !kill(entries[i].task.pid, 0) || errno != ESRCH;
 
 		if (alive || ended[entries[i].active]++ < KEEP_ENDED)
 			entries[--first] = entries[i];
 	}
-	roster->entries.len -= first;
-	roster->survivors = roster->entries.len;
-	memmove(entries, entries + first, roster->entries.len * sizeof(*entries));
-	map_clear(&roster->map);
-	for (u32 i = 0; i < roster->entries.len; i++)
-		map_set(&roster->map, entries[i].task.pid, 0, i);
+	tasks->entries.len -= first;
+	tasks->survivors = tasks->entries.len;
+	memmove(entries, entries + first, tasks->entries.len * sizeof(*entries));
+	map_clear(&tasks->map);
+	for (u32 i = 0; i < tasks->entries.len; i++)
+		map_set(&tasks->map, entries[i].task.pid, 0, i);
 }
 
-int roster_settle(struct roster *roster, s64 until,
-		  int (*changed)(void *context, const struct roster_entry *entry), void *context)
+int task_table_apply(struct task_table *tasks, s64 until,
+		     int (*changed)(void *context, const struct task_entry *entry), void *context)
 {
 	u32 waiting = 0;
 	int err = 0;
 
-	vec_sort(&roster->changes, compare_changes);
-	vec_for_each(change, &roster->changes) {
+	vec_sort(&tasks->changes, compare_changes);
+	vec_for_each(change, &tasks->changes) {
 		if (change->time <= until)
-			apply(roster, change);
+			apply(tasks, change);
 		else
-			roster->changes.at[waiting++] = *change;
+			tasks->changes.at[waiting++] = *change;
 	}
-	roster->changes.len = waiting;
+	tasks->changes.len = waiting;
 
-	for (u32 i = 0; roster->any_changed && !err && i < roster->entries.len; i++) {
-		if (roster->entries.at[i].changed && *roster->entries.at[i].task.comm)
-			err = changed(context, &roster->entries.at[i]);
-		roster->entries.at[i].changed = false;
+	for (u32 i = 0; tasks->any_changed && !err && i < tasks->entries.len; i++) {
+		if (tasks->entries.at[i].changed && *tasks->entries.at[i].task.comm)
+			err = changed(context, &tasks->entries.at[i]);
+		tasks->entries.at[i].changed = false;
 	}
-	roster->any_changed = false;
-	if (roster->entries.len > roster->survivors + PRUNE_INTERVAL)
-		prune(roster);
-	return roster->failed ? -ENOMEM : err;
+	tasks->any_changed = false;
+	if (tasks->entries.len > tasks->survivors + PRUNE_INTERVAL)
+		prune(tasks);
+	return tasks->failed ? -ENOMEM : err;
 }
 
-static void name_from_cmdlines(struct roster *roster, const char *line)
+static void name_from_cmdlines(struct task_table *tasks, const char *line)
 {
 	for (const char *end; (end = strchr(line, '\n')); line = end + 1) {
 		char *name;
-		struct roster_entry *entry = find(roster, strtol(line, &name, 10));
+		struct task_entry *entry = find(tasks, strtol(line, &name, 10));
 
 		if (entry && !*entry->task.comm && name < end)
 			snprintf(entry->task.comm, COMM_SIZE, "%.*s", (int)(end - name - 1),
@@ -178,23 +178,23 @@ static void name_from_cmdlines(struct roster *roster, const char *line)
 }
 
 /* The active tasks come first, so that a size limit cuts off the others. */
-int roster_export(struct roster *roster, const char *cmdlines, struct meta *meta)
+int task_table_export(struct task_table *tasks, const char *cmdlines, struct meta *meta)
 {
-	if (!vec_reserve(&meta->tasks, roster->entries.len))
+	if (!vec_reserve(&meta->tasks, tasks->entries.len))
 		return -ENOMEM;
 	if (cmdlines)
-		name_from_cmdlines(roster, cmdlines);
+		name_from_cmdlines(tasks, cmdlines);
 	meta->tasks.len = 0;
 	for (int active = 1; active >= 0; active--)
-		vec_for_each(entry, &roster->entries)
+		vec_for_each(entry, &tasks->entries)
 			if (entry->active == active && *entry->task.comm)
 				meta->tasks.at[meta->tasks.len++] = entry->task;
 	return 0;
 }
 
-void roster_free(struct roster *roster)
+void task_table_free(struct task_table *tasks)
 {
-	vec_free(&roster->entries);
-	vec_free(&roster->changes);
-	map_free(&roster->map);
+	vec_free(&tasks->entries);
+	vec_free(&tasks->changes);
+	map_free(&tasks->map);
 }

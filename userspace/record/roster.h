@@ -10,7 +10,7 @@
 #include "util/map.h"
 
 /* A task was made or renamed. */
-struct roster_change {
+struct task_change {
 	s64 time;
 	s32 pid;
 	s32 maker;		/* the task that made it; -1 for a new name */
@@ -18,16 +18,16 @@ struct roster_change {
 	char comm[COMM_SIZE];
 };
 
-struct roster_entry {
+struct task_entry {
 	struct meta_task task;
 	bool active;		/* it has had a job, a lock wait or a marker */
 	bool changed;
 };
 
 /* All zeroes is an empty one. Running out of memory sets @failed. */
-struct roster {
-	VEC(struct roster_entry) entries;	/* oldest first */
-	VEC(struct roster_change) changes;
+struct task_table {
+	VEC(struct task_entry) entries;	/* oldest first */
+	VEC(struct task_change) changes;
 	struct map map;
 	u32 survivors;		/* of the last pruning */
 	bool any_changed;
@@ -35,18 +35,18 @@ struct roster {
 };
 
 /* Adds the tasks that exist. False if /proc numbers them differently from the kernel's events. */
-bool roster_scan(struct roster *roster);
-void roster_activate(struct roster *roster, s32 pid);
-/* Changes come from each CPU in turn, so they wait for roster_settle(). */
-void roster_change(struct roster *roster, const struct roster_change *change);
+bool task_table_scan(struct task_table *tasks);
+void task_table_activate(struct task_table *tasks, s32 pid);
+/* Changes come from each CPU in turn, so they wait for task_table_apply(). */
+void task_table_change(struct task_table *tasks, const struct task_change *change);
 /*
  * Applies the changes up to @until and calls @changed for each entry that is new or different. When
  * there are very many, forgets the oldest tasks that have ended.
  */
-int roster_settle(struct roster *roster, s64 until,
-		  int (*changed)(void *context, const struct roster_entry *entry), void *context);
+int task_table_apply(struct task_table *tasks, s64 until,
+		     int (*changed)(void *context, const struct task_entry *entry), void *context);
 /* Replaces meta->tasks. @cmdlines, the text of saved_cmdlines or NULL, supplies missing names. */
-int roster_export(struct roster *roster, const char *cmdlines, struct meta *meta);
-void roster_free(struct roster *roster);
+int task_table_export(struct task_table *tasks, const char *cmdlines, struct meta *meta);
+void task_table_free(struct task_table *tasks);
 
 #endif

@@ -31,7 +31,7 @@ enum {
 
 struct recorder {
 	struct record_config config;
-	struct record_tap tap;
+	struct record_callbacks callbacks;
 	struct record_status status;
 	struct diag *diag;
 
@@ -46,7 +46,7 @@ struct recorder {
 	u32 notes_repeated;
 	struct dat_head head;
 	struct ksyms ksyms;
-	struct roster roster;
+	struct task_table tasks;
 	struct inspector *inspector;
 
 	char path[OUTFILE_MAX_PATH];

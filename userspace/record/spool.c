@@ -55,20 +55,20 @@ void spool_begin(struct spool_writer *spool, int fd, const struct subbuf_layout 
 
 	*spool = (struct spool_writer){ .fd = fd };
 	memcpy(header.magic, SPOOL_MAGIC, sizeof(header.magic));
-	blob_add(&spool->pending, &header, sizeof(header));
+	bytebuf_add(&spool->pending, &header, sizeof(header));
 }
 
 static void add_record(struct spool_writer *spool, struct spool_record record, const void *payload)
 {
-	struct blob *pending = &spool->pending;
+	struct bytebuf *pending = &spool->pending;
 	u32 start = pending->len;
 	u64 zeroes = 0;
 
 	if (spool->err)
 		return;
-	blob_add(pending, &record, sizeof(record));
-	blob_add(pending, payload, record.len);
-	blob_add(pending, &zeroes, padded(record.len) - record.len);
+	bytebuf_add(pending, &record, sizeof(record));
+	bytebuf_add(pending, payload, record.len);
+	bytebuf_add(pending, &zeroes, padded(record.len) - record.len);
 	if (!pending->failed) {
 		record.sum = checksum(&record, (u8 *)pending->at + start + sizeof(record));
 		memcpy(pending->at + start, &record, sizeof(record));
@@ -88,11 +88,11 @@ void spool_add_text(struct spool_writer *spool, enum spool_type type, u32 index,
 	}
 }
 
-void spool_add_piece(struct spool_writer *spool, const struct piece *piece)
+void spool_add_raw_page(struct spool_writer *spool, const struct raw_page *raw)
 {
-	struct spool_record record = { SPOOL_PIECE, piece->buffer, piece->cpu, piece->len };
+	struct spool_record record = { SPOOL_PAGE, raw->buffer, raw->cpu, raw->len };
 
-	add_record(spool, record, piece->data);
+	add_record(spool, record, raw->data);
 }
 
 /* The next window begins at the first record that this one does not hold whole. */
@@ -171,8 +171,8 @@ int spool_rewind(struct spool_reader *reader)
 	return 0;
 }
 
-static bool piece_is_sound(const struct spool_header *header, const struct spool_record *record,
-			   const u8 *payload)
+static bool raw_page_is_valid(const struct spool_header *header, const struct spool_record *record,
+			      const u8 *payload)
 {
 	return record->index < META_MAX_BUFFERS && record->cpu < header->cpus &&
 	       record->len >= subbuf_header_size(&header->layout) &&
@@ -195,13 +195,13 @@ int spool_next(struct spool_reader *reader, struct spool_record *record, const u
 		return ret;
 	*payload = bytes + sizeof(*record);
 	if (record->sum != checksum(record, *payload) ||
-	    (record->type == SPOOL_PIECE && !piece_is_sound(&reader->header, record, *payload)))
+	    (record->type == SPOOL_PAGE && !raw_page_is_valid(&reader->header, record, *payload)))
 		return 0;
 	reader->offset += sizeof(*record) + padded(record->len);
 	return 1;
 }
 
-static int next_piece(void *context, struct piece *piece)
+static int next_raw_page(void *context, struct raw_page *raw)
 {
 	struct spool_record record;
 	const u8 *payload;
@@ -209,15 +209,15 @@ static int next_piece(void *context, struct piece *piece)
 
 	do {
 		ret = spool_next(context, &record, &payload);
-	} while (ret > 0 && record.type != SPOOL_PIECE);
+	} while (ret > 0 && record.type != SPOOL_PAGE);
 	if (ret > 0)
-		*piece = (struct piece){ record.index, record.cpu, record.len, payload };
+		*raw = (struct raw_page){ record.index, record.cpu, record.len, payload };
 	return ret;
 }
 
-struct piece_source spool_pieces(struct spool_reader *reader)
+struct page_source spool_raw_pages(struct spool_reader *reader)
 {
-	return (struct piece_source){ next_piece, reader };
+	return (struct page_source){ next_raw_page, reader };
 }
 
 void spool_reader_free(struct spool_reader *reader)

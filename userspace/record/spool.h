@@ -17,7 +17,7 @@ struct spool_header {
 };
 
 enum spool_type {
-	SPOOL_PIECE	= 1,
+	SPOOL_PAGE	= 1,
 	SPOOL_META	= 2,	/* more of the metadata's text */
 	SPOOL_HEAD	= 3,	/* more of the head's part that @index names */
 };
@@ -35,13 +35,13 @@ struct spool_writer {
 	int fd;			/* not owned */
 	int err;		/* the first; nothing is written after it */
 	u64 size;		/* of the file, without @pending */
-	struct blob pending;
+	struct bytebuf pending;
 };
 
 void spool_begin(struct spool_writer *spool, int fd, const struct subbuf_layout *layout, u32 cpus);
 void spool_add_text(struct spool_writer *spool, enum spool_type type, u32 index, const char *text,
 		    size_t len);
-void spool_add_piece(struct spool_writer *spool, const struct piece *piece);
+void spool_add_raw_page(struct spool_writer *spool, const struct raw_page *raw);
 /* Returns spool->err. */
 int spool_flush(struct spool_writer *spool);
 
@@ -65,7 +65,7 @@ struct spool_reader {
 int spool_rewind(struct spool_reader *reader);
 /* Returns 1, 0 at the end or at the first damaged record, or an error. */
 int spool_next(struct spool_reader *reader, struct spool_record *record, const u8 **payload);
-struct piece_source spool_pieces(struct spool_reader *reader);
+struct page_source spool_raw_pages(struct spool_reader *reader);
 void spool_reader_free(struct spool_reader *reader);
 
 #endif

@@ -28,7 +28,7 @@ struct subbuf_layout {
 };
 
 /* The used part of a page that was read from one CPU of one buffer. */
-struct piece {
+struct raw_page {
 	u32 buffer;
 	u32 cpu;
 	u32 len;

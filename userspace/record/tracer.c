@@ -53,7 +53,7 @@ int tracer_open(struct tracer *tracer, const struct record_config *config, struc
 		diag_warn(diag, "removed %u trace buffer%s that a killed recorder had left", swept,
 			  plural(swept));
 	machine_present_cpus(SYSFS, &tracer->cpus);
-	return choice_make(&tracer->choice, tracer->tracefs, config, meta, diag);
+	return event_list_make(&tracer->enabled, tracer->tracefs, config, meta, diag);
 }
 
 static int note_no_markers(struct tracer *tracer, const char *when, const char *why)
@@ -85,7 +85,7 @@ static int plan_markers(struct tracer *tracer, u64 budget)
 
 	if (os_exists(tracer->tracefs, COPY_MARKERS)) {
 		tracer->copies_markers = true;
-		tracer->choice.groups[BUFFER_JOBS] |= RECORD_MARKERS;
+		tracer->enabled.groups[BUFFER_JOBS] |= RECORD_MARKERS;
 		return 0;
 	}
 	if (size * tracer->cpus.count > budget - budget / 4)
@@ -97,7 +97,7 @@ static int plan_markers(struct tracer *tracer, u64 budget)
 		obstacle = top_claim(tracer->tracefs, tracer->buffers[0].instance.undo);
 	if (obstacle)
 		return note_no_markers(tracer, "", obstacle);
-	tracer->choice.groups[BUFFER_MARKERS] = RECORD_MARKERS;
+	tracer->enabled.groups[BUFFER_MARKERS] = RECORD_MARKERS;
 	tracer->buffers[tracer->count++] = (struct tracer_buffer){ BUFFER_MARKERS, .size = size };
 	return 0;
 }
@@ -147,9 +147,9 @@ static int plan_buffers(struct tracer *tracer, const struct record_config *confi
 	if (config->groups & RECORD_MARKERS)
 		err = plan_markers(tracer, budget);
 	for (enum record_buffer kind = BUFFER_LOCKS; kind < RECORD_BUFFERS; kind++)
-		if (tracer->choice.groups[kind])
+		if (tracer->enabled.groups[kind])
 			tracer->buffers[tracer->count++].kind = kind;
-	if (config->exact_locks && tracer->choice.module_locks)
+	if (config->exact_locks && tracer->enabled.module_locks)
 		threshold_claim(find_buffer(tracer, BUFFER_LOCKS)->instance.undo);
 
 	for (u32 i = 0; i < tracer->count; i++) {
@@ -158,7 +158,7 @@ static int plan_buffers(struct tracer *tracer, const struct record_config *confi
 		if (!buffer)
 			return -ENOMEM;
 		buffer->name = meta_name(meta, record_buffer_name(tracer->buffers[i].kind));
-		buffer->groups = tracer->choice.groups[tracer->buffers[i].kind];
+		buffer->groups = tracer->enabled.groups[tracer->buffers[i].kind];
 		buffer->begin = TIME_UNKNOWN;
 	}
 	return err ?: plan_sizes(tracer, config, budget);
@@ -218,7 +218,7 @@ static int create_buffer(struct tracer *tracer, u32 index)
 
 static int enable_events(struct tracer *tracer)
 {
-	vec_for_each(event, &tracer->choice.events) {
+	vec_for_each(event, &tracer->enabled.events) {
 		int dir = find_buffer(tracer, event->buffer)->instance.dir;
 		int err = os_put("1", dir, "events/%s/%s/enable", event->system, event->name);
 
@@ -236,7 +236,7 @@ static int enable_events(struct tracer *tracer)
 /* The kernel's long can differ from this program's. */
 static int read_layout(struct tracer *tracer)
 {
-	struct blob text = {};
+	struct bytebuf text = {};
 	const char *commit;
 
 	os_read(&text, tracer->buffers[0].instance.dir, "events/header_page");
@@ -275,7 +275,7 @@ static u64 stream_losses(const struct tracer *tracer, const struct tracer_stream
 {
 	static const char *const labels[] = { "\noverrun:", "\ncommit overrun:",
 					      "\ndropped events:" };
-	struct blob stats = {};
+	struct bytebuf stats = {};
 	u64 lost = 0;
 
 	os_read(&stats, buffer_dir(tracer, &tracer->buffers[stream->buffer]), "per_cpu/cpu%u/stats",
@@ -332,7 +332,7 @@ void tracer_count_lock_drops(struct tracer *tracer)
 {
 	u64 drops;
 
-	if (tracer->choice.module_locks &&
+	if (tracer->enabled.module_locks &&
 	    !os_number(&drops, AT_FDCWD, MODULE_SYSFS "/lock_dropped"))
 		tracer->meta->lock_drops = drops - tracer->lock_drops_before;
 }
@@ -371,7 +371,7 @@ int tracer_start_busy(struct tracer *tracer)
 
 void tracer_flush_locks(struct tracer *tracer)
 {
-	if (tracer->on && tracer->choice.module_locks)
+	if (tracer->on && tracer->enabled.module_locks)
 		os_put("1", AT_FDCWD, MODULE_SYSFS "/lock_pending");
 }
 
@@ -404,7 +404,7 @@ void tracer_close(struct tracer *tracer)
 	}
 	os_close(&tracer->tracefs);
 	vec_free(&tracer->streams);
-	choice_free(&tracer->choice);
+	event_list_free(&tracer->enabled);
 	free(tracer->page);
 	*tracer = (struct tracer){};
 }
@@ -437,7 +437,7 @@ static int read_stream(struct tracer *tracer, struct tracer_stream *stream, s64 
 		       tracer_take_fn *take, void *context)
 {
 	const struct subbuf_layout *layout = &tracer->layout;
-	struct piece piece = { stream->buffer, stream->cpu, .data = tracer->page };
+	struct raw_page raw = { stream->buffer, stream->cpu, .data = tracer->page };
 	bool counted = false, caught_up = false;
 	int ret = 0;
 
@@ -447,8 +447,8 @@ static int read_stream(struct tracer *tracer, struct tracer_stream *stream, s64 
 		stream->absent = len < 0 && errno == ENODEV;
 		if (!len || stream->absent || (len < 0 && errno == EAGAIN))
 			break;
-		piece.len = subbuf_used(layout, tracer->page);
-		if (len < (ssize_t)piece.len)
+		raw.len = subbuf_used(layout, tracer->page);
+		if (len < (ssize_t)raw.len)
 			return diag_error(tracer->diag, -EIO,
 					  "cannot read CPU %u's trace buffer: %s; see 'sudo dmesg'",
 					  stream->cpu, strerror(len < 0 ? errno : EPROTO));
@@ -458,7 +458,7 @@ static int read_stream(struct tracer *tracer, struct tracer_stream *stream, s64 
 		}
 		/* A busy CPU never runs dry, and must not keep the others waiting. */
 		caught_up = subbuf_time(tracer->page) > (u64)until;
-		ret = take(context, &piece, tracer->page);
+		ret = take(context, &raw, tracer->page);
 	}
 	return ret;
 }

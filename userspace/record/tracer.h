@@ -28,7 +28,7 @@ struct tracer {
 	struct meta *meta;
 	struct diag *diag;
 	int tracefs;
-	struct choice choice;
+	struct event_list enabled;
 	struct cpu_list cpus;
 	struct subbuf_layout layout;
 	bool copies_markers;
@@ -63,11 +63,11 @@ void tracer_close(struct tracer *tracer);
 /* Fills in an entry for each stream, which wakes poll() when that is filling up. */
 void tracer_poll_set(const struct tracer *tracer, struct pollfd *fds);
 
-typedef int tracer_take_fn(void *context, const struct piece *piece, void *page);
+typedef int tracer_take_fn(void *context, const struct raw_page *raw, void *page);
 
 /*
  * Reads every event from before @until, which is in the past. @take may change @page, which is
- * @piece's data; what it returns other than 0 ends the reading and is returned.
+ * @raw's data; what it returns other than 0 ends the reading and is returned.
  */
 int tracer_read(struct tracer *tracer, s64 until, tracer_take_fn *take, void *context);
 /* These bring the metadata up to date. Reading does so for the losses that a page marks. */

@@ -9,25 +9,25 @@
 
 #include "util/draft.h"
 
-int draft_create(struct draft *draft, const char *path, bool public)
+int tempfile_create(struct tempfile *tempfile, const char *path, bool public)
 {
 	mode_t mask = umask(0);
 
 	umask(mask);
-	draft->fd = -1;
+	tempfile->fd = -1;
 	errno = ENAMETOOLONG;
-	if (snprintf(draft->temporary, PATH_MAX, "%s.XXXXXX", path) < PATH_MAX)
-		draft->fd = mkostemp(draft->temporary, O_CLOEXEC);
-	if (draft->fd < 0) {
-		draft->temporary[0] = '\0';
+	if (snprintf(tempfile->temporary, PATH_MAX, "%s.XXXXXX", path) < PATH_MAX)
+		tempfile->fd = mkostemp(tempfile->temporary, O_CLOEXEC);
+	if (tempfile->fd < 0) {
+		tempfile->temporary[0] = '\0';
 		return -errno;
 	}
 	if (public)
-		fchmod(draft->fd, 0666 & ~mask);
+		fchmod(tempfile->fd, 0666 & ~mask);
 	return 0;
 }
 
-int draft_rename(const char *from, const char *to, bool replace)
+int tempfile_rename(const char *from, const char *to, bool replace)
 {
 	if (!replace) {
 		if (!renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE))
@@ -52,24 +52,24 @@ static void sync_directory_of(const char *path)
 	close(dir);
 }
 
-int draft_commit(struct draft *draft, const char *path, bool replace)
+int tempfile_commit(struct tempfile *tempfile, const char *path, bool replace)
 {
-	int err = fsync(draft->fd) ? -errno : draft_rename(draft->temporary, path, replace);
+	int err = fsync(tempfile->fd) ? -errno : tempfile_rename(tempfile->temporary, path, replace);
 
 	if (err)
 		return err;
-	draft->temporary[0] = '\0';
+	tempfile->temporary[0] = '\0';
 	/* The name must outlast a crash too. */
 	sync_directory_of(path);
 	return 0;
 }
 
-void draft_close(struct draft *draft)
+void tempfile_close(struct tempfile *tempfile)
 {
-	if (draft->temporary[0])
-		unlink(draft->temporary);
-	draft->temporary[0] = '\0';
-	if (draft->fd >= 0)
-		close(draft->fd);
-	draft->fd = -1;
+	if (tempfile->temporary[0])
+		unlink(tempfile->temporary);
+	tempfile->temporary[0] = '\0';
+	if (tempfile->fd >= 0)
+		close(tempfile->fd);
+	tempfile->fd = -1;
 }

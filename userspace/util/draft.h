@@ -7,7 +7,7 @@
 
 #include "util/base.h"
 
-struct draft {
+struct tempfile {
 	int fd;
 	char temporary[PATH_MAX];
 };
@@ -15,13 +15,13 @@ struct draft {
 /* These return 0 or a negative errno value. */
 
 /* In the directory of @path. Only its owner can read it, unless it is @public. */
-int draft_create(struct draft *draft, const char *path, bool public);
+int tempfile_create(struct tempfile *tempfile, const char *path, bool public);
 /* Without @replace, -EEXIST if the name is taken; then it can be called again. */
-int draft_commit(struct draft *draft, const char *path, bool replace);
+int tempfile_commit(struct tempfile *tempfile, const char *path, bool replace);
 /* The renaming alone, for any file. */
-int draft_rename(const char *from, const char *to, bool replace);
+int tempfile_rename(const char *from, const char *to, bool replace);
 
-/* Removes the file, unless it has been committed. Safe after a failed draft_create(). */
-void draft_close(struct draft *draft);
+/* Removes the file, unless it has been committed. Safe after a failed tempfile_create(). */
+void tempfile_close(struct tempfile *tempfile);
 
 #endif

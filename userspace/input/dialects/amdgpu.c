@@ -24,6 +24,6 @@ const struct dialect dialect_amdgpu = {
 	.title = "amdgpu's events",
 	.lacks = "devices, dependencies, errors, hangs, and when the kernel's own jobs were queued",
 	.advice = ADVICE_MODULE,
-	.story = STORY_JOBS,
+	.family = FAMILY_JOBS,
 	.tracepoints = tracepoints,
 };

@@ -14,7 +14,7 @@ static int send_fence(struct decoder *decoder, enum event_type type, const struc
 
 static int decode_signal(struct decoder *decoder, const struct record *record)
 {
-	const struct dialect *jobs = decoder->chosen[STORY_JOBS];
+	const struct dialect *jobs = decoder->chosen[FAMILY_JOBS];
 	int err = jobs && jobs->signal ? jobs->signal(decoder, record) : 0;
 
 	return err ?: send_fence(decoder, EVENT_FENCE_SIGNAL, record);

@@ -4,9 +4,9 @@
 
 #include "input/dialects/job.h"
 
-static struct event_place record_place(const struct record *record)
+static struct ring_id record_ring_id(const struct record *record)
 {
-	return (struct event_place){
+	return (struct ring_id){
 		record->value[F_DEV], record->value[F_RING], record->value[F_SCHED],
 	};
 }
@@ -15,8 +15,8 @@ static inline void job_init(struct event *event, enum event_type type, const str
 {
 	event_init(event, type, record);
 	event->job.fence = record_fence(record, F_CONTEXT);
-	event->job.place = record_place(record);
-	event->job.flags = JOB_HAS_PLACE;
+	event->job.place = record_ring_id(record);
+	event->job.flags = JOB_HAS_RING;
 }
 
 static int decode_queue(struct decoder *decoder, const struct record *record)
@@ -93,7 +93,7 @@ static int decode_timeout(struct decoder *decoder, const struct record *record)
 	struct event event;
 
 	event_init(&event, EVENT_TIMEOUT, record);
-	event.place = record_place(record);
+	event.place = record_ring_id(record);
 	return decoder_send(decoder, &event);
 }
 
@@ -102,7 +102,7 @@ static int decode_timeout_end(struct decoder *decoder, const struct record *reco
 	struct event event;
 
 	event_init(&event, EVENT_TIMEOUT_END, record);
-	event.place = (struct event_place){ .sched_id = record->value[F_SCHED] };
+	event.place = (struct ring_id){ .sched_id = record->value[F_SCHED] };
 	return decoder_send(decoder, &event);
 }
 
@@ -167,6 +167,6 @@ static const struct tracepoint tracepoints[] = {
 const struct dialect dialect_gpuline = {
 	.key = "gpuline",
 	.title = "gpuline's job events",
-	.story = STORY_JOBS,
+	.family = FAMILY_JOBS,
 	.tracepoints = tracepoints,
 };

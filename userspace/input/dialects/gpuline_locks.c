@@ -79,6 +79,6 @@ static const struct tracepoint tracepoints[] = {
 const struct dialect dialect_gpuline_locks = {
 	.key = "gpuline_locks",
 	.title = "gpuline's lock events",
-	.story = STORY_LOCKS,
+	.family = FAMILY_LOCKS,
 	.tracepoints = tracepoints,
 };

@@ -9,7 +9,7 @@ static int job_find_place(struct decoder *decoder, struct event *event, const st
 	struct event_job *job = &event->job;
 	struct name_facts *facts;
 
-	job->flags |= JOB_HAS_PLACE;
+	job->flags |= JOB_HAS_RING;
 	job->place.dev = record_get(record, F_DEV);
 	job->place.ring = record->value[F_RING];
 

@@ -66,7 +66,7 @@ int old_job_name(struct decoder *decoder, struct old_job *job, struct fence_id f
 	if (old_job_named(job))
 		return 0;
 	/* An entity's address is reused too, so its context can change. */
-	if (old_job_unsure(decoder, job) && *context && *context != fence.context)
+	if (old_job_maybe_lost(decoder, job) && *context && *context != fence.context)
 		return 0;
 
 	event_init(&event, EVENT_JOB_NAMED, record);
@@ -107,7 +107,7 @@ static int old_expect(struct decoder *decoder, int kind, u32 job, const struct r
 		return -ENOMEM;
 	expected = &state->expectations.at[index];
 	if (expected->active && expected->reserved)
-		err = decoder_settle(decoder, expected->ticket, NULL);
+		err = decoder_fill_slot(decoder, expected->ticket, NULL);
 	*expected = (struct old_expectation){
 		.active = true, .reserved = reserve,
 		.pid = record->pid, .cpu = record->cpu, .context = record->context,
@@ -190,7 +190,7 @@ static int decode_done(struct decoder *decoder, const struct record *record)
 	int err;
 
 	/* The address may be a later job's by now. Only the signal can say whose end this is. */
-	if (!job || job->stage == OLD_DONE || old_job_unsure(decoder, job) ||
+	if (!job || job->stage == OLD_DONE || old_job_maybe_lost(decoder, job) ||
 	    (decoder->maybe_edited && state->has_signals))
 		return old_expect(decoder, EXPECT_DONE, index, record, true);
 
@@ -220,13 +220,13 @@ static int old_confirm_done(struct decoder *decoder, const struct old_expectatio
 
 	/* If the job at that address has no name, this may be its end or another's. */
 	if (job && !old_job_named(job) && job->stage != OLD_DONE)
-		return decoder_settle(decoder, expected->ticket, NULL);
+		return decoder_fill_slot(decoder, expected->ticket, NULL);
 	if (job && job->stage == OLD_RUN)
 		job->stage = OLD_DONE;
 
 	err = job_event_init(decoder, &event, EVENT_JOB_DONE, signal);
 	event.job.fence = fence;
-	return err ?: decoder_settle(decoder, expected->ticket, &event);
+	return err ?: decoder_fill_slot(decoder, expected->ticket, &event);
 }
 
 static int old_signal_after_done(struct decoder *decoder, struct old_expectation *expected,
@@ -252,7 +252,7 @@ static int old_name_after_run(struct decoder *decoder, const struct record *reco
 		return 0;
 	expected->active = false;
 	/* The thread may have run other jobs on a CPU whose events are missing. */
-	if (old_job_unsure(decoder, job) && expected->cpu != record->cpu)
+	if (old_job_maybe_lost(decoder, job) && expected->cpu != record->cpu)
 		return 0;
 	return old_job_name(decoder, job, fence, record);
 }
@@ -347,10 +347,10 @@ const struct dialect dialect_sched_old = {
 	.title = "the scheduler's own events (before Linux 6.17)",
 	.lacks = "devices, errors, hangs, priorities, and what is inside a fence array or chain",
 	.advice = ADVICE_MODULE,
-	.story = STORY_JOBS,
+	.family = FAMILY_JOBS,
 	.tracepoints = tracepoints,
 	.state_size = sizeof(struct old_state),
-	.if_unfit = "before Linux 5.19 it is a pointer, so use the text of 'trace-cmd report'",
+	.if_bad_field = "before Linux 5.19 it is a pointer, so use the text of 'trace-cmd report'",
 	.signal = old_signal,
 	.other_run = old_other_run,
 	.lost = old_lost,

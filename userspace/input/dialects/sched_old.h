@@ -80,9 +80,9 @@ static inline bool old_job_named(const struct old_job *job)
 }
 
 /* Whether events may have been lost since the job's last, so that its address proves nothing. */
-static inline bool old_job_unsure(const struct decoder *decoder, const struct old_job *job)
+static inline bool old_job_maybe_lost(const struct decoder *decoder, const struct old_job *job)
 {
-	return job->seen <= decoder->unsure_until;
+	return job->seen <= decoder->maybe_lost_until;
 }
 
 /* Gives the job its real name, unless that contradicts what is known. */

@@ -55,7 +55,7 @@ static enum dep_match wait_judge(const struct decoder *decoder, const struct old
 				 const struct old_job *job, const struct record *run)
 {
 	const struct old_job *target = wait_target(old_state(decoder), wait);
-	bool sure = wait->time > decoder->unsure_until;
+	bool sure = wait->time > decoder->maybe_lost_until;
 
 	if (old_is_ring_thread(decoder, run, job->ring))
 		return run->pid == wait->pid ? ITS : NOT_ITS;
@@ -154,7 +154,7 @@ static bool job_could_wait(const struct decoder *decoder, const struct old_job *
 
 	if (job == target || (thread && thread != record->pid))
 		return false;
-	return !job->behind || old_job_unsure(decoder, job);
+	return !job->behind || old_job_maybe_lost(decoder, job);
 }
 
 /* Leaves the first two jobs that the record may be about in @wait, and returns how many. */
@@ -187,12 +187,12 @@ static u32 wait_find_jobs(const struct decoder *decoder, struct old_wait *wait,
 static bool job_may_have_twin(const struct decoder *decoder, const struct old_job *job,
 			      const struct record *record)
 {
-	if (!time_known(decoder->unsure_until) ||
+	if (!time_known(decoder->maybe_lost_until) ||
 	    old_state(decoder)->entities.at[job->entity].thread == record->pid)
 		return false;
-	return old_job_unsure(decoder, job) ||
+	return old_job_maybe_lost(decoder, job) ||
 	       (decoder->rings.facts.at[job->ring].ambiguous &&
-		record->time - DOUBT_NS <= decoder->unsure_until);
+		record->time - DOUBT_NS <= decoder->maybe_lost_until);
 }
 
 /* The fence's address may be a known job's, whose name it then gives. */
@@ -204,7 +204,7 @@ static int wait_find_target(struct decoder *decoder, struct old_wait *wait,
 	struct old_job *job = index == NONE ? NULL : &state->jobs.at[index];
 	int err = 0;
 
-	if (job && !old_job_unsure(decoder, job))
+	if (job && !old_job_maybe_lost(decoder, job))
 		err = old_job_name(decoder, job, wait->on, record);
 	if (job && job->fence.context == wait->on.context && job->fence.seqno == wait->on.seqno) {
 		wait->target = index;
