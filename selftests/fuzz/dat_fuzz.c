@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* trace.dat: the container, the recorder's option, formats, pages, symbols and every dialect. */
 #include "fuzz/fuzz.h"
-#include "input/dat.h"
+#include "input/binary/dat.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

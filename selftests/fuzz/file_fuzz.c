@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "fuzz/fuzz.h"
-#include "input/codec.h"
-#include "record/recover.h"
+#include "input/file/codec.h"
+#include "trace/recover.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

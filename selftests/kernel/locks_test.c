@@ -8,7 +8,7 @@
 
 #include "kselftest_harness.h"
 #include "locks_rig.h"
-#include "record/os.h"
+#include "util/os.h"
 
 #define SPIN	GPULINE_LOCK_SPIN
 #define READ	GPULINE_LOCK_READ

@@ -2,7 +2,7 @@
 #include <assert.h>
 
 #include "answer.h"
-#include "output/why.h"
+#include "output/why/why.h"
 
 bool path_is_exact(const struct path *path)
 {

@@ -2,8 +2,8 @@
 /* Whatever is cut off, lost or overwritten, what is still read is true. */
 #include "kselftest_harness.h"
 
-#include "input/codec.h"
-#include "input/limits.h"
+#include "input/file/codec.h"
+#include "trace/limits.h"
 #include "user/faithful.h"
 
 #define CUTS	200

@@ -2,7 +2,7 @@
 /* Every dialect, in every container, gives the workload that was made up. */
 #include "kselftest_harness.h"
 
-#include "input/pattern.h"
+#include "input/text/pattern.h"
 #include "user/faithful.h"
 
 #define ALL_JOBS	(GEN_OURS | GEN_SCHED | GEN_OLD | GEN_AMDGPU)

@@ -5,9 +5,9 @@
 
 #include "kselftest_harness.h"
 
-#include "input/cursor.h"
+#include "util/cursor.h"
 #include "input/live.h"
-#include "record/os.h"
+#include "util/os.h"
 #include "user/faithful.h"
 
 #define PAGE_BYTES	1024

@@ -2,7 +2,7 @@
 #include <assert.h>
 #include <errno.h>
 
-#include "input/limits.h"
+#include "trace/limits.h"
 #include "user/loaded.h"
 
 static int take(void *context, const struct event *event)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Adding up lock waits, and pairing the kernel's own lock events. */
 #include "kselftest_harness.h"
-#include "analysis/locks.h"
+#include "analysis/locks/locks.h"
 #include "input/input.h"
 #include "output/top.h"
 #include "story.h"

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The model against a simulated scheduler that knows the truth, and against nonsense. */
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 #include "kselftest_harness.h"
-#include "output/lanes.h"
-#include "output/trouble.h"
+#include "output/timeline/lanes.h"
+#include "output/report/failures.h"
 #include "story.h"
 
 #define SEEDS		40

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the model makes of each kind of story. */
-#include "analysis/obstacle.h"
-#include "analysis/summary.h"
+#include "analysis/why/blocker.h"
+#include "analysis/summary/summary.h"
 #include "kselftest_harness.h"
 #include "story.h"
 

@@ -3,9 +3,9 @@
 #include <json.h>
 
 #include "kselftest_harness.h"
-#include "output/checkup.h"
-#include "output/json.h"
-#include "output/text.h"
+#include "output/doctor.h"
+#include "output/common/json.h"
+#include "output/common/text.h"
 #include "story.h"
 
 static s64 duration(const char *text)

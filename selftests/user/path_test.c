@@ -2,11 +2,11 @@
 /* What holds of every critical path: on random job graphs, on nonsense, and on a million jobs. */
 #include <errno.h>
 
-#include "analysis/delay.h"
-#include "analysis/pacing.h"
+#include "analysis/summary/delay.h"
+#include "analysis/frames/pacing.h"
 #include "answer.h"
 #include "kselftest_harness.h"
-#include "output/why.h"
+#include "output/why/why.h"
 
 #define JOBS		40
 #define CONTEXTS	6

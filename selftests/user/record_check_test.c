@@ -2,7 +2,7 @@
 /* What "gpuline doctor" says of each GPU's driver. A guest tests one that holds the scheduler. */
 #include "kselftest_harness.h"
 
-#include "record/check.h"
+#include "record/host/check.h"
 
 TEST(each_kind_of_driver)
 {

@@ -5,13 +5,13 @@
 #include <sys/stat.h>
 
 #include "input/input.h"
-#include "record/history.h"
-#include "record/ksyms.h"
-#include "record/os.h"
-#include "record/payload.h"
-#include "record/recover.h"
-#include "record/roster.h"
-#include "record/spool.h"
+#include "record/store/history.h"
+#include "trace/ksyms.h"
+#include "util/os.h"
+#include "trace/payload.h"
+#include "trace/recover.h"
+#include "record/scan/task_table.h"
+#include "trace/spool.h"
 
 #include "kselftest_harness.h"
 #include "story.h"

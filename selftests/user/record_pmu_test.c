@@ -6,9 +6,9 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "record/machine.h"
-#include "record/os.h"
-#include "record/pmu.h"
+#include "record/host/machine.h"
+#include "util/os.h"
+#include "record/host/pmu.h"
 
 #include "kselftest_harness.h"
 

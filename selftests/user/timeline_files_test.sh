@@ -11,7 +11,7 @@
 . "$(dirname "$0")/story.sh"
 
 viewer=$(dirname "$0")/../viewer
-output=$(dirname "$0")/../../userspace/output
+output=$(dirname "$0")/../../userspace/output/timeline
 
 # decode TRACE [OPTION...]: leave $tmp/slices and $tmp/jobs.
 decode()

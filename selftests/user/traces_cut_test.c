@@ -4,7 +4,7 @@
 
 #include "kselftest_harness.h"
 
-#include "input/bytes.h"
+#include "input/file/bytes.h"
 #include "user/loaded.h"
 
 #define CUTS	200

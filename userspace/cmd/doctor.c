@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/cmd.h"
-#include "output/checkup.h"
+#include "output/doctor.h"
 
 int cmd_doctor(int argc, char **argv)
 {

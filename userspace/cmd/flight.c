@@ -2,9 +2,9 @@
 /* The flight recorder: a feed into the model, and a trigger that watches the model. */
 #include "analysis/trigger.h"
 #include "cmd/cmd.h"
-#include "cmd/feed.h"
+#include "cmd/live_session.h"
 #include "cmd/record.h"
-#include "output/text.h"
+#include "output/common/text.h"
 
 /* The trigger has seen every job that ended before this long ago. */
 #define MODEL_MEMORY_NS	NSEC_PER_SEC

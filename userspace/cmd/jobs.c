@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/selection.h"
 #include "cmd/cmd.h"
-#include "output/jobs.h"
-#include "output/json.h"
+#include "output/common/jobs.h"
+#include "output/common/json.h"
 
 static const char *opt_states(const char *arg, void *value)
 {

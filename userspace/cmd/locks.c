@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "cmd/feed.h"
+#include "cmd/live_session.h"
 #include "output/locks.h"
 
 /* Percentiles need every wait; this many take about half a gigabyte. */

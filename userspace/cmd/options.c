@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "output/text.h"
+#include "output/common/text.h"
 
 #define MAX_OPTIONS	64
 #define LONG_ONLY	256	/* plus its index: the code of an option with no letter */

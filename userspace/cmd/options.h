@@ -4,7 +4,7 @@
 #define CMD_OPTIONS_H
 
 #include "analysis/filter.h"
-#include "output/table.h"
+#include "output/common/table.h"
 
 struct opt {
 	char letter;		/* or 0 */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/cmd.h"
-#include "output/report.h"
+#include "output/report/report.h"
 
 static int write_report(const struct report *report, enum format format, const struct diag *diag)
 {

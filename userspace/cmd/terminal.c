@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "output/text.h"
+#include "output/common/text.h"
 
 #define DEFAULT_WIDTH	100
 

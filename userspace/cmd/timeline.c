@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "output/html.h"
-#include "output/lanes.h"
-#include "output/perfetto.h"
-#include "util/draft.h"
+#include "output/timeline/html.h"
+#include "output/timeline/lanes.h"
+#include "output/timeline/perfetto.h"
+#include "util/tempfile.h"
 
 /* The file being written, where a signal handler finds it. */
 static struct tempfile tempfile;

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "cmd/feed.h"
+#include "cmd/live_session.h"
 #include "output/screen.h"
 #include "output/top.h"
 

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "input/relay.h"
-#include "record/os.h"
+#include "input/event_thread.h"
+#include "util/os.h"
 
 #define PROGRESS_DELAY_NS	(500 * NSEC_PER_MSEC)
 #define PROGRESS_PERIOD_NS	(100 * NSEC_PER_MSEC)

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "output/why.h"
+#include "output/why/why.h"
 
 struct why_request {
 	const char *input;

@@ -6,12 +6,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "input/bytes.h"
-#include "input/dat.h"
-#include "input/paste.h"
-#include "input/text.h"
-#include "input/tracefs.h"
-#include "record/recover.h"
+#include "input/binary/dat.h"
+#include "input/file/bytes.h"
+#include "input/file/tracefs.h"
+#include "input/text/paste.h"
+#include "input/text/text.h"
+#include "trace/recover.h"
 
 #define STDIN_NAME	"standard input"
 

@@ -3,8 +3,8 @@
 #ifndef INPUT_INPUT_H
 #define INPUT_INPUT_H
 
-#include "input/event.h"
-#include "input/info.h"
+#include "trace/event.h"
+#include "trace/info.h"
 #include "util/diag.h"
 
 struct input;

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "input/bytes.h"
+#include "input/binary/recording.h"
+#include "input/file/bytes.h"
 #include "input/live.h"
-#include "input/recording.h"
-#include "record/os.h"
+#include "util/os.h"
 
 /* When this many tasks are known, they are forgotten, and looked up again as they appear. */
 #define TASKS_MAX	16384

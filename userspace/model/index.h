@@ -3,7 +3,7 @@
 #ifndef MODEL_INDEX_H
 #define MODEL_INDEX_H
 
-#include "input/event.h"
+#include "trace/event.h"
 
 struct model;
 

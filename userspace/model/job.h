@@ -5,7 +5,7 @@
 
 #include <errno.h>
 
-#include "input/event.h"
+#include "trace/event.h"
 #include "util/units.h"
 #include "util/vec.h"
 

@@ -5,7 +5,7 @@
 
 #include <linux/gpuline.h>
 
-#include "input/event.h"
+#include "trace/event.h"
 #include "util/map.h"
 #include "util/vec.h"
 

@@ -3,7 +3,7 @@
 #ifndef MODEL_MARKER_H
 #define MODEL_MARKER_H
 
-#include "input/event.h"
+#include "trace/event.h"
 #include "util/vec.h"
 
 struct marker {

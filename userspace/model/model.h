@@ -9,13 +9,13 @@
 #ifndef MODEL_MODEL_H
 #define MODEL_MODEL_H
 
-#include "input/info.h"
 #include "model/index.h"
 #include "model/job.h"
 #include "model/lock.h"
 #include "model/marker.h"
 #include "model/ring.h"
 #include "model/task.h"
+#include "trace/info.h"
 
 /* A time in which events are missing. */
 struct gap {

@@ -3,7 +3,7 @@
 #ifndef MODEL_RING_H
 #define MODEL_RING_H
 
-#include "input/event.h"
+#include "trace/event.h"
 
 struct model;
 struct job;

@@ -3,7 +3,7 @@
 #ifndef MODEL_TASK_H
 #define MODEL_TASK_H
 
-#include "input/event.h"
+#include "trace/event.h"
 #include "util/vec.h"
 
 struct model;

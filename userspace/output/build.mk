@@ -8,11 +8,11 @@ GPULINE_GEN_HEADERS += $(O)/gen/perfetto.pb-c.h $(O)/gen/page.inc
 GPULINE_PKGS += libprotobuf-c
 GPULINE_LIBS += $(shell $(PKG_CONFIG) --libs libprotobuf-c 2>/dev/null)
 
-$(O)/gen/%.pb-c.c $(O)/gen/%.pb-c.h: userspace/output/%.proto
+$(O)/gen/%.pb-c.c $(O)/gen/%.pb-c.h: userspace/output/timeline/%.proto
 	@mkdir -p $(@D)
 	$(if $(V),,@echo '  PROTOC  $@';)$(PROTOC_C) --proto_path=$(<D) --c_out=$(@D) $<
 
-PAGE_DIR := userspace/output/page
+PAGE_DIR := userspace/output/timeline/page
 
 # The page as the bytes of a C array. The form feed that marks the data's place becomes a NUL.
 $(O)/gen/page.inc: $(wildcard $(PAGE_DIR)/*)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 
-#include "input/limits.h"
-#include "output/json.h"
+#include "output/common/json.h"
+#include "output/common/text.h"
 #include "output/locks.h"
-#include "output/text.h"
+#include "trace/limits.h"
 
 /* The kernel's longest symbol, and an offset. */
 #define FRAME_TEXT_SIZE	(512 + 16)

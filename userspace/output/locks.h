@@ -3,8 +3,8 @@
 #ifndef OUTPUT_LOCKS_H
 #define OUTPUT_LOCKS_H
 
-#include "analysis/locks.h"
-#include "output/table.h"
+#include "analysis/locks/locks.h"
+#include "output/common/table.h"
 #include "util/diag.h"
 
 /* By enum lock_key, as far as users can choose it, and by enum lock_figure; ending with NULL. */

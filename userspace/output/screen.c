@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "output/common/text.h"
 #include "output/screen.h"
-#include "output/text.h"
 
 struct screen {
 	SCREEN *terminal;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/jobs.h"
+#include "output/common/jobs.h"
+#include "output/common/phrase.h"
+#include "output/common/text.h"
 #include "output/locks.h"
-#include "output/phrase.h"
-#include "output/text.h"
 #include "output/top.h"
 
 /* The heading, the oldest job, and each list's blank line, title and "more". */

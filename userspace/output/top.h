@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-#include "analysis/locks.h"
-#include "analysis/summary.h"
+#include "analysis/locks/locks.h"
+#include "analysis/summary/summary.h"
 
 struct top_view {
 	const struct summary *summary;		/* of the last interval */

@@ -3,9 +3,9 @@
 
 #include <errno.h>
 
-#include "output/text.h"
-#include "output/why.h"
-#include "output/words.h"
+#include "output/common/text.h"
+#include "output/why/why.h"
+#include "output/why/words.h"
 
 /* Finds the reasons, one verdict at a time. */
 struct inquest {

@@ -3,8 +3,8 @@
 #ifndef OUTPUT_VERDICT_H
 #define OUTPUT_VERDICT_H
 
-#include "analysis/verdict.h"
-#include "output/json.h"
+#include "analysis/budget/verdict.h"
+#include "output/common/json.h"
 
 /* Returns 0 or -ENOMEM. */
 int verdicts_write_ktap(const struct verdicts *verdicts, const struct model *model, FILE *out);

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <time.h>
 
-#include "record/os.h"
 #include "record/session.h"
+#include "util/os.h"
 #include "util/units.h"
 
 /* Some kernels' buffers poll as readable at every event; this bounds what that costs. */

@@ -7,9 +7,9 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "record/check.h"
-#include "record/os.h"
+#include "record/host/check.h"
 #include "record/session.h"
+#include "util/os.h"
 #include "util/units.h"
 
 #define DEFAULT_INTERVAL	NSEC_PER_SEC

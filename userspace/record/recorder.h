@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Records from private tracefs instances: to a file, to a tap, to memory for snapshots, or to
- * several of them. For decoded events as they happen, use cmd/feed.h, which is built on this.
+ * several of them. For decoded events as they happen, use cmd/live_session.h, which is built on this.
  *
  *	recorder_open(), recorder_start(), recorder_step() until it returns 0, recorder_finish(),
  *	recorder_wait(), recorder_close().
@@ -12,8 +12,8 @@
 #ifndef RECORD_RECORDER_H
 #define RECORD_RECORDER_H
 
-#include "record/choice.h"
-#include "record/subbuf.h"
+#include "record/tracefs/event_list.h"
+#include "trace/subbuf.h"
 
 struct record_callbacks {
 	/* Takes each ring buffer page, in order for its buffer and CPU. */

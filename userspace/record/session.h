@@ -3,15 +3,15 @@
 #ifndef RECORD_SESSION_H
 #define RECORD_SESSION_H
 
-#include "record/child.h"
-#include "record/disk.h"
-#include "record/history.h"
-#include "record/inspect.h"
-#include "record/outfile.h"
-#include "record/pmu.h"
+#include "record/host/child.h"
+#include "record/host/pmu.h"
+#include "record/host/signals.h"
 #include "record/recorder.h"
-#include "record/signals.h"
-#include "record/tracer.h"
+#include "record/scan/inspect.h"
+#include "record/store/disk.h"
+#include "record/store/history.h"
+#include "record/store/outfile.h"
+#include "record/tracefs/tracer.h"
 
 /* Why recording ends decides what becomes of the command. */
 enum ending {

@@ -4,7 +4,7 @@
 #include <linux/gpuline.h>
 
 #include "../kernel/stack_rule.h"
-#include "input/decoder.h"
+#include "input/decode/decoder.h"
 
 /* Twice what four contexts with two locks each can nest. Older waits have lost their end. */
 #define MAX_NESTING	16

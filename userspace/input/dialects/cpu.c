@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The CPU scheduler's events. */
-#include "input/decoder.h"
-#include "input/limits.h"
+#include "input/decode/decoder.h"
+#include "trace/limits.h"
 
 /* Bits of prev_state that mean the same on every kernel. A higher one alone means preempted. */
 #define STATE_UNINTERRUPTIBLE	0x002

@@ -2,7 +2,7 @@
 /* The lock events of gpuline.ko. */
 #include <linux/gpuline.h>
 
-#include "input/decoder.h"
+#include "input/decode/decoder.h"
 
 static s64 record_duration(const struct record *record, enum role role)
 {

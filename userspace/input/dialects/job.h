@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the dialects of job events share. */
-#ifndef INPUT_DIALECTS_JOB_H
-#define INPUT_DIALECTS_JOB_H
+#ifndef INPUT_JOB_H
+#define INPUT_JOB_H
 
 #include <errno.h>
 
-#include "input/decoder.h"
+#include "input/decode/decoder.h"
 
 #define ADVICE_MODULE	"load gpuline.ko and record with 'gpuline record'"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What programs write to trace_marker: atrace's and gpuvis's conventions, and free text. */
-#include "input/decoder.h"
+#include "input/decode/decoder.h"
 
 /* Splits "name|12" at its last bar. */
 static bool take_last_number(struct span *name, s64 *value)

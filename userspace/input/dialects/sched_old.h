@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Between sched_old.c, which follows jobs, and sched_old_deps.c, which finds their dependencies. */
-#ifndef INPUT_DIALECTS_SCHED_OLD_H
-#define INPUT_DIALECTS_SCHED_OLD_H
+#ifndef INPUT_SCHED_OLD_H
+#define INPUT_SCHED_OLD_H
 
 #include "input/dialects/job.h"
 

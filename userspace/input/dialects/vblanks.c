@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "input/decoder.h"
+#include "input/decode/decoder.h"
 
 static int decode_vblank(struct decoder *decoder, const struct record *record)
 {

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The layout behind both viewers, and what a text trace cannot bring into a Perfetto file. */
+#include "kselftest_harness.h"
+
+#include "output/timeline/perfetto.h"
+#include "output/timeline/layout.h"
+#include "perfetto.pb-c.h"
+#include "story.h"
+
+static const struct filter all = FILTER_ALL;
+
+TEST(each_span_gets_the_lowest_free_lane)
+{
+	for (u64 seed = 0; seed < 200; seed++) {
+		struct track track = { .kind = TRACK_JOBS };
+		u64 state = seed << 32;
+		u32 longest = 1 + story_random(&state, 500), used = 0;
+		s64 free_at[100] = {};
+
+		for (u32 i = 0; i < ARRAY_SIZE(free_at); i++) {
+			struct track_span *span = vec_add(&track.spans);
+
+			span->from = story_random(&state, 300);
+			span->to = span->from + story_random(&state, longest);
+		}
+		ASSERT_EQ(0, track_pack(&track));
+		vec_for_each(span, &track.spans) {
+			u32 lane = 0;
+
+			while (free_at[lane] > span->from)
+				lane++;
+			ASSERT_EQ(lane, span->lane);
+			free_at[lane] = span->to;
+			used = max(used, lane + 1);
+		}
+		EXPECT_EQ(used, track.lanes);
+		vec_free(&track.spans);
+	}
+}
+
+FIXTURE(layout) {
+	struct story story;
+	struct layout layout;
+	Pf__Trace *trace;
+};
+
+FIXTURE_SETUP(layout)
+{
+	story_begin(&self->story);
+	story_as(&self->story, 7, "game");
+}
+
+FIXTURE_TEARDOWN(layout)
+{
+	if (self->trace)
+		pf__trace__free_unpacked(self->trace, NULL);
+	layout_free(&self->layout);
+	story_free(&self->story);
+}
+
+/* Each span of the first track of that kind, as "FROM-TO:REF ". */
+static const char *spans_of(const struct layout *layout, enum track_kind kind)
+{
+	static char text[256];
+	int len = 0;
+
+	text[0] = '\0';
+	vec_for_each(track, &layout->tracks)
+		if (track->kind == kind && !len)
+			vec_for_each(span, &track->spans)
+				len += snprintf(text + len, sizeof(text) - len, "%d-%d:%d ",
+						(int)span->from, (int)span->to, (int)span->ref);
+	return text;
+}
+
+TEST_F(layout, a_ring_shows_execution_and_its_backlog)
+{
+	struct story *story = &self->story;
+
+	story_queue(story, 10, FENCE(3, 1));
+	story_queue(story, 12, FENCE(3, 2));
+	story_run(story, 20, FENCE(3, 1));
+	story_run(story, 25, FENCE(3, 2));
+	story_done(story, 50, FENCE(3, 1), 0);
+	story_done(story, 70, FENCE(3, 2), 0);
+	ASSERT_EQ(0, layout_build(&self->layout, story_end(story, 100), &all));
+	EXPECT_STREQ("20-50:0 50-70:1 ", spans_of(&self->layout, TRACK_RING));
+	EXPECT_STREQ("10-12:1 12-20:2 20-50:1 50-100:0 ", spans_of(&self->layout, TRACK_BACKLOG));
+	EXPECT_STREQ("10-50:0 12-70:1 ", spans_of(&self->layout, TRACK_JOBS));
+}
+
+TEST_F(layout, only_jobs_that_ran_are_on_the_ring)
+{
+	struct story *story = &self->story;
+
+	story_queue(story, 10, FENCE(3, 1));
+	story_dep(story, 10, FENCE(3, 1), FENCE(90, 1), 0);
+	story_queue(story, 15, FENCE(5, 1));
+	story_done(story, 30, FENCE(5, 1), -ESRCH);
+	story_queue(story, 40, FENCE(7, 1));
+	story_run(story, 45, FENCE(7, 1));
+	ASSERT_EQ(0, layout_build(&self->layout, story_end(story, 100), &all));
+	EXPECT_STREQ("45-100:2 ", spans_of(&self->layout, TRACK_RING));
+	EXPECT_STREQ("10-100:0 15-30:1 40-100:2 ", spans_of(&self->layout, TRACK_JOBS));
+	EXPECT_STREQ("10-100:0 ", spans_of(&self->layout, TRACK_FENCES));
+}
+
+static Pf__Trace *perfetto_of(const struct model *model)
+{
+	Pf__Trace *trace;
+	size_t size;
+	char *bytes;
+	FILE *out = open_memstream(&bytes, &size);
+	int err = perfetto_write(out, model, &all);
+
+	fclose(out);
+	trace = err ? NULL : pf__trace__unpack(NULL, size, (const u8 *)bytes);
+	free(bytes);
+	return trace;
+}
+
+TEST_F(layout, a_lock_wait_keeps_its_stack)
+{
+	struct story *story = &self->story;
+	const struct stack_frame stack[] = {
+		{ story_name(story, "reserve"), 0x10 }, { story_name(story, "submit\xff"), 0x24 },
+	};
+	const Pf__DebugAnnotation *found = NULL;
+
+	story_event(story, 90, (struct event){
+		.type = EVENT_LOCK_WAIT,
+		.lock = { .wait_ns = 40, .caller = stack[0], .depth = 2, .stack = stack },
+	});
+	self->trace = perfetto_of(story_end(story, 100));
+	ASSERT_NE(NULL, self->trace);
+	for (size_t i = 0; i < self->trace->n_packet; i++) {
+		const Pf__TrackEvent *event = self->trace->packet[i]->track_event;
+
+		if (event && event->n_debug_annotations)
+			found = event->debug_annotations[event->n_debug_annotations - 1];
+	}
+	ASSERT_NE(NULL, found);
+	ASSERT_EQ(2, found->n_array_values);
+	EXPECT_STREQ("reserve+0x10", found->array_values[0]->string_value);
+	EXPECT_STREQ("submit\\xff+0x24", found->array_values[1]->string_value);
+}
+
+static void mark(struct story *story, s64 time, enum marker_kind kind, s64 value)
+{
+	story_event(story, time, (struct event){
+		.type = EVENT_MARKER,
+		.marker = { kind, story_name(story, "load"), PID_UNKNOWN, value },
+	});
+}
+
+TEST_F(layout, markers_that_cross_get_separate_tracks)
+{
+	struct story *story = &self->story;
+	u64 track_at[101] = {};
+
+	mark(story, 10, MARKER_ASYNC_BEGIN, 1);
+	mark(story, 20, MARKER_ASYNC_BEGIN, 2);
+	mark(story, 30, MARKER_ASYNC_END, 1);
+	mark(story, 40, MARKER_ASYNC_END, 2);
+	self->trace = perfetto_of(story_end(story, 100));
+	ASSERT_NE(NULL, self->trace);
+	for (size_t i = 0; i < self->trace->n_packet; i++) {
+		const Pf__TracePacket *packet = self->trace->packet[i];
+
+		if (packet->track_event)
+			track_at[packet->timestamp] = packet->track_event->track_uuid;
+	}
+	EXPECT_NE(track_at[10], track_at[20]);
+	EXPECT_EQ(track_at[10], track_at[30]);
+	EXPECT_EQ(track_at[20], track_at[40]);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Anyone may ask for the open waits at any time, so only the last word on each counts. */
+#include "analysis/locks/pending.h"
+
+#include <errno.h>
+
+static int compare_pending(const void *left, const void *right)
+{
+	const struct lock_wait *a = *(const struct lock_wait * const *)left;
+	const struct lock_wait *b = *(const struct lock_wait * const *)right;
+
+	return compare(lock_wait_ns(b), lock_wait_ns(a)) ?: compare(a, b);
+}
+
+/* Idle tasks cannot be told apart, and so each of their waits stands alone. */
+static u64 pending_class(const struct model *model, const struct lock_wait *wait)
+{
+	if (wait->task == NONE)
+		return (u64)(wait - model->locks.waits.at) << 32 | NONE;
+	return (u64)(wait->flags & (LOCK_KIND | GPULINE_LOCK_IRQ)) << 32 | wait->task;
+}
+
+int pending_find(struct pending *pending, const struct model *model,
+		 const struct lock_filter *filter)
+{
+	const struct locks *locks = &model->locks;
+	struct map open = {};
+	int err = 0;
+
+	for (u32 i = 0; i < locks->waits.len && !err; i++) {
+		const struct lock_wait *wait = &locks->waits.at[i];
+
+		if (wait->pending)
+			err = map_set(&open, wait->lock, pending_class(model, wait), i);
+		else if (open.len)
+			map_remove(&open, wait->lock, pending_class(model, wait));
+	}
+
+	for (u32 i = 0; i < locks->waits.len && open.len && !err; i++) {
+		const struct lock_wait *wait = &locks->waits.at[i];
+
+		if (!wait->pending || map_get(&open, wait->lock, pending_class(model, wait)) != i ||
+		    !lock_filter_matches(filter, model, wait))
+			continue;
+		if (vec_add(pending))
+			pending->at[pending->len - 1] = wait;
+		else
+			err = -ENOMEM;
+	}
+
+	vec_sort(pending, compare_pending);
+	map_free(&open);
+	return err;
+}

@@ -1,0 +1,360 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <pthread.h>
+
+#include "analysis/locks/pending.h"
+#include "analysis/summary/summary.h"
+
+/* Threads that find percentiles, at 8 bytes a job each, and the jobs that make a second one pay. */
+#define WORKERS		2
+#define THREADED_FROM	100000
+
+/* The groups in the making. A client's number is the order in which it was found. */
+struct grouping {
+	struct map numbers;
+	u32 *number_of_job;	/* NONE if the filter leaves it out */
+	u32 *place;		/* by number: its index in summary.clients, once sorted */
+};
+
+static int compare_names(const struct model *model, u32 a, u32 b)
+{
+	return strverscmp(model_name(model, a) ?: "", model_name(model, b) ?: "");
+}
+
+static int compare_rings(const struct model *model, u32 a, u32 b)
+{
+	const struct ring *rings = model->rings.at;
+
+	if (a == b || a == NONE || b == NONE)
+		return compare(a, b);
+	return compare_names(model, rings[a].dev, rings[b].dev) ?:
+	       compare_names(model, rings[a].name, rings[b].name);
+}
+
+static void counts_add(struct job_counts *sum, const struct job_counts *part)
+{
+	sum->jobs += part->jobs;
+	sum->complete += part->complete;
+	for (int state = 0; state < JOB_STATES; state++)
+		sum->states[state] += part->states[state];
+	sum->errors += part->errors;
+	sum->hangs += part->hangs;
+	sum->open += part->open;
+	sum->stuck += part->stuck;
+	sum->busy = time_add(sum->busy, part->busy);
+	sum->busy_open = time_add(sum->busy_open, part->busy_open);
+}
+
+static void note_if_slow(struct summary *summary, u32 index)
+{
+	const struct job *jobs = summary->model->jobs.at;
+	s64 latency = job_phase_ns(&jobs[index], PHASE_LATENCY);
+	struct job_list *slowest = &summary->slowest;
+	u32 at = slowest->len;
+
+	if (!time_known(latency))
+		return;
+	for (; at && job_phase_ns(&jobs[slowest->at[at - 1]], PHASE_LATENCY) < latency; at--)
+		slowest->at[at] = slowest->at[at - 1];
+	slowest->at[at] = index;
+	slowest->len = min(slowest->len + 1, (u32)SUMMARY_SLOWEST);
+}
+
+static int count_job(struct summary *summary, struct job_counts *counts, u32 index)
+{
+	const struct job *job = &summary->model->jobs.at[index];
+	enum job_state state = job_state(job);
+	bool failed = job_state_is_failure(state);
+
+	counts->jobs++;
+	counts->states[state]++;
+	counts->complete += time_known(job->queued) && time_known(job->run) && time_known(job->done);
+	counts->errors += failed && time_known(job->done);
+	if (time_known(job->start)) {
+		s64 *busy = time_known(job->done) ? &counts->busy : &counts->busy_open;
+		s64 end = time_known(job->done) ? min(job->done, summary->to) : summary->to;
+
+		*busy = time_add(*busy, time_between(max(job->start, summary->from), end));
+	}
+	note_if_slow(summary, index);
+
+	if (failed && job_list_add(&summary->failures, index))
+		return -ENOMEM;
+	if (!(job->flags & JOB_OPEN))
+		return 0;
+	counts->open++;
+	counts->stuck += job_is_stuck(summary->model, job);
+	return job_list_add(&summary->open, index);
+}
+
+static int group_jobs(struct summary *summary, struct grouping *grouping)
+{
+	const struct model *model = summary->model;
+
+	for (u32 i = 0; i < model->jobs.len; i++) {
+		const struct job *job = &model->jobs.at[i];
+		u32 ring = job_ring(model, job), client = job_client(model, job);
+		u32 number;
+
+		grouping->number_of_job[i] = NONE;
+		if (!filter_job(&summary->filter, model, job))
+			continue;
+		number = map_get(&grouping->numbers, ring, client);
+		if (number == NONE) {
+			number = summary->clients.len;
+			if (!vec_add(&summary->clients) ||
+			    map_set(&grouping->numbers, ring, client, number))
+				return -ENOMEM;
+			summary->clients.at[number].ring = ring;
+			summary->clients.at[number].client = client;
+			summary->clients.at[number].first = number;
+		}
+		grouping->number_of_job[i] = number;
+		if (count_job(summary, &summary->clients.at[number].counts, i))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static bool has_timeout(const struct summary *summary, const struct timeout *timeout)
+{
+	const struct model *model = summary->model;
+
+	return filter_span(&summary->filter, model, timeout->from, timeout->to) &&
+	       filter_ring(&summary->filter, model, model->scheds.at[timeout->sched].ring) &&
+	       filter_task(&summary->filter, model,
+			   timeout->job == NONE ? NONE : model->jobs.at[timeout->job].task);
+}
+
+static int count_timeouts(struct summary *summary, const struct grouping *grouping)
+{
+	vec_for_each(timeout, &summary->model->timeouts) {
+		u32 number = timeout->job == NONE ? NONE : grouping->number_of_job[timeout->job];
+		u32 *listed;
+
+		if (!has_timeout(summary, timeout))
+			continue;
+		summary->jobless_timeouts += timeout->job == NONE;
+		if (number == NONE)
+			continue;
+		summary->clients.at[number].counts.hangs += timeout->hang;
+		listed = timeout->hang ? vec_add(&summary->hangs) : vec_add(&summary->overruns);
+		if (!listed)
+			return -ENOMEM;
+		*listed = timeout - summary->model->timeouts.at;
+	}
+	return 0;
+}
+
+static int add_waiter(struct summary *summary, struct waiting_task waiter)
+{
+	const struct model *model = summary->model;
+
+	if (!filter_task(&summary->filter, model, waiter.task) ||
+	    !filter_span(&summary->filter, model, waiter.since, model->end))
+		return 0;
+	if (!vec_add(&summary->waiters))
+		return -ENOMEM;
+	summary->waiters.at[summary->waiters.len - 1] = waiter;
+	return 0;
+}
+
+static int find_waiters(struct summary *summary)
+{
+	const struct model *model = summary->model;
+	const struct lock_filter all = LOCK_FILTER_ALL;
+	struct pending pending = {};
+	int err = pending_find(&pending, model, &all);
+
+	vec_for_each(wait, &model->fence_waits)
+		if (!err && wait->open)
+			err = add_waiter(summary, (struct waiting_task){
+				wait->from, wait->task, wait->fence, NONE,
+			});
+	vec_for_each(wait, &pending)
+		err = err ?: add_waiter(summary, (struct waiting_task){
+			(*wait)->from, (*wait)->task, NONE, *wait - model->locks.waits.at,
+		});
+	vec_free(&pending);
+	return err;
+}
+
+static int compare_clients(const void *left, const void *right, void *model)
+{
+	const struct group *a = left, *b = right;
+
+	return compare_rings(model, a->ring, b->ring) ?: compare(b->counts.busy, a->counts.busy) ?:
+	       compare(b->counts.jobs, a->counts.jobs) ?: compare(a->first, b->first);
+}
+
+/* Sorts the clients, sums them up by ring, and gives each a stretch of the array of values. */
+static int arrange_groups(struct summary *summary, struct grouping *grouping)
+{
+	struct group *ring = NULL;
+
+	grouping->place = calloc(summary->clients.len + 1, sizeof(*grouping->place));
+	if (!grouping->place)
+		return -ENOMEM;
+	if (summary->clients.len)
+		qsort_r(summary->clients.at, summary->clients.len, sizeof(struct group),
+			compare_clients, (void *)summary->model);
+
+	vec_for_each(client, &summary->clients) {
+		grouping->place[client->first] = client - summary->clients.at;
+		client->first = summary->all.jobs;
+		if (!ring || ring->ring != client->ring) {
+			ring = vec_add(&summary->rings);
+			if (!ring)
+				return -ENOMEM;
+			*ring = (struct group){ client->ring, NONE, .first = client->first };
+		}
+		counts_add(&ring->counts, &client->counts);
+		counts_add(&summary->all, &client->counts);
+	}
+	return 0;
+}
+
+/* One thread's share of the phases: every WORKERS-th, from @phase on. */
+struct worker {
+	struct summary *summary;
+	const struct grouping *grouping;
+	int phase;
+	s64 *values;		/* each client's lie at its @first */
+	u32 *counts;		/* by client */
+};
+
+static void gather_phase(const struct worker *worker)
+{
+	const struct summary *summary = worker->summary;
+	const struct model *model = summary->model;
+
+	memset(worker->counts, 0, summary->clients.len * sizeof(*worker->counts));
+	for (u32 i = 0; i < model->jobs.len; i++) {
+		s64 ns = job_phase_ns(&model->jobs.at[i], worker->phase);
+		u32 client = worker->grouping->number_of_job[i];
+
+		if (client == NONE || !time_known(ns))
+			continue;
+		client = worker->grouping->place[client];
+		worker->values[summary->clients.at[client].first + worker->counts[client]++] = ns;
+	}
+}
+
+/* A ring's values are those of its clients, closed up. */
+static void spread_phase(const struct worker *worker)
+{
+	struct summary *summary = worker->summary;
+	struct group *client = summary->clients.at, *end = client + summary->clients.len;
+	s64 *values = worker->values;
+	int phase = worker->phase;
+
+	vec_for_each(ring, &summary->rings) {
+		const struct group *first = client;
+		u32 count = 0;
+
+		for (; client < end && client->ring == ring->ring; client++) {
+			u32 own = worker->counts[client - summary->clients.at];
+
+			client->phases[phase] = percentiles_of(values + client->first, own);
+			if (client->first != ring->first + count)
+				memmove(values + ring->first + count, values + client->first,
+					own * sizeof(*values));
+			count += own;
+		}
+		ring->phases[phase] = client == first + 1 ? first->phases[phase] :
+				      percentiles_of(values + ring->first, count);
+	}
+}
+
+/* Returns NULL without memory. */
+static void *spread_share(void *context)
+{
+	struct worker *worker = context;
+
+	/* Allocated here, so that the threads' counts do not share a cache line. */
+	worker->values = calloc(worker->summary->all.jobs + 1, sizeof(*worker->values));
+	worker->counts = calloc(worker->summary->clients.len + 1, sizeof(*worker->counts));
+	while (worker->values && worker->counts && worker->phase < JOB_PHASES) {
+		gather_phase(worker);
+		spread_phase(worker);
+		worker->phase += WORKERS;
+	}
+	free(worker->values);
+	free(worker->counts);
+	return worker->phase < JOB_PHASES ? NULL : worker;
+}
+
+static int spread_phases(struct summary *summary, const struct grouping *grouping)
+{
+	struct worker workers[WORKERS] = { { summary, grouping, 0 }, { summary, grouping, 1 } };
+	pthread_t thread;
+	bool threaded = summary->all.jobs >= THREADED_FROM &&
+			!pthread_create(&thread, NULL, spread_share, &workers[1]);
+	void *first = spread_share(&workers[0]), *second;
+
+	if (threaded)
+		pthread_join(thread, &second);
+	else
+		second = spread_share(&workers[1]);
+	return first && second ? 0 : -ENOMEM;
+}
+
+static void forget_device_time(const struct model *model, struct group *group)
+{
+	if (group->ring == NONE || model->rings.at[group->ring].mode != RING_IN_ORDER ||
+	    !group->phases[PHASE_EXECUTION].count)
+		group->counts.busy = TIME_UNKNOWN;
+}
+
+static s64 observed_time(const struct summary *summary)
+{
+	s64 ns = time_between(summary->from, summary->to);
+
+	vec_for_each(gap, &summary->model->gaps[GAP_JOBS].list)
+		ns -= time_between(max(gap->from, summary->from), min(gap->to, summary->to));
+	return ns;
+}
+
+static int summarise(struct summary *summary, struct grouping *grouping)
+{
+	if (!grouping->number_of_job || !vec_reserve(&summary->slowest, SUMMARY_SLOWEST + 1) ||
+	    group_jobs(summary, grouping) || count_timeouts(summary, grouping) ||
+	    find_waiters(summary) || arrange_groups(summary, grouping) ||
+	    spread_phases(summary, grouping))
+		return -ENOMEM;
+
+	vec_for_each(ring, &summary->rings)
+		forget_device_time(summary->model, ring);
+	vec_for_each(client, &summary->clients)
+		forget_device_time(summary->model, client);
+	summary->observed = observed_time(summary);
+	return 0;
+}
+
+int summary_make(struct summary *summary, const struct model *model, const struct filter *filter)
+{
+	struct grouping grouping = { .number_of_job = calloc(model->jobs.len + 1, sizeof(u32)) };
+	int err;
+
+	*summary = (struct summary){
+		.model = model, .filter = *filter,
+		.from = filter_from(filter, model), .to = filter_to(filter, model),
+	};
+	err = summarise(summary, &grouping);
+	map_free(&grouping.numbers);
+	free(grouping.number_of_job);
+	free(grouping.place);
+	return err;
+}
+
+void summary_free(struct summary *summary)
+{
+	vec_free(&summary->rings);
+	vec_free(&summary->clients);
+	vec_free(&summary->slowest);
+	vec_free(&summary->failures);
+	vec_free(&summary->open);
+	vec_free(&summary->hangs);
+	vec_free(&summary->overruns);
+	vec_free(&summary->waiters);
+}

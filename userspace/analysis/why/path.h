@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The critical path of a job, as linked steps that lead back in time. All the reasoning is in
+ * path_step(); whoever has stored its results gets any job's path by following them:
+ *
+ *	time = job_last_seen(job), floor = job_first_seen(job)
+ *	for (id = path_first_step(job); id != NONE && time > floor; id = step.next) {
+ *		step = steps[id], until = max(step.from, floor)
+ *		for (via = step.via; via != NONE && time > until; via = steps[via].next)
+ *			take(steps[via].idle ? step : steps[via], max(steps[via].from, until))
+ *		take(step, until)
+ *	}
+ *
+ * where take(what, from), if from < time, gives from..time to @what and sets time = from. Any
+ * time that is left at the end is unknown. The links have no cycle, whatever the trace holds.
+ */
+#ifndef ANALYSIS_PATH_H
+#define ANALYSIS_PATH_H
+
+#include "analysis/why/cause.h"
+#include "model/model.h"
+
+struct path_step {
+	s64 from;
+	u32 next;		/* or NONE */
+	u32 via;		/* the first step of a detour over the job's ring, or NONE */
+	u32 job;		/* whose time it is; else the job that waits; or NONE */
+	u32 fence;		/* in model.fences, or NONE */
+	u8 cause;
+	u8 detail;
+	bool idle;		/* in a detour: the ring had nothing to do */
+};
+
+/* Indices that do not apply are NONE. */
+struct segment {
+	s64 from, to;
+	u32 job;		/* as in the step */
+	u32 task;		/* the job's client, the fence's signaller, or the task itself */
+	/*
+	 * Who was held up. For a cause of a task, the task that it went on to wake. Otherwise a
+	 * job, which differs from @job if that was only ahead of it on the ring.
+	 */
+	u32 waiter;
+	union {
+		u32 fence;	/* CAUSE_FENCE and CAUSE_UNKNOWN: in model.fences */
+		u32 lock_wait;	/* CAUSE_LOCK: in model.locks.waits */
+		u32 rival;	/* CAUSE_CPU: the task that had the CPU */
+	};
+	u8 cause;
+	u8 detail;
+	s16 cpu;		/* CAUSE_CPU and CAUSE_RUNNING; else CPU_UNKNOWN */
+};
+
+static inline s64 segment_ns(const struct segment *segment)
+{
+	return segment->to - segment->from;
+}
+
+/* Its segments cover from..to exactly, in time order. All zeroes is an empty one. */
+struct path {
+	s64 from, to;
+	VEC(struct segment) segments;
+};
+
+/* What all the paths of a settled model share. Takes linear time; NULL without memory. */
+struct paths *paths_new(const struct model *model);
+void paths_free(struct paths *paths);
+const struct model *paths_model(const struct paths *paths);
+
+/* Steps are numbered from 0: three for each job, then about two for each in detours. */
+u32 path_step_count(const struct paths *paths);
+u32 path_first_step(u32 job);
+struct path_step path_step(const struct paths *paths, u32 id);
+
+/* The path of a job from its first event to its last, or to the trace's end. 0 or -ENOMEM. */
+int path_of_job(struct path *path, const struct paths *paths, u32 index);
+void path_free(struct path *path);
+
+#endif

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/why/why.h"
+
+#include "analysis/why/walk.h"
+
+static int judge(struct why *why)
+{
+	vec_for_each(segment, &why->path.segments)
+		why->by_cause[segment->cause] += segment_ns(segment);
+	for (enum cause cause = 0; cause < CAUSES; cause++)
+		why->by_side[cause_side(cause)] += why->by_cause[cause];
+	return why_find_culprit(why) ?: why_find_suspects(why) ?: why_find_chain(why);
+}
+
+int why_job(struct why *why, const struct paths *paths, u32 job)
+{
+	why_free(why);
+	why->model = paths_model(paths);
+	why->job = job;
+	return path_of_job(&why->path, paths, job) ?: judge(why);
+}
+
+int why_frame(struct why *why, const struct paths *paths, const struct frame *frame)
+{
+	why_free(why);
+	why->model = paths_model(paths);
+	why->job = frame->last_job;
+	why->is_frame = true;
+	why->frame = *frame;
+	return path_of_frame(&why->path, paths, frame) ?: judge(why);
+}
+
+void why_free(struct why *why)
+{
+	path_free(&why->path);
+	vec_free(&why->chain);
+	memset(why, 0, sizeof(*why));
+}
+
+u32 why_slowest_job(const struct model *model, const struct filter *filter)
+{
+	u32 slowest = NONE;
+	s64 longest = TIME_UNKNOWN - 1;
+
+	vec_for_each(job, &model->jobs) {
+		s64 ns = job->flags & JOB_OPEN ? model->end - job_first_seen(job) :
+						 job_phase_ns(job, PHASE_LATENCY);
+
+		if (ns > longest && filter_job(filter, model, job)) {
+			longest = ns;
+			slowest = job - model->jobs.at;
+		}
+	}
+	return slowest;
+}
+
+enum side why_verdict(const struct why *why)
+{
+	enum side verdict = SIDE_UNKNOWN;
+
+	for (enum side side = 0; side < SIDES; side++)
+		if (why->by_side[side] > why->by_side[verdict])
+			verdict = side;
+	return verdict;
+}

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
+#include "cmd/live_session.h"
+#include "input/binary/recording.h"
+#include "input/live.h"
+#include "record/host/check.h"
+
+/* An event gets its time a little before it can be read, so the newest wait for stragglers. */
+#define SETTLING_NS	(20 * NSEC_PER_MSEC)
+
+/* Fewer tasks than this are not worth looking up again. */
+#define FEW_TASKS	4096
+
+struct live_session {
+	struct recorder *recorder;
+	struct live *live;
+	struct names *names;
+	struct event_sink sink;
+	int buffers[RECORD_BUFFERS];	/* the reader's numbers; negative for one that it skips */
+	s64 delivered;		/* the time of the last event */
+	u32 tasks_kept;		/* by the model, when they were last retired */
+	bool ended;
+};
+
+static int take_raw_page(void *context, const struct raw_page *raw)
+{
+	struct live_session *session = context;
+	int buffer = session->buffers[raw->buffer];
+
+	return buffer < 0 ? 0 : live_add_pages(session->live, buffer, raw->cpu, raw->data, raw->len);
+}
+
+/* The recorder knows tasks that are gone before the reader can look them up. */
+static int take_task(void *context, const struct meta_task *task)
+{
+	struct live_session *session = context;
+	struct event event = {
+		.type = EVENT_TASK,
+		.cpu = CPU_UNKNOWN,
+		.time = session->delivered,
+		.pid = PID_UNKNOWN,
+		.task = { task->pid, task->tgid, names_add(session->names, task->comm, COMM_SIZE) },
+	};
+
+	return session->sink.take(session->sink.context, &event);
+}
+
+static int take_event(void *context, const struct event *event)
+{
+	struct live_session *session = context;
+
+	session->delivered = event->time;
+	return session->sink.take(session->sink.context, event);
+}
+
+static int describe_recording(struct live_session *session, u32 types)
+{
+	const struct meta *meta = recorder_meta(session->recorder);
+	int err = live_add_event(session->live, "ftrace", "print");
+
+	vec_for_each(event, &recorder_events(session->recorder)->events) {
+		if (!err && event->buffer != BUFFER_EXTRA)
+			err = live_add_event(session->live, event->system, event->name);
+		if (!err && event->with_stack)
+			err = live_add_event(session->live, "ftrace", "kernel_stack");
+	}
+	for (u32 i = 0; !err && i < meta->buffers.len; i++) {
+		u32 held = recording_types(meta->buffers.at[i].groups & ~RECORD_EXTRA);
+
+		session->buffers[i] = -1;
+		if (!(held & types))
+			continue;
+		session->buffers[i] = live_add_buffer(session->live,
+						      names_get(meta->names, meta->buffers.at[i].name),
+						      recorder_page_size(session->recorder), held);
+		err = min(session->buffers[i], 0);
+	}
+	return err;
+}
+
+static int update_info(struct live_session *session)
+{
+	struct trace_info *info = live_info(session->live);
+
+	info->start = recorder_status(session->recorder)->begin;
+	info->end = max(info->end, info->start);
+	return live_describe(session->live, recorder_meta(session->recorder));
+}
+
+int live_session_open(struct live_session **result, const struct record_config *config, struct names *names,
+		      u32 types, struct event_sink sink, struct diag *diag)
+{
+	struct input_config input = { .names = names, .diag = diag, .types = types };
+	struct live_session *session = calloc(1, sizeof(*session));
+
+	*result = session;
+	if (!session)
+		return -ENOMEM;
+	session->names = names;
+	session->sink = sink;
+	return recorder_open(&session->recorder, config, diag) ?:
+	       live_open(&session->live, tracefs_path(), &input,
+			 &(struct event_sink){ take_event, session }) ?:
+	       describe_recording(session, types) ?:
+	       recorder_start(session->recorder,
+			      &(struct record_callbacks){ take_raw_page, take_task, session }) ?:
+	       update_info(session);
+}
+
+int live_session_step(struct live_session *session, int wake_fd)
+{
+	const struct record_status *status = recorder_status(session->recorder);
+	int ret, err;
+
+	if (session->ended)
+		return 0;
+	ret = recorder_step(session->recorder, wake_fd);
+	if (ret < 0)
+		return ret;
+	session->ended = !ret;
+	err = live_deliver(session->live,
+			   max(status->complete - (ret ? SETTLING_NS : 0), status->begin));
+	if (!err && session->ended)
+		err = live_finish(session->live);
+	return err ?: update_info(session) ?: ret;
+}
+
+int live_session_prune(struct live_session *session, struct model *model, s64 time)
+{
+	int err = model_prune(model, time);
+
+	if (err || model->tasks.len < 2 * session->tasks_kept + FEW_TASKS)
+		return err;
+	live_forget_tasks(session->live);
+	err = model_prune_tasks(model);
+	session->tasks_kept = model->tasks.len;
+	return err;
+}
+
+int live_session_finish(struct live_session *session, int err)
+{
+	int late;
+
+	if (!session || !session->recorder)
+		return min(err, 0);
+	late = recorder_finish(session->recorder);
+	if (!late && session->ended)
+		late = update_info(session);
+	recorder_wait(session->recorder);
+	return err < 0 ? err : late;
+}
+
+void live_session_close(struct live_session *session)
+{
+	if (!session)
+		return;
+	live_close(session->live);
+	recorder_close(session->recorder);
+	free(session);
+}
+
+const struct trace_info *live_session_info(const struct live_session *session)
+{
+	return live_info(session->live);
+}
+
+struct recorder *live_session_recorder(const struct live_session *session)
+{
+	return session->recorder;
+}

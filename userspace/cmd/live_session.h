@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Decoded events of the running kernel, in time order: a recorder joined to input/.
+ *
+ *	struct record_config config = { .groups = RECORD_JOBS | RECORD_FENCES };
+ *
+ *	err = live_session_open(&feed, &config, names, EVENTS_JOBS, model_sink(model), &diag);
+ *	while (!err && (err = live_session_step(feed, -1)) > 0)
+ *		err = look_at(model, live_session_info(feed));
+ *	err = live_session_finish(feed, err);
+ *	...
+ *	live_session_close(feed);
+ */
+#ifndef CMD_LIVE_SESSION_H
+#define CMD_LIVE_SESSION_H
+
+#include "input/input.h"
+#include "model/model.h"
+#include "record/recorder.h"
+
+struct live_session;
+
+/* Starts recording, and the command. @types is the set of event types that @sink wants. */
+int live_session_open(struct live_session **result, const struct record_config *config, struct names *names,
+		      u32 types, struct event_sink sink, struct diag *diag);
+/*
+ * recorder_step(), and then delivers the events up to live_session_info()->end. Returns 1 to go on, 0 when
+ * recording has stopped and every event has been delivered, or an error.
+ */
+int live_session_step(struct live_session *session, int wake_fd);
+/* Finishes, and waits for the command. Returns @err if that is negative. These two take NULL. */
+int live_session_finish(struct live_session *session, int err);
+void live_session_close(struct live_session *session);
+
+/* model_prune() for the model that is being fed; now and then it drops unused tasks too. */
+int live_session_prune(struct live_session *session, struct model *model, s64 time);
+
+/* For model_finalize(). Valid until live_session_close(). */
+const struct trace_info *live_session_info(const struct live_session *session);
+/* For recorder_stop() and recorder_status(). */
+struct recorder *live_session_recorder(const struct live_session *session);
+
+#endif

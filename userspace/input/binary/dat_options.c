@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What trace-cmd's options say of the machine, the clock and the buffers. */
+#include "input/binary/dat.h"
+#include "input/binary/recording.h"
+
+/* "Linux HOST RELEASE MACHINE" */
+static void apply_uname(struct dat *dat, struct span text)
+{
+	struct trace_info *info = &dat->decoder->info;
+	struct span host;
+
+	span_split(&text, ' ');
+	host = span_split(&text, ' ');
+	if (!span_is(host, "(none)"))
+		info->host = decoder_name(dat->decoder, host);
+	info->kernel = decoder_name(dat->decoder, span_split(&text, ' '));
+}
+
+/* The statistics of an instance's CPUs follow a line with its name. */
+static void apply_stats(struct dat *dat, struct span text, u32 *buffer)
+{
+	struct pages *pages = dat->pages;
+	u64 cpu;
+	u32 index;
+
+	text = span_trim(text);
+	if (span_eat(&text, "Buffer: ")) {
+		u32 name = decoder_name(dat->decoder, span_split(&text, '\n'));
+
+		*buffer = pages_find_buffer(pages, name);
+		text = span_trim(text);
+	}
+	if (!span_eat(&text, "CPU: ") || !span_eat_u64(&text, &cpu))
+		return;
+	index = map_get(&pages->cpu_buffer_map, *buffer, cpu);
+	if (index != NONE)
+		pages_add_stats(pages, &pages->cpu_buffers.at[index], text);
+}
+
+static void apply_tsc(struct dat *dat, struct span data)
+{
+	struct cursor cursor = { data, dat->swap };
+	u32 mult = cursor_number(&cursor, sizeof(u32)), shift = cursor_number(&cursor, sizeof(u32));
+
+	if (cursor.failed || !mult || shift > 32)
+		return;
+	dat->pages->clock.mult = mult;
+	dat->pages->clock.shift = shift;
+	dat->decoder->info.clock = decoder_name(dat->decoder, span_of("tsc2nsec"));
+}
+
+/* As trace-cmd shows them: --date in hexadecimal microseconds, --ts-offset in nanoseconds. */
+static void apply_offset(struct dat *dat, struct span text, u64 unit)
+{
+	u64 offset;
+	s64 decimal;
+
+	if (!span_starts(text, "0x") && span_eat_s64(&text, &decimal))
+		offset = decimal;
+	else if (!span_eat_hex(&text, &offset))
+		return;
+	dat->pages->clock.offset = (u64)dat->pages->clock.offset + unit * offset;
+	dat->pages->clock.mult = dat->pages->clock.mult ?: 1;
+}
+
+static int apply_recording(struct dat *dat)
+{
+	struct diag *diag = dat->decoder->config.diag;
+	bool found = false;
+	struct meta meta;
+	int err = 0;
+
+	meta_init(&meta, dat->decoder->config.names);
+	vec_for_each(option, &dat->options) {
+		if (option->id != META_OPTION || err)
+			continue;
+		err = meta_parse(&meta, option->data.at, option->data.len, diag);
+		found = true;
+	}
+	if (found && !err)
+		err = recording_apply(dat->pages, &meta);
+	meta_free(&meta);
+	return err;
+}
+
+int dat_apply_options(struct dat *dat)
+{
+	u32 buffer = pages_find_buffer(dat->pages, NAME_UNKNOWN);
+	bool converted;
+
+	vec_for_each(option, &dat->options)
+		if (option->id == DAT_TSC2NSEC)
+			apply_tsc(dat, option->data);
+	converted = dat->pages->clock.mult;
+
+	vec_for_each(option, &dat->options) {
+		struct span rest = option->data, text = span_split(&rest, '\0');
+
+		if (option->id == DAT_UNAME)
+			apply_uname(dat, text);
+		else if (option->id == DAT_CPUSTAT)
+			apply_stats(dat, text, &buffer);
+		else if (option->id == DAT_DATE || option->id == DAT_OFFSET)
+			apply_offset(dat, text, option->id == DAT_DATE ? NSEC_PER_USEC : 1);
+		else if (option->id == DAT_BUFFER_CLOCK && !converted)
+			decoder_set_clock(dat->decoder, text);
+	}
+	/* This is the top buffer's, which may have been idle. */
+	vec_for_each(option, &dat->options)
+		if (option->id == DAT_TRACECLOCK && dat->decoder->info.clock == NAME_UNKNOWN)
+			decoder_set_clock(dat->decoder, option->data);
+	return apply_recording(dat);
+}

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Version 7: sections, found through a chain of options. trace-cmd writes the options that index
+ * the pages last, so a file that is cut short is read by walking its sections instead.
+ */
+#include <errno.h>
+#include <stdio.h>
+
+#include "input/binary/dat.h"
+
+#define SECTION_COMPRESSED	1
+/* Far more than any writer makes. It also ends a chain that loops. */
+#define SECTIONS_MAX		1024
+
+struct sections {
+	struct dat_section by_id[DAT_IDS];
+	VEC(struct dat_section) buffers;	/* as met in the walk */
+	VEC(struct dat_section) options;	/* the same */
+	VEC(const char *) indexed;		/* where the indexed buffers' data begins */
+	bool chain_whole;
+};
+
+static struct dat_section section_take(struct cursor *cursor)
+{
+	struct dat_section section = { .id = cursor_number(cursor, sizeof(u16)) };
+	u16 flags = cursor_number(cursor, sizeof(u16));
+	u64 size;
+
+	cursor_number(cursor, sizeof(u32));	/* its description */
+	size = cursor_number(cursor, sizeof(u64));
+	section.found = !cursor->failed && section.id < DAT_IDS && flags <= SECTION_COMPRESSED;
+	section.compressed = flags;
+	/* The size is filled in once the section is written. */
+	section.data = cursor_take(cursor, size ?: UINT64_MAX);
+	section.cut = cursor->failed;
+	return section;
+}
+
+static struct dat_section section_at(const struct dat *dat, u64 offset, enum dat_id id)
+{
+	struct cursor cursor = dat_cursor(dat, offset);
+	struct dat_section section = section_take(&cursor);
+
+	section.found &= section.id == id;
+	return section;
+}
+
+static int sections_walk(struct sections *sections, struct cursor cursor)
+{
+	for (u32 i = 0; i < SECTIONS_MAX && cursor.rest.len; i++) {
+		struct dat_section section = section_take(&cursor), *copy;
+
+		if (!section.found)
+			break;
+		if (section.id == DAT_BUFFER)
+			copy = vec_add(&sections->buffers);
+		else if (section.id == DAT_DONE)
+			copy = vec_add(&sections->options);
+		else
+			copy = &sections->by_id[section.id];
+		if (!copy)
+			return -ENOMEM;
+		*copy = section;
+	}
+	return 0;
+}
+
+/* Leaves in @next the offset of the next section of options, or UINT64_MAX if this one is cut. */
+static int options_read(struct dat *dat, const struct dat_section *section, u64 *next)
+{
+	struct cursor cursor = { .swap = dat->swap };
+	void **owned = vec_add(&dat->owned);
+	int err = owned ? dat_unpack(dat, section, &cursor.rest, owned) : -ENOMEM;
+
+	*next = UINT64_MAX;
+	while (!err) {
+		u16 id = cursor_number(&cursor, sizeof(u16));
+		struct cursor data = cursor_on(&cursor, cursor_block(&cursor, sizeof(u32)));
+
+		if (cursor.failed)
+			break;
+		if (id == DAT_DONE) {
+			if (data.rest.len >= sizeof(u64))
+				*next = cursor_number(&data, sizeof(u64));
+			break;
+		}
+		err = dat_add_option(dat, id, data.rest);
+	}
+	return err;
+}
+
+static int options_follow(struct dat *dat, struct sections *sections, u64 offset)
+{
+	u64 budget = dat->file.len;
+	int err = 0;
+
+	for (u32 i = 0; !err && offset && i < SECTIONS_MAX; i++) {
+		struct dat_section section = section_at(dat, offset, DAT_DONE);
+
+		if (!section.found || section.data.len > budget)
+			break;
+		budget -= section.data.len;
+		err = options_read(dat, &section, &offset);
+		sections->chain_whole = !offset;
+	}
+	if (err || sections->chain_whole)
+		return err;
+
+	dat->options.len = 0;
+	vec_for_each(section, &sections->options)
+		err = err ?: options_read(dat, section, &offset);
+	return err;
+}
+
+static int buffer_read(struct dat *dat, struct sections *sections, struct cursor *option)
+{
+	struct dat_section section = section_at(dat, cursor_number(option, sizeof(u64)),
+						DAT_BUFFER);
+	struct span name = cursor_string(option), clock = cursor_string(option);
+	u32 page_size = cursor_number(option, sizeof(u32));
+	u32 count = cursor_number(option, sizeof(u32));
+	u32 cpu_buffers = dat->pages->cpu_buffers.len;
+	int buffer, err = 0;
+
+	if (option->failed)
+		return 0;
+	if (count > LIMIT_CPUS)
+		return pages_refuse(dat->pages, "CPUs", LIMIT_CPUS);
+	buffer = pages_add_buffer(dat->pages, name, page_size);
+	if (buffer < 0)
+		return buffer;
+	if (!vec_add(&sections->indexed))
+		return -ENOMEM;
+	sections->indexed.at[sections->indexed.len - 1] = section.data.at;
+	if (!section.found)
+		section.compressed = dat->pages->codec != CODEC_NONE;
+
+	while (!err && count--) {
+		u32 cpu = cursor_number(option, sizeof(u32));
+		u64 offset = cursor_number(option, sizeof(u64));
+		u64 size = cursor_number(option, sizeof(u64));
+
+		if (option->failed)
+			break;
+		err = dat_add_cpu(dat, buffer, cpu, offset, size,
+				  section.compressed && dat->pages->codec != CODEC_NONE);
+	}
+	dat->pages->buffers.at[buffer].cut = option->failed;
+	dat->cut |= option->failed;
+	/* This moves the options, so it comes last. */
+	if (!err && dat->pages->cpu_buffers.len > cpu_buffers)
+		err = dat_add_option(dat, DAT_BUFFER_CLOCK, clock);
+	return err;
+}
+
+static int options_find_sections(struct dat *dat, struct sections *sections)
+{
+	u32 count = dat->options.len;
+	int err = 0;
+
+	for (u32 i = 0; !err && i < count; i++) {
+		struct cursor data = { dat->options.at[i].data, dat->swap };
+		u16 id = dat->options.at[i].id;
+		struct dat_section section;
+
+		if (id == DAT_BUFFER)
+			err = buffer_read(dat, sections, &data);
+		if (id < DAT_HEADER_INFO || id > DAT_CMDLINES)
+			continue;
+		section = section_at(dat, cursor_number(&data, sizeof(u64)), id);
+		if (section.found)
+			sections->by_id[id] = section;
+	}
+	return err;
+}
+
+static bool buffer_is_indexed(const struct sections *sections, const struct dat_section *section)
+{
+	vec_for_each(data, &sections->indexed)
+		if (*data == section->data.at)
+			return true;
+	return false;
+}
+
+static int buffers_recover(struct dat *dat, const struct sections *sections)
+{
+	int buffer, err = 0;
+
+	vec_for_each(section, &sections->buffers)
+		if (!err && !buffer_is_indexed(sections, section))
+			err = dat_recover_buffer(dat, section);
+
+	/* This one stands for any instance that came after the cut. */
+	buffer = err ?: pages_add_buffer(dat->pages, (struct span){}, dat->page_size);
+	if (buffer < 0)
+		return buffer;
+	dat->pages->buffers.at[buffer].cut = true;
+	dat->cut = true;
+	return 0;
+}
+
+/* @what is what is missing if the section is. */
+static int section_read(struct dat *dat, const struct dat_section *section, enum dat_id id,
+			const char *what)
+{
+	struct cursor cursor = { .swap = dat->swap };
+	void *owned;
+	int err;
+
+	if (!section->found)
+		return 0;
+	err = dat_unpack(dat, section, &cursor.rest, &owned) ?: dat_read_part(dat, id, &cursor);
+	free(owned);
+	if (!err && cursor.failed)
+		decoder_damage(dat->decoder, "its %s cannot be read, or not all of them", what);
+	return err;
+}
+
+static int sections_read(struct dat *dat, struct sections *sections, struct cursor *cursor,
+			 u64 first)
+{
+	const struct dat_section *by_id = sections->by_id;
+	int err;
+
+	err = sections_walk(sections, *cursor) ?: options_follow(dat, sections, first) ?:
+	      options_find_sections(dat, sections);
+	if (err)
+		return err;
+	if (!by_id[DAT_EVENT_FORMATS].found && !by_id[DAT_FTRACE_EVENTS].found)
+		return dat_fail_cut(dat, "event formats");
+
+	dat->kallsyms = by_id[DAT_KALLSYMS];
+	err = section_read(dat, &by_id[DAT_HEADER_INFO], DAT_HEADER_INFO, "page headers") ?:
+	      section_read(dat, &by_id[DAT_FTRACE_EVENTS], DAT_FTRACE_EVENTS, "ftrace formats") ?:
+	      section_read(dat, &by_id[DAT_EVENT_FORMATS], DAT_EVENT_FORMATS, "event formats") ?:
+	      section_read(dat, &by_id[DAT_CMDLINES], DAT_CMDLINES, "task names");
+	if (err || (sections->chain_whole && sections->indexed.len))
+		return err;
+	if (sections->chain_whole && !sections->buffers.len && by_id[DAT_STRINGS].found)
+		return 0;
+	return buffers_recover(dat, sections);
+}
+
+int dat_read_v7(struct dat *dat, struct cursor *cursor)
+{
+	struct span codec = cursor_string(cursor);
+	struct sections sections = {};
+	size_t len = strlen(dat->format);
+	u64 first;
+	int err;
+
+	cursor_string(cursor);	/* the codec's version */
+	first = cursor_number(cursor, sizeof(u64));
+	if (cursor->failed)
+		return dat_fail_cut(dat, "header");
+	if (span_is(codec, "zstd") || span_is(codec, "zlib")) {
+		dat->pages->codec = span_is(codec, "zstd") ? CODEC_ZSTD : CODEC_ZLIB;
+		snprintf(dat->format + len, sizeof(dat->format) - len, ", %.4s", codec.at);
+	} else if (!span_is(codec, "none")) {
+		return diag_error(dat->decoder->config.diag, -EINVAL,
+				  "%s is compressed with '%.*s', and gpuline reads zstd and zlib; use 'trace-cmd convert --compression none'",
+				  dat->decoder->path, (int)min(codec.len, (size_t)16), codec.at);
+	}
+
+	err = sections_read(dat, &sections, cursor, first);
+	vec_free(&sections.buffers);
+	vec_free(&sections.options);
+	vec_free(&sections.indexed);
+	return err;
+}

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Binds the tracepoints of our dialects to a kernel's format files, and reads records by them. */
+#ifndef INPUT_FORMAT_H
+#define INPUT_FORMAT_H
+
+#include "input/decode/decoder.h"
+#include "trace/limits.h"
+#include "trace/page.h"
+
+/* Every record begins with 16 bits of its format's id and then these, in this many bytes. */
+#define COMMON_FLAGS	2
+#define COMMON_PID	4
+#define COMMON_SIZE	8
+
+enum field_shape {
+	SHAPE_U64,
+	SHAPE_U32,
+	SHAPE_S32,
+	SHAPE_U16,
+	SHAPE_U8,
+	SHAPE_ARRAY,		/* of a fixed size */
+	SHAPE_TAIL,		/* the rest of the record */
+	SHAPE_DATA_LOC,		/* a length, and an offset from the record's start */
+	SHAPE_REL_LOC,		/* the same, from the field's end */
+};
+
+struct field {
+	u16 offset;
+	u16 size;
+	u8 role;
+	u8 shape;
+	u8 width;		/* of an element of F_STACK; 0 for the kernel's long */
+};
+
+struct binding {
+	struct tracepoint_state *tp;
+	u32 types;		/* what it shows that its buffer holds */
+	u32 size;		/* no shorter record holds all the fields */
+	u32 has;		/* as in struct record */
+	/* Ordered by shape, which is the same for every record, so that reading needs few tests. */
+	u8 wide, narrow, count;	/* the ends of SHAPE_U64, of SHAPE_U32, and of all */
+	struct field fields[ROLES];
+};
+
+struct formats {
+	struct decoder *decoder;
+	struct page_layout layout;
+	VEC(struct binding *) by_id;
+	struct stack_frame stack[LIMIT_STACK];
+	u64 addresses[LIMIT_STACK];
+};
+
+/* Takes the kernel's word size from the header_page file. */
+void formats_set_header(struct formats *formats, struct span header_page);
+/* Takes one event's format file, and ignores it unless a dialect knows the event. */
+int formats_add(struct formats *formats, struct span system, struct span text);
+void formats_free(struct formats *formats);
+
+static inline const struct binding *formats_find(const struct formats *formats, u32 id)
+{
+	return id < formats->by_id.len ? formats->by_id.at[id] : NULL;
+}
+
+/* Fills in all but the time and the CPU. False if the record does not fit its format. */
+bool formats_read(struct formats *formats, const struct binding *binding, struct page_record raw,
+		  struct record *record);
+
+#endif

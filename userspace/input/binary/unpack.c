@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+
+#include "input/binary/unpack.h"
+
+/* A batch is a run of chunks, large enough to be worth waking a thread for. */
+#define BATCH_SIZE	(256 << 10)
+#define BATCH_CHUNKS	32
+/* Batches are read ahead, up to this many for a stream and this many bytes in all. */
+#define LANE_BATCHES	4
+#define AHEAD_SIZE	(16 << 20)
+/* The reader cannot keep up with more. */
+#define THREADS_MAX	16
+#define THREADS_FROM	(4 << 20)
+
+enum batch_state {
+	BATCH_QUEUED,
+	BATCH_TAKEN,
+	BATCH_READY,
+};
+
+struct unpack_batch {
+	const struct extent *chunks;
+	u32 first, count;	/* among the stream's extents */
+	u32 damaged;		/* a bit for each chunk */
+	VEC(char) pages;
+	enum batch_state state;	/* under the lock */
+	struct unpack_batch *next;	/* in the queue */
+};
+
+/* One stream's batches, as a ring. The oldest is the one being read. */
+struct unpack_queue {
+	struct unpack_batch batches[LANE_BATCHES];
+	u32 oldest, used;
+	u32 next_extent;
+};
+
+struct unpacker {
+	const struct pages *pages;
+	struct unpack_queue *lanes;
+	struct inflater *inflater;	/* the reader's own */
+	u32 depth, batch_size;
+
+	pthread_mutex_t lock;
+	pthread_cond_t queued, ready;
+	struct unpack_batch *queue, **queue_end;
+	bool stopping;
+	pthread_t threads[THREADS_MAX];
+	u32 thread_count;
+};
+
+/* Called with the lock held, which it drops meanwhile. The queue is not empty. */
+static void unpack_next(struct unpacker *unpacker, struct inflater *inflater)
+{
+	struct unpack_batch *batch = unpacker->queue;
+	char *out = batch->pages.at;
+
+	unpacker->queue = batch->next;
+	if (!unpacker->queue)
+		unpacker->queue_end = &unpacker->queue;
+	batch->state = BATCH_TAKEN;
+	pthread_mutex_unlock(&unpacker->lock);
+
+	batch->damaged = 0;
+	for (u32 i = 0; i < batch->count; i++) {
+		const struct extent *chunk = &batch->chunks[i];
+
+		if (!chunk->unpacked ||
+		    !inflater_block(inflater, chunk->data, out, chunk->unpacked))
+			batch->damaged |= BIT(i);
+		out += chunk->unpacked;
+	}
+
+	pthread_mutex_lock(&unpacker->lock);
+	batch->state = BATCH_READY;
+	pthread_cond_signal(&unpacker->ready);
+}
+
+static void *unpack_thread(void *context)
+{
+	struct unpacker *unpacker = context;
+	struct inflater *inflater = inflater_new(unpacker->pages->codec);
+
+	pthread_mutex_lock(&unpacker->lock);
+	while (inflater && !unpacker->stopping) {
+		if (unpacker->queue)
+			unpack_next(unpacker, inflater);
+		else
+			pthread_cond_wait(&unpacker->queued, &unpacker->lock);
+	}
+	pthread_mutex_unlock(&unpacker->lock);
+	inflater_free(inflater);
+	return NULL;
+}
+
+/* The reader does the work of any thread that cannot be started. */
+static void unpacker_start_threads(struct unpacker *unpacker)
+{
+	sigset_t all, old;
+	cpu_set_t cpus;
+	u32 wanted = 0;
+
+	if (!sched_getaffinity(0, sizeof(cpus), &cpus))
+		wanted = min(CPU_COUNT(&cpus) - 1, THREADS_MAX);
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &old);
+	while (unpacker->thread_count < wanted &&
+	       !pthread_create(&unpacker->threads[unpacker->thread_count], NULL, unpack_thread,
+			       unpacker))
+		unpacker->thread_count++;
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+}
+
+struct unpacker *unpacker_new(const struct pages *pages)
+{
+	struct unpacker *unpacker = calloc(1, sizeof(*unpacker));
+
+	if (!unpacker)
+		return NULL;
+	unpacker->pages = pages;
+	unpacker->queue_end = &unpacker->queue;
+	pthread_mutex_init(&unpacker->lock, NULL);
+	pthread_cond_init(&unpacker->queued, NULL);
+	pthread_cond_init(&unpacker->ready, NULL);
+	unpacker->lanes = calloc(pages->cpu_buffers.len, sizeof(*unpacker->lanes));
+	unpacker->inflater = inflater_new(pages->codec);
+	if (!unpacker->lanes || !unpacker->inflater) {
+		unpacker_free(unpacker);
+		return NULL;
+	}
+
+	if (pages->bytes_total >= THREADS_FROM && !pages->in_first_pass)
+		unpacker_start_threads(unpacker);
+	unpacker->depth = unpacker->thread_count ? LANE_BATCHES : 1;
+	if (unpacker->thread_count)
+		unpacker->batch_size = min(AHEAD_SIZE / LANE_BATCHES / pages->cpu_buffers.len,
+					   (u32)BATCH_SIZE);
+	return unpacker;
+}
+
+void unpacker_free(struct unpacker *unpacker)
+{
+	if (!unpacker)
+		return;
+	pthread_mutex_lock(&unpacker->lock);
+	unpacker->stopping = true;
+	pthread_cond_broadcast(&unpacker->queued);
+	pthread_mutex_unlock(&unpacker->lock);
+	for (u32 i = 0; i < unpacker->thread_count; i++)
+		pthread_join(unpacker->threads[i], NULL);
+
+	for (u32 i = 0; unpacker->lanes && i < unpacker->pages->cpu_buffers.len; i++)
+		for (u32 j = 0; j < LANE_BATCHES; j++)
+			vec_free(&unpacker->lanes[i].batches[j].pages);
+	free(unpacker->lanes);
+	inflater_free(unpacker->inflater);
+	pthread_cond_destroy(&unpacker->ready);
+	pthread_cond_destroy(&unpacker->queued);
+	pthread_mutex_destroy(&unpacker->lock);
+	free(unpacker);
+}
+
+static int lane_queue_batch(struct unpacker *unpacker, struct unpack_queue *lane,
+			    const struct cpu_buffer *cb)
+{
+	struct unpack_batch *batch = &lane->batches[(lane->oldest + lane->used) % unpacker->depth];
+	size_t size = 0;
+
+	batch->first = lane->next_extent;
+	batch->chunks = &cb->extents.at[batch->first];
+	batch->count = 0;
+	do {
+		size += batch->chunks[batch->count++].unpacked;
+	} while (size < unpacker->batch_size && batch->count < BATCH_CHUNKS &&
+		 batch->first + batch->count < cb->extents.len);
+	if (!vec_reserve(&batch->pages, size + 1))
+		return -ENOMEM;
+	lane->next_extent += batch->count;
+	lane->used++;
+
+	pthread_mutex_lock(&unpacker->lock);
+	batch->state = BATCH_QUEUED;
+	batch->next = NULL;
+	*unpacker->queue_end = batch;
+	unpacker->queue_end = &batch->next;
+	pthread_cond_signal(&unpacker->queued);
+	pthread_mutex_unlock(&unpacker->lock);
+	return 0;
+}
+
+/* Rather than wait, the reader decompresses too. */
+static void batch_wait(struct unpacker *unpacker, const struct unpack_batch *batch)
+{
+	pthread_mutex_lock(&unpacker->lock);
+	while (batch->state != BATCH_READY) {
+		if (unpacker->queue)
+			unpack_next(unpacker, unpacker->inflater);
+		else
+			pthread_cond_wait(&unpacker->ready, &unpacker->lock);
+	}
+	pthread_mutex_unlock(&unpacker->lock);
+}
+
+int unpacker_get(struct unpacker *unpacker, u32 index, u32 extent, struct span *pages)
+{
+	const struct cpu_buffer *cb = &unpacker->pages->cpu_buffers.at[index];
+	struct unpack_queue *lane = &unpacker->lanes[index];
+	const struct unpack_batch *batch = &lane->batches[lane->oldest];
+	const char *at;
+
+	if (lane->used && extent >= batch->first + batch->count) {
+		lane->oldest = (lane->oldest + 1) % unpacker->depth;
+		lane->used--;
+	}
+	while (lane->used < unpacker->depth && lane->next_extent < cb->extents.len)
+		if (lane_queue_batch(unpacker, lane, cb))
+			return -ENOMEM;
+
+	batch = &lane->batches[lane->oldest];
+	batch_wait(unpacker, batch);
+	at = batch->pages.at;
+	extent -= batch->first;
+	for (u32 i = 0; i < extent; i++)
+		at += batch->chunks[i].unpacked;
+	*pages = (struct span){ at, batch->chunks[extent].unpacked };
+	if (batch->damaged & BIT(extent))
+		pages->len = 0;
+	return 0;
+}

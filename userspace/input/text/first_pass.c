@@ -1,0 +1,365 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The first pass over a text: which events it has, and where some are missing. */
+#include <errno.h>
+
+#include "input/text/paste.h"
+#include "input/text/text.h"
+#include "trace/limits.h"
+#include "util/units.h"
+
+/* CPUs' clocks may be this far apart. Lines that are further out of order need sorting. */
+#define ORDER_SLACK	NSEC_PER_MSEC
+
+struct cpu_lines {
+	s64 first, last;
+	u64 count;
+	bool in_gap;
+	bool late;		/* the text says that its beginning was overwritten */
+};
+
+struct first_pass {
+	struct text *text;
+	struct trace_info *info;
+	VEC(struct cpu_lines) cpus;	/* by number plus one, so that the unknown one is first */
+	s64 bad_since;			/* a line after this time could not be read */
+	u64 in_buffer, written;		/* from the header of tracefs's trace file */
+	u64 lost, long_lines;
+	bool has_header, from_trace_cmd, in_ticks, lost_anywhere, elided;
+	enum line_style style;
+};
+
+/* Leaves NULL for a number beyond the limit. */
+static int pass_cpu(struct first_pass *pass, s64 number, struct cpu_lines **cpu)
+{
+	*cpu = NULL;
+	if (number >= LIMIT_CPUS)
+		return 0;
+	while (pass->cpus.len <= number + 1)
+		if (!vec_add(&pass->cpus))
+			return -ENOMEM;
+	*cpu = &pass->cpus.at[number + 1];
+	return 0;
+}
+
+static int pass_add_gap(struct first_pass *pass, s32 cpu, s64 from, s64 to, u32 types)
+{
+	struct text_gap *gap = vec_add(&pass->text->pass.gaps);
+
+	if (!gap)
+		return -ENOMEM;
+	*gap = (struct text_gap){ min(from, to), to, cpu, types };
+	return 0;
+}
+
+static int pass_lost(struct first_pass *pass, s64 number, u64 count)
+{
+	struct cpu_lines *cpu;
+	int err = pass_cpu(pass, number, &cpu);
+
+	pass->lost = min(pass->lost + min(count, LOST_MAX), LOST_MAX);
+	if (cpu && cpu->count)
+		cpu->in_gap = true;
+	else if (cpu)
+		cpu->late = true;
+	return err;
+}
+
+static void pass_event(struct first_pass *pass, struct text_event *event, struct span body)
+{
+	const u32 steps = BIT(EVENT_JOB_QUEUE) | BIT(EVENT_JOB_RUN) | BIT(EVENT_JOB_DONE);
+	u64 hash = 0;
+
+	event->seen = true;
+	if (pass->has_header || !(steps & BIT(event->tp->tracepoint->type)) ||
+	    !span_eat_through(&body, "fence="))
+		return;
+	for (; body.len && *body.at != ',' && !is_blank(*body.at); span_skip(&body, 1))
+		hash = hash * 131 + *body.at;
+	event->fence_sum += hash_pair(hash, 1);
+}
+
+static int pass_entry(struct first_pass *pass, const struct line *line)
+{
+	struct text_event *event = text_event_of(pass->text, line);
+	struct trace_info *info = pass->info;
+	struct cpu_lines *cpu;
+	u64 count = 1;
+	int err = pass_cpu(pass, line->cpu, &cpu);
+
+	if (!cpu)
+		return err ?: diag_error(pass->text->decoder->config.diag, -EFBIG,
+					 "%s has events of CPU %d, and the limit is %d CPUs; remove those lines",
+					 pass->text->decoder->path, line->cpu, LIMIT_CPUS);
+	if (line_is_perf_loss(line)) {
+		span_number_after(line->body, " lost", &count);
+		return pass_lost(pass, line->cpu, count);
+	}
+
+	if (cpu->in_gap)
+		err = pass_add_gap(pass, line->cpu, cpu->last, line->time, EVENTS_ALL);
+	if (time_known(pass->bad_since) && pass->elided)
+		decoder_damage(pass->text->decoder, "some of its lines were left out");
+	if (!err && time_known(pass->bad_since))
+		err = pass_add_gap(pass, CPU_UNKNOWN, pass->bad_since, line->time,
+				   EVENTS_ALL);
+	pass->bad_since = TIME_UNKNOWN;
+	cpu->in_gap = false;
+	cpu->first = cpu->count++ ? min(cpu->first, line->time) : line->time;
+	cpu->last = line->time;
+
+	pass->text->pass.unordered |= line->time + ORDER_SLACK < info->end;
+	info->start = pass->text->pass.entries++ ? min(info->start, line->time) : line->time;
+	info->end = max(info->end, line->time);
+	if (pass->from_trace_cmd && !pass->text->pass.has_instances)
+		pass->text->pass.has_instances = line_instance(line).len;
+	pass->in_ticks |= line->in_ticks;
+	pass->style = line->style;
+	if (event)
+		pass_event(pass, event, line->body);
+	return err;
+}
+
+/* "CPU:1 [LOST 5 EVENTS]" from the kernel and "CPU:1 [5 EVENTS DROPPED]" from trace-cmd. */
+static bool parse_lost(struct span line, u64 *cpu, u64 *count)
+{
+	if (!span_eat_through(&line, "CPU:") || !span_eat_u64(&line, cpu) || *cpu >= LIMIT_CPUS ||
+	    !span_eat(&line, " ["))
+		return false;
+	span_eat(&line, "LOST ");
+	if (!span_eat_u64(&line, count))
+		*count = 1;
+	return span_find(line, "EVENTS");
+}
+
+/* The known event that a line names as its own line would; or NULL. */
+static const struct text_event *find_named_event(const struct text *text, struct span line)
+{
+	while (line.len) {
+		struct span part = span_split(&line, ':');
+		const char *start = span_end(part);
+
+		while (start > part.at && is_word(start[-1]))
+			start--;
+		part = span_between(start, span_end(part));
+		if (line.len && is_blank(line.at[0]) && !span_is(part, "print") &&
+		    text_find(text, part))
+			return text_find(text, part);
+	}
+	return NULL;
+}
+
+/* "...", "[...]", "<snip>" and the like, which stand for lines that were left out. */
+static bool is_elision(struct span line)
+{
+	static const char *const words[] = { "...", "\xe2\x80\xa6", "snip", "cut", "8<" };
+
+	if (line.len > 40)
+		return false;
+	while (line.len && line.at[0] && strchr("[<(- ", line.at[0]))
+		span_skip(&line, 1);
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (span_starts(line, words[i]) && !span_find(line, "cut here"))
+			return true;
+	return false;
+}
+
+static void pass_bad_line(struct first_pass *pass)
+{
+	pass->bad_since = pass->info->end;
+}
+
+static void pass_header(struct first_pass *pass, struct span line)
+{
+	u64 in_buffer, written;
+
+	span_eat_blanks(&line);
+	if (!span_eat_u64(&line, &in_buffer) || !span_eat(&line, "/") ||
+	    !span_eat_u64(&line, &written))
+		return;
+	pass->has_header = true;
+	pass->in_buffer = min(pass->in_buffer + min(in_buffer, LOST_MAX), LOST_MAX);
+	pass->written = min(pass->written + min(written, LOST_MAX), LOST_MAX);
+}
+
+static int pass_other(struct first_pass *pass, struct span whole)
+{
+	struct span line = span_trim(paste_unquote(whole));
+	struct cpu_lines *cpu = NULL;
+	u64 number, count;
+	int err = 0;
+
+	if (!line.len || span_starts(line, "=>"))
+		return 0;
+	if (parse_lost(line, &number, &count))
+		return pass_lost(pass, number, count);
+
+	if (span_eat_through(&line, "entries-in-buffer/entries-written:")) {
+		pass_header(pass, line);
+	} else if (span_find(line, "buffer started") && span_number_after(line, "CPU", &number)) {
+		err = pass_cpu(pass, min(number, (u64)LIMIT_CPUS), &cpu);
+		if (cpu)
+			cpu->late = true;
+	} else if (span_starts(line, "Processed ") && span_find(line, " chunks!") &&
+		   span_number_after(line, " and lost", &count)) {
+		/* perf's warning, which does not say when. */
+		pass->lost_anywhere = true;
+		pass->lost = max(pass->lost, min(count, LOST_MAX));
+	} else if (span_starts(line, "cpus=")) {
+		pass->from_trace_cmd = true;
+	} else if (is_elision(line)) {
+		pass->elided |= time_known(pass->info->end);
+		pass_bad_line(pass);
+	} else {
+		const struct text_event *event = find_named_event(pass->text, line);
+
+		if (!event)
+			return 0;
+		err = text_note_bad(pass->text, whole, event);
+		pass_bad_line(pass);
+	}
+	return err;
+}
+
+static int pass_lines(struct first_pass *pass)
+{
+	struct span rest = pass->text->data;
+	int err = 0;
+
+	for (u32 count = 0; !err && rest.len; count++) {
+		struct span text = text_take_line(&rest);
+		struct line line;
+
+		if (!(u16)count)
+			text_progress(pass->text, 0, rest.at);
+		if (text.len > LIMIT_LINE) {
+			pass->long_lines++;
+			pass_bad_line(pass);
+		} else if (line_parse(text, &line)) {
+			err = pass_entry(pass, &line);
+		} else {
+			err = pass_other(pass, text);
+		}
+	}
+	return err;
+}
+
+/* Whether the same jobs are queued, run and end, which a buffer that began late would upset. */
+static bool pass_is_balanced(const struct first_pass *pass)
+{
+	const struct decoder *decoder = pass->text->decoder;
+	u64 sums[EVENT_TYPES] = {};
+
+	for (u32 i = 0; i < decoder->tracepoints.len; i++) {
+		const struct text_event *event = &pass->text->events[i];
+
+		if (event->tp->dialect == decoder->chosen[FAMILY_JOBS])
+			sums[event->tp->tracepoint->type] += event->fence_sum;
+	}
+	return sums[EVENT_JOB_QUEUE] && sums[EVENT_JOB_QUEUE] == sums[EVENT_JOB_RUN] &&
+	       sums[EVENT_JOB_QUEUE] == sums[EVENT_JOB_DONE];
+}
+
+static bool pass_is_whole(const struct first_pass *pass)
+{
+	if (pass->has_header)
+		return pass->written <= pass->in_buffer &&
+		       pass->text->pass.entries + pass->text->bad_lines >= pass->in_buffer;
+	return pass->style == LINE_PERF || pass_is_balanced(pass);
+}
+
+/*
+ * A CPU whose lines begin late was either idle or overwritten. The CPUs have equal room, so one
+ * with far fewer lines than another never filled it.
+ */
+static int pass_find_starts(struct first_pass *pass)
+{
+	bool whole = pass_is_whole(pass);
+	bool overwritten = pass->has_header ? pass->written > pass->in_buffer : !whole;
+	struct trace_info *info = pass->info;
+	u64 most = 0;
+	int err = 0;
+
+	vec_for_each(cpu, &pass->cpus)
+		most = max(most, cpu->count);
+	pass->text->decoder->maybe_edited = !whole;
+	info->complete_from = info->start;
+	info->complete_until = pass->lost_anywhere ? info->start : info->end;
+	vec_for_each(cpu, &pass->cpus) {
+		s32 number = cpu - pass->cpus.at - 1;
+
+		if (cpu->in_gap && !err)
+			err = pass_add_gap(pass, number, cpu->last, info->end, EVENTS_ALL);
+		if (cpu->late || (overwritten && cpu->count * 8 > most))
+			info->complete_from = max(info->complete_from,
+						  cpu->count ? cpu->first : info->end);
+	}
+	if (info->complete_from > info->start)
+		pass->text->decoder->maybe_lost_until = info->complete_from;
+	if (pass->lost_anywhere)
+		pass->text->decoder->maybe_lost_until = TIME_MAX;
+	return err;
+}
+
+static int pass_note_losses(struct first_pass *pass)
+{
+	struct decoder *decoder = pass->text->decoder;
+	u64 entries = pass->text->pass.entries + pass->text->bad_lines;
+	const char *advice = pass->style == LINE_PERF ? "a larger buffer (perf record -m)" : "";
+
+	if (pass->long_lines)
+		decoder_damage(decoder, "lines longer than the limit of %s are left out: %" PRIu64,
+			       units_size(LIMIT_LINE).text, pass->long_lines);
+	/* A tracefs directory can change while it is read. */
+	if (entries < pass->in_buffer && pass->written == pass->in_buffer &&
+	    !decoder->is_tracefs)
+		decoder_damage(decoder, "it was cut short or filtered: it has %" PRIu64
+			       " of the %" PRIu64 " events that its header counts",
+			       entries, pass->in_buffer);
+
+	if (pass->written > pass->in_buffer)
+		pass->lost = max(pass->lost, pass->written - pass->in_buffer);
+	return decoder_note_loss(decoder, NAME_UNKNOWN, pass->lost,
+				 decoder_name(decoder, span_of(advice)));
+}
+
+static int pass_conclude(struct first_pass *pass)
+{
+	struct decoder *decoder = pass->text->decoder;
+
+	if (!pass->text->pass.entries && pass->long_lines)
+		return diag_error(decoder->config.diag, -EFBIG,
+				  "%s has a line longer than %s, which is the limit, and no event; it is not a trace's text",
+				  decoder->path, units_size(LIMIT_LINE).text);
+	if (!pass->text->pass.entries && !pass->text->bad_lines && !pass->has_header &&
+	    !pass->from_trace_cmd)
+		return decoder_fail_foreign(decoder);
+
+	if (pass->style == LINE_PERF)
+		pass->info->format = "perf script text";
+	else
+		pass->info->format = pass->from_trace_cmd ? "trace-cmd text" : "tracefs text";
+	if (pass->in_ticks && pass->info->clock == NAME_UNKNOWN)
+		diag_warn(decoder->config.diag,
+			  "%s: its clock does not count time, so every time shown is really a number of ticks; record with the mono clock",
+			  decoder->path);
+
+	for (u32 i = 0; i < decoder->tracepoints.len; i++) {
+		decoder->tracepoints.at[i].recorded = true;
+		decoder->tracepoints.at[i].seen = pass->text->events[i].seen;
+	}
+	decoder_choose(decoder);
+	return pass_find_starts(pass) ?: pass_note_losses(pass);
+}
+
+int text_first_pass(struct text *text)
+{
+	struct first_pass pass = {
+		.text = text,
+		.info = &text->decoder->info,
+		.bad_since = TIME_UNKNOWN,
+	};
+	int err = pass_lines(&pass) ?: pass_conclude(&pass);
+
+	vec_free(&pass.cpus);
+	return err;
+}

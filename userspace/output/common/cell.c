@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Values for tables and JSON, with "unknown" told apart from zero. */
+#include "output/common/table.h"
+
+struct cell cell_text(const char *text)
+{
+	return (struct cell){ .type = text ? CELL_TEXT : CELL_UNKNOWN, .text = text };
+}
+
+struct cell cell_int(s64 number)
+{
+	return (struct cell){ .type = CELL_INT, .number = number };
+}
+
+struct cell cell_uint(u64 number)
+{
+	return (struct cell){ .type = CELL_UINT, .unsigned_number = number };
+}
+
+struct cell cell_id(u64 number)
+{
+	return (struct cell){ .type = CELL_ID, .unsigned_number = number };
+}
+
+struct cell cell_pid(s32 pid)
+{
+	return (struct cell){ .type = pid == PID_UNKNOWN ? CELL_UNKNOWN : CELL_INT, .number = pid };
+}
+
+struct cell cell_bool(bool value)
+{
+	return (struct cell){ .type = CELL_BOOL, .number = value };
+}
+
+struct cell cell_duration(s64 ns)
+{
+	return (struct cell){ .type = time_known(ns) ? CELL_DURATION : CELL_UNKNOWN, .number = ns };
+}
+
+struct cell cell_time(s64 ns)
+{
+	return (struct cell){ .type = time_known(ns) ? CELL_TIME : CELL_UNKNOWN, .number = ns };
+}
+
+struct cell cell_share(s64 part, s64 whole)
+{
+	if (part < 0 || whole <= 0)
+		return (struct cell){};
+	return (struct cell){ .type = CELL_SHARE, .share = (double)part / (double)whole };
+}
+
+struct cell cell_errno(int error)
+{
+	return (struct cell){ .type = CELL_ERRNO, .number = error };
+}
+
+struct cell cell_fence(struct fence_id id)
+{
+	return (struct cell){ .type = CELL_FENCE, .fence = id };
+}
+
+struct cell cell_list(const struct cell *items, u32 count)
+{
+	return (struct cell){ .type = CELL_LIST, .list = { items, count } };
+}
+
+struct cell cell_estimate(struct cell cell)
+{
+	cell.estimate = true;
+	return cell;
+}
+
+struct cell cell_if(bool known, struct cell cell)
+{
+	return known ? cell : (struct cell){};
+}

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "output/common/phrase.h"
+
+struct phrase phrase(const char *fmt, ...)
+{
+	struct phrase out;
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(out.text, sizeof(out.text), fmt, args);
+	va_end(args);
+	return out;
+}
+
+struct phrase phrase_ring(const struct model *model, u32 ring)
+{
+	const char *dev = ring == NONE ? NULL : model_name(model, model->rings.at[ring].dev);
+	const char *name = ring == NONE ? NULL : model_name(model, model->rings.at[ring].name);
+
+	return phrase("%.60s%s%.60s", dev ?: "", dev ? " " : "", name ?: "an unknown ring");
+}
+
+struct phrase phrase_task(const struct model *model, u32 task)
+{
+	const char *comm = task_comm(model, task);
+
+	if (task == NONE)
+		return phrase("an unknown task");
+	if (!comm)
+		return phrase("pid %d", task_pid(model, task));
+	return phrase("%.60s (pid %d)", comm, task_pid(model, task));
+}
+
+struct phrase phrase_job_owner(const struct model *model, u32 job)
+{
+	u32 client = job_client(model, &model->jobs.at[job]);
+	bool kernel = model->jobs.at[job].flags & JOB_KERNEL;
+
+	if (client == NONE)
+		return phrase("%s", kernel ? " of the kernel" : "");
+	return phrase(" of %s%s", kernel ? "the kernel for " : "", phrase_task(model, client).text);
+}
+
+struct phrase phrase_job_ring(const struct model *model, u32 job)
+{
+	u32 ring = job_ring(model, &model->jobs.at[job]);
+
+	if (ring == NONE)
+		return (struct phrase){ "" };
+	return phrase(" on %s", phrase_ring(model, ring).text);
+}
+
+struct phrase phrase_job(const struct model *model, u32 job)
+{
+	if (job == NONE)
+		return phrase("a job that the trace does not show");
+	return phrase("job %s%s%s", fence_text(model->jobs.at[job].fence).text,
+		      phrase_job_owner(model, job).text, phrase_job_ring(model, job).text);
+}
+
+struct phrase phrase_fence(const struct model *model, u32 index)
+{
+	const struct fence *fence;
+
+	if (index == NONE)
+		return phrase("a fence");
+	fence = &model->fences.at[index];
+	if (fence->job != NONE)
+		return phrase_job(model, fence->job);
+	if (!fence->driver)
+		return phrase("fence %s", fence_text(fence->id).text);
+	return phrase("fence %s (%.60s)", fence_text(fence->id).text,
+		      model_name(model, fence->driver));
+}
+
+struct phrase phrase_lock(const struct model *model, const struct lock_wait *wait)
+{
+	const char *caller = model_name(model, wait->caller.function);
+	struct phrase text = phrase("%.60s%s%.100s", model_name(model, wait->name) ?: "a lock",
+				    caller ? " in " : "", caller ?: "");
+
+	if (wait->owner == NONE)
+		return text;
+	return phrase("%s, held by %s", text.text, phrase_task(model, wait->owner).text);
+}
+
+struct phrase phrase_link(const struct model *model, const struct blocker *blocker)
+{
+	switch (blocker->kind) {
+	case BLOCKER_FENCE:
+		return phrase("depends on %s", phrase_fence(model, blocker->fence).text);
+	case BLOCKER_CONTEXT:
+		return phrase("follows job %s in its context",
+			      fence_text(blocker_fence(model, blocker)).text);
+	case BLOCKER_RING:
+		return phrase("is behind %s", phrase_job(model, blocker->job).text);
+	default:
+		return phrase("depends on %s", phrase_job(model, blocker->job).text);
+	}
+}
+
+struct phrase phrase_blocker(const struct model *model, u32 index)
+{
+	const struct job *job = &model->jobs.at[index];
+	struct blocker blocker = blocker_of(model, index);
+
+	if (blocker.kind != BLOCKER_NONE)
+		return phrase_link(model, &blocker);
+	if (job->flags & JOB_MAY_HAVE_RUN)
+		return phrase("is waiting or running: the trace does not show jobs run");
+	if (job->flags & JOB_RAN)
+		return phrase("%s on the hardware", job->flags & JOB_HUNG ? "hangs" : "is");
+	return phrase(time_known(job->ready) ? "is ready, and waits for the scheduler" :
+					      "waits for something that the trace does not show");
+}

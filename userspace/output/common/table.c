@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A table as aligned text, and as CSV. */
+#include <string.h>
+
+#include "model/job.h"
+#include "output/common/table.h"
+#include "output/common/text.h"
+
+#define GUTTER		2
+/* One very long name overflows its own row, and does not widen every other. */
+#define MAX_WIDTH	60
+
+struct layout {
+	int width;
+	bool shown;
+	bool left;
+};
+
+void table_get_row(const struct table *table, u32 row, struct cell *cells)
+{
+	memset(cells, 0, table->column_count * sizeof(*cells));
+	table->fill(table->context, row, cells);
+}
+
+struct short_text cell_exact_text(const struct cell *cell)
+{
+	struct short_text out = {};
+
+	if (cell->type == CELL_FENCE)
+		return fence_text(cell->fence);
+	if (cell->type == CELL_UINT)
+		snprintf(out.text, sizeof(out.text), "%" PRIu64, cell->unsigned_number);
+	else if (cell->type == CELL_ID)
+		snprintf(out.text, sizeof(out.text), "0x%" PRIx64, cell->unsigned_number);
+	else if (cell->type == CELL_SHARE)
+		snprintf(out.text, sizeof(out.text), "%.6g", cell->share);
+	else if (cell->type == CELL_BOOL)
+		snprintf(out.text, sizeof(out.text), "%s", cell->number ? "true" : "false");
+	else if (cell->type != CELL_UNKNOWN)
+		snprintf(out.text, sizeof(out.text), "%" PRId64, cell->number);
+	return out;
+}
+
+/* cell_exact_text(), for a person. */
+static struct short_text human_text(const struct table *table, const struct cell *cell)
+{
+	struct short_text out;
+
+	switch (cell->type) {
+	case CELL_UNKNOWN:
+	case CELL_TEXT:
+		return (struct short_text){ "-" };
+	case CELL_BOOL:
+		return cell->number ? (struct short_text){ "yes" } : (struct short_text){ "no" };
+	case CELL_DURATION:
+		return units_duration(cell->number);
+	case CELL_TIME:
+		return units_seconds(time_between(table->origin, cell->number));
+	case CELL_ERRNO:
+		return units_errno((int)cell->number);
+	case CELL_SHARE:
+		if (cell->share > 0 && cell->share < 0.0005)
+			return (struct short_text){ "<0.1%" };
+		snprintf(out.text, sizeof(out.text), "%.1f%%", 100 * cell->share);
+		return out;
+	default:
+		return cell_exact_text(cell);
+	}
+}
+
+static int put_scalar(const struct table *table, const struct cell *cell, FILE *out)
+{
+	struct short_text number = human_text(table, cell);
+	bool marked = cell->estimate && cell->type != CELL_UNKNOWN && *number.text != '<';
+	const char *text = cell->type == CELL_TEXT ? cell->text : number.text;
+
+	if (out) {
+		fputs(marked ? "~" : "", out);
+		text_put(out, text);
+	}
+	return marked + text_width(text);
+}
+
+/* Writes the cell if there is an @out, and returns its width. */
+static int put_cell(const struct table *table, const struct cell *cell, FILE *out)
+{
+	int width = 0;
+
+	if (cell->type != CELL_LIST)
+		return put_scalar(table, cell, out);
+	for (u32 i = 0; i < cell->list.count; i++) {
+		if (i && out)
+			putc(' ', out);
+		width += !!i + put_scalar(table, &cell->list.items[i], out);
+	}
+	return width;
+}
+
+static void table_measure(const struct table *table, struct layout *layout)
+{
+	struct cell cells[TABLE_MAX_COLUMNS];
+
+	for (u32 i = 0; i < table->column_count; i++) {
+		const char *title = table->columns[i].title;
+
+		layout[i] = (struct layout){
+			.width = title ? text_width(title) : 0,
+			.shown = title && !(table->hide_unknown && table->rows),
+		};
+	}
+	for (u32 row = 0; row < table->rows; row++) {
+		table_get_row(table, row, cells);
+		for (u32 i = 0; i < table->column_count; i++) {
+			enum cell_type type = cells[i].type;
+			int width;
+
+			if (!table->columns[i].title || type == CELL_UNKNOWN)
+				continue;
+			width = put_cell(table, &cells[i], NULL);
+			layout[i].width = max(layout[i].width, min(width, MAX_WIDTH));
+			layout[i].shown |= width > 0;
+			layout[i].left |= type == CELL_TEXT || type == CELL_LIST ||
+					  type == CELL_FENCE || type == CELL_ERRNO;
+		}
+	}
+}
+
+static void put_text_row(const struct table *table, const struct layout *layout,
+			 const struct cell *cells, FILE *out)
+{
+	int owed = 0;		/* spaces, written only once something follows them */
+
+	for (u32 i = 0; i < table->column_count; i++) {
+		int width, pad;
+
+		if (!layout[i].shown)
+			continue;
+		width = put_cell(table, &cells[i], NULL);
+		pad = max(layout[i].width - width, 0);
+		if (!layout[i].left)
+			owed += pad;
+		for (; width && owed; owed--)
+			putc_unlocked(' ', out);
+		put_cell(table, &cells[i], out);
+		owed += GUTTER + (layout[i].left ? pad : 0);
+	}
+	putc('\n', out);
+}
+
+void table_write_text(const struct table *table, FILE *out)
+{
+	struct layout layout[TABLE_MAX_COLUMNS];
+	struct cell cells[TABLE_MAX_COLUMNS];
+
+	table_measure(table, layout);
+	for (u32 i = 0; i < table->column_count; i++)
+		cells[i] = cell_text(table->columns[i].title);
+	put_text_row(table, layout, cells, out);
+	for (u32 row = 0; row < table->rows; row++) {
+		table_get_row(table, row, cells);
+		put_text_row(table, layout, cells, out);
+	}
+}
+
+static void put_csv_text(const char *text, FILE *out)
+{
+	/* A spreadsheet would take these for the start of a formula. */
+	if (strspn(text + strspn(text, " "), "=+-@"))
+		putc('\'', out);
+	text_put_doubling(out, text, '"');
+}
+
+static bool needs_quotes(const struct cell *cell)
+{
+	return cell->type == CELL_TEXT && strpbrk(cell->text, ",;\"");
+}
+
+static void put_csv_cell(const struct cell *cell, FILE *out)
+{
+	const struct cell *items = cell->type == CELL_LIST ? cell->list.items : cell;
+	u32 count = cell->type == CELL_LIST ? cell->list.count : 1;
+	bool quote = false;
+
+	for (u32 i = 0; i < count; i++)
+		quote |= needs_quotes(&items[i]);
+	fputs(quote ? "\"" : "", out);
+	for (u32 i = 0; i < count; i++) {
+		fputs(i ? " " : "", out);
+		if (items[i].type == CELL_TEXT)
+			put_csv_text(items[i].text, out);
+		else
+			fputs(cell_exact_text(&items[i]).text, out);
+	}
+	fputs(quote ? "\"" : "", out);
+}
+
+static void put_csv_row(const struct table *table, const struct cell *cells, FILE *out)
+{
+	const char *separator = "";
+
+	for (u32 i = 0; i < table->column_count; i++) {
+		if (!table->columns[i].key)
+			continue;
+		fputs(separator, out);
+		put_csv_cell(&cells[i], out);
+		separator = ",";
+	}
+	putc('\n', out);
+}
+
+void table_write_csv(const struct table *table, FILE *out)
+{
+	struct cell cells[TABLE_MAX_COLUMNS];
+
+	for (u32 i = 0; i < table->column_count; i++)
+		cells[i] = cell_text(table->columns[i].key);
+	put_csv_row(table, cells, out);
+	for (u32 row = 0; row < table->rows; row++) {
+		table_get_row(table, row, cells);
+		put_csv_row(table, cells, out);
+	}
+}

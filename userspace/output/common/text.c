@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "output/common/text.h"
+#include "util/format.h"
+
+#define ESCAPE_WIDTH	4	/* of \xNN */
+
+/* The length of the UTF-8 character at @text, or 0 if there is no valid one. */
+static int decode(const char *text, u32 *code)
+{
+	static const u32 least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	const u8 *bytes = (const u8 *)text;
+	int len = 2 + (*bytes >= 0xe0) + (*bytes >= 0xf0);
+
+	*code = *bytes;
+	if (*bytes < 0xc0 || *bytes > 0xf4)
+		return *bytes < 0x80;
+	*code &= 0x7f >> len;
+	for (int i = 1; i < len; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		*code = *code << 6 | (bytes[i] & 0x3f);
+	}
+	if (*code < least[len] || *code > 0x10ffff || (*code >= 0xd800 && *code <= 0xdfff))
+		return 0;
+	return len;
+}
+
+/* Controls, line separators, and the marks that change the direction of what follows. */
+static bool is_control(u32 code)
+{
+	return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x61c ||
+	       code == 0x200e || code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069);
+}
+
+/* Output is UTF-8 whatever the locale, so widths must not depend on it either. */
+static int code_width(u32 code)
+{
+	static locale_t utf8;
+	locale_t saved;
+	int width;
+
+	if (code < 0x80)
+		return 1;
+	if (!utf8)
+		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+	saved = uselocale(utf8);
+	width = wcwidth((wchar_t)code);
+	uselocale(saved);
+	return width < 0 ? 1 : width;
+}
+
+/* Writes what fits in @room columns, if there is an @out. Returns the columns used. */
+static int put_within(FILE *out, const char *text, int room, char doubled)
+{
+	int used = 0;
+
+	while (*text) {
+		u32 code;
+		int len = decode(text, &code);
+		bool escape = !len || is_control(code);
+		int width = escape ? ESCAPE_WIDTH : code_width(code);
+
+		if (width > room - used)
+			break;
+		if (out && escape)
+			fprintf(out, "\\x%02x", (u8)*text);
+		for (int i = 0; out && !escape && i < len; i++)
+			putc_unlocked(text[i], out);
+		if (out && *text == doubled)
+			putc_unlocked(doubled, out);
+		used += width;
+		text += escape ? 1 : len;
+	}
+	return used;
+}
+
+void text_put(FILE *out, const char *text)
+{
+	put_within(out, text, INT32_MAX, 0);
+}
+
+void text_put_doubling(FILE *out, const char *text, char quote)
+{
+	put_within(out, text, INT32_MAX, quote);
+}
+
+int text_width(const char *text)
+{
+	return put_within(NULL, text, INT32_MAX, 0);
+}
+
+void text_put_padded(FILE *out, const char *text, int width)
+{
+	bool cut = width > 0 && text_width(text) > width;
+	int used = put_within(out, text, width - cut, 0);
+
+	fprintf(out, "%-*s", max(width - used, 0), cut ? "~" : "");
+}
+
+void text_printf(FILE *out, const char *fmt, ...)
+{
+	bool newline = *fmt && fmt[strlen(fmt) - 1] == '\n';
+	char *text = format_arguments(fmt);
+
+	if (!text) {
+		fputs("(out of memory)\n", out);
+		return;
+	}
+	text[strlen(text) - newline] = '\0';
+	text_put(out, text);
+	if (newline)
+		putc('\n', out);
+	free(text);
+}
+
+void text_put_more(FILE *out, u32 count, u32 limit, const char *how)
+{
+	if (count > limit)
+		fprintf(out, "  ... and %u more; %s\n", count - limit, how);
+}
+
+char *text_to_utf8(const char *text)
+{
+	char *copy = malloc(strlen(text) * ESCAPE_WIDTH + 1), *end = copy;
+
+	if (!copy)
+		return NULL;
+	while (*text) {
+		u32 code;
+		int len = decode(text, &code);
+
+		if (len)
+			end = mempcpy(end, text, len);
+		else
+			end += sprintf(end, "\\x%02x", (u8)*text);
+		text += len ?: 1;
+	}
+	*end = '\0';
+	return copy;
+}

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/common/text.h"
+#include "output/doctor.h"
+
+static const struct {
+	const char *name;
+	int colour;
+	const char *conclusion;
+} verdicts[] = {
+	[CHECK_OK] = { "ok", 32, "Everything works." },
+	[CHECK_LIMITED] = { "limited", 33, "Recording works, but shows less than it could." },
+	[CHECK_FAILED] = { "failed", 31, "Recording will not work yet; reading traces does." },
+};
+
+void doctor_write_text(const struct doctor_report *report, bool colour, FILE *out)
+{
+	vec_for_each(result, &report->results) {
+		const struct check *check = &result->check;
+
+		if (colour)
+			fprintf(out, "\033[%dm", verdicts[check->verdict].colour);
+		fprintf(out, "%-9s%s", verdicts[check->verdict].name, colour ? "\033[0m" : "");
+		text_printf(out, "%-14s%s\n", result->topic, check->found);
+		if (*check->fix)
+			text_printf(out, "%23sfix: %s\n", "", check->fix);
+	}
+	fprintf(out, "\n%s\n", verdicts[report->verdict].conclusion);
+}
+
+static void fill_result(const void *context, u32 row, struct cell *cells)
+{
+	const struct check_result *result = &((const struct doctor_report *)context)->results.at[row];
+
+	*cells++ = cell_text(result->topic);
+	*cells++ = cell_text(verdicts[result->check.verdict].name);
+	*cells++ = cell_text(result->check.found);
+	*cells++ = cell_if(*result->check.fix, cell_text(result->check.fix));
+}
+
+void doctor_write_json(const struct doctor_report *report, struct json_doc *doc)
+{
+	static const struct column columns[] = { { "topic" }, { "verdict" }, { "found" },
+						 { "fix" } };
+
+	json_doc_cell(doc, "verdict", cell_text(verdicts[report->verdict].name));
+	json_doc_table(doc, "checks",
+		       &TABLE(columns, report->results.len, fill_result, report));
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What "gpuline doctor" found. */
+#ifndef OUTPUT_DOCTOR_H
+#define OUTPUT_DOCTOR_H
+
+#include "output/common/json.h"
+#include "record/host/doctor.h"
+
+void doctor_write_text(const struct doctor_report *report, bool colour, FILE *out);
+void doctor_write_json(const struct doctor_report *report, struct json_doc *doc);
+
+#endif

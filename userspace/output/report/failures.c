@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/common/jobs.h"
+#include "output/common/phrase.h"
+#include "output/common/text.h"
+#include "output/report/failures.h"
+
+static struct short_text trace_time(const struct model *model, s64 time)
+{
+	return units_seconds(time_between(model->start, time));
+}
+
+static struct phrase phrase_outcome(const struct job *job)
+{
+	if (!time_known(job->done))
+		return phrase(job->flags & JOB_OPEN ? "it had not ended when the trace did" :
+						      "the trace does not show its end");
+	if (job->error)
+		return phrase("it ended with %s", units_errno(job->error).text);
+	return phrase(job->flags & JOB_DROPPED ? "it was dropped at the reset" : "it ended");
+}
+
+static void write_timeout(const struct model *model, const struct timeout *timeout, FILE *out)
+{
+	const struct job *job = &model->jobs.at[timeout->job];
+	const char *handler = timeout->hang ? "recovery" : "the handler";
+	s64 recovery = time_between(timeout->from, timeout->to);
+
+	text_printf(out, "  %s  %s timed out", trace_time(model, timeout->from).text,
+		    phrase_job(model, timeout->job).text);
+	if (time_known(job->run))
+		fprintf(out, " %s after it ran", units_duration(timeout->from - job->run).text);
+	fprintf(out, "\n  %*s  ", (int)strlen(trace_time(model, timeout->from).text), "");
+	if (time_known(recovery))
+		fprintf(out, "%s took %s", handler, units_duration(recovery).text);
+	else
+		fprintf(out, "the trace does not show %s end", handler);
+	fprintf(out, "; %s\n", phrase_outcome(job).text);
+}
+
+void failures_write_hangs(const struct summary *summary, u32 limit, const char *more, FILE *out)
+{
+	const struct model *model = summary->model;
+	u32 others = summary->jobless_timeouts;
+
+	if (summary->hangs.len)
+		fputs("\nHangs\n", out);
+	for (u32 i = 0; i < min(summary->hangs.len, limit); i++)
+		write_timeout(model, &model->timeouts.at[summary->hangs.at[i]], out);
+	text_put_more(out, summary->hangs.len, limit, more);
+	if (summary->overruns.len)
+		fputs("\nPossible hangs: run again after a reset, or only slow\n", out);
+	for (u32 i = 0; i < min(summary->overruns.len, limit); i++)
+		write_timeout(model, &model->timeouts.at[summary->overruns.at[i]], out);
+	text_put_more(out, summary->overruns.len, limit, more);
+	if (others)
+		fprintf(out,
+			"\nA timeout handler ran %u%s time%s; the trace shows no job on the hardware then.\n",
+			others, summary->hangs.len + summary->overruns.len ? " more" : "",
+			plural(others));
+}
+
+static void write_failure(const struct model *model, u32 index, FILE *out)
+{
+	const struct job *job = &model->jobs.at[index];
+
+	text_printf(out, "  %s  %s ", trace_time(model, job_last_seen(model, job)).text,
+		    phrase_job(model, index).text);
+	if (job_state(job) == JOB_STATE_KILLED)
+		fputs("was killed before it ran\n", out);
+	else if (job_state(job) == JOB_STATE_HUNG)
+		fprintf(out, "hung; %s\n", phrase_outcome(job).text);
+	else if (job->error)
+		fprintf(out, "failed with %s\n", units_errno(job->error).text);
+	else
+		fputs("was dropped at a reset\n", out);
+}
+
+void failures_write_failed_jobs(const struct summary *summary, u32 limit, const char *more, FILE *out)
+{
+	if (summary->failures.len)
+		fputs("\nJobs that failed\n", out);
+	for (u32 i = 0; i < min(summary->failures.len, limit); i++)
+		write_failure(summary->model, summary->failures.at[i], out);
+	text_put_more(out, summary->failures.len, limit, more);
+}
+
+static struct phrase phrase_awaited(const struct model *model, const struct waiting_task *waiter)
+{
+	if (waiter->fence != NONE)
+		return phrase_fence(model, waiter->fence);
+	return phrase_lock(model, &model->locks.waits.at[waiter->lock_wait]);
+}
+
+void failures_write_open(const struct summary *summary, u32 limit, const char *more, FILE *out)
+{
+	const struct model *model = summary->model;
+
+	if (summary->open.len || summary->waiters.len)
+		fputs("\nStill waiting when the trace ended\n", out);
+	for (u32 i = 0; i < min(summary->open.len, limit); i++) {
+		u32 index = summary->open.at[i];
+		const struct job *job = &model->jobs.at[index];
+
+		text_printf(out, "  %8s  %s%s %s\n", units_duration(model->end - job->seen).text,
+			    job_is_stuck(model, job) ? "stuck: " : "",
+			    phrase_job(model, index).text,
+			    phrase_blocker(model, index).text);
+	}
+	text_put_more(out, summary->open.len, limit, more);
+	for (u32 i = 0; i < min(summary->waiters.len, limit); i++) {
+		const struct waiting_task *waiter = &summary->waiters.at[i];
+
+		text_printf(out, "  %8s  %s waits for %s\n",
+			    units_duration(model->end - waiter->since).text,
+			    phrase_task(model, waiter->task).text,
+			    phrase_awaited(model, waiter).text);
+	}
+	text_put_more(out, summary->waiters.len, limit, more);
+}
+
+static void fill_timeout(const struct model *model, u32 index, struct cell *cells)
+{
+	const struct timeout *timeout = &model->timeouts.at[index];
+	const struct job *job = &model->jobs.at[timeout->job];
+
+	*cells++ = cell_fence(job->fence);
+	*cells++ = cell_ring_dev(model, job_ring(model, job));
+	*cells++ = cell_ring_name(model, job_ring(model, job));
+	*cells++ = cell_pid(task_pid(model, job_client(model, job)));
+	*cells++ = cell_text(task_comm(model, job_client(model, job)));
+	*cells++ = cell_time(timeout->from);
+	*cells++ = cell_time(timeout->to);
+}
+
+static void fill_hang(const void *context, u32 row, struct cell *cells)
+{
+	const struct summary *summary = context;
+
+	fill_timeout(summary->model, summary->hangs.at[row], cells);
+}
+
+static void fill_overrun(const void *context, u32 row, struct cell *cells)
+{
+	const struct summary *summary = context;
+
+	fill_timeout(summary->model, summary->overruns.at[row], cells);
+}
+
+static void fill_waiter(const void *context, u32 row, struct cell *cells)
+{
+	const struct summary *summary = context;
+	const struct model *model = summary->model;
+	const struct waiting_task *waiter = &summary->waiters.at[row];
+	const struct lock_wait *wait;
+
+	*cells++ = cell_pid(task_pid(model, waiter->task));
+	*cells++ = cell_text(task_comm(model, waiter->task));
+	*cells++ = cell_time(waiter->since);
+	if (waiter->fence != NONE) {
+		*cells = cell_fence(model->fences.at[waiter->fence].id);
+		return;
+	}
+	wait = &model->locks.waits.at[waiter->lock_wait];
+	*++cells = cell_text(model_name(model, wait->caller.function));
+	*++cells = cell_pid(task_pid(model, wait->owner));
+}
+
+void failures_write_json(const struct summary *summary, struct json_doc *doc)
+{
+	static const struct column hang_columns[] = {
+		{ "fence" }, { "dev" }, { "ring" }, { "pid" }, { "comm" },
+		{ "from_ns" }, { "to_ns" },
+	};
+	static const struct column waiter_columns[] = {
+		{ "pid" }, { "comm" }, { "since_ns" }, { "fence" }, { "caller" }, { "owner_pid" },
+	};
+
+	json_doc_table(doc, "hangs", &TABLE(hang_columns, summary->hangs.len, fill_hang, summary));
+	json_doc_table(doc, "possible_hangs",
+		       &TABLE(hang_columns, summary->overruns.len, fill_overrun, summary));
+	jobs_write_json(summary->model, &summary->failures, "failed_jobs", doc);
+	jobs_write_json(summary->model, &summary->open, "open_jobs", doc);
+	json_doc_table(doc, "waiting_tasks",
+		       &TABLE(waiter_columns, summary->waiters.len, fill_waiter, summary));
+}

@@ -1,0 +1,437 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
+#include <linux/gpuline.h>
+
+#include "analysis/frames/frame.h"
+#include "output/common/phrase.h"
+#include "output/common/text.h"
+#include "output/timeline/label.h"
+#include "util/format.h"
+
+int labels_init(struct labels *labels, const struct model *model)
+{
+	*labels = (struct labels){ .model = model, .texts = names_new() };
+	labels->scratch = open_memstream(&labels->buffer, &labels->size);
+	return labels->texts && labels->scratch ? 0 : -ENOMEM;
+}
+
+bool labels_failed(const struct labels *labels)
+{
+	return labels->failed || names_failed(labels->texts);
+}
+
+void labels_free(struct labels *labels)
+{
+	if (labels->scratch)
+		fclose(labels->scratch);
+	free(labels->buffer);
+	names_free(labels->texts);
+}
+
+u32 label_text(struct labels *labels, const char *fmt, ...)
+{
+	char *raw = format_arguments(fmt);
+	bool made = raw;
+
+	rewind(labels->scratch);
+	text_put(labels->scratch, raw ?: "");
+	free(raw);
+	if (!made || fflush(labels->scratch) || ferror(labels->scratch)) {
+		labels->failed = true;
+		return NAME_UNKNOWN;
+	}
+	return names_add(labels->texts, labels->buffer, labels->size);
+}
+
+u32 label_word(struct labels *labels, const char *word)
+{
+	return word ? names_add(labels->texts, word, strlen(word)) : NAME_UNKNOWN;
+}
+
+const char *label_get(const struct labels *labels, u32 text)
+{
+	return names_get(labels->texts, text) ?: "";
+}
+
+u32 label_name(struct labels *labels, u32 name)
+{
+	return label_text(labels, "%s", model_name(labels->model, name) ?: "");
+}
+
+u32 label_comm(struct labels *labels, u32 task)
+{
+	const char *comm = task_comm(labels->model, task);
+
+	if (comm)
+		return label_text(labels, "%s", comm);
+	return task == NONE ? label_word(labels, "unknown") :
+			      label_text(labels, "pid %d", task_pid(labels->model, task));
+}
+
+u32 label_task(struct labels *labels, u32 task)
+{
+	return label_text(labels, "%s", phrase_task(labels->model, task).text);
+}
+
+static const char *ring_name(const struct model *model, u32 ring)
+{
+	return model_name(model, model->rings.at[ring].name) ?: "unknown ring";
+}
+
+u32 label_ring(struct labels *labels, u32 ring)
+{
+	return label_text(labels, "%s", phrase_ring(labels->model, ring).text);
+}
+
+u32 label_frame(struct labels *labels, const struct stack_frame *frame)
+{
+	const char *function = model_name(labels->model, frame->function);
+
+	if (!function || !frame->offset)
+		return label_name(labels, frame->function);
+	return label_text(labels, "%s+%#x", function, frame->offset);
+}
+
+u32 label_signaler(struct labels *labels, const struct fence *fence)
+{
+	if (fence->in_irq)
+		return label_word(labels, "an interrupt");
+	return fence->signaler == NONE ? NAME_UNKNOWN : label_task(labels, fence->signaler);
+}
+
+static u32 label_device(struct labels *labels, u32 dev)
+{
+	const struct model *model = labels->model;
+	const char *name = model_name(model, dev) ?: "unnamed device";
+
+	vec_for_each(ring, &model->rings)
+		if (ring->dev == dev && ring->driver != NAME_UNKNOWN)
+			return label_text(labels, "%s (%s)", name,
+					  model_name(model, ring->driver));
+	return label_text(labels, "%s", name);
+}
+
+u32 label_group(struct labels *labels, const struct layout_group *group)
+{
+	switch (group->kind) {
+	case GROUP_TRACE:
+		return label_word(labels, "trace");
+	case GROUP_DEVICE:
+		return label_device(labels, group->ref);
+	case GROUP_FENCES:
+		return label_word(labels, "fences of no job in the trace");
+	case GROUP_CPUS:
+		return label_word(labels, "CPUs");
+	case GROUP_CLIENT:
+		return group->ref == NONE ? label_word(labels, "unknown client") :
+					    label_task(labels, group->ref);
+	default:
+		return label_task(labels, group->ref);
+	}
+}
+
+static u32 label_thread(struct labels *labels, u32 task, const char *what)
+{
+	if (task == NONE)
+		return label_word(labels, what);
+	return label_text(labels, "%s %d %s", task_comm(labels->model, task) ?: "thread",
+			  task_pid(labels->model, task), what);
+}
+
+static u32 label_cpu(struct labels *labels, u32 cpu)
+{
+	const struct trace_info *info = labels->model->info;
+	bool little = cpu < info->cpus.len && info->cpus.at[cpu].little;
+
+	return label_text(labels, "CPU %u%s", cpu, little ? " (little)" : "");
+}
+
+u32 label_track(struct labels *labels, const struct track *track)
+{
+	const struct model *model = labels->model;
+
+	switch (track->kind) {
+	case TRACK_GAPS:
+		return label_word(labels, "missing events");
+	case TRACK_VBLANKS:
+		return label_text(labels, "vblank, CRTC %u", track->ref);
+	case TRACK_RING:
+		return label_text(labels, "%s", ring_name(model, track->ref));
+	case TRACK_BACKLOG:
+		return label_text(labels, "%s jobs waiting", ring_name(model, track->ref));
+	case TRACK_TIMEOUTS:
+		return label_text(labels, "%s timeouts", ring_name(model, track->ref));
+	case TRACK_FENCES:
+		return label_word(labels, "unsignalled fences");
+	case TRACK_JOBS:
+		return label_text(labels, "jobs on %s", phrase_ring(model, track->ref).text);
+	case TRACK_COUNTER:
+		return label_text(labels, "%s",
+				  model_name(model, model->counters.at[track->ref].name) ?:
+				  "counter");
+	case TRACK_CPU:
+		return label_cpu(labels, track->ref);
+	case TRACK_MARKERS:
+		return label_thread(labels, track->ref, "markers");
+	case TRACK_STATES:
+		return label_thread(labels, track->ref, "state");
+	case TRACK_FENCE_WAITS:
+		return label_thread(labels, track->ref, "fence waits");
+	default:
+		return label_thread(labels, track->ref, "lock waits");
+	}
+}
+
+u32 label_track_note(struct labels *labels, const struct track *track)
+{
+	const char *reason;
+
+	if (track->kind != TRACK_RING)
+		return NAME_UNKNOWN;
+	reason = ring_mode_reason(labels->model->rings.at[track->ref].mode);
+	if (!reason)
+		return label_word(labels, "Execution is estimated from completion times.");
+	return label_text(labels, "Time inside the GPU, executing or waiting: %s.", reason);
+}
+
+void property_number(struct label *label, const char *key, s64 number)
+{
+	if (label->count < LABEL_MAX_PROPERTIES)
+		label->properties[label->count++] = (struct property){ .key = key, .number = number };
+}
+
+void property_text(struct label *label, const char *key, u32 text)
+{
+	if (text != NAME_UNKNOWN && label->count < LABEL_MAX_PROPERTIES)
+		label->properties[label->count++] = (struct property){ .key = key, .text = text };
+}
+
+void property_duration(struct label *label, const char *key, s64 ns)
+{
+	if (time_known(ns))
+		property_number(label, key, ns);
+}
+
+static void property_task(struct labels *labels, struct label *label, const char *key, u32 task)
+{
+	if (task != NONE)
+		property_text(label, key, label_task(labels, task));
+}
+
+u32 label_fence(struct labels *labels, struct fence_id id)
+{
+	return label_word(labels, fence_text(id).text);
+}
+
+void label_job(struct labels *labels, u32 index, struct label *label)
+{
+	static const char *const priorities[] = { "low", "normal", "high", "kernel" };
+	const struct model *model = labels->model;
+	const struct job *job = &model->jobs.at[index];
+
+	*label = (struct label){
+		.label = label_fence(labels, job->fence),
+		.style = job_state_name(job_state(job)),
+		.task = job_client(model, job),
+		.job = index,
+	};
+	property_text(label, "state", label_word(labels, label->style));
+	if (job->flags & JOB_HAS_ERROR && job->error)
+		property_text(label, "error", label_word(labels, units_errno(job->error).text));
+	property_task(labels, label, "client", label->task);
+	if (job->task != label->task)
+		property_task(labels, label, "thread", job->task);
+	if (job->flags & JOB_KERNEL)
+		property_text(label, "origin", label_word(labels, "the kernel"));
+	property_text(label, "ring", label_ring(labels, job_ring(model, job)));
+	if (job->flags & JOB_HAS_PRIORITY && (u8)job->priority < ARRAY_SIZE(priorities))
+		property_text(label, "priority", label_word(labels, priorities[job->priority]));
+	if (job->credits)
+		property_number(label, "credits", job->credits);
+}
+
+static void describe_gap(struct labels *labels, u32 kinds, struct label *label)
+{
+	struct phrase list = phrase("%s%s%s", kinds & BIT(GAP_JOBS) ? ", jobs, fences" : "",
+				    kinds & BIT(GAP_CPU) ? ", task states" : "",
+				    kinds & BIT(GAP_FRAMES) ? ", markers, vblanks" : "");
+
+	label->label = label_text(labels, "may be missing:%s", list.text + !!kinds);
+	label->style = "gap";
+}
+
+static void describe_vblank(struct labels *labels, const struct track *track,
+			    const struct track_span *span, struct label *label)
+{
+	label->label = label_word(labels, "vblank");
+	label->style = "vblank";
+	property_number(label, "sequence", labels->model->vblanks.at[span->ref].seq);
+	if (span > track->spans.at)
+		property_duration(label, "since_previous_ns", span->from - span[-1].from);
+}
+
+static void describe_timeout(struct labels *labels, const struct timeout *timeout,
+			     struct label *label)
+{
+	label->label = label_word(labels, timeout->hang ? "hang" : "timeout");
+	label->style = "timeout";
+	label->job = timeout->job;
+	if (timeout->job != NONE)
+		property_text(label, "oldest_job",
+			      label_fence(labels, labels->model->jobs.at[timeout->job].fence));
+	if (!time_known(timeout->to))
+		property_text(label, "end", label_word(labels, "not in the trace"));
+}
+
+static void describe_fence(struct labels *labels, const char *prefix, const struct fence *fence,
+			   struct label *label)
+{
+	const struct model *model = labels->model;
+	struct fence_id id = fence->job == NONE ? fence->id : model->jobs.at[fence->job].fence;
+
+	label->label = label_text(labels, "%s%s %s", prefix,
+				  fence->job == NONE ? "fence" : "job", fence_text(id).text);
+	label->style = "fence";
+	label->job = fence->job;
+	property_text(label, "driver", label_name(labels, fence->driver));
+	property_text(label, "timeline", label_name(labels, fence->timeline));
+	if (fence->job != NONE)
+		return;
+	if (time_known(fence->signaled))
+		property_text(label, "signalled_by", label_signaler(labels, fence));
+	else
+		property_text(label, "signal", label_word(labels, "not in the trace"));
+}
+
+static void describe_fence_wait(struct labels *labels, const struct fence_wait *wait,
+				struct label *label)
+{
+	describe_fence(labels, "wait for ", &labels->model->fences.at[wait->fence], label);
+	if (!time_known(wait->to))
+		property_text(label, "end",
+			      label_word(labels, wait->open ? "still waiting" :
+							      "not in the trace"));
+}
+
+static void describe_marker(struct labels *labels, u32 index, struct label *label)
+{
+	const struct marker *marker = &labels->model->markers.at[index];
+
+	label->label = label_name(labels, marker->name) ?: label_word(labels, "marker");
+	label->style = "marker";
+	if (!time_known(marker->to) || slice_frame(labels->model, index).unclosed)
+		property_text(label, "end", label_word(labels, "not in the trace"));
+}
+
+static u32 label_waker(struct labels *labels, const struct slice *slice)
+{
+	const struct model *model = labels->model;
+
+	switch (slice->wake) {
+	case WAKE_TASK:
+		return label_task(labels, slice->by);
+	case WAKE_IRQ:
+		return label_word(labels, "an interrupt");
+	case WAKE_JOB:
+		return label_text(labels, "the end of job %s",
+				  fence_text(model->jobs.at[slice->by].fence).text);
+	case WAKE_FENCE:
+		return label_text(labels, "fence %s",
+				  fence_text(model->fences.at[slice->by].id).text);
+	case WAKE_VBLANK:
+		return label_word(labels, "a vblank");
+	default:
+		return NAME_UNKNOWN;
+	}
+}
+
+static void describe_state(struct labels *labels, const struct slice *slice,
+			   struct label *label)
+{
+	static const char *const states[] = {
+		[TASK_RUNNING] = "running",
+		[TASK_RUNNABLE] = "runnable",
+		[TASK_SLEEPING] = "sleeping",
+		[TASK_BLOCKED] = "blocked",
+	};
+
+	label->style = states[slice->state];
+	label->label = label_word(labels, label->style);
+	if (slice->cpu >= 0 && slice->state <= TASK_RUNNABLE)
+		property_number(label, "cpu", slice->cpu);
+	property_text(label, "woken_by", label_waker(labels, slice));
+	if (slice->wake == WAKE_JOB)
+		label->job = slice->by;
+}
+
+static void describe_lock(struct labels *labels, const struct lock_wait *wait,
+			  struct label *label)
+{
+	const struct model *model = labels->model;
+
+	label->label = label_name(labels, wait->caller.function) ?:
+			 label_word(labels, "lock wait");
+	label->style = "lock";
+	if (wait->stack != NONE)
+		label->stack = &model->locks.stacks.at[wait->stack];
+	property_text(label, "type", label_word(labels, lock_type_name(wait->flags)));
+	property_text(label, "lock", label_name(labels, wait->name) ?:
+				   label_text(labels, "%#" PRIx64, wait->lock));
+	property_task(labels, label, "owner", wait->owner);
+	if (wait->ret)
+		property_text(label, "error", label_word(labels, units_errno(wait->ret).text));
+	if (wait->flags & GPULINE_LOCK_SAMPLED)
+		property_duration(label, "stands_for_ns", wait->weight_ns);
+	if (wait->flags & GPULINE_LOCK_IRQ)
+		property_text(label, "waiter", label_word(labels, "an interrupt"));
+	if (wait->pending)
+		property_text(label, "end", label_word(labels, "still waiting"));
+}
+
+void label_span(struct labels *labels, const struct track *track, const struct track_span *span,
+		struct label *label)
+{
+	const struct model *model = labels->model;
+
+	*label = (struct label){ .task = NONE, .job = NONE };
+	switch (track->kind) {
+	case TRACK_GAPS:
+		describe_gap(labels, span->ref, label);
+		break;
+	case TRACK_VBLANKS:
+		describe_vblank(labels, track, span, label);
+		break;
+	case TRACK_RING:
+	case TRACK_JOBS:
+		label_job(labels, span->ref, label);
+		break;
+	case TRACK_TIMEOUTS:
+		describe_timeout(labels, &model->timeouts.at[span->ref], label);
+		break;
+	case TRACK_FENCES:
+		describe_fence(labels, "", &model->fences.at[span->ref], label);
+		break;
+	case TRACK_CPU:
+		label->label = label_task(labels, span->ref);
+		label->style = "turn";
+		label->task = model->tasks.at[span->ref].process;
+		break;
+	case TRACK_MARKERS:
+		describe_marker(labels, span->ref, label);
+		break;
+	case TRACK_STATES:
+		describe_state(labels, &model->tasks.at[track->ref].slices.at[span->ref],
+			       label);
+		break;
+	case TRACK_FENCE_WAITS:
+		describe_fence_wait(labels, &model->fence_waits.at[span->ref], label);
+		break;
+	case TRACK_LOCKS:
+		describe_lock(labels, &model->locks.waits.at[span->ref], label);
+		break;
+	case TRACK_BACKLOG:
+	case TRACK_COUNTER:
+		break;
+	}
+}

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a job waited for, as a Graphviz graph. An arrow leads to the one that waited. */
+#include <errno.h>
+
+#include "output/common/text.h"
+#include "output/why/why.h"
+#include "output/why/words.h"
+
+/* Graphviz takes minutes over many more, and nobody can read them. */
+#define MAX_NODES	200
+
+#define CRITICAL	"color=\"#c0392b\", penwidth=2"
+
+enum node_kind {
+	NODE_JOB,
+	NODE_FENCE,
+};
+
+struct node {
+	enum node_kind kind;
+	u32 index;
+	s64 path_ns;
+	bool critical;
+	u32 behind;		/* the node of a job that waited behind this one on the ring */
+};
+
+struct graph {
+	const struct why *why;
+	FILE *out;
+	struct map map;
+	struct node nodes[MAX_NODES];
+	u32 count;
+	bool cut;
+	int err;
+};
+
+/* NULL if the graph is full. */
+static struct node *node_get(struct graph *graph, enum node_kind kind, u32 index)
+{
+	u32 id = map_get(&graph->map, kind, index);
+
+	if (id != NONE)
+		return &graph->nodes[id];
+	if (graph->count == MAX_NODES) {
+		graph->cut = true;
+		return NULL;
+	}
+	if (map_set(&graph->map, kind, index, graph->count)) {
+		graph->err = -ENOMEM;
+		return NULL;
+	}
+	graph->nodes[graph->count] = (struct node){ kind, index, .behind = NONE };
+	return &graph->nodes[graph->count++];
+}
+
+static struct node *node_critical(struct graph *graph, enum node_kind kind, u32 index)
+{
+	struct node *node = node_get(graph, kind, index);
+
+	if (node)
+		node->critical = true;
+	return node;
+}
+
+static void add_segment(struct graph *graph, const struct segment *segment)
+{
+	struct node *waiter = NULL, *node = NULL;
+
+	if (cause_is_task(segment->cause))
+		return;
+	if (segment->waiter != NONE)
+		waiter = node_critical(graph, NODE_JOB, segment->waiter);
+	if (segment->cause == CAUSE_FENCE)
+		node = node_critical(graph, NODE_FENCE, segment->fence);
+	else if (cause_is_job(segment->cause))
+		node = node_critical(graph, NODE_JOB, segment->job);
+	if (!node)
+		return;
+	node->path_ns += segment_ns(segment);
+	if (waiter && node != waiter && node->kind == NODE_JOB)
+		node->behind = waiter - graph->nodes;
+}
+
+static void add_critical(struct graph *graph)
+{
+	const struct why *why = graph->why;
+	struct node *prev = why->job == NONE ? NULL : node_critical(graph, NODE_JOB, why->job);
+
+	vec_for_each(blocker, &why->chain) {
+		struct node *node = blocker->kind == BLOCKER_FENCE ?
+				    node_critical(graph, NODE_FENCE, blocker->fence) :
+				    node_critical(graph, NODE_JOB, blocker->job);
+
+		if (node && prev && blocker->kind == BLOCKER_RING)
+			node->behind = prev - graph->nodes;
+		prev = node;
+	}
+	for (u32 i = why->path.segments.len; i--;)
+		add_segment(graph, &why->path.segments.at[i]);
+}
+
+/* Inside a quoted string, where Graphviz also reads entities. */
+static void put_label(struct graph *graph, const char *text)
+{
+	char *safe = NULL;
+	size_t len;
+	FILE *memory = open_memstream(&safe, &len);
+
+	if (memory)
+		text_put(memory, text);
+	if (!memory || fclose(memory))
+		graph->err = -ENOMEM;
+	for (const char *c = safe; c && *c; c++) {
+		if (*c == '"' || *c == '\\')
+			fputc('\\', graph->out);
+		fputc(*c, graph->out);
+		if (*c == '&')
+			fputs("amp;", graph->out);
+	}
+	free(safe);
+}
+
+static void write_node(struct graph *graph, const struct node *node)
+{
+	const struct model *model = graph->why->model;
+
+	fprintf(graph->out, "\tn%td [label=\"", node - graph->nodes);
+	put_label(graph,
+		  (node->kind == NODE_JOB ? phrase_job : phrase_fence)(model, node->index).text);
+	if (node->kind == NODE_JOB && job_state(&model->jobs.at[node->index]) != JOB_STATE_DONE)
+		fprintf(graph->out, "\\n%s",
+			job_state_name(job_state(&model->jobs.at[node->index])));
+	if (node->path_ns)
+		fprintf(graph->out, "\\n%s on the path", units_duration(node->path_ns).text);
+	fprintf(graph->out, "\"%s%s];\n", node->kind == NODE_FENCE ? ", shape=ellipse" : "",
+		node->critical ? ", " CRITICAL : "");
+}
+
+static void write_edge(struct graph *graph, const struct node *from, const struct node *to,
+		       const char *style)
+{
+	if (from)
+		fprintf(graph->out, "\tn%td -> n%td [%s%s];\n", from - graph->nodes,
+			to - graph->nodes, style,
+			from->critical && to->critical ? ", " CRITICAL : "");
+}
+
+/* What had ended before the path began is shown, but not what that depended on. */
+static void write_edges(struct graph *graph, const struct node *node)
+{
+	const struct model *model = graph->why->model;
+	const struct job *job = &model->jobs.at[node->index];
+	u32 earlier = map_get(&graph->map, NODE_JOB, job->context_prev);
+
+	if (job_last_seen(model, job) < graph->why->path.from)
+		return;
+	job_for_each_dep(dep, model, job) {
+		u32 other = dep_job(model, dep);
+
+		if (other != NONE && other == job->context_prev)
+			earlier = NONE;
+		write_edge(graph, other == NONE ? node_get(graph, NODE_FENCE, dep->target) :
+						  node_get(graph, NODE_JOB, other),
+			   node, "style=solid");
+	}
+	if (earlier != NONE)
+		write_edge(graph, &graph->nodes[earlier], node, "style=dotted, label=\"context\"");
+	if (node->behind != NONE)
+		write_edge(graph, node, &graph->nodes[node->behind],
+			   "style=dashed, label=\"ahead\"");
+}
+
+int why_write_dot(const struct why *why, FILE *out)
+{
+	struct graph graph = { .why = why, .out = out };
+
+	fputs("digraph why {\n\tlabelloc=t;\n\tnode [shape=box];\n\tlabel=\"", out);
+	put_label(&graph, words_sentence(why).text);
+	fputs("\";\n", out);
+
+	add_critical(&graph);
+	for (u32 i = 0; i < graph.count; i++) {
+		write_node(&graph, &graph.nodes[i]);
+		if (graph.nodes[i].kind == NODE_JOB)
+			write_edges(&graph, &graph.nodes[i]);
+	}
+	if (graph.cut)
+		fprintf(out, "\tcut [shape=note, label=\"Only the nearest %d nodes are shown\"];\n",
+			MAX_NODES);
+	fputs("}\n", out);
+	map_free(&graph.map);
+	return graph.err;
+}

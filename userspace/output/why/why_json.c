@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/common/jobs.h"
+#include "output/why/why.h"
+#include "output/why/words.h"
+
+enum {
+	WHO_CAUSE, WHO_DETAIL, WHO_FENCE, WHO_PID, WHO_COMM, WHO_DEV, WHO_RING,
+	WHO_CALLER, WHO_OWNER_PID, WHO_OWNER_COMM,
+};
+
+/* Two columns of the table's own, then those above. */
+#define WITH_WHO(first, second) {							\
+	{ first }, { second }, { "cause" }, { "detail" }, { "fence" }, { "pid" },	\
+	{ "comm" }, { "dev" }, { "ring" }, { "caller" }, { "owner_pid" }, { "owner_comm" },	\
+}
+
+static void fill_task(const struct model *model, u32 task, struct cell *cells)
+{
+	cells[0] = cell_pid(task_pid(model, task));
+	cells[1] = cell_text(task_comm(model, task));
+}
+
+static void fill_ring(const struct model *model, u32 job, struct cell *cells)
+{
+	u32 ring = job_ring(model, &model->jobs.at[job]);
+
+	cells[0] = cell_ring_dev(model, ring);
+	cells[1] = cell_ring_name(model, ring);
+}
+
+/* Fence, pid, comm, dev and ring. */
+static void fill_job(const struct model *model, u32 job, struct cell *cells)
+{
+	cells[0] = cell_fence(model->jobs.at[job].fence);
+	fill_task(model, job_client(model, &model->jobs.at[job]), &cells[1]);
+	fill_ring(model, job, &cells[3]);
+}
+
+static void fill_who(const struct model *model, const struct segment *segment, struct cell *cells)
+{
+	cells[WHO_CAUSE] = cell_text(cause_name(segment->cause));
+	cells[WHO_DETAIL] = cell_text(detail_name(segment->detail));
+	if (segment->cause == CAUSE_UNKNOWN)
+		return;
+	if (segment->cause == CAUSE_FENCE)
+		cells[WHO_FENCE] = cell_fence(model->fences.at[segment->fence].id);
+	else if (segment->job != NONE)
+		fill_job(model, segment->job, &cells[WHO_FENCE]);
+	fill_task(model, segment->task, &cells[WHO_PID]);
+
+	if (segment->cause == CAUSE_LOCK) {
+		const struct lock_wait *wait = &model->locks.waits.at[segment->lock_wait];
+
+		cells[WHO_CALLER] = cell_text(model_name(model, wait->caller.function));
+		fill_task(model, wait->owner, &cells[WHO_OWNER_PID]);
+	} else if (segment->cause == CAUSE_CPU) {
+		fill_task(model, segment->rival, &cells[WHO_OWNER_PID]);
+	}
+}
+
+static const struct column segment_columns[] = WITH_WHO("from_ns", "to_ns");
+
+static void fill_segment(const void *context, u32 row, struct cell *cells)
+{
+	const struct why *why = context;
+	const struct segment *segment = &why->path.segments.at[row];
+
+	cells[0] = cell_time(segment->from);
+	cells[1] = cell_time(segment->to);
+	fill_who(why->model, segment, &cells[2]);
+}
+
+static const struct column culprit_columns[] = WITH_WHO("ns", "parts");
+
+static void fill_culprit(const void *context, u32 row, struct cell *cells)
+{
+	const struct why *why = context;
+	const struct segment *segment = &why->culprit.segment;
+	struct cell *who = &cells[2];
+
+	cells[0] = cell_duration(why->culprit.ns);
+	cells[1] = cell_uint(why->culprit.parts);
+	/* The job that was inside the GPU may be the victim of a suspect. */
+	if (segment->cause == CAUSE_DEVICE) {
+		who[WHO_CAUSE] = cell_text(cause_name(CAUSE_DEVICE));
+		fill_ring(why->model, segment->job, &who[WHO_DEV]);
+	} else {
+		fill_who(why->model, segment, who);
+	}
+}
+
+static const struct column suspect_columns[] = {
+	{ "ns" }, { "jobs" }, { "only_later" }, { "fence" }, { "pid" }, { "comm" }, { "dev" },
+	{ "ring" },
+};
+
+static void fill_suspect(const void *context, u32 row, struct cell *cells)
+{
+	const struct why *why = context;
+	const struct suspect *suspect = &why->suspects[row];
+
+	cells[0] = cell_duration(suspect->ns);
+	cells[1] = cell_uint(suspect->jobs);
+	cells[2] = cell_bool(suspect->only_later);
+	fill_job(why->model, suspect->job, &cells[3]);
+}
+
+static const struct column blocker_columns[] = {
+	{ "link" }, { "state" }, { "fence" }, { "pid" }, { "comm" }, { "dev" }, { "ring" },
+};
+
+static void fill_blocker(const void *context, u32 row, struct cell *cells)
+{
+	static const char *const links[] = {
+		[BLOCKER_DEPENDENCY] = "dependency",
+		[BLOCKER_CONTEXT] = "context",
+		[BLOCKER_RING] = "ring",
+		[BLOCKER_FENCE] = "fence",
+	};
+	const struct why *why = context;
+	const struct model *model = why->model;
+	const struct blocker *blocker = &why->chain.at[row];
+
+	cells[0] = cell_text(links[blocker->kind]);
+	if (blocker->kind == BLOCKER_FENCE) {
+		cells[2] = cell_fence(model->fences.at[blocker->fence].id);
+		return;
+	}
+	cells[1] = cell_text(job_state_name(job_state(&model->jobs.at[blocker->job])));
+	fill_job(model, blocker->job, &cells[2]);
+}
+
+static const struct column frame_columns[] = {
+	{ "from_ns" }, { "to_ns" }, { "verdict" }, { "cpu_ns" }, { "gpu_ns" },
+	{ "name" }, { "pid" }, { "comm" }, { "crtc" }, { "seq" },
+};
+
+static void fill_frame(const void *context, u32 row, struct cell *cells)
+{
+	const struct why *why = context;
+	const struct model *model = why->model;
+	const struct frame *frame = &why->frame;
+
+	cells[0] = cell_time(frame->from);
+	cells[1] = cell_if(!frame->unclosed, cell_time(frame->to));
+	cells[2] = cell_text(side_name(why_verdict(why)));
+	cells[3] = cell_duration(why->by_side[SIDE_CPU]);
+	cells[4] = cell_duration(why->by_side[SIDE_GPU]);
+	if (frame->marker != NONE) {
+		cells[5] = cell_text(model_name(model, model->markers.at[frame->marker].name));
+		fill_task(model, frame_client(model, frame), &cells[6]);
+	} else {
+		cells[8] = cell_uint(model->vblanks.at[frame->vblank].crtc);
+		cells[9] = cell_uint(model->vblanks.at[frame->vblank].seq);
+	}
+}
+
+void why_write_json(const struct why *why, struct json_doc *doc)
+{
+	const struct job *job = why->job == NONE ? NULL : &why->model->jobs.at[why->job];
+	s64 latency = job ? job_phase_ns(job, PHASE_LATENCY) : TIME_UNKNOWN;
+
+	if (why->is_frame)
+		latency = why->frame.end_state == FRAME_ENDED ? frame_ns(&why->frame) : TIME_UNKNOWN;
+	json_doc_cell(doc, "answer", cell_text(words_sentence(why).text));
+	json_doc_cell(doc, "fence", job ? cell_fence(job->fence) : cell_text(NULL));
+	json_doc_cell(doc, "state", cell_text(job ? job_state_name(job_state(job)) : NULL));
+	json_doc_cell(doc, "from_ns", cell_time(why->path.from));
+	json_doc_cell(doc, "to_ns", cell_time(why->path.to));
+	json_doc_cell(doc, "latency_ns", cell_duration(latency));
+	json_doc_row(doc, "frame", &TABLE(frame_columns, why->is_frame, fill_frame, why));
+	json_doc_row(doc, "culprit", &TABLE(culprit_columns, 1, fill_culprit, why));
+	json_doc_table(doc, "suspects",
+		       &TABLE(suspect_columns, why->suspect_count, fill_suspect, why));
+	json_doc_cell(doc, "deadlock", cell_bool(why->deadlock));
+	json_doc_table(doc, "waits_for",
+		       &TABLE(blocker_columns, why->chain.len, fill_blocker, why));
+	json_doc_table(doc, "path",
+		       &TABLE(segment_columns, why->path.segments.len, fill_segment, why));
+}

@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+
+#include "output/why/words.h"
+
+/* How many wake-ups the sentence lists. */
+#define MAX_WAKE_UPS	4
+
+struct short_text words_share(s64 part, s64 whole)
+{
+	int percent = whole > 0 ? (int)(100.0 * (double)part / (double)whole + 0.5) : 0;
+	struct short_text text;
+
+	if (!percent && part > 0)
+		return (struct short_text){ "<1%" };
+	if (percent == 100 && part < whole)
+		return (struct short_text){ ">99%" };
+	snprintf(text.text, sizeof(text.text), "%d%%", percent);
+	return text;
+}
+
+const char *words_detail(enum detail detail)
+{
+	static const char *const words[DETAILS] = {
+		[DETAIL_LOST] = "the trace lacks the events",
+		[DETAIL_NO_DEPS] = "a dependency or the scheduler; the trace lists no dependencies",
+		[DETAIL_DEP_END] = "the trace does not show when a dependency was met",
+		[DETAIL_NOT_QUEUED] = "what it waited for last had not been queued yet",
+		[DETAIL_AMBIGUOUS] = "the trace cannot tell the devices with this ring apart",
+		[DETAIL_NO_SWITCHES] = "the trace does not show what the task was doing",
+		[DETAIL_CYCLE] = "jobs wait for each other, or their events are out of order",
+		[DETAIL_RECOVERY] = "while the ring was being recovered",
+		[DETAIL_LITTLE_CORE] = "on a little core",
+		[DETAIL_INTERRUPT] = "until a timer or another interrupt",
+		[DETAIL_VBLANK] = "until a vblank",
+	};
+
+	return words[detail];
+}
+
+static bool only_ahead(const struct model *model, const struct segment *segment)
+{
+	if (segment->waiter == segment->job)
+		return false;
+	job_for_each_dep(dep, model, &model->jobs.at[segment->waiter])
+		if (dep_job(model, dep) == segment->job)
+			return false;
+	return true;
+}
+
+static struct phrase words_gpu(const struct why *why, const struct segment *segment, u32 parts)
+{
+	static const struct {
+		const char *own, *other;
+	} words[CAUSES] = {
+		[CAUSE_EXECUTION] = { "executing", "" },
+		[CAUSE_DEVICE] = { "inside the GPU", ", inside the GPU" },
+		[CAUSE_TIMEOUT] = { "hung", ", which hung" },
+	};
+	const struct model *model = why->model;
+	const struct job *job = &model->jobs.at[segment->job];
+	struct phrase jobs = phrase_job(model, segment->job);
+	const char *verb = only_ahead(model, segment) ? "behind" : "waiting for";
+
+	if (segment->detail == DETAIL_RECOVERY)
+		return phrase("recovering from the hang of %s", jobs.text);
+	if (why_is_own(why, segment))
+		return phrase("%s%s", words[segment->cause].own,
+			      phrase_job_ring(model, segment->job).text);
+
+	if (segment->job == why->job && segment->cause == CAUSE_EXECUTION)
+		verb = "executing";
+	if (parts > 1)
+		jobs = phrase("%u jobs%s, the longest %s%s", parts,
+			      phrase_job_owner(model, segment->job).text,
+			      fence_text(job->fence).text,
+			      phrase_job_ring(model, segment->job).text);
+	return phrase("%s %s%s", verb, jobs.text, words[segment->cause].other);
+}
+
+static struct phrase words_scheduler(const struct why *why, const struct segment *segment)
+{
+	const struct job *job = &why->model->jobs.at[segment->job];
+	struct phrase text = phrase("waiting for the scheduler of %s",
+				    phrase_ring(why->model, job_ring(why->model, job)).text);
+
+	if (why_is_own(why, segment))
+		return text;
+	return phrase("%s, with job %s ready", text.text, fence_text(job->fence).text);
+}
+
+static struct phrase words_fence(const struct model *model, u32 index)
+{
+	const struct fence *fence = &model->fences.at[index];
+	struct phrase name = phrase_fence(model, index);
+
+	if (!time_known(fence->signaled))
+		return phrase("%s, which was not seen to signal", name.text);
+	if (fence->in_irq)
+		return phrase("%s, signalled in an interrupt", name.text);
+	if (fence->signaler == NONE)
+		return name;
+	return phrase("%s, signalled by %s", name.text, phrase_task(model, fence->signaler).text);
+}
+
+struct phrase words_lock(const struct model *model, const struct lock_wait *wait)
+{
+	return phrase("%s waiting for %s", phrase_task(model, wait->task).text,
+		      phrase_lock(model, wait).text);
+}
+
+static struct phrase words_cpu(const struct model *model, const struct segment *segment, u32 parts)
+{
+	struct phrase task = phrase_task(model, segment->task);
+
+	if (segment->rival == NONE)
+		return phrase("%s waiting for a CPU", task.text);
+	if (parts > 1)
+		return phrase("%s waiting for a CPU, taken by several tasks, above all %s",
+			      task.text, phrase_task(model, segment->rival).text);
+	return phrase("%s waiting for CPU %d, taken by %s", task.text, segment->cpu,
+		      phrase_task(model, segment->rival).text);
+}
+
+static struct phrase words_unknown(const struct model *model, const struct segment *segment)
+{
+	struct short_text fence;
+
+	if (segment->task != NONE)
+		return phrase("the trace does not show what %s was doing",
+			      phrase_task(model, segment->task).text);
+	if (segment->fence == NONE)
+		return phrase("%s", words_detail(segment->detail ?: DETAIL_LOST));
+	fence = fence_text(model->fences.at[segment->fence].id);
+	if (segment->detail == DETAIL_DEP_END)
+		return phrase("the trace does not show when fence %s signalled", fence.text);
+	return phrase("the trace lacks job %s, a dependency", fence.text);
+}
+
+struct phrase words_segment(const struct why *why, const struct segment *segment, u32 parts)
+{
+	const struct model *model = why->model;
+
+	switch (segment->cause) {
+	case CAUSE_EXECUTION:
+	case CAUSE_DEVICE:
+	case CAUSE_TIMEOUT:
+		return words_gpu(why, segment, parts);
+	case CAUSE_SCHEDULER:
+		return words_scheduler(why, segment);
+	case CAUSE_FENCE:
+		return phrase("waiting for %s", words_fence(model, segment->fence).text);
+	case CAUSE_LOCK:
+		return words_lock(model, &model->locks.waits.at[segment->lock_wait]);
+	case CAUSE_CPU:
+		return words_cpu(model, segment, parts);
+	case CAUSE_SLEEP:
+	case CAUSE_RUNNING:
+		return phrase("%s %s%s%s", phrase_task(model, segment->task).text,
+			      segment->cause == CAUSE_SLEEP ? "asleep" : "running",
+			      segment->detail ? " " : "", words_detail(segment->detail) ?: "");
+	default:
+		return words_unknown(model, segment);
+	}
+}
+
+/* "compositor's " */
+static struct phrase words_owner(const struct model *model, u32 client)
+{
+	const char *comm = task_comm(model, client);
+
+	return phrase("%.60s%s", comm ?: "", comm ? "'s " : "");
+}
+
+static struct phrase words_job_end(const struct why *why)
+{
+	const struct job *job = &why->model->jobs.at[why->job];
+	struct short_text ns = units_duration(why->path.to - why->path.from);
+
+	if (job->flags & JOB_OPEN)
+		return phrase("had not finished after %s", ns.text);
+	if (!time_known(job_phase_ns(job, PHASE_LATENCY)))
+		return phrase("took an unknown time: the trace does not show when it %s",
+			      time_known(job->queued) ? "ended" : "was queued");
+	if (job_state(job) == JOB_STATE_KILLED)
+		return phrase("was killed after %s", ns.text);
+	if (job->error)
+		return phrase("failed with %s after %s", units_errno(job->error).text, ns.text);
+	if (job->flags & JOB_DROPPED)
+		return phrase("was dropped at a reset after %s", ns.text);
+	if (job->flags & JOB_TIMED_OUT)
+		return phrase("timed out, but succeeded after %s", ns.text);
+	return phrase("took %s", ns.text);
+}
+
+static struct phrase words_frame(const struct model *model, const struct frame *frame)
+{
+	const struct vblank *vblank;
+
+	if (frame->marker != NONE)
+		return phrase("%sframe \"%.100s\"",
+			      words_owner(model, frame_client(model, frame)).text,
+			      model_name(model, model->markers.at[frame->marker].name) ?: "");
+	vblank = &model->vblanks.at[frame->vblank];
+	return phrase("the frame from vblank %u of CRTC %u", vblank->seq, vblank->crtc);
+}
+
+static struct phrase words_subject(const struct why *why)
+{
+	static const char *const verdicts[SIDES] = {
+		[SIDE_UNKNOWN] = "",
+		[SIDE_GPU] = ", because of the GPU",
+		[SIDE_CPU] = ", because of the CPU",
+		[SIDE_FENCE] = ", because of a fence",
+	};
+	static const char *const fates[] = {
+		[FRAME_ENDED] = "took",
+		[FRAME_OPEN] = "had not finished after",
+		[FRAME_MAYBE_LOST] = "took at least",
+	};
+	const struct model *model = why->model;
+	const struct job *job = why->job == NONE ? NULL : &model->jobs.at[why->job];
+
+	if (job && !why->is_frame)
+		return phrase("%sjob %s %s", words_owner(model, job_client(model, job)).text,
+			      fence_text(job->fence).text, words_job_end(why).text);
+	return phrase("%s %s %s%s", words_frame(model, &why->frame).text, fates[why->frame.end_state],
+		      units_duration(frame_ns(&why->frame)).text, verdicts[why_verdict(why)]);
+}
+
+/* From the culprit, each task that was woken in turn. */
+static struct phrase words_wake_ups(const struct why *why)
+{
+	const struct segment *culprit = &why->culprit.segment;
+	u32 woken = culprit->waiter, count = 0;
+	struct phrase text = { "" };
+
+	vec_for_each(segment, &why->path.segments) {
+		if (woken == NONE || count == MAX_WAKE_UPS)
+			break;
+		if (segment->from < culprit->to || !cause_is_task(segment->cause) ||
+		    segment->task != woken)
+			continue;
+		text = phrase("%s%s woke %s", text.text, count++ ? ", which" : "; it",
+			      phrase_task(why->model, woken).text);
+		woken = segment->waiter;
+	}
+	return text;
+}
+
+static struct phrase words_suspects(const struct why *why)
+{
+	if (!why->suspect_count)
+		return phrase(", where the trace shows no other client's job");
+	if (why->suspects[0].only_later)
+		return phrase(", where other clients' jobs only came later and left later");
+	return phrase(", executing or waiting; the %ssuspect is %s",
+		      why->suspect_count > 1 ? "first " : "",
+		      phrase_task(why->model, why->suspects[0].client).text);
+}
+
+static struct phrase words_culprit(const struct why *why)
+{
+	const struct culprit *culprit = &why->culprit;
+	enum cause cause = culprit->segment.cause;
+	struct phrase share = phrase("%s (%s)", units_duration(culprit->ns).text,
+				     words_share(culprit->ns, why->path.to - why->path.from).text);
+	struct phrase what = words_segment(why, &culprit->segment, culprit->parts);
+
+	if (cause == CAUSE_UNKNOWN)
+		return phrase("%s unknown: %s", share.text, what.text);
+	if (cause_is_task(cause))
+		return phrase("%s with %s%s", share.text, what.text, words_wake_ups(why).text);
+	return phrase("%s %s%s", share.text, what.text,
+		      cause == CAUSE_DEVICE ? words_suspects(why).text : "");
+}
+
+static struct phrase words_deadlock(const struct why *why, const struct blocker *last)
+{
+	struct phrase text = phrase("deadlock: %s waits for itself",
+				    phrase_job(why->model, last->job).text);
+	u32 others = 0;
+
+	while (others + 1 < why->chain.len && (last - others - 1)->job != last->job)
+		others++;
+	if (!others)
+		return text;
+	return phrase("%s through %u other job%s", text.text, others, plural(others));
+}
+
+static struct phrase words_root(const struct why *why)
+{
+	const struct model *model = why->model;
+	const struct blocker *root = &why->chain.at[why->chain.len - 1];
+	const char *verb = why->chain.len > 1 ? "in the end it waits for" : "it waits for";
+
+	if (why->deadlock)
+		return words_deadlock(why, root);
+	if (root->kind == BLOCKER_FENCE)
+		return phrase("%s %s", verb, words_fence(model, root->fence).text);
+	return phrase("%s %s, %s", verb, phrase_job(model, root->job).text,
+		      words_root_state(model, root->job).text);
+}
+
+struct phrase words_root_state(const struct model *model, u32 job)
+{
+	if (!(model->jobs.at[job].flags & JOB_OPEN))
+		return phrase("whose end the trace does not show");
+	return phrase("which %s", phrase_blocker(model, job).text);
+}
+
+struct phrase words_sentence(const struct why *why)
+{
+	const struct job *job = why->is_frame ? NULL : &why->model->jobs.at[why->job];
+	struct phrase subject = words_subject(why);
+
+	if (why->deadlock || (job && why->chain.len))
+		return phrase("%s; %s", subject.text, words_root(why).text);
+	if (!why->culprit.ns ||
+	    (job && !(job->flags & JOB_OPEN) && !time_known(job_phase_ns(job, PHASE_LATENCY))))
+		return subject;
+	return phrase("%s; %s", subject.text, words_culprit(why).text);
+}

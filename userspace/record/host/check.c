@@ -1,0 +1,317 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <linux/gpuline.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <tracefs.h>
+#include <unistd.h>
+
+#include "record/host/check.h"
+#include "record/host/machine.h"
+#include "record/host/pmu.h"
+#include "util/os.h"
+
+#define FIX_ROOT	"run gpuline with sudo"
+#define FIX_INSTALL \
+	"install the gpuline-dkms package, or build gpuline.ko for this kernel and load it"
+#define FIX_SIGN \
+	"sign it with a key that this machine trusts: with DKMS, run 'sudo mokutil --import /var/lib/dkms/mok.pub' and reboot"
+
+bool check_set(struct check *check, enum check_status verdict, const char *fix, const char *found, ...)
+{
+	va_list args;
+
+	check->verdict = verdict;
+	snprintf(check->fix, sizeof(check->fix), "%s", fix ?: "");
+	va_start(args, found);
+	vsnprintf(check->found, sizeof(check->found), found, args);
+	va_end(args);
+	return verdict == CHECK_OK;
+}
+
+int check_error(const struct check *check, struct diag *diag, int err)
+{
+	return diag_error(diag, err, "%s%s%s", check->found, *check->fix ? "; " : "", check->fix);
+}
+
+void check_warn(const struct check *check, struct diag *diag)
+{
+	if (check->verdict != CHECK_OK)
+		diag_warn(diag, "%s%s%s", check->found, *check->fix ? "; " : "", check->fix);
+}
+
+static bool file_contains(const char *path, const char *word)
+{
+	struct bytebuf text = {};
+	bool found = !os_read(&text, AT_FDCWD, "%s", path) && strstr(text.at, word);
+
+	vec_free(&text);
+	return found;
+}
+
+const char *tracefs_path(void)
+{
+	tracefs_set_loglevel(TEP_LOG_NONE);
+	return tracefs_tracing_dir();
+}
+
+bool check_tracefs(struct check *check)
+{
+	const char *path = tracefs_path();
+
+	if (path)
+		return check_set(check, CHECK_OK, NULL, "tracefs is at %s", path);
+	if (!file_contains("/proc/filesystems", "\ttracefs\n"))
+		return check_set(check, CHECK_FAILED, "boot a kernel built with CONFIG_FTRACE",
+				 "this kernel has no tracefs");
+	return check_set(check, CHECK_FAILED,
+			 geteuid() ? FIX_ROOT ", which mounts it" :
+			 "run 'mount -t tracefs nodev /sys/kernel/tracing'; a container needs it mounted from the host",
+			 "tracefs is not mounted");
+}
+
+bool check_permissions(struct check *check)
+{
+	const char *path = tracefs_path();
+	int dir, err;
+
+	if (!path)
+		return check_tracefs(check);
+	dir = os_open(AT_FDCWD, O_PATH, "%s", path);
+	err = dir < 0 ? dir : faccessat(dir, "instances", R_OK | W_OK | X_OK,
+					AT_EACCESS) ? -errno : 0;
+	os_close(&dir);
+	if (!err)
+		return check_set(check, CHECK_OK, NULL, "this user may create trace buffers");
+	/* Lockdown at boot leaves tracefs empty. */
+	if (err == -ENOENT && !check_lockdown(check) && check->verdict == CHECK_FAILED)
+		return false;
+	return check_set(check, CHECK_FAILED,
+			 geteuid() ? FIX_ROOT :
+			 "mount tracefs writable; a container needs it mounted from the host",
+			 "cannot create a trace buffer in %s: %s", path, strerror(-err));
+}
+
+static bool locked_down(const char *level)
+{
+	return file_contains(SYSFS "/kernel/security/lockdown", level);
+}
+
+static bool needs_signature(void)
+{
+	return locked_down("[integrity]") || locked_down("[confidentiality]") ||
+	       file_contains(SYSFS "/module/module/parameters/sig_enforce", "Y");
+}
+
+bool check_lockdown(struct check *check)
+{
+	if (locked_down("[confidentiality]"))
+		return check_set(check, CHECK_FAILED, "boot with lockdown=integrity",
+				 "the kernel's lockdown is at 'confidentiality', which forbids tracing");
+	if (!needs_signature())
+		return check_set(check, CHECK_OK, NULL, "the kernel takes unsigned modules");
+	if (os_exists(AT_FDCWD, MODULE_SYSFS))
+		return check_set(check, CHECK_OK, NULL,
+				 "the kernel takes only signed modules, and has taken gpuline.ko");
+	return check_set(check, CHECK_LIMITED, FIX_SIGN,
+			 "the kernel takes only signed modules, which gpuline.ko may not be");
+}
+
+/* Returns whether it succeeded. sbin is not in every user's PATH. */
+static bool run_modprobe(bool dry_run)
+{
+	static const char *const paths[] = { "/sbin/modprobe", "modprobe" };
+	char *argv[4] = { "modprobe", dry_run ? "-qn" : "-q", "gpuline" };
+	posix_spawn_file_actions_t actions;
+	int status = -1;
+	pid_t pid;
+
+	if (posix_spawn_file_actions_init(&actions))
+		return false;
+	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+	for (u32 i = 0; i < ARRAY_SIZE(paths); i++) {
+		if (posix_spawnp(&pid, paths[i], &actions, NULL, argv, environ))
+			continue;
+		TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+		break;
+	}
+	posix_spawn_file_actions_destroy(&actions);
+	return !status;
+}
+
+static bool explain_absent_module(struct check *check, bool tried)
+{
+	struct utsname system = {};
+
+	uname(&system);
+	if (!run_modprobe(true))
+		return check_set(check, CHECK_LIMITED, FIX_INSTALL,
+				 "gpuline.ko is not installed for Linux %s", system.release);
+	if (!tried || geteuid())
+		return check_set(check, CHECK_LIMITED, "run 'sudo modprobe gpuline'",
+				 "gpuline.ko is installed but not loaded");
+	if (needs_signature())
+		return check_set(check, CHECK_LIMITED, FIX_SIGN,
+				 "the kernel takes only signed modules, and refused gpuline.ko");
+	return check_set(check, CHECK_LIMITED,
+			 "run 'sudo modprobe gpuline' and 'sudo dmesg' to see why",
+			 "gpuline.ko is installed but did not load");
+}
+
+bool check_module(struct check *check, bool load)
+{
+	u64 abi;
+
+	if (load && !os_exists(AT_FDCWD, MODULE_SYSFS))
+		run_modprobe(false);
+	if (os_number(&abi, AT_FDCWD, MODULE_SYSFS "/abi_version"))
+		return explain_absent_module(check, load);
+	if (abi < GPULINE_ABI_VERSION)
+		return check_set(check, CHECK_LIMITED,
+				 "upgrade it, then run 'sudo rmmod gpuline'",
+				 "the loaded gpuline.ko has ABI version %u, older than this program's %d",
+				 (u32)abi, GPULINE_ABI_VERSION);
+	return check_set(check, CHECK_OK, NULL, "gpuline.ko is loaded, with ABI version %" PRIu64,
+			 abi);
+}
+
+bool check_stack_helper(struct check *check)
+{
+	char state[160];
+
+	if (!os_exists(AT_FDCWD, MODULE_SYSFS))
+		return check_module(check, false);
+	if (os_line(state, sizeof(state), AT_FDCWD, MODULE_SYSFS "/stack_helper"))
+		return check_set(check, CHECK_LIMITED, "see 'sudo dmesg | grep gpuline' for why",
+				 "gpuline.ko has no stack helper on this kernel");
+	if (strcmp(state, "ok") != 0)
+		return check_set(check, CHECK_LIMITED,
+				 "boot a kernel built with CONFIG_KALLSYMS, CONFIG_STACKTRACE and a reliable unwinder",
+				 "the callers of lock waits may be wrong (%s)", state);
+	return check_set(check, CHECK_OK, NULL, "the stack helper passed its self-test");
+}
+
+bool scheduler_is_refused(void)
+{
+	return file_contains(MODULE_SYSFS "/scheduler", "refused");
+}
+
+bool check_scheduler(struct check *check)
+{
+	const char *path = tracefs_path();
+
+	if (scheduler_is_refused())
+		return check_set(check, CHECK_LIMITED,
+				 "see 'sudo dmesg | grep gpuline', and build it against the loaded scheduler's headers",
+				 "gpuline.ko does not recognise the loaded DRM scheduler, and leaves it alone");
+	if (os_exists(AT_FDCWD, SYSFS "/module/gpu_sched") ||
+	    (path && os_exists(AT_FDCWD, "%s/events/gpu_scheduler", path)))
+		return check_set(check, CHECK_OK, NULL, "the DRM scheduler is loaded");
+	return check_set(check, CHECK_LIMITED, "load the driver of a GPU that uses it",
+			 "the DRM scheduler is not loaded, so no job will pass through it");
+}
+
+/* For drivers that are built in; for a module, the kernel says. */
+static bool known_to_use_scheduler(const char *driver)
+{
+	static const char *const drivers[] = {
+		"adreno", "amdgpu", "amdxdna", "asahi", "ethosu", "etnaviv", "lima", "msm",
+		"nouveau", "panfrost", "panthor", "powervr", "rocket", "v3d", "xe",
+	};
+
+	for (u32 i = 0; i < ARRAY_SIZE(drivers); i++)
+		if (!strcmp(driver, drivers[i]))
+			return true;
+	return false;
+}
+
+struct holder_search {
+	const char *driver;
+	bool found;
+};
+
+/* A module lists its drivers as BUS:NAME. */
+static int visit_driver(void *context, const char *name)
+{
+	struct holder_search *search = context;
+	const char *colon = strchr(name, ':');
+
+	search->found |= colon && !strcmp(colon + 1, search->driver);
+	return 0;
+}
+
+static int visit_holder(void *context, const char *module)
+{
+	os_list(visit_driver, context, AT_FDCWD, SYSFS "/module/%s/drivers", module);
+	return 0;
+}
+
+bool check_driver(struct check *check, const char *device, const char *driver)
+{
+	struct holder_search search = { driver };
+
+	if (!driver)
+		return check_set(check, CHECK_LIMITED, NULL,
+				 "%s names no driver, so whether it uses the DRM scheduler is unknown",
+				 device);
+	os_list(visit_holder, &search, AT_FDCWD, SYSFS "/module/gpu_sched/holders");
+	if (search.found || known_to_use_scheduler(driver))
+		return check_set(check, CHECK_OK, NULL, "%s: %s uses the DRM scheduler", device,
+				 driver);
+	return check_set(check, CHECK_LIMITED,
+			 !strcmp(driver, "i915") ? "on a GPU that xe supports, use that driver" :
+			 "its fences and lock waits can still be recorded",
+			 "%s: %s does not use the DRM scheduler, so its jobs do not show", device,
+			 driver);
+}
+
+bool check_symbols(struct check *check)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	bool visible = false;
+	char line[1024];
+
+	if (!file)
+		return check_set(check, CHECK_LIMITED, "boot a kernel built with CONFIG_KALLSYMS",
+				 "there is no /proc/kallsyms, so lock callers have no names");
+	/* The first few can be per-CPU offsets, which begin at 0. */
+	for (u32 i = 0; !visible && i < 64 && fgets(line, sizeof(line), file); i++)
+		visible = strtoull(line, NULL, 16);
+	fclose(file);
+	if (visible)
+		return check_set(check, CHECK_OK, NULL, "kernel symbols are readable");
+	return check_set(check, CHECK_LIMITED,
+			 geteuid() ? FIX_ROOT : "run 'sudo sysctl kernel.kptr_restrict=1'",
+			 "the kernel hides its symbols' addresses, so lock callers have no names");
+}
+
+bool check_pmus(struct check *check)
+{
+	struct core_pmu pmus[MAX_CORE_PMUS];
+	u32 count = machine_pmus(SYSFS, pmus);
+	struct pmu_counters *counters;
+	struct bytebuf names = {};
+	const char *failure;
+
+	failure = pmu_counters_open(&counters, &pmu_this_host, getpid(), false) ?
+		  strerror(ENOMEM) : pmu_counters_failure(counters);
+	for (u32 i = 0; i < count; i++)
+		bytebuf_printf(&names, "%s%s", i ? ", " : "", pmus[i].name);
+	if (failure) {
+		const char *fix = strstr(failure, "; ");
+
+		check_set(check, CHECK_LIMITED, fix ? fix + 2 : NULL,
+			  "--counters cannot count: %.*s",
+			  (int)strcspn(failure, ";"), failure);
+	} else {
+		check_set(check, CHECK_OK, NULL, "cycles and instructions can be counted on %s",
+			  names.at ?: "");
+	}
+	vec_free(&names);
+	pmu_counters_close(counters);
+	return check->verdict == CHECK_OK;
+}

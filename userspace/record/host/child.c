@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "record/host/child.h"
+#include "record/host/sudo.h"
+
+/* The link closes without a word if the recorder fails or dies, and when exec succeeds. */
+static _Noreturn void run(int link, char **command, bool as_sudo_user, const sigset_t *mask)
+{
+	int err = as_sudo_user ? -sudo_become_user() : 0;
+	char go;
+
+	if (TEMP_FAILURE_RETRY(read(link, &go, 1)) != 1)
+		_exit(EXIT_FAILURE);
+	if (!err) {
+		sigprocmask(SIG_SETMASK, mask, NULL);
+		execvp(command[0], command);
+		err = errno;
+	}
+	send(link, &err, sizeof(err), MSG_NOSIGNAL);
+	_exit(err == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+static int fork_error(struct diag *diag, int err, const char *name)
+{
+	return diag_error(diag, -err, "cannot start %s: %s; check 'ulimit -a'", name,
+			  strerror(err));
+}
+
+int child_fork(struct child *child, char **command, bool as_sudo_user, const sigset_t *mask,
+	       struct diag *diag)
+{
+	int link[2], err;
+	pid_t pid;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, link))
+		return fork_error(diag, errno, command[0]);
+	pid = fork();
+	err = errno;
+	if (!pid) {
+		close(link[0]);
+		run(link[1], command, as_sudo_user, mask);
+	}
+	close(link[1]);
+	if (pid < 0) {
+		close(link[0]);
+		return fork_error(diag, err, command[0]);
+	}
+	*child = (struct child){ .pid = pid, .held = true, .link = link[0] };
+	return 0;
+}
+
+static bool reap(struct child *child, int options)
+{
+	int status;
+
+	if (child->pid && TEMP_FAILURE_RETRY(waitpid(child->pid, &status, options)) == child->pid) {
+		child->pid = 0;
+		child->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	}
+	return !child->pid;
+}
+
+int child_release(struct child *child, const char *name, struct diag *diag)
+{
+	int err = 0;
+
+	send(child->link, "", 1, MSG_NOSIGNAL);
+	if (TEMP_FAILURE_RETRY(read(child->link, &err, sizeof(err))) != sizeof(err))
+		err = 0;
+	close(child->link);
+	child->held = false;
+	if (!err)
+		return 0;
+	reap(child, 0);
+	return diag_error(diag, -ECHILD, "cannot run %s: %s; check its %s", name, strerror(err),
+			  err == ENOENT ? "name and PATH" : "permissions and format");
+}
+
+bool child_has_ended(struct child *child)
+{
+	return reap(child, WNOHANG);
+}
+
+void child_cancel(struct child *child)
+{
+	if (!child->held)
+		return;
+	close(child->link);
+	child->held = false;
+	reap(child, 0);
+}

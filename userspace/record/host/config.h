@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What to record, where to, and until when. */
+#ifndef RECORD_CONFIG_H
+#define RECORD_CONFIG_H
+
+#include "trace/meta.h"
+
+/* In the order in which they are read: the most precious first. */
+enum record_buffer {
+	BUFFER_JOBS,		/* with fences, vblanks, and markers where the kernel copies them */
+	BUFFER_MARKERS,		/* the top-level buffer, borrowed */
+	BUFFER_LOCKS,
+	BUFFER_SCHED,
+	BUFFER_EXTRA,
+	RECORD_BUFFERS
+};
+
+static inline const char *record_buffer_name(enum record_buffer buffer)
+{
+	static const char *const names[] = { "jobs", "markers", "locks", "sched", "extra" };
+
+	return names[buffer];
+}
+
+#define RECORD_MIN_BUFFER	(16 << 10)
+
+/* Zero is the default everywhere but in @groups. What it points to must outlive the recorder. */
+struct record_config {
+	u32 groups;		/* RECORD_* */
+	const char **events;	/* more, as SYSTEM, SYSTEM:EVENT or EVENT; ends with NULL */
+	bool stock_locks;	/* without the module, take the kernel's costly lock events */
+	bool exact_locks;	/* record every lock wait, and not a sample of the short ones */
+	bool counters;
+	bool redact;
+
+	/* Recording ends with the first of these, or on a signal. */
+	char **command;		/* ends with NULL; a signal or one of the next two ends it too */
+	s64 duration;
+	u64 max_size;
+	u64 max_memory;
+	s32 pid;
+	bool as_root;		/* under sudo, do not run the command as the caller */
+
+	u64 buffer_size[RECORD_BUFFERS];	/* for each CPU */
+	const char *output;	/* the trace.dat to make; NULL for none */
+	s64 keep;		/* keep this much in memory, and write snapshots only */
+	s64 interval;		/* between steps; 1 s */
+};
+
+/* Whether half the memory is held back from the kernel: for the past, or for a live reader. */
+static inline bool record_keeps_half(const struct record_config *config)
+{
+	return config->keep || !config->output;
+}
+
+#endif

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "record/host/machine.h"
+#include "util/os.h"
+
+#define NAME_SIZE	64
+
+/* Parses text such as "0-3,8". */
+static bool cpu_list_parse(struct cpu_list *list, const char *text)
+{
+	memset(list, 0, sizeof(*list));
+	while (*text) {
+		char *end;
+		u64 first = strtoull(text, &end, 10), last = first;
+
+		if (end == text)
+			return false;
+		if (*end == '-')
+			last = strtoull(end + 1, &end, 10);
+		if (first < list->end || first > last || last >= META_MAX_CPUS)
+			return false;
+		for (u64 cpu = first; cpu <= last; cpu++)
+			list->bits[cpu / 8] |= BIT(cpu % 8);
+		list->count += last - first + 1;
+		list->end = last + 1;
+		text = end + (*end == ',');
+	}
+	return true;
+}
+
+void machine_present_cpus(const char *sysfs, struct cpu_list *cpus)
+{
+	char line[4096];
+
+	os_line(line, sizeof(line), AT_FDCWD, "%s/devices/system/cpu/present", sysfs);
+	if (cpu_list_parse(cpus, line) && cpus->count)
+		return;
+	snprintf(line, sizeof(line), "0-%ld", sysconf(_SC_NPROCESSORS_CONF) - 1);
+	cpu_list_parse(cpus, line);
+}
+
+struct pmu_search {
+	const char *sysfs;
+	struct core_pmu *pmus;
+	u32 count;
+};
+
+/* A core PMU lists its "cpus", unless it is the only one and is called "cpu". */
+static int visit_pmu(void *context, const char *name)
+{
+	struct pmu_search *search = context;
+	struct core_pmu *pmu = &search->pmus[search->count];
+	int dir = os_open(AT_FDCWD, O_PATH, "%s/bus/event_source/devices/%s", search->sysfs, name);
+	char line[4096];
+	bool core;
+	u64 type;
+
+	core = !os_line(line, sizeof(line), dir, "cpus") && cpu_list_parse(&pmu->cpus, line);
+	if (!core && !strcmp(name, "cpu")) {
+		machine_present_cpus(search->sysfs, &pmu->cpus);
+		core = true;
+	}
+	if (core && strlen(name) < sizeof(pmu->name) && !os_number(&type, dir, "type")) {
+		memcpy(pmu->name, name, strlen(name) + 1);
+		pmu->type = type;
+		search->count++;
+	}
+	os_close(&dir);
+	return search->count == MAX_CORE_PMUS;
+}
+
+u32 machine_pmus(const char *sysfs, struct core_pmu pmus[MAX_CORE_PMUS])
+{
+	struct pmu_search search = { sysfs, pmus };
+
+	os_list(visit_pmu, &search, AT_FDCWD, "%s/bus/event_source/devices", sysfs);
+	return search.count;
+}
+
+struct device_search {
+	int class;
+	struct meta *meta;
+};
+
+/* A device has up to two nodes, and an entry for each connector, such as card0-DP-1. */
+static int visit_device(void *context, const char *node)
+{
+	struct device_search *search = context;
+	char name[256], driver[256];
+	struct meta_device *added;
+	u32 number;
+
+	if (strchr(node, '-') || os_link_name(name, sizeof(name), search->class, "%s/device", node))
+		return 0;
+	number = meta_name(search->meta, name);
+	vec_for_each(device, &search->meta->devices)
+		if (device->name == number)
+			return 0;
+	added = vec_add(&search->meta->devices);
+	if (!added)
+		return -ENOMEM;
+	os_link_name(driver, sizeof(driver), search->class, "%s/device/driver", node);
+	added->name = number;
+	added->driver = meta_name(search->meta, driver);
+	return 0;
+}
+
+int machine_devices(const char *sysfs, struct meta *meta)
+{
+	static const char *const classes[] = { "drm", "accel" };
+
+	for (u32 i = 0; i < ARRAY_SIZE(classes); i++) {
+		struct device_search search = {
+			os_open(AT_FDCWD, O_PATH, "%s/class/%s", sysfs, classes[i]), meta
+		};
+		int err = os_list(visit_device, &search, search.class, ".");
+
+		os_close(&search.class);
+		if (err == -ENOMEM)
+			return err;
+	}
+	return 0;
+}
+
+/* The device tree's name, else the PMU's if there are several, else the part number. */
+static u32 cpu_kind(struct meta *meta, int dir, u32 cpu, const struct core_pmu *pmus, u32 count)
+{
+	struct utsname system;
+	char name[NAME_SIZE];
+	u64 midr;
+
+	if (!os_line(name, sizeof(name), dir, "cpu%u/of_node/compatible", cpu) &&
+	    strchr(name, ',') &&
+	    strcmp(name, "arm,armv8") != 0)
+		return meta_name(meta, strchr(name, ',') + 1);
+	for (u32 i = 0; count > 1 && i < count; i++)
+		if (cpu_list_has(&pmus[i].cpus, cpu))
+			return meta_name(meta, pmus[i].name);
+	if (!os_number(&midr, dir, "cpu%u/regs/identification/midr_el1", cpu)) {
+		snprintf(name, sizeof(name), "part-%02x-%03x", (u8)(midr >> 24), (u16)midr >> 4);
+		return meta_name(meta, name);
+	}
+	if (count > 1)
+		return NAME_UNKNOWN;
+	return meta_name(meta, uname(&system) ? NULL : system.machine);
+}
+
+/* Cores of one kind can differ a little in capacity, so kinds are compared by their best. */
+static void mark_little(struct meta *meta, const u64 *capacity)
+{
+	u32 atom = meta_name(meta, "cpu_atom"), low_power = meta_name(meta, "cpu_lowpower");
+	u64 top = 0;
+
+	for (u32 cpu = 0; cpu < meta->cpus.len; cpu++)
+		top = max(top, capacity[cpu]);
+	vec_for_each(cpu, &meta->cpus) {
+		u64 best = 0;
+
+		for (u32 other = 0; other < meta->cpus.len; other++)
+			if (meta->cpus.at[other].kind == cpu->kind)
+				best = max(best, capacity[other]);
+		cpu->little = (best && best < top) || cpu->kind == atom || cpu->kind == low_power;
+	}
+}
+
+int machine_cpus(const char *sysfs, struct meta *meta)
+{
+	struct core_pmu pmus[MAX_CORE_PMUS];
+	u32 count = machine_pmus(sysfs, pmus);
+	struct cpu_list present;
+	u64 *capacity;
+	int dir;
+
+	machine_present_cpus(sysfs, &present);
+	if (!vec_reserve(&meta->cpus, present.end))
+		return -ENOMEM;
+	capacity = calloc(present.end + 1, sizeof(*capacity));
+	if (!capacity)
+		return -ENOMEM;
+	dir = os_open(AT_FDCWD, O_PATH, "%s/devices/system/cpu", sysfs);
+	meta->cpus.len = present.end;
+	for (u32 cpu = 0; cpu < present.end; cpu++) {
+		meta->cpus.at[cpu].kind = cpu_list_has(&present, cpu) ?
+					  cpu_kind(meta, dir, cpu, pmus, count) : NAME_UNKNOWN;
+		os_number(&capacity[cpu], dir, "cpu%u/cpu_capacity", cpu);
+	}
+	mark_little(meta, capacity);
+	os_close(&dir);
+	free(capacity);
+	return 0;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What sysfs says about the machine. @sysfs is SYSFS, or a mock of it. */
+#ifndef RECORD_MACHINE_H
+#define RECORD_MACHINE_H
+
+#include "trace/meta.h"
+
+#define SYSFS	"/sys"
+
+struct cpu_list {
+	u8 bits[META_MAX_CPUS / 8];
+	u32 count;
+	u32 end;		/* every number is below this */
+};
+
+static inline bool cpu_list_has(const struct cpu_list *list, u32 cpu)
+{
+	return cpu < list->end && list->bits[cpu / 8] & BIT(cpu % 8);
+}
+
+/* The PMU of one kind of core. */
+struct core_pmu {
+	char name[64];
+	u32 type;
+	struct cpu_list cpus;
+};
+
+#define MAX_CORE_PMUS	8
+
+/* Fills in @pmus, sorted by name, and returns how many there are. */
+u32 machine_pmus(const char *sysfs, struct core_pmu pmus[MAX_CORE_PMUS]);
+/* The CPUs that are there, online or not. */
+void machine_present_cpus(const char *sysfs, struct cpu_list *cpus);
+
+/* These return 0 or -ENOMEM. */
+
+/* Adds each GPU and NPU to meta->devices. */
+int machine_devices(const char *sysfs, struct meta *meta);
+/* Fills in meta->cpus. */
+int machine_cpus(const char *sysfs, struct meta *meta);
+
+#endif

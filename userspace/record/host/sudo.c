@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <grp.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "record/host/sudo.h"
+#include "util/os.h"
+
+static bool id_from_environment(const char *variable, u32 *id)
+{
+	const char *text = getenv(variable);
+	char *end;
+	u64 value;
+
+	if (!text || !*text)
+		return false;
+	value = strtoull(text, &end, 10);
+	*id = value;
+	return !*end && value < UINT32_MAX;
+}
+
+static bool sudo_ids(uid_t *uid, gid_t *gid)
+{
+	return !geteuid() && id_from_environment("SUDO_UID", uid) &&
+	       id_from_environment("SUDO_GID", gid) && *uid;
+}
+
+void sudo_chown(int fd)
+{
+	uid_t uid;
+	gid_t gid;
+
+	/* A file system that refuses has no owners, or has mapped root to someone else. */
+	if (sudo_ids(&uid, &gid) && fchown(fd, uid, gid))
+		errno = 0;
+}
+
+/* The nearest ancestor that is sudo, running as root; or 0. */
+static pid_t find_sudo(void)
+{
+	for (pid_t pid = getppid(); pid > 1;) {
+		char line[512], *name, *rest;
+		struct stat process;
+		int dir = os_open(AT_FDCWD, O_PATH, "/proc/%d", pid);
+		bool as_root = dir >= 0 && !fstat(dir, &process) && !process.st_uid;
+
+		os_line(line, sizeof(line), dir, "stat");
+		os_close(&dir);
+		name = strchr(line, '(');
+		rest = strrchr(line, ')');
+		if (!name || !rest || strlen(rest) < sizeof(") S 1") - 1)
+			break;
+		*rest = '\0';
+		if (as_root && (!strcmp(name, "(sudo") || !strcmp(name, "(sudo-rs")))
+			return pid;
+		pid = strtol(rest + strlen(") S "), NULL, 10);
+	}
+	return 0;
+}
+
+/*
+ * sudo strips what a graphical program needs, such as WAYLAND_DISPLAY, but /proc still shows the
+ * environment that sudo itself began with. The strings become the environment, and are never freed.
+ */
+static void restore_environment(const struct passwd *user)
+{
+	static const char *const of_sudo[] = {
+		"SUDO_UID", "SUDO_GID", "SUDO_USER", "SUDO_COMMAND", "SUDO_HOME", "SUDO_TTY",
+		"MAIL",
+	};
+	static struct bytebuf original;
+	pid_t sudo = find_sudo();
+
+	for (u32 i = 0; i < ARRAY_SIZE(of_sudo); i++)
+		unsetenv(of_sudo[i]);
+	if (user) {
+		setenv("HOME", user->pw_dir, 1);
+		setenv("SHELL", user->pw_shell, 1);
+		setenv("USER", user->pw_name, 1);
+		setenv("LOGNAME", user->pw_name, 1);
+	}
+	if (!sudo || os_read(&original, AT_FDCWD, "/proc/%d/environ", sudo))
+		return;
+	for (size_t at = 0; at < original.len; at += strlen(original.at + at) + 1)
+		if (strchr(original.at + at, '='))
+			putenv(original.at + at);
+}
+
+int sudo_become_user(void)
+{
+	const struct passwd *user;
+	uid_t uid;
+	gid_t gid;
+
+	if (!sudo_ids(&uid, &gid))
+		return 0;
+	user = getpwuid(uid);
+	/* Before the environment is theirs: looking up groups may load libraries. */
+	if (user ? initgroups(user->pw_name, gid) : setgroups(1, &gid))
+		return -errno;
+	restore_environment(user);
+	return setresgid(gid, gid, gid) || setresuid(uid, uid, uid) ? -errno : 0;
+}

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "record/scan/task_table.h"
+#include "util/os.h"
+
+/* How many tasks may be added between two prunings, and how many that have ended survive one. */
+#define PRUNE_INTERVAL		16384
+#define KEEP_ENDED		8192
+
+static struct task_entry *find(const struct task_table *tasks, s32 pid)
+{
+	u32 index = map_get(&tasks->map, pid, 0);
+
+	return index == NONE ? NULL : &tasks->entries.at[index];
+}
+
+/* The entry for @pid, marked as changed; or NULL. */
+static struct task_entry *touch(struct task_table *tasks, s32 pid)
+{
+	struct task_entry *entry = find(tasks, pid);
+
+	if (!entry) {
+		if (!vec_reserve(&tasks->entries, tasks->entries.len + 1) ||
+		    map_set(&tasks->map, pid, 0, tasks->entries.len)) {
+			tasks->failed = true;
+			return NULL;
+		}
+		entry = &tasks->entries.at[tasks->entries.len++];
+		*entry = (struct task_entry){ .task = { .pid = pid, .tgid = -1 } };
+	}
+	entry->changed = true;
+	tasks->any_changed = true;
+	return entry;
+}
+
+struct scan {
+	struct task_table *tasks;
+	s32 tgid;
+};
+
+static int visit_thread(void *context, const char *name)
+{
+	struct scan *scan = context;
+	struct task_entry *entry;
+	char comm[COMM_SIZE];
+
+	if (os_line(comm, sizeof(comm), AT_FDCWD, "/proc/%d/task/%s/comm", scan->tgid, name))
+		return 0;
+	entry = touch(scan->tasks, strtol(name, NULL, 10));
+	if (entry) {
+		entry->task.tgid = scan->tgid;
+		memcpy(entry->task.comm, comm, strlen(comm) + 1);
+	}
+	return 0;
+}
+
+static int visit_process(void *context, const char *name)
+{
+	struct scan scan = { context, strtol(name, NULL, 10) };
+
+	if (scan.tgid > 0)
+		os_list(visit_thread, &scan, AT_FDCWD, "/proc/%d/task", scan.tgid);
+	return 0;
+}
+
+bool task_table_scan(struct task_table *tasks)
+{
+	if (!os_sees_kernel_pids())
+		return false;
+	os_list(visit_process, tasks, AT_FDCWD, "/proc");
+	tasks->survivors = tasks->entries.len;
+	return true;
+}
+
+void task_table_activate(struct task_table *tasks, s32 pid)
+{
+	struct task_entry *entry = find(tasks, pid);
+
+	if (pid <= 0 || (entry && entry->active))
+		return;
+	entry = touch(tasks, pid);
+	if (entry)
+		entry->active = true;
+}
+
+void task_table_change(struct task_table *tasks, const struct task_change *change)
+{
+	struct task_change *added = vec_add(&tasks->changes);
+
+	if (added)
+		*added = *change;
+	else
+		tasks->failed = true;
+}
+
+static void apply(struct task_table *tasks, const struct task_change *change)
+{
+	struct task_entry *entry = touch(tasks, change->pid);
+	const struct task_entry *maker = find(tasks, change->maker);
+
+	if (!entry)
+		return;
+	memcpy(entry->task.comm, change->comm, COMM_SIZE - 1);
+	if (change->maker < 0)
+		return;
+	if (!change->thread)
+		entry->task.tgid = change->pid;
+	else if (maker)
+		entry->task.tgid = maker->task.tgid;
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+	const struct task_change *a = left, *b = right;
+
+	return compare(a->time, b->time);
+}
+
+/* Of the tasks that have ended, the newest are kept; the active ones have a quota of their own. */
+static void prune(struct task_table *tasks)
+{
+	struct task_entry *entries = tasks->entries.at;
+	u32 ended[2] = {}, first = tasks->entries.len;
+
+	for (u32 i = tasks->entries.len; i--;) {
+		bool alive = !kill(entries[i].task.pid, 0) || errno != ESRCH;
+
+		if (alive || ended[entries[i].active]++ < KEEP_ENDED)
+			entries[--first] = entries[i];
+	}
+	tasks->entries.len -= first;
+	tasks->survivors = tasks->entries.len;
+	memmove(entries, entries + first, tasks->entries.len * sizeof(*entries));
+	map_clear(&tasks->map);
+	for (u32 i = 0; i < tasks->entries.len; i++)
+		map_set(&tasks->map, entries[i].task.pid, 0, i);
+}
+
+int task_table_apply(struct task_table *tasks, s64 until,
+		     int (*changed)(void *context, const struct task_entry *entry), void *context)
+{
+	u32 waiting = 0;
+	int err = 0;
+
+	vec_sort(&tasks->changes, compare_changes);
+	vec_for_each(change, &tasks->changes) {
+		if (change->time <= until)
+			apply(tasks, change);
+		else
+			tasks->changes.at[waiting++] = *change;
+	}
+	tasks->changes.len = waiting;
+
+	for (u32 i = 0; tasks->any_changed && !err && i < tasks->entries.len; i++) {
+		if (tasks->entries.at[i].changed && *tasks->entries.at[i].task.comm)
+			err = changed(context, &tasks->entries.at[i]);
+		tasks->entries.at[i].changed = false;
+	}
+	tasks->any_changed = false;
+	if (tasks->entries.len > tasks->survivors + PRUNE_INTERVAL)
+		prune(tasks);
+	return tasks->failed ? -ENOMEM : err;
+}
+
+static void name_from_cmdlines(struct task_table *tasks, const char *line)
+{
+	for (const char *end; (end = strchr(line, '\n')); line = end + 1) {
+		char *name;
+		struct task_entry *entry = find(tasks, strtol(line, &name, 10));
+
+		if (entry && !*entry->task.comm && name < end)
+			snprintf(entry->task.comm, COMM_SIZE, "%.*s", (int)(end - name - 1),
+				 name + 1);
+	}
+}
+
+/* The active tasks come first, so that a size limit cuts off the others. */
+int task_table_export(struct task_table *tasks, const char *cmdlines, struct meta *meta)
+{
+	if (!vec_reserve(&meta->tasks, tasks->entries.len))
+		return -ENOMEM;
+	if (cmdlines)
+		name_from_cmdlines(tasks, cmdlines);
+	meta->tasks.len = 0;
+	for (int active = 1; active >= 0; active--)
+		vec_for_each(entry, &tasks->entries)
+			if (entry->active == active && *entry->task.comm)
+				meta->tasks.at[meta->tasks.len++] = entry->task;
+	return 0;
+}
+
+void task_table_free(struct task_table *tasks)
+{
+	vec_free(&tasks->entries);
+	vec_free(&tasks->changes);
+	map_free(&tasks->map);
+}

@@ -1,0 +1,377 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <aio.h>
+#include <errno.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "record/store/disk.h"
+#include "record/store/outfile.h"
+#include "trace/recover.h"
+#include "trace/spool.h"
+#include "util/os.h"
+#include "util/units.h"
+
+/* What assembly needs in hand while it frees the spool behind it. */
+#define RESERVE_MARGIN	(256 << 10)
+
+struct disk {
+	const struct store_setup *setup;
+	char spool_path[PATH_MAX];
+	char saved[PATH_MAX];
+	int fd;
+	bool keep_spool;
+	struct spool_writer spool;
+	struct aiocb sync;
+	bool syncing;
+	s64 end_written;		/* the metadata's end, at the last write */
+	u32 head_written[HEAD_PARTS];
+	u32 notes_written;
+	struct bytebuf text;		/* metadata that is waiting for a checkpoint */
+	struct file_layout plan;
+	u64 final_size;
+
+	/* A nameless file that holds room, so that a full disk still has some for the trace. */
+	int reserve;
+	u64 reserved;
+};
+
+/* Gives @from the first free name of the form PATH.SUFFIX, PATH.SUFFIX.2 and so on. */
+static int rename_aside(const char *from, const char *path, const char *suffix, char to[PATH_MAX])
+{
+	int err = -EEXIST;
+
+	for (u32 number = 1; err == -EEXIST; number++) {
+		int len = snprintf(to, PATH_MAX, "%s.%s", path, suffix);
+
+		if (number > 1)
+			snprintf(to + len, PATH_MAX - len, ".%u", number);
+		err = tempfile_rename(from, to, false);
+	}
+	return err;
+}
+
+static int set_old_spool_aside(struct disk *disk)
+{
+	const struct store_setup *setup = disk->setup;
+	int fd = open(disk->spool_path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	bool in_use = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+	char aside[PATH_MAX];
+	int err;
+
+	err = in_use ? -EBUSY : rename_aside(disk->spool_path, setup->path, "unfinished", aside);
+	os_close(&fd);
+	if (in_use)
+		return diag_error(setup->diag, err,
+				  "another gpuline is recording to %s; choose another name with -o",
+				  setup->path);
+	if (err && err != -ENOENT)
+		return outfile_error(setup->diag, err, disk->spool_path);
+	if (!err)
+		diag_warn(setup->diag, "an earlier recording was never finished; it is now %s",
+			  aside);
+	return 0;
+}
+
+/* The spool gets its name only once it is locked, so nobody takes it for an abandoned one. */
+static int create_spool(struct disk *disk)
+{
+	const struct store_setup *setup = disk->setup;
+	struct tempfile file;
+	int err = outfile_create(&file, setup->path, setup->public);
+
+	if (!err) {
+		flock(file.fd, LOCK_EX);
+		while ((err = tempfile_commit(&file, disk->spool_path, false)) == -EEXIST) {
+			err = set_old_spool_aside(disk);
+			if (err) {
+				tempfile_close(&file);
+				return err;
+			}
+		}
+	}
+	if (err) {
+		tempfile_close(&file);
+		return outfile_error(setup->diag, err, setup->path);
+	}
+	disk->fd = file.fd;
+	return 0;
+}
+
+int disk_open(struct disk **result, const struct store_setup *setup)
+{
+	struct disk *disk = calloc(1, sizeof(*disk));
+	struct tempfile reserve;
+
+	*result = disk;
+	if (!disk)
+		return -ENOMEM;
+	disk->setup = setup;
+	disk->fd = -1;
+	snprintf(disk->spool_path, sizeof(disk->spool_path), "%s" SPOOL_SUFFIX, setup->path);
+	if (!outfile_create(&reserve, setup->path, false))
+		unlink(reserve.temporary);
+	disk->reserve = reserve.fd;
+	return create_spool(disk);
+}
+
+void disk_close(struct disk *disk)
+{
+	if (!disk)
+		return;
+	while (disk->syncing && aio_error(&disk->sync) == EINPROGRESS)
+		aio_suspend(&(const struct aiocb *){ &disk->sync }, 1, NULL);
+	if (disk->fd >= 0 && !disk->keep_spool)
+		unlink(disk->spool_path);
+	os_close(&disk->fd);
+	os_close(&disk->reserve);
+	vec_free(&disk->spool.pending);
+	vec_free(&disk->text);
+	file_layout_free(&disk->plan);
+	free(disk);
+}
+
+u64 disk_size(const struct disk *disk)
+{
+	const struct store_setup *setup = disk->setup;
+
+	return disk->final_size ?: file_layout_size(&disk->plan, setup->head, setup->meta,
+						    setup->tasks);
+}
+
+static u64 spool_size(const struct disk *disk)
+{
+	return disk->spool.size + disk->spool.pending.len;
+}
+
+/* The trace is larger than the spool by the unused ends of its pages. */
+static int keep_reserve(struct disk *disk)
+{
+	u64 trace = disk_size(disk), spool = spool_size(disk);
+	u64 wanted = RESERVE_MARGIN + (trace > spool ? trace - spool : 0);
+
+	if (disk->reserve < 0 || wanted <= disk->reserved)
+		return 0;
+	wanted += RESERVE_MARGIN / 2;
+	if (fallocate(disk->reserve, 0, disk->reserved, wanted - disk->reserved)) {
+		if (outfile_is_full(-errno))
+			return -errno;
+		os_close(&disk->reserve);
+	}
+	disk->reserved = wanted;
+	return 0;
+}
+
+static bool is_over_limit(const struct disk *disk, u64 more)
+{
+	u64 limit = disk->setup->max_size;
+
+	return limit && max(disk_size(disk), spool_size(disk)) + more > limit;
+}
+
+u32 disk_room_for_tasks(const struct disk *disk, u32 wanted)
+{
+	const struct store_setup *setup = disk->setup;
+
+	if (setup->max_size &&
+	    file_layout_size(&disk->plan, setup->head, setup->meta, wanted) > setup->max_size)
+		return setup->tasks;
+	return wanted;
+}
+
+bool disk_has_failed(const struct disk *disk)
+{
+	return disk->spool.err;
+}
+
+static void add_new_head(struct disk *disk)
+{
+	for (u32 i = 0; i < HEAD_PARTS; i++) {
+		const struct bytebuf *part = &disk->setup->head->part[i];
+
+		if (part->len > disk->head_written[i])
+			spool_add_text(&disk->spool, SPOOL_HEAD, i,
+				       part->at + disk->head_written[i],
+				       part->len - disk->head_written[i]);
+		disk->head_written[i] = part->len;
+	}
+}
+
+/*
+ * A hang can take the machine down, and the kernel may wait half a minute to write. Waiting for the
+ * disk here would lose events.
+ */
+static void start_sync(struct disk *disk)
+{
+	if (disk->syncing && aio_error(&disk->sync) == EINPROGRESS)
+		return;
+	disk->sync = (struct aiocb){ .aio_fildes = disk->fd };
+	disk->sync.aio_sigevent.sigev_notify = SIGEV_NONE;
+	disk->syncing = !aio_fsync(O_DSYNC, &disk->sync);
+}
+
+int disk_checkpoint(struct disk *disk)
+{
+	struct meta recent = *disk->setup->meta;
+	int err;
+
+	if (recent.notes.len) {
+		recent.notes.at += disk->notes_written;
+		recent.notes.len -= disk->notes_written;
+		disk->notes_written += recent.notes.len;
+	}
+	meta_write(&recent, META_PROGRESS, &disk->text);
+	if (disk->text.failed)
+		return -ENOMEM;
+	if (is_over_limit(disk, disk->text.len))
+		return -EFBIG;
+	add_new_head(disk);
+	spool_add_text(&disk->spool, SPOOL_META, 0, disk->text.at, disk->text.len);
+	disk->text.len = 0;
+	err = spool_flush(&disk->spool);
+	if (!err)
+		disk->end_written = recent.end;
+
+	start_sync(disk);
+	return err;
+}
+
+int disk_begin(struct disk *disk)
+{
+	const struct store_setup *setup = disk->setup;
+	int err = file_layout_init(&disk->plan, &setup->layout, setup->cpus);
+
+	if (err)
+		return err;
+	if (is_over_limit(disk, setup->layout.page_size))
+		return diag_error(setup->diag, -EFBIG,
+				  "a trace of this machine takes %s before its first event; raise --max-size",
+				  units_size(disk_size(disk)).text);
+	spool_begin(&disk->spool, disk->fd, &setup->layout, setup->cpus);
+	meta_write(setup->meta, META_FIXED, &disk->text);
+	err = keep_reserve(disk) ?: disk_checkpoint(disk);
+	return err ? outfile_error(setup->diag, err, setup->path) : 0;
+}
+
+int disk_add(struct disk *disk, const struct raw_page *raw)
+{
+	u64 written = disk->spool.size;
+	int err;
+
+	if (is_over_limit(disk, disk->plan.layout.page_size + sizeof(struct spool_record)))
+		return -EFBIG;
+	err = keep_reserve(disk);
+	if (err)
+		return err;
+	/* The symbols that the piece uses go before it. */
+	add_new_head(disk);
+	spool_add_raw_page(&disk->spool, raw);
+	file_layout_add(&disk->plan, raw);
+	if (disk->spool.size > written)
+		disk->end_written = disk->setup->meta->end;
+	return disk->spool.err;
+}
+
+void disk_add_task(struct disk *disk, const struct meta_task *task)
+{
+	meta_write_task(task, &disk->text);
+}
+
+/* After a failed write the spool holds fewer pieces than were planned, and ends earlier. */
+static int plan_again(struct disk *disk, struct spool_reader *reader)
+{
+	const struct store_setup *setup = disk->setup;
+	struct page_source source = spool_raw_pages(reader);
+	struct raw_page raw;
+	int ret;
+
+	file_layout_free(&disk->plan);
+	ret = file_layout_init(&disk->plan, &setup->layout, setup->cpus) ?: spool_rewind(reader);
+	if (ret)
+		return ret;
+	while ((ret = source.next(source.context, &raw)) > 0)
+		file_layout_add(&disk->plan, &raw);
+	setup->meta->end = min(setup->meta->end, disk->end_written);
+	return ret;
+}
+
+/* The spool stays whole until the trace is, unless the disk has no room for both. */
+static int write_trace(struct disk *disk, struct spool_reader *reader, int fd)
+{
+	const struct store_setup *setup = disk->setup;
+	struct statvfs space;
+	int err = -ENOSPC;
+
+	if (fstatvfs(fd, &space) || !space.f_blocks ||
+	    (u64)(geteuid() ? space.f_bavail : space.f_bfree) * space.f_frsize >= disk_size(disk))
+		err = spool_rewind(reader) ?:
+		      dat_write(fd, &disk->plan, setup->head, setup->meta, spool_raw_pages(reader));
+	if (!outfile_is_full(err) || ftruncate(fd, 0))
+		return err;
+	reader->consume = true;
+	return spool_rewind(reader) ?:
+	       dat_write(fd, &disk->plan, setup->head, setup->meta, spool_raw_pages(reader));
+}
+
+static int give_name(struct disk *disk, struct tempfile *file, bool failed)
+{
+	const char *path = disk->setup->path;
+	int err = tempfile_commit(file, path, !failed);
+
+	snprintf(disk->saved, sizeof(disk->saved), "%s", path);
+	if (err != -EEXIST)
+		return err;
+	err = rename_aside(file->temporary, path, "partial", disk->saved);
+	if (!err)
+		file->temporary[0] = '\0';
+	return err;
+}
+
+static int explain_failure(struct disk *disk, struct tempfile *file, bool consumed, int err)
+{
+	const struct store_setup *setup = disk->setup;
+
+	/* Part of the spool is gone, so what was made of that part must stay. */
+	if (consumed && !rename_aside(file->temporary, setup->path, "partial", disk->saved)) {
+		file->temporary[0] = '\0';
+		disk->keep_spool = false;
+		return diag_error(setup->diag, err,
+				  "cannot finish %s: %s; the first part of the recording is in %s",
+				  setup->path, strerror(-err), disk->saved);
+	}
+	meta_write(setup->meta, META_PROGRESS | META_RESULT, &disk->text);
+	spool_add_text(&disk->spool, SPOOL_META, 0, disk->text.at, disk->text.len);
+	spool_flush(&disk->spool);
+	return diag_error(setup->diag, err,
+			  "cannot write %s: %s; the recording is in %s, which gpuline reads and 'gpuline record --recover' converts",
+			  setup->path, strerror(-err), disk->spool_path);
+}
+
+int disk_finish(struct disk *disk, bool failed, char saved[PATH_MAX])
+{
+	const struct store_setup *setup = disk->setup;
+	struct spool_reader reader = { .fd = disk->fd };
+	struct tempfile file = { .fd = -1 };
+	struct stat status;
+	int err;
+
+	disk->keep_spool = true;
+	spool_flush(&disk->spool);
+	os_close(&disk->reserve);
+	reader.size = fstat(disk->fd, &status) ? 0 : status.st_size;
+	err = disk->spool.err ? plan_again(disk, &reader) : 0;
+	err = err ?: outfile_create(&file, setup->path, setup->public) ?:
+	      write_trace(disk, &reader, file.fd) ?: give_name(disk, &file, failed);
+	if (err) {
+		explain_failure(disk, &file, reader.consumed, err);
+	} else {
+		disk->keep_spool = false;
+		disk->final_size = fstat(file.fd, &status) ? 0 : status.st_size;
+		memcpy(saved, disk->saved, PATH_MAX);
+	}
+	tempfile_close(&file);
+	spool_reader_free(&reader);
+	return err;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A recording on its way to one file. */
+#ifndef RECORD_DISK_H
+#define RECORD_DISK_H
+
+#include <limits.h>
+
+#include "record/store/store.h"
+
+struct disk;
+
+/* Makes the spool. One that an earlier run left is kept under another name. */
+int disk_open(struct disk **result, const struct store_setup *setup);
+/* Removes the spool, unless it holds pages that are nowhere else. */
+void disk_close(struct disk *disk);
+
+/* Writes all that is known when recording begins. */
+int disk_begin(struct disk *disk);
+/* These two fail with -EFBIG at the size limit, or as write() does. They leave no message. */
+int disk_add(struct disk *disk, const struct raw_page *raw);
+/* Writes what is new in the head and the metadata, and starts it on its way to the disk. */
+int disk_checkpoint(struct disk *disk);
+void disk_add_task(struct disk *disk, const struct meta_task *task);
+/* Whether a write has failed. */
+bool disk_has_failed(const struct disk *disk);
+/* How many of @wanted tasks the size limit lets the trace name. */
+u32 disk_room_for_tasks(const struct disk *disk, u32 wanted);
+
+/* Roughly that of the trace, until it is finished. */
+u64 disk_size(const struct disk *disk);
+/* Makes the trace, and gives its name. That of a @failed run replaces no existing file. */
+int disk_finish(struct disk *disk, bool failed, char saved[PATH_MAX]);
+
+#endif

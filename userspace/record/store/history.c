@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "record/store/history.h"
+#include "record/store/outfile.h"
+
+/* What malloc() adds to a block, at most. */
+#define MALLOC_OVERHEAD		24
+
+struct kept {
+	struct kept *next;
+	s64 read_at;
+	u64 lost;		/* by its buffer, until then */
+	u32 cpu;
+	u32 len;
+	u8 data[];
+};
+
+struct queue {
+	struct kept *oldest, *newest;
+	u64 bytes;
+	/* Those of the last piece to be dropped. */
+	s64 dropped_until;
+	u64 lost_before;
+	s64 saved_from;		/* what dropped_until was at the last snapshot */
+};
+
+struct history {
+	const struct store_setup *setup;
+	u64 budget, bytes;
+	struct queue queues[META_MAX_BUFFERS];
+
+	struct history_totals totals;
+	u32 number;
+	char path[PATH_MAX];
+	u64 last_size;
+};
+
+struct history_cursor {
+	const struct history *history;
+	u32 buffer;
+	const struct kept *next;
+};
+
+int history_new(struct history **result, const struct store_setup *setup, u64 budget)
+{
+	struct history *history = calloc(1, sizeof(*history));
+
+	*result = history;
+	if (!history)
+		return -ENOMEM;
+	history->setup = setup;
+	history->budget = budget;
+	return 0;
+}
+
+static u64 cost(u32 len)
+{
+	return sizeof(struct kept) + len + MALLOC_OVERHEAD;
+}
+
+static void drop_oldest(struct history *history, struct queue *queue)
+{
+	struct kept *kept = queue->oldest;
+
+	queue->oldest = kept->next;
+	queue->dropped_until = kept->read_at;
+	queue->lost_before = kept->lost;
+	queue->bytes -= cost(kept->len);
+	history->bytes -= cost(kept->len);
+	free(kept);
+}
+
+/* So a flood of one kind of event never pushes out a rarer kind. */
+static void shrink(struct history *history, u64 bytes)
+{
+	while (history->bytes > bytes) {
+		struct queue *fullest = &history->queues[0];
+
+		for (u32 i = 1; i < history->setup->meta->buffers.len; i++)
+			if (history->queues[i].bytes > fullest->bytes)
+				fullest = &history->queues[i];
+		drop_oldest(history, fullest);
+	}
+}
+
+void history_forget(struct history *history, s64 time)
+{
+	for (u32 i = 0; i < META_MAX_BUFFERS; i++) {
+		struct queue *queue = &history->queues[i];
+
+		while (queue->oldest && queue->oldest->read_at < time)
+			drop_oldest(history, queue);
+	}
+}
+
+void history_free(struct history *history)
+{
+	if (history)
+		history_forget(history, TIME_MAX);
+	free(history);
+}
+
+int history_add(struct history *history, const struct raw_page *raw, s64 now)
+{
+	struct queue *queue = &history->queues[raw->buffer];
+	struct kept *kept = malloc(sizeof(*kept) + raw->len);
+
+	if (!kept)
+		return -ENOMEM;
+	*kept = (struct kept){
+		.read_at = now,
+		.lost = history->setup->meta->buffers.at[raw->buffer].lost,
+		.cpu = raw->cpu,
+		.len = raw->len,
+	};
+	memcpy(kept->data, raw->data, raw->len);
+	if (queue->oldest)
+		queue->newest->next = kept;
+	else
+		queue->oldest = kept;
+	queue->newest = kept;
+	queue->bytes += cost(kept->len);
+	history->bytes += cost(kept->len);
+	shrink(history, history->budget);
+	return 0;
+}
+
+static struct history_cursor first_raw_page(const struct history *history)
+{
+	return (struct history_cursor){ history, 0, history->queues[0].oldest };
+}
+
+static int next_raw_page(void *context, struct raw_page *raw)
+{
+	struct history_cursor *cursor = context;
+
+	while (!cursor->next) {
+		if (cursor->buffer + 1 == META_MAX_BUFFERS)
+			return 0;
+		cursor->next = cursor->history->queues[++cursor->buffer].oldest;
+	}
+	*raw = (struct raw_page){ cursor->buffer, cursor->next->cpu, cursor->next->len,
+				 cursor->next->data };
+	cursor->next = cursor->next->next;
+	return 1;
+}
+
+/* Drops old pieces until the snapshot fits in @room. Returns 1 if it had to. */
+static int plan_snapshot(struct history *history, struct file_layout *plan, u64 room)
+{
+	const struct store_setup *setup = history->setup;
+
+	for (int cut = 0;; cut = 1) {
+		struct history_cursor cursor = first_raw_page(history);
+		struct raw_page raw;
+
+		if (file_layout_init(plan, &setup->layout, setup->cpus))
+			return -ENOMEM;
+		if (file_layout_size(plan, setup->head, setup->meta, setup->tasks) +
+		    (u64)setup->cpus * setup->layout.page_size > room)
+			return -EFBIG;
+		while (next_raw_page(&cursor, &raw))
+			file_layout_add(plan, &raw);
+		if (file_layout_size(plan, setup->head, setup->meta, setup->tasks) <= room)
+			return cut;
+		file_layout_free(plan);
+		shrink(history, min(history->bytes * 7 / 8, room));
+	}
+}
+
+/* trace.dat gives trace.1.dat, and so on. Files of earlier runs are passed over. */
+static int commit_numbered(struct history *history, struct tempfile *file)
+{
+	const char *path = history->setup->path, *dot = strrchr(basename(path), '.');
+	int stem = dot && dot != basename(path) ? dot - path : (int)strlen(path);
+	char numbered[PATH_MAX];
+	int err;
+
+	do {
+		snprintf(numbered, sizeof(numbered), "%.*s.%u%s", stem, path, ++history->number,
+			 path + stem);
+		err = tempfile_commit(file, numbered, false);
+	} while (err == -EEXIST);
+	if (!err)
+		memcpy(history->path, numbered, sizeof(numbered));
+	return err;
+}
+
+static int write_snapshot(struct history *history, const struct file_layout *plan, const struct meta *meta,
+			  bool update)
+{
+	const struct store_setup *setup = history->setup;
+	struct history_cursor cursor = first_raw_page(history);
+	struct history_totals *totals = &history->totals;
+	struct tempfile file;
+	struct stat status;
+	int err;
+
+	err = outfile_create(&file, setup->path, setup->public) ?:
+	      dat_write(file.fd, plan, setup->head, meta,
+			(struct page_source){ next_raw_page, &cursor }) ?:
+	      update ? tempfile_commit(&file, history->path, true) : commit_numbered(history, &file);
+	if (!err) {
+		totals->snapshots += !update;
+		totals->writes++;
+		totals->size -= update ? history->last_size : 0;
+		totals->last = history->path;
+		history->last_size = fstat(file.fd, &status) ? 0 : status.st_size;
+		totals->size += history->last_size;
+		for (u32 i = 0; i < META_MAX_BUFFERS; i++)
+			history->queues[i].saved_from = history->queues[i].dropped_until;
+	}
+	tempfile_close(&file);
+	return err;
+}
+
+/* A snapshot covers what is left of each buffer, and has only the losses of that time. */
+static void describe(const struct history *history, struct meta *meta, struct meta_buffer *buffers)
+{
+	*meta = *history->setup->meta;
+	for (u32 i = 0; i < meta->buffers.len; i++) {
+		buffers[i] = meta->buffers.at[i];
+		buffers[i].begin = max(buffers[i].begin, history->queues[i].dropped_until);
+		buffers[i].lost -= history->queues[i].lost_before;
+	}
+	meta->buffers.at = buffers;
+}
+
+static bool holds_last_snapshot(const struct history *history, s64 from)
+{
+	for (u32 i = 0; i < META_MAX_BUFFERS; i++)
+		if (history->queues[i].dropped_until > max(history->queues[i].saved_from, from))
+			return false;
+	return history->totals.last;
+}
+
+int history_save(struct history *history, bool update, s64 hold)
+{
+	const struct store_setup *setup = history->setup;
+	u64 room = setup->max_size ? setup->max_size - history->totals.size : UINT64_MAX;
+	struct meta_buffer buffers[META_MAX_BUFFERS];
+	struct file_layout plan = {};
+	struct meta meta;
+	int cut, err;
+
+	update = update && holds_last_snapshot(history, hold);
+	if (update && setup->max_size)
+		room += history->last_size;
+	cut = plan_snapshot(history, &plan, room);
+	err = min(cut, 0);
+	if (cut > 0)
+		err = meta_note(setup->meta,
+				"this snapshot was shortened, and is the last, because of the size limit; raise --max-size");
+	if (!err) {
+		describe(history, &meta, buffers);
+		err = write_snapshot(history, &plan, &meta, update);
+		if (err && err != -ENOMEM)
+			outfile_error(setup->diag, err, setup->path);
+	}
+	file_layout_free(&plan);
+	return err ?: cut ? -EFBIG : 0;
+}
+
+const struct history_totals *history_totals(const struct history *history)
+{
+	return &history->totals;
+}

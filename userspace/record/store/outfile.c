@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "record/host/sudo.h"
+#include "record/store/outfile.h"
+#include "util/os.h"
+
+bool outfile_is_full(int err)
+{
+	return err == -ENOSPC || err == -EDQUOT;
+}
+
+int outfile_error(struct diag *diag, int err, const char *path)
+{
+	return diag_error(diag, err, "cannot write %s: %s; %schoose another place with -o", path,
+			  strerror(-err), outfile_is_full(err) ? "make room, or " : "");
+}
+
+static int check_directory(const char *path)
+{
+	int dir = os_open(AT_FDCWD, O_PATH, "%.*s.", (int)(basename(path) - path), path), err;
+
+	if (dir < 0)
+		return dir;
+	err = faccessat(dir, ".", W_OK | X_OK, AT_EACCESS) ? -errno : 0;
+	close(dir);
+	return err;
+}
+
+int outfile_check(const char *path, char resolved[OUTFILE_MAX_PATH], struct diag *diag)
+{
+	const char *target = path;
+	bool exists;
+	char real[PATH_MAX];
+	struct stat status;
+	int err;
+
+	exists = !stat(path, &status);
+	/* Such as a link that the kernel would not let us follow. */
+	if (!exists && errno != ENOENT)
+		return outfile_error(diag, -errno, path);
+	if (!*path || !strcmp(path, "-") || (exists && !S_ISREG(status.st_mode)))
+		return diag_error(diag, -EINVAL,
+				  "cannot write a trace to '%s', which is not a regular file; name one with -o",
+				  path);
+	if (exists && !lstat(path, &status) && S_ISLNK(status.st_mode) && realpath(path, real))
+		target = real;
+	if (strlen(target) >= OUTFILE_MAX_PATH)
+		return outfile_error(diag, -ENAMETOOLONG, path);
+	memcpy(resolved, target, strlen(target) + 1);
+	err = check_directory(resolved);
+	return err ? outfile_error(diag, err, path) : 0;
+}
+
+int outfile_create(struct tempfile *file, const char *path, bool public)
+{
+	int err = tempfile_create(file, path, public);
+
+	if (!err)
+		sudo_chown(file->fd);
+	return err;
+}

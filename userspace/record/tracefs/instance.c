@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "record/tracefs/instance.h"
+#include "util/os.h"
+
+/* An instance begins with the top level's options, whatever someone has made of them. */
+static const struct {
+	const char *file;
+	const char *value;
+} settings[] = {
+	{ "options/overwrite", "1" },	/* only then does the kernel mark where it lost events */
+	{ "options/block", "0" },
+	{ "options/stacktrace", "0" },
+	{ "options/userstacktrace", "0" },
+	{ "buffer_percent", "25" },	/* wakes us with three quarters still free */
+};
+
+/* Held around making an instance and locking it, so that a sweep never falls in between. */
+static int lock_instances(int tracefs)
+{
+	int fd = os_open(tracefs, O_RDONLY | O_DIRECTORY, "instances");
+
+	if (fd >= 0)
+		TEMP_FAILURE_RETRY(flock(fd, LOCK_EX));
+	return fd;
+}
+
+static bool parse_name(struct instance *instance, const char *name)
+{
+	char buffer[16];
+	int end = 0;
+
+	if (sscanf(name, "gpuline-%*[0-9]-%15[a-z]%n", buffer, &end) != 1 ||
+	    (name[end] && name[end] != '.') || strlen(name + end) > UNDO_SIZE)
+		return false;
+	snprintf(instance->undo, sizeof(instance->undo), "%s", name + end + !!name[end]);
+	for (instance->buffer = 0; instance->buffer < RECORD_BUFFERS; instance->buffer++)
+		if (!strcmp(buffer, record_buffer_name(instance->buffer)))
+			return true;
+	return false;
+}
+
+struct sweep {
+	int tracefs;
+	struct diag *diag;
+	u32 removed;
+};
+
+static int visit_instance(void *context, const char *name)
+{
+	struct instance instance = { .free_buffer = -1 };
+	struct sweep *sweep = context;
+
+	if (!parse_name(&instance, name))
+		return 0;
+	snprintf(instance.path, sizeof(instance.path), "instances/%s", name);
+	instance.dir = os_open(sweep->tracefs, O_RDONLY | O_DIRECTORY, "%s", instance.path);
+	if (instance.dir >= 0 && !flock(instance.dir, LOCK_EX | LOCK_NB))
+		sweep->removed += !instance_remove(&instance, sweep->tracefs, sweep->diag);
+	os_close(&instance.dir);
+	return 0;
+}
+
+u32 instances_sweep(int tracefs, struct diag *diag)
+{
+	struct sweep sweep = { tracefs, diag };
+	int lock = lock_instances(tracefs);
+
+	os_list(visit_instance, &sweep, tracefs, "instances");
+	os_close(&lock);
+	return sweep.removed;
+}
+
+/* A recorder in another pid namespace can have our number. */
+static int make_directory(struct instance *instance, int tracefs)
+{
+	int lock = lock_instances(tracefs), err = -EEXIST;
+
+	for (int number = getpid(); err == -EEXIST; number++) {
+		snprintf(instance->path, sizeof(instance->path), "instances/gpuline-%d-%s%s%s",
+			 number,
+			 record_buffer_name(instance->buffer), *instance->undo ? "." : "",
+			 instance->undo);
+		err = mkdirat(tracefs, instance->path, 0750) ? -errno : 0;
+	}
+	if (err) {
+		instance->path[0] = '\0';
+	} else {
+		instance->dir = os_open(tracefs, O_RDONLY | O_DIRECTORY, "%s", instance->path);
+		err = instance->dir < 0 ? instance->dir : flock(instance->dir,
+								LOCK_EX) ? -errno : 0;
+	}
+	os_close(&lock);
+	return err;
+}
+
+int instance_create(struct instance *instance, int tracefs, u64 size)
+{
+	char kib[24];
+	int err;
+
+	instance->dir = -1;
+	instance->free_buffer = -1;
+	err = make_directory(instance, tracefs) ?: os_put("0", instance->dir, "tracing_on");
+	if (err)
+		return err;
+	for (u32 i = 0; i < ARRAY_SIZE(settings); i++)
+		os_put(settings[i].value, instance->dir, "%s", settings[i].file);
+
+	/*
+	 * Linux 6.1 has one flag for "the buffers have been expanded". Setting a size first would
+	 * raise it, and leave the top-level buffer at two pages for every tracer after us.
+	 */
+	os_put("0", instance->dir, "events/task/task_rename/enable");
+	snprintf(kib, sizeof(kib), "%" PRIu64, size >> 10);
+	err = os_put(kib, instance->dir, "buffer_size_kb") ?: os_put("mono", instance->dir,
+								     "trace_clock");
+
+	/* The kernel frees the memory when this is closed, even by kill -9. */
+	instance->free_buffer = os_open(instance->dir, O_WRONLY, "free_buffer");
+	return err;
+}
+
+int instance_remove(struct instance *instance, int tracefs, struct diag *diag)
+{
+	int err = 0;
+
+	if (!*instance->path)
+		return 0;
+	if (instance->buffer == BUFFER_LOCKS)
+		threshold_undo(instance->undo);
+	else if (instance->buffer == BUFFER_JOBS && !top_undo(tracefs, instance->undo))
+		diag_warn(diag,
+			  "another tracer has used the top-level buffer, so its clock is left at mono; write '%s' to trace_clock when that is done",
+			  instance->undo + 1);
+	os_close(&instance->free_buffer);
+	if (unlinkat(tracefs, instance->path, AT_REMOVEDIR)) {
+		err = -errno;
+		os_put("0", instance->dir, "events/enable");
+	} else {
+		instance->path[0] = '\0';
+	}
+	os_close(&instance->dir);
+	return err;
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A private tracefs instance, named gpuline-NUMBER-BUFFER or gpuline-NUMBER-BUFFER.UNDO. */
+#ifndef RECORD_INSTANCE_H
+#define RECORD_INSTANCE_H
+
+#include "record/host/config.h"
+#include "record/tracefs/settings.h"
+
+struct instance {
+	enum record_buffer buffer;
+	char undo[UNDO_SIZE];	/* see shared.h */
+	char path[128];		/* below the top directory; empty if there is no instance */
+	int dir;		/* locked for as long as its recorder lives */
+	int free_buffer;
+};
+
+/* Removes what dead recorders left, and undoes their changes. Returns how many instances. */
+u32 instances_sweep(int tracefs, struct diag *diag);
+
+/* With @buffer and @undo set. It is made with tracing off, and @size bytes for each CPU. */
+int instance_create(struct instance *instance, int tracefs, u64 size);
+/* Acts on its undo note too. Fails if another program has one of its files open. */
+int instance_remove(struct instance *instance, int tracefs, struct diag *diag);
+
+#endif

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "record/tracefs/settings.h"
+#include "util/os.h"
+
+#define THRESHOLD	"/sys/module/gpuline/parameters/lock_threshold_ns"
+
+/* Who else has the top-level buffer open. */
+struct users {
+	dev_t tracefs;
+	int fds;
+	bool reader;
+	bool marker_writer;
+};
+
+static int visit_fd(void *context, const char *name)
+{
+	struct users *users = context;
+	char target[256] = "";
+	const char *file;
+	struct stat status;
+
+	if (readlinkat(users->fds, name, target, sizeof(target) - 1) < 0)
+		return 0;
+	file = basename(target);
+	if (strncmp(file, "trace", strlen("trace")) != 0 || strstr(target, "/instances/") ||
+	    fstatat(users->fds, name, &status, 0) || status.st_dev != users->tracefs)
+		return 0;
+	users->reader |= !strcmp(file, "trace") || !strncmp(file, "trace_pipe",
+							    strlen("trace_pipe"));
+	users->marker_writer |= !strcmp(file, "trace_marker");
+	return 0;
+}
+
+static int visit_process(void *context, const char *name)
+{
+	struct users *users = context;
+	long pid = strtol(name, NULL, 10);
+
+	if (pid <= 0 || pid == getpid())
+		return 0;
+	users->fds = os_open(AT_FDCWD, O_PATH, "/proc/%ld/fd", pid);
+	os_list(visit_fd, users, users->fds, ".");
+	os_close(&users->fds);
+	return 0;
+}
+
+static struct users find_users(int tracefs)
+{
+	struct users users = {};
+	struct stat status;
+
+	if (!fstat(tracefs, &status)) {
+		users.tracefs = status.st_dev;
+		os_list(visit_process, &users, AT_FDCWD, "/proc");
+	}
+	return users;
+}
+
+static bool file_is(int dir, const char *path, const char *value)
+{
+	char line[64];
+
+	return !os_line(line, sizeof(line), dir, "%s", path) && !strcmp(line, value);
+}
+
+static bool is_tracing(int tracefs)
+{
+	return !file_is(tracefs, "current_tracer", "nop") || !file_is(tracefs, "events/enable",
+								      "0");
+}
+
+static void read_clock(int tracefs, char clock[32])
+{
+	const char *chosen;
+	char line[256];
+
+	os_line(line, sizeof(line), tracefs, "trace_clock");
+	chosen = strchr(line, '[');
+	if (!chosen || sscanf(chosen, "[%31[^]]", clock) != 1)
+		clock[0] = '\0';
+}
+
+/* Goes by its oldest entries, without consuming them. */
+static void read_contents(int tracefs, bool *markers, bool *others)
+{
+	int fd = os_open(tracefs, O_RDONLY, "trace");
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
+	char *line = NULL;
+	size_t size;
+
+	*markers = false;
+	*others = !file;
+	if (!file) {
+		os_close(&fd);
+		return;
+	}
+	for (u32 i = 0; i < 256 && getline(&line, &size, file) > 0; i++) {
+		if (strstr(line, ": tracing_mark_write: "))
+			*markers = true;
+		else if (*line == ' ')
+			*others = true;
+	}
+	free(line);
+	fclose(file);
+}
+
+static const char *why_not_idle(int tracefs)
+{
+	struct users users;
+	bool markers, others;
+
+	if (is_tracing(tracefs))
+		return "another tracer is using the top-level buffer; stop that one";
+	users = find_users(tracefs);
+	if (users.reader)
+		return "another program is reading the top-level buffer; stop that one";
+	/* A program that is still writing markers overwrites its old ones in any case. */
+	read_contents(tracefs, &markers, &others);
+	if (others || (markers && !users.marker_writer))
+		return "the top-level buffer holds someone's trace; run 'trace-cmd clear'";
+	if (!file_is(tracefs, "options/markers", "1"))
+		return "the top-level buffer refuses them; write 1 to options/markers in tracefs";
+	return NULL;
+}
+
+const char *top_claim(int tracefs, char undo[UNDO_SIZE])
+{
+	const char *obstacle;
+	char clock[32];
+
+	if (flock(tracefs, LOCK_EX | LOCK_NB))
+		return "another gpuline has the top-level buffer; stop that one";
+	read_clock(tracefs, clock);
+	if (!*clock || faccessat(tracefs, "trace_clock", W_OK, AT_EACCESS))
+		obstacle = "this user may not set up the top-level buffer; run gpuline with sudo";
+	else
+		obstacle = why_not_idle(tracefs);
+	if (obstacle)
+		flock(tracefs, LOCK_UN);
+	else
+		snprintf(undo, UNDO_SIZE, "%d%s", file_is(tracefs, "tracing_on", "1"), clock);
+	return obstacle;
+}
+
+/*
+ * The buffer is two pages until its first use. Touching an event switch makes the kernel give it
+ * its usual size; setting a size would replace that for every tracer after us.
+ */
+int top_take(int tracefs)
+{
+	return os_put("0", tracefs, "events/task/task_rename/enable") ?:
+	       os_put("mono", tracefs, "trace_clock") ?: os_put("1", tracefs, "tracing_on");
+}
+
+static bool clock_is_mono(int tracefs)
+{
+	char clock[32];
+
+	read_clock(tracefs, clock);
+	return !strcmp(clock, "mono");
+}
+
+bool top_is_wanted(int tracefs)
+{
+	return !clock_is_mono(tracefs) || is_tracing(tracefs) || !file_is(tracefs, "tracing_on",
+									  "1");
+}
+
+/* Setting the clock empties the buffer, so a tracer that has come and gone counts too. */
+bool top_undo(int tracefs, const char *undo)
+{
+	bool markers, others;
+
+	if (!*undo || !clock_is_mono(tracefs))
+		return true;
+	if (is_tracing(tracefs) || find_users(tracefs).reader)
+		return false;
+	read_contents(tracefs, &markers, &others);
+	if (others)
+		return false;
+	if (*undo == '0')
+		os_put("0", tracefs, "tracing_on");
+	os_put(undo + 1, tracefs, "trace_clock");
+	return true;
+}
+
+void threshold_claim(char undo[UNDO_SIZE])
+{
+	if (os_line(undo, UNDO_SIZE, AT_FDCWD, THRESHOLD) || !strcmp(undo, "0"))
+		undo[0] = '\0';
+}
+
+int threshold_take(void)
+{
+	return os_put("0", AT_FDCWD, THRESHOLD);
+}
+
+void threshold_undo(const char *undo)
+{
+	if (*undo && file_is(AT_FDCWD, THRESHOLD, "0"))
+		os_put(undo, AT_FDCWD, THRESHOLD);
+}

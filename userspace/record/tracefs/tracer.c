@@ -1,0 +1,474 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "record/host/check.h"
+#include "record/tracefs/tracer.h"
+#include "util/os.h"
+#include "util/units.h"
+
+#define COPY_MARKERS	"options/copy_trace_marker"
+/* Below this, a buffer is more likely to lose events than to hold them. */
+#define MIN_AUTOMATIC	(64 << 10)
+
+static const u64 default_size[RECORD_BUFFERS] = {
+	[BUFFER_JOBS] = 1 << 20,
+	[BUFFER_LOCKS] = 512 << 10,
+	[BUFFER_SCHED] = 2 << 20,
+	[BUFFER_EXTRA] = 2 << 20,
+};
+
+static int buffer_dir(const struct tracer *tracer, const struct tracer_buffer *buffer)
+{
+	return buffer->kind == BUFFER_MARKERS ? tracer->tracefs : buffer->instance.dir;
+}
+
+static struct tracer_buffer *find_buffer(struct tracer *tracer, enum record_buffer kind)
+{
+	for (u32 i = 0; i < tracer->count; i++)
+		if (tracer->buffers[i].kind == kind)
+			return &tracer->buffers[i];
+	return NULL;
+}
+
+int tracer_open(struct tracer *tracer, const struct record_config *config, struct meta *meta,
+		struct diag *diag)
+{
+	struct check check;
+	u32 swept;
+
+	*tracer = (struct tracer){ .meta = meta, .diag = diag, .tracefs = -1 };
+	if (!check_tracefs(&check) || (!check_lockdown(&check) && check.verdict == CHECK_FAILED) ||
+	    !check_permissions(&check))
+		return check_error(&check, diag, -EPERM);
+	tracer->tracefs = os_open(AT_FDCWD, O_RDONLY | O_DIRECTORY, "%s", tracefs_path());
+	if (tracer->tracefs < 0)
+		return diag_error(diag, tracer->tracefs,
+				  "cannot open %s: %s; run gpuline with sudo",
+				  tracefs_path(), strerror(-tracer->tracefs));
+	swept = instances_sweep(tracer->tracefs, diag);
+	if (swept)
+		diag_warn(diag, "removed %u trace buffer%s that a killed recorder had left", swept,
+			  plural(swept));
+	machine_present_cpus(SYSFS, &tracer->cpus);
+	return event_list_make(&tracer->enabled, tracer->tracefs, config, meta, diag);
+}
+
+static int note_no_markers(struct tracer *tracer, const char *when, const char *why)
+{
+	char text[256];
+
+	snprintf(text, sizeof(text), "markers were not recorded%s: %s, or pass --no-markers", when,
+		 why);
+	return meta_note(tracer->meta, text);
+}
+
+/* The size that it has, or will have once it is used. */
+static u64 top_size(int tracefs)
+{
+	const char *expanded;
+	char line[64];
+
+	os_line(line, sizeof(line), tracefs, "per_cpu/cpu0/buffer_size_kb");
+	if (strtoull(line, NULL, 10) < 64)
+		os_line(line, sizeof(line), tracefs, "buffer_size_kb");
+	expanded = strchr(line, ':');
+	return strtoull(expanded ? expanded + 1 : line, NULL, 10) << 10;
+}
+
+static int plan_markers(struct tracer *tracer, u64 budget)
+{
+	u64 size = top_size(tracer->tracefs), page_kib = 0;
+	const char *obstacle;
+
+	if (os_exists(tracer->tracefs, COPY_MARKERS)) {
+		tracer->copies_markers = true;
+		tracer->enabled.groups[BUFFER_JOBS] |= RECORD_MARKERS;
+		return 0;
+	}
+	if (size * tracer->cpus.count > budget - budget / 4)
+		obstacle = "the top-level buffer is too large; raise --max-memory";
+	else if (!os_number(&page_kib, tracer->tracefs, "buffer_subbuf_size_kb") &&
+		 page_kib << 10 != (u64)sysconf(_SC_PAGESIZE))
+		obstacle = "the top-level buffer has large pages; reset its buffer_subbuf_size_kb";
+	else
+		obstacle = top_claim(tracer->tracefs, tracer->buffers[0].instance.undo);
+	if (obstacle)
+		return note_no_markers(tracer, "", obstacle);
+	tracer->enabled.groups[BUFFER_MARKERS] = RECORD_MARKERS;
+	tracer->buffers[tracer->count++] = (struct tracer_buffer){ BUFFER_MARKERS, .size = size };
+	return 0;
+}
+
+/* Sizes that were asked for are kept, and the others shrink together until all fit. */
+static int plan_sizes(struct tracer *tracer, const struct record_config *config, u64 budget)
+{
+	u64 per_cpu = budget / tracer->cpus.count, fixed = 0, wanted = 0, least = 0;
+
+	for (u32 i = 0; i < tracer->count; i++) {
+		struct tracer_buffer *buffer = &tracer->buffers[i];
+
+		if (buffer->kind != BUFFER_MARKERS)
+			buffer->size = config->buffer_size[buffer->kind];
+		fixed += buffer->size;
+		wanted += buffer->size ? 0 : default_size[buffer->kind] - MIN_AUTOMATIC;
+		least += buffer->size ?: MIN_AUTOMATIC;
+	}
+	if (least > per_cpu) {
+		u64 needed = least * tracer->cpus.count * (1 + record_keeps_half(config)) +
+			     tracer->own_memory;
+
+		return diag_error(tracer->diag, -ENOBUFS,
+				  "the buffers of %u CPUs do not fit in the memory limit of %s; pass --max-memory %uM%s",
+				  tracer->cpus.count, units_size(tracer->max_memory).text,
+				  (u32)(needed >> 20) + 2,
+				  fixed ? ", or a smaller --buffer-size" : "");
+	}
+	for (u32 i = 0; i < tracer->count; i++) {
+		struct tracer_buffer *buffer = &tracer->buffers[i];
+		u64 share = default_size[buffer->kind] - MIN_AUTOMATIC;
+
+		if (!buffer->size && wanted)
+			buffer->size = MIN_AUTOMATIC +
+				       share * min(per_cpu - least, wanted) / wanted;
+		tracer->memory += buffer->size * tracer->cpus.count;
+	}
+	return 0;
+}
+
+static int plan_buffers(struct tracer *tracer, const struct record_config *config, u64 budget)
+{
+	struct meta *meta = tracer->meta;
+	int err = 0;
+
+	tracer->buffers[tracer->count++].kind = BUFFER_JOBS;
+	if (config->groups & RECORD_MARKERS)
+		err = plan_markers(tracer, budget);
+	for (enum record_buffer kind = BUFFER_LOCKS; kind < RECORD_BUFFERS; kind++)
+		if (tracer->enabled.groups[kind])
+			tracer->buffers[tracer->count++].kind = kind;
+	if (config->exact_locks && tracer->enabled.module_locks)
+		threshold_claim(find_buffer(tracer, BUFFER_LOCKS)->instance.undo);
+
+	for (u32 i = 0; i < tracer->count; i++) {
+		struct meta_buffer *buffer = vec_add(&meta->buffers);
+
+		if (!buffer)
+			return -ENOMEM;
+		buffer->name = meta_name(meta, record_buffer_name(tracer->buffers[i].kind));
+		buffer->groups = tracer->enabled.groups[tracer->buffers[i].kind];
+		buffer->begin = TIME_UNKNOWN;
+	}
+	return err ?: plan_sizes(tracer, config, budget);
+}
+
+static int setup_error(struct tracer *tracer, const struct tracer_buffer *buffer, int err)
+{
+	const char *fix = "see 'gpuline doctor'";
+
+	if (err == -ENOMEM)
+		fix = "pass a smaller --buffer-size";
+	else if (err == -EACCES || err == -EPERM)
+		fix = "run gpuline with sudo";
+	else if (err == -EMFILE)
+		fix = "raise 'ulimit -n'";
+	return diag_error(tracer->diag, -EIO, "cannot set up the %s buffer: %s; %s",
+			  record_buffer_name(buffer->kind), strerror(-err), fix);
+}
+
+static int open_streams(struct tracer *tracer, u32 index)
+{
+	int dir = buffer_dir(tracer, &tracer->buffers[index]);
+
+	for (u32 cpu = 0; cpu < tracer->cpus.end; cpu++) {
+		struct tracer_stream *stream;
+
+		if (!cpu_list_has(&tracer->cpus, cpu))
+			continue;
+		stream = vec_add(&tracer->streams);
+		if (!stream)
+			return -ENOMEM;
+		stream->buffer = index;
+		stream->cpu = cpu;
+		stream->fd = os_open(dir, O_RDONLY | O_NONBLOCK, "per_cpu/cpu%u/trace_pipe_raw",
+				     cpu);
+		if (stream->fd < 0)
+			return stream->fd;
+	}
+	return 0;
+}
+
+static int create_buffer(struct tracer *tracer, u32 index)
+{
+	struct tracer_buffer *buffer = &tracer->buffers[index];
+	int err = 0;
+
+	if (buffer->kind != BUFFER_MARKERS) {
+		buffer->instance.buffer = buffer->kind;
+		err = instance_create(&buffer->instance, tracer->tracefs, buffer->size);
+		/* A buffer that is off but has copying on makes every program's markers fail. */
+		if (!err && !(buffer->kind == BUFFER_JOBS && tracer->copies_markers))
+			os_put("1", buffer->instance.dir, "options/disable_on_free");
+	}
+	err = err ?: open_streams(tracer, index);
+	return err ? setup_error(tracer, buffer, err) : 0;
+}
+
+static int enable_events(struct tracer *tracer)
+{
+	vec_for_each(event, &tracer->enabled.events) {
+		int dir = find_buffer(tracer, event->buffer)->instance.dir;
+		int err = os_put("1", dir, "events/%s/%s/enable", event->system, event->name);
+
+		if (!err && event->with_stack)
+			err = os_put("stacktrace", dir, "events/%s/%s/trigger", event->system,
+				     event->name);
+		if (err)
+			return diag_error(tracer->diag, -EIO,
+					  "cannot enable the event %s:%s: %s; see 'sudo dmesg', or leave it out",
+					  event->system, event->name, strerror(-err));
+	}
+	return 0;
+}
+
+/* The kernel's long can differ from this program's. */
+static int read_layout(struct tracer *tracer)
+{
+	struct bytebuf text = {};
+	const char *commit;
+
+	os_read(&text, tracer->buffers[0].instance.dir, "events/header_page");
+	commit = text.at ? strstr(text.at, " commit;") : NULL;
+	commit = commit ? strstr(commit, "size:") : NULL;
+	tracer->layout.long_size = commit ? strtoul(commit + strlen("size:"), NULL, 10) : 0;
+	tracer->layout.page_size = sysconf(_SC_PAGESIZE);
+	vec_free(&text);
+	if (tracer->layout.long_size != 4 && tracer->layout.long_size != 8)
+		return diag_error(tracer->diag, -EPROTO,
+				  "this kernel's trace pages are of an unknown kind; upgrade gpuline");
+	tracer->page = malloc(tracer->layout.page_size);
+	return tracer->page ? 0 : -ENOMEM;
+}
+
+int tracer_prepare(struct tracer *tracer, const struct record_config *config, u64 budget,
+		   u64 own, u64 max_memory)
+{
+	struct rlimit files;
+	int err;
+
+	/* There is a file for each CPU of each buffer. */
+	if (!getrlimit(RLIMIT_NOFILE, &files)) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+	tracer->own_memory = own;
+	tracer->max_memory = max_memory;
+	err = plan_buffers(tracer, config, budget);
+	for (u32 i = 0; !err && i < tracer->count; i++)
+		err = create_buffer(tracer, i);
+	return err ?: read_layout(tracer) ?: enable_events(tracer);
+}
+
+static u64 stream_losses(const struct tracer *tracer, const struct tracer_stream *stream)
+{
+	static const char *const labels[] = { "\noverrun:", "\ncommit overrun:",
+					      "\ndropped events:" };
+	struct bytebuf stats = {};
+	u64 lost = 0;
+
+	os_read(&stats, buffer_dir(tracer, &tracer->buffers[stream->buffer]), "per_cpu/cpu%u/stats",
+		stream->cpu);
+	for (u32 i = 0; stats.at && i < ARRAY_SIZE(labels); i++) {
+		const char *line = strstr(stats.at, labels[i]);
+
+		lost += line ? strtoull(line + strlen(labels[i]), NULL, 10) : 0;
+	}
+	vec_free(&stats);
+	return lost;
+}
+
+static u32 advise(const struct tracer *tracer, const struct tracer_buffer *buffer)
+{
+	u64 kib = (buffer->size * 4) >> 10, needed;
+	char text[128];
+	int len;
+
+	if (buffer->kind == BUFFER_MARKERS)
+		return meta_name(tracer->meta, "a larger buffer_size_kb at the top of tracefs");
+	len = snprintf(text, sizeof(text), "--buffer-size %s=%" PRIu64 "%c",
+		       record_buffer_name(buffer->kind), kib % 1024 ? kib : kib >> 10,
+		       kib % 1024 ? 'K' : 'M');
+	needed = 2 * (tracer->memory + 3 * buffer->size * tracer->cpus.count) + tracer->own_memory;
+	if (needed > tracer->max_memory)
+		snprintf(text + len, sizeof(text) - len, " --max-memory %" PRIu64 "M",
+			 (needed >> 20) + 2);
+	return meta_name(tracer->meta, text);
+}
+
+static void count_buffer_losses(struct tracer *tracer, u32 index)
+{
+	struct tracer_buffer *buffer = &tracer->buffers[index];
+	struct meta_buffer *described = &tracer->meta->buffers.at[index];
+	u64 lost = 0;
+
+	vec_for_each(stream, &tracer->streams)
+		if (stream->buffer == index && stream->fd >= 0)
+			lost += stream_losses(tracer, stream);
+	if (lost <= described->lost)
+		return;
+	described->lost = lost;
+	described->advice = advise(tracer, buffer);
+}
+
+void tracer_count_losses(struct tracer *tracer)
+{
+	for (u32 i = 0; i < tracer->count; i++)
+		count_buffer_losses(tracer, i);
+}
+
+void tracer_count_lock_drops(struct tracer *tracer)
+{
+	u64 drops;
+
+	if (tracer->enabled.module_locks &&
+	    !os_number(&drops, AT_FDCWD, MODULE_SYSFS "/lock_dropped"))
+		tracer->meta->lock_drops = drops - tracer->lock_drops_before;
+}
+
+int tracer_start_rare(struct tracer *tracer)
+{
+	struct tracer_buffer *top = find_buffer(tracer, BUFFER_MARKERS);
+	struct tracer_buffer *jobs = &tracer->buffers[0];
+	int err = top ? top_take(tracer->tracefs) : 0;
+
+	if (err)
+		return setup_error(tracer, top, err);
+	tracer->on = true;
+	err = os_put("1", jobs->instance.dir, "tracing_on");
+	if (!err && tracer->copies_markers)
+		err = os_put("1", jobs->instance.dir, COPY_MARKERS);
+	return err ? setup_error(tracer, jobs, err) : 0;
+}
+
+int tracer_start_busy(struct tracer *tracer)
+{
+	os_number(&tracer->lock_drops_before, AT_FDCWD, MODULE_SYSFS "/lock_dropped");
+	for (u32 i = 0; i < tracer->count; i++) {
+		struct tracer_buffer *buffer = &tracer->buffers[i];
+		int err = 0;
+
+		if (buffer->kind == BUFFER_LOCKS && *buffer->instance.undo)
+			err = threshold_take();
+		if (!err && buffer->kind >= BUFFER_LOCKS)
+			err = os_put("1", buffer->instance.dir, "tracing_on");
+		if (err)
+			return setup_error(tracer, buffer, err);
+	}
+	return 0;
+}
+
+void tracer_flush_locks(struct tracer *tracer)
+{
+	if (tracer->on && tracer->enabled.module_locks)
+		os_put("1", AT_FDCWD, MODULE_SYSFS "/lock_pending");
+}
+
+void tracer_stop(struct tracer *tracer)
+{
+	if (!tracer->on)
+		return;
+	tracer->on = false;
+	if (tracer->copies_markers)
+		os_put("0", tracer->buffers[0].instance.dir, COPY_MARKERS);
+	for (u32 i = 0; i < tracer->count; i++)
+		if (tracer->buffers[i].kind != BUFFER_MARKERS)
+			os_put("0", tracer->buffers[i].instance.dir, "tracing_on");
+}
+
+void tracer_close(struct tracer *tracer)
+{
+	if (!tracer->meta)
+		return;
+	tracer_stop(tracer);
+	vec_for_each(stream, &tracer->streams)
+		os_close(&stream->fd);
+	for (u32 i = 0; i < tracer->count; i++) {
+		struct instance *instance = &tracer->buffers[i].instance;
+		int err = instance_remove(instance, tracer->tracefs, tracer->diag);
+
+		if (err)
+			diag_warn(tracer->diag, "cannot remove %s/%s: %s; the next recording will",
+				  tracefs_path(), instance->path, strerror(-err));
+	}
+	os_close(&tracer->tracefs);
+	vec_free(&tracer->streams);
+	event_list_free(&tracer->enabled);
+	free(tracer->page);
+	*tracer = (struct tracer){};
+}
+
+void tracer_poll_set(const struct tracer *tracer, struct pollfd *fds)
+{
+	for (u32 i = 0; i < tracer->streams.len; i++) {
+		const struct tracer_stream *stream = &tracer->streams.at[i];
+
+		fds[i] = (struct pollfd){ stream->absent ? -1 : stream->fd, POLLIN };
+	}
+}
+
+/* Reading the top-level buffer would take the other tracer's events away from it. */
+static int give_way(struct tracer *tracer)
+{
+	struct tracer_buffer *top = find_buffer(tracer, BUFFER_MARKERS);
+
+	if (!top || tracer->gave_way || !top_is_wanted(tracer->tracefs))
+		return 0;
+	tracer->gave_way = true;
+	vec_for_each(stream, &tracer->streams)
+		if (&tracer->buffers[stream->buffer] == top)
+			os_close(&stream->fd);
+	return note_no_markers(tracer, " to the end",
+			       "another tracer took the top-level buffer; do not run both");
+}
+
+static int read_stream(struct tracer *tracer, struct tracer_stream *stream, s64 until,
+		       tracer_take_fn *take, void *context)
+{
+	const struct subbuf_layout *layout = &tracer->layout;
+	struct raw_page raw = { stream->buffer, stream->cpu, .data = tracer->page };
+	bool counted = false, caught_up = false;
+	int ret = 0;
+
+	while (!ret && !caught_up) {
+		ssize_t len = read(stream->fd, tracer->page, layout->page_size);
+
+		stream->absent = len < 0 && errno == ENODEV;
+		if (!len || stream->absent || (len < 0 && errno == EAGAIN))
+			break;
+		raw.len = subbuf_used(layout, tracer->page);
+		if (len < (ssize_t)raw.len)
+			return diag_error(tracer->diag, -EIO,
+					  "cannot read CPU %u's trace buffer: %s; see 'sudo dmesg'",
+					  stream->cpu, strerror(len < 0 ? errno : EPROTO));
+		if (!counted && subbuf_commit(layout, tracer->page) & SUBBUF_MISSED) {
+			count_buffer_losses(tracer, stream->buffer);
+			counted = true;
+		}
+		/* A busy CPU never runs dry, and must not keep the others waiting. */
+		caught_up = subbuf_time(tracer->page) > (u64)until;
+		ret = take(context, &raw, tracer->page);
+	}
+	return ret;
+}
+
+int tracer_read(struct tracer *tracer, s64 until, tracer_take_fn *take, void *context)
+{
+	int ret = give_way(tracer);
+
+	vec_for_each(stream, &tracer->streams)
+		if (!ret && stream->fd >= 0)
+			ret = read_stream(tracer, stream, until, take, context);
+	return ret;
+}

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The kernel's side of a recording: its buffers, and the reading of their pages. */
+#ifndef RECORD_TRACER_H
+#define RECORD_TRACER_H
+
+#include <poll.h>
+
+#include "record/host/machine.h"
+#include "record/tracefs/event_list.h"
+#include "record/tracefs/instance.h"
+#include "trace/subbuf.h"
+
+struct tracer_buffer {
+	enum record_buffer kind;
+	struct instance instance;	/* unused for the top-level buffer */
+	u64 size;			/* for each CPU */
+};
+
+/* One CPU of one buffer. */
+struct tracer_stream {
+	u32 buffer;
+	u32 cpu;
+	int fd;
+	bool absent;		/* the CPU has no buffer until it first comes online */
+};
+
+struct tracer {
+	struct meta *meta;
+	struct diag *diag;
+	int tracefs;
+	struct event_list enabled;
+	struct cpu_list cpus;
+	struct subbuf_layout layout;
+	bool copies_markers;
+	bool gave_way;		/* to another tracer, in the top-level buffer */
+	bool on;
+
+	struct tracer_buffer buffers[RECORD_BUFFERS];	/* as in meta->buffers */
+	u32 count;
+	u64 memory;		/* that they take */
+	u64 own_memory;
+	u64 max_memory;
+	u64 lock_drops_before;
+	VEC(struct tracer_stream) streams;
+	void *page;
+};
+
+/* Checks tracefs, clears up after dead recorders and chooses the events. */
+int tracer_open(struct tracer *tracer, const struct record_config *config, struct meta *meta,
+		struct diag *diag);
+/* Makes the buffers, in @budget bytes of @max_memory, of which this process takes @own. */
+int tracer_prepare(struct tracer *tracer, const struct record_config *config, u64 budget,
+		   u64 own, u64 max_memory);
+/* Turn on the buffers of jobs and markers, and then the others. */
+int tracer_start_rare(struct tracer *tracer);
+int tracer_start_busy(struct tracer *tracer);
+/* Has the module report the lock waits that have not ended. */
+void tracer_flush_locks(struct tracer *tracer);
+void tracer_stop(struct tracer *tracer);
+/* Puts everything back. It may be called again, and on one that is all zeroes. */
+void tracer_close(struct tracer *tracer);
+
+/* Fills in an entry for each stream, which wakes poll() when that is filling up. */
+void tracer_poll_set(const struct tracer *tracer, struct pollfd *fds);
+
+typedef int tracer_take_fn(void *context, const struct raw_page *raw, void *page);
+
+/*
+ * Reads every event from before @until, which is in the past. @take may change @page, which is
+ * @raw's data; what it returns other than 0 ends the reading and is returned.
+ */
+int tracer_read(struct tracer *tracer, s64 until, tracer_take_fn *take, void *context);
+/* These bring the metadata up to date. Reading does so for the losses that a page marks. */
+void tracer_count_losses(struct tracer *tracer);
+void tracer_count_lock_drops(struct tracer *tracer);
+
+#endif

@@ -1,0 +1,375 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <endian.h>
+#include <errno.h>
+#include <unistd.h>
+
+#include "trace/dat_writer.h"
+#include "util/os.h"
+
+#define CLOCK_NAME		"mono"
+#define SECTION_HEADER_SIZE	16
+#define OUTPUT_BATCH		(256 << 10)
+
+/* Generous bounds for the parts of the file that are not counted exactly. */
+#define BOUND_FIXED		16384
+#define BOUND_PER_CPU		256
+#define BOUND_PER_TASK		72
+
+/* From trace-cmd.dat.v7(5). A section has the number of the option that points at it. */
+enum {
+	ID_OPTIONS	= 0,
+	ID_BUFFER	= 3,
+	ID_TRACECLOCK	= 4,
+	ID_UNAME	= 5,
+	ID_CPUCOUNT	= 8,
+	ID_VERSION	= 9,
+	ID_STRINGS	= 15,
+	ID_HEADER_INFO	= 16,
+	ID_FTRACE	= 17,
+	ID_EVENTS	= 18,
+	ID_KALLSYMS	= 19,
+	ID_PRINTK	= 20,
+	ID_CMDLINES	= 21,
+};
+
+struct file_cpu {
+	u64 pages;
+	u32 fill;		/* of the last page */
+	u64 offset;		/* of the first, while writing */
+};
+
+struct dat_writer {
+	int fd;
+	const struct file_layout *plan;
+	const struct meta *meta;
+	struct file_layout written;
+	u64 section[ID_CMDLINES + 1];
+	u64 buffer_start[META_MAX_BUFFERS + 1];
+
+	/* Bytes for the file at @batch_offset, so that neighbouring pages take one write. */
+	u8 *batch;
+	u64 batch_offset;
+	u32 batch_len;
+};
+
+void dat_head_free(struct dat_head *head)
+{
+	for (u32 i = 0; i < HEAD_PARTS; i++)
+		vec_free(&head->part[i]);
+}
+
+int file_layout_init(struct file_layout *plan, const struct subbuf_layout *layout, u32 cpus)
+{
+	*plan = (struct file_layout){ .layout = *layout, .cpus = cpus };
+	plan->streams = calloc((size_t)cpus * META_MAX_BUFFERS, sizeof(*plan->streams));
+	return plan->streams ? 0 : -ENOMEM;
+}
+
+void file_layout_free(struct file_layout *plan)
+{
+	free(plan->streams);
+	plan->streams = NULL;
+}
+
+static struct file_cpu *plan_stream(const struct file_layout *plan, u32 buffer, u32 cpu)
+{
+	return &plan->streams[(size_t)buffer * plan->cpus + cpu];
+}
+
+/*
+ * A quiet buffer gives a nearly empty page each time it is read, so a piece joins the page before
+ * it if it fits. Returns where in that page it goes, or 0 if it begins one. A page that reports a
+ * loss stays as the kernel made it.
+ */
+static u32 place(struct file_layout *plan, const struct raw_page *raw)
+{
+	const struct subbuf_layout *layout = &plan->layout;
+	struct file_cpu *stream = plan_stream(plan, raw->buffer, raw->cpu);
+	bool missed = subbuf_commit(layout, raw->data) & ~SUBBUF_LENGTH_MASK;
+	u32 joined = sizeof(struct subbuf_entry) + raw->len - subbuf_header_size(layout);
+	u32 at = stream->fill;
+
+	if (stream->pages && !missed && at + joined <= layout->page_size) {
+		stream->fill += joined;
+		return at;
+	}
+	stream->fill = missed ? layout->page_size : raw->len;
+	stream->pages++;
+	plan->pages++;
+	return 0;
+}
+
+void file_layout_add(struct file_layout *plan, const struct raw_page *raw)
+{
+	place(plan, raw);
+}
+
+u64 file_layout_size(const struct file_layout *plan, const struct dat_head *head, const struct meta *meta,
+		     u32 tasks)
+{
+	u64 size = BOUND_FIXED + (u64)plan->cpus * BOUND_PER_CPU + (u64)tasks * BOUND_PER_TASK;
+
+	for (u32 i = 0; i < HEAD_PARTS; i++)
+		size += head->part[i].len;
+	return size + (plan->pages + meta->buffers.len) * plan->layout.page_size;
+}
+
+static void put_section_header(struct bytebuf *out, u16 id, u64 size)
+{
+	bytebuf_u16(out, id);
+	bytebuf_u16(out, 0);	/* not compressed */
+	bytebuf_u32(out, 0);	/* described by the first string */
+	bytebuf_u64(out, size);
+}
+
+/* Some sections begin with their length again, in @length_size bytes. */
+static void put_section(struct dat_writer *writer, struct bytebuf *out, u16 id, u32 length_size,
+			const struct bytebuf *data)
+{
+	writer->section[id] = out->len;
+	put_section_header(out, id, length_size + data->len);
+	if (length_size == sizeof(u32))
+		bytebuf_u32(out, data->len);
+	else if (length_size)
+		bytebuf_u64(out, data->len);
+	bytebuf_append(out, data);
+}
+
+static void put_cmdlines(struct dat_writer *writer, struct bytebuf *out)
+{
+	struct bytebuf lines = {};
+
+	vec_for_each(task, &writer->meta->tasks) {
+		int len = strcspn(task->comm, "\n");
+
+		/* libtraceevent gives up at a line without a name. */
+		if ((int)strspn(task->comm, " \t\v\f\r") < len)
+			bytebuf_printf(&lines, "%d %.*s\n", task->pid, len, task->comm);
+	}
+	put_section(writer, out, ID_CMDLINES, sizeof(u64), &lines);
+	vec_free(&lines);
+}
+
+static void put_option(struct bytebuf *out, u16 id, const void *data, u32 size)
+{
+	bytebuf_u16(out, id);
+	bytebuf_u32(out, size);
+	bytebuf_add(out, data, size);
+}
+
+/* Empties @data. */
+static void put_bytebuf_option(struct bytebuf *out, u16 id, struct bytebuf *data)
+{
+	put_option(out, id, data->at, data->len);
+	out->failed |= data->failed;
+	vec_free(data);
+}
+
+static void put_buffer_option(struct dat_writer *writer, struct bytebuf *out, u32 buffer)
+{
+	const struct meta *meta = writer->meta;
+	const struct file_layout *plan = writer->plan;
+	struct bytebuf data = {};
+	u32 used = 0;
+
+	for (u32 cpu = 0; cpu < plan->cpus; cpu++)
+		used += plan_stream(plan, buffer, cpu)->pages > 0;
+	bytebuf_u64(&data, writer->buffer_start[buffer]);
+	bytebuf_string(&data,
+		       buffer ? names_get(meta->names, meta->buffers.at[buffer].name) ?: "?" : "");
+	bytebuf_string(&data, CLOCK_NAME);
+	bytebuf_u32(&data, plan->layout.page_size);
+	bytebuf_u32(&data, used);
+	for (u32 cpu = 0; cpu < plan->cpus; cpu++) {
+		u64 pages = plan_stream(plan, buffer, cpu)->pages;
+
+		if (!pages)
+			continue;
+		bytebuf_u32(&data, cpu);
+		bytebuf_u64(&data, plan_stream(&writer->written, buffer, cpu)->offset);
+		bytebuf_u64(&data, pages * plan->layout.page_size);
+	}
+	put_bytebuf_option(out, ID_BUFFER, &data);
+}
+
+static void put_options(struct dat_writer *writer, struct bytebuf *out)
+{
+	static const char clock[] = "[" CLOCK_NAME "]\n", version[] = "gpuline " GPULINE_VERSION;
+	const struct meta *meta = writer->meta;
+	struct bytebuf options = {}, data = {};
+	u64 no_more = 0;
+
+	for (int id = ID_HEADER_INFO; id <= ID_CMDLINES; id++)
+		put_option(&options, id, &writer->section[id], sizeof(u64));
+	put_option(&options, ID_CPUCOUNT, &writer->plan->cpus, sizeof(u32));
+	put_option(&options, ID_TRACECLOCK, clock, sizeof(clock));
+	put_option(&options, ID_VERSION, version, sizeof(version));
+	bytebuf_printf(&data, "Linux %s %s", names_get(meta->names, meta->host) ?: "(none)",
+		       names_get(meta->names, meta->kernel) ?: "(none)");
+	bytebuf_string(&data, "");
+	put_bytebuf_option(&options, ID_UNAME, &data);
+	meta_write(meta, META_ALL, &data);
+	put_bytebuf_option(&options, META_OPTION, &data);
+	for (u32 buffer = 0; buffer < meta->buffers.len; buffer++)
+		put_buffer_option(writer, &options, buffer);
+	put_option(&options, ID_OPTIONS, &no_more, sizeof(no_more));
+	put_section(writer, out, ID_OPTIONS, 0, &options);
+	vec_free(&options);
+}
+
+/* Each buffer's section follows the one before, and has its pages at a page boundary. */
+static void lay_out_buffers(struct dat_writer *writer, u64 offset)
+{
+	const struct file_layout *plan = writer->plan;
+	u64 page_size = plan->layout.page_size;
+	u32 buffer;
+
+	for (buffer = 0; buffer < writer->meta->buffers.len; buffer++) {
+		writer->buffer_start[buffer] = offset;
+		offset = (offset + SECTION_HEADER_SIZE + page_size - 1) / page_size * page_size;
+		for (u32 cpu = 0; cpu < plan->cpus; cpu++) {
+			plan_stream(&writer->written, buffer, cpu)->offset = offset;
+			offset += plan_stream(plan, buffer, cpu)->pages * page_size;
+		}
+	}
+	writer->buffer_start[buffer] = offset;
+}
+
+/* All of it precedes the pages, so that a file that loses its end still opens. */
+static void put_head(struct dat_writer *writer, const struct dat_head *head, struct bytebuf *out)
+{
+	static const char description[] = "gpuline";
+	u32 options_pointer, options;
+
+	bytebuf_string(out, "\x17\x08\x44tracing7");
+	bytebuf_add(out, (u8[]){ BYTE_ORDER == BIG_ENDIAN, writer->plan->layout.long_size }, 2);
+	bytebuf_u32(out, writer->plan->layout.page_size);
+	bytebuf_string(out, "none");
+	bytebuf_string(out, "");
+	options_pointer = out->len;
+	bytebuf_u64(out, 0);
+
+	put_section_header(out, ID_STRINGS, sizeof(description));
+	bytebuf_string(out, description);
+	put_section(writer, out, ID_HEADER_INFO, 0, &head->part[HEAD_LAYOUT]);
+	put_section(writer, out, ID_FTRACE, 0, &head->part[HEAD_FTRACE]);
+	put_section(writer, out, ID_EVENTS, 0, &head->part[HEAD_EVENTS]);
+	put_section(writer, out, ID_KALLSYMS, sizeof(u32), &head->part[HEAD_SYMBOLS]);
+	put_section(writer, out, ID_PRINTK, sizeof(u32), &head->part[HEAD_PRINTK]);
+	put_cmdlines(writer, out);
+
+	/* The options say where the pages are, which depends on their own size. */
+	options = out->len;
+	put_options(writer, out);
+	lay_out_buffers(writer, out->len);
+	out->len = options;
+	put_options(writer, out);
+	if (!out->failed)
+		store_word(out->at + options_pointer, sizeof(u64), options);
+}
+
+static int write_head(struct dat_writer *writer, const struct dat_head *head)
+{
+	const u64 *start = writer->buffer_start;
+	struct bytebuf out = {};
+	int err;
+
+	put_head(writer, head, &out);
+	err = out.failed ? -ENOMEM : os_write_at(writer->fd, out.at, out.len, 0);
+	for (u32 i = 0; !err && i < writer->meta->buffers.len; i++) {
+		out.len = 0;
+		put_section_header(&out, ID_BUFFER, start[i + 1] - start[i] - SECTION_HEADER_SIZE);
+		err = os_write_at(writer->fd, out.at, out.len, start[i]);
+	}
+	vec_free(&out);
+	return err;
+}
+
+static int flush_batch(struct dat_writer *writer)
+{
+	u32 len = writer->batch_len;
+
+	writer->batch_len = 0;
+	return os_write_at(writer->fd, writer->batch, len, writer->batch_offset);
+}
+
+static int write_page(struct dat_writer *writer, const struct raw_page *raw, u64 offset)
+{
+	u32 page_size = writer->plan->layout.page_size;
+	u8 *page;
+
+	if (offset != writer->batch_offset + writer->batch_len ||
+	    writer->batch_len + page_size > OUTPUT_BATCH) {
+		int err = flush_batch(writer);
+
+		if (err)
+			return err;
+		writer->batch_offset = offset;
+	}
+	page = writer->batch + writer->batch_len;
+	memcpy(page, raw->data, raw->len);
+	memset(page + raw->len, 0, page_size - raw->len);
+	writer->batch_len += page_size;
+	return 0;
+}
+
+/* Changes part of a page that has been written or is in the batch. */
+static int amend(struct dat_writer *writer, u64 offset, const void *data, u32 len)
+{
+	if (offset < writer->batch_offset || offset >= writer->batch_offset + writer->batch_len)
+		return os_write_at(writer->fd, data, len, offset);
+	memcpy(writer->batch + (offset - writer->batch_offset), data, len);
+	return 0;
+}
+
+static int join_page(struct dat_writer *writer, const struct raw_page *raw, u64 page, u32 at)
+{
+	const struct subbuf_layout *layout = &writer->plan->layout;
+	u32 header = subbuf_header_size(layout), len = raw->len - header;
+	u64 time = subbuf_time(raw->data);
+	struct subbuf_entry stamp = { SUBBUF_TIME_STAMP, time & (BIT(27) - 1), time >> 27 };
+	u8 commit[sizeof(u64)];
+
+	store_word(commit, layout->long_size, at + sizeof(stamp) + len - header);
+	return amend(writer, page + at, &stamp, sizeof(stamp)) ?:
+	       amend(writer, page + at + sizeof(stamp), (const u8 *)raw->data + header, len) ?:
+	       amend(writer, page + SUBBUF_COMMIT_OFFSET, commit, layout->long_size);
+}
+
+static int write_raw_pages(struct dat_writer *writer, struct page_source source)
+{
+	struct raw_page raw;
+	int ret;
+
+	while ((ret = source.next(source.context, &raw)) > 0) {
+		struct file_cpu *stream = plan_stream(&writer->written, raw.buffer, raw.cpu);
+		u32 at = place(&writer->written, &raw);
+		u64 page = stream->offset + (stream->pages - 1) * writer->plan->layout.page_size;
+
+		if (stream->pages > plan_stream(writer->plan, raw.buffer, raw.cpu)->pages)
+			return -EIO;
+		ret = at ? join_page(writer, &raw, page, at) : write_page(writer, &raw, page);
+		if (ret)
+			return ret;
+	}
+	if (!ret && writer->written.pages != writer->plan->pages)
+		return -EIO;
+	return ret ?: flush_batch(writer);
+}
+
+int dat_write(int fd, const struct file_layout *plan, const struct dat_head *head, const struct meta *meta,
+	      struct page_source source)
+{
+	struct dat_writer writer = { .fd = fd, .plan = plan, .meta = meta };
+	int err = file_layout_init(&writer.written, &plan->layout, plan->cpus);
+
+	writer.batch = malloc(OUTPUT_BATCH);
+	if (!writer.batch)
+		err = -ENOMEM;
+	err = err ?: write_head(&writer, head) ?: write_raw_pages(&writer, source);
+	if (!err && ftruncate(fd, writer.buffer_start[meta->buffers.len]))
+		err = -errno;
+	free(writer.batch);
+	file_layout_free(&writer.written);
+	return err;
+}

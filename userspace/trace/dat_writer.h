@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Writes a trace.dat, version 7, for which libtracecmd has no public interface. Each CPU's pages
+ * must be contiguous in it, so the pieces are gone through twice: to plan, and to write.
+ */
+#ifndef TRACE_DAT_WRITER_H
+#define TRACE_DAT_WRITER_H
+
+#include "trace/meta.h"
+#include "trace/subbuf.h"
+
+/* What a file holds besides its pages. A spool stores these numbers. */
+enum head_part {
+	HEAD_LAYOUT,		/* the contents of the header section, */
+	HEAD_FTRACE,		/* the ftrace formats section */
+	HEAD_EVENTS,		/* and the event formats section */
+	HEAD_PRINTK,		/* the text of printk_formats */
+	HEAD_SYMBOLS,		/* lines as in /proc/kallsyms */
+	HEAD_PARTS
+};
+
+struct dat_head {
+	struct bytebuf part[HEAD_PARTS];
+};
+
+void dat_head_free(struct dat_head *head);
+
+/* The pages that some pieces will take. */
+struct file_layout {
+	struct subbuf_layout layout;
+	u32 cpus;
+	u64 pages;
+	struct file_cpu *streams;
+};
+
+int file_layout_init(struct file_layout *plan, const struct subbuf_layout *layout, u32 cpus);
+void file_layout_free(struct file_layout *plan);
+void file_layout_add(struct file_layout *plan, const struct raw_page *raw);
+/* No less than the size of the file, if it names @tasks tasks in place of @meta's. */
+u64 file_layout_size(const struct file_layout *plan, const struct dat_head *head, const struct meta *meta,
+		     u32 tasks);
+
+struct page_source {
+	/* Returns 1 and a piece that is valid until the next call, 0 at the end, or an error. */
+	int (*next)(void *context, struct raw_page *raw);
+	void *context;
+};
+
+/* Writes to the empty file @fd. @source gives the pieces of @plan again, in the same order. */
+int dat_write(int fd, const struct file_layout *plan, const struct dat_head *head, const struct meta *meta,
+	      struct page_source source);
+
+#endif

@@ -1,0 +1,228 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The one stream of typed events that input/ makes of every file format and every kernel's
+ * tracepoints. Strings are numbers in the reader's struct names.
+ */
+#ifndef TRACE_EVENT_H
+#define TRACE_EVENT_H
+
+#include "util/names.h"
+
+struct fence_id {
+	u64 context;
+	u64 seqno;
+};
+
+/*
+ * Set in the context of a stand-in, for a job whose fence the trace has not named yet. Jobs of
+ * one entity share a stand-in context, and no two jobs share a stand-in.
+ */
+#define FENCE_UNNAMED		(UINT64_C(1) << 63)
+
+#define PID_UNKNOWN		(-1)
+#define CPU_UNKNOWN		(-1)
+
+enum event_type {
+	EVENT_JOB_QUEUE,	/* job */
+	EVENT_JOB_DEP,		/* dep */
+	EVENT_JOB_BLOCKED,	/* dep: the scheduler stopped at it */
+	EVENT_JOB_RUN,		/* job */
+	EVENT_JOB_DONE,		/* job */
+	EVENT_JOB_NAMED,	/* named */
+	EVENT_TIMEOUT,		/* place */
+	EVENT_TIMEOUT_END,	/* place, of which only sched_id is set */
+	EVENT_FENCE_SIGNAL,	/* fence; it also ends the job of that name */
+	EVENT_FENCE_WAIT,	/* fence */
+	EVENT_FENCE_WAIT_END,	/* fence */
+	EVENT_VBLANK,		/* vblank */
+	EVENT_SWITCH,		/* sched_switch */
+	EVENT_WAKE,		/* wake */
+	EVENT_MARKER,		/* marker */
+	EVENT_LOCK_WAIT,	/* lock; the event's time is the end of the wait */
+	EVENT_LOCK_PENDING,	/* lock; the event's pid is the waiter's */
+	EVENT_TASK,		/* task; before any other event, its time may be 0 */
+	EVENT_LOST,		/* lost */
+	EVENT_TYPES
+};
+
+/* Sets of event types. Those of EVENTS_JOBS are always delivered. */
+#define EVENTS_JOBS	((BIT(EVENT_VBLANK) - 1) | BIT(EVENT_TASK) | BIT(EVENT_LOST))
+#define EVENTS_FRAMES	(BIT(EVENT_VBLANK) | BIT(EVENT_MARKER))
+#define EVENTS_CPU	(BIT(EVENT_SWITCH) | BIT(EVENT_WAKE))
+#define EVENTS_LOCKS	(BIT(EVENT_LOCK_WAIT) | BIT(EVENT_LOCK_PENDING))
+#define EVENTS_ALL	(BIT(EVENT_TYPES) - 1)
+
+/* Either name can be NAME_UNKNOWN. sched_id is 0 where the events have none. */
+struct ring_id {
+	u32 dev;
+	u32 ring;
+	u64 sched_id;
+};
+
+enum {
+	/* Which members of struct event_job hold a value. */
+	JOB_HAS_RING		= BIT(0),
+	JOB_HAS_CLIENT		= BIT(1),
+	JOB_HAS_PRIORITY	= BIT(2),
+	JOB_HAS_CREDITS		= BIT(3),	/* credits and credit_limit; at run, in_flight */
+	JOB_HAS_ERROR		= BIT(4),
+	JOB_HAS_HW_FENCE	= BIT(5),
+	/* What the event says of the job. */
+	JOB_KERNEL		= BIT(6),	/* the kernel's own, whichever task queued it */
+	JOB_NEVER_RAN		= BIT(7),	/* it ended without being handed to the driver */
+	JOB_NO_HARDWARE		= BIT(8),	/* it ended without a hardware fence */
+	JOB_FIRMWARE		= BIT(9),	/* its driver leaves scheduling to firmware */
+	JOB_AMBIGUOUS_RING	= BIT(10),	/* several devices' rings go by its ring's name */
+	JOB_EVENT_FLAGS		= BIT(11) - 1,
+};
+
+struct event_job {
+	struct fence_id fence;
+	struct ring_id place;
+	u32 flags;
+	/* When queued. */
+	u32 driver;
+	u64 client_id;
+	s32 tgid;		/* or PID_UNKNOWN */
+	s32 priority;		/* the rank of <linux/gpuline.h> */
+	u32 credits;
+	u32 credit_limit;
+	/* When run. */
+	u32 in_flight;
+	/* When done. */
+	s32 error;
+	struct fence_id hw_fence;
+};
+
+enum {
+	DEP_SIGNALED		= BIT(0),	/* it had signalled already */
+	DEP_RUN_ONLY		= BIT(1),	/* met when the other job runs */
+	DEP_UNOPENED		= BIT(2),	/* a container, with members that are not listed */
+	DEP_IS_JOB		= BIT(3),	/* a job's fence, even if the trace lacks the job */
+	DEP_EXACT		= BIT(4),	/* the flags above are false where not set */
+	DEP_EVENT_FLAGS		= BIT(5) - 1,
+};
+
+struct event_dep {
+	struct fence_id fence;	/* of the job that waits */
+	struct fence_id on;	/* a job is named by its finished fence */
+	u32 flags;
+};
+
+struct event_named {
+	struct fence_id placeholder;
+	struct fence_id fence;
+};
+
+/* The kernel's fence events keep only the low 32 bits of both numbers. */
+struct event_fence {
+	struct fence_id id;
+	u32 driver;
+	u32 timeline;
+};
+
+struct event_vblank {
+	u32 crtc;
+	u32 seq;
+};
+
+enum task_state {
+	TASK_UNKNOWN,
+	TASK_RUNNING,
+	TASK_RUNNABLE,
+	TASK_SLEEPING,
+	TASK_BLOCKED,		/* in an uninterruptible sleep */
+	TASK_DEAD,
+};
+
+struct event_switch {
+	s32 prev_pid;
+	s32 next_pid;
+	enum task_state prev_state;
+};
+
+struct event_wake {
+	s32 pid;
+	s32 target_cpu;
+};
+
+enum marker_kind {
+	MARKER_BEGIN,		/* opens a slice on this thread's stack */
+	MARKER_END,		/* closes the innermost one */
+	MARKER_ASYNC_BEGIN,	/* paired by name and value */
+	MARKER_ASYNC_END,
+	MARKER_CONTEXT_BEGIN,	/* paired by value alone */
+	MARKER_CONTEXT_END,
+	MARKER_SPAN,		/* lasts value ns from now or, if that is negative, until now */
+	MARKER_COUNTER,
+	MARKER_TEXT,
+};
+
+struct event_marker {
+	enum marker_kind kind;
+	u32 name;
+	s32 tgid;		/* or PID_UNKNOWN */
+	s64 value;
+};
+
+/* A return address. Without symbols, the name is the address in hexadecimal. */
+struct stack_frame {
+	u32 function;
+	u32 offset;
+};
+
+struct event_lock {
+	u64 lock;		/* tells locks apart; not always an address */
+	u32 name;		/* its symbol, if it has one */
+	u32 flags;		/* GPULINE_LOCK_* */
+	s32 ret;
+	s32 owner_pid;		/* or PID_UNKNOWN */
+	s64 wait_ns;
+	s64 weight_ns;
+	struct stack_frame caller;
+	u32 depth;
+	const struct stack_frame *stack;	/* from the caller outwards */
+};
+
+/* Sent when a task's name or process is first known, and when it changes. */
+struct event_task {
+	s32 pid;
+	s32 tgid;		/* or PID_UNKNOWN */
+	u32 comm;		/* or NAME_UNKNOWN */
+};
+
+/* One buffer lacks events from @since to the time of this event. */
+struct event_lost {
+	s64 since;
+	u32 types;		/* the set of event types that the buffer may have held */
+};
+
+struct event {
+	enum event_type type;
+	s32 cpu;		/* or CPU_UNKNOWN */
+	s64 time;		/* 0..TIME_MAX, and never before the previous event's */
+	s32 pid;		/* the thread on that CPU, or PID_UNKNOWN */
+	bool in_irq;		/* in an interrupt, hard or soft: that thread is a bystander */
+	union {
+		struct event_job job;
+		struct event_dep dep;
+		struct event_named named;
+		struct ring_id place;
+		struct event_fence fence;
+		struct event_vblank vblank;
+		struct event_switch sched_switch;
+		struct event_wake wake;
+		struct event_marker marker;
+		struct event_lock lock;
+		struct event_task task;
+		struct event_lost lost;
+	};
+};
+
+/* Takes each event, which is valid during the call. A negative errno value stops the reader. */
+struct event_sink {
+	int (*take)(void *context, const struct event *event);
+	void *context;
+};
+
+#endif

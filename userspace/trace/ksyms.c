@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+
+#include "trace/ksyms.h"
+#include "util/os.h"
+
+/* An address further than this past a symbol is in something that has none. */
+#define MAX_SYMBOL_SIZE		(1 << 20)
+
+/* Made-up addresses: serial numbers, then the marker's symbol, then the others. */
+#define FIRST_TOKEN		0x1000
+#define REDACTED_MARKER		0x10000000
+#define FIRST_REDACTED		0x10001000
+#define END_MARK		"t end_of_symbol"
+
+static bool starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+/* Padding, export tables and the like: nearly half of the file, and never in an event. */
+static bool is_clutter(char type, const char *name)
+{
+	return type == 'a' || type == 'A' || *name == '$' ||
+	       (starts_with(name, "__") &&
+		(starts_with(name, "__pfx_") || starts_with(name, "__ksymtab_") ||
+		 starts_with(name, "__kstrtab") || starts_with(name, "__crc_")));
+}
+
+/* Readers tell code from data, and locking code from the rest, by these. */
+static bool is_section_symbol(const char *name)
+{
+	static const char *const landmarks[] = {
+		"_text", "_stext", "_etext", "_sdata", "_edata", "__bss_start", "__bss_stop",
+		"_end", "__sched_text_start", "__sched_text_end", "__lock_text_start",
+		"__lock_text_end",
+	};
+
+	for (u32 i = 0; *name == '_' && i < ARRAY_SIZE(landmarks); i++)
+		if (!strcmp(name, landmarks[i]))
+			return true;
+	return false;
+}
+
+static void list_line(struct ksyms *ksyms, u64 address, const char *text)
+{
+	bytebuf_printf(ksyms->lines, "%016" PRIx64 " %s\n", address, text);
+}
+
+static int add_line(struct ksyms *ksyms, char *line)
+{
+	struct ksym_table *table;
+	struct ksym *symbol;
+	char *text;
+	u64 address = strtoull(line, &text, 16);
+
+	if (!address || strlen(text) < strlen(" t x") || is_clutter(text[1], text + 3))
+		return 0;
+	text++;
+	text[strcspn(text, "\n")] = '\0';
+	table = strchr(text, '\t') ? &ksyms->of_modules : &ksyms->core;
+	if (table == &ksyms->core && ksyms->loaded)
+		return 0;
+	symbol = vec_add(&table->symbols);
+	if (!symbol)
+		return -ENOMEM;
+	symbol->address = address;
+	symbol->text = table->text.len;
+	bytebuf_string(&table->text, text);
+	if (!ksyms->redact && is_section_symbol(text + 2))
+		list_line(ksyms, address, text);
+	return table->text.failed ? -ENOMEM : 0;
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct ksym *a = left, *b = right;
+
+	return compare(a->address, b->address) ?: compare(a->text, b->text);
+}
+
+/* Of each module's name, size and address; its count of users changes all the time. */
+static u64 hash_modules(const struct ksyms *ksyms)
+{
+	struct bytebuf text = {};
+	u32 field = 0;
+	u64 hash = 0;
+
+	os_read(&text, AT_FDCWD, "%s", ksyms->modules);
+	for (u32 i = 0; i < text.len; i++) {
+		field = text.at[i] == '\n' ? 0 : field + (text.at[i] == ' ');
+		if (field < 2 || field == 5)
+			hash = hash_pair(hash, text.at[i]);
+	}
+	vec_free(&text);
+	return hash;
+}
+
+/* The kernel lists its own symbols in order, but not those of modules. */
+int ksyms_load(struct ksyms *ksyms)
+{
+	FILE *file = fopen(ksyms->kallsyms, "re");
+	char line[1024];
+	int err = 0;
+
+	if (!file)
+		return 0;
+	ksyms->modules_hash = hash_modules(ksyms);
+	ksyms->of_modules.symbols.len = 0;
+	ksyms->of_modules.text.len = 0;
+	while (!err && fgets_unlocked(line, sizeof(line), file))
+		err = add_line(ksyms, line);
+	fclose(file);
+	if (err)
+		ksyms_free(ksyms);
+	vec_sort(&ksyms->of_modules.symbols, compare_symbols);
+	ksyms->loaded = ksyms->core.symbols.len;
+	return err;
+}
+
+void ksyms_free(struct ksyms *ksyms)
+{
+	vec_free(&ksyms->core.symbols);
+	vec_free(&ksyms->core.text);
+	vec_free(&ksyms->of_modules.symbols);
+	vec_free(&ksyms->of_modules.text);
+	map_free(&ksyms->tokens);
+}
+
+/* How many symbols are at or below @address. */
+static u32 count_until(const struct ksym_table *table, u64 address)
+{
+	u32 low = 0, high = table->symbols.len;
+
+	while (low < high) {
+		u32 middle = low + (high - low) / 2;
+
+		if (table->symbols.at[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* Lists all the names of the address that the symbol before @end has, as being at @address. */
+static void list_aliases(struct ksyms *ksyms, struct ksym_table *table, u32 end, u64 address)
+{
+	const struct ksym *symbols = table->symbols.at;
+	u32 first = end - 1;
+
+	while (first && symbols[first - 1].address == symbols[end - 1].address)
+		first--;
+	for (u32 i = first; i < end; i++)
+		if (ksyms->redact || !is_section_symbol(table->text.at + symbols[i].text + 2))
+			list_line(ksyms, address, table->text.at + symbols[i].text);
+}
+
+static void list_once(struct ksyms *ksyms, struct ksym_table *table, u32 end)
+{
+	struct ksym *symbol = &table->symbols.at[end - 1];
+
+	if (!symbol->listed_at)
+		list_aliases(ksyms, table, end, symbol->address);
+	symbol->listed_at = 1;
+}
+
+static u64 token_for(struct ksyms *ksyms, u64 address)
+{
+	u32 token = map_get(&ksyms->tokens, address, 0);
+
+	if (token != NONE)
+		return token;
+	token = min(FIRST_TOKEN + ksyms->tokens.len * 8, REDACTED_MARKER - 8U);
+	ksyms->lines->failed |= map_set(&ksyms->tokens, address, 0, token) < 0;
+	return token;
+}
+
+static u64 make_up(struct ksyms *ksyms, struct ksym_table *table, u32 end, u64 address)
+{
+	struct ksym *symbol = &table->symbols.at[end - 1];
+	u64 size = MAX_SYMBOL_SIZE;
+
+	if (!symbol->listed_at) {
+		if (ksyms->redacted_bytes > UINT32_MAX - FIRST_REDACTED - 2 * MAX_SYMBOL_SIZE)
+			return token_for(ksyms, address);
+		if (end < table->symbols.len)
+			size = min(size, symbol[1].address - symbol->address);
+		symbol->listed_at = FIRST_REDACTED + ksyms->redacted_bytes;
+		ksyms->redacted_bytes += (size + 16) & ~15;
+		list_aliases(ksyms, table, end, symbol->listed_at);
+		list_line(ksyms, symbol->listed_at + size, END_MARK);
+	}
+	return symbol->listed_at + (address - symbol->address);
+}
+
+u64 ksyms_use(struct ksyms *ksyms, u64 address)
+{
+	struct ksym_table *const tables[] = { &ksyms->core, &ksyms->of_modules }, *table = NULL;
+	u64 offset = MAX_SYMBOL_SIZE;
+	u32 end = 0;
+
+	if (ksyms->loaded && !ksyms->modules_checked && hash_modules(ksyms) != ksyms->modules_hash)
+		ksyms->lines->failed |= ksyms_load(ksyms) < 0;
+	ksyms->modules_checked = true;
+
+	for (u32 i = 0; i < ARRAY_SIZE(tables); i++) {
+		u32 count = count_until(tables[i], address);
+
+		if (count && address - tables[i]->symbols.at[count - 1].address < offset) {
+			table = tables[i];
+			end = count;
+			offset = address - table->symbols.at[count - 1].address;
+		}
+	}
+	if (ksyms->redact)
+		return table ? make_up(ksyms, table, end, address) : token_for(ksyms, address);
+	if (!table)
+		return address;
+	/* Readers take a symbol to end where the next begins. */
+	list_once(ksyms, table, end);
+	if (end < table->symbols.len)
+		list_once(ksyms, table, count_until(table, table->symbols.at[end].address));
+	return address;
+}
+
+u64 ksyms_use_marker(struct ksyms *ksyms, u64 address)
+{
+	if (ksyms->loaded)
+		return ksyms_use(ksyms, address);
+	if (ksyms->redact)
+		address = REDACTED_MARKER;
+	if (!ksyms->marker_listed) {
+		list_line(ksyms, address, "t tracing_mark_write");
+		list_line(ksyms, address + 1, END_MARK);
+		ksyms->marker_listed = true;
+	}
+	return address;
+}

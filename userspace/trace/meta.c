@@ -1,0 +1,403 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
+#include "trace/meta.h"
+
+#define META_MAGIC	"gpuline"
+#define MAX_LINE	4096
+#define MAX_FIELDS	8
+#define MAX_NOTES	32
+
+/* By bit number. */
+static const char *const group_names[] = {
+	"jobs", "fences", "vblanks", "markers", "locks", "sched", "extra",
+};
+
+static const char *const stop_kinds[STOP_KINDS] = { "ordinary", "limit", "no-room" };
+
+void meta_init(struct meta *meta, struct names *names)
+{
+	*meta = (struct meta){ .names = names, .end = TIME_UNKNOWN };
+}
+
+void meta_free(struct meta *meta)
+{
+	vec_free(&meta->buffers);
+	vec_free(&meta->devices);
+	vec_free(&meta->cpus);
+	vec_free(&meta->counters);
+	vec_free(&meta->tasks);
+	vec_free(&meta->notes);
+}
+
+u32 meta_name(struct meta *meta, const char *text)
+{
+	return text ? names_add(meta->names, text, strlen(text)) : NAME_UNKNOWN;
+}
+
+int meta_note(struct meta *meta, const char *text)
+{
+	u32 name = meta_name(meta, text), *added;
+
+	if (name == NAME_UNKNOWN || meta->notes.len == MAX_NOTES)
+		return 0;
+	vec_for_each(note, &meta->notes)
+		if (*note == name)
+			return 0;
+	added = vec_add(&meta->notes);
+	if (!added)
+		return -ENOMEM;
+	*added = name;
+	return 0;
+}
+
+/* A tab, and then @text with the bytes that could end a field or a line as \xNN. */
+static void put_text(struct bytebuf *out, const char *text)
+{
+	bytebuf_add(out, "\t", 1);
+	for (; text && *text; text++) {
+		if ((u8)*text < ' ' || *text == '\\')
+			bytebuf_printf(out, "\\x%02x", *text);
+		else
+			bytebuf_add(out, text, 1);
+	}
+}
+
+static void put_name(struct bytebuf *out, const struct meta *meta, u32 name)
+{
+	put_text(out, names_get(meta->names, name));
+}
+
+static void end_line(struct bytebuf *out)
+{
+	bytebuf_add(out, "\n", 1);
+}
+
+static void put_name_line(struct bytebuf *out, const struct meta *meta, const char *key, u32 name)
+{
+	if (name == NAME_UNKNOWN)
+		return;
+	bytebuf_printf(out, "%s", key);
+	put_name(out, meta, name);
+	end_line(out);
+}
+
+static void put_groups(struct bytebuf *out, u32 groups)
+{
+	const char *separator = "";
+
+	bytebuf_add(out, "\t", 1);
+	for (u32 i = 0; i < ARRAY_SIZE(group_names); i++) {
+		if (groups & BIT(i)) {
+			bytebuf_printf(out, "%s%s", separator, group_names[i]);
+			separator = ",";
+		}
+	}
+}
+
+static void write_fixed(const struct meta *meta, struct bytebuf *out)
+{
+	bytebuf_printf(out, META_MAGIC "\t%d\n", META_VERSION);
+	put_name_line(out, meta, "kernel", meta->kernel);
+	put_name_line(out, meta, "host", meta->host);
+	vec_for_each(device, &meta->devices) {
+		bytebuf_printf(out, "device");
+		put_name(out, meta, device->name);
+		put_name(out, meta, device->driver);
+		end_line(out);
+	}
+	for (u32 i = 0; i < meta->cpus.len; i++) {
+		bytebuf_printf(out, "cpu\t%u", i);
+		put_name(out, meta, meta->cpus.at[i].kind);
+		bytebuf_printf(out, "\t%d\n", meta->cpus.at[i].little);
+	}
+	for (u32 i = 0; i < meta->buffers.len; i++) {
+		bytebuf_printf(out, "buffer\t%u", i);
+		put_name(out, meta, meta->buffers.at[i].name);
+		put_groups(out, meta->buffers.at[i].groups);
+		bytebuf_printf(out, "\t%" PRId64 "\n", meta->buffers.at[i].begin);
+	}
+}
+
+static void write_progress(const struct meta *meta, struct bytebuf *out)
+{
+	for (u32 i = 0; i < meta->buffers.len; i++) {
+		if (!meta->buffers.at[i].lost)
+			continue;
+		bytebuf_printf(out, "lost\t%u\t%" PRIu64, i, meta->buffers.at[i].lost);
+		put_name(out, meta, meta->buffers.at[i].advice);
+		end_line(out);
+	}
+	if (meta->lock_drops)
+		bytebuf_printf(out, "lock-drops\t%" PRIu64 "\n", meta->lock_drops);
+	vec_for_each(note, &meta->notes)
+		put_name_line(out, meta, "note", *note);
+	bytebuf_printf(out, "end\t%" PRId64 "\n", meta->end);
+}
+
+void meta_write_task(const struct meta_task *task, struct bytebuf *out)
+{
+	bytebuf_printf(out, "task\t%d\t%d", task->pid, task->tgid);
+	put_text(out, task->comm);
+	end_line(out);
+}
+
+static void write_result(const struct meta *meta, struct bytebuf *out)
+{
+	bytebuf_printf(out, "stop");
+	put_name(out, meta, meta->stop_reason);
+	bytebuf_printf(out, "\t%s\n", stop_kinds[meta->stop_kind]);
+	if (meta->cut_short)
+		bytebuf_printf(out, "cut-short\n");
+	vec_for_each(counter, &meta->counters) {
+		bytebuf_printf(out, "counter");
+		put_name(out, meta, counter->name);
+		put_name(out, meta, counter->kind);
+		bytebuf_add(out, "\t", 1);
+		if (counter->failure == NAME_UNKNOWN)
+			bytebuf_printf(out, "%" PRIu64, counter->value);
+		put_name(out, meta, counter->failure);
+		end_line(out);
+	}
+	vec_for_each(task, &meta->tasks)
+		meta_write_task(task, out);
+}
+
+void meta_write(const struct meta *meta, u32 parts, struct bytebuf *out)
+{
+	if (parts & META_FIXED)
+		write_fixed(meta, out);
+	if (parts & META_PROGRESS)
+		write_progress(meta, out);
+	if (parts & META_RESULT)
+		write_result(meta, out);
+}
+
+static void unescape(char *text)
+{
+	char *to = text;
+
+	while (*text) {
+		if (!strncmp(text, "\\x", 2) && strspn(text + 2, "0123456789abcdef") >= 2) {
+			*to++ = strtol((char[]){ text[2], text[3], '\0' }, NULL, 16);
+			text += 4;
+		} else {
+			*to++ = *text++;
+		}
+	}
+	*to = '\0';
+}
+
+static bool get_unsigned(const char *text, u64 limit, u64 *value)
+{
+	char *end;
+
+	errno = 0;
+	*value = strtoull(text, &end, 10);
+	return *text >= '0' && *text <= '9' && !*end && !errno && *value <= limit;
+}
+
+/* Times and process numbers, where -1 is unknown. */
+static bool get_optional(const char *text, s64 limit, s64 *value)
+{
+	u64 number = -1;
+
+	if (strcmp(text, "-1") != 0 && !get_unsigned(text, limit, &number))
+		return false;
+	*value = number;
+	return true;
+}
+
+/* A group from a later version could hold anything. */
+static u32 get_groups(char *text)
+{
+	u32 groups = 0;
+
+	for (const char *word; (word = strsep(&text, ",")) && *word;) {
+		u32 bit = RECORD_EXTRA;
+
+		for (u32 i = 0; i < ARRAY_SIZE(group_names); i++)
+			if (!strcmp(word, group_names[i]))
+				bit = BIT(i);
+		groups |= bit;
+	}
+	return groups;
+}
+
+/* These take the fields after the key, and return 0, -EINVAL or -ENOMEM. */
+
+static int parse_device(struct meta *meta, char **field)
+{
+	struct meta_device *device = vec_add(&meta->devices);
+
+	if (!device)
+		return -ENOMEM;
+	device->name = meta_name(meta, field[0]);
+	device->driver = meta_name(meta, field[1]);
+	return 0;
+}
+
+static int parse_cpu(struct meta *meta, char **field)
+{
+	u64 cpu;
+
+	if (!get_unsigned(field[0], META_MAX_CPUS - 1, &cpu))
+		return -EINVAL;
+	while (meta->cpus.len <= cpu)
+		if (!vec_add(&meta->cpus))
+			return -ENOMEM;
+	meta->cpus.at[cpu].kind = meta_name(meta, field[1]);
+	meta->cpus.at[cpu].little = !strcmp(field[2], "1");
+	return 0;
+}
+
+static int parse_buffer(struct meta *meta, char **field)
+{
+	struct meta_buffer *buffer;
+	u64 index;
+	s64 begin;
+
+	if (!get_unsigned(field[0], min(meta->buffers.len, META_MAX_BUFFERS - 1U), &index) ||
+	    !get_optional(field[3], TIME_MAX, &begin))
+		return -EINVAL;
+	buffer = index < meta->buffers.len ? &meta->buffers.at[index] : vec_add(&meta->buffers);
+	if (!buffer)
+		return -ENOMEM;
+	buffer->name = meta_name(meta, field[1]);
+	buffer->groups = get_groups(field[2]);
+	buffer->begin = begin;
+	return 0;
+}
+
+static int parse_lost(struct meta *meta, char **field)
+{
+	u64 index, lost;
+
+	if (!get_unsigned(field[0], META_MAX_BUFFERS, &index) || index >= meta->buffers.len ||
+	    !get_unsigned(field[1], UINT64_MAX / 2 / META_MAX_BUFFERS, &lost))
+		return -EINVAL;
+	meta->buffers.at[index].lost = lost;
+	meta->buffers.at[index].advice = meta_name(meta, field[2]);
+	return 0;
+}
+
+static int parse_counter(struct meta *meta, char **field)
+{
+	struct meta_counter *counter;
+	u64 value = 0;
+
+	if (!*field[3] && !get_unsigned(field[2], INT64_MAX, &value))
+		return -EINVAL;
+	counter = vec_add(&meta->counters);
+	if (!counter)
+		return -ENOMEM;
+	counter->name = meta_name(meta, field[0]);
+	counter->kind = meta_name(meta, field[1]);
+	counter->value = value;
+	counter->failure = meta_name(meta, field[3]);
+	return 0;
+}
+
+static int parse_task(struct meta *meta, char **field)
+{
+	struct meta_task *task;
+	s64 tgid;
+	u64 pid;
+
+	if (!get_unsigned(field[0], INT32_MAX, &pid) || !get_optional(field[1], INT32_MAX, &tgid))
+		return -EINVAL;
+	task = vec_add(&meta->tasks);
+	if (!task)
+		return -ENOMEM;
+	task->pid = pid;
+	task->tgid = tgid;
+	memcpy(task->comm, field[2], strnlen(field[2], COMM_SIZE - 1));
+	return 0;
+}
+
+static int parse_stop(struct meta *meta, char **field)
+{
+	meta->stop_reason = meta_name(meta, field[0]);
+	for (enum stop_kind kind = 0; kind < STOP_KINDS; kind++)
+		if (!strcmp(field[1], stop_kinds[kind]))
+			meta->stop_kind = kind;
+	return 0;
+}
+
+static int parse_fields(struct meta *meta, const char *key, char **field)
+{
+	u64 value;
+
+	if (!strcmp(key, "task"))
+		return parse_task(meta, field);
+	if (!strcmp(key, "end"))
+		return get_optional(field[0], TIME_MAX, &meta->end) ? 0 : -EINVAL;
+	if (!strcmp(key, "device"))
+		return parse_device(meta, field);
+	if (!strcmp(key, "cpu"))
+		return parse_cpu(meta, field);
+	if (!strcmp(key, "buffer"))
+		return parse_buffer(meta, field);
+	if (!strcmp(key, "lost"))
+		return parse_lost(meta, field);
+	if (!strcmp(key, "counter"))
+		return parse_counter(meta, field);
+	if (!strcmp(key, "stop"))
+		return parse_stop(meta, field);
+	if (!strcmp(key, "note"))
+		return meta_note(meta, field[0]);
+	if (!strcmp(key, META_MAGIC))
+		return get_unsigned(field[0], META_VERSION, &value) ? 0 : -EPROTO;
+
+	if (!strcmp(key, "kernel")) {
+		meta->kernel = meta_name(meta, field[0]);
+	} else if (!strcmp(key, "host")) {
+		meta->host = meta_name(meta, field[0]);
+	} else if (!strcmp(key, "cut-short")) {
+		meta->cut_short = true;
+	} else if (!strcmp(key, "lock-drops")) {
+		if (!get_unsigned(field[0], INT64_MAX, &value))
+			return -EINVAL;
+		meta->lock_drops = value;
+	}
+	return 0;
+}
+
+static int parse_line(struct meta *meta, const char *text, size_t len)
+{
+	char line[MAX_LINE], *rest = line, *field[MAX_FIELDS];
+
+	if (len >= sizeof(line) || memchr(text, '\0', len))
+		return -EINVAL;
+	memcpy(line, text, len);
+	line[len] = '\0';
+	/* Fields that are absent are empty. */
+	for (u32 i = 0; i < MAX_FIELDS; i++) {
+		field[i] = strsep(&rest, "\t") ?: line + len;
+		unescape(field[i]);
+	}
+	return parse_fields(meta, field[0], field + 1);
+}
+
+int meta_parse(struct meta *meta, const char *text, size_t len, struct diag *diag)
+{
+	bool damaged = false;
+
+	for (const char *end; len && (end = memchr(text, '\n', len)); text = end + 1) {
+		int err = parse_line(meta, text, end - text);
+
+		if (err == -ENOMEM)
+			return err;
+		if (err == -EPROTO) {
+			diag_warn(diag,
+				  "a later gpuline recorded this trace; upgrade to see why it stopped and what it lost");
+			return 0;
+		}
+		damaged |= err < 0;
+		len -= end + 1 - text;
+	}
+	if (damaged || len)
+		diag_warn(diag,
+			  "the recorder's notes in the trace are damaged; names, losses or the stop reason may be missing");
+	return names_failed(meta->names) ? -ENOMEM : 0;
+}

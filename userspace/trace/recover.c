@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "record/store/outfile.h"
+#include "trace/recover.h"
+#include "trace/spool.h"
+#include "util/os.h"
+
+/* Far above what a real spool gives, which is about its own size. */
+#define MAX_GROWTH	4
+#define MAX_PADDING	(UINT64_C(64) << 20)
+
+struct recovery {
+	struct spool_reader *reader;
+	struct file_layout plan;
+	struct dat_head head;
+	struct bytebuf text;
+	struct meta meta;
+	u32 buffers;		/* that have pieces */
+};
+
+bool spool_recognise(const void *data, size_t size)
+{
+	return size >= strlen(SPOOL_MAGIC) && !memcmp(data, SPOOL_MAGIC, strlen(SPOOL_MAGIC));
+}
+
+static int survey(struct recovery *recovery)
+{
+	struct spool_reader *reader = recovery->reader;
+	u64 max_pages = (reader->size * MAX_GROWTH + MAX_PADDING) / reader->header.layout.page_size;
+	struct spool_record record;
+	const u8 *payload;
+	int ret;
+
+	while ((ret = spool_next(reader, &record, &payload)) > 0) {
+		struct raw_page raw = { record.index, record.cpu, record.len, payload };
+
+		if (record.type == SPOOL_META) {
+			bytebuf_add(&recovery->text, payload, record.len);
+		} else if (record.type == SPOOL_HEAD && record.index < HEAD_PARTS) {
+			bytebuf_add(&recovery->head.part[record.index], payload, record.len);
+		} else if (record.type == SPOOL_PAGE) {
+			file_layout_add(&recovery->plan, &raw);
+			recovery->buffers = max(recovery->buffers, raw.buffer + 1);
+			if (recovery->plan.pages > max_pages)
+				return -EINVAL;
+		}
+	}
+	return ret;
+}
+
+/* Text can be cut between two records, in the middle of a line. */
+static void drop_partial_line(struct bytebuf *text)
+{
+	while (text->len && text->at[text->len - 1] != '\n')
+		text->len--;
+}
+
+static int read_meta(struct recovery *recovery, struct diag *diag)
+{
+	struct meta *meta = &recovery->meta;
+	int err;
+
+	if (recovery->text.failed)
+		return -ENOMEM;
+	drop_partial_line(&recovery->text);
+	drop_partial_line(&recovery->head.part[HEAD_SYMBOLS]);
+	err = meta_parse(meta, recovery->text.at, recovery->text.len, diag);
+	if (err)
+		return err;
+	if (!meta->buffers.len)
+		return -ENODATA;
+	if (meta->buffers.len < recovery->buffers)
+		return -EINVAL;
+	meta->cut_short = true;
+	if (meta->stop_reason == NAME_UNKNOWN)
+		meta->stop_reason = meta_name(meta, "the recorder was killed, or is still running");
+	return 0;
+}
+
+static int convert(struct spool_reader *reader, int fd, struct diag *diag)
+{
+	struct recovery recovery = { .reader = reader };
+	struct names *names = names_new();
+	int err;
+
+	if (!names)
+		return -ENOMEM;
+	meta_init(&recovery.meta, names);
+	err = spool_rewind(reader) ?:
+	      file_layout_init(&recovery.plan, &reader->header.layout, reader->header.cpus) ?:
+	      survey(&recovery) ?: read_meta(&recovery, diag);
+	if (!err) {
+		/* The recorder may have written more since. */
+		reader->size = reader->offset;
+		err = spool_rewind(reader) ?:
+		      dat_write(fd, &recovery.plan, &recovery.head, &recovery.meta,
+				spool_raw_pages(reader));
+	}
+	meta_free(&recovery.meta);
+	names_free(names);
+	vec_free(&recovery.text);
+	dat_head_free(&recovery.head);
+	file_layout_free(&recovery.plan);
+	spool_reader_free(reader);
+	return err;
+}
+
+static int explain(int err, const char *name, struct diag *diag)
+{
+	switch (err) {
+	case 0:
+	case -ENOMEM:
+		return err;
+	case -EINVAL:
+		return diag_error(diag, err,
+				  "%s is damaged, or not from 'gpuline record'; record again",
+				  name);
+	case -ENODATA:
+		return diag_error(diag, err, "%s ends before recording had begun; record again",
+				  name);
+	case -EPROTO:
+		return diag_error(diag, err,
+				  "%s is from a machine of the other byte order; run 'gpuline record --recover' on it there",
+				  name);
+	default:
+		return diag_error(diag, err,
+				  "cannot convert %s: %s; run 'gpuline record --recover' on it, with -o naming a disk that has room",
+				  name, strerror(-err));
+	}
+}
+
+int spool_convert(const void *data, size_t size, int fd, struct diag *diag)
+{
+	struct spool_reader reader = { .fd = -1, .data = data, .size = size };
+
+	return explain(convert(&reader, fd, diag), "the spool", diag);
+}
+
+static int recover_file(struct spool_reader *reader, const char *path, const char *output,
+			struct diag *diag)
+{
+	char resolved[OUTFILE_MAX_PATH];
+	struct tempfile file;
+	int err = outfile_check(output, resolved, diag);
+
+	if (err)
+		return err;
+	err = outfile_create(&file, resolved, false);
+	if (err)
+		return outfile_error(diag, err, output);
+	err = explain(convert(reader, file.fd, diag), path, diag);
+	if (!err) {
+		err = tempfile_commit(&file, resolved, true);
+		if (err)
+			outfile_error(diag, err, output);
+	}
+	tempfile_close(&file);
+	return err;
+}
+
+int spool_recover(const char *path, const char *output, struct diag *diag)
+{
+	struct spool_reader reader = { .fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) };
+	struct stat status;
+	int err;
+
+	if (reader.fd < 0 || fstat(reader.fd, &status)) {
+		err = -errno;
+		diag_error(diag, err, "cannot open %s: %s; name the spool that a recording left",
+			   path, strerror(-err));
+	} else {
+		reader.size = S_ISREG(status.st_mode) ? status.st_size : 0;
+		err = recover_file(&reader, path, output, diag);
+	}
+	os_close(&reader.fd);
+	return err;
+}

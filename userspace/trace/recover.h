@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * While it records to FILE, the recorder appends to FILE.spool. A spool is read by turning it into
+ * the trace.dat that the recorder would have made of it.
+ */
+#ifndef TRACE_RECOVER_H
+#define TRACE_RECOVER_H
+
+#include "util/diag.h"
+
+#define SPOOL_SUFFIX	".spool"
+
+/* Whether a file that begins with these @size bytes is a spool; 16 are enough. */
+bool spool_recognise(const void *data, size_t size);
+
+/*
+ * Writes a trace.dat to the empty file @fd, which can be a memfd. @data may be cut off anywhere or
+ * damaged. The result is at most 64 MiB more than four times @size, and says it was cut short.
+ */
+int spool_convert(const void *data, size_t size, int fd, struct diag *diag);
+
+/* The same from file to file, replacing @output only on success. */
+int spool_recover(const char *path, const char *output, struct diag *diag);
+
+#endif

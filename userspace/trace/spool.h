@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The spool: records that are only ever appended. See Documentation/recording-format.rst. */
+#ifndef TRACE_SPOOL_H
+#define TRACE_SPOOL_H
+
+#include "trace/dat_writer.h"
+
+#define SPOOL_MAGIC		"gpuline spool 1\n"
+#define SPOOL_BYTE_ORDER	0x01020304
+#define SPOOL_MAX_PAGE		(64 << 10)
+
+struct spool_header {
+	char magic[16];
+	u32 byte_order;
+	struct subbuf_layout layout;
+	u32 cpus;
+};
+
+enum spool_type {
+	SPOOL_PAGE	= 1,
+	SPOOL_META	= 2,	/* more of the metadata's text */
+	SPOOL_HEAD	= 3,	/* more of the head's part that @index names */
+};
+
+/* Followed by @len bytes, and by zeroes up to a multiple of 8. */
+struct spool_record {
+	u16 type;
+	u16 index;		/* a piece's buffer */
+	u32 cpu;
+	u32 len;
+	u32 sum;
+};
+
+struct spool_writer {
+	int fd;			/* not owned */
+	int err;		/* the first; nothing is written after it */
+	u64 size;		/* of the file, without @pending */
+	struct bytebuf pending;
+};
+
+void spool_begin(struct spool_writer *spool, int fd, const struct subbuf_layout *layout, u32 cpus);
+void spool_add_text(struct spool_writer *spool, enum spool_type type, u32 index, const char *text,
+		    size_t len);
+void spool_add_raw_page(struct spool_writer *spool, const struct raw_page *raw);
+/* Returns spool->err. */
+int spool_flush(struct spool_writer *spool);
+
+/* Set @fd and @size, or else @data and @size; zero the rest. */
+struct spool_reader {
+	int fd;
+	const u8 *data;
+	u64 size;
+	/* Gives the disk space of what has been read back, where the file system can. */
+	bool consume;
+
+	struct spool_header header;
+	u64 offset;		/* of the next record */
+	u64 consumed;
+	u8 *window;
+	u64 window_offset;
+	u32 window_len;
+};
+
+/* Goes to the first record. -EINVAL if this is no spool, -EPROTO if it is of another byte order. */
+int spool_rewind(struct spool_reader *reader);
+/* Returns 1, 0 at the end or at the first damaged record, or an error. */
+int spool_next(struct spool_reader *reader, struct spool_record *record, const u8 **payload);
+struct page_source spool_raw_pages(struct spool_reader *reader);
+void spool_reader_free(struct spool_reader *reader);
+
+#endif

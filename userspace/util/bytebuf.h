@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Bytes being put together. All zeroes is an empty one. */
+#ifndef UTIL_BYTEBUF_H
+#define UTIL_BYTEBUF_H
+
+#include "util/vec.h"
+
+/* Running out of memory sets @failed, so that one test can follow many additions. */
+struct bytebuf {
+	char *at;		/* followed by a NUL, unless NULL */
+	u32 len, cap;
+	bool failed;
+};
+
+void bytebuf_add(struct bytebuf *buf, const void *data, size_t len);
+__printf(2, 3) void bytebuf_printf(struct bytebuf *buf, const char *fmt, ...);
+
+/* With its NUL. */
+static inline void bytebuf_string(struct bytebuf *buf, const char *text)
+{
+	bytebuf_add(buf, text, strlen(text) + 1);
+}
+
+/* Numbers are in this machine's byte order. */
+static inline void bytebuf_u16(struct bytebuf *buf, u16 value)
+{
+	bytebuf_add(buf, &value, sizeof(value));
+}
+
+static inline void bytebuf_u32(struct bytebuf *buf, u32 value)
+{
+	bytebuf_add(buf, &value, sizeof(value));
+}
+
+static inline void bytebuf_u64(struct bytebuf *buf, u64 value)
+{
+	bytebuf_add(buf, &value, sizeof(value));
+}
+
+static inline void bytebuf_append(struct bytebuf *buf, const struct bytebuf *other)
+{
+	buf->failed |= other->failed;
+	bytebuf_add(buf, other->at, other->len);
+}
+
+#endif

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "util/os.h"
+
+/* The inode number of the first pid namespace, which the kernel keeps fixed. */
+#define FIRST_PID_NAMESPACE	0xeffffffc
+
+/* A path that does not fit becomes empty, which names no file. */
+#define format_path(path, fmt) do {						\
+	va_list args_;								\
+										\
+	va_start(args_, fmt);							\
+	if (vsnprintf(path, PATH_MAX, fmt, args_) >= PATH_MAX)			\
+		(path)[0] = '\0';						\
+	va_end(args_);								\
+} while (0)
+
+static int open_path(int dir, const char *path, int flags)
+{
+	int fd = openat(dir, path, flags | O_CLOEXEC);
+
+	return fd < 0 ? -errno : fd;
+}
+
+int os_open(int dir, int flags, const char *fmt, ...)
+{
+	char path[PATH_MAX];
+
+	format_path(path, fmt);
+	return open_path(dir, path, flags);
+}
+
+int os_read(struct bytebuf *buf, int dir, const char *fmt, ...)
+{
+	char path[PATH_MAX], chunk[8192];
+	ssize_t len;
+	int fd, err;
+
+	format_path(path, fmt);
+	fd = open_path(dir, path, O_RDONLY);
+	if (fd < 0)
+		return fd;
+	while ((len = read(fd, chunk, sizeof(chunk))) > 0)
+		bytebuf_add(buf, chunk, len);
+	err = len < 0 ? -errno : 0;
+	close(fd);
+	bytebuf_add(buf, "", 0);
+	return buf->failed ? -ENOMEM : err;
+}
+
+static int read_line(char *line, size_t size, int dir, const char *path)
+{
+	int fd = open_path(dir, path, O_RDONLY);
+	ssize_t len;
+	int err;
+
+	line[0] = '\0';
+	if (fd < 0)
+		return fd;
+	len = read(fd, line, size - 1);
+	err = len < 0 ? -errno : 0;
+	close(fd);
+	line[max(len, 0)] = '\0';
+	line[strcspn(line, "\n")] = '\0';
+	return err;
+}
+
+int os_line(char *line, size_t size, int dir, const char *fmt, ...)
+{
+	char path[PATH_MAX];
+
+	format_path(path, fmt);
+	return read_line(line, size, dir, path);
+}
+
+int os_number(u64 *value, int dir, const char *fmt, ...)
+{
+	char path[PATH_MAX], line[32], *end;
+	u64 number;
+	int err;
+
+	format_path(path, fmt);
+	err = read_line(line, sizeof(line), dir, path);
+	if (err)
+		return err;
+	number = strtoull(line, &end, 0);
+	if (end == line)
+		return -EINVAL;
+	*value = number;
+	return 0;
+}
+
+int os_link_name(char *name, size_t size, int dir, const char *fmt, ...)
+{
+	char path[PATH_MAX], target[PATH_MAX];
+	ssize_t len;
+
+	format_path(path, fmt);
+	name[0] = '\0';
+	len = readlinkat(dir, path, target, sizeof(target) - 1);
+	if (len < 0)
+		return -errno;
+	target[len] = '\0';
+	snprintf(name, size, "%s", basename(target));
+	return 0;
+}
+
+int os_put(const char *text, int dir, const char *fmt, ...)
+{
+	char path[PATH_MAX];
+	int fd, err;
+
+	format_path(path, fmt);
+	fd = open_path(dir, path, O_WRONLY);
+	if (fd < 0)
+		return fd;
+	err = write(fd, text, strlen(text)) < 0 ? -errno : 0;
+	close(fd);
+	return err;
+}
+
+bool os_exists(int dir, const char *fmt, ...)
+{
+	char path[PATH_MAX];
+
+	format_path(path, fmt);
+	return !faccessat(dir, path, F_OK, AT_EACCESS);
+}
+
+int os_list(int (*visit)(void *context, const char *name), void *context, int dir,
+	    const char *fmt, ...)
+{
+	struct dirent **entries;
+	char path[PATH_MAX];
+	int count, ret = 0;
+
+	format_path(path, fmt);
+	count = scandirat(dir, path, &entries, NULL, versionsort);
+	if (count < 0)
+		return -errno;
+	for (int i = 0; i < count; i++) {
+		if (!ret && entries[i]->d_name[0] != '.')
+			ret = visit(context, entries[i]->d_name);
+		free(entries[i]);
+	}
+	free(entries);
+	return ret;
+}
+
+int os_write_at(int fd, const void *data, size_t len, u64 offset)
+{
+	for (size_t done = 0; done < len;) {
+		ssize_t ret = pwrite(fd, (const char *)data + done, len - done, offset + done);
+
+		if (ret < 0 && errno != EINTR)
+			return -errno;
+		done += max(ret, 0);
+	}
+	return 0;
+}
+
+void os_close(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+s64 os_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+u64 os_memory_used(void)
+{
+	const char *resident;
+	char line[128];
+
+	read_line(line, sizeof(line), AT_FDCWD, "/proc/self/statm");
+	resident = strchr(line, ' ');
+	return resident ? strtoull(resident, NULL, 10) * sysconf(_SC_PAGESIZE) : 0;
+}
+
+bool os_sees_kernel_pids(void)
+{
+	struct stat namespace;
+
+	return stat("/proc/self/ns/pid", &namespace) || namespace.st_ino == FIRST_PID_NAMESPACE;
+}

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/tempfile.h"
+
+int tempfile_create(struct tempfile *tempfile, const char *path, bool public)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	tempfile->fd = -1;
+	errno = ENAMETOOLONG;
+	if (snprintf(tempfile->temporary, PATH_MAX, "%s.XXXXXX", path) < PATH_MAX)
+		tempfile->fd = mkostemp(tempfile->temporary, O_CLOEXEC);
+	if (tempfile->fd < 0) {
+		tempfile->temporary[0] = '\0';
+		return -errno;
+	}
+	if (public)
+		fchmod(tempfile->fd, 0666 & ~mask);
+	return 0;
+}
+
+int tempfile_rename(const char *from, const char *to, bool replace)
+{
+	if (!replace) {
+		if (!renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE))
+			return 0;
+		/* Not every file system knows the flag. */
+		if (errno == EEXIST || !access(to, F_OK))
+			return -EEXIST;
+	}
+	return rename(from, to) ? -errno : 0;
+}
+
+static void sync_directory_of(const char *path)
+{
+	char name[PATH_MAX];
+	int dir;
+
+	snprintf(name, sizeof(name), "%.*s.", (int)(basename(path) - path), path);
+	dir = open(name, O_RDONLY | O_CLOEXEC);
+	if (dir < 0)
+		return;
+	fsync(dir);
+	close(dir);
+}
+
+int tempfile_commit(struct tempfile *tempfile, const char *path, bool replace)
+{
+	int err = fsync(tempfile->fd) ? -errno : tempfile_rename(tempfile->temporary, path, replace);
+
+	if (err)
+		return err;
+	tempfile->temporary[0] = '\0';
+	/* The name must outlast a crash too. */
+	sync_directory_of(path);
+	return 0;
+}
+
+void tempfile_close(struct tempfile *tempfile)
+{
+	if (tempfile->temporary[0])
+		unlink(tempfile->temporary);
+	tempfile->temporary[0] = '\0';
+	if (tempfile->fd >= 0)
+		close(tempfile->fd);
+	tempfile->fd = -1;
+}
