@@ -2,7 +2,7 @@
 # The maker of made-up traces, and what the decoder is timed against.
 
 TRACEGEN_SRCS := selftests/bench/tracegen.c $(filter-out %_test.c,$(wildcard selftests/user/gen*.c)) \
-	userspace/util/vec.c
+	userspace/util/alloc.c userspace/util/vec.c
 
 $(O)/tracegen: $(TRACEGEN_SRCS) selftests/user/gen.h
 	@mkdir -p $(@D)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/bytebuf.h"
-#include "util/format.h"
 
 static bool make_room(struct bytebuf *buf, size_t len)
 {

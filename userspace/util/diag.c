@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/diag.h"
-#include "util/format.h"
 
 int diag_error(struct diag *diag, int err, const char *fmt, ...)
 {
@@ -26,9 +25,9 @@ void diag_warn(struct diag *diag, const char *fmt, ...)
 	if (diag->warnings.len < DIAG_MAX_WARNINGS)
 		text = format_arguments(fmt);
 	else if (diag->warnings.len == DIAG_MAX_WARNINGS)
-		text = strdup("there are more warnings, which are not shown");
-	if (text && !diag_has_warning(diag, text) && vec_add(&diag->warnings))
-		diag->warnings.at[diag->warnings.len - 1] = text;
+		text = xstrdup("there are more warnings, which are not shown");
+	if (text && !diag_has_warning(diag, text))
+		vec_push(&diag->warnings, text);
 	else
 		free(text);
 }

@@ -1,35 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "util/alloc.h"
 #include "util/map.h"
 
-static int map_grow(struct map *map)
+static void map_grow(struct map *map)
 {
 	struct map old = *map;
 
 	if (old.mask >= UINT32_MAX / 2)
-		return -ENOMEM;
+		out_of_memory();
 	map->mask = old.slots ? old.mask * 2 + 1 : 15;
-	map->slots = calloc((size_t)map->mask + 1, sizeof(*map->slots));
-	if (!map->slots) {
-		*map = old;
-		return -ENOMEM;
-	}
+	map->slots = xcalloc((size_t)map->mask + 1, sizeof(*map->slots));
 	for (u32 i = 0; old.slots && i <= old.mask; i++)
 		if (old.slots[i].used)
 			*map_slot(map, old.slots[i].a, old.slots[i].b) = old.slots[i];
 	free(old.slots);
-	return 0;
 }
 
 int map_set(struct map *map, u64 a, u64 b, u32 value)
 {
 	struct map_slot *slot;
 
-	if ((!map->slots || map->len > map->mask / 2) && map_grow(map))
-		return -ENOMEM;
+	if (!map->slots || map->len > map->mask / 2)
+		map_grow(map);
 	slot = map_slot(map, a, b);
 	map->len += !slot->used;
 	*slot = (struct map_slot){ a, b, value, true };

@@ -43,10 +43,10 @@ static inline u32 map_get(const struct map *map, u64 a, u64 b)
 	return slot && slot->used ? slot->value : NONE;
 }
 
-/* Adds or replaces. Returns 0 or -ENOMEM. */
+/* Adds or replaces. */
 int map_set(struct map *map, u64 a, u64 b, u32 value);
 void map_remove(struct map *map, u64 a, u64 b);
-/* Forgets every key but keeps the room, so that adding as many again cannot fail. */
+/* Forgets every key but keeps the room. */
 void map_clear(struct map *map);
 void map_free(struct map *map);
 

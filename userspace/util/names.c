@@ -7,17 +7,13 @@ struct names {
 	VEC(char *) texts;
 	/* By hash, and by rank among the texts with that hash. */
 	struct map index;
-	bool failed;
 };
 
 struct names *names_new(void)
 {
-	struct names *names = calloc(1, sizeof(*names));
+	struct names *names = xcalloc(1, sizeof(*names));
 
-	if (names && !vec_add(&names->texts)) {
-		free(names);
-		return NULL;
-	}
+	vec_push(&names->texts, NULL);
 	return names;
 }
 
@@ -48,7 +44,6 @@ static u64 hash_text(const char *text, size_t len)
 u32 names_add(struct names *names, const char *text, size_t len)
 {
 	u32 name, rank;
-	char *copy;
 	u64 hash;
 
 	len = len ? strnlen(text, len) : 0;
@@ -61,20 +56,14 @@ u32 names_add(struct names *names, const char *text, size_t len)
 			return name;
 
 	name = names->texts.len;
-	copy = strndup(text, len);
-	if (!copy || !vec_reserve(&names->texts, (size_t)name + 1) ||
-	    map_set(&names->index, hash, rank, name)) {
-		free(copy);
-		names->failed = true;
-		return NAME_UNKNOWN;
-	}
-	names->texts.at[names->texts.len++] = copy;
+	map_set(&names->index, hash, rank, name);
+	vec_push(&names->texts, xstrndup(text, len));
 	return name;
 }
 
 bool names_failed(const struct names *names)
 {
-	return names->failed;
+	return false;
 }
 
 const char *names_get(const struct names *names, u32 name)

@@ -15,8 +15,7 @@ void names_free(struct names *names);
 
 /*
  * The number of the first @len bytes of @text, or of fewer if a NUL comes first. The bytes are
- * kept as they are; output/ makes them safe to show. When memory runs out this gives
- * NAME_UNKNOWN, and names_failed() is true from then on.
+ * kept as they are; output/ makes them safe to show.
  */
 u32 names_add(struct names *names, const char *text, size_t len);
 bool names_failed(const struct names *names);

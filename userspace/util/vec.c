@@ -25,13 +25,11 @@ bool vec_grow(void *at, u32 *cap, size_t want, size_t size)
 	void *elements;
 
 	if (want >= NONE)
-		return false;
+		out_of_memory();
 	count = min(count, (size_t)NONE - 1);
 
 	memcpy(&elements, at, sizeof(elements));
-	elements = reallocarray(elements, count, size);
-	if (!elements)
-		return false;
+	elements = xreallocarray(elements, count, size);
 	if (count * size >= HUGE_FROM)
 		prefer_huge_pages(elements);
 	memcpy(at, &elements, sizeof(elements));

@@ -5,7 +5,7 @@
 #include <wchar.h>
 
 #include "output/common/text.h"
-#include "util/format.h"
+#include "util/alloc.h"
 
 #define ESCAPE_WIDTH	4	/* of \xNN */
 

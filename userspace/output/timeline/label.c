@@ -7,7 +7,6 @@
 #include "output/common/phrase.h"
 #include "output/common/text.h"
 #include "output/timeline/label.h"
-#include "util/format.h"
 
 int labels_init(struct labels *labels, const struct model *model)
 {
