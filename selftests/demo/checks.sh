@@ -23,12 +23,12 @@ shows()
 
 run_demo()
 {
-	"$(dirname "${BASH_SOURCE[0]}")/run" "$tmp/demo" >"$tmp/output"
+	"$(dirname "${BASH_SOURCE[0]}")/run" "$tmp/demo" >"$tmp/output" && shows report '^[^#]'
 }
 
 check_demo()
 {
-	tap_check "the demo runs" run_demo
+	tap_require "the demo runs" run_demo
 	tap_check "the report has both GPUs and the three programs" \
 		shows report gpuline_sim.0 gpuline_sim.1 game compositor blender
 	tap_check "the timeline shows the hog executing and the compositor waiting" \

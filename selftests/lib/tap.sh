@@ -9,6 +9,7 @@ tap_count=0
 tap_failed=0
 tap_hooks=()
 tmp=$(mktemp -d "${TMPDIR:-/tmp}/gpuline-test.XXXXXX") || exit 1
+tap_faults=$tmp/.tap_faults
 
 tap_cleanup()
 {
@@ -44,16 +45,22 @@ tap_result()
 	printf '%s %d %s%s\n' "$1" "$tap_count" "${desc//\#/\\#}" "${3:+ # $3}"
 }
 
-# tap_ok DESC
+# tap_ok DESC: passes, unless a command under tap_output has failed since the last result.
 tap_ok()
 {
-	tap_result ok "$1"
+	if [ -s "$tap_faults" ]; then
+		tap_fail "$1"
+	else
+		tap_result ok "$1"
+	fi
 }
 
 # tap_fail DESC [DETAIL]
 tap_fail()
 {
 	tap_failed=$((tap_failed + 1))
+	[ ! -s "$tap_faults" ] || tap_diag "$(<"$tap_faults")"
+	: >"$tap_faults"
 	[ -z "${2-}" ] || tap_diag "$2"
 	tap_result "not ok" "$1"
 }
@@ -87,6 +94,19 @@ tap_require()
 	[ "$tap_failed" -eq "$tap_before" ] || tap_done
 }
 
+# tap_output COMMAND...: runs COMMAND for its output. If it fails or prints nothing, the next result
+# is a failure. That goes through a file, because a pipeline or $(...) would lose the status.
+tap_output()
+{
+	local tap_text tap_status=0
+
+	tap_text=$("$@") || tap_status=$?
+	[ "$tap_status" -eq 0 ] || echo "status $tap_status from: $*" >>"$tap_faults"
+	[ -n "$tap_text" ] || { echo "no output from: $*" >>"$tap_faults"; return 1; }
+	printf '%s\n' "$tap_text"
+	return "$tap_status"
+}
+
 # tap_equal DESC EXPECTED ACTUAL
 tap_equal()
 {
@@ -110,6 +130,7 @@ tap_skip_all()
 # tap_done: print the plan, and exit with the verdict.
 tap_done()
 {
+	[ ! -s "$tap_faults" ] || tap_fail "the commands after the last result succeed"
 	echo "1..$tap_count"
 	exit $((tap_failed > 0 || tap_count == 0))
 }

@@ -6,17 +6,20 @@
 
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
+. "$(dirname "$0")/../lib/decoder.sh"
 
 here=$(realpath "$(dirname "$0")")
 cd "$tmp" || exit 1
 
-# released FILE: its lines, without comments and with single spaces.
+# released FILE COUNT: prints its lines, of which there must be COUNT or more, without comments.
 released()
 {
-	awk '/^[^#]/ { $1 = $1; print }' "$here/$1"
+	# shellcheck disable=SC2016
+	tap_output awk -v count="$2" '/^[^#]/ { $1 = $1; print; count-- } END { exit count > 0 }' \
+		"$here/$1"
 }
 
-# parses COMMAND WORD...: the parser takes the words whole, and so stops at the one after them.
+# parses COMMAND WORD...: prints the words unless the parser accepts them all and refuses the next.
 # It gets no further than --help in any case, so nothing here can trace this machine.
 parses()
 {
@@ -36,21 +39,20 @@ refused_options()
 			for value in "${values[@]}"; do
 				parses "$command" "--$name=$value"
 			done
-			# Only the value of --frame is optional, and so cannot stand apart.
+			# Only the value of --frame is optional, and so it cannot be a word of its own.
 			[ ${#values[@]} -eq 0 ] || [ "$name" = frame ] ||
 				parses "$command" "--$name" "${values[0]}"
 		done
-	done < <(released options.abi)
+	done < <(released options.abi 60)
 }
 
-tap_check "there are released options" test "$(released options.abi | wc -l)" -gt 60
 tap_equal "every released option is still taken" "" "$(refused_options)"
 
 # Between them, these traces give every key a value.
 xz -dc "$here/../demo/demo.dat.xz" >demo.dat
-"$here/../viewer/make-trace" 60 >made-up.txt
+"$here/../viewer/make-trace" 60 >generated.txt
 
-# A recording in which other metadata, of the same length, stands in the place of one task.
+# Each copy of a recording has one task's metadata replaced by another line of the same length.
 xz -dc "$here/../fuzz/seeds/recording.dat.xz" >recording.dat
 task=$(LC_ALL=C grep -am1 $'^task\t.\\{20\\}' recording.dat)
 for line in 'counter\tcycles\tbig\t9\t' 'counter\tcycles\tbig\t0\tbusy' 'lost\t0\t9\t-b 8M'; do
@@ -114,12 +116,12 @@ finish()
 	event hog-20 41 dma_fence_wait_start driver=sim timeline=t context=9 seqno=1
 	event record-40 3000 lock_pending pid=10 lock=00000000000000a0 flags=0x120 ret=0 \
 		wait_ns=7000000 weight_ns=7000000 owner_pid=20 caller=unmap+0x1/0x9
-} >trouble.txt
+} >failures.txt
 
 # keys COMMAND ARG...: a line of object, key and type for each value, as in json.abi.
 keys()
 {
-	"$GPULINE" "$@" --json 2>/dev/null | jq -r --arg command "$1" '
+	answer "$@" --json 2>/dev/null | query -r --arg command "$1" '
 		paths as $path | getpath($path) as $value |
 		($path | map(if type == "number" then "[]" else " \(.)" end) | add) as $words |
 		($command + $words | split(" ")) as $words |
@@ -131,7 +133,7 @@ keys()
 }
 
 {
-	for trace in demo.dat made-up.txt trouble.txt; do
+	for trace in demo.dat generated.txt failures.txt; do
 		keys jobs $trace
 		keys report $trace
 		keys why $trace
@@ -142,9 +144,9 @@ keys()
 	for trace in recording-*.dat "$here/../fuzz/seeds/locks.txt"; do
 		keys report "$trace"
 	done
-	keys why trouble.txt 2:1
-	keys why trouble.txt 8:1
-	keys why trouble.txt --frame=unexplained
+	keys why failures.txt 2:1
+	keys why failures.txt 8:1
+	keys why failures.txt --frame=unexplained
 	keys why demo.dat --frame=vblank
 } | sort -u >printed
 
@@ -152,8 +154,13 @@ keys()
 # kernel's symbols can name a "lock", and an array may be empty in some of the objects.
 broken_keys()
 {
-	released json.abi | awk '
-	NR == FNR { present[$1, $2]; if ($3 != "null") types[$1, $2] = types[$1, $2] " " $3; next }
+	released json.abi 250 | awk '
+	FILENAME == "printed" {
+		present[$1, $2]
+		if ($3 != "null")
+			types[$1, $2] = types[$1, $2] " " $3
+		next
+	}
 	sub(/:$/, "") { split($0, objects); next }
 	{
 		valued = $1 == "lock"
@@ -170,11 +177,10 @@ broken_keys()
 	}' printed -
 }
 
-tap_check "there are released keys" test "$(released json.abi | wc -l)" -gt 250
 tap_equal "every released key is printed, with its type" "" "$(broken_keys)"
 tap_equal "and under the released schema" "$(printf 'gpuline.%s/1\n' jobs report why locks check)" \
 	"$(for command in jobs report why locks check; do
-		"$GPULINE" $command trouble.txt --json 2>/dev/null | jq -r .schema
+		answer $command failures.txt --json 2>/dev/null | jq -r .schema
 	   done)"
 
 # undocumented COMMAND: its keys that are neither in its section of the page, nor above the first.
@@ -184,7 +190,7 @@ undocumented()
 
 	text=$(awk -v command="$1" '/^=+$/ && title ~ /^[a-z]+$/ { section = title }
 		{ title = $0 } section == "" || section == command' "$here/../../Documentation/json.rst")
-	grep "^$1[. ]" printed | grep -v '^report\.[a-z]*_jobs' | cut -d ' ' -f 2 |
+	tap_output grep "^$1[. ]" printed | grep -v '^report\.[a-z]*_jobs' | cut -d ' ' -f 2 |
 		sed -E 's/\[\]$//; /^(interval|period)_/! s/.*(_(p50|p99|max)_ns)$/PHASE\1/' | sort -u |
 		while read -r key; do
 			[[ $text == *"\`\`$key\`\`"* ]] || echo "$key"

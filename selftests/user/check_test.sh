@@ -4,9 +4,10 @@
 # gpuline check, as its users call it.
 
 . "$(dirname "$0")/../lib/tap.sh"
-. "$(dirname "$0")/story.sh"
+. "$(dirname "$0")/../lib/decoder.sh"
+. "$(dirname "$0")/text_traces.sh"
 
-tap_equal "a sound trace keeps the default budgets" "KTAP version 1
+tap_equal "a healthy trace keeps the default budgets" "KTAP version 1
 1..4
 ok 1 errors=0 # 0 of 2 jobs
 ok 2 hangs=0 # 0 of 2 jobs
@@ -16,7 +17,7 @@ ok 4 lost=0 # 0
 0" "$("$GPULINE" check "$tmp/slow"; echo $?)"
 expect "an error breaks them" 3 "^#   hog's job 4:1 failed with EIO" check "$tmp/failed"
 expect "a budget that is just kept" 0 "^ok 1 latency.max=50ms" check "$tmp/slow" -b latency.max=50ms
-expect "a broken one has its why" 3 "^#   game's job 2:1 took 50.0 ms; .* of hog" \
+expect "a broken one is explained" 3 "^#   game's job 2:1 took 50.0 ms; .* of hog" \
 	check "$tmp/slow" -b latency.max=49.999ms
 expect "a percentile" 0 "^ok 1 .* 47.0 ms over 2 jobs" check "$tmp/slow" -b latency.p50=48ms
 expect "a selector" 0 "^ok 1 .* 4.00 ms over 1 job$" check "$tmp/slow" -b execution.max=5ms,comm=g*
@@ -44,7 +45,7 @@ expect_json "check's JSON" '[false,"fail",50000000,1000000,"2:1"]' \
 	cat "$tmp/slow"
 	queue game-10 60 2:2
 	run 60 2:2
-	event sched-5 70 ring_timeout "$place"
+	event sched-5 70 ring_timeout "$ring"
 	event sched-5 1070 ring_timeout_end sched_id=0x1
 	echo "CPU:0 [LOST 7 EVENTS]" >"$tmp/loss"
 } >"$tmp/hung"
@@ -86,9 +87,9 @@ expect_json "or a time, if it could have taken so long" '["fail","pass","pass","
 	event game-10 61 tracing_mark_write 'E|10'
 	cat "$tmp/loss"
 	event game-10 2000 tracing_mark_write later
-} >"$tmp/unsure"
+} >"$tmp/frame-end-lost"
 expect "and so may its frame" 3 "^not ok 1 .* how 1 frame ended" \
-	check "$tmp/unsure" -b frame.max=1s -b lost=7
+	check "$tmp/frame-end-lost" -b frame.max=1s -b lost=7
 
 {
 	echo "# tracer: nop"
@@ -97,9 +98,9 @@ expect "and so may its frame" 3 "^not ok 1 .* how 1 frame ended" \
 	echo "##### CPU 1 buffer started ####"
 	{ queue game-10 2001 2:2; run 2001 2:2; finish 2005 2:2; } | sed 's/\[000]/[001]/'
 	event game-10 2010 tracing_mark_write later
-} >"$tmp/ragged"
+} >"$tmp/late-cpu"
 expect "a job from before all buffers began is left out of a time" 0 \
-	"^ok 1 .* over 1 job, but not the 1 from before" check "$tmp/ragged" -b latency.max=10ms
+	"^ok 1 .* over 1 job, but not the 1 from before" check "$tmp/late-cpu" -b latency.max=10ms
 
 {
 	cat "$tmp/slow" "$tmp/loss"

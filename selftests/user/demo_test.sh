@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Where no guest can boot, the demo says so and tells its story from a recording.
+# Where no guest can boot, the demo says so and decodes a recording instead.
 
 here=$(dirname "$0")
 . "$here/../lib/tap.sh"

@@ -3,14 +3,15 @@
 # One recording gives the same jobs however it was saved, packed, converted or pasted.
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
+. "$(dirname "$0")/../lib/decoder.sh"
 
 tracegen=${O:-build}/tracegen
 workload=(jobs=60 ours signals context)
 
-# jobs_of FILE: the jobs, or what went wrong.
+# jobs_of FILE: prints the jobs, and any warning or error.
 jobs_of()
 {
-	"$GPULINE" jobs --csv "$1" 2>&1
+	answer jobs --csv "$1" 2>&1
 }
 
 # same DESCRIPTION: standard input, through a pipe, gives the expected jobs and no warning.
@@ -30,7 +31,7 @@ refused()
 {
 	local out status
 
-	out=$(jobs_of "$3")
+	out=$("$GPULINE" jobs --csv "$3" 2>&1)
 	status=$?
 	if [[ $status == 1 && $out == *"$2"* && $out != *$'\n'* ]]; then
 		tap_ok "$1"
@@ -44,7 +45,7 @@ warned()
 {
 	local out
 
-	out=$("$GPULINE" jobs --json - 2>/dev/null |
+	out=$(answer jobs --json - 2>/dev/null |
 		jq -r 'select(.jobs != []) | .warnings[]')
 	if [[ $out == *"$2"* ]]; then
 		tap_ok "$1"
@@ -77,7 +78,7 @@ report()
 	"${private[@]}" trace-cmd report -i "$@" 2>/dev/null
 }
 
-# trace-cmd is the judge of what the made-up files hold.
+# trace-cmd is the judge of what the generated files hold.
 for codec in none zstd; do
 	"${private[@]}" trace-cmd convert -i "$dat" -o "$tmp/$codec.dat" --file-version 7 \
 		--compression $codec >/dev/null 2>&1

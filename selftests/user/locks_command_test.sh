@@ -4,11 +4,12 @@
 # gpuline locks, on traces with known answers.
 
 . "$(dirname "$0")/../lib/tap.sh"
+. "$(dirname "$0")/../lib/decoder.sh"
 
 # rows FILTER ARGUMENT...: jq's FILTER of each row of the JSON, as words on one line.
 rows()
 {
-	"$GPULINE" locks --json "${@:2}" 2>/dev/null | jq -j ".locks[] | ($1), \" \"" | sed 's/ $//'
+	answer locks --json "${@:2}" 2>/dev/null | jq -j ".locks[] | ($1), \" \"" | sed 's/ $//'
 }
 
 # refuses STATUS WORDS ARGUMENT...
@@ -81,17 +82,17 @@ tap_equal "the text" "~9 lock waits took ~19.9 ms, in a trace of 500 ms
 Still waiting when the trace ended
  WAITED     SINCE  SLEPT  TYPE   PID  TASK   CALLER  LOCK  OWNER PID  OWNER
 70.0 ms  0.430000    yes  mutex   30  shell  unmap   0xa0         20  blender
-        unmap+0x1" "$("$GPULINE" locks own.txt)"
+        unmap+0x1" "$(answer locks own.txt)"
 
 tap_equal "open waits are not said to have ended" \
 	"1 lock wait had not ended after 70.0 ms, in a trace of 500 ms" \
-	"$("$GPULINE" locks own.txt --pending | sed -n 1p)"
+	"$(answer locks own.txt --pending | sed -n 1p)"
 tap_equal "folded stacks" "submit;[mutex] 10000000
 evict_all;[rwsem:W] 9500000
 submit;[mutex,backoff] 300000
-poll;[spinlock] 50000" "$("$GPULINE" locks own.txt --folded 2>/dev/null)"
+poll;[spinlock] 50000" "$(answer locks own.txt --folded 2>/dev/null)"
 tap_equal "CSV" "total_ns,count 10000000,2" \
-	"$("$GPULINE" locks own.txt --csv -n 1 2>/dev/null | cut -d, -f1,2 | xargs)"
+	"$(answer locks own.txt --csv -n 1 2>/dev/null | cut -d, -f1,2 | xargs)"
 
 # stock_wait FRAME...: one of the kernel's own waits, with that stack.
 stock_wait()
@@ -117,14 +118,14 @@ EOF
 
 wait_event game-10 0 10.000000 0xd20 0 9000000 0 0x0 a0 >shallow.txt
 tap_check "it says when the module captured no stacks" \
-	grep -q 'lock_stack_depth was 0' <("$GPULINE" locks shallow.txt 2>&1)
+	grep -q 'lock_stack_depth was 0' <(answer locks shallow.txt 2>&1)
 
 stock_wait >bare.txt
 tap_check "it says when there are no stacks" \
-	grep -q 'without stacks' <("$GPULINE" locks bare.txt 2>&1)
+	grep -q 'without stacks' <(answer locks bare.txt 2>&1)
 stock_wait 0xffffffff81000010 0xffffffff81000020 >hidden.txt
 tap_check "it says when there are no symbols" \
-	grep -q "kernel's symbols" <("$GPULINE" locks hidden.txt 2>&1)
+	grep -q "kernel's symbols" <(answer locks hidden.txt 2>&1)
 tap_equal "and then names no caller" null "$(rows .caller hidden.txt)"
 
 stock_wait | sed '1a CPU:0 [LOST 9 EVENTS]' >lost.txt
@@ -149,8 +150,8 @@ if [ -r "$trace" ]; then
 		"$(rows '"\(.caller)=\(.count)"' "$trace" --sort count)"
 	tap_equal "a lock by its symbol" "oracle_take_resv" "$(rows .caller "$trace" --lock the_resv)"
 	tap_equal "folded stacks add up to the total" \
-		"$("$GPULINE" locks "$trace" --json | jq .total_ns)" \
-		"$("$GPULINE" locks "$trace" --folded | awk '{ sum += $2 } END { print sum }')"
+		"$(answer locks "$trace" --json | jq .total_ns)" \
+		"$(answer locks "$trace" --folded | awk '{ sum += $2 } END { print sum }')"
 else
 	tap_skip "stock-locks-6.1.dat" "there is no $trace"
 fi

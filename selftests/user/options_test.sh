@@ -5,6 +5,7 @@
 
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
+. "$(dirname "$0")/../lib/decoder.sh"
 # shellcheck source=userspace/gpuline.bash
 . userspace/gpuline.bash
 
@@ -20,7 +21,7 @@ completions()
 # Both of these print lines such as "-o --output FILE".
 help_options()
 {
-	"$GPULINE" "$1" --help | sed -n '/^Options:/,$ { /^ *-/ { s/^ *//; s/  .*//; s/,//; p } }' | sort
+	answer "$1" --help | sed -n '/^Options:/,$ { /^ *-/ { s/^ *//; s/  .*//; s/,//; p } }' | sort
 }
 
 man_options()
@@ -57,7 +58,7 @@ for command in $commands; do
 		"$(grep -o -e '--[a-z0-9-]*' <<<"$options" | sort)" "$(completions "$command" --)"
 	tap_equal "$command: the program takes them all" "" "$(unknown_options "$command")"
 	tap_check "$command: the help fits in 100 columns" \
-		test "$("$GPULINE" "$command" --help | wc -L)" -le 100
+		test "$(answer "$command" --help | wc -L)" -le 100
 done
 
 tap_done

@@ -40,6 +40,7 @@ echo 'no spool at all, but long enough to be one' >other
 refuses 1 'cannot open absent' --recover absent
 refuses 1 "not from 'gpuline record'" --recover other
 refuses 1 'not a regular file' --recover other -o .
-tap_equal "a failed recovery leaves the output as it was" "precious other trace.dat" \
-	"$(cat trace.dat) $(echo *)"
+"$program" record --recover other 2>/dev/null
+tap_equal "a failed recovery leaves the output as it was" "1 precious other trace.dat" \
+	"$? $(cat trace.dat) $(echo *)"
 tap_done

@@ -1,17 +1,18 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# What a release recorded opens in every later one. fixtures/ has a trace and a killed recorder's
-# spool from each, of the test GPU, and beside them what they hold. Add to them; never change one.
-# The answers are facts of the recording and planted causes, and no estimate that may improve.
+# Every later release must open what a release recorded. fixtures/ has a trace and a killed
+# recorder's spool from each release, made on the test GPU, with their expected answers. Add files;
+# never change one. The answers are recorded facts and planted causes, not estimates that may improve.
 
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
+. "$(dirname "$0")/../lib/decoder.sh"
 
 # ask FILE JQ-FILTER COMMAND...
 ask()
 {
-	"$GPULINE" "${@:3}" --json "$1" 2>/dev/null | jq -c "$2"
+	answer "${@:3}" --json "$1" 2>/dev/null | jq -c "$2"
 }
 
 answers()
@@ -23,7 +24,8 @@ answers()
 		(.vblanks[] | {crtc, count}), (.frames[] | {name, pid, count, max_ns})' report
 	ask "$1" '.jobs[] | [.fence, .dev, .ring, .pid, .comm, .client_id, .priority, .queued_ns,
 		.run_ns, .done_ns, .state, .error, .hw_fence, .deps]' jobs
-	ask "$1" '.locks[] | {caller, type, count, total_ns, pid, owner_pid, owner_comm}' locks
+	ask "$1" '.locks[] | select(.estimated | not) |
+		{caller, type, count, total_ns, pid, owner_pid, owner_comm}' locks
 	ask "$1" '.culprit | {cause, caller, owner_pid}' why --frame
 	ask "$1" '{switches: any(.path[]; .cause == "cpu")}' why --frame
 }

@@ -34,6 +34,13 @@ verdict "a description cannot forge a skip" "0 1 passed, 0 failed, 0 skipped" \
 verdict "the helpers report failures" "1 2 passed, 2 failed, 0 skipped" \
 	"x=. $lib/tap.sh; tap_check a true; tap_check b false; tap_equal c 1 1; tap_equal d 1 2
 	   tap_done"
+verdict "a command that fails or prints nothing fails the next check, even from a pipeline" \
+	"1 2 passed, 3 failed, 0 skipped" "x=. $lib/tap.sh; tap_output true | cat; tap_ok a; tap_ok b
+	   tap_output sh -c 'echo; echo c; false' | cat; tap_ok c
+	   tap_output echo d; tap_ok d; tap_output true; tap_done"
+verdict "a module that does not load is a failure" "1 0 passed, 1 failed, 0 skipped" \
+	"x=. $lib/tap.sh; . $lib/../kernel/modules.sh; modprobe() { false; }
+	   need_modules absent; tap_ok a; tap_done"
 verdict "runners nest" "$one_bad" "outer=$lib/runner '$good' x=true"
 
 tap_done

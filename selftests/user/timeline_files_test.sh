@@ -6,9 +6,8 @@
 
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
-
-# shellcheck source=selftests/user/story.sh
-. "$(dirname "$0")/story.sh"
+. "$(dirname "$0")/../lib/decoder.sh"
+. "$(dirname "$0")/text_traces.sh"
 
 viewer=$(dirname "$0")/../viewer
 output=$(dirname "$0")/../../userspace/output/timeline
@@ -17,7 +16,7 @@ output=$(dirname "$0")/../../userspace/output/timeline
 decode()
 {
 	rm -f "$tmp/slices"
-	"$GPULINE" jobs "$@" --json >"$tmp/jobs" &&
+	answer jobs "$@" --json >"$tmp/jobs" &&
 		"$GPULINE" timeline "$@" -o "$tmp/out.pftrace" &&
 		protoc -I "$output" --decode=pf.Trace perfetto.proto <"$tmp/out.pftrace" >"$tmp/text" &&
 		awk -f "$viewer/slices.awk" "$tmp/text" >"$tmp/slices" &&
@@ -32,7 +31,7 @@ pick()
 
 from_jobs()
 {
-	jq -r "$1" "$tmp/jobs" | sort
+	query -r "$1" "$tmp/jobs" | sort
 }
 
 # shellcheck disable=SC2016 # the dollars are awk's and jq's
@@ -50,9 +49,10 @@ check_jobs()
 		"$(pick '$1 == "slice" && $3 ~ /^(gfx|copy|npu|sdma|comp)[0-9_.]*$/' '$8, $3, $6, $7' |
 		   grep -wFf <(from_jobs '.jobs[] | select(.start_ns and .done_ns) | .fence'))"
 	tap_equal "$what: the flows are the dependencies" \
-		"$(from_jobs '(.jobs | map({(.fence): true}) | add) as $shown | .jobs[] | .fence as $job |
-			(.deps // [])[] | select($shown[.] or startswith("900:")) | "\(.) \($job)"')" \
-		"$(pick '$1 == "flow"' '$2, $3')"
+		"$(query -r '(.jobs | map({(.fence): true}) | add) as $shown | [.jobs[] | .fence as $job |
+			(.deps // [])[] | select($shown[.] or startswith("900:")) | "\(.) \($job)"] |
+			"\(length) flows", .[]' "$tmp/jobs" | sort)" \
+		"$({ pick '$1 == "flow"' '$2, $3'; echo "$(pick '$1 == "flow"' 1 | wc -l) flows"; } | sort)"
 }
 
 # shellcheck disable=SC2016
@@ -88,11 +88,11 @@ check_limit()
 	tap_check "the error gives the limit" \
 		grep -q '250002 jobs, and its limit is 250000; narrow' "$tmp/error"
 	read -ra advice < <(grep -oE -- '--from [0-9.]+ --to [0-9.]+' "$tmp/error")
-	tap_check "the range that it suggests fits" \
-		"$GPULINE" timeline "$tmp/many.txt" -o "$tmp/many.html" "${advice[@]}"
+	"$GPULINE" timeline "$tmp/many.txt" -o "$tmp/many.html" "${advice[@]}" 2>/dev/null
+	tap_equal "the range that it suggests fits" "0 1" "$? $(grep -ci '<html' "$tmp/many.html")"
 }
 
-# After check_limit, whose trace takes a while to write.
+# This reuses the trace of check_limit, whose timeline takes long enough to be interrupted.
 check_interrupt()
 {
 	local pid
@@ -114,7 +114,7 @@ check_interrupt()
 }
 
 "$viewer/make-trace" 150 >"$tmp/trace.txt"
-check_jobs "made up" "$tmp/trace.txt"
+check_jobs generated "$tmp/trace.txt"
 check_context
 check_jobs "filtered" "$tmp/trace.txt" --dev card0 --from 20ms --to 60ms
 for name in stock-7.3.txt amdgpu.dat.xz; do
@@ -137,7 +137,8 @@ sed -i -e '1a game-10 [000] ..... 11.000000: tracing_mark_write: alive' -e '1a C
 decode "$tmp/open.txt" 2>/dev/null
 # shellcheck disable=SC2016
 tap_equal "or until events are lost" "10000000000 11000000000" "$(pick '$5 == "endless"' '$6, $7')"
-tap_equal "a job whose queueing is missing has no credits" 0 "$(grep -c '"credits"' "$tmp/text")"
+tap_equal "a job whose queueing is missing has no credits" 0 \
+	"$(tap_output cat "$tmp/text" | grep -c '"credits"')"
 pending_waits >"$tmp/pending.txt"
 decode "$tmp/pending.txt"
 # shellcheck disable=SC2016

@@ -3,11 +3,12 @@
 # Traces that gpuline did not make give their known answers.
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
+. "$(dirname "$0")/../lib/decoder.sh"
 
 traces=${GPULINE_TRACES:-../shared/traces}
 [[ -r $traces/stock-dat.truth ]] || tap_skip_all "no traces in $traces; set GPULINE_TRACES"
 
-# As a line of the driver's own record, without the error, which these events lack.
+# This prints a job as the driver's own record does, but without the error, which these events lack.
 # shellcheck disable=SC2016 # jq's variable
 row='.jobs[] | [.dev // "-", .ring, .fence] + (.deps | sort) | join(" ")'
 
@@ -21,11 +22,11 @@ truth()
 for kind in dat txt; do
 	for kernel in 7.3 6.1; do
 		file=stock-$kernel.$kind
-		"$GPULINE" jobs --json "$traces/$file" >"$tmp/jobs"
+		answer jobs --json "$traces/$file" >"$tmp/jobs"
 		tap_equal "$file has the driver's jobs and dependencies" \
 			"$(truth "$traces/stock-$kind.truth" "$([[ $kernel == 7.3 ]] && echo true || echo false)")" \
-			"$(jq -r "$row" "$tmp/jobs")"
-		tap_check "$file has every time, no error and no warning" jq -e \
+			"$(query -r "$row" "$tmp/jobs")"
+		tap_check "$file has every time, no error and no warning" holds \
 			'.warnings == [] and all(.jobs[]; .queued_ns and .queued_ns <= .run_ns and
 						 .run_ns <= .done_ns and .error == null)' "$tmp/jobs"
 	done
@@ -33,18 +34,18 @@ done
 
 for kernel in 7.3 6.1; do
 	tap_equal "stock-$kernel.dat gives the same jobs as its trace-cmd report" \
-		"$("$GPULINE" jobs --csv "$traces/stock-$kernel.dat")" \
-		"$(trace-cmd report -t -i "$traces/stock-$kernel.dat" | "$GPULINE" jobs --csv - 2>&1)"
+		"$(answer jobs --csv "$traces/stock-$kernel.dat")" \
+		"$(trace-cmd report -t -i "$traces/stock-$kernel.dat" | answer jobs --csv - 2>&1)"
 	tap_equal "stock-$kernel.txt gives the same jobs when pasted" \
-		"$("$GPULINE" jobs --csv "$traces/stock-$kernel.txt")" \
+		"$(answer jobs --csv "$traces/stock-$kernel.txt")" \
 		"$(sed '/^#/d; s/^/> /; s/$/\r/' "$traces/stock-$kernel.txt" | head -c -2 |
-			iconv -t UTF-16 | "$GPULINE" jobs --csv - 2>&1)"
+			iconv -t UTF-16 | answer jobs --csv - 2>&1)"
 done
 
-"$GPULINE" report --json "$traces/amdgpu.dat.xz" >"$tmp/report"
+answer report --json "$traces/amdgpu.dat.xz" >"$tmp/report"
 tap_equal "amdgpu.dat: jobs, complete, unknown, stuck" "783 639 142 0" \
-	"$(jq -r '"\(.jobs) \(.complete) \(.states.unknown) \(.stuck)"' "$tmp/report")"
+	"$(query -r '"\(.jobs) \(.complete) \(.states.unknown) \(.stuck)"' "$tmp/report")"
 tap_equal "amdgpu.dat: the jobs and busy time of gfx" "759 1160221398" \
-	"$(jq -r '.rings[] | select(.ring == "gfx") | "\(.jobs) \(.busy_ns)"' "$tmp/report")"
+	"$(query -r '.rings[] | select(.ring == "gfx") | "\(.jobs) \(.busy_ns)"' "$tmp/report")"
 
 tap_done

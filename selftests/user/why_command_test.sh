@@ -4,11 +4,12 @@
 # gpuline why, as its users call it.
 
 . "$(dirname "$0")/../lib/tap.sh"
-. "$(dirname "$0")/story.sh"
+. "$(dirname "$0")/../lib/decoder.sh"
+. "$(dirname "$0")/text_traces.sh"
 
 tap_equal "the first line is the answer, for the slowest job" \
 	"game's job 2:1 took 50.0 ms; 46.0 ms (92%) behind job 4:1 of hog (pid 20) on card0 gfx" \
-	"$("$GPULINE" why "$tmp/slow" | head -n 1)"
+	"$(answer why "$tmp/slow" | head -n 1)"
 expect "a job can be named" 0 "^hog's job 4:1 took 47" why "$tmp/slow" 4:1
 expect "a filter chooses the job" 0 "^hog's job 4:1" why "$tmp/slow" --pid 20
 expect "a job that is not there" 1 "has no job 7:7" why "$tmp/slow" 7:7
@@ -29,7 +30,7 @@ expect_json "who delayed whom" '[["game","hog",46000000]]' '[.delays[] | [.comm,
 expect "the graph has the job ahead" 0 'n1 -> n0 \[style=dashed' why --dot "$tmp/slow"
 expect "the graph has the dependency" 0 'n2 \[label="fence 9:1"' why --dot "$tmp/slow"
 if command -v dot >/dev/null; then
-	"$GPULINE" why --dot "$tmp/odd" | dot -Tsvg >"$tmp/svg"
+	answer why --dot "$tmp/odd" | dot -Tsvg >"$tmp/svg"
 	tap_check "Graphviz shows an odd name as it is" grep -F 'of a&quot;\&amp;lt;} (pid' "$tmp/svg"
 else
 	tap_skip "Graphviz shows an odd name as it is" "there is no dot"

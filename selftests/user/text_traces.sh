@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2154
 #
-# Small text traces, and what commands make of them. Source it after tap.sh.
+# Helpers that write small text traces and check what the commands say about them.
+# Source this file after tap.sh and decoder.sh.
 
 # event COMM-PID MILLISECONDS NAME FIELDS...
 event()
@@ -11,25 +12,25 @@ event()
 }
 
 # queue COMM-PID MILLISECONDS FENCE, and likewise run and finish, with an error
-place="dev=card0 ring=gfx sched_id=0x1"
+ring="dev=card0 ring=gfx sched_id=0x1"
 queue()
 {
-	event "$1" "$2" job_queue "$place fence=$3 driver=sim client_id=${1##*-} tgid=${1##*-}" \
+	event "$1" "$2" job_queue "$ring fence=$3 driver=sim client_id=${1##*-} tgid=${1##*-}" \
 		priority=1 job_count=0 credits=1 credit_limit=1 flags=0x0
 }
 
 run()
 {
-	event sched-5 "$1" job_run "$place fence=$2 credits_in_flight=1 flags=0x0"
+	event sched-5 "$1" job_run "$ring fence=$2 credits_in_flight=1 flags=0x0"
 }
 
 finish()
 {
-	event sched-5 "$1" job_done "$place fence=$2 error=${3:-0} hw=1:1 flags=0x0"
+	event sched-5 "$1" job_done "$ring fence=$2 error=${3:-0} hw=1:1 flags=0x0"
 }
 
-# story HOG_MS [ERROR [COMM]]: a frame's job of 4 ms is queued 1 ms into the hog's.
-story()
+# frame_behind_hog HOG_MS [ERROR [COMM]]: a frame's job of 4 ms is queued 1 ms after a long job.
+frame_behind_hog()
 {
 	local hog=${3:-hog}-20
 
@@ -48,10 +49,10 @@ story()
 # A job times out after 500 ms, and succeeds after the reset.
 retried()
 {
-	story 47
+	frame_behind_hog 47
 	queue game-10 60 2:2
 	run 60 2:2
-	event sched-5 560 ring_timeout "$place"
+	event sched-5 560 ring_timeout "$ring"
 	event sched-5 570 ring_timeout_end sched_id=0x1
 	finish 575 2:2
 }
@@ -68,17 +69,17 @@ lock()
 # Two tasks are reported as waiting; then one is again, and the other gets the lock.
 pending_waits()
 {
-	story 47
+	frame_behind_hog 47
 	lock game-10 61 pending 1000
 	lock hog-20 61 pending 1000
 	lock game-10 63 wait 3000
 	lock hog-20 64 pending 4000
 }
 
-story 47 >"$tmp/slow"
-story 17 >"$tmp/fast"
-story 47 -5 >"$tmp/failed"
-story 47 0 'a"\&lt;}' >"$tmp/odd"
+frame_behind_hog 47 >"$tmp/slow"
+frame_behind_hog 17 >"$tmp/fast"
+frame_behind_hog 47 -5 >"$tmp/failed"
+frame_behind_hog 47 0 'a"\&lt;}' >"$tmp/odd"
 
 # expect DESC STATUS PATTERN ARG...: some line of the output matches the extended PATTERN.
 expect()
@@ -96,5 +97,5 @@ expect()
 # expect_json DESC EXPECTED FILTER ARG...
 expect_json()
 {
-	tap_equal "$1" "$2" "$("$GPULINE" "${@:4}" --json 2>/dev/null | jq -c "$3")"
+	tap_equal "$1" "$2" "$(answer "${@:4}" --json 2>/dev/null | query -c "$3")"
 }
