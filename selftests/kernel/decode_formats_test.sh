@@ -76,10 +76,10 @@ tap_check "trace.dat version 7" converted 7 none
 tap_check "trace.dat version 7 with zstd" converted 7 zstd
 tap_check "the text of trace-cmd report" report_text
 
-# On every kernel, its own events tell at least each job's fence, ring and process.
+# On every kernel, its own events report at least each job's fence, ring and process.
 tap_equal "the kernel's own events alone give the same jobs" \
 	"$(cut -d ' ' -f 1,3-5 "$tmp/random.jobs")" \
-	"$(grep -v -E ': job_[a-z]+: ' "$tmp/tracefs.txt" | gpuline jobs --csv - 2>/dev/null |
+	"$(grep -v -E ': job_[a-z]+: ' "$tmp/tracefs.txt" | answer jobs --csv - 2>/dev/null |
 	   decoded_jobs | cut -d ' ' -f 1,3-5)"
 
 tap_done

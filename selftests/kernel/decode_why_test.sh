@@ -47,9 +47,9 @@ explain_job()
 
 	traced "$name" --delay $delay || return
 	victim=$(recorded "$tmp/$name" victim fence)
-	gpuline why --json "$instance" "$victim" >"$tmp/$name.json"
+	answer why --json "$instance" "$victim" >"$tmp/$name.json"
 	lose_events " job_(queue|dep): .*[ :]fence=$victim " " job_done: .* fence=$victim " \
-		<"$instance/trace" | gpuline why --json - "$victim" >"$tmp/$name.cut.json" 2>/dev/null
+		<"$instance/trace" | answer why --json - "$victim" >"$tmp/$name.cut.json" 2>/dev/null
 }
 
 # The evidence is in the events of the CPU scheduler and of locks.
@@ -58,9 +58,9 @@ explain_frame()
 	local name=why-$1
 
 	traced "$name" --delay $delay || return
-	gpuline why --json --frame=frame "$instance" >"$tmp/$name.json"
+	answer why --json --frame=frame "$instance" >"$tmp/$name.json"
 	grep -v -E ': (sched_[a-z]+|lock_wait): ' "$instance/trace" |
-		gpuline why --json --frame=frame - >"$tmp/$name.cut.json" 2>/dev/null
+		answer why --json --frame=frame - >"$tmp/$name.cut.json" 2>/dev/null
 }
 
 # Each answer as lines of "FILE KIND key=value...", like the record's. jq is slow to start.

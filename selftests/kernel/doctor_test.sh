@@ -5,16 +5,18 @@
 
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
+. "$(dirname "$0")/../lib/decoder.sh"
+. "$(dirname "$0")/modules.sh"
 
-modprobe -a gpuline gpuline_sim || tap_skip_all "gpuline.ko or gpuline_sim.ko does not load"
+need_modules gpuline gpuline_sim
 
-# finding TOPIC KEY
-finding()
+# result TOPIC KEY: prints that value of one check in the doctor's report.
+result()
 {
-	jq -r --arg topic "$1" ".checks[] | select(.topic == \$topic) | .$2" "$tmp/json"
+	query -r --arg topic "$1" ".checks[] | select(.topic == \$topic) | .$2" "$tmp/json"
 }
 
-gpuline doctor --json >"$tmp/json"
+answer doctor --json >"$tmp/json"
 tap_equal "as root, recording works" 0 $?
 tap_equal "with nothing lacking but, in a guest, counters" \
 	"tracefs permissions lockdown module stack-helper symbols scheduler gpu gpu" \
@@ -31,9 +33,9 @@ as_nobody()
 
 as_nobody doctor --json >"$tmp/json"
 tap_equal "without root it fails" "1 failed" "$? $(jq -r .verdict "$tmp/json")"
-fix=$(finding permissions fix)
+fix=$(result permissions fix)
 tap_check "and says to use sudo" grep -q sudo <<<"$fix"
-tap_check "under the problem, in text" grep -qF "fix: $fix" <(as_nobody doctor)
+tap_check "under the problem, in text" grep -qF "fix: ${fix:?}" <(as_nobody doctor)
 for command in "record -- true" "top -n 1" "locks --live -- true"; do
 	# shellcheck disable=SC2086
 	tap_check "'$command' gives the same advice" grep -qF "$fix" <(as_nobody $command 2>&1)
@@ -44,6 +46,6 @@ tap_at_exit "echo $(cat $restrict) >$restrict"
 echo 2 >$restrict
 gpuline doctor --json >"$tmp/json"
 tap_equal "hidden symbols limit recording" "0 limited 1" \
-	"$? $(finding symbols verdict) $(finding symbols fix | grep -c kptr_restrict)"
+	"$? $(result symbols verdict) $(result symbols fix | grep -c kptr_restrict)"
 
 tap_done

@@ -1,20 +1,22 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What this kernel and its tools make of one recording all gives the same jobs.
+# One recording gives the same jobs in each text format that this kernel can print.
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
+. "$(dirname "$0")/../lib/decoder.sh"
+. "$(dirname "$0")/modules.sh"
 
 count=40
 instance=/sys/kernel/tracing/instances/input-$$
 
-modprobe -a gpuline gpuline_sim || tap_skip_all "the modules do not load"
-mkdir "$instance" || tap_skip_all "no tracefs instances"
+need_modules gpuline gpuline_sim
+mkdir "$instance" || exit
 tap_at_exit "rmdir $instance 2>/dev/null"
 
 # fences FILE: the finished fences, in queue order.
 fences()
 {
-	gpuline jobs --csv "$1" | cut -d , -f 1
+	answer jobs --csv "$1" | cut -d , -f 1
 }
 
 echo mono >"$instance/trace_clock"
@@ -26,15 +28,16 @@ gpuline-workload stream --jobs $count --duration 0 >/dev/null
 echo 0 >"$instance/tracing_on"
 
 cp "$instance/trace" "$tmp/tgid.txt"
-expected=$(gpuline jobs --csv "$instance")
+expected=$(answer jobs --csv "$instance")
 order=$(cut -d , -f 1 <<<"$expected")
 tap_equal "the instance has every job" $count "$(grep -c ,done, <<<"$expected")"
+answer jobs "$instance" >/dev/null
 tap_check "reading it consumed nothing" cmp "$instance/trace" "$tmp/tgid.txt"
-tap_equal "its trace file" "$expected" "$(gpuline jobs --csv "$instance/trace")"
+tap_equal "its trace file" "$expected" "$(answer jobs --csv "$instance/trace")"
 
 echo 0 >"$instance/options/record-tgid"
 echo 0 >"$instance/options/irq-info"
-tap_equal "without the tgid and flags columns" "$expected" "$(gpuline jobs --csv "$instance")"
+tap_equal "without the tgid and flags columns" "$expected" "$(answer jobs --csv "$instance")"
 echo 1 >"$instance/options/latency-format"
 tap_equal "in the format of a dump" "$order" "$(fences "$instance")"
 tap_equal "by the kernel's own events" "$order" \

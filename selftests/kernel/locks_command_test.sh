@@ -4,13 +4,14 @@
 # gpuline locks on a running kernel, with the module and with the kernel's own events.
 
 . "$(dirname "$0")/../lib/tap.sh"
+. "$(dirname "$0")/modules.sh"
 
 locks=/sys/kernel/gpuline_locks
 parameters=/sys/module/gpuline/parameters
 instance=/sys/kernel/tracing/instances/locks-$$
 
 [ "$(nproc)" -ge 2 ] || tap_skip_all "a holder and a waiter need a CPU each"
-modprobe -a gpuline gpuline_locks || tap_skip_all "the modules do not load"
+need_modules gpuline gpuline_locks
 mutex=mutex
 [[ $(uname -v) != *PREEMPT_RT* ]] || mutex=rtmutex
 

@@ -4,12 +4,15 @@
 # What the recorder's tests share. Source it after tap.sh. Starting a program takes an emulated
 # guest a tenth of a second, so the checks are made of the shell's own commands.
 
+# shellcheck source=selftests/kernel/modules.sh
+. "$(dirname "${BASH_SOURCE[0]}")/modules.sh"
+
 tracefs=/sys/kernel/tracing
 threshold=/sys/module/gpuline/parameters/lock_threshold_ns
 light=(--no-locks --no-sched)
 recorder=''
 
-modprobe -a gpuline gpuline_sim || tap_skip_all "gpuline.ko or the test GPU does not load"
+need_modules gpuline gpuline_sim
 tap_at_exit 'cd /'
 # shellcheck disable=SC2016
 tap_at_exit '[ -z "$recorder" ] || { kill "$recorder"; kill -CONT "$recorder"; wait "$recorder"; }'
@@ -17,7 +20,8 @@ mkfifo "$tmp/never"
 # Markers that earlier tests left there would count as someone's trace.
 : >"$tracefs/trace"
 
-# Sets state. The kernel rounds the top-level buffer's size when it first gives it all of that.
+# Sets $state to the settings of tracefs. The size of the top-level buffer is compared roughly,
+# because the kernel rounds it when it first expands the buffer.
 read_state()
 {
 	local file text
@@ -99,7 +103,7 @@ expect_report()
 {
 	local pattern
 
-	gpuline report --json "$1" >json 2>warnings
+	gpuline report --json "$1" >json 2>warnings || problems+="status $? from the report of $1"$'\n'
 	for pattern in "${@:2}"; do
 		has json $'\n'"$pattern"$',?\n' ||
 			problems+="no $pattern in $1: $(head -n 18 json warnings)"$'\n'
@@ -114,7 +118,7 @@ expect_printed()
 		problems+="trace-cmd does not print $1: $(head -n 3 complaints)"$'\n'
 }
 
-# expect_trace FILE REASON JOBS PATTERN...: both programs open it, and that many jobs are whole.
+# expect_trace FILE REASON JOBS PATTERN...: both programs open it, and that many jobs are complete.
 expect_trace()
 {
 	expect_printed "$1"

@@ -5,8 +5,9 @@
 
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
+. "$(dirname "$0")/modules.sh"
 
-modprobe -a gpuline gpuline_sim || tap_skip_all "gpuline.ko or gpuline_sim.ko does not load"
+need_modules gpuline gpuline_sim
 instances=$(ls /sys/kernel/tracing/instances)
 
 # eventually COMMAND...: wait until it succeeds. The limit only keeps a failure from hanging.

@@ -1,24 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2154
 #
-# For tests that hold the decoder to the workload's own record. Source it after
-# tap.sh. A job is reduced to one line: "FENCE DEV RING PID COMM ERROR DEP...".
+# These helpers compare the decoder's jobs with the workload's own record. Source this
+# file after tap.sh. A job is reduced to one line: "FENCE DEV RING PID COMM ERROR DEP...".
+
+# shellcheck source=selftests/lib/decoder.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../lib/decoder.sh"
+# shellcheck source=selftests/kernel/modules.sh
+. "$(dirname "${BASH_SOURCE[0]}")/modules.sh"
 
 tracing=/sys/kernel/tracing
 
-# need_modules MODULE...: load them, or skip the test.
-need_modules()
-{
-	local module
-
-	for module; do
-		[ ! -d "/sys/module/$module" ] || continue
-		modinfo "$module" >/dev/null 2>&1 || tap_skip_all "there is no module $module"
-		modprobe "$module" || exit
-	done
-}
-
-# open_instance NAME EVENT...: sets $instance. Tracing is off until trace_start.
+# open_instance NAME EVENT...: sets $instance. Tracing is off until "traced" runs.
 open_instance()
 {
 	local event
@@ -112,7 +105,7 @@ same_jobs()
 {
 	[ -s "$1.jobs" ] || recorded_jobs "$1" >"$1.jobs"
 	[ -s "$1.jobs" ] || { echo "$1 has no job"; return 1; }
-	gpuline jobs --csv "$2" >"$tmp/jobs.csv" || return
+	answer jobs --csv "$2" >"$tmp/jobs.csv" || return
 	decoded_jobs <"$tmp/jobs.csv" | diff -U0 --label submitted --label decoded "$1.jobs" -
 }
 

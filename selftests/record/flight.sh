@@ -88,5 +88,5 @@ run_case "a job that is slow and then hangs gives one snapshot, saved early" slo
 run_case "a failed job gives a snapshot, and --snapshots stops" failed_job
 run_case "SIGUSR1 gives a snapshot, and old events are forgotten" on_a_signal
 run_case "snapshots stay within --max-size" size_limit
-run_case "the past stays within --max-memory" memory_limit
+run_case "the history stays within --max-memory" memory_limit
 tap_done

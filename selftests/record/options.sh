@@ -106,8 +106,8 @@ follows_a_process()
 	expect_trace trace.dat "process $pid ended" 5
 }
 
-# A shell of that name stands in for sudo: it has the caller's environment, and passes on its own.
-as_the_caller()
+# A shell of that name stands in for sudo: it has the sudo user's environment, and passes on its own.
+as_the_sudo_user()
 {
 	local show='echo "$(id -u) $(id -G) $USER ${WAYLAND_DISPLAY-unset} ${SUDO_UID-unset}"'
 
@@ -207,7 +207,7 @@ run_case "a trace in the top-level buffer is left alone" someones_trace
 run_case "markers are recorded while the top level is off" tracing_was_off
 run_case "a tracer that comes later is not disturbed" tracer_comes_later
 run_case "-p records until the process ends" follows_a_process
-run_case "under sudo, the command and the file are the caller's" as_the_caller
+run_case "under sudo, the command and the file are the user's" as_the_sudo_user
 run_case "a failed run says why, and keeps the existing file" failed_runs
 run_case "a second recorder refuses the first one's file" same_file
 run_case "after kill -9, the next run puts the lock threshold back" killed_with_exact_locks
