@@ -51,7 +51,7 @@ TEST(a_map_is_an_array)
 		if (array[key] == NONE)
 			map_remove(&map, key / 10, key % 10);
 		else
-			ASSERT_EQ(0, map_set(&map, key / 10, key % 10, step));
+			map_set(&map, key / 10, key % 10, step);
 	}
 	map_free(&map);
 }

@@ -150,10 +150,12 @@ static int measure(struct verdicts *verdicts, struct trace *trace, const char *p
 	vec_for_each(verdict, &verdicts->list)
 		types |= budget_event_types(&verdict->budget);
 	err = trace_load(trace, path, types);
+	if (err)
+		return err;
 	vec_for_each(verdict, &verdicts->list)
-		err = err ?: budget_measure(&verdict->budget, trace->model,
-					    baseline ? &verdict->baseline : &verdict->found);
-	return err;
+		budget_measure(&verdict->budget, trace->model,
+			       baseline ? &verdict->baseline : &verdict->found);
+	return 0;
 }
 
 /* One trace at a time is in memory. */

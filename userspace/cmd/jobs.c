@@ -76,9 +76,11 @@ int cmd_jobs(int argc, char **argv)
 	int err;
 
 	options_parse(argc, argv, &usage);
-	err = trace_load_jobs(&trace, path, EVENTS_JOBS, &filter) ?:
-	      selection_list(&jobs, trace.model, &filter, &selection) ?:
-	      write_jobs(&trace, &jobs, format);
+	err = trace_load_jobs(&trace, path, EVENTS_JOBS, &filter);
+	if (!err) {
+		selection_list(&jobs, trace.model, &filter, &selection);
+		err = write_jobs(&trace, &jobs, format);
+	}
 	vec_free(&jobs);
 	return trace_finish(&trace, err);
 }

@@ -175,16 +175,15 @@ static int report(const struct locks_request *request, struct trace *trace)
 {
 	const struct lock_query *query = &request->query;
 	struct lock_summary summary = {};
-	int err = lock_summary_build(&summary, trace->model, query);
+	int err = 0;
 
-	if (!err) {
-		warn_of_gaps(request, &summary, trace);
-		if (request->folded)
-			locks_write_folded(&summary, trace->model, stdout);
-		else
-			err = locks_write(&summary, trace->model, query->key, request->format,
-					  &trace->diag, stdout);
-	}
+	lock_summary_build(&summary, trace->model, query);
+	warn_of_gaps(request, &summary, trace);
+	if (request->folded)
+		locks_write_folded(&summary, trace->model, stdout);
+	else
+		err = locks_write(&summary, trace->model, query->key, request->format, &trace->diag,
+				  stdout);
 	lock_summary_free(&summary);
 	return err;
 }
@@ -238,7 +237,7 @@ static int from_kernel(const struct locks_request *request)
 	err = live_session_finish(session, err ?: watch(session, &trace));
 	if (!err) {
 		model_finalize(trace.model, live_session_info(session));
-		err = names_failed(trace.names) ? -ENOMEM : report(request, &trace);
+		err = report(request, &trace);
 	}
 
 	status = err ? 0 : recorder_status(live_session_recorder(session))->exit_status;

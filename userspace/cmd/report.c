@@ -41,11 +41,13 @@ int cmd_report(int argc, char **argv)
 
 	options_parse(argc, argv, &usage);
 	report.title = trace_title(path);
-	err = trace_load_jobs(&trace, path, EVENTS_FRAMES | EVENTS_LOCKS, &filter) ?:
-	      summary_make(&summary, trace.model, &filter) ?:
-	      pacing_compute(&pacing, trace.model, &filter) ?:
-	      delays_compute(&delays, trace.model, &filter) ?:
-	      write_report(&report, format, &trace.diag);
+	err = trace_load_jobs(&trace, path, EVENTS_FRAMES | EVENTS_LOCKS, &filter);
+	if (!err) {
+		summary_make(&summary, trace.model, &filter);
+		pacing_compute(&pacing, trace.model, &filter);
+		delays_compute(&delays, trace.model, &filter);
+		err = write_report(&report, format, &trace.diag);
+	}
 	delays_free(&delays);
 	pacing_free(&pacing);
 	summary_free(&summary);

@@ -80,9 +80,10 @@ static int write_file(struct trace *trace, const struct filter *filter, const ch
 static int draw(const struct model *model, const struct filter *filter, int width)
 {
 	struct summary summary;
-	int err = summary_make(&summary, model, filter) ?:
-		  lanes_write(&summary, width ?: terminal_width(), terminal_has_colour(), stdout);
+	int err;
 
+	summary_make(&summary, model, filter);
+	err = lanes_write(&summary, width ?: terminal_width(), terminal_has_colour(), stdout);
 	summary_free(&summary);
 	return err;
 }

@@ -46,20 +46,19 @@ static int take_interval(struct top *top)
 	int err;
 
 	model_finalize(model, live_session_info(top->session));
-	err = summary_make(&summary, model, &top->filter) ?:
-	      lock_summary_build(&locks, model, &query);
-	if (!err) {
-		top->view.summary = &summary;
-		top->view.locks = &locks;
-		top->view.jobs_ended += counts_ended(&summary.all);
-		top->view.errors += summary.all.errors;
-		top->view.hangs += summary.all.hangs;
-		err = render(top);
-	}
+	summary_make(&summary, model, &top->filter);
+	lock_summary_build(&locks, model, &query);
+	top->view.summary = &summary;
+	top->view.locks = &locks;
+	top->view.jobs_ended += counts_ended(&summary.all);
+	top->view.errors += summary.all.errors;
+	top->view.hangs += summary.all.hangs;
+	err = render(top);
 	lock_summary_free(&locks);
 	summary_free(&summary);
 	top->filter.from = model->end - model->start;
-	return err ?: live_session_prune(top->session, model, model->end + 1);
+	live_session_prune(top->session, model, model->end + 1);
+	return err;
 }
 
 static void show(struct top *top, bool is_new)

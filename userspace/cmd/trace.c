@@ -37,13 +37,12 @@ static int trace_read(struct trace *trace, const char *path, u32 types)
 	struct event_sink sink = event_thread_sink(relay);
 	int err;
 
-	if (!relay)
-		return -ENOMEM;
 	next_progress = os_now() + PROGRESS_DELAY_NS;
 	err = input_open(&trace->input, path, &config) ?: input_read(trace->input, &sink);
 	if (progress_shown)
 		fputs("\r\033[K", stderr);
-	return event_thread_finish(relay) ?: err;
+	event_thread_finish(relay);
+	return err;
 }
 
 const char *trace_title(const char *path)
@@ -54,8 +53,8 @@ const char *trace_title(const char *path)
 int trace_begin(struct trace *trace)
 {
 	trace->names = names_new();
-	trace->model = trace->names ? model_new(trace->names) : NULL;
-	return trace->model ? 0 : -ENOMEM;
+	trace->model = model_new(trace->names);
+	return 0;
 }
 
 int trace_load(struct trace *trace, const char *path, u32 types)
@@ -64,8 +63,6 @@ int trace_load(struct trace *trace, const char *path, u32 types)
 
 	if (err)
 		return err;
-	if (names_failed(trace->names))
-		return -ENOMEM;
 	model_finalize(trace->model, input_info(trace->input));
 	return 0;
 }

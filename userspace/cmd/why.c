@@ -106,8 +106,10 @@ static int explain_job(struct why *why, struct trace *trace, const struct paths 
 	if (request->job && !filter_is_all(&request->filter))
 		diag_warn(&trace->diag, "a filter only chooses a job, and has no effect on %s",
 			  request->job);
-	if (job != NONE)
-		return why_job(why, paths, job);
+	if (job != NONE) {
+		why_job(why, paths, job);
+		return 0;
+	}
 	if (request->job)
 		return diag_error(&trace->diag, -ENOENT,
 				  "%s has no job %s; 'gpuline jobs' lists those it has",
@@ -121,20 +123,21 @@ static int explain_frame(struct why *why, struct trace *trace, const struct path
 			 const struct why_request *request)
 {
 	struct frames frames = {};
-	int err = frames_find(&frames, trace->model, &request->filter, request->which);
+	int err = 0;
 
+	frames_find(&frames, trace->model, &request->filter, request->which);
 	if (frames.doubtful_ns > (frames.list.len ? frame_ns(frames_worst(&frames)) : 0))
 		diag_warn(&trace->diag,
 			  "the frame at %s s may have taken %s, but events are missing there, so its end may be another's",
 			  units_seconds(frames.doubtful_from - trace->model->start).text,
 			  units_duration(frames.doubtful_ns).text);
-	if (!err && frames.list.len)
-		err = why_frame(why, paths, frames_worst(&frames));
-	else if (!err && (request->which || !filter_is_all(&request->filter)))
+	if (frames.list.len)
+		why_frame(why, paths, frames_worst(&frames));
+	else if (request->which || !filter_is_all(&request->filter))
 		err = diag_error(&trace->diag, -ENOENT,
 				 "no frame of %s matches; 'gpuline report' lists its frames and vblanks",
 				 trace_title(request->input));
-	else if (!err)
+	else
 		err = diag_error(&trace->diag, -ENOENT,
 				 "%s has no marker slice, and no vblank interval with a job; have the program write 'B|PID|frame' and 'E|PID' to trace_marker",
 				 trace_title(request->input));
@@ -186,10 +189,8 @@ int cmd_why(int argc, char **argv)
 	err = load(&trace, &request);
 	if (!err) {
 		paths = paths_new(trace.model);
-		err = paths ? 0 : -ENOMEM;
-	}
-	if (!err)
 		err = (request.frame ? explain_frame : explain_job)(&why, &trace, paths, &request);
+	}
 	if (!err)
 		err = print(&why, &trace.diag, &request);
 	why_free(&why);

@@ -32,12 +32,10 @@ static const struct why *inquest_why(struct inquest *inquest, const struct verdi
 	if (inquest->err || !has_offender(verdict) || (found->job == NONE && !found->has_frame))
 		return NULL;
 	inquest->paths = inquest->paths ?: paths_new(inquest->model);
-	if (!inquest->paths)
-		inquest->err = -ENOMEM;
-	else if (found->has_frame)
-		inquest->err = why_frame(&inquest->why, inquest->paths, &found->frame);
+	if (found->has_frame)
+		why_frame(&inquest->why, inquest->paths, &found->frame);
 	else
-		inquest->err = why_job(&inquest->why, inquest->paths, found->job);
+		why_job(&inquest->why, inquest->paths, found->job);
 	return inquest->err ? NULL : &inquest->why;
 }
 

@@ -68,7 +68,8 @@ static int choose_jobs(struct html_page *page)
 
 	page->job_rows = rows_new(model->jobs.len);
 	page->step_rows = rows_new(path_step_count(page->paths));
-	if (!page->job_rows || !page->step_rows || !vec_reserve(&page->shown, page->layout.jobs))
+	vec_reserve(&page->shown, page->layout.jobs);
+	if (!page->job_rows || !page->step_rows)
 		return -ENOMEM;
 
 	vec_for_each(job, &model->jobs) {
@@ -158,8 +159,6 @@ int html_write(FILE *out, const struct model *model, const struct filter *filter
 	int err = labels_init(&page.labels, model);
 
 	page.paths = paths_new(model);
-	if (!page.paths)
-		err = -ENOMEM;
 	err = err ?: layout_build(&page.layout, model, filter);
 	err = err ?: choose_jobs(&page);
 	if (!err && (page.job_count > HTML_MAX_JOBS || page.layout.spans > HTML_MAX_SPANS))

@@ -353,10 +353,8 @@ static void put_worst_jobs(struct encoder *enc)
 	for (u32 i = 0; i < worst.count && !enc->err; i++) {
 		struct why why = {};
 
-		enc->err = why_job(&why, enc->page->paths, worst.at[i].index);
-		if (!enc->err)
-			table_row(enc, job_row(enc, worst.at[i].index),
-				  sentence(enc, &why));
+		why_job(&why, enc->page->paths, worst.at[i].index);
+		table_row(enc, job_row(enc, worst.at[i].index), sentence(enc, &why));
 		why_free(&why);
 	}
 	table_end(enc);
@@ -398,16 +396,13 @@ static void put_worst_frames(struct encoder *enc)
 	struct worst worst = { .limit = WORST_FRAMES };
 	struct why whys[WORST_FRAMES] = {};
 	struct frames frames = {};
-	int err = frames_find(&frames, enc->model, enc->page->layout.filter, NULL);
 
-	for (u32 i = 0; !err && i < frames.list.len; i++)
+	frames_find(&frames, enc->model, enc->page->layout.filter, NULL);
+	for (u32 i = 0; i < frames.list.len; i++)
 		worst_offer(&worst, i, frame_ns(&frames.list.at[i]));
-	for (u32 i = 0; !err && i < worst.count; i++)
-		err = why_frame(&whys[i], enc->page->paths, &frames.list.at[worst.at[i].index]);
-	if (err)
-		enc->err = err;
-	else
-		put_frames(enc, whys, worst.count);
+	for (u32 i = 0; i < worst.count; i++)
+		why_frame(&whys[i], enc->page->paths, &frames.list.at[worst.at[i].index]);
+	put_frames(enc, whys, worst.count);
 	for (u32 i = 0; i < worst.count; i++)
 		why_free(&whys[i]);
 	frames_free(&frames);

@@ -17,7 +17,7 @@ int labels_init(struct labels *labels, const struct model *model)
 
 bool labels_failed(const struct labels *labels)
 {
-	return labels->failed || names_failed(labels->texts);
+	return labels->failed;
 }
 
 void labels_free(struct labels *labels)

@@ -344,13 +344,12 @@ static int measure_labels(const struct canvas *canvas, const struct summary *sum
 int lanes_write(const struct summary *summary, int width, bool colour, FILE *out)
 {
 	struct canvas canvas = { .model = summary->model, .out = out, .colour = colour };
-	int err;
 
 	width = min(max(width, MIN_WIDTH), MAX_WIDTH);
 	memset(canvas.letter_owners, 0xff, sizeof(canvas.letter_owners));
 	canvas.label_width = measure_labels(&canvas, summary, width);
-	err = raster_make(&canvas.raster, summary, width - canvas.label_width - 1);
-	if (!err && canvas.raster.rows.len) {
+	raster_make(&canvas.raster, summary, width - canvas.label_width - 1);
+	if (canvas.raster.rows.len) {
 		vec_for_each(row, &canvas.raster.rows)
 			if (row->clients == 1 && row->client->client != NONE)
 				give_letter(&canvas, row->client->client);
@@ -358,8 +357,6 @@ int lanes_write(const struct summary *summary, int width, bool colour, FILE *out
 		write_key(&canvas, width);
 	}
 	raster_free(&canvas.raster);
-	if (err)
-		return err;
 	failures_write_hangs(summary, FAILURE_LIMIT, SEE_REPORT, out);
 	failures_write_open(summary, FAILURE_LIMIT, SEE_REPORT, out);
 	return 0;

@@ -26,8 +26,7 @@ static u32 group_get(struct layout *layout, struct layout_group want)
 	}
 	index = layout->groups.len;
 	group = vec_add(&layout->groups);
-	if (!group || map_set(&layout->group_map, key, want.ref, index))
-		return NONE;
+	map_set(&layout->group_map, key, want.ref, index);
 	*group = want;
 	return index;
 }
@@ -41,9 +40,8 @@ static struct track *track_get(struct layout *layout, struct place place)
 
 	if (index != NONE)
 		return &layout->tracks.at[index];
-	track = group == NONE ? NULL : vec_add(&layout->tracks);
-	if (!track || map_set(&layout->track_map, key, place.ref, layout->tracks.len - 1))
-		return NULL;
+	track = vec_add(&layout->tracks);
+	map_set(&layout->track_map, key, place.ref, layout->tracks.len - 1);
 	*track = (struct track){ .kind = place.kind, .ref = place.ref, .group = group };
 	return track;
 }
@@ -283,7 +281,7 @@ static void add_lock_waits(struct layout *layout)
 	const struct lock_filter all = LOCK_FILTER_ALL;
 	struct pending pending = {};
 
-	layout->err = layout->err ?: pending_find(&pending, layout->model, &all);
+	pending_find(&pending, layout->model, &all);
 	vec_for_each(wait, &layout->model->locks.waits)
 		if (!wait->pending)
 			add_lock_wait(layout, wait);

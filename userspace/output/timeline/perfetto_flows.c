@@ -43,10 +43,8 @@ static int add_flow(struct flows *flows, const struct slots *from, const struct 
 	if (source->span->from >= target->span->from && target->span->to > target->span->from)
 		end = ANCHOR_END(target->number);
 
-	if (!vec_reserve(&flows->ends, (size_t)flows->ends.len + 2))
-		return -ENOMEM;
-	flows->ends.at[flows->ends.len++] = (struct flow_end){ ANCHOR_BEGIN(source->number), id };
-	flows->ends.at[flows->ends.len++] = (struct flow_end){ end, id, .terminates = true };
+	vec_push(&flows->ends, (struct flow_end){ ANCHOR_BEGIN(source->number), id });
+	vec_push(&flows->ends, (struct flow_end){ end, id, .terminates = true });
 	return 0;
 }
 

@@ -45,10 +45,7 @@ static struct node *node_get(struct graph *graph, enum node_kind kind, u32 index
 		graph->cut = true;
 		return NULL;
 	}
-	if (map_set(&graph->map, kind, index, graph->count)) {
-		graph->err = -ENOMEM;
-		return NULL;
-	}
+	map_set(&graph->map, kind, index, graph->count);
 	graph->nodes[graph->count] = (struct node){ kind, index, .behind = NONE };
 	return &graph->nodes[graph->count++];
 }
