@@ -82,9 +82,8 @@ FIXTURE_SETUP(file)
 	add_sized(&part[HEAD_FTRACE], print_format);
 	bytebuf_u32(&part[HEAD_EVENTS], 0);
 	self->setup = (struct store_setup){
-		"t.dat", .layout = { PAGE,
-				     8 }, .cpus = CPUS, .head = &self->head, .meta = &self->meta,
-		.diag = &self->diag,
+		"t.dat", .layout = { .long_size = 8, .page_size = PAGE }, .cpus = CPUS,
+		.head = &self->head, .meta = &self->meta, .diag = &self->diag,
 	};
 }
 
@@ -329,11 +328,11 @@ TEST_F(file, metadata_survives_any_name)
 		*task = (struct meta_task){ i, i - 1 };
 		snprintf(task->comm, COMM_SIZE, "%s",
 			 names_get(self->names, random_name(self)) ?: "");
-		*vec_add(&meta->devices) = (struct meta_device){
+		*vec_add(&meta->devices) = (struct trace_device){
 			random_name(self), random_name(self)
 		};
-		*vec_add(&meta->cpus) = (struct meta_cpu){ random_name(self), i % 2 };
-		*vec_add(&meta->counters) = (struct meta_counter){
+		*vec_add(&meta->cpus) = (struct trace_cpu){ random_name(self), i % 2 };
+		*vec_add(&meta->counters) = (struct trace_counter){
 			random_name(self), random_name(self), i, random_name(self)
 		};
 	}
@@ -434,7 +433,7 @@ TEST_F(file, redaction_clears_what_no_field_covers)
 	ASSERT_EQ(0, tep_parse_format(tep, &event, print_format, strlen(print_format), "ftrace"));
 	/* The second is discarded; the first has old bytes in a hole and after its text. */
 	memset(second, 0, 48);
-	store_word(second, 4, 1 << 5 | SUBBUF_PADDING);
+	store_word(second, 4, 1 << 5 | RECORD_PADDING);
 	store_word(second + 4, 4, 44);
 	page[20 + 16 + 8] = '\0';
 	memset(page + 20 + 16 + 9, 0, 19);
@@ -443,7 +442,7 @@ TEST_F(file, redaction_clears_what_no_field_covers)
 	memset(page + 20 + 16 + 9, 0xff, 19);
 	memset(second + 8, 0xff, 40);
 
-	subbuf_scrub_padding(&self->setup.layout, page);
+	page_scrub_padding(&self->setup.layout, page);
 	payload_scrub((struct payload){ page + 20, 44 }, event, scratch);
 	EXPECT_EQ(0, memcmp(clean, page, PAGE));
 	tep_free(tep);

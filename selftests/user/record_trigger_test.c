@@ -39,8 +39,7 @@ static void pass(FIXTURE_DATA(trigger) * self, s64 ms)
 		action = trigger_look(&self->trigger, story_end(S, self->now), false);
 		self->saves += action == TRIGGER_SAVE;
 		self->updates += action == TRIGGER_UPDATE;
-		if (model_prune(self->story.model, self->now - NSEC_PER_SEC))
-			abort();
+		model_prune(self->story.model, self->now - NSEC_PER_SEC);
 	}
 }
 

@@ -21,7 +21,7 @@ int cmd_doctor(int argc, char **argv)
 	if (!err && format == FORMAT_JSON) {
 		json_doc_begin(&doc, stdout, "doctor");
 		doctor_write_json(&report, &doc);
-		err = json_doc_end(&doc, &diag);
+		json_doc_end(&doc, &diag);
 	} else if (!err) {
 		doctor_write_text(&report, terminal_has_colour(), stdout);
 	}

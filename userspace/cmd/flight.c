@@ -56,7 +56,8 @@ static int watch(struct flight *flight, bool last)
 	}
 	if (enough && status->snapshots >= enough && (!trigger->saved || status->snapshot_wanted))
 		recorder_stop(recorder, "there were enough snapshots (--snapshots)");
-	return err ?: live_session_prune(flight->session, model, model->end - MODEL_MEMORY_NS);
+	live_session_prune(flight->session, model, model->end - MODEL_MEMORY_NS);
+	return err;
 }
 
 int flight_record(const struct record_config *config, const struct flight_config *flight_config)
@@ -69,8 +70,9 @@ int flight_record(const struct record_config *config, const struct flight_config
 	struct recorder *recorder;
 	int err, more = 1, status;
 
-	err = trace_begin(trace) ?: live_session_open(&flight.session, config, trace->names, EVENTS_JOBS,
-						      model_sink(trace->model), &trace->diag);
+	trace_begin(trace);
+	err = live_session_open(&flight.session, config, trace->names, EVENTS_JOBS,
+				model_sink(trace->model), &trace->diag);
 	recorder = flight.session ? live_session_recorder(flight.session) : NULL;
 	if (!err)
 		progress_begin(config, &trace->diag);

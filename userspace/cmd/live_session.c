@@ -57,26 +57,27 @@ static int take_event(void *context, const struct event *event)
 static int describe_recording(struct live_session *session, u32 types)
 {
 	const struct meta *meta = recorder_meta(session->recorder);
-	int err = live_add_event(session->live, "ftrace", "print");
 
+	live_add_event(session->live, "ftrace", "print");
 	vec_for_each(event, &recorder_events(session->recorder)->events) {
-		if (!err && event->buffer != BUFFER_EXTRA)
-			err = live_add_event(session->live, event->system, event->name);
-		if (!err && event->with_stack)
-			err = live_add_event(session->live, "ftrace", "kernel_stack");
+		if (event->buffer != BUFFER_EXTRA)
+			live_add_event(session->live, event->system, event->name);
+		if (event->with_stack)
+			live_add_event(session->live, "ftrace", "kernel_stack");
 	}
-	for (u32 i = 0; !err && i < meta->buffers.len; i++) {
+	for (u32 i = 0; i < meta->buffers.len; i++) {
+		const char *name = names_get(meta->names, meta->buffers.at[i].name);
 		u32 held = recording_types(meta->buffers.at[i].groups & ~RECORD_EXTRA);
 
 		session->buffers[i] = -1;
 		if (!(held & types))
 			continue;
-		session->buffers[i] = live_add_buffer(session->live,
-						      names_get(meta->names, meta->buffers.at[i].name),
+		session->buffers[i] = live_add_buffer(session->live, name,
 						      recorder_page_size(session->recorder), held);
-		err = min(session->buffers[i], 0);
+		if (session->buffers[i] < 0)
+			return session->buffers[i];
 	}
-	return err;
+	return 0;
 }
 
 static int update_info(struct live_session *session)
@@ -85,7 +86,8 @@ static int update_info(struct live_session *session)
 
 	info->start = recorder_status(session->recorder)->begin;
 	info->end = max(info->end, info->start);
-	return live_describe(session->live, recorder_meta(session->recorder));
+	live_describe(session->live, recorder_meta(session->recorder));
+	return 0;
 }
 
 int live_session_open(struct live_session **result, const struct record_config *config, struct names *names,
@@ -128,14 +130,13 @@ int live_session_step(struct live_session *session, int wake_fd)
 
 int live_session_prune(struct live_session *session, struct model *model, s64 time)
 {
-	int err = model_prune(model, time);
-
-	if (err || model->tasks.len < 2 * session->tasks_kept + FEW_TASKS)
-		return err;
+	model_prune(model, time);
+	if (model->tasks.len < 2 * session->tasks_kept + FEW_TASKS)
+		return 0;
 	live_forget_tasks(session->live);
-	err = model_prune_tasks(model);
+	model_prune_tasks(model);
 	session->tasks_kept = model->tasks.len;
-	return err;
+	return 0;
 }
 
 int live_session_finish(struct live_session *session, int err)

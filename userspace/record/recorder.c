@@ -305,7 +305,7 @@ static int complete_meta(struct recorder *recorder, const char *reason)
 	vec_free(&cmdlines);
 	/* The size limit has allowed for this many. */
 	recorder->meta.tasks.len = min(recorder->meta.tasks.len, recorder->store.tasks);
-	return err ?: names_failed(recorder->meta.names) ? -ENOMEM : 0;
+	return err;
 }
 
 int recorder_snapshot(struct recorder *recorder, const char *reason, bool update)

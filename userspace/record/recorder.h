@@ -13,7 +13,7 @@
 #define RECORD_RECORDER_H
 
 #include "record/tracefs/event_list.h"
-#include "trace/subbuf.h"
+#include "trace/page.h"
 
 struct record_callbacks {
 	/* Takes each ring buffer page, in order for its buffer and CPU. */

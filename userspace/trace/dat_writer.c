@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "trace/dat_format.h"
 #include "trace/dat_writer.h"
 #include "util/os.h"
 
@@ -15,23 +16,6 @@
 #define BOUND_PER_CPU		256
 #define BOUND_PER_TASK		72
 
-/* From trace-cmd.dat.v7(5). A section has the number of the option that points at it. */
-enum {
-	ID_OPTIONS	= 0,
-	ID_BUFFER	= 3,
-	ID_TRACECLOCK	= 4,
-	ID_UNAME	= 5,
-	ID_CPUCOUNT	= 8,
-	ID_VERSION	= 9,
-	ID_STRINGS	= 15,
-	ID_HEADER_INFO	= 16,
-	ID_FTRACE	= 17,
-	ID_EVENTS	= 18,
-	ID_KALLSYMS	= 19,
-	ID_PRINTK	= 20,
-	ID_CMDLINES	= 21,
-};
-
 struct file_cpu {
 	u64 pages;
 	u32 fill;		/* of the last page */
@@ -43,7 +27,7 @@ struct dat_writer {
 	const struct file_layout *plan;
 	const struct meta *meta;
 	struct file_layout written;
-	u64 section[ID_CMDLINES + 1];
+	u64 section[DAT_IDS];
 	u64 buffer_start[META_MAX_BUFFERS + 1];
 
 	/* Bytes for the file at @batch_offset, so that neighbouring pages take one write. */
@@ -58,7 +42,7 @@ void dat_head_free(struct dat_head *head)
 		vec_free(&head->part[i]);
 }
 
-int file_layout_init(struct file_layout *plan, const struct subbuf_layout *layout, u32 cpus)
+int file_layout_init(struct file_layout *plan, const struct page_layout *layout, u32 cpus)
 {
 	*plan = (struct file_layout){ .layout = *layout, .cpus = cpus };
 	plan->streams = calloc((size_t)cpus * META_MAX_BUFFERS, sizeof(*plan->streams));
@@ -83,10 +67,10 @@ static struct file_cpu *plan_stream(const struct file_layout *plan, u32 buffer, 
  */
 static u32 place(struct file_layout *plan, const struct raw_page *raw)
 {
-	const struct subbuf_layout *layout = &plan->layout;
+	const struct page_layout *layout = &plan->layout;
 	struct file_cpu *stream = plan_stream(plan, raw->buffer, raw->cpu);
-	bool missed = subbuf_commit(layout, raw->data) & ~SUBBUF_LENGTH_MASK;
-	u32 joined = sizeof(struct subbuf_entry) + raw->len - subbuf_header_size(layout);
+	bool missed = page_commit(layout, raw->data) & (PAGE_MISSED_EVENTS | PAGE_MISSED_STORED);
+	u32 joined = sizeof(struct record_header) + raw->len - page_header_size(layout);
 	u32 at = stream->fill;
 
 	if (stream->pages && !missed && at + joined <= layout->page_size) {
@@ -146,7 +130,7 @@ static void put_cmdlines(struct dat_writer *writer, struct bytebuf *out)
 		if ((int)strspn(task->comm, " \t\v\f\r") < len)
 			bytebuf_printf(&lines, "%d %.*s\n", task->pid, len, task->comm);
 	}
-	put_section(writer, out, ID_CMDLINES, sizeof(u64), &lines);
+	put_section(writer, out, DAT_CMDLINES, sizeof(u64), &lines);
 	vec_free(&lines);
 }
 
@@ -189,7 +173,7 @@ static void put_buffer_option(struct dat_writer *writer, struct bytebuf *out, u3
 		bytebuf_u64(&data, plan_stream(&writer->written, buffer, cpu)->offset);
 		bytebuf_u64(&data, pages * plan->layout.page_size);
 	}
-	put_bytebuf_option(out, ID_BUFFER, &data);
+	put_bytebuf_option(out, DAT_BUFFER, &data);
 }
 
 static void put_options(struct dat_writer *writer, struct bytebuf *out)
@@ -199,21 +183,21 @@ static void put_options(struct dat_writer *writer, struct bytebuf *out)
 	struct bytebuf options = {}, data = {};
 	u64 no_more = 0;
 
-	for (int id = ID_HEADER_INFO; id <= ID_CMDLINES; id++)
+	for (int id = DAT_HEADER_INFO; id <= DAT_CMDLINES; id++)
 		put_option(&options, id, &writer->section[id], sizeof(u64));
-	put_option(&options, ID_CPUCOUNT, &writer->plan->cpus, sizeof(u32));
-	put_option(&options, ID_TRACECLOCK, clock, sizeof(clock));
-	put_option(&options, ID_VERSION, version, sizeof(version));
+	put_option(&options, DAT_CPUCOUNT, &writer->plan->cpus, sizeof(u32));
+	put_option(&options, DAT_TRACECLOCK, clock, sizeof(clock));
+	put_option(&options, DAT_VERSION, version, sizeof(version));
 	bytebuf_printf(&data, "Linux %s %s", names_get(meta->names, meta->host) ?: "(none)",
 		       names_get(meta->names, meta->kernel) ?: "(none)");
 	bytebuf_string(&data, "");
-	put_bytebuf_option(&options, ID_UNAME, &data);
+	put_bytebuf_option(&options, DAT_UNAME, &data);
 	meta_write(meta, META_ALL, &data);
 	put_bytebuf_option(&options, META_OPTION, &data);
 	for (u32 buffer = 0; buffer < meta->buffers.len; buffer++)
 		put_buffer_option(writer, &options, buffer);
-	put_option(&options, ID_OPTIONS, &no_more, sizeof(no_more));
-	put_section(writer, out, ID_OPTIONS, 0, &options);
+	put_option(&options, DAT_DONE, &no_more, sizeof(no_more));
+	put_section(writer, out, DAT_DONE, 0, &options);
 	vec_free(&options);
 }
 
@@ -241,7 +225,7 @@ static void put_head(struct dat_writer *writer, const struct dat_head *head, str
 	static const char description[] = "gpuline";
 	u32 options_pointer, options;
 
-	bytebuf_string(out, "\x17\x08\x44tracing7");
+	bytebuf_string(out, DAT_MAGIC "7");
 	bytebuf_add(out, (u8[]){ BYTE_ORDER == BIG_ENDIAN, writer->plan->layout.long_size }, 2);
 	bytebuf_u32(out, writer->plan->layout.page_size);
 	bytebuf_string(out, "none");
@@ -249,13 +233,13 @@ static void put_head(struct dat_writer *writer, const struct dat_head *head, str
 	options_pointer = out->len;
 	bytebuf_u64(out, 0);
 
-	put_section_header(out, ID_STRINGS, sizeof(description));
+	put_section_header(out, DAT_STRINGS, sizeof(description));
 	bytebuf_string(out, description);
-	put_section(writer, out, ID_HEADER_INFO, 0, &head->part[HEAD_LAYOUT]);
-	put_section(writer, out, ID_FTRACE, 0, &head->part[HEAD_FTRACE]);
-	put_section(writer, out, ID_EVENTS, 0, &head->part[HEAD_EVENTS]);
-	put_section(writer, out, ID_KALLSYMS, sizeof(u32), &head->part[HEAD_SYMBOLS]);
-	put_section(writer, out, ID_PRINTK, sizeof(u32), &head->part[HEAD_PRINTK]);
+	put_section(writer, out, DAT_HEADER_INFO, 0, &head->part[HEAD_LAYOUT]);
+	put_section(writer, out, DAT_FTRACE_EVENTS, 0, &head->part[HEAD_FTRACE]);
+	put_section(writer, out, DAT_EVENT_FORMATS, 0, &head->part[HEAD_EVENTS]);
+	put_section(writer, out, DAT_KALLSYMS, sizeof(u32), &head->part[HEAD_SYMBOLS]);
+	put_section(writer, out, DAT_PRINTK, sizeof(u32), &head->part[HEAD_PRINTK]);
 	put_cmdlines(writer, out);
 
 	/* The options say where the pages are, which depends on their own size. */
@@ -278,7 +262,7 @@ static int write_head(struct dat_writer *writer, const struct dat_head *head)
 	err = out.failed ? -ENOMEM : os_write_at(writer->fd, out.at, out.len, 0);
 	for (u32 i = 0; !err && i < writer->meta->buffers.len; i++) {
 		out.len = 0;
-		put_section_header(&out, ID_BUFFER, start[i + 1] - start[i] - SECTION_HEADER_SIZE);
+		put_section_header(&out, DAT_BUFFER, start[i + 1] - start[i] - SECTION_HEADER_SIZE);
 		err = os_write_at(writer->fd, out.at, out.len, start[i]);
 	}
 	vec_free(&out);
@@ -324,16 +308,16 @@ static int amend(struct dat_writer *writer, u64 offset, const void *data, u32 le
 
 static int join_page(struct dat_writer *writer, const struct raw_page *raw, u64 page, u32 at)
 {
-	const struct subbuf_layout *layout = &writer->plan->layout;
-	u32 header = subbuf_header_size(layout), len = raw->len - header;
-	u64 time = subbuf_time(raw->data);
-	struct subbuf_entry stamp = { SUBBUF_TIME_STAMP, time & (BIT(27) - 1), time >> 27 };
+	const struct page_layout *layout = &writer->plan->layout;
+	u32 header = page_header_size(layout), len = raw->len - header;
+	u64 time = page_stamp(layout, raw->data);
+	struct record_header stamp = { RECORD_TIME_STAMP, time & (BIT(27) - 1), time >> 27 };
 	u8 commit[sizeof(u64)];
 
 	store_word(commit, layout->long_size, at + sizeof(stamp) + len - header);
 	return amend(writer, page + at, &stamp, sizeof(stamp)) ?:
 	       amend(writer, page + at + sizeof(stamp), (const u8 *)raw->data + header, len) ?:
-	       amend(writer, page + SUBBUF_COMMIT_OFFSET, commit, layout->long_size);
+	       amend(writer, page + PAGE_COMMIT_OFFSET, commit, layout->long_size);
 }
 
 static int write_raw_pages(struct dat_writer *writer, struct page_source source)

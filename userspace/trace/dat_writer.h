@@ -7,7 +7,7 @@
 #define TRACE_DAT_WRITER_H
 
 #include "trace/meta.h"
-#include "trace/subbuf.h"
+#include "trace/page.h"
 
 /* What a file holds besides its pages. A spool stores these numbers. */
 enum head_part {
@@ -27,13 +27,13 @@ void dat_head_free(struct dat_head *head);
 
 /* The pages that some pieces will take. */
 struct file_layout {
-	struct subbuf_layout layout;
+	struct page_layout layout;
 	u32 cpus;
 	u64 pages;
 	struct file_cpu *streams;
 };
 
-int file_layout_init(struct file_layout *plan, const struct subbuf_layout *layout, u32 cpus);
+int file_layout_init(struct file_layout *plan, const struct page_layout *layout, u32 cpus);
 void file_layout_free(struct file_layout *plan);
 void file_layout_add(struct file_layout *plan, const struct raw_page *raw);
 /* No less than the size of the file, if it names @tasks tasks in place of @meta's. */

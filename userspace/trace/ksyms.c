@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "trace/ksyms.h"
+#include "trace/parse.h"
 #include "util/os.h"
 
 /* An address further than this past a symbol is in something that has none. */
@@ -14,18 +15,12 @@
 #define FIRST_REDACTED		0x10001000
 #define END_MARK		"t end_of_symbol"
 
-static bool starts_with(const char *text, const char *prefix)
+/* Padding and export tables make up nearly half of kallsyms, and no event points into them. */
+static bool is_clutter(struct span name)
 {
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
-/* Padding, export tables and the like: nearly half of the file, and never in an event. */
-static bool is_clutter(char type, const char *name)
-{
-	return type == 'a' || type == 'A' || *name == '$' ||
-	       (starts_with(name, "__") &&
-		(starts_with(name, "__pfx_") || starts_with(name, "__ksymtab_") ||
-		 starts_with(name, "__kstrtab") || starts_with(name, "__crc_")));
+	return span_eat(&name, "__") &&
+	       (span_starts(name, "pfx_") || span_starts(name, "ksymtab_") ||
+		span_starts(name, "kstrtab") || span_starts(name, "crc_"));
 }
 
 /* Readers tell code from data, and locking code from the rest, by these. */
@@ -48,29 +43,24 @@ static void list_line(struct ksyms *ksyms, u64 address, const char *text)
 	bytebuf_printf(ksyms->lines, "%016" PRIx64 " %s\n", address, text);
 }
 
-static int add_line(struct ksyms *ksyms, char *line)
+static void add_line(struct ksyms *ksyms, char *line)
 {
+	struct kallsyms_line symbol;
 	struct ksym_table *table;
-	struct ksym *symbol;
-	char *text;
-	u64 address = strtoull(line, &text, 16);
+	const char *text;
 
-	if (!address || strlen(text) < strlen(" t x") || is_clutter(text[1], text + 3))
-		return 0;
-	text++;
-	text[strcspn(text, "\n")] = '\0';
+	line[strcspn(line, "\n")] = '\0';
+	if (!parse_kallsyms_line(span_of(line), &symbol) || !symbol.address ||
+	    is_clutter(symbol.name))
+		return;
+	text = symbol.text.at;
 	table = strchr(text, '\t') ? &ksyms->of_modules : &ksyms->core;
 	if (table == &ksyms->core && ksyms->loaded)
-		return 0;
-	symbol = vec_add(&table->symbols);
-	if (!symbol)
-		return -ENOMEM;
-	symbol->address = address;
-	symbol->text = table->text.len;
+		return;
+	vec_push(&table->symbols, (struct ksym){ symbol.address, table->text.len });
 	bytebuf_string(&table->text, text);
-	if (!ksyms->redact && is_section_symbol(text + 2))
-		list_line(ksyms, address, text);
-	return table->text.failed ? -ENOMEM : 0;
+	if (!ksyms->redact && is_section_symbol(symbol.name.at))
+		list_line(ksyms, symbol.address, text);
 }
 
 static int compare_symbols(const void *left, const void *right)
@@ -110,7 +100,7 @@ int ksyms_load(struct ksyms *ksyms)
 	ksyms->of_modules.symbols.len = 0;
 	ksyms->of_modules.text.len = 0;
 	while (!err && fgets_unlocked(line, sizeof(line), file))
-		err = add_line(ksyms, line);
+		add_line(ksyms, line);
 	fclose(file);
 	if (err)
 		ksyms_free(ksyms);
@@ -126,22 +116,6 @@ void ksyms_free(struct ksyms *ksyms)
 	vec_free(&ksyms->of_modules.symbols);
 	vec_free(&ksyms->of_modules.text);
 	map_free(&ksyms->tokens);
-}
-
-/* How many symbols are at or below @address. */
-static u32 count_until(const struct ksym_table *table, u64 address)
-{
-	u32 low = 0, high = table->symbols.len;
-
-	while (low < high) {
-		u32 middle = low + (high - low) / 2;
-
-		if (table->symbols.at[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
 }
 
 /* Lists all the names of the address that the symbol before @end has, as being at @address. */
@@ -206,7 +180,7 @@ u64 ksyms_use(struct ksyms *ksyms, u64 address)
 	ksyms->modules_checked = true;
 
 	for (u32 i = 0; i < ARRAY_SIZE(tables); i++) {
-		u32 count = count_until(tables[i], address);
+		u32 count = vec_count_until(&tables[i]->symbols, address, address);
 
 		if (count && address - tables[i]->symbols.at[count - 1].address < offset) {
 			table = tables[i];
@@ -221,7 +195,8 @@ u64 ksyms_use(struct ksyms *ksyms, u64 address)
 	/* Readers take a symbol to end where the next begins. */
 	list_once(ksyms, table, end);
 	if (end < table->symbols.len)
-		list_once(ksyms, table, count_until(table, table->symbols.at[end].address));
+		list_once(ksyms, table,
+			  vec_count_until(&table->symbols, address, table->symbols.at[end].address));
 	return address;
 }
 

@@ -228,7 +228,7 @@ static u32 get_groups(char *text)
 
 static int parse_device(struct meta *meta, char **field)
 {
-	struct meta_device *device = vec_add(&meta->devices);
+	struct trace_device *device = vec_add(&meta->devices);
 
 	if (!device)
 		return -ENOMEM;
@@ -241,7 +241,7 @@ static int parse_cpu(struct meta *meta, char **field)
 {
 	u64 cpu;
 
-	if (!get_unsigned(field[0], META_MAX_CPUS - 1, &cpu))
+	if (!get_unsigned(field[0], LIMIT_CPUS - 1, &cpu))
 		return -EINVAL;
 	while (meta->cpus.len <= cpu)
 		if (!vec_add(&meta->cpus))
@@ -283,7 +283,7 @@ static int parse_lost(struct meta *meta, char **field)
 
 static int parse_counter(struct meta *meta, char **field)
 {
-	struct meta_counter *counter;
+	struct trace_counter *counter;
 	u64 value = 0;
 
 	if (!*field[3] && !get_unsigned(field[2], INT64_MAX, &value))
@@ -399,5 +399,5 @@ int meta_parse(struct meta *meta, const char *text, size_t len, struct diag *dia
 	if (damaged || len)
 		diag_warn(diag,
 			  "the recorder's notes in the trace are damaged; names, losses or the stop reason may be missing");
-	return names_failed(meta->names) ? -ENOMEM : 0;
+	return 0;
 }

@@ -7,9 +7,10 @@
 #ifndef TRACE_META_H
 #define TRACE_META_H
 
+#include "trace/info.h"
+#include "trace/limits.h"
 #include "util/bytebuf.h"
 #include "util/diag.h"
-#include "util/names.h"
 
 /* The trace.dat option that holds the text: "gp". trace-cmd skips it. */
 #define META_OPTION	0x6770
@@ -17,7 +18,6 @@
 #define META_VERSION	1
 
 #define META_MAX_BUFFERS	16
-#define META_MAX_CPUS		8192
 #define COMM_SIZE		16
 
 /* The groups of events that can be recorded. */
@@ -39,23 +39,6 @@ struct meta_buffer {
 	s64 begin;		/* from when it covers every CPU; or TIME_UNKNOWN */
 	u64 lost;		/* events that the kernel overwrote or dropped, over all CPUs */
 	u32 advice;		/* the option that would have avoided that */
-};
-
-struct meta_device {
-	u32 name;
-	u32 driver;
-};
-
-struct meta_cpu {
-	u32 kind;
-	bool little;
-};
-
-struct meta_counter {
-	u32 name;
-	u32 kind;
-	u64 value;
-	u32 failure;		/* why there is no value; NAME_UNKNOWN if there is one */
 };
 
 struct meta_task {
@@ -81,9 +64,9 @@ struct meta {
 	s64 end;		/* until when every buffer covers every CPU; or TIME_UNKNOWN */
 	u64 lock_drops;
 	VEC(struct meta_buffer) buffers;
-	VEC(struct meta_device) devices;
-	VEC(struct meta_cpu) cpus;		/* by number */
-	VEC(struct meta_counter) counters;
+	VEC(struct trace_device) devices;
+	VEC(struct trace_cpu) cpus;		/* by number */
+	VEC(struct trace_counter) counters;
 	VEC(struct meta_task) tasks;		/* of two with one pid, the later is right */
 	VEC(u32) notes;				/* warnings for every reader to repeat */
 };

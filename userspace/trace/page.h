@@ -18,12 +18,28 @@
 #define RECORD_STAMP_MASK	((UINT64_C(1) << 59) - 1)
 
 /* A page begins with a time stamp, and a long with the length of its records and these flags. */
+#define PAGE_COMMIT_OFFSET	8
 #define PAGE_MISSED_EVENTS	BIT(31)
 #define PAGE_MISSED_STORED	BIT(30)		/* their number follows the last record */
 
+/* The first two words of a record, in this machine's byte order. */
+struct record_header {
+	u32 type:RECORD_TYPE_BITS, delta:RECORD_DELTA_BITS;
+	u32 word;		/* the length of a long record or padding; a time's upper bits */
+};
+
 struct page_layout {
 	bool swap;
-	u32 long_size;		/* the kernel's */
+	u32 long_size;		/* the kernel's: 4 or 8 */
+	u32 page_size;		/* only for writing: a reader has one for each buffer */
+};
+
+/* The used part of a page that was read from one CPU of one buffer. */
+struct raw_page {
+	u32 buffer;
+	u32 cpu;
+	u32 len;
+	const void *data;
 };
 
 struct page_walk {
@@ -45,29 +61,36 @@ enum page_step {
 
 static inline u32 page_header_size(const struct page_layout *layout)
 {
-	return sizeof(u64) + layout->long_size;
+	return PAGE_COMMIT_OFFSET + layout->long_size;
 }
 
-static inline u64 page_load_long(const struct page_layout *layout, const char *at)
+static inline u64 page_load_long(const struct page_layout *layout, const void *at)
 {
 	return layout->long_size == sizeof(u64) ? load_u64(at, layout->swap) :
 						  load_u32(at, layout->swap);
 }
 
 /* The caller has checked that @page is as long as a header. */
-static inline u64 page_stamp(const struct page_layout *layout, const char *page)
+static inline u64 page_stamp(const struct page_layout *layout, const void *page)
 {
 	return load_u64(page, layout->swap);
 }
 
-static inline u32 page_commit(const struct page_layout *layout, const char *page)
+static inline u32 page_commit(const struct page_layout *layout, const void *page)
 {
-	return page_load_long(layout, page + sizeof(u64));
+	return page_load_long(layout, (const char *)page + PAGE_COMMIT_OFFSET);
 }
 
-static inline u32 page_length(const struct page_layout *layout, const char *page)
+static inline u32 page_length(const struct page_layout *layout, const void *page)
 {
 	return page_commit(layout, page) & ~(PAGE_MISSED_EVENTS | PAGE_MISSED_STORED);
+}
+
+/* Returns the bytes in use: the header, the records and any count of lost events. */
+static inline u32 page_used(const struct page_layout *layout, const void *page)
+{
+	return page_header_size(layout) + page_length(layout, page) +
+	       (page_commit(layout, page) & PAGE_MISSED_STORED ? layout->long_size : 0);
 }
 
 /* Moves on to the next record that has data, and leaves its time in the walk. */

@@ -48,23 +48,23 @@ void payload_scrub(struct payload payload, const struct tep_event *event, u8 *sc
 	memcpy(payload.data, scratch, payload.size);
 }
 
-void subbuf_scrub_padding(const struct subbuf_layout *layout, u8 *page)
+void page_scrub_padding(const struct page_layout *layout, u8 *page)
 {
-	u8 *at = page + subbuf_header_size(layout);
-	u8 *end = at + (subbuf_commit(layout, page) & SUBBUF_LENGTH_MASK);
-	struct subbuf_entry entry;
+	u8 *at = page + page_header_size(layout);
+	u8 *end = at + page_length(layout, page);
+	struct record_header entry;
 
 	while (at + sizeof(entry) <= end) {
 		size_t len = sizeof(entry), left = end - at;
 
 		memcpy(&entry, at, sizeof(entry));
-		if (entry.type == SUBBUF_PADDING && !entry.delta)
+		if (entry.type == RECORD_PADDING && !entry.delta)
 			len = left;
-		else if (entry.type == SUBBUF_PADDING || !entry.type)
+		else if (entry.type == RECORD_PADDING || !entry.type)
 			len = min(sizeof(u32) + entry.word, left);
-		else if (entry.type < SUBBUF_PADDING)
+		else if (entry.type < RECORD_PADDING)
 			len = min(sizeof(u32) * (entry.type + 1), left);
-		if (entry.type == SUBBUF_PADDING && len > sizeof(entry))
+		if (entry.type == RECORD_PADDING && len > sizeof(entry))
 			memset(at + sizeof(entry), 0, len - sizeof(entry));
 		at += len;
 	}

@@ -5,7 +5,7 @@
 
 #include <event-parse.h>
 
-#include "trace/subbuf.h"
+#include "trace/page.h"
 
 struct payload {
 	u8 *data;
@@ -20,6 +20,6 @@ struct payload payload_field(struct payload payload, const struct tep_format_fie
  * pieces of older events, with their addresses. These two zero that. @scratch holds a page.
  */
 void payload_scrub(struct payload payload, const struct tep_event *event, u8 *scratch);
-void subbuf_scrub_padding(const struct subbuf_layout *layout, u8 *page);
+void page_scrub_padding(const struct page_layout *layout, u8 *page);
 
 #endif

@@ -29,7 +29,7 @@ bool spool_recognise(const void *data, size_t size)
 static int survey(struct recovery *recovery)
 {
 	struct spool_reader *reader = recovery->reader;
-	u64 max_pages = (reader->size * MAX_GROWTH + MAX_PADDING) / reader->header.layout.page_size;
+	u64 max_pages = (reader->size * MAX_GROWTH + MAX_PADDING) / reader->layout.page_size;
 	struct spool_record record;
 	const u8 *payload;
 	int ret;
@@ -90,7 +90,7 @@ static int convert(struct spool_reader *reader, int fd, struct diag *diag)
 		return -ENOMEM;
 	meta_init(&recovery.meta, names);
 	err = spool_rewind(reader) ?:
-	      file_layout_init(&recovery.plan, &reader->header.layout, reader->header.cpus) ?:
+	      file_layout_init(&recovery.plan, &reader->layout, reader->cpus) ?:
 	      survey(&recovery) ?: read_meta(&recovery, diag);
 	if (!err) {
 		/* The recorder may have written more since. */

@@ -45,11 +45,12 @@ int spool_flush(struct spool_writer *spool)
 	return 0;
 }
 
-void spool_begin(struct spool_writer *spool, int fd, const struct subbuf_layout *layout, u32 cpus)
+void spool_begin(struct spool_writer *spool, int fd, const struct page_layout *layout, u32 cpus)
 {
 	struct spool_header header = {
 		.byte_order = SPOOL_BYTE_ORDER,
-		.layout = *layout,
+		.page_size = layout->page_size,
+		.long_size = layout->long_size,
 		.cpus = cpus,
 	};
 
@@ -147,37 +148,39 @@ static int peek(struct spool_reader *reader, u32 len, const u8 **bytes)
 
 int spool_rewind(struct spool_reader *reader)
 {
-	struct spool_header *header = &reader->header;
-	const struct subbuf_layout *layout = &header->layout;
+	struct spool_header header;
 	const u8 *bytes;
 	int ret;
 
 	reader->offset = 0;
 	reader->window_offset = 0;
 	reader->window_len = 0;
-	ret = peek(reader, sizeof(*header), &bytes);
+	ret = peek(reader, sizeof(header), &bytes);
 	if (ret <= 0)
 		return ret ?: -EINVAL;
-	memcpy(header, bytes, sizeof(*header));
-	reader->offset = sizeof(*header);
-	if (memcmp(header->magic, SPOOL_MAGIC, sizeof(header->magic)) != 0)
+	memcpy(&header, bytes, sizeof(header));
+	if (memcmp(header.magic, SPOOL_MAGIC, sizeof(header.magic)) != 0)
 		return -EINVAL;
-	if (header->byte_order != SPOOL_BYTE_ORDER)
+	if (header.byte_order != SPOOL_BYTE_ORDER)
 		return -EPROTO;
-	if (layout->page_size < 4096 || layout->page_size > SPOOL_MAX_PAGE ||
-	    (layout->long_size != 4 && layout->long_size != 8) ||
-	    !header->cpus || header->cpus > META_MAX_CPUS)
+	if (header.page_size < 4096 || header.page_size > SPOOL_MAX_PAGE ||
+	    (header.long_size != 4 && header.long_size != 8) ||
+	    !header.cpus || header.cpus > LIMIT_CPUS)
 		return -EINVAL;
+	reader->offset = sizeof(header);
+	reader->layout.page_size = header.page_size;
+	reader->layout.long_size = header.long_size;
+	reader->cpus = header.cpus;
 	return 0;
 }
 
-static bool raw_page_is_valid(const struct spool_header *header, const struct spool_record *record,
+static bool raw_page_is_valid(const struct spool_reader *reader, const struct spool_record *record,
 			      const u8 *payload)
 {
-	return record->index < META_MAX_BUFFERS && record->cpu < header->cpus &&
-	       record->len >= subbuf_header_size(&header->layout) &&
-	       record->len <= header->layout.page_size &&
-	       record->len == subbuf_used(&header->layout, payload);
+	return record->index < META_MAX_BUFFERS && record->cpu < reader->cpus &&
+	       record->len >= page_header_size(&reader->layout) &&
+	       record->len <= reader->layout.page_size &&
+	       record->len == page_used(&reader->layout, payload);
 }
 
 int spool_next(struct spool_reader *reader, struct spool_record *record, const u8 **payload)
@@ -195,7 +198,7 @@ int spool_next(struct spool_reader *reader, struct spool_record *record, const u
 		return ret;
 	*payload = bytes + sizeof(*record);
 	if (record->sum != checksum(record, *payload) ||
-	    (record->type == SPOOL_PAGE && !raw_page_is_valid(&reader->header, record, *payload)))
+	    (record->type == SPOOL_PAGE && !raw_page_is_valid(reader, record, *payload)))
 		return 0;
 	reader->offset += sizeof(*record) + padded(record->len);
 	return 1;

@@ -12,7 +12,8 @@
 struct spool_header {
 	char magic[16];
 	u32 byte_order;
-	struct subbuf_layout layout;
+	u32 page_size;
+	u32 long_size;
 	u32 cpus;
 };
 
@@ -38,7 +39,7 @@ struct spool_writer {
 	struct bytebuf pending;
 };
 
-void spool_begin(struct spool_writer *spool, int fd, const struct subbuf_layout *layout, u32 cpus);
+void spool_begin(struct spool_writer *spool, int fd, const struct page_layout *layout, u32 cpus);
 void spool_add_text(struct spool_writer *spool, enum spool_type type, u32 index, const char *text,
 		    size_t len);
 void spool_add_raw_page(struct spool_writer *spool, const struct raw_page *raw);
@@ -53,7 +54,8 @@ struct spool_reader {
 	/* Gives the disk space of what has been read back, where the file system can. */
 	bool consume;
 
-	struct spool_header header;
+	struct page_layout layout;
+	u32 cpus;
 	u64 offset;		/* of the next record */
 	u64 consumed;
 	u8 *window;

@@ -3,6 +3,7 @@
 #ifndef UTIL_BYTEBUF_H
 #define UTIL_BYTEBUF_H
 
+#include "util/span.h"
 #include "util/vec.h"
 
 /* Running out of memory sets @failed, so that one test can follow many additions. */
@@ -14,6 +15,11 @@ struct bytebuf {
 
 void bytebuf_add(struct bytebuf *buf, const void *data, size_t len);
 __printf(2, 3) void bytebuf_printf(struct bytebuf *buf, const char *fmt, ...);
+
+static inline struct span bytebuf_span(const struct bytebuf *buf)
+{
+	return (struct span){ buf->at, buf->len };
+}
 
 /* With its NUL. */
 static inline void bytebuf_string(struct bytebuf *buf, const char *text)

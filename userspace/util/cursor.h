@@ -5,7 +5,7 @@
 
 #include "util/span.h"
 
-static inline u16 load_u16(const char *at, bool swap)
+static inline u16 load_u16(const void *at, bool swap)
 {
 	u16 value;
 
@@ -13,7 +13,7 @@ static inline u16 load_u16(const char *at, bool swap)
 	return swap ? __builtin_bswap16(value) : value;
 }
 
-static inline u32 load_u32(const char *at, bool swap)
+static inline u32 load_u32(const void *at, bool swap)
 {
 	u32 value;
 
@@ -21,12 +21,25 @@ static inline u32 load_u32(const char *at, bool swap)
 	return swap ? __builtin_bswap32(value) : value;
 }
 
-static inline u64 load_u64(const char *at, bool swap)
+static inline u64 load_u64(const void *at, bool swap)
 {
 	u64 value;
 
 	memcpy(&value, at, sizeof(value));
 	return swap ? __builtin_bswap64(value) : value;
+}
+
+/* Loads a number of 4 or 8 bytes, in this machine's byte order. */
+static inline u64 load_word(const void *at, u32 size)
+{
+	return size == sizeof(u32) ? load_u32(at, false) : load_u64(at, false);
+}
+
+static inline void store_word(void *at, u32 size, u64 value)
+{
+	u32 narrow = value;
+
+	memcpy(at, size == sizeof(narrow) ? (void *)&narrow : &value, size);
 }
 
 #define HOST_BIG_ENDIAN	(__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)

@@ -12,6 +12,7 @@
 
 /* The inode number of the first pid namespace, which the kernel keeps fixed. */
 #define FIRST_PID_NAMESPACE	0xeffffffc
+#define MAX_FILE_SIZE		(256 << 20)
 
 /* A path that does not fit becomes empty, which names no file. */
 #define format_path(path, fmt) do {						\
@@ -41,6 +42,7 @@ int os_open(int dir, int flags, const char *fmt, ...)
 int os_read(struct bytebuf *buf, int dir, const char *fmt, ...)
 {
 	char path[PATH_MAX], chunk[8192];
+	u32 start = buf->len;
 	ssize_t len;
 	int fd, err;
 
@@ -48,12 +50,15 @@ int os_read(struct bytebuf *buf, int dir, const char *fmt, ...)
 	fd = open_path(dir, path, O_RDONLY);
 	if (fd < 0)
 		return fd;
-	while ((len = read(fd, chunk, sizeof(chunk))) > 0)
+	while ((len = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof(chunk)))) > 0 &&
+	       buf->len - start <= MAX_FILE_SIZE)
 		bytebuf_add(buf, chunk, len);
-	err = len < 0 ? -errno : 0;
+	err = len < 0 ? -errno : len ? -EFBIG : 0;
 	close(fd);
+	if (err)
+		buf->len = start;
 	bytebuf_add(buf, "", 0);
-	return buf->failed ? -ENOMEM : err;
+	return err;
 }
 
 static int read_line(char *line, size_t size, int dir, const char *path)

@@ -10,7 +10,7 @@
 /* The path is made by printf() and is relative to @dir. These fail with a negative errno value. */
 
 __printf(3, 4) int os_open(int dir, int flags, const char *fmt, ...);
-/* Appends the whole file. */
+/* Appends the file, of at most 256 MiB, to @buf. On failure it appends nothing. */
 __printf(3, 4) int os_read(struct bytebuf *buf, int dir, const char *fmt, ...);
 /* The first line, cut to fit and without its newline; empty on failure. */
 __printf(4, 5) int os_line(char *line, size_t size, int dir, const char *fmt, ...);

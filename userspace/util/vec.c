@@ -36,20 +36,3 @@ bool vec_grow(void *at, u32 *cap, size_t want, size_t size)
 	*cap = count;
 	return true;
 }
-
-u32 vec_bisect(const void *at, u32 len, size_t size, size_t offset, s64 time)
-{
-	u32 low = 0, high = len;
-
-	while (low < high) {
-		u32 middle = low + (high - low) / 2;
-		s64 value;
-
-		memcpy(&value, (const char *)at + middle * size + offset, sizeof(value));
-		if (value <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}

@@ -57,12 +57,28 @@ bool vec_grow(void *at, u32 *cap, size_t want, size_t size);
 #define vec_for_each(pos, vec)								\
 	for (typeof((vec)->at + 0) pos = (vec)->at; pos && pos < (vec)->at + (vec)->len; pos++)
 
-/* How many elements have @member at or before @time, in an array sorted by that s64 member. */
-#define vec_count_until(vec, member, time) ({						\
-	typeof(vec) u_ = (vec);								\
-	vec_bisect(u_->at, u_->len, sizeof(*u_->at), offsetof(typeof(*u_->at), member), time); \
+/*
+ * Binary search. Returns the first index in [@low, @high) for which @is_before is false, or @high.
+ * @is_before is an expression of the index @i, which this declares; it must be true up to some
+ * index and false from there on.
+ */
+#define bisect(i, low, high, is_before) ({						\
+	u32 low_ = (low), high_ = (high);						\
+	while (low_ < high_) {								\
+		u32 i = low_ + (high_ - low_) / 2;					\
+		if (is_before)								\
+			low_ = (i) + 1;							\
+		else									\
+			high_ = (i);							\
+	}										\
+	low_;										\
 })
 
-u32 vec_bisect(const void *at, u32 len, size_t size, size_t offset, s64 time);
+/* Counts the elements whose @member is at most @value, in an array that is sorted by @member. */
+#define vec_count_until(vec, member, value) ({						\
+	typeof(vec) u_ = (vec);								\
+	typeof(u_->at->member) limit_ = (value);					\
+	bisect(i_, 0, u_->len, u_->at[i_].member <= limit_);				\
+})
 
 #endif

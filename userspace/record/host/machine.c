@@ -9,35 +9,12 @@
 
 #define NAME_SIZE	64
 
-/* Parses text such as "0-3,8". */
-static bool cpu_list_parse(struct cpu_list *list, const char *text)
-{
-	memset(list, 0, sizeof(*list));
-	while (*text) {
-		char *end;
-		u64 first = strtoull(text, &end, 10), last = first;
-
-		if (end == text)
-			return false;
-		if (*end == '-')
-			last = strtoull(end + 1, &end, 10);
-		if (first < list->end || first > last || last >= META_MAX_CPUS)
-			return false;
-		for (u64 cpu = first; cpu <= last; cpu++)
-			list->bits[cpu / 8] |= BIT(cpu % 8);
-		list->count += last - first + 1;
-		list->end = last + 1;
-		text = end + (*end == ',');
-	}
-	return true;
-}
-
 void machine_present_cpus(const char *sysfs, struct cpu_list *cpus)
 {
 	char line[4096];
 
 	os_line(line, sizeof(line), AT_FDCWD, "%s/devices/system/cpu/present", sysfs);
-	if (cpu_list_parse(cpus, line) && cpus->count)
+	if (cpu_list_parse(cpus, line))
 		return;
 	snprintf(line, sizeof(line), "0-%ld", sysconf(_SC_NPROCESSORS_CONF) - 1);
 	cpu_list_parse(cpus, line);
@@ -59,7 +36,8 @@ static int visit_pmu(void *context, const char *name)
 	bool core;
 	u64 type;
 
-	core = !os_line(line, sizeof(line), dir, "cpus") && cpu_list_parse(&pmu->cpus, line);
+	core = !os_line(line, sizeof(line), dir, "cpus") &&
+	       (cpu_list_parse(&pmu->cpus, line) || !*line);
 	if (!core && !strcmp(name, "cpu")) {
 		machine_present_cpus(search->sysfs, &pmu->cpus);
 		core = true;
@@ -91,7 +69,7 @@ static int visit_device(void *context, const char *node)
 {
 	struct device_search *search = context;
 	char name[256], driver[256];
-	struct meta_device *added;
+	struct trace_device *added;
 	u32 number;
 
 	if (strchr(node, '-') || os_link_name(name, sizeof(name), search->class, "%s/device", node))

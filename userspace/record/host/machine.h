@@ -3,20 +3,10 @@
 #ifndef RECORD_MACHINE_H
 #define RECORD_MACHINE_H
 
+#include "trace/cpu_list.h"
 #include "trace/meta.h"
 
 #define SYSFS	"/sys"
-
-struct cpu_list {
-	u8 bits[META_MAX_CPUS / 8];
-	u32 count;
-	u32 end;		/* every number is below this */
-};
-
-static inline bool cpu_list_has(const struct cpu_list *list, u32 cpu)
-{
-	return cpu < list->end && list->bits[cpu / 8] & BIT(cpu % 8);
-}
 
 /* The PMU of one kind of core. */
 struct core_pmu {

@@ -245,11 +245,11 @@ static const char *read_counter(const struct pmu_counter *counter, struct readin
 
 static int add_result(struct meta *meta, const char *name, u32 kind, u64 value, const char *failure)
 {
-	struct meta_counter *result = vec_add(&meta->counters);
+	struct trace_counter *result = vec_add(&meta->counters);
 
 	if (!result)
 		return -ENOMEM;
-	*result = (struct meta_counter){
+	*result = (struct trace_counter){
 		meta_name(meta, name), kind, failure ? 0 : value, meta_name(meta, failure)
 	};
 	return 0;

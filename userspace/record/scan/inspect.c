@@ -34,7 +34,7 @@ struct event_kind {
 struct inspector {
 	struct tep_handle *tep;
 	struct kbuffer *kbuffer;
-	struct subbuf_layout layout;
+	struct page_layout layout;
 	u8 *scratch;		/* a page, if redacting; else NULL */
 	struct ksyms *ksyms;
 	struct task_table *tasks;
@@ -198,14 +198,14 @@ static int take_header(int dir, const char *name, struct bytebuf *out)
 	return err;
 }
 
-static struct kbuffer *new_kbuffer(const struct subbuf_layout *layout)
+static struct kbuffer *new_kbuffer(const struct page_layout *layout)
 {
 	return kbuffer_alloc(layout->long_size == 8 ? KBUFFER_LSIZE_8 : KBUFFER_LSIZE_4,
 			     tep_is_bigendian() ? KBUFFER_ENDIAN_BIG : KBUFFER_ENDIAN_LITTLE);
 }
 
 int inspector_new(struct inspector **result, int dir, const struct event_list *enabled,
-		  const struct subbuf_layout *layout, struct dat_head *head, struct ksyms *ksyms,
+		  const struct page_layout *layout, struct dat_head *head, struct ksyms *ksyms,
 		  struct task_table *tasks)
 {
 	struct inspector *inspector = calloc(1, sizeof(*inspector));
@@ -329,7 +329,7 @@ void inspect_page(struct inspector *inspector, enum record_buffer buffer, void *
 	unsigned long long time;
 
 	if (inspector->scratch)
-		subbuf_scrub_padding(&inspector->layout, page);
+		page_scrub_padding(&inspector->layout, page);
 	else if (busy && !inspector->has_addresses[buffer])
 		return;
 	if (kbuffer_load_subbuffer(kbuffer, page))

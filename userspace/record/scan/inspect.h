@@ -15,7 +15,7 @@ struct inspector;
  * not matter. It and @tasks must outlive the inspector.
  */
 int inspector_new(struct inspector **result, int dir, const struct event_list *enabled,
-		  const struct subbuf_layout *layout, struct dat_head *head, struct ksyms *ksyms,
+		  const struct page_layout *layout, struct dat_head *head, struct ksyms *ksyms,
 		  struct task_table *tasks);
 void inspector_free(struct inspector *inspector);
 

@@ -6,6 +6,7 @@
 
 #include "record/host/check.h"
 #include "record/tracefs/tracer.h"
+#include "trace/parse.h"
 #include "util/os.h"
 #include "util/units.h"
 
@@ -237,15 +238,12 @@ static int enable_events(struct tracer *tracer)
 static int read_layout(struct tracer *tracer)
 {
 	struct bytebuf text = {};
-	const char *commit;
 
 	os_read(&text, tracer->buffers[0].instance.dir, "events/header_page");
-	commit = text.at ? strstr(text.at, " commit;") : NULL;
-	commit = commit ? strstr(commit, "size:") : NULL;
-	tracer->layout.long_size = commit ? strtoul(commit + strlen("size:"), NULL, 10) : 0;
+	tracer->layout.long_size = parse_long_size(bytebuf_span(&text));
 	tracer->layout.page_size = sysconf(_SC_PAGESIZE);
 	vec_free(&text);
-	if (tracer->layout.long_size != 4 && tracer->layout.long_size != 8)
+	if (!tracer->layout.long_size)
 		return diag_error(tracer->diag, -EPROTO,
 				  "this kernel's trace pages are of an unknown kind; upgrade gpuline");
 	tracer->page = malloc(tracer->layout.page_size);
@@ -273,20 +271,14 @@ int tracer_prepare(struct tracer *tracer, const struct record_config *config, u6
 
 static u64 stream_losses(const struct tracer *tracer, const struct tracer_stream *stream)
 {
-	static const char *const labels[] = { "\noverrun:", "\ncommit overrun:",
-					      "\ndropped events:" };
-	struct bytebuf stats = {};
-	u64 lost = 0;
+	struct bytebuf text = {};
+	struct cpu_stats stats;
 
-	os_read(&stats, buffer_dir(tracer, &tracer->buffers[stream->buffer]), "per_cpu/cpu%u/stats",
+	os_read(&text, buffer_dir(tracer, &tracer->buffers[stream->buffer]), "per_cpu/cpu%u/stats",
 		stream->cpu);
-	for (u32 i = 0; stats.at && i < ARRAY_SIZE(labels); i++) {
-		const char *line = strstr(stats.at, labels[i]);
-
-		lost += line ? strtoull(line + strlen(labels[i]), NULL, 10) : 0;
-	}
-	vec_free(&stats);
-	return lost;
+	parse_cpu_stats(bytebuf_span(&text), &stats);
+	vec_free(&text);
+	return stats.lost;
 }
 
 static u32 advise(const struct tracer *tracer, const struct tracer_buffer *buffer)
@@ -436,7 +428,7 @@ static int give_way(struct tracer *tracer)
 static int read_stream(struct tracer *tracer, struct tracer_stream *stream, s64 until,
 		       tracer_take_fn *take, void *context)
 {
-	const struct subbuf_layout *layout = &tracer->layout;
+	const struct page_layout *layout = &tracer->layout;
 	struct raw_page raw = { stream->buffer, stream->cpu, .data = tracer->page };
 	bool counted = false, caught_up = false;
 	int ret = 0;
@@ -447,17 +439,17 @@ static int read_stream(struct tracer *tracer, struct tracer_stream *stream, s64 
 		stream->absent = len < 0 && errno == ENODEV;
 		if (!len || stream->absent || (len < 0 && errno == EAGAIN))
 			break;
-		raw.len = subbuf_used(layout, tracer->page);
+		raw.len = page_used(layout, tracer->page);
 		if (len < (ssize_t)raw.len)
 			return diag_error(tracer->diag, -EIO,
 					  "cannot read CPU %u's trace buffer: %s; see 'sudo dmesg'",
 					  stream->cpu, strerror(len < 0 ? errno : EPROTO));
-		if (!counted && subbuf_commit(layout, tracer->page) & SUBBUF_MISSED) {
+		if (!counted && page_commit(layout, tracer->page) & PAGE_MISSED_EVENTS) {
 			count_buffer_losses(tracer, stream->buffer);
 			counted = true;
 		}
 		/* A busy CPU never runs dry, and must not keep the others waiting. */
-		caught_up = subbuf_time(tracer->page) > (u64)until;
+		caught_up = page_stamp(layout, tracer->page) > (u64)until;
 		ret = take(context, &raw, tracer->page);
 	}
 	return ret;

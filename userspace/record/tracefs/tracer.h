@@ -8,7 +8,7 @@
 #include "record/host/machine.h"
 #include "record/tracefs/event_list.h"
 #include "record/tracefs/instance.h"
-#include "trace/subbuf.h"
+#include "trace/page.h"
 
 struct tracer_buffer {
 	enum record_buffer kind;
@@ -30,7 +30,7 @@ struct tracer {
 	int tracefs;
 	struct event_list enabled;
 	struct cpu_list cpus;
-	struct subbuf_layout layout;
+	struct page_layout layout;
 	bool copies_markers;
 	bool gave_way;		/* to another tracer, in the top-level buffer */
 	bool on;

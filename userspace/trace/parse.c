@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "trace/limits.h"
+#include "trace/parse.h"
+
+bool parse_kallsyms_line(struct span line, struct kallsyms_line *symbol)
+{
+	if (!span_eat_hex(&line, &symbol->address) || line.len < strlen(" t x"))
+		return false;
+	span_skip(&line, 1);
+	symbol->text = line;
+	symbol->type = line.at[0] | 0x20;
+	span_skip(&line, 2);
+	symbol->name = span_split(&line, '\t');
+	return symbol->type != 'a' && symbol->name.len && symbol->name.at[0] != '$';
+}
+
+static u64 count_after(struct span text, const char *label)
+{
+	u64 value;
+
+	return span_number_after(text, label, &value) ? min(value, LOST_MAX) : 0;
+}
+
+bool parse_cpu_stats(struct span text, struct cpu_stats *stats)
+{
+	stats->overrun = count_after(text, "\noverrun:");
+	stats->dropped = count_after(text, "\ndropped events:");
+	stats->lost = stats->overrun + stats->dropped + count_after(text, "\ncommit overrun:");
+	stats->kept = count_after(text, "entries:") + count_after(text, "\nread events:");
+	return span_find(text, "\noverrun:");
+}
+
+bool parse_format_field(struct span format, struct span name, struct field_line *found)
+{
+	while (span_eat_through(&format, "field:")) {
+		struct span line = span_split(&format, '\n');
+		struct span declaration = span_trim(span_split(&line, ';'));
+		const char *end = span_end(declaration), *start;
+
+		found->array = declaration.len && end[-1] == ']';
+		if (found->array)
+			end = memrchr(declaration.at, '[', declaration.len) ?: end;
+		for (start = end; start > declaration.at && start[-1] != ' ' && start[-1] != '*';)
+			start--;
+		if (!span_equal(span_between(start, end), name))
+			continue;
+
+		found->type = span_between(declaration.at, start);
+		if (!span_number_after(line, "signed:", &found->is_signed))
+			found->is_signed = false;
+		return span_number_after(line, "offset:", &found->offset) &&
+		       span_number_after(line, "size:", &found->size) &&
+		       found->offset <= UINT16_MAX && found->size <= UINT16_MAX;
+	}
+	return false;
+}
+
+u32 parse_long_size(struct span header_page)
+{
+	struct field_line commit;
+
+	if (!parse_format_field(header_page, span_of("commit"), &commit))
+		return 0;
+	return commit.size == sizeof(u32) || commit.size == sizeof(u64) ? commit.size : 0;
+}
