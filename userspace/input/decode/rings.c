@@ -1,18 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "input/decode/rings.h"
-
-/* Drivers with one scheduler for each queue, by their DRM name and by their bus driver's. */
-static const char *const firmware_drivers[] = {
-	"xe", "panthor", "nouveau", "asahi", "powervr", "pvr", "amdxdna", "amdxdna_accel_driver",
-};
-
-static bool is_firmware_driver(const char *name)
-{
-	for (size_t i = 0; name && i < ARRAY_SIZE(firmware_drivers); i++)
-		if (!strcmp(name, firmware_drivers[i]))
-			return true;
-	return false;
-}
+#include "trace/drivers.h"
 
 struct name_facts *rings_add_facts(struct rings *rings, const struct names *names,
 				   const struct trace_info *info, u32 name)
@@ -25,7 +13,7 @@ struct name_facts *rings_add_facts(struct rings *rings, const struct names *name
 
 		if (!facts)
 			return NULL;
-		facts->firmware = is_firmware_driver(text);
+		facts->firmware = gpu_driver_find(text)->firmware;
 	}
 	/* A trace lists its devices before its events. */
 	for (u32 i = 0; first && i < info->devices.len; i++) {
