@@ -45,12 +45,66 @@ enum event_type {
 	EVENT_TYPES
 };
 
-/* Sets of event types. Those of EVENTS_JOBS are always delivered. */
-#define EVENTS_JOBS	((BIT(EVENT_VBLANK) - 1) | BIT(EVENT_TASK) | BIT(EVENT_LOST))
-#define EVENTS_FRAMES	(BIT(EVENT_VBLANK) | BIT(EVENT_MARKER))
-#define EVENTS_CPU	(BIT(EVENT_SWITCH) | BIT(EVENT_WAKE))
-#define EVENTS_LOCKS	(BIT(EVENT_LOCK_WAIT) | BIT(EVENT_LOCK_PENDING))
-#define EVENTS_ALL	(BIT(EVENT_TYPES) - 1)
+/*
+ * Sets of event types. Each type is in exactly one of these first sets, and all else follows from
+ * that: the option of 'gpuline record' that enables it, and what a gap in its buffer puts in doubt.
+ */
+#define EVENTS_SCHEDULER	(BIT(EVENT_JOB_QUEUE) | BIT(EVENT_JOB_DEP) |		\
+				 BIT(EVENT_JOB_BLOCKED) | BIT(EVENT_JOB_RUN) |		\
+				 BIT(EVENT_JOB_DONE) | BIT(EVENT_JOB_NAMED) |		\
+				 BIT(EVENT_TIMEOUT) | BIT(EVENT_TIMEOUT_END))
+#define EVENTS_FENCE_SIGNALS	BIT(EVENT_FENCE_SIGNAL)
+#define EVENTS_FENCE_WAITS	(BIT(EVENT_FENCE_WAIT) | BIT(EVENT_FENCE_WAIT_END))
+#define EVENTS_VBLANKS		BIT(EVENT_VBLANK)
+#define EVENTS_MARKERS		BIT(EVENT_MARKER)
+#define EVENTS_CPU		(BIT(EVENT_SWITCH) | BIT(EVENT_WAKE))
+#define EVENTS_LOCKS		(BIT(EVENT_LOCK_WAIT) | BIT(EVENT_LOCK_PENDING))
+/* The reader makes these itself. They have no tracepoint. */
+#define EVENTS_SYNTHETIC	(BIT(EVENT_TASK) | BIT(EVENT_LOST))
+
+#define EVENTS_FENCES		(EVENTS_FENCE_SIGNALS | EVENTS_FENCE_WAITS)
+/* If any of these is lost, the history of a job may be incomplete. */
+#define EVENTS_JOBS_AND_FENCES	(EVENTS_SCHEDULER | EVENTS_FENCES)
+/* A reader always delivers these, whichever types it is asked for. */
+#define EVENTS_JOBS		(EVENTS_JOBS_AND_FENCES | EVENTS_SYNTHETIC)
+#define EVENTS_FRAMES		(EVENTS_VBLANKS | EVENTS_MARKERS)
+#define EVENTS_ALL		(BIT(EVENT_TYPES) - 1)
+
+_Static_assert(EVENTS_JOBS + EVENTS_FRAMES + EVENTS_CPU + EVENTS_LOCKS == EVENTS_ALL,
+	       "each event type must be in exactly one set");
+
+/* The groups of events that 'gpuline record' turns on and off. */
+enum {
+	RECORD_JOBS		= BIT(0),
+	RECORD_FENCES		= BIT(1),
+	RECORD_VBLANKS		= BIT(2),
+	RECORD_MARKERS		= BIT(3),
+	RECORD_LOCKS		= BIT(4),
+	RECORD_SCHED		= BIT(5),
+	RECORD_EXTRA		= BIT(6),	/* events of any kind that the user named */
+	RECORD_DEFAULT		= RECORD_JOBS | RECORD_FENCES | RECORD_VBLANKS | RECORD_MARKERS |
+				  RECORD_LOCKS | RECORD_SCHED,
+};
+
+/* Returns the event types in a set of RECORD_* groups. */
+static inline u32 recording_types(u32 groups)
+{
+	return (groups & RECORD_JOBS ? EVENTS_SCHEDULER : 0) |
+	       (groups & RECORD_FENCES ? EVENTS_FENCES : 0) |
+	       (groups & RECORD_VBLANKS ? EVENTS_VBLANKS : 0) |
+	       (groups & RECORD_MARKERS ? EVENTS_MARKERS : 0) |
+	       (groups & RECORD_LOCKS ? EVENTS_LOCKS : 0) |
+	       (groups & RECORD_SCHED ? EVENTS_CPU : 0);
+}
+
+/* Any recorder enables these sets whole, so a buffer that has one type may have had the others. */
+static inline u32 events_recorded_with(u32 types)
+{
+	return types | (types & EVENTS_SCHEDULER ? EVENTS_SCHEDULER : 0) |
+	       (types & EVENTS_FENCE_WAITS ? EVENTS_FENCE_WAITS : 0) |
+	       (types & EVENTS_CPU ? EVENTS_CPU : 0) |
+	       (types & EVENTS_LOCKS ? EVENTS_LOCKS : 0);
+}
 
 /* Either name can be NAME_UNKNOWN. sched_id is 0 where the events have none. */
 struct ring_id {

@@ -7,6 +7,7 @@
 #ifndef TRACE_META_H
 #define TRACE_META_H
 
+#include "trace/event.h"
 #include "trace/info.h"
 #include "trace/limits.h"
 #include "util/bytebuf.h"
@@ -19,18 +20,6 @@
 
 #define META_MAX_BUFFERS	16
 #define COMM_SIZE		16
-
-/* The groups of events that can be recorded. */
-enum {
-	RECORD_JOBS		= BIT(0),	/* with ring timeouts */
-	RECORD_FENCES		= BIT(1),
-	RECORD_VBLANKS		= BIT(2),
-	RECORD_MARKERS		= BIT(3),
-	RECORD_LOCKS		= BIT(4),
-	RECORD_SCHED		= BIT(5),
-	RECORD_DEFAULT		= BIT(6) - 1,
-	RECORD_EXTRA		= BIT(6),	/* events that the user named: of any kind */
-};
 
 /* Buffer 0 is stored as the file's top instance; each other one as the instance of its name. */
 struct meta_buffer {

@@ -28,20 +28,6 @@ void cpu_buffer_rewind(struct cpu_buffer *cb)
 	};
 }
 
-/* Job events are recorded together, so a buffer that has one of them may have had any. */
-static u32 types_widen(u32 types)
-{
-	static const u32 families[] = {
-		BIT(EVENT_FENCE_SIGNAL) - 1, BIT(EVENT_FENCE_WAIT) | BIT(EVENT_FENCE_WAIT_END),
-		EVENTS_CPU, EVENTS_LOCKS,
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
-		if (types & families[i])
-			types |= families[i];
-	return types;
-}
-
 u32 pages_buffer_types(const struct pages *pages, u32 buffer)
 {
 	u32 placed = 0, recorded = 0;
@@ -53,8 +39,8 @@ u32 pages_buffer_types(const struct pages *pages, u32 buffer)
 			recorded |= BIT(tp->tracepoint->type);
 	if (pages->buffers.len == 1)
 		return EVENTS_ALL;
-	return types_widen(pages->buffers.at[buffer].types) |
-	       (types_widen(recorded) & ~types_widen(placed));
+	return events_recorded_with(pages->buffers.at[buffer].types) |
+	       (events_recorded_with(recorded) & ~events_recorded_with(placed));
 }
 
 static s64 pages_scale_time(const struct pages *pages, u64 stamp)
@@ -263,7 +249,7 @@ static void cpu_buffer_note_types(struct pages *pages, struct cpu_buffer *cb, u3
 	own->types |= types;
 	vec_for_each(other, &pages->buffers)
 		if (other != own)
-			pages->shared_types |= types_widen(other->types) & types_widen(types);
+			pages->shared_types |= events_recorded_with(other->types) & events_recorded_with(types);
 }
 
 static bool cpu_buffer_has_next(const struct cpu_buffer *cb)

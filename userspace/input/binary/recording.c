@@ -3,16 +3,6 @@
 
 #include "input/binary/recording.h"
 
-u32 recording_types(u32 groups)
-{
-	return (groups & RECORD_JOBS ? BIT(EVENT_FENCE_SIGNAL) - 1 : 0) |
-	       (groups & RECORD_FENCES ? BIT(EVENT_VBLANK) - BIT(EVENT_FENCE_SIGNAL) : 0) |
-	       (groups & RECORD_VBLANKS ? BIT(EVENT_VBLANK) : 0) |
-	       (groups & RECORD_MARKERS ? BIT(EVENT_MARKER) : 0) |
-	       (groups & RECORD_LOCKS ? EVENTS_LOCKS : 0) |
-	       (groups & RECORD_SCHED ? EVENTS_CPU : 0);
-}
-
 /* A running recorder has names of its own. */
 static u32 own_name(struct decoder *decoder, const struct meta *meta, u32 name)
 {

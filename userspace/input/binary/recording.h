@@ -6,8 +6,6 @@
 #include "input/binary/pages.h"
 #include "trace/meta.h"
 
-/* The event types in a set of RECORD_* groups. */
-u32 recording_types(u32 groups);
 /* Copies the machine, the losses and the outcome into the decoder's info. May be repeated. */
 int recording_describe(struct decoder *decoder, const struct meta *meta);
 /* The same for a file, whose buffers are all in @pages by now. */

@@ -9,9 +9,6 @@
 #include "input/input.h"
 #include "util/map.h"
 
-/* Events that are recorded together, and so are lost together. */
-#define EVENTS_JOBS_AND_FENCES	(BIT(EVENT_VBLANK) - 1)
-
 /* A tracepoint, and what this trace has of it. */
 struct tracepoint_state {
 	const struct tracepoint *tracepoint;
