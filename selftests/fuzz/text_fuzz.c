@@ -5,7 +5,7 @@
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	if (!size || !paste_is_text((struct span){ (const char *)data, size }))
+	if (paste_classify((struct span){ (const char *)data, size }) != PASTE_TEXT)
 		return -1;
 	return fuzz_memory(data, size);
 }

@@ -47,7 +47,11 @@ static int input_check_header(struct decoder *decoder, struct span start)
 		return diag_error(diag, -EINVAL,
 				  "%s is an archive, or compressed with something other than gzip, xz or zstd; unpack it first",
 				  path);
-	return paste_is_text(start) ? 0 : decoder_fail_foreign(decoder);
+	if (paste_classify(start) == PASTE_TEXT_WITH_NULS)
+		return diag_error(diag, -EINVAL,
+				  "%s is not a trace: its text has NUL bytes; if it is UTF-16 without a byte-order mark, convert it with 'iconv -f UTF-16LE -t UTF-8'",
+				  path);
+	return paste_classify(start) == PASTE_TEXT ? 0 : decoder_fail_foreign(decoder);
 }
 
 static int input_fail_open(struct input *input, int err)

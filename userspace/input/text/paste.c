@@ -1,82 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <stdlib.h>
+#include <iconv.h>
 
 #include "input/text/paste.h"
-#include "util/cursor.h"
+#include "util/alloc.h"
 
 /* How much of a file shows how all of it was saved. */
 #define SAMPLE_SIZE	((size_t)64 << 10)
+/* The first lines of a text may have this many stray control characters. */
+#define CONTROLS_MAX	4
 #define ESCAPE		0x1b
 #define UTF8_MARK	"\xef\xbb\xbf"
 #define NO_BREAK_SPACE	"\xc2\xa0"
 
-enum encoding { BYTES, UTF16_LITTLE, UTF16_BIG };
-
-static struct span sample_of(struct span text)
+static bool is_utf16(struct span text)
 {
-	return (struct span){ text.at, min(text.len, SAMPLE_SIZE) };
+	return span_starts(text, "\xff\xfe") || span_starts(text, "\xfe\xff");
 }
 
-/* A trace is mostly ASCII, so in UTF-16 every other byte is zero, with a mark or without. */
-static enum encoding encoding_of(struct span text)
+enum paste_kind paste_classify(struct span start)
 {
-	size_t units = min(text.len, (size_t)1024) / 2, zeroes[2] = {};
+	size_t len = min(start.len, (size_t)4096), controls = 0, nuls = 0;
 
-	if (span_starts(text, "\xff\xfe"))
-		return UTF16_LITTLE;
-	if (span_starts(text, "\xfe\xff"))
-		return UTF16_BIG;
-	for (size_t i = 0; i < 2 * units; i++)
-		zeroes[i % 2] += !text.at[i];
-	if (zeroes[1] > units * 3 / 4 && zeroes[0] <= units / 16)
-		return UTF16_LITTLE;
-	return zeroes[0] > units * 3 / 4 && zeroes[1] <= units / 16 ? UTF16_BIG : BYTES;
-}
-
-bool paste_is_text(struct span start)
-{
-	size_t len = min(start.len, (size_t)4096), controls = 0;
-
-	if (encoding_of(start) != BYTES)
-		return true;
+	if (is_utf16(start))
+		return PASTE_TEXT;
 	/* A crash can leave a run of zeroes after the text, so the first lines decide. */
 	for (size_t i = 0, lines = 0; i < len && lines < 4; i++) {
 		u8 c = start.at[i];
 
 		lines += c == '\n' && i > 64 * lines;
 		controls += c < ' ' && !is_blank(c) && c != ESCAPE && c != '\a' && c != '\b';
+		nuls += !c;
 	}
-	return controls <= 4 && controls < len;
+	if (controls == len || controls - nuls > CONTROLS_MAX)
+		return PASTE_BINARY;
+	return controls <= CONTROLS_MAX ? PASTE_TEXT : PASTE_TEXT_WITH_NULS;
 }
 
-static char *put_utf8(char *out, u32 code)
+/* Converts @text into @out, which has room for it. Returns as paste_clean() does. */
+static int from_utf16(struct span *text, char *out, size_t room)
 {
-	static const u8 leads[] = { 0, 0xc0, 0xe0, 0xf0 };
-	int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+	char *in = (char *)text->at, *end = out;
+	size_t left = text->len;
 
-	*out++ = leads[more] | code >> 6 * more;
-	while (more--)
-		*out++ = 0x80 | (code >> 6 * more & 0x3f);
-	return out;
-}
-
-/* iconv() would need its modules installed, and stops at the first unpaired surrogate. */
-static char *from_utf16(struct span text, bool swap, char *out)
-{
-	for (; text.len >= 2; span_skip(&text, 2)) {
-		u32 code = load_u16(text.at, swap);
-		u32 next = text.len >= 4 ? load_u16(text.at + 2, swap) : 0;
-
-		if ((code & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
-			code = 0x10000 + ((code & 0x3ff) << 10 | (next & 0x3ff));
-			span_skip(&text, 2);
-		} else if ((code & 0xf800) == 0xd800) {
-			code = 0xfffd;
-		}
-		out = put_utf8(out, code);
-	}
-	return out;
+	if ((intptr_t)converter == -1)
+		return -errno;
+	iconv(converter, &in, &left, &end, &room);
+	iconv_close(converter);
+	*text = span_between(out, end);
+	return left ? -EILSEQ : 0;
 }
 
 /* Takes what follows an escape: a control sequence, a window title or a character set. */
@@ -123,7 +96,7 @@ static char *tidy(struct span text, char *out)
 
 static bool needs_tidying(struct span text)
 {
-	struct span sample = sample_of(text);
+	struct span sample = { text.at, min(text.len, SAMPLE_SIZE) };
 
 	return span_find(sample, NO_BREAK_SPACE) || memchr(text.at, ESCAPE, text.len) ||
 	       (span_find(sample, "\r") && !span_find(sample, "\r\n"));
@@ -131,21 +104,20 @@ static bool needs_tidying(struct span text)
 
 int paste_clean(struct span *text, char **owned)
 {
-	enum encoding encoding = encoding_of(*text);
-	bool swap = (encoding == UTF16_BIG) != HOST_BIG_ENDIAN;
+	bool utf16 = is_utf16(*text);
+	size_t size = utf16 ? text->len / 2 * 3 : text->len;
+	int err = 0;
 
 	*owned = NULL;
 	span_eat(text, UTF8_MARK);
-	if (encoding == BYTES && !needs_tidying(*text))
+	if (!utf16 && !needs_tidying(*text))
 		return 0;
 
-	*owned = malloc(encoding == BYTES ? text->len : text->len / 2 * 3 + 1);
-	if (!*owned)
-		return -ENOMEM;
-	if (encoding != BYTES)
-		*text = span_between(*owned, from_utf16(*text, swap, *owned));
+	*owned = xmalloc(size);
+	if (utf16)
+		err = from_utf16(text, *owned, size);
 	*text = span_between(*owned, tidy(*text, *owned));
-	return 0;
+	return err;
 }
 
 /* "[   12.345678]", "[ T123]", "[  +0.000012]", "[Mon Jan  1 12:00:00 2024]", "<4>" */

@@ -5,11 +5,18 @@
 
 #include "util/span.h"
 
-/* Whether a file that begins so can be text. */
-bool paste_is_text(struct span start);
+enum paste_kind {
+	PASTE_TEXT,
+	PASTE_TEXT_WITH_NULS,	/* such as UTF-16 without a byte-order mark; it cannot be read */
+	PASTE_BINARY,
+};
+
+/* Classifies a file by its first bytes. */
+enum paste_kind paste_classify(struct span start);
 /*
- * Makes @text UTF-8 with line feeds, and without a byte-order mark or escape sequences. If that
- * takes a copy, leaves it in @owned, to be freed. Returns 0 or -ENOMEM.
+ * Converts @text to UTF-8 with line feeds, and removes any byte-order mark and escape sequences. If
+ * that needs a copy, @owned is set to it and the caller frees it. Returns -EILSEQ if @text is UTF-16
+ * that is valid only in part, and keeps that part. Any other error comes from iconv_open().
  */
 int paste_clean(struct span *text, char **owned);
 /* The line without its quoting and its log prefixes. */

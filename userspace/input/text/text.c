@@ -413,13 +413,27 @@ static void text_warn_bad(struct text *text)
 		decoder_damage(text->decoder, "it is cut short within its last line");
 }
 
+static int text_clean(struct text *text, char **copy)
+{
+	int err = paste_clean(&text->data, copy);
+
+	if (err == -EILSEQ)
+		decoder_damage(text->decoder,
+			       "its UTF-16 is damaged or cut short; anything after that is missing");
+	else if (err)
+		return diag_error(text->decoder->config.diag, err,
+				  "cannot convert %s from UTF-16: %s; convert it to UTF-8 on another machine",
+				  text->decoder->path, strerror(-err));
+	return 0;
+}
+
 int text_read(struct decoder *decoder, struct span data, const struct event_sink *sink)
 {
 	struct text text = { .decoder = decoder, .data = data };
 	char *copy;
 	int err;
 
-	err = paste_clean(&text.data, &copy) ?: text_add_events(&text) ?: text_first_pass(&text) ?:
+	err = text_clean(&text, &copy) ?: text_add_events(&text) ?: text_first_pass(&text) ?:
 	      text_decode(&text, sink);
 	if (!err && text.bad_lines)
 		text_warn_bad(&text);
