@@ -26,7 +26,8 @@ Build
   all              $(O)/gpuline and its man pages; installs and downloads nothing
   modules          gpuline.ko, for the running kernel or for KDIR=
   man, html        the man pages and the manual
-  install          the decoder, its man pages, completion and header; prefix=, DESTDIR=
+  events-doc       Documentation/events.rst, from the kernel-doc in include/
+  install          the decoder, its documents, completion and header; prefix=, DESTDIR=
   uninstall        remove them
   modules_install  install gpuline.ko; INSTALL_MOD_PATH=
   test-modules, test-modules_install

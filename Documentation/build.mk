@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The man pages and the manual. Included from the top of the tree.
 
-.PHONY: man html
+.PHONY: man html events-doc
 
 SPHINXBUILD ?= sphinx-build
 
@@ -21,6 +21,11 @@ $(O)/man/gpuline.1: $(wildcard Documentation/man/*) Documentation/conf.py
 	$(call sphinx,man,Documentation/man,-D root_doc=gpuline)
 	@touch $@
 
-# The events' descriptions are taken from the sources by the kernel's own kernel-doc.
+# The kernel's own kernel-doc extracts the descriptions of the module's exported functions.
 html: | $(KERNEL_TOOLS)
 	$(call sphinx,html,Documentation,-D kerneldoc_program=$(KERNEL_TOOLS)/scripts/kernel-doc)
+
+# The page is committed so that it can be read in a checkout. A test fails if it is stale.
+events-doc:
+	@page=$$(python3 Documentation/sphinx/events.py) && \
+		printf '%s\n' "$$page" >Documentation/events.rst

@@ -13,25 +13,14 @@ from sphinx.util.docutils import SphinxDirective
 
 class KernelDoc(SphinxDirective):
     required_arguments = 1
-    option_spec = {
-        "doc": directives.unchanged_required,
-        "export": directives.flag,
-        "identifiers": directives.unchanged_required,
-    }
-
-    def selection(self) -> list[str]:
-        names: list[str] = self.options.get("identifiers", "").split()
-        if "doc" in self.options:
-            names.append(self.options["doc"])
-        flags = [word for name in names for word in ("-function", name)]
-        return flags + ["-export"] if "export" in self.options else flags
+    option_spec = {"export": directives.flag}
 
     def run(self) -> list[nodes.Node]:
         source = str(Path(self.env.srcdir).parent / self.arguments[0])
         command = [self.config.kerneldoc_program, "-rst", "-sphinx-version", "3.4"]
-        result = subprocess.run(
-            [*command, *self.selection(), source], capture_output=True, text=True, check=False
-        )
+        if "export" in self.options:
+            command.append("-export")
+        result = subprocess.run([*command, source], capture_output=True, text=True, check=False)
         if result.returncode or result.stderr or not result.stdout.strip():
             raise self.error(f"kernel-doc failed on {source}: {result.stderr}")
         node = nodes.section()

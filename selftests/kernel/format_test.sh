@@ -37,7 +37,7 @@ documented()
 {
 	local shown
 
-	shown=$(sed -n 's/^ *:doc: //p' "$top"/Documentation/*.rst | tr '\n' ' ')
+	shown=$(grep -x '[a-z_]\+' "$top"/Documentation/events.rst | tr '\n' ' ')
 	awk -v shown=" $shown" '
 		/^ \* DOC: / { event = index(shown, " " $3 " ") ? $3 : "" }
 		/^ \*\// { event = "" }

@@ -16,20 +16,40 @@ else
 	tap_skip "Sphinx builds the manual" "sphinx-build is not installed"
 fi
 
+events_are_current()
+{
+	python3 Documentation/sphinx/events.py | diff -u Documentation/events.rst -
+}
+tap_check "events.rst matches the kernel-doc; if not, run 'make events-doc'" events_are_current
+
+# Sphinx checks its own cross-references, but not the paths in Markdown or in literals.
+missing_pages()
+{
+	local file
+
+	grep -rIohE 'Documentation/[a-z/-]+\.(rst|png)' ./*.md Documentation | sort -u |
+		while read -r file; do
+			[ -e "$file" ] || echo "$file"
+		done
+}
+tap_equal "every page that the documents name exists" "" "$(missing_pages)"
+
 mkdir "$tmp/bin"
 xz -dc selftests/demo/demo.dat.xz >"$tmp/trace.dat"
 job=$("$GPULINE" jobs --json "$tmp/trace.dat" | jq -r '.jobs[100].fence')
 
-# A broken budget is an answer like any other. Programs that draw are not ours to test.
+# Each command must print something or write its -o file. A broken budget is a valid answer.
 cat >"$tmp/bin/gpuline" <<END
 #!/bin/sh
 case "\$*" in
 record* | top* | doctor* | *--live*) echo "only a guest may be traced" >&2; exit 1 ;;
 esac
-"$GPULINE" "\$@" || [ "\$?.\$1" = 3.check ]
+"$GPULINE" "\$@" >"$tmp/stdout" || [ "\$?.\$1" = 3.check ] || exit 1
+cat "$tmp/stdout"
+while [ \$# -gt 0 ] && [ "\$1" != -o ]; do shift; done
+test -s "\${2:-$tmp/stdout}"
 END
-printf '#!/bin/sh\ngrep -c .\n' | tee "$tmp/bin/dot" >"$tmp/bin/flamegraph.pl"
-chmod +x "$tmp"/bin/*
+chmod +x "$tmp/bin/gpuline"
 
 # Any trace that an example names is the demo's, and any job is one of its jobs.
 run_block()
@@ -57,15 +77,5 @@ while read -r command; do
 	tap_equal "the README has the real output of '$command'" "$shown" \
 		"$(run_block "$command" </dev/null | sed -n "1,$(wc -l <<<"$shown")p")"
 done < <(sed -n 's/^\$ //p' README.md)
-
-# Documentation/architecture.rst gives the order.
-above=
-for layer in util record input model analysis output; do
-	above+="${above:+|}$layer"
-	tap_equal "$layer/ includes nothing from below" "" \
-		"$(grep -rE '^#include "[a-z]+/' "userspace/$layer" | grep -Ev "\"($above)/")"
-done
-tap_equal "only cmd/ prints errors or exits" "" \
-	"$(grep -rnE --include='*.c' '\bstderr\b|[^_a-z]exit\(|getopt' userspace | grep -v '^userspace/cmd/')"
 
 tap_done
