@@ -9,10 +9,12 @@ bindir ?= $(prefix)/bin
 includedir ?= $(prefix)/include
 datadir ?= $(prefix)/share
 mandir ?= $(datadir)/man
+docdir ?= $(datadir)/doc/gpuline
 completiondir ?= $(datadir)/bash-completion/completions
 INSTALL ?= install
 
 MAN_PAGES := $(patsubst Documentation/man/%.rst,%.1,$(wildcard Documentation/man/gpuline*.rst))
+DOCS := CHANGELOG.md $(wildcard Documentation/*.rst Documentation/*.png)
 
 # The tarball has the man pages ready-made, so that it needs no Sphinx.
 ifneq ($(wildcard man/gpuline.1),)
@@ -26,6 +28,7 @@ install: all
 	$(INSTALL) -D -m 755 $(O)/gpuline "$(DESTDIR)$(bindir)/gpuline"
 	$(INSTALL) -D -m 644 include/uapi/linux/gpuline.h "$(DESTDIR)$(includedir)/linux/gpuline.h"
 	$(INSTALL) -D -m 644 userspace/gpuline.bash "$(DESTDIR)$(completiondir)/gpuline"
+	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(docdir)" $(DOCS)
 ifdef man_from
 	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(mandir)/man1" $(addprefix $(man_from)/,$(MAN_PAGES))
 else
@@ -34,7 +37,8 @@ endif
 
 uninstall:
 	rm -f "$(DESTDIR)$(bindir)/gpuline" "$(DESTDIR)$(includedir)/linux/gpuline.h" \
-		"$(DESTDIR)$(completiondir)/gpuline" $(MAN_PAGES:%="$(DESTDIR)$(mandir)/man1/%")
+		"$(DESTDIR)$(completiondir)/gpuline" $(MAN_PAGES:%="$(DESTDIR)$(mandir)/man1/%") \
+		$(patsubst %,"$(DESTDIR)$(docdir)/%",$(notdir $(DOCS)))
 
 # $(call kbuild,DIRECTORY,TARGET). To kbuild, O= would name the kernel's own output.
 kbuild = $(MAKE) -C $(KDIR) M=$(abspath $(1)) O= $(2)
