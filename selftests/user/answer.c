@@ -20,8 +20,7 @@ void answer_job(struct why *why, const struct story *story, struct fence_id job)
 {
 	struct paths *paths = paths_new(story->model);
 
-	if (!paths || why_job(why, paths, story_job(story, job) - story->model->jobs.at))
-		abort();
+	why_job(why, paths, story_job(story, job) - story->model->jobs.at);
 	assert(path_is_exact(&why->path));
 	paths_free(paths);
 }
@@ -32,9 +31,9 @@ void answer_frame(struct why *why, const struct story *story, const char *which)
 	const struct filter all = FILTER_ALL;
 	struct frames frames = {};
 
-	if (!paths || frames_find(&frames, story->model, &all, which) || !frames.list.len ||
-	    why_frame(why, paths, frames_worst(&frames)))
-		abort();
+	frames_find(&frames, story->model, &all, which);
+	assert(frames.list.len);
+	why_frame(why, paths, frames_worst(&frames));
 	assert(path_is_exact(&why->path));
 	frames_free(&frames);
 	paths_free(paths);

@@ -31,9 +31,9 @@ static bool is_kept(struct story *story, const char *text)
 	struct verdicts verdicts = { .list = { &verdict, 1, 1 } };
 	const char *expected;
 
-	if (budget_parse(&verdict.budget, text, &all, &expected) ||
-	    budget_measure(&verdict.budget, story_end(story, 100), &verdict.found))
+	if (budget_parse(&verdict.budget, text, &all, &expected))
 		abort();
+	budget_measure(&verdict.budget, story_end(story, 100), &verdict.found);
 	verdicts_decide(&verdicts);
 	budget_free(&verdict.budget);
 	return verdict.outcome == OUTCOME_PASS;

@@ -219,7 +219,7 @@ TEST_F(frame, a_slice_that_never_ends)
 	EXPECT_PATH(self, "running app 1, sleep app 179");
 	EXPECT_ANSWER(self,
 		      "app's frame \"frame 8\" had not finished after 180 ms, because of the CPU; 179 ms (99%) with app (pid 10) asleep");
-	ASSERT_EQ(0, pacing_compute(&pacing, s->model, &all));
+	pacing_compute(&pacing, s->model, &all);
 	EXPECT_EQ(MS(180), pacing.series.at->time.max);
 	pacing_free(&pacing);
 }
@@ -244,7 +244,7 @@ TEST_F(frame, a_slice_does_not_outlast_its_thread)
 	story_slice_begin(s, MS(20), "frame 8");
 	switch_to(s, MS(21), TASK_DEAD, IDLE);
 	EXPECT_EQ(0, ask(self)->frame.from);
-	ASSERT_EQ(0, pacing_compute(&pacing, s->model, &all));
+	pacing_compute(&pacing, s->model, &all);
 	EXPECT_EQ(1, pacing.series.at->time.count);
 	pacing_free(&pacing);
 }
@@ -364,7 +364,7 @@ TEST_F(frame, pacing)
 {
 	struct pacing pacing = {};
 
-	ASSERT_EQ(0, pacing_compute(&pacing, tell_stutter(&self->story), &all));
+	pacing_compute(&pacing, tell_stutter(&self->story), &all);
 	ASSERT_EQ(1, pacing.series.len);
 	EXPECT_STREQ("frame *", names_get(pacing.names, pacing.series.at->name));
 	EXPECT_EQ(6, pacing.series.at->time.count);
@@ -403,7 +403,7 @@ TEST_F(frame, pacing_measures_no_interval_across_a_missing_frame)
 		mark.marker.kind = MARKER_END;
 		story_event(s, MS(10) * i + MS(4), mark);
 	}
-	ASSERT_EQ(0, pacing_compute(&pacing, story_end(s, MS(100)), &all));
+	pacing_compute(&pacing, story_end(s, MS(100)), &all);
 	ASSERT_EQ(1, pacing.series.len);
 	EXPECT_EQ(6, pacing.series.at->time.count);
 	EXPECT_EQ(3, pacing.series.at->interval.count);
@@ -432,8 +432,7 @@ static s64 missed_beside_background(struct story *s, bool with_app)
 		if (with_app && seq != 7)
 			story_done(s, MS(10 * seq + 5), FENCE(2, seq == 8 ? 7 : seq), 0);
 	}
-	if (pacing_compute(&pacing, story_end(s, MS(100)), &all))
-		abort();
+	pacing_compute(&pacing, story_end(s, MS(100)), &all);
 	missed = pacing.crtcs.at->missed;
 	pacing_free(&pacing);
 	return missed;
@@ -476,7 +475,7 @@ TEST_F(frame, a_stall_counts_once_however_long_the_queue)
 	story_done(s, MS(61), FENCE(2, 3), 0);
 	model = story_end(s, MS(70));
 
-	ASSERT_EQ(0, delays_compute(&delays, model, &all));
+	delays_compute(&delays, model, &all);
 	ASSERT_EQ(2, delays.list.len);
 	EXPECT_EQ(APP, task_pid(model, delays.list.at[0].victim));
 	EXPECT_EQ(MS(49), delays.list.at[0].victim_ns);
@@ -498,7 +497,7 @@ TEST_F(frame, a_hog_that_never_ends_delays_others)
 	story_submit(s, MS(10), FENCE(2, 1));
 	story_queue(s, MS(10), FENCE(2, 2));
 
-	ASSERT_EQ(0, delays_compute(&delays, story_end(s, MS(70)), &all));
+	delays_compute(&delays, story_end(s, MS(70)), &all);
 	ASSERT_EQ(1, delays.list.len);
 	EXPECT_EQ(HOG, task_pid(s->model, delays.list.at[0].by));
 	EXPECT_EQ(MS(60), delays.list.at[0].ns);

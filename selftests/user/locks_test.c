@@ -34,8 +34,7 @@ static struct lock_summary summarise(struct story *story, struct lock_query quer
 {
 	struct lock_summary summary = {};
 
-	if (lock_summary_build(&summary, story_end(story, now), &query))
-		abort();
+	lock_summary_build(&summary, story_end(story, now), &query);
 	return summary;
 }
 
@@ -79,7 +78,7 @@ TEST(top_says_why_a_caller_has_two_rows)
 	ended(&story, WAIT(&story, "f", 200, .flags = MUTEX));
 	ended(&story, WAIT(&story, "f", 100, .flags = MUTEX, .ret = -35));
 	locks = summarise(&story, QUERY());
-	ASSERT_EQ(0, summary_make(&summary, story.model, &(const struct filter)FILTER_ALL));
+	summary_make(&summary, story.model, &(const struct filter)FILTER_ALL);
 	top_write(&(struct top_view){ &summary, &locks }, 0, out);
 	fclose(out);
 	EXPECT_STREQ("LOCK CALLER  WAITS   TOTAL     MAX  TYPE   RESULT\n"
@@ -210,15 +209,17 @@ TEST(only_the_last_word_on_a_pending_wait_counts)
 
 TEST(lists)
 {
+	struct cpu_list cpus;
+
 	EXPECT_TRUE(lock_types_valid("mutex,rwsem:W,percpu-rwsem"));
 	EXPECT_FALSE(lock_types_valid("mut"));
 	EXPECT_FALSE(lock_types_valid("mutex,"));
 	EXPECT_FALSE(lock_types_valid(""));
-	EXPECT_TRUE(lock_cpus_valid("0,2-3,17"));
-	EXPECT_FALSE(lock_cpus_valid("3-2"));
-	EXPECT_FALSE(lock_cpus_valid("1,"));
-	EXPECT_FALSE(lock_cpus_valid("1-"));
-	EXPECT_FALSE(lock_cpus_valid("-1"));
+	EXPECT_TRUE(cpu_list_parse(&cpus, "0,2-3,17"));
+	EXPECT_FALSE(cpu_list_parse(&cpus, "3-2"));
+	EXPECT_FALSE(cpu_list_parse(&cpus, "1,"));
+	EXPECT_FALSE(cpu_list_parse(&cpus, "1-"));
+	EXPECT_FALSE(cpu_list_parse(&cpus, "-1"));
 }
 
 #define TASKS	5

@@ -266,7 +266,7 @@ TEST_F(model, device_time_is_never_busy_time)
 	queue_and_run(S, 20, B1);
 	story_done(S, 50, A1, 0);
 	story_done(S, 90, B1, 0);
-	ASSERT_EQ(0, summary_make(&summary, story_end(S, 100), &all));
+	summary_make(&summary, story_end(S, 100), &all);
 
 	EXPECT_EQ(69, PHASE(B1, DEVICE));
 	EXPECT_EQ(TIME_UNKNOWN, JOB(B1)->start);
@@ -322,7 +322,7 @@ TEST_F(model, idle_tasks_prune)
 	story_as(S, 200, "game");
 	queue_and_run(S, 10, A1);
 	story_end(S, 20);
-	ASSERT_EQ(0, model_prune_tasks(S->model));
+	model_prune_tasks(S->model);
 
 	EXPECT_EQ(1, S->model->tasks.len);
 	EXPECT_EQ(NONE, task_find(S->model, 150));

@@ -19,7 +19,7 @@ bool filter_is_all(const struct filter *filter);
 s64 filter_from(const struct filter *filter, const struct model *model);
 s64 filter_to(const struct filter *filter, const struct model *model);
 
-/* Each takes an index or NONE. A span of time matches if it touches the range. */
+/* Each takes an index or NONE. A period matches if it overlaps the range. */
 bool filter_ring(const struct filter *filter, const struct model *model, u32 ring);
 bool filter_task(const struct filter *filter, const struct model *model, u32 task);
 bool filter_span(const struct filter *filter, const struct model *model, s64 from, s64 to);

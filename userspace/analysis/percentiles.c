@@ -43,7 +43,7 @@ static s64 select_rank(s64 *values, u32 count, u32 rank, s64 low, s64 high)
 
 static u32 rank_of(u32 count, double percent)
 {
-	/* The nudge keeps what should be whole, such as 99.9% of 1000, from rounding up. */
+	/* The small offset keeps an exact rank, such as 99.9% of 1000, from being rounded up. */
 	double rank = ceil(percent * count / 100 - 0.0000001);
 
 	return rank < 1 ? 0 : min((u32)rank, count) - 1;
@@ -60,15 +60,16 @@ s64 percentile_of(s64 *values, u32 count, double percent)
 
 struct percentiles percentiles_of(s64 *values, u32 count)
 {
-	struct percentiles percentiles = { count };
+	struct percentiles out = { count };
 
 	if (!count)
-		return (struct percentiles){ 0, TIME_UNKNOWN, TIME_UNKNOWN, TIME_UNKNOWN, TIME_UNKNOWN };
+		return (struct percentiles){ 0, TIME_UNKNOWN, TIME_UNKNOWN, TIME_UNKNOWN,
+					     TIME_UNKNOWN };
 	for (u32 i = 0; i < count; i++) {
-		percentiles.total = time_add(percentiles.total, values[i]);
-		percentiles.max = max(percentiles.max, values[i]);
+		out.total = time_add(out.total, values[i]);
+		out.max = max(out.max, values[i]);
 	}
-	percentiles.p50 = select_rank(values, count, rank_of(count, 50), 0, percentiles.max);
-	percentiles.p99 = select_rank(values, count, rank_of(count, 99), 0, percentiles.max);
-	return percentiles;
+	out.p50 = select_rank(values, count, rank_of(count, 50), 0, out.max);
+	out.p99 = select_rank(values, count, rank_of(count, 99), 0, out.max);
+	return out;
 }

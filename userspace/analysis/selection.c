@@ -15,8 +15,8 @@ static int compare_jobs(const void *left, const void *right, void *context)
 		       job_phase_ns(&order->jobs[a], order->phase)) ?: compare(a, b);
 }
 
-int selection_list(struct job_list *list, const struct model *model, const struct filter *filter,
-		   const struct selection *selection)
+void selection_list(struct job_list *list, const struct model *model, const struct filter *filter,
+		    const struct selection *selection)
 {
 	struct order order = { model->jobs.at, selection->phase };
 
@@ -25,12 +25,11 @@ int selection_list(struct job_list *list, const struct model *model, const struc
 
 		if (selection->states && !(selection->states & BIT(job_state(job))))
 			continue;
-		if (filter_job(filter, model, job) && job_list_add(list, i))
-			return -ENOMEM;
+		if (filter_job(filter, model, job))
+			vec_push(list, i);
 	}
 	if (selection->sorted && list->len)
 		qsort_r(list->at, list->len, sizeof(*list->at), compare_jobs, &order);
 	if (selection->top)
 		list->len = min(list->len, (u32)selection->top);
-	return 0;
 }

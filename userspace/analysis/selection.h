@@ -12,8 +12,8 @@ struct selection {
 	s32 top;		/* keep only so many; 0 for all */
 };
 
-/* Fills the empty @list. Returns 0 or -ENOMEM. */
-int selection_list(struct job_list *list, const struct model *model, const struct filter *filter,
-		   const struct selection *selection);
+/* Fills the empty @list. */
+void selection_list(struct job_list *list, const struct model *model, const struct filter *filter,
+		    const struct selection *selection);
 
 #endif

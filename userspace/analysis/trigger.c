@@ -7,15 +7,15 @@ struct look {
 	struct trigger *trigger;
 	const struct model *model;
 	s64 now;
-	s64 oldest_open;	/* when the oldest trouble that has not ended began */
+	s64 oldest_open;	/* when the oldest problem that has not ended began */
 
-	/* The first trouble of the worst kind. */
+	/* The first problem of the worst kind. */
 	const struct job *job;
 	enum incident_kind kind;
 	s64 since;
 };
 
-static void add_trouble(struct look *look, const struct job *job, enum incident_kind kind,
+static void add_problem(struct look *look, const struct job *job, enum incident_kind kind,
 			s64 since)
 {
 	struct trigger *trigger = look->trigger;
@@ -38,7 +38,7 @@ static void add_trouble(struct look *look, const struct job *job, enum incident_
 	}
 }
 
-/* A job that is killed has lost its process, which is no trouble of the GPU's. */
+/* A killed job is no incident: its process has exited, and the GPU is not at fault. */
 static void look_at_job(struct look *look, const struct job *job)
 {
 	struct trigger *trigger = look->trigger;
@@ -47,9 +47,9 @@ static void look_at_job(struct look *look, const struct job *job)
 	if (job->flags & JOB_OPEN && first > look->now - TRIGGER_LONGEST_NS)
 		trigger->hold = min(trigger->hold, first);
 	if (job_state(job) == JOB_STATE_FAILED)
-		add_trouble(look, job, INCIDENT_FAILED, job->done);
+		add_problem(look, job, INCIDENT_FAILED, job->done);
 	if (trigger->slow && job_last_seen(look->model, job) - first > trigger->slow)
-		add_trouble(look, job, INCIDENT_SLOW, first + trigger->slow);
+		add_problem(look, job, INCIDENT_SLOW, first + trigger->slow);
 }
 
 /* A hang counts from when the model could tell that it was one. */
@@ -58,7 +58,7 @@ static void look_at_timeout(struct look *look, const struct timeout *timeout)
 	s64 since = time_known(timeout->to) ? timeout->to : timeout->from + JOB_STUCK_NS;
 
 	if (timeout->hang)
-		add_trouble(look, &look->model->jobs.at[timeout->job], INCIDENT_HUNG,
+		add_problem(look, &look->model->jobs.at[timeout->job], INCIDENT_HUNG,
 			    min(since,
 				job_last_seen(look->model, &look->model->jobs.at[timeout->job])));
 }
@@ -125,7 +125,7 @@ enum trigger_action trigger_look(struct trigger *trigger, const struct model *mo
 	vec_for_each(timeout, &model->timeouts)
 		look_at_timeout(&look, timeout);
 
-	/* The job that is named stays, while what is said of it is brought up to date. */
+	/* Keeps naming the same job, and updates what is said about it. */
 	if (look.kind > trigger->kind || (look.kind && look.kind == trigger->kind &&
 					  look.since == trigger->named_since)) {
 		trigger->kind = look.kind;

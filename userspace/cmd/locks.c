@@ -54,7 +54,10 @@ static const char *opt_types(const char *arg, void *value)
 
 static const char *opt_cpus(const char *arg, void *value)
 {
-	return lock_cpus_valid(arg) ? opt_string(arg, value) : "a list such as 0,2-3";
+	static struct cpu_list cpus;
+
+	*(const struct cpu_list **)value = &cpus;
+	return cpu_list_parse(&cpus, arg) ? NULL : "a list such as 0,2-3";
 }
 
 static void check_request(const struct locks_request *request)

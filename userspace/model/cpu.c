@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Context switches and wake-ups, turned into each task's states and each CPU's turns. */
+/* Turns context switches and wake-ups into the states of each task and the tasks of each CPU. */
 #include "model/internal.h"
 
 /*
- * A fence's callbacks run straight after its signal, on the same CPU and in the same context.
- * Nothing marks the end of an interrupt, so a wake-up later than this is taken for another one's.
+ * A fence's callbacks run right after it is signalled, on the same CPU and in the same context. No
+ * event marks the end of an interrupt, so a wake-up that comes later than this is attributed to a
+ * different interrupt.
  */
 #define SIGNAL_REACH_NS	NSEC_PER_MSEC
 
@@ -18,12 +19,10 @@ static struct cpu *cpu_find(struct model *model, s32 cpu)
 	return (u32)cpu < model->cpus.len ? &model->cpus.at[cpu] : NULL;
 }
 
-static int cpus_extend(struct model *model, s32 cpu)
+static void cpus_extend(struct model *model, s32 cpu)
 {
 	while ((s32)model->cpus.len <= cpu_number(cpu))
-		if (!vec_add(&model->cpus))
-			return -ENOMEM;
-	return 0;
+		vec_add(&model->cpus);
 }
 
 void cpu_note_signal(struct model *model, const struct event *event, enum wake_cause cause, u32 by)
@@ -39,76 +38,51 @@ void cpu_note_signal(struct model *model, const struct event *event, enum wake_c
 	cpu->signal.in_irq = event->in_irq;
 }
 
-static int task_enter(struct model *model, u32 task, struct slice slice)
-{
-	struct slice *added;
-
-	if (task == NONE)
-		return 0;
-	added = vec_add(&model->tasks.at[task].slices);
-	if (!added)
-		return -ENOMEM;
-	*added = slice;
-	return 0;
-}
-
 static enum task_state task_state(const struct task *task)
 {
 	return task->slices.len ? task->slices.at[task->slices.len - 1].state : TASK_UNKNOWN;
 }
 
-static int task_leave_cpu(struct model *model, u32 index, struct slice slice)
+static void task_leave_cpu(struct task *task, struct slice slice)
 {
-	struct task *task = index == NONE ? NULL : &model->tasks.at[index];
-
-	if (!task)
-		return 0;
-	/* The waker can fire its event before the sleeper is off the CPU. */
+	/* sched_waking can fire on another CPU before the sleeper has switched out. */
 	if (task->early_wake.wake && slice.state != TASK_RUNNABLE && slice.state != TASK_DEAD &&
 	    slice.from - task->early_wake.from <= SIGNAL_REACH_NS) {
-		if (task_enter(model, index, slice))
-			return -ENOMEM;
+		vec_push(&task->slices, slice);
 		task->early_wake.from = slice.from;
 		slice = task->early_wake;
 		task->woken_early = true;
 	}
 	task->early_wake.wake = WAKE_NONE;
-	return task_enter(model, index, slice);
+	vec_push(&task->slices, slice);
 }
 
-int cpu_switched(struct model *model, const struct event *event)
+void cpu_switched(struct model *model, const struct event *event)
 {
 	struct slice slice = { .from = event->time, .by = NONE, .cpu = cpu_number(event->cpu) };
-	struct cpu_turn *turn;
+	u32 prev = task_get(model, event->sched_switch.prev_pid);
+	u32 next = task_get(model, event->sched_switch.next_pid);
 	struct cpu *cpu;
-	u32 prev, next;
 
-	if (cpus_extend(model, event->cpu) ||
-	    task_get(model, event->sched_switch.prev_pid, &prev) ||
-	    task_get(model, event->sched_switch.next_pid, &next))
-		return -ENOMEM;
-
-	slice.state = event->sched_switch.prev_state;
-	if (task_leave_cpu(model, prev, slice))
-		return -ENOMEM;
-	slice.state = TASK_RUNNING;
-	if (task_enter(model, next, slice))
-		return -ENOMEM;
-	if (next != NONE)
+	if (prev != NONE) {
+		slice.state = event->sched_switch.prev_state;
+		task_leave_cpu(&model->tasks.at[prev], slice);
+	}
+	if (next != NONE) {
+		slice.state = TASK_RUNNING;
+		vec_push(&model->tasks.at[next].slices, slice);
 		model->tasks.at[next].woken_early = false;
+	}
 
+	cpus_extend(model, event->cpu);
 	cpu = cpu_find(model, event->cpu);
 	if (!cpu)
-		return 0;
+		return;
 	cpu->signal.cause = WAKE_NONE;
-	turn = vec_add(&cpu->turns);
-	if (!turn)
-		return -ENOMEM;
-	*turn = (struct cpu_turn){ event->time, next };
-	return 0;
+	vec_push(&cpu->switches, (struct cpu_switch){ event->time, next });
 }
 
-static int wake_cause(struct model *model, const struct event *event, struct slice *slice)
+static void wake_cause(struct model *model, const struct event *event, struct slice *slice)
 {
 	const struct cpu *cpu = cpu_find(model, event->cpu);
 
@@ -117,38 +91,34 @@ static int wake_cause(struct model *model, const struct event *event, struct sli
 	    event->time - cpu->signal.time <= SIGNAL_REACH_NS) {
 		slice->wake = cpu->signal.cause;
 		slice->by = cpu->signal.by;
-		return 0;
+	} else {
+		slice->by = task_of_event(model, event);
+		slice->wake = slice->by == NONE ? WAKE_IRQ : WAKE_TASK;
 	}
-	if (task_of_event(model, event, &slice->by))
-		return -ENOMEM;
-	slice->wake = slice->by == NONE ? WAKE_IRQ : WAKE_TASK;
-	return 0;
 }
 
-int cpu_woke_task(struct model *model, const struct event *event)
+void cpu_woke_task(struct model *model, const struct event *event)
 {
 	struct slice slice = {
 		.from = event->time, .cpu = cpu_number(event->wake.target_cpu),
 		.state = TASK_RUNNABLE,
 	};
+	u32 index = task_get(model, event->wake.pid);
 	struct task *task;
-	u32 index;
 
-	if (cpus_extend(model, event->cpu) || task_get(model, event->wake.pid, &index) ||
-	    wake_cause(model, event, &slice))
-		return -ENOMEM;
+	cpus_extend(model, event->cpu);
+	wake_cause(model, event, &slice);
 	if (index == NONE)
-		return 0;
+		return;
 
 	task = &model->tasks.at[index];
 	if (task->woken_early) {
-		/* That one found it still running and was spent; this is the real one. */
+		/* The earlier wake-up found the task running and had no effect. This one counts. */
 		task->woken_early = false;
 		task->slices.len--;
 	}
 	if (task_state(task) == TASK_RUNNING)
 		task->early_wake = slice;
 	else if (task_state(task) != TASK_RUNNABLE)
-		return task_enter(model, index, slice);
-	return 0;
+		vec_push(&task->slices, slice);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a job waits for, and when each such wait was over. */
+/* The dependencies of jobs, and when each was met. */
 #include "model/internal.h"
 
 /* How far a job's list is searched for the dependency that it is blocked on. */
@@ -41,36 +41,28 @@ static bool dep_mark_blocked(struct model *model, const struct job *job,
 	return false;
 }
 
-int dep_add(struct model *model, const struct event *event)
+void dep_add(struct model *model, const struct event *event)
 {
 	struct dep dep = { .next = NONE, .flags = event->dep.flags & DEP_EVENT_FLAGS };
-	struct job *job;
-	u32 index;
-
-	/* A job that was queued before the trace began can be blocked for all of it. */
-	if (job_get(model, event->dep.fence, event->time, &index))
-		return -ENOMEM;
-	job = &model->jobs.at[index];
+	/* A job that was queued before the trace began may appear in no other event. */
+	u32 index = job_get(model, event->dep.fence, event->time);
+	struct job *job = &model->jobs.at[index];
 
 	if (event->type == EVENT_JOB_BLOCKED && dep_mark_blocked(model, job, &event->dep))
-		return 0;
+		return;
 	dep.flags |= event->type == EVENT_JOB_BLOCKED ? DEP_BLOCKED : DEP_DECLARED;
 	dep.target = job_find(model, event->dep.on);
 	if (dep.target == NONE) {
 		dep.flags |= DEP_ON_FENCE;
-		if (fence_get(model, event->dep.on, &dep.target))
-			return -ENOMEM;
+		dep.target = fence_get(model, event->dep.on);
 	}
 
-	if (!vec_reserve(&model->deps, (size_t)model->deps.len + 1))
-		return -ENOMEM;
 	if (job->deps == NONE)
 		job->deps = model->deps.len;
 	else
 		model->deps.at[job->last_dep].next = model->deps.len;
 	job->last_dep = model->deps.len;
-	model->deps.at[model->deps.len++] = dep;
-	return 0;
+	vec_push(&model->deps, dep);
 }
 
 bool dep_run_only(const struct model *model, const struct job *job, const struct dep *dep)
@@ -81,7 +73,10 @@ bool dep_run_only(const struct model *model, const struct job *job, const struct
 	if (dep->flags & (DEP_RUN_ONLY | DEP_EXACT) || index == NONE)
 		return dep->flags & DEP_RUN_ONLY;
 
-	/* The kernel's own events do not say, but the scheduler pipelines its own jobs. */
+	/*
+	 * The kernel's events do not report this. But for a job on the same scheduler, drm_sched
+	 * waits only for the scheduled fence.
+	 */
 	other = &model->jobs.at[index];
 	if (time_known(job->run) && (other->done > job->run || other->flags & JOB_OPEN))
 		return true;
@@ -104,7 +99,7 @@ static s64 met_by_job(const struct model *model, const struct job *job, const st
 		return run_only && other->flags & JOB_MAY_HAVE_RUN ? TIME_UNKNOWN : TIME_MAX;
 	if (!run_only || other->flags & JOB_NEVER_RAN)
 		return other->done;
-	/* It was on the hardware when the trace began. */
+	/* The other job ran before the trace began. */
 	if (time_known(other->done) && would_show(model, job, BIT(EVENT_JOB_RUN), other->done))
 		return 0;
 	return TIME_UNKNOWN;

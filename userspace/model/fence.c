@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Fences that something waits for, their signals, and the tasks that wait. The map has each fence
- * under its whole name, and again under the 32-bit halves that the kernel's fence events use.
+ * Fences that a job or a task waits for, and the waits of tasks. The kernel's fence events keep
+ * only the low 32 bits of context and seqno, so the map has each fence under that key too.
  */
 #include "model/internal.h"
 
@@ -10,90 +10,87 @@ static u32 fence_find_narrow(const struct model *model, struct fence_id id)
 	return map_get(&model->fence_map, (u32)id.context, (u32)id.seqno);
 }
 
-int fence_index(struct model *model, u32 fence)
+void fence_index(struct model *model, u32 fence)
 {
 	struct fence_id id = model->fences.at[fence].id;
 
-	return map_set(&model->fence_map, id.context, id.seqno, fence) ?:
-	       map_set(&model->fence_map, (u32)id.context, (u32)id.seqno, fence);
+	map_set(&model->fence_map, id.context, id.seqno, fence);
+	map_set(&model->fence_map, (u32)id.context, (u32)id.seqno, fence);
 }
 
-static int fence_new(struct model *model, struct fence_id id, u32 *index)
+static u32 fence_new(struct model *model, struct fence_id id)
 {
-	struct fence *fence = vec_add(&model->fences);
+	struct fence fence = { id, .signaled = TIME_UNKNOWN, .job = NONE, .signaler = NONE };
 
-	if (!fence)
-		return -ENOMEM;
-	*fence = (struct fence){ id, .signaled = TIME_UNKNOWN, .job = NONE, .signaler = NONE };
-	*index = model->fences.len - 1;
-	return fence_index(model, *index);
+	vec_push(&model->fences, fence);
+	fence_index(model, model->fences.len - 1);
+	return model->fences.len - 1;
 }
 
-int fence_get(struct model *model, struct fence_id id, u32 *fence)
+static u32 fence_find(const struct model *model, struct fence_id id)
 {
-	*fence = map_get(&model->fence_map, id.context, id.seqno);
-	if (*fence != NONE && fence_equal(model->fences.at[*fence].id, id))
-		return 0;
-	return fence_new(model, id, fence);
-}
-
-void fence_adopt(struct model *model, u32 job)
-{
-	struct fence_id id = model->jobs.at[job].fence;
 	u32 fence = map_get(&model->fence_map, id.context, id.seqno);
 
-	if (fence != NONE && fence_equal(model->fences.at[fence].id, id) &&
-	    model->fences.at[fence].job == NONE)
+	return fence != NONE && fence_equal(model->fences.at[fence].id, id) ? fence : NONE;
+}
+
+u32 fence_get(struct model *model, struct fence_id id)
+{
+	u32 fence = fence_find(model, id);
+
+	return fence != NONE ? fence : fence_new(model, id);
+}
+
+void fence_link_job(struct model *model, u32 job)
+{
+	u32 fence = fence_find(model, model->jobs.at[job].fence);
+
+	if (fence != NONE && model->fences.at[fence].job == NONE)
 		model->fences.at[fence].job = job;
 }
 
-int fence_signaled(struct model *model, const struct event *event)
+void fence_signaled(struct model *model, const struct event *event)
 {
 	u32 index = job_find_narrow(model, event->fence.id);
 	struct fence *fence;
 
 	if (index != NONE) {
 		cpu_note_signal(model, event, WAKE_JOB, index);
-		return job_signaled(model, index, event->time);
+		job_signaled(model, index, event->time);
+		return;
 	}
 
 	index = fence_find_narrow(model, event->fence.id);
 	if (index == NONE || time_known(model->fences.at[index].signaled))
-		return 0;
+		return;
 	fence = &model->fences.at[index];
 	fence->signaled = event->time;
 	fence->driver = event->fence.driver;
 	fence->timeline = event->fence.timeline;
 	fence->in_irq = event->in_irq;
 	cpu_note_signal(model, event, WAKE_FENCE, index);
-	return task_of_event(model, event, &fence->signaler);
+	fence->signaler = task_of_event(model, event);
 }
 
-int fence_wait_began(struct model *model, const struct event *event)
+void fence_wait_began(struct model *model, const struct event *event)
 {
 	u32 index = fence_find_narrow(model, event->fence.id);
-	struct fence_wait *wait;
+	u32 task = task_of_event(model, event);
 	struct fence *fence;
-	u32 task;
 
-	if (task_of_event(model, event, &task))
-		return -ENOMEM;
 	if (task == NONE)
-		return 0;
-	if (index == NONE && fence_new(model, event->fence.id, &index))
-		return -ENOMEM;
+		return;
+	if (index == NONE)
+		index = fence_new(model, event->fence.id);
 	fence = &model->fences.at[index];
 	if (fence->job == NONE)
 		fence->job = job_find_narrow(model, event->fence.id);
 	fence->driver = event->fence.driver;
 	fence->timeline = event->fence.timeline;
 
-	wait = vec_add(&model->fence_waits);
-	if (!wait)
-		return -ENOMEM;
-	*wait = (struct fence_wait){ event->time, TIME_UNKNOWN, task, index };
-	model->tasks.at[task].open_wait = model->fence_waits.len - 1;
-	return 0;
+	model->tasks.at[task].open_wait = model->fence_waits.len;
+	vec_push(&model->fence_waits,
+		 (struct fence_wait){ event->time, TIME_UNKNOWN, task, index });
 }
 
 void fence_wait_ended(struct model *model, const struct event *event)
@@ -115,7 +112,10 @@ static bool fence_is_pending(const struct model *model, const struct fence *fenc
 	return fence->job != NONE && model->jobs.at[fence->job].flags & JOB_OPEN;
 }
 
-/* With no end of any wait in the trace, it takes an unfinished job to show that one goes on. */
+/*
+ * If the trace has no dma_fence_wait_end events, a wait counts as still open only when the job that
+ * it waits for is unfinished.
+ */
 void fence_waits_finalize(struct model *model)
 {
 	for (u32 i = 0; i < model->fence_waits.len; i++) {

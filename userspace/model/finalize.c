@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Hindsight: what became of each job, and when it was ready. */
+/* Works out what only later events show: how each job ended, and when it was ready. */
+#include <errno.h>
+
 #include "model/internal.h"
 
 static bool job_never_ran(const struct model *model, const struct job *job)
@@ -8,13 +10,15 @@ static bool job_never_ran(const struct model *model, const struct job *job)
 		return false;
 	if (job->error == -ESRCH && job->flags & JOB_NO_HARDWARE)
 		return true;
-	/* The kernel's own done event does not fire for such a job; only its fence signals. */
+	/* drm_sched's own done event does not fire for a killed job; only its fence signals. */
 	return job->flags & (JOB_NO_HARDWARE | JOB_DONE_BY_SIGNAL) && time_known(job->queued) &&
 	       model->types & BIT(EVENT_JOB_RUN) &&
 	       !model_has_gap(model, GAP_JOBS, job->queued, job->done);
 }
 
-/* Whether the end of a job that has none would be in the trace, had it come. */
+/*
+ * For a job without an end: true if the trace would have shown the end, so the job is unfinished.
+ */
 static bool job_is_open(const struct model *model, const struct job *job)
 {
 	bool by_signal = model->types & BIT(EVENT_FENCE_SIGNAL) &&
@@ -27,8 +31,8 @@ static bool job_is_open(const struct model *model, const struct job *job)
 	       !model_has_gap(model, GAP_JOBS, max(job->run, job->seen), model->end);
 }
 
-/* In a trace without runs, only something in its way shows that an open job has not run. */
-static bool job_is_held(const struct model *model, const struct job *job)
+/* Without run events, only an unmet dependency or an earlier job shows that a job has not run. */
+static bool job_is_blocked(const struct model *model, const struct job *job)
 {
 	job_for_each_dep(dep, model, job)
 		if (dep_met(model, job, dep) == TIME_MAX)
@@ -57,17 +61,17 @@ static void jobs_finalize_ends(struct model *model)
 	if (model->types & BIT(EVENT_JOB_RUN))
 		return;
 	vec_for_each(job, &model->jobs)
-		if (job_still_queued(job) && !job_is_held(model, job))
+		if (job_still_queued(job) && !job_is_blocked(model, job))
 			job->flags |= JOB_MAY_HAVE_RUN;
 }
 
-/* When the job before it in its context had run, in the terms of dep_met(). */
-static s64 job_turn_came(const struct model *model, struct job *job)
+/* Returns when the previous job of the context left the queue, with the values of dep_met(). */
+static s64 job_reached_queue_head(const struct model *model, struct job *job)
 {
 	struct fence_id before = { job->fence.context, job->fence.seqno - 1 };
 	const struct job *prev;
 
-	/* The one before the first that the trace shows queued may have been waiting already. */
+	/* The previous job may have been queued before the trace began. */
 	if (job->context_prev == NONE && !(job->fence.context & FENCE_UNNAMED)) {
 		u32 found = job_find(model, before);
 
@@ -82,7 +86,7 @@ static s64 job_turn_came(const struct model *model, struct job *job)
 		return prev->run;
 	if (prev->flags & JOB_NEVER_RAN)
 		return prev->done;
-	/* Without a gap or a sign of waiting, its run came before the trace. */
+	/* Unless it is still waiting, it ran before the trace began. */
 	return prev->flags & JOB_OPEN ? TIME_MAX : 0;
 }
 
@@ -93,7 +97,7 @@ static s64 job_became_ready(const struct model *model, struct job *job)
 
 	if (!time_known(job->queued))
 		return TIME_UNKNOWN;
-	ready = max(job->queued, job_turn_came(model, job));
+	ready = max(job->queued, job_reached_queue_head(model, job));
 	if (!(model->info->shows & SHOWS_DEPS) || !(model->types & BIT(EVENT_JOB_RUN)) ||
 	    model_has_gap(model, GAP_JOBS, job->queued, until))
 		return TIME_UNKNOWN;

@@ -1,48 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The times in which a missing event means nothing. */
+/* Gaps: the periods in which events may be missing from the trace. */
 #include "model/internal.h"
 
-/* Room kept for the two ends of the trace, so that settling cannot fail. */
-#define SPARE_GAPS	2
-
 static const u32 gap_types[GAP_KINDS] = {
-	[GAP_JOBS] = EVENTS_JOBS & ~(BIT(EVENT_TASK) | BIT(EVENT_LOST)),
+	[GAP_JOBS] = EVENTS_JOBS_AND_FENCES,
 	[GAP_CPU] = EVENTS_CPU,
 	[GAP_FRAMES] = EVENTS_FRAMES,
 };
 
-static int gaps_reserve(struct gaps *gaps)
-{
-	return vec_reserve(&gaps->list, (size_t)gaps->list.len + 1 + SPARE_GAPS) ? 0 : -ENOMEM;
-}
-
 static void gaps_append(struct gaps *gaps, s64 from, s64 to)
 {
-	if (gaps->list.len < gaps->list.cap)
-		gaps->list.at[gaps->list.len++] = (struct gap){ from, to };
+	vec_push(&gaps->list, (struct gap){ from, to });
 }
 
-int gaps_init(struct model *model)
-{
-	for (int kind = 0; kind < GAP_KINDS; kind++)
-		if (gaps_reserve(&model->gaps[kind]))
-			return -ENOMEM;
-	return 0;
-}
-
-int gaps_add(struct model *model, const struct event *event)
+void gaps_add(struct model *model, const struct event *event)
 {
 	s64 since = min(max(event->lost.since, (s64)0), event->time);
 
 	model->lost_types |= event->lost.types;
-	for (int kind = 0; kind < GAP_KINDS; kind++) {
-		if (!(event->lost.types & gap_types[kind]))
-			continue;
-		if (gaps_reserve(&model->gaps[kind]))
-			return -ENOMEM;
-		gaps_append(&model->gaps[kind], since, event->time);
-	}
-	return 0;
+	for (int kind = 0; kind < GAP_KINDS; kind++)
+		if (event->lost.types & gap_types[kind])
+			gaps_append(&model->gaps[kind], since, event->time);
 }
 
 static int compare_gaps(const void *a, const void *b)

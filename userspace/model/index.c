@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds a job by its fence. The hash chains run through the jobs, to cost few bytes a job. */
 #include "model/internal.h"
 
 #define RUN_BITS	6
@@ -14,7 +15,7 @@ static u32 *job_bucket(const struct job_index *index, struct fence_id id)
 	return &index->buckets[hash & index->mask];
 }
 
-/* Only a trace made to collide comes near this, which keeps its reading time linear. */
+/* Only a trace that was crafted to collide reaches this limit, which keeps reading linear. */
 #define MAX_CHAIN	256
 
 static u32 job_search(const struct model *model, struct fence_id id, u64 mask)
@@ -22,7 +23,7 @@ static u32 job_search(const struct model *model, struct fence_id id, u64 mask)
 	const struct job_index *index = &model->job_index;
 	u32 at;
 
-	/* Most fences that signal are not a job's, and a vain search misses the cache. */
+	/* Most signalled fences belong to no job, and a failed search costs a cache miss. */
 	if (!index->contexts[id.context % sizeof(index->contexts)])
 		return NONE;
 	at = *job_bucket(index, id);
@@ -69,23 +70,17 @@ void job_index_rebuild(struct model *model)
 		job_link(model, job);
 }
 
-int job_index_add(struct model *model, u32 job)
+void job_index_add(struct model *model, u32 job)
 {
 	struct job_index *index = &model->job_index;
-	u32 mask = index->mask << 2 | 1023;
-	u32 *buckets;
 
 	if (model->jobs.len <= index->mask) {
 		job_link(model, job);
-		return 0;
+		return;
 	}
-	buckets = reallocarray(index->buckets, (size_t)mask + 1, sizeof(*buckets));
-	if (!buckets)
-		return -ENOMEM;
-	index->buckets = buckets;
-	index->mask = mask;
+	index->mask = index->mask << 2 | 1023;
+	index->buckets = xreallocarray(index->buckets, (size_t)index->mask + 1, sizeof(u32));
 	job_index_rebuild(model);
-	return 0;
 }
 
 void job_index_remove(struct model *model, u32 job)

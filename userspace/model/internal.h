@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How the parts of the model call each other. Functions that return int give 0 or -ENOMEM. */
+/* How the files of model/ call each other. Functions named *_get() find an object or add it. */
 #ifndef MODEL_INTERNAL_H
 #define MODEL_INTERNAL_H
-
-#include <errno.h>
 
 #include "model/model.h"
 
@@ -13,60 +11,68 @@ static inline bool fence_equal(struct fence_id a, struct fence_id b)
 }
 
 /* lifecycle.c */
-int job_queued(struct model *model, const struct event *event);
-int job_ran(struct model *model, const struct event *event);
-int job_ended(struct model *model, const struct event *event);
-int job_signaled(struct model *model, u32 job, s64 time);
-int job_named(struct model *model, const struct event *event);
-/* Finds the job, or adds one of which nothing is known yet. */
-int job_get(struct model *model, struct fence_id id, s64 time, u32 *job);
+void job_queued(struct model *model, const struct event *event);
+void job_ran(struct model *model, const struct event *event);
+void job_ended(struct model *model, const struct event *event);
+void job_signaled(struct model *model, u32 job, s64 time);
+void job_named(struct model *model, const struct event *event);
+u32 job_get(struct model *model, struct fence_id id, s64 time);
+
+/* index.c */
+/* Like job_find(), but compares only the low 32 bits of context and seqno. */
+u32 job_find_narrow(const struct model *model, struct fence_id id);
+void job_index_add(struct model *model, u32 job);
+void job_index_remove(struct model *model, u32 job);
+void job_index_rebuild(struct model *model);
 
 /* dep.c */
-int dep_add(struct model *model, const struct event *event);
+void dep_add(struct model *model, const struct event *event);
 
 /* fence.c */
-int fence_get(struct model *model, struct fence_id id, u32 *fence);
-int fence_index(struct model *model, u32 fence);
-/* Tells those who wait for @job's fence that it is a job's. */
-void fence_adopt(struct model *model, u32 job);
-int fence_signaled(struct model *model, const struct event *event);
-int fence_wait_began(struct model *model, const struct event *event);
+u32 fence_get(struct model *model, struct fence_id id);
+void fence_index(struct model *model, u32 fence);
+/* If something already waits for @job's fence, records that the fence belongs to @job. */
+void fence_link_job(struct model *model, u32 job);
+void fence_signaled(struct model *model, const struct event *event);
+void fence_wait_began(struct model *model, const struct event *event);
 void fence_wait_ended(struct model *model, const struct event *event);
 void fence_waits_finalize(struct model *model);
 
 /* ring.c */
-int sched_get(struct model *model, const struct ring_id *place, u32 *index);
-int sched_index(struct model *model, u32 index);
-void ring_lose_order(struct ring *ring, enum ring_mode mode);
+u32 sched_get(struct model *model, const struct ring_id *id);
+void sched_index(struct model *model, u32 index);
+void ring_set_unordered(struct ring *ring, enum ring_mode mode);
 void rings_finalize(struct model *model);
 
 /* timeout.c */
-int timeout_began(struct model *model, const struct event *event);
+void timeout_began(struct model *model, const struct event *event);
 void timeout_ended(struct model *model, const struct event *event);
 bool timeout_in_progress(const struct model *model, u64 sched_id);
 void timeouts_finalize(struct model *model);
 
 /* task.c */
-int task_get(struct model *model, s32 pid, u32 *index);
+u32 task_get(struct model *model, s32 pid);
 /* The task that caused @event: NONE for an interrupt. */
-int task_of_event(struct model *model, const struct event *event, u32 *task);
-int task_join(struct model *model, u32 task, s32 tgid);
-int task_described(struct model *model, const struct event *event);
+u32 task_of_event(struct model *model, const struct event *event);
+void task_set_process(struct model *model, u32 task, s32 tgid);
+void task_described(struct model *model, const struct event *event);
 void tasks_finalize(struct model *model);
 
 /* cpu.c */
-int cpu_switched(struct model *model, const struct event *event);
-int cpu_woke_task(struct model *model, const struct event *event);
+void cpu_switched(struct model *model, const struct event *event);
+void cpu_woke_task(struct model *model, const struct event *event);
 /* Remembers @event as the likely cause of the wake-ups that follow it on its CPU. */
 void cpu_note_signal(struct model *model, const struct event *event, enum wake_cause cause, u32 by);
 
 /* marker.c */
-int marker_add(struct model *model, const struct event *event);
-int vblank_add(struct model *model, const struct event *event);
+void marker_add(struct model *model, const struct event *event);
+void vblank_add(struct model *model, const struct event *event);
+
+/* lock.c */
+void locks_add(struct model *model, const struct event *event);
 
 /* gap.c */
-int gaps_init(struct model *model);
-int gaps_add(struct model *model, const struct event *event);
+void gaps_add(struct model *model, const struct event *event);
 void gaps_finalize(struct model *model);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Questions about one settled job. */
+/* The state and the times of one job in a finalized model. */
 #include <stdio.h>
 
 #include "model/model.h"

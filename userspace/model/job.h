@@ -17,10 +17,10 @@ enum {
 	JOB_OPEN		= BIT(17),	/* it had not ended when the trace did */
 	JOB_DEVICE_TIME		= BIT(18),	/* run..done cannot be split, so it has no start */
 	JOB_DONE_BY_SIGNAL	= BIT(19),	/* done is the time of its fence's signal */
-	JOB_RAN			= BIT(20),	/* by its run event, or by its hardware fence */
+	JOB_RAN			= BIT(20),	/* it has a run event or a hardware fence */
 	JOB_DROPPED		= BIT(21),	/* recovery took it off the hardware and ended it */
 	JOB_PRUNED		= BIT(22),	/* kept only because a newer job refers to it */
-	JOB_TIMED_OUT		= BIT(23),	/* the oldest on the hardware at a timeout */
+	JOB_TIMED_OUT		= BIT(23),	/* it was the oldest running job at a timeout */
 	JOB_MAY_HAVE_RUN	= BIT(24),	/* it is open, in a trace without runs */
 };
 
@@ -33,7 +33,7 @@ struct job {
 	s64 done;
 
 	s64 seen;		/* the time of its first event of any kind */
-	struct fence_id fence;	/* a stand-in if the trace never named it */
+	struct fence_id fence;	/* a placeholder if the trace never named it */
 	struct fence_id hw_fence;
 	u32 context;
 	u32 sched;		/* or NONE */
@@ -54,15 +54,6 @@ struct job_list {
 	u32 *at;
 	u32 len, cap;
 };
-
-/* Returns 0 or -ENOMEM. */
-static inline int job_list_add(struct job_list *list, u32 job)
-{
-	if (!vec_reserve(list, (size_t)list->len + 1))
-		return -ENOMEM;
-	list->at[list->len++] = job;
-	return 0;
-}
 
 /* A fence context: one queue of one client. */
 struct context {
@@ -86,7 +77,7 @@ struct dep {
 	u32 flags;
 };
 
-/* A fence that a job or a task waited for, and that named no job at the time. */
+/* A fence that a job or a task waited for, and that belonged to no known job at the time. */
 struct fence {
 	struct fence_id id;
 	s64 signaled;		/* or TIME_UNKNOWN */
@@ -104,7 +95,7 @@ enum job_state {
 	JOB_STATE_HUNG,		/* whether it ended or not */
 	JOB_STATE_WAITING,	/* still, when the trace ended */
 	JOB_STATE_RUNNING,
-	JOB_STATE_UNFINISHED,	/* one of those two */
+	JOB_STATE_UNFINISHED,	/* waiting or running; the trace cannot tell */
 	JOB_STATE_UNKNOWN,	/* the trace could not have shown its end */
 	JOB_STATES
 };
@@ -165,18 +156,21 @@ static inline bool job_still_queued(const struct job *job)
 	return (job->flags & (JOB_OPEN | JOB_RAN | JOB_MAY_HAVE_RUN)) == JOB_OPEN;
 }
 
-/* The time of its first event, and of its last; for an open job, the end of the trace. */
+/* The times of a job's first and last event. An open job lasts until the end of the trace. */
 static inline s64 job_first_seen(const struct job *job)
 {
 	return job->seen;
 }
 
 s64 job_last_seen(const struct model *model, const struct job *job);
+
+/* Returns the newest job with that finished fence, or NONE. */
+u32 job_find(const struct model *model, struct fence_id id);
 bool job_is_stuck(const struct model *model, const struct job *job);
 /* Whether the job before it in its context is still queued. */
 bool job_context_is_stalled(const struct model *model, const struct job *job);
 
-/* "C:S", or "?:N" for a stand-in. */
+/* Returns "CONTEXT:SEQNO", or "?:N" for a placeholder. */
 struct short_text fence_text(struct fence_id id);
 
 /* Declares @pos, a pointer to each dependency of @job in turn. */
@@ -188,7 +182,7 @@ const struct dep *dep_at(const struct model *model, u32 index);
 /* The job that @dep waits for, or NONE. */
 u32 dep_job(const struct model *model, const struct dep *dep);
 struct fence_id dep_fence(const struct model *model, const struct dep *dep);
-/* Whether @job could go on once the other job had run, without waiting for its end. */
+/* True if @job had to wait only until the other job was run, not until it finished. */
 bool dep_run_only(const struct model *model, const struct job *job, const struct dep *dep);
 /*
  * When @dep was met: 0 if that was before @job was queued, TIME_MAX if it had not been when the

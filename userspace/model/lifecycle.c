@@ -1,93 +1,76 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A job's events: queued, run, done. Any of them can be missing, and with CPUs' clocks slightly
- * apart they can come in the wrong order; an earlier step then takes the time of the later one.
+ * A job's events: queued, run, done. Any of them can be missing. They can also arrive out of order,
+ * because the clocks of two CPUs differ slightly; the earlier step then gets the time of the later
+ * one.
  */
 #include "model/internal.h"
 
-static int context_get(struct model *model, u64 id, u32 *index)
+static u32 context_get(struct model *model, u64 id)
 {
-	struct context *context;
+	u32 index = map_get(&model->context_map, id, 0);
 
-	*index = map_get(&model->context_map, id, 0);
-	if (*index != NONE)
-		return 0;
-
-	*index = model->contexts.len;
-	context = vec_add(&model->contexts);
-	if (!context)
-		return -ENOMEM;
-	*context = (struct context){ .id = id, .last_job = NONE, .newest_success = TIME_UNKNOWN };
-	return map_set(&model->context_map, id, 0, *index);
+	if (index != NONE)
+		return index;
+	map_set(&model->context_map, id, 0, model->contexts.len);
+	vec_push(&model->contexts,
+		 (struct context){ .id = id, .last_job = NONE, .newest_success = TIME_UNKNOWN });
+	return model->contexts.len - 1;
 }
 
-static int job_new(struct model *model, struct fence_id id, u32 context, s64 time, u32 *index)
+static u32 job_new(struct model *model, struct fence_id id, u32 context, s64 time)
 {
 	u64 *highest = &model->contexts.at[context].highest_seqno;
+	u32 index = model->jobs.len;
 
-	if (!vec_reserve(&model->jobs, (size_t)model->jobs.len + 1))
-		return -ENOMEM;
 	*highest = max(*highest, id.seqno);
-
-	*index = model->jobs.len++;
-	model->jobs.at[*index] = (struct job){
+	vec_push(&model->jobs, (struct job){
 		.queued = TIME_UNKNOWN, .ready = TIME_UNKNOWN, .run = TIME_UNKNOWN,
 		.start = TIME_UNKNOWN, .done = TIME_UNKNOWN, .seen = time,
 		.fence = id, .context = context, .sched = NONE, .task = NONE,
 		.deps = NONE, .last_dep = NONE, .context_prev = NONE, .ring_prev = NONE,
-	};
-	fence_adopt(model, *index);
-	return job_index_add(model, *index);
+	});
+	fence_link_job(model, index);
+	job_index_add(model, index);
+	return index;
 }
 
-int job_get(struct model *model, struct fence_id id, s64 time, u32 *job)
+u32 job_get(struct model *model, struct fence_id id, s64 time)
 {
-	u32 context;
+	u32 job = job_find(model, id);
 
-	*job = job_find(model, id);
-	if (*job != NONE)
-		return 0;
-	return context_get(model, id.context, &context) ?: job_new(model, id, context, time, job);
+	return job != NONE ? job : job_new(model, id, context_get(model, id.context), time);
 }
 
-/* A name comes round again when a seqno wraps, so one that was queued already is another job's. */
-static int job_get_unqueued(struct model *model, struct fence_id id, s64 time, u32 *job)
+/* A seqno can wrap, so a second queue event with the same fence is for a new job. */
+static u32 job_get_unqueued(struct model *model, struct fence_id id, s64 time)
 {
-	u32 context;
+	u32 context = context_get(model, id.context);
+	u32 job = id.seqno > model->contexts.at[context].highest_seqno ? NONE : job_find(model, id);
 
-	if (context_get(model, id.context, &context))
-		return -ENOMEM;
-	*job = id.seqno > model->contexts.at[context].highest_seqno ? NONE : job_find(model, id);
-	if (*job != NONE && !time_known(model->jobs.at[*job].queued))
-		return 0;
-	return job_new(model, id, context, time, job);
+	if (job != NONE && !time_known(model->jobs.at[job].queued))
+		return job;
+	return job_new(model, id, context, time);
 }
 
-static bool job_is_at(const struct model *model, const struct job *job,
-		      const struct ring_id *place)
+static bool job_is_on(const struct model *model, const struct job *job, const struct ring_id *id)
 {
 	const struct sched *sched = job->sched == NONE ? NULL : &model->scheds.at[job->sched];
 	const struct ring *ring = sched ? &model->rings.at[sched->ring] : NULL;
 
-	return ring && sched->id == place->sched_id && ring->name == place->ring &&
-	       ring->dev == place->dev;
+	return ring && sched->id == id->sched_id && ring->name == id->ring && ring->dev == id->dev;
 }
 
-/* Takes what every job event may carry. */
-static int job_describe(struct model *model, struct job *job, const struct event_job *event)
+/* Copies the flags and the ring, which any job event may carry. */
+static void job_describe(struct model *model, struct job *job, const struct event_job *event)
 {
-	struct ring *ring;
-
 	job->flags |= event->flags & JOB_EVENT_FLAGS;
-	if (event->flags & JOB_HAS_RING && !job_is_at(model, job, &event->place) &&
-	    sched_get(model, &event->place, &job->sched))
-		return -ENOMEM;
+	if (event->flags & JOB_HAS_RING && !job_is_on(model, job, &event->place))
+		job->sched = sched_get(model, &event->place);
 
-	if (job->sched == NONE || !(event->flags & (JOB_FIRMWARE | JOB_AMBIGUOUS_RING)))
-		return 0;
-	ring = &model->rings.at[job_ring(model, job)];
-	ring_lose_order(ring, event->flags & JOB_FIRMWARE ? RING_FIRMWARE : RING_AMBIGUOUS);
-	return 0;
+	if (job->sched != NONE && event->flags & (JOB_FIRMWARE | JOB_AMBIGUOUS_RING))
+		ring_set_unordered(&model->rings.at[job_ring(model, job)],
+				   event->flags & JOB_FIRMWARE ? RING_FIRMWARE : RING_AMBIGUOUS);
 }
 
 static s64 no_later_than(s64 time, s64 limit)
@@ -100,61 +83,54 @@ static u16 credits_of(u32 credits)
 	return min(credits, (u32)UINT16_MAX);
 }
 
-int job_queued(struct model *model, const struct event *event)
+void job_queued(struct model *model, const struct event *event)
 {
 	const struct event_job *queued = &event->job;
-	struct context *context;
-	struct job *job;
-	u32 index;
+	u32 index = job_get_unqueued(model, queued->fence, event->time);
+	struct job *job = &model->jobs.at[index];
+	struct context *context = &model->contexts.at[job->context];
 
-	if (job_get_unqueued(model, queued->fence, event->time, &index))
-		return -ENOMEM;
-	job = &model->jobs.at[index];
-	if (job_describe(model, job, queued) || task_of_event(model, event, &job->task) ||
-	    task_join(model, job->task, queued->tgid))
-		return -ENOMEM;
+	job_describe(model, job, queued);
+	job->task = task_of_event(model, event);
+	task_set_process(model, job->task, queued->tgid);
 
 	job->queued = no_later_than(no_later_than(event->time, job->run), job->done);
 	if (queued->flags & JOB_HAS_PRIORITY)
 		job->priority = (s8)min(max(queued->priority, INT8_MIN), INT8_MAX);
 
-	context = &model->contexts.at[job->context];
 	if (queued->flags & JOB_HAS_CLIENT)
 		context->client_id = queued->client_id;
 	job->context_prev = context->last_job;
 	context->last_job = index;
 
 	if (job->sched == NONE)
-		return 0;
+		return;
 	if (queued->driver)
 		model->rings.at[job_ring(model, job)].driver = queued->driver;
 	if (queued->flags & JOB_HAS_CREDITS) {
 		job->credits = credits_of(queued->credits);
 		model->scheds.at[job->sched].credit_limit = queued->credit_limit;
 	}
-	return 0;
 }
 
-int job_ran(struct model *model, const struct event *event)
+void job_ran(struct model *model, const struct event *event)
 {
-	struct job *job;
-	u32 index;
+	u32 index = job_get(model, event->job.fence, event->time);
+	struct job *job = &model->jobs.at[index];
 
-	if (job_get(model, event->job.fence, event->time, &index))
-		return -ENOMEM;
-	job = &model->jobs.at[index];
 	/* A driver's own event fires again when the job is resubmitted. */
 	if (time_known(job->run))
-		return 0;
+		return;
 
 	job->run = no_later_than(event->time, job->done);
 	job->flags = (job->flags | JOB_RAN) & ~JOB_NEVER_RAN;
 	if (event->job.flags & JOB_HAS_CREDITS)
 		job->in_flight = credits_of(event->job.in_flight);
-	return job_describe(model, job, &event->job) ?: job_list_add(&model->runs, index);
+	job_describe(model, job, &event->job);
+	vec_push(&model->runs, index);
 }
 
-static int job_complete(struct model *model, u32 index, s64 time)
+static void job_complete(struct model *model, u32 index, s64 time)
 {
 	struct job *job = &model->jobs.at[index];
 	u32 newest = model->contexts.at[job->context].last_job;
@@ -163,23 +139,20 @@ static int job_complete(struct model *model, u32 index, s64 time)
 	if (job->sched == NONE && newest != NONE)
 		job->sched = model->jobs.at[newest].sched;
 	job->done = time;
-	return job_list_add(&model->completions, index);
+	vec_push(&model->completions, index);
 }
 
-int job_ended(struct model *model, const struct event *event)
+void job_ended(struct model *model, const struct event *event)
 {
 	const struct event_job *done = &event->job;
-	struct job *job;
-	u32 index;
+	u32 index = job_get(model, done->fence, event->time);
+	struct job *job = &model->jobs.at[index];
 
-	if (job_get(model, done->fence, event->time, &index))
-		return -ENOMEM;
-	job = &model->jobs.at[index];
 	if (time_known(job->done) && !(job->flags & JOB_DONE_BY_SIGNAL))
-		return 0;
-	if (job_describe(model, job, done) ||
-	    (!time_known(job->done) && job_complete(model, index, event->time)))
-		return -ENOMEM;
+		return;
+	job_describe(model, job, done);
+	if (!time_known(job->done))
+		job_complete(model, index, event->time);
 
 	job->done = event->time;
 	job->flags &= ~JOB_DONE_BY_SIGNAL;
@@ -191,29 +164,28 @@ int job_ended(struct model *model, const struct event *event)
 	}
 	if (job->flags & JOB_RAN)
 		job->flags &= ~JOB_NEVER_RAN;
-	/* Linux 6.1 gives such a job no error. */
+	/* Linux 6.1 sets no error on a job that recovery has dropped. */
 	if (done->flags & JOB_NO_HARDWARE && timeout_in_progress(model, done->place.sched_id))
 		job->flags |= JOB_DROPPED;
 	cpu_note_signal(model, event, WAKE_JOB, index);
-	return 0;
 }
 
-int job_signaled(struct model *model, u32 job, s64 time)
+void job_signaled(struct model *model, u32 job, s64 time)
 {
 	if (time_known(model->jobs.at[job].done))
-		return 0;
+		return;
 	model->jobs.at[job].flags |= JOB_DONE_BY_SIGNAL;
-	return job_complete(model, job, time);
+	job_complete(model, job, time);
 }
 
-int job_named(struct model *model, const struct event *event)
+void job_named(struct model *model, const struct event *event)
 {
 	u32 job = job_find(model, event->named.placeholder);
 
 	if (job == NONE)
-		return 0;
+		return;
 	job_index_remove(model, job);
 	model->jobs.at[job].fence = event->named.fence;
-	fence_adopt(model, job);
-	return job_index_add(model, job);
+	fence_link_job(model, job);
+	job_index_add(model, job);
 }

@@ -30,32 +30,27 @@ static bool stack_equal(const struct locks *locks, u32 index, const struct event
 		       event->depth * sizeof(*event->stack));
 }
 
-static int stack_get(struct locks *locks, const struct event_lock *event, u32 *index)
+static u32 stack_get(struct locks *locks, const struct event_lock *event)
 {
+	u32 rank, index;
 	u64 hash = 0;
-	u32 rank;
 
-	*index = NONE;
 	if (!event->depth)
-		return 0;
+		return NONE;
 	for (const struct stack_frame *at = event->stack; at < event->stack + event->depth; at++)
 		hash = hash_pair(hash, (u64)at->function << 32 | at->offset);
-	for (rank = 0; (*index = map_get(&locks->stack_map, hash, rank)) != NONE; rank++)
-		if (stack_equal(locks, *index, event))
-			return 0;
+	for (rank = 0; (index = map_get(&locks->stack_map, hash, rank)) != NONE; rank++)
+		if (stack_equal(locks, index, event))
+			return index;
 
-	if (!vec_reserve(&locks->frames, (size_t)locks->frames.len + event->depth) ||
-	    !vec_add(&locks->stacks))
-		return -ENOMEM;
-	*index = locks->stacks.len - 1;
-	locks->stacks.at[*index] = (struct lock_stack){ locks->frames.len, event->depth };
-	memcpy(&locks->frames.at[locks->frames.len], event->stack,
-	       event->depth * sizeof(*event->stack));
-	locks->frames.len += event->depth;
-	return map_set(&locks->stack_map, hash, rank, *index);
+	map_set(&locks->stack_map, hash, rank, locks->stacks.len);
+	vec_push(&locks->stacks, (struct lock_stack){ locks->frames.len, event->depth });
+	for (u32 i = 0; i < event->depth; i++)
+		vec_push(&locks->frames, event->stack[i]);
+	return locks->stacks.len - 1;
 }
 
-int locks_add(struct model *model, const struct event *event)
+void locks_add(struct model *model, const struct event *event)
 {
 	const struct event_lock *lock = &event->lock;
 	struct lock_wait wait = {
@@ -71,23 +66,8 @@ int locks_add(struct model *model, const struct event *event)
 		.pending = event->type == EVENT_LOCK_PENDING,
 	};
 
-	if (task_get(model, event->pid, &wait.task) ||
-	    task_get(model, lock->owner_pid, &wait.owner) ||
-	    stack_get(&model->locks, lock, &wait.stack) || !vec_add(&model->locks.waits))
-		return -ENOMEM;
-	model->locks.waits.at[model->locks.waits.len - 1] = wait;
-	return 0;
-}
-
-void locks_prune(struct locks *locks, s64 time)
-{
-	vec_drop_front(&locks->waits, vec_count_until(&locks->waits, to, time - 1));
-}
-
-void locks_free(struct locks *locks)
-{
-	vec_free(&locks->waits);
-	vec_free(&locks->stacks);
-	vec_free(&locks->frames);
-	map_free(&locks->stack_map);
+	wait.task = task_get(model, event->pid);
+	wait.owner = task_get(model, lock->owner_pid);
+	wait.stack = stack_get(&model->locks, lock);
+	vec_push(&model->locks.waits, wait);
 }

@@ -12,8 +12,6 @@
 /* The bits of a wait's flags that say what kind of lock it is. */
 #define LOCK_KIND	0xff
 
-struct model;
-
 struct lock_wait {
 	s64 from, to;
 	s64 weight_ns;
@@ -49,23 +47,17 @@ static inline s64 lock_wait_ns(const struct lock_wait *wait)
 	return wait->to - wait->from;
 }
 
-/* What it adds to a total: a sampled wait also stands for others that were not recorded. */
+/* Returns what the wait adds to a total. A sampled wait also represents unrecorded ones. */
 static inline s64 lock_wait_weight(const struct lock_wait *wait)
 {
 	return wait->flags & GPULINE_LOCK_SAMPLED ? max(wait->weight_ns, lock_wait_ns(wait)) :
 						    lock_wait_ns(wait);
 }
 
-/* The task that waited: NONE for an interrupt, which only ran on top of wait->task. */
+/* Returns the task that waited, or NONE if an interrupt handler did. */
 static inline u32 lock_waiter(const struct lock_wait *wait)
 {
 	return wait->flags & GPULINE_LOCK_IRQ ? NONE : wait->task;
 }
-
-/* For model/ alone. */
-int locks_add(struct model *model, const struct event *event);
-/* Drops the waits that ended before @time. */
-void locks_prune(struct locks *locks, s64 time);
-void locks_free(struct locks *locks);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What marks frames: slices and counters that programs wrote, and vblanks. */
+/* The slices and counters that programs wrote to trace_marker, and vblanks. */
 #ifndef MODEL_MARKER_H
 #define MODEL_MARKER_H
 
@@ -14,7 +14,7 @@ struct marker {
 	u32 parent;		/* the slice of that thread around it, or NONE */
 	u16 depth;
 	u8 kind;		/* enum marker_kind of the event that made it */
-	bool open;		/* no end has come that could be taken for its own */
+	bool open;		/* its end has not come, or may have been lost */
 };
 
 struct counter_sample {

@@ -1,20 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The model's life, and the way each event takes into it. */
+/* Creates and frees the model, and passes each event to its handler. */
 #include "model/internal.h"
 
 struct model *model_new(struct names *names)
 {
-	struct model *model = calloc(1, sizeof(*model));
+	struct model *model = xcalloc(1, sizeof(*model));
 
-	if (!model)
-		return NULL;
 	model->names = names;
 	model->start = TIME_UNKNOWN;
 	model->end = TIME_UNKNOWN;
-	if (gaps_init(model)) {
-		model_free(model);
-		return NULL;
-	}
 	return model;
 }
 
@@ -25,7 +19,7 @@ void model_free(struct model *model)
 	vec_for_each(task, &model->tasks)
 		vec_free(&task->slices);
 	vec_for_each(cpu, &model->cpus)
-		vec_free(&cpu->turns);
+		vec_free(&cpu->switches);
 	vec_for_each(counter, &model->counters)
 		vec_free(&counter->samples);
 	for (int kind = 0; kind < GAP_KINDS; kind++)
@@ -45,7 +39,10 @@ void model_free(struct model *model)
 	vec_free(&model->markers);
 	vec_free(&model->counters);
 	vec_free(&model->vblanks);
-	locks_free(&model->locks);
+	vec_free(&model->locks.waits);
+	vec_free(&model->locks.stacks);
+	vec_free(&model->locks.frames);
+	map_free(&model->locks.stack_map);
 	free(model->job_index.buckets);
 	map_free(&model->fence_map);
 	map_free(&model->context_map);
@@ -58,55 +55,36 @@ void model_free(struct model *model)
 	free(model);
 }
 
+static void (*const handlers[EVENT_TYPES])(struct model *model, const struct event *event) = {
+	[EVENT_JOB_QUEUE] = job_queued,
+	[EVENT_JOB_DEP] = dep_add,
+	[EVENT_JOB_BLOCKED] = dep_add,
+	[EVENT_JOB_RUN] = job_ran,
+	[EVENT_JOB_DONE] = job_ended,
+	[EVENT_JOB_NAMED] = job_named,
+	[EVENT_TIMEOUT] = timeout_began,
+	[EVENT_TIMEOUT_END] = timeout_ended,
+	[EVENT_FENCE_SIGNAL] = fence_signaled,
+	[EVENT_FENCE_WAIT] = fence_wait_began,
+	[EVENT_FENCE_WAIT_END] = fence_wait_ended,
+	[EVENT_VBLANK] = vblank_add,
+	[EVENT_SWITCH] = cpu_switched,
+	[EVENT_WAKE] = cpu_woke_task,
+	[EVENT_MARKER] = marker_add,
+	[EVENT_LOCK_WAIT] = locks_add,
+	[EVENT_LOCK_PENDING] = locks_add,
+	[EVENT_TASK] = task_described,
+	[EVENT_LOST] = gaps_add,
+};
+
 int model_add(struct model *model, const struct event *event)
 {
 	if (!time_known(model->start) && event->type != EVENT_TASK)
 		model->start = event->time;
 	model->end = max(model->end, event->time);
 	model->types |= BIT(event->type);
-
-	switch (event->type) {
-	case EVENT_JOB_QUEUE:
-		return job_queued(model, event);
-	case EVENT_JOB_DEP:
-	case EVENT_JOB_BLOCKED:
-		return dep_add(model, event);
-	case EVENT_JOB_RUN:
-		return job_ran(model, event);
-	case EVENT_JOB_DONE:
-		return job_ended(model, event);
-	case EVENT_JOB_NAMED:
-		return job_named(model, event);
-	case EVENT_TIMEOUT:
-		return timeout_began(model, event);
-	case EVENT_TIMEOUT_END:
-		timeout_ended(model, event);
-		return 0;
-	case EVENT_FENCE_SIGNAL:
-		return fence_signaled(model, event);
-	case EVENT_FENCE_WAIT:
-		return fence_wait_began(model, event);
-	case EVENT_FENCE_WAIT_END:
-		fence_wait_ended(model, event);
-		return 0;
-	case EVENT_VBLANK:
-		return vblank_add(model, event);
-	case EVENT_SWITCH:
-		return cpu_switched(model, event);
-	case EVENT_WAKE:
-		return cpu_woke_task(model, event);
-	case EVENT_MARKER:
-		return marker_add(model, event);
-	case EVENT_LOCK_WAIT:
-	case EVENT_LOCK_PENDING:
-		return locks_add(model, event);
-	case EVENT_TASK:
-		return task_described(model, event);
-	case EVENT_LOST:
-		return gaps_add(model, event);
-	default:
-		return 0;
-	}
+	handlers[event->type](model, event);
+	return 0;
 }
 
 static int model_take(void *model, const struct event *event)

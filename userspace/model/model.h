@@ -1,15 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What happened, built one event at a time. Files, the live view and the flight recorder all use
- * this one model.
+ * The model of a trace, built one event at a time. Files, the live view and the flight recorder all
+ * use it.
  *
  * Objects are elements of arrays and refer to each other by index, or NONE. Only model/ writes
- * them; everyone else reads through a const pointer, after model_finalize().
+ * them; other code reads through a const pointer, after model_finalize().
  */
 #ifndef MODEL_MODEL_H
 #define MODEL_MODEL_H
 
-#include "model/index.h"
 #include "model/job.h"
 #include "model/lock.h"
 #include "model/marker.h"
@@ -17,12 +16,12 @@
 #include "model/task.h"
 #include "trace/info.h"
 
-/* A time in which events are missing. */
+/* A period in which events may be missing. */
 struct gap {
 	s64 from, to;
 };
 
-/* In time order, without overlap once settled. */
+/* Sorted and without overlap once the model is finalized. */
 struct gaps {
 	VEC(struct gap) list;
 };
@@ -34,12 +33,18 @@ enum gap_kind {
 	GAP_KINDS
 };
 
+struct job_index {
+	u32 *buckets;
+	u32 mask;
+	u8 contexts[4096];	/* by a context's low bits: whether it may have a job */
+};
+
 struct model {
 	struct names *names;
 	const struct trace_info *info;	/* as given to model_finalize() */
 	s64 start, end;
 	u32 types;			/* the set of event types that the trace can show */
-	u32 lost_types;			/* and of those that it may have lost at a known time */
+	u32 lost_types;			/* those of them that have a gap */
 
 	VEC(struct job) jobs;		/* in order of first event, which is queue order */
 	struct job_list runs;		/* the jobs with a run time, in that order */
@@ -59,7 +64,7 @@ struct model {
 	struct locks locks;
 	struct gaps gaps[GAP_KINDS];
 
-	/* For model/ alone. */
+	/* Private to model/. */
 	struct job_index job_index;
 	struct map fence_map, context_map, ring_map, sched_map, timeout_map, task_map;
 	struct map marker_map, counter_map;
@@ -68,31 +73,30 @@ struct model {
 struct model *model_new(struct names *names);
 void model_free(struct model *model);
 
-/* Returns 0 or -ENOMEM. */
 int model_add(struct model *model, const struct event *event);
 struct event_sink model_sink(struct model *model);
 
 /*
- * Works out what needs hindsight: phases, hangs, and what became of unfinished jobs. More events
- * may follow, and then another call. @info must outlive the model's use.
+ * Computes what depends on later events: phases, hangs, and the state of unfinished jobs. More
+ * events may follow, and then another call. @info must outlive the model's use.
  */
 void model_finalize(struct model *model, const struct trace_info *info);
 
 /*
- * Forgets what had ended before @time, so that a live model stays small; such a model takes
- * EVENTS_JOBS and EVENTS_LOCKS only. Indices change, except those of tasks and rings. Call it on a
- * settled model. Returns 0 or -ENOMEM, which leaves the model as it was.
+ * Drops what had ended before @time, so that a live model stays small. Such a model may take only
+ * EVENTS_JOBS and EVENTS_LOCKS, and must be finalized first. Indices change, except those of tasks
+ * and rings.
  */
-int model_prune(struct model *model, s64 time);
+void model_prune(struct model *model, s64 time);
 /*
- * Also for a live model: forgets the tasks that nothing refers to, with their names, so the
- * reader must describe tasks anew. Their indices change. Returns 0 or -ENOMEM.
+ * Drops the tasks that nothing refers to, and renumbers the rest. The reader must then send each
+ * task's name again.
  */
-int model_prune_tasks(struct model *model);
+void model_prune_tasks(struct model *model);
 
 /* Whether events of that kind may be missing anywhere in @from..@to. */
 bool model_has_gap(const struct model *model, enum gap_kind kind, s64 from, s64 to);
-/* Until when, from @from on, none is missing; TIME_MAX if none ever is. */
+/* Returns when the first gap at or after @from begins, or TIME_MAX if there is none. */
 s64 model_gapless_until(const struct model *model, enum gap_kind kind, s64 from);
 
 /* NULL if unknown. */

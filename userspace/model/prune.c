@@ -1,21 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Forgets the past of a live model: marks what is still needed, then slides it to the front of
- * each array and renumbers the references. A finished job that a newer one refers to stays, as
- * JOB_PRUNED, but loses its own references, so that no chain keeps the whole past alive.
+ * Drops old objects from a live model: marks what is still needed, moves that to the front of each
+ * array and renumbers the references. A finished job that a newer one refers to stays, as
+ * JOB_PRUNED, but loses its own references, so that no chain of jobs keeps everything alive.
  */
 #include "model/internal.h"
 
-/* For each array: NONE for an element that goes; else 0 once marked, then its new index. */
+/* One entry for each element: NONE if it is dropped; else 0 once marked, then its new index. */
 struct survivors {
 	u32 *jobs, *deps, *fences, *contexts, *scheds;
 };
 
 static u32 *survivors_new(size_t count)
 {
-	u32 *survivors = reallocarray(NULL, count + 1, sizeof(*survivors));
-
-	return survivors ? memset(survivors, 0xff, count * sizeof(*survivors)) : NULL;
+	return memset(xcalloc(count, sizeof(u32)), 0xff, count * sizeof(u32));
 }
 
 static void keep(u32 *survivors, u32 index)
@@ -134,7 +132,7 @@ static void prune_fence_waits(struct model *model, struct survivors *alive, s64 
 	model->fence_waits.len = kept;
 }
 
-/* The last of the old gaps stays, stretched over the others: a job may span it. */
+/* Merges the old gaps into one, which must stay because an unfinished job may span it. */
 static void prune_gaps(struct gaps *gaps, s64 time)
 {
 	u32 old = vec_count_until(&gaps->list, to, time);
@@ -181,7 +179,6 @@ static void renumber_jobs(struct model *model, const struct survivors *alive)
 	job_index_rebuild(model);
 }
 
-/* No map gets more keys than it had, so none has to grow. */
 static void renumber_maps(struct model *model, const struct survivors *alive)
 {
 	map_clear(&model->fence_map);
@@ -206,14 +203,12 @@ static void renumber_maps(struct model *model, const struct survivors *alive)
 	}
 }
 
-int model_prune(struct model *model, s64 time)
+void model_prune(struct model *model, s64 time)
 {
 	size_t count = (size_t)model->jobs.len + model->deps.len + model->fences.len +
 		       model->contexts.len + model->scheds.len;
 	struct survivors alive = { .jobs = survivors_new(count) };
 
-	if (!alive.jobs)
-		return -ENOMEM;
 	alive.deps = alive.jobs + model->jobs.len;
 	alive.fences = alive.deps + model->deps.len;
 	alive.contexts = alive.fences + model->fences.len;
@@ -237,9 +232,8 @@ int model_prune(struct model *model, s64 time)
 
 	for (int kind = 0; kind < GAP_KINDS; kind++)
 		prune_gaps(&model->gaps[kind], time);
-	locks_prune(&model->locks, time);
+	vec_drop_front(&model->locks.waits, vec_count_until(&model->locks.waits, to, time - 1));
 	free(alive.jobs);
-	return 0;
 }
 
 static u32 mark_task(const struct model *model, u32 *alive, u32 task)
@@ -270,12 +264,10 @@ static void visit_task_references(struct model *model, u32 *alive,
 	}
 }
 
-int model_prune_tasks(struct model *model)
+void model_prune_tasks(struct model *model)
 {
 	u32 *alive = survivors_new(model->tasks.len);
 
-	if (!alive)
-		return -ENOMEM;
 	visit_task_references(model, alive, mark_task);
 	vec_slide(&model->tasks, alive);
 	visit_task_references(model, alive, renumber_task);
@@ -284,10 +276,9 @@ int model_prune_tasks(struct model *model)
 	for (u32 i = 0; i < model->tasks.len; i++) {
 		struct task *task = &model->tasks.at[i];
 
-		/* With pids reused, a process can seem to be a thread of one that has gone. */
+		/* After a pid is reused, a task can refer to a process that was dropped. */
 		task->process = alive[task->process] == NONE ? i : alive[task->process];
 		map_set(&model->task_map, task->pid, 0, i);
 	}
 	free(alive);
-	return 0;
 }

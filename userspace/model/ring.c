@@ -2,7 +2,7 @@
 /* Rings and schedulers, and the estimate of when each job started on the hardware. */
 #include "model/internal.h"
 
-/* Completions on two CPUs can swap by this much through their clocks alone. */
+/* Two CPUs' clocks can differ by this much, and swap two completions. */
 #define CLOCK_SKEW_NS	(10 * NSEC_PER_USEC)
 
 u32 job_ring(const struct model *model, const struct job *job)
@@ -22,28 +22,27 @@ const char *ring_mode_reason(enum ring_mode mode)
 	return reasons[mode];
 }
 
-/* Of several reasons, the one that explains most is kept. */
-void ring_lose_order(struct ring *ring, enum ring_mode mode)
+/* Where several reasons apply, keeps the one that explains most. */
+void ring_set_unordered(struct ring *ring, enum ring_mode mode)
 {
-	if (ring->mode == RING_IN_ORDER || mode < ring->mode)
+	static const int rank[RING_MODES] = {
+		[RING_OUT_OF_ORDER] = 1, [RING_AMBIGUOUS] = 2,
+		[RING_SHARED] = 3, [RING_FIRMWARE] = 4,
+	};
+
+	if (rank[mode] > rank[ring->mode])
 		ring->mode = mode;
 }
 
-static int ring_get(struct model *model, const struct ring_id *place, u32 *index)
+static u32 ring_get(struct model *model, const struct ring_id *id)
 {
-	struct ring *ring;
+	u32 index = map_get(&model->ring_map, id->dev, id->ring);
 
-	*index = map_get(&model->ring_map, place->dev, place->ring);
-	if (*index != NONE)
-		return 0;
-
-	*index = model->rings.len;
-	ring = vec_add(&model->rings);
-	if (!ring)
-		return -ENOMEM;
-	ring->dev = place->dev;
-	ring->name = place->ring;
-	return map_set(&model->ring_map, place->dev, place->ring, *index);
+	if (index != NONE)
+		return index;
+	map_set(&model->ring_map, id->dev, id->ring, model->rings.len);
+	vec_push(&model->rings, (struct ring){ .dev = id->dev, .name = id->ring });
+	return model->rings.len - 1;
 }
 
 static u64 names_key(u32 dev, u32 ring)
@@ -51,43 +50,39 @@ static u64 names_key(u32 dev, u32 ring)
 	return (u64)dev << 32 | ring;
 }
 
-int sched_index(struct model *model, u32 index)
+void sched_index(struct model *model, u32 index)
 {
 	const struct sched *sched = &model->scheds.at[index];
 	const struct ring *ring = &model->rings.at[sched->ring];
 
-	return map_set(&model->sched_map, sched->id, names_key(ring->dev, ring->name), index);
+	map_set(&model->sched_map, sched->id, names_key(ring->dev, ring->name), index);
 }
 
-int sched_get(struct model *model, const struct ring_id *place, u32 *index)
+u32 sched_get(struct model *model, const struct ring_id *id)
 {
-	u32 found = map_get(&model->sched_map, place->sched_id, names_key(place->dev, place->ring));
+	u32 index = map_get(&model->sched_map, id->sched_id, names_key(id->dev, id->ring));
 	u32 ring;
 
-	if (found != NONE) {
-		*index = found;
-		return 0;
-	}
-	if (ring_get(model, place, &ring) || !vec_add(&model->scheds))
-		return -ENOMEM;
-
-	*index = model->scheds.len - 1;
-	model->scheds.at[*index] = (struct sched){
-		.id = place->sched_id, .ring = ring, .last_done = NONE, .oldest_open = NONE,
-	};
+	if (index != NONE)
+		return index;
+	ring = ring_get(model, id);
+	vec_push(&model->scheds, (struct sched){
+		.id = id->sched_id, .ring = ring, .last_done = NONE, .oldest_open = NONE,
+	});
 	if (model->rings.at[ring].scheds++)
-		ring_lose_order(&model->rings.at[ring], RING_SHARED);
-	return sched_index(model, *index);
+		ring_set_unordered(&model->rings.at[ring], RING_SHARED);
+	sched_index(model, model->scheds.len - 1);
+	return model->scheds.len - 1;
 }
 
-/* A job that was dropped at a reset has lost its hardware fence, but it was there. */
+/* A hung job that a reset dropped has no hardware fence any more, but it did reach the hardware. */
 static bool job_reached_hardware(const struct job *job)
 {
 	return job->sched != NONE &&
 	       (job->flags & JOB_HUNG || !(job->flags & (JOB_NEVER_RAN | JOB_NO_HARDWARE)));
 }
 
-/* Recovery cancels jobs in any order, so only those that succeeded say anything here. */
+/* Recovery cancels jobs in any order, so only successful jobs show the ring's order. */
 static void rings_check_order(struct model *model)
 {
 	vec_for_each(index, &model->runs) {
@@ -98,7 +93,7 @@ static void rings_check_order(struct model *model)
 			continue;
 		sched = &model->scheds.at[job->sched];
 		if (time_known(job->done) && job->done + CLOCK_SKEW_NS < sched->latest_end)
-			ring_lose_order(&model->rings.at[sched->ring], RING_OUT_OF_ORDER);
+			ring_set_unordered(&model->rings.at[sched->ring], RING_OUT_OF_ORDER);
 		sched->latest_end = max(sched->latest_end, job->done);
 	}
 }

@@ -12,13 +12,13 @@ struct job;
 enum ring_mode {
 	RING_IN_ORDER,
 	RING_FIRMWARE,		/* the driver is known to leave scheduling to firmware */
-	RING_SHARED,		/* several schedulers go by this name */
+	RING_SHARED,		/* several schedulers have this name */
 	RING_AMBIGUOUS,		/* the trace cannot tell devices apart */
 	RING_OUT_OF_ORDER,
 	RING_MODES
 };
 
-/* All the schedulers with one device name and one ring name. */
+/* All the schedulers that share a device name and a ring name. */
 struct ring {
 	u32 dev;
 	u32 name;

@@ -7,58 +7,50 @@ u32 task_find(const struct model *model, s32 pid)
 	return map_get(&model->task_map, pid, 0);
 }
 
-/* NONE for an idle task or an unknown one. */
-int task_get(struct model *model, s32 pid, u32 *index)
+/* Finds or adds the task. Returns NONE for an idle task or an unknown one. */
+u32 task_get(struct model *model, s32 pid)
 {
-	struct task *task;
+	u32 index = task_find(model, pid);
 
-	*index = task_find(model, pid);
-	if (*index != NONE || pid <= 0)
-		return 0;
-
-	task = vec_add(&model->tasks);
-	if (!task)
-		return -ENOMEM;
-	*index = model->tasks.len - 1;
-	*task = (struct task){
-		.pid = pid, .tgid = PID_UNKNOWN, .process = *index,
+	if (index != NONE || pid <= 0)
+		return index;
+	index = model->tasks.len;
+	vec_push(&model->tasks, (struct task){
+		.pid = pid, .tgid = PID_UNKNOWN, .process = index,
 		.open_marker = NONE, .open_wait = NONE,
-	};
-	return map_set(&model->task_map, pid, 0, *index);
+	});
+	map_set(&model->task_map, pid, 0, index);
+	return index;
 }
 
-int task_of_event(struct model *model, const struct event *event, u32 *task)
+u32 task_of_event(struct model *model, const struct event *event)
 {
-	return task_get(model, event->in_irq ? PID_UNKNOWN : event->pid, task);
+	return event->in_irq ? NONE : task_get(model, event->pid);
 }
 
-int task_join(struct model *model, u32 task, s32 tgid)
+void task_set_process(struct model *model, u32 task, s32 tgid)
 {
 	u32 process;
 
 	if (task == NONE || tgid <= 0 || model->tasks.at[task].tgid == tgid)
-		return 0;
-	if (task_get(model, tgid, &process))
-		return -ENOMEM;
+		return;
+	process = task_get(model, tgid);
 	model->tasks.at[process].tgid = tgid;
 	model->tasks.at[process].process = process;
 	model->tasks.at[task].tgid = tgid;
 	model->tasks.at[task].process = process;
-	return 0;
 }
 
-int task_described(struct model *model, const struct event *event)
+void task_described(struct model *model, const struct event *event)
 {
-	u32 task;
+	u32 task = task_get(model, event->task.pid);
 
-	if (task_get(model, event->task.pid, &task))
-		return -ENOMEM;
 	if (task != NONE && event->task.comm)
 		model->tasks.at[task].comm = event->task.comm;
-	return task_join(model, task, event->task.tgid);
+	task_set_process(model, task, event->task.tgid);
 }
 
-/* A process whose first thread the trace does not name goes by the name of another. */
+/* If the trace does not name a process's main thread, the process gets another thread's name. */
 void tasks_finalize(struct model *model)
 {
 	vec_for_each(task, &model->tasks)

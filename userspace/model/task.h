@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Threads, what they were doing, and who had each CPU. */
+/* Threads, their states over time, and which one ran on each CPU. */
 #ifndef MODEL_TASK_H
 #define MODEL_TASK_H
 
@@ -27,28 +27,29 @@ struct slice {
 	u8 wake;		/* enum wake_cause */
 };
 
-/* The idle tasks, with pid 0, have none. */
+/* A thread. The idle tasks, with pid 0, are not in the model. */
 struct task {
 	s32 pid;
 	s32 tgid;		/* or PID_UNKNOWN */
 	u32 comm;		/* the last one it had */
 	u32 process;		/* the task whose pid is tgid; itself if that is unknown */
 	VEC(struct slice) slices;
-	/* For model/ alone. */
+	/* Private to model/. */
 	struct slice early_wake;
 	bool woken_early;
 	u32 open_marker;
 	u32 open_wait;
 };
 
-struct cpu_turn {
+/* @task has the CPU from this time until the next switch. */
+struct cpu_switch {
 	s64 from;
 	u32 task;		/* NONE when idle */
 };
 
 struct cpu {
-	VEC(struct cpu_turn) turns;
-	/* The last thing seen here that may wake a task. */
+	VEC(struct cpu_switch) switches;
+	/* The last fence signal or vblank on this CPU, which may cause the next wake-up. */
 	struct {
 		s64 time;
 		s32 pid;
@@ -63,7 +64,7 @@ struct fence_wait {
 	s64 from;
 	s64 to;			/* or TIME_UNKNOWN */
 	u32 task;
-	u32 fence;		/* in model.fences; its job member names a job's */
+	u32 fence;		/* in model.fences */
 	bool open;		/* it had not ended when the trace did */
 };
 

@@ -1,22 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Runs of a scheduler's timeout handler, and which job hung. The handler also starts when the job
- * has just finished or is only slow, and some drivers start it to tear a queue down.
+ * Runs of a scheduler's timeout handler, and which job hung. The handler also runs when the job has
+ * just finished or is only slow, and some drivers trigger it to tear a queue down.
  */
 #include "model/internal.h"
 
-int timeout_began(struct model *model, const struct event *event)
+void timeout_began(struct model *model, const struct event *event)
 {
-	struct timeout *timeout;
-	u32 sched;
+	u32 sched = sched_get(model, &event->place);
 
-	if (sched_get(model, &event->place, &sched))
-		return -ENOMEM;
-	timeout = vec_add(&model->timeouts);
-	if (!timeout)
-		return -ENOMEM;
-	*timeout = (struct timeout){ event->time, TIME_UNKNOWN, sched, NONE, NONE };
-	return map_set(&model->timeout_map, event->place.sched_id, 0, model->timeouts.len - 1);
+	map_set(&model->timeout_map, event->place.sched_id, 0, model->timeouts.len);
+	vec_push(&model->timeouts,
+		 (struct timeout){ event->time, TIME_UNKNOWN, sched, NONE, NONE });
 }
 
 void timeout_ended(struct model *model, const struct event *event)
@@ -37,13 +32,13 @@ bool timeout_in_progress(const struct model *model, u64 sched_id)
 static bool timeout_was_hang(const struct model *model, const struct timeout *timeout,
 			     const struct job *job)
 {
-	/* The handler may have found it merely slow, so it takes more than a trace that ends. */
+	/* The job may only be slow, so it must stay unfinished for a while after the timeout. */
 	if (job->flags & JOB_OPEN)
 		return model->end - timeout->from >= JOB_STUCK_NS;
 	return job->error || job->flags & JOB_DROPPED;
 }
 
-/* Gives @index the timeouts of its scheduler, not yet taken, that began from @from on. */
+/* Assigns to the job its scheduler's unassigned timeouts that began between @from and its end. */
 static void timeouts_take(struct model *model, u32 index, s64 from)
 {
 	struct job *job = &model->jobs.at[index];
@@ -85,7 +80,7 @@ static void timeouts_reset(struct model *model)
 	}
 }
 
-/* Whether the job ran behind another that the trace never shows, which is then the older one. */
+/* True if the credits in flight show an older job on the hardware that is not in the trace. */
 static bool job_is_behind_unseen(const struct model *model, const struct job *job)
 {
 	return job->flags & JOB_OPEN && job->credits && job->in_flight > job->credits &&

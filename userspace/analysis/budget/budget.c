@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading a budget. */
+/* Parses a budget. */
 #include "analysis/budget/budget.h"
 
 #include <errno.h>
@@ -117,9 +117,7 @@ static const char *parse_words(struct budget *budget)
 int budget_parse(struct budget *budget, const char *text, const struct filter *filter,
 		 const char **expected)
 {
-	*budget = (struct budget){ strdup(text), strdup(text), .filter = *filter };
-	if (!budget->text || !budget->words)
-		return -ENOMEM;
+	*budget = (struct budget){ xstrdup(text), xstrdup(text), .filter = *filter };
 	*expected = parse_words(budget);
 	return *expected ? -EINVAL : 0;
 }

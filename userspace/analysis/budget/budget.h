@@ -10,7 +10,6 @@ enum metric {
 	METRIC_FRAME,
 	METRIC_LOCK_MAX,
 	METRIC_LOCK_TOTAL,
-	/* The rest are counts. */
 	METRIC_ERRORS,
 	METRIC_KILLS,
 	METRIC_HANGS,
@@ -35,12 +34,12 @@ struct budget {
 	double percent;
 	struct filter filter;
 	const char *name;	/* a pattern for frames or for callers of locks, or NULL */
-	bool implied;		/* nobody asked for it, so a trace that cannot show it skips it */
+	bool implied;		/* a default budget, which is skipped if the trace cannot show it */
 };
 
 /*
- * Selectors in @text replace those of @filter. Returns 0, -ENOMEM, or -EINVAL and sets @expected.
- * The caller frees @budget either way.
+ * Selectors in @text replace those of @filter. Returns 0, or -EINVAL and sets @expected. The caller
+ * frees @budget either way.
  */
 int budget_parse(struct budget *budget, const char *text, const struct filter *filter,
 		 const char **expected);
@@ -50,7 +49,8 @@ u32 budget_event_types(const struct budget *budget);
 
 static inline bool budget_is_count(const struct budget *budget)
 {
-	return budget->metric >= METRIC_ERRORS;
+	return BIT(budget->metric) & (BIT(METRIC_ERRORS) | BIT(METRIC_KILLS) | BIT(METRIC_HANGS) |
+				      BIT(METRIC_STUCK) | BIT(METRIC_LOST));
 }
 
 static inline bool budget_is_lock(const struct budget *budget)

@@ -1,27 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/budget/measure.h"
 
-#include <errno.h>
-
-#include "analysis/locks/pending.h"
+#include "analysis/locks/locks.h"
 #include "analysis/percentiles.h"
 #include "analysis/why/blocker.h"
 
 #define NO_JOB	"no job matches"
 
-/* Since when an open job has been in @phase; TIME_UNKNOWN unless it is known to be in it still. */
+/* Returns when an open job entered @phase, or TIME_UNKNOWN unless it is known to be in it still. */
 static s64 in_phase_since(const struct model *model, const struct job *job, enum job_phase phase)
 {
-	enum blocker_kind reason = blocker_of(model, job - model->jobs.at).kind;
+	enum blocker_kind blocker = blocker_of(model, job - model->jobs.at).kind;
 	bool ran = job->flags & JOB_RAN;
 
 	switch (phase) {
 	case PHASE_DEPENDENCY:
-		return reason && reason != BLOCKER_RING ? job_first_seen(job) : TIME_UNKNOWN;
+		return blocker && blocker != BLOCKER_RING ? job_first_seen(job) : TIME_UNKNOWN;
 	case PHASE_SCHEDULER:
 		return ran ? TIME_UNKNOWN : job->ready;
 	case PHASE_HW_QUEUE:
-		return reason == BLOCKER_RING ? job->run : TIME_UNKNOWN;
+		return blocker == BLOCKER_RING ? job->run : TIME_UNKNOWN;
 	case PHASE_EXECUTION:
 		return job->start;
 	case PHASE_DEVICE:
@@ -49,22 +47,21 @@ static s64 phase_at_least(const struct model *model, const struct job *job, enum
 }
 
 /*
- * Those that ended give a first value. One that did not counts if it is past that value already,
- * since it can then only raise it.
+ * The finished jobs give a first value. An unfinished job counts only if it is past that value
+ * already, since it can then only raise it.
  */
-static int measure_phase(const struct budget *budget, const struct model *model,
-			 struct measurement *found)
+static void measure_phase(const struct budget *budget, const struct model *model,
+			  struct measurement *found)
 {
-	s64 *values = calloc((size_t)model->jobs.len + 1, sizeof(*values));
+	s64 *values = xcalloc(model->jobs.len, sizeof(*values));
 	s64 longest = TIME_UNKNOWN;
 	struct job_list others = {};
-	int err = values ? 0 : -ENOMEM;
 
 	found->reason = NO_JOB;
 	vec_for_each(job, &model->jobs) {
 		s64 ns;
 
-		if (err || !filter_job(&budget->filter, model, job))
+		if (!filter_job(&budget->filter, model, job))
 			continue;
 		found->reason = "the trace shows that phase for none of the jobs that match";
 		ns = phase_at_least(model, job, budget->phase);
@@ -75,7 +72,7 @@ static int measure_phase(const struct budget *budget, const struct model *model,
 		if (time_known(job_phase_ns(job, budget->phase)))
 			values[found->samples++] = ns;
 		else if (!time_known(job->done))
-			err = job_list_add(&others, job - model->jobs.at);
+			vec_push(&others, job - model->jobs.at);
 	}
 	found->value = percentile(budget, values, found->samples);
 	if (found->samples && others.len) {
@@ -92,7 +89,7 @@ static int measure_phase(const struct budget *budget, const struct model *model,
 
 			if (job->flags & JOB_OPEN)
 				continue;
-			/* So early, a job can lack its end however quick it was. */
+			/* Its end may be in a CPU's buffer that was not recording yet. */
 			if (job_first_seen(job) < model->info->complete_from)
 				found->early++;
 			else if (age > found->value)
@@ -102,10 +99,12 @@ static int measure_phase(const struct budget *budget, const struct model *model,
 	}
 	vec_free(&others);
 	free(values);
-	return err;
 }
 
-/* The frames that ended, and the others that are past @floor: at least or, if @at_most, at most. */
+/*
+ * Collects the times of the finished frames, and of unfinished ones that are past @floor. For those
+ * it takes the lower bound or, with @at_most, the upper bound.
+ */
 static u32 frame_times(const struct model *model, const struct frames *frames, s64 floor,
 		       bool at_most, s64 *values)
 {
@@ -121,7 +120,7 @@ static u32 frame_times(const struct model *model, const struct frames *frames, s
 	return count;
 }
 
-/* As for phases. */
+/* Treats unfinished frames as measure_phase() treats unfinished jobs. */
 static void rank_frames(const struct budget *budget, const struct model *model,
 			const struct frames *frames, struct measurement *found, s64 *values)
 {
@@ -147,27 +146,22 @@ static bool has_ring(const struct filter *filter, const struct model *model)
 	return filter_ring(filter, model, NONE);
 }
 
-static int measure_frames(const struct budget *budget, const struct model *model,
-			  struct measurement *found)
+static void measure_frames(const struct budget *budget, const struct model *model,
+			   struct measurement *found)
 {
 	struct frames frames = {};
 	s64 *values;
-	int err;
 
 	found->reason = "no ring matches";
 	if (!has_ring(&budget->filter, model))
-		return 0;
-	err = frames_find(&frames, model, &budget->filter, budget->name);
-	values = calloc((size_t)frames.list.len + 1, sizeof(*values));
+		return;
+	frames_find(&frames, model, &budget->filter, budget->name);
+	values = xcalloc(frames.list.len, sizeof(*values));
 	found->reason = frames.list.len ? "the trace shows the end of no frame that matches" :
-					    "no frame matches";
-	if (!values)
-		err = -ENOMEM;
-	if (!err)
-		rank_frames(budget, model, &frames, found, values);
+					  "no frame matches";
+	rank_frames(budget, model, &frames, found, values);
 	free(values);
 	frames_free(&frames);
-	return err;
 }
 
 static bool has_task(const struct filter *filter, const struct model *model)
@@ -188,7 +182,7 @@ static bool has_caller(const char *caller, const struct model *model)
 	return false;
 }
 
-/* No wait is a fine result, but only where there could have been one. */
+/* Returns why the trace could not show a matching lock wait, or NULL if it could. */
 static const char *why_no_locks(const struct budget *budget, const struct model *model)
 {
 	if (!model->locks.waits.len)
@@ -197,7 +191,7 @@ static const char *why_no_locks(const struct budget *budget, const struct model 
 		return "the trace ends before that time";
 	if (!has_task(&budget->filter, model))
 		return "no task matches";
-	/* Without symbols, a caller goes by its address. */
+	/* Without symbols, a caller's name is its address, which begins with 0x. */
 	if (budget->name && !has_caller("[!0]*", model))
 		return "the trace names the caller of no wait";
 	return NULL;
@@ -215,17 +209,16 @@ static void add_wait(const struct model *model, const struct lock_wait *wait,
 	}
 }
 
-static int measure_locks(const struct budget *budget, const struct model *model,
-			 struct measurement *found)
+static void measure_locks(const struct budget *budget, const struct model *model,
+			  struct measurement *found)
 {
 	const struct lock_filter filter = { budget->filter, .caller = budget->name };
 	struct pending pending = {};
 	s64 total = 0, threshold = 0;
-	int err;
 
 	found->reason = why_no_locks(budget, model);
 	if (found->reason)
-		return 0;
+		return;
 	found->no_such_caller = !has_caller(budget->name, model);
 	found->value = 0;
 	vec_for_each(wait, &model->locks.waits) {
@@ -234,7 +227,7 @@ static int measure_locks(const struct budget *budget, const struct model *model,
 		if (!wait->pending && lock_filter_matches(&filter, model, wait))
 			add_wait(model, wait, found, &total);
 	}
-	err = pending_find(&pending, model, &filter);
+	pending_find(&pending, model, &filter);
 	vec_for_each(wait, &pending)
 		add_wait(model, *wait, found, &total);
 	vec_free(&pending);
@@ -243,7 +236,6 @@ static int measure_locks(const struct budget *budget, const struct model *model,
 		found->value = total;
 	else
 		found->at_most = threshold;
-	return err;
 }
 
 static bool job_offends(enum metric metric, const struct model *model, const struct job *job)
@@ -344,8 +336,8 @@ static bool is_lossy(const struct budget *budget, const struct model *model)
 		range_has_gap(&budget->filter, model, GAP_FRAMES));
 }
 
-int budget_measure(const struct budget *budget, const struct model *model,
-		   struct measurement *found)
+void budget_measure(const struct budget *budget, const struct model *model,
+		    struct measurement *found)
 {
 	const struct trace_info *info = model->info;
 
@@ -354,16 +346,16 @@ int budget_measure(const struct budget *budget, const struct model *model,
 		found->value = time_add((s64)min(info->lost_events, (u64)TIME_MAX),
 					(s64)min(info->lock_drops, (u64)TIME_MAX));
 		found->truncated = info->truncated;
-		return 0;
+		return;
 	}
 
 	found->lossy = is_lossy(budget, model);
 	if (budget->metric == METRIC_PHASE)
-		return measure_phase(budget, model, found);
-	if (budget->metric == METRIC_FRAME)
-		return measure_frames(budget, model, found);
-	if (budget_is_lock(budget))
-		return measure_locks(budget, model, found);
-	count_jobs(budget, model, found);
-	return 0;
+		measure_phase(budget, model, found);
+	else if (budget->metric == METRIC_FRAME)
+		measure_frames(budget, model, found);
+	else if (budget_is_lock(budget))
+		measure_locks(budget, model, found);
+	else
+		count_jobs(budget, model, found);
 }

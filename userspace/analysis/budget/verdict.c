@@ -24,7 +24,7 @@ static enum outcome verdict_outcome(const struct verdict *verdict, bool loss_is_
 		return OUTCOME_SKIP;
 	if (found->value < 0 || found->value > verdict->limit || found->truncated)
 		return OUTCOME_FAIL;
-	/* A job that timed out is evidence of a hang, not a mere lack of it. */
+	/* A timeout is evidence of a hang, so it fails even a default budget. */
 	if (verdict_in_doubt(verdict))
 		return implied && !found->timed_out ? OUTCOME_SKIP : OUTCOME_FAIL;
 	if (found->lossy && !loss_is_budgeted)

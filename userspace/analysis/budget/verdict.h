@@ -13,7 +13,7 @@ enum outcome {
 
 struct verdict {
 	struct budget budget;
-	struct measurement baseline;	/* only for a relative budget; its offender is gone */
+	struct measurement baseline;	/* only for a relative budget; its indices are invalid */
 	struct measurement found;
 	s64 limit;			/* -1 if the baseline gives none */
 	enum outcome outcome;

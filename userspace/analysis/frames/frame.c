@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/frames/frame.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 
 #define ANY	(-1)
@@ -23,14 +22,17 @@ static s64 open_until(const struct model *model, const struct marker *marker)
 										model->end;
 }
 
-/* Past a gap, a slice may be over, and the end that it seems to have may be another's. */
+/*
+ * If markers were lost during a slice, its end marker may belong to a later one, so cut it where
+ * the loss begins.
+ */
 struct frame slice_frame(const struct model *model, u32 index)
 {
 	const struct marker *marker = &model->markers.at[index];
 	s64 to = marker->open ? open_until(model, marker) : marker->to;
-	s64 whole = model_gapless_until(model, GAP_FRAMES, marker->from);
-	bool cut = whole < to && marker->kind != MARKER_SPAN;
-	struct frame frame = frame_between(marker->from, cut ? whole : to, index, NONE);
+	s64 gapless = model_gapless_until(model, GAP_FRAMES, marker->from);
+	bool cut = gapless < to && marker->kind != MARKER_SPAN;
+	struct frame frame = frame_between(marker->from, cut ? gapless : to, index, NONE);
 
 	frame.unclosed = cut || marker->open;
 	if (frame.unclosed)
@@ -45,22 +47,13 @@ static bool name_matches(const struct model *model, u32 marker, const char *patt
 	return !strcmp(pattern, name) || !fnmatch(pattern, name, flags);
 }
 
-static int frame_add(struct frames *frames, struct frame frame)
-{
-	struct frame *added = vec_add(&frames->list);
-
-	if (!added)
-		return -ENOMEM;
-	*added = frame;
-	return 0;
-}
-
 /*
- * With no @pattern, the outermost slices. A slice directly inside a match is part of that frame,
- * but all that follow a lost end only seem to be inside.
+ * Adds the slices that match @pattern or, without one, the outermost slices. A slice directly
+ * inside a matching one is part of that frame, unless the outer one only seems to be open because
+ * its end was lost.
  */
-static int add_slices(struct frames *frames, const struct model *model, const struct filter *filter,
-		      const char *pattern, int flags)
+static void add_slices(struct frames *frames, const struct model *model,
+		       const struct filter *filter, const char *pattern, int flags)
 {
 	for (u32 i = 0; i < model->markers.len; i++) {
 		const struct marker *marker = &model->markers.at[i];
@@ -82,25 +75,22 @@ static int add_slices(struct frames *frames, const struct model *model, const st
 		}
 		if (frame.end_state == FRAME_MAYBE_LOST && frame.to == frame.from)
 			continue;
-		if (frame_add(frames, frame))
-			return -ENOMEM;
+		vec_push(&frames->list, frame);
 	}
-	return 0;
 }
 
-static bool is_whole(const struct model *model, const struct filter *filter, s64 from, s64 to)
+static bool is_gapless(const struct model *model, const struct filter *filter, s64 from, s64 to)
 {
 	return filter_span(filter, model, from, to) && !model_has_gap(model, GAP_FRAMES, from, to);
 }
 
 /* Free text marks frames from one mark to the next of that thread. */
-static int add_marks(struct frames *frames, const struct model *model, const struct filter *filter,
-		     const char *pattern)
+static void add_marks(struct frames *frames, const struct model *model, const struct filter *filter,
+		      const char *pattern)
 {
 	struct map latest = {};
-	int err = 0;
 
-	for (u32 i = 0; i < model->markers.len && !err; i++) {
+	for (u32 i = 0; i < model->markers.len; i++) {
 		const struct marker *mark = &model->markers.at[i];
 		u32 prev = map_get(&latest, mark->task, 0);
 		s64 from = prev == NONE ? 0 : model->markers.at[prev].from;
@@ -108,12 +98,11 @@ static int add_marks(struct frames *frames, const struct model *model, const str
 		if (mark->kind != MARKER_TEXT || !filter_task(filter, model, mark->task) ||
 		    !name_matches(model, i, pattern, 0))
 			continue;
-		if (prev != NONE && is_whole(model, filter, from, mark->from))
-			err = frame_add(frames, frame_between(from, mark->from, prev, NONE));
-		err = err ?: map_set(&latest, mark->task, 0, i);
+		if (prev != NONE && is_gapless(model, filter, from, mark->from))
+			vec_push(&frames->list, frame_between(from, mark->from, prev, NONE));
+		map_set(&latest, mark->task, 0, i);
 	}
 	map_free(&latest);
-	return err;
 }
 
 static u32 busiest_crtc(const struct model *model, const struct filter *filter)
@@ -129,8 +118,8 @@ static u32 busiest_crtc(const struct model *model, const struct filter *filter)
 }
 
 /* Of @crtc, opened by the vblank @seq; either can be ANY. */
-static int add_intervals(struct frames *frames, const struct model *model,
-			 const struct filter *filter, s64 crtc, s64 seq)
+static void add_intervals(struct frames *frames, const struct model *model,
+			  const struct filter *filter, s64 crtc, s64 seq)
 {
 	const struct vblank *latest[FRAMES_MAX_CRTCS] = {};
 
@@ -143,12 +132,10 @@ static int add_intervals(struct frames *frames, const struct model *model,
 		latest[vblank->crtc] = vblank;
 		/* Where the count jumps, vblanks were off or lost: that is no one interval. */
 		if (prev && vblank->seq == prev->seq + 1 && (seq == ANY || seq == prev->seq) &&
-		    filter_span(filter, model, prev->time, vblank->time) &&
-		    frame_add(frames, frame_between(prev->time, vblank->time, NONE,
-						    prev - model->vblanks.at)))
-			return -ENOMEM;
+		    filter_span(filter, model, prev->time, vblank->time))
+			vec_push(&frames->list, frame_between(prev->time, vblank->time, NONE,
+							      prev - model->vblanks.at));
 	}
-	return 0;
 }
 
 u32 frame_client(const struct model *model, const struct frame *frame)
@@ -159,8 +146,8 @@ u32 frame_client(const struct model *model, const struct frame *frame)
 }
 
 /*
- * One client's jobs that ended later than every job it has queued since. The first of them that
- * was queued inside a frame is therefore the one of that frame that ended last.
+ * A client's job that ended later than every job that the client has queued since. In a list of
+ * these, the first that was queued inside a frame is that frame's last job to end.
  */
 struct latest_job {
 	s64 queued;
@@ -168,48 +155,43 @@ struct latest_job {
 	u32 job;
 };
 
-struct records {
+struct latest_jobs {
 	VEC(struct latest_job) list;
 	s64 maybe_lost_before;	/* just after the newest job with an unknown end was queued */
 };
 
-static int records_add(struct records *records, const struct model *model, u32 index)
+static void latest_jobs_add(struct latest_jobs *latest, const struct model *model, u32 index)
 {
 	const struct job *job = &model->jobs.at[index];
 	s64 end = job_last_seen(model, job);
-	struct latest_job *record;
 
 	if (job_state(job) == JOB_STATE_UNKNOWN)
-		records->maybe_lost_before = job->queued + 1;
-	while (records->list.len && records->list.at[records->list.len - 1].end <= end)
-		records->list.len--;
-	record = vec_add(&records->list);
-	if (!record)
-		return -ENOMEM;
-	*record = (struct latest_job){ job->queued, end, index };
-	return 0;
+		latest->maybe_lost_before = job->queued + 1;
+	while (latest->list.len && latest->list.at[latest->list.len - 1].end <= end)
+		latest->list.len--;
+	vec_push(&latest->list, (struct latest_job){ job->queued, end, index });
 }
 
-static void take_last_job(struct frame *frame, const struct records *records)
+static void take_last_job(struct frame *frame, const struct latest_jobs *latest)
 {
-	u32 first = vec_count_until(&records->list, queued, frame->from - 1);
-	const struct latest_job *record;
+	u32 first = vec_count_until(&latest->list, queued, frame->from - 1);
+	const struct latest_job *last;
 
-	if (first == records->list.len)
+	if (first == latest->list.len)
 		return;
-	record = &records->list.at[first];
-	frame->last_job = record->job;
-	frame->end = frame->marker == NONE ? record->end : max(frame->to, record->end);
+	last = &latest->list.at[first];
+	frame->last_job = last->job;
+	frame->end = frame->marker == NONE ? last->end : max(frame->to, last->end);
 }
 
-static enum frame_end_state frame_fate(const struct model *model, const struct frame *frame,
-				       const struct records *records)
+static enum frame_end_state frame_end_state(const struct model *model, const struct frame *frame,
+					    const struct latest_jobs *latest)
 {
 	if (frame->last_job != NONE && model->jobs.at[frame->last_job].flags & JOB_OPEN)
 		return FRAME_OPEN;
 	if (frame->unclosed)
 		return frame->end_state;
-	if (frame->from < records->maybe_lost_before ||
+	if (frame->from < latest->maybe_lost_before ||
 	    model_has_gap(model, GAP_JOBS, frame->from, frame->to))
 		return FRAME_MAYBE_LOST;
 	return FRAME_ENDED;
@@ -223,23 +205,20 @@ static int frame_order(const void *a, const void *b)
 }
 
 /* A slice takes the jobs of its process, and an interval anyone's that pass the filter. */
-static int find_last_jobs(struct frames *frames, const struct model *model,
-			  const struct filter *filter, bool by_client)
+static void find_last_jobs(struct frames *frames, const struct model *model,
+			   const struct filter *filter, bool by_client)
 {
 	u32 count = by_client ? model->tasks.len : 1, next = 0;
-	struct records *records = calloc((size_t)count + 1, sizeof(*records));
+	struct latest_jobs *latest = xcalloc((size_t)count + 1, sizeof(*latest));
 	struct filter any_time = *filter;
-	int err = 0;
 
-	if (!records)
-		return -ENOMEM;
 	any_time.from = 0;
 	any_time.to = TIME_MAX;
 	vec_sort(&frames->list, frame_order);
 	vec_for_each(frame, &frames->list) {
 		u32 client;
 
-		for (; next < model->jobs.len && !err; next++) {
+		for (; next < model->jobs.len; next++) {
 			const struct job *job = &model->jobs.at[next];
 
 			if (job->queued > frame->to)
@@ -248,69 +227,65 @@ static int find_last_jobs(struct frames *frames, const struct model *model,
 			if (time_known(job->queued) && client != NONE &&
 			    (by_client ? filter_ring(filter, model, job_ring(model, job)) :
 					 filter_job(&any_time, model, job)))
-				err = records_add(&records[client], model, next);
+				latest_jobs_add(&latest[client], model, next);
 		}
 		client = by_client ? frame_client(model, frame) : 0;
 		/* The spare set at the end is empty. */
 		client = min(client, count);
-		take_last_job(frame, &records[client]);
-		frame->end_state = frame_fate(model, frame, &records[client]);
+		take_last_job(frame, &latest[client]);
+		frame->end_state = frame_end_state(model, frame, &latest[client]);
 	}
 	for (u32 i = 0; i < count; i++)
-		vec_free(&records[i].list);
-	free(records);
-	return err;
+		vec_free(&latest[i].list);
+	free(latest);
 }
 
 /* An open slice may have hung before it came to its job, if others of its name have one. */
-static int drop_jobless(struct frames *frames, const struct model *model)
+static void drop_jobless(struct frames *frames, const struct model *model)
 {
 	struct map names = {};
 	u32 kept = 0;
-	int err = 0;
 
-	for (u32 i = 0; i < frames->list.len && !err; i++) {
+	for (u32 i = 0; i < frames->list.len; i++) {
 		const struct frame *frame = &frames->list.at[i];
 		u32 name = frame->marker == NONE ? NONE : model->markers.at[frame->marker].name;
 		u32 client = frame_client(model, frame);
 
 		if (frame->last_job != NONE)
-			err = map_set(&names, client, name, 0);
+			map_set(&names, client, name, 0);
 		else if (!frame->unclosed || map_get(&names, client, name) == NONE)
 			continue;
 		frames->list.at[kept++] = *frame;
 	}
 	frames->list.len = kept;
 	map_free(&names);
-	return err;
 }
 
-static int find_slices(struct frames *frames, const struct model *model,
-		       const struct filter *filter, const char *pattern, int flags)
+static void find_slices(struct frames *frames, const struct model *model,
+			const struct filter *filter, const char *pattern, int flags)
 {
-	int err = add_slices(frames, model, filter, pattern, flags);
-
-	return err || !frames->list.len ? err : find_last_jobs(frames, model, filter, true);
+	add_slices(frames, model, filter, pattern, flags);
+	if (frames->list.len)
+		find_last_jobs(frames, model, filter, true);
 }
 
-static int find_intervals(struct frames *frames, const struct model *model,
-			  const struct filter *filter, s64 crtc, s64 seq)
+static void find_intervals(struct frames *frames, const struct model *model,
+			   const struct filter *filter, s64 crtc, s64 seq)
 {
-	int err = add_intervals(frames, model, filter, crtc, seq);
-
-	if (!err && frames->list.len)
-		err = find_last_jobs(frames, model, filter, false);
-	return err ?: drop_jobless(frames, model);
+	add_intervals(frames, model, filter, crtc, seq);
+	if (frames->list.len)
+		find_last_jobs(frames, model, filter, false);
+	drop_jobless(frames, model);
 }
 
-int frames_of_programs(struct frames *frames, const struct model *model,
-		       const struct filter *filter)
+void frames_of_programs(struct frames *frames, const struct model *model,
+			const struct filter *filter)
 {
-	int err = find_slices(frames, model, filter, "*frame*", FNM_CASEFOLD);
-
-	if (err || frames->list.len)
-		return err;
-	return find_slices(frames, model, filter, NULL, 0) ?: drop_jobless(frames, model);
+	find_slices(frames, model, filter, "*frame*", FNM_CASEFOLD);
+	if (frames->list.len)
+		return;
+	find_slices(frames, model, filter, NULL, 0);
+	drop_jobless(frames, model);
 }
 
 /* Whether @text is @prefix and a number. */
@@ -325,41 +300,39 @@ static bool parse_numbered(const char *text, const char *prefix, s64 *number)
 	return end > text + len && !*end && *number >= 0;
 }
 
-static int find_named(struct frames *frames, const struct model *model,
-		      const struct filter *filter, const char *which)
+static void find_named(struct frames *frames, const struct model *model,
+		       const struct filter *filter, const char *which)
 {
 	s64 number;
-	int err;
 
-	if (!strcmp(which, FRAMES_VBLANK))
-		return find_intervals(frames, model, filter, busiest_crtc(model, filter), ANY);
-	if (parse_numbered(which, FRAMES_VBLANK ":", &number))
-		return find_intervals(frames, model, filter, ANY, number);
-	if (parse_numbered(which, "crtc:", &number))
-		return find_intervals(frames, model, filter, number, ANY);
-
-	err = add_slices(frames, model, filter, which, 0);
-	if (!err && !frames->list.len)
-		err = add_marks(frames, model, filter, which);
-	return err ?: find_last_jobs(frames, model, filter, true);
+	if (!strcmp(which, FRAMES_VBLANK)) {
+		find_intervals(frames, model, filter, busiest_crtc(model, filter), ANY);
+	} else if (parse_numbered(which, FRAMES_VBLANK ":", &number)) {
+		find_intervals(frames, model, filter, ANY, number);
+	} else if (parse_numbered(which, "crtc:", &number)) {
+		find_intervals(frames, model, filter, number, ANY);
+	} else {
+		add_slices(frames, model, filter, which, 0);
+		if (!frames->list.len)
+			add_marks(frames, model, filter, which);
+		find_last_jobs(frames, model, filter, true);
+	}
 }
 
-int frames_find(struct frames *frames, const struct model *model, const struct filter *filter,
-		const char *which)
+void frames_find(struct frames *frames, const struct model *model, const struct filter *filter,
+		 const char *which)
 {
-	int err;
-
 	frames->list.len = 0;
 	frames->doubtful_ns = 0;
-	if (which)
-		return find_named(frames, model, filter, which);
-
-	err = frames_of_programs(frames, model, filter);
-	if (!err && !frames->list.len)
-		err = find_named(frames, model, filter, FRAMES_VBLANK);
-	if (!err && !frames->list.len)
-		err = find_slices(frames, model, filter, NULL, 0);
-	return err;
+	if (which) {
+		find_named(frames, model, filter, which);
+		return;
+	}
+	frames_of_programs(frames, model, filter);
+	if (!frames->list.len)
+		find_named(frames, model, filter, FRAMES_VBLANK);
+	if (!frames->list.len)
+		find_slices(frames, model, filter, NULL, 0);
 }
 
 void frames_free(struct frames *frames)

@@ -9,7 +9,7 @@
 enum frame_end_state {
 	FRAME_ENDED,
 	FRAME_OPEN,		/* its slice or its last job had not ended with the trace */
-	FRAME_MAYBE_LOST,		/* the trace may lack its slice's end, a job, or a job's end */
+	FRAME_MAYBE_LOST,	/* the trace may lack its slice's end, a job, or a job's end */
 };
 
 struct frame {
@@ -22,10 +22,10 @@ struct frame {
 	bool unclosed;		/* @to is only how far the slice is known to go */
 };
 
-/* By @to. All zeroes is an empty one. */
+/* Sorted by @to. */
 struct frames {
 	VEC(struct frame) list;
-	/* The slice across a gap that seems longest, though its end may be another's. */
+	/* Of the slices that span a gap, the one that seems longest. Its end may be another's. */
 	s64 doubtful_from, doubtful_ns;
 };
 
@@ -36,13 +36,13 @@ struct frames {
 /*
  * @which is a shell pattern for the names of slices or for free text; FRAMES_VBLANK for the CRTC
  * with the most vblanks, "crtc:N" or "vblank:SEQ"; or NULL for whatever in the trace looks most
- * like frames. Returns 0 or -ENOMEM.
+ * like frames.
  */
-int frames_find(struct frames *frames, const struct model *model, const struct filter *filter,
-		const char *which);
+void frames_find(struct frames *frames, const struct model *model, const struct filter *filter,
+		 const char *which);
 /* Into an empty set: the slices with "frame" in their name or, failing those, with a job. */
-int frames_of_programs(struct frames *frames, const struct model *model,
-		       const struct filter *filter);
+void frames_of_programs(struct frames *frames, const struct model *model,
+			const struct filter *filter);
 void frames_free(struct frames *frames);
 /* The marker @index alone, as far as it is known to go; no job is looked for. */
 struct frame slice_frame(const struct model *model, u32 index);

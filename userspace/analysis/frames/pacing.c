@@ -2,7 +2,6 @@
 #include "analysis/frames/pacing.h"
 
 #include <ctype.h>
-#include <errno.h>
 
 #define MAX_NAME	256
 #define MIN_INTERVALS	4
@@ -49,9 +48,10 @@ static s64 job_end(const struct model *model, const struct job *job)
 	return job->flags & JOB_OPEN ? model->end : job->done;
 }
 
-static void study_habits(const struct pacing_scan *survey, const struct beat *beat, struct habit *habits)
+static void study_habits(const struct pacing_scan *scan, const struct beat *beat,
+			 struct habit *habits)
 {
-	const struct model *model = survey->model;
+	const struct model *model = scan->model;
 	u32 interval = 0;
 
 	vec_for_each(job, &model->jobs) {
@@ -70,15 +70,15 @@ static void study_habits(const struct pacing_scan *survey, const struct beat *be
 		habit->jobs++;
 		habit->quick += time_between(job->queued, job_end(model, job)) <= beat->period;
 	}
-	vec_for_each(member, &survey->members)
+	vec_for_each(member, &scan->members)
 		if (member->client != NONE)
 			habits[member->client].marks_frames = true;
 }
 
 /* Whether the client is one that draws for the display, and no background work. */
-static bool keeps_pace(const struct pacing_scan *survey, const struct habit *habit)
+static bool keeps_pace(const struct pacing_scan *scan, const struct habit *habit)
 {
-	if (habit->marks_frames || survey->filter->comm || survey->filter->pid != PID_UNKNOWN)
+	if (habit->marks_frames || scan->filter->comm || scan->filter->pid != PID_UNKNOWN)
 		return true;
 	return habit->intervals >= MIN_INTERVALS &&
 	       habit->intervals > (habit->last - habit->first) / 2 &&
@@ -86,10 +86,10 @@ static bool keeps_pace(const struct pacing_scan *survey, const struct habit *hab
 }
 
 /* -1 if no client keeps pace with the CRTC. */
-static s64 missed_by_jobs(const struct pacing_scan *survey, const struct beat *beat,
+static s64 missed_by_jobs(const struct pacing_scan *scan, const struct beat *beat,
 			  const struct habit *habits)
 {
-	const struct model *model = survey->model;
+	const struct model *model = scan->model;
 	u32 counted = 0;
 	s64 missed = -1;
 
@@ -99,8 +99,8 @@ static s64 missed_by_jobs(const struct pacing_scan *survey, const struct beat *b
 		bool quick = time_between(job->queued, end) <= beat->period;
 
 		if ((quick && missed >= 0) || client == NONE ||
-		    !keeps_pace(survey, &habits[client]) ||
-		    !filter_job(survey->filter, model, job))
+		    !keeps_pace(scan, &habits[client]) ||
+		    !filter_job(scan->filter, model, job))
 			continue;
 		missed = max(missed, (s64)0);
 		if (quick)
@@ -115,60 +115,46 @@ static s64 missed_by_jobs(const struct pacing_scan *survey, const struct beat *b
 	return missed;
 }
 
-static int add_crtc(struct pacing_scan *survey, u32 number)
+static void add_crtc(struct pacing_scan *scan, u32 number)
 {
-	struct beat *beat = &survey->beats[number];
-	struct crtc *crtc = vec_add(&survey->pacing->crtcs);
+	struct beat *beat = &scan->beats[number];
+	struct crtc *crtc = vec_add(&scan->pacing->crtcs);
 	struct habit *habits;
 	u32 periods = 0;
 
-	if (!crtc || !vec_reserve(&survey->values, beat->vblanks.len))
-		return -ENOMEM;
+	vec_reserve(&scan->values, beat->vblanks.len);
 	*crtc = (struct crtc){ number, beat->vblanks.len, .missed = -1 };
 	for (u32 i = 1; i < beat->vblanks.len; i++) {
 		const struct vblank *vblank = &beat->vblanks.at[i];
 		s32 step = (s32)(vblank->seq - vblank[-1].seq);
 
 		if (step == 1)
-			survey->values.at[periods++] = vblank->time - vblank[-1].time;
+			scan->values.at[periods++] = vblank->time - vblank[-1].time;
 		else if (step > 1)
 			crtc->unseen += step - 1;
 	}
-	crtc->period = percentiles_of(survey->values.at, periods);
+	crtc->period = percentiles_of(scan->values.at, periods);
 	if (!periods)
-		return 0;
+		return;
 	beat->period = crtc->period.p50;
-	if (!survey->busiest || beat->vblanks.len > survey->busiest->vblanks.len)
-		survey->busiest = beat;
+	if (!scan->busiest || beat->vblanks.len > scan->busiest->vblanks.len)
+		scan->busiest = beat;
 
-	habits = calloc((size_t)survey->model->tasks.len + 1, sizeof(*habits));
-	if (!habits)
-		return -ENOMEM;
-	study_habits(survey, beat, habits);
-	crtc->missed = missed_by_jobs(survey, beat, habits);
+	habits = xcalloc((size_t)scan->model->tasks.len + 1, sizeof(*habits));
+	study_habits(scan, beat, habits);
+	crtc->missed = missed_by_jobs(scan, beat, habits);
 	free(habits);
-	return 0;
 }
 
-static int add_crtcs(struct pacing_scan *survey)
+static void add_crtcs(struct pacing_scan *scan)
 {
-	int err = 0;
-
-	vec_for_each(vblank, &survey->model->vblanks) {
-		struct vblank *copy;
-
-		if (vblank->crtc >= FRAMES_MAX_CRTCS ||
-		    !filter_span(survey->filter, survey->model, vblank->time, vblank->time))
-			continue;
-		copy = vec_add(&survey->beats[vblank->crtc].vblanks);
-		if (!copy)
-			return -ENOMEM;
-		*copy = *vblank;
-	}
-	for (u32 number = 0; number < FRAMES_MAX_CRTCS && !err; number++)
-		if (survey->beats[number].vblanks.len)
-			err = add_crtc(survey, number);
-	return err;
+	vec_for_each(vblank, &scan->model->vblanks)
+		if (vblank->crtc < FRAMES_MAX_CRTCS &&
+		    filter_span(scan->filter, scan->model, vblank->time, vblank->time))
+			vec_push(&scan->beats[vblank->crtc].vblanks, *vblank);
+	for (u32 number = 0; number < FRAMES_MAX_CRTCS; number++)
+		if (scan->beats[number].vblanks.len)
+			add_crtc(scan, number);
 }
 
 static u32 series_name(struct names *names, const char *name)
@@ -193,27 +179,25 @@ static int member_order(const void *a, const void *b)
 	       compare(x->end, y->end) ?: compare(x->from, y->from);
 }
 
-static int find_members(struct pacing_scan *survey)
+static void find_members(struct pacing_scan *scan)
 {
-	const struct model *model = survey->model;
+	const struct model *model = scan->model;
 	struct frames frames = {};
-	int err = frames_of_programs(&frames, model, survey->filter);
 
-	if (!err && (!vec_reserve(&survey->members, frames.list.len) ||
-		     !vec_reserve(&survey->values, frames.list.len)))
-		err = -ENOMEM;
-	for (u32 i = 0; i < frames.list.len && !err; i++) {
+	frames_of_programs(&frames, model, scan->filter);
+	vec_reserve(&scan->members, frames.list.len);
+	vec_reserve(&scan->values, frames.list.len);
+	for (u32 i = 0; i < frames.list.len; i++) {
 		const struct frame *frame = &frames.list.at[i];
 		const char *name = model_name(model, model->markers.at[frame->marker].name);
 
-		survey->members.at[survey->members.len++] = (struct member){
-			frame_client(model, frame), series_name(survey->pacing->names, name ?: ""),
+		scan->members.at[scan->members.len++] = (struct member){
+			frame_client(model, frame), series_name(scan->pacing->names, name ?: ""),
 			frame->from, frame->end, frame->end_state == FRAME_ENDED,
 		};
 	}
 	frames_free(&frames);
-	vec_sort(&survey->members, member_order);
-	return names_failed(survey->pacing->names) ? -ENOMEM : err;
+	vec_sort(&scan->members, member_order);
 }
 
 /* The first vblank after a frame's end shows that frame, so the next frame cannot miss it. */
@@ -253,14 +237,12 @@ static u32 drop_unended(struct member *members, u32 count)
 	return kept;
 }
 
-static int add_series(struct pacing_scan *survey, struct member *members, u32 count)
+static void add_series(struct pacing_scan *scan, struct member *members, u32 count)
 {
-	struct series *series = vec_add(&survey->pacing->series);
-	s64 *values = survey->values.at;
+	struct series *series = vec_add(&scan->pacing->series);
+	s64 *values = scan->values.at;
 	u32 slowest = 0, intervals = 0;
 
-	if (!series)
-		return -ENOMEM;
 	count = drop_unended(members, count);
 	series->client = members->client;
 	series->name = members->name;
@@ -273,11 +255,10 @@ static int add_series(struct pacing_scan *survey, struct member *members, u32 co
 	series->time = percentiles_of(values, count);
 	for (u32 i = 1; i < count; i++)
 		if (!members[i].after_hole &&
-		    !model_has_gap(survey->model, GAP_FRAMES, members[i - 1].end, members[i].end))
+		    !model_has_gap(scan->model, GAP_FRAMES, members[i - 1].end, members[i].end))
 			values[intervals++] = members[i].end - members[i - 1].end;
 	series->interval = percentiles_of(values, intervals);
-	series->missed = survey->busiest ? missed_by_frames(survey->busiest, members, count) : -1;
-	return 0;
+	series->missed = scan->busiest ? missed_by_frames(scan->busiest, members, count) : -1;
 }
 
 static int series_order(const void *a, const void *b)
@@ -288,33 +269,30 @@ static int series_order(const void *a, const void *b)
 	       compare(x->name, y->name);
 }
 
-int pacing_compute(struct pacing *pacing, const struct model *model, const struct filter *filter)
+void pacing_compute(struct pacing *pacing, const struct model *model, const struct filter *filter)
 {
-	struct pacing_scan survey = { pacing, model, filter };
-	int err;
+	struct pacing_scan scan = { pacing, model, filter };
 
 	pacing->model = model;
 	pacing->names = names_new();
-	if (!pacing->names)
-		return -ENOMEM;
 
-	err = find_members(&survey) ?: add_crtcs(&survey);
-	for (u32 first = 0, i = 1; i <= survey.members.len && !err; i++) {
-		struct member *members = survey.members.at;
+	find_members(&scan);
+	add_crtcs(&scan);
+	for (u32 first = 0, i = 1; i <= scan.members.len; i++) {
+		struct member *members = scan.members.at;
 
-		if (i < survey.members.len && members[i].client == members[first].client &&
+		if (i < scan.members.len && members[i].client == members[first].client &&
 		    members[i].name == members[first].name)
 			continue;
-		err = add_series(&survey, &members[first], i - first);
+		add_series(&scan, &members[first], i - first);
 		first = i;
 	}
 	vec_sort(&pacing->series, series_order);
 
 	for (u32 number = 0; number < FRAMES_MAX_CRTCS; number++)
-		vec_free(&survey.beats[number].vblanks);
-	vec_free(&survey.members);
-	vec_free(&survey.values);
-	return err;
+		vec_free(&scan.beats[number].vblanks);
+	vec_free(&scan.members);
+	vec_free(&scan.values);
 }
 
 void pacing_free(struct pacing *pacing)

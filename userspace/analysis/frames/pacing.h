@@ -27,7 +27,6 @@ struct crtc {
 	s64 missed;		/* by jobs of clients that keep pace with it; -1 if none does */
 };
 
-/* All zeroes is an empty one. */
 struct pacing {
 	const struct model *model;
 	struct names *names;
@@ -35,8 +34,8 @@ struct pacing {
 	VEC(struct crtc) crtcs;		/* by number */
 };
 
-/* For a model with EVENTS_FRAMES. Returns 0 or -ENOMEM. */
-int pacing_compute(struct pacing *pacing, const struct model *model, const struct filter *filter);
+/* For a model with EVENTS_FRAMES. */
+void pacing_compute(struct pacing *pacing, const struct model *model, const struct filter *filter);
 void pacing_free(struct pacing *pacing);
 
 #endif

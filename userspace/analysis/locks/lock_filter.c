@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <fnmatch.h>
 #include <stdio.h>
 
@@ -38,40 +37,6 @@ static bool types_include(const char *list, u32 flags)
 	}
 }
 
-/* Returns whether the list is well formed, and sets @found if @cpu is in it. */
-static bool cpus_search(const char *list, long cpu, bool *found)
-{
-	for (char *end;; list = end + 1) {
-		long first, last;
-
-		if (!isdigit((unsigned char)*list))
-			return false;
-		first = strtol(list, &end, 10);
-		last = first;
-		if (*end == '-' && isdigit((unsigned char)end[1]))
-			last = strtol(end + 1, &end, 10);
-		if (last < first)
-			return false;
-		*found |= cpu >= first && cpu <= last;
-		if (*end != ',')
-			return !*end;
-	}
-}
-
-bool lock_cpus_valid(const char *list)
-{
-	bool found = false;
-
-	return cpus_search(list, CPU_UNKNOWN, &found);
-}
-
-static bool cpus_include(const char *list, s32 cpu)
-{
-	bool found = false;
-
-	return cpus_search(list, cpu, &found) && found;
-}
-
 struct short_text lock_address_text(u64 lock)
 {
 	struct short_text out;
@@ -85,7 +50,7 @@ static bool matches(const char *pattern, const char *text)
 	return text && !fnmatch(pattern, text, 0);
 }
 
-/* A lock inside a structure is "name+0x10", and answers to "name" too. */
+/* A lock inside a structure is named "name+0x10", and matches "name" too. */
 static bool lock_matches(const char *pattern, const struct model *model,
 			 const struct lock_wait *wait)
 {
@@ -106,7 +71,7 @@ bool lock_filter_matches(const struct lock_filter *filter, const struct model *m
 		return false;
 
 	return (!filter->types || types_include(filter->types, wait->flags)) &&
-	       (!filter->cpus || cpus_include(filter->cpus, wait->cpu)) &&
+	       (!filter->cpus || cpu_list_has(filter->cpus, wait->cpu)) &&
 	       (!filter->caller ||
 		matches(filter->caller, model_name(model, wait->caller.function))) &&
 	       (!filter->lock || lock_matches(filter->lock, model, wait)) &&

@@ -4,13 +4,13 @@
 #define ANALYSIS_LOCK_FILTER_H
 
 #include "analysis/filter.h"
+#include "trace/cpu_list.h"
 #include "util/units.h"
 
 struct lock_filter {
 	struct filter common;
-	/* Lists with commas, which passed the checks below; or NULL. */
-	const char *types;
-	const char *cpus;
+	const char *types;	/* a list that lock_types_valid() accepts, or NULL */
+	const struct cpu_list *cpus;	/* or NULL */
 	/* Shell patterns, or NULL. */
 	const char *caller;
 	const char *lock;
@@ -24,13 +24,11 @@ struct lock_filter {
 
 /* Names as lock_type_name() gives them; "rwsem" stands for "rwsem:R" and "rwsem:W". */
 bool lock_types_valid(const char *list);
-/* Numbers and ranges, such as "0,2-3". */
-bool lock_cpus_valid(const char *list);
 
 bool lock_filter_matches(const struct lock_filter *filter, const struct model *model,
 			 const struct lock_wait *wait);
 
-/* What a lock without a symbol goes by. */
+/* The name of a lock that has no symbol. */
 struct short_text lock_address_text(u64 lock);
 
 #endif

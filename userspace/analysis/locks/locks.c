@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <math.h>
 
 #include "analysis/locks/locks.h"
@@ -13,7 +12,7 @@
 
 struct sample {
 	s64 ns;
-	double waits;		/* how many it stands for */
+	double waits;		/* how many waits it represents */
 	u32 row;
 };
 
@@ -92,7 +91,7 @@ static u64 key_of(const struct lock_builder *builder, const struct lock_wait *wa
 	}
 }
 
-/* What keeps waits with the same key apart. */
+/* Waits with the same key go in different rows if this differs. */
 static u64 class_of(const struct lock_builder *builder, const struct lock_wait *wait)
 {
 	enum lock_key key = builder->query->key;
@@ -118,33 +117,26 @@ static u32 row_get(struct lock_builder *builder, const struct lock_wait *wait)
 {
 	u64 key = key_of(builder, wait), class = class_of(builder, wait);
 	u32 index = map_get(&builder->row_map, key, class);
-	struct lock_row *row;
 
 	if (index != NONE)
 		return index;
 	index = builder->summary->rows.len;
-	row = vec_add(&builder->summary->rows);
-	if (!row || map_set(&builder->row_map, key, class, index))
-		return NONE;
-	row->first = wait;
+	vec_push(&builder->summary->rows, (struct lock_row){ .first = wait });
+	map_set(&builder->row_map, key, class, index);
 	return index;
 }
 
-static int add_wait(struct lock_builder *builder, const struct lock_wait *wait)
+static void add_wait(struct lock_builder *builder, const struct lock_wait *wait)
 {
 	struct lock_summary *summary = builder->summary;
 	bool sampled = wait->flags & GPULINE_LOCK_SAMPLED;
 	s64 ns = lock_wait_ns(wait), weight = lock_wait_weight(wait);
 	u32 index = row_get(builder, wait);
-	struct sample *sample = index == NONE ? NULL : vec_add(&builder->samples);
-	struct lock_row *row;
+	struct lock_row *row = &summary->rows.at[index];
 
-	if (!sample)
-		return -ENOMEM;
 	/* It was recorded with probability ns / weight. */
-	*sample = (struct sample){ ns, sampled && ns ? (double)weight / (double)ns : 1, index };
-
-	row = &summary->rows.at[index];
+	vec_push(&builder->samples,
+		 (struct sample){ ns, sampled && ns ? (double)weight / (double)ns : 1, index });
 	row->varies |= differences(row->first, wait);
 	row->recorded++;
 	row->sampled += sampled;
@@ -153,7 +145,6 @@ static int add_wait(struct lock_builder *builder, const struct lock_wait *wait)
 		row->slept_ns = time_add(row->slept_ns, weight);
 	if (sampled)
 		summary->threshold_ns = max(summary->threshold_ns, weight);
-	return 0;
 }
 
 static int compare_samples(const void *left, const void *right)
@@ -236,27 +227,23 @@ static void finish_rows(struct lock_builder *builder)
 	}
 }
 
-int lock_summary_build(struct lock_summary *summary, const struct model *model,
-		       const struct lock_query *query)
+void lock_summary_build(struct lock_summary *summary, const struct model *model,
+			const struct lock_query *query)
 {
 	struct lock_builder builder = { .summary = summary, .model = model, .query = query };
-	int err = pending_find(&summary->pending, model, &query->filter);
 
+	pending_find(&summary->pending, model, &query->filter);
 	if (query->pending) {
-		for (u32 i = 0; i < summary->pending.len && !err; i++)
-			err = add_wait(&builder, summary->pending.at[i]);
+		vec_for_each(wait, &summary->pending)
+			add_wait(&builder, *wait);
 	} else {
 		vec_for_each(wait, &model->locks.waits)
-			if (!err && !wait->pending &&
-			    lock_filter_matches(&query->filter, model, wait))
-				err = add_wait(&builder, wait);
+			if (!wait->pending && lock_filter_matches(&query->filter, model, wait))
+				add_wait(&builder, wait);
 	}
-
-	if (!err)
-		finish_rows(&builder);
+	finish_rows(&builder);
 	map_free(&builder.row_map);
 	vec_free(&builder.samples);
-	return err;
 }
 
 void lock_summary_free(struct lock_summary *summary)

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_LOCKS_H
 #define ANALYSIS_LOCKS_H
 
-#include "analysis/locks/pending.h"
+#include "analysis/locks/lock_filter.h"
 
 enum lock_key {
 	LOCK_BY_CALLER,
@@ -34,7 +34,7 @@ enum lock_result {
 	LOCK_PENDING,
 };
 
-/* What the waits of a row can differ in. */
+/* Properties that differ among the waits of a row. */
 enum {
 	LOCK_VARIES_CALLER	= BIT(0),
 	LOCK_VARIES_STACK	= BIT(1),
@@ -46,11 +46,11 @@ enum {
 };
 
 /*
- * The waits that have one key and one result, and are all nested or all not. By caller, stack or
- * lock they also have one type.
+ * A row adds up the waits with the same key, result and nesting. If the key is the caller, stack or
+ * lock, they also have the same type.
  */
 struct lock_row {
-	const struct lock_wait *first;	/* it speaks for all, in whatever does not vary */
+	const struct lock_wait *first;	/* gives the properties that do not vary */
 	u32 varies;
 	u32 recorded;
 	u32 sampled;		/* of those; the figures are estimates unless this is 0 */
@@ -66,20 +66,30 @@ struct lock_query {
 	bool pending;		/* make the rows of open waits, not of those that ended */
 };
 
-/* It points into the model. All zeroes is an empty one. */
+/* The waits that were reported as open and were not seen to end, the longest first. */
+struct pending {
+	const struct lock_wait **at;
+	u32 len, cap;
+};
+
+/* @pending must be zeroed. */
+void pending_find(struct pending *pending, const struct model *model,
+		  const struct lock_filter *filter);
+
+/* It points into the model. */
 struct lock_summary {
 	VEC(struct lock_row) rows;	/* the greatest first */
 	u32 rows_cut;			/* by query.top */
 	struct pending pending;
-	/* Of all rows, cut or not, but without the nested: their time is in other waits. */
+	/* Totals of all rows, cut or not, except nested waits, whose time is in other waits. */
 	s64 count, total_ns;
 	bool estimated;
 	s64 threshold_ns;		/* the greatest that a wait was sampled with; or 0 */
 };
 
-/* Returns 0 or -ENOMEM; free the summary either way. */
-int lock_summary_build(struct lock_summary *summary, const struct model *model,
-		       const struct lock_query *query);
+/* @summary must be zeroed. */
+void lock_summary_build(struct lock_summary *summary, const struct model *model,
+			const struct lock_query *query);
 void lock_summary_free(struct lock_summary *summary);
 
 enum lock_result lock_result_of(const struct lock_wait *wait);

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Anyone may ask for the open waits at any time, so only the last word on each counts. */
-#include "analysis/locks/pending.h"
-
-#include <errno.h>
+/*
+ * Finds the lock waits that never ended. Anyone can make the module report open waits, at any time,
+ * so only the last report of each wait counts.
+ */
+#include "analysis/locks/locks.h"
 
 static int compare_pending(const void *left, const void *right)
 {
@@ -12,7 +13,7 @@ static int compare_pending(const void *left, const void *right)
 	return compare(lock_wait_ns(b), lock_wait_ns(a)) ?: compare(a, b);
 }
 
-/* Idle tasks cannot be told apart, and so each of their waits stands alone. */
+/* The idle tasks all have pid 0, so their waits are never matched with each other. */
 static u64 pending_class(const struct model *model, const struct lock_wait *wait)
 {
 	if (wait->task == NONE)
@@ -20,35 +21,29 @@ static u64 pending_class(const struct model *model, const struct lock_wait *wait
 	return (u64)(wait->flags & (LOCK_KIND | GPULINE_LOCK_IRQ)) << 32 | wait->task;
 }
 
-int pending_find(struct pending *pending, const struct model *model,
-		 const struct lock_filter *filter)
+void pending_find(struct pending *pending, const struct model *model,
+		  const struct lock_filter *filter)
 {
 	const struct locks *locks = &model->locks;
 	struct map open = {};
-	int err = 0;
 
-	for (u32 i = 0; i < locks->waits.len && !err; i++) {
+	for (u32 i = 0; i < locks->waits.len; i++) {
 		const struct lock_wait *wait = &locks->waits.at[i];
 
 		if (wait->pending)
-			err = map_set(&open, wait->lock, pending_class(model, wait), i);
+			map_set(&open, wait->lock, pending_class(model, wait), i);
 		else if (open.len)
 			map_remove(&open, wait->lock, pending_class(model, wait));
 	}
 
-	for (u32 i = 0; i < locks->waits.len && open.len && !err; i++) {
+	for (u32 i = 0; i < locks->waits.len && open.len; i++) {
 		const struct lock_wait *wait = &locks->waits.at[i];
 
-		if (!wait->pending || map_get(&open, wait->lock, pending_class(model, wait)) != i ||
-		    !lock_filter_matches(filter, model, wait))
-			continue;
-		if (vec_add(pending))
-			pending->at[pending->len - 1] = wait;
-		else
-			err = -ENOMEM;
+		if (wait->pending && map_get(&open, wait->lock, pending_class(model, wait)) == i &&
+		    lock_filter_matches(filter, model, wait))
+			vec_push(pending, wait);
 	}
 
 	vec_sort(pending, compare_pending);
 	map_free(&open);
-	return err;
 }

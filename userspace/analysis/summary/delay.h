@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Who delayed whom. Only the job at the head of a context counts as delayed, so that a stall is not
- * multiplied by the queue behind it, and only what held that job up directly counts as the cause.
+ * multiplied by the queue behind it. Only what blocked that job directly counts as the cause.
  */
 #ifndef ANALYSIS_DELAY_H
 #define ANALYSIS_DELAY_H
@@ -15,7 +15,7 @@ enum delay_kind {
 	DELAY_KINDS
 };
 
-/* What one client suffered from one other. Either is NONE where the trace does not say. */
+/* How long one client was delayed by another. Either is NONE if the trace does not say. */
 struct delay {
 	u32 victim;
 	u32 by;
@@ -24,14 +24,14 @@ struct delay {
 	s64 victim_ns;		/* from everyone */
 };
 
-/* The worst-off victim first, and for each its worst cause. All zeroes is an empty one. */
+/* Sorted by the victim's total, and for each victim by the delay; the longest first. */
 struct delays {
 	const struct model *model;
 	VEC(struct delay) list;
 };
 
-/* @filter picks the victims' jobs. Takes linear time. Returns 0 or -ENOMEM. */
-int delays_compute(struct delays *delays, const struct model *model, const struct filter *filter);
+/* @filter picks the victims' jobs. Takes linear time. @delays must be zeroed. */
+void delays_compute(struct delays *delays, const struct model *model, const struct filter *filter);
 void delays_free(struct delays *delays);
 
 #endif

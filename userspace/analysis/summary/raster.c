@@ -18,7 +18,7 @@ s64 raster_time(const struct raster *raster, u32 column)
 	return raster->summary->from + (s64)(raster_span(raster) * column / raster->width);
 }
 
-/* The whole columns between the two ends are left as a step up and a step down, to sum later. */
+/* To stay linear, the full columns between the ends get a step up and a step down, summed later. */
 static void paint(const struct raster *raster, struct pixel *pixels, enum activity activity,
 		  s64 from, s64 to)
 {
@@ -50,7 +50,7 @@ static void paint_job(const struct raster *raster, struct pixel *pixels, const s
 	s64 start = job->start;
 
 	if (!time_known(job->run)) {
-		/* Without its run, a job that ran cannot be divided. */
+		/* Without a run event, it is unknown when a job that ran stopped waiting. */
 		if (state == JOB_STATE_WAITING || state == JOB_STATE_KILLED)
 			paint(raster, pixels, ACTIVITY_WAITING, job->seen, end);
 	} else if (job->flags & JOB_NO_HARDWARE && state != JOB_STATE_HUNG) {
@@ -72,7 +72,7 @@ static void paint_job(const struct raster *raster, struct pixel *pixels, const s
 		mark(raster, pixels, state == JOB_STATE_KILLED ? MARK_KILLED : MARK_FAILED, end);
 }
 
-static int add_rows(struct raster *raster, struct map *rows)
+static void add_rows(struct raster *raster, struct map *rows)
 {
 	struct raster_row *row = NULL;
 	u32 on_ring = 0;
@@ -86,17 +86,12 @@ static int add_rows(struct raster *raster, struct map *rows)
 		}
 		if (on_ring++ < RASTER_MAX_CLIENTS) {
 			row = vec_add(&raster->rows);
-			if (!row)
-				return -ENOMEM;
 			row->client = client;
-			row->pixels = calloc(raster->width + 1, sizeof(*row->pixels));
+			row->pixels = xcalloc(raster->width + 1, sizeof(*row->pixels));
 		}
 		row->clients++;
-		if (!row->pixels ||
-		    map_set(rows, client->ring, client->client, raster->rows.len - 1))
-			return -ENOMEM;
+		map_set(rows, client->ring, client->client, raster->rows.len - 1);
 	}
-	return 0;
 }
 
 static struct pixel *pixels_of(const struct raster *raster, const struct map *rows,
@@ -138,17 +133,14 @@ static void paint_all(const struct raster *raster, const struct map *rows)
 	}
 }
 
-int raster_make(struct raster *raster, const struct summary *summary, u32 width)
+void raster_make(struct raster *raster, const struct summary *summary, u32 width)
 {
 	struct map rows = {};
-	int err;
 
 	*raster = (struct raster){ summary, width };
-	err = add_rows(raster, &rows);
-	if (!err)
-		paint_all(raster, &rows);
+	add_rows(raster, &rows);
+	paint_all(raster, &rows);
 	map_free(&rows);
-	return err;
 }
 
 void raster_free(struct raster *raster)

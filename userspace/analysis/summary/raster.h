@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A summary's jobs, cut into equal columns of time: how each client on each ring spent each. */
+/* Cuts a summary into equal columns of time, and adds up what each client's jobs did in each. */
 #ifndef ANALYSIS_RASTER_H
 #define ANALYSIS_RASTER_H
 
@@ -13,18 +13,18 @@ enum activity {
 	ACTIVITIES
 };
 
-/* Things that take no time. */
+/* Events that have no duration. */
 enum {
 	MARK_FAILED	= BIT(0),
 	MARK_KILLED	= BIT(1),
 	MARK_OPEN	= BIT(2),
 	MARK_TIMEOUT	= BIT(3),
-	MARK_LOST	= BIT(4),	/* the last sight of a job whose end is unknown */
+	MARK_LOST	= BIT(4),	/* the last event of a job whose end is unknown */
 };
 
 struct pixel {
 	double cover[ACTIVITIES];	/* 1 for each job that did so all through the column */
-	s32 step[ACTIVITIES];		/* for raster.c alone */
+	s32 step[ACTIVITIES];		/* private to raster.c */
 	u8 marks;
 };
 
@@ -34,7 +34,6 @@ struct raster_row {
 	struct pixel *pixels;
 };
 
-/* All zeroes is an empty one. */
 struct raster {
 	const struct summary *summary;
 	u32 width;
@@ -46,8 +45,7 @@ struct raster {
 #define RASTER_MAX_RINGS	64
 #define RASTER_MAX_CLIENTS	8
 
-/* Returns 0 or -ENOMEM. */
-int raster_make(struct raster *raster, const struct summary *summary, u32 width);
+void raster_make(struct raster *raster, const struct summary *summary, u32 width);
 void raster_free(struct raster *raster);
 
 /* Where @time lies, from 0 to the width. */

@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <pthread.h>
 
-#include "analysis/locks/pending.h"
+#include "analysis/locks/locks.h"
 #include "analysis/summary/summary.h"
 
-/* Threads that find percentiles, at 8 bytes a job each, and the jobs that make a second one pay. */
+/* Two threads compute the percentiles of a large trace. Each needs 8 bytes a job. */
 #define WORKERS		2
 #define THREADED_FROM	100000
 
-/* The groups in the making. A client's number is the order in which it was found. */
+/* The groups while they are built. A client's number is the order in which it was found. */
 struct grouping {
 	struct map numbers;
 	u32 *number_of_job;	/* NONE if the filter leaves it out */
-	u32 *place;		/* by number: its index in summary.clients, once sorted */
+	u32 *sorted;		/* by number: its index in summary.clients, once sorted */
 };
 
 static int compare_names(const struct model *model, u32 a, u32 b)
@@ -60,7 +59,7 @@ static void note_if_slow(struct summary *summary, u32 index)
 	slowest->len = min(slowest->len + 1, (u32)SUMMARY_SLOWEST);
 }
 
-static int count_job(struct summary *summary, struct job_counts *counts, u32 index)
+static void count_job(struct summary *summary, struct job_counts *counts, u32 index)
 {
 	const struct job *job = &summary->model->jobs.at[index];
 	enum job_state state = job_state(job);
@@ -68,7 +67,8 @@ static int count_job(struct summary *summary, struct job_counts *counts, u32 ind
 
 	counts->jobs++;
 	counts->states[state]++;
-	counts->complete += time_known(job->queued) && time_known(job->run) && time_known(job->done);
+	counts->complete += time_known(job->queued) && time_known(job->run) &&
+			    time_known(job->done);
 	counts->errors += failed && time_known(job->done);
 	if (time_known(job->start)) {
 		s64 *busy = time_known(job->done) ? &counts->busy : &counts->busy_open;
@@ -78,16 +78,16 @@ static int count_job(struct summary *summary, struct job_counts *counts, u32 ind
 	}
 	note_if_slow(summary, index);
 
-	if (failed && job_list_add(&summary->failures, index))
-		return -ENOMEM;
-	if (!(job->flags & JOB_OPEN))
-		return 0;
-	counts->open++;
-	counts->stuck += job_is_stuck(summary->model, job);
-	return job_list_add(&summary->open, index);
+	if (failed)
+		vec_push(&summary->failures, index);
+	if (job->flags & JOB_OPEN) {
+		counts->open++;
+		counts->stuck += job_is_stuck(summary->model, job);
+		vec_push(&summary->open, index);
+	}
 }
 
-static int group_jobs(struct summary *summary, struct grouping *grouping)
+static void group_jobs(struct summary *summary, struct grouping *grouping)
 {
 	const struct model *model = summary->model;
 
@@ -102,18 +102,13 @@ static int group_jobs(struct summary *summary, struct grouping *grouping)
 		number = map_get(&grouping->numbers, ring, client);
 		if (number == NONE) {
 			number = summary->clients.len;
-			if (!vec_add(&summary->clients) ||
-			    map_set(&grouping->numbers, ring, client, number))
-				return -ENOMEM;
-			summary->clients.at[number].ring = ring;
-			summary->clients.at[number].client = client;
-			summary->clients.at[number].first = number;
+			vec_push(&summary->clients,
+				 (struct group){ ring, client, .first = number });
+			map_set(&grouping->numbers, ring, client, number);
 		}
 		grouping->number_of_job[i] = number;
-		if (count_job(summary, &summary->clients.at[number].counts, i))
-			return -ENOMEM;
+		count_job(summary, &summary->clients.at[number].counts, i);
 	}
-	return 0;
 }
 
 static bool has_timeout(const struct summary *summary, const struct timeout *timeout)
@@ -126,11 +121,11 @@ static bool has_timeout(const struct summary *summary, const struct timeout *tim
 			   timeout->job == NONE ? NONE : model->jobs.at[timeout->job].task);
 }
 
-static int count_timeouts(struct summary *summary, const struct grouping *grouping)
+static void count_timeouts(struct summary *summary, const struct grouping *grouping)
 {
 	vec_for_each(timeout, &summary->model->timeouts) {
 		u32 number = timeout->job == NONE ? NONE : grouping->number_of_job[timeout->job];
-		u32 *listed;
+		u32 index = timeout - summary->model->timeouts.at;
 
 		if (!has_timeout(summary, timeout))
 			continue;
@@ -138,45 +133,36 @@ static int count_timeouts(struct summary *summary, const struct grouping *groupi
 		if (number == NONE)
 			continue;
 		summary->clients.at[number].counts.hangs += timeout->hang;
-		listed = timeout->hang ? vec_add(&summary->hangs) : vec_add(&summary->overruns);
-		if (!listed)
-			return -ENOMEM;
-		*listed = timeout - summary->model->timeouts.at;
+		if (timeout->hang)
+			vec_push(&summary->hangs, index);
+		else
+			vec_push(&summary->overruns, index);
 	}
-	return 0;
 }
 
-static int add_waiter(struct summary *summary, struct waiting_task waiter)
+static void add_waiter(struct summary *summary, s64 since, u32 task, u32 fence, u32 lock_wait)
 {
 	const struct model *model = summary->model;
 
-	if (!filter_task(&summary->filter, model, waiter.task) ||
-	    !filter_span(&summary->filter, model, waiter.since, model->end))
-		return 0;
-	if (!vec_add(&summary->waiters))
-		return -ENOMEM;
-	summary->waiters.at[summary->waiters.len - 1] = waiter;
-	return 0;
+	if (filter_task(&summary->filter, model, task) &&
+	    filter_span(&summary->filter, model, since, model->end))
+		vec_push(&summary->waiters, (struct waiting_task){ since, task, fence, lock_wait });
 }
 
-static int find_waiters(struct summary *summary)
+static void find_waiters(struct summary *summary)
 {
 	const struct model *model = summary->model;
 	const struct lock_filter all = LOCK_FILTER_ALL;
 	struct pending pending = {};
-	int err = pending_find(&pending, model, &all);
 
 	vec_for_each(wait, &model->fence_waits)
-		if (!err && wait->open)
-			err = add_waiter(summary, (struct waiting_task){
-				wait->from, wait->task, wait->fence, NONE,
-			});
+		if (wait->open)
+			add_waiter(summary, wait->from, wait->task, wait->fence, NONE);
+	pending_find(&pending, model, &all);
 	vec_for_each(wait, &pending)
-		err = err ?: add_waiter(summary, (struct waiting_task){
-			(*wait)->from, (*wait)->task, NONE, *wait - model->locks.waits.at,
-		});
+		add_waiter(summary, (*wait)->from, (*wait)->task, NONE,
+			   *wait - model->locks.waits.at);
 	vec_free(&pending);
-	return err;
 }
 
 static int compare_clients(const void *left, const void *right, void *model)
@@ -187,31 +173,26 @@ static int compare_clients(const void *left, const void *right, void *model)
 	       compare(b->counts.jobs, a->counts.jobs) ?: compare(a->first, b->first);
 }
 
-/* Sorts the clients, sums them up by ring, and gives each a stretch of the array of values. */
-static int arrange_groups(struct summary *summary, struct grouping *grouping)
+/* Sorts the clients, adds them up by ring, and gives each a range in the array of values. */
+static void arrange_groups(struct summary *summary, struct grouping *grouping)
 {
 	struct group *ring = NULL;
 
-	grouping->place = calloc(summary->clients.len + 1, sizeof(*grouping->place));
-	if (!grouping->place)
-		return -ENOMEM;
+	grouping->sorted = xcalloc(summary->clients.len, sizeof(*grouping->sorted));
 	if (summary->clients.len)
 		qsort_r(summary->clients.at, summary->clients.len, sizeof(struct group),
 			compare_clients, (void *)summary->model);
 
 	vec_for_each(client, &summary->clients) {
-		grouping->place[client->first] = client - summary->clients.at;
+		grouping->sorted[client->first] = client - summary->clients.at;
 		client->first = summary->all.jobs;
 		if (!ring || ring->ring != client->ring) {
 			ring = vec_add(&summary->rings);
-			if (!ring)
-				return -ENOMEM;
 			*ring = (struct group){ client->ring, NONE, .first = client->first };
 		}
 		counts_add(&ring->counts, &client->counts);
 		counts_add(&summary->all, &client->counts);
 	}
-	return 0;
 }
 
 /* One thread's share of the phases: every WORKERS-th, from @phase on. */
@@ -235,13 +216,13 @@ static void gather_phase(const struct worker *worker)
 
 		if (client == NONE || !time_known(ns))
 			continue;
-		client = worker->grouping->place[client];
+		client = worker->grouping->sorted[client];
 		worker->values[summary->clients.at[client].first + worker->counts[client]++] = ns;
 	}
 }
 
-/* A ring's values are those of its clients, closed up. */
-static void spread_phase(const struct worker *worker)
+/* A ring's values are those of its clients, moved together. */
+static void rank_phase(const struct worker *worker)
 {
 	struct summary *summary = worker->summary;
 	struct group *client = summary->clients.at, *end = client + summary->clients.len;
@@ -266,37 +247,34 @@ static void spread_phase(const struct worker *worker)
 	}
 }
 
-/* Returns NULL without memory. */
-static void *spread_share(void *context)
+static void *worker_run(void *context)
 {
 	struct worker *worker = context;
 
 	/* Allocated here, so that the threads' counts do not share a cache line. */
-	worker->values = calloc(worker->summary->all.jobs + 1, sizeof(*worker->values));
-	worker->counts = calloc(worker->summary->clients.len + 1, sizeof(*worker->counts));
-	while (worker->values && worker->counts && worker->phase < JOB_PHASES) {
+	worker->values = xcalloc(worker->summary->all.jobs, sizeof(*worker->values));
+	worker->counts = xcalloc(worker->summary->clients.len, sizeof(*worker->counts));
+	for (; worker->phase < JOB_PHASES; worker->phase += WORKERS) {
 		gather_phase(worker);
-		spread_phase(worker);
-		worker->phase += WORKERS;
+		rank_phase(worker);
 	}
 	free(worker->values);
 	free(worker->counts);
-	return worker->phase < JOB_PHASES ? NULL : worker;
+	return NULL;
 }
 
-static int spread_phases(struct summary *summary, const struct grouping *grouping)
+static void rank_phases(struct summary *summary, const struct grouping *grouping)
 {
 	struct worker workers[WORKERS] = { { summary, grouping, 0 }, { summary, grouping, 1 } };
 	pthread_t thread;
 	bool threaded = summary->all.jobs >= THREADED_FROM &&
-			!pthread_create(&thread, NULL, spread_share, &workers[1]);
-	void *first = spread_share(&workers[0]), *second;
+			!pthread_create(&thread, NULL, worker_run, &workers[1]);
 
+	worker_run(&workers[0]);
 	if (threaded)
-		pthread_join(thread, &second);
+		pthread_join(thread, NULL);
 	else
-		second = spread_share(&workers[1]);
-	return first && second ? 0 : -ENOMEM;
+		worker_run(&workers[1]);
 }
 
 static void forget_device_time(const struct model *model, struct group *group)
@@ -315,36 +293,29 @@ static s64 observed_time(const struct summary *summary)
 	return ns;
 }
 
-static int summarise(struct summary *summary, struct grouping *grouping)
+void summary_make(struct summary *summary, const struct model *model, const struct filter *filter)
 {
-	if (!grouping->number_of_job || !vec_reserve(&summary->slowest, SUMMARY_SLOWEST + 1) ||
-	    group_jobs(summary, grouping) || count_timeouts(summary, grouping) ||
-	    find_waiters(summary) || arrange_groups(summary, grouping) ||
-	    spread_phases(summary, grouping))
-		return -ENOMEM;
-
-	vec_for_each(ring, &summary->rings)
-		forget_device_time(summary->model, ring);
-	vec_for_each(client, &summary->clients)
-		forget_device_time(summary->model, client);
-	summary->observed = observed_time(summary);
-	return 0;
-}
-
-int summary_make(struct summary *summary, const struct model *model, const struct filter *filter)
-{
-	struct grouping grouping = { .number_of_job = calloc(model->jobs.len + 1, sizeof(u32)) };
-	int err;
+	struct grouping grouping = { .number_of_job = xcalloc(model->jobs.len, sizeof(u32)) };
 
 	*summary = (struct summary){
 		.model = model, .filter = *filter,
 		.from = filter_from(filter, model), .to = filter_to(filter, model),
 	};
-	err = summarise(summary, &grouping);
+	vec_reserve(&summary->slowest, SUMMARY_SLOWEST + 1);
+	group_jobs(summary, &grouping);
+	count_timeouts(summary, &grouping);
+	find_waiters(summary);
+	arrange_groups(summary, &grouping);
+	rank_phases(summary, &grouping);
+	vec_for_each(ring, &summary->rings)
+		forget_device_time(model, ring);
+	vec_for_each(client, &summary->clients)
+		forget_device_time(model, client);
+	summary->observed = observed_time(summary);
+
 	map_free(&grouping.numbers);
 	free(grouping.number_of_job);
-	free(grouping.place);
-	return err;
+	free(grouping.sorted);
 }
 
 void summary_free(struct summary *summary)

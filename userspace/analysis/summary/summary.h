@@ -12,7 +12,7 @@ struct job_counts {
 	u32 jobs;
 	u32 complete;		/* with a queue, a run and a done time */
 	u32 states[JOB_STATES];
-	u32 errors;		/* ended, and not well */
+	u32 errors;		/* ended with a failure */
 	u32 hangs;		/* timeouts that found a hung job */
 	u32 open;
 	u32 stuck;
@@ -36,7 +36,7 @@ struct group {
 	u32 client;		/* NONE if unknown, and for a whole ring */
 	struct job_counts counts;	/* busy is TIME_UNKNOWN on a ring with device time */
 	struct percentiles phases[JOB_PHASES];
-	u32 first;		/* for summary.c alone */
+	u32 first;		/* private to summary.c */
 };
 
 /* A task that was still waiting when the trace ended: for a fence, or else for a lock. */
@@ -47,7 +47,6 @@ struct waiting_task {
 	u32 lock_wait;
 };
 
-/* All zeroes is an empty one. */
 struct summary {
 	const struct model *model;
 	struct filter filter;
@@ -66,8 +65,7 @@ struct summary {
 	VEC(struct waiting_task) waiters;
 };
 
-/* Returns 0 or -ENOMEM. */
-int summary_make(struct summary *summary, const struct model *model, const struct filter *filter);
+void summary_make(struct summary *summary, const struct model *model, const struct filter *filter);
 void summary_free(struct summary *summary);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/why/blocker.h"
 
-/* One that is known to be unmet; failing that, the last that the scheduler stopped at. */
+/* Returns a dependency that is known to be unmet, or else the last that blocked the job. */
 static struct blocker unmet_dependency(const struct model *model, const struct job *job)
 {
 	const struct dep *found = NULL;
@@ -33,7 +33,7 @@ struct blocker blocker_of(const struct model *model, u32 index)
 			return blocker;
 		if (job_context_is_stalled(model, job))
 			return (struct blocker){ BLOCKER_CONTEXT, job->context_prev, NONE };
-		/* Short of ready, it may be waiting for something that the trace does not show. */
+		/* If it is not known to be ready, it may wait for something that is not traced. */
 		if (!time_known(job->ready))
 			return blocker;
 	}

@@ -19,7 +19,7 @@ struct blocker {
 	u32 fence;
 };
 
-/* The nearest thing in the way of the open job at @index. */
+/* Returns what directly blocks the open job at @index. */
 struct blocker blocker_of(const struct model *model, u32 index);
 struct fence_id blocker_fence(const struct model *model, const struct blocker *blocker);
 

@@ -1,22 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/why/cause.h"
 
+/* All that is known of a cause, but for its wording, which is in output/why/words.c. */
+static const struct {
+	const char *name;
+	enum side side;
+	bool is_job;
+} causes[CAUSES] = {
+	[CAUSE_UNKNOWN] = { "unknown", SIDE_UNKNOWN },
+	[CAUSE_EXECUTION] = { "execution", SIDE_GPU, .is_job = true },
+	[CAUSE_DEVICE] = { "device", SIDE_GPU, .is_job = true },
+	[CAUSE_SCHEDULER] = { "scheduler", SIDE_GPU },
+	[CAUSE_FENCE] = { "fence", SIDE_FENCE },
+	[CAUSE_TIMEOUT] = { "timeout", SIDE_GPU, .is_job = true },
+	[CAUSE_LOCK] = { "lock", SIDE_CPU },
+	[CAUSE_CPU] = { "cpu", SIDE_CPU },
+	[CAUSE_SLEEP] = { "sleep", SIDE_CPU },
+	[CAUSE_RUNNING] = { "running", SIDE_CPU },
+};
+
 const char *cause_name(enum cause cause)
 {
-	static const char *const names[CAUSES] = {
-		[CAUSE_UNKNOWN] = "unknown",
-		[CAUSE_EXECUTION] = "execution",
-		[CAUSE_DEVICE] = "device",
-		[CAUSE_SCHEDULER] = "scheduler",
-		[CAUSE_FENCE] = "fence",
-		[CAUSE_TIMEOUT] = "timeout",
-		[CAUSE_LOCK] = "lock",
-		[CAUSE_CPU] = "cpu",
-		[CAUSE_SLEEP] = "sleep",
-		[CAUSE_RUNNING] = "running",
-	};
+	return causes[cause].name;
+}
 
-	return names[cause];
+enum side cause_side(enum cause cause)
+{
+	return causes[cause].side;
+}
+
+bool cause_is_job(enum cause cause)
+{
+	return causes[cause].is_job;
 }
 
 const char *detail_name(enum detail detail)
@@ -48,13 +63,4 @@ const char *side_name(enum side side)
 	};
 
 	return names[side];
-}
-
-enum side cause_side(enum cause cause)
-{
-	if (cause == CAUSE_UNKNOWN)
-		return SIDE_UNKNOWN;
-	if (cause == CAUSE_FENCE)
-		return SIDE_FENCE;
-	return cause_is_task(cause) ? SIDE_CPU : SIDE_GPU;
 }

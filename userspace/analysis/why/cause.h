@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a stretch of a critical path was spent on. */
+/* What a part of a critical path was spent on. */
 #ifndef ANALYSIS_CAUSE_H
 #define ANALYSIS_CAUSE_H
 
@@ -19,7 +19,7 @@ enum cause {
 	CAUSES
 };
 
-/* What more there is to say of a cause. */
+/* A finer distinction within a cause. */
 enum detail {
 	DETAIL_NONE,
 	/* Of CAUSE_UNKNOWN. */
@@ -49,22 +49,18 @@ enum side {
 	SIDES
 };
 
-/* As in JSON. DETAIL_NONE has NULL. */
+/* The names in JSON. That of DETAIL_NONE is NULL. */
 const char *cause_name(enum cause cause);
 const char *detail_name(enum detail detail);
 const char *side_name(enum side side);
 
 enum side cause_side(enum cause cause);
-
-/* Whether the time is that of a job on the GPU. */
-static inline bool cause_is_job(enum cause cause)
-{
-	return cause == CAUSE_EXECUTION || cause == CAUSE_DEVICE || cause == CAUSE_TIMEOUT;
-}
+/* True if the time is that of a job on the GPU. */
+bool cause_is_job(enum cause cause);
 
 static inline bool cause_is_task(enum cause cause)
 {
-	return cause >= CAUSE_LOCK;
+	return cause_side(cause) == SIDE_CPU;
 }
 
 #endif

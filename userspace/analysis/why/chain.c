@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What an unfinished job was still waiting for when the trace ended. */
-#include <errno.h>
-
 #include "analysis/why/why.h"
 
 enum visit {
@@ -21,16 +19,6 @@ struct chain_search {
 	u8 *visits;
 	VEC(struct level) levels;
 };
-
-static int chain_add(struct why *why, struct blocker blocker)
-{
-	struct blocker *added = vec_add(&why->chain);
-
-	if (!added)
-		return -ENOMEM;
-	*added = blocker;
-	return 0;
-}
 
 /* The next job, itself still in the scheduler, that the job of @level waits for; or NONE. */
 static struct blocker next_blocker(const struct model *model, struct level *level)
@@ -53,24 +41,20 @@ static struct blocker next_blocker(const struct model *model, struct level *leve
 	return (struct blocker){ .job = NONE };
 }
 
-static int descend(struct chain_search *search, struct blocker blocker)
+static void descend(struct chain_search *search, struct blocker blocker)
 {
-	struct level *level = vec_add(&search->levels);
-
-	if (!level)
-		return -ENOMEM;
-	*level = (struct level){ blocker, search->model->jobs.at[blocker.job].deps };
+	vec_push(&search->levels,
+		 (struct level){ blocker, search->model->jobs.at[blocker.job].deps });
 	search->visits[blocker.job] = VISIT_ON_CHAIN;
-	return 0;
 }
 
-/* A cycle behind any dependency dooms the job, whichever one the scheduler has stopped at. */
-static int find_cycle(struct why *why)
+/* A depth-first search of all dependencies: a cycle behind any of them blocks the job for ever. */
+static void find_cycle(struct why *why)
 {
-	struct chain_search search = { why->model, calloc(why->model->jobs.len, 1) };
-	int err = search.visits ? descend(&search, (struct blocker){ .job = why->job }) : -ENOMEM;
+	struct chain_search search = { why->model, xcalloc(why->model->jobs.len, 1) };
 
-	while (!err && search.levels.len && !why->deadlock) {
+	descend(&search, (struct blocker){ .job = why->job });
+	while (search.levels.len && !why->deadlock) {
 		struct level *level = &search.levels.at[search.levels.len - 1];
 		struct blocker next = next_blocker(why->model, level);
 
@@ -79,33 +63,30 @@ static int find_cycle(struct why *why)
 			search.levels.len--;
 		} else if (search.visits[next.job] != VISIT_OVER) {
 			why->deadlock = search.visits[next.job] == VISIT_ON_CHAIN;
-			err = descend(&search, next);
+			descend(&search, next);
 		}
 	}
-	for (u32 i = 1; i < search.levels.len && !err; i++)
-		err = chain_add(why, search.levels.at[i].blocker);
+	for (u32 i = 1; i < search.levels.len; i++)
+		vec_push(&why->chain, search.levels.at[i].blocker);
 	free(search.visits);
 	vec_free(&search.levels);
-	return err;
 }
 
-int why_find_chain(struct why *why)
+void why_find_chain(struct why *why)
 {
 	const struct model *model = why->model;
 	u32 job = why->job;
-	int err = 0;
 
 	if (job != NONE && job_still_queued(&model->jobs.at[job]))
-		err = find_cycle(why);
+		find_cycle(why);
 
-	/* Without a cycle this ends: at a fence, or at whoever has the hardware. */
-	while (!err && !why->deadlock && job != NONE && model->jobs.at[job].flags & JOB_OPEN) {
+	/* Without a cycle, the chain ends at a fence or at the job that is on the hardware. */
+	while (!why->deadlock && job != NONE && model->jobs.at[job].flags & JOB_OPEN) {
 		struct blocker blocker = blocker_of(model, job);
 
 		if (blocker.kind == BLOCKER_NONE)
 			break;
-		err = chain_add(why, blocker);
+		vec_push(&why->chain, blocker);
 		job = blocker.job;
 	}
-	return err;
 }

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Who owns the most time on a path. A flood of short jobs has no one long job to blame, so owners
- * also form groups: the jobs of one client, and the tasks that kept one task off a CPU.
+ * Finds who owns the most time on a path. A flood of short jobs has no single long job to blame, so
+ * owners are also added up in groups: the jobs of one client, and the tasks that kept one task off
+ * a CPU.
  */
-#include <errno.h>
-
 #include "analysis/why/walk.h"
 #include "analysis/why/why.h"
 
@@ -52,49 +51,39 @@ static struct key rival_key(const struct segment *segment)
 	return (struct key){ KEY_RIVAL, (u64)segment->task << 32 | segment->rival };
 }
 
-/* NULL without memory. Adding a share moves the others. */
+/* Finds or adds a share. Adding one moves the others. */
 static struct share *share_of(struct culprit_total *total, struct key key)
 {
 	u32 index = map_get(&total->map, key.a, key.b);
 
 	if (index != NONE)
 		return &total->shares.at[index];
-	if (map_set(&total->map, key.a, key.b, total->shares.len))
-		return NULL;
+	map_set(&total->map, key.a, key.b, total->shares.len);
 	return vec_add(&total->shares);
 }
 
-/* The total of the segment's owner; NULL without memory. */
+/* Returns the total of the segment's owner. */
 static s64 *owner_ns(struct culprit_total *total, const struct segment *segment)
 {
-	struct share *share;
-
 	if (cause_is_job(segment->cause))
 		return &total->of_job[segment->job];
-	share = share_of(total, segment->cause == CAUSE_CPU ? rival_key(segment) :
-							      group_key(total->why, segment));
-	return share ? &share->ns : NULL;
+	return &share_of(total, segment->cause == CAUSE_CPU ? rival_key(segment) :
+							      group_key(total->why, segment))->ns;
 }
 
-static int count(struct culprit_total *total, const struct segment *segment)
+static void count(struct culprit_total *total, const struct segment *segment)
 {
 	s64 *owner = owner_ns(total, segment);
+	bool first = !*owner;
 	struct share *group;
-	bool first;
 
-	if (!owner)
-		return -ENOMEM;
-	first = !*owner;
 	*owner += segment_ns(segment);
 	if (!cause_is_job(segment->cause) && segment->cause != CAUSE_CPU)
-		return 0;
+		return;
 
 	group = share_of(total, group_key(total->why, segment));
-	if (!group)
-		return -ENOMEM;
 	group->ns += segment_ns(segment);
 	group->parts += first;
-	return 0;
 }
 
 static void consider(struct culprit *best, s64 ns, const struct segment *segment)
@@ -103,7 +92,7 @@ static void consider(struct culprit *best, s64 ns, const struct segment *segment
 		*best = (struct culprit){ ns, 1, *segment };
 }
 
-/* Every share exists by now, so no look-up can fail. */
+/* Every share exists by now, so no look-up moves them. */
 static struct culprit choose(struct culprit_total *total)
 {
 	struct culprit owner = { .segment = segment_of(CAUSE_UNKNOWN, DETAIL_LOST) };
@@ -126,20 +115,14 @@ static struct culprit choose(struct culprit_total *total)
 	return (struct culprit){ top->ns, top->parts, member.segment };
 }
 
-int why_find_culprit(struct why *why)
+void why_find_culprit(struct why *why)
 {
-	struct culprit_total total = { .why = why };
-	int err = 0;
+	struct culprit_total total = { why, xcalloc(why->model->jobs.len, sizeof(*total.of_job)) };
 
-	total.of_job = calloc((size_t)why->model->jobs.len + 1, sizeof(*total.of_job));
-	if (!total.of_job)
-		return -ENOMEM;
-	for (u32 i = 0; i < why->path.segments.len && !err; i++)
-		err = count(&total, &why->path.segments.at[i]);
-	if (!err)
-		why->culprit = choose(&total);
+	vec_for_each(segment, &why->path.segments)
+		count(&total, segment);
+	why->culprit = choose(&total);
 	free(total.of_job);
 	map_free(&total.map);
 	vec_free(&total.shares);
-	return err;
 }

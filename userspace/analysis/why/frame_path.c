@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A frame's path leads from jobs to the tasks that queued them, and from a task that slept to the
- * task or the job that woke it. A waker explains only the time for which the sleeper slept.
+ * A frame's path goes from a job to the task that queued it, and from a sleeping task to the task
+ * or job that woke it. The waker explains only the time for which the sleeper slept.
  */
-#include <errno.h>
 #include <linux/gpuline.h>
 
-#include "analysis/locks/pending.h"
+#include "analysis/locks/locks.h"
 #include "analysis/why/walk.h"
 
-/* More hand-overs than this at one instant come only from a damaged trace. */
-#define MAX_IDLE_TURNS	256
+/* Only a damaged trace makes the walk move between this many tasks at one instant. */
+#define MAX_EMPTY_STEPS	256
 
 /* A wait for a lock or a fence that touches the frame. */
 struct wait {
@@ -46,15 +45,9 @@ static int wait_order(const void *a, const void *b)
 static void wait_add(struct frame_walk *fw, struct waits *waits, struct wait wait)
 {
 	const struct path *path = fw->walk.path;
-	struct wait *added;
 
-	if (wait.task == NONE || wait.to <= max(wait.from, path->from) || wait.from >= path->to)
-		return;
-	added = vec_add(&waits->list);
-	if (added)
-		*added = wait;
-	else
-		fw->walk.err = -ENOMEM;
+	if (wait.task != NONE && wait.to > max(wait.from, path->from) && wait.from < path->to)
+		vec_push(&waits->list, wait);
 }
 
 static void lock_add(struct frame_walk *fw, const struct lock_wait *lock)
@@ -71,7 +64,7 @@ static void find_waits(struct frame_walk *fw)
 	const struct lock_filter all = LOCK_FILTER_ALL;
 	struct pending pending = {};
 
-	fw->walk.err = pending_find(&pending, model, &all);
+	pending_find(&pending, model, &all);
 	vec_for_each(lock, &pending)
 		lock_add(fw, *lock);
 	vec_free(&pending);
@@ -89,27 +82,20 @@ static void find_waits(struct frame_walk *fw)
 }
 
 /* The current task's last wait that began before the current time, or NULL. */
-static const struct wait *last_wait(const struct frame_walk *fw, const struct waits *waits)
+static const struct wait *latest_wait(const struct frame_walk *fw, const struct waits *waits)
 {
-	u32 low = 0, high = waits->list.len;
+	const struct wait *at = waits->list.at;
+	u32 count = bisect(i, 0, waits->list.len, (compare(at[i].task, fw->task) ?:
+						   compare(at[i].from, fw->walk.time)) < 0);
 
-	while (low < high) {
-		u32 middle = low + (high - low) / 2;
-		const struct wait *wait = &waits->list.at[middle];
-
-		if ((compare(wait->task, fw->task) ?: compare(wait->from, fw->walk.time)) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low && waits->list.at[low - 1].task == fw->task ? &waits->list.at[low - 1] : NULL;
+	return count && at[count - 1].task == fw->task ? &at[count - 1] : NULL;
 }
 
-/* Returns the wait that the task is in; or else NULL, and keeps @from after its last one. */
+/* Returns the wait that the task is in. If there is none, raises @from to the last one's end. */
 static const struct wait *current_wait(const struct frame_walk *fw, const struct waits *waits,
 				       s64 *from)
 {
-	const struct wait *wait = last_wait(fw, waits);
+	const struct wait *wait = latest_wait(fw, waits);
 
 	if (wait && wait->to >= fw->walk.time)
 		return wait;
@@ -142,13 +128,7 @@ static struct segment task_segment(const struct frame_walk *fw, enum cause cause
 
 static void follow_waker(struct frame_walk *fw, u32 waker, s64 since)
 {
-	struct sleeper *sleeper = vec_add(&fw->sleepers);
-
-	if (!sleeper) {
-		fw->walk.err = -ENOMEM;
-		return;
-	}
-	*sleeper = (struct sleeper){ fw->task, since };
+	vec_push(&fw->sleepers, (struct sleeper){ fw->task, since });
 	fw->task = waker;
 }
 
@@ -194,7 +174,7 @@ static bool fence_explains(const struct frame_walk *fw, u32 index, s64 from)
 			       job_first_seen(&model->jobs.at[job]) < fw->walk.time);
 }
 
-/* Follows the dma_fence_wait() that the task is in, if any; else keeps @from after the last. */
+/* Follows the dma_fence_wait() that the task is in. If there is none, raises @from likewise. */
 static bool follow_fence_wait(struct frame_walk *fw, s64 *from)
 {
 	const struct wait *wait = current_wait(fw, &fw->fences, from);
@@ -240,15 +220,15 @@ static void explain_runnable(struct frame_walk *fw, s64 from, s16 cpu)
 	struct segment what = task_segment(fw, CAUSE_CPU, DETAIL_NONE);
 
 	if (cpu >= 0 && (u32)cpu < model->cpus.len) {
-		const struct cpu *turns = &model->cpus.at[cpu];
-		u32 count = vec_count_until(&turns->turns, from, fw->walk.time - 1);
+		const struct cpu *on = &model->cpus.at[cpu];
+		u32 count = vec_count_until(&on->switches, from, fw->walk.time - 1);
 
 		what.cpu = cpu;
 		if (count) {
-			const struct cpu_turn *turn = &turns->turns.at[count - 1];
+			const struct cpu_switch *last = &on->switches.at[count - 1];
 
-			what.rival = turn->task == fw->task ? NONE : turn->task;
-			from = max(from, turn->from);
+			what.rival = last->task == fw->task ? NONE : last->task;
+			from = max(from, last->from);
 		}
 	}
 	walk_take(&fw->walk, from, what);
@@ -280,7 +260,7 @@ static const struct slice *known_slice(const struct frame_walk *fw, s64 *from)
 	return slice;
 }
 
-/* Explains one stretch of the current task's time, or hands over to what it waited for. */
+/* Explains one state of the current task, or moves on to what the task waited for. */
 static void explain_task(struct frame_walk *fw)
 {
 	const struct task *task = &fw->walk.model->tasks.at[fw->task];
@@ -288,7 +268,7 @@ static void explain_task(struct frame_walk *fw)
 	const struct wait *lock = current_wait(fw, &fw->locks, &from);
 	const struct slice *slice = known_slice(fw, &from);
 
-	/* A waiter that was woken and has no CPU is not held up by the lock any more. */
+	/* Once a lock's waiter is woken, it waits for a CPU and no longer for the lock. */
 	if (slice && slice->state == TASK_RUNNABLE) {
 		explain_runnable(fw, from, slice->cpu);
 	} else if (lock) {
@@ -311,9 +291,9 @@ static void explain_task(struct frame_walk *fw)
 static void explain_tasks(struct frame_walk *fw)
 {
 	struct walk *walk = &fw->walk;
-	u32 idle_turns = 0;
+	u32 empty_steps = 0;
 
-	while (walk->time > walk->path->from && !walk->err) {
+	while (walk->time > walk->path->from) {
 		s64 before = walk->time;
 
 		if (walk->time <= task_floor(fw)) {
@@ -321,15 +301,15 @@ static void explain_tasks(struct frame_walk *fw)
 			fw->sleepers.len--;
 			continue;
 		}
-		if (fw->task == NONE || idle_turns > MAX_IDLE_TURNS)
+		if (fw->task == NONE || empty_steps > MAX_EMPTY_STEPS)
 			walk_take(walk, task_floor(fw), segment_of(CAUSE_UNKNOWN, DETAIL_LOST));
 		else
 			explain_task(fw);
-		idle_turns = walk->time == before ? idle_turns + 1 : 0;
+		empty_steps = walk->time == before ? empty_steps + 1 : 0;
 	}
 }
 
-int path_of_frame(struct path *path, const struct paths *paths, const struct frame *frame)
+void path_of_frame(struct path *path, const struct paths *paths, const struct frame *frame)
 {
 	const struct model *model = paths_model(paths);
 	struct frame_walk fw = { .task = NONE };
@@ -346,5 +326,5 @@ int path_of_frame(struct path *path, const struct paths *paths, const struct fra
 	vec_free(&fw.locks.list);
 	vec_free(&fw.fences.list);
 	vec_free(&fw.sleepers);
-	return walk_end(&fw.walk, DETAIL_LOST);
+	walk_end(&fw.walk, DETAIL_LOST);
 }

@@ -3,7 +3,7 @@
 
 #include "analysis/why/ring_history.h"
 
-/* When @job stopped holding up the next in its context; as dep_met(). */
+/* Returns when @job stopped blocking the next job of its context, with the values of dep_met(). */
 static s64 context_met(const struct job *job)
 {
 	if (time_known(job->run))
@@ -22,18 +22,19 @@ static struct last_wait last_wait_on_dep(const struct model *model, const struct
 		return (struct last_wait){ met, dep->target, WAITED_UNKNOWN, DETAIL_LOST };
 	if (other == NONE)
 		return (struct last_wait){ met, dep->target, WAITED_FENCE };
-	return (struct last_wait){ met, other,
-			      dep_run_only(model, job, dep) ? WAITED_JOB_RUN : WAITED_JOB_DONE };
+	if (dep_run_only(model, job, dep))
+		return (struct last_wait){ met, other, WAITED_JOB_RUN };
+	return (struct last_wait){ met, other, WAITED_JOB_DONE };
 }
 
-/* The model could not tell when @job was ready. @maybe_lost is a dependency of unknown end, or NULL. */
-static void add_doubt(struct last_wait *wait, const struct model *model, const struct job *job,
-		      const struct dep *maybe_lost)
+/* For a job whose ready time is unknown. @unknown is a dependency with no known end, or NULL. */
+static void mark_uncertain(struct last_wait *wait, const struct model *model, const struct job *job,
+			   const struct dep *unknown)
 {
 	s64 released = job_released(model, job);
 
-	if (maybe_lost) {
-		u32 fence = maybe_lost->flags & DEP_ON_FENCE ? maybe_lost->target : NONE;
+	if (unknown) {
+		u32 fence = unknown->flags & DEP_ON_FENCE ? unknown->target : NONE;
 
 		*wait = (struct last_wait){ released, fence, WAITED_UNKNOWN, DETAIL_DEP_END };
 	} else if (!(model->info->shows & SHOWS_DEPS) && model->types & BIT(EVENT_JOB_RUN) &&
@@ -47,10 +48,10 @@ static void add_doubt(struct last_wait *wait, const struct model *model, const s
 struct last_wait last_wait_of(const struct model *model, const struct job *job)
 {
 	s64 released = job_released(model, job);
-	/* What came well after the job had run cannot be what it waited for. */
+	/* The job cannot have waited for something that came well after it had run. */
 	s64 latest = job->flags & JOB_RAN ? released + SKEW_NS : TIME_MAX;
 	struct last_wait wait = { job->queued, NONE, WAITED_NONE };
-	const struct dep *maybe_lost = NULL;
+	const struct dep *unknown = NULL;
 	bool in_context = false;
 
 	if (!time_known(job->queued) || (job->flags & JOB_RAN && !time_known(job->run)))
@@ -68,8 +69,8 @@ struct last_wait last_wait_of(const struct model *model, const struct job *job)
 		bool wins_tie = dep->flags & DEP_BLOCKED && wait.kind != WAITED_NONE && !in_context;
 
 		if (!time_known(met)) {
-			if (!maybe_lost || dep->flags & DEP_BLOCKED)
-				maybe_lost = dep;
+			if (!unknown || dep->flags & DEP_BLOCKED)
+				unknown = dep;
 		} else if (met <= latest && met + wins_tie > wait.until) {
 			wait = last_wait_on_dep(model, job, dep, met);
 			in_context = false;
@@ -77,7 +78,7 @@ struct last_wait last_wait_of(const struct model *model, const struct job *job)
 	}
 
 	if (!time_known(job->ready) && (job->flags & JOB_RAN || wait.until <= released))
-		add_doubt(&wait, model, job, maybe_lost);
+		mark_uncertain(&wait, model, job, unknown);
 	wait.until = min(wait.until, released);
 	return wait;
 }

@@ -11,20 +11,20 @@ enum last_wait_kind {
 	WAITED_JOB_DONE,		/* @on is a job */
 	WAITED_JOB_RUN,		/* @on is a job, which only had to run */
 	WAITED_FENCE,		/* @on is in model.fences */
-	WAITED_UNKNOWN,		/* @on is the fence in doubt, or NONE */
+	WAITED_UNKNOWN,		/* @on is the fence with no known end, or NONE */
 };
 
 struct last_wait {
 	s64 until;		/* always known, and no later than job_released() */
 	u32 on;
 	u8 kind;
-	u8 doubt;		/* enum detail, for WAITED_UNKNOWN */
-	bool perhaps_longer;	/* by a dependency, in a trace that does not list them */
+	u8 detail;		/* enum detail, for WAITED_UNKNOWN */
+	bool perhaps_longer;	/* the trace does not list dependencies */
 };
 
 struct last_wait last_wait_of(const struct model *model, const struct job *job);
 
-/* When the job left the scheduler, by running or otherwise; else when it was last seen. */
+/* Returns when the job left the scheduler's queue, or else when it was last seen. */
 static inline s64 job_released(const struct model *model, const struct job *job)
 {
 	return time_known(job->run) ? job->run : job_last_seen(model, job);

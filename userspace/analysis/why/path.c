@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * From done back to ready, a job's time belongs to whatever its ring was doing. Before that it
- * belongs to what the job waited for last, and the same goes for that job in turn.
+ * A job's critical path. From done back to ready, the time is charged to whatever its ring was
+ * doing. Earlier time is charged to what the job waited for last; if that is a job, the same rule
+ * applies to it.
  *
- * The walk never continues into the past of a job that was merely ahead on the ring. On a ring
- * that is always busy it would otherwise blame the neighbours for every dependency.
+ * The walk never continues into the past of a job that was only ahead on the ring. On a ring that
+ * is always busy, that would blame other clients for every dependency.
  */
 #include "analysis/why/path.h"
-
-#include <errno.h>
 
 #include "analysis/why/last_wait.h"
 #include "analysis/why/ring_history.h"
@@ -17,33 +16,29 @@
 enum stage {
 	STAGE_DONE,		/* back to run */
 	STAGE_RUN,		/* back to ready */
-	STAGE_HELD,		/* back to queued, if no other job explains that time */
+	STAGE_BLOCKED,		/* back to queued, if no other job explains that time */
 	STAGES
 };
 
 struct paths {
 	const struct model *model;
 	struct ring_histories histories;
-	struct last_wait *holds;	/* by job */
-	u32 first_span;		/* the number of its step */
+	struct last_wait *waits;	/* by job */
+	u32 first_span;		/* the step number of the first ring span */
 };
 
 struct paths *paths_new(const struct model *model)
 {
-	struct paths *paths = calloc(1, sizeof(*paths));
+	struct paths *paths = xcalloc(1, sizeof(*paths));
 
-	if (!paths)
-		return NULL;
 	paths->model = model;
 	paths->first_span = model->jobs.len * STAGES;
-	paths->holds = calloc((size_t)model->jobs.len + 1, sizeof(*paths->holds));
-	if (!paths->holds || ring_histories_build(&paths->histories, model) ||
-	    (u64)model->jobs.len * STAGES + paths->histories.spans.len >= NONE) {
-		paths_free(paths);
-		return NULL;
-	}
+	paths->waits = xcalloc(model->jobs.len, sizeof(*paths->waits));
+	ring_histories_build(&paths->histories, model);
+	if ((u64)model->jobs.len * STAGES + paths->histories.spans.len >= NONE)
+		out_of_memory();
 	for (u32 i = 0; i < model->jobs.len; i++)
-		paths->holds[i] = last_wait_of(model, &model->jobs.at[i]);
+		paths->waits[i] = last_wait_of(model, &model->jobs.at[i]);
 	return paths;
 }
 
@@ -52,7 +47,7 @@ void paths_free(struct paths *paths)
 	if (!paths)
 		return;
 	ring_histories_free(&paths->histories);
-	free(paths->holds);
+	free(paths->waits);
 	free(paths);
 }
 
@@ -102,21 +97,22 @@ static struct path_step span_step(const struct paths *paths, u32 id)
 	return step;
 }
 
-static u32 detour(const struct paths *paths, const struct job *job, s64 time)
+/* Returns the step of the ring span that holds the moment before @time on @job's ring. */
+static u32 ring_step_at(const struct paths *paths, const struct job *job, s64 time)
 {
 	return paths->first_span + ring_histories_find(&paths->histories, job->sched, time);
 }
 
-/* Links lead only to jobs that were ready earlier, so a damaged trace cannot close a loop. */
+/* A step may lead only to a job that was ready earlier, so a damaged trace cannot form a loop. */
 static bool leads_back(const struct paths *paths, u32 job, u32 other)
 {
-	return (compare(paths->holds[other].until, paths->holds[job].until) ?:
+	return (compare(paths->waits[other].until, paths->waits[job].until) ?:
 		compare(other, job)) < 0;
 }
 
 static u32 before_ready(const struct paths *paths, u32 job)
 {
-	const struct last_wait *wait = &paths->holds[job];
+	const struct last_wait *wait = &paths->waits[job];
 
 	if (wait->kind == WAITED_NONE)
 		return NONE;
@@ -124,26 +120,27 @@ static u32 before_ready(const struct paths *paths, u32 job)
 		return step_id(wait->on, STAGE_DONE);
 	if (wait->kind == WAITED_JOB_RUN && leads_back(paths, job, wait->on))
 		return step_id(wait->on, STAGE_RUN);
-	return step_id(job, STAGE_HELD);
+	return step_id(job, STAGE_BLOCKED);
 }
 
-static struct path_step held_step(const struct paths *paths, u32 index)
+static struct path_step blocked_step(const struct paths *paths, u32 index)
 {
 	const struct job *job = &paths->model->jobs.at[index];
-	const struct last_wait *wait = &paths->holds[index];
+	const struct last_wait *wait = &paths->waits[index];
 	struct path_step step = step_new(index, max(job->queued, 0), CAUSE_FENCE, NONE);
 
 	if (wait->kind != WAITED_FENCE && wait->kind != WAITED_UNKNOWN)
 		return step_unknown(step, DETAIL_CYCLE);
 	step.fence = wait->on;
-	return wait->kind == WAITED_FENCE ? step : step_unknown(step, wait->doubt);
+	return wait->kind == WAITED_FENCE ? step : step_unknown(step, wait->detail);
 }
 
 /*
- * Where jobs overlap inside the GPU, those on it hold a ready job up only by taking all the room.
- * That shows as a completion just before the run, unless the credits say that there was plenty.
+ * Where jobs overlap inside the GPU, they delay a ready job only by using up the scheduler's
+ * credits. Without credits in the trace, a completion just before the job's run is the sign of
+ * that.
  */
-static bool lacked_room(const struct paths *paths, const struct job *job, s64 ready)
+static bool lacked_credits(const struct paths *paths, const struct job *job, s64 ready)
 {
 	u32 limit = paths->model->scheds.at[job->sched].credit_limit;
 
@@ -151,14 +148,14 @@ static bool lacked_room(const struct paths *paths, const struct job *job, s64 re
 		return true;
 	if (limit && job->in_flight)
 		return job->in_flight + job->credits > limit;
-	return span_step(paths, detour(paths, job, job->run)).from > ready;
+	return span_step(paths, ring_step_at(paths, job, job->run)).from > ready;
 }
 
 static struct path_step run_step(const struct paths *paths, u32 index, s64 time)
 {
 	const struct model *model = paths->model;
 	const struct job *job = &model->jobs.at[index];
-	const struct last_wait *wait = &paths->holds[index];
+	const struct last_wait *wait = &paths->waits[index];
 	struct path_step step = step_new(index, wait->until, CAUSE_SCHEDULER,
 					 before_ready(paths, index));
 
@@ -166,11 +163,11 @@ static struct path_step run_step(const struct paths *paths, u32 index, s64 time)
 		return step_unknown(step, DETAIL_LOST);
 	if (wait->perhaps_longer)
 		step = step_unknown(step, DETAIL_NO_DEPS);
-	if (job->flags & JOB_DEVICE_TIME && !lacked_room(paths, job, wait->until))
+	if (job->flags & JOB_DEVICE_TIME && !lacked_credits(paths, job, wait->until))
 		return step;
 	if (model->rings.at[job_ring(model, job)].mode == RING_AMBIGUOUS)
 		return step_unknown(step, DETAIL_AMBIGUOUS);
-	step.via = detour(paths, job, time);
+	step.via = ring_step_at(paths, job, time);
 	return step;
 }
 
@@ -187,12 +184,12 @@ static struct path_step done_step(const struct paths *paths, u32 index, s64 time
 		return step_unknown(step, DETAIL_LOST);
 	}
 	if (!time_known(job->run)) {
-		struct path_step last = span_step(paths, detour(paths, job, time));
+		struct path_step last = span_step(paths, ring_step_at(paths, job, time));
 
-		/* Its own span is all that is known. */
+		/* Its run is missing, so only its own span on the ring is known. */
 		step.from = last.job == index ? last.from : TIME_MAX;
 		step.cause = last.cause;
-		step.next = step_id(index, STAGE_HELD);
+		step.next = step_id(index, STAGE_BLOCKED);
 		return step;
 	}
 
@@ -204,13 +201,13 @@ static struct path_step done_step(const struct paths *paths, u32 index, s64 time
 		step.cause = CAUSE_TIMEOUT;
 	else if (job->flags & JOB_DEVICE_TIME)
 		step.cause = CAUSE_DEVICE;
-	else if (!paths->holds[index].perhaps_longer)
-		return run_step(paths, index, time);	/* one detour does for both stages */
-	step.via = detour(paths, job, time);
+	else if (!paths->waits[index].perhaps_longer)
+		return run_step(paths, index, time);	/* the ring's spans cover both stages */
+	step.via = ring_step_at(paths, job, time);
 	return step;
 }
 
-/* A walk that has come to @time needs no detour over anything later. */
+/* @time is how far back the walk has come, so that it can skip the ring's later spans. */
 static struct path_step step_at(const struct paths *paths, u32 id, s64 time)
 {
 	const struct model *model = paths->model;
@@ -224,7 +221,7 @@ static struct path_step step_at(const struct paths *paths, u32 id, s64 time)
 	case STAGE_RUN:
 		return run_step(paths, job, min(time, job_released(model, &model->jobs.at[job])));
 	default:
-		return held_step(paths, job);
+		return blocked_step(paths, job);
 	}
 }
 
@@ -252,7 +249,6 @@ void walk_take(struct walk *walk, s64 from, struct segment what)
 {
 	struct path *path = walk->path;
 	u32 count = path->segments.len;
-	struct segment *segment;
 
 	what.from = max(from, path->from);
 	what.to = walk->time;
@@ -260,15 +256,10 @@ void walk_take(struct walk *walk, s64 from, struct segment what)
 		return;
 	walk->time = what.from;
 
-	if (count && same_subject(&path->segments.at[count - 1], &what)) {
+	if (count && same_subject(&path->segments.at[count - 1], &what))
 		path->segments.at[count - 1].from = what.from;
-		return;
-	}
-	segment = vec_add(&path->segments);
-	if (segment)
-		*segment = what;
 	else
-		walk->err = -ENOMEM;
+		vec_push(&path->segments, what);
 }
 
 static void take_step(struct walk *walk, s64 from, const struct path_step *step, u32 waiter)
@@ -308,7 +299,7 @@ u32 walk_job(struct walk *walk, u32 job, s64 floor)
 	return step.job;
 }
 
-int walk_end(struct walk *walk, enum detail detail)
+void walk_end(struct walk *walk, enum detail detail)
 {
 	struct path *path = walk->path;
 
@@ -320,20 +311,14 @@ int walk_end(struct walk *walk, enum detail detail)
 		*other = path->segments.at[i];
 		path->segments.at[i] = swapped;
 	}
-	return walk->err;
 }
 
-int path_of_job(struct path *path, const struct paths *paths, u32 index)
+void path_of_job(struct path *path, const struct paths *paths, u32 index)
 {
 	const struct job *job = &paths->model->jobs.at[index];
 	struct walk walk;
 
 	walk_begin(&walk, path, paths, job_first_seen(job), job_last_seen(paths->model, job));
 	walk_job(&walk, index, path->from);
-	return walk_end(&walk, DETAIL_NOT_QUEUED);
-}
-
-void path_free(struct path *path)
-{
-	vec_free(&path->segments);
+	walk_end(&walk, DETAIL_NOT_QUEUED);
 }

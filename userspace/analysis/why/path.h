@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The critical path of a job, as linked steps that lead back in time. All the reasoning is in
- * path_step(); whoever has stored its results gets any job's path by following them:
+ * The critical path of a job, as linked steps that lead back in time. path_step() has all
+ * the logic, so that the page can store its results and follow them for any job:
  *
  *	time = job_last_seen(job), floor = job_first_seen(job)
  *	for (id = path_first_step(job); id != NONE && time > floor; id = step.next) {
@@ -23,12 +23,12 @@
 struct path_step {
 	s64 from;
 	u32 next;		/* or NONE */
-	u32 via;		/* the first step of a detour over the job's ring, or NONE */
+	u32 via;		/* the first of the ring's spans to go through, or NONE */
 	u32 job;		/* whose time it is; else the job that waits; or NONE */
 	u32 fence;		/* in model.fences, or NONE */
 	u8 cause;
 	u8 detail;
-	bool idle;		/* in a detour: the ring had nothing to do */
+	bool idle;		/* for a ring's span: the ring had nothing to do */
 };
 
 /* Indices that do not apply are NONE. */
@@ -37,8 +37,8 @@ struct segment {
 	u32 job;		/* as in the step */
 	u32 task;		/* the job's client, the fence's signaller, or the task itself */
 	/*
-	 * Who was held up. For a cause of a task, the task that it went on to wake. Otherwise a
-	 * job, which differs from @job if that was only ahead of it on the ring.
+	 * Who was delayed. If the cause is a task's, this is the task that it went on to wake.
+	 * Otherwise it is a job, which differs from @job if that one was only ahead on the ring.
 	 */
 	u32 waiter;
 	union {
@@ -56,24 +56,23 @@ static inline s64 segment_ns(const struct segment *segment)
 	return segment->to - segment->from;
 }
 
-/* Its segments cover from..to exactly, in time order. All zeroes is an empty one. */
+/* The segments cover from..to exactly, in time order. */
 struct path {
 	s64 from, to;
 	VEC(struct segment) segments;
 };
 
-/* What all the paths of a settled model share. Takes linear time; NULL without memory. */
+/* Builds what all the paths of a finalized model share, in linear time. */
 struct paths *paths_new(const struct model *model);
 void paths_free(struct paths *paths);
 const struct model *paths_model(const struct paths *paths);
 
-/* Steps are numbered from 0: three for each job, then about two for each in detours. */
+/* Steps are numbered from 0: three for each job, then one for each ring span. */
 u32 path_step_count(const struct paths *paths);
 u32 path_first_step(u32 job);
 struct path_step path_step(const struct paths *paths, u32 id);
 
-/* The path of a job from its first event to its last, or to the trace's end. 0 or -ENOMEM. */
-int path_of_job(struct path *path, const struct paths *paths, u32 index);
-void path_free(struct path *path);
+/* Fills in the path of a job from its first event to its last, or to the end of the trace. */
+void path_of_job(struct path *path, const struct paths *paths, u32 index);
 
 #endif

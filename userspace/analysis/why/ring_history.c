@@ -1,93 +1,77 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A lane is built backwards, one interval between two completions at a time. */
+/* A ring's history is built backwards, one interval between two completions at a time. */
 #include "analysis/why/ring_history.h"
 
-#include <errno.h>
-
-/* A job that ran and was not seen to end, or a hang. Both are rare. */
-struct oddity {
+/* An unfinished job (its index in model.jobs), or a hang (its index in model.timeouts). */
+struct outlier {
 	u32 sched;
 	u32 index;
 	s64 time;
 };
 
-struct oddities {
-	VEC(struct oddity) list;	/* by scheduler, then newest first */
+struct outliers {
+	VEC(struct outlier) list;	/* by scheduler, then newest first */
 	u32 next;
 };
 
 struct history_builder {
 	const struct model *model;
 	struct ring_histories *histories;
-	struct oddities unended, hangs;
+	struct outliers unfinished, hangs;
 	u32 sched;
-	s64 until;		/* everything later has its span */
-	int err;
+	s64 until;		/* all later time has a span already */
 };
 
 static const struct ring_span idle_span = { .job = NONE, .idle = true };
 static const struct ring_span lost_span = { .job = NONE, .detail = DETAIL_LOST };
 
-static int oddity_order(const void *a, const void *b)
+static int outlier_order(const void *a, const void *b)
 {
-	const struct oddity *x = a, *y = b;
+	const struct outlier *x = a, *y = b;
 
 	return compare(x->sched, y->sched) ?: compare(y->time, x->time) ?:
 	       compare(y->index, x->index);
 }
 
-static void oddity_add(struct history_builder *b, struct oddities *set, u32 sched, u32 index, s64 time)
+static void outlier_add(struct outliers *set, u32 sched, u32 index, s64 time)
 {
-	struct oddity *oddity;
-
-	if (sched == NONE)
-		return;
-	oddity = vec_add(&set->list);
-	if (oddity)
-		*oddity = (struct oddity){ sched, index, time };
-	else
-		b->err = -ENOMEM;
+	if (sched != NONE)
+		vec_push(&set->list, (struct outlier){ sched, index, time });
 }
 
-static const struct oddity *oddity_peek(const struct history_builder *b, const struct oddities *set)
+static const struct outlier *outlier_peek(const struct history_builder *b,
+					  const struct outliers *set)
 {
 	if (set->next == set->list.len || set->list.at[set->next].sched != b->sched)
 		return NULL;
 	return &set->list.at[set->next];
 }
 
-static void find_oddities(struct history_builder *b)
+static void find_outliers(struct history_builder *b)
 {
 	const struct model *model = b->model;
 
 	vec_for_each(job, &model->jobs)
 		if (time_known(job->run) && !time_known(job->done))
-			oddity_add(b, &b->unended, job->sched, job - model->jobs.at, job->run);
+			outlier_add(&b->unfinished, job->sched, job - model->jobs.at, job->run);
 	vec_for_each(timeout, &model->timeouts)
 		if (timeout->hang && timeout->job != NONE)
-			oddity_add(b, &b->hangs, timeout->sched, timeout - model->timeouts.at,
-				   timeout->from);
-	vec_sort(&b->unended.list, oddity_order);
-	vec_sort(&b->hangs.list, oddity_order);
+			outlier_add(&b->hangs, timeout->sched, timeout - model->timeouts.at,
+				    timeout->from);
+	vec_sort(&b->unfinished.list, outlier_order);
+	vec_sort(&b->hangs.list, outlier_order);
 }
 
 static void push(struct history_builder *b, s64 from, struct ring_span span)
 {
-	struct ring_span *added;
-
 	if (from >= b->until)
 		return;
-	added = vec_add(&b->histories->spans);
-	if (!added) {
-		b->err = -ENOMEM;
-		return;
-	}
-	*added = span;
-	added->from = from;
+	span.from = from;
+	vec_push(&b->histories->spans, span);
 	b->until = from;
 }
 
-/* Since when no event can be missing. */
+/* Returns the end of the last gap in job events before b->until, or the start of the trace. */
 static s64 gapless_since(const struct history_builder *b)
 {
 	const struct gaps *gaps = &b->model->gaps[GAP_JOBS];
@@ -115,20 +99,21 @@ static struct ring_span job_span(const struct history_builder *b, const struct j
 	return span;
 }
 
-/* The ring looks idle when @job ran, yet the scheduler counted another job on it. */
+/* True if the ring looked idle when @job ran, but the credits in flight show another job on it. */
 static bool ran_behind_unseen(const struct job *job, s64 prev_done)
 {
 	return job->credits && job->in_flight > job->credits && job->run > prev_done + SKEW_NS;
 }
 
-/* What stands between two completions on a lane. */
+/* The time between two completions on a ring. */
 struct interval {
 	s64 from;
-	const struct job *job;		/* whose completion ends it; NULL after the last */
-	const struct job *unended;	/* the oldest such that ran ahead of @job; or NULL */
+	const struct job *job;		/* the one that completes at the end, or NULL */
+	const struct job *unfinished;	/* the oldest such job ahead of it, or NULL */
 };
 
-static void push_job(struct history_builder *b, const struct interval *in, const struct job *job, s64 floor)
+static void push_job(struct history_builder *b, const struct interval *in, const struct job *job,
+		     s64 floor)
 {
 	s64 since;
 
@@ -141,7 +126,9 @@ static void push_job(struct history_builder *b, const struct interval *in, const
 		return;
 	}
 
-	/* Its run, or a completion before it, fell in a gap: what follows the gap is certain. */
+	/*
+	 * Its run, or the previous completion, fell in a gap. Only the time after the gap is known.
+	 */
 	since = gapless_since(b);
 	if (time_known(job->run) || job->queued <= since)
 		push(b, max(floor, max(since, job->run)), job_span(b, job));
@@ -153,10 +140,10 @@ static void push_work(struct history_builder *b, const struct interval *in, s64 
 {
 	if (floor >= b->until)
 		return;
-	if (in->unended && !in->job && in->unended->flags & JOB_OPEN)
-		push_job(b, in, in->unended, floor);
-	else if (in->unended)
-		push(b, max(floor, in->unended->run), lost_span);
+	if (in->unfinished && !in->job && in->unfinished->flags & JOB_OPEN)
+		push_job(b, in, in->unfinished, floor);
+	else if (in->unfinished)
+		push(b, max(floor, in->unfinished->run), lost_span);
 	else if (in->job)
 		push_job(b, in, in->job, floor);
 	push_idle(b, floor);
@@ -164,9 +151,9 @@ static void push_work(struct history_builder *b, const struct interval *in, s64 
 
 static void push_interval(struct history_builder *b, const struct interval *in)
 {
-	const struct oddity *hang;
+	const struct outlier *hang;
 
-	while ((hang = oddity_peek(b, &b->hangs))) {
+	while ((hang = outlier_peek(b, &b->hangs))) {
 		const struct timeout *timeout = &b->model->timeouts.at[hang->index];
 		struct ring_span span = { .job = timeout->job, .cause = CAUSE_TIMEOUT };
 		s64 end = time_known(timeout->to) ? timeout->to : timeout->from;
@@ -187,21 +174,21 @@ static void push_interval(struct history_builder *b, const struct interval *in)
 }
 
 /*
- * The oldest of the unended jobs that ran after @prev, which is NULL to take them all. One that ran
- * before the last gap may have ended in it, and is no reason to doubt what followed.
+ * Consumes the unfinished jobs that ran after @prev, or all if that is NULL, and returns the
+ * oldest. One that ran before the last gap is ignored, since it may have ended in the gap.
  */
-static const struct job *take_unended(struct history_builder *b, const struct job *prev)
+static const struct job *take_unfinished(struct history_builder *b, const struct job *prev)
 {
 	s64 since = !prev ? 0 : time_known(prev->run) ? prev->run : prev->queued;
 	const struct job *oldest = NULL;
-	const struct oddity *unended;
+	const struct outlier *unfinished;
 
-	while ((unended = oddity_peek(b, &b->unended)) && unended->time >= since) {
-		const struct job *job = &b->model->jobs.at[unended->index];
+	while ((unfinished = outlier_peek(b, &b->unfinished)) && unfinished->time >= since) {
+		const struct job *job = &b->model->jobs.at[unfinished->index];
 
 		if (job->flags & JOB_OPEN || job->run >= gapless_since(b))
 			oldest = job;
-		b->unended.next++;
+		b->unfinished.next++;
 	}
 	return oldest;
 }
@@ -219,7 +206,7 @@ static void build_history(struct history_builder *b)
 		const struct job *prev = index == NONE ? NULL : &model->jobs.at[index];
 
 		in.from = prev ? max(prev->done, 0) : 0;
-		in.unended = take_unended(b, prev);
+		in.unfinished = take_unfinished(b, prev);
 		push_interval(b, &in);
 		if (!prev)
 			break;
@@ -229,41 +216,28 @@ static void build_history(struct history_builder *b)
 	history->count = b->histories->spans.len - history->first;
 }
 
-int ring_histories_build(struct ring_histories *histories, const struct model *model)
+void ring_histories_build(struct ring_histories *histories, const struct model *model)
 {
 	struct history_builder b = { .model = model, .histories = histories };
 
-	histories->of_sched = calloc((size_t)model->scheds.len + 1, sizeof(*histories->of_sched));
-	if (!histories->of_sched || !vec_reserve(&histories->spans, 2 * (size_t)model->jobs.len))
-		return -ENOMEM;
-
-	find_oddities(&b);
-	for (b.sched = 0; b.sched < model->scheds.len && !b.err; b.sched++)
+	histories->of_sched = xcalloc(model->scheds.len, sizeof(*histories->of_sched));
+	find_outliers(&b);
+	for (b.sched = 0; b.sched < model->scheds.len; b.sched++)
 		build_history(&b);
-	vec_free(&b.unended.list);
+	vec_free(&b.unfinished.list);
 	vec_free(&b.hangs.list);
-	return b.err;
 }
 
 void ring_histories_free(struct ring_histories *histories)
 {
 	free(histories->of_sched);
-	histories->of_sched = NULL;
 	vec_free(&histories->spans);
 }
 
 u32 ring_histories_find(const struct ring_histories *histories, u32 sched, s64 time)
 {
 	const struct ring_history *history = &histories->of_sched[sched];
-	u32 low = history->first, high = history->first + history->count - 1;
 
-	while (low < high) {
-		u32 middle = low + (high - low) / 2;
-
-		if (histories->spans.at[middle].from < time)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low;
+	return bisect(i, history->first, history->first + history->count - 1,
+		      histories->spans.at[i].from >= time);
 }

@@ -6,10 +6,10 @@
 #include "analysis/why/cause.h"
 #include "model/model.h"
 
-/* How far the clocks of two CPUs, or an event and what it reports, may be apart. */
+/* How far two CPUs' clocks, or an event and what it reports, may be apart. */
 #define SKEW_NS		NSEC_PER_MSEC
 
-/* It lasts until the span before it in the array. */
+/* One state of a ring. It lasts until the @from of the previous element of the array. */
 struct ring_span {
 	s64 from;
 	u32 job;		/* or NONE */
@@ -18,23 +18,22 @@ struct ring_span {
 	bool idle;
 };
 
-/* A scheduler's spans, newest first. The last is from time 0. */
+/* One scheduler's spans, newest first. The last one begins at time 0. */
 struct ring_history {
 	u32 first;
 	u32 count;
 	bool hangs;
 };
 
-/* All zeroes is an empty one. */
 struct ring_histories {
 	struct ring_history *of_sched;
 	VEC(struct ring_span) spans;
 };
 
-/* Returns 0 or -ENOMEM. */
-int ring_histories_build(struct ring_histories *histories, const struct model *model);
+/* @histories must be zeroed. */
+void ring_histories_build(struct ring_histories *histories, const struct model *model);
 void ring_histories_free(struct ring_histories *histories);
-/* The index of the span that holds the moment before @time. */
+/* Returns the index of the span that holds the moment just before @time. */
 u32 ring_histories_find(const struct ring_histories *histories, u32 sched, s64 time);
 
 #endif

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Who else was inside the GPU while the path was, where the trace cannot say who executed. */
-#include <errno.h>
-
+/* Where the trace cannot say which job executed, finds the other clients that were in the GPU. */
 #include "analysis/why/why.h"
 
-/* A stretch of the victim's device time. */
-struct stay {
+/* One interval of the victim's device time. */
+struct device_interval {
 	s64 from, to;
-	s64 earlier_ns;		/* the total of those before it */
+	s64 earlier_ns;		/* the total of the earlier intervals */
 };
 
 struct candidate {
@@ -19,7 +17,7 @@ struct candidate {
 struct suspect_search {
 	const struct model *model;
 	const struct job *victim;
-	VEC(struct stay) stays;
+	VEC(struct device_interval) intervals;
 	struct map clients;
 	VEC(struct candidate) candidates;
 };
@@ -53,52 +51,47 @@ static const struct job *find_victim(const struct why *why)
 	return &why->model->jobs.at[longest->job];
 }
 
-static int find_stays(struct suspect_search *search, const struct path *path)
+static void find_intervals(struct suspect_search *search, const struct path *path)
 {
 	const struct model *model = search->model;
 	s64 total = 0;
 
 	vec_for_each(segment, &path->segments) {
-		struct stay *stay;
-
 		if (segment->cause != CAUSE_DEVICE ||
 		    !same_device(model, search->victim, &model->jobs.at[segment->job]) ||
 		    !same_client(model, search->victim, &model->jobs.at[segment->job]))
 			continue;
-		stay = vec_add(&search->stays);
-		if (!stay)
-			return -ENOMEM;
-		*stay = (struct stay){ segment->from, segment->to, total };
+		vec_push(&search->intervals,
+			 (struct device_interval){ segment->from, segment->to, total });
 		total += segment_ns(segment);
 	}
-	return 0;
 }
 
-static s64 stayed_until(const struct suspect_search *search, s64 time)
+static s64 device_time_until(const struct suspect_search *search, s64 time)
 {
-	u32 count = vec_count_until(&search->stays, from, time);
-	const struct stay *stay;
+	u32 count = vec_count_until(&search->intervals, from, time);
+	const struct device_interval *interval;
 
 	if (!count)
 		return 0;
-	stay = &search->stays.at[count - 1];
-	return stay->earlier_ns + min(time, stay->to) - stay->from;
+	interval = &search->intervals.at[count - 1];
+	return interval->earlier_ns + min(time, interval->to) - interval->from;
 }
 
 static s64 overlap(const struct suspect_search *search, s64 from, s64 to)
 {
-	return from < to ? stayed_until(search, to) - stayed_until(search, from) : 0;
+	return from < to ? device_time_until(search, to) - device_time_until(search, from) : 0;
 }
 
 static bool came_later(const struct suspect_search *search, s64 from, s64 to)
 {
-	const struct stay *last = &search->stays.at[search->stays.len - 1];
+	const struct device_interval *last = &search->intervals.at[search->intervals.len - 1];
 
 	return from > last->from && to > last->to;
 }
 
 /* @job was inside the GPU from @from on. Calls come in order of that time. */
-static int consider(struct suspect_search *search, const struct job *job, s64 from)
+static void consider(struct suspect_search *search, const struct job *job, s64 from)
 {
 	const struct model *model = search->model;
 	s64 to = job_last_seen(model, job), ns = overlap(search, from, to);
@@ -107,11 +100,11 @@ static int consider(struct suspect_search *search, const struct job *job, s64 fr
 
 	if (!ns || !same_device(model, search->victim, job) ||
 	    same_client(model, search->victim, job))
-		return 0;
+		return;
 	if (index == NONE) {
 		index = search->candidates.len;
-		if (!vec_add(&search->candidates) || map_set(&search->clients, client, 0, index))
-			return -ENOMEM;
+		vec_add(&search->candidates);
+		map_set(&search->clients, client, 0, index);
 	}
 	candidate = &search->candidates.at[index];
 	candidate->suspect.client = client;
@@ -123,7 +116,6 @@ static int consider(struct suspect_search *search, const struct job *job, s64 fr
 		candidate->longest = ns;
 		candidate->suspect.job = job - model->jobs.at;
 	}
-	return 0;
 }
 
 static bool ran_before_trace(const struct model *model, const struct job *job)
@@ -141,32 +133,30 @@ static int candidate_order(const void *a, const void *b)
 	       compare(y->suspect.ns, x->suspect.ns) ?: compare(x->suspect.job, y->suspect.job);
 }
 
-int why_find_suspects(struct why *why)
+void why_find_suspects(struct why *why)
 {
 	const struct model *model = why->model;
 	struct suspect_search search = { .model = model };
-	int err;
 
 	if (!why->by_cause[CAUSE_DEVICE])
-		return 0;
+		return;
 	search.victim = find_victim(why);
-	err = find_stays(&search, &why->path);
+	find_intervals(&search, &why->path);
 	vec_for_each(job, &model->jobs)
-		if (!err && ran_before_trace(model, job))
-			err = consider(&search, job, model->start);
+		if (ran_before_trace(model, job))
+			consider(&search, job, model->start);
 	vec_for_each(index, &model->runs) {
 		const struct job *job = &model->jobs.at[*index];
 
-		if (!err && job->flags & JOB_DEVICE_TIME)
-			err = consider(&search, job, job->run);
+		if (job->flags & JOB_DEVICE_TIME)
+			consider(&search, job, job->run);
 	}
 
 	vec_sort(&search.candidates, candidate_order);
 	vec_for_each(candidate, &search.candidates)
 		if (why->suspect_count < WHY_MAX_SUSPECTS)
 			why->suspects[why->suspect_count++] = candidate->suspect;
-	vec_free(&search.stays);
+	vec_free(&search.intervals);
 	vec_free(&search.candidates);
 	map_free(&search.clients);
-	return err;
 }

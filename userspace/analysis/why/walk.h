@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A path under construction, which grows back in time. For analysis/ alone. */
+/* A path that is being built, backwards in time. Private to analysis/. */
 #ifndef ANALYSIS_WALK_H
 #define ANALYSIS_WALK_H
 
@@ -10,8 +10,7 @@ struct walk {
 	const struct paths *paths;
 	const struct model *model;
 	struct path *path;
-	s64 time;		/* everything later is explained */
-	int err;
+	s64 time;		/* all later time is explained already */
 };
 
 static inline struct segment segment_of(enum cause cause, enum detail detail)
@@ -23,14 +22,14 @@ static inline struct segment segment_of(enum cause cause, enum detail detail)
 }
 
 void walk_begin(struct walk *walk, struct path *path, const struct paths *paths, s64 from, s64 to);
-/* Gives the time back to @from, if there is any, to @what. */
+/* Charges the time from @from to walk->time, if there is any, to @what. */
 void walk_take(struct walk *walk, s64 from, struct segment what);
-/* Follows steps from the end of @job back to @floor. Returns the job at whose queueing they end. */
+/* Follows the steps from the end of @job back to @floor. Returns the last job that they reach. */
 u32 walk_job(struct walk *walk, u32 job, s64 floor);
-/* Calls what is left unknown, and puts the segments in order. Returns 0 or -ENOMEM. */
-int walk_end(struct walk *walk, enum detail detail);
+/* Marks the remaining time as unknown, and puts the segments in time order. */
+void walk_end(struct walk *walk, enum detail detail);
 
-/* The path of a frame, through tasks as well as jobs. Returns 0 or -ENOMEM. */
-int path_of_frame(struct path *path, const struct paths *paths, const struct frame *frame);
+/* Fills in the path of a frame, which goes through tasks as well as jobs. */
+void path_of_frame(struct path *path, const struct paths *paths, const struct frame *frame);
 
 #endif

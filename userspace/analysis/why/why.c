@@ -3,36 +3,40 @@
 
 #include "analysis/why/walk.h"
 
-static int judge(struct why *why)
+static void analyse(struct why *why)
 {
 	vec_for_each(segment, &why->path.segments)
 		why->by_cause[segment->cause] += segment_ns(segment);
 	for (enum cause cause = 0; cause < CAUSES; cause++)
 		why->by_side[cause_side(cause)] += why->by_cause[cause];
-	return why_find_culprit(why) ?: why_find_suspects(why) ?: why_find_chain(why);
+	why_find_culprit(why);
+	why_find_suspects(why);
+	why_find_chain(why);
 }
 
-int why_job(struct why *why, const struct paths *paths, u32 job)
+void why_job(struct why *why, const struct paths *paths, u32 job)
 {
 	why_free(why);
 	why->model = paths_model(paths);
 	why->job = job;
-	return path_of_job(&why->path, paths, job) ?: judge(why);
+	path_of_job(&why->path, paths, job);
+	analyse(why);
 }
 
-int why_frame(struct why *why, const struct paths *paths, const struct frame *frame)
+void why_frame(struct why *why, const struct paths *paths, const struct frame *frame)
 {
 	why_free(why);
 	why->model = paths_model(paths);
 	why->job = frame->last_job;
 	why->is_frame = true;
 	why->frame = *frame;
-	return path_of_frame(&why->path, paths, frame) ?: judge(why);
+	path_of_frame(&why->path, paths, frame);
+	analyse(why);
 }
 
 void why_free(struct why *why)
 {
-	path_free(&why->path);
+	vec_free(&why->path.segments);
 	vec_free(&why->chain);
 	memset(why, 0, sizeof(*why));
 }

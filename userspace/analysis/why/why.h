@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The answer for one job or one frame: its path, and who is to blame. output/why/why.h words it. */
+/* The answer for one job or frame: its path, and who is to blame. output/why/ prints it. */
 #ifndef ANALYSIS_WHY_H
 #define ANALYSIS_WHY_H
 
@@ -12,8 +12,8 @@
 struct culprit {
 	s64 ns;
 	/*
-	 * Above 1 if the time is that of so many jobs of one client, or of so many tasks that had a
-	 * CPU, with none above half. @segment is then of the one with the most.
+	 * Above 1 if the culprit is a group in which no member has half the time: that many jobs of
+	 * one client, or tasks that had a CPU. @segment then belongs to the largest member.
 	 */
 	u32 parts;
 	struct segment segment;	/* its longest */
@@ -25,10 +25,9 @@ struct suspect {
 	u32 client;		/* or NONE */
 	u32 job;		/* the one that overlapped most */
 	u32 jobs;
-	bool only_later;	/* each came later and left later, as a job that was held up does */
+	bool only_later;	/* it came and left later, so it may be a victim too */
 };
 
-/* All zeroes is an empty one. */
 struct why {
 	const struct model *model;
 	u32 job;		/* for a frame, its last job or NONE */
@@ -41,15 +40,15 @@ struct why {
 	u32 suspect_count;
 	struct suspect suspects[WHY_MAX_SUSPECTS];	/* the likeliest first */
 	VEC(struct blocker) chain;	/* what an unfinished job waits for, down to the root */
-	bool deadlock;		/* the chain ends with the job itself, or with an earlier link */
+	bool deadlock;		/* the chain is a cycle */
 };
 
-/* Each returns 0 or -ENOMEM, and takes time linear in the trace: not for every job of one. */
-int why_job(struct why *why, const struct paths *paths, u32 job);
-int why_frame(struct why *why, const struct paths *paths, const struct frame *frame);
+/* @why must be zeroed, or hold an earlier answer. Each call takes time linear in the trace. */
+void why_job(struct why *why, const struct paths *paths, u32 job);
+void why_frame(struct why *why, const struct paths *paths, const struct frame *frame);
 void why_free(struct why *why);
 
-/* The job that took longest, or has waited longest without an end; NONE if none matches. */
+/* Returns the job with the longest latency, counting open jobs so far; NONE if none matches. */
 u32 why_slowest_job(const struct model *model, const struct filter *filter);
 
 /* The side with the most time. */
@@ -61,9 +60,9 @@ static inline bool why_is_own(const struct why *why, const struct segment *segme
 	return !why->is_frame && segment->job == why->job;
 }
 
-/* For analysis/ alone. Each fills in its part, from the job and the path; 0 or -ENOMEM. */
-int why_find_culprit(struct why *why);
-int why_find_suspects(struct why *why);
-int why_find_chain(struct why *why);
+/* Private to analysis/. Each fills in its part of @why, from the job and the path. */
+void why_find_culprit(struct why *why);
+void why_find_suspects(struct why *why);
+void why_find_chain(struct why *why);
 
 #endif

@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "analysis/frames/frame.h"
-#include "analysis/locks/pending.h"
+#include "analysis/locks/locks.h"
 #include "output/timeline/layout.h"
 
 /* Names a track, whether or not it exists yet. */
@@ -241,9 +241,9 @@ static void add_turns(struct layout *layout, u32 number, const bool *shown)
 	const struct cpu *cpu = &model->cpus.at[number];
 	struct place place = { { GROUP_CPUS, NONE }, TRACK_CPU, number };
 
-	for (u32 i = 0; i < cpu->turns.len; i++) {
-		const struct cpu_turn *turn = &cpu->turns.at[i];
-		s64 to = i + 1 < cpu->turns.len ? turn[1].from : model->end;
+	for (u32 i = 0; i < cpu->switches.len; i++) {
+		const struct cpu_switch *turn = &cpu->switches.at[i];
+		s64 to = i + 1 < cpu->switches.len ? turn[1].from : model->end;
 
 		if (turn->task != NONE && shown[turn->task] && to > turn->from)
 			add_span(layout, place, turn->from, to, turn->task);

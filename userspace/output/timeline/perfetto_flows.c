@@ -95,7 +95,7 @@ const struct flow_end *flows_at(const struct flows *flows, u64 anchor, u32 *coun
 	*count = 0;
 	if (anchor == ANCHOR_NONE || !flows->ends.len)
 		return NULL;
-	first = vec_count_until(&flows->ends, anchor, (s64)anchor - 1);
-	*count = vec_count_until(&flows->ends, anchor, (s64)anchor) - first;
+	first = bisect(i, 0, flows->ends.len, flows->ends.at[i].anchor < anchor);
+	*count = vec_count_until(&flows->ends, anchor, anchor) - first;
 	return flows->ends.at + first;
 }
