@@ -37,14 +37,14 @@ configure_debug_kernel()
 {
 	quietly make tinyconfig
 	quietly scripts/kconfig/merge_config.sh -m .config "$vm"/{guest,debug}.config
-	[ "$1" = debug ] || scripts/config --enable DRM_ETNAVIV
+	[ "$1" = debug ] || scripts/config --enable DRM_ETNAVIV --enable DRM_CIRRUS_QEMU
 	quietly make olddefconfig
 }
 
 # fill_debug_kernel debug|builtin
 #
-# The two differ only in where the scheduler lives. They share a tree, which is
-# kept, so that the second one, or an interrupted build, costs little.
+# The two differ only in where the scheduler and the KMS helpers live. They share a
+# tree, which is kept, so that the second one, or an interrupted build, costs little.
 fill_debug_kernel()
 {
 	local tree lock
