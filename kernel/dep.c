@@ -11,8 +11,9 @@
 #include <linux/uaccess.h>
 #include <trace/events/gpuline.h>
 
+#include "compat.h"
 #include "dep.h"
-#include "scheduler.h"
+#include "sched_code.h"
 
 /* The kernel allows only an array in a chain; the rest is slack for those who ignore it. */
 #define MAX_DEPTH 4

@@ -15,9 +15,10 @@
 #include <trace/events/gpuline.h>
 
 #include "attach.h"
+#include "compat.h"
 #include "dep.h"
 #include "job.h"
-#include "scheduler.h"
+#include "sched_code.h"
 
 /* DRM counts its clients up from 1, and drivers label their own jobs down from the top. */
 #define FIRST_KERNEL_CLIENT_ID (U64_MAX - U16_MAX)
@@ -181,11 +182,6 @@ static void probe_signaled(void *data, struct dma_fence *fence)
 		report_done(container_of(fence, struct drm_sched_fence, finished));
 }
 
-static bool is_timeout(work_func_t func)
-{
-	return (unsigned long)func == READ_ONCE(gpuline_sched_code.timedout);
-}
-
 static const struct drm_gpu_scheduler *timeout_sched(struct work_struct *work)
 {
 	return container_of(work, struct drm_gpu_scheduler, work_tdr.work);
@@ -202,14 +198,14 @@ static noinline void report_timeout(const struct drm_gpu_scheduler *sched)
 /* Timeouts have no tracepoint, but their handler is a work item. */
 static void probe_work_start(void *data, struct work_struct *work)
 {
-	if (is_timeout(work->func))
+	if (gpuline_is_timeout_work(work->func))
 		report_timeout(timeout_sched(work));
 }
 
 /* The work, and the scheduler around it, may have been freed by now. */
 static void probe_work_end(void *data, struct work_struct *work, work_func_t func)
 {
-	if (is_timeout(func))
+	if (gpuline_is_timeout_work(func))
 		trace_ring_timeout_end(sched_id(timeout_sched(work)));
 }
 

@@ -11,11 +11,10 @@
 #include <linux/notifier.h>
 
 #include "attach.h"
+#include "compat.h"
 #include "job.h"
+#include "sched_code.h"
 #include "scheduler.h"
-#include "symbol.h"
-
-struct gpuline_sched_code gpuline_sched_code __read_mostly;
 
 static bool watching;
 /* NULL for a scheduler that is built into the kernel. */
@@ -56,42 +55,10 @@ static bool layout_matches(const struct module *mod)
 	return false;
 }
 
-/* Done at once, since the first thing that is traced can be a job's end, or a hang. */
-static bool find_code(const struct module *mod)
-{
-	struct gpuline_function functions[] = {
-		{ "drm_sched_fence_release_scheduled" },
-		{ "drm_sched_fence_release_finished" },
-		{ "drm_sched_job_timedout" },
-	};
-	unsigned int i;
-
-	gpuline_symbols_near(mod, (unsigned long)sched_tracepoint(mod)->iterator, functions,
-			     ARRAY_SIZE(functions));
-	for (i = 0; i < ARRAY_SIZE(functions); i++) {
-		if (!functions[i].addr) {
-			pr_err("%s lacks the function %s()\n", mod ? mod->name : "the kernel",
-			       functions[i].name);
-			return false;
-		}
-	}
-
-	WRITE_ONCE(gpuline_sched_code.release_scheduled, functions[0].addr);
-	WRITE_ONCE(gpuline_sched_code.release_finished, functions[1].addr);
-	WRITE_ONCE(gpuline_sched_code.timedout, functions[2].addr);
-	return true;
-}
-
-/* The next module may put something else at these addresses. */
-static void forget_code(void)
-{
-	WRITE_ONCE(gpuline_sched_code.release_scheduled, 0);
-	WRITE_ONCE(gpuline_sched_code.release_finished, 0);
-	WRITE_ONCE(gpuline_sched_code.timedout, 0);
-}
-
 static bool watch(const struct module *mod)
 {
+	unsigned long anchor = (unsigned long)sched_tracepoint(mod)->iterator;
+
 	if (!layout_matches(mod))
 		return false;
 
@@ -100,8 +67,8 @@ static bool watch(const struct module *mod)
 		return false;
 	}
 
-	if (!find_code(mod) || gpuline_job_hooks_add(mod)) {
-		forget_code();
+	if (!gpuline_sched_code_find(mod, anchor) || gpuline_job_hooks_add(mod)) {
+		gpuline_sched_code_forget();
 		return false;
 	}
 	watched_module = mod;
@@ -112,7 +79,7 @@ static bool watch(const struct module *mod)
 static void unwatch(void)
 {
 	gpuline_job_hooks_remove();
-	forget_code();
+	gpuline_sched_code_forget();
 	watched_module = NULL;
 	WRITE_ONCE(watching, false);
 }
