@@ -27,6 +27,13 @@
 #define COMPAT_SCHED_WAIT	.name = "drm_sched_job_unschedulable", \
 				.old_name = "drm_sched_job_wait_dep"
 
+/* The padding in front of every function, which has a symbol of its own. */
+#ifdef CONFIG_CALL_PADDING
+#define COMPAT_FUNCTION_PREFIX	CONFIG_FUNCTION_PADDING_BYTES
+#else
+#define COMPAT_FUNCTION_PREFIX	0
+#endif
+
 #ifdef HAVE_ASSIGN_STR_ONE_ARG
 #define compat_assign_str(field, ...)	__assign_str(field)
 #else

@@ -247,7 +247,6 @@ int __init gpuline_lock_init(void)
 	check_trace_callback_type_contention_begin(probe_begin);
 	check_trace_callback_type_contention_end(probe_end);
 
-	gpuline_stack_init();
 	return gpuline_hook_add(&lock_hook, NULL);
 }
 

@@ -64,9 +64,13 @@ static int __init gpuline_init(void)
 
 	gpuline_event_init();
 
-	err = gpuline_sched_init();
+	err = gpuline_stack_init();
 	if (err)
 		return err;
+
+	err = gpuline_sched_init();
+	if (err)
+		goto exit_stack;
 
 	err = gpuline_lock_init();
 	if (err)
@@ -82,6 +86,8 @@ exit_lock:
 exit_sched:
 	gpuline_sched_exit();
 	tracepoint_synchronize_unregister();
+exit_stack:
+	gpuline_stack_exit();
 	return err;
 }
 module_init(gpuline_init);
@@ -92,8 +98,9 @@ static void __exit gpuline_exit(void)
 	gpuline_lock_exit();
 	gpuline_sched_exit();
 
-	/* No probe may be running in our code when that is freed. */
+	/* Wait for running probes before their code and data are freed. */
 	tracepoint_synchronize_unregister();
+	gpuline_stack_exit();
 }
 module_exit(gpuline_exit);
 

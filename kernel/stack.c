@@ -31,7 +31,7 @@ static bool sieve_take(struct sieve *sieve, unsigned long ip)
 		}
 	}
 
-	if (!sieve->count && gpuline_text_is_plumbing(ip))
+	if (!sieve->count && gpuline_text_is_locking_frame(ip))
 		return true;
 	if (sieve->count < sieve->size)
 		sieve->store[sieve->count++] = ip;

@@ -13,13 +13,15 @@ unsigned int gpuline_stack_save_sleeper(struct task_struct *task, unsigned long 
 					unsigned int size);
 
 /* stack_text.c */
-bool gpuline_text_init(void);
+int gpuline_text_init(void);
+void gpuline_text_exit(void);
 bool gpuline_text_in_lock_section(unsigned long ip);
-bool gpuline_text_is_plumbing(unsigned long ip);
+bool gpuline_text_is_locking_frame(unsigned long ip);
 
 /* stack_check.c */
 extern const char *gpuline_stack_fault;
 extern const struct attribute_group gpuline_stack_group;
-void gpuline_stack_init(void);
+int gpuline_stack_init(void);
+void gpuline_stack_exit(void);
 
 #endif /* GPULINE_STACK_H */

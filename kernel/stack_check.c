@@ -71,19 +71,33 @@ static const char *__init try_probes(struct tracepoint *tracepoint)
 	return fault;
 }
 
-void __init gpuline_stack_init(void)
+/* A helper that fails its self-test is no error: the events then have no stacks. */
+int __init gpuline_stack_init(void)
 {
 	struct tracepoint *tracepoint = gpuline_find_tracepoint(NULL, "contention_end");
+	int err = gpuline_text_init();
+
+	if (err == -ENOMEM) {
+		gpuline_text_exit();
+		return err;
+	}
 
 	if (!tracepoint)
 		gpuline_stack_fault = "the kernel has no contention_end tracepoint";
-	else if (!gpuline_text_init())
+	else if (err)
 		gpuline_stack_fault = "cannot find .sched.text";
 	else
 		gpuline_stack_fault = try_probes(tracepoint);
 
 	if (gpuline_stack_fault)
 		pr_warn("lock waits will have no caller or stack: %s\n", gpuline_stack_fault);
+	return 0;
+}
+
+/* No probe that uses the helper may be running. */
+void gpuline_stack_exit(void)
+{
+	gpuline_text_exit();
 }
 
 static ssize_t stack_helper_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)

@@ -1,35 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tells the kernel's tracing and locking code from the rest, by return address. */
-#include <linux/hash.h>
-#include <linux/kallsyms.h>
+/*
+ * Tells whether a return address is in the kernel's tracing or locking code.
+ *
+ * The question is asked in any context and with the contended lock held, so all
+ * symbols are looked up once, at load, and a probe only compares addresses.
+ */
+#include <linux/bsearch.h>
 #include <linux/kernel.h>
 #include <linux/sched.h>
+#include <linux/slab.h>
 #include <linux/spinlock.h>
 
+#include "compat.h"
 #include "stack.h"
 #include "stack_rule.h"
 #include "symbol.h"
 
-/* Several times what .sched.text holds, padding symbols included. */
+/* This is several times what .sched.text holds, padding symbols included. */
 #define SCHED_TEXT_MAX_SYMBOLS	2048
-#define VERDICT_BITS		10
+#define RANGES_PER_ALLOCATION	256
 
-static unsigned long sched_text_start __ro_after_init;
-static unsigned long sched_text_end __ro_after_init;
+struct text_range {
+	unsigned long start;
+	unsigned long end;
+};
 
-/*
- * Looking a name up costs as much as unwinding a frame, so verdicts are kept:
- * the address for a caller, its complement for plumbing. One word needs no lock.
- * No module's address is ever plumbing, so a verdict outlives an unload.
- */
-static unsigned long verdicts[1 << VERDICT_BITS];
+static struct text_range sched_text __ro_after_init;
+
+/* The functions that stack_rule_skips() names, from the highest address to the lowest. */
+static struct text_range *ranges __ro_after_init;
+static unsigned int range_count __ro_after_init;
 
 /*
  * The bounds of .sched.text are not exported. The scheduler is linked ahead of
  * the locks, and the section is followed by .spinlock.text, at most with
  * .cpuidle.text in between; so walk the symbols from schedule() to its end.
  */
-bool __init gpuline_text_init(void)
+static int __init find_sched_text(void)
 {
 	const unsigned long start = (unsigned long)schedule;
 	unsigned long address = start;
@@ -39,45 +46,80 @@ bool __init gpuline_text_init(void)
 	for (i = 0; i < SCHED_TEXT_MAX_SYMBOLS && gpuline_symbol_at(address, &symbol); i++) {
 		if (in_lock_functions(address) || !strcmp(symbol.name, "__sched_text_end") ||
 		    !strcmp(symbol.name, "__cpuidle_text_start")) {
-			sched_text_start = start;
-			sched_text_end = address;
-			return true;
+			sched_text = (struct text_range){ start, address };
+			return 0;
 		}
 		address = symbol.start + symbol.size;
 	}
-	return false;
+	return -ENOENT;
+}
+
+/* Adds a function below all the others, or extends the last range if that is its neighbour. */
+static int __init add_function(unsigned long start, unsigned long end)
+{
+	struct text_range *grown;
+
+	if (range_count && end + COMPAT_FUNCTION_PREFIX >= ranges[range_count - 1].start) {
+		ranges[range_count - 1].start = start;
+		return 0;
+	}
+
+	if (!(range_count % RANGES_PER_ALLOCATION)) {
+		grown = krealloc_array(ranges, range_count + RANGES_PER_ALLOCATION,
+				       sizeof(*ranges), GFP_KERNEL);
+		if (!grown)
+			return -ENOMEM;
+		ranges = grown;
+	}
+	ranges[range_count++] = (struct text_range){ start, end };
+	return 0;
+}
+
+/* All ordinary functions are linked ahead of .sched.text, so walk back from there. */
+static int __init find_named_functions(void)
+{
+	struct gpuline_symbol symbol = { .start = sched_text.start };
+	int err = 0;
+
+	while (!err && gpuline_symbol_at(symbol.start - COMPAT_FUNCTION_PREFIX - 1, &symbol)) {
+		if (stack_rule_skips(symbol.name))
+			err = add_function(symbol.start, symbol.start + symbol.size);
+		cond_resched();
+	}
+	return err;
+}
+
+/* Return: 0, -ENOENT if .sched.text was not found, or -ENOMEM. Call gpuline_text_exit() anyway. */
+int __init gpuline_text_init(void)
+{
+	return find_sched_text() ?: find_named_functions();
+}
+
+void gpuline_text_exit(void)
+{
+	kfree(ranges);
+}
+
+/* Compares for a table in descending order. */
+static int compare_range(const void *key, const void *element)
+{
+	const struct text_range *range = element;
+	unsigned long address = (unsigned long)key;
+
+	return address >= range->end ? -1 : address < range->start;
 }
 
 bool gpuline_text_in_lock_section(unsigned long ip)
 {
 	/* A call can be the last instruction of its function. */
 	ip--;
-	return (ip >= sched_text_start && ip < sched_text_end) || in_lock_functions(ip);
-}
-
-/* Not inlined, to keep the buffer off the stack when the verdict is known. */
-static noinline bool named_as_plumbing(unsigned long ip)
-{
-	char symbol[KSYM_SYMBOL_LEN];
-
-	/* As in an NMI backtrace, this relies on RCU alone. */
-	sprint_symbol_no_offset(symbol, ip - 1);
-	return !strchr(symbol, '[') && stack_rule_skips(symbol);
+	return (ip >= sched_text.start && ip < sched_text.end) || in_lock_functions(ip);
 }
 
 /* Context: any. */
-bool gpuline_text_is_plumbing(unsigned long ip)
+bool gpuline_text_is_locking_frame(unsigned long ip)
 {
-	unsigned long *slot = &verdicts[hash_long(ip, VERDICT_BITS)];
-	unsigned long verdict;
-
-	if (gpuline_text_in_lock_section(ip))
-		return true;
-
-	verdict = READ_ONCE(*slot);
-	if (verdict != ip && verdict != ~ip) {
-		verdict = named_as_plumbing(ip) ? ~ip : ip;
-		WRITE_ONCE(*slot, verdict);
-	}
-	return verdict != ip;
+	return gpuline_text_in_lock_section(ip) ||
+	       __inline_bsearch((void *)(ip - 1), ranges, range_count, sizeof(*ranges),
+				compare_range);
 }
