@@ -21,21 +21,25 @@ struct gpuline_probe {
 	struct tracepoint *tp;
 };
 
+#define GPULINE_HOOK_MAX_EVENTS 4
 #define GPULINE_HOOK_MAX_PROBES 2
+
+/* Names one of gpuline's own events in &gpuline_hook.events. */
+#define GPULINE_EVENT(name) (&__tracepoint_##name)
 
 /**
  * struct gpuline_hook - probes that are attached together
- * @wanted: Whether an event that needs them is on; see trace_EVENT_enabled().
- * @detached: Optional. Called after they are detached, once none is running.
- * @probes: Attached in this order, and detached in reverse.
+ * @events: The probes are attached while tracefs or perf uses one of these events.
+ * @detached: Optional. It is called after the probes are detached, once none is running.
+ * @probes: They are attached in this order, and detached in reverse.
  * @attached: Private.
  * @node: Private.
  *
- * The callbacks may sleep. They run under one mutex, which can be inside the
- * tracing core's event_mutex.
+ * @detached may sleep. It runs under a mutex that can nest inside the tracing
+ * core's event_mutex.
  */
 struct gpuline_hook {
-	bool (*wanted)(void);
+	const struct tracepoint *events[GPULINE_HOOK_MAX_EVENTS];
 	void (*detached)(void);
 	struct gpuline_probe probes[GPULINE_HOOK_MAX_PROBES];
 	bool attached;

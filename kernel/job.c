@@ -209,35 +209,30 @@ static void probe_work_end(void *data, struct work_struct *work, work_func_t fun
 		trace_ring_timeout_end(sched_id(timeout_sched(work)));
 }
 
-static bool queue_wanted(void)
-{
-	return trace_job_queue_enabled() || trace_job_dep_enabled();
-}
-
 static struct {
 	struct gpuline_hook hook;
 	bool in_scheduler;
 } job_hooks[] = {
 	{
-		.hook.wanted = queue_wanted,
+		.hook.events = { GPULINE_EVENT(job_queue), GPULINE_EVENT(job_dep) },
 		.hook.probes = { { COMPAT_SCHED_QUEUE, .func = probe_queue } },
 		.in_scheduler = true,
 	}, {
-		.hook.wanted = trace_job_blocked_enabled,
+		.hook.events = { GPULINE_EVENT(job_blocked) },
 		.hook.probes = { { COMPAT_SCHED_WAIT, .func = probe_wait } },
 		.in_scheduler = true,
 	}, {
-		.hook.wanted = trace_job_run_enabled,
+		.hook.events = { GPULINE_EVENT(job_run) },
 		.hook.probes = { { COMPAT_SCHED_RUN, .func = probe_run } },
 		.in_scheduler = true,
 	}, {
-		.hook.wanted = trace_job_done_enabled,
+		.hook.events = { GPULINE_EVENT(job_done) },
 		.hook.probes = { { .name = "dma_fence_signaled", .func = probe_signaled } },
 	}, {
-		.hook.wanted = trace_ring_timeout_enabled,
+		.hook.events = { GPULINE_EVENT(ring_timeout) },
 		.hook.probes = { { .name = "workqueue_execute_start", .func = probe_work_start } },
 	}, {
-		.hook.wanted = trace_ring_timeout_end_enabled,
+		.hook.events = { GPULINE_EVENT(ring_timeout_end) },
 		.hook.probes = { { .name = "workqueue_execute_end", .func = probe_work_end } },
 	},
 };

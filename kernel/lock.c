@@ -227,13 +227,8 @@ const struct attribute_group gpuline_lock_group = {
 	.attrs = lock_attrs,
 };
 
-static bool lock_events_wanted(void)
-{
-	return trace_lock_wait_enabled() || trace_lock_pending_enabled();
-}
-
 static struct gpuline_hook lock_hook = {
-	.wanted = lock_events_wanted,
+	.events = { GPULINE_EVENT(lock_wait), GPULINE_EVENT(lock_pending) },
 	.detached = gpuline_waits_clear,
 	/* In this order, no wait is seen to begin whose end could be missed. */
 	.probes = {
