@@ -9,13 +9,14 @@
 #include <linux/dma-fence-array.h>
 #include <linux/dma-fence-chain.h>
 #include <linux/uaccess.h>
+#include <linux/xarray.h>
 #include <trace/events/gpuline.h>
 
 #include "compat.h"
 #include "dep.h"
 #include "sched_code.h"
 
-/* The kernel allows only an array in a chain; the rest is slack for those who ignore it. */
+/* The kernel allows only an array in a chain; the rest is for drivers that nest deeper. */
 #define MAX_DEPTH 4
 
 struct walk {
@@ -24,6 +25,8 @@ struct walk {
 	const struct dma_fence *job;
 	/* How many more fences may be looked at. */
 	unsigned int budget;
+	/* These are added to the flags of every event. */
+	u32 flags;
 };
 
 static bool signaled(const struct dma_fence *fence)
@@ -55,7 +58,7 @@ static enum gpuline_fence_kind fence_kind(const struct dma_fence *fence)
 static void emit(const struct walk *walk, const struct dma_fence *fence,
 		 enum gpuline_fence_kind kind, u32 flags)
 {
-	struct gpuline_dep dep = { fence->context, fence->seqno, flags };
+	struct gpuline_dep dep = { fence->context, fence->seqno, walk->flags | flags };
 
 	if (kind != GPULINE_FENCE_FOREIGN)
 		dep.flags |= GPULINE_DEP_JOB;
@@ -99,7 +102,7 @@ static bool copy_held(struct dma_fence *copy, const struct dma_fence *fence,
 	return kref_read(&holder->base.refcount);
 }
 
-/* A fence that has signalled is no longer part of a timeline: anyone may unlink it. */
+/* Earlier points that have signalled are left out, since the kernel unlinks them at any time. */
 static void emit_earlier(const struct walk *walk, struct dma_fence *copy)
 {
 	if (signaled(copy))
@@ -113,11 +116,24 @@ static void emit_earlier(const struct walk *walk, struct dma_fence *copy)
 }
 
 /*
+ * Tells whether the NULL in @node->prev was the start of the timeline. @later is the
+ * node that led to @node. dma_fence_chain_release() also clears the link of each
+ * node that only the released one still holds, before it drops that reference.
+ */
+static bool starts_timeline(const struct dma_fence_chain *node, const struct dma_fence_chain *later)
+{
+	/* Read these after the NULL. Pairs with the final dma_fence_put() of @later. */
+	smp_rmb();
+	return rcu_access_pointer(later->prev) == &node->base && kref_read(&later->base.refcount);
+}
+
+/*
  * Reports the pending points before @node on its timeline. The job does not pin
  * them, but chain nodes are freed by RCU. Return: false if some may be left.
  */
 static noinline bool walk_earlier(struct walk *walk, struct dma_fence_chain *node)
 {
+	struct dma_fence_chain *later = NULL;
 	struct dma_fence copy, *prev;
 
 	while ((prev = rcu_dereference(node->prev))) {
@@ -135,14 +151,14 @@ static noinline bool walk_earlier(struct walk *walk, struct dma_fence_chain *nod
 			return true;
 		}
 
+		later = node;
 		node = container_of(prev, struct dma_fence_chain, base);
 		if (!copy_held(&copy, node->fence, node))
 			return false;
 		emit_earlier(walk, &copy);
 	}
 
-	/* A node that is being released hands its link on. */
-	return kref_read(&node->base.refcount);
+	return !later || starts_timeline(node, later);
 }
 
 static void walk_pinned(struct walk *walk, struct dma_fence *fence, unsigned int depth, u32 flags);
@@ -209,6 +225,15 @@ static void report_job(const struct walk *walk, const struct drm_gpu_scheduler *
 		emit(walk, finished, GPULINE_FENCE_FINISHED, signaled_flag(finished));
 }
 
+static void report(struct walk *walk, const struct drm_gpu_scheduler *sched, struct dma_fence *dep,
+		   unsigned int depth)
+{
+	if (sched && fence_kind(dep) == GPULINE_FENCE_FINISHED)
+		report_job(walk, sched, dep);
+	else
+		walk_pinned(walk, dep, depth, 0);
+}
+
 /**
  * gpuline_dep_report() - emit the events for one dependency
  * @event: Which event.
@@ -231,8 +256,47 @@ void gpuline_dep_report(enum gpuline_dep_event event, const struct dma_fence *jo
 			return;
 	}
 
-	if (sched && fence_kind(dep) == GPULINE_FENCE_FINISHED)
-		report_job(&walk, sched, dep);
-	else
-		walk_pinned(&walk, dep, 0, 0);
+	report(&walk, sched, dep, 0);
+}
+
+static struct dma_fence *next_dep(struct xa_state *xas)
+{
+	struct dma_fence *dep;
+
+	do {
+		dep = xas_next_entry(xas, ULONG_MAX);
+	} while (xas_retry(xas, dep));
+	return dep;
+}
+
+/**
+ * gpuline_dep_report_all() - emit job_dep for the dependencies of a job
+ * @job: A job that is being queued, so that nobody else changes its list.
+ *
+ * The submitter chooses the length of the list and preemption may be off, so the
+ * walk ends after %GPULINE_JOB_MAX_FENCES.
+ */
+void gpuline_dep_report_all(struct drm_sched_job *job)
+{
+	struct walk walk = { GPULINE_REPORT_DEP, &job->s_fence->finished };
+	unsigned int left = GPULINE_JOB_MAX_FENCES, allowed;
+	XA_STATE(xas, &job->dependencies, 0);
+	struct dma_fence *dep;
+
+	rcu_read_lock();
+	while ((dep = next_dep(&xas)) && left > 1) {
+		allowed = min_t(unsigned int, left - 1, GPULINE_DEP_MAX_FENCES);
+		walk.budget = allowed;
+		report(&walk, job->sched, dep, 0);
+		/* A plain fence costs one. A container costs one, and one for each fence in it. */
+		left -= dma_fence_is_container(dep) ? 1 + allowed - walk.budget : 1;
+	}
+
+	/* The last dependency is not opened, so it has a single event to carry the flag. */
+	if (dep) {
+		walk.budget = 1;
+		walk.flags = next_dep(&xas) ? GPULINE_DEP_CUT : 0;
+		report(&walk, job->sched, dep, MAX_DEPTH);
+	}
+	rcu_read_unlock();
 }

@@ -9,13 +9,14 @@
 
 #include "dep.h"
 
-/* A ring is its device and the text of its name, wherever the caller keeps that. */
+/* The id depends on the text of the ring's name, since a driver may pass different copies. */
 static u32 direct_place(struct gpuline_place *place, const struct device *dev, const char *ring)
 {
-	u64 name = siphash(ring, strlen(ring), &gpuline_id_key);
-	u64 id = siphash_2u64((unsigned long)dev, name, &gpuline_id_key);
+	u32 flags = gpuline_place_init(place, dev, ring, 0);
+	u64 name = siphash(place->ring, strlen(place->ring), &gpuline_id_key);
 
-	return gpuline_place_init(place, dev, ring, id) | GPULINE_JOB_NO_SCHED;
+	place->sched_id = siphash_2u64((unsigned long)dev, name, &gpuline_id_key);
+	return flags | GPULINE_JOB_NO_SCHED;
 }
 
 static void direct_dep(enum gpuline_dep_event event, struct dma_fence *fence, struct dma_fence *dep)
@@ -31,7 +32,7 @@ static void direct_dep(enum gpuline_dep_event event, struct dma_fence *fence, st
 /**
  * gpuline_job_queue() - report that a job was submitted
  * @dev: The device, or NULL.
- * @ring: The name of the ring, unique on that device.
+ * @ring: The name of the ring, unique on that device. NULL is an empty name.
  * @fence: The fence that will signal when the job ends. It names the job.
  *
  * Context: The task that submits the job. Does not sleep.

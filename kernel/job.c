@@ -96,24 +96,13 @@ static void report_queue(struct drm_sched_job *job, struct drm_sched_entity *ent
 	trace_job_queue(&place, &job->s_fence->finished, &sub, flags);
 }
 
-static void report_deps(struct drm_sched_job *job)
-{
-	XA_STATE(xas, &job->dependencies, 0);
-	struct dma_fence *dep;
-
-	rcu_read_lock();
-	xas_for_each(&xas, dep, ULONG_MAX)
-		gpuline_dep_report(GPULINE_REPORT_DEP, &job->s_fence->finished, job->sched, dep);
-	rcu_read_unlock();
-}
-
 /* The job is not in the entity's queue yet, so nobody but its submitter can touch it. */
 static void probe_queue(void *data, struct drm_sched_job *job, struct drm_sched_entity *entity)
 {
 	if (trace_job_queue_enabled())
 		report_queue(job, entity);
 	if (trace_job_dep_enabled() && !xa_empty(&job->dependencies))
-		report_deps(job);
+		gpuline_dep_report_all(job);
 }
 
 /*

@@ -3,6 +3,7 @@
 #
 # Instructions per job that gpuline.ko adds, beside the kernel's own five
 # scheduler events in the same guest. Only the latest kernel has all five.
+# Then the instructions that the probe spends on a job with 10,000 dependencies.
 
 cd "$(dirname "$0")/../.." || exit
 . selftests/lib/tap.sh
@@ -30,5 +31,12 @@ peer=$((cost[kernel] - cost[unloaded]))
 within "loaded and off, over the untraced job" 0.005 off "${cost[unloaded]}"
 within "the job events, over the kernel's" 1.15 jobs $peer
 within "the job and ring events, over the kernel's" 1.15 all $peer
+
+selftests/vm/run -k latest --modules --icount --load -- \
+	selftests/stream/dep_cost "${O:-build}/many_deps" 10000 >"$tmp/deps" || exit
+while read -r shape instructions; do
+	tap_check "10,000 dependencies, each one $shape: $instructions, at most 250000" \
+		test "$instructions" -le 250000
+done <"$tmp/deps"
 
 tap_done

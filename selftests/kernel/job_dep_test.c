@@ -336,14 +336,14 @@ RIG_TEST(array_on_a_timeline)
 		     "queue dep(c inside) dep(? inside unopened) blocked(c inside) blocked(? inside unopened) run done(0)");
 }
 
-static size_t count_unopened(const struct sim_job *job, enum rig_type type)
+static size_t count_flagged(const struct sim_job *job, enum rig_type type, unsigned int flag)
 {
 	size_t count = 0;
 
 	for (size_t i = 0; i < rig.count; i++)
 		count += rig.events[i].type == type &&
 			 rig.events[i].fence_context == job->fence.context &&
-			 (rig.events[i].flags & GPULINE_DEP_UNOPENED);
+			 (rig.events[i].flags & flag);
 	return count;
 }
 
@@ -377,10 +377,61 @@ RIG_TEST(at_and_past_the_bound)
 			rig_await(job, RIG_DONE);
 			EXPECT_EQ(max + past, rig_count(job, RIG_DEP));
 			EXPECT_EQ(max + past, rig_count(job, RIG_BLOCKED));
-			EXPECT_EQ(past, count_unopened(job, RIG_DEP));
-			EXPECT_EQ(past, count_unopened(job, RIG_BLOCKED));
+			EXPECT_EQ(past, count_flagged(job, RIG_DEP, GPULINE_DEP_UNOPENED));
+			EXPECT_EQ(past, count_flagged(job, RIG_BLOCKED, GPULINE_DEP_UNOPENED));
 		}
 	}
+}
+
+/* Queues a job with @count dependencies on @fence, which does not hold the job up. */
+static struct sim_job job_with_deps(const struct sim_fence *fence, uint32_t count)
+{
+	struct sim_queue queue = rig_queue(0, SIM_RING_GFX);
+	struct sim_job job = rig_submit(&queue, .after = fence, .dep_copies = count - 1);
+
+	RIG_MUST(sim_job_wait(&job, SIM_STAGE_FREED));
+	return job;
+}
+
+RIG_TEST(list_at_and_past_the_bound)
+{
+	struct sim_fence fence = rig_foreign("f");
+	struct sim_job job;
+
+	RIG_MUST(sim_fence_signal(&fence));
+	for (uint32_t past = 0; past < 2; past++) {
+		job = job_with_deps(&fence, GPULINE_JOB_MAX_FENCES + past);
+		EXPECT_EQ(GPULINE_JOB_MAX_FENCES, rig_count(&job, RIG_DEP));
+		EXPECT_EQ(past, count_flagged(&job, RIG_DEP, GPULINE_DEP_CUT));
+	}
+	EXPECT_NE(NULL, strstr(rig_story(&job), "dep(f signaled) dep(f signaled cut) run"));
+}
+
+RIG_TEST(list_of_merged_fences_is_cut)
+{
+	struct sim_fence a = rig_foreign("a"), b = rig_foreign("b"), merged = merge(&a, &b);
+	struct sim_job job;
+
+	RIG_MUST(sim_fence_signal(&a));
+	RIG_MUST(sim_fence_signal(&b));
+	RIG_MUST(sim_fence_wait(&merged));
+	job = job_with_deps(&merged, 1000);
+	EXPECT_LE(rig_count(&job, RIG_DEP), GPULINE_JOB_MAX_FENCES);
+	EXPECT_GT(rig_count(&job, RIG_DEP), GPULINE_JOB_MAX_FENCES / 2);
+	EXPECT_EQ(1U, count_flagged(&job, RIG_DEP, GPULINE_DEP_CUT));
+	EXPECT_NE(NULL, strstr(rig_story(&job), " cut) run"));
+}
+
+/* An XArray shows a reserved slot as an internal entry, which is no fence. */
+RIG_TEST(reserved_slot)
+{
+	struct sim_queue queue = rig_queue(0, SIM_RING_GFX);
+	struct sim_fence fence = rig_foreign("f");
+	struct sim_job job;
+
+	RIG_MUST(sim_fence_signal(&fence));
+	job = rig_submit(&queue, .after = &fence, .flags = SIM_SUBMIT_RESERVE_DEP);
+	EXPECT_STREQ("queue dep(f signaled) run done(0)", rig_story(&job));
 }
 
 /* Points signal and are freed while the probe walks past them; it must name no other fence. */

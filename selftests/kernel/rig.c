@@ -165,12 +165,13 @@ static void tell(FILE *out, const struct rig_event *event)
 		fprintf(out, "(%d%s)", event->error,
 			event->flags & GPULINE_JOB_NO_HW_FENCE ? " no_hw" : "");
 	if (event->type == RIG_DEP || event->type == RIG_BLOCKED)
-		fprintf(out, "(%s%s%s%s%s%s)", dep_name(event),
+		fprintf(out, "(%s%s%s%s%s%s%s)", dep_name(event),
 			event->flags & GPULINE_DEP_JOB ? " job" : "",
 			event->flags & GPULINE_DEP_RUN_ONLY ? " run_only" : "",
 			event->flags & GPULINE_DEP_SIGNALED ? " signaled" : "",
 			event->flags & GPULINE_DEP_IN_CONTAINER ? " inside" : "",
-			event->flags & GPULINE_DEP_UNOPENED ? " unopened" : "");
+			event->flags & GPULINE_DEP_UNOPENED ? " unopened" : "",
+			event->flags & GPULINE_DEP_CUT ? " cut" : "");
 }
 
 const char *rig_trace_story(struct rig_trace *trace, const struct sim_job *job)

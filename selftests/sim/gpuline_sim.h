@@ -99,6 +99,8 @@ enum sim_outcome {
 /* Give it a client id that drivers keep for their own jobs: 0, or the highest. */
 #define SIM_SUBMIT_CLIENT_ZERO		(1 << 5)
 #define SIM_SUBMIT_CLIENT_MAX		(1 << 6)
+/* Reserve a slot after its dependencies, and leave it unused. */
+#define SIM_SUBMIT_RESERVE_DEP		(1 << 7)
 
 /* Do not declare this dependency: return it from prepare_job(). */
 #define SIM_SYNC_PREPARE	(1 << 0)
@@ -113,6 +115,7 @@ struct sim_sync {
 };
 
 #define SIM_MAX_DEPS		256
+#define SIM_MAX_DEP_COPIES	100000
 #define SIM_MAX_DURATION_NS	60000000000ULL
 
 /**
@@ -129,7 +132,8 @@ struct sim_sync {
  * @fence_context: out, of the finished fence
  * @fence_seqno: out, of the finished fence
  * @ring: out, the ring it went to
- * @pad: zero
+ * @dep_copies: list the first dependency this many more times, as if each were another
+ * @push_ns: out, how long it took to hand the job to the scheduler
  */
 struct sim_submit {
 	__u32 queue;
@@ -144,7 +148,8 @@ struct sim_submit {
 	__u64 fence_context;
 	__u64 fence_seqno;
 	__u32 ring;
-	__u32 pad;
+	__u32 dep_copies;
+	__u64 push_ns;
 };
 
 /* A job's progress, in order.  A wait for one stage also ends at any later one. */

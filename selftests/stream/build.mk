@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-# The stream of jobs behind the module's benchmark.
+# The programs behind the module's benchmark.
 
-$(O)/job_stream: selftests/stream/job_stream.c $(SIM_CLIENT_SRCS) \
+$(O)/job_stream $(O)/many_deps: $(O)/%: selftests/stream/%.c $(SIM_CLIENT_SRCS) \
 		$(wildcard selftests/sim/*.h selftests/sim/client/*.h)
 	@mkdir -p $(@D)
 	$(call say,CC)$(CC) $(TEST_CPPFLAGS) $(GPULINE_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ \
 		$(filter %.c,$^)
 
-bench-programs: $(O)/job_stream
+bench-programs: $(O)/job_stream $(O)/many_deps

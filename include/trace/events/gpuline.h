@@ -117,7 +117,8 @@ DECLARE_EVENT_CLASS(gpuline_dep,
  * DOC: job_dep
  *
  * A job was queued with a dependency. The event fires once for each, signalled
- * or not, after the job's ``job_queue`` and in the same thread.
+ * or not, after the job's ``job_queue`` and in the same thread. A list of more
+ * than ``GPULINE_JOB_MAX_FENCES`` fences ends early, with ``GPULINE_DEP_CUT``.
  *
  * ``u64 fence_context``, ``u64 fence_seqno``
  *	The job that waits.
@@ -201,8 +202,11 @@ TRACE_EVENT(job_run,
  * DOC: job_done
  *
  * A job's finished fence signals: it succeeded, failed or was killed. The event
- * fires before anything that waits for the fence is woken, often in an
- * interrupt, so the task that it names means nothing.
+ * often fires in an interrupt, so the task that it names means nothing.
+ *
+ * It fires before the fence's callbacks run and its sleepers are woken, but after
+ * the fence is marked as signalled. Another CPU that tests the fence in between
+ * goes ahead, so the ``job_run`` of a job that depends on this one can come first.
  *
  * ``string dev``, ``string ring``, ``u64 sched_id``
  *	The place, as in ``job_queue``.

@@ -13,10 +13,13 @@
  * Grows by one with each release that adds an event, a field or a value. The
  * loaded module's is in /sys/kernel/gpuline/abi_version.
  */
-#define GPULINE_ABI_VERSION 1
+#define GPULINE_ABI_VERSION 2
 
 /* How many fences are looked at in one dependency that is an array or a chain. */
 #define GPULINE_DEP_MAX_FENCES 32
+
+/* How many fences are looked at in all of a job's dependencies. A container counts as one more. */
+#define GPULINE_JOB_MAX_FENCES 128
 
 /**
  * enum gpuline_priority - the ``priority`` of a job; higher is more urgent
@@ -71,6 +74,8 @@ enum gpuline_job_flags {
  * @GPULINE_DEP_IN_CONTAINER: The fence was found inside a fence array or chain.
  * @GPULINE_DEP_UNOPENED: The fence is itself an array or a chain node, and some
  *	or all of the fences behind it are not reported.
+ * @GPULINE_DEP_CUT: job_dep only. This is the job's last job_dep, but the job has
+ *	more dependencies, which are past %GPULINE_JOB_MAX_FENCES and not reported.
  */
 enum gpuline_dep_flags {
 	GPULINE_DEP_JOB			= 1 << 0,
@@ -78,6 +83,7 @@ enum gpuline_dep_flags {
 	GPULINE_DEP_RUN_ONLY		= 1 << 2,
 	GPULINE_DEP_IN_CONTAINER	= 1 << 3,
 	GPULINE_DEP_UNOPENED		= 1 << 4,
+	GPULINE_DEP_CUT			= 1 << 5,
 };
 
 /**
@@ -96,6 +102,8 @@ enum gpuline_dep_flags {
  *	others that were not recorded: ``weight_ns`` is more than ``wait_ns``.
  * @GPULINE_LOCK_IRQ: The waiter was a softirq, a hard interrupt or an NMI, not
  *	the task that the event names.
+ * @GPULINE_LOCK_THROTTLED: lock_wait only. Recording had used up this lock's
+ *	budget, so the lock's threshold was higher than ``lock_threshold_ns``.
  *
  * The low byte is the kind of lock; a semaphore has none of its bits.
  */
@@ -112,6 +120,7 @@ enum gpuline_lock_flags {
 	GPULINE_LOCK_NO_STACK		= 1 << 11,
 	GPULINE_LOCK_SAMPLED		= 1 << 12,
 	GPULINE_LOCK_IRQ		= 1 << 13,
+	GPULINE_LOCK_THROTTLED		= 1 << 14,
 };
 
 #endif /* _UAPI_LINUX_GPULINE_H */

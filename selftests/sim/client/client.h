@@ -48,6 +48,7 @@ struct sim_job {
 	uint32_t id;
 	enum sim_ring ring;
 	struct sim_fence fence;	/* the finished fence */
+	uint64_t push_ns;	/* as in struct sim_submit */
 };
 
 /* A timeline syncobj.  Its points are dma_fence_chain nodes. */
@@ -75,6 +76,7 @@ struct sim_job_args {
 	const struct sim_fence *after;	/* shorthand for one more dependency */
 	const struct sim_dep *deps;
 	size_t dep_count;
+	uint32_t dep_copies;	/* as in struct sim_submit */
 	bool no_fd;		/* leave fence.fd at -1, which makes it a single ioctl */
 };
 

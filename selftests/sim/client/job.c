@@ -73,6 +73,7 @@ static int submit_and_export(int fd, struct sim_submit *submit, struct sim_job *
 
 	job->id = submit->id;
 	job->ring = submit->ring;
+	job->push_ns = submit->push_ns;
 	job->fence.context = submit->fence_context;
 	job->fence.seqno = submit->fence_seqno;
 	if (!submit->out.handle)
@@ -93,6 +94,7 @@ int sim_submit(const struct sim_queue *queue, const struct sim_job_args *args,
 		.outcome = args->outcome,
 		.credits = args->credits,
 		.in = (uintptr_t)in,
+		.dep_copies = args->dep_copies,
 	};
 	int fd = queue->dev->fd;
 	uint32_t count = 0;

@@ -8,7 +8,7 @@
 
 #define SUBMIT_FLAGS (SIM_SUBMIT_HOLD | SIM_SUBMIT_HOLD_RECOVERY | SIM_SUBMIT_DONT_PIPELINE | \
 		      SIM_SUBMIT_LOCK_RESV | SIM_SUBMIT_FROM_KTHREAD | SIM_SUBMIT_CLIENT_ZERO | \
-		      SIM_SUBMIT_CLIENT_MAX)
+		      SIM_SUBMIT_CLIENT_MAX | SIM_SUBMIT_RESERVE_DEP)
 
 /* Where the finished fence goes; all that can fail is done before the job is armed. */
 struct out_sync {
@@ -19,9 +19,9 @@ struct out_sync {
 
 static int check_args(const struct sim_queue *queue, const struct sim_submit *args)
 {
-	if (args->pad || args->out.flags || (args->flags & ~SUBMIT_FLAGS) ||
+	if (args->out.flags || (args->flags & ~SUBMIT_FLAGS) ||
 	    args->outcome >= SIM_OUTCOMES || args->in_count > SIM_MAX_DEPS ||
-	    args->duration_ns > SIM_MAX_DURATION_NS)
+	    args->dep_copies > SIM_MAX_DEP_COPIES || args->duration_ns > SIM_MAX_DURATION_NS)
 		return -EINVAL;
 	if ((args->credits > 1 && !SIM_HAS_CREDITS) ||
 	    ((args->flags & SIM_SUBMIT_DONT_PIPELINE) && !SIM_HAS_DONT_PIPELINE))
@@ -106,6 +106,28 @@ static int add_deps(struct sim_job *job, struct drm_file *file, const struct sim
 	return 0;
 }
 
+/* drm_sched_job_add_dependency() would drop the copies, and takes quadratic time. */
+static int pad_deps(struct xarray *deps, const struct sim_submit *args)
+{
+	struct dma_fence *first = xa_load(deps, 0);
+	int err;
+	u32 id;
+
+	if (args->dep_copies && !first)
+		return -EINVAL;
+
+	for (u32 i = 0; i < args->dep_copies; i++) {
+		err = xa_alloc(deps, &id, first, xa_limit_32b, GFP_KERNEL);
+		if (err)
+			return err;
+		dma_fence_get(first);
+	}
+
+	if (args->flags & SIM_SUBMIT_RESERVE_DEP)
+		return xa_alloc(deps, &id, NULL, xa_limit_32b, GFP_KERNEL);
+	return 0;
+}
+
 static struct dma_fence *arm_sched_job(struct sim_job *job, u32 flags)
 {
 	struct dma_fence *finished = &job->base.s_fence->finished;
@@ -133,6 +155,7 @@ static void push_job(struct sim_job *job, struct sim_submit *args, struct out_sy
 {
 	bool direct = job->queue->direct;
 	struct dma_fence *finished = direct ? job->finished : arm_sched_job(job, args->flags);
+	u64 start;
 
 	args->id = job->id;
 	args->ring = job->ring->index;
@@ -141,10 +164,12 @@ static void push_job(struct sim_job *job, struct sim_submit *args, struct out_sy
 	out_sync_install(out, finished);
 	sim_job_publish(job);
 
+	start = ktime_get_ns();
 	if (args->flags & SIM_SUBMIT_FROM_KTHREAD)
 		work_on_cpu(raw_smp_processor_id(), queue_job, job);
 	else
 		queue_job(job);
+	args->push_ns = ktime_get_ns() - start;
 }
 
 static u64 job_client_id(const struct drm_file *file, u32 flags)
@@ -171,8 +196,9 @@ static int prepare_and_push(struct sim_job *job, struct drm_file *file, struct s
 	}
 
 	err = add_deps(job, file, args);
-	if (!err && queue->direct)
-		err = sim_direct_prepare(job);
+	if (!err)
+		err = queue->direct ? sim_direct_prepare(job) :
+				      pad_deps(&job->base.dependencies, args);
 	if (!err)
 		push_job(job, args, out);
 	else if (!queue->direct)
