@@ -48,7 +48,7 @@
 #define compat_sched_credit_count(sched)	atomic_read(&(sched)->hw_rq_count)
 #endif
 
-/* A scheduler that counts jobs is one where every job costs one credit. */
+/* Older schedulers count jobs, which is the same as one credit for each job. */
 static inline u32 compat_job_credits(const struct drm_sched_job *job)
 {
 #ifdef HAVE_SCHED_CREDITS
@@ -69,7 +69,7 @@ static inline bool compat_job_client_id(const struct drm_sched_job *job, u64 *id
 #endif
 }
 
-/* Whether the scheduler would let a job follow @fence's onto the ring before that ends. */
+/* Return: whether a job on the same scheduler may run before @fence's job has finished. */
 static inline bool compat_fence_may_pipeline(const struct dma_fence *fence)
 {
 #ifdef HAVE_SCHED_ENTITY_ERROR
@@ -84,15 +84,15 @@ static inline bool compat_fence_may_pipeline(const struct dma_fence *fence)
 }
 
 /*
- * Later kernels take the ops from a fence once it has signalled, so the result
- * can be NULL. Context: under the fence's lock, or rcu_read_lock().
+ * Later kernels clear a fence's ops once it has signalled, so the result can be
+ * NULL. Context: under the fence's lock, or rcu_read_lock().
  */
 static inline const struct dma_fence_ops *compat_fence_ops(const struct dma_fence *fence)
 {
 	return (__force const struct dma_fence_ops *)READ_ONCE(fence->ops);
 }
 
-/* Whether a symbol that @mod exports to all modules has the modversions checksum @crc. */
+/* Return: whether one of @mod's EXPORT_SYMBOL()s has the modversions checksum @crc. */
 static inline bool compat_module_exports_crc(const struct module *mod, u32 crc)
 {
 	unsigned int i;

@@ -2,7 +2,7 @@
 /*
  * Reports a dependency as the plain fences that it stands for.
  *
- * The kernel's iterators and dma_fence_is_signaled() are of no use in a probe:
+ * A probe cannot use the kernel's iterators or dma_fence_is_signaled(), because
  * they take references, signal fences and call into drivers. Here fences are
  * only read. Everything runs under rcu_read_lock().
  */
@@ -87,9 +87,10 @@ static void emit_unopened(const struct walk *walk, const struct dma_fence *conta
 }
 
 /*
- * Copies the header of @fence, to which nothing but the chain node @holder may
- * have a reference. Return: whether @holder was alive throughout. If not, the
- * memory may have been reused, and the copy is worthless.
+ * Copies @fence, whose only reference may be that of the chain node @holder.
+ *
+ * Return: whether @holder was alive throughout. If not, the memory may have been
+ * reused, and the copy must be discarded.
  */
 static bool copy_held(struct dma_fence *copy, const struct dma_fence *fence,
 		      const struct dma_fence_chain *holder)
@@ -182,7 +183,7 @@ static bool walk_chain(struct walk *walk, struct dma_fence_chain *chain, unsigne
 	return (flags & GPULINE_DEP_SIGNALED) || walk_earlier(walk, chain);
 }
 
-/* The job has a reference to @fence, perhaps through containers. There is budget left. */
+/* The job holds a reference to @fence, perhaps through containers. walk->budget is not 0. */
 static void walk_pinned(struct walk *walk, struct dma_fence *fence, unsigned int depth, u32 flags)
 {
 	/* An array can signal with the first of its fences; the others are then not awaited. */

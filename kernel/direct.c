@@ -10,12 +10,13 @@
 #include "dep.h"
 
 /* The id depends on the text of the ring's name, since a driver may pass different copies. */
-static u32 direct_place(struct gpuline_place *place, const struct device *dev, const char *ring)
+static u32 direct_ring_info(struct gpuline_ring_info *info, const struct device *dev,
+			    const char *ring)
 {
-	u32 flags = gpuline_place_init(place, dev, ring, 0);
-	u64 name = siphash(place->ring, strlen(place->ring), &gpuline_id_key);
+	u32 flags = gpuline_ring_info_init(info, dev, ring, 0);
+	u64 name = siphash(info->ring, strlen(info->ring), &gpuline_id_key);
 
-	place->sched_id = siphash_2u64((unsigned long)dev, name, &gpuline_id_key);
+	info->sched_id = siphash_2u64((unsigned long)dev, name, &gpuline_id_key);
 	return flags | GPULINE_JOB_NO_SCHED;
 }
 
@@ -40,7 +41,7 @@ static void direct_dep(enum gpuline_dep_event event, struct dma_fence *fence, st
 void gpuline_job_queue(const struct device *dev, const char *ring, struct dma_fence *fence)
 {
 	struct gpuline_submission sub = {};
-	struct gpuline_place place;
+	struct gpuline_ring_info info;
 	u32 flags;
 
 	if (!trace_job_queue_enabled())
@@ -48,8 +49,8 @@ void gpuline_job_queue(const struct device *dev, const char *ring, struct dma_fe
 
 	sub.driver = gpuline_driver_name(dev);
 	sub.tgid = task_tgid_nr(current);
-	flags = direct_place(&place, dev, ring) | gpuline_no_client_flags();
-	trace_job_queue(&place, fence, &sub, flags);
+	flags = direct_ring_info(&info, dev, ring) | gpuline_no_client_flags();
+	trace_job_queue(&info, fence, &sub, flags);
 }
 EXPORT_SYMBOL_GPL(gpuline_job_queue);
 
@@ -93,14 +94,14 @@ EXPORT_SYMBOL_GPL(gpuline_job_blocked);
  */
 void gpuline_job_run(const struct device *dev, const char *ring, struct dma_fence *fence)
 {
-	struct gpuline_place place;
+	struct gpuline_ring_info info;
 	u32 flags;
 
 	if (!trace_job_run_enabled())
 		return;
 
-	flags = direct_place(&place, dev, ring);
-	trace_job_run(&place, fence, 0, flags);
+	flags = direct_ring_info(&info, dev, ring);
+	trace_job_run(&info, fence, 0, flags);
 }
 EXPORT_SYMBOL_GPL(gpuline_job_run);
 
@@ -111,14 +112,14 @@ EXPORT_SYMBOL_GPL(gpuline_job_run);
  * @fence: The job. It is reported as its own hardware fence.
  *
  * Call it after dma_fence_set_error() and before dma_fence_signal(), so that the
- * event has the error and precedes whatever the signal sets off.
+ * event has the error and precedes the jobs that the signal unblocks.
  *
  * Context: Any.
  */
 void gpuline_job_done(const struct device *dev, const char *ring, struct dma_fence *fence)
 {
 	struct gpuline_outcome outcome;
-	struct gpuline_place place;
+	struct gpuline_ring_info info;
 	u32 flags;
 
 	if (!trace_job_done_enabled())
@@ -127,8 +128,8 @@ void gpuline_job_done(const struct device *dev, const char *ring, struct dma_fen
 	outcome.hw_context = fence->context;
 	outcome.hw_seqno = fence->seqno;
 	outcome.error = min(fence->error, 0);
-	flags = direct_place(&place, dev, ring);
-	trace_job_done(&place, fence, &outcome, flags);
+	flags = direct_ring_info(&info, dev, ring);
+	trace_job_done(&info, fence, &outcome, flags);
 }
 EXPORT_SYMBOL_GPL(gpuline_job_done);
 
@@ -141,13 +142,13 @@ EXPORT_SYMBOL_GPL(gpuline_job_done);
  */
 void gpuline_ring_timeout(const struct device *dev, const char *ring)
 {
-	struct gpuline_place place;
+	struct gpuline_ring_info info;
 
 	if (!trace_ring_timeout_enabled())
 		return;
 
-	direct_place(&place, dev, ring);
-	trace_ring_timeout(&place);
+	direct_ring_info(&info, dev, ring);
+	trace_ring_timeout(&info);
 }
 EXPORT_SYMBOL_GPL(gpuline_ring_timeout);
 
@@ -160,12 +161,12 @@ EXPORT_SYMBOL_GPL(gpuline_ring_timeout);
  */
 void gpuline_ring_timeout_end(const struct device *dev, const char *ring)
 {
-	struct gpuline_place place;
+	struct gpuline_ring_info info;
 
 	if (!trace_ring_timeout_end_enabled())
 		return;
 
-	direct_place(&place, dev, ring);
-	trace_ring_timeout_end(place.sched_id);
+	direct_ring_info(&info, dev, ring);
+	trace_ring_timeout_end(info.sched_id);
 }
 EXPORT_SYMBOL_GPL(gpuline_ring_timeout_end);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The arguments of the job and ring events, whichever way a job was seen. */
+/* The arguments of the job and ring events, for the scheduler's probes and for drivers. */
 #ifndef _GPULINE_EVENT_H
 #define _GPULINE_EVENT_H
 
@@ -9,7 +9,7 @@
 #include <linux/types.h>
 #include <uapi/linux/gpuline.h>
 
-struct gpuline_place {
+struct gpuline_ring_info {
 	const char *dev;
 	const char *ring;
 	u64 sched_id;
@@ -37,16 +37,16 @@ struct gpuline_outcome {
 	int error;
 };
 
-/* Keeps the addresses behind sched_id from those who read the trace. */
+/* sched_id is hashed with this key, so that a trace does not reveal the address. */
 extern siphash_key_t gpuline_id_key;
 
-/* Return: the job flags that describe the place. */
-static inline u32 gpuline_place_init(struct gpuline_place *place, const struct device *dev,
-				     const char *ring, u64 sched_id)
+/* Return: the job flags that describe the ring. */
+static inline u32 gpuline_ring_info_init(struct gpuline_ring_info *info, const struct device *dev,
+					 const char *ring, u64 sched_id)
 {
-	place->dev = dev ? dev_name(dev) ?: "" : "";
-	place->ring = ring ?: "";
-	place->sched_id = sched_id;
+	info->dev = dev ? dev_name(dev) ?: "" : "";
+	info->ring = ring ?: "";
+	info->sched_id = sched_id;
 	return dev ? 0 : GPULINE_JOB_NO_DEVICE;
 }
 
@@ -58,7 +58,7 @@ static inline const char *gpuline_driver_name(const struct device *dev)
 	return driver ? driver->name : "";
 }
 
-/* The job flags for a submission whose client is unknown. */
+/* Return: the job flags for a submission whose client is unknown. */
 static inline u32 gpuline_no_client_flags(void)
 {
 	return GPULINE_JOB_NO_CLIENT | (current->flags & PF_KTHREAD ? GPULINE_JOB_KERNEL : 0);

@@ -26,8 +26,8 @@
 #define ID_CACHE_BITS 8
 
 /*
- * Hashing for each event would be a twentieth of what a traced job costs. No lock
- * is needed: halves of an entry from two writers do not add up to an address.
+ * Caches sched_id, because hashing for each event would add 5% to the cost of a traced
+ * job. It needs no lock: an entry torn by two writers fails the XOR check in sched_id().
  */
 static struct id_entry {
 	u64 id;
@@ -50,12 +50,12 @@ static u64 sched_id(const struct drm_gpu_scheduler *sched)
 	return id;
 }
 
-static u32 sched_place(struct gpuline_place *place, const struct drm_gpu_scheduler *sched)
+static u32 sched_ring_info(struct gpuline_ring_info *info, const struct drm_gpu_scheduler *sched)
 {
-	return gpuline_place_init(place, sched->dev, sched->name, sched_id(sched));
+	return gpuline_ring_info_init(info, sched->dev, sched->name, sched_id(sched));
 }
 
-/* By name, since kernels number these in opposite directions. */
+/* Maps by name, because the order of enum drm_sched_priority differs between kernels. */
 static enum gpuline_priority job_priority(const struct drm_sched_job *job)
 {
 	switch (job->s_priority) {
@@ -89,14 +89,14 @@ static void report_queue(struct drm_sched_job *job, struct drm_sched_entity *ent
 		.credits = compat_job_credits(job),
 		.credit_limit = compat_sched_credit_limit(sched),
 	};
-	struct gpuline_place place;
+	struct gpuline_ring_info info;
 	u32 flags;
 
-	flags = sched_place(&place, sched) | job_client(job, &sub.client_id);
-	trace_job_queue(&place, &job->s_fence->finished, &sub, flags);
+	flags = sched_ring_info(&info, sched) | job_client(job, &sub.client_id);
+	trace_job_queue(&info, &job->s_fence->finished, &sub, flags);
 }
 
-/* The job is not in the entity's queue yet, so nobody but its submitter can touch it. */
+/* The job is not in the entity's queue yet, so only its submitter can touch it. */
 static void probe_queue(void *data, struct drm_sched_job *job, struct drm_sched_entity *entity)
 {
 	if (trace_job_queue_enabled())
@@ -119,10 +119,10 @@ static void probe_wait(void *data, struct drm_sched_job *job, struct dma_fence *
 
 static void probe_run(void *data, struct drm_sched_job *job, struct drm_sched_entity *entity)
 {
-	struct gpuline_place place;
-	u32 flags = sched_place(&place, job->sched);
+	struct gpuline_ring_info info;
+	u32 flags = sched_ring_info(&info, job->sched);
 
-	trace_job_run(&place, &job->s_fence->finished, compat_sched_credit_count(job->sched),
+	trace_job_run(&info, &job->s_fence->finished, compat_sched_credit_count(job->sched),
 		      flags);
 }
 
@@ -139,7 +139,7 @@ static u32 job_outcome(struct gpuline_outcome *outcome, const struct drm_sched_f
 	if (hw) {
 		outcome->hw_context = hw->context;
 		outcome->hw_seqno = hw->seqno;
-		/* An array that is still pending has a positive placeholder there. */
+		/* A dma_fence_array that has not signalled holds a positive value in ->error. */
 		if (!outcome->error)
 			outcome->error = min(hw->error, 0);
 	}
@@ -148,15 +148,15 @@ static u32 job_outcome(struct gpuline_outcome *outcome, const struct drm_sched_f
 	return hw ? 0 : GPULINE_JOB_NO_HW_FENCE;
 }
 
-/* Whoever ends a job goes on to free it through its scheduler, so that is still there. */
+/* s_fence->sched is still valid, because the job has yet to be freed through it. */
 static noinline void report_done(const struct drm_sched_fence *s_fence)
 {
 	struct gpuline_outcome outcome;
-	struct gpuline_place place;
+	struct gpuline_ring_info info;
 	u32 flags;
 
-	flags = sched_place(&place, s_fence->sched) | job_outcome(&outcome, s_fence);
-	trace_job_done(&place, &s_fence->finished, &outcome, flags);
+	flags = sched_ring_info(&info, s_fence->sched) | job_outcome(&outcome, s_fence);
+	trace_job_done(&info, &s_fence->finished, &outcome, flags);
 }
 
 /*
@@ -178,10 +178,10 @@ static const struct drm_gpu_scheduler *timeout_sched(struct work_struct *work)
 
 static noinline void report_timeout(const struct drm_gpu_scheduler *sched)
 {
-	struct gpuline_place place;
+	struct gpuline_ring_info info;
 
-	sched_place(&place, sched);
-	trace_ring_timeout(&place);
+	sched_ring_info(&info, sched);
+	trace_ring_timeout(&info);
 }
 
 /* Timeouts have no tracepoint, but their handler is a work item. */

@@ -3,7 +3,7 @@
  * Follows the DRM scheduler as it is loaded and unloaded, without pinning it.
  *
  * The state here changes only in the tracepoint module notifier, which the
- * kernel serialises, or while that is not registered.
+ * kernel serialises, or while the notifier is not registered.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -31,9 +31,9 @@ static struct tracepoint *sched_tracepoint(const struct module *mod)
 
 /*
  * We read the scheduler's structures but import none of its symbols, so the
- * module loader has checked nothing. Do what it would have done: the checksum of
- * drm_sched_entity_push_job() covers every structure that a job leads to. With no
- * checksums, trust only what was built along with the kernel.
+ * module loader has not checked their layout. The modversions checksum of
+ * drm_sched_entity_push_job() covers every structure that a job points to, so
+ * compare that. Without modversions, accept only an in-tree scheduler.
  */
 static bool layout_matches(const struct module *mod)
 {

@@ -8,7 +8,7 @@
 
 #include "symbol.h"
 
-/* Many times the symbols in the DRM scheduler, and a few milliseconds' work. */
+/* This is many times the number of symbols in the DRM scheduler, and takes milliseconds. */
 #define MAX_STEPS 4096
 
 /* Describes the symbol that holds @addr, if any. Context: any. */
@@ -27,7 +27,7 @@ bool gpuline_symbol_at(unsigned long addr, struct gpuline_symbol *sym)
 	return offset < sym->size;
 }
 
-/* Link-time optimisation renames static functions; other suffixes mark mere pieces of one. */
+/* Link-time optimisation renames static functions; other suffixes mark parts of a function. */
 static bool symbol_is(const struct gpuline_symbol *sym, const char *name)
 {
 	size_t len = str_has_prefix(sym->name, name);
@@ -60,8 +60,8 @@ static unsigned int symbol_walk(const struct module *mod, unsigned long addr, bo
 
 /*
  * Looks for @count functions around @anchor, an address in the code of @mod, or of
- * the kernel itself if that is NULL. All in one walk, since each step in a module
- * searches its whole symbol table.
+ * the kernel itself if that is NULL. One walk finds them all, because each step in
+ * a module searches its whole symbol table.
  */
 void gpuline_symbols_near(const struct module *mod, unsigned long anchor,
 			  struct gpuline_function *functions, unsigned int count)

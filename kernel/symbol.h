@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's symbol table, through the one function that a module may use on it. */
+/* Reads the kernel's symbol table through sprint_symbol(), which modules may call. */
 #ifndef _GPULINE_SYMBOL_H
 #define _GPULINE_SYMBOL_H
 

@@ -51,16 +51,16 @@
  *	From enum gpuline_job_flags.
  */
 TRACE_EVENT(job_queue,
-	TP_PROTO(const struct gpuline_place *place, const struct dma_fence *fence,
+	TP_PROTO(const struct gpuline_ring_info *info, const struct dma_fence *fence,
 		 const struct gpuline_submission *sub, u32 flags),
-	TP_ARGS(place, fence, sub, flags),
+	TP_ARGS(info, fence, sub, flags),
 	TP_STRUCT__entry(
 		__field(u64, sched_id)
 		__field(u64, fence_context)
 		__field(u64, fence_seqno)
 		__field(u64, client_id)
-		__string(dev, place->dev)
-		__string(ring, place->ring)
+		__string(dev, info->dev)
+		__string(ring, info->ring)
 		__string(driver, sub->driver)
 		__field(s32, tgid)
 		__field(u32, priority)
@@ -70,12 +70,12 @@ TRACE_EVENT(job_queue,
 		__field(u32, flags)
 	),
 	TP_fast_assign(
-		__entry->sched_id = place->sched_id;
+		__entry->sched_id = info->sched_id;
 		__entry->fence_context = fence->context;
 		__entry->fence_seqno = fence->seqno;
 		__entry->client_id = sub->client_id;
-		compat_assign_str(dev, place->dev);
-		compat_assign_str(ring, place->ring);
+		compat_assign_str(dev, info->dev);
+		compat_assign_str(ring, info->ring);
 		compat_assign_str(driver, sub->driver);
 		__entry->tgid = sub->tgid;
 		__entry->priority = sub->priority;
@@ -162,7 +162,7 @@ DEFINE_EVENT(gpuline_dep, job_blocked,
  * finish first. A job that is submitted again after a reset has no second event.
  *
  * ``string dev``, ``string ring``, ``u64 sched_id``
- *	The place, as in ``job_queue``.
+ *	The ring, as in ``job_queue``.
  * ``u64 fence_context``, ``u64 fence_seqno``
  *	The job.
  * ``u32 credits_in_flight``
@@ -171,24 +171,24 @@ DEFINE_EVENT(gpuline_dep, job_blocked,
  *	From enum gpuline_job_flags.
  */
 TRACE_EVENT(job_run,
-	TP_PROTO(const struct gpuline_place *place, const struct dma_fence *fence,
+	TP_PROTO(const struct gpuline_ring_info *info, const struct dma_fence *fence,
 		 u32 credits_in_flight, u32 flags),
-	TP_ARGS(place, fence, credits_in_flight, flags),
+	TP_ARGS(info, fence, credits_in_flight, flags),
 	TP_STRUCT__entry(
 		__field(u64, sched_id)
 		__field(u64, fence_context)
 		__field(u64, fence_seqno)
-		__string(dev, place->dev)
-		__string(ring, place->ring)
+		__string(dev, info->dev)
+		__string(ring, info->ring)
 		__field(u32, credits_in_flight)
 		__field(u32, flags)
 	),
 	TP_fast_assign(
-		__entry->sched_id = place->sched_id;
+		__entry->sched_id = info->sched_id;
 		__entry->fence_context = fence->context;
 		__entry->fence_seqno = fence->seqno;
-		compat_assign_str(dev, place->dev);
-		compat_assign_str(ring, place->ring);
+		compat_assign_str(dev, info->dev);
+		compat_assign_str(ring, info->ring);
 		__entry->credits_in_flight = credits_in_flight;
 		__entry->flags = flags;
 	),
@@ -209,7 +209,7 @@ TRACE_EVENT(job_run,
  * goes ahead, so the ``job_run`` of a job that depends on this one can come first.
  *
  * ``string dev``, ``string ring``, ``u64 sched_id``
- *	The place, as in ``job_queue``.
+ *	The ring, as in ``job_queue``.
  * ``u64 fence_context``, ``u64 fence_seqno``
  *	The job.
  * ``s32 error``
@@ -220,28 +220,28 @@ TRACE_EVENT(job_run,
  *	From enum gpuline_job_flags.
  */
 TRACE_EVENT(job_done,
-	TP_PROTO(const struct gpuline_place *place, const struct dma_fence *fence,
+	TP_PROTO(const struct gpuline_ring_info *info, const struct dma_fence *fence,
 		 const struct gpuline_outcome *outcome, u32 flags),
-	TP_ARGS(place, fence, outcome, flags),
+	TP_ARGS(info, fence, outcome, flags),
 	TP_STRUCT__entry(
 		__field(u64, sched_id)
 		__field(u64, fence_context)
 		__field(u64, fence_seqno)
 		__field(u64, hw_context)
 		__field(u64, hw_seqno)
-		__string(dev, place->dev)
-		__string(ring, place->ring)
+		__string(dev, info->dev)
+		__string(ring, info->ring)
 		__field(s32, error)
 		__field(u32, flags)
 	),
 	TP_fast_assign(
-		__entry->sched_id = place->sched_id;
+		__entry->sched_id = info->sched_id;
 		__entry->fence_context = fence->context;
 		__entry->fence_seqno = fence->seqno;
 		__entry->hw_context = outcome->hw_context;
 		__entry->hw_seqno = outcome->hw_seqno;
-		compat_assign_str(dev, place->dev);
-		compat_assign_str(ring, place->ring);
+		compat_assign_str(dev, info->dev);
+		compat_assign_str(ring, info->ring);
 		__entry->error = outcome->error;
 		__entry->flags = flags;
 	),
@@ -259,20 +259,20 @@ TRACE_EVENT(job_done,
  * queue down.
  *
  * ``string dev``, ``string ring``, ``u64 sched_id``
- *	The place, as in ``job_queue``.
+ *	The ring, as in ``job_queue``.
  */
 TRACE_EVENT(ring_timeout,
-	TP_PROTO(const struct gpuline_place *place),
-	TP_ARGS(place),
+	TP_PROTO(const struct gpuline_ring_info *info),
+	TP_ARGS(info),
 	TP_STRUCT__entry(
 		__field(u64, sched_id)
-		__string(dev, place->dev)
-		__string(ring, place->ring)
+		__string(dev, info->dev)
+		__string(ring, info->ring)
 	),
 	TP_fast_assign(
-		__entry->sched_id = place->sched_id;
-		compat_assign_str(dev, place->dev);
-		compat_assign_str(ring, place->ring);
+		__entry->sched_id = info->sched_id;
+		compat_assign_str(dev, info->dev);
+		compat_assign_str(ring, info->ring);
 	),
 	TP_printk("dev=%s ring=%s sched_id=0x%llx",
 		  __get_str(dev), __get_str(ring), __entry->sched_id)
