@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <linux/gpuline.h>
 
-#include "../kernel/stack_rule.h"
+#include "../include/stack_rule.h"
 #include "input/decode/decoder.h"
 
 /* Twice what four contexts with two locks each can nest. Older waits have lost their end. */

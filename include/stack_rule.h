@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What makes a frame part of tracing or locking rather than a caller. The
- * decoder includes this too, to treat the kernel's own stacks the same way.
+ * The rule that separates tracing and locking frames from their caller. The module
+ * applies it as it unwinds, and the decoder to the stacks of the kernel's own events.
  *
- * From where the probe returns to, go on to the first frame in .sched.text or
- * .spinlock.text, if one is near. Then drop frames for as long as they are in
- * those sections or named below.
+ * Start at the probe's return address. If one of the next few frames is in
+ * .sched.text or .spinlock.text, skip to it. Then drop frames for as long as they
+ * are in those sections or in a function that is named below.
  */
 #ifndef GPULINE_STACK_RULE_H
 #define GPULINE_STACK_RULE_H
@@ -18,13 +18,13 @@
 #include <string.h>
 #endif
 
-/* How many frames, from the probe's return address on, count as near. */
+/* How many frames, from the probe's return address on, are searched for those sections. */
 #define STACK_RULE_REACH 4
 
 /* @name is that of a function in vmlinux, with any suffix that the compiler gave it. */
 static inline bool stack_rule_skips(const char *name)
 {
-	/* Without leading underscores. A final star stands for any ending. */
+	/* Leading underscores are ignored. A final star matches any ending. */
 	static const char * const patterns[] = {
 		/* What is left of a tracepoint when it is not inlined. */
 		"traceiter_*", "trace_contention_*", "do_trace_contention_*",
