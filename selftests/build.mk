@@ -33,6 +33,7 @@ $(USER_OBJS): $(O)/san/%.o: %.c | $(KERNEL_TOOLS) $(GPULINE_GEN_HEADERS)
 	@mkdir -p $(@D)
 	$(call say,CC)$(CC) $(TEST_CPPFLAGS) $(TEST_CFLAGS) $(SAN_FLAGS) -MMD -MP -c -o $@ $<
 
+$(O)/san/selftests/user/output_test: GPULINE_LIBS += -ljson-c
 $(USER_TESTS): %: %.o $(filter-out %_test.o,$(USER_OBJS)) $(O)/san/libgpuline.a
 	$(call say,LD)$(CC) $(SAN_FLAGS) $(LDFLAGS) -o $@ $^ $(GPULINE_LIBS)
 

@@ -7,9 +7,9 @@ PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
 GPULINE_VERSION := 1.0
-GPULINE_PKGS := libtraceevent libtracefs libzstd zlib liblzma json-c ncursesw
+GPULINE_PKGS := libtraceevent libtracefs libzstd zlib liblzma ncursesw
 
-# Headers of libraries are not ours to warn about.
+# Library headers are included as system headers, so that they cause no warnings.
 GPULINE_PKG_CFLAGS := $(patsubst -I%,-isystem %,$(filter -I%,\
 	$(shell $(PKG_CONFIG) --cflags $(GPULINE_PKGS) 2>/dev/null)))
 GPULINE_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iuserspace -Iinclude/uapi -I$(O)/gen \

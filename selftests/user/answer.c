@@ -2,7 +2,6 @@
 #include <assert.h>
 
 #include "answer.h"
-#include "output/why/why.h"
 
 bool path_is_exact(const struct path *path)
 {

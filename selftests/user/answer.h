@@ -3,7 +3,7 @@
 #ifndef SELFTESTS_ANSWER_H
 #define SELFTESTS_ANSWER_H
 
-#include "output/why/words.h"
+#include "output/why/why.h"
 #include "story.h"
 
 #define MS(n)	((s64)((n) * NSEC_PER_MSEC))

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The layout behind both viewers, and what a text trace cannot bring into a Perfetto file. */
+/* Tests the timeline layout, and the Perfetto output that a text trace cannot exercise. */
 #include "kselftest_harness.h"
 
-#include "output/timeline/perfetto.h"
-#include "output/timeline/layout.h"
+#include "output/timeline/timeline.h"
 #include "perfetto.pb-c.h"
 #include "story.h"
 
@@ -23,7 +22,7 @@ TEST(each_span_gets_the_lowest_free_lane)
 			span->from = story_random(&state, 300);
 			span->to = span->from + story_random(&state, longest);
 		}
-		ASSERT_EQ(0, track_pack(&track));
+		track_assign_lanes(&track);
 		vec_for_each(span, &track.spans) {
 			u32 lane = 0;
 
@@ -40,7 +39,7 @@ TEST(each_span_gets_the_lowest_free_lane)
 
 FIXTURE(layout) {
 	struct story story;
-	struct layout layout;
+	struct timeline timeline;
 	Pf__Trace *trace;
 };
 
@@ -54,18 +53,18 @@ FIXTURE_TEARDOWN(layout)
 {
 	if (self->trace)
 		pf__trace__free_unpacked(self->trace, NULL);
-	layout_free(&self->layout);
+	timeline_free(&self->timeline);
 	story_free(&self->story);
 }
 
-/* Each span of the first track of that kind, as "FROM-TO:REF ". */
-static const char *spans_of(const struct layout *layout, enum track_kind kind)
+/* Formats each span of the first track of that kind as "FROM-TO:REF ". */
+static const char *spans_of(const struct timeline *timeline, enum track_kind kind)
 {
 	static char text[256];
 	int len = 0;
 
 	text[0] = '\0';
-	vec_for_each(track, &layout->tracks)
+	vec_for_each(track, &timeline->tracks)
 		if (track->kind == kind && !len)
 			vec_for_each(span, &track->spans)
 				len += snprintf(text + len, sizeof(text) - len, "%d-%d:%d ",
@@ -83,10 +82,10 @@ TEST_F(layout, a_ring_shows_execution_and_its_backlog)
 	story_run(story, 25, FENCE(3, 2));
 	story_done(story, 50, FENCE(3, 1), 0);
 	story_done(story, 70, FENCE(3, 2), 0);
-	ASSERT_EQ(0, layout_build(&self->layout, story_end(story, 100), &all));
-	EXPECT_STREQ("20-50:0 50-70:1 ", spans_of(&self->layout, TRACK_RING));
-	EXPECT_STREQ("10-12:1 12-20:2 20-50:1 50-100:0 ", spans_of(&self->layout, TRACK_BACKLOG));
-	EXPECT_STREQ("10-50:0 12-70:1 ", spans_of(&self->layout, TRACK_JOBS));
+	timeline_build(&self->timeline, story_end(story, 100), &all);
+	EXPECT_STREQ("20-50:0 50-70:1 ", spans_of(&self->timeline, TRACK_RING));
+	EXPECT_STREQ("10-12:1 12-20:2 20-50:1 50-100:0 ", spans_of(&self->timeline, TRACK_BACKLOG));
+	EXPECT_STREQ("10-50:0 12-70:1 ", spans_of(&self->timeline, TRACK_JOBS));
 }
 
 TEST_F(layout, only_jobs_that_ran_are_on_the_ring)
@@ -99,10 +98,10 @@ TEST_F(layout, only_jobs_that_ran_are_on_the_ring)
 	story_done(story, 30, FENCE(5, 1), -ESRCH);
 	story_queue(story, 40, FENCE(7, 1));
 	story_run(story, 45, FENCE(7, 1));
-	ASSERT_EQ(0, layout_build(&self->layout, story_end(story, 100), &all));
-	EXPECT_STREQ("45-100:2 ", spans_of(&self->layout, TRACK_RING));
-	EXPECT_STREQ("10-100:0 15-30:1 40-100:2 ", spans_of(&self->layout, TRACK_JOBS));
-	EXPECT_STREQ("10-100:0 ", spans_of(&self->layout, TRACK_FENCES));
+	timeline_build(&self->timeline, story_end(story, 100), &all);
+	EXPECT_STREQ("45-100:2 ", spans_of(&self->timeline, TRACK_RING));
+	EXPECT_STREQ("10-100:0 15-30:1 40-100:2 ", spans_of(&self->timeline, TRACK_JOBS));
+	EXPECT_STREQ("10-100:0 ", spans_of(&self->timeline, TRACK_FENCES));
 }
 
 static Pf__Trace *perfetto_of(const struct model *model)
@@ -111,10 +110,10 @@ static Pf__Trace *perfetto_of(const struct model *model)
 	size_t size;
 	char *bytes;
 	FILE *out = open_memstream(&bytes, &size);
-	int err = perfetto_write(out, model, &all);
 
+	perfetto_write(out, model, &all);
 	fclose(out);
-	trace = err ? NULL : pf__trace__unpack(NULL, size, (const u8 *)bytes);
+	trace = pf__trace__unpack(NULL, size, (const u8 *)bytes);
 	free(bytes);
 	return trace;
 }

@@ -2,8 +2,8 @@
 /* The model against a simulated scheduler that knows the truth, and against nonsense. */
 #include "analysis/summary/summary.h"
 #include "kselftest_harness.h"
-#include "output/timeline/lanes.h"
-#include "output/report/failures.h"
+#include "output/timeline/timeline.h"
+#include "output/report/report.h"
 #include "story.h"
 
 #define SEEDS		40
@@ -239,7 +239,7 @@ TEST(nonsense_keeps_times_in_order_and_can_be_shown)
 				ASSERT_TRUE(times_are_ordered(job));
 			summary_make(&summary, story.model, &all);
 			failures_write_failed_jobs(&summary, JOBS, "", out);
-			ASSERT_EQ(0, lanes_write(&summary, 80, true, out));
+			ascii_write(&summary, 80, true, out);
 			summary_free(&summary);
 			model_prune(story.model, now - 20);
 		}

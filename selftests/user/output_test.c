@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Units, maps, and names that must stay text in every format. */
-#include <json.h>
+/* Tests units, maps, and that a name from a trace stays plain text in every format. */
+#include <json-c/json.h>
 
 #include "kselftest_harness.h"
 #include "output/doctor.h"
@@ -68,12 +68,11 @@ static const char *written(enum format format, const char *name)
 	struct table table = TABLE(columns, 2, fill_name, name);
 	static char text[512];
 	FILE *out = fmemopen(text, sizeof(text), "w");
-	struct json_doc doc;
 
 	if (format == FORMAT_JSON) {
-		json_doc_begin(&doc, out, "test");
-		json_doc_table(&doc, "rows", &table);
-		json_doc_end(&doc, &(struct diag){});
+		json_begin(out, "test");
+		json_put_table(out, "rows", &table);
+		json_end(out, &(struct diag){});
 	} else {
 		(format == FORMAT_CSV ? table_write_csv : table_write_text)(&table, out);
 	}
@@ -124,7 +123,22 @@ TEST(json_is_valid_whatever_the_name)
 	json_object_put(doc);
 }
 
-/* abi_test.sh has the other commands, which it can run. */
+TEST(json_strings_are_escaped_as_json_c_does)
+{
+	char name[256] = "\xc2\x9b\xe6\xb8\xb8\xf0\x9f\x8e\xae", text[1024];
+	FILE *out = fmemopen(text, sizeof(text), "w");
+	struct json_object *string;
+
+	for (int byte = 1; byte < 0x80; byte++)
+		name[strlen(name)] = (char)byte;
+	json_put_string(out, name);
+	fclose(out);
+	string = json_object_new_string(name);
+	EXPECT_STREQ(json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE), text);
+	json_object_put(string);
+}
+
+/* abi_test.sh checks the other commands by running them. */
 TEST(doctor_keeps_its_released_keys)
 {
 	static const char *const released[][2] = {
@@ -137,11 +151,10 @@ TEST(doctor_keeps_its_released_keys)
 	struct json_object *parsed, *value;
 	char text[512];
 	FILE *out = fmemopen(text, sizeof(text), "w");
-	struct json_doc doc;
 
-	json_doc_begin(&doc, out, "doctor");
-	doctor_write_json(&report, &doc);
-	json_doc_end(&doc, &(struct diag){});
+	json_begin(out, "doctor");
+	doctor_write_json(&report, out);
+	json_end(out, &(struct diag){});
 	fclose(out);
 	parsed = json_tokener_parse(text);
 	for (size_t i = 0; i < ARRAY_SIZE(released); i++) {

@@ -12,17 +12,14 @@ struct check_request {
 	const char *input, *baseline, *file;
 	struct filter filter;
 	enum format format;
-	const char *given[MAX_BUDGETS];
-	u32 given_count;
+	VEC(const char *) given;	/* with --budget */
 };
 
 static const char *opt_budget(const char *arg, void *value)
 {
 	struct check_request *request = value;
 
-	if (request->given_count == MAX_BUDGETS)
-		options_fail("check takes at most %d budgets", MAX_BUDGETS);
-	request->given[request->given_count++] = arg;
+	vec_push(&request->given, arg);
 	return NULL;
 }
 
@@ -61,27 +58,23 @@ static void parse(struct check_request *request, int argc, char **argv)
 		options_fail("the trace and the baseline cannot both be standard input");
 }
 
-/* @line is its number in the file of budgets, or 0. */
-static int add_budget(struct verdicts *verdicts, const struct check_request *request, const char *text,
-		      u32 line)
+/* @line is the line number in the budget file, or 0 for a budget from elsewhere. */
+static void add_budget(struct verdicts *verdicts, const struct check_request *request,
+		       const char *text, u32 line)
 {
 	struct verdict *verdict = vec_add(&verdicts->list);
 	const char *expected = NULL;
-	int err;
 
-	if (!verdict)
-		return -ENOMEM;
 	if (verdicts->list.len > MAX_BUDGETS)
 		options_fail("check takes at most %d budgets", MAX_BUDGETS);
-	err = budget_parse(&verdict->budget, text, &request->filter, &expected);
-	if (!err && verdict->budget.kind != LIMIT_ABSOLUTE && !request->baseline)
+	budget_parse(&verdict->budget, text, &request->filter, &expected);
+	if (!expected && verdict->budget.kind != LIMIT_ABSOLUTE && !request->baseline)
 		expected = "--baseline, since it is relative";
 	if (expected && line)
 		options_fail("%s:%u: the budget '%s' needs %s", request->file, line, text,
 			     expected);
 	if (expected)
 		options_fail("the budget '%s' needs %s", text, expected);
-	return err;
 }
 
 static char *strip(char *line)
@@ -94,14 +87,14 @@ static char *strip(char *line)
 	return line + strspn(line, " \t");
 }
 
-static int read_budgets(struct verdicts *verdicts, const struct check_request *request, struct diag *diag)
+static int read_budgets(struct verdicts *verdicts, const struct check_request *request,
+			struct diag *diag)
 {
 	FILE *file = fopen(request->file, "re");
-	u32 before = verdicts->list.len;
 	char line[MAX_LINE];
 	int err = 0;
 
-	for (u32 number = 1; file && !err && fgets(line, sizeof(line), file); number++) {
+	for (u32 number = 1; file && fgets(line, sizeof(line), file); number++) {
 		const char *text;
 
 		if (!strchr(line, '\n') && !feof(file))
@@ -109,37 +102,40 @@ static int read_budgets(struct verdicts *verdicts, const struct check_request *r
 				     number, MAX_LINE - 2);
 		text = strip(line);
 		if (*text)
-			err = add_budget(verdicts, request, text, number);
+			add_budget(verdicts, request, text, number);
 	}
 	if (!file || ferror(file))
 		err = diag_error(diag, -errno, "cannot read the budgets in %s: %s", request->file,
 				 strerror(errno));
 	if (file)
 		fclose(file);
-	if (!err && verdicts->list.len == before)
+	if (!err && !verdicts->list.len)
 		options_fail("%s holds no budget; write one a line, such as errors=0",
 			     request->file);
 	return err;
 }
 
-static int add_budgets(struct verdicts *verdicts, const struct check_request *request, struct diag *diag)
+static int add_budgets(struct verdicts *verdicts, const struct check_request *request,
+		       struct diag *diag)
 {
 	static const char *const implied[] = {
 		"errors=0", "hangs=0", "stuck=0", "lost=0", "latency.p50=+10%", "latency.p99=+25%",
 	};
 	int err = request->file ? read_budgets(verdicts, request, diag) : 0;
 
-	for (u32 i = 0; i < request->given_count && !err; i++)
-		err = add_budget(verdicts, request, request->given[i], 0);
-	if (err || verdicts->list.len)
+	if (err)
 		return err;
+	vec_for_each(text, &request->given)
+		add_budget(verdicts, request, *text, 0);
+	if (verdicts->list.len)
+		return 0;
 
-	for (u32 i = 0; i < ARRAY_SIZE(implied) && !err; i++)
+	for (u32 i = 0; i < ARRAY_SIZE(implied); i++)
 		if (request->baseline || !strchr(implied[i], '+'))
-			err = add_budget(verdicts, request, implied[i], 0);
+			add_budget(verdicts, request, implied[i], 0);
 	vec_for_each(verdict, &verdicts->list)
 		verdict->budget.implied = true;
-	return err;
+	return 0;
 }
 
 static int measure(struct verdicts *verdicts, struct trace *trace, const char *path, bool baseline)
@@ -158,7 +154,7 @@ static int measure(struct verdicts *verdicts, struct trace *trace, const char *p
 	return 0;
 }
 
-/* One trace at a time is in memory. */
+/* Frees the baseline before the trace is read, so that only one is in memory at a time. */
 static int measure_baseline(struct verdicts *verdicts, const char *path, struct diag *diag)
 {
 	struct trace old = {};
@@ -181,18 +177,6 @@ static int measure_baseline(struct verdicts *verdicts, const char *path, struct 
 	return err;
 }
 
-static int print(struct verdicts *verdicts, struct trace *trace, enum format format)
-{
-	struct json_doc doc;
-
-	verdicts_decide(verdicts);
-	if (format == FORMAT_TEXT)
-		return verdicts_write_ktap(verdicts, trace->model, stdout);
-	json_doc_begin(&doc, stdout, "check");
-	verdicts_write_json(verdicts, trace->model, &doc);
-	return json_doc_end(&doc, &trace->diag);
-}
-
 int cmd_check(int argc, char **argv)
 {
 	struct check_request request = { .filter = FILTER_ALL };
@@ -206,11 +190,18 @@ int cmd_check(int argc, char **argv)
 	if (!err && request.baseline)
 		err = measure_baseline(&verdicts, request.baseline, &trace.diag);
 	err = err ?: measure(&verdicts, &trace, request.input, false);
-	err = err ?: print(&verdicts, &trace, request.format);
+	if (!err) {
+		verdicts_decide(&verdicts);
+		if (request.format == FORMAT_JSON)
+			verdicts_write_json(&verdicts, trace.model, &trace.diag, stdout);
+		else
+			verdicts_write_ktap(&verdicts, trace.model, stdout);
+	}
 
 	broken = verdicts_count(&verdicts, OUTCOME_FAIL);
 	vec_for_each(verdict, &verdicts.list)
 		budget_free(&verdict->budget);
 	vec_free(&verdicts.list);
+	vec_free(&request.given);
 	return trace_finish(&trace, err) ?: (broken ? EXIT_BUDGET : EXIT_SUCCESS);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The subcommands, and what they share. Only cmd/ reads options, prints errors or exits. */
+/* What the subcommands share. Only cmd/ parses options and prints errors. */
 #ifndef CMD_CMD_H
 #define CMD_CMD_H
 
@@ -9,18 +9,12 @@
 #define EXIT_USAGE	2
 #define EXIT_BUDGET	3
 
-/* Each returns the exit status. */
-int cmd_record(int argc, char **argv);
-int cmd_report(int argc, char **argv);
-int cmd_jobs(int argc, char **argv);
-int cmd_timeline(int argc, char **argv);
-int cmd_why(int argc, char **argv);
-int cmd_locks(int argc, char **argv);
-int cmd_top(int argc, char **argv);
-int cmd_check(int argc, char **argv);
-int cmd_doctor(int argc, char **argv);
+/* Each command returns the exit status. */
+#define COMMAND(name, summary)	int cmd_##name(int argc, char **argv);
+#include "cmd/commands.h"
+#undef COMMAND
 
-/* A trace read into a settled model. All zeroes is an empty one. */
+/* A trace and its model. Zero it before use. */
 struct trace {
 	struct diag diag;
 	struct names *names;
@@ -28,15 +22,15 @@ struct trace {
 	struct model *model;
 };
 
-/* Makes the names and an empty model. */
-int trace_begin(struct trace *trace);
-/* What to call the trace at @path. */
+/* Creates the name table and an empty model, for a live session to fill. */
+void trace_begin(struct trace *trace);
+/* Returns the name that messages use for the trace at @path. */
 const char *trace_title(const char *path);
-/* Reads the set of event @types from @path, with progress on a terminal. */
+/* Reads the events in the mask @types, and finalizes the model. Shows progress on a terminal. */
 int trace_load(struct trace *trace, const char *path, u32 types);
-/* The same, but fails if there is no job, and warns if @filter leaves none. */
+/* Like trace_load(), but fails if there is no job, and warns if @filter matches none. */
 int trace_load_jobs(struct trace *trace, const char *path, u32 types, const struct filter *filter);
-/* cmd_finish(), then frees the trace. */
+/* Calls cmd_finish(), and then frees the trace. */
 int trace_finish(struct trace *trace, int err);
 
 /* Prints the warnings that have not been printed yet. */
@@ -44,8 +38,7 @@ void cmd_warn(struct diag *diag);
 /* Prints the warnings, and the error if @err is negative; frees @diag; returns the exit status. */
 int cmd_finish(struct diag *diag, int err);
 
-/* Of standard output. */
+/* True if standard output should use colour. */
 bool terminal_has_colour(void);
-int terminal_width(void);
 
 #endif

@@ -2,7 +2,6 @@
 #include "analysis/selection.h"
 #include "cmd/cmd.h"
 #include "output/common/jobs.h"
-#include "output/common/json.h"
 
 static const char *opt_states(const char *arg, void *value)
 {
@@ -32,26 +31,6 @@ static const char *opt_sort(const char *arg, void *value)
 	return "latency, wait, dependency, scheduler, hw_queue, execution or device";
 }
 
-static int write_jobs(struct trace *trace, const struct job_list *jobs, enum format format)
-{
-	struct job_table table;
-	struct json_doc doc;
-
-	if (format == FORMAT_JSON) {
-		json_doc_begin(&doc, stdout, "jobs");
-		jobs_write_json(trace->model, jobs, "jobs", &doc);
-		return json_doc_end(&doc, &trace->diag);
-	}
-	if (job_table_init(&table, trace->model, jobs))
-		return -ENOMEM;
-	if (format == FORMAT_CSV)
-		table_write_csv(&table.table, stdout);
-	else
-		table_write_text(&table.table, stdout);
-	job_table_free(&table);
-	return 0;
-}
-
 int cmd_jobs(int argc, char **argv)
 {
 	struct filter filter = FILTER_ALL;
@@ -79,7 +58,7 @@ int cmd_jobs(int argc, char **argv)
 	err = trace_load_jobs(&trace, path, EVENTS_JOBS, &filter);
 	if (!err) {
 		selection_list(&jobs, trace.model, &filter, &selection);
-		err = write_jobs(&trace, &jobs, format);
+		jobs_write(trace.model, &jobs, format, &trace.diag, stdout);
 	}
 	vec_free(&jobs);
 	return trace_finish(&trace, err);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* gpuline locks: who waits for the kernel's locks, in a trace or on the running kernel. */
+/* gpuline locks: sums up lock waits, from a trace or from the running kernel. */
 #include <errno.h>
 #include <unistd.h>
 
@@ -20,17 +20,9 @@ struct locks_request {
 	char **command;
 };
 
-static int index_of(const char * const *names, const char *name)
-{
-	for (int i = 0; names[i]; i++)
-		if (!strcmp(names[i], name))
-			return i;
-	return -1;
-}
-
 static const char *opt_key(const char *arg, void *value)
 {
-	int index = index_of(lock_key_names, arg);
+	int index = locks_find_key(arg);
 
 	*(enum lock_key *)value = index;
 	return index < 0 ? "caller, stack, lock, task or owner" : NULL;
@@ -38,7 +30,7 @@ static const char *opt_key(const char *arg, void *value)
 
 static const char *opt_order(const char *arg, void *value)
 {
-	int index = index_of(lock_figure_names, arg);
+	int index = locks_find_figure(arg);
 
 	*(enum lock_figure *)value = index;
 	return index < 0 ? "total, count, max, mean, p50 or p99" : NULL;
@@ -138,8 +130,8 @@ static bool is_from_module(const struct trace_info *info)
 	return false;
 }
 
-static void warn_of_gaps(const struct locks_request *request, const struct lock_summary *summary,
-			 struct trace *trace)
+static void warn_of_missing_data(const struct locks_request *request,
+				 const struct lock_summary *summary, struct trace *trace)
 {
 	const struct model *model = trace->model;
 	u32 sampled = 0, owners = 0, callers = 0, pending = 0, count = model->locks.waits.len;
@@ -174,21 +166,19 @@ static void warn_of_gaps(const struct locks_request *request, const struct lock_
 			  summary->pending.len, plural(summary->pending.len));
 }
 
-static int report(const struct locks_request *request, struct trace *trace)
+static void report(const struct locks_request *request, struct trace *trace)
 {
 	const struct lock_query *query = &request->query;
 	struct lock_summary summary = {};
-	int err = 0;
 
 	lock_summary_build(&summary, trace->model, query);
-	warn_of_gaps(request, &summary, trace);
+	warn_of_missing_data(request, &summary, trace);
 	if (request->folded)
 		locks_write_folded(&summary, trace->model, stdout);
 	else
-		err = locks_write(&summary, trace->model, query->key, request->format, &trace->diag,
-				  stdout);
+		locks_write(&summary, trace->model, query->key, request->format, &trace->diag,
+			    stdout);
 	lock_summary_free(&summary);
-	return err;
 }
 
 static int from_file(const struct locks_request *request)
@@ -196,12 +186,14 @@ static int from_file(const struct locks_request *request)
 	struct trace trace = {};
 	int err = trace_load(&trace, request->input, EVENTS_LOCKS);
 
-	/* If the events were on, then that nothing waited is an answer. */
+	/* A trace with the lock events enabled but no waits is a valid result, not an error. */
 	if (!err && !(trace.model->info->types & EVENTS_LOCKS))
 		err = diag_error(&trace.diag, -ENODATA,
 				 "%s has no lock events; record with 'gpuline record' or 'trace-cmd record -e gpuline'",
 				 trace_title(request->input));
-	return trace_finish(&trace, err ?: report(request, &trace));
+	if (!err)
+		report(request, &trace);
+	return trace_finish(&trace, err);
 }
 
 static int watch(struct live_session *session, struct trace *trace)
@@ -212,7 +204,8 @@ static int watch(struct live_session *session, struct trace *trace)
 		cmd_warn(&trace->diag);
 		if (trace->model->locks.waits.len < MAX_LIVE_WAITS)
 			continue;
-		recorder_stop(live_session_recorder(session), "too many lock waits to keep in memory");
+		recorder_stop(live_session_recorder(session),
+			      "too many lock waits to keep in memory");
 		diag_warn(&trace->diag,
 			  "stopped early, at %d lock waits; a higher lock_threshold_ns records fewer",
 			  MAX_LIVE_WAITS);
@@ -233,14 +226,15 @@ static int from_kernel(const struct locks_request *request)
 	struct live_session *session = NULL;
 	int err, status;
 
-	err = trace_begin(&trace) ?: live_session_open(&session, &config, trace.names, EVENTS_LOCKS,
-						       model_sink(trace.model), &trace.diag);
+	trace_begin(&trace);
+	err = live_session_open(&session, &config, trace.names, EVENTS_LOCKS,
+				model_sink(trace.model), &trace.diag);
 	if (!err && !config.command && !config.duration && isatty(STDERR_FILENO))
 		fputs("gpuline: watching lock waits; press Ctrl-C for the report\n", stderr);
 	err = live_session_finish(session, err ?: watch(session, &trace));
 	if (!err) {
 		model_finalize(trace.model, live_session_info(session));
-		err = report(request, &trace);
+		report(request, &trace);
 	}
 
 	status = err ? 0 : recorder_status(live_session_recorder(session))->exit_status;

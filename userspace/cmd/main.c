@@ -6,15 +6,9 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
-	{ "record", cmd_record, "record GPU jobs and their context to a trace.dat" },
-	{ "report", cmd_report, "sum up a trace by ring and client" },
-	{ "jobs", cmd_jobs, "list every job" },
-	{ "timeline", cmd_timeline, "draw the rings over time: in the terminal, HTML or Perfetto" },
-	{ "why", cmd_why, "say why a job or a frame was late" },
-	{ "locks", cmd_locks, "show kernel lock contention by its real caller" },
-	{ "top", cmd_top, "watch rings and clients live" },
-	{ "check", cmd_check, "hold a trace against budgets, for CI" },
-	{ "doctor", cmd_doctor, "find what works on this machine, and how to fix the rest" },
+#define COMMAND(name, summary)	{ #name, cmd_##name, summary },
+#include "cmd/commands.h"
+#undef COMMAND
 };
 
 static void print_commands(FILE *out)

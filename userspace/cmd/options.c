@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <getopt.h>
-#include <stdarg.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
 #include "output/common/text.h"
 
 #define MAX_OPTIONS	64
-#define LONG_ONLY	256	/* plus its index: the code of an option with no letter */
+#define LONG_ONLY	256	/* an option with no letter has this code plus its index */
 #define HELP_COLUMN	28
 
 struct option_list {
@@ -22,14 +20,11 @@ static const char *command_name;
 
 void options_fail(const char *fmt, ...)
 {
-	char text[1024];
-	va_list args;
+	char *text = format_arguments(fmt);
 
-	va_start(args, fmt);
-	vsnprintf(text, sizeof(text), fmt, args);
-	va_end(args);
 	text_printf(stderr, "gpuline: %s; see 'gpuline %s%s--help'\n", text, command_name ?: "",
 		    command_name ? " " : "");
+	free(text);
 	exit(EXIT_USAGE);
 }
 
@@ -199,7 +194,7 @@ static void describe_to_getopt(const struct option_list *list, char *letters, st
 	}
 }
 
-/* getopt takes "--js" for "--json". A later option could then break a script that relied on it. */
+/* getopt accepts "--js" for "--json". Adding an option could then break a script. */
 static void refuse_abbreviation(const struct opt *opt, const char *word)
 {
 	int len = (int)strcspn(word, "=");
@@ -209,9 +204,9 @@ static void refuse_abbreviation(const struct opt *opt, const char *word)
 			     opt->name);
 }
 
-/* @word is where the option stands, if it is a long one. */
-static void take_option(const struct usage *usage, const struct option_list *list, int code,
-			bool is_long, const char *word)
+/* @word is the command line argument that holds the option, if it is a long one. */
+static void handle_option(const struct usage *usage, const struct option_list *list, int code,
+			  bool is_long, const char *word)
 {
 	const struct opt *opt = NULL;
 	const char *expected;
@@ -247,7 +242,7 @@ static bool operand_is_input(const struct usage *usage, char **operands)
 	return !strchr(word, ':') || word[strspn(word, "0123456789:?")] || !access(word, F_OK);
 }
 
-static char **take_operands(const struct usage *usage, char **operands, bool may_be_input)
+static char **handle_operands(const struct usage *usage, char **operands, bool may_be_input)
 {
 	if (usage->input && !*usage->input)
 		*usage->input = *operands && may_be_input && operand_is_input(usage, operands) ?
@@ -260,7 +255,7 @@ static char **take_operands(const struct usage *usage, char **operands, bool may
 
 char **options_parse(int argc, char **argv, const struct usage *usage)
 {
-	/* A command that takes a file too can have options after it, and its command after "--". */
+	/* If a file may be named, options can follow it, so the command must come after "--". */
 	bool stop_at_operand = usage->runs_command && !usage->input;
 	struct option longs[MAX_OPTIONS + 1] = {};
 	char letters[3 * MAX_OPTIONS + 3] = "+:";
@@ -278,8 +273,8 @@ char **options_parse(int argc, char **argv, const struct usage *usage)
 			command = &argv[argc = i] + 1;
 
 	while ((code = getopt_long(argc, argv, letters + !stop_at_operand, longs, &index)) != -1) {
-		take_option(usage, &list, code, index >= 0,
-			    argv[optind - 1 - (optarg == argv[optind - 1])]);
+		handle_option(usage, &list, code, index >= 0,
+			      argv[optind - 1 - (optarg == argv[optind - 1])]);
 		index = -1;
 	}
 	if (usage->filter && usage->filter->from > usage->filter->to)
@@ -287,5 +282,5 @@ char **options_parse(int argc, char **argv, const struct usage *usage)
 	if (command && optind < argc)
 		options_fail("%s does not expect '%s' before a command", command_name,
 			     argv[optind]);
-	return take_operands(usage, command ?: argv + optind, !command);
+	return handle_operands(usage, command ?: argv + optind, !command);
 }

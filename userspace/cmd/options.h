@@ -9,7 +9,7 @@
 struct opt {
 	char letter;		/* or 0 */
 	const char *name;
-	const char *arg;	/* NULL if it takes none; in [brackets] if that is optional */
+	const char *arg;	/* NULL for no argument; in [brackets] if it is optional */
 	const char *help;
 	/* Stores @arg in @value. Returns NULL, or what was expected: "a size such as 16M". */
 	const char *(*parse)(const char *arg, void *value);
@@ -22,19 +22,19 @@ const char *opt_string(const char *arg, void *value);		/* const char * */
 const char *opt_int(const char *arg, void *value);		/* s32, not negative */
 const char *opt_duration(const char *arg, void *value);		/* s64 */
 const char *opt_size(const char *arg, void *value);		/* u64 */
-/* The same, where zero stands for an option that was not given. */
+/* These reject zero, so that zero can mean that the option was not given. */
 const char *opt_positive_int(const char *arg, void *value);
 const char *opt_positive_duration(const char *arg, void *value);
 const char *opt_positive_size(const char *arg, void *value);
 
-/* The input is this very pointer if the user named none. */
+/* If the user names no input, usage.input is set to this pointer. Compare it with ==. */
 extern const char * const options_default_input;
 
 struct usage {
 	const char *synopsis;	/* after "gpuline COMMAND " */
 	const char *description;
-	const struct opt *options;	/* ends with an empty one; or NULL */
-	/* The options that commands share, each offered if its pointer is set. */
+	const struct opt *options;	/* ends with an empty entry; may be NULL */
+	/* Each of these shared options is accepted only if its pointer is set. */
 	const char **input;	/* -i, or the first operand */
 	struct filter *filter;	/* --pid --comm --from --to, and --dev --ring */
 	bool no_ring_filter;
@@ -50,7 +50,7 @@ struct usage {
  * and on wrong usage.
  */
 char **options_parse(int argc, char **argv, const struct usage *usage);
-/* Says what is wrong with the command line, and exits with EXIT_USAGE. */
+/* Prints what is wrong with the command line, and exits with EXIT_USAGE. */
 __printf(1, 2) _Noreturn void options_fail(const char *fmt, ...);
 
 #endif

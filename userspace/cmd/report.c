@@ -2,27 +2,9 @@
 #include "cmd/cmd.h"
 #include "output/report/report.h"
 
-static int write_report(const struct report *report, enum format format, const struct diag *diag)
-{
-	struct json_doc doc;
-
-	if (format == FORMAT_TEXT)
-		return report_write_text(report, stdout);
-	if (format == FORMAT_CSV) {
-		report_write_csv(report, stdout);
-		return 0;
-	}
-	json_doc_begin(&doc, stdout, "report");
-	report_write_json(report, &doc);
-	return json_doc_end(&doc, diag);
-}
-
 int cmd_report(int argc, char **argv)
 {
-	struct summary summary = {};
-	struct pacing pacing = {};
-	struct delays delays = {};
-	struct report report = { .summary = &summary, .pacing = &pacing, .delays = &delays };
+	struct report report = {};
 	struct filter filter = FILTER_ALL;
 	enum format format = FORMAT_TEXT;
 	struct trace trace = {};
@@ -43,13 +25,13 @@ int cmd_report(int argc, char **argv)
 	report.title = trace_title(path);
 	err = trace_load_jobs(&trace, path, EVENTS_FRAMES | EVENTS_LOCKS, &filter);
 	if (!err) {
-		summary_make(&summary, trace.model, &filter);
-		pacing_compute(&pacing, trace.model, &filter);
-		delays_compute(&delays, trace.model, &filter);
-		err = write_report(&report, format, &trace.diag);
+		summary_make(&report.summary, trace.model, &filter);
+		pacing_compute(&report.pacing, trace.model, &filter);
+		delays_compute(&report.delays, trace.model, &filter);
+		report_write(&report, format, &trace.diag, stdout);
 	}
-	delays_free(&delays);
-	pacing_free(&pacing);
-	summary_free(&summary);
+	delays_free(&report.delays);
+	pacing_free(&report.pacing);
+	summary_free(&report.summary);
 	return trace_finish(&trace, err);
 }

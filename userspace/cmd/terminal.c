@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Talking to the user: warnings, errors, and what the terminal can do. */
+/* Prints warnings and errors, and decides whether to use colour. */
 #include <errno.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
 #include "output/common/text.h"
-
-#define DEFAULT_WIDTH	100
 
 void cmd_warn(struct diag *diag)
 {
@@ -33,17 +30,4 @@ bool terminal_has_colour(void)
 	const char *term = getenv("TERM"), *off = getenv("NO_COLOR");
 
 	return isatty(STDOUT_FILENO) && !(off && *off) && term && strcmp(term, "dumb") != 0;
-}
-
-int terminal_width(void)
-{
-	const char *columns = getenv("COLUMNS");
-	struct winsize size;
-	s32 width;
-
-	if (columns && !opt_int(columns, &width) && width)
-		return width;
-	if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) && size.ws_col)
-		return size.ws_col;
-	return DEFAULT_WIDTH;
 }

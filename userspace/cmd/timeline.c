@@ -2,15 +2,16 @@
 #include <errno.h>
 #include <signal.h>
 #include <strings.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "output/timeline/html.h"
-#include "output/timeline/lanes.h"
-#include "output/timeline/perfetto.h"
+#include "output/timeline/timeline.h"
 #include "util/tempfile.h"
 
-/* The file being written, where a signal handler finds it. */
+#define DEFAULT_WIDTH	100
+
+/* This is global so that a signal handler can remove the unfinished file. */
 static struct tempfile tempfile;
 
 static bool has_suffix(const char *path, const char *suffix)
@@ -49,15 +50,17 @@ static int write_tempfile(struct trace *trace, const struct filter *filter, cons
 			  bool page)
 {
 	FILE *out = fdopen(dup(tempfile.fd), "w");
-	int err;
+	int err = 0;
 
 	if (!out)
 		return -errno;
 	remove_tempfile_on(SIGHUP);
 	remove_tempfile_on(SIGINT);
 	remove_tempfile_on(SIGTERM);
-	err = page ? html_write(out, trace->model, filter, title, &trace->diag) :
-		     perfetto_write(out, trace->model, filter);
+	if (page)
+		err = html_write(out, trace->model, filter, title, &trace->diag);
+	else
+		perfetto_write(out, trace->model, filter);
 	if (!err && (fflush(out) || ferror(out)))
 		err = -(errno ?: EIO);
 	fclose(out);
@@ -77,15 +80,26 @@ static int write_file(struct trace *trace, const struct filter *filter, const ch
 	return err;
 }
 
-static int draw(const struct model *model, const struct filter *filter, int width)
+static int terminal_width(void)
+{
+	const char *columns = getenv("COLUMNS");
+	struct winsize size;
+	s32 width;
+
+	if (columns && !opt_int(columns, &width) && width)
+		return width;
+	if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) && size.ws_col)
+		return size.ws_col;
+	return DEFAULT_WIDTH;
+}
+
+static void draw(const struct model *model, const struct filter *filter, int width)
 {
 	struct summary summary;
-	int err;
 
 	summary_make(&summary, model, filter);
-	err = lanes_write(&summary, width ?: terminal_width(), terminal_has_colour(), stdout);
+	ascii_write(&summary, width ?: terminal_width(), terminal_has_colour(), stdout);
 	summary_free(&summary);
-	return err;
 }
 
 int cmd_timeline(int argc, char **argv)
@@ -113,8 +127,9 @@ int cmd_timeline(int argc, char **argv)
 	if (output && width)
 		options_fail("--output and --width exclude each other");
 	err = trace_load_jobs(&trace, path, output ? EVENTS_ALL : EVENTS_LOCKS, &filter);
-	if (!err)
-		err = output ? write_file(&trace, &filter, basename(trace_title(path)), output) :
-			       draw(trace.model, &filter, width);
+	if (!err && output)
+		err = write_file(&trace, &filter, basename(trace_title(path)), output);
+	else if (!err)
+		draw(trace.model, &filter, width);
 	return trace_finish(&trace, err);
 }

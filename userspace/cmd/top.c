@@ -1,49 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
 #include "cmd/live_session.h"
-#include "output/screen.h"
 #include "output/top.h"
 
-#define LEAST_DELAY	(100 * NSEC_PER_MSEC)
+#define MIN_DELAY	(100 * NSEC_PER_MSEC)
 
 struct top {
 	struct record_config config;
 	struct filter filter;
-	s32 iterations;		/* left; 0 for no limit */
+	s32 iterations;		/* updates that remain, or 0 for no limit */
 	bool locks;
 	bool plain;
 
 	struct trace trace;
 	struct live_session *session;
-	struct screen *screen;
+	bool screen;		/* ncurses has the terminal */
 	struct top_view view;
-	char *text;		/* the last view, to draw again at another size */
+	char *text;		/* the last update, kept to redraw it after a resize */
 };
 
-static int render(struct top *top)
+static void render(struct top *top)
 {
 	size_t len;
 	FILE *out;
 
 	free(top->text);
 	top->text = NULL;
-	out = open_memstream(&top->text, &len);
-	if (!out)
-		return -ENOMEM;
-	top_write(&top->view, top->screen ? screen_height(top->screen) : 0, out);
-	return fclose(out) ? -ENOMEM : 0;
+	out = must_alloc(open_memstream(&top->text, &len));
+	top_write(&top->view, top->screen ? screen_height() : 0, out);
+	if (fclose(out) || !top->text)
+		out_of_memory();
 }
 
-/* Sums up what happened since the last call, and forgets it. */
-static int take_interval(struct top *top)
+/* Sums up the events since the last call, and then prunes them from the model. */
+static void update(struct top *top)
 {
 	struct model *model = top->trace.model;
 	struct lock_query query = { .filter.common = top->filter };
 	struct lock_summary locks = {};
 	struct summary summary;
-	int err;
 
 	model_finalize(model, live_session_info(top->session));
 	summary_make(&summary, model, &top->filter);
@@ -53,12 +51,11 @@ static int take_interval(struct top *top)
 	top->view.jobs_ended += counts_ended(&summary.all);
 	top->view.errors += summary.all.errors;
 	top->view.hangs += summary.all.hangs;
-	err = render(top);
+	render(top);
 	lock_summary_free(&locks);
 	summary_free(&summary);
 	top->filter.from = model->end - model->start;
 	live_session_prune(top->session, model, model->end + 1);
-	return err;
 }
 
 static void show(struct top *top, bool is_new)
@@ -66,7 +63,7 @@ static void show(struct top *top, bool is_new)
 	const struct diag *diag = &top->trace.diag;
 
 	if (top->screen) {
-		screen_show(top->screen, top->text ?: "gpuline top is starting",
+		screen_show(top->text ?: "gpuline top is starting",
 			    diag->warnings.len ? diag->warnings.at[diag->warnings.len - 1] :
 						 "q quits. ~ is an estimate.");
 	} else if (is_new) {
@@ -80,7 +77,7 @@ static bool user_quit(struct top *top)
 {
 	int key;
 
-	while (top->screen && (key = screen_key(top->screen)))
+	while (top->screen && (key = screen_key()))
 		if (key == 'q' || key == 'Q')
 			return true;
 	return false;
@@ -93,19 +90,15 @@ static int watch(struct top *top)
 	int more = 1;
 
 	while (more && !user_quit(top) && !ferror(stdout)) {
-		int err;
-
 		show(top, false);
 		more = live_session_step(top->session, top->screen ? STDIN_FILENO : -1);
 		if (more < 0)
 			return more;
-		/* A key or a new size ends a step early. */
+		/* A key press or a resize ends a step early, and must not start a new interval. */
 		if (more && info->end - shown < top->config.interval / 2)
 			continue;
 		shown = info->end;
-		err = take_interval(top);
-		if (err)
-			return err;
+		update(top);
 		show(top, true);
 		if (top->iterations && !--top->iterations)
 			break;
@@ -113,28 +106,40 @@ static int watch(struct top *top)
 	return 0;
 }
 
+/*
+ * The screen is still open at exit only if memory ran out. Closing it wipes the error message
+ * from the terminal, so print that again.
+ */
+static void restore_terminal(void)
+{
+	if (screen_close() && isatty(STDERR_FILENO))
+		fprintf(stderr, "gpuline: %s\n", strerror(ENOMEM));
+}
+
 static int run(struct top *top)
 {
 	struct trace *trace = &top->trace;
-	int err = trace_begin(trace);
+	int err;
 
+	trace_begin(trace);
 	top->config.groups = RECORD_JOBS | RECORD_FENCES | (top->locks ? RECORD_LOCKS : 0);
-	err = err ?: live_session_open(&top->session, &top->config, trace->names, EVENTS_JOBS | EVENTS_LOCKS,
-				       model_sink(trace->model), &trace->diag);
+	err = live_session_open(&top->session, &top->config, trace->names,
+				EVENTS_JOBS | EVENTS_LOCKS, model_sink(trace->model), &trace->diag);
 	if (err)
 		return err;
 	if (!top->plain && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) {
+		atexit(restore_terminal);
 		top->screen = screen_open();
 		if (!top->screen)
 			diag_warn(&trace->diag, "ncurses does not know this terminal; set TERM");
 	}
 	err = watch(top);
-	screen_close(top->screen);
+	screen_close();
 	recorder_stop(live_session_recorder(top->session), "top was ended");
 	return err;
 }
 
-static int check_ending(struct top *top)
+static int check_stop_reason(struct top *top)
 {
 	const struct meta *meta = recorder_meta(live_session_recorder(top->session));
 
@@ -166,10 +171,10 @@ int cmd_top(int argc, char **argv)
 	int err;
 
 	options_parse(argc, argv, &usage);
-	if (top.config.interval < LEAST_DELAY)
+	if (top.config.interval < MIN_DELAY)
 		options_fail("--delay must be at least 100ms");
 	err = run(&top);
-	err = live_session_finish(top.session, err) ?: check_ending(&top);
+	err = live_session_finish(top.session, err) ?: check_stop_reason(&top);
 	live_session_close(top.session);
 	free(top.text);
 	return trace_finish(&top.trace, err);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading a trace, as every command that reads one does. */
+/* Loads a trace for the commands that read one. */
 #include <errno.h>
 #include <unistd.h>
 
@@ -25,46 +25,40 @@ static void show_progress(u64 done, u64 total)
 	fputs("\033[K", stderr);
 }
 
-static int trace_read(struct trace *trace, const char *path, u32 types)
-{
-	struct input_config config = {
-		.names = trace->names,
-		.diag = &trace->diag,
-		.types = types,
-		.progress = isatty(STDERR_FILENO) ? show_progress : NULL,
-	};
-	struct event_thread *relay = event_thread_new(model_sink(trace->model));
-	struct event_sink sink = event_thread_sink(relay);
-	int err;
-
-	next_progress = os_now() + PROGRESS_DELAY_NS;
-	err = input_open(&trace->input, path, &config) ?: input_read(trace->input, &sink);
-	if (progress_shown)
-		fputs("\r\033[K", stderr);
-	event_thread_finish(relay);
-	return err;
-}
-
 const char *trace_title(const char *path)
 {
 	return strcmp(path, "-") ? path : "standard input";
 }
 
-int trace_begin(struct trace *trace)
+void trace_begin(struct trace *trace)
 {
 	trace->names = names_new();
 	trace->model = model_new(trace->names);
-	return 0;
 }
 
 int trace_load(struct trace *trace, const char *path, u32 types)
 {
-	int err = trace_begin(trace) ?: trace_read(trace, path, types | EVENTS_JOBS);
+	struct input_config config = {
+		.diag = &trace->diag,
+		.types = types | EVENTS_JOBS,
+		.progress = isatty(STDERR_FILENO) ? show_progress : NULL,
+	};
+	struct event_thread *thread;
+	struct event_sink sink;
+	int err;
 
-	if (err)
-		return err;
-	model_finalize(trace->model, input_info(trace->input));
-	return 0;
+	trace_begin(trace);
+	config.names = trace->names;
+	thread = event_thread_new(model_sink(trace->model));
+	sink = event_thread_sink(thread);
+	next_progress = os_now() + PROGRESS_DELAY_NS;
+	err = input_open(&trace->input, path, &config) ?: input_read(trace->input, &sink);
+	if (progress_shown)
+		fputs("\r\033[K", stderr);
+	event_thread_finish(thread);
+	if (!err)
+		model_finalize(trace->model, input_info(trace->input));
+	return err;
 }
 
 int trace_load_jobs(struct trace *trace, const char *path, u32 types, const struct filter *filter)

@@ -11,7 +11,7 @@ struct why_request {
 	struct filter filter;
 	enum format format;
 	bool dot, all, frame;
-	const char *which;	/* frame */
+	const char *which;	/* the argument of --frame */
 	const char *job;
 	struct fence_id fence;
 };
@@ -37,7 +37,7 @@ static bool parse_number(const char **text, u64 *number)
 	return !errno;
 }
 
-/* As fence_text() writes it. For "?:N", the context is FENCE_UNNAMED alone. */
+/* Parses what fence_text() writes. For "?:N", the context becomes FENCE_UNNAMED. */
 static bool parse_fence(const char *text, struct fence_id *id)
 {
 	id->context = FENCE_UNNAMED;
@@ -145,21 +145,17 @@ static int explain_frame(struct why *why, struct trace *trace, const struct path
 	return err;
 }
 
-static int print(const struct why *why, struct diag *diag, const struct why_request *request)
+static void print(const struct why *why, struct diag *diag, const struct why_request *request)
 {
 	const struct why_style style = { .colour = terminal_has_colour(),
 					 .unfolded = request->all };
-	struct json_doc doc;
 
 	if (request->dot)
-		return why_write_dot(why, stdout);
-	if (request->format == FORMAT_TEXT) {
+		why_write_dot(why, stdout);
+	else if (request->format == FORMAT_JSON)
+		why_write_json(why, diag, stdout);
+	else
 		why_write_text(why, &style, stdout);
-		return 0;
-	}
-	json_doc_begin(&doc, stdout, "why");
-	why_write_json(why, &doc);
-	return json_doc_end(&doc, diag);
 }
 
 static int load(struct trace *trace, const struct why_request *request)
@@ -168,7 +164,7 @@ static int load(struct trace *trace, const struct why_request *request)
 
 	if (!request->frame)
 		return trace_load_jobs(trace, path, EVENTS_JOBS, &(const struct filter)FILTER_ALL);
-	/* In "--frame vblank", the second word is the file. */
+	/* "--frame vblank" without '=' takes "vblank" as the file name, so explain that mistake. */
 	if (!request->which && path != options_default_input && strcmp(path, "-") != 0 &&
 	    access(path, F_OK) && errno == ENOENT)
 		return diag_error(&trace->diag, -ENOENT,
@@ -192,7 +188,7 @@ int cmd_why(int argc, char **argv)
 		err = (request.frame ? explain_frame : explain_job)(&why, &trace, paths, &request);
 	}
 	if (!err)
-		err = print(&why, &trace.diag, &request);
+		print(&why, &trace.diag, &request);
 	why_free(&why);
 	paths_free(paths);
 	return trace_finish(&trace, err);

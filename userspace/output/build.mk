@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# What the page and the Perfetto file add to the decoder's build.
+# Generates the sources for the HTML page and the Perfetto encoder.
 
 PROTOC_C ?= protoc-c
 
@@ -14,7 +14,7 @@ $(O)/gen/%.pb-c.c $(O)/gen/%.pb-c.h: userspace/output/timeline/%.proto
 
 PAGE_DIR := userspace/output/timeline/page
 
-# The page as the bytes of a C array. The form feed that marks the data's place becomes a NUL.
+# Turn the page into a C array. The form feed that marks where the data goes becomes a NUL.
 $(O)/gen/page.inc: $(wildcard $(PAGE_DIR)/*)
 	@mkdir -p $(@D)
 	$(if $(V),,@echo '  GEN     $@';)awk -v dir=$(PAGE_DIR) -f $(PAGE_DIR)/inline.awk \

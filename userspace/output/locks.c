@@ -1,35 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-
 #include "output/common/json.h"
 #include "output/common/text.h"
 #include "output/locks.h"
 #include "trace/limits.h"
 
-/* The kernel's longest symbol, and an offset. */
+/* A frame's text holds the kernel's longest symbol and an offset. */
 #define FRAME_TEXT_SIZE	(512 + 16)
 #define STACK_INDENT	"        "
 
-const char * const lock_key_names[] = {
+static const char *const key_names[] = {
 	[LOCK_BY_CALLER] = "caller",
 	[LOCK_BY_STACK] = "stack",
 	[LOCK_BY_LOCK] = "lock",
 	[LOCK_BY_TASK] = "task",
 	[LOCK_BY_OWNER] = "owner",
-	NULL
 };
 
-const char * const lock_figure_names[] = {
+static const char *const figure_names[] = {
 	[LOCK_TOTAL] = "total",
 	[LOCK_COUNT] = "count",
 	[LOCK_MAX] = "max",
 	[LOCK_MEAN] = "mean",
 	[LOCK_P50] = "p50",
 	[LOCK_P99] = "p99",
-	NULL
 };
 
-/* What the cells of the row that was filled last point to. */
+static int find_name(const char *const *names, int count, const char *name)
+{
+	for (int i = 0; i < count; i++)
+		if (names[i] && !strcmp(names[i], name))
+			return i;
+	return -1;
+}
+
+int locks_find_key(const char *name)
+{
+	return find_name(key_names, ARRAY_SIZE(key_names), name);
+}
+
+int locks_find_figure(const char *name)
+{
+	return find_name(figure_names, ARRAY_SIZE(figure_names), name);
+}
+
+/* Holds the strings that the cells of the current row point to. */
 struct scratch {
 	struct short_text address, result;
 	struct cell frames[LIMIT_STACK];
@@ -44,7 +58,7 @@ struct view {
 	struct scratch *scratch;
 };
 
-/* Who waited for what. Both tables end with these. */
+/* Both tables end with these columns, which say who waited for what. */
 enum {
 	WHO_TYPE, WHO_RESULT, WHO_NESTED, WHO_INTERRUPT, WHO_PID, WHO_COMM, WHO_CALLER, WHO_LOCK,
 	WHO_ADDRESS, WHO_OWNER_PID, WHO_OWNER_COMM, WHO_STACK,
@@ -56,6 +70,11 @@ enum {
 	{ "pid", "PID" }, { "comm", "TASK" }, { "caller", "CALLER" }, { "lock", "LOCK" },	\
 	{ "address" }, { "owner_pid", "OWNER PID" }, { "owner_comm", "OWNER" }, { "stack" }	\
 }
+
+/* The first columns of the table of rows show these figures. */
+static const enum lock_figure figure_order[LOCK_FIGURES] = {
+	LOCK_TOTAL, LOCK_COUNT, LOCK_MAX, LOCK_MEAN, LOCK_P50, LOCK_P99,
+};
 
 enum { ROW_SLEPT = LOCK_FIGURES, ROW_SLEPT_NS, ROW_RECORDED, ROW_ESTIMATED, ROW_WHO };
 
@@ -69,7 +88,7 @@ enum { PENDING_WAIT, PENDING_SINCE, PENDING_SLEPT, PENDING_WHO };
 static const struct column pending_columns[] =
 	COLUMNS_THEN_WHO({ "wait_ns", "WAITED" }, { "since_ns", "SINCE" }, { "slept", "SLEPT" });
 
-/* The frames from the caller outwards; the caller alone if the trace has no more. */
+/* Returns the frames from the caller outwards, or only the caller if there is no stack. */
 static const struct stack_frame *frames_of(const struct model *model, const struct lock_wait *wait,
 					   u32 *depth)
 {
@@ -100,7 +119,7 @@ static struct cell stack_cell(const struct view *view, const struct lock_wait *w
 	return cell_if(depth, cell_list(scratch->frames, depth));
 }
 
-/* Fills in whatever is not in the set @omit of LOCK_VARIES_*. */
+/* Fills the WHO_* cells, except for those in @omit, a mask of LOCK_VARIES_*. */
 static void fill_who(const struct view *view, const struct lock_wait *wait, u32 omit,
 		     struct cell *cells)
 {
@@ -115,19 +134,15 @@ static void fill_who(const struct view *view, const struct lock_wait *wait, u32 
 		cells[WHO_INTERRUPT] = cell_bool(wait->flags & GPULINE_LOCK_IRQ);
 	if (!(omit & LOCK_VARIES_CALLER))
 		cells[WHO_CALLER] = cell_text(model_name(model, wait->caller.function));
-	if (!(omit & LOCK_VARIES_TASK)) {
-		cells[WHO_PID] = cell_pid(task_pid(model, lock_waiter(wait)));
-		cells[WHO_COMM] = cell_text(task_comm(model, lock_waiter(wait)));
-	}
+	if (!(omit & LOCK_VARIES_TASK))
+		cells_task(model, lock_waiter(wait), &cells[WHO_PID], &cells[WHO_COMM]);
 	if (!(omit & LOCK_VARIES_LOCK)) {
 		scratch->address = lock_address_text(wait->lock);
 		cells[WHO_LOCK] = cell_text(model_name(model, wait->name));
 		cells[WHO_ADDRESS] = cell_if(wait->lock, cell_text(scratch->address.text));
 	}
-	if (!(omit & LOCK_VARIES_OWNER)) {
-		cells[WHO_OWNER_PID] = cell_pid(task_pid(model, wait->owner));
-		cells[WHO_OWNER_COMM] = cell_text(task_comm(model, wait->owner));
-	}
+	if (!(omit & LOCK_VARIES_OWNER))
+		cells_task(model, wait->owner, &cells[WHO_OWNER_PID], &cells[WHO_OWNER_COMM]);
 	if (!(omit & LOCK_VARIES_STACK))
 		cells[WHO_STACK] = stack_cell(view, wait);
 }
@@ -167,8 +182,8 @@ static u32 omitted(const struct view *view, const struct lock_row *row)
 	return omit;
 }
 
-/* In text, tells what varies from what is unknown. */
-static void mark_variety(u32 varies, struct cell *cells)
+/* In text, a value that differs between the waits of a row must not look like an unknown one. */
+static void mark_varying(u32 varies, struct cell *cells)
 {
 	if (varies & LOCK_VARIES_TYPE)
 		cells[WHO_TYPE] = cell_text("(several)");
@@ -185,9 +200,11 @@ static void fill_row(const void *context, u32 index, struct cell *cells)
 	u32 omit = omitted(view, row);
 
 	for (int i = 0; i < LOCK_FIGURES; i++) {
-		cells[i] = (i == LOCK_COUNT ? cell_int : cell_duration)(row->figures[i]);
-		/* No unrecorded wait is longer than one that was recorded for its length. */
-		if (i == LOCK_MAX ? row->sampled == row->recorded : row->sampled > 0)
+		enum lock_figure figure = figure_order[i];
+
+		cells[i] = (figure == LOCK_COUNT ? cell_int : cell_duration)(row->figures[figure]);
+		/* Only short waits are sampled, so the max is exact if any wait was not. */
+		if (figure == LOCK_MAX ? row->sampled == row->recorded : row->sampled > 0)
 			cells[i] = cell_estimate(cells[i]);
 	}
 	cells[ROW_SLEPT] = cell_share(row->slept_ns, row->figures[LOCK_TOTAL]);
@@ -198,7 +215,7 @@ static void fill_row(const void *context, u32 index, struct cell *cells)
 	fill_who(view, row->first, omit, cells + ROW_WHO);
 	if (view->text) {
 		condense_who(view, row->first, omit, cells + ROW_WHO);
-		mark_variety(row->varies, cells + ROW_WHO);
+		mark_varying(row->varies, cells + ROW_WHO);
 	}
 }
 
@@ -215,46 +232,13 @@ static void fill_pending(const void *context, u32 index, struct cell *cells)
 		condense_who(view, wait, 0, cells + PENDING_WHO);
 }
 
-static struct table row_table(const struct view *view)
+/* In text, the stack is written below its row. It is the last cell in both tables. */
+static void write_stack(const struct table *table, const struct cell *cells, FILE *out)
 {
-	return TABLE(row_columns, view->summary->rows.len, fill_row, view);
-}
-
-static struct table pending_table(const struct view *view)
-{
-	struct table table = TABLE(pending_columns, view->summary->pending.len, fill_pending, view);
-
-	table.origin = view->model->start;
-	return table;
-}
-
-/* Writes the table as text, with the last cell of each row, its stack, on the lines below. */
-static int write_with_stacks(const struct table *table, FILE *out)
-{
-	struct cell cells[TABLE_MAX_COLUMNS];
 	const struct cell *stack = &cells[table->column_count - 1];
-	char *text = NULL, *rest;
-	size_t size;
-	FILE *lines = open_memstream(&text, &size);
 
-	if (!lines)
-		return -ENOMEM;
-	table_write_text(table, lines);
-	if (fclose(lines) || !text) {
-		free(text);
-		return -ENOMEM;
-	}
-
-	rest = text;
-	fprintf(out, "%s\n", strsep(&rest, "\n"));
-	for (u32 row = 0; row < table->rows && rest; row++) {
-		fprintf(out, "%s\n", strsep(&rest, "\n"));
-		table_get_row(table, row, cells);
-		for (u32 i = 0; stack->type == CELL_LIST && i < stack->list.count; i++)
-			text_printf(out, STACK_INDENT "%s\n", stack->list.items[i].text);
-	}
-	free(text);
-	return 0;
+	for (u32 i = 0; stack->type == CELL_LIST && i < stack->list.count; i++)
+		text_printf(out, STACK_INDENT "%s\n", stack->list.items[i].text);
 }
 
 static void write_headline(const struct view *view, FILE *out)
@@ -272,7 +256,7 @@ static void write_headline(const struct view *view, FILE *out)
 		fputs("No lock waits", out);
 	if (length > 0)
 		fprintf(out, ", in a trace of %s", units_duration(length).text);
-	fputs(summary->rows.len ? "\n\n" : "\n", out);
+	putc('\n', out);
 }
 
 static void write_notes(const struct view *view, FILE *out)
@@ -295,63 +279,51 @@ static void write_notes(const struct view *view, FILE *out)
 		fputs("A nested wait lies inside another, and is left out of the sum.\n", out);
 }
 
-static int write_text(const struct view *view, FILE *out)
-{
-	struct table rows = row_table(view), pending = pending_table(view);
-	int err = 0;
-
-	write_headline(view, out);
-	if (rows.rows)
-		err = write_with_stacks(&rows, out);
-	write_notes(view, out);
-
-	if (err || !pending.rows)
-		return err;
-	fputs("\nStill waiting when the trace ended\n", out);
-	return write_with_stacks(&pending, out);
-}
-
-static int write_json(const struct view *view, const struct diag *diag, FILE *out)
+static void write_json(const struct view *view, const struct table *rows,
+		       const struct table *pending, const struct diag *diag, FILE *out)
 {
 	const struct lock_summary *summary = view->summary;
 	const struct trace_info *info = view->model->info;
-	struct table rows = row_table(view), pending = pending_table(view);
-	struct json_doc doc;
 
-	json_doc_begin(&doc, out, "locks");
-	json_doc_cell(&doc, "by", cell_text(lock_key_names[view->key]));
-	json_doc_cell(&doc, "count", cell_int(summary->count));
-	json_doc_cell(&doc, "total_ns", cell_duration(summary->total_ns));
-	json_doc_cell(&doc, "estimated", cell_bool(summary->estimated));
-	json_doc_cell(&doc, "lock_drops", cell_uint(info->lock_drops));
-	json_doc_cell(&doc, "lost_events", cell_uint(info->lost_events));
-	json_doc_cell(&doc, "truncated", cell_bool(info->truncated));
-	json_doc_cell(&doc, "stop_reason", cell_text(model_name(view->model, info->stop_reason)));
-	json_doc_table(&doc, "locks", &rows);
-	json_doc_table(&doc, "pending", &pending);
-	return json_doc_end(&doc, diag);
+	json_begin(out, "locks");
+	json_put_cell(out, "by", cell_text(key_names[view->key]));
+	json_put_cell(out, "count", cell_int(summary->count));
+	json_put_cell(out, "total_ns", cell_duration(summary->total_ns));
+	json_put_cell(out, "estimated", cell_bool(summary->estimated));
+	json_put_cell(out, "lock_drops", cell_uint(info->lock_drops));
+	json_put_cell(out, "lost_events", cell_uint(info->lost_events));
+	json_put_cell(out, "truncated", cell_bool(info->truncated));
+	json_put_cell(out, "stop_reason", cell_text(model_name(view->model, info->stop_reason)));
+	json_put_table(out, "locks", rows);
+	json_put_table(out, "pending", pending);
+	json_end(out, diag);
 }
 
-int locks_write(const struct lock_summary *summary, const struct model *model, enum lock_key key,
-		enum format format, const struct diag *diag, FILE *out)
+void locks_write(const struct lock_summary *summary, const struct model *model, enum lock_key key,
+		 enum format format, const struct diag *diag, FILE *out)
 {
-	struct view view = {
-		summary, model, key, format == FORMAT_TEXT, calloc(1, sizeof(struct scratch))
-	};
-	struct table rows = row_table(&view);
-	int err = 0;
+	struct scratch *scratch = xmalloc(sizeof(*scratch));
+	struct view view = { summary, model, key, format == FORMAT_TEXT, scratch };
+	struct table rows = TABLE(row_columns, summary->rows.len, fill_row, &view);
+	struct table pending = TABLE(pending_columns, summary->pending.len, fill_pending, &view);
 
-	if (!view.scratch)
-		return -ENOMEM;
-	if (format == FORMAT_CSV)
+	rows.after_row = write_stack;
+	pending.after_row = write_stack;
+	pending.origin = model->start;
+	if (format == FORMAT_JSON) {
+		write_json(&view, &rows, &pending, diag, out);
+	} else if (format == FORMAT_CSV) {
 		table_write_csv(&rows, out);
-	else
-		err = format == FORMAT_JSON ? write_json(&view, diag, out) : write_text(&view, out);
-	free(view.scratch);
-	return err;
+	} else {
+		write_headline(&view, out);
+		table_write_section(&rows, NULL, out);
+		write_notes(&view, out);
+		table_write_section(&pending, "Still waiting when the trace ended", out);
+	}
+	free(scratch);
 }
 
-/* A semicolon would end the frame, and a space the stack. */
+/* In the folded format a semicolon ends a frame and a space ends the stack, so replace both. */
 static void put_folded_frame(const char *name, FILE *out)
 {
 	char text[FRAME_TEXT_SIZE];

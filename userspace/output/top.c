@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/common/jobs.h"
 #include "output/common/phrase.h"
 #include "output/common/text.h"
 #include "output/locks.h"
 #include "output/top.h"
 
-/* The heading, the oldest job, and each list's blank line, title and "more". */
+/* Lines taken by the heading, the oldest job, and each list's blank line, titles and "more". */
 #define FIXED_LINES	13
-#define SEE_MORE	"narrow it with a filter"
 
 struct group_list {
 	const struct summary *summary;
@@ -20,35 +18,18 @@ static void fill_group(const void *context, u32 row, struct cell *cells)
 	const struct group_list *list = context;
 	const struct model *model = list->summary->model;
 	const struct group *group = &list->groups[list->order ? list->order[row] : row];
-	const struct percentiles *latency = &group->phases[PHASE_LATENCY];
 	const struct job_counts *counts = &group->counts;
 	s64 ns = list->summary->observed;
 	s64 rate = (counts_ended(counts) * NSEC_PER_SEC + ns / 2) / (ns ?: 1);
 	bool in_order = group->ring != NONE && model->rings.at[group->ring].mode == RING_IN_ORDER;
 
-	*cells++ = cell_pid(task_pid(model, group->client));
-	*cells++ = cell_text(task_comm(model, group->client));
-	*cells++ = cell_ring_dev(model, group->ring);
-	*cells++ = cell_ring_name(model, group->ring);
-	*cells++ = cell_if(in_order, cell_estimate(cell_share(counts_busy_now(counts), ns)));
-	*cells++ = cell_if(ns > 0, cell_int(rate));
-	*cells++ = cell_int(counts->open);
-	*cells++ = cell_if(model->info->shows & SHOWS_ERRORS, cell_int(counts->errors));
-	*cells++ = cell_duration(latency->p50);
-	*cells++ = cell_duration(latency->p99);
-	*cells++ = cell_duration(latency->max);
-}
-
-static void write_table(struct table table, u32 limit, FILE *out)
-{
-	u32 count = table.rows;
-
-	if (!count)
-		return;
-	table.rows = min(count, limit);
-	putc('\n', out);
-	table_write_text(&table, out);
-	text_put_more(out, count, limit, SEE_MORE);
+	cells_task(model, group->client, &cells[0], &cells[1]);
+	cells_ring(model, group->ring, &cells[2], &cells[3]);
+	cells[4] = cell_if(in_order, cell_estimate(cell_share(counts_busy_now(counts), ns)));
+	cells[5] = cell_if(ns > 0, cell_int(rate));
+	cells[6] = cell_int(counts->open);
+	cells[7] = cell_if(model->info->shows & SHOWS_ERRORS, cell_int(counts->errors));
+	cells_percentiles(&group->phases[PHASE_LATENCY], &cells[8]);
 }
 
 static void write_groups(const struct group_list *list, u32 count, u32 limit, FILE *out)
@@ -59,7 +40,8 @@ static void write_groups(const struct group_list *list, u32 count, u32 limit, FI
 		{ NULL, "P50" }, { NULL, "P99" }, { NULL, "MAX" },
 	};
 
-	write_table(TABLE(columns, count, fill_group, list), limit, out);
+	table_write_section(&TABLE(columns, min(count, limit), fill_group, list), NULL, out);
+	text_put_more(out, count, limit, "narrow it with a filter");
 }
 
 static int compare_busy(const void *left, const void *right, void *groups)
@@ -72,15 +54,13 @@ static int compare_busy(const void *left, const void *right, void *groups)
 	       compare(i, j);
 }
 
-/* The busiest first; by ring, if there is no memory to sort them. */
 static void write_clients(const struct summary *summary, u32 limit, FILE *out)
 {
-	u32 count = summary->clients.len, *order = calloc(count + 1, sizeof(*order));
+	u32 count = summary->clients.len, *order = xcalloc(count, sizeof(*order));
 
-	for (u32 i = 0; order && i < count; i++)
+	for (u32 i = 0; i < count; i++)
 		order[i] = i;
-	if (order)
-		qsort_r(order, count, sizeof(*order), compare_busy, summary->clients.at);
+	qsort_r(order, count, sizeof(*order), compare_busy, summary->clients.at);
 	write_groups(&(struct group_list){ summary, summary->clients.at, order }, count, limit,
 		     out);
 	free(order);
@@ -106,7 +86,7 @@ static void write_oldest(const struct summary *summary, FILE *out)
 struct lock_list {
 	const struct model *model;
 	const struct lock_row *rows;
-	struct short_text *result;	/* of the row that was filled last */
+	struct short_text *result;	/* storage for the row being filled */
 };
 
 static void fill_lock(const void *context, u32 row, struct cell *cells)
@@ -125,7 +105,7 @@ static void fill_lock(const void *context, u32 row, struct cell *cells)
 	cells[2].estimate = lock->sampled;
 }
 
-/* A caller has a row for each type and result. */
+/* A caller gets one row for each lock type and result. */
 static void write_locks(const struct top_view *view, u32 count, FILE *out)
 {
 	static const struct column columns[] = {
@@ -135,7 +115,7 @@ static void write_locks(const struct top_view *view, u32 count, FILE *out)
 	struct short_text result;
 	struct lock_list list = { view->summary->model, view->locks->rows.at, &result };
 
-	write_table(TABLE(columns, count, fill_lock, &list), count, out);
+	table_write_section(&TABLE(columns, count, fill_lock, &list), NULL, out);
 }
 
 static void write_heading(const struct top_view *view, FILE *out)

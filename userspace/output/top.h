@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One screenful of the live view, as plain lines. */
+/* The output of "gpuline top": top.c formats an update, and screen.c shows it with ncurses. */
 #ifndef OUTPUT_TOP_H
 #define OUTPUT_TOP_H
 
@@ -16,7 +16,18 @@ struct top_view {
 	u64 hangs;
 };
 
-/* Shortens its lists to fit @height lines, if that is above 0. */
+/* Shortens the lists to fit in @height lines, unless that is 0. */
 void top_write(const struct top_view *view, int height, FILE *out);
+
+/* Takes over the terminal. Returns false if ncurses does not know it. */
+bool screen_open(void);
+/* Restores the terminal. Returns false if the screen was not open. */
+bool screen_close(void);
+/* Returns the number of lines that screen_show() has for its text. */
+int screen_height(void);
+/* Cuts @text and @footer to fit the terminal, and highlights column titles. */
+void screen_show(const char *text, const char *footer);
+/* Returns the next pending key, or 0. This also makes ncurses notice a resize. */
+int screen_key(void);
 
 #endif

@@ -1,21 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/verdict.h"
-
-#include <errno.h>
-
 #include "output/common/text.h"
+#include "output/verdict.h"
 #include "output/why/why.h"
-#include "output/why/words.h"
 
-/* Finds the reasons, one verdict at a time. */
-struct inquest {
+/* Holds the explanation of one broken budget at a time. */
+struct explainer {
 	const struct model *model;
-	struct paths *paths;	/* made for the first failure that needs them */
+	struct paths *paths;	/* built when the first failure needs them */
 	struct why why;
-	int err;
 };
 
-/* Not if the budget failed only for what the trace does not show. */
+/* False if the budget failed only because the trace lacks information. */
 static bool has_offender(const struct verdict *verdict)
 {
 	const struct measurement *found = &verdict->found;
@@ -24,22 +19,22 @@ static bool has_offender(const struct verdict *verdict)
 	       (found->value > verdict->limit || (found->timed_out && verdict_in_doubt(verdict)));
 }
 
-/* Of the job or the frame that broke the budget; NULL if there is none. */
-static const struct why *inquest_why(struct inquest *inquest, const struct verdict *verdict)
+/* Explains the job or frame that broke the budget. Returns NULL if there is none. */
+static const struct why *explain_offender(struct explainer *explainer, const struct verdict *verdict)
 {
 	const struct measurement *found = &verdict->found;
 
-	if (inquest->err || !has_offender(verdict) || (found->job == NONE && !found->has_frame))
+	if (!has_offender(verdict) || (found->job == NONE && !found->has_frame))
 		return NULL;
-	inquest->paths = inquest->paths ?: paths_new(inquest->model);
+	explainer->paths = explainer->paths ?: paths_new(explainer->model);
 	if (found->has_frame)
-		why_frame(&inquest->why, inquest->paths, &found->frame);
+		why_frame(&explainer->why, explainer->paths, &found->frame);
 	else
-		why_job(&inquest->why, inquest->paths, found->job);
-	return inquest->err ? NULL : &inquest->why;
+		why_job(&explainer->why, explainer->paths, found->job);
+	return &explainer->why;
 }
 
-/* Empty unless a wait for a lock broke the budget. */
+/* Returns "" unless a lock wait broke the budget. */
 static struct phrase words_longest_wait(const struct model *model, const struct verdict *verdict)
 {
 	const struct lock_wait *wait;
@@ -53,11 +48,10 @@ static struct phrase words_longest_wait(const struct model *model, const struct 
 		      words_lock(model, wait).text);
 }
 
-static int inquest_end(struct inquest *inquest)
+static void explainer_free(struct explainer *explainer)
 {
-	why_free(&inquest->why);
-	paths_free(inquest->paths);
-	return inquest->err;
+	why_free(&explainer->why);
+	paths_free(explainer->paths);
 }
 
 static struct short_text amount_text(const struct budget *budget, s64 amount)
@@ -77,8 +71,8 @@ static const char *sample_noun(const struct budget *budget)
 	return budget->metric == METRIC_PHASE || budget_is_count(budget) ? "job" : "wait";
 }
 
-/* Why the value may not be the whole truth, as a clause; or empty. */
-static struct phrase words_doubt(const struct verdict *verdict)
+/* Returns a clause that says why the real value may be higher than the measured one, or "". */
+static struct phrase words_caveat(const struct verdict *verdict)
 {
 	const struct measurement *found = &verdict->found;
 	bool in_doubt = verdict_in_doubt(verdict);
@@ -86,8 +80,9 @@ static struct phrase words_doubt(const struct verdict *verdict)
 	if (in_doubt && found->timed_out)
 		return phrase("%" PRIu64 " timed out, and may have hung", found->timed_out);
 	if (in_doubt && found->maybe_lost)
-		return phrase("the trace does not show how %" PRIu64 " %s%s ended", found->maybe_lost,
-			      sample_noun(&verdict->budget), plural(found->maybe_lost));
+		return phrase("the trace does not show how %" PRIu64 " %s%s ended",
+			      found->maybe_lost, sample_noun(&verdict->budget),
+			      plural(found->maybe_lost));
 	if (in_doubt)
 		return phrase("waits under %s were only sampled; lower lock_threshold_ns",
 			      units_duration(found->at_most).text);
@@ -108,7 +103,7 @@ static void put_result(const struct verdict *verdict, FILE *out)
 {
 	const struct measurement *found = &verdict->found;
 	const struct budget *budget = &verdict->budget;
-	struct phrase doubt = words_doubt(verdict);
+	struct phrase caveat = words_caveat(verdict);
 
 	if (found->value < 0) {
 		fputs(found->reason, out);
@@ -118,8 +113,8 @@ static void put_result(const struct verdict *verdict, FILE *out)
 	if (budget->metric != METRIC_LOST)
 		fprintf(out, " %s %" PRIu64 " %s%s", budget_is_count(budget) ? "of" : "over",
 			found->samples, sample_noun(budget), plural(found->samples));
-	if (*doubt.text)
-		fprintf(out, ", but %s", doubt.text);
+	if (*caveat.text)
+		fprintf(out, ", but %s", caveat.text);
 	if (budget->kind == LIMIT_ABSOLUTE)
 		return;
 	if (verdict->limit < 0)
@@ -130,11 +125,11 @@ static void put_result(const struct verdict *verdict, FILE *out)
 			amount_text(budget, verdict->limit).text);
 }
 
-static void put_reason(struct inquest *inquest, const struct verdict *verdict, FILE *out)
+static void put_reason(struct explainer *explainer, const struct verdict *verdict, FILE *out)
 {
 	static const struct why_style style = { .prefix = "#   " };
-	const struct why *why = inquest_why(inquest, verdict);
-	struct phrase wait = words_longest_wait(inquest->model, verdict);
+	const struct why *why = explain_offender(explainer, verdict);
+	struct phrase wait = words_longest_wait(explainer->model, verdict);
 
 	if (why)
 		why_write_text(why, &style, out);
@@ -142,9 +137,9 @@ static void put_reason(struct inquest *inquest, const struct verdict *verdict, F
 		text_printf(out, "%s%s\n", style.prefix, wait.text);
 }
 
-int verdicts_write_ktap(const struct verdicts *verdicts, const struct model *model, FILE *out)
+void verdicts_write_ktap(const struct verdicts *verdicts, const struct model *model, FILE *out)
 {
-	struct inquest inquest = { model };
+	struct explainer explainer = { model };
 
 	fprintf(out, "KTAP version 1\n1..%u\n", verdicts->list.len);
 	vec_for_each(verdict, &verdicts->list) {
@@ -154,17 +149,17 @@ int verdicts_write_ktap(const struct verdicts *verdicts, const struct model *mod
 			    verdict->outcome == OUTCOME_SKIP ? "SKIP " : "");
 		put_result(verdict, out);
 		fputc('\n', out);
-		put_reason(&inquest, verdict, out);
+		put_reason(&explainer, verdict, out);
 	}
 	fprintf(out, "# Totals: pass:%u fail:%u skip:%u\n", verdicts_count(verdicts, OUTCOME_PASS),
 		verdicts_count(verdicts, OUTCOME_FAIL), verdicts_count(verdicts, OUTCOME_SKIP));
-	return inquest_end(&inquest);
+	explainer_free(&explainer);
 }
 
-struct listing {
+struct verdict_rows {
 	const struct verdicts *verdicts;
 	const struct model *model;
-	struct phrase *reasons;	/* each on a doubt or on the worst offender, or empty */
+	struct phrase *reasons;	/* for each verdict: a caveat, the worst offender, or "" */
 };
 
 static const struct column verdict_columns[] = {
@@ -177,8 +172,8 @@ static void fill_verdict(const void *context, u32 row, struct cell *cells)
 	static const char *const results[] = {
 		[OUTCOME_PASS] = "pass", [OUTCOME_FAIL] = "fail", [OUTCOME_SKIP] = "skip",
 	};
-	const struct listing *listing = context;
-	const struct verdict *verdict = &listing->verdicts->list.at[row];
+	const struct verdict_rows *rows = context;
+	const struct verdict *verdict = &rows->verdicts->list.at[row];
 	const struct measurement *found = &verdict->found;
 	bool relative = verdict->budget.kind != LIMIT_ABSOLUTE;
 
@@ -190,36 +185,35 @@ static void fill_verdict(const void *context, u32 row, struct cell *cells)
 	cells[5] = cell_if(relative && verdict->limit >= 0, cell_int(verdict->baseline.value));
 	cells[6] = cell_if(verdict->budget.metric != METRIC_LOST, cell_uint(found->samples));
 	if (has_offender(verdict) && found->job != NONE)
-		cells[7] = cell_fence(listing->model->jobs.at[found->job].fence);
+		cells[7] = cell_fence(rows->model->jobs.at[found->job].fence);
 	if (found->value < 0)
 		cells[8] = cell_text(found->reason);
 	else if (verdict->limit < 0)
 		cells[8] = cell_text("the baseline has no such value");
-	else if (*listing->reasons[row].text)
-		cells[8] = cell_text(listing->reasons[row].text);
+	else if (*rows->reasons[row].text)
+		cells[8] = cell_text(rows->reasons[row].text);
 }
 
 void verdicts_write_json(const struct verdicts *verdicts, const struct model *model,
-			 struct json_doc *doc)
+			 const struct diag *diag, FILE *out)
 {
 	u32 count = verdicts->list.len;
-	struct listing listing = { verdicts, model, calloc(count + 1, sizeof(*listing.reasons)) };
-	struct inquest inquest = { model, .err = listing.reasons ? 0 : -ENOMEM };
+	struct verdict_rows rows = { verdicts, model, xcalloc(count, sizeof(*rows.reasons)) };
+	struct explainer explainer = { model };
 
-	for (u32 i = 0; i < count && !inquest.err; i++) {
+	for (u32 i = 0; i < count; i++) {
 		const struct verdict *verdict = &verdicts->list.at[i];
-		const struct why *why = inquest_why(&inquest, verdict);
+		const struct why *why = explain_offender(&explainer, verdict);
 
-		listing.reasons[i] = words_doubt(verdict);
-		if (!*listing.reasons[i].text)
-			listing.reasons[i] = why ? words_sentence(why) :
-						   words_longest_wait(model, verdict);
+		rows.reasons[i] = words_caveat(verdict);
+		if (!*rows.reasons[i].text)
+			rows.reasons[i] = why ? words_sentence(why) :
+						words_longest_wait(model, verdict);
 	}
-	json_doc_cell(doc, "passed", cell_bool(!verdicts_count(verdicts, OUTCOME_FAIL)));
-	if (inquest_end(&inquest))
-		doc->err = -ENOMEM;
-	else
-		json_doc_table(doc, "budgets",
-			       &TABLE(verdict_columns, count, fill_verdict, &listing));
-	free(listing.reasons);
+	json_begin(out, "check");
+	json_put_cell(out, "passed", cell_bool(!verdicts_count(verdicts, OUTCOME_FAIL)));
+	json_put_table(out, "budgets", &TABLE(verdict_columns, count, fill_verdict, &rows));
+	json_end(out, diag);
+	explainer_free(&explainer);
+	free(rows.reasons);
 }

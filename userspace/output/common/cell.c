@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Values for tables and JSON, with "unknown" told apart from zero. */
+/* Constructors for table cells, which keep an unknown value distinct from zero. */
 #include "output/common/table.h"
 
 struct cell cell_text(const char *text)
@@ -42,11 +42,11 @@ struct cell cell_time(s64 ns)
 	return (struct cell){ .type = time_known(ns) ? CELL_TIME : CELL_UNKNOWN, .number = ns };
 }
 
-struct cell cell_share(s64 part, s64 whole)
+struct cell cell_share(s64 part, s64 total)
 {
-	if (part < 0 || whole <= 0)
+	if (part < 0 || total <= 0)
 		return (struct cell){};
-	return (struct cell){ .type = CELL_SHARE, .share = (double)part / (double)whole };
+	return (struct cell){ .type = CELL_SHARE, .share = (double)part / (double)total };
 }
 
 struct cell cell_errno(int error)
@@ -73,4 +73,23 @@ struct cell cell_estimate(struct cell cell)
 struct cell cell_if(bool known, struct cell cell)
 {
 	return known ? cell : (struct cell){};
+}
+
+void cells_task(const struct model *model, u32 task, struct cell *pid, struct cell *comm)
+{
+	*pid = cell_pid(task_pid(model, task));
+	*comm = cell_text(task_comm(model, task));
+}
+
+void cells_ring(const struct model *model, u32 ring, struct cell *dev, struct cell *name)
+{
+	*dev = cell_text(ring == NONE ? NULL : model_name(model, model->rings.at[ring].dev));
+	*name = cell_text(ring == NONE ? NULL : model_name(model, model->rings.at[ring].name));
+}
+
+void cells_percentiles(const struct percentiles *percentiles, struct cell *cells)
+{
+	cells[0] = cell_duration(percentiles->p50);
+	cells[1] = cell_duration(percentiles->p99);
+	cells[2] = cell_duration(percentiles->max);
 }

@@ -11,6 +11,11 @@ enum {
 	COL_WAITS_FOR, COL_DEPS,
 };
 
+const enum job_phase phase_order[JOB_PHASES] = {
+	PHASE_DEPENDENCY, PHASE_SCHEDULER, PHASE_HW_QUEUE, PHASE_EXECUTION, PHASE_DEVICE,
+	PHASE_WAIT, PHASE_LATENCY,
+};
+
 static const struct column columns[] = {
 	[COL_FENCE] = { "fence", "JOB" },
 	[COL_DEV] = { "dev", "DEVICE" },
@@ -29,13 +34,9 @@ static const struct column columns[] = {
 	[COL_START] = { "start_ns" },
 	[COL_DONE] = { "done_ns" },
 	[COL_UNTIL_RUN] = { NULL, "UNTIL RUN" },
-	[COL_PHASES + PHASE_DEPENDENCY] = { "dependency_ns", "DEPS" },
-	[COL_PHASES + PHASE_SCHEDULER] = { "scheduler_ns", "SCHED" },
-	[COL_PHASES + PHASE_HW_QUEUE] = { "hw_queue_ns", "HW QUEUE" },
-	[COL_PHASES + PHASE_EXECUTION] = { "execution_ns", "EXEC" },
-	[COL_PHASES + PHASE_DEVICE] = { "device_ns", "IN GPU" },
-	[COL_PHASES + PHASE_WAIT] = { "wait_ns" },
-	[COL_PHASES + PHASE_LATENCY] = { "latency_ns", "LATENCY" },
+	[COL_PHASES] = { "dependency_ns", "DEPS" }, { "scheduler_ns", "SCHED" },
+	{ "hw_queue_ns", "HW QUEUE" }, { "execution_ns", "EXEC" }, { "device_ns", "IN GPU" },
+	{ "wait_ns" }, { "latency_ns", "LATENCY" },
 	[COL_STATE] = { "state", "STATE" },
 	[COL_ERROR] = { "error" },
 	[COL_ERROR_NAME] = { NULL, "ERROR" },
@@ -45,27 +46,29 @@ static const struct column columns[] = {
 	[COL_DEPS] = { "deps", "DEPENDS ON" },
 };
 
-struct cell cell_ring_dev(const struct model *model, u32 ring)
-{
-	return cell_text(ring == NONE ? NULL : model_name(model, model->rings.at[ring].dev));
-}
+struct job_rows {
+	const struct model *model;
+	const struct job_list *jobs;
+	struct cell *deps;	/* room for the longest list, or NULL to omit dependencies */
+};
 
-struct cell cell_ring_name(const struct model *model, u32 ring)
+void cells_job(const struct model *model, u32 index, struct cell *cells)
 {
-	return cell_text(ring == NONE ? NULL : model_name(model, model->rings.at[ring].name));
+	const struct job *job = &model->jobs.at[index];
+
+	cells[0] = cell_fence(job->fence);
+	cells_task(model, job_client(model, job), &cells[1], &cells[2]);
+	cells_ring(model, job_ring(model, job), &cells[3], &cells[4]);
 }
 
 static void fill_identity(const struct model *model, const struct job *job, struct cell *cells)
 {
-	u32 client = job_client(model, job);
 	u64 sched_id = job->sched == NONE ? 0 : model->scheds.at[job->sched].id;
 
 	cells[COL_FENCE] = cell_fence(job->fence);
-	cells[COL_DEV] = cell_ring_dev(model, job_ring(model, job));
-	cells[COL_RING] = cell_ring_name(model, job_ring(model, job));
+	cells_ring(model, job_ring(model, job), &cells[COL_DEV], &cells[COL_RING]);
 	cells[COL_SCHED] = cell_if(sched_id, cell_id(sched_id));
-	cells[COL_COMM] = cell_text(task_comm(model, client));
-	cells[COL_PID] = cell_pid(task_pid(model, client));
+	cells_task(model, job_client(model, job), &cells[COL_PID], &cells[COL_COMM]);
 	cells[COL_TID] = cell_pid(task_pid(model, job->task));
 	cells[COL_CLIENT_ID] = cell_if(job->flags & JOB_HAS_CLIENT,
 				       cell_uint(model->contexts.at[job->context].client_id));
@@ -84,9 +87,9 @@ static void fill_times(const struct job *job, struct cell *cells)
 	cells[COL_DONE] = cell_time(job->done);
 	if (!time_known(job->ready))
 		cells[COL_UNTIL_RUN] = cell_duration(job_phase_ns(job, PHASE_WAIT));
-	for (int phase = 0; phase < JOB_PHASES; phase++) {
-		cells[COL_PHASES + phase] = cell_duration(job_phase_ns(job, phase));
-		cells[COL_PHASES + phase].estimate = job_phase_is_estimate(phase);
+	for (int i = 0; i < JOB_PHASES; i++) {
+		cells[COL_PHASES + i] = cell_duration(job_phase_ns(job, phase_order[i]));
+		cells[COL_PHASES + i].estimate = job_phase_is_estimate(phase_order[i]);
 	}
 }
 
@@ -102,31 +105,39 @@ static void fill_outcome(const struct model *model, u32 index, struct cell *cell
 	if (job->flags & JOB_OPEN) {
 		struct blocker blocker = blocker_of(model, index);
 
-		if (blocker.kind)
+		if (blocker.kind != BLOCKER_NONE)
 			cells[COL_WAITS_FOR] = cell_fence(blocker_fence(model, &blocker));
 	}
 }
 
 static void fill_job(const void *context, u32 row, struct cell *cells)
 {
-	const struct job_table *table = context;
-	const struct model *model = table->model;
-	const struct job *job = &model->jobs.at[table->jobs[row]];
+	const struct job_rows *rows = context;
+	const struct model *model = rows->model;
+	const struct job *job = &model->jobs.at[rows->jobs->at[row]];
 	u32 count = 0;
 
 	fill_identity(model, job, cells);
 	fill_times(job, cells);
-	fill_outcome(model, table->jobs[row], cells);
-	if (table->brief)
+	fill_outcome(model, rows->jobs->at[row], cells);
+	if (!rows->deps)
 		return;
 	job_for_each_dep(dep, model, job)
-		table->deps[count++] = cell_fence(dep_fence(model, dep));
-	cells[COL_DEPS] = cell_list(table->deps, count);
+		rows->deps[count++] = cell_fence(dep_fence(model, dep));
+	cells[COL_DEPS] = cell_list(rows->deps, count);
 }
 
-int job_table_init(struct job_table *table, const struct model *model, const struct job_list *jobs)
+static struct table job_table(const struct job_rows *rows)
 {
-	u32 most = 1;
+	struct table table = TABLE(columns, rows->jobs->len, fill_job, rows);
+
+	table.origin = rows->model->start;
+	return table;
+}
+
+static struct cell *alloc_deps(const struct model *model, const struct job_list *jobs)
+{
+	u32 most = 0;
 
 	vec_for_each(index, jobs) {
 		u32 count = 0;
@@ -135,29 +146,42 @@ int job_table_init(struct job_table *table, const struct model *model, const str
 			count++;
 		most = max(most, count);
 	}
-	*table = (struct job_table){
-		.table = TABLE(columns, jobs->len, fill_job, table),
-		.model = model,
-		.jobs = jobs->at,
-		.deps = calloc(most, sizeof(*table->deps)),
-	};
-	table->table.origin = model->start;
-	return table->deps ? 0 : -ENOMEM;
+	return xcalloc(most, sizeof(struct cell));
 }
 
-void job_table_free(struct job_table *table)
+void jobs_write(const struct model *model, const struct job_list *jobs, enum format format,
+		const struct diag *diag, FILE *out)
 {
-	free(table->deps);
+	struct job_rows rows = { model, jobs, alloc_deps(model, jobs) };
+	struct table table = job_table(&rows);
+
+	if (format == FORMAT_JSON) {
+		json_begin(out, "jobs");
+		json_put_table(out, "jobs", &table);
+		json_end(out, diag);
+	} else if (format == FORMAT_CSV) {
+		table_write_csv(&table, out);
+	} else {
+		table_write_text(&table, out);
+	}
+	free(rows.deps);
+}
+
+void jobs_write_section(const struct model *model, const struct job_list *jobs,
+			const char *heading, FILE *out)
+{
+	struct job_rows rows = { model, jobs };
+	struct table table = job_table(&rows);
+
+	table_write_section(&table, heading, out);
 }
 
 void jobs_write_json(const struct model *model, const struct job_list *jobs, const char *key,
-		     struct json_doc *doc)
+		     FILE *out)
 {
-	struct job_table table;
+	struct job_rows rows = { model, jobs, alloc_deps(model, jobs) };
+	struct table table = job_table(&rows);
 
-	if (job_table_init(&table, model, jobs))
-		doc->err = -ENOMEM;
-	else
-		json_doc_table(doc, key, &table.table);
-	job_table_free(&table);
+	json_put_table(out, key, &table);
+	free(rows.deps);
 }

@@ -1,28 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A list of jobs as a table, the same in every command that lists some. */
+/* Writes a list of jobs. Every command that lists jobs uses the same columns. */
 #ifndef OUTPUT_JOBS_H
 #define OUTPUT_JOBS_H
 
-#include "model/model.h"
 #include "output/common/json.h"
 
-struct job_table {
-	struct table table;
-	const struct model *model;
-	const u32 *jobs;
-	struct cell *deps;	/* room for the longest list */
-	bool brief;		/* leaves the dependencies out */
-};
+/* The order in which tables show the phases of a job. */
+extern const enum job_phase phase_order[JOB_PHASES];
 
-/* @jobs must outlive @table, which must not move. Returns 0 or -ENOMEM. */
-int job_table_init(struct job_table *table, const struct model *model, const struct job_list *jobs);
-void job_table_free(struct job_table *table);
-
+/* Writes the output of "gpuline jobs". */
+void jobs_write(const struct model *model, const struct job_list *jobs, enum format format,
+		const struct diag *diag, FILE *out);
+/* Writes a section of a text report, without the dependencies. */
+void jobs_write_section(const struct model *model, const struct job_list *jobs,
+			const char *heading, FILE *out);
 void jobs_write_json(const struct model *model, const struct job_list *jobs, const char *key,
-		     struct json_doc *doc);
+		     FILE *out);
 
-/* Cells that other tables have too. @ring is an index or NONE. */
-struct cell cell_ring_dev(const struct model *model, u32 ring);
-struct cell cell_ring_name(const struct model *model, u32 ring);
+/* Fills five cells for the job at @index: fence, pid, comm, dev and ring. */
+void cells_job(const struct model *model, u32 index, struct cell *cells);
 
 #endif

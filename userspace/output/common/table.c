@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A table as aligned text, and as CSV. */
-#include <string.h>
-
-#include "model/job.h"
+/* Writes a table as aligned text or as CSV. */
 #include "output/common/table.h"
 #include "output/common/text.h"
 
@@ -10,7 +7,7 @@
 /* One very long name overflows its own row, and does not widen every other. */
 #define MAX_WIDTH	60
 
-struct layout {
+struct column_layout {
 	int width;
 	bool shown;
 	bool left;
@@ -41,7 +38,7 @@ struct short_text cell_exact_text(const struct cell *cell)
 	return out;
 }
 
-/* cell_exact_text(), for a person. */
+/* Like cell_exact_text(), but with units and names for a human reader. */
 static struct short_text human_text(const struct table *table, const struct cell *cell)
 {
 	struct short_text out;
@@ -81,7 +78,7 @@ static int put_scalar(const struct table *table, const struct cell *cell, FILE *
 	return marked + text_width(text);
 }
 
-/* Writes the cell if there is an @out, and returns its width. */
+/* Writes the cell unless @out is NULL, and returns its width. */
 static int put_cell(const struct table *table, const struct cell *cell, FILE *out)
 {
 	int width = 0;
@@ -96,16 +93,16 @@ static int put_cell(const struct table *table, const struct cell *cell, FILE *ou
 	return width;
 }
 
-static void table_measure(const struct table *table, struct layout *layout)
+static void table_measure(const struct table *table, struct column_layout *layout)
 {
 	struct cell cells[TABLE_MAX_COLUMNS];
 
 	for (u32 i = 0; i < table->column_count; i++) {
 		const char *title = table->columns[i].title;
 
-		layout[i] = (struct layout){
+		layout[i] = (struct column_layout){
 			.width = title ? text_width(title) : 0,
-			.shown = title && !(table->hide_unknown && table->rows),
+			.shown = title && !table->rows,
 		};
 	}
 	for (u32 row = 0; row < table->rows; row++) {
@@ -125,10 +122,10 @@ static void table_measure(const struct table *table, struct layout *layout)
 	}
 }
 
-static void put_text_row(const struct table *table, const struct layout *layout,
+static void put_text_row(const struct table *table, const struct column_layout *layout,
 			 const struct cell *cells, FILE *out)
 {
-	int owed = 0;		/* spaces, written only once something follows them */
+	int spaces = 0;		/* held back, so that no line ends in white space */
 
 	for (u32 i = 0; i < table->column_count; i++) {
 		int width, pad;
@@ -138,18 +135,18 @@ static void put_text_row(const struct table *table, const struct layout *layout,
 		width = put_cell(table, &cells[i], NULL);
 		pad = max(layout[i].width - width, 0);
 		if (!layout[i].left)
-			owed += pad;
-		for (; width && owed; owed--)
+			spaces += pad;
+		for (; width && spaces; spaces--)
 			putc_unlocked(' ', out);
 		put_cell(table, &cells[i], out);
-		owed += GUTTER + (layout[i].left ? pad : 0);
+		spaces += GUTTER + (layout[i].left ? pad : 0);
 	}
 	putc('\n', out);
 }
 
 void table_write_text(const struct table *table, FILE *out)
 {
-	struct layout layout[TABLE_MAX_COLUMNS];
+	struct column_layout layout[TABLE_MAX_COLUMNS];
 	struct cell cells[TABLE_MAX_COLUMNS];
 
 	table_measure(table, layout);
@@ -159,7 +156,19 @@ void table_write_text(const struct table *table, FILE *out)
 	for (u32 row = 0; row < table->rows; row++) {
 		table_get_row(table, row, cells);
 		put_text_row(table, layout, cells, out);
+		if (table->after_row)
+			table->after_row(table, cells, out);
 	}
+}
+
+void table_write_section(const struct table *table, const char *heading, FILE *out)
+{
+	if (!table->rows)
+		return;
+	putc('\n', out);
+	if (heading)
+		fprintf(out, "%s\n", heading);
+	table_write_text(table, out);
 }
 
 static void put_csv_text(const char *text, FILE *out)

@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Rows described once, and written as aligned text, CSV or JSON. No row is stored. */
+/*
+ * A table is described once, by its columns and a callback that fills a row, and can then be
+ * written as aligned text, CSV or JSON. Rows are not stored.
+ */
 #ifndef OUTPUT_TABLE_H
 #define OUTPUT_TABLE_H
 
 #include <stdio.h>
 
-#include "trace/event.h"
+#include "analysis/percentiles.h"
+#include "model/model.h"
 #include "util/units.h"
 
 #define TABLE_MAX_COLUMNS	48
@@ -21,7 +25,7 @@ enum cell_type {
 	CELL_TEXT,
 	CELL_INT,
 	CELL_UINT,
-	CELL_ID,		/* hexadecimal text, as 64 bits do not survive every JSON reader */
+	CELL_ID,		/* hexadecimal text, since JSON readers may round 64-bit numbers */
 	CELL_BOOL,
 	CELL_DURATION,		/* with a unit in text; else in nanoseconds */
 	CELL_TIME,		/* in text, seconds from the table's origin; else nanoseconds */
@@ -48,31 +52,35 @@ struct cell {
 };
 
 struct column {
-	const char *key;	/* in JSON and CSV; NULL leaves it out of those */
-	const char *title;	/* in text; NULL leaves it out of that */
+	const char *key;	/* for JSON and CSV, or NULL to omit the column there */
+	const char *title;	/* for text, or NULL to omit the column there */
 };
 
 struct table {
 	const struct column *columns;
 	u32 column_count;
 	u32 rows;
-	/* Sets @cells, which start unknown, for one row. It may be asked for a row twice. */
+	/* Fills one row. The cells start as CELL_UNKNOWN. It may be called twice for a row. */
 	void (*fill)(const void *context, u32 row, struct cell *cells);
 	const void *context;
-	s64 origin;
-	bool hide_unknown;	/* in text, leave out the columns that have no value at all */
+	s64 origin;		/* the time that text shows as 0 */
+	/* If set, this writes extra lines below each row of text. */
+	void (*after_row)(const struct table *table, const struct cell *cells, FILE *out);
 };
 
-/* A table of the array @columns that hides those with no value. */
+/* @columns must be an array. */
 #define TABLE(columns, rows, fill, context) \
-	((struct table){ columns, ARRAY_SIZE(columns), rows, fill, context, 0, true })
+	((struct table){ columns, ARRAY_SIZE(columns), rows, fill, context })
 
-/* @cells has room for TABLE_MAX_COLUMNS. */
+/* @cells must have room for TABLE_MAX_COLUMNS. */
 void table_get_row(const struct table *table, u32 row, struct cell *cells);
+/* Omits the columns in which no row has a value. */
 void table_write_text(const struct table *table, FILE *out);
+/* Writes a blank line, @heading unless it is NULL, and the text. Skips an empty table. */
+void table_write_section(const struct table *table, const char *heading, FILE *out);
 void table_write_csv(const struct table *table, FILE *out);
 
-/* Each gives an unknown cell for its kind of unknown: NULL, TIME_UNKNOWN, PID_UNKNOWN. */
+/* NULL, TIME_UNKNOWN and PID_UNKNOWN become CELL_UNKNOWN. */
 struct cell cell_text(const char *text);
 struct cell cell_int(s64 number);
 struct cell cell_uint(u64 number);
@@ -81,14 +89,20 @@ struct cell cell_pid(s32 pid);
 struct cell cell_bool(bool value);
 struct cell cell_duration(s64 ns);
 struct cell cell_time(s64 ns);
-struct cell cell_share(s64 part, s64 whole);
+struct cell cell_share(s64 part, s64 total);
 struct cell cell_errno(int error);
 struct cell cell_fence(struct fence_id id);
 struct cell cell_list(const struct cell *items, u32 count);
 struct cell cell_estimate(struct cell cell);
 struct cell cell_if(bool known, struct cell cell);
 
-/* Any cell but text and lists, as a program reads it. */
+/* These fill the cells that many tables share. @task and @ring may be NONE. */
+void cells_task(const struct model *model, u32 task, struct cell *pid, struct cell *comm);
+void cells_ring(const struct model *model, u32 ring, struct cell *dev, struct cell *name);
+/* Fills three cells: p50, p99 and max. */
+void cells_percentiles(const struct percentiles *percentiles, struct cell *cells);
+
+/* Formats a cell for JSON or CSV. Does not handle CELL_TEXT and CELL_LIST. */
 struct short_text cell_exact_text(const struct cell *cell);
 
 #endif

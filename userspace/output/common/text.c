@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <locale.h>
-#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -9,7 +8,7 @@
 
 #define ESCAPE_WIDTH	4	/* of \xNN */
 
-/* The length of the UTF-8 character at @text, or 0 if there is no valid one. */
+/* Returns the length of the UTF-8 character at @text, or 0 if it is not valid. */
 static int decode(const char *text, u32 *code)
 {
 	static const u32 least[] = { 0, 0, 0x80, 0x800, 0x10000 };
@@ -30,7 +29,14 @@ static int decode(const char *text, u32 *code)
 	return len;
 }
 
-/* Controls, line separators, and the marks that change the direction of what follows. */
+int text_char_len(const char *text)
+{
+	u32 code;
+
+	return decode(text, &code);
+}
+
+/* Matches control characters, line separators and bidirectional formatting marks. */
 static bool is_control(u32 code)
 {
 	return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x61c ||
@@ -55,7 +61,7 @@ static int code_width(u32 code)
 	return width < 0 ? 1 : width;
 }
 
-/* Writes what fits in @room columns, if there is an @out. Returns the columns used. */
+/* Writes as much as fits in @room columns, unless @out is NULL. Returns the columns used. */
 static int put_within(FILE *out, const char *text, int room, char doubled)
 {
 	int used = 0;
@@ -108,10 +114,6 @@ void text_printf(FILE *out, const char *fmt, ...)
 	bool newline = *fmt && fmt[strlen(fmt) - 1] == '\n';
 	char *text = format_arguments(fmt);
 
-	if (!text) {
-		fputs("(out of memory)\n", out);
-		return;
-	}
 	text[strlen(text) - newline] = '\0';
 	text_put(out, text);
 	if (newline)
@@ -119,27 +121,26 @@ void text_printf(FILE *out, const char *fmt, ...)
 	free(text);
 }
 
-void text_put_more(FILE *out, u32 count, u32 limit, const char *how)
+void text_put_more(FILE *out, u32 count, u32 limit, const char *hint)
 {
 	if (count > limit)
-		fprintf(out, "  ... and %u more; %s\n", count - limit, how);
+		fprintf(out, "  ... and %u more; %s\n", count - limit, hint);
 }
 
-char *text_to_utf8(const char *text)
+char *text_escape(const char *text)
 {
-	char *copy = malloc(strlen(text) * ESCAPE_WIDTH + 1), *end = copy;
+	char *copy = xmalloc(strlen(text) * ESCAPE_WIDTH + 1), *end = copy;
 
-	if (!copy)
-		return NULL;
 	while (*text) {
 		u32 code;
 		int len = decode(text, &code);
 
-		if (len)
+		if (len && !is_control(code)) {
 			end = mempcpy(end, text, len);
-		else
-			end += sprintf(end, "\\x%02x", (u8)*text);
-		text += len ?: 1;
+			text += len;
+		} else {
+			end += sprintf(end, "\\x%02x", (u8)*text++);
+		}
 	}
 	*end = '\0';
 	return copy;

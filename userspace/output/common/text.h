@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Text from a trace, made safe: it cannot move the cursor, reorder a line or be invalid UTF-8. */
+/*
+ * Writes text from a trace safely. Invalid UTF-8, and characters that could move the cursor or
+ * reorder a line, are escaped as \xNN for each byte.
+ */
 #ifndef OUTPUT_TEXT_H
 #define OUTPUT_TEXT_H
 
@@ -7,19 +10,21 @@
 
 #include "util/base.h"
 
-/* Writes @text, with \xNN for each byte that is not printable. */
 void text_put(FILE *out, const char *text);
-/* The same, with each @quote written twice. */
+/* Also doubles each @quote, as CSV requires. */
 void text_put_doubling(FILE *out, const char *text, char quote);
-/* text_put() for a whole formatted string, except that a last newline stays one. */
-__printf(2, 3) void text_printf(FILE *out, const char *fmt, ...);
-/* Ends a list that was cut at @limit of @count items, if it was, with @how to see the rest. */
-void text_put_more(FILE *out, u32 count, u32 limit, const char *how);
-/* The columns that text_put() takes. */
-int text_width(const char *text);
-/* Writes exactly @width columns: padded, or cut with a final '~'. */
+/* Writes exactly @width columns: pads the text, or cuts it and ends it with '~'. */
 void text_put_padded(FILE *out, const char *text, int width);
-/* A copy in valid UTF-8, with \xNN for each stray byte and controls kept. NULL without memory. */
-char *text_to_utf8(const char *text);
+/* Escapes the formatted string, except for a newline at the end of @fmt. */
+__printf(2, 3) void text_printf(FILE *out, const char *fmt, ...);
+/* Returns what text_put() would write. The caller frees it. */
+char *text_escape(const char *text);
+/* Returns the number of terminal columns that text_put() would use. */
+int text_width(const char *text);
+/* Returns the length in bytes of the UTF-8 character at @text, or 0 if it is not valid. */
+int text_char_len(const char *text);
+
+/* If only @limit of @count items were listed, says so, with a @hint on how to see the rest. */
+void text_put_more(FILE *out, u32 count, u32 limit, const char *hint);
 
 #endif

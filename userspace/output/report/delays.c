@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/common/text.h"
-#include "output/report/delays.h"
+#include "output/report/report.h"
 
-/* In text; JSON has them all. */
+/* These limit the text. JSON has every row. */
 #define MAX_VICTIMS	10
 #define MAX_CAUSES	3
 
@@ -12,24 +12,26 @@ static const struct column delay_columns[] = {
 	{ "ring_ns", "ON A RING" }, { "dependency_ns", "DEPENDENCY" }, { "fence_ns", "FENCE" },
 };
 
-static void fill_delay(const struct model *model, const struct delay *delay, struct cell *cells)
+static void fill_delay(const struct model *model, const struct delay *delay, bool hide_zero,
+		       struct cell *cells)
 {
-	cells[0] = cell_text(task_comm(model, delay->victim));
-	cells[1] = cell_pid(task_pid(model, delay->victim));
+	static const enum delay_kind kinds[] = { DELAY_RING, DELAY_DEPENDENCY, DELAY_FENCE };
+
+	cells_task(model, delay->victim, &cells[1], &cells[0]);
 	cells[2] = cell_duration(delay->victim_ns);
-	cells[3] = cell_text(task_comm(model, delay->by));
-	cells[4] = cell_pid(task_pid(model, delay->by));
+	cells_task(model, delay->by, &cells[4], &cells[3]);
 	cells[5] = cell_duration(delay->ns);
 	cells[6] = cell_share(delay->ns, delay->victim_ns);
-	for (int kind = 0; kind < DELAY_KINDS; kind++)
-		cells[7 + kind] = cell_duration(delay->by_kind[kind]);
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (delay->by_kind[kinds[i]] || !hide_zero)
+			cells[7 + i] = cell_duration(delay->by_kind[kinds[i]]);
 }
 
 static void fill_any_delay(const void *context, u32 row, struct cell *cells)
 {
 	const struct delays *delays = context;
 
-	fill_delay(delays->model, &delays->list.at[row], cells);
+	fill_delay(delays->model, &delays->list.at[row], false, cells);
 }
 
 struct worst_delays {
@@ -40,11 +42,8 @@ struct worst_delays {
 static void fill_worst_delay(const void *context, u32 row, struct cell *cells)
 {
 	const struct worst_delays *worst = context;
-	const struct delay *delay = worst->rows[row];
 
-	fill_delay(worst->model, delay, cells);
-	for (int kind = 0; kind < DELAY_KINDS; kind++)
-		cells[7 + kind] = cell_if(delay->by_kind[kind], cells[7 + kind]);
+	fill_delay(worst->model, worst->rows[row], true, cells);
 }
 
 void delays_write_text(const struct delays *delays, FILE *out)
@@ -62,15 +61,12 @@ void delays_write_text(const struct delays *delays, FILE *out)
 		if (causes++ < MAX_CAUSES)
 			worst.rows[table.rows++] = delay;
 	}
-	if (!table.rows)
-		return;
-	fputs("\nWho delayed whom\n", out);
-	table_write_text(&table, out);
+	table_write_section(&table, "Who delayed whom", out);
 	text_put_more(out, delays->list.len, table.rows, "--json has them");
 }
 
-void delays_write_json(const struct delays *delays, struct json_doc *doc)
+void delays_write_json(const struct delays *delays, FILE *out)
 {
-	json_doc_table(doc, "delays",
+	json_put_table(out, "delays",
 		       &TABLE(delay_columns, delays->list.len, fill_any_delay, delays));
 }

@@ -2,7 +2,7 @@
 #include "output/common/jobs.h"
 #include "output/common/phrase.h"
 #include "output/common/text.h"
-#include "output/report/failures.h"
+#include "output/report/report.h"
 
 static struct short_text trace_time(const struct model *model, s64 time)
 {
@@ -37,7 +37,7 @@ static void write_timeout(const struct model *model, const struct timeout *timeo
 	fprintf(out, "; %s\n", phrase_outcome(job).text);
 }
 
-void failures_write_hangs(const struct summary *summary, u32 limit, const char *more, FILE *out)
+void failures_write_hangs(const struct summary *summary, u32 limit, const char *hint, FILE *out)
 {
 	const struct model *model = summary->model;
 	u32 others = summary->jobless_timeouts;
@@ -46,12 +46,12 @@ void failures_write_hangs(const struct summary *summary, u32 limit, const char *
 		fputs("\nHangs\n", out);
 	for (u32 i = 0; i < min(summary->hangs.len, limit); i++)
 		write_timeout(model, &model->timeouts.at[summary->hangs.at[i]], out);
-	text_put_more(out, summary->hangs.len, limit, more);
+	text_put_more(out, summary->hangs.len, limit, hint);
 	if (summary->overruns.len)
 		fputs("\nPossible hangs: run again after a reset, or only slow\n", out);
 	for (u32 i = 0; i < min(summary->overruns.len, limit); i++)
 		write_timeout(model, &model->timeouts.at[summary->overruns.at[i]], out);
-	text_put_more(out, summary->overruns.len, limit, more);
+	text_put_more(out, summary->overruns.len, limit, hint);
 	if (others)
 		fprintf(out,
 			"\nA timeout handler ran %u%s time%s; the trace shows no job on the hardware then.\n",
@@ -75,13 +75,14 @@ static void write_failure(const struct model *model, u32 index, FILE *out)
 		fputs("was dropped at a reset\n", out);
 }
 
-void failures_write_failed_jobs(const struct summary *summary, u32 limit, const char *more, FILE *out)
+void failures_write_failed_jobs(const struct summary *summary, u32 limit, const char *hint,
+				FILE *out)
 {
 	if (summary->failures.len)
 		fputs("\nJobs that failed\n", out);
 	for (u32 i = 0; i < min(summary->failures.len, limit); i++)
 		write_failure(summary->model, summary->failures.at[i], out);
-	text_put_more(out, summary->failures.len, limit, more);
+	text_put_more(out, summary->failures.len, limit, hint);
 }
 
 static struct phrase phrase_awaited(const struct model *model, const struct waiting_task *waiter)
@@ -91,7 +92,7 @@ static struct phrase phrase_awaited(const struct model *model, const struct wait
 	return phrase_lock(model, &model->locks.waits.at[waiter->lock_wait]);
 }
 
-void failures_write_open(const struct summary *summary, u32 limit, const char *more, FILE *out)
+void failures_write_open(const struct summary *summary, u32 limit, const char *hint, FILE *out)
 {
 	const struct model *model = summary->model;
 
@@ -106,7 +107,7 @@ void failures_write_open(const struct summary *summary, u32 limit, const char *m
 			    phrase_job(model, index).text,
 			    phrase_blocker(model, index).text);
 	}
-	text_put_more(out, summary->open.len, limit, more);
+	text_put_more(out, summary->open.len, limit, hint);
 	for (u32 i = 0; i < min(summary->waiters.len, limit); i++) {
 		const struct waiting_task *waiter = &summary->waiters.at[i];
 
@@ -115,7 +116,7 @@ void failures_write_open(const struct summary *summary, u32 limit, const char *m
 			    phrase_task(model, waiter->task).text,
 			    phrase_awaited(model, waiter).text);
 	}
-	text_put_more(out, summary->waiters.len, limit, more);
+	text_put_more(out, summary->waiters.len, limit, hint);
 }
 
 static void fill_timeout(const struct model *model, u32 index, struct cell *cells)
@@ -123,13 +124,11 @@ static void fill_timeout(const struct model *model, u32 index, struct cell *cell
 	const struct timeout *timeout = &model->timeouts.at[index];
 	const struct job *job = &model->jobs.at[timeout->job];
 
-	*cells++ = cell_fence(job->fence);
-	*cells++ = cell_ring_dev(model, job_ring(model, job));
-	*cells++ = cell_ring_name(model, job_ring(model, job));
-	*cells++ = cell_pid(task_pid(model, job_client(model, job)));
-	*cells++ = cell_text(task_comm(model, job_client(model, job)));
-	*cells++ = cell_time(timeout->from);
-	*cells++ = cell_time(timeout->to);
+	cells[0] = cell_fence(job->fence);
+	cells_ring(model, job_ring(model, job), &cells[1], &cells[2]);
+	cells_task(model, job_client(model, job), &cells[3], &cells[4]);
+	cells[5] = cell_time(timeout->from);
+	cells[6] = cell_time(timeout->to);
 }
 
 static void fill_hang(const void *context, u32 row, struct cell *cells)
@@ -153,19 +152,18 @@ static void fill_waiter(const void *context, u32 row, struct cell *cells)
 	const struct waiting_task *waiter = &summary->waiters.at[row];
 	const struct lock_wait *wait;
 
-	*cells++ = cell_pid(task_pid(model, waiter->task));
-	*cells++ = cell_text(task_comm(model, waiter->task));
-	*cells++ = cell_time(waiter->since);
+	cells_task(model, waiter->task, &cells[0], &cells[1]);
+	cells[2] = cell_time(waiter->since);
 	if (waiter->fence != NONE) {
-		*cells = cell_fence(model->fences.at[waiter->fence].id);
+		cells[3] = cell_fence(model->fences.at[waiter->fence].id);
 		return;
 	}
 	wait = &model->locks.waits.at[waiter->lock_wait];
-	*++cells = cell_text(model_name(model, wait->caller.function));
-	*++cells = cell_pid(task_pid(model, wait->owner));
+	cells[4] = cell_text(model_name(model, wait->caller.function));
+	cells[5] = cell_pid(task_pid(model, wait->owner));
 }
 
-void failures_write_json(const struct summary *summary, struct json_doc *doc)
+void failures_write_json(const struct summary *summary, FILE *out)
 {
 	static const struct column hang_columns[] = {
 		{ "fence" }, { "dev" }, { "ring" }, { "pid" }, { "comm" },
@@ -175,11 +173,11 @@ void failures_write_json(const struct summary *summary, struct json_doc *doc)
 		{ "pid" }, { "comm" }, { "since_ns" }, { "fence" }, { "caller" }, { "owner_pid" },
 	};
 
-	json_doc_table(doc, "hangs", &TABLE(hang_columns, summary->hangs.len, fill_hang, summary));
-	json_doc_table(doc, "possible_hangs",
+	json_put_table(out, "hangs", &TABLE(hang_columns, summary->hangs.len, fill_hang, summary));
+	json_put_table(out, "possible_hangs",
 		       &TABLE(hang_columns, summary->overruns.len, fill_overrun, summary));
-	jobs_write_json(summary->model, &summary->failures, "failed_jobs", doc);
-	jobs_write_json(summary->model, &summary->open, "open_jobs", doc);
-	json_doc_table(doc, "waiting_tasks",
+	jobs_write_json(summary->model, &summary->failures, "failed_jobs", out);
+	jobs_write_json(summary->model, &summary->open, "open_jobs", out);
+	json_put_table(out, "waiting_tasks",
 		       &TABLE(waiter_columns, summary->waiters.len, fill_waiter, summary));
 }

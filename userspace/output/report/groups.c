@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/common/jobs.h"
-#include "output/report/groups.h"
+#include "output/common/phrase.h"
+#include "output/common/text.h"
+#include "output/report/report.h"
+
+/* The most rows in a text table, unless --all is given. */
+#define MAX_ROWS	24
+/* Each phase has a p50, a p99 and a max. */
+#define FIGURES		3
 
 enum {
 	COL_SCOPE, COL_DEV, COL_RING, COL_DRIVER, COL_SCHEDULERS, COL_IN_ORDER, COL_COMM, COL_PID,
 	COL_JOBS, COL_BUSY, COL_SHARE, COL_ERRORS, COL_KILLED, COL_HANGS, COL_OPEN, COL_PHASES,
 };
 
-#define PHASE_COLUMNS(phase, name, p50, p99, max)			\
-	[COL_PHASES + PHASE_ROWS * (phase)] = { name "_p50_ns", p50 },	\
-	{ name "_p99_ns", p99 }, { name "_max_ns", max }
+#define PHASE_COLUMNS(name)	{ name "_p50_ns" }, { name "_p99_ns" }, { name "_max_ns" }
 
 static const struct column columns[] = {
 	[COL_SCOPE] = { "scope" },
@@ -27,31 +32,39 @@ static const struct column columns[] = {
 	[COL_KILLED] = { "killed" },
 	[COL_HANGS] = { "timeouts", "HANGS" },
 	[COL_OPEN] = { "open" },
-	PHASE_COLUMNS(PHASE_DEPENDENCY, "dependency", NULL, NULL, NULL),
-	PHASE_COLUMNS(PHASE_SCHEDULER, "scheduler", NULL, NULL, NULL),
-	PHASE_COLUMNS(PHASE_HW_QUEUE, "hw_queue", NULL, NULL, NULL),
-	PHASE_COLUMNS(PHASE_EXECUTION, "execution", NULL, NULL, NULL),
-	PHASE_COLUMNS(PHASE_DEVICE, "device", NULL, NULL, NULL),
-	PHASE_COLUMNS(PHASE_WAIT, "wait", NULL, NULL, NULL),
-	PHASE_COLUMNS(PHASE_LATENCY, "latency", "LATENCY P50", "P99", "MAX"),
+	[COL_PHASES] = PHASE_COLUMNS("dependency"), PHASE_COLUMNS("scheduler"),
+	PHASE_COLUMNS("hw_queue"), PHASE_COLUMNS("execution"), PHASE_COLUMNS("device"),
+	PHASE_COLUMNS("wait"),
+	{ "latency_p50_ns", "LATENCY P50" }, { "latency_p99_ns", "P99" },
+	{ "latency_max_ns", "MAX" },
 };
 
-static s64 spread_figure(const struct percentiles *percentiles, u32 row)
-{
-	const s64 figures[PHASE_ROWS] = { percentiles->p50, percentiles->p99, percentiles->max };
+/* A range of groups. The summary's rings are numbered first, and then its clients. */
+struct group_range {
+	const struct summary *summary;
+	u32 first, count;
+};
 
-	return figures[row];
+static const struct group *group_at(const struct group_range *range, u32 index)
+{
+	const struct summary *summary = range->summary;
+
+	index += range->first;
+	return index < summary->rings.len ? &summary->rings.at[index] :
+					    &summary->clients.at[index - summary->rings.len];
 }
 
-static void fill_group(const struct summary *summary, const struct group *group,
-		       struct cell *cells)
+static void fill_group(const void *context, u32 row, struct cell *cells)
 {
+	const struct group_range *range = context;
+	const struct summary *summary = range->summary;
+	const struct group *group = group_at(range, row);
 	const struct model *model = summary->model;
 	const struct job_counts *counts = &group->counts;
 	u32 shows = model->info->shows;
 
-	cells[COL_DEV] = cell_ring_dev(model, group->ring);
-	cells[COL_RING] = cell_ring_name(model, group->ring);
+	cells[COL_SCOPE] = cell_text(range->first + row < summary->rings.len ? "ring" : "client");
+	cells_ring(model, group->ring, &cells[COL_DEV], &cells[COL_RING]);
 	if (group->ring != NONE) {
 		const struct ring *ring = &model->rings.at[group->ring];
 
@@ -59,8 +72,7 @@ static void fill_group(const struct summary *summary, const struct group *group,
 		cells[COL_SCHEDULERS] = cell_int(ring->scheds);
 		cells[COL_IN_ORDER] = cell_bool(ring->mode == RING_IN_ORDER);
 	}
-	cells[COL_COMM] = cell_text(task_comm(model, group->client));
-	cells[COL_PID] = cell_pid(task_pid(model, group->client));
+	cells_task(model, group->client, &cells[COL_PID], &cells[COL_COMM]);
 	cells[COL_JOBS] = cell_int(counts->jobs);
 	cells[COL_BUSY] = cell_estimate(cell_duration(counts->busy));
 	cells[COL_SHARE] = cell_estimate(cell_share(counts->busy, summary->observed));
@@ -69,50 +81,8 @@ static void fill_group(const struct summary *summary, const struct group *group,
 				    cell_int(counts->states[JOB_STATE_KILLED]));
 	cells[COL_HANGS] = cell_if(shows & SHOWS_TIMEOUTS, cell_int(counts->hangs));
 	cells[COL_OPEN] = cell_int(counts->open);
-	for (u32 i = 0; i < JOB_PHASES * PHASE_ROWS; i++)
-		cells[COL_PHASES + i] = cell_duration(spread_figure(&group->phases[i / PHASE_ROWS],
-								    i % PHASE_ROWS));
-}
-
-static void fill_ring(const void *context, u32 row, struct cell *cells)
-{
-	const struct summary *summary = context;
-
-	fill_group(summary, &summary->rings.at[row], cells);
-	cells[COL_SCOPE] = cell_text("ring");
-}
-
-static void fill_client(const void *context, u32 row, struct cell *cells)
-{
-	const struct summary *summary = context;
-
-	fill_group(summary, &summary->clients.at[row], cells);
-	cells[COL_SCOPE] = cell_text("client");
-}
-
-static void fill_any(const void *context, u32 row, struct cell *cells)
-{
-	const struct summary *summary = context;
-
-	if (row < summary->rings.len)
-		fill_ring(summary, row, cells);
-	else
-		fill_client(summary, row - summary->rings.len, cells);
-}
-
-struct table groups_rings(const struct summary *summary)
-{
-	return TABLE(columns, summary->rings.len, fill_ring, summary);
-}
-
-struct table groups_clients(const struct summary *summary)
-{
-	return TABLE(columns, summary->clients.len, fill_client, summary);
-}
-
-struct table groups_all(const struct summary *summary)
-{
-	return TABLE(columns, summary->rings.len + summary->clients.len, fill_any, summary);
+	for (int i = 0; i < JOB_PHASES; i++)
+		cells_percentiles(&group->phases[phase_order[i]], &cells[COL_PHASES + FIGURES * i]);
 }
 
 enum { PHASE_COL_DEV, PHASE_COL_RING, PHASE_COL_COMM, PHASE_COL_FIGURE, PHASE_COL_FIRST };
@@ -128,46 +98,98 @@ static const struct column phase_columns[] = {
 	{ NULL, "EXEC" }, { NULL, "IN GPU" },
 };
 
-static void fill_phases(const struct model *model, const struct group *group, u32 row,
-			struct cell *cells)
+/* Each group takes one row for each figure, and only the first of them names it. */
+static void fill_phases(const void *context, u32 row, struct cell *cells)
 {
-	static const char *const figures[PHASE_ROWS] = { "P50", "P99", "MAX" };
-	/* The sum of the two phases before the run is worth a column only in their place. */
-	bool split = group->phases[PHASE_DEPENDENCY].count;
+	static const char *const titles[FIGURES] = { "P50", "P99", "MAX" };
+	const struct group_range *range = context;
+	const struct model *model = range->summary->model;
+	const struct group *group = group_at(range, row / FIGURES);
+	/* PHASE_WAIT is the sum of the next two columns, so it is shown only in their absence. */
+	bool skip_wait = group->phases[PHASE_DEPENDENCY].count;
+	struct cell figures[FIGURES];
+	u32 figure = row % FIGURES;
 
-	cells[PHASE_COL_DEV] = row ? cell_text("") : cell_ring_dev(model, group->ring);
-	cells[PHASE_COL_RING] = row ? cell_text("") : cell_ring_name(model, group->ring);
-	cells[PHASE_COL_COMM] = cell_text(row ? "" : task_comm(model, group->client));
-	cells[PHASE_COL_FIGURE] = cell_text(figures[row]);
-	for (size_t i = split; i < ARRAY_SIZE(shown_phases); i++) {
-		struct cell *cell = &cells[PHASE_COL_FIRST + i];
-
-		*cell = cell_duration(spread_figure(&group->phases[shown_phases[i]], row));
-		cell->estimate = job_phase_is_estimate(shown_phases[i]);
+	cells_ring(model, group->ring, &cells[PHASE_COL_DEV], &cells[PHASE_COL_RING]);
+	cells[PHASE_COL_COMM] = cell_text(task_comm(model, group->client));
+	for (int i = 0; figure && i < PHASE_COL_FIGURE; i++)
+		cells[i] = cell_text("");
+	cells[PHASE_COL_FIGURE] = cell_text(titles[figure]);
+	for (size_t i = skip_wait; i < ARRAY_SIZE(shown_phases); i++) {
+		cells_percentiles(&group->phases[shown_phases[i]], figures);
+		cells[PHASE_COL_FIRST + i] = figures[figure];
+		cells[PHASE_COL_FIRST + i].estimate = job_phase_is_estimate(shown_phases[i]);
 	}
 }
 
-static void fill_ring_phases(const void *context, u32 row, struct cell *cells)
+static void write_section(const struct group_range *range, const char *heading, bool phases,
+			  bool all, FILE *out)
 {
-	const struct summary *summary = context;
+	u32 limit = phases ? MAX_ROWS / FIGURES : MAX_ROWS;
+	u32 shown = all ? range->count : min(range->count, limit);
+	struct table table = phases ? TABLE(phase_columns, shown * FIGURES, fill_phases, range) :
+				      TABLE(columns, shown, fill_group, range);
 
-	fill_phases(summary->model, &summary->rings.at[row / PHASE_ROWS], row % PHASE_ROWS, cells);
+	table_write_section(&table, heading, out);
+	text_put_more(out, range->count, shown, "--all shows them");
 }
 
-static void fill_client_phases(const void *context, u32 row, struct cell *cells)
+/* Says which figures are estimates, and why some rings have none. */
+static void write_notes(const struct summary *summary, FILE *out)
 {
-	const struct summary *summary = context;
+	const struct model *model = summary->model;
+	u32 counts[RING_MODES] = {}, example[RING_MODES] = {};
 
-	fill_phases(summary->model, &summary->clients.at[row / PHASE_ROWS], row % PHASE_ROWS,
-		    cells);
+	vec_for_each(group, &summary->rings) {
+		enum ring_mode mode;
+
+		if (group->ring == NONE)
+			continue;
+		mode = model->rings.at[group->ring].mode;
+		if (!counts[mode]++)
+			example[mode] = group->ring;
+	}
+	if (counts[RING_IN_ORDER])
+		fprintf(out,
+			"~ is an estimate: a job is taken to start when the one before it on its ring is done.\n");
+	if (counts[RING_IN_ORDER] && summary->observed < summary->to - summary->from)
+		fprintf(out, "SHARE is of the %s in which no job events are missing.\n",
+			units_duration(summary->observed).text);
+	for (int mode = 0; mode < RING_MODES; mode++)
+		if (counts[mode] && mode != RING_IN_ORDER)
+			text_printf(out,
+				    "IN GPU is executing or waiting there. No busy time for %s%s: %s.\n",
+				    phrase_ring(model, example[mode]).text,
+				    counts[mode] > 1 ? phrase(" and %u more",
+							      counts[mode] - 1).text : "",
+				    ring_mode_reason(mode));
 }
 
-struct table groups_ring_phases(const struct summary *summary)
+void groups_write_text(const struct summary *summary, bool all, FILE *out)
 {
-	return TABLE(phase_columns, summary->rings.len * PHASE_ROWS, fill_ring_phases, summary);
+	const struct group_range rings = { summary, 0, summary->rings.len };
+	const struct group_range clients = { summary, rings.count, summary->clients.len };
+
+	write_section(&rings, "Rings", false, all, out);
+	write_section(&clients, "Clients", false, all, out);
+	write_section(&rings, "Phases of a job", true, all, out);
+	if (all)
+		write_section(&clients, "Phases by client", true, all, out);
+	write_notes(summary, out);
 }
 
-struct table groups_client_phases(const struct summary *summary)
+void groups_write_csv(const struct summary *summary, FILE *out)
 {
-	return TABLE(phase_columns, summary->clients.len * PHASE_ROWS, fill_client_phases, summary);
+	const struct group_range all = { summary, 0, summary->rings.len + summary->clients.len };
+
+	table_write_csv(&TABLE(columns, all.count, fill_group, &all), out);
+}
+
+void groups_write_json(const struct summary *summary, FILE *out)
+{
+	const struct group_range rings = { summary, 0, summary->rings.len };
+	const struct group_range clients = { summary, rings.count, summary->clients.len };
+
+	json_put_table(out, "rings", &TABLE(columns, rings.count, fill_group, &rings));
+	json_put_table(out, "clients", &TABLE(columns, clients.count, fill_group, &clients));
 }

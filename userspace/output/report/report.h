@@ -1,23 +1,47 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The report on a trace. */
+/* Writes the output of "gpuline report". Each section has a file of its own. */
 #ifndef OUTPUT_REPORT_H
 #define OUTPUT_REPORT_H
 
+#include "analysis/frames/pacing.h"
+#include "analysis/summary/delay.h"
 #include "analysis/summary/summary.h"
-#include "output/report/delays.h"
-#include "output/report/pacing.h"
+#include "output/common/json.h"
 
 struct report {
 	const char *title;
-	const struct summary *summary;
-	const struct pacing *pacing;
-	const struct delays *delays;
-	bool all;		/* in text: every row, and the phases of each client */
+	struct summary summary;
+	struct pacing pacing;
+	struct delays delays;
+	bool all;		/* in text, show every row, and the phases of each client */
 };
 
-/* Returns 0 or -ENOMEM. */
-int report_write_text(const struct report *report, FILE *out);
-void report_write_csv(const struct report *report, FILE *out);
-void report_write_json(const struct report *report, struct json_doc *doc);
+void report_write(const struct report *report, enum format format, const struct diag *diag,
+		  FILE *out);
+
+/* In text, a section starts with a blank line and a heading. An empty section writes nothing. */
+
+/* The trace's machine, events and losses. The text continues the report's heading. */
+void trace_info_write_text(const struct model *model, FILE *out);
+void trace_info_write_counters(const struct model *model, FILE *out);
+void trace_info_write_json(const struct model *model, FILE *out);
+
+/* Statistics by ring and by client. */
+void groups_write_text(const struct summary *summary, bool all, FILE *out);
+void groups_write_csv(const struct summary *summary, FILE *out);
+void groups_write_json(const struct summary *summary, FILE *out);
+
+void delays_write_text(const struct delays *delays, FILE *out);
+void delays_write_json(const struct delays *delays, FILE *out);
+
+void pacing_write_text(const struct pacing *pacing, FILE *out);
+void pacing_write_json(const struct pacing *pacing, FILE *out);
+
+/* Each list stops after @limit items, and @hint then says how to see the rest. */
+void failures_write_hangs(const struct summary *summary, u32 limit, const char *hint, FILE *out);
+void failures_write_failed_jobs(const struct summary *summary, u32 limit, const char *hint,
+				FILE *out);
+void failures_write_open(const struct summary *summary, u32 limit, const char *hint, FILE *out);
+void failures_write_json(const struct summary *summary, FILE *out);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/common/text.h"
-#include "output/report/trace_info.h"
+#include "output/report/report.h"
 
 static void write_sources(const struct trace_info *info, FILE *out)
 {
@@ -20,7 +20,7 @@ static void write_sources(const struct trace_info *info, FILE *out)
 	}
 }
 
-/* Runs of one kind, such as "0-3 cortex-a53 (little), 4-5 cortex-a72". */
+/* Groups adjacent CPUs of one kind, as in "0-3 cortex-a53 (little), 4-5 cortex-a72". */
 static void write_cpus(const struct model *model, FILE *out)
 {
 	const struct trace_info *info = model->info;
@@ -100,10 +100,7 @@ void trace_info_write_counters(const struct model *model, FILE *out)
 {
 	struct table table = counter_table(model);
 
-	if (!table.rows)
-		return;
-	fputs("\nThe recorded command on the CPU\n", out);
-	table_write_text(&table, out);
+	table_write_section(&table, "The recorded command on the CPU", out);
 }
 
 static void fill_source(const void *context, u32 row, struct cell *cells)
@@ -143,7 +140,7 @@ static void fill_loss(const void *context, u32 row, struct cell *cells)
 	*cells++ = cell_text(model_name(model, loss->advice));
 }
 
-void trace_info_write_json(const struct model *model, struct json_doc *doc)
+void trace_info_write_json(const struct model *model, FILE *out)
 {
 	static const struct column sources[] = { { "name" }, { "jobs" }, { "lacks" },
 						 { "advice" } };
@@ -153,19 +150,19 @@ void trace_info_write_json(const struct model *model, struct json_doc *doc)
 	const struct trace_info *info = model->info;
 	struct table counters = counter_table(model);
 
-	json_doc_cell(doc, "format", cell_text(info->format));
-	json_doc_cell(doc, "kernel", cell_text(model_name(model, info->kernel)));
-	json_doc_cell(doc, "host", cell_text(model_name(model, info->host)));
-	json_doc_cell(doc, "clock", cell_text(model_name(model, info->clock)));
-	json_doc_cell(doc, "start_ns", cell_time(model->start));
-	json_doc_cell(doc, "end_ns", cell_time(model->end));
-	json_doc_cell(doc, "lost_events", cell_uint(info->lost_events));
-	json_doc_cell(doc, "lock_drops", cell_uint(info->lock_drops));
-	json_doc_cell(doc, "truncated", cell_bool(info->truncated));
-	json_doc_cell(doc, "stop_reason", cell_text(model_name(model, info->stop_reason)));
-	json_doc_table(doc, "sources", &TABLE(sources, info->sources.len, fill_source, info));
-	json_doc_table(doc, "losses", &TABLE(losses, info->losses.len, fill_loss, model));
-	json_doc_table(doc, "devices", &TABLE(devices, info->devices.len, fill_device, model));
-	json_doc_table(doc, "cpus", &TABLE(cpus, info->cpus.len, fill_cpu, model));
-	json_doc_table(doc, "counters", &counters);
+	json_put_cell(out, "format", cell_text(info->format));
+	json_put_cell(out, "kernel", cell_text(model_name(model, info->kernel)));
+	json_put_cell(out, "host", cell_text(model_name(model, info->host)));
+	json_put_cell(out, "clock", cell_text(model_name(model, info->clock)));
+	json_put_cell(out, "start_ns", cell_time(model->start));
+	json_put_cell(out, "end_ns", cell_time(model->end));
+	json_put_cell(out, "lost_events", cell_uint(info->lost_events));
+	json_put_cell(out, "lock_drops", cell_uint(info->lock_drops));
+	json_put_cell(out, "truncated", cell_bool(info->truncated));
+	json_put_cell(out, "stop_reason", cell_text(model_name(model, info->stop_reason)));
+	json_put_table(out, "sources", &TABLE(sources, info->sources.len, fill_source, info));
+	json_put_table(out, "losses", &TABLE(losses, info->losses.len, fill_loss, model));
+	json_put_table(out, "devices", &TABLE(devices, info->devices.len, fill_device, model));
+	json_put_table(out, "cpus", &TABLE(cpus, info->cpus.len, fill_cpu, model));
+	json_put_table(out, "counters", &counters);
 }

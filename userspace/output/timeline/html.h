@@ -1,22 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A trace as one web page that needs nothing else. */
+/* The contents of a page. html.c selects them, and html_data.c encodes them for page/data.js. */
 #ifndef OUTPUT_HTML_H
 #define OUTPUT_HTML_H
 
-#include <stdio.h>
+#include "analysis/why/path.h"
+#include "output/timeline/label.h"
 
-#include "analysis/filter.h"
-#include "util/diag.h"
+struct html_page {
+	const struct model *model;
+	const char *title;
+	const struct diag *diag;
+	struct timeline timeline;
+	struct labels labels;
+	struct paths *paths;
+	/* These map each job and each path step to its row in the page's tables, or to NONE. */
+	u32 *job_rows, *step_rows;
+	u32 job_count;
+	VEC(u32) shown;		/* the jobs that match the filter, in order */
+};
 
-/* What a page may hold. Jobs include those that are there only for another's critical path. */
-#define HTML_MAX_JOBS	250000
-#define HTML_MAX_SPANS	4000000
+/* Writes one JSON object. */
+void html_data_write(FILE *out, struct html_page *page);
 
 /*
- * Returns 0, -ENOMEM, or -E2BIG past a limit, in which case nothing was written. The caller checks
- * @out for errors.
+ * Returns a stream that deflates its input and writes it to @out in base64, until fclose(). That
+ * keeps the page small enough to attach, and keeps names from the trace away from the HTML parser.
  */
-int html_write(FILE *out, const struct model *model, const struct filter *filter, const char *title,
-	       struct diag *diag);
+FILE *html_pack_open(FILE *out);
 
 #endif

@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Everything is a table of integers, and each value is stored as its difference from the one
- * above, which deflates well. A text is a number in "texts", a time counts from the start of the
- * trace, and -1 refers to nothing. page/data.js describes the columns.
+ * Encodes the page's data as tables of integers. Each value is stored as its difference from the
+ * one above it, which deflates well. A string is an index into "texts", a time counts from the
+ * start of the trace, and -1 means none. page/data.js describes the columns.
  */
-#include <errno.h>
-
 #include "output/common/json.h"
-#include "output/timeline/html_page.h"
-#include "output/why/words.h"
+#include "output/timeline/html.h"
+#include "output/why/why.h"
+#include "util/bytebuf.h"
 
-/* How many get an answer in words, which takes time linear in the trace for each. */
+/* Only the slowest get a written explanation, since each takes time linear in the trace. */
 #define WORST_JOBS	20
 #define WORST_FRAMES	10
 
@@ -23,7 +22,6 @@ struct encoder {
 	struct labels *labels;
 	s64 above[MAX_COLUMNS];
 	bool empty;
-	int err;
 };
 
 static void table_begin(struct encoder *enc, const char *name, const char *columns)
@@ -68,7 +66,8 @@ static s64 step_row(const struct encoder *enc, u32 step)
 	return step == NONE ? -1 : ref(enc->page->step_rows[step]);
 }
 
-static s64 when(const struct encoder *enc, s64 time)
+/* Returns @time relative to the start of the trace. */
+static s64 rel(const struct encoder *enc, s64 time)
 {
 	return time - max(enc->model->start, (s64)0);
 }
@@ -83,46 +82,36 @@ static u32 sentence(const struct encoder *enc, const struct why *why)
 	return label_text(enc->labels, "%s", words_sentence(why).text);
 }
 
-static void put_property(struct encoder *enc, FILE *lines, const struct property *property)
+static void add_property(struct encoder *enc, struct bytebuf *lines,
+			 const struct property *property)
 {
 	const char *unit = strstr(property->key, "_ns");
 
 	for (const char *at = property->key; *at && at != unit; at++)
-		putc(*at == '_' ? ' ' : *at, lines);
+		bytebuf_add(lines, *at == '_' ? " " : at, 1);
 	if (property->text != NAME_UNKNOWN)
-		fprintf(lines, "\t%s\n", label_get(enc->labels, property->text));
+		bytebuf_printf(lines, "\t%s\n", label_get(enc->labels, property->text));
 	else if (unit)
-		fprintf(lines, "\t%s\n", units_duration(property->number).text);
+		bytebuf_printf(lines, "\t%s\n", units_duration(property->number).text);
 	else
-		fprintf(lines, "\t%" PRId64 "\n", property->number);
+		bytebuf_printf(lines, "\t%" PRId64 "\n", property->number);
 }
 
-/* One text, with a line of key, tab and value for each fact. Safe texts have neither character. */
+/* Builds one string with a "key\tvalue\n" line for each property. Escaped text has no \t or \n. */
 static u32 join_properties(struct encoder *enc, const struct label *label)
 {
 	const struct lock_stack *stack = label->stack;
-	char *joined = NULL;
-	size_t size;
-	FILE *lines;
+	struct bytebuf lines = {};
 	u32 text;
 
-	if (!label->count && !stack)
-		return NAME_UNKNOWN;
-	lines = open_memstream(&joined, &size);
-	if (!lines) {
-		enc->err = -ENOMEM;
-		return NAME_UNKNOWN;
-	}
 	for (u32 i = 0; i < label->count; i++)
-		put_property(enc, lines, &label->properties[i]);
+		add_property(enc, &lines, &label->properties[i]);
 	for (u32 i = 0; stack && i < stack->depth; i++) {
 		text = label_frame(enc->labels, &enc->model->locks.frames.at[stack->first + i]);
-		fprintf(lines, "%s\t%s\n", i ? "" : "stack", label_get(enc->labels, text));
+		bytebuf_printf(&lines, "%s\t%s\n", i ? "" : "stack", label_get(enc->labels, text));
 	}
-	if (fclose(lines) || !joined)
-		enc->err = -ENOMEM;
-	text = word(enc, joined);
-	free(joined);
+	text = word(enc, lines.at);
+	free(lines.at);
 	return text;
 }
 
@@ -144,13 +133,13 @@ static void put_trace(struct encoder *enc)
 	}
 	if (info->lost_events)
 		property_number(&about, "lost_events", min(info->lost_events, (u64)INT64_MAX));
-	if (!filter_is_all(page->layout.filter))
+	if (!filter_is_all(page->timeline.filter))
 		property_text(&about, "shown", word(enc, "only a part of the trace"));
 	property_text(&about, "written_by", word(enc, "gpuline " GPULINE_VERSION));
 
 	table_begin(enc, "about", "title facts from to jobs");
 	table_row(enc, label_text(labels, "%s", page->title), join_properties(enc, &about),
-		  when(enc, page->layout.from), when(enc, page->layout.to), page->shown.len);
+		  rel(enc, page->timeline.from), rel(enc, page->timeline.to), page->shown.len);
 	table_end(enc);
 
 	table_begin(enc, "warnings", "text");
@@ -161,34 +150,20 @@ static void put_trace(struct encoder *enc)
 
 static void put_tracks(struct encoder *enc)
 {
-	static const char *const groups[] = {
-		[GROUP_TRACE] = "trace",	[GROUP_DEVICE] = "device",
-		[GROUP_FENCES] = "fences",	[GROUP_CLIENT] = "client",
-		[GROUP_NOTABLE] = "notable",	[GROUP_CPUS] = "cpus",
-		[GROUP_PROCESS] = "process",
-	};
-	static const char *const tracks[] = {
-		[TRACK_GAPS] = "gaps",		[TRACK_VBLANKS] = "vblanks",
-		[TRACK_RING] = "ring",		[TRACK_BACKLOG] = "counter",
-		[TRACK_TIMEOUTS] = "timeouts",	[TRACK_FENCES] = "fences",
-		[TRACK_JOBS] = "jobs",		[TRACK_COUNTER] = "counter",
-		[TRACK_CPU] = "cpu",		[TRACK_MARKERS] = "markers",
-		[TRACK_STATES] = "states",	[TRACK_FENCE_WAITS] = "waits",
-		[TRACK_LOCKS] = "waits",
-	};
-
 	table_begin(enc, "groups", "name kind owner");
-	vec_for_each(group, &enc->page->layout.groups)
-		table_row(enc, label_group(enc->labels, group), word(enc, groups[group->kind]),
+	vec_for_each(group, &enc->page->timeline.groups)
+		table_row(enc, label_group(enc->labels, group),
+			  word(enc, group_kinds[group->kind].name),
 			  group_is_process(group) ? ref(group->ref) : -1);
 	table_end(enc);
 
 	table_begin(enc, "tracks", "name note kind group task lanes spans");
-	vec_for_each(track, &enc->page->layout.tracks)
+	vec_for_each(track, &enc->page->timeline.tracks)
 		table_row(enc, label_track(enc->labels, track),
-			  label_track_note(enc->labels, track), word(enc, tracks[track->kind]),
-			  track->group, track_is_of_thread(track) ? ref(track->ref) : -1,
-			  track->lanes, track->spans.len);
+			  label_track_note(enc->labels, track),
+			  word(enc, track_kinds[track->kind].name), track->group,
+			  track_is_of_thread(track) ? ref(track->ref) : -1, track->lanes,
+			  track->spans.len);
 	table_end(enc);
 }
 
@@ -196,14 +171,14 @@ static void put_span(struct encoder *enc, const struct track *track, const struc
 {
 	struct label label = { .task = NONE, .job = NONE };
 
-	/* A job's words are in its own row. A value is a text, to keep all its 64 bits. */
+	/* A job's label is in the jobs table. A counter's value is text, to keep all 64 bits. */
 	if (track_has_jobs(track))
 		label.job = span->ref;
 	else if (track_is_counter(track))
-		label.label = label_text(enc->labels, "%" PRId64, span->ref);
+		label.name = label_text(enc->labels, "%" PRId64, span->ref);
 	else
 		label_span(enc->labels, track, span, &label);
-	table_row(enc, when(enc, span->from), when(enc, span->to), span->lane, label.label,
+	table_row(enc, rel(enc, span->from), rel(enc, span->to), span->lane, label.name,
 		  word(enc, label.style), join_properties(enc, &label), ref(label.task),
 		  job_row(enc, label.job));
 }
@@ -211,7 +186,7 @@ static void put_span(struct encoder *enc, const struct track *track, const struc
 static void put_spans(struct encoder *enc)
 {
 	table_begin(enc, "spans", "from to lane label style facts owner job");
-	vec_for_each(track, &enc->page->layout.tracks)
+	vec_for_each(track, &enc->page->timeline.tracks)
 		vec_for_each(span, &track->spans)
 			put_span(enc, track, span);
 	table_end(enc);
@@ -224,9 +199,9 @@ static void put_job(struct encoder *enc, u32 index)
 	struct label label;
 
 	label_job(enc->labels, index, &label);
-	table_row(enc, label.label, label_comm(enc->labels, label.task),
+	table_row(enc, label.name, label_comm(enc->labels, label.task),
 		  ref(label.task), word(enc, label.style), join_properties(enc, &label),
-		  when(enc, job_first_seen(job)), when(enc, job_last_seen(model, job)),
+		  rel(enc, job_first_seen(job)), rel(enc, job_last_seen(model, job)),
 		  time_known(job_phase_ns(job, PHASE_LATENCY)),
 		  job_phase_spans(model, job).count, step_row(enc, path_first_step(index)));
 }
@@ -247,7 +222,7 @@ static void put_jobs(struct encoder *enc)
 
 		for (u32 n = 0; n < all.count && job_row(enc, i) >= 0; n++)
 			table_row(enc, word(enc, job_phase_name(all.at[n].phase)),
-				  when(enc, all.at[n].from), when(enc, all.at[n].to));
+				  rel(enc, all.at[n].from), rel(enc, all.at[n].to));
 	}
 	table_end(enc);
 }
@@ -299,7 +274,7 @@ static void put_step(struct encoder *enc, struct path_step step)
 			note = label_text(enc->labels, "signalled by %s",
 					  label_get(enc->labels, note));
 	}
-	table_row(enc, when(enc, step.from), step_row(enc, step.next), step_row(enc, step.via),
+	table_row(enc, rel(enc, step.from), step_row(enc, step.next), step_row(enc, step.via),
 		  step.idle, word(enc, cause_name(step.cause)), job_row(enc, step.job),
 		  fence_name(enc, step.fence), note);
 }
@@ -315,30 +290,22 @@ static void put_steps(struct encoder *enc)
 	table_end(enc);
 }
 
-/* The few longest of many things, longest first. */
-struct worst {
-	u32 count, limit;
-	struct {
-		s64 ns;
-		u32 index;
-	} at[WORST_JOBS + 1];
+struct ranked {
+	s64 ns;
+	u32 index;
 };
 
-static void worst_offer(struct worst *worst, u32 index, s64 ns)
+static int compare_longest_first(const void *left, const void *right)
 {
-	u32 place = worst->count;
+	const struct ranked *a = left, *b = right;
 
-	for (; place && worst->at[place - 1].ns < ns; place--)
-		worst->at[place] = worst->at[place - 1];
-	worst->at[place].ns = ns;
-	worst->at[place].index = index;
-	worst->count = min(worst->count + 1, worst->limit);
+	return compare(b->ns, a->ns) ?: compare(a->index, b->index);
 }
 
 static void put_worst_jobs(struct encoder *enc)
 {
 	const struct model *model = enc->model;
-	struct worst worst = { .limit = WORST_JOBS };
+	VEC(struct ranked) worst = {};
 
 	vec_for_each(index, &enc->page->shown) {
 		const struct job *job = &model->jobs.at[*index];
@@ -347,10 +314,11 @@ static void put_worst_jobs(struct encoder *enc)
 		if (job->flags & JOB_OPEN)
 			ns = time_between(job_first_seen(job), model->end);
 		if (time_known(ns))
-			worst_offer(&worst, *index, ns);
+			vec_push(&worst, (struct ranked){ ns, *index });
 	}
+	vec_sort(&worst, compare_longest_first);
 	table_begin(enc, "worst", "job answer");
-	for (u32 i = 0; i < worst.count && !enc->err; i++) {
+	for (u32 i = 0; i < worst.len && i < WORST_JOBS; i++) {
 		struct why why = {};
 
 		why_job(&why, enc->page->paths, worst.at[i].index);
@@ -358,6 +326,7 @@ static void put_worst_jobs(struct encoder *enc)
 		why_free(&why);
 	}
 	table_end(enc);
+	vec_free(&worst);
 }
 
 static u32 frame_name(struct encoder *enc, const struct frame *frame)
@@ -369,20 +338,20 @@ static u32 frame_name(struct encoder *enc, const struct frame *frame)
 	return label_text(enc->labels, "vblank %u", model->vblanks.at[frame->vblank].seq);
 }
 
-/* A frame's path runs through tasks, for which there are no links, so it is stored whole. */
+/* A frame's path also runs through tasks, which have no steps, so its segments are stored. */
 static void put_frames(struct encoder *enc, const struct why *whys, u32 count)
 {
 	table_begin(enc, "frames", "name answer from to segments");
 	for (const struct why *why = whys; why < whys + count; why++)
 		table_row(enc, frame_name(enc, &why->frame), sentence(enc, why),
-			  when(enc, why->path.from), when(enc, why->path.to),
+			  rel(enc, why->path.from), rel(enc, why->path.to),
 			  why->path.segments.len);
 	table_end(enc);
 
 	table_begin(enc, "segments", "from to cause job task fence words");
 	for (const struct why *why = whys; why < whys + count; why++)
 		vec_for_each(part, &why->path.segments)
-			table_row(enc, when(enc, part->from), when(enc, part->to),
+			table_row(enc, rel(enc, part->from), rel(enc, part->to),
 				  word(enc, cause_name(part->cause)), job_row(enc, part->job),
 				  cause_is_task(part->cause) ? ref(part->task) : -1,
 				  fence_name(enc, part->cause == CAUSE_FENCE ? part->fence : NONE),
@@ -393,19 +362,22 @@ static void put_frames(struct encoder *enc, const struct why *whys, u32 count)
 
 static void put_worst_frames(struct encoder *enc)
 {
-	struct worst worst = { .limit = WORST_FRAMES };
 	struct why whys[WORST_FRAMES] = {};
+	VEC(struct ranked) worst = {};
 	struct frames frames = {};
 
-	frames_find(&frames, enc->model, enc->page->layout.filter, NULL);
+	frames_find(&frames, enc->model, enc->page->timeline.filter, NULL);
 	for (u32 i = 0; i < frames.list.len; i++)
-		worst_offer(&worst, i, frame_ns(&frames.list.at[i]));
-	for (u32 i = 0; i < worst.count; i++)
+		vec_push(&worst, (struct ranked){ frame_ns(&frames.list.at[i]), i });
+	vec_sort(&worst, compare_longest_first);
+	worst.len = min(worst.len, (u32)WORST_FRAMES);
+	for (u32 i = 0; i < worst.len; i++)
 		why_frame(&whys[i], enc->page->paths, &frames.list.at[worst.at[i].index]);
-	put_frames(enc, whys, worst.count);
-	for (u32 i = 0; i < worst.count; i++)
+	put_frames(enc, whys, worst.len);
+	for (u32 i = 0; i < worst.len; i++)
 		why_free(&whys[i]);
 	frames_free(&frames);
+	vec_free(&worst);
 }
 
 static void put_texts(struct encoder *enc)
@@ -413,14 +385,14 @@ static void put_texts(struct encoder *enc)
 	u32 count = names_count(enc->labels->texts);
 
 	fputs("\"texts\":[", enc->out);
-	for (u32 i = 0; i < count && !enc->err; i++) {
+	for (u32 i = 0; i < count; i++) {
 		fputs(i ? "," : "", enc->out);
-		enc->err = json_put_string(enc->out, label_get(enc->labels, i));
+		json_put_string(enc->out, label_get(enc->labels, i));
 	}
 	fputs("]", enc->out);
 }
 
-int html_data_write(FILE *out, struct html_page *page)
+void html_data_write(FILE *out, struct html_page *page)
 {
 	struct encoder enc = {
 		.out = out,
@@ -440,5 +412,4 @@ int html_data_write(FILE *out, struct html_page *page)
 	put_worst_frames(&enc);
 	put_texts(&enc);
 	fputs("}", out);
-	return labels_failed(enc.labels) ? -ENOMEM : enc.err;
 }

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #define ZLIB_CONST
 
-#include <stdlib.h>
 #include <zlib.h>
 
-#include "output/timeline/html_pack.h"
-#include "util/base.h"
+#include "output/timeline/html.h"
 
 /* Higher levels take several times as long on rows of digits, and save little. */
 #define LEVEL		4
-/* The bytes in one line of base64: a multiple of three, so that only the last is padded. */
+/* Input bytes for each line of base64. With a multiple of three, only the last is padded. */
 #define LINE_BYTES	750
 
 struct pack {
@@ -45,8 +43,8 @@ static ssize_t pack_write(void *cookie, const char *data, size_t len)
 	pack->zlib.next_in = (const u8 *)data;
 	pack->zlib.avail_in = len;
 	while (pack->zlib.avail_in) {
-		if (deflate(&pack->zlib, Z_NO_FLUSH) != Z_OK)
-			return 0;
+		/* With both input and room for output, deflate() cannot fail. */
+		deflate(&pack->zlib, Z_NO_FLUSH);
 		if (!pack->zlib.avail_out)
 			put_line(pack);
 	}
@@ -64,25 +62,18 @@ static int pack_close(void *cookie)
 	} while (status == Z_OK);
 	deflateEnd(&pack->zlib);
 	free(pack);
-	return status == Z_STREAM_END ? 0 : EOF;
+	return 0;
 }
 
 FILE *html_pack_open(FILE *out)
 {
 	static const cookie_io_functions_t functions = { .write = pack_write, .close = pack_close };
-	struct pack *pack = calloc(1, sizeof(*pack));
-	FILE *stream = NULL;
+	struct pack *pack = xcalloc(1, sizeof(*pack));
 
-	if (!pack)
-		return NULL;
 	pack->out = out;
 	pack->zlib.next_out = pack->line;
 	pack->zlib.avail_out = LINE_BYTES;
-	if (deflateInit(&pack->zlib, LEVEL) == Z_OK)
-		stream = fopencookie(pack, "w", functions);
-	if (!stream) {
-		deflateEnd(&pack->zlib);
-		free(pack);
-	}
-	return stream;
+	if (deflateInit(&pack->zlib, LEVEL) != Z_OK)
+		out_of_memory();
+	return must_alloc(fopencookie(pack, "w", functions));
 }

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-
 #include <linux/gpuline.h>
 
 #include "analysis/frames/frame.h"
@@ -8,39 +6,24 @@
 #include "output/common/text.h"
 #include "output/timeline/label.h"
 
-int labels_init(struct labels *labels, const struct model *model)
+void labels_init(struct labels *labels, const struct model *model)
 {
-	*labels = (struct labels){ .model = model, .texts = names_new() };
-	labels->scratch = open_memstream(&labels->buffer, &labels->size);
-	return labels->texts && labels->scratch ? 0 : -ENOMEM;
-}
-
-bool labels_failed(const struct labels *labels)
-{
-	return labels->failed;
+	*labels = (struct labels){ model, names_new() };
 }
 
 void labels_free(struct labels *labels)
 {
-	if (labels->scratch)
-		fclose(labels->scratch);
-	free(labels->buffer);
 	names_free(labels->texts);
 }
 
 u32 label_text(struct labels *labels, const char *fmt, ...)
 {
-	char *raw = format_arguments(fmt);
-	bool made = raw;
+	char *raw = format_arguments(fmt), *safe = text_escape(raw);
+	u32 text = label_word(labels, safe);
 
-	rewind(labels->scratch);
-	text_put(labels->scratch, raw ?: "");
+	free(safe);
 	free(raw);
-	if (!made || fflush(labels->scratch) || ferror(labels->scratch)) {
-		labels->failed = true;
-		return NAME_UNKNOWN;
-	}
-	return names_add(labels->texts, labels->buffer, labels->size);
+	return text;
 }
 
 u32 label_word(struct labels *labels, const char *word)
@@ -111,7 +94,7 @@ static u32 label_device(struct labels *labels, u32 dev)
 	return label_text(labels, "%s", name);
 }
 
-u32 label_group(struct labels *labels, const struct layout_group *group)
+u32 label_group(struct labels *labels, const struct track_group *group)
 {
 	switch (group->kind) {
 	case GROUP_TRACE:
@@ -197,7 +180,7 @@ u32 label_track_note(struct labels *labels, const struct track *track)
 void property_number(struct label *label, const char *key, s64 number)
 {
 	if (label->count < LABEL_MAX_PROPERTIES)
-		label->properties[label->count++] = (struct property){ .key = key, .number = number };
+		label->properties[label->count++] = (struct property){ key, NAME_UNKNOWN, number };
 }
 
 void property_text(struct label *label, const char *key, u32 text)
@@ -230,7 +213,7 @@ void label_job(struct labels *labels, u32 index, struct label *label)
 	const struct job *job = &model->jobs.at[index];
 
 	*label = (struct label){
-		.label = label_fence(labels, job->fence),
+		.name = label_fence(labels, job->fence),
 		.style = job_state_name(job_state(job)),
 		.task = job_client(model, job),
 		.job = index,
@@ -256,14 +239,14 @@ static void describe_gap(struct labels *labels, u32 kinds, struct label *label)
 				    kinds & BIT(GAP_CPU) ? ", task states" : "",
 				    kinds & BIT(GAP_FRAMES) ? ", markers, vblanks" : "");
 
-	label->label = label_text(labels, "may be missing:%s", list.text + !!kinds);
+	label->name = label_text(labels, "may be missing:%s", list.text + !!kinds);
 	label->style = "gap";
 }
 
 static void describe_vblank(struct labels *labels, const struct track *track,
 			    const struct track_span *span, struct label *label)
 {
-	label->label = label_word(labels, "vblank");
+	label->name = label_word(labels, "vblank");
 	label->style = "vblank";
 	property_number(label, "sequence", labels->model->vblanks.at[span->ref].seq);
 	if (span > track->spans.at)
@@ -273,7 +256,7 @@ static void describe_vblank(struct labels *labels, const struct track *track,
 static void describe_timeout(struct labels *labels, const struct timeout *timeout,
 			     struct label *label)
 {
-	label->label = label_word(labels, timeout->hang ? "hang" : "timeout");
+	label->name = label_word(labels, timeout->hang ? "hang" : "timeout");
 	label->style = "timeout";
 	label->job = timeout->job;
 	if (timeout->job != NONE)
@@ -289,7 +272,7 @@ static void describe_fence(struct labels *labels, const char *prefix, const stru
 	const struct model *model = labels->model;
 	struct fence_id id = fence->job == NONE ? fence->id : model->jobs.at[fence->job].fence;
 
-	label->label = label_text(labels, "%s%s %s", prefix,
+	label->name = label_text(labels, "%s%s %s", prefix,
 				  fence->job == NONE ? "fence" : "job", fence_text(id).text);
 	label->style = "fence";
 	label->job = fence->job;
@@ -317,7 +300,7 @@ static void describe_marker(struct labels *labels, u32 index, struct label *labe
 {
 	const struct marker *marker = &labels->model->markers.at[index];
 
-	label->label = label_name(labels, marker->name) ?: label_word(labels, "marker");
+	label->name = label_name(labels, marker->name) ?: label_word(labels, "marker");
 	label->style = "marker";
 	if (!time_known(marker->to) || slice_frame(labels->model, index).unclosed)
 		property_text(label, "end", label_word(labels, "not in the trace"));
@@ -356,8 +339,8 @@ static void describe_state(struct labels *labels, const struct slice *slice,
 	};
 
 	label->style = states[slice->state];
-	label->label = label_word(labels, label->style);
-	if (slice->cpu >= 0 && slice->state <= TASK_RUNNABLE)
+	label->name = label_word(labels, label->style);
+	if (slice->cpu >= 0 && (slice->state == TASK_RUNNING || slice->state == TASK_RUNNABLE))
 		property_number(label, "cpu", slice->cpu);
 	property_text(label, "woken_by", label_waker(labels, slice));
 	if (slice->wake == WAKE_JOB)
@@ -369,14 +352,13 @@ static void describe_lock(struct labels *labels, const struct lock_wait *wait,
 {
 	const struct model *model = labels->model;
 
-	label->label = label_name(labels, wait->caller.function) ?:
-			 label_word(labels, "lock wait");
+	label->name = label_name(labels, wait->caller.function) ?: label_word(labels, "lock wait");
 	label->style = "lock";
 	if (wait->stack != NONE)
 		label->stack = &model->locks.stacks.at[wait->stack];
 	property_text(label, "type", label_word(labels, lock_type_name(wait->flags)));
 	property_text(label, "lock", label_name(labels, wait->name) ?:
-				   label_text(labels, "%#" PRIx64, wait->lock));
+				     label_text(labels, "%#" PRIx64, wait->lock));
 	property_task(labels, label, "owner", wait->owner);
 	if (wait->ret)
 		property_text(label, "error", label_word(labels, units_errno(wait->ret).text));
@@ -412,7 +394,7 @@ void label_span(struct labels *labels, const struct track *track, const struct t
 		describe_fence(labels, "", &model->fences.at[span->ref], label);
 		break;
 	case TRACK_CPU:
-		label->label = label_task(labels, span->ref);
+		label->name = label_task(labels, span->ref);
 		label->style = "turn";
 		label->task = model->tasks.at[span->ref].process;
 		break;

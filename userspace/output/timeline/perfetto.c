@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The scene is written a track at a time, since Perfetto sorts a file's events itself. Slices of
- * one track must nest, so each lane is a track of its own; Perfetto shows siblings with one name
- * as one.
+ * Writes a timeline in Perfetto's protobuf format, one track at a time, since Perfetto sorts a
+ * file's events itself. The slices of a Perfetto track must nest, so each lane becomes a track of
+ * its own. Perfetto shows sibling tracks that have the same name as one.
  */
-#include <errno.h>
-
 #include "output/timeline/label.h"
-#include "output/timeline/perfetto.h"
-#include "output/timeline/perfetto_flows.h"
 #include "perfetto.pb-c.h"
 
 /* A name is sent once for each of Perfetto's tables that it is used in. */
@@ -20,27 +16,116 @@ enum {
 /* Deeper stacks are cut at their outer end. */
 #define MAX_FRAMES	128
 
+/* An anchor identifies the event that begins or ends a span, by the span's number. */
+#define ANCHOR_BEGIN(span)	((u64)(span) * 2)
+#define ANCHOR_END(span)	((u64)(span) * 2 + 1)
+#define ANCHOR_NONE		UINT64_MAX
+
+/* Each dependency becomes a flow, which Perfetto draws as an arrow between two events. */
+struct flow_end {
+	u64 anchor;
+	u64 id;
+	bool terminates;
+};
+
 struct perfetto_writer {
 	ProtobufCBuffer buffer;
 	FILE *out;
-	struct layout layout;
+	struct timeline timeline;
 	struct labels labels;
-	struct flows flows;
-	VEC(u8) sent;		/* by text */
-	VEC(u64) flow_ids[2];	/* scratch: those that begin, and those that end */
-	VEC(s64) open;		/* scratch: when the open slices of a track end */
-	u64 uuid;		/* the last one given out */
-	int err;
+	VEC(struct flow_end) flow_ends;	/* sorted by anchor */
+	VEC(u8) sent;		/* SENT_* flags for each string */
+	VEC(u64) flow_ids[2];	/* scratch: flows that begin and end at an event */
+	VEC(s64) open;		/* scratch: end times of the open marker slices */
+	u64 uuid;		/* the last track uuid used */
 };
 
 #define set(message, field, value) ((message)->has_##field = true, (message)->field = (value))
+
+struct numbered_span {
+	const struct track_span *span;	/* or NULL */
+	u32 number;
+};
+
+/* The spans of a job. A fence has only a lifetime. */
+struct job_spans {
+	struct numbered_span hardware, lifetime;
+};
+
+/*
+ * Perfetto reads events in time order, and drops a flow if it meets the end first. So a flow joins
+ * the two jobs' spans on the hardware if that order holds, and their lifetimes otherwise.
+ */
+static void add_flow(struct perfetto_writer *writer, const struct job_spans *from,
+		     const struct job_spans *to)
+{
+	const struct numbered_span *target = to->hardware.span ? &to->hardware : &to->lifetime;
+	const struct numbered_span *source = &from->hardware;
+	u64 id = writer->flow_ends.len / 2 + 1, end = ANCHOR_BEGIN(target->number);
+
+	if (!source->span || source->span->from >= target->span->from)
+		source = &from->lifetime;
+	if (source->span->from >= target->span->from && target->span->to > target->span->from)
+		end = ANCHOR_END(target->number);
+
+	vec_push(&writer->flow_ends, (struct flow_end){ ANCHOR_BEGIN(source->number), id });
+	vec_push(&writer->flow_ends, (struct flow_end){ end, id, .terminates = true });
+}
+
+static int compare_ends(const void *left, const void *right)
+{
+	const struct flow_end *a = left, *b = right;
+
+	return compare(a->anchor, b->anchor) ?: compare(a->id, b->id);
+}
+
+static void find_spans(const struct timeline *tl, struct job_spans *jobs,
+		       struct job_spans *fences)
+{
+	vec_for_each(track, &tl->tracks)
+		vec_for_each(span, &track->spans) {
+			u32 number = track->first + (span - track->spans.at);
+			struct numbered_span found = { span, number };
+
+			if (track->kind == TRACK_RING)
+				jobs[span->ref].hardware = found;
+			else if (track->kind == TRACK_JOBS)
+				jobs[span->ref].lifetime = found;
+			else if (track->kind == TRACK_FENCES)
+				fences[span->ref].lifetime = found;
+		}
+}
+
+/* Adds a flow for each dependency whose two sides are both shown. */
+static void add_flows(struct perfetto_writer *writer)
+{
+	const struct model *model = writer->timeline.model;
+	struct job_spans *jobs = xcalloc(model->jobs.len, sizeof(*jobs));
+	struct job_spans *fences = xcalloc(model->fences.len, sizeof(*fences));
+
+	find_spans(&writer->timeline, jobs, fences);
+	for (u32 i = 0; i < model->jobs.len; i++) {
+		if (!jobs[i].lifetime.span)
+			continue;
+		job_for_each_dep(dep, model, &model->jobs.at[i]) {
+			u32 job = dep_job(model, dep);
+			struct job_spans *from = job == NONE ? &fences[dep->target] : &jobs[job];
+
+			if (from->lifetime.span)
+				add_flow(writer, from, &jobs[i]);
+		}
+	}
+	free(fences);
+	free(jobs);
+	vec_sort(&writer->flow_ends, compare_ends);
+}
 
 static void append(ProtobufCBuffer *buffer, size_t len, const uint8_t *data)
 {
 	fwrite_unlocked(data, 1, len, ((struct perfetto_writer *)buffer)->out);
 }
 
-/* Traces that follow one another are one trace, so no more than a packet is ever in memory. */
+/* Concatenated Trace messages form one trace, so only one packet is in memory at a time. */
 static void put_packet(struct perfetto_writer *writer, Pf__TracePacket *packet)
 {
 	Pf__Trace trace = PF__TRACE__INIT;
@@ -64,10 +149,7 @@ static u64 intern(struct perfetto_writer *writer, u32 name, u8 table)
 	Pf__TracePacket packet = PF__TRACE_PACKET__INIT;
 
 	while (writer->sent.len <= name)
-		if (!vec_add(&writer->sent)) {
-			writer->err = -ENOMEM;
-			return name;
-		}
+		vec_push(&writer->sent, 0);
 	if (writer->sent.at[name] & table)
 		return name;
 	writer->sent.at[name] |= table;
@@ -83,7 +165,8 @@ static u64 intern(struct perfetto_writer *writer, u32 name, u8 table)
 	return name;
 }
 
-static u64 put_descriptor(struct perfetto_writer *writer, Pf__TrackDescriptor *descriptor, u64 parent)
+static u64 put_descriptor(struct perfetto_writer *writer, Pf__TrackDescriptor *descriptor,
+			  u64 parent)
 {
 	Pf__TracePacket packet = PF__TRACE_PACKET__INIT;
 
@@ -95,13 +178,13 @@ static u64 put_descriptor(struct perfetto_writer *writer, Pf__TrackDescriptor *d
 	return writer->uuid;
 }
 
-static u64 put_group(struct perfetto_writer *writer, const struct layout_group *group)
+static u64 put_group(struct perfetto_writer *writer, const struct track_group *group)
 {
 	Pf__TrackDescriptor descriptor = PF__TRACK_DESCRIPTOR__INIT;
 	Pf__ProcessDescriptor process = PF__PROCESS_DESCRIPTOR__INIT;
 
 	if (group_is_process(group)) {
-		set(&process, pid, task_pid(writer->layout.model, group->ref));
+		set(&process, pid, task_pid(writer->timeline.model, group->ref));
 		process.process_name = text(writer, label_comm(&writer->labels, group->ref));
 		descriptor.process = &process;
 	} else {
@@ -114,7 +197,7 @@ static u64 put_group(struct perfetto_writer *writer, const struct layout_group *
 
 static u64 put_thread(struct perfetto_writer *writer, u32 task)
 {
-	const struct model *model = writer->layout.model;
+	const struct model *model = writer->timeline.model;
 	Pf__TrackDescriptor descriptor = PF__TRACK_DESCRIPTOR__INIT;
 	Pf__ThreadDescriptor thread = PF__THREAD_DESCRIPTOR__INIT;
 
@@ -135,7 +218,7 @@ static u64 put_lanes(struct perfetto_writer *writer, const struct track *track, 
 	descriptor.name = text(writer, label_track(&writer->labels, track));
 	descriptor.description = text(writer, label_track_note(&writer->labels, track));
 	descriptor.counter = track_is_counter(track) ? &counter : NULL;
-	set(&descriptor, sibling_order_rank, track - writer->layout.tracks.at);
+	set(&descriptor, sibling_order_rank, track - writer->timeline.tracks.at);
 	for (u32 lane = 0; lane < track->lanes; lane++)
 		put_descriptor(writer, &descriptor, parent);
 	return first;
@@ -143,26 +226,23 @@ static u64 put_lanes(struct perfetto_writer *writer, const struct track *track, 
 
 static void attach_flows(struct perfetto_writer *writer, Pf__TrackEvent *event, u64 anchor)
 {
-	u32 count;
-	const struct flow_end *ends = flows_at(&writer->flows, anchor, &count);
+	const struct flow_end *ends = writer->flow_ends.at;
+	u32 count = writer->flow_ends.len, i = count;
 
+	if (anchor != ANCHOR_NONE)
+		i = bisect(at, 0, count, ends[at].anchor < anchor);
 	writer->flow_ids[0].len = 0;
 	writer->flow_ids[1].len = 0;
-	for (u32 i = 0; i < count; i++) {
-		u64 *id = vec_add(&writer->flow_ids[ends[i].terminates]);
-
-		if (id)
-			*id = ends[i].id;
-		else
-			writer->err = -ENOMEM;
-	}
+	for (; i < count && ends[i].anchor == anchor; i++)
+		vec_push(&writer->flow_ids[ends[i].terminates], ends[i].id);
 	event->flow_ids = writer->flow_ids[0].at;
 	event->n_flow_ids = writer->flow_ids[0].len;
 	event->terminating_flow_ids = writer->flow_ids[1].at;
 	event->n_terminating_flow_ids = writer->flow_ids[1].len;
 }
 
-static void put_event(struct perfetto_writer *writer, Pf__TrackEvent *event, u64 uuid, s64 time, u64 anchor)
+static void put_event(struct perfetto_writer *writer, Pf__TrackEvent *event, u64 uuid, s64 time,
+		      u64 anchor)
 {
 	Pf__TracePacket packet = PF__TRACE_PACKET__INIT;
 
@@ -203,7 +283,7 @@ static Pf__DebugAnnotation *annotate(struct perfetto_writer *writer, struct anno
 static void annotate_stack(struct perfetto_writer *writer, struct annotations *all,
 			   const struct lock_stack *stack)
 {
-	const struct stack_frame *frames = writer->layout.model->locks.frames.at + stack->first;
+	const struct stack_frame *frames = writer->timeline.model->locks.frames.at + stack->first;
 	Pf__DebugAnnotation *item = annotate(writer, all, "stack");
 
 	item->array_values = all->stack;
@@ -217,7 +297,7 @@ static void annotate_stack(struct perfetto_writer *writer, struct annotations *a
 	}
 }
 
-/* Begins a slice, or writes the whole of an instant. */
+/* Writes the start of a slice, or an instant event if the span has no length. */
 static void put_begin(struct perfetto_writer *writer, const struct label *label, u64 uuid,
 		      const struct track_span *span, u64 anchor)
 {
@@ -237,7 +317,7 @@ static void put_begin(struct perfetto_writer *writer, const struct label *label,
 		annotate_stack(writer, &all, label->stack);
 	event.debug_annotations = all.list;
 	event.n_debug_annotations = all.count;
-	set(&event, name_iid, intern(writer, label->label, SENT_EVENT_NAME));
+	set(&event, name_iid, intern(writer, label->name, SENT_EVENT_NAME));
 	set(&event, type, span->to > span->from ? PF__TRACK_EVENT__TYPE__TYPE_SLICE_BEGIN :
 						  PF__TRACK_EVENT__TYPE__TYPE_INSTANT);
 	put_event(writer, &event, uuid, span->from, anchor);
@@ -245,12 +325,12 @@ static void put_begin(struct perfetto_writer *writer, const struct label *label,
 
 static void put_phases(struct perfetto_writer *writer, const struct job *job, u64 uuid)
 {
-	struct phase_spans all = job_phase_spans(writer->layout.model, job);
+	struct phase_spans all = job_phase_spans(writer->timeline.model, job);
 
 	for (u32 i = 0; i < all.count; i++) {
 		struct track_span span = { .from = all.at[i].from, .to = all.at[i].to };
 		struct label label = {
-			.label = label_word(&writer->labels, job_phase_name(all.at[i].phase)),
+			.name = label_word(&writer->labels, job_phase_name(all.at[i].phase)),
 		};
 
 		if (span.to == span.from)
@@ -260,20 +340,20 @@ static void put_phases(struct perfetto_writer *writer, const struct job *job, u6
 	}
 }
 
-/* Perfetto picks a colour by name, so on a ring a job goes by its client's. */
+/* Perfetto picks a colour by name, so a job on a ring is named after its client. */
 static void name_job(struct perfetto_writer *writer, const struct track *track, struct label *label)
 {
 	struct labels *labels = &writer->labels;
-	const struct job *job = &writer->layout.model->jobs.at[label->job];
+	const struct job *job = &writer->timeline.model->jobs.at[label->job];
 
-	property_text(label, "fence", label->label);
+	property_text(label, "fence", label->name);
 	property_duration(label, "latency_ns", job_phase_ns(job, PHASE_LATENCY));
-	label->label = track->kind == TRACK_RING ? label_comm(labels, label->task) :
-						     label_word(labels, "job");
+	label->name = track->kind == TRACK_RING ? label_comm(labels, label->task) :
+						  label_word(labels, "job");
 }
 
-static void put_slice(struct perfetto_writer *writer, const struct track *track, const struct track_span *span,
-		      u64 uuid)
+static void put_slice(struct perfetto_writer *writer, const struct track *track,
+		      const struct track_span *span, u64 uuid)
 {
 	u32 number = track->first + (span - track->spans.at);
 	struct label label;
@@ -283,7 +363,7 @@ static void put_slice(struct perfetto_writer *writer, const struct track *track,
 		name_job(writer, track, &label);
 	put_begin(writer, &label, uuid, span, ANCHOR_BEGIN(number));
 	if (track->kind == TRACK_JOBS)
-		put_phases(writer, &writer->layout.model->jobs.at[span->ref], uuid);
+		put_phases(writer, &writer->timeline.model->jobs.at[span->ref], uuid);
 	if (span->to > span->from)
 		put_end(writer, uuid, span->to, ANCHOR_END(number));
 }
@@ -303,7 +383,7 @@ static void close_markers(struct perfetto_writer *writer, u64 uuid, s64 time)
 		put_end(writer, uuid, writer->open.at[--writer->open.len], ANCHOR_NONE);
 }
 
-/* Markers nest on the thread's own track. One that would cross another's end keeps its lane. */
+/* Markers nest on the thread's own track. One that would not nest goes to its lane instead. */
 static void put_markers(struct perfetto_writer *writer, const struct track *track, u64 thread)
 {
 	struct label label;
@@ -318,12 +398,8 @@ static void put_markers(struct perfetto_writer *writer, const struct track *trac
 		}
 		label_span(&writer->labels, track, span, &label);
 		put_begin(writer, &label, thread, span, ANCHOR_NONE);
-		if (span->to == span->from)
-			continue;
-		if (vec_add(&writer->open))
-			writer->open.at[writer->open.len - 1] = span->to;
-		else
-			writer->err = -ENOMEM;
+		if (span->to != span->from)
+			vec_push(&writer->open, span->to);
 	}
 	close_markers(writer, thread, INT64_MAX);
 }
@@ -345,7 +421,7 @@ static void put_track(struct perfetto_writer *writer, const struct track *track,
 	}
 }
 
-static void put_layout(struct perfetto_writer *writer)
+static void put_timeline(struct perfetto_writer *writer)
 {
 	Pf__TracePacket first = PF__TRACE_PACKET__INIT;
 	u32 group = NONE, task = NONE;
@@ -355,10 +431,10 @@ static void put_layout(struct perfetto_writer *writer)
 	    PF__TRACE_PACKET__SEQUENCE_FLAGS__SEQ_INCREMENTAL_STATE_CLEARED);
 	put_packet(writer, &first);
 
-	vec_for_each(track, &writer->layout.tracks) {
+	vec_for_each(track, &writer->timeline.tracks) {
 		if (track->group != group) {
 			group = track->group;
-			group_uuid = put_group(writer, &writer->layout.groups.at[group]);
+			group_uuid = put_group(writer, &writer->timeline.groups.at[group]);
 		}
 		if (track_is_of_thread(track) && track->ref != task) {
 			task = track->ref;
@@ -368,23 +444,19 @@ static void put_layout(struct perfetto_writer *writer)
 	}
 }
 
-int perfetto_write(FILE *out, const struct model *model, const struct filter *filter)
+void perfetto_write(FILE *out, const struct model *model, const struct filter *filter)
 {
 	struct perfetto_writer writer = { .buffer.append = append, .out = out };
-	int err = labels_init(&writer.labels, model);
 
-	err = err ?: layout_build(&writer.layout, model, filter);
-	err = err ?: flows_build(&writer.flows, &writer.layout);
-	if (!err) {
-		put_layout(&writer);
-		err = labels_failed(&writer.labels) ? -ENOMEM : writer.err;
-	}
+	labels_init(&writer.labels, model);
+	timeline_build(&writer.timeline, model, filter);
+	add_flows(&writer);
+	put_timeline(&writer);
 	vec_free(&writer.open);
 	vec_free(&writer.flow_ids[0]);
 	vec_free(&writer.flow_ids[1]);
 	vec_free(&writer.sent);
-	vec_free(&writer.flows.ends);
-	layout_free(&writer.layout);
+	vec_free(&writer.flow_ends);
+	timeline_free(&writer.timeline);
 	labels_free(&writer.labels);
-	return err;
 }

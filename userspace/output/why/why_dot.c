@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a job waited for, as a Graphviz graph. An arrow leads to the one that waited. */
-#include <errno.h>
-
+/* Writes what a job waited for as a Graphviz graph. Each arrow points to the waiter. */
 #include "output/common/text.h"
 #include "output/why/why.h"
-#include "output/why/words.h"
 
-/* Graphviz takes minutes over many more, and nobody can read them. */
+/* Graphviz takes minutes to lay out a larger graph, and the result is unreadable. */
 #define MAX_NODES	200
 
 #define CRITICAL	"color=\"#c0392b\", penwidth=2"
@@ -31,10 +28,9 @@ struct graph {
 	struct node nodes[MAX_NODES];
 	u32 count;
 	bool cut;
-	int err;
 };
 
-/* NULL if the graph is full. */
+/* Finds or adds a node. Returns NULL if the graph is full. */
 static struct node *node_get(struct graph *graph, enum node_kind kind, u32 index)
 {
 	u32 id = map_get(&graph->map, kind, index);
@@ -96,18 +92,12 @@ static void add_critical(struct graph *graph)
 		add_segment(graph, &why->path.segments.at[i]);
 }
 
-/* Inside a quoted string, where Graphviz also reads entities. */
+/* Escapes @text for a quoted string, in which Graphviz also expands HTML entities. */
 static void put_label(struct graph *graph, const char *text)
 {
-	char *safe = NULL;
-	size_t len;
-	FILE *memory = open_memstream(&safe, &len);
+	char *safe = text_escape(text);
 
-	if (memory)
-		text_put(memory, text);
-	if (!memory || fclose(memory))
-		graph->err = -ENOMEM;
-	for (const char *c = safe; c && *c; c++) {
+	for (const char *c = safe; *c; c++) {
 		if (*c == '"' || *c == '\\')
 			fputc('\\', graph->out);
 		fputc(*c, graph->out);
@@ -142,7 +132,7 @@ static void write_edge(struct graph *graph, const struct node *from, const struc
 			from->critical && to->critical ? ", " CRITICAL : "");
 }
 
-/* What had ended before the path began is shown, but not what that depended on. */
+/* A job that ended before the path began is drawn, but its own dependencies are not. */
 static void write_edges(struct graph *graph, const struct node *node)
 {
 	const struct model *model = graph->why->model;
@@ -167,7 +157,7 @@ static void write_edges(struct graph *graph, const struct node *node)
 			   "style=dashed, label=\"ahead\"");
 }
 
-int why_write_dot(const struct why *why, FILE *out)
+void why_write_dot(const struct why *why, FILE *out)
 {
 	struct graph graph = { .why = why, .out = out };
 
@@ -186,5 +176,4 @@ int why_write_dot(const struct why *why, FILE *out)
 			MAX_NODES);
 	fputs("}\n", out);
 	map_free(&graph.map);
-	return graph.err;
 }

@@ -1,39 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/common/jobs.h"
 #include "output/why/why.h"
-#include "output/why/words.h"
 
 enum {
 	WHO_CAUSE, WHO_DETAIL, WHO_FENCE, WHO_PID, WHO_COMM, WHO_DEV, WHO_RING,
 	WHO_CALLER, WHO_OWNER_PID, WHO_OWNER_COMM,
 };
 
-/* Two columns of the table's own, then those above. */
+/* Each table has two columns of its own, followed by the WHO_* columns. */
 #define WITH_WHO(first, second) {							\
 	{ first }, { second }, { "cause" }, { "detail" }, { "fence" }, { "pid" },	\
 	{ "comm" }, { "dev" }, { "ring" }, { "caller" }, { "owner_pid" }, { "owner_comm" },	\
-}
-
-static void fill_task(const struct model *model, u32 task, struct cell *cells)
-{
-	cells[0] = cell_pid(task_pid(model, task));
-	cells[1] = cell_text(task_comm(model, task));
-}
-
-static void fill_ring(const struct model *model, u32 job, struct cell *cells)
-{
-	u32 ring = job_ring(model, &model->jobs.at[job]);
-
-	cells[0] = cell_ring_dev(model, ring);
-	cells[1] = cell_ring_name(model, ring);
-}
-
-/* Fence, pid, comm, dev and ring. */
-static void fill_job(const struct model *model, u32 job, struct cell *cells)
-{
-	cells[0] = cell_fence(model->jobs.at[job].fence);
-	fill_task(model, job_client(model, &model->jobs.at[job]), &cells[1]);
-	fill_ring(model, job, &cells[3]);
 }
 
 static void fill_who(const struct model *model, const struct segment *segment, struct cell *cells)
@@ -45,16 +22,16 @@ static void fill_who(const struct model *model, const struct segment *segment, s
 	if (segment->cause == CAUSE_FENCE)
 		cells[WHO_FENCE] = cell_fence(model->fences.at[segment->fence].id);
 	else if (segment->job != NONE)
-		fill_job(model, segment->job, &cells[WHO_FENCE]);
-	fill_task(model, segment->task, &cells[WHO_PID]);
+		cells_job(model, segment->job, &cells[WHO_FENCE]);
+	cells_task(model, segment->task, &cells[WHO_PID], &cells[WHO_COMM]);
 
 	if (segment->cause == CAUSE_LOCK) {
 		const struct lock_wait *wait = &model->locks.waits.at[segment->lock_wait];
 
 		cells[WHO_CALLER] = cell_text(model_name(model, wait->caller.function));
-		fill_task(model, wait->owner, &cells[WHO_OWNER_PID]);
+		cells_task(model, wait->owner, &cells[WHO_OWNER_PID], &cells[WHO_OWNER_COMM]);
 	} else if (segment->cause == CAUSE_CPU) {
-		fill_task(model, segment->rival, &cells[WHO_OWNER_PID]);
+		cells_task(model, segment->rival, &cells[WHO_OWNER_PID], &cells[WHO_OWNER_COMM]);
 	}
 }
 
@@ -80,10 +57,11 @@ static void fill_culprit(const void *context, u32 row, struct cell *cells)
 
 	cells[0] = cell_duration(why->culprit.ns);
 	cells[1] = cell_uint(why->culprit.parts);
-	/* The job that was inside the GPU may be the victim of a suspect. */
+	/* The job inside the GPU is not named, because it may be the victim of a suspect. */
 	if (segment->cause == CAUSE_DEVICE) {
 		who[WHO_CAUSE] = cell_text(cause_name(CAUSE_DEVICE));
-		fill_ring(why->model, segment->job, &who[WHO_DEV]);
+		cells_ring(why->model, job_ring(why->model, &why->model->jobs.at[segment->job]),
+			   &who[WHO_DEV], &who[WHO_RING]);
 	} else {
 		fill_who(why->model, segment, who);
 	}
@@ -102,7 +80,7 @@ static void fill_suspect(const void *context, u32 row, struct cell *cells)
 	cells[0] = cell_duration(suspect->ns);
 	cells[1] = cell_uint(suspect->jobs);
 	cells[2] = cell_bool(suspect->only_later);
-	fill_job(why->model, suspect->job, &cells[3]);
+	cells_job(why->model, suspect->job, &cells[3]);
 }
 
 static const struct column blocker_columns[] = {
@@ -127,7 +105,7 @@ static void fill_blocker(const void *context, u32 row, struct cell *cells)
 		return;
 	}
 	cells[1] = cell_text(job_state_name(job_state(&model->jobs.at[blocker->job])));
-	fill_job(model, blocker->job, &cells[2]);
+	cells_job(model, blocker->job, &cells[2]);
 }
 
 static const struct column frame_columns[] = {
@@ -148,33 +126,36 @@ static void fill_frame(const void *context, u32 row, struct cell *cells)
 	cells[4] = cell_duration(why->by_side[SIDE_GPU]);
 	if (frame->marker != NONE) {
 		cells[5] = cell_text(model_name(model, model->markers.at[frame->marker].name));
-		fill_task(model, frame_client(model, frame), &cells[6]);
+		cells_task(model, frame_client(model, frame), &cells[6], &cells[7]);
 	} else {
 		cells[8] = cell_uint(model->vblanks.at[frame->vblank].crtc);
 		cells[9] = cell_uint(model->vblanks.at[frame->vblank].seq);
 	}
 }
 
-void why_write_json(const struct why *why, struct json_doc *doc)
+void why_write_json(const struct why *why, const struct diag *diag, FILE *out)
 {
 	const struct job *job = why->job == NONE ? NULL : &why->model->jobs.at[why->job];
 	s64 latency = job ? job_phase_ns(job, PHASE_LATENCY) : TIME_UNKNOWN;
 
 	if (why->is_frame)
-		latency = why->frame.end_state == FRAME_ENDED ? frame_ns(&why->frame) : TIME_UNKNOWN;
-	json_doc_cell(doc, "answer", cell_text(words_sentence(why).text));
-	json_doc_cell(doc, "fence", job ? cell_fence(job->fence) : cell_text(NULL));
-	json_doc_cell(doc, "state", cell_text(job ? job_state_name(job_state(job)) : NULL));
-	json_doc_cell(doc, "from_ns", cell_time(why->path.from));
-	json_doc_cell(doc, "to_ns", cell_time(why->path.to));
-	json_doc_cell(doc, "latency_ns", cell_duration(latency));
-	json_doc_row(doc, "frame", &TABLE(frame_columns, why->is_frame, fill_frame, why));
-	json_doc_row(doc, "culprit", &TABLE(culprit_columns, 1, fill_culprit, why));
-	json_doc_table(doc, "suspects",
+		latency = why->frame.end_state == FRAME_ENDED ? frame_ns(&why->frame) :
+								TIME_UNKNOWN;
+	json_begin(out, "why");
+	json_put_cell(out, "answer", cell_text(words_sentence(why).text));
+	json_put_cell(out, "fence", job ? cell_fence(job->fence) : cell_text(NULL));
+	json_put_cell(out, "state", cell_text(job ? job_state_name(job_state(job)) : NULL));
+	json_put_cell(out, "from_ns", cell_time(why->path.from));
+	json_put_cell(out, "to_ns", cell_time(why->path.to));
+	json_put_cell(out, "latency_ns", cell_duration(latency));
+	json_put_row(out, "frame", &TABLE(frame_columns, why->is_frame, fill_frame, why));
+	json_put_row(out, "culprit", &TABLE(culprit_columns, 1, fill_culprit, why));
+	json_put_table(out, "suspects",
 		       &TABLE(suspect_columns, why->suspect_count, fill_suspect, why));
-	json_doc_cell(doc, "deadlock", cell_bool(why->deadlock));
-	json_doc_table(doc, "waits_for",
+	json_put_cell(out, "deadlock", cell_bool(why->deadlock));
+	json_put_table(out, "waits_for",
 		       &TABLE(blocker_columns, why->chain.len, fill_blocker, why));
-	json_doc_table(doc, "path",
+	json_put_table(out, "path",
 		       &TABLE(segment_columns, why->path.segments.len, fill_segment, why));
+	json_end(out, diag);
 }

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An answer for a terminal: the sentence, then the path, folded so that it fits a screen. */
+/* Writes the explanation for a terminal: one sentence, then the path, folded to fit a screen. */
 #include "output/common/text.h"
 #include "output/why/why.h"
-#include "output/why/words.h"
 
-/* With more rows than this, neighbours that each have a small part of the path share one. */
+/* If there are more than MAX_ROWS, adjacent rows under 1/SMALL_PART of the path are merged. */
 #define MAX_ROWS	14
 #define SMALL_PART	25
 #define BAR_WIDTH	10
-/* Of a long chain, so many from each end. */
+/* A long chain of blockers is cut to this many links at each end. */
 #define CHAIN_ENDS	8
 
 struct why_printer {
@@ -20,24 +19,24 @@ struct why_printer {
 struct row {
 	s64 from, to;
 	const struct segment *longest;
-	u32 parts;		/* different jobs, or tasks that had the CPU */
-	u32 mixed;		/* how many rows it stands for, if more than one */
+	u32 parts;		/* number of distinct jobs, or of tasks that took the CPU */
+	u32 merged;		/* number of short rows merged into this one */
 	s64 by_cause[CAUSES];
 };
 
-static void line_break(const struct why_printer *page)
+static void line_break(const struct why_printer *pr)
 {
-	const char *prefix = page->style->prefix ?: "";
+	const char *prefix = pr->style->prefix ?: "";
 
-	fprintf(page->out, "%.*s\n", (int)strcspn(prefix, " "), prefix);
+	fprintf(pr->out, "%.*s\n", (int)strcspn(prefix, " "), prefix);
 }
 
-static void line_put(const struct why_printer *page, bool bold, const char *text)
+static void line_put(const struct why_printer *pr, bool bold, const char *text)
 {
-	bold = bold && page->style->colour;
-	fprintf(page->out, "%s%s", page->style->prefix ?: "", bold ? "\033[1m" : "");
-	text_put(page->out, text);
-	fprintf(page->out, "%s\n", bold ? "\033[0m" : "");
+	bold = bold && pr->style->colour;
+	fprintf(pr->out, "%s%s", pr->style->prefix ?: "", bold ? "\033[1m" : "");
+	text_put(pr->out, text);
+	fprintf(pr->out, "%s\n", bold ? "\033[0m" : "");
 }
 
 static bool folds_with(const struct why *why, const struct segment *a, const struct segment *b)
@@ -58,7 +57,7 @@ static bool folds_with(const struct why *why, const struct segment *a, const str
 	return a->cause == CAUSE_CPU || a->fence == b->fence;
 }
 
-/* Between two jobs of a run the scheduler takes a moment, which should not cut the run up. */
+/* True for a short scheduler delay between two similar jobs, which should not split a row. */
 static bool is_hand_over(const struct why *why, const struct row *row, u32 index)
 {
 	const struct segment *segment = &why->path.segments.at[index];
@@ -76,7 +75,7 @@ static bool is_new_part(const struct row *row, const struct segment *segment)
 	return segment->job != segment[-1].job || segment->cause != segment[-1].cause;
 }
 
-static void row_take(struct row *row, const struct segment *segment)
+static void row_add(struct row *row, const struct segment *segment)
 {
 	if (segment->cause == row->longest->cause) {
 		row->parts += is_new_part(row, segment);
@@ -87,37 +86,37 @@ static void row_take(struct row *row, const struct segment *segment)
 	row->by_cause[segment->cause] += segment_ns(segment);
 }
 
-/* The row that begins at segment *@next, which moves past it. */
-static struct row next_row(const struct why_printer *page, u32 *next)
+/* Builds the row that starts at segment *@next, and advances *@next past it. */
+static struct row next_row(const struct why_printer *pr, u32 *next)
 {
-	const struct why *why = page->why;
+	const struct why *why = pr->why;
 	const struct segment *first = &why->path.segments.at[(*next)++];
 	struct row row = { first->from, first->to, first, 1 };
 
 	row.by_cause[first->cause] = segment_ns(first);
-	while (*next < why->path.segments.len && !page->style->unfolded &&
+	while (*next < why->path.segments.len && !pr->style->unfolded &&
 	       (folds_with(why, first, &why->path.segments.at[*next]) ||
 		is_hand_over(why, &row, *next)))
-		row_take(&row, &why->path.segments.at[(*next)++]);
+		row_add(&row, &why->path.segments.at[(*next)++]);
 	return row;
 }
 
-static void row_mix(struct row *mix, const struct row *row)
+static void row_merge(struct row *group, const struct row *row)
 {
-	if (!mix->mixed++) {
-		*mix = *row;
-		mix->mixed = 1;
+	if (!group->merged++) {
+		*group = *row;
+		group->merged = 1;
 		return;
 	}
-	mix->to = row->to;
-	if (segment_ns(row->longest) > segment_ns(mix->longest))
-		mix->longest = row->longest;
+	group->to = row->to;
+	if (segment_ns(row->longest) > segment_ns(group->longest))
+		group->longest = row->longest;
 	for (enum cause cause = 0; cause < CAUSES; cause++)
-		mix->by_cause[cause] += row->by_cause[cause];
+		group->by_cause[cause] += row->by_cause[cause];
 }
 
 /* "execution 82%, scheduler 18%" */
-static struct phrase words_shares(const s64 *by_cause, s64 whole)
+static struct phrase words_shares(const s64 *by_cause, s64 total)
 {
 	struct phrase text = { "" };
 	u32 shown = 0;
@@ -132,7 +131,7 @@ static struct phrase words_shares(const s64 *by_cause, s64 whole)
 		if (most == CAUSES)
 			return text;
 		text = phrase("%s%s%s %s", text.text, shown ? ", " : "", cause_name(most),
-			      words_share(by_cause[most], whole).text);
+			      words_share(by_cause[most], total).text);
 		shown |= BIT(most);
 	}
 }
@@ -142,8 +141,8 @@ static struct phrase words_row(const struct why *why, const struct row *row)
 	s64 ns = row->to - row->from, between = ns - row->by_cause[row->longest->cause];
 	struct phrase text;
 
-	if (row->mixed > 1)
-		return phrase("%u short steps: %s", row->mixed,
+	if (row->merged > 1)
+		return phrase("%u short steps: %s", row->merged,
 			      words_shares(row->by_cause, ns).text);
 	text = words_segment(why, row->longest, row->parts);
 	if (!between)
@@ -151,60 +150,60 @@ static struct phrase words_row(const struct why *why, const struct row *row)
 	return phrase("%s; %s of it in the scheduler", text.text, units_duration(between).text);
 }
 
-static void write_row(const struct why_printer *page, const struct row *row)
+static void write_row(const struct why_printer *pr, const struct row *row)
 {
-	const struct why *why = page->why;
+	const struct why *why = pr->why;
 	const struct segment *culprit = &why->culprit.segment;
-	s64 whole = why->path.to - why->path.from, ns = row->to - row->from;
-	int bar = (int)(BAR_WIDTH * (double)ns / (double)whole + 0.5);
+	s64 total = why->path.to - why->path.from, ns = row->to - row->from;
+	int bar = (int)(BAR_WIDTH * (double)ns / (double)total + 0.5);
 
-	line_put(page, row->mixed <= 1 && row->from <= culprit->from && culprit->to <= row->to,
+	line_put(pr, row->merged <= 1 && row->from <= culprit->from && culprit->to <= row->to,
 		 phrase("%9s %9s %5s %-*.*s %-10s %s",
 			units_duration(row->from - why->path.from).text, units_duration(ns).text,
-			words_share(ns, whole).text, BAR_WIDTH, bar, "##########",
-			row->mixed > 1 ? "..." : cause_name(row->longest->cause),
+			words_share(ns, total).text, BAR_WIDTH, bar, "##########",
+			row->merged > 1 ? "..." : cause_name(row->longest->cause),
 			words_row(why, row).text).text);
 }
 
-static void write_path(const struct why_printer *page)
+static void write_path(const struct why_printer *pr)
 {
-	const struct path *path = &page->why->path;
-	struct row mix = {};
-	s64 brief = 0;
+	const struct path *path = &pr->why->path;
+	struct row group = {};
+	s64 short_ns = 0;
 	u32 rows = 0;
 
 	for (u32 next = 0; next < path->segments.len && rows <= MAX_ROWS; rows++)
-		next_row(page, &next);
-	if (rows > MAX_ROWS && !page->style->unfolded)
-		brief = (path->to - path->from) / SMALL_PART;
+		next_row(pr, &next);
+	if (rows > MAX_ROWS && !pr->style->unfolded)
+		short_ns = (path->to - path->from) / SMALL_PART;
 
-	line_break(page);
-	line_put(page, false, "    AFTER       FOR SHARE            CAUSE");
+	line_break(pr);
+	line_put(pr, false, "    AFTER       FOR SHARE            CAUSE");
 	for (u32 next = 0; next < path->segments.len;) {
-		struct row row = next_row(page, &next);
+		struct row row = next_row(pr, &next);
 
-		if (row.to - row.from <= brief) {
-			row_mix(&mix, &row);
+		if (row.to - row.from <= short_ns) {
+			row_merge(&group, &row);
 			continue;
 		}
-		if (mix.mixed)
-			write_row(page, &mix);
-		mix.mixed = 0;
-		write_row(page, &row);
+		if (group.merged)
+			write_row(pr, &group);
+		group.merged = 0;
+		write_row(pr, &row);
 	}
-	if (mix.mixed)
-		write_row(page, &mix);
+	if (group.merged)
+		write_row(pr, &group);
 }
 
-static void write_totals(const struct why_printer *page)
+static void write_totals(const struct why_printer *pr)
 {
-	const struct why *why = page->why;
+	const struct why *why = pr->why;
 	struct phrase sides = { "" };
 
 	if (why->is_frame)
 		sides = phrase("CPU %s, GPU %s; ", units_duration(why->by_side[SIDE_CPU]).text,
 			       units_duration(why->by_side[SIDE_GPU]).text);
-	line_put(page, false,
+	line_put(pr, false,
 		 phrase("From %s s to %s s of the trace: %s%s.",
 			units_seconds(time_between(why->model->start, why->path.from)).text,
 			units_seconds(time_between(why->model->start, why->path.to)).text,
@@ -212,57 +211,57 @@ static void write_totals(const struct why_printer *page)
 			words_shares(why->by_cause, why->path.to - why->path.from).text).text);
 }
 
-static void write_chain(const struct why_printer *page)
+static void write_chain(const struct why_printer *pr)
 {
-	const struct why *why = page->why;
+	const struct why *why = pr->why;
 	const struct model *model = why->model;
 	u32 count = why->chain.len, root = why->chain.at[count - 1].job;
 
-	line_break(page);
-	line_put(page, false, phrase("At the end of the trace, %s",
+	line_break(pr);
+	line_put(pr, false, phrase("At the end of the trace, %s",
 				     phrase_job(model, why->job).text).text);
 	for (u32 i = 0; i < count; i++) {
-		if (i == CHAIN_ENDS && count > 3 * CHAIN_ENDS && !page->style->unfolded) {
-			line_put(page, false, phrase("  ... %u more ...", count - 2 * i).text);
+		if (i == CHAIN_ENDS && count > 3 * CHAIN_ENDS && !pr->style->unfolded) {
+			line_put(pr, false, phrase("  ... %u more ...", count - 2 * i).text);
 			i = count - CHAIN_ENDS;
 		}
-		line_put(page, false, phrase("  %s%s", i ? "which " : "",
+		line_put(pr, false, phrase("  %s%s", i ? "which " : "",
 					     phrase_link(model, &why->chain.at[i]).text).text);
 	}
 	if (why->deadlock)
-		line_put(page, true, "  which closes the circle: a deadlock");
+		line_put(pr, true, "  which closes the circle: a deadlock");
 	else if (root != NONE)
-		line_put(page, true, phrase("  %s", words_root_state(model, root).text).text);
+		line_put(pr, true, phrase("  %s", words_root_state(model, root).text).text);
 }
 
-static void write_suspects(const struct why_printer *page)
+static void write_suspects(const struct why_printer *pr)
 {
-	const struct why *why = page->why;
+	const struct why *why = pr->why;
 
-	line_break(page);
-	line_put(page, false, "Suspects, which had jobs inside the GPU at the same time:");
+	line_break(pr);
+	line_put(pr, false, "Suspects, which had jobs inside the GPU at the same time:");
 	for (u32 i = 0; i < why->suspect_count; i++) {
 		const struct suspect *suspect = &why->suspects[i];
 		struct phrase jobs = phrase_job(why->model, suspect->job);
 
 		if (suspect->jobs > 1)
 			jobs = phrase("%u jobs, above all %s", suspect->jobs, jobs.text);
-		line_put(page, false,
+		line_put(pr, false,
 			 phrase("%9s  %s%s", units_duration(suspect->ns).text, jobs.text,
 				suspect->only_later ? "; it came later and left later" : "").text);
 	}
 }
 
-static void write_device_note(const struct why_printer *page)
+static void write_device_note(const struct why_printer *pr)
 {
-	const struct model *model = page->why->model;
-	const struct segment *segment = page->why->path.segments.at;
+	const struct model *model = pr->why->model;
+	const struct segment *segment = pr->why->path.segments.at;
 	u32 ring;
 
 	while (segment->cause != CAUSE_DEVICE)
 		segment++;
 	ring = job_ring(model, &model->jobs.at[segment->job]);
-	line_put(page, false,
+	line_put(pr, false,
 		 phrase("On %s, execution cannot be told from waiting: %s.",
 			phrase_ring(model, ring).text,
 			ring_mode_reason(model->rings.at[ring].mode)).text);
@@ -276,53 +275,53 @@ static bool was_behind_others(const struct why *why)
 	return false;
 }
 
-static void write_frame_notes(const struct why_printer *page)
+static void write_frame_notes(const struct why_printer *pr)
 {
-	const struct why *why = page->why;
+	const struct why *why = pr->why;
 	const struct frame *frame = &why->frame;
 	u32 types = why->model->info->types;
 
 	if (frame->vblank != NONE)
-		line_put(page, false,
+		line_put(pr, false,
 			 phrase("The next vblank came after %s; the last job ended %s %s.",
 				units_duration(frame->to - frame->from).text,
 				units_duration(llabs(frame->end - frame->to)).text,
 				frame->end > frame->to ? "later" : "earlier").text);
 	if (why->by_side[SIDE_UNKNOWN] && !(types & BIT(EVENT_SWITCH)))
-		line_put(page, false, "This trace has no sched_switch; 'gpuline record' adds it.");
+		line_put(pr, false, "This trace has no sched_switch; 'gpuline record' adds it.");
 	if (why->by_cause[CAUSE_SLEEP] && !(types & BIT(EVENT_WAKE)))
-		line_put(page, false,
+		line_put(pr, false,
 			 "This trace has no sched_waking: a sleep has no waker, and includes the wait for a CPU.");
 }
 
-static void write_notes(const struct why_printer *page)
+static void write_notes(const struct why_printer *pr)
 {
-	const struct why *why = page->why;
+	const struct why *why = pr->why;
 
 	if (why->is_frame)
-		write_frame_notes(page);
+		write_frame_notes(pr);
 	if (why->by_cause[CAUSE_EXECUTION])
-		line_put(page, false, "Execution is estimated from completion times.");
+		line_put(pr, false, "Execution is estimated from completion times.");
 	if (why->by_cause[CAUSE_DEVICE])
-		write_device_note(page);
+		write_device_note(pr);
 	if (!(why->model->info->shows & SHOWS_DEPS) && was_behind_others(why))
-		line_put(page, false,
+		line_put(pr, false,
 			 "This trace does not list dependencies: a job behind others may have had one too.");
 }
 
 void why_write_text(const struct why *why, const struct why_style *style, FILE *out)
 {
-	const struct why_printer page = { why, style, out };
+	const struct why_printer pr = { why, style, out };
 
-	line_put(&page, true, words_sentence(why).text);
+	line_put(&pr, true, words_sentence(why).text);
 	if (why->chain.len)
-		write_chain(&page);
+		write_chain(&pr);
 	if (!why->path.segments.len)
 		return;
-	write_path(&page);
+	write_path(&pr);
 	if (why->suspect_count)
-		write_suspects(&page);
-	line_break(&page);
-	write_totals(&page);
-	write_notes(&page);
+		write_suspects(&pr);
+	line_break(&pr);
+	write_totals(&pr);
+	write_notes(&pr);
 }

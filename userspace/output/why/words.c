@@ -1,19 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdio.h>
+#include "output/why/why.h"
 
-#include "output/why/words.h"
-
-/* How many wake-ups the sentence lists. */
+/* The sentence lists at most this many wake-ups. */
 #define MAX_WAKE_UPS	4
 
-struct short_text words_share(s64 part, s64 whole)
+struct short_text words_share(s64 part, s64 total)
 {
-	int percent = whole > 0 ? (int)(100.0 * (double)part / (double)whole + 0.5) : 0;
+	int percent = total > 0 ? (int)(100.0 * (double)part / (double)total + 0.5) : 0;
 	struct short_text text;
 
 	if (!percent && part > 0)
 		return (struct short_text){ "<1%" };
-	if (percent == 100 && part < whole)
+	if (percent == 100 && part < total)
 		return (struct short_text){ ">99%" };
 	snprintf(text.text, sizeof(text.text), "%d%%", percent);
 	return text;
@@ -38,6 +36,7 @@ const char *words_detail(enum detail detail)
 	return words[detail];
 }
 
+/* True if the waiter was only queued behind the segment's job, and did not depend on it. */
 static bool only_ahead(const struct model *model, const struct segment *segment)
 {
 	if (segment->waiter == segment->job)
@@ -164,7 +163,7 @@ struct phrase words_segment(const struct why *why, const struct segment *segment
 	}
 }
 
-/* "compositor's " */
+/* Returns "compositor's ", or "" if the client has no name. */
 static struct phrase words_owner(const struct model *model, u32 client)
 {
 	const char *comm = task_comm(model, client);
@@ -213,7 +212,7 @@ static struct phrase words_subject(const struct why *why)
 		[SIDE_CPU] = ", because of the CPU",
 		[SIDE_FENCE] = ", because of a fence",
 	};
-	static const char *const fates[] = {
+	static const char *const verbs[] = {
 		[FRAME_ENDED] = "took",
 		[FRAME_OPEN] = "had not finished after",
 		[FRAME_MAYBE_LOST] = "took at least",
@@ -224,11 +223,12 @@ static struct phrase words_subject(const struct why *why)
 	if (job && !why->is_frame)
 		return phrase("%sjob %s %s", words_owner(model, job_client(model, job)).text,
 			      fence_text(job->fence).text, words_job_end(why).text);
-	return phrase("%s %s %s%s", words_frame(model, &why->frame).text, fates[why->frame.end_state],
-		      units_duration(frame_ns(&why->frame)).text, verdicts[why_verdict(why)]);
+	return phrase("%s %s %s%s", words_frame(model, &why->frame).text,
+		      verbs[why->frame.end_state], units_duration(frame_ns(&why->frame)).text,
+		      verdicts[why_verdict(why)]);
 }
 
-/* From the culprit, each task that was woken in turn. */
+/* Lists the chain of wake-ups that starts at the culprit. */
 static struct phrase words_wake_ups(const struct why *why)
 {
 	const struct segment *culprit = &why->culprit.segment;

@@ -1,0 +1,447 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/frames/frame.h"
+#include "analysis/locks/locks.h"
+#include "output/timeline/timeline.h"
+
+const struct timeline_kind group_kinds[] = {
+	[GROUP_TRACE] = { 0, "trace" },
+	[GROUP_DEVICE] = { 1, "device" },
+	[GROUP_FENCES] = { 2, "fences" },
+	[GROUP_CLIENT] = { 3, "client" },
+	[GROUP_NOTABLE] = { 4, "notable" },
+	[GROUP_CPUS] = { 5, "cpus" },
+	[GROUP_PROCESS] = { 6, "process" },
+};
+
+const struct timeline_kind track_kinds[] = {
+	[TRACK_GAPS] = { 0, "gaps" },
+	[TRACK_VBLANKS] = { 1, "vblanks" },
+	[TRACK_RING] = { 2, "ring" },
+	[TRACK_BACKLOG] = { 3, "counter" },
+	[TRACK_TIMEOUTS] = { 4, "timeouts" },
+	[TRACK_FENCES] = { 5, "fences" },
+	[TRACK_JOBS] = { 6, "jobs" },
+	[TRACK_COUNTER] = { 7, "counter" },
+	[TRACK_CPU] = { 8, "cpu" },
+	[TRACK_MARKERS] = { 9, "markers", true },
+	[TRACK_STATES] = { 10, "states", true },
+	[TRACK_FENCE_WAITS] = { 11, "waits", true },
+	[TRACK_LOCKS] = { 12, "waits", true },
+};
+
+/* Identifies a track, which need not exist yet. */
+struct track_id {
+	struct track_group group;
+	enum track_kind kind;
+	u32 ref;
+};
+
+static u32 group_get(struct timeline *tl, struct track_group want)
+{
+	/* A process has only one group. It takes the first-ranked kind that any track asks for. */
+	u32 key = group_is_process(&want) ? GROUP_CLIENT : want.kind;
+	u32 index = map_get(&tl->group_map, key, want.ref);
+	struct track_group *group;
+
+	if (index != NONE) {
+		group = &tl->groups.at[index];
+		if (group_kinds[want.kind].rank < group_kinds[group->kind].rank)
+			group->kind = want.kind;
+		return index;
+	}
+	map_set(&tl->group_map, key, want.ref, tl->groups.len);
+	vec_push(&tl->groups, want);
+	return tl->groups.len - 1;
+}
+
+static struct track *track_get(struct timeline *tl, struct track_id id)
+{
+	u32 group = group_get(tl, id.group);
+	u64 key = (u64)group << 32 | id.kind;
+	u32 index = map_get(&tl->track_map, key, id.ref);
+	struct track *track;
+
+	if (index != NONE)
+		return &tl->tracks.at[index];
+	track = vec_add(&tl->tracks);
+	map_set(&tl->track_map, key, id.ref, tl->tracks.len - 1);
+	*track = (struct track){ .kind = id.kind, .ref = id.ref, .group = group };
+	return track;
+}
+
+static void add_span(struct timeline *tl, struct track_id id, s64 from, s64 to, s64 ref)
+{
+	to = max(from, to);
+	if (time_known(from) && from <= tl->to && to >= tl->from)
+		vec_push(&track_get(tl, id)->spans, (struct track_span){ from, to, ref });
+}
+
+static struct track_id on_ring(const struct timeline *tl, enum track_kind kind, u32 ring)
+{
+	return (struct track_id){ { GROUP_DEVICE, tl->model->rings.at[ring].dev }, kind, ring };
+}
+
+static struct track_id on_thread(const struct timeline *tl, enum track_kind kind, u32 task)
+{
+	bool notable = kind == TRACK_MARKERS || kind == TRACK_FENCE_WAITS;
+
+	return (struct track_id){
+		.group.kind = notable ? GROUP_NOTABLE : GROUP_PROCESS,
+		.group.ref = task == NONE ? NONE : tl->model->tasks.at[task].process,
+		.kind = kind,
+		.ref = task,
+	};
+}
+
+static void add_thread_span(struct timeline *tl, enum track_kind kind, u32 task, s64 from,
+			    s64 to, s64 ref)
+{
+	if (filter_task(tl->filter, tl->model, task))
+		add_span(tl, on_thread(tl, kind, task), from, to, ref);
+}
+
+static void add_phase_span(struct phase_spans *all, enum job_phase phase, s64 from, s64 to)
+{
+	if (!time_known(from) || !time_known(to))
+		return;
+	if (all->count)
+		from = max(from, all->at[all->count - 1].to);
+	all->at[all->count++] = (struct phase_span){ from, max(from, to), phase };
+}
+
+static bool has_unmet_dep(const struct model *model, const struct job *job)
+{
+	job_for_each_dep(dep, model, job)
+		if (dep_met(model, job, dep) == TIME_MAX)
+			return true;
+	return false;
+}
+
+struct phase_spans job_phase_spans(const struct model *model, const struct job *job)
+{
+	s64 end = job->flags & JOB_OPEN ? model->end : job->done;
+	bool never_ran = job_still_queued(job) || job->flags & JOB_NEVER_RAN;
+	bool on_hardware = !(job->flags & JOB_NO_HARDWARE) || job->flags & (JOB_HUNG | JOB_DROPPED);
+	s64 waited = never_ran ? end : job->run;
+	struct phase_spans all = {};
+
+	if (time_known(job->ready)) {
+		add_phase_span(&all, PHASE_DEPENDENCY, job->queued, job->ready);
+		add_phase_span(&all, PHASE_SCHEDULER, job->ready, waited);
+	} else if (never_ran && has_unmet_dep(model, job)) {
+		add_phase_span(&all, PHASE_DEPENDENCY, job->queued, waited);
+	} else {
+		add_phase_span(&all, PHASE_WAIT, job->queued, waited);
+	}
+	if (time_known(job->start)) {
+		add_phase_span(&all, PHASE_HW_QUEUE, job->run, job->start);
+		add_phase_span(&all, PHASE_EXECUTION, job->start, end);
+	} else if (on_hardware) {
+		add_phase_span(&all, PHASE_DEVICE, job->run, end);
+	}
+	return all;
+}
+
+/* This adds an instant for each step up or down. sum_backlog() later turns them into levels. */
+static void add_backlog(struct timeline *tl, u32 ring, s64 from, s64 to)
+{
+	struct track_id id = on_ring(tl, TRACK_BACKLOG, ring);
+
+	if (!time_known(from) || to <= from || to <= tl->from)
+		return;
+	from = max(from, tl->from);
+	add_span(tl, id, from, from, 1);
+	add_span(tl, id, to, to, -1);
+}
+
+static void sum_backlog(struct track *track, s64 end)
+{
+	struct track_span *spans = track->spans.at;
+	u32 steps = track->spans.len, len = 0;
+	s64 level = 0;
+
+	for (u32 i = 0; i < steps; i++) {
+		s64 from = spans[i].from, to = i + 1 < steps ? spans[i + 1].from : end;
+
+		level += spans[i].ref;
+		if (to > from)
+			spans[len++] = (struct track_span){ .from = from, .to = to, .ref = level };
+	}
+	track->spans.len = len;
+}
+
+static void add_job(struct timeline *tl, u32 index)
+{
+	const struct model *model = tl->model;
+	const struct job *job = &model->jobs.at[index];
+	struct phase_spans all = job_phase_spans(model, job);
+	const struct phase_span *last = &all.at[all.count ? all.count - 1 : 0];
+	u32 ring = job_ring(model, job);
+	struct track_id id = { { GROUP_CLIENT, job_client(model, job) }, TRACK_JOBS, ring };
+	s64 waited = job_last_seen(model, job);
+
+	add_span(tl, id, job_first_seen(job), waited, index);
+	if (ring == NONE)
+		return;
+	if (all.count && (last->phase == PHASE_EXECUTION || last->phase == PHASE_DEVICE)) {
+		add_span(tl, on_ring(tl, TRACK_RING, ring), last->from, last->to, index);
+		waited = last->from;
+	}
+	add_backlog(tl, ring, job->queued, waited);
+}
+
+/* Adds each fence of no traced job that @job waited for, unless it has been added already. */
+static void add_fences(struct timeline *tl, const struct job *job, bool *added)
+{
+	const struct model *model = tl->model;
+	struct track_id id = { { GROUP_FENCES, NONE }, TRACK_FENCES, NONE };
+	s64 from = job_first_seen(job);
+
+	job_for_each_dep(dep, model, job) {
+		s64 met;
+
+		if (dep_job(model, dep) != NONE || added[dep->target] || dep->flags & DEP_IS_JOB)
+			continue;
+		met = dep_met(model, job, dep);
+		if (!met)
+			continue;
+		add_span(tl, id, from, min(met, model->end), dep->target);
+		added[dep->target] = true;
+	}
+}
+
+static void add_jobs(struct timeline *tl)
+{
+	const struct model *model = tl->model;
+	bool *added = xcalloc(model->fences.len, sizeof(*added));
+
+	vec_for_each(job, &model->jobs) {
+		if (!filter_job(tl->filter, model, job))
+			continue;
+		add_job(tl, job - model->jobs.at);
+		add_fences(tl, job, added);
+	}
+	free(added);
+
+	vec_for_each(timeout, &model->timeouts) {
+		u32 ring = timeout->sched == NONE ? NONE : model->scheds.at[timeout->sched].ring;
+
+		if (ring != NONE && filter_ring(tl->filter, model, ring))
+			add_span(tl, on_ring(tl, TRACK_TIMEOUTS, ring), timeout->from,
+				 timeout->to, timeout - model->timeouts.at);
+	}
+}
+
+static void add_states(struct timeline *tl, u32 index)
+{
+	const struct task *task = &tl->model->tasks.at[index];
+	struct track_id id = on_thread(tl, TRACK_STATES, index);
+
+	for (u32 i = 0; i < task->slices.len; i++) {
+		const struct slice *slice = &task->slices.at[i];
+		s64 to = i + 1 < task->slices.len ? slice[1].from : tl->model->end;
+
+		if (slice->state != TASK_UNKNOWN && slice->state != TASK_DEAD && to > slice->from)
+			add_span(tl, id, slice->from, to, i);
+	}
+}
+
+static void add_cpu(struct timeline *tl, u32 number, const bool *shown)
+{
+	const struct model *model = tl->model;
+	const struct cpu *cpu = &model->cpus.at[number];
+	struct track_id id = { { GROUP_CPUS, NONE }, TRACK_CPU, number };
+
+	for (u32 i = 0; i < cpu->switches.len; i++) {
+		const struct cpu_switch *sw = &cpu->switches.at[i];
+		s64 to = i + 1 < cpu->switches.len ? sw[1].from : model->end;
+
+		if (sw->task != NONE && shown[sw->task] && to > sw->from)
+			add_span(tl, id, sw->from, to, sw->task);
+	}
+}
+
+static void add_tasks(struct timeline *tl)
+{
+	const struct model *model = tl->model;
+	bool *shown = xcalloc(model->tasks.len, sizeof(*shown));
+
+	for (u32 i = 0; i < model->tasks.len; i++) {
+		shown[i] = filter_task(tl->filter, model, i);
+		if (shown[i])
+			add_states(tl, i);
+	}
+	for (u32 i = 0; i < model->cpus.len; i++)
+		add_cpu(tl, i, shown);
+	free(shown);
+}
+
+static void add_lock_wait(struct timeline *tl, const struct lock_wait *wait)
+{
+	add_thread_span(tl, TRACK_LOCKS, wait->task, wait->from, wait->to,
+			wait - tl->model->locks.waits.at);
+}
+
+static void add_waits(struct timeline *tl)
+{
+	const struct model *model = tl->model;
+	const struct lock_filter all = LOCK_FILTER_ALL;
+	struct pending pending = {};
+
+	vec_for_each(wait, &model->fence_waits)
+		add_thread_span(tl, TRACK_FENCE_WAITS, wait->task, wait->from,
+				wait->open ? model->end : wait->to, wait - model->fence_waits.at);
+	vec_for_each(wait, &model->locks.waits)
+		if (!wait->pending)
+			add_lock_wait(tl, wait);
+	pending_find(&pending, model, &all);
+	vec_for_each(wait, &pending)
+		add_lock_wait(tl, *wait);
+	vec_free(&pending);
+}
+
+static void add_counter(struct timeline *tl, u32 index)
+{
+	const struct counter *counter = &tl->model->counters.at[index];
+	struct track_id id = { { GROUP_NOTABLE, counter->process }, TRACK_COUNTER, index };
+
+	for (u32 i = 0; i < counter->samples.len; i++) {
+		const struct counter_sample *sample = &counter->samples.at[i];
+		s64 to = i + 1 < counter->samples.len ? sample[1].time : tl->model->end;
+
+		add_span(tl, id, sample->time, to, sample->value);
+	}
+}
+
+static void add_frames(struct timeline *tl)
+{
+	const struct model *model = tl->model;
+
+	for (u32 i = 0; i < model->markers.len; i++)
+		add_thread_span(tl, TRACK_MARKERS, model->markers.at[i].task,
+				model->markers.at[i].from, slice_frame(model, i).to, i);
+	for (u32 i = 0; i < model->counters.len; i++)
+		if (filter_task(tl->filter, model, model->counters.at[i].process))
+			add_counter(tl, i);
+	vec_for_each(vblank, &model->vblanks) {
+		struct track_id id = { { GROUP_TRACE, NONE }, TRACK_VBLANKS, vblank->crtc };
+
+		add_span(tl, id, vblank->time, vblank->time, vblank - model->vblanks.at);
+	}
+}
+
+/* Returns a mask of the kinds that have this very gap, as all do if they share a buffer. */
+static u32 gap_kinds(const struct model *model, const struct gap *gap)
+{
+	u32 kinds = 0;
+
+	for (u32 kind = 0; kind < GAP_KINDS; kind++) {
+		const struct gaps *gaps = &model->gaps[kind];
+		u32 count = vec_count_until(&gaps->list, from, gap->from);
+
+		if (count && !memcmp(&gaps->list.at[count - 1], gap, sizeof(*gap)))
+			kinds |= BIT(kind);
+	}
+	return kinds;
+}
+
+static void add_gaps(struct timeline *tl)
+{
+	struct track_id id = { { GROUP_TRACE, NONE }, TRACK_GAPS, NONE };
+
+	for (u32 kind = 0; kind < GAP_KINDS; kind++)
+		vec_for_each(gap, &tl->model->gaps[kind].list) {
+			s64 from = max(gap->from, tl->from), to = min(gap->to, tl->to);
+			u32 kinds = gap_kinds(tl->model, gap);
+
+			if (to > from && !(kinds & (BIT(kind) - 1)))
+				add_span(tl, id, from, to, kinds);
+		}
+}
+
+static void sum_running(struct timeline *tl, const struct track *track)
+{
+	const struct task *task = &tl->model->tasks.at[track->ref];
+	struct track_group *group = &tl->groups.at[track->group];
+
+	vec_for_each(span, &track->spans)
+		if (task->slices.at[span->ref].state == TASK_RUNNING)
+			group->running_ns = time_add(group->running_ns, span->to - span->from);
+}
+
+static int compare_names(const struct model *model, u32 a, u32 b)
+{
+	return strverscmp(model_name(model, a) ?: "", model_name(model, b) ?: "");
+}
+
+static int compare_groups(const struct model *model, const struct track_group *a,
+			  const struct track_group *b)
+{
+	if (a->kind != b->kind)
+		return compare(group_kinds[a->kind].rank, group_kinds[b->kind].rank);
+	if (a->kind == GROUP_DEVICE)
+		return compare_names(model, a->ref, b->ref);
+	if (a->kind == GROUP_PROCESS && a->running_ns != b->running_ns)
+		return compare(b->running_ns, a->running_ns);
+	/* Compare as unsigned, so that an unknown pid comes last. */
+	return compare((u32)task_pid(model, a->ref), (u32)task_pid(model, b->ref));
+}
+
+/* The tracks of one ring stay together, and so do those of one thread. */
+static int compare_tracks(const void *left, const void *right, void *context)
+{
+	const struct track *a = left, *b = right;
+	const struct timeline *tl = context;
+	const struct model *model = tl->model;
+	const struct track_group *groups = tl->groups.at;
+	int order = 0;
+
+	if (a->group != b->group)
+		return compare_groups(model, &groups[a->group], &groups[b->group]) ?:
+		       compare(a->group, b->group);
+	if (groups[a->group].kind == GROUP_DEVICE)
+		order = compare_names(model, model->rings.at[a->ref].name,
+				      model->rings.at[b->ref].name);
+	else if (track_is_of_thread(a) && track_is_of_thread(b))
+		order = compare(task_pid(model, a->ref), task_pid(model, b->ref));
+	return order ?: compare(track_kinds[a->kind].rank, track_kinds[b->kind].rank) ?:
+	       compare(a->ref, b->ref);
+}
+
+void timeline_build(struct timeline *tl, const struct model *model,
+		    const struct filter *filter)
+{
+	*tl = (struct timeline){ .model = model, .filter = filter };
+	tl->from = max(filter_from(filter, model), (s64)0);
+	tl->to = max(filter_to(filter, model), tl->from);
+
+	add_gaps(tl);
+	add_jobs(tl);
+	add_tasks(tl);
+	add_waits(tl);
+	add_frames(tl);
+
+	vec_for_each(track, &tl->tracks)
+		if (track->kind == TRACK_STATES)
+			sum_running(tl, track);
+	if (tl->tracks.len)
+		qsort_r(tl->tracks.at, tl->tracks.len, sizeof(*tl->tracks.at),
+			compare_tracks, tl);
+	vec_for_each(track, &tl->tracks) {
+		track_assign_lanes(track);
+		if (track->kind == TRACK_BACKLOG)
+			sum_backlog(track, tl->to);
+		track->first = tl->spans;
+		tl->spans += track->spans.len;
+	}
+}
+
+void timeline_free(struct timeline *tl)
+{
+	vec_for_each(track, &tl->tracks)
+		vec_free(&track->spans);
+	vec_free(&tl->tracks);
+	vec_free(&tl->groups);
+	map_free(&tl->group_map);
+	map_free(&tl->track_map);
+}

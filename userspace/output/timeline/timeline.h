@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The timeline arranges a trace for a viewer: groups contain tracks, and a track holds spans in one
+ * or more lanes. The HTML page and the Perfetto file are two encodings of it.
+ */
+#ifndef OUTPUT_TIMELINE_H
+#define OUTPUT_TIMELINE_H
+
+#include <stdio.h>
+
+#include "analysis/summary/summary.h"
+#include "util/diag.h"
+
+/* Returns -E2BIG, and writes nothing, if the page would be too large for a browser. */
+int html_write(FILE *out, const struct model *model, const struct filter *filter, const char *title,
+	       struct diag *diag);
+void perfetto_write(FILE *out, const struct model *model, const struct filter *filter);
+/* Draws rings and their clients for a terminal. The picture is complete without @colour. */
+void ascii_write(const struct summary *summary, int width, bool colour, FILE *out);
+
+/* The comments say what a group's ref is, where it has one. */
+enum group_kind {
+	GROUP_TRACE,
+	GROUP_DEVICE,		/* the device's name */
+	GROUP_FENCES,
+	GROUP_CLIENT,		/* a process with jobs, or NONE */
+	GROUP_NOTABLE,		/* another process with markers, counters or fence waits */
+	GROUP_CPUS,
+	GROUP_PROCESS,		/* any other process; these are shown busiest first */
+};
+
+struct track_group {
+	enum group_kind kind;
+	u32 ref;
+	s64 running_ns;		/* CPU time of its threads */
+};
+
+/* The comments say what the track's ref is, and then what the ref of each span is. */
+enum track_kind {
+	TRACK_GAPS,		/* NONE; a bit for each enum gap_kind */
+	TRACK_VBLANKS,		/* a CRTC's number; a vblank */
+	TRACK_RING,		/* a ring; a job, while on the hardware */
+	TRACK_BACKLOG,		/* a ring; how many jobs wait for it */
+	TRACK_TIMEOUTS,		/* a ring; a timeout */
+	TRACK_FENCES,		/* NONE; a fence, from when a job first needed it */
+	TRACK_JOBS,		/* a ring or NONE; a job, from its first event to its last */
+	TRACK_COUNTER,		/* a counter; its value */
+	TRACK_CPU,		/* a CPU's number; a task */
+	TRACK_MARKERS,		/* a task or NONE; a marker */
+	TRACK_STATES,		/* a task; one of its slices */
+	TRACK_FENCE_WAITS,	/* a task; a fence wait */
+	TRACK_LOCKS,		/* a task or NONE; a lock wait */
+};
+
+/* Groups, and the tracks in a group, are shown in order of rank. The page uses the names. */
+struct timeline_kind {
+	int rank;
+	const char *name;
+	bool of_thread;		/* the track's ref is a task */
+};
+
+extern const struct timeline_kind group_kinds[], track_kinds[];
+
+struct track_span {
+	s64 from, to;		/* equal for an instant */
+	s64 ref;
+	u32 lane;		/* the spans of one lane do not overlap */
+};
+
+struct track {
+	enum track_kind kind;
+	u32 ref;
+	u32 group;
+	u32 lanes;
+	u32 first;		/* number of its first span; spans are numbered across all tracks */
+	VEC(struct track_span) spans;	/* sorted by start, then longest first */
+};
+
+struct timeline {
+	const struct model *model;
+	const struct filter *filter;
+	s64 from, to;
+	VEC(struct track_group) groups;
+	VEC(struct track) tracks;	/* in display order, which keeps each group together */
+	u32 spans;			/* in all tracks */
+
+	struct map group_map, track_map;
+};
+
+void timeline_build(struct timeline *tl, const struct model *model,
+		    const struct filter *filter);
+void timeline_free(struct timeline *tl);
+
+/* Sorts the spans of @track, and puts each in the lowest lane that is free at its start. */
+void track_assign_lanes(struct track *track);
+
+static inline bool track_is_counter(const struct track *track)
+{
+	return track->kind == TRACK_BACKLOG || track->kind == TRACK_COUNTER;
+}
+
+static inline bool track_has_jobs(const struct track *track)
+{
+	return track->kind == TRACK_RING || track->kind == TRACK_JOBS;
+}
+
+static inline bool track_is_of_thread(const struct track *track)
+{
+	return track_kinds[track->kind].of_thread && track->ref != NONE;
+}
+
+static inline bool group_is_process(const struct track_group *group)
+{
+	return group->ref != NONE && group->kind != GROUP_DEVICE;
+}
+
+/* The time that a job spent in one phase. */
+struct phase_span {
+	s64 from, to;
+	enum job_phase phase;
+};
+
+/*
+ * These are in time order and do not overlap. An unfinished job's last phase ends with the trace.
+ */
+struct phase_spans {
+	struct phase_span at[4];
+	u32 count;
+};
+
+struct phase_spans job_phase_spans(const struct model *model, const struct job *job);
+
+#endif
