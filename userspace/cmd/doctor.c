@@ -12,16 +12,15 @@ int cmd_doctor(int argc, char **argv)
 	};
 	struct doctor_report report = {};
 	struct diag diag = {};
-	struct json_doc doc;
 	bool failed;
 	int err;
 
 	options_parse(argc, argv, &usage);
 	err = doctor_run(&report);
 	if (!err && format == FORMAT_JSON) {
-		json_doc_begin(&doc, stdout, "doctor");
-		doctor_write_json(&report, &doc);
-		json_doc_end(&doc, &diag);
+		json_begin(stdout, "doctor");
+		doctor_write_json(&report, stdout);
+		json_end(stdout, &diag);
 	} else if (!err) {
 		doctor_write_text(&report, terminal_has_colour(), stdout);
 	}

@@ -37,12 +37,12 @@ static void fill_result(const void *context, u32 row, struct cell *cells)
 	*cells++ = cell_if(*result->check.fix, cell_text(result->check.fix));
 }
 
-void doctor_write_json(const struct doctor_report *report, struct json_doc *doc)
+void doctor_write_json(const struct doctor_report *report, FILE *out)
 {
 	static const struct column columns[] = { { "topic" }, { "verdict" }, { "found" },
 						 { "fix" } };
 
-	json_doc_cell(doc, "verdict", cell_text(verdicts[report->verdict].name));
-	json_doc_table(doc, "checks",
+	json_put_cell(out, "verdict", cell_text(verdicts[report->verdict].name));
+	json_put_table(out, "checks",
 		       &TABLE(columns, report->results.len, fill_result, report));
 }

@@ -7,6 +7,6 @@
 #include "record/host/doctor.h"
 
 void doctor_write_text(const struct doctor_report *report, bool colour, FILE *out);
-void doctor_write_json(const struct doctor_report *report, struct json_doc *doc);
+void doctor_write_json(const struct doctor_report *report, FILE *out);
 
 #endif
