@@ -20,7 +20,8 @@ static bool has_offender(const struct verdict *verdict)
 }
 
 /* Explains the job or frame that broke the budget. Returns NULL if there is none. */
-static const struct why *explain_offender(struct explainer *explainer, const struct verdict *verdict)
+static const struct why *explain_offender(struct explainer *explainer,
+					  const struct verdict *verdict)
 {
 	const struct measurement *found = &verdict->found;
 
