@@ -15,6 +15,7 @@ parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 all: $(O)/gpuline
 
 include userspace/build.mk
+include samples/build.mk
 include selftests/sim/build.mk
 include selftests/build.mk
 include scripts/lint.mk

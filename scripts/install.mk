@@ -29,6 +29,7 @@ install: all
 	$(INSTALL) -D -m 644 include/uapi/linux/gpuline.h "$(DESTDIR)$(includedir)/linux/gpuline.h"
 	$(INSTALL) -D -m 644 userspace/gpuline.bash "$(DESTDIR)$(completiondir)/gpuline"
 	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(docdir)" $(DOCS)
+	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(docdir)/examples" samples/job-latency.c
 ifdef man_from
 	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(mandir)/man1" $(addprefix $(man_from)/,$(MAN_PAGES))
 else
@@ -38,7 +39,7 @@ endif
 uninstall:
 	rm -f "$(DESTDIR)$(bindir)/gpuline" "$(DESTDIR)$(includedir)/linux/gpuline.h" \
 		"$(DESTDIR)$(completiondir)/gpuline" $(MAN_PAGES:%="$(DESTDIR)$(mandir)/man1/%") \
-		$(patsubst %,"$(DESTDIR)$(docdir)/%",$(notdir $(DOCS)))
+		$(patsubst %,"$(DESTDIR)$(docdir)/%",$(notdir $(DOCS)) examples/job-latency.c)
 
 # $(call kbuild,DIRECTORY,TARGET). To kbuild, O= would name the kernel's own output.
 kbuild = $(MAKE) -C $(KDIR) M=$(abspath $(1)) O= $(2)

@@ -51,7 +51,7 @@ $(L)/.checkpatch.conf: .checkpatch.conf
 	@cp $< $@
 
 # These ask for what only the kernel has.
-$(L)/userspace/% $(L)/selftests/%: checkpatch_flags = $(addprefix --ignore ,\
+$(L)/userspace/% $(L)/selftests/% $(L)/samples/%: checkpatch_flags = $(addprefix --ignore ,\
 	PREFER_KERNEL_TYPES PREFER_DEFINED_ATTRIBUTE_MACRO BIT_MACRO STRCPY STRNCPY STRLCPY \
 	VOLATILE CAMELCASE SSCANF_TO_KSTRTO NAKED_SSCANF PREFER_FALLTHROUGH MINMAX)
 # Trace events have a layout of their own.

@@ -24,7 +24,7 @@ $(O)/kernel-tools/tools/testing/selftests/lib.mk:
 $(TEST_GEN_PROGS): lib/launch
 	@install -D $< $@
 
-programs := gpuline gpuline-workload \
+programs := gpuline gpuline-workload job-latency \
 	$(addprefix selftests/,$(basename $(wildcard kernel/*_test.c)))
 
 .PHONY: $(OUTPUT)/tree

@@ -121,6 +121,7 @@ finish()
 # keys COMMAND ARG...: a line of object, key and type for each value, as in json.abi.
 keys()
 {
+	# shellcheck disable=SC2016
 	answer "$@" --json 2>/dev/null | query -r --arg command "$1" '
 		paths as $path | getpath($path) as $value |
 		($path | map(if type == "number" then "[]" else " \(.)" end) | add) as $words |
