@@ -107,8 +107,9 @@ tap_equal "a directory" "$expected" "$(jobs_of "$tmp/tracefs")"
 same "CRLF" < <(sed 's/$/\r/' "$text")
 same "CR alone" < <(tr '\n' '\r' <"$text")
 same "a byte-order mark" < <(printf '\xef\xbb\xbf'; grep -v '^#' "$text")
-for encoding in UTF-16 UTF-16LE UTF-16BE; do
-	same $encoding < <(sed 's/$/\r/' "$text" | iconv -f UTF-8 -t $encoding)
+for encoding in UTF-16LE UTF-16BE; do
+	same "$encoding, with a surrogate pair" < <({ printf '\xef\xbb\xbf# \xf0\x9f\x90\xa7\n'; cat "$text"; } |
+		sed 's/$/\r/' | iconv -f UTF-8 -t $encoding)
 done
 same "colours" < <(sed 's/job_[a-z]*/\x1b[01;31m\x1b[K&\x1b[m\x1b[K/' "$text")
 # shellcheck disable=SC2016 # Markdown
@@ -136,6 +137,29 @@ warned "trace-cmd's lost events" "events were lost" \
 	< <("$tracegen" v6 "${workload[@]}" lossy >"$tmp/lossy.dat"; report "$tmp/lossy.dat")
 warned "a clock of ticks" "does not count time" < <(sed -E 's/ 100\.([0-9]{6}):/ 100\1:/' "$text")
 warned "gzip cut short" "gzip data is cut short" < <(gzip <"$text" | head -c 4000)
+
+# The damage comes after line 200, so the jobs must be those of the first 200 lines.
+for damage in 'a lone high surrogate=\x00\xd8' 'a lone low surrogate=\x00\xdc'; do
+	{
+		printf '\xff\xfe'
+		head -n 200 "$text" | iconv -f UTF-8 -t UTF-16LE
+		printf '%b' "${damage#*=}"
+		tail -n +201 "$text" | iconv -f UTF-8 -t UTF-16LE
+	} >"$tmp/damaged.txt"
+	warned "${damage%=*}" "its UTF-16 is damaged" <"$tmp/damaged.txt"
+	tap_equal "${damage%=*} cuts the trace there" \
+		"$(head -n 200 "$text" | answer report --json - 2>/dev/null | query -c '[true, .jobs, .end_ns]')" \
+		"$(answer report --json "$tmp/damaged.txt" 2>/dev/null | query -c '[.truncated, .jobs, .end_ns]')"
+done
+warned "UTF-16 with half of its last character" "its UTF-16 is damaged or cut short" \
+	< <(iconv -f UTF-8 -t UTF-16 "$text" | head -c -1)
+
+for encoding in UTF-16BE UTF-16LE; do
+	iconv -f UTF-8 -t $encoding "$text" >"$tmp/no-mark.txt"
+	refused "$encoding without a byte-order mark" "convert it with 'iconv " "$tmp/no-mark.txt"
+done
+read -ra advice < <("$GPULINE" jobs "$tmp/no-mark.txt" 2>&1 | grep -o "iconv [^']*")
+same "the conversion that it suggests" < <("${advice[@]:-false}" <"$tmp/no-mark.txt")
 
 : >"$tmp/empty"
 printf 'PERFILE2\x68\0\0\0' >"$tmp/perf.data"
