@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // usage: node bench.js PROFILE PAGE...
 //
-// Prints the CPU time that each page takes to load, to search, and to draw at its dearest zoom.
+// Prints the CPU time that each page takes to load, to search, and to draw at its slowest zoom.
 "use strict";
 
 const { Browser } = require("./browser.js");
@@ -17,7 +17,7 @@ function draw(count) {
 	}
 }
 
-/** Milliseconds of the page's process, on all its threads. */
+/** Returns the CPU time of all threads of the page's process, in milliseconds. */
 async function cpuTime(browser, action) {
 	const now = async () => (await browser.send("Performance.getMetrics")).metrics
 		.find(metric => metric.name === "ProcessTime").value * 1000;

@@ -20,7 +20,7 @@ class Browser {
 				   { stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"] });
 		this.calls = new Map();
 		this.sent = 0;
-		/** Whatever a user would find in the console, and each address asked for. */
+		/** These collect console messages, and the URL of each request. */
 		this.errors = [];
 		this.requests = [];
 		this.onLoad = () => {};
@@ -100,7 +100,7 @@ class Browser {
 		return result.value;
 	}
 
-	/** Waits until what was asked of the page is on its canvas. */
+	/** Waits until the page has finished its pending draw. */
 	settle() {
 		return this.run(() => new Promise(resolve =>
 			requestAnimationFrame(() => requestAnimationFrame(resolve))));
@@ -151,7 +151,7 @@ class Browser {
 		return this.run(id => document.getElementById(id).innerText, id);
 	}
 
-	/** Sets the system's colour scheme, and waits until the page has heard. */
+	/** Sets the system's colour scheme, and waits until the page has reacted. */
 	async prefer(scheme) {
 		await this.send("Emulation.setEmulatedMedia",
 				{ features: [{ name: "prefers-color-scheme", value: scheme }] });

@@ -87,7 +87,7 @@ async function comparePaths(trace, fences) {
 		const shown = await browser.run(fence => {
 			const { texts, jobs } = app.trace;
 
-			return app.jobChoice(app.trace.findJob(fence)).path.map(part => ({
+			return app.jobItem(app.trace.findJob(fence)).path.map(part => ({
 				...part,
 				fence: part.fence || texts[jobs.fence[part.job]] || null,
 			}));
@@ -247,7 +247,7 @@ test("the theme follows the system, and a key changes it", async () => {
 
 test("each job's path is that of why --json", () => comparePaths(small, everyNth(jobs, 2)));
 
-test("paths stay whole where a filter hides the jobs on them", async () => {
+test("paths have no holes where a filter hides the jobs on them", async () => {
 	const options = ["--comm", "blender", "--from", "15ms"];
 	const shown = JSON.parse(gpuline("jobs", small, "--json", ...options)).jobs;
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-// Puts the parts together, and holds what is selected.
+// Connects the parts of the page, and holds the selection.
 "use strict";
 
 /**
- * @typedef {object} Choice A job, a frame or any other span; the other two are -1.
+ * @typedef {object} Item A job, a frame or another span. Two of those three indices are -1.
  * @property {number} job
  * @property {number} frame
  * @property {number} span
@@ -14,7 +14,7 @@
  * @property {number[]} waitedBy
  */
 
-const NO_CHOICE = { job: -1, frame: -1, span: -1, path: [], waitsFor: [], waitedBy: [] };
+const NO_ITEM = { job: -1, frame: -1, span: -1, path: [], waitsFor: [], waitedBy: [] };
 
 class App {
 	/** @param {Trace} trace */
@@ -29,8 +29,8 @@ class App {
 		this.failures = this.layout.rows.filter(row => row.kind === "jobs")
 			.flatMap(row => row.failures)
 			.sort((a, b) => trace.spans.from[a] - trace.spans.from[b]);
-		/** @type {Choice | null} */
-		this.chosen = null;
+		/** @type {Item | null} */
+		this.selected = null;
 		/** @type {Interval | null} */
 		this.measure = null;
 		this.dark = false;
@@ -65,12 +65,12 @@ class App {
 		this.scroller.focus();
 	}
 
-	/** The address names the selected job, so that a bug report can too. */
+	/** The URL's fragment names the selected job, so that a bug report can link to it. */
 	followLink() {
 		const job = location.hash ? this.trace.findJob(location.hash.slice(1)) : -1;
 
-		if (job >= 0 && this.trace.lifeSpan[job] >= 0)
-			this.goTo(this.jobChoice(job));
+		if (job >= 0 && this.trace.clientSpan[job] >= 0)
+			this.goTo(this.jobItem(job));
 	}
 
 	/** @param {boolean} dark */
@@ -87,7 +87,7 @@ class App {
 		const { clientWidth, clientHeight } = this.scroller;
 
 		this.view.resize(clientWidth, clientHeight);
-		this.layout.place();
+		this.layout.arrange();
 		byId("spacer").style.height =
 			`${Math.max(0, this.layout.height + PATH_END - clientHeight)}px`;
 		this.draw();
@@ -107,7 +107,7 @@ class App {
 		this.resize();
 	}
 
-	/** Draws once, before the next refresh. */
+	/** Schedules one draw before the next screen refresh. */
 	redraw() {
 		if (this.drawing)
 			return;
@@ -131,13 +131,13 @@ class App {
 
 	/**
 	 * @param {number} job
-	 * @returns {Choice}
+	 * @returns {Item}
 	 */
-	jobChoice(job) {
+	jobItem(job) {
 		const { trace } = this;
 
 		return {
-			...NO_CHOICE,
+			...NO_ITEM,
 			job,
 			from: trace.jobs.from[job],
 			to: trace.jobs.to[job],
@@ -149,51 +149,51 @@ class App {
 
 	/**
 	 * @param {number} frame
-	 * @returns {Choice}
+	 * @returns {Item}
 	 */
-	frameChoice(frame) {
+	frameItem(frame) {
 		const { from, to } = this.trace.tables.frames;
 		const path = framePath(this.trace, frame);
 
-		return { ...NO_CHOICE, frame, from: from[frame], to: to[frame], path };
+		return { ...NO_ITEM, frame, from: from[frame], to: to[frame], path };
 	}
 
 	/**
 	 * @param {number} span
-	 * @returns {Choice}
+	 * @returns {Item}
 	 */
-	spanChoice(span) {
+	spanItem(span) {
 		const { from, to } = this.trace.spans;
 		const job = this.trace.jobOf(span);
 
-		return job >= 0 ? this.jobChoice(job) :
-			{ ...NO_CHOICE, span, from: from[span], to: to[span] };
+		return job >= 0 ? this.jobItem(job) :
+			{ ...NO_ITEM, span, from: from[span], to: to[span] };
 	}
 
-	/** @param {Choice | null} choice */
-	choose(choice) {
+	/** @param {Item | null} item */
+	select(item) {
 		const { texts, jobs } = this.trace;
-		const link = choice && choice.job >= 0 ? texts[jobs.fence[choice.job]] : "";
+		const link = item && item.job >= 0 ? texts[jobs.fence[item.job]] : "";
 
-		this.chosen = choice;
+		this.selected = item;
 		try {
 			history.replaceState(null, "", `#${link}`);
 		} catch (error) {
-			// A bug tracker's sandbox may forbid it, and the page works without.
+			// A bug tracker's sandbox may forbid this. The page works without it.
 		}
 		this.panel.showDetails();
 		this.redraw();
 	}
 
 	/**
-	 * Selects, and brings into view.
-	 * @param {Choice} choice
+	 * Selects an item, and scrolls and zooms to it.
+	 * @param {Item} item
 	 */
-	goTo(choice) {
-		const span = choice.job >= 0 ? this.trace.spanOf(choice.job) : choice.span;
+	goTo(item) {
+		const span = item.job >= 0 ? this.trace.spanOf(item.job) : item.span;
 
-		this.choose(choice);
-		this.view.frame(choice);
+		this.select(item);
+		this.view.zoomTo(item);
 		if (span < 0)
 			return;
 		if (!this.layout.rowOf(span).group.open)
@@ -205,7 +205,7 @@ class App {
 	goToSegment(segment) {
 		const box = this.overlay.segmentBox(segment);
 
-		this.view.frame(segment);
+		this.view.zoomTo(segment);
 		if (box)
 			this.reveal(box);
 		this.redraw();
@@ -219,11 +219,11 @@ class App {
 			this.scrollTo(y - (view.height - PATH_END) / 3);
 	}
 
-	frameSelection() {
-		const range = this.measure || this.chosen;
+	zoomToSelection() {
+		const range = this.measure || this.selected;
 
 		if (range)
-			this.view.frame(range);
+			this.view.zoomTo(range);
 		this.redraw();
 	}
 
@@ -240,7 +240,7 @@ class App {
 	}
 }
 
-/** Settles once the page is drawn. */
+/** This promise resolves once the page is drawn. */
 const ready = unpackTables(byId("packed").textContent || "").then(tables => {
 	const app = new App(new Trace(tables));
 

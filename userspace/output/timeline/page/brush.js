@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-// The canvas, the theme's colours, and the few shapes that everything is drawn with.
+// Wraps the canvas: it looks up the theme's colours, and draws boxes and text.
 "use strict";
 
 const FONT = "11px system-ui, sans-serif";
-/** @type {Record<string, string>} The causes whose colour goes by another name. */
+/** @type {Record<string, string>} The causes whose CSS colour has a different name. */
 const CAUSE_COLOURS = { cpu: "runnable", sleep: "other", execution: "other", device: "other" };
 
 class Brush {
@@ -24,7 +24,7 @@ class Brush {
 		this.colours = new Map();
 		/** @type {string[]} */
 		this.palette = [];
-		/** @type {Map<number, number>} Each client's place in the palette. */
+		/** @type {Map<number, number>} Each client's index in the palette. */
 		this.clients = new Map(layout.groups
 			.filter(group => group.kind === "client" && group.owner >= 0)
 			.map((group, index) => [group.owner, index]));
@@ -113,7 +113,7 @@ class Brush {
 	}
 
 	/**
-	 * Starts a picture.
+	 * Resizes and clears the canvas before a draw.
 	 * @param {View} view
 	 */
 	begin({ width, height }) {
@@ -161,7 +161,7 @@ class Brush {
 		if (room < 22)
 			return;
 
-		// No letter is under two pixels wide, and a name may be of any length.
+		// Names can be huge. No letter is under two pixels wide, so measure no more.
 		const start = text.slice(0, room / 2);
 		const width = this.context.measureText(start).width;
 		const fits = Math.floor(start.length * (room - 10) / width);

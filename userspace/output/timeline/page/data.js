@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-// The tables that html_data.c wrote. Times are nanoseconds from the start of the trace, words are
-// indices into texts, and -1 refers to nothing. An "owner" is a process, and picks a colour.
+// Decodes the tables that html_data.c wrote. A time is in nanoseconds from the start of the trace,
+// a string is an index into texts, and -1 means none. An "owner" is the process whose colour is
+// used. A "facts" column holds a string of properties: see Trace.properties().
 "use strict";
 
 /**
@@ -13,24 +14,25 @@
  * @property {Table<"title"|"facts"|"from"|"to"|"jobs">} about One row.
  * @property {Table<"text">} warnings
  * @property {Table<"name"|"kind"|"owner">} groups
- * @property {Table<"name"|"note"|"kind"|"group"|"task"|"lanes"|"spans">} tracks In the order shown.
+ * @property {Table<"name"|"note"|"kind"|"group"|"task"|"lanes"|"spans">} tracks In display order.
  * @property {Table<"from"|"to"|"lane"|"label"|"style"|"facts"|"owner"|"job">} spans
- *	By track, then by start. The label of a counter's span is its value.
+ *	Sorted by track, then by start. The label of a counter's span is its value.
  * @property {Table<"fence"|"client"|"owner"|"state"|"facts"|"from"|"to"|"whole"|"phases"|
- *	"step">} jobs From its first event to its last; whole if those are its queueing and its end.
- * @property {Table<"phase"|"from"|"to">} phases By job.
- * @property {Table<"job"|"on"|"fence"|"note">} deps By the job that waits.
+ *	"step">} jobs
+ *	A job lasts from its first event to its last. "whole" is set if that is its full latency.
+ * @property {Table<"phase"|"from"|"to">} phases Sorted by job.
+ * @property {Table<"job"|"on"|"fence"|"note">} deps Sorted by the job that waits.
  * @property {Table<"from"|"next"|"via"|"idle"|"cause"|"job"|"fence"|"note">} steps
- *	The links of analysis/path.h.
- * @property {Table<"job"|"answer">} worst
- * @property {Table<"name"|"answer"|"from"|"to"|"segments">} frames The worst.
- * @property {Table<"from"|"to"|"cause"|"job"|"task"|"fence"|"words">} segments By frame.
+ *	The steps of critical paths: see struct path_step in analysis/why/path.h.
+ * @property {Table<"job"|"answer">} worst The slowest jobs.
+ * @property {Table<"name"|"answer"|"from"|"to"|"segments">} frames The slowest frames.
+ * @property {Table<"from"|"to"|"cause"|"job"|"task"|"fence"|"words">} segments Sorted by frame.
  * @property {string[]} texts
  */
 
 /** @typedef {{from: number, to: number}} Interval */
 
-/** @type {Record<string, {name: string, colour: string}>} Without a colour, it is the client's. */
+/** @type {Record<string, {name: string, colour: string}>} An empty colour means the client's. */
 const PHASES = {
 	dependency: { name: "dependency", colour: "dependency" },
 	scheduler: { name: "scheduler", colour: "scheduler" },
@@ -81,7 +83,7 @@ async function unpackTables(base64) {
 }
 
 /**
- * Where each row's children begin, given how many each has; one more entry ends the last.
+ * Turns each row's number of children into the index of its first child. The total comes last.
  * @param {Float64Array} counts
  * @returns {Float64Array}
  */
@@ -93,7 +95,7 @@ function offsetsOf(counts) {
 	return offsets;
 }
 
-/** The tables, and the look-ups across them. */
+/** Holds the tables, and provides look-ups across them. */
 class Trace {
 	/** @param {Tables} tables */
 	constructor(tables) {
@@ -107,9 +109,9 @@ class Trace {
 		this.firstPhase = offsetsOf(tables.jobs.phases);
 		this.firstSegment = offsetsOf(tables.frames.segments);
 		/** Each job's span on its client's track, and on its ring's. */
-		this.lifeSpan = new Int32Array(this.jobs.length).fill(-1);
+		this.clientSpan = new Int32Array(this.jobs.length).fill(-1);
 		this.ringSpan = new Int32Array(this.jobs.length).fill(-1);
-		/** @type {Map<string, number>} The spans of foreign fences, by label. */
+		/** @type {Map<string, number>} Spans of fences that belong to no job, by label. */
 		this.fenceSpan = new Map();
 		for (let track = 0; track < tables.tracks.length; track++)
 			this.indexTrack(track);
@@ -121,7 +123,7 @@ class Trace {
 
 		for (let span = this.firstSpan[track]; span < this.firstSpan[track + 1]; span++) {
 			if (kind === "jobs")
-				this.lifeSpan[this.spans.job[span]] = span;
+				this.clientSpan[this.spans.job[span]] = span;
 			else if (kind === "ring")
 				this.ringSpan[this.spans.job[span]] = span;
 			else if (kind === "fences")
@@ -138,7 +140,7 @@ class Trace {
 	}
 
 	/**
-	 * The job that the span is, as opposed to one that it mentions; or -1.
+	 * Returns the job that the span draws, or -1 if it draws none or only refers to one.
 	 * @param {number} span
 	 * @returns {number}
 	 */
@@ -147,12 +149,12 @@ class Trace {
 	}
 
 	/**
-	 * The span that best stands for a job; -1 if the page has it only for another's path.
+	 * Returns a job's main span, or -1 if the job is only there for another's critical path.
 	 * @param {number} job
 	 * @returns {number}
 	 */
 	spanOf(job) {
-		return this.ringSpan[job] >= 0 ? this.ringSpan[job] : this.lifeSpan[job];
+		return this.ringSpan[job] >= 0 ? this.ringSpan[job] : this.clientSpan[job];
 	}
 
 	/**
@@ -210,7 +212,7 @@ class Trace {
 	}
 
 	/**
-	 * @param {number} row In phases.
+	 * @param {number} row An index into the phases table.
 	 * @returns {{name: string, colour: string}}
 	 */
 	phase(row) {
@@ -218,7 +220,7 @@ class Trace {
 	}
 
 	/**
-	 * The rows of deps in which the job waits, or is waited for.
+	 * Returns the rows of deps in which the job waits, or is waited for.
 	 * @param {number} job
 	 * @param {"job" | "on"} side
 	 * @returns {number[]}
@@ -236,7 +238,7 @@ class Trace {
 	 * @param {number} text Lines of a key, a tab and a value.
 	 * @returns {string[][]}
 	 */
-	facts(text) {
+	properties(text) {
 		return this.texts[text].split("\n").slice(0, -1).map(line => line.split("\t"));
 	}
 }

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-// Numbers as people read them, and the one way that text enters the document.
+// Formats numbers, and creates elements in a way that never parses text as HTML.
 "use strict";
 
 /** @type {[number, string][]} */
 const UNITS = [[1e9, "s"], [1e6, "ms"], [1e3, "us"]];
 
 /**
- * Three significant digits and a unit.
+ * Formats a duration with three significant digits and a unit.
  * @param {number} ns
  * @returns {string}
  */
@@ -22,17 +22,17 @@ function formatDuration(ns) {
 }
 
 /**
- * Seconds from the start of the trace, as --from takes them.
+ * Formats a time as seconds from the start of the trace, as --from accepts it.
  * @param {number} ns
  * @param {number} [step] The smallest difference that must show.
  * @returns {string}
  */
 function formatTime(ns, step = 1000) {
 	const digits = clamp(Math.ceil(9 - Math.log10(step) - 1e-9), 0, 9);
-	const whole = Math.round(ns);
+	const time = Math.round(ns);
 
-	// Cut and not rounded, to agree with the commands.
-	return `${((whole - whole % 10 ** (9 - digits)) / 1e9).toFixed(digits)} s`;
+	// Truncate rather than round, as the commands do.
+	return `${((time - time % 10 ** (9 - digits)) / 1e9).toFixed(digits)} s`;
 }
 
 /**
@@ -66,7 +66,7 @@ function clamp(value, low, high) {
 }
 
 /**
- * The first index in begin..end whose value is above the limit, in a rising array.
+ * Returns the first index in begin..end whose value is above the limit. The array must be sorted.
  * @param {Float64Array} values
  * @param {number} begin
  * @param {number} end

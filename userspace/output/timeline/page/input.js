@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-// The mouse and the keyboard.
+// Handles the mouse and the keyboard.
 "use strict";
 
-/** How far the pointer may move in a click, and may miss a span by. */
+/** The number of pixels by which a click may move, or miss a span. */
 const SLACK = 3;
 
 /**
  * @typedef {object} Hit What is under the pointer.
  * @property {number} [span]
  * @property {Segment} [segment]
- * @property {Row} [row] Its name.
- * @property {Group} [group] Its name.
+ * @property {Row} [row] Set over a track's name.
+ * @property {Group} [group] Set over a group's heading.
  */
 
 /**
@@ -32,7 +32,7 @@ class Input {
 		this.help = /** @type {HTMLDialogElement} */ (byId("keys"));
 		/** @type {Drag | null} */
 		this.drag = null;
-		/** Where the pointer is over the spans, for the keys that zoom; or NaN. */
+		/** The pointer's position over the spans, or NaN. The zoom keys centre on it. */
 		this.x = NaN;
 	}
 
@@ -47,7 +47,7 @@ class Input {
 		canvas.addEventListener("wheel", event => this.wheel(event), { passive: false });
 		canvas.addEventListener("dblclick", event => {
 			if (event.offsetX >= this.view.left)
-				app.frameSelection();
+				app.zoomToSelection();
 		});
 		document.addEventListener("keydown", event => this.key(event));
 		box.addEventListener("input", () => app.find(box.value));
@@ -62,7 +62,7 @@ class Input {
 	 * @returns {Hit}
 	 */
 	hit({ offsetX: x, offsetY: y }) {
-		const { view, app: { layout, chosen } } = this;
+		const { view, app: { layout, selected } } = this;
 		const time = view.time(x);
 		/** @type {(part: Segment) => boolean} */
 		const covers = part => part.from <= time && time < part.to;
@@ -70,7 +70,7 @@ class Input {
 		if (y < AXIS_END || (y < PATH_END && x < view.left))
 			return {};
 		if (y < PATH_END)
-			return { segment: (chosen ? chosen.path : []).find(covers) };
+			return { segment: (selected ? selected.path : []).find(covers) };
 
 		const depth = y - view.y(0);
 		const { group, row } = layout.at(depth);
@@ -152,7 +152,7 @@ class Input {
 		else if (group)
 			app.fold(group);
 		else if (!row && drag.y >= PATH_END)
-			app.choose(span === undefined ? null : app.spanChoice(span));
+			app.select(span === undefined ? null : app.spanItem(span));
 		app.redraw();
 	}
 
@@ -193,7 +193,7 @@ class Input {
 			"arrowup": () => app.scrollTo(view.scroll - 60),
 			"arrowdown": () => app.scrollTo(view.scroll + 60),
 			"0": () => app.fit(),
-			"f": () => app.frameSelection(),
+			"f": () => app.zoomToSelection(),
 			"n": () => app.panel.step(1),
 			"p": () => app.panel.step(-1),
 			"t": () => app.setDark(!app.dark),
@@ -204,7 +204,7 @@ class Input {
 			"?": () => this.help.showModal(),
 			"escape": () => {
 				app.measure = null;
-				app.choose(null);
+				app.select(null);
 			},
 		};
 	}

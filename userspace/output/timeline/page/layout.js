@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-// Where each track is from top to bottom, and an index of its lanes with which drawing takes time
-// by the pixel, however many spans there are.
+// Computes the vertical position of each track, and indexes its lanes so that the time to draw
+// depends on the number of pixels and not on the number of spans.
 "use strict";
 
 const GROUP_HEIGHT = 21;
 const ROW_PADDING = 2;
-/** Deeper lanes are drawn over one another in the last. */
+/** Any further lanes are drawn on top of each other in the last one. */
 const MAX_LANES = 16;
 
 /**
- * @typedef {object} Lane A stretch of Layout's order.
+ * @typedef {object} Lane A range of indices into Layout.order.
  * @property {number} begin
  * @property {number} end
  */
@@ -24,8 +24,8 @@ const MAX_LANES = 16;
  * @property {number} y
  * @property {number} height
  * @property {number[]} failures The spans of jobs that failed.
- * @property {Float64Array} values A counter's.
- * @property {number} low The range of the values, with zero in it.
+ * @property {Float64Array} values The samples, if the track is a counter.
+ * @property {number} low The range of the values, extended to include zero.
  * @property {number} high
  */
 
@@ -58,16 +58,16 @@ class Layout {
 		const { texts, spans, tables: { groups, tracks } } = trace;
 
 		this.trace = trace;
-		/** The spans by track, lane and start. The next two go by the same index. */
+		/** Spans sorted by track, lane and start. The next two arrays parallel it. */
 		this.order = new Int32Array(spans.length);
-		/** The latest end so far in the lane. */
-		this.reach = new Float64Array(spans.length);
-		/** The time that all the spans before this one take, but for sleep. */
+		/** The latest end time among the spans of the lane up to this one. */
+		this.maxEnd = new Float64Array(spans.length);
+		/** The total duration of all earlier spans, not counting sleep. */
 		this.busy = new Float64Array(spans.length + 1);
 		this.sleeping = texts.indexOf("sleeping");
 		/** @type {Group[]} */
 		this.groups = [];
-		/** @type {Row[]} By track. */
+		/** @type {Row[]} Indexed by track. */
 		this.rows = [];
 		/** @type {Map<number, Row>} Each thread's row of states. */
 		this.stateRows = new Map();
@@ -88,7 +88,7 @@ class Layout {
 				});
 			this.addRow(track, this.groups[this.groups.length - 1]);
 		}
-		this.place();
+		this.arrange();
 	}
 
 	/**
@@ -130,7 +130,7 @@ class Layout {
 	 */
 	indexLanes(track, count) {
 		const { spans, firstSpan } = this.trace;
-		const { order, reach, busy } = this;
+		const { order, maxEnd, busy } = this;
 		const lanes = [];
 		let at = firstSpan[track];
 
@@ -145,7 +145,7 @@ class Layout {
 				const asleep = spans.style[span] === this.sleeping;
 
 				order[at] = span;
-				reach[at] = at > begin ? Math.max(reach[at - 1], to) : to;
+				maxEnd[at] = at > begin ? Math.max(maxEnd[at - 1], to) : to;
 				busy[at + 1] = busy[at] + (asleep ? 0 : to - spans.from[span]);
 				at++;
 			}
@@ -154,8 +154,8 @@ class Layout {
 		return lanes;
 	}
 
-	/** Call it after opening or closing a group. */
-	place() {
+	/** Sets every y coordinate. Call it after opening or closing a group. */
+	arrange() {
 		let y = 0;
 
 		for (const group of this.groups) {
@@ -178,7 +178,7 @@ class Layout {
 	}
 
 	/**
-	 * Where a lane is; in a closed group, that is its heading.
+	 * Returns the position of a lane, or of the group's heading if the group is closed.
 	 * @param {Row} row
 	 * @param {number} lane
 	 * @returns {{y: number, height: number}}
@@ -215,7 +215,7 @@ class Layout {
 	}
 
 	/**
-	 * The span at a point, or else the nearest within the slack; -1 if there is none.
+	 * Returns the span at a point, or the nearest one within the slack, or -1.
 	 * @param {Row} row
 	 * @param {number} y
 	 * @param {number} time
@@ -226,7 +226,7 @@ class Layout {
 		const { spans } = this.trace;
 		const index = Math.floor((y - row.y - ROW_PADDING) / row.laneHeight);
 		const lane = row.lanes[clamp(index, 0, row.lanes.length - 1)];
-		const next = firstAbove(this.reach, lane.begin, lane.end, time);
+		const next = firstAbove(this.maxEnd, lane.begin, lane.end, time);
 		let best = -1;
 
 		for (let at = Math.max(next - 1, lane.begin); at <= next && at < lane.end; at++) {

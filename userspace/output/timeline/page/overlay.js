@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// Draws what lies over the tracks: the selection with its arrows and its path, and the top strips.
+// Draws on top of the tracks: the selection, its arrows and critical path, and the top strips.
 "use strict";
 
 const OVERVIEW_BINS = 400;
@@ -16,16 +16,16 @@ class OverlayPainter {
 		this.latencies = this.binLatencies();
 	}
 
-	/** @returns {Float64Array} How long the slowest job that was queued in each bin took. */
+	/** @returns {Float64Array} For each bin, the highest latency of a job queued in it. */
 	binLatencies() {
-		const { jobs, from, to, lifeSpan } = this.trace;
+		const { jobs, from, to, clientSpan } = this.trace;
 		const bins = new Float64Array(OVERVIEW_BINS);
 
 		for (let job = 0; job < jobs.length; job++) {
 			const place = (jobs.from[job] - from) / (to - from) * OVERVIEW_BINS;
 			const bin = clamp(Math.floor(place), 0, OVERVIEW_BINS - 1);
 
-			if (lifeSpan[job] >= 0)
+			if (clientSpan[job] >= 0)
 				bins[bin] = Math.max(bins[bin], jobs.to[job] - jobs.from[job]);
 		}
 		return bins;
@@ -52,19 +52,19 @@ class OverlayPainter {
 	}
 
 	drawSelection() {
-		const { trace, view, brush, app: { chosen } } = this;
+		const { trace, view, brush, app: { selected } } = this;
 
-		if (!chosen)
+		if (!selected)
 			return;
-		if (chosen.path.length) {
-			const [from, to] = [view.x(chosen.from), view.x(chosen.to)];
+		if (selected.path.length) {
+			const [from, to] = [view.x(selected.from), view.x(selected.to)];
 
 			brush.box(brush.colour("back"), 0, 0, from, view.height, 0.35);
 			brush.box(brush.colour("back"), to, 0, view.width, view.height, 0.35);
 		}
 
-		const own = chosen.job < 0 ? [chosen.span] :
-			[trace.lifeSpan[chosen.job], trace.ringSpan[chosen.job]];
+		const own = selected.job < 0 ? [selected.span] :
+			[trace.clientSpan[selected.job], trace.ringSpan[selected.job]];
 
 		for (const span of own.filter(each => each >= 0)) {
 			const { y, height } = this.layout.spanBox(span);
@@ -75,15 +75,15 @@ class OverlayPainter {
 			brush.context.strokeRect(x - 1, view.y(y) - 1,
 						 view.x(trace.spans.to[span]) - x + 2, height + 2);
 		}
-		this.drawPath(chosen.path);
-		for (const dep of chosen.waitsFor.slice(0, MAX_ARROWS))
+		this.drawPath(selected.path);
+		for (const dep of selected.waitsFor.slice(0, MAX_ARROWS))
 			this.drawArrow(dep, []);
-		for (const dep of chosen.waitedBy.slice(0, MAX_ARROWS))
+		for (const dep of selected.waitedBy.slice(0, MAX_ARROWS))
 			this.drawArrow(dep, [4, 3]);
 	}
 
 	/**
-	 * Where a segment's time was spent, if the page has a track for that.
+	 * Returns the lane in which a segment's time was spent, if the page has one.
 	 * @param {Segment} segment
 	 * @returns {{y: number, height: number} | undefined}
 	 */
@@ -96,12 +96,12 @@ class OverlayPainter {
 			return layout.laneBox(row, 0);
 		if (span < 0 && segment.job >= 0)
 			span = isOnGpu(segment) ? trace.spanOf(segment.job) :
-						  trace.lifeSpan[segment.job];
+						  trace.clientSpan[segment.job];
 		return span < 0 ? undefined : layout.spanBox(span);
 	}
 
 	/**
-	 * Underlines each segment on its track. Those too short to see are passed over.
+	 * Underlines each segment on its track. Skips those that are too short to see.
 	 * @param {Segment[]} path
 	 */
 	drawPath(path) {
@@ -127,7 +127,7 @@ class OverlayPainter {
 	}
 
 	/**
-	 * From the end of what was waited for to the start of the job's time on the hardware.
+	 * Draws an arrow from the end of a dependency to the job's start on the hardware.
 	 * @param {number} dep
 	 * @param {number[]} dashes
 	 */
@@ -233,20 +233,20 @@ class OverlayPainter {
 	}
 
 	drawPathStrip() {
-		const { view, brush, app: { chosen } } = this;
+		const { view, brush, app: { selected } } = this;
 		const [y, height] = [AXIS_END + 3, PATH_END - AXIS_END - 7];
 
-		if (!chosen || !chosen.path.length) {
+		if (!selected || !selected.path.length) {
 			brush.text("dim", "Click a job to see why it took so long.", view.left + 8,
 				   y + height / 2, view.width);
 			return;
 		}
-		for (const segment of chosen.path) {
+		for (const segment of selected.path) {
 			const from = view.x(segment.from);
 			const to = view.x(segment.to);
 			const left = Math.max(from, view.left) + 4;
 
-			// Each pixel goes to the segment at its edge, so slivers get their share.
+			// Of many narrow segments, draw those that cross a pixel boundary.
 			if (Math.floor(from) === Math.floor(to))
 				continue;
 			brush.box(brush.segmentColour(segment), from, y,
@@ -254,7 +254,7 @@ class OverlayPainter {
 			if (segment.cause === "device" || segment.cause === "unknown")
 				brush.box(brush.stripes, from, y, to - from, height);
 			if (to - left > 25)
-				brush.text("ink", segmentWords(this.trace, segment, chosen.job),
+				brush.text("ink", segmentWords(this.trace, segment, selected.job),
 					   left, y + height / 2, to - left - 3);
 		}
 	}

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-// The words beside the timeline: the selection in detail, a list to pick from, and tooltips.
+// Fills the side panel, with details of the selection and lists to pick from, and the tooltips.
 "use strict";
 
-/** The most rows of any one list that enter the document. */
+/** A list shows at most this many rows at a time. */
 const MAX_ROWS = 100;
 const MAX_PATH_ROWS = 30;
 
@@ -40,7 +40,7 @@ function entryElement({ what, colour, note, amount, share, action }) {
 /**
  * @param {string} heading
  * @param {Entry[]} entries
- * @param {number} [total] How many there are, if these are only some.
+ * @param {number} [total] The length of the full list, if entries is only a part of it.
  * @returns {HTMLElement[]}
  */
 function sectionElements(heading, entries, total = entries.length) {
@@ -51,12 +51,12 @@ function sectionElements(heading, entries, total = entries.length) {
 }
 
 /**
- * @param {string[][]} facts
+ * @param {string[][]} props
  * @returns {HTMLElement}
  */
-function factsElement(facts) {
-	return element("dl", "", ...facts.flatMap(([key, value], i) => [
-		element("dt", "", i && key === facts[i - 1][0] ? "" : key),
+function propertiesElement(props) {
+	return element("dl", "", ...props.flatMap(([key, value], i) => [
+		element("dt", "", i && key === props[i - 1][0] ? "" : key),
 		element("dd", "", value),
 	]));
 }
@@ -68,7 +68,7 @@ class Panel {
 		this.trace = app.trace;
 		this.brush = app.brush;
 		this.tab = "Slowest jobs";
-		/** The place in the list that was last gone to. */
+		/** The index of the list entry that was visited last. */
 		this.cursor = -1;
 	}
 
@@ -92,14 +92,14 @@ class Panel {
 	jobEntry(job) {
 		const { trace } = this;
 		const state = trace.texts[trace.jobs.state[job]];
-		const shown = trace.lifeSpan[job] >= 0;
+		const shown = trace.clientSpan[job] >= 0;
 
 		return {
 			what: trace.jobName(job),
 			colour: this.brush.jobColour(job),
 			note: !shown ? "filtered out" : state === "done" ? "" : state,
 			amount: this.latency(job),
-			action: shown ? () => this.app.goTo(this.app.jobChoice(job)) : undefined,
+			action: shown ? () => this.app.goTo(this.app.jobItem(job)) : undefined,
 		};
 	}
 
@@ -118,7 +118,7 @@ class Panel {
 			note: trace.texts[trace.tables.tracks.name[trace.trackOf(span)]],
 			amount: spans.to[span] > spans.from[span] ?
 				formatDuration(spans.to[span] - spans.from[span]) : "",
-			action: () => this.app.goTo(this.app.spanChoice(span)),
+			action: () => this.app.goTo(this.app.spanItem(span)),
 		};
 	}
 
@@ -134,7 +134,7 @@ class Panel {
 			colour: this.brush.colour("marker"),
 			note: `at ${formatTime(frames.from[frame], 1e6)}`,
 			amount: formatDuration(frames.to[frame] - frames.from[frame]),
-			action: () => this.app.goTo(this.app.frameChoice(frame)),
+			action: () => this.app.goTo(this.app.frameItem(frame)),
 		};
 	}
 
@@ -197,7 +197,7 @@ class Panel {
 		return button;
 	}
 
-	/** @param {number} index In the open list, which wraps around. */
+	/** @param {number} index An index into the open list. It wraps around. */
 	goTo(index) {
 		const { length, entry } = this.lists()[this.tab];
 
@@ -225,8 +225,8 @@ class Panel {
 	 */
 	phaseElements(job) {
 		const { trace, brush, trace: { jobs, tables: { phases } } } = this;
-		const whole = jobs.to[job] - jobs.from[job];
-		let rest = whole;
+		const duration = jobs.to[job] - jobs.from[job];
+		let rest = duration;
 		/** @type {Entry[]} */
 		const entries = [];
 
@@ -239,7 +239,7 @@ class Panel {
 				what: name,
 				colour: colour ? brush.colour(colour) : brush.jobColour(job),
 				amount: formatDuration(ns),
-				share: ns / (whole || 1),
+				share: ns / (duration || 1),
 			});
 		}
 		if (rest > 0)
@@ -247,13 +247,13 @@ class Panel {
 				what: "of no known phase",
 				colour: brush.colour("unknown"),
 				amount: formatDuration(rest),
-				share: rest / whole,
+				share: rest / duration,
 			});
 		return sectionElements("Phases", entries);
 	}
 
 	/**
-	 * @param {Choice} chosen
+	 * @param {Item} selected
 	 * @returns {HTMLElement[]}
 	 */
 	pathElements({ path, job, from, to }) {
@@ -308,7 +308,7 @@ class Panel {
 
 	/**
 	 * @param {number} job
-	 * @returns {HTMLElement[]} Its heading and its facts.
+	 * @returns {HTMLElement[]} Its heading and its properties.
 	 */
 	jobElements(job) {
 		const { trace, trace: { jobs } } = this;
@@ -316,8 +316,8 @@ class Panel {
 		return [
 			element("h2", "",
 				`Job ${trace.texts[jobs.fence[job]]} took ${this.latency(job)}`),
-			factsElement([
-				...trace.facts(jobs.facts[job]),
+			propertiesElement([
+				...trace.properties(jobs.facts[job]),
 				["from", formatTime(jobs.from[job])],
 			]),
 		];
@@ -333,28 +333,28 @@ class Panel {
 
 		return [
 			element("h2", "", texts[spans.label[span]]),
-			factsElement([
+			propertiesElement([
 				["track", texts[trace.tables.tracks.name[trace.trackOf(span)]]],
 				[ns ? "from" : "at", formatTime(spans.from[span])],
 				...ns ? [["for", formatDuration(ns)]] : [],
-				...trace.facts(spans.facts[span]),
+				...trace.properties(spans.facts[span]),
 			]),
 		];
 	}
 
 	/**
-	 * @param {Choice} chosen
+	 * @param {Item} selected
 	 * @returns {HTMLElement[]}
 	 */
-	choiceElements(chosen) {
-		const { job, span, frame } = chosen;
+	itemElements(selected) {
+		const { job, span, frame } = selected;
 		const { texts, spans, tables: { worst, frames } } = this.trace;
 
 		if (frame >= 0)
 			return [
 				element("h2", "", texts[frames.name[frame]]),
 				element("p", "answer", texts[frames.answer[frame]]),
-				...this.pathElements(chosen),
+				...this.pathElements(selected),
 			];
 		if (job < 0) {
 			const about = spans.job[span] < 0 ? [] : [this.jobEntry(spans.job[span])];
@@ -362,17 +362,17 @@ class Panel {
 			return [...this.spanElements(span), ...sectionElements("Job", about)];
 		}
 
-		const [heading, facts] = this.jobElements(job);
+		const [heading, props] = this.jobElements(job);
 		const rank = worst.job.indexOf(job);
 
 		return [
 			heading,
 			...rank < 0 ? [] : [element("p", "answer", texts[worst.answer[rank]])],
-			facts,
+			props,
 			...this.phaseElements(job),
-			...this.pathElements(chosen),
-			...this.depElements("Waits for", chosen.waitsFor, "on"),
-			...this.depElements("Waited for by", chosen.waitedBy, "job"),
+			...this.pathElements(selected),
+			...this.depElements("Waits for", selected.waitsFor, "on"),
+			...this.depElements("Waited for by", selected.waitedBy, "job"),
 		];
 	}
 
@@ -384,14 +384,14 @@ class Panel {
 			element("h2", "", worst.length ? "The slowest job" : "This trace"),
 			...worst.length ? [element("p", "answer", texts[worst.answer[0]])] : [],
 			...Array.from(warnings.text, text => element("p", "warning", texts[text])),
-			factsElement(trace.facts(about.facts[0])),
+			propertiesElement(trace.properties(about.facts[0])),
 		];
 	}
 
 	showDetails() {
-		const { chosen } = this.app;
+		const { selected } = this.app;
 
-		byId("details").replaceChildren(...chosen ? this.choiceElements(chosen) :
+		byId("details").replaceChildren(...selected ? this.itemElements(selected) :
 						this.traceElements());
 		byId("details").scrollTop = 0;
 	}
@@ -401,11 +401,11 @@ class Panel {
 	 * @returns {HTMLElement[]}
 	 */
 	tipElements({ span, segment, row, group }) {
-		const { trace, trace: { texts, tables: { tracks } }, app: { chosen } } = this;
+		const { trace, trace: { texts, tables: { tracks } }, app: { selected } } = this;
 
-		if (segment && chosen)
+		if (segment && selected)
 			return [
-				element("h2", "", segmentWords(trace, segment, chosen.job)),
+				element("h2", "", segmentWords(trace, segment, selected.job)),
 				element("p", "", formatDuration(segment.to - segment.from)),
 			];
 		if (span !== undefined) {

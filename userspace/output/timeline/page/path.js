@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// Critical paths. The decoder did the reasoning; this follows the links that it stored, in the way
-// that analysis/path.h lays down.
+// Builds critical paths from the steps that the decoder computed and stored. It follows them with
+// the algorithm that analysis/why/path.h specifies.
 "use strict";
 
 /**
@@ -10,12 +10,12 @@
  * @property {string} cause
  * @property {number} job Or -1.
  * @property {number} task Or -1.
- * @property {string} fence A foreign one, or "".
+ * @property {string} fence A fence that belongs to no job, or "".
  * @property {string} note
- * @property {string} [words] The decoder's own, where it stored them.
+ * @property {string} [words] The decoder's description, if it stored one.
  */
 
-/** @type {Record<string, string>} The causes whose own name says too little. */
+/** @type {Record<string, string>} Longer names for the causes that need them. */
 const CAUSE_NAMES = {
 	cpu: "waiting for a CPU",
 	fence: "waiting for a fence",
@@ -92,7 +92,7 @@ function framePath(trace, frame) {
 }
 
 /**
- * Whether the time is that of a job on the GPU.
+ * Returns whether a job was on the GPU during the segment.
  * @param {Segment} segment
  * @returns {boolean}
  */
@@ -127,7 +127,7 @@ function segmentWords(trace, segment, own) {
 }
 
 /**
- * The path's time added up by cause and client, the largest first.
+ * Adds up the path's time by cause and client, and returns the largest share first.
  * @param {Trace} trace
  * @param {Segment[]} path
  * @param {number} own

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// Finds the spans whose name or facts hold a text.
+// Finds the spans whose name or properties contain a string.
 "use strict";
 
 class Search {
@@ -11,16 +11,16 @@ class Search {
 		this.trace = trace;
 		this.layout = layout;
 		this.query = "";
-		/** @type {number[]} One span for each thing found, the best first, then by time. */
+		/** @type {number[]} One span for each match, sorted by rank and then by time. */
 		this.found = [];
-		/** How many matches come before each place in the layout's order. */
+		/** For each index into Layout.order, the number of matches before it. */
 		this.before = new Int32Array(0);
 	}
 
 	/**
 	 * @param {number} begin
 	 * @param {number} end
-	 * @returns {boolean} Whether there is a search, and none of these places matches it.
+	 * @returns {boolean} Whether a search is active, and no span in the range matches it.
 	 */
 	fades(begin, end) {
 		return this.query !== "" && this.before[end] === this.before[begin];
@@ -35,7 +35,7 @@ class Search {
 
 		const { trace, trace: { spans, jobs }, layout: { order } } = this;
 		const exact = trace.findJob(this.query);
-		// The keys of facts are not what anyone looks for.
+		// Search the values of properties, but not their keys.
 		const matches = Uint8Array.from(trace.texts, text =>
 			Number(text.replace(/^.*\t/gm, "").toLowerCase().includes(this.query)));
 

@@ -4,7 +4,7 @@
 
 /** A span narrower than this is drawn together with its neighbours. */
 const MIN_SPAN_WIDTH = 3;
-/** Of what does not match the search. */
+/** The opacity of spans that do not match the search. */
 const FADED = 0.18;
 
 class TrackPainter {
@@ -51,7 +51,7 @@ class TrackPainter {
 	}
 
 	/**
-	 * An empty track must not pass for an idle one.
+	 * Shades the times at which events were lost, so that they do not look idle.
 	 * @param {Row} row
 	 */
 	shadeGaps(row) {
@@ -121,10 +121,10 @@ class TrackPainter {
 	 * @param {number} index
 	 */
 	drawLane(row, lane, index) {
-		const { view, trace: { spans }, layout: { order, reach } } = this;
+		const { view, trace: { spans }, layout: { order, maxEnd } } = this;
 		const { y, height } = this.layout.laneBox(row, index);
 		const top = view.y(y);
-		let at = firstAbove(reach, lane.begin, lane.end, view.from - 1);
+		let at = firstAbove(maxEnd, lane.begin, lane.end, view.from - 1);
 
 		while (at < lane.end && spans.from[order[at]] <= view.to) {
 			const span = order[at];
@@ -132,19 +132,19 @@ class TrackPainter {
 			const end = view.x(spans.to[span]);
 			const wide = end - x >= MIN_SPAN_WIDTH;
 			// Only in the last lane of a deep track do spans overlap.
-			const piled = at + 1 < lane.end &&
+			const overlaps = at + 1 < lane.end &&
 				spans.from[order[at + 1]] < spans.to[span];
-			// What would be drawn in the same pixels is dealt with at once.
+			// Handle all the spans that fall on the same pixels together.
 			const until = !wide ? view.time(Math.floor(x) + 2) :
-				spans.to[span] + (piled ? MIN_SPAN_WIDTH * view.nsPerPixel : 0);
-			const next = firstAbove(reach, at + 1, lane.end, until);
+				spans.to[span] + (overlaps ? MIN_SPAN_WIDTH * view.nsPerPixel : 0);
+			const next = firstAbove(maxEnd, at + 1, lane.end, until);
 			const after = next < lane.end ? spans.from[order[next]] : view.to;
 			const room = view.x(after) - x;
 
 			if (wide)
 				this.drawSpan(row, at, x, end, top, height);
 			else
-				this.drawCrowd(at, next, x, top, height);
+				this.drawCluster(at, next, x, top, height);
 			if (!wide && row.kind === "markers" && height >= 11 && next === at + 1 &&
 			    room > 50)
 				this.brush.text("dim", this.trace.texts[spans.label[span]], x + 5,
@@ -154,20 +154,20 @@ class TrackPainter {
 	}
 
 	/**
-	 * Spans too narrow to tell apart: as strong as they are busy, in the colour of the one in
-	 * the middle of that time.
+	 * Draws a run of narrow spans as one box. Its opacity shows how busy that time was, and its
+	 * colour is that of the span in the middle of the busy time.
 	 * @param {number} begin
 	 * @param {number} end
 	 * @param {number} x
 	 * @param {number} y
 	 * @param {number} height
 	 */
-	drawCrowd(begin, end, x, y, height) {
-		const { view, brush, trace: { spans }, layout: { order, busy, reach } } = this;
+	drawCluster(begin, end, x, y, height) {
+		const { view, brush, trace: { spans }, layout: { order, busy, maxEnd } } = this;
 		const ns = busy[end] - busy[begin];
 		const middle =
 			ns ? firstAbove(busy, begin + 1, end, busy[begin] + ns / 2) - 1 : begin;
-		const width = Math.max(1, Math.round(view.x(reach[end - 1])) - Math.floor(x));
+		const width = Math.max(1, Math.round(view.x(maxEnd[end - 1])) - Math.floor(x));
 		const alpha = ns ? Math.min(1, 0.45 + ns / view.nsPerPixel / width) : 1;
 		const asleep = spans.style[order[middle]] === this.layout.sleeping;
 
@@ -178,7 +178,7 @@ class TrackPainter {
 
 	/**
 	 * @param {Row} row
-	 * @param {number} at In the layout's order.
+	 * @param {number} at An index into Layout.order.
 	 * @param {number} x
 	 * @param {number} end
 	 * @param {number} y
@@ -220,7 +220,7 @@ class TrackPainter {
 	}
 
 	/**
-	 * Waiting is thin, and time on the hardware is thick. A hairline is time of no known phase.
+	 * Draws waits as thin bars, time on the hardware as thick ones, and the rest as a line.
 	 * @param {number} job
 	 * @param {number} x
 	 * @param {number} end
@@ -255,7 +255,7 @@ class TrackPainter {
 	}
 
 	/**
-	 * A failure must show at any zoom.
+	 * Marks failed jobs with triangles, which stay visible at any zoom.
 	 * @param {Row} row
 	 */
 	drawFailures(row) {
@@ -314,7 +314,7 @@ class TrackPainter {
 	}
 
 	/**
-	 * Lines through all the tracks, once there is room between them.
+	 * Draws a line through all tracks at each vblank, unless they would be too dense.
 	 * @param {Row} row
 	 */
 	drawVblankLines(row) {

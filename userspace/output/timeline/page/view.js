@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-// The part of the trace that is on the screen.
+// Tracks which part of the trace is visible, and converts between times and pixels.
 "use strict";
 
-/** The strips that stay at the top of the canvas, each by where it ends. */
+/** The bottom edges of the three strips that stay at the top of the canvas. */
 const OVERVIEW_END = 30;
 const AXIS_END = 50;
 const PATH_END = 76;
@@ -10,14 +10,14 @@ const PATH_END = 76;
 const MIN_RANGE = 200;
 
 class View {
-	/** @param {Interval} whole */
-	constructor(whole) {
-		this.whole = { from: whole.from, to: whole.to };
-		this.from = whole.from;
-		this.to = whole.to;
+	/** @param {Interval} bounds */
+	constructor(bounds) {
+		this.bounds = { from: bounds.from, to: bounds.to };
+		this.from = bounds.from;
+		this.to = bounds.to;
 		this.width = 1;
 		this.height = 1;
-		/** Where the names end and the spans begin. */
+		/** The x coordinate at which the names end and the spans begin. */
 		this.left = 0;
 		this.scroll = 0;
 	}
@@ -38,7 +38,7 @@ class View {
 	}
 
 	/**
-	 * Kept near the canvas, which draws badly at huge coordinates.
+	 * The result is clamped, because a canvas draws badly at huge coordinates.
 	 * @param {number} time
 	 * @returns {number}
 	 */
@@ -68,7 +68,7 @@ class View {
 	 * @returns {number}
 	 */
 	overviewX(time) {
-		const { from, to } = this.whole;
+		const { from, to } = this.bounds;
 
 		return this.left + (time - from) / (to - from) * (this.width - this.left);
 	}
@@ -78,26 +78,26 @@ class View {
 	 * @returns {number}
 	 */
 	overviewTime(x) {
-		const { from, to } = this.whole;
+		const { from, to } = this.bounds;
 
 		return from + (x - this.left) / (this.width - this.left) * (to - from);
 	}
 
 	/**
-	 * Shows a range, moved and cut to lie in the trace.
+	 * Shows a range, shifted and clamped to lie within the trace.
 	 * @param {number} from
 	 * @param {number} to
 	 */
 	show(from, to) {
-		const length = clamp(to - from, MIN_RANGE, this.whole.to - this.whole.from);
+		const length = clamp(to - from, MIN_RANGE, this.bounds.to - this.bounds.from);
 
 		this.from =
-			clamp((from + to - length) / 2, this.whole.from, this.whole.to - length);
+			clamp((from + to - length) / 2, this.bounds.from, this.bounds.to - length);
 		this.to = this.from + length;
 	}
 
-	/** @param {Interval} range Shown with a margin; an instant, with its surroundings. */
-	frame({ from, to }) {
+	/** @param {Interval} range The range or instant to show. A margin is added. */
+	zoomTo({ from, to }) {
 		const margin =
 			to > from ? (to - from) * 0.15 : Math.min(this.to - this.from, 4e7) / 2;
 
@@ -105,7 +105,7 @@ class View {
 	}
 
 	/**
-	 * @param {number} factor Below 1 to come closer.
+	 * @param {number} factor A factor below 1 zooms in.
 	 * @param {number} x The point that stays still.
 	 */
 	zoom(factor, x) {
