@@ -3,15 +3,17 @@
 #include <errno.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include "input/input.h"
+#include "record/scan/task_table.h"
+#include "record/store/disk.h"
 #include "record/store/history.h"
 #include "trace/ksyms.h"
-#include "util/os.h"
 #include "trace/payload.h"
-#include "trace/recover.h"
-#include "record/scan/task_table.h"
 #include "trace/spool.h"
+#include "util/os.h"
+#include "util/tempfile.h"
 
 #include "kselftest_harness.h"
 #include "story.h"
@@ -82,7 +84,7 @@ FIXTURE_SETUP(file)
 	add_sized(&part[HEAD_FTRACE], print_format);
 	bytebuf_u32(&part[HEAD_EVENTS], 0);
 	self->setup = (struct store_setup){
-		"t.dat", .layout = { .long_size = 8, .page_size = PAGE }, .cpus = CPUS,
+		"t.dat", .page = { .long_size = 8, .page_size = PAGE }, .cpus = CPUS,
 		.head = &self->head, .meta = &self->meta, .diag = &self->diag,
 	};
 }
@@ -127,21 +129,21 @@ static struct raw_page make_raw_page(FIXTURE_DATA(file) * self, u32 buffer, u32 
 	return (struct raw_page){ buffer, cpu, len, page };
 }
 
-static void make_spool(FIXTURE_DATA(file) * self, u32 pieces, u32 most_markers)
+static void make_spool(FIXTURE_DATA(file) * self, u32 pages, u32 most_markers)
 {
 	int fd = memfd_create("spool", 0);
 	struct spool_writer spool;
 	struct bytebuf text = {};
 
-	spool_begin(&spool, fd, &self->setup.layout, CPUS);
+	spool_begin(&spool, fd, &self->setup.page, CPUS);
 	for (u32 i = 0; i < HEAD_PARTS; i++)
 		spool_add_text(&spool, SPOOL_HEAD, i, self->head.part[i].at,
 			       self->head.part[i].len);
 	meta_write(&self->meta, META_FIXED, &text);
 	spool_add_text(&spool, SPOOL_META, 0, text.at, text.len);
-	for (u32 i = 0; i < pieces; i++) {
-		u32 stream = story_random(&self->seed, 2 * CPUS);
-		struct raw_page raw = make_raw_page(self, stream / CPUS, stream % CPUS,
+	for (u32 i = 0; i < pages; i++) {
+		u32 index = story_random(&self->seed, 2 * CPUS);
+		struct raw_page raw = make_raw_page(self, index / CPUS, index % CPUS,
 						    1 + story_random(&self->seed, most_markers));
 
 		spool_add_raw_page(&spool, &raw);
@@ -206,7 +208,7 @@ TEST_F(file, every_event_keeps_its_time)
 	EXPECT_TRUE(self->truncated);
 }
 
-TEST_F(file, small_pieces_share_pages)
+TEST_F(file, small_pages_are_joined)
 {
 	make_spool(self, 3000, 1);
 	ASSERT_EQ(0, read_spool(self, self->spool.len));
@@ -253,13 +255,11 @@ TEST_F(file, a_damaged_spool_gives_only_what_is_right)
 
 static struct history *flood(FIXTURE_DATA(file) * self, u64 budget)
 {
-	struct history *history;
+	struct history *history = history_new(&self->setup, budget);
 
-	if (history_new(&history, &self->setup, budget))
-		abort();
 	for (u32 i = 0; i < 500; i++) {
-		struct raw_page raw = i % 50 ? make_raw_page(self, 1, 1, 85) : make_raw_page(self, 0, 0,
-											     2);
+		struct raw_page raw = i % 50 ? make_raw_page(self, 1, 1, 85) :
+					       make_raw_page(self, 0, 0, 2);
 
 		if (history_add(history, &raw, self->now))
 			abort();
@@ -306,6 +306,68 @@ TEST_F(file, a_snapshot_is_cut_to_the_size_limit)
 	EXPECT_EQ(20U, self->by_cpu[0]);
 }
 
+static int count_file(void *context, const char *name)
+{
+	++*(u32 *)context;
+	return 0;
+}
+
+static u32 count_files(void)
+{
+	u32 count = 0;
+
+	os_list(count_file, &count, AT_FDCWD, ".");
+	return count;
+}
+
+/* Runs out of memory in a child, which first creates a temporary file if @path is set. */
+static int run_out_of_memory(const char *path)
+{
+	struct tempfile file;
+	int status = 0;
+
+	if (!fork()) {
+		if (path && tempfile_create(&file, path, false))
+			abort();
+		close(STDERR_FILENO);
+		out_of_memory();
+	}
+	wait(&status);
+	return WEXITSTATUS(status);
+}
+
+TEST_F(file, exit_removes_only_its_own_temporary_file)
+{
+	struct tempfile file;
+
+	EXPECT_EQ(1, run_out_of_memory("t.dat"));
+	EXPECT_EQ(0U, count_files());
+	ASSERT_EQ(0, tempfile_create(&file, "t.dat", false));
+	EXPECT_EQ(1, run_out_of_memory(NULL));
+	EXPECT_EQ(0, tempfile_commit(&file, "t.dat", false));
+	tempfile_close(&file);
+}
+
+TEST_F(file, exit_keeps_a_spool_only_if_it_holds_data)
+{
+	struct raw_page raw = make_raw_page(self, 0, 0, 7);
+	struct disk *disk;
+
+	ASSERT_EQ(0, disk_open(&disk, &self->setup));
+	EXPECT_EQ(1U, count_files());
+	disk_abandon(disk);
+	EXPECT_EQ(0U, count_files());
+	disk_close(disk);
+
+	ASSERT_EQ(0, disk_open(&disk, &self->setup));
+	ASSERT_EQ(0, disk_begin(disk));
+	ASSERT_EQ(0, disk_add(disk, &raw));
+	disk_abandon(disk);
+	EXPECT_EQ(0, read_file(self, "t.dat.spool"));
+	EXPECT_EQ(7U, self->markers);
+	disk_close(disk);
+}
+
 static u32 random_name(FIXTURE_DATA(file) * self)
 {
 	char text[COMM_SIZE] = "";
@@ -338,7 +400,7 @@ TEST_F(file, metadata_survives_any_name)
 	}
 	meta_write(meta, META_ALL, &first);
 	meta_init(&back, self->names);
-	ASSERT_EQ(0, meta_parse(&back, first.at, first.len, &self->diag));
+	meta_parse(&back, first.at, first.len, &self->diag);
 	meta_write(&back, META_ALL, &second);
 	EXPECT_STREQ(first.at, second.at);
 	EXPECT_EQ(0, memcmp(meta->devices.at, back.devices.at, 200 * sizeof(*back.devices.at)));
@@ -352,8 +414,8 @@ TEST_F(file, metadata_survives_any_name)
 static u32 warnings_from(FIXTURE_DATA(file) * self, const char *text)
 {
 	diag_free(&self->diag);
-	return meta_parse(&self->meta, text, strlen(text),
-			  &self->diag) ? 99 : self->diag.warnings.len;
+	meta_parse(&self->meta, text, strlen(text), &self->diag);
+	return self->diag.warnings.len;
 }
 
 TEST_F(file, metadata_can_grow)
@@ -386,8 +448,7 @@ static struct ksyms load_symbols(struct bytebuf *lines, bool redact)
 			       "ffffffff81000200 t lock_it\n"
 			       "ffffffff81000280 t after\n"
 			       "ffffffff81000300 T last\n");
-	if (ksyms_load(&ksyms))
-		abort();
+	ksyms_load(&ksyms);
 	return ksyms;
 }
 
@@ -442,7 +503,7 @@ TEST_F(file, redaction_clears_what_no_field_covers)
 	memset(page + 20 + 16 + 9, 0xff, 19);
 	memset(second + 8, 0xff, 40);
 
-	page_scrub_padding(&self->setup.layout, page);
+	page_scrub_padding(&self->setup.page, page);
 	payload_scrub((struct payload){ page + 20, 44 }, event, scratch);
 	EXPECT_EQ(0, memcmp(clean, page, PAGE));
 	tep_free(tep);
@@ -469,7 +530,7 @@ TEST_F(file, tasks_are_named_in_time_order_and_forgotten_in_the_end)
 		if (!(i % 1000))
 			ASSERT_EQ(0, task_table_apply(&tasks, i, ignore_entry, NULL));
 	}
-	ASSERT_EQ(0, task_table_export(&tasks, NULL, &self->meta));
+	task_table_export(&tasks, NULL, &self->meta);
 	EXPECT_GT(30000U, self->meta.tasks.len);
 	EXPECT_STREQ("render", self->meta.tasks.at[0].comm);
 	EXPECT_EQ(GONE, self->meta.tasks.at[0].tgid);

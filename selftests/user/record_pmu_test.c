@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 
 #include "record/host/machine.h"
-#include "util/os.h"
 #include "record/host/pmu.h"
+#include "util/os.h"
 
 #include "kselftest_harness.h"
 
@@ -28,7 +28,7 @@ static struct {
 	int extended_type_error;
 	bool needs_exclude_guest;
 	bool paranoid;
-	u32 unaimed;		/* events that were asked for without a PMU */
+	u32 without_pmu;		/* events that were asked for without a PMU */
 	u32 by_own_event;
 } kernel;
 
@@ -51,7 +51,7 @@ static int mock_open(const struct perf_event_attr *attr, s32 pid)
 	const struct mock_pmu *pmu = &kernel.pmus[type == kernel.pmus[1].type];
 
 	if (type != pmu->type) {
-		kernel.unaimed++;
+		kernel.without_pmu++;
 		return mock_counter(pmu, true);
 	}
 	if (kernel.paranoid && !attr->exclude_kernel)
@@ -168,7 +168,7 @@ FIXTURE_TEARDOWN(pmu)
 	meta_free(&self->meta);
 	names_free(self->meta.names);
 	vec_free(&self->text);
-	EXPECT_EQ(0U, kernel.unaimed);
+	EXPECT_EQ(0U, kernel.without_pmu);
 }
 
 /* "NAME@KIND=VALUE" for each counter, with the reason up to its first ':' in place of a value. */
@@ -178,9 +178,9 @@ static const char *count(FIXTURE_DATA(pmu) * self)
 	struct meta *meta = &self->meta;
 	struct pmu_counters *counters;
 
-	if (machine_cpus(sysfs, meta) || pmu_counters_open(&counters, &host, getpid(), true) ||
-	    pmu_counters_read(counters, meta))
-		abort();
+	machine_cpus(sysfs, meta);
+	counters = pmu_counters_open(&host, getpid(), true);
+	pmu_counters_read(counters, meta);
 	pmu_counters_close(counters);
 	vec_for_each(counter, &meta->counters) {
 		const char *failure = names_get(meta->names, counter->failure);
@@ -198,8 +198,7 @@ static const char *count(FIXTURE_DATA(pmu) * self)
 /* Each CPU's kind, and then - if it is little or + if not. */
 static const char *kinds(FIXTURE_DATA(pmu) * self)
 {
-	if (machine_cpus(sysfs, &self->meta))
-		abort();
+	machine_cpus(sysfs, &self->meta);
 	vec_for_each(cpu, &self->meta.cpus)
 		bytebuf_printf(&self->text, "%s%c", names_get(self->meta.names, cpu->kind) ?: "?",
 			       cpu->little ? '-' : '+');
@@ -338,7 +337,7 @@ TEST_F(pmu, devices_are_listed_once)
 	for (u32 i = 0; i < ARRAY_SIZE(links); i++)
 		ASSERT_EQ(0, symlink(links[i][1], make_parents(links[i][0])));
 	put("class/drm/version drm");
-	ASSERT_EQ(0, machine_devices(sysfs, &self->meta));
+	machine_devices(sysfs, &self->meta);
 	vec_for_each(device, &self->meta.devices)
 		bytebuf_printf(&self->text, "%s=%s ", names_get(self->meta.names, device->name),
 			       names_get(self->meta.names, device->driver) ?: "?");

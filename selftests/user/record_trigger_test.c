@@ -56,7 +56,7 @@ static void end(FIXTURE_DATA(trigger) * self, s64 ms, u64 seqno, int error)
 	story_done(S, MS(ms), JOB(seqno), error);
 }
 
-TEST_F(trigger, quick_and_killed_jobs_are_no_trouble)
+TEST_F(trigger, quick_and_killed_jobs_are_no_incident)
 {
 	submit(self, 90, 1);
 	end(self, 139, 1, 0);
@@ -123,7 +123,7 @@ TEST_F(trigger, a_job_that_never_ends_is_saved_once)
 	EXPECT_EQ(MS(200000), self->trigger.hold);
 }
 
-TEST_F(trigger, unbroken_trouble_is_cut_into_spans)
+TEST_F(trigger, an_endless_incident_is_split)
 {
 	for (s64 i = 1; i <= 180; i++) {
 		submit(self, i * 100 + 1, i);

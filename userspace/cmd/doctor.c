@@ -13,18 +13,17 @@ int cmd_doctor(int argc, char **argv)
 	struct doctor_report report = {};
 	struct diag diag = {};
 	bool failed;
-	int err;
 
 	options_parse(argc, argv, &usage);
-	err = doctor_run(&report);
-	if (!err && format == FORMAT_JSON) {
+	doctor_run(&report);
+	if (format == FORMAT_JSON) {
 		json_begin(stdout, "doctor");
 		doctor_write_json(&report, stdout);
 		json_end(stdout, &diag);
-	} else if (!err) {
+	} else {
 		doctor_write_text(&report, terminal_has_colour(), stdout);
 	}
 	failed = report.verdict == CHECK_FAILED;
-	doctor_free(&report);
-	return cmd_finish(&diag, err) ?: failed;
+	vec_free(&report.results);
+	return cmd_finish(&diag, 0) ?: failed;
 }

@@ -5,6 +5,7 @@
 #include "cmd/live_session.h"
 #include "cmd/record.h"
 #include "output/common/text.h"
+#include "record/stop.h"
 
 /* The trigger has seen every job that ended before this long ago. */
 #define MODEL_MEMORY_NS	NSEC_PER_SEC
@@ -54,6 +55,9 @@ static int watch(struct flight *flight, bool last)
 		/* An update replaces the last snapshot, which is no longer the incident's. */
 		trigger->saved = INCIDENT_NONE;
 	}
+	if (!err && status->out_of_memory && action == TRIGGER_WAIT &&
+	    (!enough || status->snapshots < enough))
+		err = save(flight, STOP_OUT_OF_MEMORY, false);
 	if (enough && status->snapshots >= enough && (!trigger->saved || status->snapshot_wanted))
 		recorder_stop(recorder, "there were enough snapshots (--snapshots)");
 	live_session_prune(flight->session, model, model->end - MODEL_MEMORY_NS);
@@ -73,7 +77,7 @@ int flight_record(const struct record_config *config, const struct flight_config
 	trace_begin(trace);
 	err = live_session_open(&flight.session, config, trace->names, EVENTS_JOBS,
 				model_sink(trace->model), &trace->diag);
-	recorder = flight.session ? live_session_recorder(flight.session) : NULL;
+	recorder = live_session_recorder(flight.session);
 	if (!err)
 		progress_begin(config, &trace->diag);
 	while (!err && more) {
@@ -81,8 +85,7 @@ int flight_record(const struct record_config *config, const struct flight_config
 		err = more < 0 ? more : watch(&flight, !more);
 		progress_show(&flight.progress, recorder, config, &trace->diag);
 	}
-	if (recorder)
-		err = recorder_finish(recorder) ?: err;
+	err = recorder_finish(recorder) ?: err;
 	status = progress_end(&flight.progress, recorder, config, &trace->diag, err);
 	live_session_close(flight.session);
 	trace_finish(trace, 0);

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-
 #include "cmd/live_session.h"
 #include "input/binary/recording.h"
 #include "input/live.h"
 #include "record/host/check.h"
 
 /* An event gets its time a little before it can be read, so the newest wait for stragglers. */
-#define SETTLING_NS	(20 * NSEC_PER_MSEC)
+#define DELIVERY_DELAY_NS	(20 * NSEC_PER_MSEC)
 
 /* Fewer tasks than this are not worth looking up again. */
 #define FEW_TASKS	4096
@@ -28,7 +26,9 @@ static int take_raw_page(void *context, const struct raw_page *raw)
 	struct live_session *session = context;
 	int buffer = session->buffers[raw->buffer];
 
-	return buffer < 0 ? 0 : live_add_pages(session->live, buffer, raw->cpu, raw->data, raw->len);
+	if (buffer < 0)
+		return 0;
+	return live_add_pages(session->live, buffer, raw->cpu, raw->data, raw->len);
 }
 
 /* The recorder knows tasks that are gone before the reader can look them up. */
@@ -80,34 +80,34 @@ static int describe_recording(struct live_session *session, u32 types)
 	return 0;
 }
 
-static int update_info(struct live_session *session)
+static void update_info(struct live_session *session)
 {
 	struct trace_info *info = live_info(session->live);
 
 	info->start = recorder_status(session->recorder)->begin;
 	info->end = max(info->end, info->start);
 	live_describe(session->live, recorder_meta(session->recorder));
-	return 0;
 }
 
-int live_session_open(struct live_session **result, const struct record_config *config, struct names *names,
-		      u32 types, struct event_sink sink, struct diag *diag)
+int live_session_open(struct live_session **result, const struct record_config *config,
+		      struct names *names, u32 types, struct event_sink sink, struct diag *diag)
 {
 	struct input_config input = { .names = names, .diag = diag, .types = types };
-	struct live_session *session = calloc(1, sizeof(*session));
+	struct live_session *session = xcalloc(1, sizeof(*session));
+	int err;
 
 	*result = session;
-	if (!session)
-		return -ENOMEM;
 	session->names = names;
 	session->sink = sink;
-	return recorder_open(&session->recorder, config, diag) ?:
-	       live_open(&session->live, tracefs_path(), &input,
-			 &(struct event_sink){ take_event, session }) ?:
-	       describe_recording(session, types) ?:
-	       recorder_start(session->recorder,
-			      &(struct record_callbacks){ take_raw_page, take_task, session }) ?:
-	       update_info(session);
+	err = recorder_open(&session->recorder, config, diag) ?:
+	      live_open(&session->live, tracefs_path(), &input,
+			&(struct event_sink){ take_event, session }) ?:
+	      describe_recording(session, types) ?:
+	      recorder_start(session->recorder,
+			     &(struct record_callbacks){ take_raw_page, take_task, session });
+	if (!err)
+		update_info(session);
+	return err;
 }
 
 int live_session_step(struct live_session *session, int wake_fd)
@@ -121,33 +121,38 @@ int live_session_step(struct live_session *session, int wake_fd)
 	if (ret < 0)
 		return ret;
 	session->ended = !ret;
+	/* Decoding would use up the memory that is left for the last snapshot. */
+	if (status->out_of_memory)
+		return 0;
 	err = live_deliver(session->live,
-			   max(status->complete - (ret ? SETTLING_NS : 0), status->begin));
+			   max(status->complete - (ret ? DELIVERY_DELAY_NS : 0), status->begin));
 	if (!err && session->ended)
 		err = live_finish(session->live);
-	return err ?: update_info(session) ?: ret;
+	if (err)
+		return err;
+	update_info(session);
+	return ret;
 }
 
-int live_session_prune(struct live_session *session, struct model *model, s64 time)
+void live_session_prune(struct live_session *session, struct model *model, s64 time)
 {
 	model_prune(model, time);
 	if (model->tasks.len < 2 * session->tasks_kept + FEW_TASKS)
-		return 0;
+		return;
 	live_forget_tasks(session->live);
 	model_prune_tasks(model);
 	session->tasks_kept = model->tasks.len;
-	return 0;
 }
 
 int live_session_finish(struct live_session *session, int err)
 {
 	int late;
 
-	if (!session || !session->recorder)
+	if (!session)
 		return min(err, 0);
 	late = recorder_finish(session->recorder);
 	if (!late && session->ended)
-		late = update_info(session);
+		update_info(session);
 	recorder_wait(session->recorder);
 	return err < 0 ? err : late;
 }

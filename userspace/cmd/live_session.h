@@ -4,12 +4,12 @@
  *
  *	struct record_config config = { .groups = RECORD_JOBS | RECORD_FENCES };
  *
- *	err = live_session_open(&feed, &config, names, EVENTS_JOBS, model_sink(model), &diag);
- *	while (!err && (err = live_session_step(feed, -1)) > 0)
- *		err = look_at(model, live_session_info(feed));
- *	err = live_session_finish(feed, err);
+ *	err = live_session_open(&session, &config, names, EVENTS_JOBS, model_sink(model), &diag);
+ *	while (!err && (err = live_session_step(session, -1)) > 0)
+ *		err = look_at(model, live_session_info(session));
+ *	err = live_session_finish(session, err);
  *	...
- *	live_session_close(feed);
+ *	live_session_close(session);
  */
 #ifndef CMD_LIVE_SESSION_H
 #define CMD_LIVE_SESSION_H
@@ -21,8 +21,8 @@
 struct live_session;
 
 /* Starts recording, and the command. @types is the set of event types that @sink wants. */
-int live_session_open(struct live_session **result, const struct record_config *config, struct names *names,
-		      u32 types, struct event_sink sink, struct diag *diag);
+int live_session_open(struct live_session **result, const struct record_config *config,
+		      struct names *names, u32 types, struct event_sink sink, struct diag *diag);
 /*
  * recorder_step(), and then delivers the events up to live_session_info()->end. Returns 1 to go on, 0 when
  * recording has stopped and every event has been delivered, or an error.
@@ -33,7 +33,7 @@ int live_session_finish(struct live_session *session, int err);
 void live_session_close(struct live_session *session);
 
 /* model_prune() for the model that is being fed; now and then it drops unused tasks too. */
-int live_session_prune(struct live_session *session, struct model *model, s64 time);
+void live_session_prune(struct live_session *session, struct model *model, s64 time);
 
 /* For model_finalize(). Valid until live_session_close(). */
 const struct trace_info *live_session_info(const struct live_session *session);

@@ -64,8 +64,8 @@ void progress_show(struct progress *progress, const struct recorder *recorder,
 	progress->line_shown = true;
 }
 
-static void sum_up(struct progress *progress, const struct recorder *recorder,
-		   const struct record_config *config)
+static void summarize(struct progress *progress, const struct recorder *recorder,
+		      const struct record_config *config)
 {
 	const struct record_status *status = recorder_status(recorder);
 	const struct meta *meta = recorder_meta(recorder);
@@ -89,10 +89,8 @@ int progress_end(struct progress *progress, struct recorder *recorder,
 	int status;
 
 	progress_clear(progress);
-	if (!recorder)
-		return cmd_finish(diag, err);
 	cmd_warn(diag);
-	sum_up(progress, recorder, config);
+	summarize(progress, recorder, config);
 	status = cmd_finish(diag, err);
 	if (recorder_status(recorder)->command_goes_on)
 		text_printf(stderr, "gpuline: waiting for %s, which is no longer recorded\n",

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/cmd.h"
 #include "cmd/record.h"
-#include "trace/recover.h"
+#include "record/store/disk.h"
 
 #define DEFAULT_KEEP_NS		(10 * NSEC_PER_SEC)
 #define FLIGHT_INTERVAL_NS	(100 * NSEC_PER_MSEC)
@@ -12,7 +12,7 @@ struct record_request {
 	struct record_config config;
 	struct flight_config flight;
 	bool is_flight;
-	bool without[6];		/* by bit of RECORD_DEFAULT */
+	bool no_jobs, no_fences, no_vblanks, no_markers, no_locks, no_sched;
 	const char *events[MAX_EVENT_OPTIONS + 1];
 	const char *spool;
 };
@@ -40,11 +40,8 @@ static const char *opt_buffer_size(const char *arg, void *value)
 	    size > MAX_BUFFER_SIZE)
 		return "a size from 16K to 16G, as in 4M or sched=4M";
 	for (enum record_buffer buffer = 0; buffer < RECORD_BUFFERS; buffer++) {
-		const char *name = record_buffer_name(buffer);
-
 		if (buffer == BUFFER_MARKERS ||
-		    (equals &&
-		     (arg + strlen(name) != equals || strncmp(arg, name, strlen(name)) != 0)))
+		    (equals && !span_is(span_between(arg, equals), record_buffer_name(buffer))))
 			continue;
 		sizes[buffer] = size;
 		found = true;
@@ -55,7 +52,6 @@ static const char *opt_buffer_size(const char *arg, void *value)
 static char **parse(int argc, char **argv, struct record_request *request)
 {
 	struct record_config *config = &request->config;
-	bool *without = request->without;
 	const struct opt options[] = {
 		{ 'o', "output", "FILE", "write FILE (default: trace.dat)", opt_string,
 		  &config->output },
@@ -63,13 +59,14 @@ static char **parse(int argc, char **argv, struct record_request *request)
 		  &config->pid },
 		{ 'e', "event", "EVENT", "record this too: SYSTEM, SYSTEM:EVENT or EVENT",
 		  opt_event, request->events },
-		{ 0, "no-jobs", NULL, "leave out GPU jobs", opt_true, &without[0] },
+		{ 0, "no-jobs", NULL, "leave out GPU jobs", opt_true, &request->no_jobs },
 		{ 0, "no-fences", NULL, "leave out fence signals and waits", opt_true,
-		  &without[1] },
-		{ 0, "no-vblanks", NULL, "leave out vblanks", opt_true, &without[2] },
-		{ 0, "no-markers", NULL, "leave out programs' markers", opt_true, &without[3] },
-		{ 0, "no-locks", NULL, "leave out lock waits", opt_true, &without[4] },
-		{ 0, "no-sched", NULL, "leave out CPU scheduling", opt_true, &without[5] },
+		  &request->no_fences },
+		{ 0, "no-vblanks", NULL, "leave out vblanks", opt_true, &request->no_vblanks },
+		{ 0, "no-markers", NULL, "leave out programs' markers", opt_true,
+		  &request->no_markers },
+		{ 0, "no-locks", NULL, "leave out lock waits", opt_true, &request->no_locks },
+		{ 0, "no-sched", NULL, "leave out CPU scheduling", opt_true, &request->no_sched },
 		{ 0, "exact-locks", NULL, "record every lock wait, however short", opt_true,
 		  &config->exact_locks },
 		{ 0, "counters", NULL,
@@ -126,8 +123,12 @@ static void complete(struct record_request *request, char **command)
 
 	config->command = *command ? command : NULL;
 	config->events = request->events;
-	for (u32 i = 0; i < ARRAY_SIZE(request->without); i++)
-		config->groups |= request->without[i] ? 0 : BIT(i);
+	config->groups = (request->no_jobs ? 0 : RECORD_JOBS) |
+			 (request->no_fences ? 0 : RECORD_FENCES) |
+			 (request->no_vblanks ? 0 : RECORD_VBLANKS) |
+			 (request->no_markers ? 0 : RECORD_MARKERS) |
+			 (request->no_locks ? 0 : RECORD_LOCKS) |
+			 (request->no_sched ? 0 : RECORD_SCHED);
 	if (request->is_flight || request->flight.slow || request->flight.snapshots ||
 	    config->keep) {
 		config->keep = config->keep ?: DEFAULT_KEEP_NS;
@@ -163,8 +164,7 @@ static int record(const struct record_config *config)
 		while ((err = recorder_step(recorder, -1)) > 0)
 			progress_show(&progress, recorder, config, &diag);
 	}
-	if (recorder)
-		err = recorder_finish(recorder) ?: err;
+	err = recorder_finish(recorder) ?: err;
 	status = progress_end(&progress, recorder, config, &diag, err);
 	recorder_close(recorder);
 	return status;

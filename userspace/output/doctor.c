@@ -29,7 +29,8 @@ void doctor_write_text(const struct doctor_report *report, bool colour, FILE *ou
 
 static void fill_result(const void *context, u32 row, struct cell *cells)
 {
-	const struct check_result *result = &((const struct doctor_report *)context)->results.at[row];
+	const struct doctor_report *report = context;
+	const struct check_result *result = &report->results.at[row];
 
 	*cells++ = cell_text(result->topic);
 	*cells++ = cell_text(verdicts[result->check.verdict].name);

@@ -1,55 +1,88 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
-#include "record/host/check.h"
-#include "record/session.h"
+#include "record/capture.h"
+#include "record/host/child.h"
+#include "record/host/pmu.h"
+#include "record/recorder.h"
 #include "util/os.h"
 #include "util/units.h"
 
 #define DEFAULT_INTERVAL	NSEC_PER_SEC
 #define DEFAULT_MAX_MEMORY	(UINT64_C(256) << 20)
 #define LEAST_DEFAULT_MEMORY	(UINT64_C(64) << 20)
-#define DEFAULT_SNAPSHOT_SIZE	(UINT64_C(1) << 30)
-/* What this process may still need once it is set up: batches, task names, a reader's model. */
+/* This process may grow by this much after setup: for write buffers, task names and a model. */
 #define OWN_GROWTH		(UINT64_C(4) << 20)
+/* Writing a trace that names the most tasks that the task table keeps needs about half of this. */
+#define SAVE_RESERVE		(16 << 20)
+/* Restoring tracefs lists /proc and reads the top-level buffer, which needs a little memory. */
+#define EXIT_RESERVE		(1 << 20)
+/* On some kernels, poll() returns for every event. A short sleep bounds the cost of that. */
+#define MIN_IDLE_WAIT		NSEC_PER_MSEC
 
-static int describe_machine(struct recorder *recorder)
+/* Indices in the poll set. The CPU buffers come last. */
+enum {
+	POLL_SIGNALS,
+	POLL_PROCESS,
+	POLL_WAKE,
+	POLL_CPU_BUFFERS
+};
+
+struct recorder {
+	struct record_config config;
+	struct record_callbacks callbacks;
+	struct record_status status;
+	struct diag *diag;
+
+	struct tracer tracer;
+	struct capture capture;
+	struct stop stop;
+	struct signals signals;
+	struct child child;
+	int pidfd;
+	struct pmu_counters *counters;
+
+	struct pollfd *poll_set;
+	u32 notes_shown;
+	u64 bytes_read;
+	s64 next_step;
+	s64 hold;
+	bool started;
+	bool aborted;			/* a signal came before recording began */
+	bool stopped;			/* the last page has been read */
+};
+
+/* The open recorder, for the exit handler. */
+static struct {
+	struct recorder *recorder;
+	pid_t pid;
+	void *reserve;
+} cleanup;
+
+/* Runs if an allocation exits. A forked child inherits it, but must not touch tracefs. */
+static void clean_up_at_exit(void)
 {
-	struct meta *meta = &recorder->meta;
-	struct utsname system = {};
+	struct recorder *recorder = cleanup.recorder;
 
-	uname(&system);
-	meta->kernel = meta_name(meta, system.release);
-	if (!recorder->config.redact)
-		meta->host = meta_name(meta, system.nodename);
-	return machine_devices(SYSFS, meta) ?: machine_cpus(SYSFS, meta);
+	if (!recorder || cleanup.pid != getpid())
+		return;
+	free(cleanup.reserve);
+	if (recorder->capture.disk)
+		disk_abandon(recorder->capture.disk);
+	tracer_close(&recorder->tracer);
 }
 
-static int open_output(struct recorder *recorder)
+static void prepare_for_exit(struct recorder *recorder)
 {
-	const struct record_config *config = &recorder->config;
-	struct rlimit file_size;
-	int err;
-
-	recorder->store = (struct store_setup){
-		.path = recorder->path,
-		.public = config->redact,
-		.max_size = config->max_size ?: config->keep ? DEFAULT_SNAPSHOT_SIZE : 0,
-		.head = &recorder->head,
-		.meta = &recorder->meta,
-		.diag = recorder->diag,
-	};
-	if (!getrlimit(RLIMIT_FSIZE, &file_size) && file_size.rlim_cur != RLIM_INFINITY)
-		recorder->store.max_size = min(recorder->store.max_size ?: UINT64_MAX,
-					       max((u64)file_size.rlim_cur, 1U));
-	err = outfile_check(config->output, recorder->path, recorder->diag);
-	return err || config->keep ? err : disk_open(&recorder->disk, &recorder->store);
+	if (!cleanup.pid)
+		atexit(clean_up_at_exit);
+	cleanup.pid = getpid();
+	cleanup.reserve = xmalloc(EXIT_RESERVE);
+	cleanup.recorder = recorder;
+	if (recorder->config.output)
+		alloc_reserve(SAVE_RESERVE);
 }
 
 static int watch_process(struct recorder *recorder)
@@ -60,34 +93,8 @@ static int watch_process(struct recorder *recorder)
 	if (recorder->pidfd >= 0)
 		return 0;
 	return diag_error(recorder->diag, -ESRCH,
-			  "cannot follow process %d: %s; give -p a number from 'ps'",
-			  pid, errno == EINVAL ||
-			  errno == ENOENT ? "it is a thread" : strerror(errno));
-}
-
-/* Only lock waits and events that the user named have addresses worth the time this takes. */
-static int load_symbols(struct recorder *recorder)
-{
-	const u32 *groups = recorder->tracer.enabled.groups;
-	struct ksyms *ksyms = &recorder->ksyms;
-	char text[sizeof(struct check)];
-	struct check check;
-	int err;
-
-	ksyms->kallsyms = "/proc/kallsyms";
-	ksyms->modules = "/proc/modules";
-	ksyms->redact = recorder->config.redact;
-	ksyms->lines = &recorder->head.part[HEAD_SYMBOLS];
-	if (groups[BUFFER_EXTRA] && !ksyms->redact)
-		os_read(&recorder->head.part[HEAD_PRINTK], recorder->tracer.tracefs,
-			"printk_formats");
-	if (!groups[BUFFER_LOCKS] && !groups[BUFFER_EXTRA])
-		return 0;
-	err = ksyms_load(ksyms);
-	if (err || ksyms->loaded || check_symbols(&check))
-		return err;
-	snprintf(text, sizeof(text), "%s; %s", check.found, check.fix);
-	return meta_note(&recorder->meta, text);
+			  "cannot follow process %d: %s; give -p a number from 'ps'", pid,
+			  errno == EINVAL || errno == ENOENT ? "it is a thread" : strerror(errno));
 }
 
 static u64 default_max_memory(void)
@@ -101,239 +108,327 @@ static int make_buffers(struct recorder *recorder)
 {
 	const struct record_config *config = &recorder->config;
 	struct tracer *tracer = &recorder->tracer;
-	u64 own = os_memory_used() + OWN_GROWTH, left;
-	int err;
+	u64 own = os_memory_used() + OWN_GROWTH;
+	u64 left = config->max_memory > own ? config->max_memory - own : 0;
+	int err = tracer_prepare(tracer, config, record_keeps_half(config) ? left / 2 : left, own);
 
-	recorder->max_memory = config->max_memory ?: default_max_memory();
-	left = recorder->max_memory > own ? recorder->max_memory - own : 0;
-	err = tracer_prepare(tracer, config, record_keeps_half(config) ? left / 2 : left, own,
-			     recorder->max_memory);
 	if (err)
 		return err;
-	recorder->store.layout = tracer->layout;
-	recorder->store.cpus = tracer->cpus.end;
-	recorder->poll_set = calloc(POLL_STREAMS + tracer->streams.len, sizeof(struct pollfd));
-	if (!recorder->poll_set)
-		return -ENOMEM;
-	if (!config->keep || !config->output)
-		return 0;
-	/* The remainder is for the triggers' model, and for gaps in the heap. */
-	return history_new(&recorder->history, &recorder->store, (left - tracer->memory) * 2 / 3);
-}
-
-static int read_formats(struct recorder *recorder)
-{
-	struct tracer *tracer = &recorder->tracer;
-	int err = inspector_new(&recorder->inspector, tracer->buffers[0].instance.dir,
-				&tracer->enabled,
-				&tracer->layout, &recorder->head,
-				recorder->config.output ? &recorder->ksyms : NULL,
-				&recorder->tasks);
-
-	if (err == -EPROTO)
-		return diag_error(recorder->diag, err,
-				  "cannot redact an event whose format is not understood; leave out -e or --redact");
-	if (err && err != -ENOMEM)
-		return diag_error(recorder->diag, err,
-				  "cannot read the event formats in %s: %s; see 'gpuline doctor'",
-				  tracefs_path(), strerror(-err));
-	return err;
+	recorder->poll_set = xcalloc(POLL_CPU_BUFFERS + tracer->cpu_buffers.len,
+				     sizeof(*recorder->poll_set));
+	return capture_prepare(&recorder->capture, tracer, left - tracer->memory);
 }
 
 static int set_up(struct recorder *recorder)
 {
 	const struct record_config *config = &recorder->config;
+	struct diag *diag = recorder->diag;
 	int err = signals_catch(&recorder->signals);
 
 	if (err)
-		return diag_error(recorder->diag, err,
-				  "cannot catch signals: %s; check 'ulimit -n'",
+		return diag_error(diag, err, "cannot catch signals: %s; check 'ulimit -n'",
 				  strerror(-err));
-	/* First of all, so that the child shares none of our locks and little of our memory. */
+	/* Fork first, so that the child shares none of our file locks and little of our memory. */
 	if (config->command)
 		err = child_fork(&recorder->child, config->command, !config->as_root,
-				 &recorder->signals.old_mask, recorder->diag);
+				 &recorder->signals.old_mask, diag);
 	else if (config->pid)
 		err = watch_process(recorder);
-	err = err ?: tracer_open(&recorder->tracer, config, &recorder->meta, recorder->diag);
-	if (!err && config->output)
-		err = open_output(recorder) ?: load_symbols(recorder);
-	return err ?: describe_machine(recorder) ?: make_buffers(recorder) ?:
-	       read_formats(recorder);
+	if (err)
+		return err;
+	prepare_for_exit(recorder);
+	return tracer_open(&recorder->tracer, config, &recorder->capture.meta, diag) ?:
+	       capture_open(&recorder->capture, &recorder->tracer) ?: make_buffers(recorder);
 }
 
 int recorder_open(struct recorder **result, const struct record_config *config, struct diag *diag)
 {
-	struct recorder *recorder = calloc(1, sizeof(*recorder));
-	struct names *names = names_new();
+	struct recorder *recorder = xcalloc(1, sizeof(*recorder));
 
-	*result = NULL;
-	if (!recorder || !names) {
-		free(recorder);
-		names_free(names);
-		return -ENOMEM;
-	}
 	*result = recorder;
 	recorder->config = *config;
 	recorder->config.interval = config->interval ?: DEFAULT_INTERVAL;
+	recorder->config.max_memory = config->max_memory ?: default_max_memory();
 	recorder->diag = diag;
 	recorder->pidfd = -1;
 	recorder->hold = TIME_UNKNOWN;
-	meta_init(&recorder->meta, names);
+	capture_init(&recorder->capture, &recorder->config, &recorder->stop, diag);
 	return set_up(recorder);
 }
 
-static int open_counters(struct recorder *recorder)
+static void open_counters(struct recorder *recorder)
 {
 	const struct record_config *config = &recorder->config;
+	s32 pid = config->command ? recorder->child.pid : config->pid;
 	const char *failure;
-	int err;
 
-	err = pmu_counters_open(&recorder->counters, &pmu_this_host,
-				config->command ? recorder->child.pid : config->pid,
-				config->command);
-	failure = err ? NULL : pmu_counters_failure(recorder->counters);
+	recorder->counters = pmu_counters_open(&pmu_this_host, pid, config->command);
+	failure = pmu_counters_failure(recorder->counters);
 	if (failure)
 		diag_warn(recorder->diag, "--counters cannot count: %s", failure);
-	return err;
 }
 
-static void set_begin(struct recorder *recorder)
+/* The notes in the metadata are for the trace's readers, but the user should see them now too. */
+static void show_new_notes(struct recorder *recorder)
 {
-	s64 now = os_now();
+	const struct meta *meta = &recorder->capture.meta;
 
-	recorder->status.begin = now;
-	recorder->status.complete = now;
-	recorder->meta.end = now;
-	recorder->next_step = now + recorder->config.interval;
-	vec_for_each(buffer, &recorder->meta.buffers)
-		buffer->begin = now;
+	for (; recorder->notes_shown < meta->notes.len; recorder->notes_shown++)
+		diag_warn(recorder->diag, "%s",
+			  names_get(meta->names, meta->notes.at[recorder->notes_shown]));
+}
+
+static void handle_signals(struct recorder *recorder)
+{
+	struct stop *stop = &recorder->stop;
+	bool from_terminal;
+	int number;
+
+	while ((number = signals_next(&recorder->signals, &from_terminal))) {
+		if (number == SIGCHLD || number == SIGXFSZ)
+			continue;
+		if (number == SIGUSR1 && recorder->capture.history)
+			recorder->status.snapshot_wanted = true;
+		else
+			stop_request(stop, from_terminal ? END_TERMINAL : END_SIGNAL, STOP_ORDINARY,
+				     "the recorder got SIG%s", sigabbrev_np(number) ?: "RT");
+	}
+	if (!recorder->config.command || !child_has_ended(&recorder->child))
+		return;
+	if (recorder->child.status)
+		stop_request(stop, END_FORCED, STOP_ORDINARY, "the command ended with status %d",
+			     recorder->child.status);
+	else
+		stop_request(stop, END_FORCED, STOP_ORDINARY, "the command ended");
 }
 
 /*
- * Tasks are listed once the events that tell of new ones are on, so that none is missed; but
- * before the busy buffers are, which could overflow in the meantime.
+ * /proc is scanned after the task events are on, so that no new task is missed, but before the
+ * high-rate buffers are on, because those could overflow during the scan.
  */
 int recorder_start(struct recorder *recorder, const struct record_callbacks *callbacks)
 {
 	const struct record_config *config = &recorder->config;
-	int err = config->counters ? open_counters(recorder) : 0;
+	struct record_status *status = &recorder->status;
+	struct capture *capture = &recorder->capture;
+	int err;
 
+	if (config->counters)
+		open_counters(recorder);
 	if (callbacks)
 		recorder->callbacks = *callbacks;
-	err = err ?: tracer_start_rare(&recorder->tracer);
-	if (!err && !task_table_scan(&recorder->tasks))
-		err = meta_note(&recorder->meta,
-				"recorded in a pid namespace, so tasks that were already running may lack names; record from the host");
-	err = err ?: tracer_start_busy(&recorder->tracer);
+	err = tracer_start_jobs(&recorder->tracer);
+	if (!err && !task_table_scan(&capture->tasks))
+		meta_note(&capture->meta,
+			  "recorded in a pid namespace, so tasks that were already running may lack names; record from the host");
+	err = err ?: tracer_start_rest(&recorder->tracer);
 	if (err)
 		return err;
-	set_begin(recorder);
-	recorder->store.tasks = recorder->tasks.entries.len;
-	if (recorder->disk)
-		err = disk_begin(recorder->disk);
-	session_take_signals(recorder);
-	recorder->aborted = recorder->ending;
+
+	status->begin = os_now();
+	status->complete = status->begin;
+	recorder->next_step = status->begin + config->interval;
+	err = capture_begin(capture, status->begin);
+	handle_signals(recorder);
+	recorder->aborted = recorder->stop.ending;
 	if (!err && config->command && !recorder->aborted)
-		err = child_release(&recorder->child, config->command[0], recorder->diag);
-	recorder->status.exit_status = recorder->child.status;
+		err = child_release(&recorder->child, recorder->diag);
+	status->exit_status = recorder->child.status;
 	recorder->started = !err;
-	session_repeat_notes(recorder);
+	show_new_notes(recorder);
 	return err;
 }
 
-void session_repeat_notes(struct recorder *recorder)
+/* Returns 1 to end the pass without an error. */
+static int take_page(void *context, const struct raw_page *raw, void *page)
 {
-	const struct meta *meta = &recorder->meta;
+	struct recorder *recorder = context;
+	const struct record_callbacks *callbacks = &recorder->callbacks;
 
-	for (; recorder->notes_repeated < meta->notes.len; recorder->notes_repeated++)
-		diag_warn(recorder->diag, "%s",
-			  names_get(meta->names, meta->notes.at[recorder->notes_repeated]));
+	recorder->bytes_read += raw->len;
+	capture_add_page(&recorder->capture, recorder->tracer.buffers[raw->buffer].kind, raw, page);
+	if (recorder->capture.closed)
+		return 1;
+	return callbacks->raw ? callbacks->raw(callbacks->context, raw) : 0;
 }
 
-void session_stop(struct recorder *recorder, enum ending ending, enum stop_kind kind,
-		  const char *fmt, ...)
+static int take_task(void *context, const struct task_entry *entry)
 {
-	va_list args;
+	struct recorder *recorder = context;
 
-	if (recorder->ending != GOING_ON)
-		return;
-	recorder->ending = ending;
-	recorder->stop_kind = kind;
-	va_start(args, fmt);
-	vsnprintf(recorder->reason, sizeof(recorder->reason), fmt, args);
-	va_end(args);
+	if (recorder->capture.disk)
+		disk_add_task(recorder->capture.disk, &entry->task);
+	if (entry->active && recorder->callbacks.task)
+		return recorder->callbacks.task(recorder->callbacks.context, &entry->task);
+	return 0;
+}
+
+/* Makes one pass over the kernel's buffers, and stores every event from before @until. */
+static int read_buffers(struct recorder *recorder, s64 until)
+{
+	struct capture *capture = &recorder->capture;
+	int ret;
+
+	if (capture->closed)
+		return 0;
+	capture_begin_pass(capture);
+	ret = tracer_read(&recorder->tracer, until, take_page, recorder);
+	if (ret < 0)
+		return ret;
+	if (!ret) {
+		recorder->status.complete = until;
+		capture->meta.end = until;
+	}
+	ret = task_table_apply(&capture->tasks, until, take_task, recorder);
+	capture_end_pass(capture);
+	return ret;
+}
+
+/* Returns true if the caller of recorder_step() has something to do. */
+static bool wait_for_work(struct recorder *recorder, s64 deadline, int wake_fd)
+{
+	struct timespec timeout = os_time_until(deadline);
+	struct pollfd *set = recorder->poll_set;
+
+	set[POLL_SIGNALS] = (struct pollfd){ recorder->signals.fd, POLLIN };
+	set[POLL_PROCESS] = (struct pollfd){ recorder->pidfd, POLLIN };
+	set[POLL_WAKE] = (struct pollfd){ wake_fd, POLLIN };
+	tracer_poll_set(&recorder->tracer, set + POLL_CPU_BUFFERS);
+	if (ppoll(set, POLL_CPU_BUFFERS + recorder->tracer.cpu_buffers.len, &timeout, NULL) < 0)
+		return true;
+	if (set[POLL_SIGNALS].revents)
+		handle_signals(recorder);
+	if (set[POLL_PROCESS].revents)
+		stop_request(&recorder->stop, END_FORCED, STOP_ORDINARY, "process %d ended",
+			     recorder->config.pid);
+	return set[POLL_WAKE].revents || recorder->status.snapshot_wanted;
+}
+
+static int record_until(struct recorder *recorder, s64 deadline, int wake_fd)
+{
+	while (!recorder->stop.ending && !alloc_reserve_is_spent()) {
+		bool woken = wait_for_work(recorder, deadline, wake_fd);
+		u64 before = recorder->bytes_read;
+		s64 now = os_now();
+		int err;
+
+		if (recorder->stop.ending)
+			break;
+		err = read_buffers(recorder, now);
+		if (err || woken || now >= deadline)
+			return err;
+		if (recorder->bytes_read - before < recorder->tracer.layout.page_size / 2)
+			nanosleep(&(struct timespec){ 0, MIN_IDLE_WAIT }, NULL);
+	}
+	return 0;
+}
+
+static void check_memory(struct recorder *recorder)
+{
+	u64 limit = recorder->config.max_memory;
+
+	if (alloc_reserve_is_spent()) {
+		recorder->status.out_of_memory = true;
+		stop_request(&recorder->stop, END_FORCED, STOP_LIMIT, STOP_OUT_OF_MEMORY);
+	} else if (os_memory_used() + recorder->tracer.memory > limit) {
+		stop_request(&recorder->stop, END_FORCED, STOP_LIMIT,
+			     "the memory limit of %s was reached (--max-memory)",
+			     units_size(limit).text);
+	}
+}
+
+static void end_step(struct recorder *recorder)
+{
+	struct record_status *status = &recorder->status;
+	struct capture *capture = &recorder->capture;
+	s64 from = status->complete;
+
+	tracer_count_lock_drops(&recorder->tracer);
+	status->lost = 0;
+	vec_for_each(buffer, &capture->meta.buffers)
+		status->lost += buffer->lost;
+	if (time_known(recorder->hold))
+		from = min(from, recorder->hold);
+	capture_checkpoint(capture, from - recorder->config.keep);
+	if (capture->disk)
+		status->size = disk_size(capture->disk);
+	show_new_notes(recorder);
+}
+
+static int last_step(struct recorder *recorder)
+{
+	struct meta *meta = &recorder->capture.meta;
+	struct tracer *tracer = &recorder->tracer;
+	s64 end;
+	int err;
+
+	tracer_flush_locks(tracer);
+	end = os_now();
+	tracer_stop(tracer);
+	tracer_count_losses(tracer);
+	err = read_buffers(recorder, os_now());
+	meta->end = min(meta->end, end);
+	recorder->status.complete = meta->end;
+	if (err)
+		return err;
+	end_step(recorder);
+	recorder->stopped = true;
+	return 0;
+}
+
+int recorder_step(struct recorder *recorder, int wake_fd)
+{
+	const struct record_config *config = &recorder->config;
+	s64 end = config->duration ? recorder->status.begin + config->duration : TIME_MAX, now;
+	int err;
+
+	if (recorder->stopped)
+		return 0;
+	err = record_until(recorder, min(recorder->next_step, end), wake_fd);
+	if (err)
+		return err;
+	now = os_now();
+	if (now >= recorder->next_step)
+		recorder->next_step = now + config->interval;
+	if (now >= end)
+		stop_request(&recorder->stop, END_ASKED, STOP_LIMIT,
+			     "the time limit of %s was reached (--duration)",
+			     units_duration(config->duration).text);
+	check_memory(recorder);
+	/* Ending the step writes to the disk, which can be a reason to stop too. */
+	if (!recorder->stop.ending)
+		end_step(recorder);
+	return recorder->stop.ending ? last_step(recorder) : 1;
 }
 
 void recorder_stop(struct recorder *recorder, const char *reason)
 {
-	session_stop(recorder, END_ASKED, STOP_ORDINARY, "%s", reason);
-}
-
-void session_out_of_room(struct recorder *recorder, const char *fmt, ...)
-{
-	va_list args;
-
-	recorder->ending = recorder->ending ?: END_FORCED;
-	recorder->stop_kind = STOP_NO_ROOM;
-	va_start(args, fmt);
-	vsnprintf(recorder->reason, sizeof(recorder->reason), fmt, args);
-	va_end(args);
-}
-
-void session_stop_at_size(struct recorder *recorder)
-{
-	u64 limit = recorder->store.max_size;
-	bool asked = limit == recorder->config.max_size;
-
-	if (asked && !recorder->ending)
-		recorder->ending = END_ASKED;
-	session_out_of_room(recorder, "the size limit of %s was reached (%s)",
-			    units_size(limit).text,
-			    asked || limit == DEFAULT_SNAPSHOT_SIZE ? "--max-size" : "ulimit -f");
-}
-
-/* Fills in what is looked up only when a file is about to be written. */
-static int complete_meta(struct recorder *recorder, const char *reason)
-{
-	struct bytebuf cmdlines = {};
-	int err;
-
-	recorder->meta.stop_reason = meta_name(&recorder->meta, reason);
-	os_read(&cmdlines, AT_FDCWD, "%s/saved_cmdlines", tracefs_path());
-	err = task_table_export(&recorder->tasks, cmdlines.at, &recorder->meta);
-	vec_free(&cmdlines);
-	/* The size limit has allowed for this many. */
-	recorder->meta.tasks.len = min(recorder->meta.tasks.len, recorder->store.tasks);
-	return err;
+	stop_request(&recorder->stop, END_ASKED, STOP_ORDINARY, "%s", reason);
 }
 
 int recorder_snapshot(struct recorder *recorder, const char *reason, bool update)
 {
-	const struct history_totals *totals = history_totals(recorder->history);
+	struct capture *capture = &recorder->capture;
+	const struct history_totals *totals = history_totals(capture->history);
 	struct record_status *status = &recorder->status;
 	int err = 0;
 
 	status->snapshot_wanted = false;
 	if (!recorder->stopped) {
 		tracer_flush_locks(&recorder->tracer);
-		err = session_read(recorder, os_now());
+		err = read_buffers(recorder, os_now());
 	}
-	if (!err && recorder->counters)
-		err = pmu_counters_read(recorder->counters, &recorder->meta);
-	recorder->store.tasks = recorder->tasks.entries.len;
-	err = err ?: complete_meta(recorder, reason) ?:
-	      history_save(recorder->history, update, recorder->hold);
+	if (err) {
+		stop_no_room(&recorder->stop, END_FORCED, "a snapshot could not be written");
+		return err;
+	}
+	if (recorder->counters)
+		pmu_counters_read(recorder->counters, &capture->meta);
+	err = capture_snapshot(capture, reason, update, recorder->hold);
 	status->snapshots = totals->snapshots;
 	status->writes = totals->writes;
 	status->size = totals->size;
 	status->saved = totals->last;
-	if (err == -EFBIG) {
-		session_stop_at_size(recorder);
-		return 0;
-	}
-	if (err)
-		session_out_of_room(recorder, "a snapshot could not be written");
 	return err;
 }
 
@@ -342,25 +437,23 @@ void recorder_hold(struct recorder *recorder, s64 time)
 	recorder->hold = time;
 }
 
-static int write_trace(struct recorder *recorder)
+static void end_command(struct recorder *recorder)
 {
-	struct record_status *status = &recorder->status;
-	int failure = recorder->write_error, err;
+	enum ending ending = recorder->stop.ending;
 
-	err = complete_meta(recorder, recorder->reason) ?:
-	      disk_finish(recorder->disk, failure || recorder->aborted || !recorder->stopped,
-			  recorder->saved);
-	status->saved = err ? NULL : recorder->saved;
-	status->size = disk_size(recorder->disk);
-	if (err || !failure)
-		return err;
-	return diag_error(recorder->diag, failure,
-			  "recording stopped early: %s; make room, or choose another place with -o",
-			  strerror(-failure));
+	child_cancel(&recorder->child);
+	if (child_has_ended(&recorder->child))
+		return;
+	if (ending == END_ASKED || ending == END_SIGNAL)
+		child_terminate(&recorder->child);
+	recorder->status.command_goes_on = ending == END_FORCED;
 }
 
 int recorder_finish(struct recorder *recorder)
 {
+	struct record_status *status = &recorder->status;
+	struct capture *capture = &recorder->capture;
+	bool failed = recorder->aborted || !recorder->stopped || status->out_of_memory;
 	int err = 0;
 
 	if (!recorder->started) {
@@ -368,38 +461,42 @@ int recorder_finish(struct recorder *recorder)
 		return 0;
 	}
 	recorder->started = false;
-	session_stop(recorder, END_FORCED, STOP_NO_ROOM, "the recorder failed");
-	recorder->meta.stop_reason = meta_name(&recorder->meta, recorder->reason);
-	recorder->meta.stop_kind = recorder->stop_kind;
+	stop_request(&recorder->stop, END_FORCED, STOP_NO_ROOM, "the recorder failed");
+	capture->meta.stop_reason = meta_name(&capture->meta, recorder->stop.reason);
+	capture->meta.stop_kind = recorder->stop.kind;
 	tracer_stop(&recorder->tracer);
 	if (recorder->counters)
-		err = pmu_counters_read(recorder->counters, &recorder->meta);
-	session_end_command(recorder);
+		pmu_counters_read(recorder->counters, &capture->meta);
+	end_command(recorder);
 	tracer_close(&recorder->tracer);
-	ksyms_free(&recorder->ksyms);
-	if (recorder->disk)
-		err = write_trace(recorder) ?: err;
-	disk_close(recorder->disk);
-	recorder->disk = NULL;
-	session_repeat_notes(recorder);
-	return err;
+	if (capture->disk)
+		err = capture_finish(capture, failed, &status->saved, &status->size);
+	show_new_notes(recorder);
+	return err ?: status->out_of_memory ? -ENOMEM : 0;
+}
+
+void recorder_wait(struct recorder *recorder)
+{
+	enum ending ending = recorder->stop.ending;
+	struct child *child = &recorder->child;
+
+	if (!child_wait(child, &recorder->signals, ending == END_FORCED, recorder->diag))
+		return;
+	/* A command that we terminated at the user's limit has not failed. */
+	if (ending != END_ASKED || child->status != 128 + SIGTERM)
+		recorder->status.exit_status = child->status;
 }
 
 void recorder_close(struct recorder *recorder)
 {
-	if (!recorder)
-		return;
 	tracer_close(&recorder->tracer);
 	child_cancel(&recorder->child);
-	disk_close(recorder->disk);
-	history_free(recorder->history);
+	if (cleanup.recorder == recorder) {
+		cleanup.recorder = NULL;
+		free(cleanup.reserve);
+	}
+	capture_free(&recorder->capture);
 	pmu_counters_close(recorder->counters);
-	inspector_free(recorder->inspector);
-	ksyms_free(&recorder->ksyms);
-	task_table_free(&recorder->tasks);
-	dat_head_free(&recorder->head);
-	meta_free(&recorder->meta);
-	names_free(recorder->meta.names);
 	os_close(&recorder->pidfd);
 	signals_release(&recorder->signals);
 	free(recorder->poll_set);
@@ -413,7 +510,7 @@ const struct record_status *recorder_status(const struct recorder *recorder)
 
 const struct meta *recorder_meta(const struct recorder *recorder)
 {
-	return &recorder->meta;
+	return &recorder->capture.meta;
 }
 
 const struct event_list *recorder_events(const struct recorder *recorder)

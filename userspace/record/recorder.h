@@ -31,6 +31,7 @@ struct record_status {
 	u32 snapshots;
 	u32 writes;		/* of a snapshot, new or updated */
 	bool snapshot_wanted;	/* SIGUSR1 came since the last snapshot */
+	bool out_of_memory;	/* recording stopped for that; recorder_finish() will fail */
 	const char *saved;	/* the file written last, or NULL */
 	bool command_goes_on;	/* after recorder_finish(): nobody asked for the command to end */
 	int exit_status;	/* the command's, after recorder_wait(); else 0 */

@@ -24,7 +24,7 @@ struct file_cpu {
 
 struct dat_writer {
 	int fd;
-	const struct file_layout *plan;
+	const struct file_layout *layout;
 	const struct meta *meta;
 	struct file_layout written;
 	u64 section[DAT_IDS];
@@ -42,22 +42,21 @@ void dat_head_free(struct dat_head *head)
 		vec_free(&head->part[i]);
 }
 
-int file_layout_init(struct file_layout *plan, const struct page_layout *layout, u32 cpus)
+void file_layout_init(struct file_layout *layout, const struct page_layout *page, u32 cpus)
 {
-	*plan = (struct file_layout){ .layout = *layout, .cpus = cpus };
-	plan->streams = calloc((size_t)cpus * META_MAX_BUFFERS, sizeof(*plan->streams));
-	return plan->streams ? 0 : -ENOMEM;
+	*layout = (struct file_layout){ .page = *page, .cpus = cpus };
+	layout->cpu_buffers = xcalloc((size_t)cpus * META_MAX_BUFFERS, sizeof(struct file_cpu));
 }
 
-void file_layout_free(struct file_layout *plan)
+void file_layout_free(struct file_layout *layout)
 {
-	free(plan->streams);
-	plan->streams = NULL;
+	free(layout->cpu_buffers);
+	layout->cpu_buffers = NULL;
 }
 
-static struct file_cpu *plan_stream(const struct file_layout *plan, u32 buffer, u32 cpu)
+static struct file_cpu *cpu_buffer(const struct file_layout *layout, u32 buffer, u32 cpu)
 {
-	return &plan->streams[(size_t)buffer * plan->cpus + cpu];
+	return &layout->cpu_buffers[(size_t)buffer * layout->cpus + cpu];
 }
 
 /*
@@ -65,37 +64,37 @@ static struct file_cpu *plan_stream(const struct file_layout *plan, u32 buffer, 
  * it if it fits. Returns where in that page it goes, or 0 if it begins one. A page that reports a
  * loss stays as the kernel made it.
  */
-static u32 place(struct file_layout *plan, const struct raw_page *raw)
+static u32 place_page(struct file_layout *layout, const struct raw_page *raw)
 {
-	const struct page_layout *layout = &plan->layout;
-	struct file_cpu *stream = plan_stream(plan, raw->buffer, raw->cpu);
-	bool missed = page_commit(layout, raw->data) & (PAGE_MISSED_EVENTS | PAGE_MISSED_STORED);
-	u32 joined = sizeof(struct record_header) + raw->len - page_header_size(layout);
-	u32 at = stream->fill;
+	const struct page_layout *format = &layout->page;
+	struct file_cpu *cb = cpu_buffer(layout, raw->buffer, raw->cpu);
+	bool missed = page_commit(format, raw->data) & (PAGE_MISSED_EVENTS | PAGE_MISSED_STORED);
+	u32 joined = sizeof(struct record_header) + raw->len - page_header_size(format);
+	u32 at = cb->fill;
 
-	if (stream->pages && !missed && at + joined <= layout->page_size) {
-		stream->fill += joined;
+	if (cb->pages && !missed && at + joined <= format->page_size) {
+		cb->fill += joined;
 		return at;
 	}
-	stream->fill = missed ? layout->page_size : raw->len;
-	stream->pages++;
-	plan->pages++;
+	cb->fill = missed ? format->page_size : raw->len;
+	cb->pages++;
+	layout->pages++;
 	return 0;
 }
 
-void file_layout_add(struct file_layout *plan, const struct raw_page *raw)
+void file_layout_add(struct file_layout *layout, const struct raw_page *raw)
 {
-	place(plan, raw);
+	place_page(layout, raw);
 }
 
-u64 file_layout_size(const struct file_layout *plan, const struct dat_head *head, const struct meta *meta,
-		     u32 tasks)
+u64 file_layout_size(const struct file_layout *layout, const struct dat_head *head,
+		     const struct meta *meta, u32 tasks)
 {
-	u64 size = BOUND_FIXED + (u64)plan->cpus * BOUND_PER_CPU + (u64)tasks * BOUND_PER_TASK;
+	u64 size = BOUND_FIXED + (u64)layout->cpus * BOUND_PER_CPU + (u64)tasks * BOUND_PER_TASK;
 
 	for (u32 i = 0; i < HEAD_PARTS; i++)
 		size += head->part[i].len;
-	return size + (plan->pages + meta->buffers.len) * plan->layout.page_size;
+	return size + (layout->pages + meta->buffers.len) * layout->page.page_size;
 }
 
 static void put_section_header(struct bytebuf *out, u16 id, u64 size)
@@ -145,33 +144,32 @@ static void put_option(struct bytebuf *out, u16 id, const void *data, u32 size)
 static void put_bytebuf_option(struct bytebuf *out, u16 id, struct bytebuf *data)
 {
 	put_option(out, id, data->at, data->len);
-	out->failed |= data->failed;
 	vec_free(data);
 }
 
 static void put_buffer_option(struct dat_writer *writer, struct bytebuf *out, u32 buffer)
 {
 	const struct meta *meta = writer->meta;
-	const struct file_layout *plan = writer->plan;
+	const struct file_layout *layout = writer->layout;
+	const char *name = names_get(meta->names, meta->buffers.at[buffer].name) ?: "?";
 	struct bytebuf data = {};
 	u32 used = 0;
 
-	for (u32 cpu = 0; cpu < plan->cpus; cpu++)
-		used += plan_stream(plan, buffer, cpu)->pages > 0;
+	for (u32 cpu = 0; cpu < layout->cpus; cpu++)
+		used += cpu_buffer(layout, buffer, cpu)->pages > 0;
 	bytebuf_u64(&data, writer->buffer_start[buffer]);
-	bytebuf_string(&data,
-		       buffer ? names_get(meta->names, meta->buffers.at[buffer].name) ?: "?" : "");
+	bytebuf_string(&data, buffer ? name : "");
 	bytebuf_string(&data, CLOCK_NAME);
-	bytebuf_u32(&data, plan->layout.page_size);
+	bytebuf_u32(&data, layout->page.page_size);
 	bytebuf_u32(&data, used);
-	for (u32 cpu = 0; cpu < plan->cpus; cpu++) {
-		u64 pages = plan_stream(plan, buffer, cpu)->pages;
+	for (u32 cpu = 0; cpu < layout->cpus; cpu++) {
+		u64 pages = cpu_buffer(layout, buffer, cpu)->pages;
 
 		if (!pages)
 			continue;
 		bytebuf_u32(&data, cpu);
-		bytebuf_u64(&data, plan_stream(&writer->written, buffer, cpu)->offset);
-		bytebuf_u64(&data, pages * plan->layout.page_size);
+		bytebuf_u64(&data, cpu_buffer(&writer->written, buffer, cpu)->offset);
+		bytebuf_u64(&data, pages * layout->page.page_size);
 	}
 	put_bytebuf_option(out, DAT_BUFFER, &data);
 }
@@ -185,7 +183,7 @@ static void put_options(struct dat_writer *writer, struct bytebuf *out)
 
 	for (int id = DAT_HEADER_INFO; id <= DAT_CMDLINES; id++)
 		put_option(&options, id, &writer->section[id], sizeof(u64));
-	put_option(&options, DAT_CPUCOUNT, &writer->plan->cpus, sizeof(u32));
+	put_option(&options, DAT_CPUCOUNT, &writer->layout->cpus, sizeof(u32));
 	put_option(&options, DAT_TRACECLOCK, clock, sizeof(clock));
 	put_option(&options, DAT_VERSION, version, sizeof(version));
 	bytebuf_printf(&data, "Linux %s %s", names_get(meta->names, meta->host) ?: "(none)",
@@ -204,16 +202,16 @@ static void put_options(struct dat_writer *writer, struct bytebuf *out)
 /* Each buffer's section follows the one before, and has its pages at a page boundary. */
 static void lay_out_buffers(struct dat_writer *writer, u64 offset)
 {
-	const struct file_layout *plan = writer->plan;
-	u64 page_size = plan->layout.page_size;
+	const struct file_layout *layout = writer->layout;
+	u64 page_size = layout->page.page_size;
 	u32 buffer;
 
 	for (buffer = 0; buffer < writer->meta->buffers.len; buffer++) {
 		writer->buffer_start[buffer] = offset;
 		offset = (offset + SECTION_HEADER_SIZE + page_size - 1) / page_size * page_size;
-		for (u32 cpu = 0; cpu < plan->cpus; cpu++) {
-			plan_stream(&writer->written, buffer, cpu)->offset = offset;
-			offset += plan_stream(plan, buffer, cpu)->pages * page_size;
+		for (u32 cpu = 0; cpu < layout->cpus; cpu++) {
+			cpu_buffer(&writer->written, buffer, cpu)->offset = offset;
+			offset += cpu_buffer(layout, buffer, cpu)->pages * page_size;
 		}
 	}
 	writer->buffer_start[buffer] = offset;
@@ -226,8 +224,8 @@ static void put_head(struct dat_writer *writer, const struct dat_head *head, str
 	u32 options_pointer, options;
 
 	bytebuf_string(out, DAT_MAGIC "7");
-	bytebuf_add(out, (u8[]){ BYTE_ORDER == BIG_ENDIAN, writer->plan->layout.long_size }, 2);
-	bytebuf_u32(out, writer->plan->layout.page_size);
+	bytebuf_add(out, (u8[]){ BYTE_ORDER == BIG_ENDIAN, writer->layout->page.long_size }, 2);
+	bytebuf_u32(out, writer->layout->page.page_size);
 	bytebuf_string(out, "none");
 	bytebuf_string(out, "");
 	options_pointer = out->len;
@@ -248,8 +246,7 @@ static void put_head(struct dat_writer *writer, const struct dat_head *head, str
 	lay_out_buffers(writer, out->len);
 	out->len = options;
 	put_options(writer, out);
-	if (!out->failed)
-		store_word(out->at + options_pointer, sizeof(u64), options);
+	store_word(out->at + options_pointer, sizeof(u64), options);
 }
 
 static int write_head(struct dat_writer *writer, const struct dat_head *head)
@@ -259,7 +256,7 @@ static int write_head(struct dat_writer *writer, const struct dat_head *head)
 	int err;
 
 	put_head(writer, head, &out);
-	err = out.failed ? -ENOMEM : os_write_at(writer->fd, out.at, out.len, 0);
+	err = os_write_at(writer->fd, out.at, out.len, 0);
 	for (u32 i = 0; !err && i < writer->meta->buffers.len; i++) {
 		out.len = 0;
 		put_section_header(&out, DAT_BUFFER, start[i + 1] - start[i] - SECTION_HEADER_SIZE);
@@ -279,7 +276,7 @@ static int flush_batch(struct dat_writer *writer)
 
 static int write_page(struct dat_writer *writer, const struct raw_page *raw, u64 offset)
 {
-	u32 page_size = writer->plan->layout.page_size;
+	u32 page_size = writer->layout->page.page_size;
 	u8 *page;
 
 	if (offset != writer->batch_offset + writer->batch_len ||
@@ -298,7 +295,7 @@ static int write_page(struct dat_writer *writer, const struct raw_page *raw, u64
 }
 
 /* Changes part of a page that has been written or is in the batch. */
-static int amend(struct dat_writer *writer, u64 offset, const void *data, u32 len)
+static int patch_page(struct dat_writer *writer, u64 offset, const void *data, u32 len)
 {
 	if (offset < writer->batch_offset || offset >= writer->batch_offset + writer->batch_len)
 		return os_write_at(writer->fd, data, len, offset);
@@ -308,16 +305,18 @@ static int amend(struct dat_writer *writer, u64 offset, const void *data, u32 le
 
 static int join_page(struct dat_writer *writer, const struct raw_page *raw, u64 page, u32 at)
 {
-	const struct page_layout *layout = &writer->plan->layout;
-	u32 header = page_header_size(layout), len = raw->len - header;
-	u64 time = page_stamp(layout, raw->data);
-	struct record_header stamp = { RECORD_TIME_STAMP, time & (BIT(27) - 1), time >> 27 };
+	const struct page_layout *format = &writer->layout->page;
+	u32 header = page_header_size(format), len = raw->len - header;
+	u64 time = page_stamp(format, raw->data);
+	struct record_header stamp = {
+		RECORD_TIME_STAMP, time % BIT(RECORD_DELTA_BITS), time >> RECORD_DELTA_BITS
+	};
 	u8 commit[sizeof(u64)];
 
-	store_word(commit, layout->long_size, at + sizeof(stamp) + len - header);
-	return amend(writer, page + at, &stamp, sizeof(stamp)) ?:
-	       amend(writer, page + at + sizeof(stamp), (const u8 *)raw->data + header, len) ?:
-	       amend(writer, page + PAGE_COMMIT_OFFSET, commit, layout->long_size);
+	store_word(commit, format->long_size, at + sizeof(stamp) + len - header);
+	return patch_page(writer, page + at, &stamp, sizeof(stamp)) ?:
+	       patch_page(writer, page + at + sizeof(stamp), (const u8 *)raw->data + header, len) ?:
+	       patch_page(writer, page + PAGE_COMMIT_OFFSET, commit, format->long_size);
 }
 
 static int write_raw_pages(struct dat_writer *writer, struct page_source source)
@@ -326,31 +325,30 @@ static int write_raw_pages(struct dat_writer *writer, struct page_source source)
 	int ret;
 
 	while ((ret = source.next(source.context, &raw)) > 0) {
-		struct file_cpu *stream = plan_stream(&writer->written, raw.buffer, raw.cpu);
-		u32 at = place(&writer->written, &raw);
-		u64 page = stream->offset + (stream->pages - 1) * writer->plan->layout.page_size;
+		struct file_cpu *cb = cpu_buffer(&writer->written, raw.buffer, raw.cpu);
+		u32 at = place_page(&writer->written, &raw);
+		u64 page = cb->offset + (cb->pages - 1) * writer->layout->page.page_size;
 
-		if (stream->pages > plan_stream(writer->plan, raw.buffer, raw.cpu)->pages)
+		if (cb->pages > cpu_buffer(writer->layout, raw.buffer, raw.cpu)->pages)
 			return -EIO;
 		ret = at ? join_page(writer, &raw, page, at) : write_page(writer, &raw, page);
 		if (ret)
 			return ret;
 	}
-	if (!ret && writer->written.pages != writer->plan->pages)
+	if (!ret && writer->written.pages != writer->layout->pages)
 		return -EIO;
 	return ret ?: flush_batch(writer);
 }
 
-int dat_write(int fd, const struct file_layout *plan, const struct dat_head *head, const struct meta *meta,
-	      struct page_source source)
+int dat_write(int fd, const struct file_layout *layout, const struct dat_head *head,
+	      const struct meta *meta, struct page_source source)
 {
-	struct dat_writer writer = { .fd = fd, .plan = plan, .meta = meta };
-	int err = file_layout_init(&writer.written, &plan->layout, plan->cpus);
+	struct dat_writer writer = { .fd = fd, .layout = layout, .meta = meta };
+	int err;
 
-	writer.batch = malloc(OUTPUT_BATCH);
-	if (!writer.batch)
-		err = -ENOMEM;
-	err = err ?: write_head(&writer, head) ?: write_raw_pages(&writer, source);
+	file_layout_init(&writer.written, &layout->page, layout->cpus);
+	writer.batch = xmalloc(OUTPUT_BATCH);
+	err = write_head(&writer, head) ?: write_raw_pages(&writer, source);
 	if (!err && ftruncate(fd, writer.buffer_start[meta->buffers.len]))
 		err = -errno;
 	free(writer.batch);

@@ -11,11 +11,11 @@
 
 /* What a file holds besides its pages. A spool stores these numbers. */
 enum head_part {
-	HEAD_LAYOUT,		/* the contents of the header section, */
-	HEAD_FTRACE,		/* the ftrace formats section */
-	HEAD_EVENTS,		/* and the event formats section */
-	HEAD_PRINTK,		/* the text of printk_formats */
-	HEAD_SYMBOLS,		/* lines as in /proc/kallsyms */
+	HEAD_LAYOUT	= 0,	/* the header section */
+	HEAD_FTRACE	= 1,	/* the ftrace formats section */
+	HEAD_EVENTS	= 2,	/* the event formats section */
+	HEAD_PRINTK	= 3,	/* the text of printk_formats */
+	HEAD_SYMBOLS	= 4,	/* lines as in /proc/kallsyms */
 	HEAD_PARTS
 };
 
@@ -27,18 +27,18 @@ void dat_head_free(struct dat_head *head);
 
 /* The pages that some pieces will take. */
 struct file_layout {
-	struct page_layout layout;
+	struct page_layout page;
 	u32 cpus;
 	u64 pages;
-	struct file_cpu *streams;
+	struct file_cpu *cpu_buffers;
 };
 
-int file_layout_init(struct file_layout *plan, const struct page_layout *layout, u32 cpus);
-void file_layout_free(struct file_layout *plan);
-void file_layout_add(struct file_layout *plan, const struct raw_page *raw);
+void file_layout_init(struct file_layout *layout, const struct page_layout *page, u32 cpus);
+void file_layout_free(struct file_layout *layout);
+void file_layout_add(struct file_layout *layout, const struct raw_page *raw);
 /* No less than the size of the file, if it names @tasks tasks in place of @meta's. */
-u64 file_layout_size(const struct file_layout *plan, const struct dat_head *head, const struct meta *meta,
-		     u32 tasks);
+u64 file_layout_size(const struct file_layout *layout, const struct dat_head *head,
+		     const struct meta *meta, u32 tasks);
 
 struct page_source {
 	/* Returns 1 and a piece that is valid until the next call, 0 at the end, or an error. */
@@ -47,7 +47,7 @@ struct page_source {
 };
 
 /* Writes to the empty file @fd. @source gives the pieces of @plan again, in the same order. */
-int dat_write(int fd, const struct file_layout *plan, const struct dat_head *head, const struct meta *meta,
-	      struct page_source source);
+int dat_write(int fd, const struct file_layout *layout, const struct dat_head *head,
+	      const struct meta *meta, struct page_source source);
 
 #endif

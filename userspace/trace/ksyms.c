@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdio.h>
 
 #include "trace/ksyms.h"
@@ -10,13 +9,13 @@
 #define MAX_SYMBOL_SIZE		(1 << 20)
 
 /* Made-up addresses: serial numbers, then the marker's symbol, then the others. */
-#define FIRST_TOKEN		0x1000
+#define FIRST_SERIAL		0x1000
 #define REDACTED_MARKER		0x10000000
 #define FIRST_REDACTED		0x10001000
 #define END_MARK		"t end_of_symbol"
 
 /* Padding and export tables make up nearly half of kallsyms, and no event points into them. */
-static bool is_clutter(struct span name)
+static bool is_unused(struct span name)
 {
 	return span_eat(&name, "__") &&
 	       (span_starts(name, "pfx_") || span_starts(name, "ksymtab_") ||
@@ -26,19 +25,19 @@ static bool is_clutter(struct span name)
 /* Readers tell code from data, and locking code from the rest, by these. */
 static bool is_section_symbol(const char *name)
 {
-	static const char *const landmarks[] = {
+	static const char *const names[] = {
 		"_text", "_stext", "_etext", "_sdata", "_edata", "__bss_start", "__bss_stop",
 		"_end", "__sched_text_start", "__sched_text_end", "__lock_text_start",
 		"__lock_text_end",
 	};
 
-	for (u32 i = 0; *name == '_' && i < ARRAY_SIZE(landmarks); i++)
-		if (!strcmp(name, landmarks[i]))
+	for (u32 i = 0; *name == '_' && i < ARRAY_SIZE(names); i++)
+		if (!strcmp(name, names[i]))
 			return true;
 	return false;
 }
 
-static void list_line(struct ksyms *ksyms, u64 address, const char *text)
+static void emit_line(struct ksyms *ksyms, u64 address, const char *text)
 {
 	bytebuf_printf(ksyms->lines, "%016" PRIx64 " %s\n", address, text);
 }
@@ -51,7 +50,7 @@ static void add_line(struct ksyms *ksyms, char *line)
 
 	line[strcspn(line, "\n")] = '\0';
 	if (!parse_kallsyms_line(span_of(line), &symbol) || !symbol.address ||
-	    is_clutter(symbol.name))
+	    is_unused(symbol.name))
 		return;
 	text = symbol.text.at;
 	table = strchr(text, '\t') ? &ksyms->of_modules : &ksyms->core;
@@ -60,7 +59,7 @@ static void add_line(struct ksyms *ksyms, char *line)
 	vec_push(&table->symbols, (struct ksym){ symbol.address, table->text.len });
 	bytebuf_string(&table->text, text);
 	if (!ksyms->redact && is_section_symbol(symbol.name.at))
-		list_line(ksyms, symbol.address, text);
+		emit_line(ksyms, symbol.address, text);
 }
 
 static int compare_symbols(const void *left, const void *right)
@@ -88,25 +87,21 @@ static u64 hash_modules(const struct ksyms *ksyms)
 }
 
 /* The kernel lists its own symbols in order, but not those of modules. */
-int ksyms_load(struct ksyms *ksyms)
+void ksyms_load(struct ksyms *ksyms)
 {
 	FILE *file = fopen(ksyms->kallsyms, "re");
 	char line[1024];
-	int err = 0;
 
 	if (!file)
-		return 0;
+		return;
 	ksyms->modules_hash = hash_modules(ksyms);
 	ksyms->of_modules.symbols.len = 0;
 	ksyms->of_modules.text.len = 0;
-	while (!err && fgets_unlocked(line, sizeof(line), file))
+	while (fgets_unlocked(line, sizeof(line), file))
 		add_line(ksyms, line);
 	fclose(file);
-	if (err)
-		ksyms_free(ksyms);
 	vec_sort(&ksyms->of_modules.symbols, compare_symbols);
 	ksyms->loaded = ksyms->core.symbols.len;
-	return err;
 }
 
 void ksyms_free(struct ksyms *ksyms)
@@ -115,11 +110,11 @@ void ksyms_free(struct ksyms *ksyms)
 	vec_free(&ksyms->core.text);
 	vec_free(&ksyms->of_modules.symbols);
 	vec_free(&ksyms->of_modules.text);
-	map_free(&ksyms->tokens);
+	map_free(&ksyms->serials);
 }
 
 /* Lists all the names of the address that the symbol before @end has, as being at @address. */
-static void list_aliases(struct ksyms *ksyms, struct ksym_table *table, u32 end, u64 address)
+static void emit_aliases(struct ksyms *ksyms, struct ksym_table *table, u32 end, u64 address)
 {
 	const struct ksym *symbols = table->symbols.at;
 	u32 first = end - 1;
@@ -128,45 +123,45 @@ static void list_aliases(struct ksyms *ksyms, struct ksym_table *table, u32 end,
 		first--;
 	for (u32 i = first; i < end; i++)
 		if (ksyms->redact || !is_section_symbol(table->text.at + symbols[i].text + 2))
-			list_line(ksyms, address, table->text.at + symbols[i].text);
+			emit_line(ksyms, address, table->text.at + symbols[i].text);
 }
 
-static void list_once(struct ksyms *ksyms, struct ksym_table *table, u32 end)
+static void emit_once(struct ksyms *ksyms, struct ksym_table *table, u32 end)
 {
 	struct ksym *symbol = &table->symbols.at[end - 1];
 
-	if (!symbol->listed_at)
-		list_aliases(ksyms, table, end, symbol->address);
-	symbol->listed_at = 1;
+	if (!symbol->emitted_at)
+		emit_aliases(ksyms, table, end, symbol->address);
+	symbol->emitted_at = 1;
 }
 
-static u64 token_for(struct ksyms *ksyms, u64 address)
+static u64 serial_number(struct ksyms *ksyms, u64 address)
 {
-	u32 token = map_get(&ksyms->tokens, address, 0);
+	u32 serial = map_get(&ksyms->serials, address, 0);
 
-	if (token != NONE)
-		return token;
-	token = min(FIRST_TOKEN + ksyms->tokens.len * 8, REDACTED_MARKER - 8U);
-	ksyms->lines->failed |= map_set(&ksyms->tokens, address, 0, token) < 0;
-	return token;
+	if (serial != NONE)
+		return serial;
+	serial = min(FIRST_SERIAL + ksyms->serials.len * 8, REDACTED_MARKER - 8U);
+	map_set(&ksyms->serials, address, 0, serial);
+	return serial;
 }
 
-static u64 make_up(struct ksyms *ksyms, struct ksym_table *table, u32 end, u64 address)
+static u64 redact_address(struct ksyms *ksyms, struct ksym_table *table, u32 end, u64 address)
 {
 	struct ksym *symbol = &table->symbols.at[end - 1];
 	u64 size = MAX_SYMBOL_SIZE;
 
-	if (!symbol->listed_at) {
+	if (!symbol->emitted_at) {
 		if (ksyms->redacted_bytes > UINT32_MAX - FIRST_REDACTED - 2 * MAX_SYMBOL_SIZE)
-			return token_for(ksyms, address);
+			return serial_number(ksyms, address);
 		if (end < table->symbols.len)
 			size = min(size, symbol[1].address - symbol->address);
-		symbol->listed_at = FIRST_REDACTED + ksyms->redacted_bytes;
+		symbol->emitted_at = FIRST_REDACTED + ksyms->redacted_bytes;
 		ksyms->redacted_bytes += (size + 16) & ~15;
-		list_aliases(ksyms, table, end, symbol->listed_at);
-		list_line(ksyms, symbol->listed_at + size, END_MARK);
+		emit_aliases(ksyms, table, end, symbol->emitted_at);
+		emit_line(ksyms, symbol->emitted_at + size, END_MARK);
 	}
-	return symbol->listed_at + (address - symbol->address);
+	return symbol->emitted_at + (address - symbol->address);
 }
 
 u64 ksyms_use(struct ksyms *ksyms, u64 address)
@@ -176,7 +171,7 @@ u64 ksyms_use(struct ksyms *ksyms, u64 address)
 	u32 end = 0;
 
 	if (ksyms->loaded && !ksyms->modules_checked && hash_modules(ksyms) != ksyms->modules_hash)
-		ksyms->lines->failed |= ksyms_load(ksyms) < 0;
+		ksyms_load(ksyms);
 	ksyms->modules_checked = true;
 
 	for (u32 i = 0; i < ARRAY_SIZE(tables); i++) {
@@ -189,13 +184,14 @@ u64 ksyms_use(struct ksyms *ksyms, u64 address)
 		}
 	}
 	if (ksyms->redact)
-		return table ? make_up(ksyms, table, end, address) : token_for(ksyms, address);
+		return table ? redact_address(ksyms, table, end, address) :
+			       serial_number(ksyms, address);
 	if (!table)
 		return address;
 	/* Readers take a symbol to end where the next begins. */
-	list_once(ksyms, table, end);
+	emit_once(ksyms, table, end);
 	if (end < table->symbols.len)
-		list_once(ksyms, table,
+		emit_once(ksyms, table,
 			  vec_count_until(&table->symbols, address, table->symbols.at[end].address));
 	return address;
 }
@@ -206,10 +202,10 @@ u64 ksyms_use_marker(struct ksyms *ksyms, u64 address)
 		return ksyms_use(ksyms, address);
 	if (ksyms->redact)
 		address = REDACTED_MARKER;
-	if (!ksyms->marker_listed) {
-		list_line(ksyms, address, "t tracing_mark_write");
-		list_line(ksyms, address + 1, END_MARK);
-		ksyms->marker_listed = true;
+	if (!ksyms->marker_emitted) {
+		emit_line(ksyms, address, "t tracing_mark_write");
+		emit_line(ksyms, address + 1, END_MARK);
+		ksyms->marker_emitted = true;
 	}
 	return address;
 }

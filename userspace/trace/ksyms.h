@@ -12,7 +12,7 @@
 struct ksym {
 	u64 address;
 	u32 text;		/* the offset of its line, from the type on */
-	u32 listed_at;		/* 0 if it is not listed yet; when redacting, its made-up address */
+	u32 emitted_at;		/* 0 if it is not listed yet; when redacting, its made-up address */
 };
 
 struct ksym_table {
@@ -29,15 +29,15 @@ struct ksyms {
 
 	bool loaded;
 	bool modules_checked;
-	bool marker_listed;
+	bool marker_emitted;
 	u64 modules_hash;
 	struct ksym_table core, of_modules;
 	u32 redacted_bytes;		/* the bytes of made-up addresses that are taken */
-	struct map tokens;
+	struct map serials;
 };
 
 /* Without this, no address has a symbol. Returns 0 or -ENOMEM. */
-int ksyms_load(struct ksyms *ksyms);
+void ksyms_load(struct ksyms *ksyms);
 void ksyms_free(struct ksyms *ksyms);
 
 /* Has the next address check whether a module has come or gone. */

@@ -8,12 +8,20 @@
 #define MAX_FIELDS	8
 #define MAX_NOTES	32
 
-/* By bit number. */
-static const char *const group_names[] = {
-	"jobs", "fences", "vblanks", "markers", "locks", "sched", "extra",
+static const struct {
+	u32 group;
+	const char *name;
+} group_names[] = {
+	{ RECORD_JOBS, "jobs" }, { RECORD_FENCES, "fences" }, { RECORD_VBLANKS, "vblanks" },
+	{ RECORD_MARKERS, "markers" }, { RECORD_LOCKS, "locks" }, { RECORD_SCHED, "sched" },
+	{ RECORD_EXTRA, "extra" },
 };
 
-static const char *const stop_kinds[STOP_KINDS] = { "ordinary", "limit", "no-room" };
+static const char *const stop_kinds[STOP_KINDS] = {
+	[STOP_ORDINARY] = "ordinary",
+	[STOP_LIMIT] = "limit",
+	[STOP_NO_ROOM] = "no-room",
+};
 
 void meta_init(struct meta *meta, struct names *names)
 {
@@ -37,17 +45,14 @@ u32 meta_name(struct meta *meta, const char *text)
 
 int meta_note(struct meta *meta, const char *text)
 {
-	u32 name = meta_name(meta, text), *added;
+	u32 name = meta_name(meta, text);
 
 	if (name == NAME_UNKNOWN || meta->notes.len == MAX_NOTES)
 		return 0;
 	vec_for_each(note, &meta->notes)
 		if (*note == name)
 			return 0;
-	added = vec_add(&meta->notes);
-	if (!added)
-		return -ENOMEM;
-	*added = name;
+	vec_push(&meta->notes, name);
 	return 0;
 }
 
@@ -88,8 +93,8 @@ static void put_groups(struct bytebuf *out, u32 groups)
 
 	bytebuf_add(out, "\t", 1);
 	for (u32 i = 0; i < ARRAY_SIZE(group_names); i++) {
-		if (groups & BIT(i)) {
-			bytebuf_printf(out, "%s%s", separator, group_names[i]);
+		if (groups & group_names[i].group) {
+			bytebuf_printf(out, "%s%s", separator, group_names[i].name);
 			separator = ",";
 		}
 	}
@@ -217,25 +222,14 @@ static u32 get_groups(char *text)
 		u32 bit = RECORD_EXTRA;
 
 		for (u32 i = 0; i < ARRAY_SIZE(group_names); i++)
-			if (!strcmp(word, group_names[i]))
-				bit = BIT(i);
+			if (!strcmp(word, group_names[i].name))
+				bit = group_names[i].group;
 		groups |= bit;
 	}
 	return groups;
 }
 
 /* These take the fields after the key, and return 0, -EINVAL or -ENOMEM. */
-
-static int parse_device(struct meta *meta, char **field)
-{
-	struct trace_device *device = vec_add(&meta->devices);
-
-	if (!device)
-		return -ENOMEM;
-	device->name = meta_name(meta, field[0]);
-	device->driver = meta_name(meta, field[1]);
-	return 0;
-}
 
 static int parse_cpu(struct meta *meta, char **field)
 {
@@ -244,8 +238,7 @@ static int parse_cpu(struct meta *meta, char **field)
 	if (!get_unsigned(field[0], LIMIT_CPUS - 1, &cpu))
 		return -EINVAL;
 	while (meta->cpus.len <= cpu)
-		if (!vec_add(&meta->cpus))
-			return -ENOMEM;
+		vec_add(&meta->cpus);
 	meta->cpus.at[cpu].kind = meta_name(meta, field[1]);
 	meta->cpus.at[cpu].little = !strcmp(field[2], "1");
 	return 0;
@@ -261,8 +254,6 @@ static int parse_buffer(struct meta *meta, char **field)
 	    !get_optional(field[3], TIME_MAX, &begin))
 		return -EINVAL;
 	buffer = index < meta->buffers.len ? &meta->buffers.at[index] : vec_add(&meta->buffers);
-	if (!buffer)
-		return -ENOMEM;
 	buffer->name = meta_name(meta, field[1]);
 	buffer->groups = get_groups(field[2]);
 	buffer->begin = begin;
@@ -289,8 +280,6 @@ static int parse_counter(struct meta *meta, char **field)
 	if (!*field[3] && !get_unsigned(field[2], INT64_MAX, &value))
 		return -EINVAL;
 	counter = vec_add(&meta->counters);
-	if (!counter)
-		return -ENOMEM;
 	counter->name = meta_name(meta, field[0]);
 	counter->kind = meta_name(meta, field[1]);
 	counter->value = value;
@@ -307,8 +296,6 @@ static int parse_task(struct meta *meta, char **field)
 	if (!get_unsigned(field[0], INT32_MAX, &pid) || !get_optional(field[1], INT32_MAX, &tgid))
 		return -EINVAL;
 	task = vec_add(&meta->tasks);
-	if (!task)
-		return -ENOMEM;
 	task->pid = pid;
 	task->tgid = tgid;
 	memcpy(task->comm, field[2], strnlen(field[2], COMM_SIZE - 1));
@@ -332,8 +319,6 @@ static int parse_fields(struct meta *meta, const char *key, char **field)
 		return parse_task(meta, field);
 	if (!strcmp(key, "end"))
 		return get_optional(field[0], TIME_MAX, &meta->end) ? 0 : -EINVAL;
-	if (!strcmp(key, "device"))
-		return parse_device(meta, field);
 	if (!strcmp(key, "cpu"))
 		return parse_cpu(meta, field);
 	if (!strcmp(key, "buffer"))
@@ -344,8 +329,6 @@ static int parse_fields(struct meta *meta, const char *key, char **field)
 		return parse_counter(meta, field);
 	if (!strcmp(key, "stop"))
 		return parse_stop(meta, field);
-	if (!strcmp(key, "note"))
-		return meta_note(meta, field[0]);
 	if (!strcmp(key, META_MAGIC))
 		return get_unsigned(field[0], META_VERSION, &value) ? 0 : -EPROTO;
 
@@ -353,6 +336,12 @@ static int parse_fields(struct meta *meta, const char *key, char **field)
 		meta->kernel = meta_name(meta, field[0]);
 	} else if (!strcmp(key, "host")) {
 		meta->host = meta_name(meta, field[0]);
+	} else if (!strcmp(key, "device")) {
+		vec_push(&meta->devices, (struct trace_device){
+			meta_name(meta, field[0]), meta_name(meta, field[1])
+		});
+	} else if (!strcmp(key, "note")) {
+		meta_note(meta, field[0]);
 	} else if (!strcmp(key, "cut-short")) {
 		meta->cut_short = true;
 	} else if (!strcmp(key, "lock-drops")) {
@@ -386,8 +375,6 @@ int meta_parse(struct meta *meta, const char *text, size_t len, struct diag *dia
 	for (const char *end; len && (end = memchr(text, '\n', len)); text = end + 1) {
 		int err = parse_line(meta, text, end - text);
 
-		if (err == -ENOMEM)
-			return err;
 		if (err == -EPROTO) {
 			diag_warn(diag,
 				  "a later gpuline recorded this trace; upgrade to see why it stopped and what it lost");

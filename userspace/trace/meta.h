@@ -77,7 +77,7 @@ enum {
 	META_FIXED		= BIT(0),	/* known when recording begins */
 	META_PROGRESS		= BIT(1),	/* the end, the losses and the notes */
 	META_RESULT		= BIT(2),	/* the stop reason, counters and tasks */
-	META_ALL		= BIT(3) - 1,
+	META_ALL		= META_FIXED | META_PROGRESS | META_RESULT,
 };
 
 /* Writes those @parts. Text written later may be appended, and then overrides it. */

@@ -6,11 +6,11 @@ struct payload payload_field(struct payload payload, const struct tep_format_fie
 	u32 offset = field->offset, len = field->size;
 
 	if (field->flags & TEP_FIELD_IS_DYNAMIC && offset + sizeof(u32) <= payload.size) {
-		u32 place = load_word(payload.data + offset, sizeof(u32));
+		u32 loc = load_word(payload.data + offset, sizeof(u32));
 
 		offset = field->flags & TEP_FIELD_IS_RELATIVE ? offset + len : 0;
-		offset += place & 0xffff;
-		len = place >> 16;
+		offset += loc & 0xffff;
+		len = loc >> 16;
 	} else if (!len || (field->flags & TEP_FIELD_IS_ARRAY &&
 			    !strcmp(field->event->system, "ftrace"))) {
 		/* A marker's text or a stack, which is as long as the event is. */

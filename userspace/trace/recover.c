@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "record/store/outfile.h"
 #include "trace/recover.h"
 #include "trace/spool.h"
-#include "util/os.h"
 
 /* Far above what a real spool gives, which is about its own size. */
 #define MAX_GROWTH	4
@@ -14,7 +10,7 @@
 
 struct recovery {
 	struct spool_reader *reader;
-	struct file_layout plan;
+	struct file_layout layout;
 	struct dat_head head;
 	struct bytebuf text;
 	struct meta meta;
@@ -26,7 +22,7 @@ bool spool_recognise(const void *data, size_t size)
 	return size >= strlen(SPOOL_MAGIC) && !memcmp(data, SPOOL_MAGIC, strlen(SPOOL_MAGIC));
 }
 
-static int survey(struct recovery *recovery)
+static int first_pass(struct recovery *recovery)
 {
 	struct spool_reader *reader = recovery->reader;
 	u64 max_pages = (reader->size * MAX_GROWTH + MAX_PADDING) / reader->layout.page_size;
@@ -42,9 +38,9 @@ static int survey(struct recovery *recovery)
 		} else if (record.type == SPOOL_HEAD && record.index < HEAD_PARTS) {
 			bytebuf_add(&recovery->head.part[record.index], payload, record.len);
 		} else if (record.type == SPOOL_PAGE) {
-			file_layout_add(&recovery->plan, &raw);
+			file_layout_add(&recovery->layout, &raw);
 			recovery->buffers = max(recovery->buffers, raw.buffer + 1);
-			if (recovery->plan.pages > max_pages)
+			if (recovery->layout.pages > max_pages)
 				return -EINVAL;
 		}
 	}
@@ -61,15 +57,10 @@ static void drop_partial_line(struct bytebuf *text)
 static int read_meta(struct recovery *recovery, struct diag *diag)
 {
 	struct meta *meta = &recovery->meta;
-	int err;
 
-	if (recovery->text.failed)
-		return -ENOMEM;
 	drop_partial_line(&recovery->text);
 	drop_partial_line(&recovery->head.part[HEAD_SYMBOLS]);
-	err = meta_parse(meta, recovery->text.at, recovery->text.len, diag);
-	if (err)
-		return err;
+	meta_parse(meta, recovery->text.at, recovery->text.len, diag);
 	if (!meta->buffers.len)
 		return -ENODATA;
 	if (meta->buffers.len < recovery->buffers)
@@ -86,34 +77,35 @@ static int convert(struct spool_reader *reader, int fd, struct diag *diag)
 	struct names *names = names_new();
 	int err;
 
-	if (!names)
-		return -ENOMEM;
 	meta_init(&recovery.meta, names);
-	err = spool_rewind(reader) ?:
-	      file_layout_init(&recovery.plan, &reader->layout, reader->cpus) ?:
-	      survey(&recovery) ?: read_meta(&recovery, diag);
+	err = spool_rewind(reader);
+	if (!err) {
+		file_layout_init(&recovery.layout, &reader->layout, reader->cpus);
+		err = first_pass(&recovery) ?: read_meta(&recovery, diag);
+	}
 	if (!err) {
 		/* The recorder may have written more since. */
 		reader->size = reader->offset;
 		err = spool_rewind(reader) ?:
-		      dat_write(fd, &recovery.plan, &recovery.head, &recovery.meta,
+		      dat_write(fd, &recovery.layout, &recovery.head, &recovery.meta,
 				spool_raw_pages(reader));
 	}
 	meta_free(&recovery.meta);
 	names_free(names);
 	vec_free(&recovery.text);
 	dat_head_free(&recovery.head);
-	file_layout_free(&recovery.plan);
+	file_layout_free(&recovery.layout);
 	spool_reader_free(reader);
 	return err;
 }
 
-static int explain(int err, const char *name, struct diag *diag)
+int spool_to_dat(struct spool_reader *reader, const char *name, int fd, struct diag *diag)
 {
+	int err = convert(reader, fd, diag);
+
 	switch (err) {
 	case 0:
-	case -ENOMEM:
-		return err;
+		return 0;
 	case -EINVAL:
 		return diag_error(diag, err,
 				  "%s is damaged, or not from 'gpuline record'; record again",
@@ -136,45 +128,5 @@ int spool_convert(const void *data, size_t size, int fd, struct diag *diag)
 {
 	struct spool_reader reader = { .fd = -1, .data = data, .size = size };
 
-	return explain(convert(&reader, fd, diag), "the spool", diag);
-}
-
-static int recover_file(struct spool_reader *reader, const char *path, const char *output,
-			struct diag *diag)
-{
-	char resolved[OUTFILE_MAX_PATH];
-	struct tempfile file;
-	int err = outfile_check(output, resolved, diag);
-
-	if (err)
-		return err;
-	err = outfile_create(&file, resolved, false);
-	if (err)
-		return outfile_error(diag, err, output);
-	err = explain(convert(reader, file.fd, diag), path, diag);
-	if (!err) {
-		err = tempfile_commit(&file, resolved, true);
-		if (err)
-			outfile_error(diag, err, output);
-	}
-	tempfile_close(&file);
-	return err;
-}
-
-int spool_recover(const char *path, const char *output, struct diag *diag)
-{
-	struct spool_reader reader = { .fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) };
-	struct stat status;
-	int err;
-
-	if (reader.fd < 0 || fstat(reader.fd, &status)) {
-		err = -errno;
-		diag_error(diag, err, "cannot open %s: %s; name the spool that a recording left",
-			   path, strerror(-err));
-	} else {
-		reader.size = S_ISREG(status.st_mode) ? status.st_size : 0;
-		err = recover_file(&reader, path, output, diag);
-	}
-	os_close(&reader.fd);
-	return err;
+	return spool_to_dat(&reader, "the spool", fd, diag);
 }

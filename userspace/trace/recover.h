@@ -10,6 +10,8 @@
 
 #define SPOOL_SUFFIX	".spool"
 
+struct spool_reader;
+
 /* Whether a file that begins with these @size bytes is a spool; 16 are enough. */
 bool spool_recognise(const void *data, size_t size);
 
@@ -19,7 +21,7 @@ bool spool_recognise(const void *data, size_t size);
  */
 int spool_convert(const void *data, size_t size, int fd, struct diag *diag);
 
-/* The same from file to file, replacing @output only on success. */
-int spool_recover(const char *path, const char *output, struct diag *diag);
+/* Does the same from @reader, and frees that. Messages call the spool @name. */
+int spool_to_dat(struct spool_reader *reader, const char *name, int fd, struct diag *diag);
 
 #endif

@@ -33,8 +33,6 @@ static u32 checksum(const struct spool_record *record, const u8 *payload)
 
 int spool_flush(struct spool_writer *spool)
 {
-	if (!spool->err && spool->pending.failed)
-		spool->err = -ENOMEM;
 	if (!spool->err)
 		spool->err = os_write_at(spool->fd, spool->pending.at, spool->pending.len,
 					 spool->size);
@@ -70,10 +68,8 @@ static void add_record(struct spool_writer *spool, struct spool_record record, c
 	bytebuf_add(pending, &record, sizeof(record));
 	bytebuf_add(pending, payload, record.len);
 	bytebuf_add(pending, &zeroes, padded(record.len) - record.len);
-	if (!pending->failed) {
-		record.sum = checksum(&record, (u8 *)pending->at + start + sizeof(record));
-		memcpy(pending->at + start, &record, sizeof(record));
-	}
+	record.sum = checksum(&record, (u8 *)pending->at + start + sizeof(record));
+	memcpy(pending->at + start, &record, sizeof(record));
 	if (pending->len >= WRITE_BATCH)
 		spool_flush(spool);
 }
@@ -114,9 +110,7 @@ static int fill_window(struct spool_reader *reader)
 	ssize_t len;
 
 	if (!reader->window)
-		reader->window = malloc(READ_WINDOW);
-	if (!reader->window)
-		return -ENOMEM;
+		reader->window = xmalloc(READ_WINDOW);
 	len = pread(reader->fd, reader->window, READ_WINDOW, reader->offset);
 	if (len < 0)
 		return -errno;

@@ -6,11 +6,9 @@
 #include "util/span.h"
 #include "util/vec.h"
 
-/* Running out of memory sets @failed, so that one test can follow many additions. */
 struct bytebuf {
 	char *at;		/* followed by a NUL, unless NULL */
 	u32 len, cap;
-	bool failed;
 };
 
 void bytebuf_add(struct bytebuf *buf, const void *data, size_t len);
@@ -45,7 +43,6 @@ static inline void bytebuf_u64(struct bytebuf *buf, u64 value)
 
 static inline void bytebuf_append(struct bytebuf *buf, const struct bytebuf *other)
 {
-	buf->failed |= other->failed;
 	bytebuf_add(buf, other->at, other->len);
 }
 

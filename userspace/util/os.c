@@ -2,16 +2,14 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "util/os.h"
 
 /* The inode number of the first pid namespace, which the kernel keeps fixed. */
-#define FIRST_PID_NAMESPACE	0xeffffffc
+#define INIT_PID_NS_INODE	0xeffffffc
 #define MAX_FILE_SIZE		(256 << 20)
 
 /* A path that does not fit becomes empty, which names no file. */
@@ -148,7 +146,8 @@ int os_list(int (*visit)(void *context, const char *name), void *context, int di
 	int count, ret = 0;
 
 	format_path(path, fmt);
-	count = scandirat(dir, path, &entries, NULL, versionsort);
+	while ((count = scandirat(dir, path, &entries, NULL, versionsort)) < 0 && errno == ENOMEM)
+		alloc_failed();
 	if (count < 0)
 		return -errno;
 	for (int i = 0; i < count; i++) {
@@ -187,6 +186,13 @@ s64 os_now(void)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
+struct timespec os_time_until(s64 deadline)
+{
+	s64 left = max(deadline - os_now(), 0);
+
+	return (struct timespec){ left / NSEC_PER_SEC, left % NSEC_PER_SEC };
+}
+
 u64 os_memory_used(void)
 {
 	const char *resident;
@@ -201,5 +207,5 @@ bool os_sees_kernel_pids(void)
 {
 	struct stat namespace;
 
-	return stat("/proc/self/ns/pid", &namespace) || namespace.st_ino == FIRST_PID_NAMESPACE;
+	return stat("/proc/self/ns/pid", &namespace) || namespace.st_ino == INIT_PID_NS_INODE;
 }

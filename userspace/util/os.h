@@ -4,6 +4,7 @@
 #define UTIL_OS_H
 
 #include <fcntl.h>
+#include <time.h>
 
 #include "util/bytebuf.h"
 
@@ -30,6 +31,8 @@ void os_close(int *fd);
 
 /* CLOCK_MONOTONIC, which is the "mono" trace clock. */
 s64 os_now(void);
+/* Returns the time left until @deadline, or zero, as a timeout for ppoll(). */
+struct timespec os_time_until(s64 deadline);
 /* The resident size of this process. */
 u64 os_memory_used(void);
 /* Whether /proc numbers tasks as the kernel's events do, which in a container it does not. */

@@ -42,9 +42,9 @@ bool span_eat_hex(struct span *span, u64 *value)
 bool span_eat_decimal(struct span *span, s64 one, s64 *value)
 {
 	struct span rest = *span;
-	u64 whole, sum;
+	u64 integer, sum;
 
-	if (!span_eat_u64(&rest, &whole) || __builtin_mul_overflow(whole, one, &sum) ||
+	if (!span_eat_u64(&rest, &integer) || __builtin_mul_overflow(integer, one, &sum) ||
 	    sum > (u64)(TIME_MAX - one))
 		return false;
 	if (span_eat(&rest, ".")) {

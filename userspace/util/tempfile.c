@@ -1,13 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/os.h"
 #include "util/tempfile.h"
+
+static char unfinished[PATH_MAX];
+static pid_t creator;
+
+/* A forked child inherits this exit handler, but the file is its parent's. */
+static void remove_unfinished(void)
+{
+	if (*unfinished && creator == getpid())
+		unlink(unfinished);
+}
 
 int tempfile_create(struct tempfile *tempfile, const char *path, bool public)
 {
@@ -22,6 +30,10 @@ int tempfile_create(struct tempfile *tempfile, const char *path, bool public)
 		tempfile->temporary[0] = '\0';
 		return -errno;
 	}
+	if (!creator)
+		atexit(remove_unfinished);
+	creator = getpid();
+	memcpy(unfinished, tempfile->temporary, PATH_MAX);
 	if (public)
 		fchmod(tempfile->fd, 0666 & ~mask);
 	return 0;
@@ -41,35 +53,43 @@ int tempfile_rename(const char *from, const char *to, bool replace)
 
 static void sync_directory_of(const char *path)
 {
-	char name[PATH_MAX];
-	int dir;
+	int dir = os_open(AT_FDCWD, O_RDONLY, "%.*s.", (int)(basename(path) - path), path);
 
-	snprintf(name, sizeof(name), "%.*s.", (int)(basename(path) - path), path);
-	dir = open(name, O_RDONLY | O_CLOEXEC);
 	if (dir < 0)
 		return;
 	fsync(dir);
 	close(dir);
 }
 
+void tempfile_keep(struct tempfile *tempfile)
+{
+	if (!strcmp(unfinished, tempfile->temporary))
+		unfinished[0] = '\0';
+	tempfile->temporary[0] = '\0';
+}
+
 int tempfile_commit(struct tempfile *tempfile, const char *path, bool replace)
 {
-	int err = fsync(tempfile->fd) ? -errno : tempfile_rename(tempfile->temporary, path, replace);
+	int err = fsync(tempfile->fd) ? -errno :
+		  tempfile_rename(tempfile->temporary, path, replace);
 
 	if (err)
 		return err;
-	tempfile->temporary[0] = '\0';
+	tempfile_keep(tempfile);
 	/* The name must outlast a crash too. */
 	sync_directory_of(path);
 	return 0;
 }
 
-void tempfile_close(struct tempfile *tempfile)
+void tempfile_unlink(struct tempfile *tempfile)
 {
 	if (tempfile->temporary[0])
 		unlink(tempfile->temporary);
-	tempfile->temporary[0] = '\0';
-	if (tempfile->fd >= 0)
-		close(tempfile->fd);
-	tempfile->fd = -1;
+	tempfile_keep(tempfile);
+}
+
+void tempfile_close(struct tempfile *tempfile)
+{
+	tempfile_unlink(tempfile);
+	os_close(&tempfile->fd);
 }

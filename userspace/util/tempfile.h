@@ -21,6 +21,10 @@ int tempfile_commit(struct tempfile *tempfile, const char *path, bool replace);
 /* The renaming alone, for any file. */
 int tempfile_rename(const char *from, const char *to, bool replace);
 
+/* Prevents the file's removal, once the caller has renamed it. */
+void tempfile_keep(struct tempfile *tempfile);
+/* Removes the file's name, and leaves it open. */
+void tempfile_unlink(struct tempfile *tempfile);
 /* Removes the file, unless it has been committed. Safe after a failed tempfile_create(). */
 void tempfile_close(struct tempfile *tempfile);
 

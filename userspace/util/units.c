@@ -79,7 +79,7 @@ static bool parse_scaled(const char *text, const struct unit *unit, s64 *value)
 {
 	const char *suffix = text + strspn(text, "0123456789.");
 	const char *point = memchr(text, '.', suffix - text);
-	s64 whole = 0, fraction = 0;
+	s64 integer = 0, fraction = 0;
 
 	if (!point)
 		point = suffix;
@@ -91,18 +91,18 @@ static bool parse_scaled(const char *text, const struct unit *unit, s64 *value)
 		return false;
 
 	for (; text < point; text++) {
-		if (whole > TIME_MAX / 10)
+		if (integer > TIME_MAX / 10)
 			return false;
-		whole = whole * 10 + (*text - '0');
+		integer = integer * 10 + (*text - '0');
 	}
 	for (text = suffix - 1; text > point; text--) {
 		if (!isdigit((u8)*text))
 			return false;
 		fraction = (fraction + (*text - '0') * unit->scale) / 10;
 	}
-	if (whole >= TIME_MAX / unit->scale)
+	if (integer >= TIME_MAX / unit->scale)
 		return false;
-	*value = whole * unit->scale + fraction;
+	*value = integer * unit->scale + fraction;
 	return true;
 }
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <glob.h>
+#include <limits.h>
 #include <linux/gpuline.h>
-#include <signal.h>
 #include <spawn.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
@@ -13,6 +13,7 @@
 #include "record/host/check.h"
 #include "record/host/machine.h"
 #include "record/host/pmu.h"
+#include "trace/drivers.h"
 #include "util/os.h"
 
 #define FIX_ROOT	"run gpuline with sudo"
@@ -21,7 +22,8 @@
 #define FIX_SIGN \
 	"sign it with a key that this machine trusts: with DKMS, run 'sudo mokutil --import /var/lib/dkms/mok.pub' and reboot"
 
-bool check_set(struct check *check, enum check_status verdict, const char *fix, const char *found, ...)
+bool check_set(struct check *check, enum check_status verdict, const char *fix, const char *found,
+	       ...)
 {
 	va_list args;
 
@@ -77,14 +79,13 @@ bool check_tracefs(struct check *check)
 bool check_permissions(struct check *check)
 {
 	const char *path = tracefs_path();
-	int dir, err;
+	char instances[PATH_MAX];
+	int err;
 
 	if (!path)
 		return check_tracefs(check);
-	dir = os_open(AT_FDCWD, O_PATH, "%s", path);
-	err = dir < 0 ? dir : faccessat(dir, "instances", R_OK | W_OK | X_OK,
-					AT_EACCESS) ? -errno : 0;
-	os_close(&dir);
+	snprintf(instances, sizeof(instances), "%s/instances", path);
+	err = faccessat(AT_FDCWD, instances, R_OK | W_OK | X_OK, AT_EACCESS) ? -errno : 0;
 	if (!err)
 		return check_set(check, CHECK_OK, NULL, "this user may create trace buffers");
 	/* Lockdown at boot leaves tracefs empty. */
@@ -215,55 +216,29 @@ bool check_scheduler(struct check *check)
 			 "the DRM scheduler is not loaded, so no job will pass through it");
 }
 
-/* For drivers that are built in; for a module, the kernel says. */
-static bool known_to_use_scheduler(const char *driver)
+/* Each module that uses gpu_sched lists its drivers in sysfs, as BUS:NAME. */
+static bool module_uses_scheduler(const char *driver)
 {
-	static const char *const drivers[] = {
-		"adreno", "amdgpu", "amdxdna", "asahi", "ethosu", "etnaviv", "lima", "msm",
-		"nouveau", "panfrost", "panthor", "powervr", "rocket", "v3d", "xe",
-	};
+	char *pattern = xasprintf(SYSFS "/module/gpu_sched/holders/*/drivers/*:%s", driver);
+	glob_t matches = {};
+	bool found = !glob(pattern, GLOB_NOSORT, NULL, &matches);
 
-	for (u32 i = 0; i < ARRAY_SIZE(drivers); i++)
-		if (!strcmp(driver, drivers[i]))
-			return true;
-	return false;
-}
-
-struct holder_search {
-	const char *driver;
-	bool found;
-};
-
-/* A module lists its drivers as BUS:NAME. */
-static int visit_driver(void *context, const char *name)
-{
-	struct holder_search *search = context;
-	const char *colon = strchr(name, ':');
-
-	search->found |= colon && !strcmp(colon + 1, search->driver);
-	return 0;
-}
-
-static int visit_holder(void *context, const char *module)
-{
-	os_list(visit_driver, context, AT_FDCWD, SYSFS "/module/%s/drivers", module);
-	return 0;
+	globfree(&matches);
+	free(pattern);
+	return found;
 }
 
 bool check_driver(struct check *check, const char *device, const char *driver)
 {
-	struct holder_search search = { driver };
-
 	if (!driver)
 		return check_set(check, CHECK_LIMITED, NULL,
 				 "%s names no driver, so whether it uses the DRM scheduler is unknown",
 				 device);
-	os_list(visit_holder, &search, AT_FDCWD, SYSFS "/module/gpu_sched/holders");
-	if (search.found || known_to_use_scheduler(driver))
+	if (module_uses_scheduler(driver) || gpu_driver_find(driver)->uses_scheduler)
 		return check_set(check, CHECK_OK, NULL, "%s: %s uses the DRM scheduler", device,
 				 driver);
 	return check_set(check, CHECK_LIMITED,
-			 !strcmp(driver, "i915") ? "on a GPU that xe supports, use that driver" :
+			 gpu_driver_find(driver)->advice ?:
 			 "its fences and lock waits can still be recorded",
 			 "%s: %s does not use the DRM scheduler, so its jobs do not show", device,
 			 driver);
@@ -293,12 +268,10 @@ bool check_pmus(struct check *check)
 {
 	struct core_pmu pmus[MAX_CORE_PMUS];
 	u32 count = machine_pmus(SYSFS, pmus);
-	struct pmu_counters *counters;
+	struct pmu_counters *counters = pmu_counters_open(&pmu_this_host, getpid(), false);
+	const char *failure = pmu_counters_failure(counters);
 	struct bytebuf names = {};
-	const char *failure;
 
-	failure = pmu_counters_open(&counters, &pmu_this_host, getpid(), false) ?
-		  strerror(ENOMEM) : pmu_counters_failure(counters);
 	for (u32 i = 0; i < count; i++)
 		bytebuf_printf(&names, "%s%s", i ? ", " : "", pmus[i].name);
 	if (failure) {

@@ -6,7 +6,7 @@
 #ifndef RECORD_CHECK_H
 #define RECORD_CHECK_H
 
-#include "trace/meta.h"
+#include "util/diag.h"
 
 #define MODULE_SYSFS	"/sys/kernel/gpuline"
 

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "record/host/child.h"
 #include "record/host/sudo.h"
+#include "util/os.h"
+
+#define SIGTERM_TIMEOUT	(10 * NSEC_PER_SEC)
 
 /* The link closes without a word if the recorder fails or dies, and when exec succeeds. */
 static _Noreturn void run(int link, char **command, bool as_sudo_user, const sigset_t *mask)
@@ -49,7 +53,7 @@ int child_fork(struct child *child, char **command, bool as_sudo_user, const sig
 		close(link[0]);
 		return fork_error(diag, err, command[0]);
 	}
-	*child = (struct child){ .pid = pid, .held = true, .link = link[0] };
+	*child = (struct child){ .name = command[0], .pid = pid, .held = true, .link = link[0] };
 	return 0;
 }
 
@@ -64,7 +68,7 @@ static bool reap(struct child *child, int options)
 	return !child->pid;
 }
 
-int child_release(struct child *child, const char *name, struct diag *diag)
+int child_release(struct child *child, struct diag *diag)
 {
 	int err = 0;
 
@@ -76,8 +80,8 @@ int child_release(struct child *child, const char *name, struct diag *diag)
 	if (!err)
 		return 0;
 	reap(child, 0);
-	return diag_error(diag, -ECHILD, "cannot run %s: %s; check its %s", name, strerror(err),
-			  err == ENOENT ? "name and PATH" : "permissions and format");
+	return diag_error(diag, -ECHILD, "cannot run %s: %s; check its %s", child->name,
+			  strerror(err), err == ENOENT ? "name and PATH" : "permissions and format");
 }
 
 bool child_has_ended(struct child *child)
@@ -92,4 +96,36 @@ void child_cancel(struct child *child)
 	close(child->link);
 	child->held = false;
 	reap(child, 0);
+}
+
+void child_terminate(struct child *child)
+{
+	kill(child->pid, SIGTERM);
+	child->terminated_at = os_now();
+}
+
+bool child_wait(struct child *child, struct signals *signals, bool left_running, struct diag *diag)
+{
+	child_cancel(child);
+	while (!child_has_ended(child)) {
+		struct timespec left = os_time_until(child->terminated_at + SIGTERM_TIMEOUT);
+		struct pollfd pending = { signals->fd, POLLIN };
+		bool from_terminal;
+		int number;
+
+		if (!ppoll(&pending, 1, child->terminated_at ? &left : NULL, NULL)) {
+			diag_warn(diag, "%s ignored SIGTERM, and is still running as process %d",
+				  child->name, child->pid);
+			return false;
+		}
+		while ((number = signals_next(signals, &from_terminal))) {
+			if (number == SIGCHLD || number == SIGPIPE || number == SIGUSR1)
+				continue;
+			if (from_terminal && left_running)
+				left_running = false;
+			else if (!child->terminated_at)
+				child_terminate(child);
+		}
+	}
+	return true;
 }

@@ -3,8 +3,7 @@
 #ifndef RECORD_CHILD_H
 #define RECORD_CHILD_H
 
-#include <signal.h>
-
+#include "record/host/signals.h"
 #include "util/diag.h"
 
 #define EXIT_CANNOT_RUN	126
@@ -12,20 +11,30 @@
 
 /* All zeroes is no child. */
 struct child {
+	const char *name;
 	pid_t pid;		/* 0 once it has been waited for */
 	bool held;
 	int link;		/* a socket to it, while it is held */
 	int status;		/* as a shell would give it */
+	s64 terminated_at;	/* when it got SIGTERM, or 0 */
 };
 
 /* The command will have the signal mask @mask. */
 int child_fork(struct child *child, char **command, bool as_sudo_user, const sigset_t *mask,
 	       struct diag *diag);
 /* Lets it exec, and fails if it cannot. */
-int child_release(struct child *child, const char *name, struct diag *diag);
+int child_release(struct child *child, struct diag *diag);
 /* Does not block. */
 bool child_has_ended(struct child *child);
 /* Ends one that is still held. */
 void child_cancel(struct child *child);
+/* Sends SIGTERM to a child that has not been reaped. */
+void child_terminate(struct child *child);
+/*
+ * Waits for the child to end, but for at most ten seconds after its SIGTERM. A signal to this
+ * process terminates the child. With @left_running, the first one from the terminal does not,
+ * because the child has got that too. Returns false, with a warning, if it is still running.
+ */
+bool child_wait(struct child *child, struct signals *signals, bool left_running, struct diag *diag);
 
 #endif

@@ -17,7 +17,13 @@ enum record_buffer {
 
 static inline const char *record_buffer_name(enum record_buffer buffer)
 {
-	static const char *const names[] = { "jobs", "markers", "locks", "sched", "extra" };
+	static const char *const names[RECORD_BUFFERS] = {
+		[BUFFER_JOBS] = "jobs",
+		[BUFFER_MARKERS] = "markers",
+		[BUFFER_LOCKS] = "locks",
+		[BUFFER_SCHED] = "sched",
+		[BUFFER_EXTRA] = "extra",
+	};
 
 	return names[buffer];
 }

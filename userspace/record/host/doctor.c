@@ -1,42 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-
 #include "record/host/doctor.h"
 #include "record/host/machine.h"
 
-static int doctor_add(struct doctor_report *report, const char *topic, const struct check *check)
+static void doctor_add(struct doctor_report *report, const char *topic, const struct check *check)
 {
-	struct check_result *result;
-
-	/* A check that depends on another repeats that one's failure, which is worth one line. */
+	/* A check that depends on a failed one reports the same failure. List that only once. */
 	vec_for_each(earlier, &report->results)
 		if (!strcmp(earlier->check.found, check->found))
-			return 0;
-	result = vec_add(&report->results);
-	if (!result)
-		return -ENOMEM;
-	*result = (struct check_result){ topic, *check };
-	report->verdict = max(report->verdict, check->verdict);
-	return 0;
+			return;
+	vec_push(&report->results, (struct check_result){ topic, *check });
+	if (check->verdict != CHECK_OK && report->verdict != CHECK_FAILED)
+		report->verdict = check->verdict;
 }
 
-static int doctor_devices(struct doctor_report *report, struct meta *meta)
+static void doctor_devices(struct doctor_report *report)
 {
+	struct names *names = names_new();
 	struct check check;
+	struct meta meta;
 
-	if (machine_devices(SYSFS, meta))
-		return -ENOMEM;
-	vec_for_each(device, &meta->devices) {
-		check_driver(&check, names_get(meta->names, device->name),
-			     names_get(meta->names, device->driver));
-		if (doctor_add(report, "gpu", &check))
-			return -ENOMEM;
+	meta_init(&meta, names);
+	machine_devices(SYSFS, &meta);
+	vec_for_each(device, &meta.devices) {
+		check_driver(&check, names_get(names, device->name),
+			     names_get(names, device->driver));
+		doctor_add(report, "gpu", &check);
 	}
-	if (meta->devices.len)
-		return 0;
-	check_set(&check, CHECK_LIMITED, "load its driver; 'lspci -k' shows whether one is bound",
-		  "the kernel knows of no GPU");
-	return doctor_add(report, "gpu", &check);
+	if (!meta.devices.len) {
+		check_set(&check, CHECK_LIMITED,
+			  "load its driver; 'lspci -k' shows whether one is bound",
+			  "the kernel knows of no GPU");
+		doctor_add(report, "gpu", &check);
+	}
+	meta_free(&meta);
+	names_free(names);
 }
 
 static bool check_loaded_module(struct check *check)
@@ -44,7 +41,7 @@ static bool check_loaded_module(struct check *check)
 	return check_module(check, true);
 }
 
-int doctor_run(struct doctor_report *report)
+void doctor_run(struct doctor_report *report)
 {
 	static const struct {
 		const char *topic;
@@ -59,25 +56,11 @@ int doctor_run(struct doctor_report *report)
 		{ "counters", check_pmus },
 		{ "scheduler", check_scheduler },
 	};
-	struct names *names = names_new();
 	struct check check;
-	struct meta meta;
-	int err = 0;
 
-	if (!names)
-		return -ENOMEM;
-	for (size_t i = 0; !err && i < ARRAY_SIZE(checks); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
 		checks[i].run(&check);
-		err = doctor_add(report, checks[i].topic, &check);
+		doctor_add(report, checks[i].topic, &check);
 	}
-	meta_init(&meta, names);
-	err = err ?: doctor_devices(report, &meta);
-	meta_free(&meta);
-	names_free(names);
-	return err;
-}
-
-void doctor_free(struct doctor_report *report)
-{
-	vec_free(&report->results);
+	doctor_devices(report);
 }

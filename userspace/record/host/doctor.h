@@ -17,7 +17,6 @@ struct doctor_report {
 };
 
 /* Loads the module if it is installed, as recording would. Returns 0 or -ENOMEM. */
-int doctor_run(struct doctor_report *report);
-void doctor_free(struct doctor_report *report);
+void doctor_run(struct doctor_report *report);
 
 #endif

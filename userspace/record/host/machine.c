@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdio.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "record/host/machine.h"
 #include "util/os.h"
-
-#define NAME_SIZE	64
 
 void machine_present_cpus(const char *sysfs, struct cpu_list *cpus)
 {
@@ -69,7 +66,6 @@ static int visit_device(void *context, const char *node)
 {
 	struct device_search *search = context;
 	char name[256], driver[256];
-	struct trace_device *added;
 	u32 number;
 
 	if (strchr(node, '-') || os_link_name(name, sizeof(name), search->class, "%s/device", node))
@@ -78,16 +74,13 @@ static int visit_device(void *context, const char *node)
 	vec_for_each(device, &search->meta->devices)
 		if (device->name == number)
 			return 0;
-	added = vec_add(&search->meta->devices);
-	if (!added)
-		return -ENOMEM;
 	os_link_name(driver, sizeof(driver), search->class, "%s/device/driver", node);
-	added->name = number;
-	added->driver = meta_name(search->meta, driver);
+	vec_push(&search->meta->devices,
+		 (struct trace_device){ number, meta_name(search->meta, driver) });
 	return 0;
 }
 
-int machine_devices(const char *sysfs, struct meta *meta)
+void machine_devices(const char *sysfs, struct meta *meta)
 {
 	static const char *const classes[] = { "drm", "accel" };
 
@@ -95,25 +88,21 @@ int machine_devices(const char *sysfs, struct meta *meta)
 		struct device_search search = {
 			os_open(AT_FDCWD, O_PATH, "%s/class/%s", sysfs, classes[i]), meta
 		};
-		int err = os_list(visit_device, &search, search.class, ".");
 
+		os_list(visit_device, &search, search.class, ".");
 		os_close(&search.class);
-		if (err == -ENOMEM)
-			return err;
 	}
-	return 0;
 }
 
 /* The device tree's name, else the PMU's if there are several, else the part number. */
 static u32 cpu_kind(struct meta *meta, int dir, u32 cpu, const struct core_pmu *pmus, u32 count)
 {
 	struct utsname system;
-	char name[NAME_SIZE];
+	char name[64];
 	u64 midr;
 
 	if (!os_line(name, sizeof(name), dir, "cpu%u/of_node/compatible", cpu) &&
-	    strchr(name, ',') &&
-	    strcmp(name, "arm,armv8") != 0)
+	    strchr(name, ',') && strcmp(name, "arm,armv8") != 0)
 		return meta_name(meta, strchr(name, ',') + 1);
 	for (u32 i = 0; count > 1 && i < count; i++)
 		if (cpu_list_has(&pmus[i].cpus, cpu))
@@ -145,7 +134,7 @@ static void mark_little(struct meta *meta, const u64 *capacity)
 	}
 }
 
-int machine_cpus(const char *sysfs, struct meta *meta)
+void machine_cpus(const char *sysfs, struct meta *meta)
 {
 	struct core_pmu pmus[MAX_CORE_PMUS];
 	u32 count = machine_pmus(sysfs, pmus);
@@ -154,11 +143,8 @@ int machine_cpus(const char *sysfs, struct meta *meta)
 	int dir;
 
 	machine_present_cpus(sysfs, &present);
-	if (!vec_reserve(&meta->cpus, present.end))
-		return -ENOMEM;
-	capacity = calloc(present.end + 1, sizeof(*capacity));
-	if (!capacity)
-		return -ENOMEM;
+	vec_reserve(&meta->cpus, present.end);
+	capacity = xcalloc(present.end, sizeof(*capacity));
 	dir = os_open(AT_FDCWD, O_PATH, "%s/devices/system/cpu", sysfs);
 	meta->cpus.len = present.end;
 	for (u32 cpu = 0; cpu < present.end; cpu++) {
@@ -169,5 +155,4 @@ int machine_cpus(const char *sysfs, struct meta *meta)
 	mark_little(meta, capacity);
 	os_close(&dir);
 	free(capacity);
-	return 0;
 }

@@ -22,11 +22,9 @@ u32 machine_pmus(const char *sysfs, struct core_pmu pmus[MAX_CORE_PMUS]);
 /* The CPUs that are there, online or not. */
 void machine_present_cpus(const char *sysfs, struct cpu_list *cpus);
 
-/* These return 0 or -ENOMEM. */
-
 /* Adds each GPU and NPU to meta->devices. */
-int machine_devices(const char *sysfs, struct meta *meta);
+void machine_devices(const char *sysfs, struct meta *meta);
 /* Fills in meta->cpus. */
-int machine_cpus(const char *sysfs, struct meta *meta);
+void machine_cpus(const char *sysfs, struct meta *meta);
 
 #endif

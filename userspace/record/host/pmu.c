@@ -80,8 +80,8 @@ static bool apply_format(struct perf_event_attr *attr, char *format, u64 value)
 }
 
 /* Aims by the PMU's own type and its own encoding of the event, such as "event=0x3c,umask=0". */
-static bool aim_by_own_event(struct perf_event_attr *attr, const char *sysfs,
-			     const struct core_pmu *pmu, const struct quantity *quantity)
+static bool use_sysfs_event(struct perf_event_attr *attr, const char *sysfs,
+			    const struct core_pmu *pmu, const struct quantity *quantity)
 {
 	char line[256] = "", format[128], *terms = line;
 
@@ -96,8 +96,7 @@ static bool aim_by_own_event(struct perf_event_attr *attr, const char *sysfs,
 		const char *term = strsep(&value, "=");
 
 		if (os_line(format, sizeof(format), AT_FDCWD, PMU_DIR "/format/%s", sysfs,
-			    pmu->name,
-			    term) ||
+			    pmu->name, term) ||
 		    !apply_format(attr, format, value ? strtoull(value, NULL, 0) : 1))
 			return false;
 	}
@@ -105,7 +104,7 @@ static bool aim_by_own_event(struct perf_event_attr *attr, const char *sysfs,
 }
 
 /* Changes what a PMU may refuse, one thing at a time, but never the aim. */
-static int open_aimed(const struct pmu_host *host, struct perf_event_attr *attr, s32 pid)
+static int open_with_fallbacks(const struct pmu_host *host, struct perf_event_attr *attr, s32 pid)
 {
 	for (;;) {
 		int fd = host->open(attr, pid);
@@ -137,13 +136,13 @@ static int open_first(struct pmu_counters *counters, const struct core_pmu *pmu,
 
 	*attr = extended;
 	/* An extended type of 0 would mean any PMU. */
-	fd = pmu->type ? open_aimed(counters->host, attr, pid) : -ENOENT;
+	fd = pmu->type ? open_with_fallbacks(counters->host, attr, pid) : -ENOENT;
 	if (fd != -ENOENT && fd != -EINVAL && fd != -EOPNOTSUPP)
 		return fd;
 	*attr = extended;
-	if (!pmu->type || !aim_by_own_event(attr, counters->host->sysfs, pmu, quantity))
+	if (!pmu->type || !use_sysfs_event(attr, counters->host->sysfs, pmu, quantity))
 		return fd;
-	return open_aimed(counters->host, attr, pid);
+	return open_with_fallbacks(counters->host, attr, pid);
 }
 
 static void explain(struct pmu_counter *counter, const struct core_pmu *pmu, int err)
@@ -171,12 +170,10 @@ static int add_thread(void *context, const char *name)
 
 			if (*counter->failure)
 				continue;
-			if (!vec_reserve(&counter->fds, counter->fds.len + 1))
-				return -ENOMEM;
 			fd = counter->fds.len ? counters->host->open(&counter->attr, pid) :
 			     open_first(counters, pmu, &quantities[j], &counter->attr, pid);
 			if (fd >= 0)
-				counter->fds.at[counter->fds.len++] = fd;
+				vec_push(&counter->fds, fd);
 			else if (fd != -ESRCH)
 				explain(counter, pmu, fd);
 		}
@@ -184,19 +181,15 @@ static int add_thread(void *context, const char *name)
 	return 0;
 }
 
-int pmu_counters_open(struct pmu_counters **result, const struct pmu_host *host, s32 pid,
-		      bool on_exec)
+struct pmu_counters *pmu_counters_open(const struct pmu_host *host, s32 pid, bool on_exec)
 {
-	struct pmu_counters *counters = calloc(1, sizeof(*counters));
+	struct pmu_counters *counters = xcalloc(1, sizeof(*counters));
 
-	*result = counters;
-	if (!counters)
-		return -ENOMEM;
 	counters->host = host;
 	counters->on_exec = on_exec;
 	counters->count = machine_pmus(host->sysfs, counters->pmus);
-	return os_list(add_thread, counters, AT_FDCWD, "/proc/%d/task",
-		       pid) == -ENOMEM ? -ENOMEM : 0;
+	os_list(add_thread, counters, AT_FDCWD, "/proc/%d/task", pid);
+	return counters;
 }
 
 const char *pmu_counters_failure(const struct pmu_counters *counters)
@@ -243,30 +236,25 @@ static const char *read_counter(const struct pmu_counter *counter, struct readin
 	return NULL;
 }
 
-static int add_result(struct meta *meta, const char *name, u32 kind, u64 value, const char *failure)
+static void add_result(struct meta *meta, const char *name, u32 kind, u64 value,
+		       const char *failure)
 {
-	struct trace_counter *result = vec_add(&meta->counters);
-
-	if (!result)
-		return -ENOMEM;
-	*result = (struct trace_counter){
+	vec_push(&meta->counters, (struct trace_counter){
 		meta_name(meta, name), kind, failure ? 0 : value, meta_name(meta, failure)
-	};
-	return 0;
+	});
 }
 
 /*
  * Each counter runs only while the program is on its kind of core, so scaling one up to the time it
  * was enabled would be wrong. Together they should cover that time.
  */
-static int read_quantity(const struct pmu_counters *counters, u32 index, struct meta *meta)
+static void read_quantity(const struct pmu_counters *counters, u32 index, struct meta *meta)
 {
 	u64 enabled = UINT64_MAX, running = 0;
-	int err = 0;
 
 	if (!counters->count)
-		return add_result(meta, quantities[index].name, NAME_UNKNOWN, 0, no_pmu);
-	for (u32 i = 0; !err && i < counters->count; i++) {
+		add_result(meta, quantities[index].name, NAME_UNKNOWN, 0, no_pmu);
+	for (u32 i = 0; i < counters->count; i++) {
 		const struct pmu_counter *counter = &counters->counter[i][index];
 		struct reading total;
 		const char *failure = read_counter(counter, &total);
@@ -274,25 +262,20 @@ static int read_quantity(const struct pmu_counters *counters, u32 index, struct 
 
 		snprintf(name, sizeof(name), "%s%s", quantities[index].name,
 			 !failure && counter->attr.exclude_kernel ? ":u" : "");
-		err = add_result(meta, name, kind_of(&counters->pmus[i], meta), total.value,
-				 failure);
+		add_result(meta, name, kind_of(&counters->pmus[i], meta), total.value, failure);
 		enabled = min(enabled, total.enabled);
 		running += total.running;
 	}
-	if (!err && running && running < enabled - enabled / 20)
-		err = meta_note(meta,
-				"the CPU counters were shared with another program, so their counts are too low; stop it and record again");
-	return err;
+	if (running && running < enabled - enabled / 20)
+		meta_note(meta,
+			  "the CPU counters were shared with another program, so their counts are too low; stop it and record again");
 }
 
-int pmu_counters_read(const struct pmu_counters *counters, struct meta *meta)
+void pmu_counters_read(const struct pmu_counters *counters, struct meta *meta)
 {
-	int err = 0;
-
 	meta->counters.len = 0;
-	for (u32 i = 0; !err && i < ARRAY_SIZE(quantities); i++)
-		err = read_quantity(counters, i, meta);
-	return err;
+	for (u32 i = 0; i < ARRAY_SIZE(quantities); i++)
+		read_quantity(counters, i, meta);
 }
 
 void pmu_counters_close(struct pmu_counters *counters)

@@ -22,10 +22,9 @@ extern const struct pmu_host pmu_this_host;
  * Counts each thread of @pid and all that they start, from now or, with @on_exec, from its next
  * exec. Fails only with -ENOMEM: a counter that cannot be opened has its reason in the result.
  */
-int pmu_counters_open(struct pmu_counters **result, const struct pmu_host *host, s32 pid,
-		      bool on_exec);
+struct pmu_counters *pmu_counters_open(const struct pmu_host *host, s32 pid, bool on_exec);
 /* Replaces meta->counters with the counts so far, named after the kinds in meta->cpus. */
-int pmu_counters_read(const struct pmu_counters *counters, struct meta *meta);
+void pmu_counters_read(const struct pmu_counters *counters, struct meta *meta);
 /* Why the first counter that could not be opened was not; NULL if all were. */
 const char *pmu_counters_failure(const struct pmu_counters *counters);
 void pmu_counters_close(struct pmu_counters *counters);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <kbuffer.h>
 #include <sched.h>
 
 #include "record/scan/inspect.h"
@@ -33,7 +32,6 @@ struct event_kind {
 
 struct inspector {
 	struct tep_handle *tep;
-	struct kbuffer *kbuffer;
 	struct page_layout layout;
 	u8 *scratch;		/* a page, if redacting; else NULL */
 	struct ksyms *ksyms;
@@ -56,8 +54,8 @@ static bool is_address(const struct tep_format_field *field)
 	       !strcmp(name, "caller") || !strcmp(name, "stack") || !strcmp(name, "ip");
 }
 
-static int find_addresses(const struct inspector *inspector, const struct tep_event *event,
-			  struct event_kind *kind)
+static void find_addresses(const struct inspector *inspector, const struct tep_event *event,
+			   struct event_kind *kind)
 {
 	const struct tep_format_field *field = event->format.fields;
 	bool ours = !strcmp(event->system, "gpuline");
@@ -76,11 +74,8 @@ static int find_addresses(const struct inspector *inspector, const struct tep_ev
 					 (address.size == 4 &&
 					  !(field->flags & TEP_FIELD_IS_LONG))))
 			continue;
-		if (!vec_reserve(&kind->addresses, kind->addresses.len + 1))
-			return -ENOMEM;
-		kind->addresses.at[kind->addresses.len++] = address;
+		vec_push(&kind->addresses, address);
 	}
-	return 0;
 }
 
 static void find_role(struct tep_event *event, struct event_kind *kind)
@@ -98,38 +93,37 @@ static void find_role(struct tep_event *event, struct event_kind *kind)
 		kind->role = ROLE_RENAME;
 }
 
-static int learn(struct inspector *inspector, const struct enabled_event *chosen,
-		 const struct bytebuf *format)
+static int parse_format(struct inspector *inspector, const struct enabled_event *enabled,
+			const struct bytebuf *format)
 {
 	struct tep_event *event = NULL;
 	struct event_kind *kind;
-	int err;
 
-	tep_parse_format(inspector->tep, &event, format->at, format->len, chosen->system);
+	tep_parse_format(inspector->tep, &event, format->at, format->len, enabled->system);
 	/* The library returns no event if it could not parse the fields. */
 	if (!event)
 		return inspector->scratch ? -EPROTO : 0;
 	kind = vec_add(&inspector->kinds);
-	if (!kind)
-		return -ENOMEM;
 	kind->event = event;
 	find_role(event, kind);
-	err = inspector->ksyms ? find_addresses(inspector, event, kind) : 0;
-	inspector->has_addresses[chosen->buffer] |= kind->addresses.len > 0;
-	return err ?: map_set(&inspector->kind_map, event->id, 0, inspector->kinds.len - 1);
+	if (inspector->ksyms)
+		find_addresses(inspector, event, kind);
+	inspector->has_addresses[enabled->buffer] |= kind->addresses.len > 0;
+	map_set(&inspector->kind_map, event->id, 0, inspector->kinds.len - 1);
+	return 0;
 }
 
 /* Appends the event's format to @out, after its length. */
-static int take_format(struct inspector *inspector, int dir, const struct enabled_event *chosen,
+static int copy_format(struct inspector *inspector, int dir, const struct enabled_event *enabled,
 		       struct bytebuf *out)
 {
 	struct bytebuf format = {};
-	int err = os_read(&format, dir, "events/%s/%s/format", chosen->system, chosen->name);
+	int err = os_read(&format, dir, "events/%s/%s/format", enabled->system, enabled->name);
 
 	if (!err) {
 		bytebuf_u64(out, format.len);
 		bytebuf_append(out, &format);
-		err = learn(inspector, chosen, &format);
+		err = parse_format(inspector, enabled, &format);
 	}
 	vec_free(&format);
 	return err;
@@ -137,21 +131,19 @@ static int take_format(struct inspector *inspector, int dir, const struct enable
 
 static void count_one(struct bytebuf *out, u32 offset)
 {
-	if (!out->failed)
-		store_word(out->at + offset, sizeof(u32),
-			   load_word(out->at + offset, sizeof(u32)) + 1);
+	store_word(out->at + offset, sizeof(u32), load_u32(out->at + offset, false) + 1);
 }
 
 /* An instance need not show the ftrace system's formats, but the top level does. */
-static int take_ftrace_formats(struct inspector *inspector, int dir, struct bytebuf *out)
+static int copy_ftrace_formats(struct inspector *inspector, int dir, struct bytebuf *out)
 {
 	int top = os_open(dir, O_PATH, "../.."), err = 0;
 
 	bytebuf_u32(out, 0);
 	for (u32 i = 0; !err && i < ARRAY_SIZE(ftrace_events); i++) {
-		struct enabled_event chosen = { "ftrace", ftrace_events[i], BUFFER_MARKERS };
+		struct enabled_event enabled = { "ftrace", ftrace_events[i], BUFFER_MARKERS };
 
-		err = take_format(inspector, top, &chosen, out);
+		err = copy_format(inspector, top, &enabled, out);
 		if (!err)
 			count_one(out, 0);
 		else if (err == -ENOENT)
@@ -162,7 +154,7 @@ static int take_ftrace_formats(struct inspector *inspector, int dir, struct byte
 }
 
 /* The file allows a system to be listed more than once. */
-static int take_event_formats(struct inspector *inspector, int dir, const struct event_list *enabled,
+static int copy_event_formats(struct inspector *inspector, int dir, const struct event_list *list,
 			      struct bytebuf *out)
 {
 	const char *system = "";
@@ -170,23 +162,23 @@ static int take_event_formats(struct inspector *inspector, int dir, const struct
 	int err = 0;
 
 	bytebuf_u32(out, 0);
-	for (u32 i = 0; !err && i < enabled->events.len; i++) {
-		const struct enabled_event *chosen = &enabled->events.at[i];
+	for (u32 i = 0; !err && i < list->events.len; i++) {
+		const struct enabled_event *enabled = &list->events.at[i];
 
-		if (strcmp(chosen->system, system) != 0) {
-			system = chosen->system;
+		if (strcmp(enabled->system, system) != 0) {
+			system = enabled->system;
 			count_one(out, 0);
 			bytebuf_string(out, system);
 			count = out->len;
 			bytebuf_u32(out, 0);
 		}
 		count_one(out, count);
-		err = take_format(inspector, dir, chosen, out);
+		err = copy_format(inspector, dir, enabled, out);
 	}
 	return err;
 }
 
-static int take_header(int dir, const char *name, struct bytebuf *out)
+static int copy_header(int dir, const char *name, struct bytebuf *out)
 {
 	struct bytebuf text = {};
 	int err = os_read(&text, dir, "events/%s", name);
@@ -198,36 +190,25 @@ static int take_header(int dir, const char *name, struct bytebuf *out)
 	return err;
 }
 
-static struct kbuffer *new_kbuffer(const struct page_layout *layout)
-{
-	return kbuffer_alloc(layout->long_size == 8 ? KBUFFER_LSIZE_8 : KBUFFER_LSIZE_4,
-			     tep_is_bigendian() ? KBUFFER_ENDIAN_BIG : KBUFFER_ENDIAN_LITTLE);
-}
-
 int inspector_new(struct inspector **result, int dir, const struct event_list *enabled,
 		  const struct page_layout *layout, struct dat_head *head, struct ksyms *ksyms,
 		  struct task_table *tasks)
 {
-	struct inspector *inspector = calloc(1, sizeof(*inspector));
+	struct inspector *inspector = xcalloc(1, sizeof(*inspector));
 	bool redact = ksyms && ksyms->redact;
 
 	*result = inspector;
-	if (!inspector)
-		return -ENOMEM;
 	inspector->layout = *layout;
 	inspector->ksyms = ksyms;
 	inspector->tasks = tasks;
-	inspector->tep = tep_alloc();
-	inspector->kbuffer = new_kbuffer(layout);
-	inspector->scratch = redact ? malloc(layout->page_size) : NULL;
-	if (!inspector->tep || !inspector->kbuffer || (redact && !inspector->scratch))
-		return -ENOMEM;
+	inspector->tep = must_alloc(tep_alloc());
+	inspector->scratch = redact ? xmalloc(layout->page_size) : NULL;
 	tep_set_loglevel(TEP_LOG_NONE);
 	tep_set_long_size(inspector->tep, layout->long_size);
-	return take_header(dir, "header_page", &head->part[HEAD_LAYOUT]) ?:
-	       take_header(dir, "header_event", &head->part[HEAD_LAYOUT]) ?:
-	       take_ftrace_formats(inspector, dir, &head->part[HEAD_FTRACE]) ?:
-	       take_event_formats(inspector, dir, enabled, &head->part[HEAD_EVENTS]);
+	return copy_header(dir, "header_page", &head->part[HEAD_LAYOUT]) ?:
+	       copy_header(dir, "header_event", &head->part[HEAD_LAYOUT]) ?:
+	       copy_ftrace_formats(inspector, dir, &head->part[HEAD_FTRACE]) ?:
+	       copy_event_formats(inspector, dir, enabled, &head->part[HEAD_EVENTS]);
 }
 
 void inspector_free(struct inspector *inspector)
@@ -238,8 +219,6 @@ void inspector_free(struct inspector *inspector)
 		vec_free(&kind->addresses);
 	vec_free(&inspector->kinds);
 	map_free(&inspector->kind_map);
-	if (inspector->kbuffer)
-		kbuffer_free(inspector->kbuffer);
 	tep_free(inspector->tep);
 	free(inspector->scratch);
 	free(inspector);
@@ -284,14 +263,14 @@ static u64 read_number(struct payload payload, const struct tep_format_field *fi
 static void note_change(struct task_table *tasks, const struct event_kind *kind, s32 pid, s64 time,
 			struct payload payload)
 {
-	struct task_change change = { .time = time, .pid = pid, .maker = -1 };
+	struct task_change change = { .time = time, .pid = pid, .parent = -1 };
 	struct payload comm = payload_field(payload, kind->comm);
 
 	memcpy(change.comm, comm.data, min(comm.size, COMM_SIZE - 1U));
 	if (kind->pid)
 		change.pid = (s32)read_number(payload, kind->pid);
 	if (kind->role == ROLE_NEW_TASK) {
-		change.maker = pid;
+		change.parent = pid;
 		change.thread = read_number(payload, kind->clone_flags) & CLONE_THREAD;
 	}
 	task_table_change(tasks, &change);
@@ -325,20 +304,21 @@ static void inspect_event(struct inspector *inspector, bool busy, s64 time, stru
 void inspect_page(struct inspector *inspector, enum record_buffer buffer, void *page)
 {
 	bool busy = buffer == BUFFER_SCHED || buffer == BUFFER_EXTRA;
-	struct kbuffer *kbuffer = inspector->kbuffer;
-	unsigned long long time;
+	const struct page_layout *layout = &inspector->layout;
+	const char *records = (char *)page + page_header_size(layout);
+	struct page_walk walk = {
+		records, records + page_length(layout, page), page_stamp(layout, page), UINT64_MAX
+	};
+	struct page_record record;
 
 	if (inspector->scratch)
-		page_scrub_padding(&inspector->layout, page);
+		page_scrub_padding(layout, page);
 	else if (busy && !inspector->has_addresses[buffer])
 		return;
-	if (kbuffer_load_subbuffer(kbuffer, page))
-		return;
-	for (u8 *data = kbuffer_read_event(kbuffer, &time); data;
-	     data = kbuffer_next_event(kbuffer, &time)) {
-		struct payload payload = { data, kbuffer_event_size(kbuffer) };
+	while (page_next(&walk, false, &record) == PAGE_RECORD) {
+		struct payload payload = { (u8 *)record.data, record.size };
 
 		if (payload.size >= COMMON_SIZE)
-			inspect_event(inspector, busy, (s64)time, payload);
+			inspect_event(inspector, busy, (s64)walk.stamp, payload);
 	}
 }

@@ -23,13 +23,10 @@ static struct task_entry *touch(struct task_table *tasks, s32 pid)
 	struct task_entry *entry = find(tasks, pid);
 
 	if (!entry) {
-		if (!vec_reserve(&tasks->entries, tasks->entries.len + 1) ||
-		    map_set(&tasks->map, pid, 0, tasks->entries.len)) {
-			tasks->failed = true;
-			return NULL;
-		}
-		entry = &tasks->entries.at[tasks->entries.len++];
-		*entry = (struct task_entry){ .task = { .pid = pid, .tgid = -1 } };
+		map_set(&tasks->map, pid, 0, tasks->entries.len);
+		entry = vec_add(&tasks->entries);
+		entry->task.pid = pid;
+		entry->task.tgid = -1;
 	}
 	entry->changed = true;
 	tasks->any_changed = true;
@@ -50,10 +47,8 @@ static int visit_thread(void *context, const char *name)
 	if (os_line(comm, sizeof(comm), AT_FDCWD, "/proc/%d/task/%s/comm", scan->tgid, name))
 		return 0;
 	entry = touch(scan->tasks, strtol(name, NULL, 10));
-	if (entry) {
-		entry->task.tgid = scan->tgid;
-		memcpy(entry->task.comm, comm, strlen(comm) + 1);
-	}
+	entry->task.tgid = scan->tgid;
+	memcpy(entry->task.comm, comm, strlen(comm) + 1);
 	return 0;
 }
 
@@ -79,37 +74,27 @@ void task_table_activate(struct task_table *tasks, s32 pid)
 {
 	struct task_entry *entry = find(tasks, pid);
 
-	if (pid <= 0 || (entry && entry->active))
-		return;
-	entry = touch(tasks, pid);
-	if (entry)
-		entry->active = true;
+	if (pid > 0 && !(entry && entry->active))
+		touch(tasks, pid)->active = true;
 }
 
 void task_table_change(struct task_table *tasks, const struct task_change *change)
 {
-	struct task_change *added = vec_add(&tasks->changes);
-
-	if (added)
-		*added = *change;
-	else
-		tasks->failed = true;
+	vec_push(&tasks->changes, *change);
 }
 
 static void apply(struct task_table *tasks, const struct task_change *change)
 {
 	struct task_entry *entry = touch(tasks, change->pid);
-	const struct task_entry *maker = find(tasks, change->maker);
+	const struct task_entry *parent = find(tasks, change->parent);
 
-	if (!entry)
-		return;
 	memcpy(entry->task.comm, change->comm, COMM_SIZE - 1);
-	if (change->maker < 0)
+	if (change->parent < 0)
 		return;
 	if (!change->thread)
 		entry->task.tgid = change->pid;
-	else if (maker)
-		entry->task.tgid = maker->task.tgid;
+	else if (parent)
+		entry->task.tgid = parent->task.tgid;
 }
 
 static int compare_changes(const void *left, const void *right)
@@ -131,9 +116,8 @@ static void prune(struct task_table *tasks)
 		if (alive || ended[entries[i].active]++ < KEEP_ENDED)
 			entries[--first] = entries[i];
 	}
-	tasks->entries.len -= first;
+	vec_drop_front(&tasks->entries, first);
 	tasks->survivors = tasks->entries.len;
-	memmove(entries, entries + first, tasks->entries.len * sizeof(*entries));
 	map_clear(&tasks->map);
 	for (u32 i = 0; i < tasks->entries.len; i++)
 		map_set(&tasks->map, entries[i].task.pid, 0, i);
@@ -162,7 +146,7 @@ int task_table_apply(struct task_table *tasks, s64 until,
 	tasks->any_changed = false;
 	if (tasks->entries.len > tasks->survivors + PRUNE_INTERVAL)
 		prune(tasks);
-	return tasks->failed ? -ENOMEM : err;
+	return err;
 }
 
 static void name_from_cmdlines(struct task_table *tasks, const char *line)
@@ -178,18 +162,15 @@ static void name_from_cmdlines(struct task_table *tasks, const char *line)
 }
 
 /* The active tasks come first, so that a size limit cuts off the others. */
-int task_table_export(struct task_table *tasks, const char *cmdlines, struct meta *meta)
+void task_table_export(struct task_table *tasks, const char *cmdlines, struct meta *meta)
 {
-	if (!vec_reserve(&meta->tasks, tasks->entries.len))
-		return -ENOMEM;
 	if (cmdlines)
 		name_from_cmdlines(tasks, cmdlines);
 	meta->tasks.len = 0;
 	for (int active = 1; active >= 0; active--)
 		vec_for_each(entry, &tasks->entries)
 			if (entry->active == active && *entry->task.comm)
-				meta->tasks.at[meta->tasks.len++] = entry->task;
-	return 0;
+				vec_push(&meta->tasks, entry->task);
 }
 
 void task_table_free(struct task_table *tasks)

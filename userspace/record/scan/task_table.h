@@ -13,8 +13,8 @@
 struct task_change {
 	s64 time;
 	s32 pid;
-	s32 maker;		/* the task that made it; -1 for a new name */
-	bool thread;		/* it is in its maker's process */
+	s32 parent;		/* the task that made it; -1 for a new name */
+	bool thread;		/* it is in its parent's process */
 	char comm[COMM_SIZE];
 };
 
@@ -31,7 +31,6 @@ struct task_table {
 	struct map map;
 	u32 survivors;		/* of the last pruning */
 	bool any_changed;
-	bool failed;
 };
 
 /* Adds the tasks that exist. False if /proc numbers them differently from the kernel's events. */
@@ -46,7 +45,7 @@ void task_table_change(struct task_table *tasks, const struct task_change *chang
 int task_table_apply(struct task_table *tasks, s64 until,
 		     int (*changed)(void *context, const struct task_entry *entry), void *context);
 /* Replaces meta->tasks. @cmdlines, the text of saved_cmdlines or NULL, supplies missing names. */
-int task_table_export(struct task_table *tasks, const char *cmdlines, struct meta *meta);
+void task_table_export(struct task_table *tasks, const char *cmdlines, struct meta *meta);
 void task_table_free(struct task_table *tasks);
 
 #endif

@@ -20,7 +20,6 @@
 struct disk {
 	const struct store_setup *setup;
 	char spool_path[PATH_MAX];
-	char saved[PATH_MAX];
 	int fd;
 	bool keep_spool;
 	struct spool_writer spool;
@@ -30,7 +29,7 @@ struct disk {
 	u32 head_written[HEAD_PARTS];
 	u32 notes_written;
 	struct bytebuf text;		/* metadata that is waiting for a checkpoint */
-	struct file_layout plan;
+	struct file_layout layout;
 	u64 final_size;
 
 	/* A nameless file that holds room, so that a full disk still has some for the trace. */
@@ -102,17 +101,15 @@ static int create_spool(struct disk *disk)
 
 int disk_open(struct disk **result, const struct store_setup *setup)
 {
-	struct disk *disk = calloc(1, sizeof(*disk));
+	struct disk *disk = xcalloc(1, sizeof(*disk));
 	struct tempfile reserve;
 
 	*result = disk;
-	if (!disk)
-		return -ENOMEM;
 	disk->setup = setup;
 	disk->fd = -1;
 	snprintf(disk->spool_path, sizeof(disk->spool_path), "%s" SPOOL_SUFFIX, setup->path);
-	if (!outfile_create(&reserve, setup->path, false))
-		unlink(reserve.temporary);
+	outfile_create(&reserve, setup->path, false);
+	tempfile_unlink(&reserve);
 	disk->reserve = reserve.fd;
 	return create_spool(disk);
 }
@@ -129,15 +126,25 @@ void disk_close(struct disk *disk)
 	os_close(&disk->reserve);
 	vec_free(&disk->spool.pending);
 	vec_free(&disk->text);
-	file_layout_free(&disk->plan);
+	file_layout_free(&disk->layout);
 	free(disk);
+}
+
+void disk_abandon(struct disk *disk)
+{
+	if (disk->fd < 0)
+		return;
+	if (disk->spool.size)
+		spool_flush(&disk->spool);
+	else
+		unlink(disk->spool_path);
 }
 
 u64 disk_size(const struct disk *disk)
 {
 	const struct store_setup *setup = disk->setup;
 
-	return disk->final_size ?: file_layout_size(&disk->plan, setup->head, setup->meta,
+	return disk->final_size ?: file_layout_size(&disk->layout, setup->head, setup->meta,
 						    setup->tasks);
 }
 
@@ -176,7 +183,7 @@ u32 disk_room_for_tasks(const struct disk *disk, u32 wanted)
 	const struct store_setup *setup = disk->setup;
 
 	if (setup->max_size &&
-	    file_layout_size(&disk->plan, setup->head, setup->meta, wanted) > setup->max_size)
+	    file_layout_size(&disk->layout, setup->head, setup->meta, wanted) > setup->max_size)
 		return setup->tasks;
 	return wanted;
 }
@@ -223,8 +230,6 @@ int disk_checkpoint(struct disk *disk)
 		disk->notes_written += recent.notes.len;
 	}
 	meta_write(&recent, META_PROGRESS, &disk->text);
-	if (disk->text.failed)
-		return -ENOMEM;
 	if (is_over_limit(disk, disk->text.len))
 		return -EFBIG;
 	add_new_head(disk);
@@ -241,15 +246,14 @@ int disk_checkpoint(struct disk *disk)
 int disk_begin(struct disk *disk)
 {
 	const struct store_setup *setup = disk->setup;
-	int err = file_layout_init(&disk->plan, &setup->layout, setup->cpus);
+	int err;
 
-	if (err)
-		return err;
-	if (is_over_limit(disk, setup->layout.page_size))
+	file_layout_init(&disk->layout, &setup->page, setup->cpus);
+	if (is_over_limit(disk, setup->page.page_size))
 		return diag_error(setup->diag, -EFBIG,
 				  "a trace of this machine takes %s before its first event; raise --max-size",
 				  units_size(disk_size(disk)).text);
-	spool_begin(&disk->spool, disk->fd, &setup->layout, setup->cpus);
+	spool_begin(&disk->spool, disk->fd, &setup->page, setup->cpus);
 	meta_write(setup->meta, META_FIXED, &disk->text);
 	err = keep_reserve(disk) ?: disk_checkpoint(disk);
 	return err ? outfile_error(setup->diag, err, setup->path) : 0;
@@ -260,7 +264,7 @@ int disk_add(struct disk *disk, const struct raw_page *raw)
 	u64 written = disk->spool.size;
 	int err;
 
-	if (is_over_limit(disk, disk->plan.layout.page_size + sizeof(struct spool_record)))
+	if (is_over_limit(disk, disk->layout.page.page_size + sizeof(struct spool_record)))
 		return -EFBIG;
 	err = keep_reserve(disk);
 	if (err)
@@ -268,7 +272,7 @@ int disk_add(struct disk *disk, const struct raw_page *raw)
 	/* The symbols that the piece uses go before it. */
 	add_new_head(disk);
 	spool_add_raw_page(&disk->spool, raw);
-	file_layout_add(&disk->plan, raw);
+	file_layout_add(&disk->layout, raw);
 	if (disk->spool.size > written)
 		disk->end_written = disk->setup->meta->end;
 	return disk->spool.err;
@@ -280,66 +284,71 @@ void disk_add_task(struct disk *disk, const struct meta_task *task)
 }
 
 /* After a failed write the spool holds fewer pieces than were planned, and ends earlier. */
-static int plan_again(struct disk *disk, struct spool_reader *reader)
+static int redo_layout(struct disk *disk, struct spool_reader *reader)
 {
 	const struct store_setup *setup = disk->setup;
 	struct page_source source = spool_raw_pages(reader);
 	struct raw_page raw;
 	int ret;
 
-	file_layout_free(&disk->plan);
-	ret = file_layout_init(&disk->plan, &setup->layout, setup->cpus) ?: spool_rewind(reader);
+	file_layout_free(&disk->layout);
+	file_layout_init(&disk->layout, &setup->page, setup->cpus);
+	ret = spool_rewind(reader);
 	if (ret)
 		return ret;
 	while ((ret = source.next(source.context, &raw)) > 0)
-		file_layout_add(&disk->plan, &raw);
+		file_layout_add(&disk->layout, &raw);
 	setup->meta->end = min(setup->meta->end, disk->end_written);
 	return ret;
+}
+
+static int convert_spool(struct disk *disk, struct spool_reader *reader, int fd)
+{
+	return spool_rewind(reader) ?: dat_write(fd, &disk->layout, disk->setup->head,
+						 disk->setup->meta, spool_raw_pages(reader));
 }
 
 /* The spool stays whole until the trace is, unless the disk has no room for both. */
 static int write_trace(struct disk *disk, struct spool_reader *reader, int fd)
 {
-	const struct store_setup *setup = disk->setup;
 	struct statvfs space;
 	int err = -ENOSPC;
 
 	if (fstatvfs(fd, &space) || !space.f_blocks ||
 	    (u64)(geteuid() ? space.f_bavail : space.f_bfree) * space.f_frsize >= disk_size(disk))
-		err = spool_rewind(reader) ?:
-		      dat_write(fd, &disk->plan, setup->head, setup->meta, spool_raw_pages(reader));
+		err = convert_spool(disk, reader, fd);
 	if (!outfile_is_full(err) || ftruncate(fd, 0))
 		return err;
 	reader->consume = true;
-	return spool_rewind(reader) ?:
-	       dat_write(fd, &disk->plan, setup->head, setup->meta, spool_raw_pages(reader));
+	return convert_spool(disk, reader, fd);
 }
 
-static int give_name(struct disk *disk, struct tempfile *file, bool failed)
+static int commit_trace(struct disk *disk, struct tempfile *file, bool failed, char saved[PATH_MAX])
 {
 	const char *path = disk->setup->path;
 	int err = tempfile_commit(file, path, !failed);
 
-	snprintf(disk->saved, sizeof(disk->saved), "%s", path);
+	snprintf(saved, PATH_MAX, "%s", path);
 	if (err != -EEXIST)
 		return err;
-	err = rename_aside(file->temporary, path, "partial", disk->saved);
+	err = rename_aside(file->temporary, path, "partial", saved);
 	if (!err)
-		file->temporary[0] = '\0';
+		tempfile_keep(file);
 	return err;
 }
 
 static int explain_failure(struct disk *disk, struct tempfile *file, bool consumed, int err)
 {
 	const struct store_setup *setup = disk->setup;
+	char saved[PATH_MAX];
 
 	/* Part of the spool is gone, so what was made of that part must stay. */
-	if (consumed && !rename_aside(file->temporary, setup->path, "partial", disk->saved)) {
-		file->temporary[0] = '\0';
+	if (consumed && !rename_aside(file->temporary, setup->path, "partial", saved)) {
+		tempfile_keep(file);
 		disk->keep_spool = false;
 		return diag_error(setup->diag, err,
 				  "cannot finish %s: %s; the first part of the recording is in %s",
-				  setup->path, strerror(-err), disk->saved);
+				  setup->path, strerror(-err), saved);
 	}
 	meta_write(setup->meta, META_PROGRESS | META_RESULT, &disk->text);
 	spool_add_text(&disk->spool, SPOOL_META, 0, disk->text.at, disk->text.len);
@@ -361,17 +370,56 @@ int disk_finish(struct disk *disk, bool failed, char saved[PATH_MAX])
 	spool_flush(&disk->spool);
 	os_close(&disk->reserve);
 	reader.size = fstat(disk->fd, &status) ? 0 : status.st_size;
-	err = disk->spool.err ? plan_again(disk, &reader) : 0;
+	err = disk->spool.err ? redo_layout(disk, &reader) : 0;
 	err = err ?: outfile_create(&file, setup->path, setup->public) ?:
-	      write_trace(disk, &reader, file.fd) ?: give_name(disk, &file, failed);
+	      write_trace(disk, &reader, file.fd) ?: commit_trace(disk, &file, failed, saved);
 	if (err) {
 		explain_failure(disk, &file, reader.consumed, err);
 	} else {
 		disk->keep_spool = false;
 		disk->final_size = fstat(file.fd, &status) ? 0 : status.st_size;
-		memcpy(saved, disk->saved, PATH_MAX);
 	}
 	tempfile_close(&file);
 	spool_reader_free(&reader);
+	return err;
+}
+
+static int recover_file(struct spool_reader *reader, const char *path, const char *output,
+			struct diag *diag)
+{
+	char resolved[OUTFILE_MAX_PATH];
+	struct tempfile file;
+	int err = outfile_check(output, resolved, diag);
+
+	if (err)
+		return err;
+	err = outfile_create(&file, resolved, false);
+	if (err)
+		return outfile_error(diag, err, output);
+	err = spool_to_dat(reader, path, file.fd, diag);
+	if (!err) {
+		err = tempfile_commit(&file, resolved, true);
+		if (err)
+			outfile_error(diag, err, output);
+	}
+	tempfile_close(&file);
+	return err;
+}
+
+int spool_recover(const char *path, const char *output, struct diag *diag)
+{
+	struct spool_reader reader = { .fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) };
+	struct stat status;
+	int err;
+
+	if (reader.fd < 0 || fstat(reader.fd, &status)) {
+		err = -errno;
+		diag_error(diag, err, "cannot open %s: %s; name the spool that a recording left",
+			   path, strerror(-err));
+	} else {
+		reader.size = S_ISREG(status.st_mode) ? status.st_size : 0;
+		err = recover_file(&reader, path, output, diag);
+	}
+	os_close(&reader.fd);
 	return err;
 }

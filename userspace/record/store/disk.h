@@ -13,6 +13,8 @@ struct disk;
 int disk_open(struct disk **result, const struct store_setup *setup);
 /* Removes the spool, unless it holds pages that are nowhere else. */
 void disk_close(struct disk *disk);
+/* For exit(): removes the spool only if it is still empty. This allocates nothing. */
+void disk_abandon(struct disk *disk);
 
 /* Writes all that is known when recording begins. */
 int disk_begin(struct disk *disk);
@@ -30,5 +32,8 @@ u32 disk_room_for_tasks(const struct disk *disk, u32 wanted);
 u64 disk_size(const struct disk *disk);
 /* Makes the trace, and gives its name. That of a @failed run replaces no existing file. */
 int disk_finish(struct disk *disk, bool failed, char saved[PATH_MAX]);
+
+/* Converts the spool that a killed recorder left at @path. @output is replaced only on success. */
+int spool_recover(const char *path, const char *output, struct diag *diag);
 
 #endif

@@ -9,8 +9,8 @@
 /* What malloc() adds to a block, at most. */
 #define MALLOC_OVERHEAD		24
 
-struct kept {
-	struct kept *next;
+struct kept_page {
+	struct kept_page *next;
 	s64 read_at;
 	u64 lost;		/* by its buffer, until then */
 	u32 cpu;
@@ -19,7 +19,7 @@ struct kept {
 };
 
 struct queue {
-	struct kept *oldest, *newest;
+	struct kept_page *oldest, *newest;
 	u64 bytes;
 	/* Those of the last piece to be dropped. */
 	s64 dropped_until;
@@ -41,36 +41,33 @@ struct history {
 struct history_cursor {
 	const struct history *history;
 	u32 buffer;
-	const struct kept *next;
+	const struct kept_page *next;
 };
 
-int history_new(struct history **result, const struct store_setup *setup, u64 budget)
+struct history *history_new(const struct store_setup *setup, u64 budget)
 {
-	struct history *history = calloc(1, sizeof(*history));
+	struct history *history = xcalloc(1, sizeof(*history));
 
-	*result = history;
-	if (!history)
-		return -ENOMEM;
 	history->setup = setup;
 	history->budget = budget;
-	return 0;
+	return history;
 }
 
 static u64 cost(u32 len)
 {
-	return sizeof(struct kept) + len + MALLOC_OVERHEAD;
+	return sizeof(struct kept_page) + len + MALLOC_OVERHEAD;
 }
 
 static void drop_oldest(struct history *history, struct queue *queue)
 {
-	struct kept *kept = queue->oldest;
+	struct kept_page *page = queue->oldest;
 
-	queue->oldest = kept->next;
-	queue->dropped_until = kept->read_at;
-	queue->lost_before = kept->lost;
-	queue->bytes -= cost(kept->len);
-	history->bytes -= cost(kept->len);
-	free(kept);
+	queue->oldest = page->next;
+	queue->dropped_until = page->read_at;
+	queue->lost_before = page->lost;
+	queue->bytes -= cost(page->len);
+	history->bytes -= cost(page->len);
+	free(page);
 }
 
 /* So a flood of one kind of event never pushes out a rarer kind. */
@@ -106,24 +103,24 @@ void history_free(struct history *history)
 int history_add(struct history *history, const struct raw_page *raw, s64 now)
 {
 	struct queue *queue = &history->queues[raw->buffer];
-	struct kept *kept = malloc(sizeof(*kept) + raw->len);
+	struct kept_page *page = malloc(sizeof(*page) + raw->len);
 
-	if (!kept)
+	if (!page)
 		return -ENOMEM;
-	*kept = (struct kept){
+	*page = (struct kept_page){
 		.read_at = now,
 		.lost = history->setup->meta->buffers.at[raw->buffer].lost,
 		.cpu = raw->cpu,
 		.len = raw->len,
 	};
-	memcpy(kept->data, raw->data, raw->len);
+	memcpy(page->data, raw->data, raw->len);
 	if (queue->oldest)
-		queue->newest->next = kept;
+		queue->newest->next = page;
 	else
-		queue->oldest = kept;
-	queue->newest = kept;
-	queue->bytes += cost(kept->len);
-	history->bytes += cost(kept->len);
+		queue->oldest = page;
+	queue->newest = page;
+	queue->bytes += cost(page->len);
+	history->bytes += cost(page->len);
 	shrink(history, history->budget);
 	return 0;
 }
@@ -143,13 +140,13 @@ static int next_raw_page(void *context, struct raw_page *raw)
 		cursor->next = cursor->history->queues[++cursor->buffer].oldest;
 	}
 	*raw = (struct raw_page){ cursor->buffer, cursor->next->cpu, cursor->next->len,
-				 cursor->next->data };
+				  cursor->next->data };
 	cursor->next = cursor->next->next;
 	return 1;
 }
 
 /* Drops old pieces until the snapshot fits in @room. Returns 1 if it had to. */
-static int plan_snapshot(struct history *history, struct file_layout *plan, u64 room)
+static int lay_out_snapshot(struct history *history, struct file_layout *layout, u64 room)
 {
 	const struct store_setup *setup = history->setup;
 
@@ -157,16 +154,15 @@ static int plan_snapshot(struct history *history, struct file_layout *plan, u64 
 		struct history_cursor cursor = first_raw_page(history);
 		struct raw_page raw;
 
-		if (file_layout_init(plan, &setup->layout, setup->cpus))
-			return -ENOMEM;
-		if (file_layout_size(plan, setup->head, setup->meta, setup->tasks) +
-		    (u64)setup->cpus * setup->layout.page_size > room)
+		file_layout_init(layout, &setup->page, setup->cpus);
+		if (file_layout_size(layout, setup->head, setup->meta, setup->tasks) +
+		    (u64)setup->cpus * setup->page.page_size > room)
 			return -EFBIG;
 		while (next_raw_page(&cursor, &raw))
-			file_layout_add(plan, &raw);
-		if (file_layout_size(plan, setup->head, setup->meta, setup->tasks) <= room)
+			file_layout_add(layout, &raw);
+		if (file_layout_size(layout, setup->head, setup->meta, setup->tasks) <= room)
 			return cut;
-		file_layout_free(plan);
+		file_layout_free(layout);
 		shrink(history, min(history->bytes * 7 / 8, room));
 	}
 }
@@ -189,8 +185,8 @@ static int commit_numbered(struct history *history, struct tempfile *file)
 	return err;
 }
 
-static int write_snapshot(struct history *history, const struct file_layout *plan, const struct meta *meta,
-			  bool update)
+static int write_snapshot(struct history *history, const struct file_layout *layout,
+			  const struct meta *meta, bool update)
 {
 	const struct store_setup *setup = history->setup;
 	struct history_cursor cursor = first_raw_page(history);
@@ -200,9 +196,10 @@ static int write_snapshot(struct history *history, const struct file_layout *pla
 	int err;
 
 	err = outfile_create(&file, setup->path, setup->public) ?:
-	      dat_write(file.fd, plan, setup->head, meta,
+	      dat_write(file.fd, layout, setup->head, meta,
 			(struct page_source){ next_raw_page, &cursor }) ?:
-	      update ? tempfile_commit(&file, history->path, true) : commit_numbered(history, &file);
+	      update ? tempfile_commit(&file, history->path, true) :
+		       commit_numbered(history, &file);
 	if (!err) {
 		totals->snapshots += !update;
 		totals->writes++;
@@ -229,7 +226,7 @@ static void describe(const struct history *history, struct meta *meta, struct me
 	meta->buffers.at = buffers;
 }
 
-static bool holds_last_snapshot(const struct history *history, s64 from)
+static bool can_update(const struct history *history, s64 from)
 {
 	for (u32 i = 0; i < META_MAX_BUFFERS; i++)
 		if (history->queues[i].dropped_until > max(history->queues[i].saved_from, from))
@@ -242,25 +239,25 @@ int history_save(struct history *history, bool update, s64 hold)
 	const struct store_setup *setup = history->setup;
 	u64 room = setup->max_size ? setup->max_size - history->totals.size : UINT64_MAX;
 	struct meta_buffer buffers[META_MAX_BUFFERS];
-	struct file_layout plan = {};
+	struct file_layout layout = {};
 	struct meta meta;
 	int cut, err;
 
-	update = update && holds_last_snapshot(history, hold);
+	update = update && can_update(history, hold);
 	if (update && setup->max_size)
 		room += history->last_size;
-	cut = plan_snapshot(history, &plan, room);
+	cut = lay_out_snapshot(history, &layout, room);
 	err = min(cut, 0);
 	if (cut > 0)
-		err = meta_note(setup->meta,
-				"this snapshot was shortened, and is the last, because of the size limit; raise --max-size");
+		meta_note(setup->meta,
+			  "this snapshot was shortened, and is the last, because of the size limit; raise --max-size");
 	if (!err) {
 		describe(history, &meta, buffers);
-		err = write_snapshot(history, &plan, &meta, update);
-		if (err && err != -ENOMEM)
+		err = write_snapshot(history, &layout, &meta, update);
+		if (err)
 			outfile_error(setup->diag, err, setup->path);
 	}
-	file_layout_free(&plan);
+	file_layout_free(&layout);
 	return err ?: cut ? -EFBIG : 0;
 }
 

@@ -8,7 +8,7 @@
 struct history;
 
 /* It takes at most @budget bytes. */
-int history_new(struct history **result, const struct store_setup *setup, u64 budget);
+struct history *history_new(const struct store_setup *setup, u64 budget);
 void history_free(struct history *history);
 
 /* @now is when the piece was read. To make room, the fullest buffer loses its oldest pieces. */

@@ -14,7 +14,7 @@ bool outfile_is_full(int err)
 
 int outfile_error(struct diag *diag, int err, const char *path)
 {
-	return diag_error(diag, err, "cannot write %s: %s; %schoose another place with -o", path,
+	return diag_error(diag, err, "cannot write %s: %s; %schoose another path with -o", path,
 			  strerror(-err), outfile_is_full(err) ? "make room, or " : "");
 }
 
@@ -32,9 +32,9 @@ static int check_directory(const char *path)
 int outfile_check(const char *path, char resolved[OUTFILE_MAX_PATH], struct diag *diag)
 {
 	const char *target = path;
-	bool exists;
 	char real[PATH_MAX];
 	struct stat status;
+	bool exists;
 	int err;
 
 	exists = !stat(path, &status);

@@ -10,7 +10,7 @@ struct store_setup {
 	const char *path;
 	bool public;		/* others may read the files */
 	u64 max_size;		/* 0 for none */
-	struct page_layout layout;
+	struct page_layout page;
 	u32 cpus;
 	const struct dat_head *head;
 	struct meta *meta;

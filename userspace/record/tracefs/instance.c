@@ -83,8 +83,7 @@ static int make_directory(struct instance *instance, int tracefs)
 
 	for (int number = getpid(); err == -EEXIST; number++) {
 		snprintf(instance->path, sizeof(instance->path), "instances/gpuline-%d-%s%s%s",
-			 number,
-			 record_buffer_name(instance->buffer), *instance->undo ? "." : "",
+			 number, record_buffer_name(instance->buffer), *instance->undo ? "." : "",
 			 instance->undo);
 		err = mkdirat(tracefs, instance->path, 0750) ? -errno : 0;
 	}
@@ -92,8 +91,8 @@ static int make_directory(struct instance *instance, int tracefs)
 		instance->path[0] = '\0';
 	} else {
 		instance->dir = os_open(tracefs, O_RDONLY | O_DIRECTORY, "%s", instance->path);
-		err = instance->dir < 0 ? instance->dir : flock(instance->dir,
-								LOCK_EX) ? -errno : 0;
+		err = instance->dir < 0 ? instance->dir :
+		      flock(instance->dir, LOCK_EX) ? -errno : 0;
 	}
 	os_close(&lock);
 	return err;
@@ -118,8 +117,8 @@ int instance_create(struct instance *instance, int tracefs, u64 size)
 	 */
 	os_put("0", instance->dir, "events/task/task_rename/enable");
 	snprintf(kib, sizeof(kib), "%" PRIu64, size >> 10);
-	err = os_put(kib, instance->dir, "buffer_size_kb") ?: os_put("mono", instance->dir,
-								     "trace_clock");
+	err = os_put(kib, instance->dir, "buffer_size_kb") ?:
+	      os_put("mono", instance->dir, "trace_clock");
 
 	/* The kernel frees the memory when this is closed, even by kill -9. */
 	instance->free_buffer = os_open(instance->dir, O_WRONLY, "free_buffer");

@@ -31,8 +31,8 @@ static int visit_fd(void *context, const char *name)
 	if (strncmp(file, "trace", strlen("trace")) != 0 || strstr(target, "/instances/") ||
 	    fstatat(users->fds, name, &status, 0) || status.st_dev != users->tracefs)
 		return 0;
-	users->reader |= !strcmp(file, "trace") || !strncmp(file, "trace_pipe",
-							    strlen("trace_pipe"));
+	users->reader |= !strcmp(file, "trace") ||
+			 !strncmp(file, "trace_pipe", strlen("trace_pipe"));
 	users->marker_writer |= !strcmp(file, "trace_marker");
 	return 0;
 }
@@ -71,18 +71,18 @@ static bool file_is(int dir, const char *path, const char *value)
 
 static bool is_tracing(int tracefs)
 {
-	return !file_is(tracefs, "current_tracer", "nop") || !file_is(tracefs, "events/enable",
-								      "0");
+	return !file_is(tracefs, "current_tracer", "nop") ||
+	       !file_is(tracefs, "events/enable", "0");
 }
 
 static void read_clock(int tracefs, char clock[32])
 {
-	const char *chosen;
+	const char *current;
 	char line[256];
 
 	os_line(line, sizeof(line), tracefs, "trace_clock");
-	chosen = strchr(line, '[');
-	if (!chosen || sscanf(chosen, "[%31[^]]", clock) != 1)
+	current = strchr(line, '[');
+	if (!current || sscanf(current, "[%31[^]]", clock) != 1)
 		clock[0] = '\0';
 }
 
@@ -131,21 +131,21 @@ static const char *why_not_idle(int tracefs)
 
 const char *top_claim(int tracefs, char undo[UNDO_SIZE])
 {
-	const char *obstacle;
+	const char *problem;
 	char clock[32];
 
 	if (flock(tracefs, LOCK_EX | LOCK_NB))
 		return "another gpuline has the top-level buffer; stop that one";
 	read_clock(tracefs, clock);
 	if (!*clock || faccessat(tracefs, "trace_clock", W_OK, AT_EACCESS))
-		obstacle = "this user may not set up the top-level buffer; run gpuline with sudo";
+		problem = "this user may not set up the top-level buffer; run gpuline with sudo";
 	else
-		obstacle = why_not_idle(tracefs);
-	if (obstacle)
+		problem = why_not_idle(tracefs);
+	if (problem)
 		flock(tracefs, LOCK_UN);
 	else
 		snprintf(undo, UNDO_SIZE, "%d%s", file_is(tracefs, "tracing_on", "1"), clock);
-	return obstacle;
+	return problem;
 }
 
 /*
@@ -168,8 +168,8 @@ static bool clock_is_mono(int tracefs)
 
 bool top_is_wanted(int tracefs)
 {
-	return !clock_is_mono(tracefs) || is_tracing(tracefs) || !file_is(tracefs, "tracing_on",
-									  "1");
+	return !clock_is_mono(tracefs) || is_tracing(tracefs) ||
+	       !file_is(tracefs, "tracing_on", "1");
 }
 
 /* Setting the clock empties the buffer, so a tracer that has come and gone counts too. */

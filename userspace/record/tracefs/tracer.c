@@ -57,13 +57,13 @@ int tracer_open(struct tracer *tracer, const struct record_config *config, struc
 	return event_list_make(&tracer->enabled, tracer->tracefs, config, meta, diag);
 }
 
-static int note_no_markers(struct tracer *tracer, const char *when, const char *why)
+static void note_no_markers(struct tracer *tracer, const char *when, const char *why)
 {
 	char text[256];
 
 	snprintf(text, sizeof(text), "markers were not recorded%s: %s, or pass --no-markers", when,
 		 why);
-	return meta_note(tracer->meta, text);
+	meta_note(tracer->meta, text);
 }
 
 /* The size that it has, or will have once it is used. */
@@ -79,28 +79,29 @@ static u64 top_size(int tracefs)
 	return strtoull(expanded ? expanded + 1 : line, NULL, 10) << 10;
 }
 
-static int plan_markers(struct tracer *tracer, u64 budget)
+static void plan_markers(struct tracer *tracer, u64 budget)
 {
 	u64 size = top_size(tracer->tracefs), page_kib = 0;
-	const char *obstacle;
+	const char *problem;
 
 	if (os_exists(tracer->tracefs, COPY_MARKERS)) {
 		tracer->copies_markers = true;
 		tracer->enabled.groups[BUFFER_JOBS] |= RECORD_MARKERS;
-		return 0;
+		return;
 	}
 	if (size * tracer->cpus.count > budget - budget / 4)
-		obstacle = "the top-level buffer is too large; raise --max-memory";
+		problem = "the top-level buffer is too large; raise --max-memory";
 	else if (!os_number(&page_kib, tracer->tracefs, "buffer_subbuf_size_kb") &&
 		 page_kib << 10 != (u64)sysconf(_SC_PAGESIZE))
-		obstacle = "the top-level buffer has large pages; reset its buffer_subbuf_size_kb";
+		problem = "the top-level buffer has large pages; reset its buffer_subbuf_size_kb";
 	else
-		obstacle = top_claim(tracer->tracefs, tracer->buffers[0].instance.undo);
-	if (obstacle)
-		return note_no_markers(tracer, "", obstacle);
+		problem = top_claim(tracer->tracefs, tracer->buffers[0].instance.undo);
+	if (problem) {
+		note_no_markers(tracer, "", problem);
+		return;
+	}
 	tracer->enabled.groups[BUFFER_MARKERS] = RECORD_MARKERS;
 	tracer->buffers[tracer->count++] = (struct tracer_buffer){ BUFFER_MARKERS, .size = size };
-	return 0;
 }
 
 /* Sizes that were asked for are kept, and the others shrink together until all fit. */
@@ -142,13 +143,12 @@ static int plan_sizes(struct tracer *tracer, const struct record_config *config,
 static int plan_buffers(struct tracer *tracer, const struct record_config *config, u64 budget)
 {
 	struct meta *meta = tracer->meta;
-	int err = 0;
 
 	tracer->buffers[tracer->count++].kind = BUFFER_JOBS;
 	if (config->groups & RECORD_MARKERS)
-		err = plan_markers(tracer, budget);
-	for (enum record_buffer kind = BUFFER_LOCKS; kind < RECORD_BUFFERS; kind++)
-		if (tracer->enabled.groups[kind])
+		plan_markers(tracer, budget);
+	for (enum record_buffer kind = 0; kind < RECORD_BUFFERS; kind++)
+		if (tracer->enabled.groups[kind] && !find_buffer(tracer, kind))
 			tracer->buffers[tracer->count++].kind = kind;
 	if (config->exact_locks && tracer->enabled.module_locks)
 		threshold_claim(find_buffer(tracer, BUFFER_LOCKS)->instance.undo);
@@ -156,13 +156,11 @@ static int plan_buffers(struct tracer *tracer, const struct record_config *confi
 	for (u32 i = 0; i < tracer->count; i++) {
 		struct meta_buffer *buffer = vec_add(&meta->buffers);
 
-		if (!buffer)
-			return -ENOMEM;
 		buffer->name = meta_name(meta, record_buffer_name(tracer->buffers[i].kind));
 		buffer->groups = tracer->enabled.groups[tracer->buffers[i].kind];
 		buffer->begin = TIME_UNKNOWN;
 	}
-	return err ?: plan_sizes(tracer, config, budget);
+	return plan_sizes(tracer, config, budget);
 }
 
 static int setup_error(struct tracer *tracer, const struct tracer_buffer *buffer, int err)
@@ -179,24 +177,21 @@ static int setup_error(struct tracer *tracer, const struct tracer_buffer *buffer
 			  record_buffer_name(buffer->kind), strerror(-err), fix);
 }
 
-static int open_streams(struct tracer *tracer, u32 index)
+static int open_cpus(struct tracer *tracer, u32 index)
 {
 	int dir = buffer_dir(tracer, &tracer->buffers[index]);
 
 	for (u32 cpu = 0; cpu < tracer->cpus.end; cpu++) {
-		struct tracer_stream *stream;
+		struct tracer_cpu *cb;
 
 		if (!cpu_list_has(&tracer->cpus, cpu))
 			continue;
-		stream = vec_add(&tracer->streams);
-		if (!stream)
-			return -ENOMEM;
-		stream->buffer = index;
-		stream->cpu = cpu;
-		stream->fd = os_open(dir, O_RDONLY | O_NONBLOCK, "per_cpu/cpu%u/trace_pipe_raw",
-				     cpu);
-		if (stream->fd < 0)
-			return stream->fd;
+		cb = vec_add(&tracer->cpu_buffers);
+		cb->buffer = index;
+		cb->cpu = cpu;
+		cb->fd = os_open(dir, O_RDONLY | O_NONBLOCK, "per_cpu/cpu%u/trace_pipe_raw", cpu);
+		if (cb->fd < 0)
+			return cb->fd;
 	}
 	return 0;
 }
@@ -213,7 +208,7 @@ static int create_buffer(struct tracer *tracer, u32 index)
 		if (!err && !(buffer->kind == BUFFER_JOBS && tracer->copies_markers))
 			os_put("1", buffer->instance.dir, "options/disable_on_free");
 	}
-	err = err ?: open_streams(tracer, index);
+	err = err ?: open_cpus(tracer, index);
 	return err ? setup_error(tracer, buffer, err) : 0;
 }
 
@@ -246,12 +241,11 @@ static int read_layout(struct tracer *tracer)
 	if (!tracer->layout.long_size)
 		return diag_error(tracer->diag, -EPROTO,
 				  "this kernel's trace pages are of an unknown kind; upgrade gpuline");
-	tracer->page = malloc(tracer->layout.page_size);
-	return tracer->page ? 0 : -ENOMEM;
+	tracer->page = xmalloc(tracer->layout.page_size);
+	return 0;
 }
 
-int tracer_prepare(struct tracer *tracer, const struct record_config *config, u64 budget,
-		   u64 own, u64 max_memory)
+int tracer_prepare(struct tracer *tracer, const struct record_config *config, u64 budget, u64 own)
 {
 	struct rlimit files;
 	int err;
@@ -262,20 +256,20 @@ int tracer_prepare(struct tracer *tracer, const struct record_config *config, u6
 		setrlimit(RLIMIT_NOFILE, &files);
 	}
 	tracer->own_memory = own;
-	tracer->max_memory = max_memory;
+	tracer->max_memory = config->max_memory;
 	err = plan_buffers(tracer, config, budget);
 	for (u32 i = 0; !err && i < tracer->count; i++)
 		err = create_buffer(tracer, i);
 	return err ?: read_layout(tracer) ?: enable_events(tracer);
 }
 
-static u64 stream_losses(const struct tracer *tracer, const struct tracer_stream *stream)
+static u64 cpu_losses(const struct tracer *tracer, const struct tracer_cpu *cb)
 {
 	struct bytebuf text = {};
 	struct cpu_stats stats;
 
-	os_read(&text, buffer_dir(tracer, &tracer->buffers[stream->buffer]), "per_cpu/cpu%u/stats",
-		stream->cpu);
+	os_read(&text, buffer_dir(tracer, &tracer->buffers[cb->buffer]), "per_cpu/cpu%u/stats",
+		cb->cpu);
 	parse_cpu_stats(bytebuf_span(&text), &stats);
 	vec_free(&text);
 	return stats.lost;
@@ -305,9 +299,9 @@ static void count_buffer_losses(struct tracer *tracer, u32 index)
 	struct meta_buffer *described = &tracer->meta->buffers.at[index];
 	u64 lost = 0;
 
-	vec_for_each(stream, &tracer->streams)
-		if (stream->buffer == index && stream->fd >= 0)
-			lost += stream_losses(tracer, stream);
+	vec_for_each(cb, &tracer->cpu_buffers)
+		if (cb->buffer == index && cb->fd >= 0)
+			lost += cpu_losses(tracer, cb);
 	if (lost <= described->lost)
 		return;
 	described->lost = lost;
@@ -329,7 +323,7 @@ void tracer_count_lock_drops(struct tracer *tracer)
 		tracer->meta->lock_drops = drops - tracer->lock_drops_before;
 }
 
-int tracer_start_rare(struct tracer *tracer)
+int tracer_start_jobs(struct tracer *tracer)
 {
 	struct tracer_buffer *top = find_buffer(tracer, BUFFER_MARKERS);
 	struct tracer_buffer *jobs = &tracer->buffers[0];
@@ -344,7 +338,7 @@ int tracer_start_rare(struct tracer *tracer)
 	return err ? setup_error(tracer, jobs, err) : 0;
 }
 
-int tracer_start_busy(struct tracer *tracer)
+int tracer_start_rest(struct tracer *tracer)
 {
 	os_number(&tracer->lock_drops_before, AT_FDCWD, MODULE_SYSFS "/lock_dropped");
 	for (u32 i = 0; i < tracer->count; i++) {
@@ -353,7 +347,7 @@ int tracer_start_busy(struct tracer *tracer)
 
 		if (buffer->kind == BUFFER_LOCKS && *buffer->instance.undo)
 			err = threshold_take();
-		if (!err && buffer->kind >= BUFFER_LOCKS)
+		if (!err && buffer->kind != BUFFER_JOBS && buffer->kind != BUFFER_MARKERS)
 			err = os_put("1", buffer->instance.dir, "tracing_on");
 		if (err)
 			return setup_error(tracer, buffer, err);
@@ -384,8 +378,8 @@ void tracer_close(struct tracer *tracer)
 	if (!tracer->meta)
 		return;
 	tracer_stop(tracer);
-	vec_for_each(stream, &tracer->streams)
-		os_close(&stream->fd);
+	vec_for_each(cb, &tracer->cpu_buffers)
+		os_close(&cb->fd);
 	for (u32 i = 0; i < tracer->count; i++) {
 		struct instance *instance = &tracer->buffers[i].instance;
 		int err = instance_remove(instance, tracer->tracefs, tracer->diag);
@@ -395,7 +389,7 @@ void tracer_close(struct tracer *tracer)
 				  tracefs_path(), instance->path, strerror(-err));
 	}
 	os_close(&tracer->tracefs);
-	vec_free(&tracer->streams);
+	vec_free(&tracer->cpu_buffers);
 	event_list_free(&tracer->enabled);
 	free(tracer->page);
 	*tracer = (struct tracer){};
@@ -403,49 +397,49 @@ void tracer_close(struct tracer *tracer)
 
 void tracer_poll_set(const struct tracer *tracer, struct pollfd *fds)
 {
-	for (u32 i = 0; i < tracer->streams.len; i++) {
-		const struct tracer_stream *stream = &tracer->streams.at[i];
+	for (u32 i = 0; i < tracer->cpu_buffers.len; i++) {
+		const struct tracer_cpu *cb = &tracer->cpu_buffers.at[i];
 
-		fds[i] = (struct pollfd){ stream->absent ? -1 : stream->fd, POLLIN };
+		fds[i] = (struct pollfd){ cb->absent ? -1 : cb->fd, POLLIN };
 	}
 }
 
 /* Reading the top-level buffer would take the other tracer's events away from it. */
-static int give_way(struct tracer *tracer)
+static void give_way(struct tracer *tracer)
 {
 	struct tracer_buffer *top = find_buffer(tracer, BUFFER_MARKERS);
 
 	if (!top || tracer->gave_way || !top_is_wanted(tracer->tracefs))
-		return 0;
+		return;
 	tracer->gave_way = true;
-	vec_for_each(stream, &tracer->streams)
-		if (&tracer->buffers[stream->buffer] == top)
-			os_close(&stream->fd);
-	return note_no_markers(tracer, " to the end",
-			       "another tracer took the top-level buffer; do not run both");
+	vec_for_each(cb, &tracer->cpu_buffers)
+		if (&tracer->buffers[cb->buffer] == top)
+			os_close(&cb->fd);
+	note_no_markers(tracer, " to the end",
+			"another tracer took the top-level buffer; do not run both");
 }
 
-static int read_stream(struct tracer *tracer, struct tracer_stream *stream, s64 until,
-		       tracer_take_fn *take, void *context)
+static int read_cpu(struct tracer *tracer, struct tracer_cpu *cb, s64 until,
+		    tracer_take_fn *take, void *context)
 {
 	const struct page_layout *layout = &tracer->layout;
-	struct raw_page raw = { stream->buffer, stream->cpu, .data = tracer->page };
+	struct raw_page raw = { cb->buffer, cb->cpu, .data = tracer->page };
 	bool counted = false, caught_up = false;
 	int ret = 0;
 
 	while (!ret && !caught_up) {
-		ssize_t len = read(stream->fd, tracer->page, layout->page_size);
+		ssize_t len = read(cb->fd, tracer->page, layout->page_size);
 
-		stream->absent = len < 0 && errno == ENODEV;
-		if (!len || stream->absent || (len < 0 && errno == EAGAIN))
+		cb->absent = len < 0 && errno == ENODEV;
+		if (!len || cb->absent || (len < 0 && errno == EAGAIN))
 			break;
 		raw.len = page_used(layout, tracer->page);
 		if (len < (ssize_t)raw.len)
 			return diag_error(tracer->diag, -EIO,
 					  "cannot read CPU %u's trace buffer: %s; see 'sudo dmesg'",
-					  stream->cpu, strerror(len < 0 ? errno : EPROTO));
+					  cb->cpu, strerror(len < 0 ? errno : EPROTO));
 		if (!counted && page_commit(layout, tracer->page) & PAGE_MISSED_EVENTS) {
-			count_buffer_losses(tracer, stream->buffer);
+			count_buffer_losses(tracer, cb->buffer);
 			counted = true;
 		}
 		/* A busy CPU never runs dry, and must not keep the others waiting. */
@@ -457,10 +451,11 @@ static int read_stream(struct tracer *tracer, struct tracer_stream *stream, s64 
 
 int tracer_read(struct tracer *tracer, s64 until, tracer_take_fn *take, void *context)
 {
-	int ret = give_way(tracer);
+	int ret = 0;
 
-	vec_for_each(stream, &tracer->streams)
-		if (!ret && stream->fd >= 0)
-			ret = read_stream(tracer, stream, until, take, context);
+	give_way(tracer);
+	vec_for_each(cb, &tracer->cpu_buffers)
+		if (!ret && cb->fd >= 0)
+			ret = read_cpu(tracer, cb, until, take, context);
 	return ret;
 }

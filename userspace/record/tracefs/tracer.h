@@ -17,7 +17,7 @@ struct tracer_buffer {
 };
 
 /* One CPU of one buffer. */
-struct tracer_stream {
+struct tracer_cpu {
 	u32 buffer;
 	u32 cpu;
 	int fd;
@@ -41,7 +41,7 @@ struct tracer {
 	u64 own_memory;
 	u64 max_memory;
 	u64 lock_drops_before;
-	VEC(struct tracer_stream) streams;
+	VEC(struct tracer_cpu) cpu_buffers;
 	void *page;
 };
 
@@ -49,11 +49,10 @@ struct tracer {
 int tracer_open(struct tracer *tracer, const struct record_config *config, struct meta *meta,
 		struct diag *diag);
 /* Makes the buffers, in @budget bytes of @max_memory, of which this process takes @own. */
-int tracer_prepare(struct tracer *tracer, const struct record_config *config, u64 budget,
-		   u64 own, u64 max_memory);
+int tracer_prepare(struct tracer *tracer, const struct record_config *config, u64 budget, u64 own);
 /* Turn on the buffers of jobs and markers, and then the others. */
-int tracer_start_rare(struct tracer *tracer);
-int tracer_start_busy(struct tracer *tracer);
+int tracer_start_jobs(struct tracer *tracer);
+int tracer_start_rest(struct tracer *tracer);
 /* Has the module report the lock waits that have not ended. */
 void tracer_flush_locks(struct tracer *tracer);
 void tracer_stop(struct tracer *tracer);

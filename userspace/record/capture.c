@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+#include "record/capture.h"
+#include "record/host/check.h"
+#include "util/os.h"
+#include "util/units.h"
+
+#define DEFAULT_SNAPSHOT_SIZE	(UINT64_C(1) << 30)
+
+void capture_init(struct capture *capture, const struct record_config *config, struct stop *stop,
+		  struct diag *diag)
+{
+	*capture = (struct capture){
+		.config = config,
+		.stop = stop,
+		.ksyms = {
+			"/proc/kallsyms", "/proc/modules", config->redact,
+			&capture->head.part[HEAD_SYMBOLS]
+		},
+		.store = {
+			.path = capture->path,
+			.public = config->redact,
+			.max_size = config->max_size ?: config->keep ? DEFAULT_SNAPSHOT_SIZE : 0,
+			.head = &capture->head,
+			.meta = &capture->meta,
+			.diag = diag,
+		},
+	};
+	meta_init(&capture->meta, names_new());
+}
+
+void capture_free(struct capture *capture)
+{
+	disk_close(capture->disk);
+	history_free(capture->history);
+	inspector_free(capture->inspector);
+	ksyms_free(&capture->ksyms);
+	task_table_free(&capture->tasks);
+	dat_head_free(&capture->head);
+	meta_free(&capture->meta);
+	names_free(capture->meta.names);
+}
+
+static int open_output(struct capture *capture)
+{
+	struct store_setup *store = &capture->store;
+	struct rlimit limit;
+	int err;
+
+	if (!getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur != RLIM_INFINITY)
+		store->max_size = min(store->max_size ?: UINT64_MAX, max((u64)limit.rlim_cur, 1U));
+	err = outfile_check(capture->config->output, capture->path, store->diag);
+	return err || capture->config->keep ? err : disk_open(&capture->disk, store);
+}
+
+/* Reading kallsyms is slow, and only lock waits and the events of -e have addresses to name. */
+static void load_symbols(struct capture *capture, const struct tracer *tracer)
+{
+	const u32 *groups = tracer->enabled.groups;
+	char text[sizeof(struct check)];
+	struct check check;
+
+	if (groups[BUFFER_EXTRA] && !capture->config->redact)
+		os_read(&capture->head.part[HEAD_PRINTK], tracer->tracefs, "printk_formats");
+	if (!groups[BUFFER_LOCKS] && !groups[BUFFER_EXTRA])
+		return;
+	ksyms_load(&capture->ksyms);
+	if (capture->ksyms.loaded || check_symbols(&check))
+		return;
+	snprintf(text, sizeof(text), "%s; %s", check.found, check.fix);
+	meta_note(&capture->meta, text);
+}
+
+int capture_open(struct capture *capture, const struct tracer *tracer)
+{
+	struct meta *meta = &capture->meta;
+	struct utsname system = {};
+
+	if (capture->config->output) {
+		int err = open_output(capture);
+
+		if (err)
+			return err;
+		load_symbols(capture, tracer);
+	}
+	uname(&system);
+	meta->kernel = meta_name(meta, system.release);
+	if (!capture->config->redact)
+		meta->host = meta_name(meta, system.nodename);
+	machine_devices(SYSFS, meta);
+	machine_cpus(SYSFS, meta);
+	return 0;
+}
+
+int capture_prepare(struct capture *capture, const struct tracer *tracer, u64 memory)
+{
+	const struct record_config *config = capture->config;
+	int err;
+
+	capture->store.page = tracer->layout;
+	capture->store.cpus = tracer->cpus.end;
+	/* The last third is for the trigger's model, and for fragmentation of the heap. */
+	if (config->keep && config->output)
+		capture->history = history_new(&capture->store, memory * 2 / 3);
+
+	err = inspector_new(&capture->inspector, tracer->buffers[0].instance.dir, &tracer->enabled,
+			    &tracer->layout, &capture->head,
+			    config->output ? &capture->ksyms : NULL, &capture->tasks);
+	if (err == -EPROTO)
+		return diag_error(capture->store.diag, err,
+				  "cannot redact an event whose format is not understood; leave out -e or --redact");
+	if (err)
+		return diag_error(capture->store.diag, err,
+				  "cannot read the event formats in %s: %s; see 'gpuline doctor'",
+				  tracefs_path(), strerror(-err));
+	return 0;
+}
+
+int capture_begin(struct capture *capture, s64 now)
+{
+	capture->meta.end = now;
+	vec_for_each(buffer, &capture->meta.buffers)
+		buffer->begin = now;
+	capture->store.tasks = capture->tasks.entries.len;
+	return capture->disk ? disk_begin(capture->disk) : 0;
+}
+
+void capture_begin_pass(struct capture *capture)
+{
+	ksyms_expire(&capture->ksyms);
+}
+
+void capture_end_pass(struct capture *capture)
+{
+	if (capture->disk)
+		capture->store.tasks = disk_room_for_tasks(capture->disk,
+							   capture->tasks.entries.len);
+}
+
+static void stop_at_size_limit(struct capture *capture)
+{
+	u64 limit = capture->store.max_size;
+	bool asked = limit == capture->config->max_size;
+
+	stop_no_room(capture->stop, asked ? END_ASKED : END_FORCED,
+		     "the size limit of %s was reached (%s)", units_size(limit).text,
+		     asked || limit == DEFAULT_SNAPSHOT_SIZE ? "--max-size" : "ulimit -f");
+}
+
+static void check_write(struct capture *capture, int err)
+{
+	if (!err)
+		return;
+	capture->closed = true;
+	if (err == -EFBIG && !disk_has_failed(capture->disk)) {
+		stop_at_size_limit(capture);
+		return;
+	}
+	capture->write_error = err;
+	if (outfile_is_full(err))
+		stop_no_room(capture->stop, END_FORCED, "the disk was full");
+	else
+		stop_no_room(capture->stop, END_FORCED, "writing failed: %s", strerror(-err));
+}
+
+/* The memory reserve is for writing the last snapshot, so it must not be filled with pages. */
+static void keep_in_memory(struct capture *capture, const struct raw_page *raw)
+{
+	if (!alloc_reserve_is_spent()) {
+		if (!history_add(capture->history, raw, os_now()))
+			return;
+		alloc_failed();
+	}
+	capture->closed = true;
+	capture->meta.stop_kind = STOP_NO_ROOM;
+	stop_no_room(capture->stop, END_FORCED, STOP_OUT_OF_MEMORY);
+}
+
+void capture_add_page(struct capture *capture, enum record_buffer buffer,
+		      const struct raw_page *raw, void *page)
+{
+	inspect_page(capture->inspector, buffer, page);
+	if (capture->disk)
+		check_write(capture, disk_add(capture->disk, raw));
+	else if (capture->history)
+		keep_in_memory(capture, raw);
+}
+
+void capture_checkpoint(struct capture *capture, s64 keep_from)
+{
+	if (capture->disk && !capture->closed)
+		check_write(capture, disk_checkpoint(capture->disk));
+	if (capture->history)
+		history_forget(capture->history, keep_from);
+}
+
+/* Fills in the metadata that is collected only just before a file is written. */
+static void complete_meta(struct capture *capture, const char *reason)
+{
+	struct meta *meta = &capture->meta;
+	struct bytebuf cmdlines = {};
+
+	meta->stop_reason = meta_name(meta, reason);
+	os_read(&cmdlines, AT_FDCWD, "%s/saved_cmdlines", tracefs_path());
+	task_table_export(&capture->tasks, cmdlines.at, meta);
+	vec_free(&cmdlines);
+	/* The size limit has left room for only this many tasks. */
+	meta->tasks.len = min(meta->tasks.len, capture->store.tasks);
+}
+
+int capture_snapshot(struct capture *capture, const char *reason, bool update, s64 hold)
+{
+	int err;
+
+	capture->store.tasks = capture->tasks.entries.len;
+	complete_meta(capture, reason);
+	err = history_save(capture->history, update, hold);
+	if (err == -EFBIG) {
+		stop_at_size_limit(capture);
+		return 0;
+	}
+	if (err)
+		stop_no_room(capture->stop, END_FORCED, "a snapshot could not be written");
+	return err;
+}
+
+int capture_finish(struct capture *capture, bool failed, const char **saved, u64 *size)
+{
+	int failure = capture->write_error, err;
+
+	ksyms_free(&capture->ksyms);
+	complete_meta(capture, capture->stop->reason);
+	err = disk_finish(capture->disk, failed || failure, capture->saved);
+	*saved = err ? NULL : capture->saved;
+	*size = disk_size(capture->disk);
+	disk_close(capture->disk);
+	capture->disk = NULL;
+	if (err || !failure)
+		return err;
+	return diag_error(capture->store.diag, failure,
+			  "recording stopped early: %s; make room, or choose another path with -o",
+			  strerror(-failure));
+}

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the recorder has read from the kernel: the pages, and the tasks, symbols and metadata that
+ * explain them. The pages go to a spool on disk, to the flight recorder's memory, or nowhere.
+ */
+#ifndef RECORD_CAPTURE_H
+#define RECORD_CAPTURE_H
+
+#include "record/scan/inspect.h"
+#include "record/stop.h"
+#include "record/store/disk.h"
+#include "record/store/history.h"
+#include "record/store/outfile.h"
+#include "record/tracefs/tracer.h"
+
+/* The recorder's loop uses the first five members. The rest is private. */
+struct capture {
+	struct meta meta;
+	struct task_table tasks;
+	struct disk *disk;		/* at most one of these two is set */
+	struct history *history;
+	bool closed;			/* no more pages can be stored */
+
+	const struct record_config *config;
+	struct stop *stop;
+	struct dat_head head;
+	struct ksyms ksyms;
+	struct inspector *inspector;
+	struct store_setup store;
+	int write_error;
+	char path[OUTFILE_MAX_PATH];
+	char saved[PATH_MAX];
+};
+
+/* The capture asks @stop to end the recording when it has no room left. */
+void capture_init(struct capture *capture, const struct record_config *config, struct stop *stop,
+		  struct diag *diag);
+void capture_free(struct capture *capture);
+
+/* After tracer_open(): describes the machine, opens the output and loads kernel symbols. */
+int capture_open(struct capture *capture, const struct tracer *tracer);
+/* After tracer_prepare(): reads the formats. A flight recorder may use @memory bytes. */
+int capture_prepare(struct capture *capture, const struct tracer *tracer, u64 memory);
+/* Recording has begun at @now. */
+int capture_begin(struct capture *capture, s64 now);
+
+/* Call these before and after each pass over the kernel's buffers. */
+void capture_begin_pass(struct capture *capture);
+void capture_end_pass(struct capture *capture);
+/* Stores a page, or else sets capture->closed. When redacting, this changes @page, @raw's data. */
+void capture_add_page(struct capture *capture, enum record_buffer buffer,
+		      const struct raw_page *raw, void *page);
+/* Flushes the spool, or drops the flight recorder's pages from before @keep_from. */
+void capture_checkpoint(struct capture *capture, s64 keep_from);
+
+/* See recorder_snapshot(). Reaching the size limit stops the recording, and is no error. */
+int capture_snapshot(struct capture *capture, const char *reason, bool update, s64 hold);
+/*
+ * Turns the spool into the trace.dat, and sets @saved to its name and @size to its size. The trace
+ * of a @failed run replaces no existing file.
+ */
+int capture_finish(struct capture *capture, bool failed, const char **saved, u64 *size);
+
+#endif
