@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The recorder's files: made from made-up pages of markers, and read back as a user would. */
+/* Writes the recorder's files from synthetic pages of markers, and reads them back. */
 #include <errno.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -49,7 +49,7 @@ FIXTURE(file) {
 	u64 seed;
 	u32 written;
 
-	/* Of the last file that was read. */
+	/* These describe the last file that was read. */
 	u32 markers, wrong;
 	u32 by_cpu[CPUS];
 	bool truncated;
@@ -237,7 +237,7 @@ TEST_F(file, a_spool_opens_wherever_it_is_cut)
 	EXPECT_EQ(0U, self->wrong);
 }
 
-/* As after a power cut, where the size reached the disk and some blocks did not. */
+/* This imitates a power cut, after which the file has its size but lacks some blocks. */
 TEST_F(file, a_damaged_spool_gives_only_what_is_right)
 {
 	make_spool(self, 60, 20);
@@ -514,7 +514,7 @@ static int ignore_entry(void *context, const struct task_entry *entry)
 	return 0;
 }
 
-/* No process has a number this high. */
+/* No process has a pid this high. */
 #define GONE	5000000
 
 TEST_F(file, tasks_are_named_in_time_order_and_forgotten_in_the_end)

@@ -29,7 +29,7 @@ FIXTURE_TEARDOWN(trigger)
 
 #define S	(&self->story)
 
-/* Looks every 100 ms up to @ms, and retires, as the flight recorder does. */
+/* Runs the trigger and prunes the model every 100 ms up to @ms, as the flight recorder does. */
 static void pass(FIXTURE_DATA(trigger) * self, s64 ms)
 {
 	while (self->now + MS(100) <= MS(ms)) {

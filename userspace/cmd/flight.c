@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The flight recorder: a feed into the model, and a trigger that watches the model. */
+/* The flight recorder feeds a model from a live session, and saves when the trigger fires. */
 #include "analysis/trigger.h"
 #include "cmd/cmd.h"
 #include "cmd/live_session.h"

@@ -4,10 +4,10 @@
 #include "input/live.h"
 #include "record/host/check.h"
 
-/* An event gets its time a little before it can be read, so the newest wait for stragglers. */
+/* An event is time-stamped before it is committed, so the newest ones wait for late arrivals. */
 #define DELIVERY_DELAY_NS	(20 * NSEC_PER_MSEC)
 
-/* Fewer tasks than this are not worth looking up again. */
+/* Pruned tasks must be looked up again, which is not worth it for fewer than this. */
 #define FEW_TASKS	4096
 
 struct live_session {
@@ -17,7 +17,7 @@ struct live_session {
 	struct event_sink sink;
 	int buffers[RECORD_BUFFERS];	/* the reader's numbers; negative for one that it skips */
 	s64 delivered;		/* the time of the last event */
-	u32 tasks_kept;		/* by the model, when they were last retired */
+	u32 tasks_kept;		/* how many tasks the model had after the last pruning */
 	bool ended;
 };
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Decoded events of the running kernel, in time order: a recorder joined to input/.
+ * Connects a recorder to input/, to deliver the running kernel's events in time order.
  *
  *	struct record_config config = { .groups = RECORD_JOBS | RECORD_FENCES };
  *
@@ -24,20 +24,20 @@ struct live_session;
 int live_session_open(struct live_session **result, const struct record_config *config,
 		      struct names *names, u32 types, struct event_sink sink, struct diag *diag);
 /*
- * recorder_step(), and then delivers the events up to live_session_info()->end. Returns 1 to go on, 0 when
- * recording has stopped and every event has been delivered, or an error.
+ * Calls recorder_step(), and delivers the events up to live_session_info()->end. Returns 1 to go
+ * on, 0 when recording has stopped and every event has been delivered, or an error.
  */
 int live_session_step(struct live_session *session, int wake_fd);
-/* Finishes, and waits for the command. Returns @err if that is negative. These two take NULL. */
+/* Finishes, and waits for the command. Returns @err if that is negative. These two accept NULL. */
 int live_session_finish(struct live_session *session, int err);
 void live_session_close(struct live_session *session);
 
-/* model_prune() for the model that is being fed; now and then it drops unused tasks too. */
+/* Calls model_prune() on the sink's model, and now and then drops its unused tasks too. */
 void live_session_prune(struct live_session *session, struct model *model, s64 time);
 
-/* For model_finalize(). Valid until live_session_close(). */
+/* This is for model_finalize(), and is valid until live_session_close(). */
 const struct trace_info *live_session_info(const struct live_session *session);
-/* For recorder_stop() and recorder_status(). */
+/* This is for recorder_stop() and recorder_status(). */
 struct recorder *live_session_recorder(const struct live_session *session);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a recording tells its user. */
+/* Prints the progress and the outcome of a recording. */
 #include <errno.h>
 #include <unistd.h>
 
@@ -52,7 +52,7 @@ void progress_show(struct progress *progress, const struct recorder *recorder,
 	progress_clear(progress);
 	cmd_warn(diag);
 	show_losses(progress, recorder_meta(recorder), false);
-	/* The terminal is the command's; or the shell's, while we are in the background. */
+	/* The terminal belongs to the command, or to the shell if we are in the background. */
 	if (config->command || tcgetpgrp(STDERR_FILENO) != getpgrp())
 		return;
 	fprintf(stderr, "gpuline: %" PRId64 " s, ",

@@ -13,19 +13,22 @@ struct flight_config {
 /* Returns the exit status. */
 int flight_record(const struct record_config *config, const struct flight_config *flight);
 
-/* What the user is told on standard error. All zeroes is the state before the first word. */
+/* The state of the messages on standard error. Start with a zeroed struct. */
 struct progress {
 	bool line_shown;
 	u64 lost[RECORD_BUFFERS];
 };
 
 void progress_begin(const struct record_config *config, struct diag *diag);
-/* New warnings and losses; and on a terminal, a line that says how far it has come. */
+/* Prints new warnings and losses and, on a terminal, a status line. */
 void progress_show(struct progress *progress, const struct recorder *recorder,
 		   const struct record_config *config, struct diag *diag);
-/* Call it before printing anything else. */
+/* Erases the status line. Call it before printing anything else. */
 void progress_clear(struct progress *progress);
-/* After recorder_finish(): sums up, waits for the command, and returns the exit status. */
+/*
+ * Call this after recorder_finish(). It prints a summary, waits for the command, and returns the
+ * exit status.
+ */
 int progress_end(struct progress *progress, struct recorder *recorder,
 		 const struct record_config *config, struct diag *diag, int err);
 

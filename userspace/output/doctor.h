@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What "gpuline doctor" found. */
+/* Prints the results of "gpuline doctor". */
 #ifndef OUTPUT_DOCTOR_H
 #define OUTPUT_DOCTOR_H
 

@@ -367,6 +367,8 @@ static int last_step(struct recorder *recorder)
 	tracer_stop(tracer);
 	tracer_count_losses(tracer);
 	err = read_buffers(recorder, os_now());
+	/* The flight recorder can run out of memory in this last pass too. */
+	recorder->status.out_of_memory |= recorder->capture.history && recorder->capture.closed;
 	meta->end = min(meta->end, end);
 	recorder->status.complete = meta->end;
 	if (err)

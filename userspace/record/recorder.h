@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Records from private tracefs instances: to a file, to a tap, to memory for snapshots, or to
- * several of them. For decoded events as they happen, use cmd/live_session.h, which is built on this.
+ * Records from private tracefs instances to a file or to memory for snapshots, and passes the pages
+ * to optional callbacks. cmd/live_session.h builds on this to deliver decoded events. Call:
  *
  *	recorder_open(), recorder_start(), recorder_step() until it returns 0, recorder_finish(),
  *	recorder_wait(), recorder_close().
@@ -16,9 +16,9 @@
 #include "trace/page.h"
 
 struct record_callbacks {
-	/* Takes each ring buffer page, in order for its buffer and CPU. */
+	/* This is called for each ring buffer page, in order for its buffer and CPU. */
 	int (*raw)(void *context, const struct raw_page *raw);
-	/* Takes each task that has a job, lock wait or marker, and again if its name changes. */
+	/* This is called for each task with a job, lock wait or marker, and after a rename. */
 	int (*task)(void *context, const struct meta_task *task);
 	void *context;
 };
@@ -27,25 +27,28 @@ struct record_status {
 	s64 begin;		/* on CLOCK_MONOTONIC, which is the trace's clock */
 	s64 complete;		/* every event before this time has been read */
 	u64 size;		/* of the trace, or of all snapshots */
-	u64 lost;		/* by buffer in recorder_meta() */
+	u64 lost;		/* events; recorder_meta() has the count for each buffer */
 	u32 snapshots;
 	u32 writes;		/* of a snapshot, new or updated */
 	bool snapshot_wanted;	/* SIGUSR1 came since the last snapshot */
 	bool out_of_memory;	/* recording stopped for that; recorder_finish() will fail */
 	const char *saved;	/* the file written last, or NULL */
-	bool command_goes_on;	/* after recorder_finish(): nobody asked for the command to end */
+	bool command_goes_on;	/* after recorder_finish(): the command was left running */
 	int exit_status;	/* the command's, after recorder_wait(); else 0 */
 };
 
 struct recorder;
 
-/* Sets everything up, but records nothing yet. Warnings go to @diag from now on. */
+/*
+ * Sets everything up, but records nothing yet. It sets *@result even if it fails. Warnings go to
+ * @diag from now on.
+ */
 int recorder_open(struct recorder **result, const struct record_config *config,
 		  struct diag *diag);
 /* Turns tracing on and runs the command. @callbacks may be NULL. */
 int recorder_start(struct recorder *recorder, const struct record_callbacks *callbacks);
 /*
- * Records until the next complete read, or until @wake_fd (-1 for none) is readable or a signal
+ * Records until the end of the interval, or until @wake_fd (-1 for none) is readable or a signal
  * handler has run. Returns 1 to go on, 0 once recording has stopped and the last page has been
  * read, or an error.
  */
@@ -53,21 +56,25 @@ int recorder_step(struct recorder *recorder, int wake_fd);
 /* Makes the next step the last. @reason goes into the trace. */
 void recorder_stop(struct recorder *recorder, const char *reason);
 /*
- * With config.keep: saves what is in memory under the next number. With @update, it replaces the
- * snapshot before instead, if what that had from recorder_hold()'s time on is still in memory.
+ * With config.keep, this writes the pages in memory to the next numbered file. With @update it
+ * replaces the previous snapshot instead, provided that all of its events since the time given to
+ * recorder_hold() are still in memory.
  */
 int recorder_snapshot(struct recorder *recorder, const char *reason, bool update);
-/* Counts config.keep back from @time and not from now, as far as memory allows; or TIME_UNKNOWN. */
+/*
+ * Keeps config.keep of history before @time, not before now, if memory allows. TIME_UNKNOWN
+ * restores the default.
+ */
 void recorder_hold(struct recorder *recorder, s64 time);
-/* Puts tracefs back and writes the file. Call it after a failed step too. */
+/* Restores tracefs and writes the file. Call it after a failed step too. */
 int recorder_finish(struct recorder *recorder);
 /* Waits for the command, if there is one. */
 void recorder_wait(struct recorder *recorder);
-/* Safe at any point, and on NULL. */
+/* This is safe at any point after recorder_open(). */
 void recorder_close(struct recorder *recorder);
 
 const struct record_status *recorder_status(const struct recorder *recorder);
-/* Its buffers are in the order of struct raw_page's numbers. */
+/* raw_page.buffer is an index into the metadata's buffers. */
 const struct meta *recorder_meta(const struct recorder *recorder);
 const struct event_list *recorder_events(const struct recorder *recorder);
 u32 recorder_page_size(const struct recorder *recorder);

@@ -11,15 +11,15 @@
 #define SECTION_HEADER_SIZE	16
 #define OUTPUT_BATCH		(256 << 10)
 
-/* Generous bounds for the parts of the file that are not counted exactly. */
+/* These are upper bounds for the parts of the file that file_layout_size() does not count. */
 #define BOUND_FIXED		16384
 #define BOUND_PER_CPU		256
 #define BOUND_PER_TASK		72
 
 struct file_cpu {
 	u64 pages;
-	u32 fill;		/* of the last page */
-	u64 offset;		/* of the first, while writing */
+	u32 fill;		/* bytes used in the last page */
+	u64 offset;		/* of the first page in the file; set only when writing */
 };
 
 struct dat_writer {
@@ -30,7 +30,7 @@ struct dat_writer {
 	u64 section[DAT_IDS];
 	u64 buffer_start[META_MAX_BUFFERS + 1];
 
-	/* Bytes for the file at @batch_offset, so that neighbouring pages take one write. */
+	/* Adjacent pages are collected here, and written at @batch_offset in one call. */
 	u8 *batch;
 	u64 batch_offset;
 	u32 batch_len;
@@ -60,9 +60,9 @@ static struct file_cpu *cpu_buffer(const struct file_layout *layout, u32 buffer,
 }
 
 /*
- * A quiet buffer gives a nearly empty page each time it is read, so a piece joins the page before
- * it if it fits. Returns where in that page it goes, or 0 if it begins one. A page that reports a
- * loss stays as the kernel made it.
+ * Each read of a quiet buffer returns a nearly empty page, so a raw page is appended to the
+ * previous page of the file if it fits. Returns its offset in that page, or 0 if it starts a new
+ * one. A page that reports lost events is never joined with another.
  */
 static u32 place_page(struct file_layout *layout, const struct raw_page *raw)
 {
@@ -125,7 +125,7 @@ static void put_cmdlines(struct dat_writer *writer, struct bytebuf *out)
 	vec_for_each(task, &writer->meta->tasks) {
 		int len = strcspn(task->comm, "\n");
 
-		/* libtraceevent gives up at a line without a name. */
+		/* libtraceevent stops parsing at a line without a name. */
 		if ((int)strspn(task->comm, " \t\v\f\r") < len)
 			bytebuf_printf(&lines, "%d %.*s\n", task->pid, len, task->comm);
 	}
@@ -199,7 +199,7 @@ static void put_options(struct dat_writer *writer, struct bytebuf *out)
 	vec_free(&options);
 }
 
-/* Each buffer's section follows the one before, and has its pages at a page boundary. */
+/* Computes the offset of each buffer's section, and of its pages, which are page-aligned. */
 static void lay_out_buffers(struct dat_writer *writer, u64 offset)
 {
 	const struct file_layout *layout = writer->layout;
@@ -217,7 +217,7 @@ static void lay_out_buffers(struct dat_writer *writer, u64 offset)
 	writer->buffer_start[buffer] = offset;
 }
 
-/* All of it precedes the pages, so that a file that loses its end still opens. */
+/* All metadata precedes the pages, so that a truncated file still opens. */
 static void put_head(struct dat_writer *writer, const struct dat_head *head, struct bytebuf *out)
 {
 	static const char description[] = "gpuline";
@@ -240,7 +240,7 @@ static void put_head(struct dat_writer *writer, const struct dat_head *head, str
 	put_section(writer, out, DAT_PRINTK, sizeof(u32), &head->part[HEAD_PRINTK]);
 	put_cmdlines(writer, out);
 
-	/* The options say where the pages are, which depends on their own size. */
+	/* The options hold the pages' offsets, which depend on the options' size: two passes. */
 	options = out->len;
 	put_options(writer, out);
 	lay_out_buffers(writer, out->len);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Writes a trace.dat, version 7, for which libtracecmd has no public interface. Each CPU's pages
- * must be contiguous in it, so the pieces are gone through twice: to plan, and to write.
+ * Writes a trace.dat, version 7; libtracecmd has no public interface for that. Each CPU's pages
+ * must be contiguous in the file, so it takes two passes over the raw pages: one to compute the
+ * layout, and one to write.
  */
 #ifndef TRACE_DAT_WRITER_H
 #define TRACE_DAT_WRITER_H
@@ -25,7 +26,7 @@ struct dat_head {
 
 void dat_head_free(struct dat_head *head);
 
-/* The pages that some pieces will take. */
+/* Counts the file's pages for each CPU of each buffer. */
 struct file_layout {
 	struct page_layout page;
 	u32 cpus;
@@ -36,17 +37,17 @@ struct file_layout {
 void file_layout_init(struct file_layout *layout, const struct page_layout *page, u32 cpus);
 void file_layout_free(struct file_layout *layout);
 void file_layout_add(struct file_layout *layout, const struct raw_page *raw);
-/* No less than the size of the file, if it names @tasks tasks in place of @meta's. */
+/* Returns an upper bound on the size of the file, if it names @tasks tasks. */
 u64 file_layout_size(const struct file_layout *layout, const struct dat_head *head,
 		     const struct meta *meta, u32 tasks);
 
 struct page_source {
-	/* Returns 1 and a piece that is valid until the next call, 0 at the end, or an error. */
+	/* Returns 1 and a page that is valid until the next call, 0 at the end, or an error. */
 	int (*next)(void *context, struct raw_page *raw);
 	void *context;
 };
 
-/* Writes to the empty file @fd. @source gives the pieces of @plan again, in the same order. */
+/* Writes to the empty file @fd. @source must yield the pages of @layout again, in order. */
 int dat_write(int fd, const struct file_layout *layout, const struct dat_head *head,
 	      const struct meta *meta, struct page_source source);
 

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a trace says about itself. Strings are numbers in the reader's struct names. */
+/* The properties of a trace as a whole. Strings are numbers in the reader's struct names. */
 #ifndef TRACE_INFO_H
 #define TRACE_INFO_H
 
 #include "util/names.h"
 #include "util/vec.h"
 
-/* What the job events in use can show. Where a bit is clear, absence proves nothing. */
+/* What the job events in use can show. If a bit is clear, the absence of events proves nothing. */
 enum {
 	SHOWS_DEVICES		= BIT(0),
 	SHOWS_DEPS		= BIT(1),	/* every declared one, by the time its job runs */
@@ -58,7 +58,7 @@ struct trace_info {
 	bool truncated;		/* the file is cut short or damaged */
 
 	s64 start, end;		/* of the trace; TIME_UNKNOWN if it is empty */
-	/* From when, and until when, every CPU's buffer of job events was recording. */
+	/* Every CPU's buffer of job events was recording between these two times. */
 	s64 complete_from, complete_until;
 
 	u32 shows;		/* SHOWS_* */

@@ -5,10 +5,10 @@
 #include "trace/parse.h"
 #include "util/os.h"
 
-/* An address further than this past a symbol is in something that has none. */
+/* An address that is further than this from the previous symbol has no symbol. */
 #define MAX_SYMBOL_SIZE		(1 << 20)
 
-/* Made-up addresses: serial numbers, then the marker's symbol, then the others. */
+/* Redacted addresses are laid out as serial numbers, the marker's symbol, and the other symbols. */
 #define FIRST_SERIAL		0x1000
 #define REDACTED_MARKER		0x10000000
 #define FIRST_REDACTED		0x10001000
@@ -22,7 +22,7 @@ static bool is_unused(struct span name)
 		span_starts(name, "kstrtab") || span_starts(name, "crc_"));
 }
 
-/* Readers tell code from data, and locking code from the rest, by these. */
+/* Readers use these to distinguish code from data, and locking code from other code. */
 static bool is_section_symbol(const char *name)
 {
 	static const char *const names[] = {
@@ -69,7 +69,7 @@ static int compare_symbols(const void *left, const void *right)
 	return compare(a->address, b->address) ?: compare(a->text, b->text);
 }
 
-/* Of each module's name, size and address; its count of users changes all the time. */
+/* Hashes each module's name, size and address, but not its ever-changing reference count. */
 static u64 hash_modules(const struct ksyms *ksyms)
 {
 	struct bytebuf text = {};
@@ -86,7 +86,7 @@ static u64 hash_modules(const struct ksyms *ksyms)
 	return hash;
 }
 
-/* The kernel lists its own symbols in order, but not those of modules. */
+/* kallsyms is sorted for the core kernel but not for modules. A reload reads only the modules. */
 void ksyms_load(struct ksyms *ksyms)
 {
 	FILE *file = fopen(ksyms->kallsyms, "re");
@@ -113,7 +113,7 @@ void ksyms_free(struct ksyms *ksyms)
 	map_free(&ksyms->serials);
 }
 
-/* Lists all the names of the address that the symbol before @end has, as being at @address. */
+/* Emits the symbol at index @end - 1, and all its aliases, with the address @address. */
 static void emit_aliases(struct ksyms *ksyms, struct ksym_table *table, u32 end, u64 address)
 {
 	const struct ksym *symbols = table->symbols.at;
@@ -188,11 +188,11 @@ u64 ksyms_use(struct ksyms *ksyms, u64 address)
 			       serial_number(ksyms, address);
 	if (!table)
 		return address;
-	/* Readers take a symbol to end where the next begins. */
+	/* Readers assume that a symbol ends where the next one begins, so emit that too. */
 	emit_once(ksyms, table, end);
 	if (end < table->symbols.len)
-		emit_once(ksyms, table,
-			  vec_count_until(&table->symbols, address, table->symbols.at[end].address));
+		emit_once(ksyms, table, vec_count_until(&table->symbols, address,
+							table->symbols.at[end].address));
 	return address;
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The kernel symbols that a recording refers to. All of /proc/kallsyms would be most of a small
- * trace, and would be read anew for every snapshot.
+ * Collects the kernel symbols that a recording refers to. A copy of all of /proc/kallsyms would be
+ * most of a small trace, and would have to be read again for every snapshot.
  */
 #ifndef TRACE_KSYMS_H
 #define TRACE_KSYMS_H
@@ -11,8 +11,8 @@
 
 struct ksym {
 	u64 address;
-	u32 text;		/* the offset of its line, from the type on */
-	u32 emitted_at;		/* 0 if it is not listed yet; when redacting, its made-up address */
+	u32 text;		/* the offset of its type and name in the table's text */
+	u32 emitted_at;		/* 0 until it is emitted; when redacting, then its new address */
 };
 
 struct ksym_table {
@@ -25,33 +25,34 @@ struct ksyms {
 	const char *kallsyms;	/* the paths of the two files in /proc */
 	const char *modules;
 	bool redact;
-	struct bytebuf *lines;	/* gets the symbols that are used, as kallsyms has them */
+	struct bytebuf *lines;	/* the symbols that are used are emitted here, as kallsyms lines */
 
 	bool loaded;
 	bool modules_checked;
 	bool marker_emitted;
 	u64 modules_hash;
 	struct ksym_table core, of_modules;
-	u32 redacted_bytes;		/* the bytes of made-up addresses that are taken */
+	u32 redacted_bytes;		/* how much of the redacted address space is in use */
 	struct map serials;
 };
 
-/* Without this, no address has a symbol. Returns 0 or -ENOMEM. */
+/* Until this is called, no address has a symbol. */
 void ksyms_load(struct ksyms *ksyms);
 void ksyms_free(struct ksyms *ksyms);
 
-/* Has the next address check whether a module has come or gone. */
+/* Makes the next lookup check whether a module has been loaded or unloaded. */
 static inline void ksyms_expire(struct ksyms *ksyms)
 {
 	ksyms->modules_checked = false;
 }
 
 /*
- * Lists the symbol that holds @address, and returns what the trace should say in its place. When
- * redacting, that is a made-up address with the same symbol and offset, or else a serial number.
+ * Emits the symbol that contains @address, and returns the address to store in the trace. When
+ * redacting, that is a false address with the same symbol and offset, or a serial number if there
+ * is no symbol.
  */
 u64 ksyms_use(struct ksyms *ksyms, u64 address);
-/* The same for the address in a marker, whose symbol is known without loading any. */
+/* Does the same for the address in a marker, whose symbol is known without kallsyms. */
 u64 ksyms_use_marker(struct ksyms *ksyms, u64 address);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a trace may hold. Documentation/limits.rst lists these. */
+/* Limits on the contents of a trace. Documentation/formats.rst lists them. */
 #ifndef TRACE_LIMITS_H
 #define TRACE_LIMITS_H
 
@@ -15,10 +15,10 @@
 #define LIMIT_CHUNK_RATIO	10000		/* how much a single chunk may grow */
 #define LIMIT_LINE		(1 << 20)
 #define LIMIT_STACK		256		/* frames; deeper ones are left out */
-/* Counts of lost events stop here, so that their sums cannot overflow. */
+/* Counts of lost events saturate here, so that their sums cannot overflow. */
 #define LOST_MAX		(UINT64_C(1) << 46)
 
-/* What a pipe or a compressed file may give. */
+/* The most data that is read from a pipe or decompressed from a file. */
 #define LIMIT_UNPACKED		(UINT64_C(64) << 30)
 /* Compressed data may grow to LIMIT_RATIO_FREE, and beyond that by LIMIT_RATIO times its size. */
 #define LIMIT_RATIO		500

@@ -56,7 +56,7 @@ int meta_note(struct meta *meta, const char *text)
 	return 0;
 }
 
-/* A tab, and then @text with the bytes that could end a field or a line as \xNN. */
+/* Appends a tab and @text, with control characters and backslashes escaped as \xNN. */
 static void put_text(struct bytebuf *out, const char *text)
 {
 	bytebuf_add(out, "\t", 1);
@@ -202,7 +202,7 @@ static bool get_unsigned(const char *text, u64 limit, u64 *value)
 	return *text >= '0' && *text <= '9' && !*end && !errno && *value <= limit;
 }
 
-/* Times and process numbers, where -1 is unknown. */
+/* Parses a time or a pid, where -1 means unknown. */
 static bool get_optional(const char *text, s64 limit, s64 *value)
 {
 	u64 number = -1;
@@ -213,7 +213,7 @@ static bool get_optional(const char *text, s64 limit, s64 *value)
 	return true;
 }
 
-/* A group from a later version could hold anything. */
+/* An unknown group, from a later version, could hold any kind of event. */
 static u32 get_groups(char *text)
 {
 	u32 groups = 0;
@@ -229,7 +229,7 @@ static u32 get_groups(char *text)
 	return groups;
 }
 
-/* These take the fields after the key, and return 0, -EINVAL or -ENOMEM. */
+/* These parse the fields after the key, and return 0 or -EINVAL. */
 
 static int parse_cpu(struct meta *meta, char **field)
 {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What a recording says about itself, beyond what trace.dat has a place for. It is stored as lines
- * of text in one option of the file: see Documentation/recording-format.rst. Strings are numbers
- * in the meta's struct names.
+ * A recording's metadata, for which trace.dat has no standard section. It is stored as lines of
+ * text in one option of the file; see Documentation/formats.rst. Strings are numbers in
+ * meta->names.
  */
 #ifndef TRACE_META_H
 #define TRACE_META_H
@@ -15,7 +15,7 @@
 
 /* The trace.dat option that holds the text: "gp". trace-cmd skips it. */
 #define META_OPTION	0x6770
-/* Changes only if an existing line changes its meaning. */
+/* The version changes only if an existing line changes its meaning. */
 #define META_VERSION	1
 
 #define META_MAX_BUFFERS	16
@@ -25,9 +25,9 @@
 struct meta_buffer {
 	u32 name;
 	u32 groups;		/* RECORD_*: what it was set to hold */
-	s64 begin;		/* from when it covers every CPU; or TIME_UNKNOWN */
+	s64 begin;		/* since when it covers every CPU; or TIME_UNKNOWN */
 	u64 lost;		/* events that the kernel overwrote or dropped, over all CPUs */
-	u32 advice;		/* the option that would have avoided that */
+	u32 advice;		/* the option that would have avoided the loss */
 };
 
 struct meta_task {
@@ -56,20 +56,20 @@ struct meta {
 	VEC(struct trace_device) devices;
 	VEC(struct trace_cpu) cpus;		/* by number */
 	VEC(struct trace_counter) counters;
-	VEC(struct meta_task) tasks;		/* of two with one pid, the later is right */
+	VEC(struct meta_task) tasks;		/* if a pid occurs twice, the later entry wins */
 	VEC(u32) notes;				/* warnings for every reader to repeat */
 };
 
 void meta_init(struct meta *meta, struct names *names);
 void meta_free(struct meta *meta);
-/* The number of @text, which may be NULL. */
+/* Interns @text, which may be NULL. */
 u32 meta_name(struct meta *meta, const char *text);
-/* Adds a note, unless it is there already. Returns 0 or -ENOMEM. */
+/* Adds a note, unless it is there already. */
 int meta_note(struct meta *meta, const char *text);
 
 /*
- * Adds what @text says to @meta. It can be anything: unknown lines are skipped, and damaged ones
- * or a newer version give a warning. Returns 0 or -ENOMEM.
+ * Parses @text, which is untrusted, into @meta. Unknown lines are skipped. Damaged lines and a
+ * newer version cause a warning.
  */
 int meta_parse(struct meta *meta, const char *text, size_t len, struct diag *diag);
 
@@ -80,7 +80,7 @@ enum {
 	META_ALL		= META_FIXED | META_PROGRESS | META_RESULT,
 };
 
-/* Writes those @parts. Text written later may be appended, and then overrides it. */
+/* Appends @parts to @out. When such texts are concatenated, later lines override earlier ones. */
 void meta_write(const struct meta *meta, u32 parts, struct bytebuf *out);
 void meta_write_task(const struct meta_task *task, struct bytebuf *out);
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Walks one page of the kernel's ring buffer. libtraceevent's kbuffer does the same, but trusts
- * the lengths in the page, and so reads out of bounds in a damaged one.
+ * The layout of a page of the kernel's ring buffer, and a walk over its records. libtraceevent's
+ * kbuffer does the same, but trusts the lengths in the page, and so reads out of bounds in a
+ * damaged one.
  */
 #ifndef TRACE_PAGE_H
 #define TRACE_PAGE_H
@@ -11,7 +12,7 @@
 /* A record begins with 32 bits: 5 of type, and 27 of time since the previous record. */
 #define RECORD_TYPE_BITS	5
 #define RECORD_DELTA_BITS	27
-#define RECORD_LONG		0	/* a length follows; up to 28, the type is one, in words */
+#define RECORD_LONG		0	/* a length follows; types 1-28 are a length in words */
 #define RECORD_PADDING		29
 #define RECORD_TIME_EXTEND	30
 #define RECORD_TIME_STAMP	31
@@ -93,7 +94,7 @@ static inline u32 page_used(const struct page_layout *layout, const void *page)
 	       (page_commit(layout, page) & PAGE_MISSED_STORED ? layout->long_size : 0);
 }
 
-/* Moves on to the next record that has data, and leaves its time in the walk. */
+/* Advances to the next data record, and leaves its time in walk->stamp. */
 static __always_inline enum page_step page_next(struct page_walk *walk, bool swap,
 						struct page_record *record)
 {

@@ -13,7 +13,7 @@ struct payload payload_field(struct payload payload, const struct tep_format_fie
 		len = loc >> 16;
 	} else if (!len || (field->flags & TEP_FIELD_IS_ARRAY &&
 			    !strcmp(field->event->system, "ftrace"))) {
-		/* A marker's text or a stack, which is as long as the event is. */
+		/* A marker's text or a stack trace extends to the end of the event. */
 		len = payload.size;
 	}
 	offset = min(offset, payload.size);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The bytes of one event in a page, and those around it. */
+/* Finds the fields of an event, and clears the bytes that belong to none. */
 #ifndef TRACE_PAYLOAD_H
 #define TRACE_PAYLOAD_H
 
@@ -12,12 +12,12 @@ struct payload {
 	u32 size;
 };
 
-/* The bytes of @field's value, which may be none. */
+/* Returns the bytes of @field's value, clipped to the payload. */
 struct payload payload_field(struct payload payload, const struct tep_format_field *field);
 
 /*
- * The kernel does not clear the room that it takes for an event, so what no field covers still has
- * pieces of older events, with their addresses. These two zero that. @scratch holds a page.
+ * The kernel does not clear the space that it reserves for an event, so padding can hold kernel
+ * addresses from older events. These two zero it. @scratch must be the size of a page.
  */
 void payload_scrub(struct payload payload, const struct tep_event *event, u8 *scratch);
 void page_scrub_padding(const struct page_layout *layout, u8 *page);

@@ -4,7 +4,7 @@
 #include "trace/recover.h"
 #include "trace/spool.h"
 
-/* Far above what a real spool gives, which is about its own size. */
+/* A real spool converts to about its own size. Anything beyond these bounds is damaged. */
 #define MAX_GROWTH	4
 #define MAX_PADDING	(UINT64_C(64) << 20)
 
@@ -14,7 +14,7 @@ struct recovery {
 	struct dat_head head;
 	struct bytebuf text;
 	struct meta meta;
-	u32 buffers;		/* that have pieces */
+	u32 buffers;		/* how many buffers the pages refer to */
 };
 
 bool spool_recognise(const void *data, size_t size)
@@ -47,7 +47,7 @@ static int first_pass(struct recovery *recovery)
 	return ret;
 }
 
-/* Text can be cut between two records, in the middle of a line. */
+/* A line can span two records, so a truncated spool can end in the middle of one. */
 static void drop_partial_line(struct bytebuf *text)
 {
 	while (text->len && text->at[text->len - 1] != '\n')

@@ -12,12 +12,12 @@
 
 struct spool_reader;
 
-/* Whether a file that begins with these @size bytes is a spool; 16 are enough. */
+/* Returns true if a file that begins with these @size bytes is a spool. 16 bytes are enough. */
 bool spool_recognise(const void *data, size_t size);
 
 /*
- * Writes a trace.dat to the empty file @fd, which can be a memfd. @data may be cut off anywhere or
- * damaged. The result is at most 64 MiB more than four times @size, and says it was cut short.
+ * Writes a trace.dat to the empty file @fd, which can be a memfd. @data may be truncated or
+ * damaged. The result is at most 64 MiB more than four times @size, and is marked as cut short.
  */
 int spool_convert(const void *data, size_t size, int fd, struct diag *diag);
 

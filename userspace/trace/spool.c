@@ -92,7 +92,10 @@ void spool_add_raw_page(struct spool_writer *spool, const struct raw_page *raw)
 	add_record(spool, record, raw->data);
 }
 
-/* The next window begins at the first record that this one does not hold whole. */
+/*
+ * Punches a hole where the spool has been read. The last record in this window may be incomplete,
+ * so it is kept for the next window.
+ */
 static void free_behind(struct spool_reader *reader)
 {
 	u64 end = reader->window_offset + reader->window_len;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The spool: records that are only ever appended. See Documentation/recording-format.rst. */
+/* The spool is an append-only file of checksummed records. See Documentation/formats.rst. */
 #ifndef TRACE_SPOOL_H
 #define TRACE_SPOOL_H
 
@@ -23,10 +23,10 @@ enum spool_type {
 	SPOOL_HEAD	= 3,	/* more of the head's part that @index names */
 };
 
-/* Followed by @len bytes, and by zeroes up to a multiple of 8. */
+/* This is followed by @len bytes, and by zeroes up to a multiple of 8. */
 struct spool_record {
 	u16 type;
-	u16 index;		/* a piece's buffer */
+	u16 index;		/* a page's buffer, or an enum head_part */
 	u32 cpu;
 	u32 len;
 	u32 sum;
@@ -34,7 +34,7 @@ struct spool_record {
 
 struct spool_writer {
 	int fd;			/* not owned */
-	int err;		/* the first; nothing is written after it */
+	int err;		/* the first error; nothing is written after it */
 	u64 size;		/* of the file, without @pending */
 	struct bytebuf pending;
 };
@@ -51,7 +51,7 @@ struct spool_reader {
 	int fd;
 	const u8 *data;
 	u64 size;
-	/* Gives the disk space of what has been read back, where the file system can. */
+	/* If set, the disk space of what has been read is freed, where the file system can. */
 	bool consume;
 
 	struct page_layout layout;
@@ -63,7 +63,7 @@ struct spool_reader {
 	u32 window_len;
 };
 
-/* Goes to the first record. -EINVAL if this is no spool, -EPROTO if it is of another byte order. */
+/* Seeks to the first record. Returns -EINVAL for a bad header, -EPROTO for another byte order. */
 int spool_rewind(struct spool_reader *reader);
 /* Returns 1, 0 at the end or at the first damaged record, or an error. */
 int spool_next(struct spool_reader *reader, struct spool_record *record, const u8 **payload);

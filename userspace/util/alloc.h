@@ -17,7 +17,7 @@
 void alloc_failed(void);
 _Noreturn void out_of_memory(void);
 
-/* Evaluates @call, which gives NULL only for lack of memory, until it succeeds. For libraries. */
+/* Repeats @call, a library function that returns NULL only without memory, until it succeeds. */
 #define must_alloc(call) ({								\
 	typeof(call) p_;								\
 											\
@@ -34,7 +34,7 @@ __nonnull_result char *xstrndup(const char *text, size_t len);
 __nonnull_result __printf(1, 0) char *xvasprintf(const char *fmt, va_list args);
 __nonnull_result __printf(1, 2) char *xasprintf(const char *fmt, ...);
 
-/* In a function whose last named parameter is the printf() format @fmt: the text, to be freed. */
+/* Formats the variable arguments that follow @fmt, into a string that the caller frees. */
 #define format_arguments(fmt) ({							\
 	va_list args_;									\
 	char *text_;									\

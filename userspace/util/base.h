@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's vocabulary, for the decoder. */
+/* Kernel-style types and macros, and arithmetic on times. */
 #ifndef UTIL_BASE_H
 #define UTIL_BASE_H
 
@@ -34,7 +34,7 @@ typedef int64_t s64;
 
 #define min(a, b)		PICK(UNIQUE(x_), UNIQUE(y_), a, <, b)
 #define max(a, b)		PICK(UNIQUE(x_), UNIQUE(y_), a, >, b)
-/* -1, 0 or 1, for qsort(). */
+/* Evaluates to -1, 0 or 1, for qsort(). */
 #define compare(a, b)		ORDER(UNIQUE(x_), UNIQUE(y_), a, b)
 
 #define NSEC_PER_USEC		INT64_C(1000)
@@ -48,7 +48,7 @@ typedef int64_t s64;
 #define TIME_UNKNOWN		INT64_C(-1)
 #define TIME_MAX		(INT64_MAX / 2)
 
-/* An index into an array that names no element. */
+/* An array index that refers to no element. */
 #define NONE			UINT32_MAX
 
 static inline bool time_known(s64 time)
@@ -56,7 +56,7 @@ static inline bool time_known(s64 time)
 	return time >= 0;
 }
 
-/* CPUs' clocks can disagree slightly, so an effect can precede its cause: that gives 0. */
+/* CPUs' clocks can disagree slightly, so @to can precede @from. The result is then 0. */
 static inline s64 time_between(s64 from, s64 to)
 {
 	if (!time_known(from) || !time_known(to))
@@ -64,7 +64,7 @@ static inline s64 time_between(s64 from, s64 to)
 	return to > from ? to - from : 0;
 }
 
-/* For totals, which stop at TIME_MAX. */
+/* Adds, and saturates at TIME_MAX. */
 static inline s64 time_add(s64 a, s64 b)
 {
 	return min(a + b, TIME_MAX);

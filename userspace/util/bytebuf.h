@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Bytes being put together. All zeroes is an empty one. */
+/* A growing buffer of bytes. A zeroed struct is empty. */
 #ifndef UTIL_BYTEBUF_H
 #define UTIL_BYTEBUF_H
 
@@ -19,7 +19,7 @@ static inline struct span bytebuf_span(const struct bytebuf *buf)
 	return (struct span){ buf->at, buf->len };
 }
 
-/* With its NUL. */
+/* Appends @text and its terminating NUL. */
 static inline void bytebuf_string(struct bytebuf *buf, const char *text)
 {
 	bytebuf_add(buf, text, strlen(text) + 1);

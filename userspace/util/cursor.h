@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Binary data of either byte order, read within its bounds. */
+/* Reads binary data of either byte order, with bounds checks. */
 #ifndef UTIL_CURSOR_H
 #define UTIL_CURSOR_H
 
@@ -44,14 +44,14 @@ static inline void store_word(void *at, u32 size, u64 value)
 
 #define HOST_BIG_ENDIAN	(__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
-/* Reading past the end sets @failed and gives zeroes, so that one check can follow many reads. */
+/* Reading past the end sets @failed and returns zeroes, so one check can follow many reads. */
 struct cursor {
 	struct span rest;
 	bool swap;
 	bool failed;
 };
 
-/* Gives what there is, even if that is less than @count. */
+/* Returns the next @count bytes, or fewer if the data ends first. */
 static inline struct span cursor_take(struct cursor *cursor, u64 count)
 {
 	struct span taken = { cursor->rest.at, min(count, (u64)cursor->rest.len) };
@@ -75,13 +75,13 @@ static inline u64 cursor_number(struct cursor *cursor, size_t size)
 	return size == sizeof(u16) ? load_u16(bytes.at, cursor->swap) : (u8)bytes.at[0];
 }
 
-/* A length of @size bytes, and that many more. */
+/* Reads a length that is @size bytes wide, and returns that many bytes. */
 static inline struct span cursor_block(struct cursor *cursor, size_t size)
 {
 	return cursor_take(cursor, cursor_number(cursor, size));
 }
 
-/* Without its NUL. */
+/* Consumes a NUL-terminated string, and returns it without the NUL. */
 static inline struct span cursor_string(struct cursor *cursor)
 {
 	size_t before = cursor->rest.len;
@@ -91,7 +91,7 @@ static inline struct span cursor_string(struct cursor *cursor)
 	return text;
 }
 
-/* A cursor on @data, in the same byte order. */
+/* Returns a cursor on @data with the byte order of @like. */
 static inline struct cursor cursor_on(const struct cursor *like, struct span data)
 {
 	return (struct cursor){ data, like->swap };

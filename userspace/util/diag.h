@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What went wrong, carried up to the command that prints it. A function that fails returns a
- * negative errno value and leaves one line here that names the thing, the cause and the way out.
- * A zeroed struct is empty.
+ * Errors and warnings, which are passed up to the command that prints them. A function that fails
+ * returns a negative errno value, and leaves one line here that names the object, the cause and the
+ * remedy. A zeroed struct is empty.
  */
 #ifndef UTIL_DIAG_H
 #define UTIL_DIAG_H

@@ -39,7 +39,7 @@ void map_remove(struct map *map, u64 a, u64 b)
 	slot->used = false;
 	map->len--;
 
-	/* The keys that follow may have been pushed past the slot that is now free. */
+	/* Reinsert the keys that follow, because a collision may have pushed them past it. */
 	for (u32 i = slot - map->slots + 1; map->slots[i & map->mask].used; i++) {
 		struct map_slot moved = map->slots[i & map->mask];
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A hash map from a pair of 64-bit numbers to an array index. All zeroes is an empty one. */
+/* A hash map from a pair of 64-bit numbers to an array index. A zeroed struct is empty. */
 #ifndef UTIL_MAP_H
 #define UTIL_MAP_H
 
@@ -24,7 +24,7 @@ static inline u64 hash_pair(u64 a, u64 b)
 	return hash ^ hash >> 32;
 }
 
-/* The slot that holds the key, or the free one where it belongs. The map has slots. */
+/* Returns the key's slot, or the free slot where it belongs. The map must have slots. */
 static inline struct map_slot *map_slot(const struct map *map, u64 a, u64 b)
 {
 	for (u32 i = hash_pair(a, b);; i++) {
@@ -35,7 +35,7 @@ static inline struct map_slot *map_slot(const struct map *map, u64 a, u64 b)
 	}
 }
 
-/* NONE if the key is absent. */
+/* Returns NONE if the key is absent. */
 static inline u32 map_get(const struct map *map, u64 a, u64 b)
 {
 	const struct map_slot *slot = map->len ? map_slot(map, a, b) : NULL;
@@ -43,10 +43,10 @@ static inline u32 map_get(const struct map *map, u64 a, u64 b)
 	return slot && slot->used ? slot->value : NONE;
 }
 
-/* Adds or replaces. */
+/* Adds the key, or replaces its value. */
 int map_set(struct map *map, u64 a, u64 b, u32 value);
 void map_remove(struct map *map, u64 a, u64 b);
-/* Forgets every key but keeps the room. */
+/* Removes every key, but keeps the memory. */
 void map_clear(struct map *map);
 void map_free(struct map *map);
 

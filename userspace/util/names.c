@@ -5,7 +5,7 @@
 
 struct names {
 	VEC(char *) texts;
-	/* By hash, and by rank among the texts with that hash. */
+	/* The key is a text's hash, and its rank among the texts with that hash. */
 	struct map index;
 };
 

@@ -8,7 +8,7 @@
 
 #include "util/os.h"
 
-/* The inode number of the first pid namespace, which the kernel keeps fixed. */
+/* The kernel gives the initial pid namespace this fixed inode number. */
 #define INIT_PID_NS_INODE	0xeffffffc
 #define MAX_FILE_SIZE		(256 << 20)
 

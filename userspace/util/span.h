@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Bytes that someone else owns, and ways to take text off their front. Nothing needs a NUL. */
+/* A view of bytes that need not end in a NUL, and parsers that consume text from its front. */
 #ifndef UTIL_SPAN_H
 #define UTIL_SPAN_H
 
@@ -47,14 +47,14 @@ static inline const char *span_find(struct span span, const char *text)
 	return span.len ? memmem(span.at, span.len, text, strlen(text)) : NULL;
 }
 
-/* The caller knows that there are @count bytes. */
+/* The span must have at least @count bytes. */
 static inline void span_skip(struct span *span, size_t count)
 {
 	span->at += count;
 	span->len -= count;
 }
 
-/* Takes @text off the front, if it is there. */
+/* Consumes @text, if the span begins with it. */
 static inline bool span_eat(struct span *span, const char *text)
 {
 	if (!span_starts(*span, text))
@@ -63,7 +63,7 @@ static inline bool span_eat(struct span *span, const char *text)
 	return true;
 }
 
-/* Takes everything up to the end of the first @text, if there is one. */
+/* Consumes everything up to the end of the first @text, if there is one. */
 static inline bool span_eat_through(struct span *span, const char *text)
 {
 	const char *found = span_find(*span, text);
@@ -73,7 +73,7 @@ static inline bool span_eat_through(struct span *span, const char *text)
 	return found;
 }
 
-/* Takes what precedes the first @separator, or else everything. The separator is dropped. */
+/* Consumes up to and including the first @separator, or all, and returns what precedes it. */
 static inline struct span span_split(struct span *span, char separator)
 {
 	const char *found = span->len ? memchr(span->at, separator, span->len) : NULL;
@@ -108,7 +108,7 @@ static inline struct span span_trim(struct span span)
 	return span;
 }
 
-/* These take a number off the front. They fail, and take nothing, if it is absent or too big. */
+/* These consume a number. They fail, and consume nothing, if it is absent or too large. */
 static inline bool span_eat_u64(struct span *span, u64 *value)
 {
 	size_t len = 0;
@@ -129,13 +129,13 @@ static inline bool span_eat_u64(struct span *span, u64 *value)
 }
 
 bool span_eat_s64(struct span *span, s64 *value);
-/* With or without "0x". */
+/* The "0x" is optional. */
 bool span_eat_hex(struct span *span, u64 *value);
-/* A decimal fraction such as "1.5", in units of which @one, a power of ten, make 1. */
+/* Parses a decimal fraction such as "1.5", and multiplies it by @one, a power of ten. */
 bool span_eat_decimal(struct span *span, s64 one, s64 *value);
-/* Takes "3-5", or "3", which means 3-3. */
+/* Parses "3-5", or "3", which means 3-3. */
 bool span_eat_range(struct span *span, u64 *first, u64 *last);
-/* The number that follows the first @label, and any blanks. */
+/* Parses the number that follows the first @label and any blanks. */
 bool span_number_after(struct span span, const char *label, u64 *value);
 
 #endif

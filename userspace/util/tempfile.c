@@ -44,7 +44,7 @@ int tempfile_rename(const char *from, const char *to, bool replace)
 	if (!replace) {
 		if (!renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE))
 			return 0;
-		/* Not every file system knows the flag. */
+		/* Not every file system supports RENAME_NOREPLACE. */
 		if (errno == EEXIST || !access(to, F_OK))
 			return -EEXIST;
 	}
@@ -76,7 +76,7 @@ int tempfile_commit(struct tempfile *tempfile, const char *path, bool replace)
 	if (err)
 		return err;
 	tempfile_keep(tempfile);
-	/* The name must outlast a crash too. */
+	/* The new name must survive a crash too. */
 	sync_directory_of(path);
 	return 0;
 }

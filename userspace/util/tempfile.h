@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A file that gets its name only once it is whole and on the disk. */
+/*
+ * A temporary file that gets its final name only when it is complete and synced. If the program
+ * calls exit() before that, the newest such file is removed.
+ */
 #ifndef UTIL_TEMPFILE_H
 #define UTIL_TEMPFILE_H
 
@@ -14,18 +17,18 @@ struct tempfile {
 
 /* These return 0 or a negative errno value. */
 
-/* In the directory of @path. Only its owner can read it, unless it is @public. */
+/* Creates the file in the directory of @path. Only its owner can read it, unless it is @public. */
 int tempfile_create(struct tempfile *tempfile, const char *path, bool public);
-/* Without @replace, -EEXIST if the name is taken; then it can be called again. */
+/* Syncs and renames it. Without @replace, it fails with -EEXIST if @path exists; retry then. */
 int tempfile_commit(struct tempfile *tempfile, const char *path, bool replace);
-/* The renaming alone, for any file. */
+/* Renames any file in the same way. */
 int tempfile_rename(const char *from, const char *to, bool replace);
 
 /* Prevents the file's removal, once the caller has renamed it. */
 void tempfile_keep(struct tempfile *tempfile);
 /* Removes the file's name, and leaves it open. */
 void tempfile_unlink(struct tempfile *tempfile);
-/* Removes the file, unless it has been committed. Safe after a failed tempfile_create(). */
+/* Closes the file, and removes it unless committed. This is safe after a failed creation. */
 void tempfile_close(struct tempfile *tempfile);
 
 #endif

@@ -74,7 +74,7 @@ struct short_text units_errno(int error)
 	return out;
 }
 
-/* In integers, as a double would miss the nanoseconds of a time late in a trace. */
+/* This uses integers, because a double would lose the nanoseconds of a large time stamp. */
 static bool parse_scaled(const char *text, const struct unit *unit, s64 *value)
 {
 	const char *suffix = text + strspn(text, "0123456789.");

@@ -1,27 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Numbers as people write and read them. */
+/* Formats and parses durations and sizes. */
 #ifndef UTIL_UNITS_H
 #define UTIL_UNITS_H
 
 #include "util/base.h"
 
-/* Returned by value, so that it can be an argument: printf("%s", units_duration(ns).text). */
+/* This is returned by value, so it can be an argument: printf("%s", units_duration(ns).text). */
 struct short_text {
 	char text[48];
 };
 
-/* Three significant digits and a unit, such as "18.4 ms"; "?" for TIME_UNKNOWN. */
+/* Formats three significant digits and a unit, such as "18.4 ms"; or "?" for TIME_UNKNOWN. */
 struct short_text units_duration(s64 ns);
-/* Seconds to the microsecond, such as "1.250000", as --from takes them. */
+/* Formats seconds to the microsecond, such as "1.250000", which --from accepts. */
 struct short_text units_seconds(s64 ns);
-/* Such as "16M" or "1.5G". */
+/* Formats a size, such as "16M" or "1.5G". */
 struct short_text units_size(u64 bytes);
-/* "ETIME" for -ETIME; the number if it has no name. */
+/* Returns "ETIME" for -ETIME, or the number if it has no name. */
 struct short_text units_errno(int error);
 
-/* A decimal number with ns, us, ms, s, m or h; seconds without one. */
+/* Parses a decimal number with ns, us, ms, s, m or h. The default unit is seconds. */
 bool units_parse_duration(const char *text, s64 *ns);
-/* A decimal number with K, M or G; bytes without one. */
+/* Parses a decimal number with K, M or G. The default unit is bytes. */
 bool units_parse_size(const char *text, u64 *bytes);
 
 static inline const char *plural(u64 count)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Growing arrays. All zeroes is an empty one. Growth moves the elements: keep indices. */
+/* Growing arrays. A zeroed one is empty. Growth moves the elements, so keep indices. */
 #ifndef UTIL_VEC_H
 #define UTIL_VEC_H
 
@@ -18,7 +18,7 @@ bool vec_grow(void *at, u32 *cap, size_t want, size_t size);
 	w_ <= r_->cap || vec_grow(&r_->at, &r_->cap, w_, sizeof(*r_->at));		\
 })
 
-/* Appends a zeroed element and gives its address. */
+/* Appends a zeroed element and returns its address. */
 #define vec_add(vec) ({									\
 	typeof(vec) v_ = (vec);								\
 	(void)vec_reserve(v_, (size_t)v_->len + 1);						\
@@ -74,7 +74,10 @@ bool vec_grow(void *at, u32 *cap, size_t want, size_t size);
 	low_;										\
 })
 
-/* Counts the elements whose @member is at most @value, in an array that is sorted by @member. */
+/*
+ * Counts the elements whose @member is at most @value, in an array that is sorted by @member.
+ * @value is converted to the type of @member.
+ */
 #define vec_count_until(vec, member, value) ({						\
 	typeof(vec) u_ = (vec);								\
 	typeof(u_->at->member) limit_ = (value);					\

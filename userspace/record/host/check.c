@@ -122,7 +122,7 @@ bool check_lockdown(struct check *check)
 			 "the kernel takes only signed modules, which gpuline.ko may not be");
 }
 
-/* Returns whether it succeeded. sbin is not in every user's PATH. */
+/* Returns true on success. It tries /sbin first, which is not in every user's PATH. */
 static bool run_modprobe(bool dry_run)
 {
 	static const char *const paths[] = { "/sbin/modprobe", "modprobe" };

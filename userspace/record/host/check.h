@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Tries what gpuline needs from this machine. "gpuline doctor" prints these, and every other
- * command reports a problem in the same words.
+ * Checks for what gpuline needs from this machine. "gpuline doctor" prints the results, and every
+ * other command reports a problem in the same words.
  */
 #ifndef RECORD_CHECK_H
 #define RECORD_CHECK_H
@@ -27,17 +27,17 @@ __printf(4, 5) bool check_set(struct check *check, enum check_status verdict, co
 			      const char *found, ...);
 /* Puts "found; fix" in @diag as the error, and returns @err. */
 int check_error(const struct check *check, struct diag *diag, int err);
-/* The same as a warning, unless the check passed. */
+/* Adds the same text as a warning, unless the check passed. */
 void check_warn(const struct check *check, struct diag *diag);
 
-/* Where tracefs is mounted, or NULL. */
+/* Returns where tracefs is mounted, or NULL. */
 const char *tracefs_path(void);
-/* Whether gpuline.ko has found a scheduler that it cannot trace. */
+/* Returns true if gpuline.ko has found a DRM scheduler that it cannot trace. */
 bool scheduler_is_refused(void);
 
 /* Each returns whether its verdict is CHECK_OK. */
 
-/* Mounts it if need be, and if it may. */
+/* Mounts tracefs if that is necessary and permitted. */
 bool check_tracefs(struct check *check);
 bool check_permissions(struct check *check);
 bool check_lockdown(struct check *check);
@@ -45,7 +45,7 @@ bool check_lockdown(struct check *check);
 bool check_module(struct check *check, bool load);
 bool check_stack_helper(struct check *check);
 bool check_scheduler(struct check *check);
-/* Whether @driver, of one of machine_devices() in record/host/machine.h, uses the DRM scheduler. */
+/* Checks that @driver, which may be NULL, uses the DRM scheduler. */
 bool check_driver(struct check *check, const char *device, const char *driver);
 bool check_symbols(struct check *check);
 /* Opens a cycle counter on each kind of core. */

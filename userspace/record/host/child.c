@@ -11,7 +11,10 @@
 
 #define SIGTERM_TIMEOUT	(10 * NSEC_PER_SEC)
 
-/* The link closes without a word if the recorder fails or dies, and when exec succeeds. */
+/*
+ * The child waits for one byte on the socket, and exits at EOF, which means that the recorder has
+ * failed or died. It sends errno back if exec fails; otherwise the recorder sees EOF.
+ */
 static _Noreturn void run(int link, char **command, bool as_sudo_user, const sigset_t *mask)
 {
 	int err = as_sudo_user ? -sudo_become_user() : 0;
@@ -81,7 +84,8 @@ int child_release(struct child *child, struct diag *diag)
 		return 0;
 	reap(child, 0);
 	return diag_error(diag, -ECHILD, "cannot run %s: %s; check its %s", child->name,
-			  strerror(err), err == ENOENT ? "name and PATH" : "permissions and format");
+			  strerror(err),
+			  err == ENOENT ? "name and PATH" : "permissions and format");
 }
 
 bool child_has_ended(struct child *child)

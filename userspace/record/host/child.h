@@ -9,24 +9,24 @@
 #define EXIT_CANNOT_RUN	126
 #define EXIT_NOT_FOUND	127
 
-/* All zeroes is no child. */
+/* A zeroed struct means that there is no child. */
 struct child {
 	const char *name;
-	pid_t pid;		/* 0 once it has been waited for */
+	pid_t pid;		/* 0 once it has been reaped */
 	bool held;
 	int link;		/* a socket to it, while it is held */
-	int status;		/* as a shell would give it */
+	int status;		/* its exit status, or 128 plus the signal */
 	s64 terminated_at;	/* when it got SIGTERM, or 0 */
 };
 
 /* The command will have the signal mask @mask. */
 int child_fork(struct child *child, char **command, bool as_sudo_user, const sigset_t *mask,
 	       struct diag *diag);
-/* Lets it exec, and fails if it cannot. */
+/* Lets the child exec, and fails if the exec does. */
 int child_release(struct child *child, struct diag *diag);
-/* Does not block. */
+/* Reaps the child if it has ended. This does not block. */
 bool child_has_ended(struct child *child);
-/* Ends one that is still held. */
+/* Makes a child that is still held exit without running the command. */
 void child_cancel(struct child *child);
 /* Sends SIGTERM to a child that has not been reaped. */
 void child_terminate(struct child *child);

@@ -5,10 +5,10 @@
 
 #include "trace/meta.h"
 
-/* In the order in which they are read: the most precious first. */
+/* The kernel buffers of a recording. They are read in this order, the most important first. */
 enum record_buffer {
 	BUFFER_JOBS,		/* with fences, vblanks, and markers where the kernel copies them */
-	BUFFER_MARKERS,		/* the top-level buffer, borrowed */
+	BUFFER_MARKERS,		/* the top-level buffer, on kernels that cannot copy markers */
 	BUFFER_LOCKS,
 	BUFFER_SCHED,
 	BUFFER_EXTRA,
@@ -30,11 +30,11 @@ static inline const char *record_buffer_name(enum record_buffer buffer)
 
 #define RECORD_MIN_BUFFER	(16 << 10)
 
-/* Zero is the default everywhere but in @groups. What it points to must outlive the recorder. */
+/* Zero selects the default, except in @groups. The strings must outlive the recorder. */
 struct record_config {
 	u32 groups;		/* RECORD_* */
 	const char **events;	/* more, as SYSTEM, SYSTEM:EVENT or EVENT; ends with NULL */
-	bool stock_locks;	/* without the module, take the kernel's costly lock events */
+	bool stock_locks;	/* without the module, use the kernel's costly lock events */
 	bool exact_locks;	/* record every lock wait, and not a sample of the short ones */
 	bool counters;
 	bool redact;
@@ -45,15 +45,18 @@ struct record_config {
 	u64 max_size;
 	u64 max_memory;
 	s32 pid;
-	bool as_root;		/* under sudo, do not run the command as the caller */
+	bool as_root;		/* under sudo, run the command as root and not as the user */
 
 	u64 buffer_size[RECORD_BUFFERS];	/* for each CPU */
 	const char *output;	/* the trace.dat to make; NULL for none */
 	s64 keep;		/* keep this much in memory, and write snapshots only */
-	s64 interval;		/* between steps; 1 s */
+	s64 interval;		/* between steps; the default is 1 s */
 };
 
-/* Whether half the memory is held back from the kernel: for the past, or for a live reader. */
+/*
+ * Returns true if the kernel's buffers get only half the memory, because the flight recorder or a
+ * live command needs the rest.
+ */
 static inline bool record_keeps_half(const struct record_config *config)
 {
 	return config->keep || !config->output;

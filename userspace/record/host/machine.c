@@ -94,7 +94,7 @@ void machine_devices(const char *sysfs, struct meta *meta)
 	}
 }
 
-/* The device tree's name, else the PMU's if there are several, else the part number. */
+/* Names a CPU's kind by the device tree, by its PMU if there are several, or by its MIDR. */
 static u32 cpu_kind(struct meta *meta, int dir, u32 cpu, const struct core_pmu *pmus, u32 count)
 {
 	struct utsname system;

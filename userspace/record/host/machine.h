@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What sysfs says about the machine. @sysfs is SYSFS, or a mock of it. */
+/* Reads the machine's CPUs, PMUs and GPUs from sysfs. @sysfs is SYSFS, or a mock of it. */
 #ifndef RECORD_MACHINE_H
 #define RECORD_MACHINE_H
 
@@ -19,7 +19,7 @@ struct core_pmu {
 
 /* Fills in @pmus, sorted by name, and returns how many there are. */
 u32 machine_pmus(const char *sysfs, struct core_pmu pmus[MAX_CORE_PMUS]);
-/* The CPUs that are there, online or not. */
+/* Lists the CPUs that are present, online or not. */
 void machine_present_cpus(const char *sysfs, struct cpu_list *cpus);
 
 /* Adds each GPU and NPU to meta->devices. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A generic hardware event that names no PMU goes to whichever one the kernel tries first, and then
- * counts only while the task is on that kind of core. So every event here is aimed at one PMU, and
- * one that cannot be aimed is not opened.
+ * counts only while the task is on that kind of core. So every event here names one PMU, and an
+ * event that cannot do so is not opened.
  */
 #include <errno.h>
 #include <stdio.h>
@@ -25,7 +25,7 @@ static const struct quantity {
 };
 
 struct pmu_counter {
-	struct perf_event_attr attr;	/* as it was accepted */
+	struct perf_event_attr attr;	/* as the kernel accepted it */
 	VEC(int) fds;			/* one for each thread */
 	char failure[192];
 };
@@ -79,7 +79,7 @@ static bool apply_format(struct perf_event_attr *attr, char *format, u64 value)
 	return !value;
 }
 
-/* Aims by the PMU's own type and its own encoding of the event, such as "event=0x3c,umask=0". */
+/* Sets @attr to the PMU's own type and its sysfs encoding, such as "event=0x3c,umask=0". */
 static bool use_sysfs_event(struct perf_event_attr *attr, const char *sysfs,
 			    const struct core_pmu *pmu, const struct quantity *quantity)
 {
@@ -103,7 +103,7 @@ static bool use_sysfs_event(struct perf_event_attr *attr, const char *sysfs,
 	return true;
 }
 
-/* Changes what a PMU may refuse, one thing at a time, but never the aim. */
+/* Retries with the exclude_* bits that a PMU or the paranoia level may require. */
 static int open_with_fallbacks(const struct pmu_host *host, struct perf_event_attr *attr, s32 pid)
 {
 	for (;;) {
@@ -201,7 +201,7 @@ const char *pmu_counters_failure(const struct pmu_counters *counters)
 	return counters->count ? NULL : no_pmu;
 }
 
-/* The kind that all the PMU's CPUs share, else the PMU's name. */
+/* Returns the kind of core that all the PMU's CPUs share, or else the PMU's name. */
 static u32 kind_of(const struct core_pmu *pmu, struct meta *meta)
 {
 	u32 kind = NAME_UNKNOWN;
@@ -216,7 +216,7 @@ static u32 kind_of(const struct core_pmu *pmu, struct meta *meta)
 	return kind ?: meta_name(meta, pmu->name);
 }
 
-/* Returns NULL, or why there is no value. */
+/* Returns NULL, or the reason why there is no value. */
 static const char *read_counter(const struct pmu_counter *counter, struct reading *total)
 {
 	*total = (struct reading){};

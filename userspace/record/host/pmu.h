@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Counts a program's cycles and instructions, apart for each kind of core. */
+/* Counts a program's cycles and instructions, separately for each kind of core. */
 #ifndef RECORD_PMU_H
 #define RECORD_PMU_H
 
@@ -9,23 +9,23 @@
 
 struct pmu_counters;
 
-/* The machine, which tests replace. */
+/* Tests replace this with a mock. */
 struct pmu_host {
 	const char *sysfs;
-	/* As perf_event_open() for any CPU, but fails with a negative errno value. */
+	/* This is perf_event_open() for any CPU, but it fails with a negative errno value. */
 	int (*open)(const struct perf_event_attr *attr, s32 pid);
 };
 
 extern const struct pmu_host pmu_this_host;
 
 /*
- * Counts each thread of @pid and all that they start, from now or, with @on_exec, from its next
- * exec. Fails only with -ENOMEM: a counter that cannot be opened has its reason in the result.
+ * Counts each thread of @pid and their descendants, from now or, with @on_exec, from its next exec.
+ * If a counter cannot be opened, the reason appears in place of its value.
  */
 struct pmu_counters *pmu_counters_open(const struct pmu_host *host, s32 pid, bool on_exec);
 /* Replaces meta->counters with the counts so far, named after the kinds in meta->cpus. */
 void pmu_counters_read(const struct pmu_counters *counters, struct meta *meta);
-/* Why the first counter that could not be opened was not; NULL if all were. */
+/* Returns the reason for the first counter that could not be opened, or NULL. */
 const char *pmu_counters_failure(const struct pmu_counters *counters);
 void pmu_counters_close(struct pmu_counters *counters);
 

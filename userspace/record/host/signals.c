@@ -32,7 +32,7 @@ int signals_catch(struct signals *signals)
 	signals->fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (signals->fd < 0)
 		return -errno;
-	/* If this was ignored, no child would have a status. */
+	/* While SIGCHLD is ignored, the kernel discards the exit status of children. */
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &set, &signals->old_mask);
 	signals->caught = true;

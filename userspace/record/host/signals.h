@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Turns the signals that would end the process into something to poll() for. */
+/* Blocks the signals that would end the process, and delivers them through a signalfd. */
 #ifndef RECORD_SIGNALS_H
 #define RECORD_SIGNALS_H
 
@@ -13,11 +13,14 @@ struct signals {
 	sigset_t old_mask;
 };
 
-/* SIGCHLD too. Signals that are ignored stay so, except SIGINT, which shells ignore unasked. */
+/*
+ * Also catches SIGCHLD. Ignored signals stay ignored, except SIGINT, which a shell ignores for
+ * every background job.
+ */
 int signals_catch(struct signals *signals);
-/* The next signal, or 0. @from_terminal says that the whole foreground job got it. */
+/* Returns the next signal, or 0. @from_terminal says that the foreground process group got it. */
 int signals_next(struct signals *signals, bool *from_terminal);
-/* Drops those that are pending. */
+/* Discards pending signals, and restores the signal mask. */
 void signals_release(struct signals *signals);
 
 #endif

@@ -32,12 +32,12 @@ void sudo_chown(int fd)
 	uid_t uid;
 	gid_t gid;
 
-	/* A file system that refuses has no owners, or has mapped root to someone else. */
+	/* Ignore failure: the file system has no owners, or maps root to another user. */
 	if (sudo_ids(&uid, &gid) && fchown(fd, uid, gid))
 		errno = 0;
 }
 
-/* The nearest ancestor that is sudo, running as root; or 0. */
+/* Returns the nearest ancestor that is sudo and runs as root, or 0. */
 static pid_t find_sudo(void)
 {
 	for (pid_t pid = getppid(); pid > 1;) {
@@ -97,7 +97,7 @@ int sudo_become_user(void)
 	if (!sudo_ids(&uid, &gid))
 		return 0;
 	user = getpwuid(uid);
-	/* Before the environment is theirs: looking up groups may load libraries. */
+	/* Looking up groups may load libraries, so do it before taking the user's environment. */
 	if (user ? initgroups(user->pw_name, gid) : setgroups(1, &gid))
 		return -errno;
 	restore_environment(user);

@@ -5,7 +5,7 @@
 
 /* Makes that user the file's owner, if there is one. */
 void sudo_chown(int fd);
-/* Takes on their identity and environment, if there is one. For a child that is about to exec. */
+/* Switches to that user's ids and environment, if there is one. Call it in a child, before exec. */
 int sudo_become_user(void);
 
 #endif

@@ -16,10 +16,10 @@ enum inspect_role {
 	ROLE_RENAME,
 };
 
-/* A field that holds addresses, or may. */
+/* A field that holds kernel addresses or, unless @certain, may hold them. */
 struct address_field {
 	const struct tep_format_field *format;
-	u32 size;		/* of one */
+	u32 size;		/* of one element */
 	bool certain;
 };
 
@@ -41,7 +41,7 @@ struct inspector {
 	bool has_addresses[RECORD_BUFFERS];
 };
 
-/* What any buffer can hold without an event being enabled. */
+/* These events can appear in any buffer without being enabled. */
 static const char *const ftrace_events[] = {
 	"print", "bprint", "bputs", "raw_data", "kernel_stack", "user_stack",
 };
@@ -134,7 +134,7 @@ static void count_one(struct bytebuf *out, u32 offset)
 	store_word(out->at + offset, sizeof(u32), load_u32(out->at + offset, false) + 1);
 }
 
-/* An instance need not show the ftrace system's formats, but the top level does. */
+/* Only the top-level directory is sure to have the formats of the ftrace system. */
 static int copy_ftrace_formats(struct inspector *inspector, int dir, struct bytebuf *out)
 {
 	int top = os_open(dir, O_PATH, "../.."), err = 0;
@@ -153,7 +153,7 @@ static int copy_ftrace_formats(struct inspector *inspector, int dir, struct byte
 	return err;
 }
 
-/* The file allows a system to be listed more than once. */
+/* trace.dat allows a system to be listed more than once, so the events need not be sorted. */
 static int copy_event_formats(struct inspector *inspector, int dir, const struct event_list *list,
 			      struct bytebuf *out)
 {
@@ -224,7 +224,7 @@ void inspector_free(struct inspector *inspector)
 	free(inspector);
 }
 
-/* Small negative numbers look like addresses too. */
+/* The upper bound excludes small negative numbers, which look like kernel addresses. */
 static bool may_be_address(const struct address_field *field, u64 value)
 {
 	u64 all_ones = field->size == sizeof(u32) ? UINT32_MAX : UINT64_MAX;
@@ -286,7 +286,7 @@ static void inspect_event(struct inspector *inspector, bool busy, s64 time, stru
 	memcpy(&id, payload.data, sizeof(id));
 	index = map_get(&inspector->kind_map, id, 0);
 	if (index == NONE) {
-		/* Someone else has enabled it. No reader has its format, so nothing is lost. */
+		/* Another program enabled it. The trace lacks its format, so nobody can read it. */
 		if (inspector->scratch)
 			memset(payload.data + COMMON_SIZE, 0, payload.size - COMMON_SIZE);
 		return;

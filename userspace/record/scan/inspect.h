@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Looks through pages for what the rest of a trace must explain or hide: tasks and addresses. */
+/* Scans pages for tasks and kernel addresses, which the trace must name or redact. */
 #ifndef RECORD_INSPECT_H
 #define RECORD_INSPECT_H
 
@@ -11,8 +11,9 @@
 struct inspector;
 
 /*
- * Reads the formats of @enabled from the instance @dir into @head. @ksyms is NULL if addresses do
- * not matter. It and @tasks must outlive the inspector.
+ * Reads the formats of @enabled from the instance @dir into @head. @ksyms is NULL if addresses need
+ * no names. It and @tasks must outlive the inspector. Returns -EPROTO if a format that must be
+ * redacted cannot be parsed.
  */
 int inspector_new(struct inspector **result, int dir, const struct event_list *enabled,
 		  const struct page_layout *layout, struct dat_head *head, struct ksyms *ksyms,

@@ -6,7 +6,7 @@
 #include "record/scan/task_table.h"
 #include "util/os.h"
 
-/* How many tasks may be added between two prunings, and how many that have ended survive one. */
+/* The table is pruned after this many additions, and then keeps this many exited tasks. */
 #define PRUNE_INTERVAL		16384
 #define KEEP_ENDED		8192
 
@@ -17,7 +17,7 @@ static struct task_entry *find(const struct task_table *tasks, s32 pid)
 	return index == NONE ? NULL : &tasks->entries.at[index];
 }
 
-/* The entry for @pid, marked as changed; or NULL. */
+/* Finds or adds the entry for @pid, and marks it as changed. */
 static struct task_entry *touch(struct task_table *tasks, s32 pid)
 {
 	struct task_entry *entry = find(tasks, pid);
@@ -104,7 +104,7 @@ static int compare_changes(const void *left, const void *right)
 	return compare(a->time, b->time);
 }
 
-/* Of the tasks that have ended, the newest are kept; the active ones have a quota of their own. */
+/* Drops the oldest exited tasks. Active and inactive ones have separate quotas. */
 static void prune(struct task_table *tasks)
 {
 	struct task_entry *entries = tasks->entries.at;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The name and process of each task. The kernel's own tables for this are shared by all tracers,
- * and the one for names has room for 128.
+ * Tracks the comm and tgid of each task. The kernel's saved_cmdlines and saved_tgids are shared by
+ * all tracers, and saved_cmdlines holds only 128 tasks.
  */
 #ifndef RECORD_TASK_TABLE_H
 #define RECORD_TASK_TABLE_H
@@ -9,12 +9,12 @@
 #include "trace/meta.h"
 #include "util/map.h"
 
-/* A task was made or renamed. */
+/* A task_newtask or task_rename event. */
 struct task_change {
 	s64 time;
 	s32 pid;
-	s32 parent;		/* the task that made it; -1 for a new name */
-	bool thread;		/* it is in its parent's process */
+	s32 parent;		/* the task that created it; -1 for a rename */
+	bool thread;		/* it is in its parent's thread group */
 	char comm[COMM_SIZE];
 };
 
@@ -24,23 +24,23 @@ struct task_entry {
 	bool changed;
 };
 
-/* All zeroes is an empty one. Running out of memory sets @failed. */
+/* A zeroed struct is empty. */
 struct task_table {
 	VEC(struct task_entry) entries;	/* oldest first */
 	VEC(struct task_change) changes;
 	struct map map;
-	u32 survivors;		/* of the last pruning */
+	u32 survivors;		/* how many entries the last pruning left */
 	bool any_changed;
 };
 
-/* Adds the tasks that exist. False if /proc numbers them differently from the kernel's events. */
+/* Adds the tasks in /proc. Returns false in a pid namespace, where their pids would be wrong. */
 bool task_table_scan(struct task_table *tasks);
 void task_table_activate(struct task_table *tasks, s32 pid);
-/* Changes come from each CPU in turn, so they wait for task_table_apply(). */
+/* Queues a change. CPUs are read one after another, so task_table_apply() must sort them. */
 void task_table_change(struct task_table *tasks, const struct task_change *change);
 /*
- * Applies the changes up to @until and calls @changed for each entry that is new or different. When
- * there are very many, forgets the oldest tasks that have ended.
+ * Applies the changes up to @until, and calls @changed for each entry that is new or different.
+ * When the table has grown large, it drops the oldest tasks that have exited.
  */
 int task_table_apply(struct task_table *tasks, s64 until,
 		     int (*changed)(void *context, const struct task_entry *entry), void *context);

@@ -14,7 +14,7 @@
 #include "util/os.h"
 #include "util/units.h"
 
-/* What assembly needs in hand while it frees the spool behind it. */
+/* The dat writer needs this much free space to start, before it can free part of the spool. */
 #define RESERVE_MARGIN	(256 << 10)
 
 struct disk {
@@ -32,12 +32,12 @@ struct disk {
 	struct file_layout layout;
 	u64 final_size;
 
-	/* A nameless file that holds room, so that a full disk still has some for the trace. */
+	/* This unlinked file reserves space, so that the trace can be written on a full disk. */
 	int reserve;
 	u64 reserved;
 };
 
-/* Gives @from the first free name of the form PATH.SUFFIX, PATH.SUFFIX.2 and so on. */
+/* Renames @from to the first free name of the form PATH.SUFFIX, PATH.SUFFIX.2 and so on. */
 static int rename_aside(const char *from, const char *path, const char *suffix, char to[PATH_MAX])
 {
 	int err = -EEXIST;
@@ -74,7 +74,7 @@ static int set_old_spool_aside(struct disk *disk)
 	return 0;
 }
 
-/* The spool gets its name only once it is locked, so nobody takes it for an abandoned one. */
+/* The spool is locked before it gets its name, so no other recorder thinks it abandoned. */
 static int create_spool(struct disk *disk)
 {
 	const struct store_setup *setup = disk->setup;
@@ -207,8 +207,8 @@ static void add_new_head(struct disk *disk)
 }
 
 /*
- * A hang can take the machine down, and the kernel may wait half a minute to write. Waiting for the
- * disk here would lose events.
+ * A GPU hang can take the machine down, and writeback may wait half a minute, so sync the spool.
+ * The sync is asynchronous, because waiting for the disk here would lose events.
  */
 static void start_sync(struct disk *disk)
 {
@@ -269,7 +269,7 @@ int disk_add(struct disk *disk, const struct raw_page *raw)
 	err = keep_reserve(disk);
 	if (err)
 		return err;
-	/* The symbols that the piece uses go before it. */
+	/* The symbols that the page refers to must precede it in the spool. */
 	add_new_head(disk);
 	spool_add_raw_page(&disk->spool, raw);
 	file_layout_add(&disk->layout, raw);
@@ -283,7 +283,7 @@ void disk_add_task(struct disk *disk, const struct meta_task *task)
 	meta_write_task(task, &disk->text);
 }
 
-/* After a failed write the spool holds fewer pieces than were planned, and ends earlier. */
+/* After a failed write the spool holds fewer pages than the layout counted, and ends earlier. */
 static int redo_layout(struct disk *disk, struct spool_reader *reader)
 {
 	const struct store_setup *setup = disk->setup;
@@ -308,7 +308,7 @@ static int convert_spool(struct disk *disk, struct spool_reader *reader, int fd)
 						 disk->setup->meta, spool_raw_pages(reader));
 }
 
-/* The spool stays whole until the trace is, unless the disk has no room for both. */
+/* The spool stays intact until the trace is complete, unless the disk has no room for both. */
 static int write_trace(struct disk *disk, struct spool_reader *reader, int fd)
 {
 	struct statvfs space;
@@ -342,7 +342,7 @@ static int explain_failure(struct disk *disk, struct tempfile *file, bool consum
 	const struct store_setup *setup = disk->setup;
 	char saved[PATH_MAX];
 
-	/* Part of the spool is gone, so what was made of that part must stay. */
+	/* Part of the spool has been freed, so the partial trace is the only copy of it. */
 	if (consumed && !rename_aside(file->temporary, setup->path, "partial", saved)) {
 		tempfile_keep(file);
 		disk->keep_spool = false;

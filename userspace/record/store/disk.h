@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A recording on its way to one file. */
+/* Stores a recording in a spool, and converts that to a trace.dat at the end. */
 #ifndef RECORD_DISK_H
 #define RECORD_DISK_H
 
@@ -9,7 +9,7 @@
 
 struct disk;
 
-/* Makes the spool. One that an earlier run left is kept under another name. */
+/* Creates the spool. A spool that an earlier run left is renamed and kept. */
 int disk_open(struct disk **result, const struct store_setup *setup);
 /* Removes the spool, unless it holds pages that are nowhere else. */
 void disk_close(struct disk *disk);
@@ -20,17 +20,17 @@ void disk_abandon(struct disk *disk);
 int disk_begin(struct disk *disk);
 /* These two fail with -EFBIG at the size limit, or as write() does. They leave no message. */
 int disk_add(struct disk *disk, const struct raw_page *raw);
-/* Writes what is new in the head and the metadata, and starts it on its way to the disk. */
+/* Writes what is new in the head and the metadata, and starts an asynchronous sync. */
 int disk_checkpoint(struct disk *disk);
 void disk_add_task(struct disk *disk, const struct meta_task *task);
-/* Whether a write has failed. */
+/* Returns true if a write has failed. */
 bool disk_has_failed(const struct disk *disk);
-/* How many of @wanted tasks the size limit lets the trace name. */
+/* Returns how many of @wanted tasks the trace can name within the size limit. */
 u32 disk_room_for_tasks(const struct disk *disk, u32 wanted);
 
-/* Roughly that of the trace, until it is finished. */
+/* Returns the size of the trace, which is an estimate until disk_finish(). */
 u64 disk_size(const struct disk *disk);
-/* Makes the trace, and gives its name. That of a @failed run replaces no existing file. */
+/* Writes the trace, and sets @saved to its name. A @failed run replaces no existing file. */
 int disk_finish(struct disk *disk, bool failed, char saved[PATH_MAX]);
 
 /* Converts the spool that a killed recorder left at @path. @output is replaced only on success. */

@@ -6,13 +6,13 @@
 #include "record/store/history.h"
 #include "record/store/outfile.h"
 
-/* What malloc() adds to a block, at most. */
+/* malloc() adds at most this to a block. */
 #define MALLOC_OVERHEAD		24
 
 struct kept_page {
 	struct kept_page *next;
 	s64 read_at;
-	u64 lost;		/* by its buffer, until then */
+	u64 lost;		/* events that its buffer had lost by then */
 	u32 cpu;
 	u32 len;
 	u8 data[];
@@ -21,7 +21,7 @@ struct kept_page {
 struct queue {
 	struct kept_page *oldest, *newest;
 	u64 bytes;
-	/* Those of the last piece to be dropped. */
+	/* These are the read_at and lost of the page that was dropped last. */
 	s64 dropped_until;
 	u64 lost_before;
 	s64 saved_from;		/* what dropped_until was at the last snapshot */
@@ -70,7 +70,7 @@ static void drop_oldest(struct history *history, struct queue *queue)
 	free(page);
 }
 
-/* So a flood of one kind of event never pushes out a rarer kind. */
+/* Drops from the fullest buffer, so a flood of one kind of event never evicts a rarer kind. */
 static void shrink(struct history *history, u64 bytes)
 {
 	while (history->bytes > bytes) {
@@ -145,7 +145,7 @@ static int next_raw_page(void *context, struct raw_page *raw)
 	return 1;
 }
 
-/* Drops old pieces until the snapshot fits in @room. Returns 1 if it had to. */
+/* Drops old pages until the snapshot fits in @room. Returns 1 if it had to, 0 or -EFBIG. */
 static int lay_out_snapshot(struct history *history, struct file_layout *layout, u64 room)
 {
 	const struct store_setup *setup = history->setup;
@@ -167,7 +167,7 @@ static int lay_out_snapshot(struct history *history, struct file_layout *layout,
 	}
 }
 
-/* trace.dat gives trace.1.dat, and so on. Files of earlier runs are passed over. */
+/* Names the snapshots of trace.dat trace.1.dat, trace.2.dat and so on, skipping existing files. */
 static int commit_numbered(struct history *history, struct tempfile *file)
 {
 	const char *path = history->setup->path, *dot = strrchr(basename(path), '.');

@@ -7,18 +7,21 @@
 
 struct history;
 
-/* It takes at most @budget bytes. */
+/* The history uses at most @budget bytes. */
 struct history *history_new(const struct store_setup *setup, u64 budget);
 void history_free(struct history *history);
 
-/* @now is when the piece was read. To make room, the fullest buffer loses its oldest pieces. */
+/*
+ * Copies a page that was read at @now. To stay within the budget, the fullest buffer loses its
+ * oldest pages. Returns -ENOMEM instead of exiting, so that the caller can still save a snapshot.
+ */
 int history_add(struct history *history, const struct raw_page *raw, s64 now);
 /* Drops what was read before @time. */
 void history_forget(struct history *history, s64 time);
 
 /*
- * Writes a snapshot; see recorder.h for @update and @hold. One that would pass the size limit is
- * cut down to fit, if it can be, and then this returns -EFBIG without a message.
+ * Writes a snapshot; see recorder.h for @update and @hold. If it would exceed the size limit, it is
+ * shortened to fit where possible, and this returns -EFBIG without a message.
  */
 int history_save(struct history *history, bool update, s64 hold);
 

@@ -38,7 +38,7 @@ int outfile_check(const char *path, char resolved[OUTFILE_MAX_PATH], struct diag
 	int err;
 
 	exists = !stat(path, &status);
-	/* Such as a link that the kernel would not let us follow. */
+	/* For example, fs.protected_symlinks may forbid following a link. */
 	if (!exists && errno != ENOENT)
 		return outfile_error(diag, -errno, path);
 	if (!*path || !strcmp(path, "-") || (exists && !S_ISREG(status.st_mode)))

@@ -5,7 +5,7 @@
 
 #include "trace/dat_writer.h"
 
-/* What both kinds are given. It outlives them, and what it points to keeps changing. */
+/* The settings of a disk or a history. It must outlive them; what it points to keeps changing. */
 struct store_setup {
 	const char *path;
 	bool public;		/* others may read the files */
@@ -14,7 +14,7 @@ struct store_setup {
 	u32 cpus;
 	const struct dat_head *head;
 	struct meta *meta;
-	u32 tasks;		/* that the file will name */
+	u32 tasks;		/* how many tasks the file will name */
 	struct diag *diag;
 };
 

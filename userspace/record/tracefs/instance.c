@@ -8,7 +8,7 @@
 #include "record/tracefs/instance.h"
 #include "util/os.h"
 
-/* An instance begins with the top level's options, whatever someone has made of them. */
+/* A new instance inherits the top level's options, which someone may have changed. */
 static const struct {
 	const char *file;
 	const char *value;
@@ -20,7 +20,7 @@ static const struct {
 	{ "buffer_percent", "25" },	/* wakes us with three quarters still free */
 };
 
-/* Held around making an instance and locking it, so that a sweep never falls in between. */
+/* This lock covers creating and locking an instance, so that no sweep sees it unlocked. */
 static int lock_instances(int tracefs)
 {
 	int fd = os_open(tracefs, O_RDONLY | O_DIRECTORY, "instances");
@@ -76,7 +76,7 @@ u32 instances_sweep(int tracefs, struct diag *diag)
 	return sweep.removed;
 }
 
-/* A recorder in another pid namespace can have our number. */
+/* A recorder in another pid namespace can have our pid, so try the following numbers too. */
 static int make_directory(struct instance *instance, int tracefs)
 {
 	int lock = lock_instances(tracefs), err = -EEXIST;

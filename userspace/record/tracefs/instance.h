@@ -8,18 +8,18 @@
 
 struct instance {
 	enum record_buffer buffer;
-	char undo[UNDO_SIZE];	/* see shared.h */
+	char undo[UNDO_SIZE];	/* see settings.h */
 	char path[128];		/* below the top directory; empty if there is no instance */
-	int dir;		/* locked for as long as its recorder lives */
+	int dir;		/* flock()ed for as long as its recorder lives */
 	int free_buffer;
 };
 
-/* Removes what dead recorders left, and undoes their changes. Returns how many instances. */
+/* Removes the instances of dead recorders, undoes their changes, and returns their number. */
 u32 instances_sweep(int tracefs, struct diag *diag);
 
-/* With @buffer and @undo set. It is made with tracing off, and @size bytes for each CPU. */
+/* Set @buffer and @undo first. The instance has tracing off, and @size bytes for each CPU. */
 int instance_create(struct instance *instance, int tracefs, u64 size);
-/* Acts on its undo note too. Fails if another program has one of its files open. */
+/* Also undoes the change in its undo note. Fails if another program has one of its files open. */
 int instance_remove(struct instance *instance, int tracefs, struct diag *diag);
 
 #endif

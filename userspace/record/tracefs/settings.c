@@ -10,7 +10,7 @@
 
 #define THRESHOLD	"/sys/module/gpuline/parameters/lock_threshold_ns"
 
-/* Who else has the top-level buffer open. */
+/* How other processes have the top-level buffer open. */
 struct users {
 	dev_t tracefs;
 	int fds;
@@ -86,7 +86,7 @@ static void read_clock(int tracefs, char clock[32])
 		clock[0] = '\0';
 }
 
-/* Goes by its oldest entries, without consuming them. */
+/* Classifies the oldest entries of the top-level buffer, without consuming them. */
 static void read_contents(int tracefs, bool *markers, bool *others)
 {
 	int fd = os_open(tracefs, O_RDONLY, "trace");
@@ -172,7 +172,7 @@ bool top_is_wanted(int tracefs)
 	       !file_is(tracefs, "tracing_on", "1");
 }
 
-/* Setting the clock empties the buffer, so a tracer that has come and gone counts too. */
+/* Setting the clock empties the buffer, so leave it if another tracer has left events there. */
 bool top_undo(int tracefs, const char *undo)
 {
 	bool markers, others;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The two things that a recorder changes outside its own instances. Each change has an undo note,
- * a few characters that are made part of an instance's name before the change is made. They then
- * outlive a recorder that is killed, and the next one acts on them.
+ * The two global settings that a recorder may change. Each change has an undo note: a few
+ * characters that become part of an instance's name before the change is made. The note survives if
+ * the recorder is killed, and the next recorder then undoes the change.
  */
 #ifndef RECORD_SETTINGS_H
 #define RECORD_SETTINGS_H
@@ -11,17 +11,17 @@
 
 #define UNDO_SIZE	48
 
-/* The top-level buffer, for the markers of a kernel that cannot copy them. */
+/* The top-level buffer receives the markers on a kernel without copy_trace_marker. */
 
-/* Claims it for as long as @tracefs is open. Returns NULL, or a clause that says why not. */
+/* Locks it for as long as @tracefs is open. Returns NULL, or a clause that says why it cannot. */
 const char *top_claim(int tracefs, char undo[UNDO_SIZE]);
 int top_take(int tracefs);
-/* Whether another tracer has begun to use it since. */
+/* Returns true if another tracer has begun to use it since top_take(). */
 bool top_is_wanted(int tracefs);
-/* False if another tracer is using the buffer, or has left events in it: nothing is done then. */
+/* Does nothing and returns false if another tracer uses the buffer, or has left events in it. */
 bool top_undo(int tracefs, const char *undo);
 
-/* The module's threshold for lock waits. The note is empty if there is nothing to change. */
+/* These set the module's lock_threshold_ns to 0. The note is empty if it is 0 already. */
 
 void threshold_claim(char undo[UNDO_SIZE]);
 int threshold_take(void);

@@ -66,7 +66,7 @@ static void note_no_markers(struct tracer *tracer, const char *when, const char 
 	meta_note(tracer->meta, text);
 }
 
-/* The size that it has, or will have once it is used. */
+/* Returns the top-level buffer's size for each CPU, once the kernel has expanded it. */
 static u64 top_size(int tracefs)
 {
 	const char *expanded;
@@ -104,7 +104,7 @@ static void plan_markers(struct tracer *tracer, u64 budget)
 	tracer->buffers[tracer->count++] = (struct tracer_buffer){ BUFFER_MARKERS, .size = size };
 }
 
-/* Sizes that were asked for are kept, and the others shrink together until all fit. */
+/* Sizes that the user chose are kept, and the others shrink in proportion until all fit. */
 static int plan_sizes(struct tracer *tracer, const struct record_config *config, u64 budget)
 {
 	u64 per_cpu = budget / tracer->cpus.count, fixed = 0, wanted = 0, least = 0;
@@ -204,7 +204,7 @@ static int create_buffer(struct tracer *tracer, u32 index)
 	if (buffer->kind != BUFFER_MARKERS) {
 		buffer->instance.buffer = buffer->kind;
 		err = instance_create(&buffer->instance, tracer->tracefs, buffer->size);
-		/* A buffer that is off but has copying on makes every program's markers fail. */
+		/* Writes to trace_marker fail while a buffer that copies them is off. */
 		if (!err && !(buffer->kind == BUFFER_JOBS && tracer->copies_markers))
 			os_put("1", buffer->instance.dir, "options/disable_on_free");
 	}
@@ -442,7 +442,7 @@ static int read_cpu(struct tracer *tracer, struct tracer_cpu *cb, s64 until,
 			count_buffer_losses(tracer, cb->buffer);
 			counted = true;
 		}
-		/* A busy CPU never runs dry, and must not keep the others waiting. */
+		/* A busy CPU's buffer is never empty, and must not starve the others. */
 		caught_up = page_stamp(layout, tracer->page) > (u64)until;
 		ret = take(context, &raw, tracer->page);
 	}

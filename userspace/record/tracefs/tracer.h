@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's side of a recording: its buffers, and the reading of their pages. */
+/* Creates the kernel buffers of a recording, and reads their pages. */
 #ifndef RECORD_TRACER_H
 #define RECORD_TRACER_H
 
@@ -32,12 +32,12 @@ struct tracer {
 	struct cpu_list cpus;
 	struct page_layout layout;
 	bool copies_markers;
-	bool gave_way;		/* to another tracer, in the top-level buffer */
+	bool gave_way;		/* another tracer has taken over the top-level buffer */
 	bool on;
 
 	struct tracer_buffer buffers[RECORD_BUFFERS];	/* as in meta->buffers */
 	u32 count;
-	u64 memory;		/* that they take */
+	u64 memory;		/* the size of all buffers, on all CPUs */
 	u64 own_memory;
 	u64 max_memory;
 	u64 lock_drops_before;
@@ -45,31 +45,31 @@ struct tracer {
 	void *page;
 };
 
-/* Checks tracefs, clears up after dead recorders and chooses the events. */
+/* Checks tracefs, cleans up after dead recorders and chooses the events. */
 int tracer_open(struct tracer *tracer, const struct record_config *config, struct meta *meta,
 		struct diag *diag);
-/* Makes the buffers, in @budget bytes of @max_memory, of which this process takes @own. */
+/* Creates the buffers, in @budget bytes. This process uses @own bytes of config->max_memory. */
 int tracer_prepare(struct tracer *tracer, const struct record_config *config, u64 budget, u64 own);
-/* Turn on the buffers of jobs and markers, and then the others. */
+/* The first turns on the buffers of jobs and markers, and the second all others. */
 int tracer_start_jobs(struct tracer *tracer);
 int tracer_start_rest(struct tracer *tracer);
-/* Has the module report the lock waits that have not ended. */
+/* Makes the module report the lock waits that have not ended. */
 void tracer_flush_locks(struct tracer *tracer);
 void tracer_stop(struct tracer *tracer);
-/* Puts everything back. It may be called again, and on one that is all zeroes. */
+/* Restores tracefs. It may be called twice, and on a zeroed struct. */
 void tracer_close(struct tracer *tracer);
 
-/* Fills in an entry for each stream, which wakes poll() when that is filling up. */
+/* Fills in a pollfd for each of cpu_buffers, which becomes readable when a quarter is full. */
 void tracer_poll_set(const struct tracer *tracer, struct pollfd *fds);
 
 typedef int tracer_take_fn(void *context, const struct raw_page *raw, void *page);
 
 /*
  * Reads every event from before @until, which is in the past. @take may change @page, which is
- * @raw's data; what it returns other than 0 ends the reading and is returned.
+ * @raw's data. If it returns nonzero, reading stops and that value is returned.
  */
 int tracer_read(struct tracer *tracer, s64 until, tracer_take_fn *take, void *context);
-/* These bring the metadata up to date. Reading does so for the losses that a page marks. */
+/* These update the metadata. tracer_read() does so too when a page reports lost events. */
 void tracer_count_losses(struct tracer *tracer);
 void tracer_count_lock_drops(struct tracer *tracer);
 
