@@ -19,9 +19,15 @@
 #include "lock.h"
 #include "lock_table.h"
 
-/* Task, softirq, hard interrupt and NMI; then a task with interrupts off. */
-#define CONTEXT_IRQS_OFF	4
-#define CONTEXTS		5
+/*
+ * interrupt_context_level() tells task, softirq, hard interrupt and NMI apart. But the
+ * end of irq_exit() runs at the level of the task or softirq that was interrupted, and
+ * takes locks while that one spins. It has interrupts off, and what it interrupted did
+ * not, so those two levels have a second context each.
+ */
+#define CONTEXT_LEVELS		4
+#define INTERRUPTIBLE_LEVELS	2
+#define CONTEXTS		(CONTEXT_LEVELS + INTERRUPTIBLE_LEVELS)
 
 #define BUCKET_BITS	8
 #define WAYS		16
@@ -75,9 +81,8 @@ static struct open_wait *context_slots(void)
 {
 	unsigned int context = interrupt_context_level();
 
-	/* The tail of an interrupt counts as the task, and takes locks while that one spins. */
-	if (!context && irqs_disabled())
-		context = CONTEXT_IRQS_OFF;
+	if (context < INTERRUPTIBLE_LEVELS && irqs_disabled())
+		context += CONTEXT_LEVELS;
 	return &raw_cpu_ptr(&cpu_waits)->slots[context * SLOTS_PER_CONTEXT];
 }
 

@@ -421,7 +421,8 @@ TEST_F_TIMEOUT(locks, drops_are_counted, TIMEOUT_S)
 	EXPECT_GT(dropped, 0);
 	EXPECT_EQ(faked, recorded + dropped);
 	EXPECT_EQ(recorded - 1, nested);
-	EXPECT_EQ(2, spun);
+	/* In a task and in a softirq, the end of an interrupt has a slot of its own. */
+	EXPECT_EQ(4, spun);
 	/* The mutex that began twice was one wait. */
 	EXPECT_EQ(NULL, find_pending(rig, getpid()));
 }

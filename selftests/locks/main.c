@@ -10,8 +10,8 @@
  * stretch	write N to make each wait of semaphore_timeout last up to N us, and 0
  *		to stop. Reads as their total in nanoseconds, with none counted
  *		for over 1 ms, and the caller that the stack helper gave this module.
- * nest		write N to fake two spinlock waits and then N mutex waits, each
- *		inside the one before it
+ * nest		write N to fake two spinlock waits in a task, two in a softirq and
+ *		then N mutex waits. In each group, a wait is inside the one before it.
  * mislead	write 1 to give waits that time out a false caller, and 0 to stop
  */
 #include <linux/kobject.h>
@@ -125,8 +125,15 @@ static ssize_t nest_store(struct kobject *kobj, struct kobj_attribute *attr, con
 
 	if (kstrtouint(buf, 0, &depth) || depth > MAX_NESTING)
 		return -EINVAL;
-	locks_fire_irq_tail();
+
+	if (down_interruptible(&turn))
+		return -EINTR;
+	migrate_disable();
+	locks_context_call(IN_TASK, locks_fire_irq_tail);
+	locks_context_call(IN_SOFTIRQ, locks_fire_irq_tail);
+	migrate_enable();
 	locks_fire_nested(depth);
+	up(&turn);
 	return count;
 }
 

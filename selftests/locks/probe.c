@@ -121,7 +121,7 @@ void locks_fire_nested(unsigned int count)
 	preempt_enable();
 }
 
-/* Fakes a spinning task, and a wait in the tail of an interrupt, which counts as that task. */
+/* Fakes a spinlock wait, and inside it one at the end of an interrupt, which has its level. */
 void locks_fire_irq_tail(void)
 {
 	static unsigned long outer, inner;
