@@ -142,42 +142,21 @@ static notrace void probe_end(void *data, void *lock, int ret)
 	record(wait, wait_ns, threshold, ret, (struct gpuline_stack_origin)GPULINE_STACK_ORIGIN());
 }
 
-/* The stack of a task that was preempted begins with the interrupt, and is of no use. */
-static bool is_asleep(const struct task_struct *task)
-{
-#ifdef CONFIG_SMP
-	/* It leaves its run queue some time before it leaves its CPU. */
-	if (READ_ONCE(task->on_cpu))
-		return false;
-#endif
-	return !READ_ONCE(task->on_rq);
-}
-
 /* Adds what only the task can tell: whether it has slept, and where it is sleeping. */
 static void inspect_waiter(struct gpuline_lock_report *report, const struct open_wait *wait,
 			   unsigned long *stack)
 {
 	struct task_struct *task;
-	unsigned long switches;
 
 	rcu_read_lock();
-	/* wait->task may have exited; one that its pid still leads to has not. */
+	/* wait->task holds no reference, so use it only if its pid still leads to it. */
 	task = pid_task(find_pid_ns(wait->pid, &init_pid_ns), PIDTYPE_PID);
-	if (task != wait->task)
-		goto unlock;
-
-	switches = READ_ONCE(task->nvcsw);
-	if (switches != wait->switches)
-		report->flags |= GPULINE_LOCK_SLEPT;
-	if (!is_asleep(task))
-		goto unlock;
-
-	report->depth = gpuline_stack_save_sleeper(task, stack, READ_ONCE(lock_stack_depth));
-	/* If it ran meanwhile, it is either still runnable or has gone to sleep again. */
-	smp_rmb();
-	if (!is_asleep(task) || READ_ONCE(task->nvcsw) != switches)
-		report->depth = 0;
-unlock:
+	if (task == wait->task) {
+		if (READ_ONCE(task->nvcsw) != wait->switches)
+			report->flags |= GPULINE_LOCK_SLEPT;
+		report->depth = gpuline_stack_save_sleeper(task, stack,
+							   READ_ONCE(lock_stack_depth));
+	}
 	rcu_read_unlock();
 }
 

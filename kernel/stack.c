@@ -4,6 +4,7 @@
 #include <linux/minmax.h>
 #include <linux/module.h>
 #include <linux/sched.h>
+#include <linux/spinlock.h>
 #include <linux/stacktrace.h>
 #ifdef CONFIG_X86_64
 #include <asm/unwind.h>
@@ -12,38 +13,65 @@
 #include "stack.h"
 #include "stack_rule.h"
 
-/* Takes frames one at a time, innermost first, and keeps those from the caller on. */
-struct sieve {
+/* Room for the frames that are dropped. If there are more, the result is shorter. */
+#define SPARE_FRAMES 20
+
+/* Is given frames one at a time, innermost first, and keeps those from the caller on. */
+struct stack_filter {
 	unsigned long *store;
 	unsigned int size;
 	unsigned int count;
-	unsigned int reach;	/* frames left to find the locking code in */
+	unsigned int reach;	/* how many more frames are searched for a lock section */
 };
 
-/* Returns whether it wants another frame. */
-static bool sieve_take(struct sieve *sieve, unsigned long ip)
+/* Return: whether the filter needs another frame. */
+static bool filter_add(struct stack_filter *filter, unsigned long ip)
 {
-	if (sieve->reach) {
-		sieve->reach--;
+	if (filter->reach) {
+		filter->reach--;
 		if (gpuline_text_in_lock_section(ip)) {
-			sieve->reach = 0;
-			sieve->count = 0;
+			filter->reach = 0;
+			filter->count = 0;
 		}
 	}
 
-	if (!sieve->count && gpuline_text_is_locking_frame(ip))
+	if (!filter->count && gpuline_text_is_locking_frame(ip))
 		return true;
-	if (sieve->count < sieve->size)
-		sieve->store[sieve->count++] = ip;
-	return sieve->count < sieve->size || sieve->reach;
+	if (filter->count < filter->size)
+		filter->store[filter->count++] = ip;
+	return filter->count < filter->size || filter->reach;
+}
+
+static void filter_add_all(struct stack_filter *filter, const unsigned long *frames,
+			   unsigned int count)
+{
+	while (count-- && filter_add(filter, *frames++))
+		;
+}
+
+/* The stack of a task that was preempted begins with the interrupt, and is of no use. */
+static bool is_asleep(const struct task_struct *task)
+{
+	if (READ_ONCE(task->on_rq))
+		return false;
+#ifdef CONFIG_SMP
+	/* A task leaves its run queue before its CPU. Pairs with the barriers in __schedule(). */
+	smp_rmb();
+	if (READ_ONCE(task->on_cpu))
+		return false;
+#endif
+	return true;
 }
 
 #ifdef CONFIG_X86_64
-/* 0 if the frame is not the kernel's. */
+/* Return: 0 if the frame is not in the kernel. */
 static unsigned long frame_address(struct unwind_state *state)
 {
 #ifdef CONFIG_UNWINDER_ORC
-	/* The check is a third of a module frame's cost; only a guess or an entry needs it. */
+	/*
+	 * Checking the address is a third of the cost of a module's frame. Only a
+	 * frame that ORC guessed, or that comes from saved registers, needs the check.
+	 */
 	if (!state->error && !state->regs)
 		return state->ip;
 #endif
@@ -51,12 +79,10 @@ static unsigned long frame_address(struct unwind_state *state)
 }
 
 /*
- * ORC frames are dear, a module's above all, and are paid for with the lock held.
- * Driving the unwinder here lets it start past the probe and stop at the last
- * frame that is wanted. It also works on kernels that keep stack_trace_save_tsk()
- * to themselves.
+ * Each ORC frame is expensive, and the contended lock is held meanwhile. Unlike
+ * stack_trace_save(), this can start past the probe and stop at the last frame needed.
  */
-static void sieve_unwind(struct sieve *sieve, struct task_struct *task, struct pt_regs *regs)
+static void unwind(struct stack_filter *filter, struct task_struct *task, struct pt_regs *regs)
 {
 	struct unwind_state state;
 	unsigned long ip;
@@ -64,64 +90,75 @@ static void sieve_unwind(struct sieve *sieve, struct task_struct *task, struct p
 	for (unwind_start(&state, task, regs, NULL); !unwind_done(&state);
 	     unwind_next_frame(&state)) {
 		ip = frame_address(&state);
-		if (!ip || !sieve_take(sieve, ip))
+		if (!ip || !filter_add(filter, ip))
 			break;
 	}
 }
 
-static void sieve_fill_from_probe(struct sieve *sieve, const struct gpuline_stack_origin *origin)
+static void unwind_from_probe(struct stack_filter *filter,
+			      const struct gpuline_stack_origin *origin)
 {
 	struct pt_regs regs = { .ip = origin->ip, .sp = origin->sp, .bp = origin->fp };
 
 	/* The unwinder begins with the frame after that of the registers. */
-	if (sieve_take(sieve, origin->ip))
-		sieve_unwind(sieve, current, &regs);
+	if (filter_add(filter, origin->ip))
+		unwind(filter, current, &regs);
 }
 
-static void sieve_fill_from_sleeper(struct sieve *sieve, struct task_struct *task)
+/*
+ * A module cannot pin a stack itself, since put_task_stack() is not exported. But a
+ * sleeping task cannot be woken while its pi_lock is held, so it cannot exit and free
+ * its stack. get_wchan() keeps a task asleep in the same way.
+ */
+static void unwind_kept_asleep(struct stack_filter *filter, struct task_struct *task)
 {
-	/*
-	 * A module cannot pin a stack. But that of a task which has yet to exit is
-	 * unmapped only after a grace period, or after a CPU has gone offline, and
-	 * this holds off both.
-	 */
-	preempt_disable();
-	if (!READ_ONCE(task->exit_state))
-		sieve_unwind(sieve, task, NULL);
-	preempt_enable();
+	unsigned int state;
+
+	raw_spin_lock_irq(&task->pi_lock);
+	state = READ_ONCE(task->__state);
+	/* Read on_rq after the state. Pairs with the barrier in __schedule(). */
+	smp_rmb();
+	/* A task that is already being woken can still be off its run queue. */
+	if (state != TASK_RUNNING && state != TASK_WAKING && is_asleep(task)) {
+		/* A task sets exit_state before it leaves its CPU for the last time. */
+		smp_rmb();
+		if (!READ_ONCE(task->exit_state))
+			unwind(filter, task, NULL);
+	}
+	raw_spin_unlock_irq(&task->pi_lock);
 }
 #else
-/* Room for the frames that are dropped. A longer run of them shortens the result. */
-#define SPARE_FRAMES 20
-
-static void sieve_take_all(struct sieve *sieve, const unsigned long *frames, unsigned int count)
-{
-	while (count-- && sieve_take(sieve, *frames++))
-		;
-}
-
-static void sieve_fill_from_probe(struct sieve *sieve, const struct gpuline_stack_origin *origin)
+static void unwind_from_probe(struct stack_filter *filter,
+			      const struct gpuline_stack_origin *origin)
 {
 	unsigned long frames[GPULINE_STACK_MAX + SPARE_FRAMES];
-	unsigned int count = stack_trace_save(frames, sieve->size + SPARE_FRAMES, 0), first = 0;
+	unsigned int count = stack_trace_save(frames, filter->size + SPARE_FRAMES, 0), first = 0;
 
 	while (first < count && frames[first] != origin->ip)
 		first++;
-	sieve_take_all(sieve, frames + first, count - first);
+	filter_add_all(filter, frames + first, count - first);
 }
 
-static void sieve_fill_from_sleeper(struct sieve *sieve, struct task_struct *task)
+/* Other architectures do not export their unwinders. */
+static void unwind_kept_asleep(struct stack_filter *filter, struct task_struct *task)
 {
-	/* Older kernels do not export it. */
+}
+#endif
+
+static void unwind_sleeper(struct stack_filter *filter, struct task_struct *task)
+{
+	/* This pins the stack while it reads it. Older kernels do not export it. */
 	typeof(stack_trace_save_tsk) *save = symbol_get(stack_trace_save_tsk);
 	unsigned long frames[GPULINE_STACK_MAX + SPARE_FRAMES];
 
-	if (!save)
+	if (!save) {
+		unwind_kept_asleep(filter, task);
 		return;
-	sieve_take_all(sieve, frames, save(task, frames, sieve->size + SPARE_FRAMES, 0));
+	}
+
+	filter_add_all(filter, frames, save(task, frames, filter->size + SPARE_FRAMES, 0));
 	symbol_put(stack_trace_save_tsk);
 }
-#endif
 
 bool gpuline_stack_trusted(void)
 {
@@ -132,33 +169,38 @@ EXPORT_SYMBOL_GPL(gpuline_stack_trusted);
 unsigned int gpuline_stack_save(unsigned long *store, unsigned int size,
 				const struct gpuline_stack_origin *origin)
 {
-	struct sieve sieve = {
+	struct stack_filter filter = {
 		.store = store,
 		.size = min_t(unsigned int, size, GPULINE_STACK_MAX),
 		.reach = STACK_RULE_REACH,
 	};
 
 	if (size && gpuline_stack_trusted())
-		sieve_fill_from_probe(&sieve, origin);
-	return sieve.count;
+		unwind_from_probe(&filter, origin);
+	return filter.count;
 }
 EXPORT_SYMBOL_GPL(gpuline_stack_save);
 
 /*
- * The same for a task that is asleep in a lock. It may wake at any moment: the
- * unwinders survive that, and the caller must discard the result.
+ * Like gpuline_stack_save(), for another task that is asleep in a lock.
  *
- * Context: a task, with @task kept by RCU or a reference.
+ * Context: a task with interrupts on, and @task kept by RCU or a reference.
+ * Return: the number of frames, which is 0 unless @task slept throughout.
  */
 unsigned int gpuline_stack_save_sleeper(struct task_struct *task, unsigned long *store,
 					unsigned int size)
 {
-	struct sieve sieve = {
+	unsigned long switches = READ_ONCE(task->nvcsw);
+	struct stack_filter filter = {
 		.store = store,
 		.size = min_t(unsigned int, size, GPULINE_STACK_MAX),
 	};
 
-	if (size && gpuline_stack_trusted())
-		sieve_fill_from_sleeper(&sieve, task);
-	return sieve.count;
+	if (!size || !gpuline_stack_trusted() || !is_asleep(task))
+		return 0;
+
+	unwind_sleeper(&filter, task);
+	/* If it ran meanwhile, it is either still runnable or has gone to sleep again. */
+	smp_rmb();
+	return is_asleep(task) && READ_ONCE(task->nvcsw) == switches ? filter.count : 0;
 }

@@ -11,62 +11,62 @@
 #include "attach.h"
 #include "stack.h"
 
-/* Why the helper cannot be trusted, or NULL. */
+/* This says why the helper cannot be trusted, or is NULL. */
 const char *gpuline_stack_fault __ro_after_init;
 
-#define TRIAL_FRAMES 2
+#define TEST_FRAMES 2
 
-struct trial {
+struct self_test {
 	struct semaphore semaphore;
-	unsigned long frames[TRIAL_FRAMES];
+	unsigned long frames[TEST_FRAMES];
 	unsigned int count;
 };
 
-static notrace void trial_probe(void *data, void *lock, int ret)
+static notrace void test_probe(void *data, void *lock, int ret)
 {
 	const struct gpuline_stack_origin origin = GPULINE_STACK_ORIGIN();
-	struct trial *trial = data;
+	struct self_test *test = data;
 
 	/* The semaphore's own spinlock has the same address, but nobody else takes it. */
-	if (lock == &trial->semaphore)
-		trial->count = gpuline_stack_save(trial->frames, TRIAL_FRAMES, &origin);
+	if (lock == &test->semaphore)
+		test->count = gpuline_stack_save(test->frames, TEST_FRAMES, &origin);
 }
 
-static notrace void idle_probe(void *data, void *lock, int ret)
+static notrace void empty_probe(void *data, void *lock, int ret)
 {
 }
 
-/* If the second frame is where this returns to, the first is this function. */
-static noinline notrace bool trial_run(struct trial *trial)
+/* The first frame must be this function. It is if the second is this function's caller. */
+static noinline notrace bool test_run(struct self_test *test)
 {
-	trial->count = 0;
-	return down_timeout(&trial->semaphore, 0) == -ETIME &&
-	       trial->count == TRIAL_FRAMES && trial->frames[1] == _RET_IP_;
+	test->count = 0;
+	return down_timeout(&test->semaphore, 0) == -ETIME &&
+	       test->count == TEST_FRAMES && test->frames[1] == _RET_IP_;
 }
 
-/* One probe is called from the lock's code directly, and two through an iterator. */
-static const char *__init try_probes(struct tracepoint *tracepoint)
+/* The kernel calls a single probe directly, and two through an iterator, so test both. */
+static const char *__init run_self_test(struct tracepoint *tracepoint)
 {
 	const char *fault = NULL;
-	struct trial trial;
+	struct self_test test;
 
-	/* Taken for good, so that asking for it is a wait that fails at once. */
-	sema_init(&trial.semaphore, 1);
-	down(&trial.semaphore);
-	if (tracepoint_probe_register(tracepoint, trial_probe, &trial))
+	/* The semaphore is never released, so down_timeout() waits and fails at once. */
+	sema_init(&test.semaphore, 1);
+	down(&test.semaphore);
+	if (tracepoint_probe_register(tracepoint, test_probe, &test))
 		return "cannot attach to contention_end";
 
-	if (!trial_run(&trial)) {
+	if (!test_run(&test)) {
 		fault = "the unwinder did not find a known caller";
-	} else if (tracepoint_probe_register(tracepoint, idle_probe, NULL)) {
+	} else if (tracepoint_probe_register(tracepoint, empty_probe, NULL)) {
 		fault = "cannot attach to contention_end";
 	} else {
-		if (!trial_run(&trial))
+		if (!test_run(&test))
 			fault = "the unwinder did not find a known caller past a second probe";
-		tracepoint_probe_unregister(tracepoint, idle_probe, NULL);
+		tracepoint_probe_unregister(tracepoint, empty_probe, NULL);
 	}
 
-	tracepoint_probe_unregister(tracepoint, trial_probe, &trial);
+	tracepoint_probe_unregister(tracepoint, test_probe, &test);
 	tracepoint_synchronize_unregister();
 	return fault;
 }
@@ -87,7 +87,7 @@ int __init gpuline_stack_init(void)
 	else if (err)
 		gpuline_stack_fault = "cannot find .sched.text";
 	else
-		gpuline_stack_fault = try_probes(tracepoint);
+		gpuline_stack_fault = run_self_test(tracepoint);
 
 	if (gpuline_stack_fault)
 		pr_warn("lock waits will have no caller or stack: %s\n", gpuline_stack_fault);
