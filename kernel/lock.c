@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Makes one event of the kernel's contention_begin and contention_end.
+ * Turns the kernel's contention_begin and contention_end into one event for a wait.
  *
  * The probes run in any context, NMI included, and inside the locking code. They
  * take no lock and allocate nothing. Most waits are short and are not recorded,
- * so whatever can be put off until a wait is known to be recorded, is.
+ * so work is put off until a wait is known to be recorded.
  */
 #include <linux/hash.h>
 #include <linux/kobject.h>
@@ -17,6 +17,7 @@
 #include <trace/events/lock.h>
 #include <uapi/linux/gpuline.h>
 
+#include "lock_budget.h"
 #include "lock_table.h"
 #include "stack.h"
 
@@ -26,7 +27,7 @@
 static unsigned int lock_threshold_ns = 50 * NSEC_PER_USEC;
 module_param(lock_threshold_ns, uint, 0644);
 MODULE_PARM_DESC(lock_threshold_ns,
-		 "Record every lock wait this long, and sample shorter ones (default 50000)");
+		 "Sample lock waits that are shorter than this; 0 records all (default 50000)");
 
 static int set_stack_depth(const char *value, const struct kernel_param *param)
 {
@@ -45,7 +46,7 @@ MODULE_PARM_DESC(lock_stack_depth, "Frames in a lock wait's stack, 0 to 32 (defa
 #define KIND_BITS (GPULINE_LOCK_SPIN | GPULINE_LOCK_READ | GPULINE_LOCK_WRITE | \
 		   GPULINE_LOCK_RT | GPULINE_LOCK_PERCPU | GPULINE_LOCK_MUTEX)
 
-/* Ours are fixed. Should the kernel's move, lock_kind() must translate them. */
+/* Our flags are uAPI. If the kernel's values ever change, lock_kind() must translate them. */
 static_assert(LCB_F_SPIN == GPULINE_LOCK_SPIN && LCB_F_READ == GPULINE_LOCK_READ &&
 	      LCB_F_WRITE == GPULINE_LOCK_WRITE && LCB_F_RT == GPULINE_LOCK_RT &&
 	      LCB_F_PERCPU == GPULINE_LOCK_PERCPU && LCB_F_MUTEX == GPULINE_LOCK_MUTEX);
@@ -58,7 +59,7 @@ static u32 lock_kind(unsigned int kernel_flags)
 
 static void probe_begin(void *data, void *lock, unsigned int kernel_flags)
 {
-	/* A mutex always begins by spinning; this is one that goes on to sleep. */
+	/* A mutex fires this with LCB_F_SPIN first, and again without it before it sleeps. */
 	if (kernel_flags != LCB_F_MUTEX)
 		gpuline_wait_open(lock, lock_kind(kernel_flags));
 }
@@ -70,9 +71,9 @@ static u64 waited_until(const struct open_wait *wait, u64 now)
 }
 
 /*
- * True with probability @wait_ns / @threshold. Steps of the golden ratio cover
- * their range more evenly than random numbers, also when every nth is taken, so
- * totals converge sooner and a periodic load does not skew them.
+ * Return: true with probability @wait_ns / @threshold. Steps of the golden ratio
+ * cover their range more evenly than random numbers, also when every nth is taken,
+ * so totals converge sooner and a periodic load does not skew them.
  */
 static bool sample(u64 wait_ns, u32 threshold)
 {
@@ -92,54 +93,74 @@ static void describe(struct gpuline_lock_report *report, const struct open_wait 
 		report->flags |= GPULINE_LOCK_NESTED;
 }
 
-/* Closes @slot. Not inlined, so that other waits pay nothing for the buffers. */
-static noinline void record(struct open_wait *slot, u64 wait_ns, u32 threshold, int ret,
-			    struct gpuline_stack_origin origin)
+/*
+ * Emits the event for a wait that ended at @end, and closes @slot. It is not inlined,
+ * so that waits which are not recorded do not pay for its buffers.
+ */
+static noinline void record(struct open_wait *slot, struct gpuline_lock_report *report, u64 end,
+			    bool budgeted, struct gpuline_stack_origin origin)
 {
 	const struct open_wait wait = *slot;
 	unsigned long stack[GPULINE_STACK_MAX];
-	struct gpuline_lock_report report = {
-		.wait_ns = wait_ns,
-		.weight_ns = max_t(u64, wait_ns, threshold),
-		.ret = ret,
-		.stack = stack,
-	};
+	u64 cost_ns;
 
-	/* First, since whoever takes the event may have to wait for a lock too. */
+	/* Close the slot first, since a consumer of the event may wait for a lock too. */
 	gpuline_wait_close(slot);
 
-	if (wait_ns < threshold)
-		report.flags |= GPULINE_LOCK_SAMPLED;
+	if (report->wait_ns < report->weight_ns)
+		report->flags |= GPULINE_LOCK_SAMPLED;
 	if (current->nvcsw != wait.switches)
-		report.flags |= GPULINE_LOCK_SLEPT;
-	report.depth = gpuline_stack_save(stack, READ_ONCE(lock_stack_depth), &origin);
+		report->flags |= GPULINE_LOCK_SLEPT;
+	report->stack = stack;
+	report->depth = gpuline_stack_save(stack, READ_ONCE(lock_stack_depth), &origin);
 	/* The CPU matters only to a spinning waiter, which cannot have left it. */
-	describe(&report, &wait, raw_smp_processor_id());
-	trace_lock_wait(&report);
+	describe(report, &wait, raw_smp_processor_id());
+	trace_lock_wait(report);
 
-	if (report.flags & GPULINE_LOCK_NESTED)
-		gpuline_waits_exclude(max(waited_until(&wait, ktime_get_mono_fast_ns()), wait_ns) -
-				      wait_ns);
+	cost_ns = max_t(s64, ktime_get_mono_fast_ns() - end, 0);
+	if (budgeted)
+		gpuline_budget_charge(wait.lock, cost_ns);
+	if (report->flags & GPULINE_LOCK_NESTED)
+		gpuline_waits_exclude(cost_ns);
 }
 
 static notrace void probe_end(void *data, void *lock, int ret)
 {
 	struct open_wait *wait = gpuline_wait_find(lock);
-	u32 threshold;
-	u64 wait_ns;
+	struct gpuline_lock_report report;
+	u32 threshold, raised;
+	u64 now, wait_ns;
+	bool budgeted;
 
-	/* It began before the probes were attached, or was dropped. */
+	/* The wait began before the probes were attached, or was dropped. */
 	if (!wait)
 		return;
 
-	wait_ns = waited_until(wait, ktime_get_mono_fast_ns());
+	now = ktime_get_mono_fast_ns();
+	wait_ns = waited_until(wait, now);
 	threshold = READ_ONCE(lock_threshold_ns);
-	if (!trace_lock_wait_enabled() || (wait_ns < threshold && !sample(wait_ns, threshold))) {
-		gpuline_wait_close(wait);
-		return;
+	if (!trace_lock_wait_enabled() || (wait_ns < threshold && !sample(wait_ns, threshold)))
+		goto skip;
+
+	/* A waiter that failed does not hold the lock, and a threshold of 0 asks for every wait. */
+	budgeted = !ret && threshold;
+	raised = threshold;
+	if (budgeted) {
+		raised = gpuline_budget_sample(lock, threshold, wait_ns, now);
+		if (!raised)
+			goto skip;
 	}
 
-	record(wait, wait_ns, threshold, ret, (struct gpuline_stack_origin)GPULINE_STACK_ORIGIN());
+	report = (struct gpuline_lock_report){
+		.wait_ns = wait_ns,
+		.weight_ns = max_t(u64, wait_ns, raised),
+		.flags = raised > threshold ? GPULINE_LOCK_THROTTLED : 0,
+		.ret = ret,
+	};
+	record(wait, &report, now, budgeted, (struct gpuline_stack_origin)GPULINE_STACK_ORIGIN());
+	return;
+skip:
+	gpuline_wait_close(wait);
 }
 
 /* Adds what only the task can tell: whether it has slept, and where it is sleeping. */
@@ -180,7 +201,7 @@ static ssize_t lock_pending_store(struct kobject *kobj, struct kobj_attribute *a
 {
 	if (!sysfs_streq(buf, "1"))
 		return -EINVAL;
-	/* Saying nothing would mean that nobody is waiting. */
+	/* Success with no events would be taken to mean that nobody is waiting. */
 	if (!trace_lock_pending_enabled())
 		return -ENODEV;
 
@@ -209,7 +230,7 @@ const struct attribute_group gpuline_lock_group = {
 static struct gpuline_hook lock_hook = {
 	.events = { GPULINE_EVENT(lock_wait), GPULINE_EVENT(lock_pending) },
 	.detached = gpuline_waits_clear,
-	/* In this order, no wait is seen to begin whose end could be missed. */
+	/* The end is attached first, so that every wait which is opened is also closed. */
 	.probes = {
 		{ .name = "contention_end", .func = probe_end },
 		{ .name = "contention_begin", .func = probe_begin },

@@ -8,7 +8,7 @@
 
 struct attribute_group;
 
-/* What either event says of a wait. */
+/* The fields that both events have. */
 struct gpuline_lock_report {
 	const void *lock;
 	u64 wait_ns;

@@ -10,7 +10,7 @@
 
 #include "lock.h"
 
-/* Every kind keeps some state in the low bits of its owner; the headers do not name them. */
+/* Each kind of lock keeps flags in the low bits of its owner; no public header names them. */
 #define OWNER_STATE_BITS	7UL
 #define OWNER_IS_READER		1UL
 

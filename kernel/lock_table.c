@@ -56,7 +56,7 @@ static struct bucket *bucket_of(const struct task_struct *task)
 	return &buckets[hash_ptr(task, BUCKET_BITS)];
 }
 
-/* Takes slots out of @ways, a copy of bucket->taken, until one is @task's. */
+/* Return: @task's next slot in @ways, a copy of bucket->taken that this consumes; or NULL. */
 static __always_inline struct open_wait *next_of_task(struct bucket *bucket, unsigned long *ways,
 						      const struct task_struct *task)
 {
@@ -76,7 +76,7 @@ static bool is_open(const struct open_wait *wait)
 	return READ_ONCE(wait->sequence) & 1;
 }
 
-/* A task that can be preempted may get any CPU's slots, and will own none of them. */
+/* A preemptible task may get any CPU's slots. That is harmless, since it owns none of them. */
 static struct open_wait *context_slots(void)
 {
 	unsigned int context = interrupt_context_level();
@@ -91,7 +91,7 @@ static struct open_wait *claim_cpu_slot(u32 flags)
 	bool rwlock = flags & (GPULINE_LOCK_READ | GPULINE_LOCK_WRITE);
 	struct open_wait *wait = &context_slots()[rwlock ? SLOT_RWLOCK : SLOT_SPINLOCK];
 
-	/* Another probe's own lock, or a wait with no end event. The newer one is real. */
+	/* Another probe took a lock inside the wait, or the wait had no end event. Drop it. */
 	if (unlikely(is_open(wait))) {
 		gpuline_wait_close(wait);
 		atomic_long_inc(&dropped);
@@ -151,7 +151,7 @@ void gpuline_wait_open(const void *lock, u32 kind)
 	smp_store_release(&wait->sequence, wait->sequence + 1);
 }
 
-/* Innermost first, because a sleeping lock can share its address with its own spinlock. */
+/* Spinning waits come first, since a sleeping lock can share its address with its spinlock. */
 struct open_wait *gpuline_wait_find(const void *lock)
 {
 	struct open_wait *slots = context_slots();
@@ -171,13 +171,13 @@ void gpuline_wait_close(struct open_wait *wait)
 	WRITE_ONCE(wait->sequence, wait->sequence + 1);
 	/* Pairs with gpuline_wait_still_open(): the slot closes before it changes. */
 	smp_wmb();
-	/* So a task that finds itself in a slot needs no barrier to know that it is its own. */
+	/* With this cleared, a task that finds itself in a slot owns it, and needs no barrier. */
 	WRITE_ONCE(wait->task, NULL);
 	if (!(wait->flags & GPULINE_LOCK_SPIN))
 		clear_bit_unlock(wait - bucket->slots, &bucket->taken);
 }
 
-/* Takes @ns off every wait that the running code is inside of. */
+/* Subtracts @ns from every open wait that encloses the running code. */
 void gpuline_waits_exclude(u64 ns)
 {
 	struct open_wait *wait = raw_cpu_ptr(&cpu_waits)->slots;
@@ -201,7 +201,7 @@ static bool encloses(const struct open_wait *outer, const struct open_wait *inne
 	       (READ_ONCE(outer->lock) != inner->lock || READ_ONCE(outer->flags) != inner->flags);
 }
 
-/* Whether the same task, or the code that it interrupted on @cpu, was waiting already. */
+/* Return: whether the same task, or the code that it interrupted on @cpu, was already waiting. */
 bool gpuline_wait_is_nested(const struct open_wait *copy, int cpu)
 {
 	struct bucket *bucket = bucket_of(copy->task);

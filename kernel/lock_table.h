@@ -7,13 +7,13 @@
 
 struct task_struct;
 
-/* Only the waiter writes it. Anyone else takes a copy, through gpuline_waits_for_each(). */
+/* Only the waiter writes to its slot. Others read a copy, through gpuline_waits_for_each(). */
 struct open_wait {
 	const void *lock;
 	struct task_struct *task;	/* current when it began, or NULL; holds no reference */
 	u64 start;
-	u64 excluded_ns;		/* spent recording the waits inside it */
-	unsigned long switches;		/* the task's voluntary ones, when it began */
+	u64 excluded_ns;		/* the time spent recording waits inside it */
+	unsigned long switches;		/* task->nvcsw when it began */
 	pid_t pid;
 	pid_t owner_pid;
 	u32 flags;

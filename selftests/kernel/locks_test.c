@@ -29,7 +29,7 @@
 #define TIMEOUT_S	300
 
 /* Written apart from the helper's own list, as a check on it. */
-#define PLUMBING \
+#define LOCKING_FRAMES \
 	"traceiter|trace_contention|lock_slowpath|^_*(do_)?raw_|^_*(ww_|rt_)?mutex_|^_*rwsem_|" \
 	"^_*(percpu_)?(down|up)(_|$)|^rt_(spin|read|write)_|^rtlock_|^rwbase_|^_*schedule$|^0x"
 
@@ -161,18 +161,18 @@ static void play(struct __test_metadata *_metadata, struct lock_rig *rig,
 /* Also looks at whatever else in the kernel happened to wait. */
 static void play_all(struct __test_metadata *_metadata, struct lock_rig *rig)
 {
-	regex_t plumbing;
+	regex_t locking_frames;
 
 	ASSERT_EQ(0, lock_rig_enable(rig, "gpuline", "lock_wait", true));
 	for (size_t i = 0; i < ARRAY_SIZE(planted); i++)
 		play(_metadata, rig, &planted[i]);
 
-	ASSERT_EQ(0, regcomp(&plumbing, PLUMBING, REG_EXTENDED | REG_NOSUB));
+	ASSERT_EQ(0, regcomp(&locking_frames, LOCKING_FRAMES, REG_EXTENDED | REG_NOSUB));
 	vec_for_each(event, &rig->events) {
-		EXPECT_NE(0, regexec(&plumbing, event->caller, 0, NULL, 0))
+		EXPECT_NE(0, regexec(&locking_frames, event->caller, 0, NULL, 0))
 			TH_LOG("the caller is %s", event->caller);
 	}
-	regfree(&plumbing);
+	regfree(&locking_frames);
 	EXPECT_EQ(0, rig->addresses);
 }
 
@@ -206,10 +206,10 @@ FIXTURE_TEARDOWN(locks)
 
 TEST_F_TIMEOUT(locks, callers_and_owners, TIMEOUT_S)
 {
-	char verdict[128];
+	char status[128];
 
-	ASSERT_EQ(0, lock_file_read(GPULINE_FILE("stack_helper"), verdict, sizeof(verdict)));
-	EXPECT_STREQ("ok\n", verdict);
+	ASSERT_EQ(0, lock_file_read(GPULINE_FILE("stack_helper"), status, sizeof(status)));
+	EXPECT_STREQ("ok\n", status);
 	play_all(_metadata, &self->rig);
 }
 
@@ -277,6 +277,102 @@ TEST_F_TIMEOUT(locks, sampled_total, TIMEOUT_S)
 	EXPECT_LE(estimate, exact + exact / 10);
 	/* What the exported helper told the test module's own probe. */
 	EXPECT_STREQ("take_semaphore_timeout", caller);
+}
+
+/* What the test module measured in its convoys. */
+struct convoy_truth {
+	unsigned long long waits;
+	unsigned long long wait_ns[2];	/* in take_convoy_many() and take_convoy_few() */
+};
+
+static int run_convoy(struct convoy_truth *truth, int threads, int passes)
+{
+	int err = lock_file_write(LOCKS_FILE("convoy"), "%d %d", threads, passes);
+	char text[128], *at;
+
+	if (!err)
+		err = lock_file_read(LOCKS_FILE("convoy"), text, sizeof(text));
+	if (err)
+		return err;
+
+	at = text + strcspn(text, " ");
+	for (int few = 0; few < 2; few++) {
+		truth->waits += strtoull(at, &at, 10);
+		truth->wait_ns[few] += strtoull(at, &at, 10);
+	}
+	return 0;
+}
+
+/*
+ * Every wait in this convoy reaches the threshold, and recording them all would slow it down.
+ * With 1,000 samples, the margins are about five standard deviations.
+ */
+TEST_F_TIMEOUT(locks, convoy_is_throttled, TIMEOUT_S)
+{
+	const unsigned long long threshold = 1000;
+	unsigned long long estimate[2] = {};
+	struct lock_rig *rig = &self->rig;
+	struct convoy_truth truth = {};
+	u32 events = 0, samples = 0;
+
+	ASSERT_EQ(0, lock_file_write(PARAMETER_FILE("lock_threshold_ns"), "%llu", threshold));
+	ASSERT_EQ(0, lock_rig_enable(rig, "gpuline", "lock_wait", true));
+	while (samples < 1000) {
+		ASSERT_LT(events, 20000);
+		ASSERT_EQ(0, run_convoy(&truth, 16, 4000));
+		rig->events.len = 0;
+		ASSERT_EQ(0, lock_rig_collect(rig));
+
+		vec_for_each(event, &rig->events) {
+			bool few = called_by(event, "convoy_few");
+
+			if ((!few && !called_by(event, "convoy_many")) || (event->flags & KIND))
+				continue;
+			ASSERT_EQ(event->wait_ns < event->weight_ns,
+				  !!(event->flags & GPULINE_LOCK_SAMPLED));
+			ASSERT_TRUE((event->flags & GPULINE_LOCK_THROTTLED) ||
+				    event->weight_ns == max(event->wait_ns, threshold));
+			estimate[few] += event->weight_ns;
+			samples += event->weight_ns > max(event->wait_ns, threshold);
+			events++;
+		}
+	}
+
+	EXPECT_LT(events, truth.waits / 3);
+	for (int few = 0; few < 2; few++) {
+		int percent = (int)(100 * estimate[few] / truth.wait_ns[few]);
+
+		TH_LOG("%u events for %llu waits give %d%% of a caller's time", events, truth.waits,
+		       percent);
+		EXPECT_LE(abs(percent - 100), few ? 35 : 20);
+	}
+}
+
+/* Long holds pay the debt off, and the lock has its usual threshold again. */
+TEST_F_TIMEOUT(locks, throttling_ends, TIMEOUT_S)
+{
+	struct lock_rig *rig = &self->rig;
+	struct convoy_truth truth = {};
+	u32 throttled = 0;
+
+	ASSERT_EQ(0, lock_file_write(PARAMETER_FILE("lock_threshold_ns"), "1000"));
+	ASSERT_EQ(0, lock_rig_enable(rig, "gpuline", "lock_wait", true));
+	ASSERT_EQ(0, run_convoy(&truth, 16, 1000));
+	ASSERT_EQ(0, lock_rig_collect(rig));
+	vec_for_each(event, &rig->events)
+		throttled += !!(event->flags & GPULINE_LOCK_THROTTLED);
+	ASSERT_GT(throttled, 0);
+
+	/* The highest debt, at the highest cost that is believed, takes 10 s to pay. */
+	for (int seconds = 0; throttled; seconds++) {
+		ASSERT_LE(seconds, 10);
+		ASSERT_EQ(0, lock_file_write(LOCKS_FILE("run"), "semaphore task 1 1000000"));
+		rig->events.len = 0;
+		ASSERT_EQ(0, lock_rig_collect(rig));
+		vec_for_each(event, &rig->events)
+			if (called_by(event, "semaphore") && (event->flags & SLEPT))
+				throttled = event->flags & GPULINE_LOCK_THROTTLED;
+	}
 }
 
 static void pin(int cpu)

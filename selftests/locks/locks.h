@@ -45,7 +45,21 @@ extern const struct scene spinning_scenes[];
 extern const struct scene sleeping_scenes[];
 
 /* sleeping.c */
-extern struct semaphore locks_empty_semaphore;
+extern struct semaphore locks_semaphore, locks_empty_semaphore;
+
+/* convoy.c; one run at a time */
+#define MAX_CONVOY 256
+
+struct convoy_result {
+	u64 run_ns;
+	struct convoy_caller {
+		u64 waits;
+		u64 wait_ns;
+	} many, few;
+};
+
+extern struct convoy_result locks_convoy;
+int locks_convoy_run(unsigned int count, unsigned int passes);
 
 /* context.c */
 int locks_context_init(void);

@@ -6,6 +6,9 @@
  * run		write "SCENE CONTEXT ROUNDS HOLD_US"; the writer is the lock's holder.
  *		EOPNOTSUPP if the scene cannot be played in that context here.
  *		Reads as the time that the waiter took, in nanoseconds.
+ * convoy	write "THREADS PASSES" to have threads pass the lock of the scene semaphore
+ *		round. Reads as the nanoseconds that this took, and then the number
+ *		and total time of the waits in take_convoy_many() and take_convoy_few().
  * blocked	the pid of the waiter while it waits, else 0
  * stretch	write N to make each wait of semaphore_timeout last up to N us, and 0
  *		to stop. Reads as their total in nanoseconds, with none counted
@@ -89,6 +92,30 @@ static ssize_t run_store(struct kobject *kobj, struct kobj_attribute *attr, cons
 	return err ?: count;
 }
 
+static ssize_t convoy_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
+{
+	const struct convoy_result *result = &locks_convoy;
+
+	return sysfs_emit(buf, "%llu %llu %llu %llu %llu\n", result->run_ns, result->many.waits,
+			  result->many.wait_ns, result->few.waits, result->few.wait_ns);
+}
+
+static ssize_t convoy_store(struct kobject *kobj, struct kobj_attribute *attr, const char *buf,
+			    size_t count)
+{
+	unsigned int threads, passes;
+	int err;
+
+	if (sscanf(buf, "%u %u", &threads, &passes) != 2 || threads < 2 || threads > MAX_CONVOY)
+		return -EINVAL;
+
+	if (down_interruptible(&turn))
+		return -EINTR;
+	err = locks_convoy_run(threads, passes);
+	up(&turn);
+	return err ?: count;
+}
+
 static ssize_t blocked_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
 {
 	return sysfs_emit(buf, "%d\n", READ_ONCE(locks_blocked_pid));
@@ -155,6 +182,7 @@ static ssize_t mislead_store(struct kobject *kobj, struct kobj_attribute *attr, 
 
 static struct kobj_attribute scenes_attr = __ATTR_RO(scenes);
 static struct kobj_attribute run_attr = __ATTR_RW(run);
+static struct kobj_attribute convoy_attr = __ATTR_RW(convoy);
 static struct kobj_attribute blocked_attr = __ATTR_RO(blocked);
 static struct kobj_attribute stretch_attr = __ATTR_RW(stretch);
 static struct kobj_attribute nest_attr = __ATTR_WO(nest);
@@ -163,6 +191,7 @@ static struct kobj_attribute mislead_attr = __ATTR_WO(mislead);
 static struct attribute *attrs[] = {
 	&scenes_attr.attr,
 	&run_attr.attr,
+	&convoy_attr.attr,
 	&blocked_attr.attr,
 	&stretch_attr.attr,
 	&nest_attr.attr,

@@ -14,7 +14,7 @@ static DEFINE_MUTEX(locks_mutex);
 static DEFINE_RT_MUTEX(locks_rtmutex);
 static DECLARE_RWSEM(locks_rwsem);
 DEFINE_STATIC_PERCPU_RWSEM(locks_percpu_rwsem);
-static struct semaphore locks_semaphore = __SEMAPHORE_INITIALIZER(locks_semaphore, 1);
+struct semaphore locks_semaphore = __SEMAPHORE_INITIALIZER(locks_semaphore, 1);
 struct semaphore locks_empty_semaphore = __SEMAPHORE_INITIALIZER(locks_empty_semaphore, 0);
 
 /* Wait-die, as for dma_resv: the younger context backs off. */

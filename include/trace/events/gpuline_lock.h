@@ -27,8 +27,8 @@
  *	unwinding this waiter, also for waits inside this one, is left out. That
  *	of holders ahead of it is not, since it lengthened their hold.
  * ``u64 weight_ns``
- *	The waiting that this event stands for: ``wait_ns``, or the threshold if
- *	the wait was sampled. Add these up, not ``wait_ns``.
+ *	The waiting that this event stands for: ``wait_ns``, or the lock's
+ *	threshold if the wait was sampled. Add these up, not ``wait_ns``.
  * ``u64 caller``
  *	The return address in the function that asked for the lock.
  * ``u32 flags``

@@ -98,8 +98,8 @@ enum gpuline_dep_flags {
  * @GPULINE_LOCK_NESTED: The wait lies inside another, which includes its time.
  * @GPULINE_LOCK_NO_OWNER: ``owner_pid`` is unknown.
  * @GPULINE_LOCK_NO_STACK: ``caller`` and ``stack`` are unknown.
- * @GPULINE_LOCK_SAMPLED: The wait was shorter than the threshold and stands for
- *	others that were not recorded: ``weight_ns`` is more than ``wait_ns``.
+ * @GPULINE_LOCK_SAMPLED: The wait was shorter than the lock's threshold, and stands
+ *	for others that were not recorded: ``weight_ns`` is more than ``wait_ns``.
  * @GPULINE_LOCK_IRQ: The waiter was a softirq, a hard interrupt or an NMI, not
  *	the task that the event names.
  * @GPULINE_LOCK_THROTTLED: lock_wait only. Recording had used up this lock's
