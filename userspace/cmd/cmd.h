@@ -10,7 +10,7 @@
 #define EXIT_BUDGET	3
 
 /* Each command returns the exit status. */
-#define COMMAND(name, summary)	int cmd_##name(int argc, char **argv);
+#define COMMAND(name, ...)	int cmd_##name(int argc, char **argv)
 #include "cmd/commands.h"
 #undef COMMAND
 

@@ -3,12 +3,12 @@
  * The subcommands, in the order that --help lists them. To add one, write cmd_NAME() in a file of
  * its own and add a line here. cmd.h and main.c each define COMMAND() and include this list.
  */
-COMMAND(record, "record GPU jobs and their context to a trace.dat")
-COMMAND(report, "sum up a trace by ring and client")
-COMMAND(jobs, "list every job")
-COMMAND(timeline, "draw the rings over time: in the terminal, HTML or Perfetto")
-COMMAND(why, "say why a job or a frame was late")
-COMMAND(locks, "show kernel lock contention by its real caller")
-COMMAND(top, "watch rings and clients live")
-COMMAND(check, "hold a trace against budgets, for CI")
-COMMAND(doctor, "find what works on this machine, and how to fix the rest")
+COMMAND(record, "record GPU jobs and their context to a trace.dat");
+COMMAND(report, "sum up a trace by ring and client");
+COMMAND(jobs, "list every job");
+COMMAND(timeline, "draw the rings over time: in the terminal, HTML or Perfetto");
+COMMAND(why, "say why a job or a frame was late");
+COMMAND(locks, "show kernel lock contention by its real caller");
+COMMAND(top, "watch rings and clients live");
+COMMAND(check, "hold a trace against budgets, for CI");
+COMMAND(doctor, "find what works on this machine, and how to fix the rest");

@@ -1,31 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/cmd.h"
 
-static const struct command {
-	const char *name;
-	int (*run)(int argc, char **argv);
-	const char *summary;
-} commands[] = {
-#define COMMAND(name, summary)	{ #name, cmd_##name, summary },
-#include "cmd/commands.h"
-#undef COMMAND
-};
-
 static void print_commands(FILE *out)
 {
 	fputs("Usage: gpuline COMMAND [OPTION...]\n\n"
 	      "Find out why a GPU job was late.\n\nCommands:\n", out);
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
+#define COMMAND(name, summary)	fprintf(out, "  %-10s%s\n", #name, summary)
+#include "cmd/commands.h"
+#undef COMMAND
 	fputs("\nSee also 'gpuline COMMAND --help' and 'gpuline --version'.\n", out);
 }
 
 static int run_command(int argc, char **argv)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (!strcmp(argv[0], commands[i].name))
-			return commands[i].run(argc, argv);
-	options_fail("there is no command '%s'", argv[0]);
+	int (*run)(int argc, char **argv) = NULL;
+
+#define COMMAND(name, ...)	(run = strcmp(argv[0], #name) == 0 ? cmd_##name : run)
+#include "cmd/commands.h"
+#undef COMMAND
+	if (!run)
+		options_fail("there is no command '%s'", argv[0]);
+	return run(argc, argv);
 }
 
 int main(int argc, char **argv)

@@ -5,7 +5,8 @@
 #include "output/common/text.h"
 #include "output/top.h"
 
-static SCREEN *terminal;
+/* The SCREEN from newterm(), while it is open. */
+static void *terminal;
 
 bool screen_open(void)
 {

@@ -146,7 +146,7 @@ static void put_text_row(const struct table *table, const struct column_layout *
 
 void table_write_text(const struct table *table, FILE *out)
 {
-	struct column_layout layout[TABLE_MAX_COLUMNS];
+	struct column_layout layout[TABLE_MAX_COLUMNS] = {};
 	struct cell cells[TABLE_MAX_COLUMNS];
 
 	table_measure(table, layout);

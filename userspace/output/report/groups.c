@@ -14,8 +14,6 @@ enum {
 	COL_JOBS, COL_BUSY, COL_SHARE, COL_ERRORS, COL_KILLED, COL_HANGS, COL_OPEN, COL_PHASES,
 };
 
-#define PHASE_COLUMNS(name)	{ name "_p50_ns" }, { name "_p99_ns" }, { name "_max_ns" }
-
 static const struct column columns[] = {
 	[COL_SCOPE] = { "scope" },
 	[COL_DEV] = { "dev", "DEVICE" },
@@ -32,9 +30,12 @@ static const struct column columns[] = {
 	[COL_KILLED] = { "killed" },
 	[COL_HANGS] = { "timeouts", "HANGS" },
 	[COL_OPEN] = { "open" },
-	[COL_PHASES] = PHASE_COLUMNS("dependency"), PHASE_COLUMNS("scheduler"),
-	PHASE_COLUMNS("hw_queue"), PHASE_COLUMNS("execution"), PHASE_COLUMNS("device"),
-	PHASE_COLUMNS("wait"),
+	[COL_PHASES] = { "dependency_p50_ns" }, { "dependency_p99_ns" }, { "dependency_max_ns" },
+	{ "scheduler_p50_ns" }, { "scheduler_p99_ns" }, { "scheduler_max_ns" },
+	{ "hw_queue_p50_ns" }, { "hw_queue_p99_ns" }, { "hw_queue_max_ns" },
+	{ "execution_p50_ns" }, { "execution_p99_ns" }, { "execution_max_ns" },
+	{ "device_p50_ns" }, { "device_p99_ns" }, { "device_max_ns" },
+	{ "wait_p50_ns" }, { "wait_p99_ns" }, { "wait_max_ns" },
 	{ "latency_p50_ns", "LATENCY P50" }, { "latency_p99_ns", "P99" },
 	{ "latency_max_ns", "MAX" },
 };

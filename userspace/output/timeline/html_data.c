@@ -97,7 +97,7 @@ static void add_property(struct encoder *enc, struct bytebuf *lines,
 		bytebuf_printf(lines, "\t%" PRId64 "\n", property->number);
 }
 
-/* Builds one string with a "key\tvalue\n" line for each property. Escaped text has no \t or \n. */
+/* Joins the properties as lines of key, tab and value. Escaped text has no tab or newline. */
 static u32 join_properties(struct encoder *enc, const struct label *label)
 {
 	const struct lock_stack *stack = label->stack;

@@ -273,7 +273,7 @@ static void describe_fence(struct labels *labels, const char *prefix, const stru
 	struct fence_id id = fence->job == NONE ? fence->id : model->jobs.at[fence->job].fence;
 
 	label->name = label_text(labels, "%s%s %s", prefix,
-				  fence->job == NONE ? "fence" : "job", fence_text(id).text);
+				 fence->job == NONE ? "fence" : "job", fence_text(id).text);
 	label->style = "fence";
 	label->job = fence->job;
 	property_text(label, "driver", label_name(labels, fence->driver));

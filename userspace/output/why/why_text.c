@@ -219,14 +219,14 @@ static void write_chain(const struct why_printer *pr)
 
 	line_break(pr);
 	line_put(pr, false, phrase("At the end of the trace, %s",
-				     phrase_job(model, why->job).text).text);
+				   phrase_job(model, why->job).text).text);
 	for (u32 i = 0; i < count; i++) {
 		if (i == CHAIN_ENDS && count > 3 * CHAIN_ENDS && !pr->style->unfolded) {
 			line_put(pr, false, phrase("  ... %u more ...", count - 2 * i).text);
 			i = count - CHAIN_ENDS;
 		}
 		line_put(pr, false, phrase("  %s%s", i ? "which " : "",
-					     phrase_link(model, &why->chain.at[i]).text).text);
+					   phrase_link(model, &why->chain.at[i]).text).text);
 	}
 	if (why->deadlock)
 		line_put(pr, true, "  which closes the circle: a deadlock");
