@@ -45,7 +45,8 @@ keeps_spool()
 	start "${light[@]}" -b jobs=4M
 	starve $(((16 << 10) + 256))
 	expect [ "$(echo trace.dat*)" = trace.dat.spool ]
-	expect_report trace.dat.spool '"stop_reason":"the recorder was killed[^"]*"'
+	expect gpuline record --recover trace.dat.spool -o saved.dat
+	expect_printed saved.dat
 }
 
 run_case "the recorder stops and saves the trace" saves_trace

@@ -25,7 +25,8 @@
 
 /* The first two words of a record, in this machine's byte order. */
 struct record_header {
-	u32 type:RECORD_TYPE_BITS, delta:RECORD_DELTA_BITS;
+	u32 type : RECORD_TYPE_BITS;
+	u32 delta : RECORD_DELTA_BITS;
 	u32 word;		/* the length of a long record or padding; a time's upper bits */
 };
 
