@@ -1,40 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Events cross to the second thread whole and in order, and its error comes back. */
-#include <errno.h>
-
+/* Events reach the second thread intact and in order. */
 #include "input/event_thread.h"
 #include "kselftest_harness.h"
 
 struct receiver {
 	s64 count;
-	s64 fail_at;
+	u32 wrong;
 };
 
-static int receive(void *context, const struct event *event)
+static void receive(void *context, const struct event *event)
 {
 	struct receiver *receiver = context;
 
-	if (event->time != receiver->count ||
+	if (event->time != receiver->count++ ||
 	    (event->type == EVENT_LOCK_WAIT && event->lock.stack[1].offset != event->time))
-		return -EINVAL;
-	return ++receiver->count == receiver->fail_at ? -ENOMEM : 0;
+		receiver->wrong++;
 }
 
-static int send_events(struct receiver *receiver, u32 count)
+static void send_events(struct receiver *receiver, u32 count)
 {
-	struct event_thread *relay = event_thread_new((struct event_sink){ receive, receiver });
-	struct event_sink sink = event_thread_sink(relay);
+	struct event_thread *thread = event_thread_new((struct event_sink){ receive, receiver });
+	struct event_sink sink = event_thread_sink(thread);
 	struct stack_frame stack[2] = {};
-	int err = 0;
 
-	for (u32 i = 0; !err && i < count; i++) {
+	for (u32 i = 0; i < count; i++) {
 		struct event event = { .type = i % 3 ? EVENT_VBLANK : EVENT_LOCK_WAIT, .time = i };
 
 		stack[1].offset = i;
 		event.lock = (struct event_lock){ .depth = 2, .stack = stack };
-		err = sink.take(sink.context, &event);
+		sink.take(sink.context, &event);
 	}
-	return event_thread_finish(relay) ?: err;
+	event_thread_finish(thread);
 }
 
 TEST(every_event_arrives)
@@ -44,18 +40,9 @@ TEST(every_event_arrives)
 	for (size_t i = 0; i < ARRAY_SIZE(counts); i++) {
 		struct receiver receiver = {};
 
-		EXPECT_EQ(0, send_events(&receiver, counts[i]));
+		send_events(&receiver, counts[i]);
+		EXPECT_EQ(0, receiver.wrong);
 		EXPECT_EQ(counts[i], receiver.count);
-	}
-}
-
-TEST(an_error_ends_it)
-{
-	for (s64 at = 1; at < 100000; at *= 9) {
-		struct receiver receiver = { .fail_at = at };
-
-		EXPECT_EQ(-ENOMEM, send_events(&receiver, 100000));
-		EXPECT_EQ(at, receiver.count);
 	}
 }
 

@@ -14,7 +14,7 @@ static bool names_job(struct fence_id id, const struct gen_job *truth)
 	return id.context == truth->context && id.seqno == truth->seqno;
 }
 
-/* A job without a name is known by its ring and its times. */
+/* A job with a placeholder fence is identified by its ring and its times. */
 static bool is_job(const struct model *model, const struct job *job, const struct gen_job *truth)
 {
 	u32 ring = job_ring(model, job);
@@ -59,8 +59,8 @@ static s64 true_start(const struct gen *gen, const struct gen_job *truth)
 	return truth->run;
 }
 
-static const char *check_place(const struct model *model, const struct job *job,
-			       const struct gen_job *truth, bool full)
+static const char *check_ring(const struct model *model, const struct job *job,
+			      const struct gen_job *truth, bool full)
 {
 	u32 ring = job_ring(model, job);
 	const char *dev = ring == NONE ? NULL : model_name(model, model->rings.at[ring].dev);
@@ -95,16 +95,14 @@ static const char *check_job(const struct model *model, const struct job *job,
 		return "wrong pid";
 	if (full && strcmp(task_comm(model, job->task) ?: "", gen_comm(gen, pid)))
 		return "wrong name of its task";
-	return check_place(model, job, truth, full) ?: check_deps(model, job, gen, truth, full);
+	return check_ring(model, job, truth, full) ?: check_deps(model, job, gen, truth, full);
 }
 
 static const char *faithful(const struct loaded *loaded, const struct gen *gen, bool full)
 {
-	bool *taken = calloc(gen->config.jobs + 1, sizeof(*taken));
+	bool *taken = xcalloc(gen->config.jobs + 1, sizeof(*taken));
 	const char *problem = NULL;
 
-	if (!taken)
-		abort();
 	vec_for_each(job, &loaded->model->jobs) {
 		u32 i = 0;
 

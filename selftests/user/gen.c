@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A made-up workload: clients whose jobs depend on each other, and what each dialect sees of it. */
+/* Generates clients whose jobs depend on each other, and what each dialect sees of them. */
 #include <errno.h>
 #include <linux/gpuline.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Makes up a workload, and writes it as the kernel and the tools would have recorded it. It shares
+ * Generates a workload, and writes it as the kernel and the tools would have recorded it. It shares
  * no code or table with the decoder, and aborts without memory.
  */
 #ifndef SELFTESTS_GEN_H

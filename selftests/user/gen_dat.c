@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A made-up trace as ring buffer pages in a trace.dat, laid out as trace-cmd lays it out. */
+/* A generated trace as ring buffer pages in a trace.dat, laid out as trace-cmd lays it out. */
 #include <zlib.h>
 #include <zstd.h>
 
@@ -85,7 +85,8 @@ static void put_number(const struct gen_dat *dat, struct bytebuf *buf, u64 value
 }
 
 /* Appends @part after its length, and frees it. */
-static void put_block(const struct gen_dat *dat, struct bytebuf *buf, struct bytebuf *part, u32 size)
+static void put_block(const struct gen_dat *dat, struct bytebuf *buf, struct bytebuf *part,
+		      u32 size)
 {
 	put_number(dat, buf, part->len, size);
 	put_bytes(buf, part->at, part->len);
@@ -316,7 +317,8 @@ static void (*const parts[])(const struct gen_dat *dat, struct bytebuf *buf) = {
 	put_headers, put_ftrace_formats, put_formats, put_symbols, put_printk, put_cmdlines,
 };
 
-static void put_option(const struct gen_dat *dat, struct bytebuf *buf, u16 id, struct bytebuf *data)
+static void put_option(const struct gen_dat *dat, struct bytebuf *buf, u16 id,
+			  struct bytebuf *data)
 {
 	put_number(dat, buf, id, 2);
 	put_block(dat, buf, data, 4);
@@ -416,7 +418,8 @@ static bool is_packed(const struct gen_dat *dat)
 	return dat->config->container > GEN_V7;
 }
 
-static void put_packed(const struct gen_dat *dat, struct bytebuf *file, const char *data, size_t size)
+static void put_packed(const struct gen_dat *dat, struct bytebuf *file, const char *data,
+		       size_t size)
 {
 	size_t header = file->len;
 	uLongf room = size + size / 8 + 256, packed = room;
@@ -502,7 +505,8 @@ static void put_v7_buffer(const struct gen_dat *dat, struct bytebuf *file, struc
 	put_option(dat, options, 3, &index);
 }
 
-static size_t put_section(const struct gen_dat *dat, struct bytebuf *file, u16 id, struct bytebuf *data)
+static size_t put_section(const struct gen_dat *dat, struct bytebuf *file, u16 id,
+			  struct bytebuf *data)
 {
 	size_t section = section_begin(dat, file, id, is_packed(dat));
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The events that a made-up trace can have, and their text. */
+/* The events that a generated trace can have, and their text. */
 #include "user/gen.h"
 
 #define PLACE		"dev=%s ring=%s sched_id=0x%llx fence=%llu:%llu "

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Every dialect, in every container, gives the workload that was made up. */
+/* Every dialect, in every container, reproduces the generated workload. */
 #include "kselftest_harness.h"
 
 #include "input/text/pattern.h"
+#include "trace/drivers.h"
 #include "user/faithful.h"
 
 #define ALL_JOBS	(GEN_OURS | GEN_SCHED | GEN_OLD | GEN_AMDGPU)
@@ -76,7 +77,7 @@ TEST_F(trace, each_machine)
 	}
 }
 
-TEST_F(trace, the_best_dialect_tells_of_each_job_once)
+TEST_F(trace, the_best_dialect_reports_each_job_once)
 {
 	static const char *const best[] = { "gpuline", "drm_sched", "drm_sched_old", "amdgpu" };
 
@@ -251,11 +252,11 @@ TEST(every_pattern_names_fields_of_its_table)
 
 	for (u32 i = 0; dialects[i]; i++) {
 		for (point = dialects[i]->tracepoints; point->name; point++) {
-			u32 required = 0;
+			u64 required = 0;
 
 			for (u32 role = 0; role < ROLES; role++)
 				if (point->fields[role] && !strchr(point->fields[role], '?'))
-					required |= BIT(role);
+					required |= ROLE_BIT(role);
 			for (u32 j = 0; j < TRACEPOINT_PATTERNS && point->patterns[j]; j++) {
 				EXPECT_TRUE(pattern_compile(&pattern, point, point->patterns[j]));
 				EXPECT_EQ(required, pattern.has & required)
@@ -263,6 +264,21 @@ TEST(every_pattern_names_fields_of_its_table)
 			}
 		}
 	}
+}
+
+TEST(the_driver_table_is_consistent)
+{
+	for (const struct gpu_driver *driver = gpu_drivers; driver->names[0]; driver++) {
+		bool has_dialect = !driver->dialect;
+
+		for (u32 i = 0; i < DRIVER_NAMES && driver->names[i]; i++)
+			EXPECT_EQ(driver, gpu_driver_find(driver->names[i]));
+		for (u32 i = 0; !has_dialect && dialects[i]; i++)
+			has_dialect = !strcmp(driver->dialect, dialects[i]->key);
+		EXPECT_TRUE(has_dialect);
+	}
+	EXPECT_FALSE(gpu_driver_find("acme")->uses_scheduler);
+	EXPECT_FALSE(gpu_driver_find(NULL)->firmware);
 }
 
 TEST_HARNESS_MAIN

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Single lines, as each tool prints them, and the events that they become. */
 #include <linux/gpuline.h>
+#include <uchar.h>
 
 #include "kselftest_harness.h"
 
@@ -28,30 +29,34 @@ FIXTURE_TEARDOWN(lines)
 	diag_free(&self->diag);
 }
 
-static int take(void *context, const struct event *event)
+static void take(void *context, const struct event *event)
 {
 	FIXTURE_DATA(lines) * self = context;
 
 	if (event->type == EVENT_TASK) {
 		self->task = event->task;
-		return 0;
+		return;
 	}
 	self->event = *event;
 	self->count++;
-	return 0;
 }
 
-/* Returns how many events the text gives. */
-static u32 parse(FIXTURE_DATA(lines) * self, const char *text)
+/* Returns how many events the text produces. */
+static u32 parse_bytes(FIXTURE_DATA(lines) * self, const void *text, size_t size)
 {
 	struct input_config config = { self->names, &self->diag, EVENTS_ALL };
 	struct input *input;
 
 	self->count = 0;
-	if (!input_open_memory(&input, "text", text, strlen(text), &config))
+	if (!input_open_memory(&input, "text", text, size, &config))
 		input_read(input, &(struct event_sink){ take, self });
 	input_close(input);
 	return self->count;
+}
+
+static u32 parse(FIXTURE_DATA(lines) * self, const char *text)
+{
+	return parse_bytes(self, text, strlen(text));
 }
 
 #define NAME(number)	(names_get(self->names, number) ?: "")
@@ -225,6 +230,24 @@ TEST_F(lines, nor_is_one_that_goes_on_in_the_next_line)
 		EXPECT_EQ(EVENT_LOST, self->event.type);
 	}
 	EXPECT_NE(0, self->diag.warnings.len);
+}
+
+TEST_F(lines, utf16_needs_its_mark_and_ends_where_it_is_damaged)
+{
+	static const char16_t text[] = u"\xfeff" SIGNAL "1\n" SIGNAL "2\n\xd800" SIGNAL "3\n";
+	size_t valid = sizeof(u"\xfeff" SIGNAL "1\n" SIGNAL "2\n") - sizeof(*text);
+
+	ASSERT_EQ(2, parse_bytes(self, text, valid));
+	EXPECT_EQ(2, self->event.fence.id.seqno);
+	EXPECT_EQ(0, self->diag.warnings.len);
+
+	ASSERT_EQ(3, parse_bytes(self, text, sizeof(text) - sizeof(*text)));
+	EXPECT_EQ(EVENT_LOST, self->event.type);
+	ASSERT_EQ(1, self->diag.warnings.len);
+	EXPECT_NE(NULL, strstr(self->diag.warnings.at[0], "UTF-16 is damaged"));
+
+	ASSERT_EQ(0, parse_bytes(self, text + 1, valid - sizeof(*text)));
+	EXPECT_NE(NULL, strstr(self->diag.error, "iconv -f UTF-16LE"));
 }
 
 TEST_HARNESS_MAIN

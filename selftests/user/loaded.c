@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <assert.h>
-#include <errno.h>
 
 #include "trace/limits.h"
 #include "user/loaded.h"
 
-static int take(void *context, const struct event *event)
+static void take(void *context, const struct event *event)
 {
 	struct loaded *loaded = context;
 
@@ -15,14 +14,13 @@ static int take(void *context, const struct event *event)
 	assert(event->pid >= PID_UNKNOWN);
 	loaded->now = event->time;
 	loaded->counts[event->type]++;
-	return model_add(loaded->model, event);
+	model_add(loaded->model, event);
 }
 
 struct event_sink loaded_begin(struct loaded *loaded, struct input_config *config)
 {
 	*loaded = (struct loaded){ .names = names_new() };
-	loaded->model = loaded->names ? model_new(loaded->names) : NULL;
-	assert(loaded->model);
+	loaded->model = model_new(loaded->names);
 	*config = (struct input_config){ loaded->names, &loaded->diag, EVENTS_ALL };
 	return (struct event_sink){ take, loaded };
 }
@@ -31,7 +29,7 @@ static int loaded_finish(struct loaded *loaded, const struct event_sink *sink, i
 {
 	err = err ?: input_read(loaded->input, sink);
 	if (err) {
-		assert(err < 0 && (err == -ENOMEM || loaded->diag.error));
+		assert(err < 0 && loaded->diag.error);
 		return err;
 	}
 	loaded->info = input_info(loaded->input);
@@ -46,8 +44,7 @@ int loaded_from_memory(struct loaded *loaded, const void *data, size_t size)
 	struct input_config config;
 	struct event_sink sink = loaded_begin(loaded, &config);
 
-	loaded->copy = malloc(size ?: 1);
-	assert(loaded->copy);
+	loaded->copy = xmalloc(size ?: 1);
 	memcpy(loaded->copy, data, size);
 	return loaded_finish(loaded, &sink,
 			     input_open_memory(&loaded->input, "trace", loaded->copy, size,

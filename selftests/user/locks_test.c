@@ -235,7 +235,7 @@ struct simulation {
 		s64 since[DEPTH];
 	} tasks[TASKS];
 	s64 waited[DEPTH];
-	u32 ended[DEPTH], open;
+	u32 ended[DEPTH], open, misnested;
 };
 
 static void put_event(struct simulation *sim, u32 task, const char *text)
@@ -275,7 +275,7 @@ static void simulate_step(struct simulation *sim)
 	}
 }
 
-static int take_wait(void *context, const struct event *event)
+static void take_wait(void *context, const struct event *event)
 {
 	struct simulation *sim = context;
 	u32 flags = event->lock.flags, level;
@@ -283,12 +283,12 @@ static int take_wait(void *context, const struct event *event)
 	if (event->type == EVENT_LOCK_PENDING)
 		sim->open--;
 	if (event->type != EVENT_LOCK_WAIT)
-		return 0;
+		return;
 
 	level = flags & MUTEX ? 0 : flags & GPULINE_LOCK_WRITE ? 1 : 2;
 	sim->waited[level] -= event->lock.wait_ns;
 	sim->ended[level]--;
-	return !level == !(flags & GPULINE_LOCK_NESTED) ? 0 : -EINVAL;
+	sim->misnested += !level != !(flags & GPULINE_LOCK_NESTED);
 }
 
 TEST(every_begin_meets_its_end)
@@ -314,6 +314,7 @@ TEST(every_begin_meets_its_end)
 			EXPECT_EQ(0, sim.waited[level]);
 		}
 		EXPECT_EQ(0, sim.open);
+		EXPECT_EQ(0, sim.misnested);
 
 		input_close(input);
 		names_free(config.names);

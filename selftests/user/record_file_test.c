@@ -155,7 +155,7 @@ static void make_spool(FIXTURE_DATA(file) * self, u32 pages, u32 most_markers)
 	close(fd);
 }
 
-static int take_marker(void *context, const struct event *event)
+static void take_marker(void *context, const struct event *event)
 {
 	FIXTURE_DATA(file) * self = context;
 
@@ -164,7 +164,6 @@ static int take_marker(void *context, const struct event *event)
 		self->by_cpu[event->cpu]++;
 		self->wrong += event->marker.value != event->time;
 	}
-	return 0;
 }
 
 static int read_file(FIXTURE_DATA(file) * self, const char *path)
@@ -509,9 +508,8 @@ TEST_F(file, redaction_clears_what_no_field_covers)
 	tep_free(tep);
 }
 
-static int ignore_entry(void *context, const struct task_entry *entry)
+static void ignore_entry(void *context, const struct task_entry *entry)
 {
-	return 0;
 }
 
 /* No process has a pid this high. */
@@ -528,7 +526,7 @@ TEST_F(file, tasks_are_named_in_time_order_and_forgotten_in_the_end)
 	for (s32 i = 4; i < 100000; i++) {
 		task_table_change(&tasks, &(struct task_change){ i, GONE + i, 1, false, "cc1" });
 		if (!(i % 1000))
-			ASSERT_EQ(0, task_table_apply(&tasks, i, ignore_entry, NULL));
+			task_table_apply(&tasks, i, ignore_entry, NULL);
 	}
 	task_table_export(&tasks, NULL, &self->meta);
 	EXPECT_GT(30000U, self->meta.tasks.len);

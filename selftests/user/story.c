@@ -61,7 +61,7 @@ void story_event(struct story *story, s64 time, struct event event)
 	event.pid = story->pid;
 	event.cpu = story->cpu;
 	event.in_irq = story->in_irq;
-	must(!model_add(story->model, &event));
+	model_add(story->model, &event);
 }
 
 static struct event job_event(struct story *story, enum event_type type, struct fence_id id)

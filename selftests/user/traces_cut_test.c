@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Traces that gpuline did not make: what is in them besides jobs, and what a cut leaves. */
-#include <fcntl.h>
-
 #include "kselftest_harness.h"
 
-#include "input/file/bytes.h"
 #include "user/loaded.h"
+#include "util/os.h"
 
 #define CUTS	200
 
@@ -87,10 +85,10 @@ static bool job_agrees(const struct model *part, const struct job *job, const st
 static void cut_everywhere(struct __test_metadata *_metadata, const char *path)
 {
 	struct loaded whole, part;
-	struct span file;
-	char *data = read_file_at(AT_FDCWD, path, &file);
+	struct bytebuf file = {};
 	u32 yielded = 0;
 
+	ASSERT_EQ(0, os_read(&file, AT_FDCWD, "%s", path));
 	ASSERT_LT(1000000, file.len);
 	ASSERT_EQ(0, loaded_from_memory(&whole, file.at, file.len));
 	for (u32 cut = 0; cut < CUTS; cut++) {
@@ -109,7 +107,7 @@ static void cut_everywhere(struct __test_metadata *_metadata, const char *path)
 	}
 	EXPECT_LT(CUTS * 3 / 4, yielded);
 	loaded_free(&whole);
-	free(data);
+	vec_free(&file);
 }
 
 TEST_F_TIMEOUT(known, a_cut_file_agrees_with_the_whole_on_7_3, PATIENCE)

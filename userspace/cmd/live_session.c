@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/live_session.h"
-#include "input/binary/recording.h"
 #include "input/live.h"
 #include "record/host/check.h"
 
@@ -32,7 +31,7 @@ static int take_raw_page(void *context, const struct raw_page *raw)
 }
 
 /* The recorder knows tasks that are gone before the reader can look them up. */
-static int take_task(void *context, const struct meta_task *task)
+static void take_task(void *context, const struct meta_task *task)
 {
 	struct live_session *session = context;
 	struct event event = {
@@ -43,15 +42,15 @@ static int take_task(void *context, const struct meta_task *task)
 		.task = { task->pid, task->tgid, names_add(session->names, task->comm, COMM_SIZE) },
 	};
 
-	return session->sink.take(session->sink.context, &event);
+	session->sink.take(session->sink.context, &event);
 }
 
-static int take_event(void *context, const struct event *event)
+static void take_event(void *context, const struct event *event)
 {
 	struct live_session *session = context;
 
 	session->delivered = event->time;
-	return session->sink.take(session->sink.context, event);
+	session->sink.take(session->sink.context, event);
 }
 
 static int describe_recording(struct live_session *session, u32 types)
@@ -124,10 +123,9 @@ int live_session_step(struct live_session *session, int wake_fd)
 	/* Decoding would use up the memory that is left for the last snapshot. */
 	if (status->out_of_memory)
 		return 0;
-	err = live_deliver(session->live,
-			   max(status->complete - (ret ? DELIVERY_DELAY_NS : 0), status->begin));
-	if (!err && session->ended)
-		err = live_finish(session->live);
+	live_deliver(session->live,
+		     max(status->complete - (ret ? DELIVERY_DELAY_NS : 0), status->begin));
+	err = session->ended ? live_finish(session->live) : 0;
 	if (err)
 		return err;
 	update_info(session);

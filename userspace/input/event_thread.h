@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Hands events to a sink on a second thread, in batches and in order, so that a long trace is
- * decoded on one core while its model is built on another. The sink must not use the names.
+ * decoded on one core while its model is built on another. The sink must not use the struct
+ * names, which the reader is still adding to.
  */
 #ifndef INPUT_EVENT_THREAD_H
 #define INPUT_EVENT_THREAD_H
@@ -10,10 +11,9 @@
 
 struct event_thread;
 
-/* NULL without memory. */
 struct event_thread *event_thread_new(struct event_sink sink);
-struct event_sink event_thread_sink(struct event_thread *relay);
-/* Waits until every event has been taken, frees @relay, and returns the sink's first error. */
-int event_thread_finish(struct event_thread *relay);
+struct event_sink event_thread_sink(struct event_thread *thread);
+/* Waits until the sink has received every event, and frees @thread. */
+void event_thread_finish(struct event_thread *thread);
 
 #endif

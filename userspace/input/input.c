@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds out what a path holds, and hands it to the reader of that format. */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "input/binary/dat.h"
 #include "input/file/bytes.h"
-#include "input/file/tracefs.h"
+#include "input/input.h"
 #include "input/text/paste.h"
 #include "input/text/text.h"
 #include "trace/recover.h"
+#include "util/os.h"
 
 #define STDIN_NAME	"standard input"
 
@@ -19,42 +19,42 @@ struct input {
 	char *path;
 	char format[64];
 	struct bytes bytes;
-	struct span data;	/* those, or the caller's */
+	struct span data;	/* bytes.data, or the caller's memory */
+	struct source source;
 	struct decoder decoder;
 	struct pages pages;
 	struct dat dat;
 	bool is_text;
 };
 
-static int input_check_header(struct decoder *decoder, struct span start)
+static int check_header(struct source *source, struct span start)
 {
-	struct diag *diag = decoder->config.diag;
-	const char *path = decoder->path;
-
 	if (span_starts(start, DAT_MAGIC) || spool_recognise(start.at, start.len))
 		return 0;
 	if (span_starts(start, "PERFILE2") || span_starts(start, "2ELIFREP"))
-		return diag_error(diag, -EINVAL,
-				  "%s is perf.data; convert it with 'perf script --ns -i %s > trace.txt'",
-				  path, strcmp(path, STDIN_NAME) ? path : "perf.data");
+		return source_error(source, -EINVAL,
+				    "is perf.data; convert it with 'perf script --ns -i %s > trace.txt'",
+				    strcmp(source->path, STDIN_NAME) ? source->path : "perf.data");
 	if (start.len < strlen(DAT_MAGIC) && !memcmp(start.at, DAT_MAGIC, start.len))
-		return diag_error(diag, -EINVAL,
-				  "%s is cut short in its header, before any event; get a whole copy",
-				  path);
+		return source_error(source, -EINVAL,
+				    "is cut short in its header, before any event; get a whole copy");
 	if (span_starts(start, "PK\x03\x04") || span_starts(start, "BZh") ||
 	    span_starts(start, "7z\xbc\xaf") || span_starts(start, "\x04\x22\x4d\x18") ||
 	    (start.len > 512 && !memcmp(start.at + 257, "ustar", 5)))
-		return diag_error(diag, -EINVAL,
-				  "%s is an archive, or compressed with something other than gzip, xz or zstd; unpack it first",
-				  path);
-	if (paste_classify(start) == PASTE_TEXT_WITH_NULS)
-		return diag_error(diag, -EINVAL,
-				  "%s is not a trace: its text has NUL bytes; if it is UTF-16 without a byte-order mark, convert it with 'iconv -f UTF-16LE -t UTF-8'",
-				  path);
-	return paste_classify(start) == PASTE_TEXT ? 0 : decoder_fail_foreign(decoder);
+		return source_error(source, -EINVAL,
+				    "is an archive, or compressed with something other than gzip, xz or zstd; unpack it first");
+	switch (paste_classify(start)) {
+	case PASTE_TEXT:
+		return 0;
+	case PASTE_TEXT_WITH_NULS:
+		return source_error(source, -EINVAL,
+				    "is not a trace: its text has NUL bytes; if it is UTF-16 without a byte-order mark, convert it with 'iconv -f UTF-16LE -t UTF-8'");
+	default:
+		return source_not_a_trace(source);
+	}
 }
 
-static int input_fail_open(struct input *input, int err)
+static int fail_open(struct input *input, int err)
 {
 	const char *advice = "";
 
@@ -62,20 +62,18 @@ static int input_fail_open(struct input *input, int err)
 		advice = "; name a trace, or make one with 'gpuline record'";
 	else if (err == EACCES || err == EPERM)
 		advice = "; run as its owner, or with sudo";
-	return diag_error(input->decoder.config.diag, -err, "cannot open %s: %s%s", input->path,
+	return diag_error(input->source.diag, -err, "cannot open %s: %s%s", input->path,
 			  strerror(err), advice);
 }
 
-/* A recorder that is running, or was killed, has left only its spool. */
-static int input_open_path(struct input *input)
+/* Falls back on the spool, which is all that exists while a recorder runs or after it is killed. */
+static int open_path(struct input *input)
 {
 	int fd = open(input->path, O_RDONLY | O_CLOEXEC), err = errno;
-	struct diag *diag = input->decoder.config.diag;
-	char *spool;
+	char *spool = xasprintf("%s%s", input->path, SPOOL_SUFFIX);
+	struct diag *diag = input->source.diag;
 
-	if (asprintf(&spool, "%s%s", input->path, SPOOL_SUFFIX) < 0) {
-		spool = NULL;
-	} else if (fd >= 0 && !access(spool, F_OK)) {
+	if (fd >= 0 && !access(spool, F_OK)) {
 		diag_warn(diag,
 			  "%s is a newer recording than %s, and unfinished; name it to read it",
 			  spool, input->path);
@@ -86,100 +84,101 @@ static int input_open_path(struct input *input)
 				  input->path, spool);
 	}
 	free(spool);
-	return fd >= 0 ? fd : input_fail_open(input, err);
+	return fd >= 0 ? fd : fail_open(input, err);
 }
 
-static int input_load(struct input *input, int fd)
+/* Each line of tracefs's set_event file is "system:name". */
+static void note_enabled(struct tracepoint_set *set, int dir)
 {
-	struct bytes_source source = { .fd = fd, .check_header = input_check_header };
-	struct stat st;
-	int err;
+	struct bytebuf file = {};
 
-	if (fstat(fd, &st) || !S_ISDIR(st.st_mode))
-		return bytes_load(&input->bytes, &source, &input->decoder);
-	err = tracefs_open(&input->decoder, fd, &source);
-	if (err)
-		return err;
-	err = bytes_load(&input->bytes, &source, &input->decoder);
-	close(source.fd);
-	return err;
+	os_read(&file, dir, "set_event");
+	for (struct span text = bytebuf_span(&file); text.len;) {
+		struct span line = span_split(&text, '\n'), system = span_split(&line, ':');
+		struct tracepoint_state *tp = tracepoints_find(set, system, line);
+
+		if (tp)
+			tp->enabled = true;
+	}
+	vec_free(&file);
 }
 
-static int input_convert_spool(struct input *input)
-{
-	struct bytes_source source = { .fd = bytes_temporary(&input->decoder), .check_header = input_check_header };
-	struct span spool = input->data;
-	int err;
-
-	if (source.fd < 0)
-		return source.fd;
-	err = spool_convert(spool.at, spool.len, source.fd, input->decoder.config.diag);
-	bytes_free(&input->bytes);
-	lseek(source.fd, 0, SEEK_SET);
-	err = err ?: bytes_load(&input->bytes, &source, &input->decoder);
-	input->data = input->bytes.data;
-	close(source.fd);
-	return err;
-}
-
-static int input_load_path(struct input *input)
+static int load_path(struct input *input)
 {
 	bool is_stdin = !strcmp(input->path, "-");
-	int fd = is_stdin ? STDIN_FILENO : input_open_path(input), err;
+	int fd = is_stdin ? STDIN_FILENO : open_path(input), err;
+	struct stat st;
 
 	if (fd < 0)
 		return fd;
-	err = input_load(input, fd);
+	if (!fstat(fd, &st) && S_ISDIR(st.st_mode)) {
+		note_enabled(&input->decoder.tracepoints, fd);
+		err = bytes_load_tracefs(&input->bytes, &input->source, fd);
+	} else {
+		err = bytes_load(&input->bytes, &input->source, fd, 0);
+	}
 	if (!is_stdin)
 		close(fd);
 	input->data = input->bytes.data;
 	return err;
 }
 
-static int input_start(struct input *input)
+static int convert_spool(struct input *input)
+{
+	int fd = bytes_temporary(&input->source), err;
+
+	if (fd < 0)
+		return fd;
+	err = spool_convert(input->data.at, input->data.len, fd, input->source.diag);
+	bytes_free(&input->bytes);
+	lseek(fd, 0, SEEK_SET);
+	err = err ?: bytes_load(&input->bytes, &input->source, fd, 0);
+	input->data = input->bytes.data;
+	close(fd);
+	return err;
+}
+
+static int open_format(struct input *input)
 {
 	bool is_spool = spool_recognise(input->data.at, input->data.len);
 	int err;
 
 	if (!input->data.len)
-		return diag_error(input->decoder.config.diag, -ENODATA,
-				  "%s is empty; record a trace with 'gpuline record'",
-				  input->decoder.path);
-	err = is_spool ? input_convert_spool(input) : 0;
+		return source_error(&input->source, -ENODATA,
+				    "is empty; record a trace with 'gpuline record'");
+	err = is_spool ? convert_spool(input) : 0;
 	input->is_text = !span_starts(input->data, DAT_MAGIC);
 	if (!err && !input->is_text)
 		err = dat_open(&input->dat, &input->pages, input->data);
 	if (is_spool)
-		input->decoder.info.format = "spool";
+		input->source.info.format = "spool";
 	return err;
 }
 
-/* Reads @path, unless there is @memory. */
+/* Reads @memory or, if that is NULL, @path. */
 static int input_new(struct input **result, const char *path, const struct span *memory,
 		     const struct input_config *config)
 {
-	struct input *input = calloc(1, sizeof(*input));
-	int err = -ENOMEM;
+	struct input *input = xcalloc(1, sizeof(*input));
+	int err = 0;
 
-	*result = NULL;
-	if (!input)
-		return -ENOMEM;
-	input->path = strdup(path);
-	if (input->path)
-		err = decoder_init(&input->decoder, strcmp(path, "-") ? input->path : STDIN_NAME,
-				   config);
+	input->path = xstrdup(path);
+	input->bytes.check_header = check_header;
+	source_init(&input->source, strcmp(path, "-") ? input->path : STDIN_NAME, config->names,
+		    config->diag);
+	input->source.progress = config->progress;
+	decoder_init(&input->decoder, &input->source, dialects, config->types);
 	pages_init(&input->pages, &input->decoder);
-	if (!err && !memory)
-		err = input_load_path(input);
-	if (!err && memory && memory->len) {
+	if (!memory) {
+		err = load_path(input);
+	} else if (memory->len) {
 		input->data = *memory;
-		err = input_check_header(&input->decoder, *memory);
+		err = check_header(&input->source, *memory);
 	}
-	err = err ?: input_start(input);
+	err = err ?: open_format(input);
+	*result = err ? NULL : input;
 	if (err)
 		input_close(input);
-	else
-		*result = input;
 	return err;
 }
 
@@ -196,7 +195,7 @@ int input_open_memory(struct input **input, const char *name, const void *data, 
 
 int input_read(struct input *input, const struct event_sink *sink)
 {
-	struct trace_info *info = &input->decoder.info;
+	struct trace_info *info = &input->source.info;
 	int err = input->is_text ? text_read(&input->decoder, input->data, sink) :
 				   pages_read(&input->pages, sink);
 
@@ -210,7 +209,7 @@ int input_read(struct input *input, const struct event_sink *sink)
 
 const struct trace_info *input_info(const struct input *input)
 {
-	return &input->decoder.info;
+	return &input->source.info;
 }
 
 void input_close(struct input *input)
@@ -219,6 +218,7 @@ void input_close(struct input *input)
 		return;
 	pages_free(&input->pages);
 	decoder_free(&input->decoder);
+	source_free(&input->source);
 	dat_close(&input->dat);
 	bytes_free(&input->bytes);
 	free(input->path);

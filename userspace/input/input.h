@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reads a trace of any format as one stream of events in time order. */
+/* Reads a trace of any format as one sequence of events in time order. */
 #ifndef INPUT_INPUT_H
 #define INPUT_INPUT_H
 
@@ -12,19 +12,19 @@ struct input;
 struct input_config {
 	struct names *names;
 	struct diag *diag;
-	u32 types;		/* the set of event types wanted; others cost next to nothing */
-	/* Optional; called now and then. @total is 0 for a pipe. */
+	u32 types;		/* the event types to deliver; the others are skipped cheaply */
+	/* If not NULL, this is called now and then. @total is 0 for a pipe. */
 	void (*progress)(u64 done, u64 total);
 };
 
 /* @path is a file, "-" for standard input, or a tracefs directory or instance. */
 int input_open(struct input **input, const char *path, const struct input_config *config);
-/* The same for a trace that is not compressed as a whole, and that outlives the input. */
+/* Opens a trace in memory, which must outlive the input and must not be gzip, xz or zstd data. */
 int input_open_memory(struct input **input, const char *name, const void *data, size_t size,
 		      const struct input_config *config);
 /* Delivers every event. Damage that leaves something to read is a warning, not an error. */
 int input_read(struct input *input, const struct event_sink *sink);
-/* Complete once input_read() has returned, and valid until input_close(). */
+/* The info is complete once input_read() has returned, and is valid until input_close(). */
 const struct trace_info *input_info(const struct input *input);
 void input_close(struct input *input);
 

@@ -1,114 +1,110 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
 
-#include "input/binary/recording.h"
-#include "input/file/bytes.h"
+#include "input/binary/pages.h"
 #include "input/live.h"
 #include "util/os.h"
 
-/* When this many tasks are known, they are forgotten, and looked up again as they appear. */
+/* After this many lookups the set of pids is cleared, and each task is looked up again. */
 #define TASKS_MAX	16384
 
 struct live {
 	int dir;
 	struct event_sink sink;
+	struct source source;
 	struct decoder decoder;
 	struct pages pages;
 	bool sees_pids;
-	struct map named;	/* the pids that have been looked up */
+	struct map looked_up;	/* the set of pids that have been looked up in /proc */
 };
 
 static struct span live_load_symbols(void *context, void **owned)
 {
-	struct span text;
+	struct bytebuf text = {};
 
-	*owned = read_file_at(AT_FDCWD, "/proc/kallsyms", &text);
-	return text;
+	os_read(&text, AT_FDCWD, "/proc/kallsyms");
+	*owned = text.at;
+	return bytebuf_span(&text);
 }
 
 void live_forget_tasks(struct live *live)
 {
-	map_clear(&live->named);
-	decoder_forget_tasks(&live->decoder);
+	map_clear(&live->looked_up);
+	tasks_free(&live->decoder.tasks);
 }
 
-static int live_name_task(struct live *live, s32 pid, bool with_process)
+/* Sends a task's name and process from /proc, once. Returns its tgid if it did, or else 0. */
+static s32 live_look_up(struct live *live, s32 pid)
 {
 	struct event event = { .type = EVENT_TASK, .cpu = CPU_UNKNOWN, .pid = PID_UNKNOWN };
+	struct bytebuf file = {};
 	struct span text;
-	char name[32], *file;
-	u64 tgid = 0;
-	int err;
+	u64 tgid;
 
-	if (pid <= 0 || !live->sees_pids || map_get(&live->named, pid, 0) != NONE)
+	if (pid <= 0 || !live->sees_pids || map_get(&live->looked_up, pid, 0) != NONE)
 		return 0;
-	if (live->named.len >= TASKS_MAX)
-		map_clear(&live->named);
-	if (map_set(&live->named, pid, 0, 0))
-		return -ENOMEM;
+	if (live->looked_up.len >= TASKS_MAX)
+		map_clear(&live->looked_up);
+	map_set(&live->looked_up, pid, 0, 0);
 
-	snprintf(name, sizeof(name), "/proc/%d/status", pid);
-	file = read_file_at(AT_FDCWD, name, &text);
-	if (!span_eat(&text, "Name:\t") || !span_number_after(text, "\nTgid:", &tgid)) {
-		free(file);
-		return 0;
+	os_read(&file, AT_FDCWD, "/proc/%d/status", pid);
+	text = bytebuf_span(&file);
+	if (span_eat(&text, "Name:\t") && span_number_after(text, "\nTgid:", &tgid)) {
+		event.time = live->decoder.queue.now;
+		event.task = (struct event_task){
+			pid, tgid, source_name(&live->source, span_split(&text, '\n')),
+		};
+		live->sink.take(live->sink.context, &event);
 	}
-	event.time = live->decoder.now;
-	event.task = (struct event_task){
-		pid, tgid, decoder_name(&live->decoder, span_split(&text, '\n')),
-	};
-	free(file);
-	err = live->sink.take(live->sink.context, &event);
-	return err ?: with_process ? live_name_task(live, tgid, false) : 0;
+	vec_free(&file);
+	return event.task.tgid;
 }
 
-static int live_take(void *context, const struct event *event)
+static void live_name_task(struct live *live, s32 pid)
+{
+	s32 tgid = live_look_up(live, pid);
+
+	live_look_up(live, tgid);
+}
+
+static void live_take(void *context, const struct event *event)
 {
 	const u32 of_tasks = BIT(EVENT_JOB_QUEUE) | BIT(EVENT_FENCE_WAIT) | BIT(EVENT_MARKER);
 	struct live *live = context;
-	int err = 0;
 
 	if (BIT(event->type) & (of_tasks | EVENTS_LOCKS))
-		err = live_name_task(live, event->pid, true);
-	if (!err && BIT(event->type) & EVENTS_LOCKS)
-		err = live_name_task(live, event->lock.owner_pid, true);
-	return err ?: live->sink.take(live->sink.context, event);
+		live_name_task(live, event->pid);
+	if (BIT(event->type) & EVENTS_LOCKS)
+		live_name_task(live, event->lock.owner_pid);
+	live->sink.take(live->sink.context, event);
 }
 
 int live_open(struct live **result, const char *tracefs, const struct input_config *config,
 	      const struct event_sink *sink)
 {
-	struct live *live = calloc(1, sizeof(*live));
-	struct span text;
-	char *file;
-	int err;
+	int dir = os_open(AT_FDCWD, O_PATH | O_DIRECTORY, "%s", tracefs);
+	struct bytebuf header = {};
+	struct live *live;
 
 	*result = NULL;
-	if (!live)
-		return -ENOMEM;
+	if (dir < 0)
+		return diag_error(config->diag, dir,
+				  "cannot open %s: %s; 'gpuline doctor' says why", tracefs,
+				  strerror(-dir));
+	live = xcalloc(1, sizeof(*live));
+	live->dir = dir;
 	live->sink = *sink;
-	live->dir = open(tracefs, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	err = live->dir < 0 ? -errno : 0;
-	if (err)
-		diag_error(config->diag, err, "cannot open %s: %s; 'gpuline doctor' says why",
-			   tracefs, strerror(-err));
-	err = err ?: decoder_init(&live->decoder, "the live trace", config);
-	pages_init(&live->pages, &live->decoder);
-	if (err) {
-		live_close(live);
-		return err;
-	}
-
-	live->pages.live = true;
 	live->sees_pids = os_sees_kernel_pids();
-	live->decoder.info.format = "live";
+	source_init(&live->source, "the live trace", config->names, config->diag);
+	live->source.info.format = "live";
+	decoder_init(&live->decoder, &live->source, dialects, config->types);
 	live->decoder.symbols.load = live_load_symbols;
-	file = read_file_at(live->dir, "events/header_page", &text);
-	formats_set_header(&live->pages.formats, text);
-	free(file);
+	pages_init(&live->pages, &live->decoder);
+	live->pages.live = true;
+
+	os_read(&header, dir, "events/header_page");
+	formats_set_header(&live->pages.formats, bytebuf_span(&header));
+	vec_free(&header);
 	*result = live;
 	return 0;
 }
@@ -119,31 +115,24 @@ void live_close(struct live *live)
 		return;
 	pages_free(&live->pages);
 	decoder_free(&live->decoder);
-	map_free(&live->named);
-	if (live->dir >= 0)
-		close(live->dir);
+	source_free(&live->source);
+	map_free(&live->looked_up);
+	os_close(&live->dir);
 	free(live);
 }
 
-int live_add_event(struct live *live, const char *system, const char *name)
+void live_add_event(struct live *live, const char *system, const char *name)
 {
-	vec_for_each(tp, &live->decoder.tracepoints) {
-		const struct tracepoint *point = tp->tracepoint;
-		struct span text;
-		char path[256], *file;
-		int err;
+	struct tracepoint_state *tp;
+	struct bytebuf format = {};
 
-		if (strcmp(system, point->system) || (name && strcmp(name, point->name)))
-			continue;
-		snprintf(path, sizeof(path), "events/%s/%s/format", system, point->name);
-		file = read_file_at(live->dir, path, &text);
-		err = formats_add(&live->pages.formats, span_of(system), text);
-		free(file);
-		if (err)
-			return err;
-		tp->enabled = tp->recorded;
-	}
-	return 0;
+	tp = tracepoints_find(&live->decoder.tracepoints, span_of(system), span_of(name));
+	if (!tp)
+		return;
+	os_read(&format, live->dir, "events/%s/%s/format", system, name);
+	formats_add(&live->pages.formats, span_of(system), bytebuf_span(&format));
+	vec_free(&format);
+	tp->enabled = tp->recorded;
 }
 
 int live_add_buffer(struct live *live, const char *name, u32 page_size, u32 types)
@@ -158,58 +147,52 @@ int live_add_buffer(struct live *live, const char *name, u32 page_size, u32 type
 int live_add_pages(struct live *live, u32 buffer, u32 cpu, const void *pages, size_t size)
 {
 	struct cpu_buffer *cb;
-	char *copy;
 	int err;
 
 	if (!size)
 		return 0;
 	err = pages_cpu_buffer(&live->pages, buffer, cpu, &cb);
-	if (err)
-		return err;
-	copy = malloc(size);
-	if (!copy)
-		return -ENOMEM;
-	err = cpu_buffer_add(cb, (struct span){ memcpy(copy, pages, size), size }, 0);
-	if (err)
-		free(copy);
+	if (!err)
+		cpu_buffer_add(cb, (struct span){ memcpy(xmalloc(size), pages, size), size }, 0);
 	return err;
 }
 
-static int live_merge(struct live *live, s64 until)
+static void live_merge(struct live *live, s64 until)
 {
-	struct decoder *decoder = &live->decoder;
-	int err = 0;
+	struct trace_info *info = &live->source.info;
 
-	if (!decoder->started) {
-		decoder_choose(decoder);
-		err = decoder_start(decoder, &(struct event_sink){ live_take, live }, TIME_UNKNOWN);
+	if (!decoder_started(&live->decoder)) {
+		tracepoints_choose(&live->decoder.tracepoints);
+		live->decoder.queue.sink = (struct event_sink){ live_take, live };
 	}
-	err = err ?: pages_merge(&live->pages, until);
-	decoder->info.end = max(decoder->info.end, decoder->now);
+	pages_merge(&live->pages, until);
+	info->end = max(info->end, live->decoder.queue.now);
 	if (until < TIME_MAX) {
-		decoder->info.end = max(decoder->info.end, until);
-		if (!time_known(decoder->info.start))
-			decoder->info.start = until;
+		info->end = max(info->end, until);
+		if (!time_known(info->start))
+			info->start = until;
 	}
-	return err ?: pages_describe(&live->pages);
+	pages_describe(&live->pages);
 }
 
-int live_deliver(struct live *live, s64 watermark)
+void live_deliver(struct live *live, s64 watermark)
 {
-	return live_merge(live, watermark) ?: decoder_describe(&live->decoder);
+	live_merge(live, watermark);
+	tracepoints_describe(&live->decoder.tracepoints, &live->source);
 }
 
 int live_finish(struct live *live)
 {
-	return live_merge(live, TIME_MAX) ?: decoder_finish(&live->decoder);
+	live_merge(live, TIME_MAX);
+	return decoder_finish(&live->decoder);
 }
 
-int live_describe(struct live *live, const struct meta *meta)
+void live_describe(struct live *live, const struct meta *meta)
 {
-	return recording_describe(&live->decoder, meta);
+	recording_describe(&live->source, meta);
 }
 
 struct trace_info *live_info(struct live *live)
 {
-	return &live->decoder.info;
+	return &live->source.info;
 }

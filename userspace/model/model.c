@@ -77,19 +77,18 @@ static void (*const handlers[EVENT_TYPES])(struct model *model, const struct eve
 	[EVENT_LOST] = gaps_add,
 };
 
-int model_add(struct model *model, const struct event *event)
+void model_add(struct model *model, const struct event *event)
 {
 	if (!time_known(model->start) && event->type != EVENT_TASK)
 		model->start = event->time;
 	model->end = max(model->end, event->time);
 	model->types |= BIT(event->type);
 	handlers[event->type](model, event);
-	return 0;
 }
 
-static int model_take(void *model, const struct event *event)
+static void model_take(void *model, const struct event *event)
 {
-	return model_add(model, event);
+	model_add(model, event);
 }
 
 struct event_sink model_sink(struct model *model)

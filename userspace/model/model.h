@@ -73,7 +73,7 @@ struct model {
 struct model *model_new(struct names *names);
 void model_free(struct model *model);
 
-int model_add(struct model *model, const struct event *event);
+void model_add(struct model *model, const struct event *event);
 struct event_sink model_sink(struct model *model);
 
 /*

@@ -252,15 +252,14 @@ static int take_page(void *context, const struct raw_page *raw, void *page)
 	return callbacks->raw ? callbacks->raw(callbacks->context, raw) : 0;
 }
 
-static int take_task(void *context, const struct task_entry *entry)
+static void take_task(void *context, const struct task_entry *entry)
 {
 	struct recorder *recorder = context;
 
 	if (recorder->capture.disk)
 		disk_add_task(recorder->capture.disk, &entry->task);
 	if (entry->active && recorder->callbacks.task)
-		return recorder->callbacks.task(recorder->callbacks.context, &entry->task);
-	return 0;
+		recorder->callbacks.task(recorder->callbacks.context, &entry->task);
 }
 
 /* Makes one pass over the kernel's buffers, and stores every event from before @until. */
@@ -279,9 +278,9 @@ static int read_buffers(struct recorder *recorder, s64 until)
 		recorder->status.complete = until;
 		capture->meta.end = until;
 	}
-	ret = task_table_apply(&capture->tasks, until, take_task, recorder);
+	task_table_apply(&capture->tasks, until, take_task, recorder);
 	capture_end_pass(capture);
-	return ret;
+	return 0;
 }
 
 /* Returns true if the caller of recorder_step() has something to do. */

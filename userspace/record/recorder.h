@@ -19,7 +19,7 @@ struct record_callbacks {
 	/* This is called for each ring buffer page, in order for its buffer and CPU. */
 	int (*raw)(void *context, const struct raw_page *raw);
 	/* This is called for each task with a job, lock wait or marker, and after a rename. */
-	int (*task)(void *context, const struct meta_task *task);
+	void (*task)(void *context, const struct meta_task *task);
 	void *context;
 };
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The one stream of typed events that input/ makes of every file format and every kernel's
- * tracepoints. Strings are numbers in the reader's struct names.
+ * The events into which input/ turns every file format and every kernel's tracepoints. A string is
+ * stored as its number in the reader's struct names.
  */
 #ifndef TRACE_EVENT_H
 #define TRACE_EVENT_H
@@ -14,24 +14,25 @@ struct fence_id {
 };
 
 /*
- * Set in the context of a stand-in, for a job whose fence the trace has not named yet. Jobs of
- * one entity share a stand-in context, and no two jobs share a stand-in.
+ * This bit in a context marks a placeholder fence, which identifies a job until the trace names its
+ * real fence. The jobs of one entity share a placeholder context, and each has its own seqno.
  */
 #define FENCE_UNNAMED		(UINT64_C(1) << 63)
 
 #define PID_UNKNOWN		(-1)
 #define CPU_UNKNOWN		(-1)
 
+/* Each comment names the member of struct event that the type uses. */
 enum event_type {
 	EVENT_JOB_QUEUE,	/* job */
 	EVENT_JOB_DEP,		/* dep */
-	EVENT_JOB_BLOCKED,	/* dep: the scheduler stopped at it */
+	EVENT_JOB_BLOCKED,	/* dep; the scheduler is waiting for it */
 	EVENT_JOB_RUN,		/* job */
 	EVENT_JOB_DONE,		/* job */
-	EVENT_JOB_NAMED,	/* named */
+	EVENT_JOB_NAMED,	/* named; replaces a placeholder fence */
 	EVENT_TIMEOUT,		/* place */
 	EVENT_TIMEOUT_END,	/* place, of which only sched_id is set */
-	EVENT_FENCE_SIGNAL,	/* fence; it also ends the job of that name */
+	EVENT_FENCE_SIGNAL,	/* fence; it also ends the job that has this fence */
 	EVENT_FENCE_WAIT,	/* fence */
 	EVENT_FENCE_WAIT_END,	/* fence */
 	EVENT_VBLANK,		/* vblank */
@@ -97,7 +98,7 @@ static inline u32 recording_types(u32 groups)
 	       (groups & RECORD_SCHED ? EVENTS_CPU : 0);
 }
 
-/* Any recorder enables these sets whole, so a buffer that has one type may have had the others. */
+/* Adds the types that are enabled together with @types, and so are lost together with them. */
 static inline u32 events_recorded_with(u32 types)
 {
 	return types | (types & EVENTS_SCHEDULER ? EVENTS_SCHEDULER : 0) |
@@ -114,46 +115,46 @@ struct ring_id {
 };
 
 enum {
-	/* Which members of struct event_job hold a value. */
+	/* These say which members of struct event_job are valid. */
 	JOB_HAS_RING		= BIT(0),
 	JOB_HAS_CLIENT		= BIT(1),
 	JOB_HAS_PRIORITY	= BIT(2),
 	JOB_HAS_CREDITS		= BIT(3),	/* credits and credit_limit; at run, in_flight */
 	JOB_HAS_ERROR		= BIT(4),
 	JOB_HAS_HW_FENCE	= BIT(5),
-	/* What the event says of the job. */
-	JOB_KERNEL		= BIT(6),	/* the kernel's own, whichever task queued it */
+	/* These describe the job. */
+	JOB_KERNEL		= BIT(6),	/* it is the kernel's, whichever task queued it */
 	JOB_NEVER_RAN		= BIT(7),	/* it ended without being handed to the driver */
 	JOB_NO_HARDWARE		= BIT(8),	/* it ended without a hardware fence */
 	JOB_FIRMWARE		= BIT(9),	/* its driver leaves scheduling to firmware */
-	JOB_AMBIGUOUS_RING	= BIT(10),	/* several devices' rings go by its ring's name */
-	JOB_EVENT_FLAGS		= BIT(11) - 1,
+	JOB_AMBIGUOUS_RING	= BIT(10),	/* several devices have a ring of this name */
+	JOB_EVENT_FLAGS		= BIT(11) - 1,	/* the model uses the higher bits */
 };
 
 struct event_job {
 	struct fence_id fence;
 	struct ring_id place;
 	u32 flags;
-	/* When queued. */
+	/* EVENT_JOB_QUEUE sets these. */
 	u32 driver;
 	u64 client_id;
 	s32 tgid;		/* or PID_UNKNOWN */
-	s32 priority;		/* the rank of <linux/gpuline.h> */
+	s32 priority;		/* as defined in <linux/gpuline.h> */
 	u32 credits;
 	u32 credit_limit;
-	/* When run. */
+	/* EVENT_JOB_RUN sets this. */
 	u32 in_flight;
-	/* When done. */
+	/* EVENT_JOB_DONE sets these. */
 	s32 error;
 	struct fence_id hw_fence;
 };
 
 enum {
 	DEP_SIGNALED		= BIT(0),	/* it had signalled already */
-	DEP_RUN_ONLY		= BIT(1),	/* met when the other job runs */
-	DEP_UNOPENED		= BIT(2),	/* a container, with members that are not listed */
+	DEP_RUN_ONLY		= BIT(1),	/* it is met when the other job runs */
+	DEP_UNOPENED		= BIT(2),	/* an array or chain whose fences are not listed */
 	DEP_IS_JOB		= BIT(3),	/* a job's fence, even if the trace lacks the job */
-	DEP_EXACT		= BIT(4),	/* the flags above are false where not set */
+	DEP_EXACT		= BIT(4),	/* a clear flag above means no, not unknown */
 	DEP_EVENT_FLAGS		= BIT(5) - 1,
 };
 
@@ -207,7 +208,7 @@ enum marker_kind {
 	MARKER_ASYNC_END,
 	MARKER_CONTEXT_BEGIN,	/* paired by value alone */
 	MARKER_CONTEXT_END,
-	MARKER_SPAN,		/* lasts value ns from now or, if that is negative, until now */
+	MARKER_SPAN,		/* lasts value ns from now; if negative, it ends now */
 	MARKER_COUNTER,
 	MARKER_TEXT,
 };
@@ -226,7 +227,7 @@ struct stack_frame {
 };
 
 struct event_lock {
-	u64 lock;		/* tells locks apart; not always an address */
+	u64 lock;		/* identifies the lock; in text, a hashed address */
 	u32 name;		/* its symbol, if it has one */
 	u32 flags;		/* GPULINE_LOCK_* */
 	s32 ret;
@@ -273,9 +274,9 @@ struct event {
 	};
 };
 
-/* Takes each event, which is valid during the call. A negative errno value stops the reader. */
+/* Receives each event in turn. The event is valid only during the call. */
 struct event_sink {
-	int (*take)(void *context, const struct event *event);
+	void (*take)(void *context, const struct event *event);
 	void *context;
 };
 

@@ -43,17 +43,16 @@ u32 meta_name(struct meta *meta, const char *text)
 	return text ? names_add(meta->names, text, strlen(text)) : NAME_UNKNOWN;
 }
 
-int meta_note(struct meta *meta, const char *text)
+void meta_note(struct meta *meta, const char *text)
 {
 	u32 name = meta_name(meta, text);
 
 	if (name == NAME_UNKNOWN || meta->notes.len == MAX_NOTES)
-		return 0;
+		return;
 	vec_for_each(note, &meta->notes)
 		if (*note == name)
-			return 0;
+			return;
 	vec_push(&meta->notes, name);
-	return 0;
 }
 
 /* Appends a tab and @text, with control characters and backslashes escaped as \xNN. */
@@ -368,7 +367,7 @@ static int parse_line(struct meta *meta, const char *text, size_t len)
 	return parse_fields(meta, field[0], field + 1);
 }
 
-int meta_parse(struct meta *meta, const char *text, size_t len, struct diag *diag)
+void meta_parse(struct meta *meta, const char *text, size_t len, struct diag *diag)
 {
 	bool damaged = false;
 
@@ -378,7 +377,7 @@ int meta_parse(struct meta *meta, const char *text, size_t len, struct diag *dia
 		if (err == -EPROTO) {
 			diag_warn(diag,
 				  "a later gpuline recorded this trace; upgrade to see why it stopped and what it lost");
-			return 0;
+			return;
 		}
 		damaged |= err < 0;
 		len -= end + 1 - text;
@@ -386,5 +385,4 @@ int meta_parse(struct meta *meta, const char *text, size_t len, struct diag *dia
 	if (damaged || len)
 		diag_warn(diag,
 			  "the recorder's notes in the trace are damaged; names, losses or the stop reason may be missing");
-	return 0;
 }

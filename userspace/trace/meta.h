@@ -65,13 +65,13 @@ void meta_free(struct meta *meta);
 /* Interns @text, which may be NULL. */
 u32 meta_name(struct meta *meta, const char *text);
 /* Adds a note, unless it is there already. */
-int meta_note(struct meta *meta, const char *text);
+void meta_note(struct meta *meta, const char *text);
 
 /*
  * Parses @text, which is untrusted, into @meta. Unknown lines are skipped. Damaged lines and a
  * newer version cause a warning.
  */
-int meta_parse(struct meta *meta, const char *text, size_t len, struct diag *diag);
+void meta_parse(struct meta *meta, const char *text, size_t len, struct diag *diag);
 
 enum {
 	META_FIXED		= BIT(0),	/* known when recording begins */

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What trace-cmd's options say of the machine, the clock and the buffers. */
+/* Applies the options of a trace.dat that describe the machine, the clock and the buffers. */
 #include "input/binary/dat.h"
-#include "input/binary/recording.h"
+#include "trace/meta.h"
 
-/* "Linux HOST RELEASE MACHINE" */
+/* @text is "Linux HOST RELEASE MACHINE". */
 static void apply_uname(struct dat *dat, struct span text)
 {
-	struct trace_info *info = &dat->decoder->info;
+	struct trace_info *info = &dat->source->info;
 	struct span host;
 
 	span_split(&text, ' ');
 	host = span_split(&text, ' ');
 	if (!span_is(host, "(none)"))
-		info->host = decoder_name(dat->decoder, host);
-	info->kernel = decoder_name(dat->decoder, span_split(&text, ' '));
+		info->host = source_name(dat->source, host);
+	info->kernel = source_name(dat->source, span_split(&text, ' '));
 }
 
 /* The statistics of an instance's CPUs follow a line with its name. */
@@ -25,7 +25,7 @@ static void apply_stats(struct dat *dat, struct span text, u32 *buffer)
 
 	text = span_trim(text);
 	if (span_eat(&text, "Buffer: ")) {
-		u32 name = decoder_name(dat->decoder, span_split(&text, '\n'));
+		u32 name = source_name(dat->source, span_split(&text, '\n'));
 
 		*buffer = pages_find_buffer(pages, name);
 		text = span_trim(text);
@@ -46,10 +46,10 @@ static void apply_tsc(struct dat *dat, struct span data)
 		return;
 	dat->pages->clock.mult = mult;
 	dat->pages->clock.shift = shift;
-	dat->decoder->info.clock = decoder_name(dat->decoder, span_of("tsc2nsec"));
+	dat->source->info.clock = source_name(dat->source, span_of("tsc2nsec"));
 }
 
-/* As trace-cmd shows them: --date in hexadecimal microseconds, --ts-offset in nanoseconds. */
+/* trace-cmd stores --date in hexadecimal microseconds, and --ts-offset in nanoseconds. */
 static void apply_offset(struct dat *dat, struct span text, u64 unit)
 {
 	u64 offset;
@@ -63,27 +63,24 @@ static void apply_offset(struct dat *dat, struct span text, u64 unit)
 	dat->pages->clock.mult = dat->pages->clock.mult ?: 1;
 }
 
-static int apply_recording(struct dat *dat)
+static void apply_recording(struct dat *dat)
 {
-	struct diag *diag = dat->decoder->config.diag;
 	bool found = false;
 	struct meta meta;
-	int err = 0;
 
-	meta_init(&meta, dat->decoder->config.names);
+	meta_init(&meta, dat->source->names);
 	vec_for_each(option, &dat->options) {
-		if (option->id != META_OPTION || err)
+		if (option->id != META_OPTION)
 			continue;
-		err = meta_parse(&meta, option->data.at, option->data.len, diag);
+		meta_parse(&meta, option->data.at, option->data.len, dat->source->diag);
 		found = true;
 	}
-	if (found && !err)
-		err = recording_apply(dat->pages, &meta);
+	if (found)
+		recording_apply(dat->pages, &meta);
 	meta_free(&meta);
-	return err;
 }
 
-int dat_apply_options(struct dat *dat)
+void dat_apply_options(struct dat *dat)
 {
 	u32 buffer = pages_find_buffer(dat->pages, NAME_UNKNOWN);
 	bool converted;
@@ -103,11 +100,11 @@ int dat_apply_options(struct dat *dat)
 		else if (option->id == DAT_DATE || option->id == DAT_OFFSET)
 			apply_offset(dat, text, option->id == DAT_DATE ? NSEC_PER_USEC : 1);
 		else if (option->id == DAT_BUFFER_CLOCK && !converted)
-			decoder_set_clock(dat->decoder, text);
+			source_set_clock(dat->source, text);
 	}
-	/* This is the top buffer's, which may have been idle. */
+	/* The top-level buffer's clock comes last, because that buffer may be unused. */
 	vec_for_each(option, &dat->options)
-		if (option->id == DAT_TRACECLOCK && dat->decoder->info.clock == NAME_UNKNOWN)
-			decoder_set_clock(dat->decoder, option->data);
-	return apply_recording(dat);
+		if (option->id == DAT_TRACECLOCK && dat->source->info.clock == NAME_UNKNOWN)
+			source_set_clock(dat->source, option->data);
+	apply_recording(dat);
 }

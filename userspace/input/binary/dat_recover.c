@@ -28,12 +28,12 @@ static int recover_chunks(struct dat *dat, u32 buffer, struct cursor *cursor)
 static int recover_pages(struct dat *dat, u32 buffer, struct cursor *cursor, bool cut)
 {
 	const struct page_layout *layout = &dat->pages->formats.layout;
-	int err = 0;
 
-	for (u32 cpu = 0; !err && cursor->rest.len >= page_header_size(layout); cpu++) {
+	for (u32 cpu = 0; cursor->rest.len >= page_header_size(layout); cpu++) {
 		const char *first = cursor->rest.at;
 		struct cpu_buffer *cb;
 		u64 stamp;
+		int err;
 
 		do {
 			stamp = page_stamp(layout, cursor_take(cursor, dat->page_size).at);
@@ -42,11 +42,11 @@ static int recover_pages(struct dat *dat, u32 buffer, struct cursor *cursor, boo
 
 		err = pages_cpu_buffer(dat->pages, buffer, cpu, &cb);
 		if (err)
-			break;
+			return err;
 		cb->cut = cut && cursor->rest.len < page_header_size(layout);
-		err = cpu_buffer_add(cb, span_between(first, cursor->rest.at), 0);
+		cpu_buffer_add(cb, span_between(first, cursor->rest.at), 0);
 	}
-	return err;
+	return 0;
 }
 
 int dat_recover_buffer(struct dat *dat, const struct dat_section *section)

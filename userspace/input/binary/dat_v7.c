@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Version 7: sections, found through a chain of options. trace-cmd writes the options that index
- * the pages last, so a file that is cut short is read by walking its sections instead.
+ * Version 7 consists of sections, which a chain of options points to. trace-cmd writes the options
+ * that index the pages last, so a truncated file is read by walking its sections instead.
  */
 #include <errno.h>
 #include <stdio.h>
@@ -9,15 +9,15 @@
 #include "input/binary/dat.h"
 
 #define SECTION_COMPRESSED	1
-/* Far more than any writer makes. It also ends a chain that loops. */
+/* No writer makes nearly this many. The limit also ends a chain that loops. */
 #define SECTIONS_MAX		1024
 
 struct sections {
 	struct dat_section by_id[DAT_IDS];
-	VEC(struct dat_section) buffers;	/* as met in the walk */
-	VEC(struct dat_section) options;	/* the same */
+	VEC(struct dat_section) buffers;	/* in file order */
+	VEC(struct dat_section) options;	/* in file order */
 	VEC(const char *) indexed;		/* where the indexed buffers' data begins */
-	bool chain_whole;
+	bool chain_complete;
 };
 
 static struct dat_section section_take(struct cursor *cursor)
@@ -30,7 +30,7 @@ static struct dat_section section_take(struct cursor *cursor)
 	size = cursor_number(cursor, sizeof(u64));
 	section.found = !cursor->failed && section.id < DAT_IDS && flags <= SECTION_COMPRESSED;
 	section.compressed = flags;
-	/* The size is filled in once the section is written. */
+	/* The writer fills in the size last, so 0 means an unfinished section. */
 	section.data = cursor_take(cursor, size ?: UINT64_MAX);
 	section.cut = cursor->failed;
 	return section;
@@ -45,32 +45,27 @@ static struct dat_section section_at(const struct dat *dat, u64 offset, enum dat
 	return section;
 }
 
-static int sections_walk(struct sections *sections, struct cursor cursor)
+static void sections_walk(struct sections *sections, struct cursor cursor)
 {
 	for (u32 i = 0; i < SECTIONS_MAX && cursor.rest.len; i++) {
-		struct dat_section section = section_take(&cursor), *copy;
+		struct dat_section section = section_take(&cursor);
 
 		if (!section.found)
 			break;
 		if (section.id == DAT_BUFFER)
-			copy = vec_add(&sections->buffers);
+			vec_push(&sections->buffers, section);
 		else if (section.id == DAT_DONE)
-			copy = vec_add(&sections->options);
+			vec_push(&sections->options, section);
 		else
-			copy = &sections->by_id[section.id];
-		if (!copy)
-			return -ENOMEM;
-		*copy = section;
+			sections->by_id[section.id] = section;
 	}
-	return 0;
 }
 
-/* Leaves in @next the offset of the next section of options, or UINT64_MAX if this one is cut. */
+/* Sets @next to the offset of the next section of options, or UINT64_MAX if this one is cut. */
 static int options_read(struct dat *dat, const struct dat_section *section, u64 *next)
 {
 	struct cursor cursor = { .swap = dat->swap };
-	void **owned = vec_add(&dat->owned);
-	int err = owned ? dat_unpack(dat, section, &cursor.rest, owned) : -ENOMEM;
+	int err = dat_unpack(dat, section, &cursor.rest, vec_add(&dat->owned));
 
 	*next = UINT64_MAX;
 	while (!err) {
@@ -84,7 +79,7 @@ static int options_read(struct dat *dat, const struct dat_section *section, u64 
 				*next = cursor_number(&data, sizeof(u64));
 			break;
 		}
-		err = dat_add_option(dat, id, data.rest);
+		vec_push(&dat->options, (struct dat_option){ id, data.rest });
 	}
 	return err;
 }
@@ -101,9 +96,9 @@ static int options_follow(struct dat *dat, struct sections *sections, u64 offset
 			break;
 		budget -= section.data.len;
 		err = options_read(dat, &section, &offset);
-		sections->chain_whole = !offset;
+		sections->chain_complete = !offset;
 	}
-	if (err || sections->chain_whole)
+	if (err || sections->chain_complete)
 		return err;
 
 	dat->options.len = 0;
@@ -129,9 +124,7 @@ static int buffer_read(struct dat *dat, struct sections *sections, struct cursor
 	buffer = pages_add_buffer(dat->pages, name, page_size);
 	if (buffer < 0)
 		return buffer;
-	if (!vec_add(&sections->indexed))
-		return -ENOMEM;
-	sections->indexed.at[sections->indexed.len - 1] = section.data.at;
+	vec_push(&sections->indexed, section.data.at);
 	if (!section.found)
 		section.compressed = dat->pages->codec != CODEC_NONE;
 
@@ -147,9 +140,8 @@ static int buffer_read(struct dat *dat, struct sections *sections, struct cursor
 	}
 	dat->pages->buffers.at[buffer].cut = option->failed;
 	dat->cut |= option->failed;
-	/* This moves the options, so it comes last. */
 	if (!err && dat->pages->cpu_buffers.len > cpu_buffers)
-		err = dat_add_option(dat, DAT_BUFFER_CLOCK, clock);
+		vec_push(&dat->options, (struct dat_option){ DAT_BUFFER_CLOCK, clock });
 	return err;
 }
 
@@ -190,7 +182,7 @@ static int buffers_recover(struct dat *dat, const struct sections *sections)
 		if (!err && !buffer_is_indexed(sections, section))
 			err = dat_recover_buffer(dat, section);
 
-	/* This one stands for any instance that came after the cut. */
+	/* This empty buffer represents any instance that was lost with the end of the file. */
 	buffer = err ?: pages_add_buffer(dat->pages, (struct span){}, dat->page_size);
 	if (buffer < 0)
 		return buffer;
@@ -199,7 +191,7 @@ static int buffers_recover(struct dat *dat, const struct sections *sections)
 	return 0;
 }
 
-/* @what is what is missing if the section is. */
+/* @what names the section's contents, for the warning if it is damaged. */
 static int section_read(struct dat *dat, const struct dat_section *section, enum dat_id id,
 			const char *what)
 {
@@ -209,10 +201,12 @@ static int section_read(struct dat *dat, const struct dat_section *section, enum
 
 	if (!section->found)
 		return 0;
-	err = dat_unpack(dat, section, &cursor.rest, &owned) ?: dat_read_part(dat, id, &cursor);
+	err = dat_unpack(dat, section, &cursor.rest, &owned);
+	if (!err)
+		dat_read_part(dat, id, &cursor);
 	free(owned);
 	if (!err && cursor.failed)
-		decoder_damage(dat->decoder, "its %s cannot be read, or not all of them", what);
+		source_damage(dat->source, "its %s cannot be read, or not all of them", what);
 	return err;
 }
 
@@ -222,8 +216,8 @@ static int sections_read(struct dat *dat, struct sections *sections, struct curs
 	const struct dat_section *by_id = sections->by_id;
 	int err;
 
-	err = sections_walk(sections, *cursor) ?: options_follow(dat, sections, first) ?:
-	      options_find_sections(dat, sections);
+	sections_walk(sections, *cursor);
+	err = options_follow(dat, sections, first) ?: options_find_sections(dat, sections);
 	if (err)
 		return err;
 	if (!by_id[DAT_EVENT_FORMATS].found && !by_id[DAT_FTRACE_EVENTS].found)
@@ -234,9 +228,9 @@ static int sections_read(struct dat *dat, struct sections *sections, struct curs
 	      section_read(dat, &by_id[DAT_FTRACE_EVENTS], DAT_FTRACE_EVENTS, "ftrace formats") ?:
 	      section_read(dat, &by_id[DAT_EVENT_FORMATS], DAT_EVENT_FORMATS, "event formats") ?:
 	      section_read(dat, &by_id[DAT_CMDLINES], DAT_CMDLINES, "task names");
-	if (err || (sections->chain_whole && sections->indexed.len))
+	if (err || (sections->chain_complete && sections->indexed.len))
 		return err;
-	if (sections->chain_whole && !sections->buffers.len && by_id[DAT_STRINGS].found)
+	if (sections->chain_complete && !sections->buffers.len && by_id[DAT_STRINGS].found)
 		return 0;
 	return buffers_recover(dat, sections);
 }
@@ -257,9 +251,9 @@ int dat_read_v7(struct dat *dat, struct cursor *cursor)
 		dat->pages->codec = span_is(codec, "zstd") ? CODEC_ZSTD : CODEC_ZLIB;
 		snprintf(dat->format + len, sizeof(dat->format) - len, ", %.4s", codec.at);
 	} else if (!span_is(codec, "none")) {
-		return diag_error(dat->decoder->config.diag, -EINVAL,
-				  "%s is compressed with '%.*s', and gpuline reads zstd and zlib; use 'trace-cmd convert --compression none'",
-				  dat->decoder->path, (int)min(codec.len, (size_t)16), codec.at);
+		return source_error(dat->source, -EINVAL,
+				    "is compressed with '%.*s', and gpuline reads zstd and zlib; use 'trace-cmd convert --compression none'",
+				    (int)min(codec.len, (size_t)16), codec.at);
 	}
 
 	err = sections_read(dat, &sections, cursor, first);

@@ -3,62 +3,25 @@
  * Only the "field:" lines of a format matter here. libtraceevent would also evaluate the C
  * expressions of every print format, which is slow and not safe on a damaged file.
  */
-#include <errno.h>
-
 #include "input/binary/format.h"
+#include "trace/parse.h"
 
 /* Bits of common_flags. */
 #define FLAG_HARDIRQ	0x08
 #define FLAG_SOFTIRQ	0x10
 #define FLAG_NMI	0x40
 
-struct field_line {
-	struct span type;
-	bool array;
-	u64 offset, size, is_signed;
-};
-
-/* "\tfield:char comm[16];\toffset:8;\tsize:16;\tsigned:1;" */
-static bool format_find_field(struct span text, struct span name, struct field_line *found)
-{
-	while (span_eat_through(&text, "field:")) {
-		struct span line = span_split(&text, '\n');
-		struct span declaration = span_trim(span_split(&line, ';'));
-		const char *end = span_end(declaration), *start;
-
-		found->array = declaration.len && end[-1] == ']';
-		if (found->array)
-			end = memrchr(declaration.at, '[', declaration.len) ?: end;
-		for (start = end; start > declaration.at && start[-1] != ' ' && start[-1] != '*';)
-			start--;
-		if (!span_equal(span_between(start, end), name))
-			continue;
-
-		found->type = span_between(declaration.at, start);
-		if (!span_number_after(line, "signed:", &found->is_signed))
-			found->is_signed = false;
-		return span_number_after(line, "offset:", &found->offset) &&
-		       span_number_after(line, "size:", &found->size) &&
-		       found->offset <= UINT16_MAX && found->size <= UINT16_MAX;
-	}
-	return false;
-}
-
 void formats_set_header(struct formats *formats, struct span header_page)
 {
-	struct field_line commit;
-
-	if (format_find_field(header_page, span_of("commit"), &commit) &&
-	    (commit.size == sizeof(u32) || commit.size == sizeof(u64)))
-		formats->layout.long_size = commit.size;
+	formats->layout.long_size = parse_long_size(header_page) ?: formats->layout.long_size;
 }
 
 static bool role_is_number(enum role role)
 {
-	return role < F_FIRST_NAME || role == F_WORD || role == F_CALLER;
+	return ROLE_BIT(role) & ROLES_NUMBER || role == F_WORD || role == F_CALLER;
 }
 
-/* Negative if such a field cannot play that role. */
+/* Returns an enum field_shape, or -1 if a field of this type cannot have that role. */
 static int field_shape(const struct field_line *line, enum role role)
 {
 	bool data_loc = span_starts(line->type, "__data_loc");
@@ -78,7 +41,8 @@ static int field_shape(const struct field_line *line, enum role role)
 	case sizeof(u64):
 		return SHAPE_U64;
 	case sizeof(u32):
-		return line->is_signed && role < F_FIRST_HEX ? SHAPE_S32 : SHAPE_U32;
+		return line->is_signed && ROLE_BIT(role) & ROLES_NUMBER & ~ROLES_HEX ?
+		       SHAPE_S32 : SHAPE_U32;
 	case sizeof(u16):
 		return SHAPE_U16;
 	case sizeof(u8):
@@ -88,7 +52,12 @@ static int field_shape(const struct field_line *line, enum role role)
 	}
 }
 
-/* False if the field is missing or unfit, and not optional. */
+static int shape_rank(enum field_shape shape)
+{
+	return shape == SHAPE_U64 ? 0 : shape == SHAPE_U32 ? 1 : 2;
+}
+
+/* Returns false if a required field is missing or has an unusable type. */
 static bool binding_add_field(struct binding *binding, struct span text, enum role role)
 {
 	struct span name = span_of(binding->tp->tracepoint->fields[role]);
@@ -98,7 +67,7 @@ static bool binding_add_field(struct binding *binding, struct span text, enum ro
 	u32 i;
 
 	name.len -= optional;
-	if (!format_find_field(text, name, &line))
+	if (!parse_format_field(text, name, &line))
 		return optional;
 	shape = field_shape(&line, role);
 	if (shape < 0)
@@ -106,43 +75,31 @@ static bool binding_add_field(struct binding *binding, struct span text, enum ro
 	if (shape == SHAPE_TAIL)
 		line.size = 0;
 
-	for (i = binding->count++; i && binding->fields[i - 1].shape > shape; i--)
+	for (i = binding->count++;
+	     i && shape_rank(binding->fields[i - 1].shape) > shape_rank(shape); i--)
 		binding->fields[i] = binding->fields[i - 1];
 	binding->fields[i] = (struct field){
 		line.offset, line.size, role, shape, span_find(line.type, "64") ? sizeof(u64) : 0,
 	};
 	binding->wide += shape == SHAPE_U64;
-	binding->narrow += shape <= SHAPE_U32;
-	binding->has |= BIT(role);
+	binding->narrow += shape == SHAPE_U64 || shape == SHAPE_U32;
+	binding->has |= ROLE_BIT(role);
 	binding->size = max(binding->size, (u32)(line.offset + line.size));
 	return true;
 }
 
-static int formats_store(struct formats *formats, u32 id, const struct binding *binding)
-{
-	while (formats->by_id.len <= id)
-		if (!vec_add(&formats->by_id))
-			return -ENOMEM;
-	if (!formats->by_id.at[id])
-		formats->by_id.at[id] = malloc(sizeof(*binding));
-	if (!formats->by_id.at[id])
-		return -ENOMEM;
-	*formats->by_id.at[id] = *binding;
-	binding->tp->recorded = !binding->tp->bad_field;
-	return 0;
-}
-
-int formats_add(struct formats *formats, struct span system, struct span text)
+void formats_add(struct formats *formats, struct span system, struct span text)
 {
 	struct binding binding = { .size = COMMON_SIZE };
 	const struct tracepoint *point;
 	u64 id;
 
 	if (!span_eat(&text, "name: "))
-		return 0;
-	binding.tp = decoder_tracepoint(formats->decoder, system, span_split(&text, '\n'));
+		return;
+	binding.tp = tracepoints_find(&formats->decoder->tracepoints, system,
+				      span_split(&text, '\n'));
 	if (!binding.tp || !span_number_after(text, "ID:", &id) || id > UINT16_MAX)
-		return 0;
+		return;
 
 	point = binding.tp->tracepoint;
 	binding.types = point->incidental ? 0 : BIT(point->type);
@@ -154,7 +111,12 @@ int formats_add(struct formats *formats, struct span system, struct span text)
 		binding.types = 0;
 		break;
 	}
-	return formats_store(formats, id, &binding);
+	binding.tp->recorded = !binding.tp->bad_field;
+
+	while (formats->by_id.len <= id)
+		vec_add(&formats->by_id);
+	formats->by_id.at[id] = formats->by_id.at[id] ?: xmalloc(sizeof(binding));
+	*formats->by_id.at[id] = binding;
 }
 
 void formats_free(struct formats *formats)
@@ -192,7 +154,7 @@ static __always_inline bool formats_read_bytes(struct formats *formats, const st
 	u32 offset = field->offset, size = field->size;
 	struct span bytes;
 
-	if (field->shape >= SHAPE_DATA_LOC) {
+	if (field->shape == SHAPE_DATA_LOC || field->shape == SHAPE_REL_LOC) {
 		u32 location = load_u32(raw.data + offset, swap);
 
 		offset = (u16)location + (field->shape == SHAPE_REL_LOC ? offset + size : 0);
@@ -209,7 +171,7 @@ static __always_inline bool formats_read_bytes(struct formats *formats, const st
 	else if (field->role == F_TEXT)
 		record->text = span_split(&bytes, '\0');
 	else
-		record->value[field->role] = decoder_name(formats->decoder, bytes);
+		record->value[field->role] = source_name(formats->decoder->source, bytes);
 	return true;
 }
 
@@ -230,9 +192,10 @@ static __always_inline bool formats_read_fields(struct formats *formats,
 
 		if (field->shape == SHAPE_S32)
 			record->value[field->role] = (s32)load_u32(at, swap);
-		else if (field->shape < SHAPE_ARRAY)
-			record->value[field->role] = field->size == 1 ? (u8)*at : load_u16(at,
-											   swap);
+		else if (field->shape == SHAPE_U16)
+			record->value[field->role] = load_u16(at, swap);
+		else if (field->shape == SHAPE_U8)
+			record->value[field->role] = (u8)*at;
 		else if (!formats_read_bytes(formats, field, raw, record, swap))
 			return false;
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Binds the tracepoints of our dialects to a kernel's format files, and reads records by them. */
+/* Matches the dialects' tracepoints to a kernel's format files, and reads records by them. */
 #ifndef INPUT_FORMAT_H
 #define INPUT_FORMAT_H
 
@@ -7,7 +7,7 @@
 #include "trace/limits.h"
 #include "trace/page.h"
 
-/* Every record begins with 16 bits of its format's id and then these, in this many bytes. */
+/* Every record begins with a 16-bit format id, common_flags and common_pid. */
 #define COMMON_FLAGS	2
 #define COMMON_PID	4
 #define COMMON_SIZE	8
@@ -21,7 +21,7 @@ enum field_shape {
 	SHAPE_ARRAY,		/* of a fixed size */
 	SHAPE_TAIL,		/* the rest of the record */
 	SHAPE_DATA_LOC,		/* a length, and an offset from the record's start */
-	SHAPE_REL_LOC,		/* the same, from the field's end */
+	SHAPE_REL_LOC,		/* a length, and an offset from the field's end */
 };
 
 struct field {
@@ -32,12 +32,13 @@ struct field {
 	u8 width;		/* of an element of F_STACK; 0 for the kernel's long */
 };
 
+/* Says where one tracepoint's fields are in the records of this trace. */
 struct binding {
 	struct tracepoint_state *tp;
-	u32 types;		/* what it shows that its buffer holds */
+	u32 types;		/* its event type, or 0 if it is no evidence of that */
 	u32 size;		/* no shorter record holds all the fields */
-	u32 has;		/* as in struct record */
-	/* Ordered by shape, which is the same for every record, so that reading needs few tests. */
+	u64 has;		/* as in struct record */
+	/* SHAPE_U64 fields come first, then SHAPE_U32, so that most are read without a branch. */
 	u8 wide, narrow, count;	/* the ends of SHAPE_U64, of SHAPE_U32, and of all */
 	struct field fields[ROLES];
 };
@@ -50,10 +51,10 @@ struct formats {
 	u64 addresses[LIMIT_STACK];
 };
 
-/* Takes the kernel's word size from the header_page file. */
+/* Reads the kernel's word size from the header_page file. */
 void formats_set_header(struct formats *formats, struct span header_page);
-/* Takes one event's format file, and ignores it unless a dialect knows the event. */
-int formats_add(struct formats *formats, struct span system, struct span text);
+/* Adds one event's format file, and ignores it unless a dialect knows the event. */
+void formats_add(struct formats *formats, struct span system, struct span text);
 void formats_free(struct formats *formats);
 
 static inline const struct binding *formats_find(const struct formats *formats, u32 id)
@@ -61,7 +62,7 @@ static inline const struct binding *formats_find(const struct formats *formats, 
 	return id < formats->by_id.len ? formats->by_id.at[id] : NULL;
 }
 
-/* Fills in all but the time and the CPU. False if the record does not fit its format. */
+/* Fills in all but the time and the CPU. Returns false if the record does not fit its format. */
 bool formats_read(struct formats *formats, const struct binding *binding, struct page_record raw,
 		  struct record *record);
 

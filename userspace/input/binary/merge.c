@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Walks each stream of pages, skips what is damaged, and merges the records by time. */
-#include <errno.h>
-
-#include "input/binary/merge.h"
-#include "input/binary/unpack.h"
+/* Walks the pages of each CPU buffer, skips what is damaged, and merges the records by time. */
+#include "input/binary/pages.h"
 
 /* Some clocks step back a little. Time stamps that are further out of order are damage. */
 #define CLOCK_SLACK	(10 * NSEC_PER_MSEC)
-/* How many known records of each stream show what its buffer is for. */
+/* The first pass reads this many known records of each CPU buffer at a time. */
 #define FIRST_PASS_RECORDS	256
 #define PREFETCH_BYTES	512
 #define PROGRESS_STEP	(4 << 20)
@@ -30,17 +27,17 @@ void cpu_buffer_rewind(struct cpu_buffer *cb)
 
 u32 pages_buffer_types(const struct pages *pages, u32 buffer)
 {
-	u32 placed = 0, recorded = 0;
+	u32 located = 0, recorded = 0;
 
 	vec_for_each(other, &pages->buffers)
-		placed |= other->types;
-	vec_for_each(tp, &pages->decoder->tracepoints)
+		located |= other->types;
+	vec_for_each(tp, &pages->decoder->tracepoints.all)
 		if (tp->recorded)
 			recorded |= BIT(tp->tracepoint->type);
 	if (pages->buffers.len == 1)
 		return EVENTS_ALL;
 	return events_recorded_with(pages->buffers.at[buffer].types) |
-	       (events_recorded_with(recorded) & ~events_recorded_with(placed));
+	       (events_recorded_with(recorded) & ~events_recorded_with(located));
 }
 
 static s64 pages_scale_time(const struct pages *pages, u64 stamp)
@@ -58,13 +55,11 @@ static inline s64 pages_time(const struct pages *pages, u64 stamp)
 
 static void pages_progress(struct pages *pages, size_t bytes)
 {
-	const struct input_config *config = &pages->decoder->config;
-
 	pages->bytes_done += bytes;
-	if (config->progress && !pages->live &&
+	if (pages->source->progress && !pages->live &&
 	    pages->bytes_done - pages->bytes_shown >= PROGRESS_STEP) {
 		pages->bytes_shown = pages->bytes_done;
-		config->progress(pages->bytes_done, pages->bytes_total);
+		pages->source->progress(pages->bytes_done, pages->bytes_total);
 	}
 }
 
@@ -75,7 +70,7 @@ static void cpu_buffer_damaged(struct pages *pages, struct cpu_buffer *cb, u64 c
 	pages->bad_pages += count;
 }
 
-static void cpu_buffer_drop_read(struct cpu_buffer *cb)
+static void cpu_buffer_free_read(struct cpu_buffer *cb)
 {
 	for (u32 i = 0; i < cb->next_extent; i++) {
 		free((void *)cb->extents.at[i].data.at);
@@ -85,38 +80,30 @@ static void cpu_buffer_drop_read(struct cpu_buffer *cb)
 	cb->next_extent = 0;
 }
 
-/* Returns 1, 0 if there is none, or a negative errno value. */
-static int cpu_buffer_next_extent(struct pages *pages, struct cpu_buffer *cb)
+/* Returns false if there is none. */
+static bool cpu_buffer_next_extent(struct pages *pages, struct cpu_buffer *cb)
 {
+	u32 page_size = pages->buffers.at[cb->buffer].page_size;
 	const struct extent *extent;
-	int err = 0;
 
 	if (pages->live && cb->next_extent * 2 >= cb->extents.len)
-		cpu_buffer_drop_read(cb);
+		cpu_buffer_free_read(cb);
 	if (cb->next_extent == cb->extents.len)
-		return 0;
+		return false;
 
 	extent = &cb->extents.at[cb->next_extent];
-	cb->rest = extent->data;
-	if (extent->unpacked || pages->unpacker) {
-		struct span unpacked;
-
-		pages->unpacker = pages->unpacker ?: unpacker_new(pages);
-		if (!pages->unpacker)
-			return -ENOMEM;
-		/* It follows the stream from its first extent, compressed or not. */
-		while (!err && cb->next_unpacked <= cb->next_extent)
-			err = unpacker_get(pages->unpacker, cb - pages->cpu_buffers.at,
-					   cb->next_unpacked++, &unpacked);
-		if (extent->unpacked)
-			cb->rest = unpacked;
-	}
+	if (extent->unpacked && !pages->unpacker)
+		pages->unpacker = unpacker_new(pages);
+	/* The unpacker must be asked for every extent from the first, compressed or not. */
+	while (pages->unpacker && cb->next_unpacked <= cb->next_extent)
+		cb->rest = unpacker_get(pages->unpacker, cb - pages->cpu_buffers.at,
+					cb->next_unpacked++);
+	if (!extent->unpacked)
+		cb->rest = extent->data;
 	if (!cb->rest.len)
-		cpu_buffer_damaged(pages, cb,
-				   max(extent->unpacked / pages->buffers.at[cb->buffer].page_size,
-				       1U));
+		cpu_buffer_damaged(pages, cb, max(extent->unpacked / page_size, 1U));
 	cb->next_extent++;
-	return err ?: 1;
+	return true;
 }
 
 static void cpu_buffer_note_missed(struct pages *pages, struct cpu_buffer *cb, struct span page,
@@ -136,7 +123,7 @@ static void cpu_buffer_note_missed(struct pages *pages, struct cpu_buffer *cb, s
 		cb->start = START_LATE;
 }
 
-/* The time stamp of the page @ahead after the next; 0 if there is none at hand. */
+/* Returns the time stamp of unread page @ahead of this extent, or 0 if it is absent or empty. */
 static u64 cpu_buffer_peek_stamp(const struct pages *pages, const struct cpu_buffer *cb, u32 ahead)
 {
 	size_t offset = (size_t)ahead * pages->buffers.at[cb->buffer].page_size;
@@ -148,11 +135,11 @@ static u64 cpu_buffer_peek_stamp(const struct pages *pages, const struct cpu_buf
 	return page_stamp(layout, cb->rest.at + offset);
 }
 
-/* A page lies between its neighbours, so one whose time stamp does not is the damaged one. */
+/* A page whose time stamp is not between those of its neighbours is taken to be damaged. */
 static bool cpu_buffer_page_fits(const struct pages *pages, struct cpu_buffer *cb, u64 stamp)
 {
 	u64 previous = cb->page_stamp, next = cpu_buffer_peek_stamp(pages, cb, 0);
-	/* The first has no page before it, so both of the two after it must disagree. */
+	/* The first page has no predecessor, so both of the next two must contradict it. */
 	u64 later = previous ? next : max(next, cpu_buffer_peek_stamp(pages, cb, 1));
 
 	if (stamp > TIME_MAX || stamp + CLOCK_SLACK < previous)
@@ -177,7 +164,7 @@ static void cpu_buffer_open_page(struct pages *pages, struct cpu_buffer *cb)
 
 	span_skip(&cb->rest, page.len);
 	pages_progress(pages, page.len);
-	/* The header that the next page will be checked against. */
+	/* The next page will be checked against this header. */
 	if (cb->rest.len > size)
 		__builtin_prefetch(cb->rest.at + size);
 	if (page.len < header)
@@ -199,8 +186,8 @@ static void cpu_buffer_open_page(struct pages *pages, struct cpu_buffer *cb)
 	cb->partial = end > page.len;
 }
 
-/* Returns 1, 0 if there is none, or a negative errno value. */
-static int cpu_buffer_next_page(struct pages *pages, struct cpu_buffer *cb, enum page_step step)
+/* Returns false if there is none. */
+static bool cpu_buffer_next_page(struct pages *pages, struct cpu_buffer *cb, enum page_step step)
 {
 	cb->in_gap |= cb->partial;
 	if (step == PAGE_BAD)
@@ -212,7 +199,7 @@ static int cpu_buffer_next_page(struct pages *pages, struct cpu_buffer *cb, enum
 	if (!cb->rest.len)
 		return cpu_buffer_next_extent(pages, cb);
 	cpu_buffer_open_page(pages, cb);
-	return 1;
+	return true;
 }
 
 static void pages_maybe_lost_until(struct pages *pages, u32 buffer, s64 time)
@@ -221,7 +208,7 @@ static void pages_maybe_lost_until(struct pages *pages, u32 buffer, s64 time)
 		pages->decoder->maybe_lost_until = max(pages->decoder->maybe_lost_until, time);
 }
 
-/* Called for a stream's first record, and for the first after a gap. */
+/* Handles the first record of a CPU buffer, or the first after a gap. */
 static void cpu_buffer_resume(struct pages *pages, struct cpu_buffer *cb, s64 time)
 {
 	bool late = !time_known(cb->first) && cb->start == START_LATE;
@@ -232,11 +219,10 @@ static void cpu_buffer_resume(struct pages *pages, struct cpu_buffer *cb, s64 ti
 		return;
 
 	cb->gap_types = pages_buffer_types(pages, cb->buffer);
-	/* For jobs, complete_from tells of a late start. */
+	/* For job events, a late start is reported through info.complete_from instead. */
 	if (!cb->in_gap)
 		cb->gap_types &= ~EVENTS_JOBS_AND_FENCES;
-	cb->gap_since = time_known(cb->last) ? cb->last :
-						       max(pages->decoder->info.start, 0);
+	cb->gap_since = time_known(cb->last) ? cb->last : max(pages->source->info.start, 0);
 	cb->in_gap = false;
 	pages_maybe_lost_until(pages, cb->buffer, time);
 }
@@ -249,7 +235,8 @@ static void cpu_buffer_note_types(struct pages *pages, struct cpu_buffer *cb, u3
 	own->types |= types;
 	vec_for_each(other, &pages->buffers)
 		if (other != own)
-			pages->shared_types |= events_recorded_with(other->types) & events_recorded_with(types);
+			pages->shared_types |= events_recorded_with(other->types) &
+					       events_recorded_with(types);
 }
 
 static bool cpu_buffer_has_next(const struct cpu_buffer *cb)
@@ -257,8 +244,8 @@ static bool cpu_buffer_has_next(const struct cpu_buffer *cb)
 	return cb->binding || time_known(cb->gap_since);
 }
 
-/* Finds the next thing to deliver, which is at stream->last, if there is any. */
-static __always_inline int cpu_buffer_advance(struct pages *pages, struct cpu_buffer *cb)
+/* Moves to the next record or gap to deliver, if there is one. Its time is then in cb->last. */
+static __always_inline void cpu_buffer_advance(struct pages *pages, struct cpu_buffer *cb)
 {
 	bool swap = pages->formats.layout.swap;
 
@@ -271,16 +258,14 @@ static __always_inline int cpu_buffer_advance(struct pages *pages, struct cpu_bu
 		if (step == PAGE_RECORD && cb->record.size < COMMON_SIZE)
 			step = PAGE_BAD;
 		if (step != PAGE_RECORD) {
-			int more = cpu_buffer_next_page(pages, cb, step);
-
-			if (more > 0)
+			if (cpu_buffer_next_page(pages, cb, step))
 				continue;
 			if (!pages->live && (cb->cut || cb->in_gap))
 				pages_maybe_lost_until(pages, cb->buffer, TIME_MAX);
-			return more;
+			return;
 		}
 
-		/* The processor does not look ahead across pages, or in many streams at once. */
+		/* The hardware prefetcher stops at page ends, and cannot follow many buffers. */
 		__builtin_prefetch(cb->record.data + PREFETCH_BYTES);
 		__builtin_prefetch(cb->record.data + PREFETCH_BYTES + 64);
 
@@ -299,43 +284,36 @@ static __always_inline int cpu_buffer_advance(struct pages *pages, struct cpu_bu
 		if (binding->tp->decode || pages->in_first_pass)
 			cb->binding = binding;
 	} while (!cpu_buffer_has_next(cb));
-	return 0;
 }
 
-static int cpu_buffer_advance_slowly(struct pages *pages, struct cpu_buffer *cb)
+/* Only the loop in pages_merge() is worth an inlined copy. */
+static void cpu_buffer_advance_slowly(struct pages *pages, struct cpu_buffer *cb)
 {
-	return cpu_buffer_advance(pages, cb);
+	cpu_buffer_advance(pages, cb);
 }
 
-/* Surveys up to @count records of each stream, and leaves in @more whether any has others. */
-static int pages_first_pass_round(struct pages *pages, u32 count, bool *more)
+/* Skims the next records of each CPU buffer. Returns true if any buffer may have more. */
+static bool pages_skim(struct pages *pages)
 {
-	*more = false;
+	bool more = false;
+
 	vec_for_each(cb, &pages->cpu_buffers) {
-		for (u32 i = 0; i < count; i++) {
-			int err;
-
+		for (u32 i = 0; i < FIRST_PASS_RECORDS; i++) {
 			cb->gap_since = TIME_UNKNOWN;
-			err = cpu_buffer_advance_slowly(pages, cb);
-			if (err)
-				return err;
+			cpu_buffer_advance_slowly(pages, cb);
 			if (!cpu_buffer_has_next(cb))
 				break;
 		}
-		*more |= cpu_buffer_has_next(cb);
+		more |= cpu_buffer_has_next(cb);
 	}
-	return 0;
+	return more;
 }
 
-int pages_first_pass(struct pages *pages)
+void pages_first_pass(struct pages *pages)
 {
-	bool more;
-	int err;
-
 	pages->in_first_pass = true;
-	do {
-		err = pages_first_pass_round(pages, FIRST_PASS_RECORDS, &more);
-	} while (!err && more && decoder_undecided(pages->decoder));
+	while (pages_skim(pages) && tracepoints_undecided(&pages->decoder->tracepoints))
+		;
 	pages->in_first_pass = false;
 
 	unpacker_free(pages->unpacker);
@@ -345,18 +323,17 @@ int pages_first_pass(struct pages *pages)
 	pages->bad_pages = 0;
 	for (u32 i = 0; i < pages->buffers.len; i++)
 		pages_maybe_lost_until(pages, i, pages->buffers.at[i].cut ? TIME_MAX :
-								       pages->buffers.at[i].begin);
-	return err;
+				       pages->buffers.at[i].begin);
 }
 
-/* Of two at the same time, the lower CPU goes first, as in the kernel's and trace-cmd's text. */
+/* At equal times the lower CPU goes first, as in the kernel's and trace-cmd's text. */
 static inline bool entry_before(struct heap_entry a, struct heap_entry b)
 {
 	return a.time < b.time || (a.time == b.time && a.cb < b.cb);
 }
 
-/* Puts @entry at @index, or further down. */
-static inline void heap_sink(struct heap_entry *heap, u32 count, u32 index, struct heap_entry entry)
+/* Puts @entry at @index, and sifts it down. */
+static inline void heap_sift(struct heap_entry *heap, u32 count, u32 index, struct heap_entry entry)
 {
 	for (u32 child; (child = 2 * index + 1) < count; index = child) {
 		child += child + 1 < count && entry_before(heap[child + 1], heap[child]);
@@ -367,69 +344,64 @@ static inline void heap_sink(struct heap_entry *heap, u32 count, u32 index, stru
 	heap[index] = entry;
 }
 
-static int pages_fill_heap(struct pages *pages)
+static void pages_fill_heap(struct pages *pages)
 {
 	pages->heap.len = 0;
-	if (!vec_reserve(&pages->heap, pages->cpu_buffers.len))
-		return -ENOMEM;
 	vec_for_each(cb, &pages->cpu_buffers) {
-		int err = cpu_buffer_has_next(cb) ? 0 : cpu_buffer_advance_slowly(pages, cb);
-
-		if (err)
-			return err;
+		if (!cpu_buffer_has_next(cb))
+			cpu_buffer_advance_slowly(pages, cb);
 		if (cpu_buffer_has_next(cb))
-			pages->heap.at[pages->heap.len++] = (struct heap_entry){ cb->last, cb };
+			vec_push(&pages->heap, (struct heap_entry){ cb->last, cb });
 	}
 	for (u32 i = pages->heap.len / 2; i--;)
-		heap_sink(pages->heap.at, pages->heap.len, i, pages->heap.at[i]);
-	return 0;
+		heap_sift(pages->heap.at, pages->heap.len, i, pages->heap.at[i]);
 }
 
-static int cpu_buffer_send_gap(struct pages *pages, struct cpu_buffer *cb)
+static void cpu_buffer_send_gap(struct pages *pages, struct cpu_buffer *cb)
 {
 	s64 since = cb->gap_since;
 
 	cb->gap_since = TIME_UNKNOWN;
-	if (!cb->gap_types || since > cb->last ||
-	    (since == cb->last && cb->records == 1))
-		return 0;
-	return decoder_lost(pages->decoder, cb->cpu, since, cb->last, cb->gap_types);
+	if (cb->gap_types && (since < cb->last || (since == cb->last && cb->records != 1)))
+		decoder_lost(pages->decoder, cb->cpu, since, cb->last, cb->gap_types);
 }
 
-static inline int cpu_buffer_deliver(struct pages *pages, struct cpu_buffer *cb, struct record *record)
+static inline void cpu_buffer_deliver(struct pages *pages, struct cpu_buffer *cb,
+				      struct record *record)
 {
 	const struct binding *binding = cb->binding;
-	int err = time_known(cb->gap_since) ? cpu_buffer_send_gap(pages, cb) : 0;
 
-	if (err || !binding)
-		return err;
+	if (time_known(cb->gap_since))
+		cpu_buffer_send_gap(pages, cb);
+	if (!binding)
+		return;
 	record->time = cb->last;
 	record->cpu = cb->cpu;
 	if (!formats_read(&pages->formats, binding, cb->record, record)) {
 		pages->bad_records++;
 		cb->in_gap = true;
-		return 0;
+	} else if (binding->types & pages->shared_types) {
+		decoder_take_once(pages->decoder, binding->tp, record, cb->buffer);
+	} else {
+		binding->tp->decode(pages->decoder, record);
 	}
-	if (binding->types & pages->shared_types)
-		return decoder_take_once(pages->decoder, binding->tp, record, cb->buffer);
-	return binding->tp->decode(pages->decoder, record);
 }
 
-int pages_merge(struct pages *pages, s64 until)
+void pages_merge(struct pages *pages, s64 until)
 {
-	int err = pages_fill_heap(pages);
-	struct heap_entry *heap = pages->heap.at;
-	u32 count = pages->heap.len;
 	struct record record = {};
+	struct heap_entry *heap;
 
-	while (!err && count && heap[0].time <= until) {
+	pages_fill_heap(pages);
+	heap = pages->heap.at;
+	for (u32 count = pages->heap.len; count && heap[0].time <= until;) {
 		struct cpu_buffer *cb = heap[0].cb;
 
-		err = cpu_buffer_deliver(pages, cb, &record) ?: cpu_buffer_advance(pages, cb);
+		cpu_buffer_deliver(pages, cb, &record);
+		cpu_buffer_advance(pages, cb);
 		if (cpu_buffer_has_next(cb))
-			heap_sink(heap, count, 0, (struct heap_entry){ cb->last, cb });
+			heap_sift(heap, count, 0, (struct heap_entry){ cb->last, cb });
 		else if (--count)
-			heap_sink(heap, count, 0, heap[count]);
+			heap_sift(heap, count, 0, heap[count]);
 	}
-	return err;
 }

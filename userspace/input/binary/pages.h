@@ -1,29 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Ring buffer pages, from any container, merged into one stream. A container gives the formats,
- * then a stream of pages for each CPU of each buffer.
+ * Merges ring buffer pages into one sequence of events. The reader of a container adds the event
+ * formats first, and then the pages of each CPU of each buffer.
  */
 #ifndef INPUT_PAGES_H
 #define INPUT_PAGES_H
 
 #include "input/binary/format.h"
-#include "input/decode/decoder.h"
 #include "input/file/codec.h"
-#include "trace/page.h"
 
+struct meta;
 struct unpacker;
 
+/* The ring buffer of one tracefs instance. */
 struct buffer {
 	u32 name;		/* NAME_UNKNOWN for the top-level one */
 	u32 page_size;
 	u32 types;		/* the event types that it is known to hold */
 	s64 begin;		/* from when all its CPUs were recording; or TIME_UNKNOWN */
-	bool cut;		/* it had CPUs whose streams are missing altogether */
-	u64 lost;		/* events, by the marks in its pages */
-	u64 lost_by_stats;
+	bool cut;		/* the file lacks some of its CPUs altogether */
+	u64 lost;		/* lost events, as counted in its pages */
+	u64 lost_by_stats;	/* lost events, as counted in its CPUs' stats files */
 };
 
-/* Whole pages, or one compressed chunk of them. Without data, it stands for some that are lost. */
+/* A run of pages, or one compressed chunk of them. An extent without data marks lost pages. */
 struct extent {
 	struct span data;
 	u32 unpacked;		/* the chunk's size once decompressed; 0 if it is not compressed */
@@ -31,46 +31,49 @@ struct extent {
 
 enum cpu_buffer_start {
 	START_UNKNOWN,
-	START_WHOLE,		/* nothing before its first page was overwritten, unless marked */
-	START_LATE,
+	START_INTACT,		/* no earlier events were overwritten, unless a page says so */
+	START_LATE,		/* earlier events may have been overwritten */
 };
 
+/* The pages of one CPU of one buffer. */
 struct cpu_buffer {
 	u32 buffer;
 	s32 cpu;
 	enum cpu_buffer_start start;
 	bool cut;		/* events after its last page are missing */
 	VEC(struct extent) extents;
-
-	/* The rest is private. */
-	u64 expected, records;	/* how many records it should have, and has had */
 	u64 size;		/* of its pages, once decompressed */
+	u64 expected;		/* how many records its stats file counts */
+
+	/* The rest is the read position, which cpu_buffer_rewind() resets. */
+	u64 records;
 	u32 next_extent, next_unpacked;
-	struct span rest;	/* the pages of the current extent that are still to be walked */
+	struct span rest;	/* the unread pages of the current extent */
 	struct page_walk walk;
 	u64 page_stamp;
-	bool partial;		/* the page being walked is cut short */
-	struct page_record record;	/* the next to be decoded, if @binding is set */
+	bool partial;		/* the current page is truncated */
+	struct page_record record;	/* the next one to decode, if @binding is set */
 	const struct binding *binding;
-	s64 first, last;	/* times of records, of any kind */
+	s64 first, last;	/* the times of its first and latest records, of any event */
 	bool in_gap;		/* events after @last are missing */
-	s64 gap_since;		/* if known, a gap until @last is to be delivered first */
+	s64 gap_since;		/* if known, a gap from then until @last is delivered first */
 	u32 gap_types;
 	u32 types;		/* of its records so far */
 };
 
 struct pages {
+	struct source *source;
 	struct decoder *decoder;
 	struct formats formats;
 	enum codec codec;	/* of the extents that are compressed */
-	/* Time stamps are multiplied, shifted right and then offset; unless @mult is 0. */
+	/* Unless @mult is 0, time stamps are multiplied, shifted right and then offset. */
 	struct {
 		u32 mult, shift;
 		s64 offset;
 	} clock;
-	/* More pages may come, and extents are from malloc(), to be freed once read. */
+	/* If set, more pages may come, and each extent is from malloc() and is freed once read. */
 	bool live;
-	s64 sure_until;		/* later events may be missing anywhere; or TIME_UNKNOWN */
+	s64 complete_until;	/* later events may be missing from any buffer; or TIME_UNKNOWN */
 	VEC(struct buffer) buffers;
 	VEC(struct cpu_buffer) cpu_buffers;
 
@@ -80,34 +83,58 @@ struct pages {
 	VEC(struct heap_entry { s64 time; struct cpu_buffer *cb; }) heap;
 	u64 bytes_done, bytes_total, bytes_shown;
 	u64 bad_pages, bad_records;
-	u32 shared_types;	/* those that more than one buffer holds */
+	u32 shared_types;	/* the event types that more than one buffer holds */
 	bool in_first_pass;
 };
 
-/* For the host's own pages, until formats_set_header() and formats.layout say otherwise. */
+/* pages.c holds the buffers, and works out how complete the trace is. */
+
+/* The page layout is this machine's until the caller changes formats.layout. */
 void pages_init(struct pages *pages, struct decoder *decoder);
 void pages_free(struct pages *pages);
-
 /* Returns the buffer's index, or a negative errno value. */
 int pages_add_buffer(struct pages *pages, struct span name, u32 page_size);
-/* The first of that name, or NONE. */
+/* Returns the first buffer of that name, or NONE. */
 u32 pages_find_buffer(const struct pages *pages, u32 name);
-/* Fails, because there are more than @limit of @what. */
+/* Returns the error for a file that has more than @limit of @what. */
 int pages_refuse(struct pages *pages, const char *what, u32 limit);
-/* Finds or adds a stream. The pointer holds until the next one is added. */
+/* Finds or adds a CPU buffer. The pointer is valid until the next one is added. */
 int pages_cpu_buffer(struct pages *pages, u32 buffer, u32 cpu, struct cpu_buffer **cb);
-/* The bytes stay the caller's, and must last as long as @pages. A last page may be partial. */
-int cpu_buffer_add(struct cpu_buffer *cb, struct span data, u32 unpacked);
-/* Takes in what the kernel's per_cpu/cpuN/stats said once recording had stopped. */
-void pages_add_stats(struct pages *pages, struct cpu_buffer *cb, struct span stats);
-/* Takes in the saved_cmdlines file. */
-int pages_add_cmdlines(struct pages *pages, struct span text);
-
-/* Reads everything, and completes the decoder's info. */
+/* Adds an extent. @data is not copied, so it must outlive @cb. Its last page may be truncated. */
+void cpu_buffer_add(struct cpu_buffer *cb, struct span data, u32 unpacked);
+/* @text is the per_cpu/cpuN/stats file, as read after recording stopped. */
+void pages_add_stats(struct pages *pages, struct cpu_buffer *cb, struct span text);
+/* Delivers every event, and completes the source's info. */
 int pages_read(struct pages *pages, const struct event_sink *sink);
-/* For live pages, once the decoder has started: delivers the events up to @until. */
-int pages_merge(struct pages *pages, s64 until);
-/* Brings the info's times and losses up to date. */
-int pages_describe(struct pages *pages);
+/* Updates the times and the losses in the source's info. */
+void pages_describe(struct pages *pages);
+
+/* merge.c walks the pages. */
+
+void cpu_buffer_rewind(struct cpu_buffer *cb);
+/* Returns the event types that a buffer holds, or may hold because no other one is known to. */
+u32 pages_buffer_types(const struct pages *pages, u32 buffer);
+/* Reads enough of each CPU buffer to choose the dialects. The caller then rewinds them. */
+void pages_first_pass(struct pages *pages);
+/* Delivers the events up to @until. The decoder must have a sink. */
+void pages_merge(struct pages *pages, s64 until);
+
+/* unpack.c decompresses chunks on every core, a little ahead of the reader. */
+
+/* The CPU buffers and their extents must not change while the unpacker exists. */
+struct unpacker *unpacker_new(const struct pages *pages);
+void unpacker_free(struct unpacker *unpacker);
+/*
+ * Returns the pages of an extent of CPU buffer @index, or nothing if the chunk is damaged. They are
+ * valid until the next call for that buffer. The caller must ask for every extent, in order.
+ */
+struct span unpacker_get(struct unpacker *unpacker, u32 index, u32 extent);
+
+/* recording.c applies the metadata of gpuline's own recorder. */
+
+/* Copies the machine, the losses and the stop reason into the source's info. May be repeated. */
+void recording_describe(struct source *source, const struct meta *meta);
+/* Applies all of a file's metadata. Call it after every buffer has been added. */
+void recording_apply(struct pages *pages, const struct meta *meta);
 
 #endif

@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 
-#include "input/binary/unpack.h"
+#include "input/binary/pages.h"
 
 /* A batch is a run of chunks, large enough to be worth waking a thread for. */
 #define BATCH_SIZE	(256 << 10)
 #define BATCH_CHUNKS	32
-/* Batches are read ahead, up to this many for a stream and this many bytes in all. */
-#define LANE_BATCHES	4
+/* Batches are read ahead, up to this many for a CPU buffer and this many bytes in all. */
+#define RING_BATCHES	4
 #define AHEAD_SIZE	(16 << 20)
-/* The reader cannot keep up with more. */
+/* The reader cannot keep up with more threads, and a smaller trace does not repay any. */
 #define THREADS_MAX	16
 #define THREADS_FROM	(4 << 20)
 
@@ -24,23 +23,23 @@ enum batch_state {
 
 struct unpack_batch {
 	const struct extent *chunks;
-	u32 first, count;	/* among the stream's extents */
+	u32 first, count;	/* among the CPU buffer's extents */
 	u32 damaged;		/* a bit for each chunk */
 	VEC(char) pages;
 	enum batch_state state;	/* under the lock */
-	struct unpack_batch *next;	/* in the queue */
+	struct unpack_batch *next;	/* in the work queue */
 };
 
-/* One stream's batches, as a ring. The oldest is the one being read. */
-struct unpack_queue {
-	struct unpack_batch batches[LANE_BATCHES];
+/* The batches of one CPU buffer. The oldest is the one being read. */
+struct batch_ring {
+	struct unpack_batch batches[RING_BATCHES];
 	u32 oldest, used;
 	u32 next_extent;
 };
 
 struct unpacker {
 	const struct pages *pages;
-	struct unpack_queue *lanes;
+	struct batch_ring *rings;
 	struct inflater *inflater;	/* the reader's own */
 	u32 depth, batch_size;
 
@@ -52,7 +51,7 @@ struct unpacker {
 	u32 thread_count;
 };
 
-/* Called with the lock held, which it drops meanwhile. The queue is not empty. */
+/* Decompresses the first queued batch. The caller holds the lock, which is dropped meanwhile. */
 static void unpack_next(struct unpacker *unpacker, struct inflater *inflater)
 {
 	struct unpack_batch *batch = unpacker->queue;
@@ -85,7 +84,7 @@ static void *unpack_thread(void *context)
 	struct inflater *inflater = inflater_new(unpacker->pages->codec);
 
 	pthread_mutex_lock(&unpacker->lock);
-	while (inflater && !unpacker->stopping) {
+	while (!unpacker->stopping) {
 		if (unpacker->queue)
 			unpack_next(unpacker, inflater);
 		else
@@ -116,27 +115,21 @@ static void unpacker_start_threads(struct unpacker *unpacker)
 
 struct unpacker *unpacker_new(const struct pages *pages)
 {
-	struct unpacker *unpacker = calloc(1, sizeof(*unpacker));
+	struct unpacker *unpacker = xcalloc(1, sizeof(*unpacker));
 
-	if (!unpacker)
-		return NULL;
 	unpacker->pages = pages;
 	unpacker->queue_end = &unpacker->queue;
 	pthread_mutex_init(&unpacker->lock, NULL);
 	pthread_cond_init(&unpacker->queued, NULL);
 	pthread_cond_init(&unpacker->ready, NULL);
-	unpacker->lanes = calloc(pages->cpu_buffers.len, sizeof(*unpacker->lanes));
+	unpacker->rings = xcalloc(pages->cpu_buffers.len, sizeof(*unpacker->rings));
 	unpacker->inflater = inflater_new(pages->codec);
-	if (!unpacker->lanes || !unpacker->inflater) {
-		unpacker_free(unpacker);
-		return NULL;
-	}
 
 	if (pages->bytes_total >= THREADS_FROM && !pages->in_first_pass)
 		unpacker_start_threads(unpacker);
-	unpacker->depth = unpacker->thread_count ? LANE_BATCHES : 1;
+	unpacker->depth = unpacker->thread_count ? RING_BATCHES : 1;
 	if (unpacker->thread_count)
-		unpacker->batch_size = min(AHEAD_SIZE / LANE_BATCHES / pages->cpu_buffers.len,
+		unpacker->batch_size = min(AHEAD_SIZE / RING_BATCHES / pages->cpu_buffers.len,
 					   (u32)BATCH_SIZE);
 	return unpacker;
 }
@@ -152,10 +145,10 @@ void unpacker_free(struct unpacker *unpacker)
 	for (u32 i = 0; i < unpacker->thread_count; i++)
 		pthread_join(unpacker->threads[i], NULL);
 
-	for (u32 i = 0; unpacker->lanes && i < unpacker->pages->cpu_buffers.len; i++)
-		for (u32 j = 0; j < LANE_BATCHES; j++)
-			vec_free(&unpacker->lanes[i].batches[j].pages);
-	free(unpacker->lanes);
+	for (u32 i = 0; i < unpacker->pages->cpu_buffers.len; i++)
+		for (u32 j = 0; j < RING_BATCHES; j++)
+			vec_free(&unpacker->rings[i].batches[j].pages);
+	free(unpacker->rings);
 	inflater_free(unpacker->inflater);
 	pthread_cond_destroy(&unpacker->ready);
 	pthread_cond_destroy(&unpacker->queued);
@@ -163,23 +156,22 @@ void unpacker_free(struct unpacker *unpacker)
 	free(unpacker);
 }
 
-static int lane_queue_batch(struct unpacker *unpacker, struct unpack_queue *lane,
-			    const struct cpu_buffer *cb)
+static void ring_queue_batch(struct unpacker *unpacker, struct batch_ring *ring,
+			     const struct cpu_buffer *cb)
 {
-	struct unpack_batch *batch = &lane->batches[(lane->oldest + lane->used) % unpacker->depth];
+	struct unpack_batch *batch = &ring->batches[(ring->oldest + ring->used) % unpacker->depth];
 	size_t size = 0;
 
-	batch->first = lane->next_extent;
+	batch->first = ring->next_extent;
 	batch->chunks = &cb->extents.at[batch->first];
 	batch->count = 0;
 	do {
 		size += batch->chunks[batch->count++].unpacked;
 	} while (size < unpacker->batch_size && batch->count < BATCH_CHUNKS &&
 		 batch->first + batch->count < cb->extents.len);
-	if (!vec_reserve(&batch->pages, size + 1))
-		return -ENOMEM;
-	lane->next_extent += batch->count;
-	lane->used++;
+	vec_reserve(&batch->pages, size + 1);
+	ring->next_extent += batch->count;
+	ring->used++;
 
 	pthread_mutex_lock(&unpacker->lock);
 	batch->state = BATCH_QUEUED;
@@ -188,7 +180,6 @@ static int lane_queue_batch(struct unpacker *unpacker, struct unpack_queue *lane
 	unpacker->queue_end = &batch->next;
 	pthread_cond_signal(&unpacker->queued);
 	pthread_mutex_unlock(&unpacker->lock);
-	return 0;
 }
 
 /* Rather than wait, the reader decompresses too. */
@@ -204,29 +195,27 @@ static void batch_wait(struct unpacker *unpacker, const struct unpack_batch *bat
 	pthread_mutex_unlock(&unpacker->lock);
 }
 
-int unpacker_get(struct unpacker *unpacker, u32 index, u32 extent, struct span *pages)
+struct span unpacker_get(struct unpacker *unpacker, u32 index, u32 extent)
 {
 	const struct cpu_buffer *cb = &unpacker->pages->cpu_buffers.at[index];
-	struct unpack_queue *lane = &unpacker->lanes[index];
-	const struct unpack_batch *batch = &lane->batches[lane->oldest];
+	struct batch_ring *ring = &unpacker->rings[index];
+	const struct unpack_batch *batch = &ring->batches[ring->oldest];
 	const char *at;
 
-	if (lane->used && extent >= batch->first + batch->count) {
-		lane->oldest = (lane->oldest + 1) % unpacker->depth;
-		lane->used--;
+	if (ring->used && extent >= batch->first + batch->count) {
+		ring->oldest = (ring->oldest + 1) % unpacker->depth;
+		ring->used--;
 	}
-	while (lane->used < unpacker->depth && lane->next_extent < cb->extents.len)
-		if (lane_queue_batch(unpacker, lane, cb))
-			return -ENOMEM;
+	while (ring->used < unpacker->depth && ring->next_extent < cb->extents.len)
+		ring_queue_batch(unpacker, ring, cb);
 
-	batch = &lane->batches[lane->oldest];
+	batch = &ring->batches[ring->oldest];
 	batch_wait(unpacker, batch);
 	at = batch->pages.at;
 	extent -= batch->first;
 	for (u32 i = 0; i < extent; i++)
 		at += batch->chunks[i].unpacked;
-	*pages = (struct span){ at, batch->chunks[extent].unpacked };
 	if (batch->damaged & BIT(extent))
-		pages->len = 0;
-	return 0;
+		return (struct span){ at, 0 };
+	return (struct span){ at, batch->chunks[extent].unpacked };
 }

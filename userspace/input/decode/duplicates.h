@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A tracepoint that is on in two buffers leaves a record in each, one straight after the other. */
+/* Detects the second record that a tracepoint writes when it is enabled in two buffers. */
 #ifndef INPUT_DUPLICATES_H
 #define INPUT_DUPLICATES_H
 
-#include "input/decode/dialect.h"
+#include "trace/dialect.h"
 #include "util/vec.h"
 
-/* An interrupt can put a few others between the two. */
+/* An interrupt can write a few other records between the two copies. */
 #define DUPLICATE_DEPTH	16
 
 struct duplicates_cpu {
@@ -19,11 +19,11 @@ struct duplicates_cpu {
 };
 
 struct duplicates {
-	VEC(struct duplicates_cpu) cpus;	/* by number */
+	VEC(struct duplicates_cpu) cpus;	/* by CPU number plus one */
 };
 
-/* Returns 1 if another buffer has just given the same record, 0 if not, or -ENOMEM. */
-int duplicates_check(struct duplicates *duplicates, const struct tracepoint *tracepoint,
-		     const struct record *record, u32 buffer);
+/* Returns true if another buffer has just delivered the same record. Remembers it otherwise. */
+bool is_duplicate(struct duplicates *duplicates, const struct tracepoint *tracepoint,
+		  const struct record *record, u32 buffer);
 
 #endif

@@ -2,30 +2,23 @@
 #include "input/decode/rings.h"
 #include "trace/drivers.h"
 
-struct name_facts *rings_add_facts(struct rings *rings, const struct names *names,
-				   const struct trace_info *info, u32 name)
+void rings_add_names(struct rings *rings, const struct source *source)
 {
-	bool first = !rings->facts.len;
+	bool first = !rings->by_name.len;
 
-	while (rings->facts.len < names_count(names)) {
-		const char *text = names_get(names, rings->facts.len);
-		struct name_facts *facts = vec_add(&rings->facts);
+	while (rings->by_name.len < names_count(source->names)) {
+		const char *name = names_get(source->names, rings->by_name.len);
 
-		if (!facts)
-			return NULL;
-		facts->firmware = gpu_driver_find(text)->firmware;
+		vec_add(&rings->by_name)->firmware = gpu_driver_find(name)->firmware;
 	}
-	/* A trace lists its devices before its events. */
-	for (u32 i = 0; first && i < info->devices.len; i++) {
-		const struct trace_device *device = &info->devices.at[i];
-
-		if (device->name != NAME_UNKNOWN)
-			rings->facts.at[device->name].driver = device->driver;
-	}
-	return &rings->facts.at[name];
+	/* A trace lists its devices before its events, so they are read only once. */
+	if (first)
+		vec_for_each(device, &source->info.devices)
+			if (device->name != NAME_UNKNOWN)
+				rings->by_name.at[device->name].driver = device->driver;
 }
 
-void ring_note_id(struct name_facts *ring, u64 id)
+void ring_note_id(struct name_info *ring, u64 id)
 {
 	u64 age = ring->newest_id - id;
 

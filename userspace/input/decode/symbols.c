@@ -2,11 +2,12 @@
 #include <stdio.h>
 
 #include "input/decode/symbols.h"
+#include "trace/parse.h"
 
-/* An address further than this from the symbol before it is in memory that has none. */
+/* No function or variable is larger than this, so an address further past a symbol has no name. */
 #define FUNCTION_SIZE_MAX	(1 << 20)
 #define VARIABLE_SIZE_MAX	(1 << 20)
-/* The same at the end of a module, or of the kernel, where the next symbol is far away. */
+/* The last variable of a module or of the kernel has no known end, and is given this size. */
 #define LAST_SIZE_MAX		256
 #define SYMBOL_NAME_MAX		512
 
@@ -15,20 +16,6 @@ static int symbol_compare(const void *left, const void *right)
 	const struct symbol *a = left, *b = right;
 
 	return compare(a->address, b->address) ?: compare(a->name, b->name);
-}
-
-/* "ffffffff81000000 T _stext", and perhaps "\t[module]". */
-static bool symbol_parse(const struct symbols *symbols, struct span line, struct symbol *symbol)
-{
-	if (!span_eat_hex(&line, &symbol->address) || line.len < 4)
-		return false;
-	symbol->type = line.at[1] | 0x20;
-	span_skip(&line, 3);
-	line = span_split(&line, '\t');
-	symbol->name = line.at - symbols->text.at;
-	symbol->len = min(line.len, (size_t)SYMBOL_NAME_MAX);
-	/* Absolute values and ARM's mapping symbols name nothing. */
-	return symbol->type != 'a' && line.len && line.at[0] != '$';
 }
 
 static void symbols_load(struct symbols *symbols)
@@ -43,29 +30,33 @@ static void symbols_load(struct symbols *symbols)
 	symbols->text = symbols->load(symbols->context, &symbols->owned);
 
 	for (rest = symbols->text; rest.len;) {
-		struct symbol symbol;
+		struct kallsyms_line symbol;
 
-		if (!symbol_parse(symbols, span_split(&rest, '\n'), &symbol))
+		if (!parse_kallsyms_line(span_split(&rest, '\n'), &symbol))
 			continue;
 		symbols->hidden = !symbol.address && !symbols->table.len;
 		if (!symbol.address)
 			continue;
-		if (!vec_reserve(&symbols->table, (size_t)symbols->table.len + 1))
-			break;
 		sorted &= previous <= symbol.address;
 		previous = symbol.address;
-		symbols->table.at[symbols->table.len++] = symbol;
+		vec_push(&symbols->table, (struct symbol){
+			.address = symbol.address,
+			.name = symbol.name.at - symbols->text.at,
+			.len = min(symbol.name.len, (size_t)SYMBOL_NAME_MAX),
+			.type = symbol.type,
+		});
 	}
 	if (!sorted)
 		vec_sort(&symbols->table, symbol_compare);
 }
 
-enum symbols_state symbols_state(struct symbols *symbols)
+const char *symbols_problem(const struct symbols *symbols)
 {
-	symbols_load(symbols);
-	if (symbols->table.len)
-		return SYMBOLS_PRESENT;
-	return symbols->hidden ? SYMBOLS_HIDDEN : SYMBOLS_MISSING;
+	if (!symbols->asked || symbols->table.len)
+		return NULL;
+	if (symbols->hidden)
+		return "the kernel hid its symbols' addresses; record as root, with kernel.kptr_restrict below 2";
+	return "it has no kernel symbols; record as root, on a kernel with CONFIG_KALLSYMS";
 }
 
 static struct span symbol_name(const struct symbols *symbols, const struct symbol *symbol)
@@ -86,22 +77,15 @@ static bool symbol_is_label(const struct symbols *symbols, const struct symbol *
 		span_is(name, "_sdata") || span_is(name, "_edata") || span_is(name, "_end"));
 }
 
-/* The last symbol at or before @address, and in @next where the one after it is. */
+/* Returns the last symbol at or before @address, and sets @next to the address of the next one. */
 static const struct symbol *symbols_find(struct symbols *symbols, u64 address, u64 *next)
 {
 	const struct symbol *table, *found;
-	u32 low = 0, high;
+	u32 low;
 
 	symbols_load(symbols);
 	table = symbols->table.at;
-	for (high = symbols->table.len; low < high;) {
-		u32 middle = low + (high - low) / 2;
-
-		if (table[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	low = vec_count_until(&symbols->table, address, address);
 	if (!low)
 		return NULL;
 	*next = low < symbols->table.len ? table[low].address : UINT64_MAX;
@@ -156,12 +140,11 @@ static struct stack_frame symbols_cached(struct symbols *symbols, u64 address, b
 		return symbols->frames.at[index];
 	symbols->asked = true;
 	frame = code ? symbols_name_code(symbols, address) : symbols_name_data(symbols, address);
-	/* Locks on the heap come and go, and a live reader must not grow with them. */
+	/* Misses are not cached, or a live reader would grow with every lock on the heap. */
 	if (frame.function == NAME_UNKNOWN)
 		return frame;
-	index = symbols->frames.len;
-	if (vec_add(&symbols->frames) && !map_set(&symbols->frame_map, address, code, index))
-		symbols->frames.at[index] = frame;
+	map_set(&symbols->frame_map, address, code, symbols->frames.len);
+	vec_push(&symbols->frames, frame);
 	return frame;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's symbols. They are most of a small trace, so they are parsed on first use. */
+/* Names kernel addresses. kallsyms is most of a small trace, so it is parsed only on first use. */
 #ifndef INPUT_SYMBOLS_H
 #define INPUT_SYMBOLS_H
 
@@ -17,14 +17,14 @@ struct symbol {
 
 struct symbols {
 	struct names *names;
-	/* Optional: gives the text of kallsyms, and in @owned what to free() when done with it. */
+	/* If not NULL, this returns the text of kallsyms and sets @owned to what must be freed. */
 	struct span (*load)(void *context, void **owned);
 	void *context;
-	bool asked;		/* an address has been looked up */
 
 	/* The rest is private. */
 	bool loaded;
-	bool hidden;
+	bool asked;		/* an address has been looked up */
+	bool hidden;		/* the symbols are listed, but every address is zero */
 	struct span text;
 	void *owned;
 	VEC(struct symbol) table;	/* by address */
@@ -32,18 +32,13 @@ struct symbols {
 	struct map frame_map;
 };
 
-enum symbols_state {
-	SYMBOLS_PRESENT,
-	SYMBOLS_MISSING,
-	SYMBOLS_HIDDEN,		/* listed, but with every address zero */
-};
-
-enum symbols_state symbols_state(struct symbols *symbols);
-/* Names a return address; by the address in hexadecimal if no symbol covers it. */
+/* If lookups failed for lack of symbols, returns the cause and the remedy; otherwise NULL. */
+const char *symbols_problem(const struct symbols *symbols);
+/* Names a return address. If no symbol covers it, the name is the address in hexadecimal. */
 struct stack_frame symbols_frame(struct symbols *symbols, u64 address);
-/* "name" or "name+0x10" for an address in static data; else NAME_UNKNOWN. */
+/* Returns "name" or "name+0x10" for an address in static data, and NAME_UNKNOWN otherwise. */
 u32 symbols_variable(struct symbols *symbols, u64 address);
-/* 0 if there is no such symbol. This searches the whole table. */
+/* Returns 0 if there is no such symbol. This searches the whole table. */
 u64 symbols_address(struct symbols *symbols, const char *name);
 void symbols_free(struct symbols *symbols);
 

@@ -2,7 +2,7 @@
 /* amdgpu's own events. They name the finished fence, whose signal ends the job. */
 #include "input/dialects/job.h"
 
-/* ring_name is a bare pointer in some kernels; the timeline has the same name in all. */
+/* The ring is read from timeline, because ring_name is a bare pointer in some kernels. */
 #define JOB_LAYOUT									\
 	.fields = {									\
 		[F_RING] = "timeline", [F_CONTEXT] = "context", [F_SEQNO] = "seqno",	\

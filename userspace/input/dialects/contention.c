@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kernel's own lock events: pairs each begin with its end, and finds its caller. */
-#include <errno.h>
+/* Decodes the kernel's own lock events: pairs each begin with its end, and finds its caller. */
 #include <linux/gpuline.h>
 
 #include "../include/stack_rule.h"
 #include "input/decode/decoder.h"
 
-/* Twice what four contexts with two locks each can nest. Older waits have lost their end. */
+/* Four contexts with two locks each nest half this deep, so more means that ends were lost. */
 #define MAX_NESTING	16
-/* How many frames of the tracer may come ahead of the locking code. */
+/* At most this many of the tracer's own frames come before the locking code in a stack. */
 #define MAX_TRACER_FRAMES 12
 
-/* The kernel's LCB_F_* in order. Their values are those of GPULINE_LOCK_*. */
+/* These name the kernel's LCB_F_* bits in order. GPULINE_LOCK_* has the same values. */
 static const char * const kind_words[] = { "SPIN", "READ", "WRITE", "RT", "PERCPU", "MUTEX" };
 
 struct open_wait {
@@ -25,7 +24,7 @@ struct open_wait {
 	VEC(struct stack_frame) stack;
 };
 
-/* A thread or a CPU's idle task, with the interrupts that came upon it; innermost wait last. */
+/* The open waits of a thread or an idle task, and of its interrupts. The innermost one is last. */
 struct contention_waiter {
 	s32 pid;
 	VEC(struct open_wait) waits;
@@ -79,10 +78,10 @@ static bool in_lock_section(const struct contention *state, u64 address)
 	return returns_into(state->sched_text, address) || returns_into(state->lock_text, address);
 }
 
-static bool is_plumbing(const struct decoder *decoder, const struct record *record, u32 frame)
+static bool is_lock_frame(const struct decoder *decoder, const struct record *record, u32 frame)
 {
 	const struct contention *state = state_of(decoder);
-	const char *name = names_get(decoder->config.names, record->stack[frame].function);
+	const char *name = names_get(decoder->source->names, record->stack[frame].function);
 	u64 address = address_of(record, frame);
 
 	if (in_lock_section(state, address))
@@ -92,12 +91,12 @@ static bool is_plumbing(const struct decoder *decoder, const struct record *reco
 	return name && stack_rule_skips(name);
 }
 
-/* The index of the caller's frame; the stack's depth if it cannot be told. */
+/* Returns the index of the frame that took the lock, or the stack's depth if that is unknown. */
 static u32 find_caller(const struct decoder *decoder, const struct record *record)
 {
 	u32 frame = 0;
 
-	for (; frame < record->depth && !is_plumbing(decoder, record, frame); frame++)
+	for (; frame < record->depth && !is_lock_frame(decoder, record, frame); frame++)
 		if (frame == MAX_TRACER_FRAMES)
 			return record->depth;
 
@@ -107,17 +106,19 @@ static u32 find_caller(const struct decoder *decoder, const struct record *recor
 			break;
 		}
 
-	while (frame < record->depth && is_plumbing(decoder, record, frame))
+	while (frame < record->depth && is_lock_frame(decoder, record, frame))
 		frame++;
 	return frame;
 }
 
+/* The idle tasks all have pid 0, so their key includes the CPU. */
 static u64 idle_cpu(const struct record *record)
 {
 	return record->pid > 0 ? 0 : (u32)record->cpu;
 }
 
-static struct contention_waiter *waiter_find(const struct contention *state, const struct record *record)
+static struct contention_waiter *waiter_find(const struct contention *state,
+					     const struct record *record)
 {
 	u32 index = map_get(&state->waiter_map, (u32)record->pid, idle_cpu(record));
 
@@ -126,15 +127,12 @@ static struct contention_waiter *waiter_find(const struct contention *state, con
 
 static struct contention_waiter *waiter_get(struct contention *state, const struct record *record)
 {
-	u32 index = map_get(&state->waiter_map, (u32)record->pid, idle_cpu(record));
-	struct contention_waiter *waiter;
+	struct contention_waiter *waiter = waiter_find(state, record);
 
-	if (index != NONE)
-		return &state->waiters.at[index];
+	if (waiter)
+		return waiter;
+	map_set(&state->waiter_map, (u32)record->pid, idle_cpu(record), state->waiters.len);
 	waiter = vec_add(&state->waiters);
-	if (!waiter ||
-	    map_set(&state->waiter_map, (u32)record->pid, idle_cpu(record), state->waiters.len - 1))
-		return NULL;
 	waiter->pid = record->pid;
 	return waiter;
 }
@@ -145,7 +143,7 @@ static void waiter_truncate(struct contention_waiter *waiter, u32 count)
 		vec_free(&waiter->waits.at[--waiter->waits.len].stack);
 }
 
-/* The innermost, because a sleeping lock can share its address with its own spinlock. */
+/* Finds the innermost match, because a sleeping lock can share its address with its spinlock. */
 static u32 waiter_search(const struct contention_waiter *waiter, const struct record *record)
 {
 	for (u32 i = waiter->waits.len; i--;) {
@@ -174,33 +172,28 @@ static u32 kernel_flags(const struct record *record)
 	return flags;
 }
 
-static int decode_begin(struct decoder *decoder, const struct record *record)
+static void decode_begin(struct decoder *decoder, const struct record *record)
 {
 	struct contention_waiter *waiter = waiter_get(state_of(decoder), record);
 	u32 flags = kernel_flags(record), index;
 	u32 kind = flags & GPULINE_LOCK_MUTEX ? GPULINE_LOCK_MUTEX : flags;
-	/* All that the kernel says is which path the waiter took. */
+	/* The kernel only says which path the waiter took, so the sleeping path counts as sleep. */
 	u32 slept = flags & GPULINE_LOCK_SPIN ? 0 : GPULINE_LOCK_SLEPT;
 	struct open_wait *wait;
 
-	if (!waiter)
-		return -ENOMEM;
-
 	index = waiter_search(waiter, record);
 	if (index != NONE && (u8)waiter->waits.at[index].flags == kind) {
-		/* A mutex begins again when it turns to sleeping; any other lost its end. */
+		/* A mutex begins again when it stops spinning. Any other wait lost its end. */
 		waiter_truncate(waiter, index + (kind == GPULINE_LOCK_MUTEX));
 		if (kind == GPULINE_LOCK_MUTEX) {
 			waiter->waits.at[index].flags |= slept;
-			return 0;
+			return;
 		}
 	}
 	if (waiter->waits.len == MAX_NESTING)
 		waiter_truncate(waiter, 0);
 
 	wait = vec_add(&waiter->waits);
-	if (!wait)
-		return -ENOMEM;
 	wait->lock = record->value[F_POINTER];
 	wait->name = record->is_text ? NAME_UNKNOWN :
 				       symbols_variable(&decoder->symbols, wait->lock);
@@ -208,11 +201,10 @@ static int decode_begin(struct decoder *decoder, const struct record *record)
 	wait->context = record->context;
 	wait->from = record->time;
 	wait->cpu = record->cpu;
-	return 0;
 }
 
 /* The first stack after a begin, from the same context, is that of the wait. */
-static int decode_stack(struct decoder *decoder, const struct record *record)
+static void decode_stack(struct decoder *decoder, const struct record *record)
 {
 	struct contention *state = state_of(decoder);
 	struct contention_waiter *waiter = waiter_find(state, record);
@@ -220,10 +212,10 @@ static int decode_stack(struct decoder *decoder, const struct record *record)
 	u32 caller, depth;
 
 	if (!waiter || !waiter->waits.len)
-		return 0;
+		return;
 	wait = &waiter->waits.at[waiter->waits.len - 1];
 	if (wait->saw_stack || wait->context != record->context)
-		return 0;
+		return;
 	wait->saw_stack = true;
 	state->stacks++;
 
@@ -232,19 +224,17 @@ static int decode_stack(struct decoder *decoder, const struct record *record)
 	caller = find_caller(decoder, record);
 	depth = record->depth - caller;
 	if (!depth)
-		return 0;
+		return;
 
-	if (!vec_reserve(&wait->stack, depth))
-		return -ENOMEM;
+	vec_reserve(&wait->stack, depth);
 	memcpy(wait->stack.at, record->stack + caller, depth * sizeof(*record->stack));
 	wait->stack.len = depth;
 	state->callers++;
-	return 0;
 }
 
 /* Completes @event, which has its type, time and result, and sends it. */
-static int send_wait(struct decoder *decoder, const struct contention_waiter *waiter, u32 index,
-		     struct event *event)
+static void send_wait(struct decoder *decoder, const struct contention_waiter *waiter, u32 index,
+		      struct event *event)
 {
 	const struct open_wait *wait = &waiter->waits.at[index];
 	struct event_lock *lock = &event->lock;
@@ -263,27 +253,25 @@ static int send_wait(struct decoder *decoder, const struct contention_waiter *wa
 		lock->caller = lock->stack[0];
 	else
 		lock->flags |= GPULINE_LOCK_NO_STACK;
-	return decoder_send(decoder, event);
+	decoder_send(decoder, event);
 }
 
-static int decode_end(struct decoder *decoder, const struct record *record)
+static void decode_end(struct decoder *decoder, const struct record *record)
 {
 	struct contention *state = state_of(decoder);
 	struct contention_waiter *waiter = waiter_find(state, record);
 	u32 index = waiter ? waiter_search(waiter, record) : NONE;
 	struct event event = {};
-	int err;
 
-	/* It began before the trace did, so its length is unknown. */
+	/* The wait began before the trace did, so its length is unknown. */
 	if (index == NONE)
-		return 0;
+		return;
 
 	event_init(&event, EVENT_LOCK_WAIT, record);
 	event.lock.ret = (s32)record->value[F_ERROR];
-	err = send_wait(decoder, waiter, index, &event);
+	send_wait(decoder, waiter, index, &event);
 	waiter_truncate(waiter, index);
 	state->ended++;
-	return err;
 }
 
 static void contention_release(void *data)
@@ -309,43 +297,42 @@ static void explain_missing_callers(struct decoder *decoder)
 	const struct contention *state = state_of(decoder);
 
 	if (state->ended && !state->stacks)
-		diag_warn(decoder->config.diag,
+		diag_warn(decoder->source->diag,
 			  "%s has lock waits without stacks, so their callers are unknown; load the gpuline module, or record with 'trace-cmd record -e lock:contention_begin -R stacktrace -e lock:contention_end'",
-			  decoder->path);
+			  decoder->source->path);
 	else if (state->stacks && !state->callers)
-		diag_warn(decoder->config.diag,
+		diag_warn(decoder->source->diag,
 			  "no stack in %s names a locking function, so the callers are unknown; that takes the kernel's symbols",
-			  decoder->path);
+			  decoder->source->path);
 }
 
-static int contention_finish(struct decoder *decoder)
+static void contention_finish(struct decoder *decoder)
 {
 	struct contention *state = state_of(decoder);
-	int err = 0;
+	s64 end = decoder->source->info.end;
 
 	explain_missing_callers(decoder);
 	/* Without contention_end every wait would seem to be open. */
 	if (!state->ended && state->waiters.len)
-		diag_warn(decoder->config.diag,
+		diag_warn(decoder->source->diag,
 			  "no lock wait in %s is seen to end; check that lock:contention_end was recorded too",
-			  decoder->path);
+			  decoder->source->path);
 
 	vec_for_each(waiter, &state->waiters)
-		for (u32 i = 0; i < waiter->waits.len && !err; i++) {
+		for (u32 i = 0; i < waiter->waits.len; i++) {
 			struct event event = {
 				.type = EVENT_LOCK_PENDING,
-				.time = max(decoder->info.end, waiter->waits.at[i].from),
+				.time = max(end, waiter->waits.at[i].from),
 				.cpu = waiter->waits.at[i].cpu,
 			};
 
-			err = send_wait(decoder, waiter, i, &event);
+			send_wait(decoder, waiter, i, &event);
 		}
-	return err;
 }
 
 static const struct tracepoint tracepoints[] = {
 	{
-		"lock", "contention_begin", decode_begin, EVENT_LOCK_WAIT,
+		"lock", "contention_begin", decode_begin, EVENT_LOCK_WAIT, ENABLE_WITH_STACK,
 		.fields = { [F_POINTER] = "lock_addr", [F_WORD] = "flags" },
 		.patterns = { "{lock_addr} (flags={flags})" },
 	}, {
@@ -353,7 +340,8 @@ static const struct tracepoint tracepoints[] = {
 		.fields = { [F_POINTER] = "lock_addr", [F_ERROR] = "ret" },
 		.patterns = { "{lock_addr} (ret={ret})" },
 	}, {
-		"ftrace", "kernel_stack", decode_stack, EVENT_LOCK_WAIT, .incidental = true,
+		"ftrace", "kernel_stack", decode_stack, EVENT_LOCK_WAIT, ENABLE_NEVER,
+		.incidental = true,
 		.fields = { [F_STACK] = "caller" },
 	},
 	{}

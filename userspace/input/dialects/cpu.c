@@ -3,11 +3,11 @@
 #include "input/decode/decoder.h"
 #include "trace/limits.h"
 
-/* Bits of prev_state that mean the same on every kernel. A higher one alone means preempted. */
+/* These bits of prev_state mean the same on every kernel. A higher bit alone means preempted. */
 #define STATE_UNINTERRUPTIBLE	0x002
 #define STATE_EXITED		0x030
 #define STATE_ASLEEP		0x0ff
-/* Before Linux 4.14, what marks an idle kernel thread's uninterruptible sleep. */
+/* Before Linux 4.14, this bit marks the uninterruptible sleep of an idle kernel thread. */
 #define STATE_NO_LOAD		0x400
 
 struct cpu_state {
@@ -51,13 +51,13 @@ static s32 record_pid(const struct record *record, enum role role)
 	return max((s32)record->value[role], PID_UNKNOWN);
 }
 
-static int note_task(struct decoder *decoder, const struct record *record, enum role pid,
-		     enum role comm)
+static void note_task(struct decoder *decoder, const struct record *record, enum role pid,
+		      enum role comm)
 {
-	return decoder_task(decoder, record_pid(record, pid), PID_UNKNOWN, record->value[comm]);
+	decoder_task(decoder, record_pid(record, pid), PID_UNKNOWN, record->value[comm]);
 }
 
-static int decode_switch(struct decoder *decoder, const struct record *record)
+static void decode_switch(struct decoder *decoder, const struct record *record)
 {
 	struct event event;
 
@@ -68,12 +68,12 @@ static int decode_switch(struct decoder *decoder, const struct record *record)
 		.prev_state = record->is_text ? state_of_letters(record->text) :
 						state_of_bits(record->value[F_WORD]),
 	};
-	return note_task(decoder, record, F_PID, F_COMM) ?:
-	       note_task(decoder, record, F_OTHER_PID, F_OTHER_COMM) ?:
-	       decoder_send(decoder, &event);
+	note_task(decoder, record, F_PID, F_COMM);
+	note_task(decoder, record, F_OTHER_PID, F_OTHER_COMM);
+	decoder_send(decoder, &event);
 }
 
-static int decode_wake(struct decoder *decoder, const struct record *record)
+static void decode_wake(struct decoder *decoder, const struct record *record)
 {
 	u64 cpu = record->value[F_CPU];
 	struct event event;
@@ -81,26 +81,28 @@ static int decode_wake(struct decoder *decoder, const struct record *record)
 	event_init(&event, EVENT_WAKE, record);
 	event.wake.pid = record_pid(record, F_PID);
 	event.wake.target_cpu = cpu < LIMIT_CPUS ? (s32)cpu : CPU_UNKNOWN;
-	return note_task(decoder, record, F_PID, F_COMM) ?: decoder_send(decoder, &event);
+	note_task(decoder, record, F_PID, F_COMM);
+	decoder_send(decoder, &event);
 }
 
-static int decode_waking(struct decoder *decoder, const struct record *record)
+static void decode_waking(struct decoder *decoder, const struct record *record)
 {
 	struct cpu_state *state = decoder_state(decoder, &dialect_cpu);
 
 	state->has_waking = true;
-	return decode_wake(decoder, record);
+	decode_wake(decoder, record);
 }
 
-/* It repeats sched_waking, and may fire on the target's CPU rather than in the waker. */
-static int decode_wakeup(struct decoder *decoder, const struct record *record)
+/* sched_waking is preferred, because sched_wakeup may fire on the target's CPU, not the waker's. */
+static void decode_wakeup(struct decoder *decoder, const struct record *record)
 {
 	const struct cpu_state *state = decoder_state(decoder, &dialect_cpu);
 
-	return state->has_waking ? 0 : decode_wake(decoder, record);
+	if (!state->has_waking)
+		decode_wake(decoder, record);
 }
 
-/* Each second pattern is that of libtraceevent's plugin, which trace-cmd and perf may load. */
+/* The second pattern of each event is for libtraceevent's plugin, which trace-cmd and perf load. */
 #define WAKE_LAYOUT									\
 	.fields = { [F_COMM] = "comm", [F_PID] = "pid", [F_CPU] = "target_cpu" },	\
 	.patterns = {									\
@@ -121,8 +123,8 @@ static const struct tracepoint tracepoints[] = {
 		},
 	},
 	{ "sched", "sched_waking", decode_waking, EVENT_WAKE, WAKE_LAYOUT },
-	{ "sched", "sched_wakeup", decode_wakeup, EVENT_WAKE, WAKE_LAYOUT },
-	{ "sched", "sched_wakeup_new", decode_wake, EVENT_WAKE, WAKE_LAYOUT },
+	{ "sched", "sched_wakeup", decode_wakeup, EVENT_WAKE, ENABLE_NEVER, WAKE_LAYOUT },
+	{ "sched", "sched_wakeup_new", decode_wake, EVENT_WAKE, ENABLE_NEVER, WAKE_LAYOUT },
 	{}
 };
 

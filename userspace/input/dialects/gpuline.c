@@ -14,19 +14,17 @@ static struct ring_id record_ring_id(const struct record *record)
 static inline void job_init(struct event *event, enum event_type type, const struct record *record)
 {
 	event_init(event, type, record);
-	event->job.fence = record_fence(record, F_CONTEXT);
+	event->job.fence = record_fence(record);
 	event->job.place = record_ring_id(record);
 	event->job.flags = JOB_HAS_RING;
 }
 
-static int decode_queue(struct decoder *decoder, const struct record *record)
+static void decode_queue(struct decoder *decoder, const struct record *record)
 {
-	const struct name_facts *driver = decoder_facts(decoder, record->value[F_DRIVER]);
+	const struct name_info *driver = decoder_name_info(decoder, record->value[F_DRIVER]);
 	u32 flags = record->value[F_FLAGS];
 	struct event event;
 
-	if (!driver)
-		return -ENOMEM;
 	job_init(&event, EVENT_JOB_QUEUE, record);
 	event.job.driver = record->value[F_DRIVER];
 	event.job.client_id = record->value[F_CLIENT];
@@ -38,82 +36,82 @@ static int decode_queue(struct decoder *decoder, const struct record *record)
 			   (flags & GPULINE_JOB_NO_SCHED ? 0 : JOB_HAS_PRIORITY | JOB_HAS_CREDITS) |
 			   (flags & GPULINE_JOB_KERNEL ? JOB_KERNEL : 0) |
 			   (driver->firmware ? JOB_FIRMWARE : 0);
-	return decoder_send(decoder, &event);
+	decoder_send(decoder, &event);
 }
 
-static int decode_run(struct decoder *decoder, const struct record *record)
+static void decode_run(struct decoder *decoder, const struct record *record)
 {
 	struct event event;
 
 	job_init(&event, EVENT_JOB_RUN, record);
 	event.job.in_flight = record->value[F_IN_FLIGHT];
 	event.job.flags |= record->value[F_FLAGS] & GPULINE_JOB_NO_SCHED ? 0 : JOB_HAS_CREDITS;
-	return decoder_send(decoder, &event);
+	decoder_send(decoder, &event);
 }
 
-static int decode_done(struct decoder *decoder, const struct record *record)
+static void decode_done(struct decoder *decoder, const struct record *record)
 {
 	bool no_hardware = record->value[F_FLAGS] & GPULINE_JOB_NO_HW_FENCE;
 	struct event event;
 
 	job_init(&event, EVENT_JOB_DONE, record);
 	event.job.error = record->value[F_ERROR];
-	event.job.hw_fence = record_fence(record, F_OTHER_CONTEXT);
+	event.job.hw_fence = record_other_fence(record);
 	event.job.flags |= JOB_HAS_ERROR | (no_hardware ? JOB_NO_HARDWARE : JOB_HAS_HW_FENCE);
-	return decoder_send(decoder, &event);
+	decoder_send(decoder, &event);
 }
 
-static int send_dep(struct decoder *decoder, enum event_type type, const struct record *record)
+static void send_dep(struct decoder *decoder, enum event_type type, const struct record *record)
 {
 	u32 flags = record->value[F_FLAGS];
 	struct event event;
 
 	event_init(&event, type, record);
-	event.dep.fence = record_fence(record, F_CONTEXT);
-	event.dep.on = record_fence(record, F_OTHER_CONTEXT);
+	event.dep.fence = record_fence(record);
+	event.dep.on = record_other_fence(record);
 	event.dep.flags = DEP_EXACT | (flags & GPULINE_DEP_JOB ? DEP_IS_JOB : 0) |
 			  (flags & GPULINE_DEP_SIGNALED ? DEP_SIGNALED : 0) |
 			  (flags & GPULINE_DEP_RUN_ONLY ? DEP_RUN_ONLY : 0) |
 			  (flags & GPULINE_DEP_UNOPENED ? DEP_UNOPENED : 0);
-	return decoder_send(decoder, &event);
+	decoder_send(decoder, &event);
 }
 
-static int decode_dep(struct decoder *decoder, const struct record *record)
+static void decode_dep(struct decoder *decoder, const struct record *record)
 {
-	return send_dep(decoder, EVENT_JOB_DEP, record);
+	send_dep(decoder, EVENT_JOB_DEP, record);
 }
 
-static int decode_blocked(struct decoder *decoder, const struct record *record)
+static void decode_blocked(struct decoder *decoder, const struct record *record)
 {
-	return send_dep(decoder, EVENT_JOB_BLOCKED, record);
+	send_dep(decoder, EVENT_JOB_BLOCKED, record);
 }
 
-static int decode_timeout(struct decoder *decoder, const struct record *record)
+static void decode_timeout(struct decoder *decoder, const struct record *record)
 {
 	struct event event;
 
 	event_init(&event, EVENT_TIMEOUT, record);
 	event.place = record_ring_id(record);
-	return decoder_send(decoder, &event);
+	decoder_send(decoder, &event);
 }
 
-static int decode_timeout_end(struct decoder *decoder, const struct record *record)
+static void decode_timeout_end(struct decoder *decoder, const struct record *record)
 {
 	struct event event;
 
 	event_init(&event, EVENT_TIMEOUT_END, record);
 	event.place = (struct ring_id){ .sched_id = record->value[F_SCHED] };
-	return decoder_send(decoder, &event);
+	decoder_send(decoder, &event);
 }
 
-#define PLACE_FIELDS \
+#define RING_FIELDS \
 	[F_DEV] = "dev", [F_RING] = "ring", [F_SCHED] = "sched_id"
-#define PLACE_TEXT	"dev={dev} ring={ring} sched_id={sched_id}"
+#define RING_TEXT	"dev={dev} ring={ring} sched_id={sched_id}"
 #define FENCE_FIELDS \
 	[F_CONTEXT] = "fence_context", [F_SEQNO] = "fence_seqno"
 #define FENCE_TEXT	"fence={fence_context}:{fence_seqno}"
-#define JOB_FIELDS	PLACE_FIELDS, FENCE_FIELDS, [F_FLAGS] = "flags"
-#define JOB_TEXT(rest)	PLACE_TEXT " " FENCE_TEXT " " rest " flags={flags}"
+#define JOB_FIELDS	RING_FIELDS, FENCE_FIELDS, [F_FLAGS] = "flags"
+#define JOB_TEXT(rest)	RING_TEXT " " FENCE_TEXT " " rest " flags={flags}"
 
 #define DEP_LAYOUT									\
 	.fields = {									\
@@ -132,7 +130,7 @@ static const struct tracepoint tracepoints[] = {
 			[F_CREDIT_LIMIT] = "credit_limit",
 		},
 		.patterns = {
-			PLACE_TEXT " " FENCE_TEXT
+			RING_TEXT " " FENCE_TEXT
 			" driver={driver} client_id={client_id} tgid={tgid} priority={priority} job_count={} credits={credits} credit_limit={credit_limit} flags={flags}",
 		},
 	},
@@ -154,8 +152,8 @@ static const struct tracepoint tracepoints[] = {
 	}, {
 		"gpuline", "ring_timeout", decode_timeout, EVENT_TIMEOUT,
 		.shows = SHOWS_TIMEOUTS,
-		.fields = { PLACE_FIELDS },
-		.patterns = { PLACE_TEXT },
+		.fields = { RING_FIELDS },
+		.patterns = { RING_TEXT },
 	}, {
 		"gpuline", "ring_timeout_end", decode_timeout_end, EVENT_TIMEOUT_END,
 		.fields = { [F_SCHED] = "sched_id" },

@@ -9,7 +9,7 @@ static s64 record_duration(const struct record *record, enum role role)
 	return min(record->value[role], (u64)TIME_MAX);
 }
 
-static int send_wait(struct decoder *decoder, struct event *event, const struct record *record)
+static void send_wait(struct decoder *decoder, struct event *event, const struct record *record)
 {
 	struct event_lock *lock = &event->lock;
 
@@ -23,7 +23,7 @@ static int send_wait(struct decoder *decoder, struct event *event, const struct 
 	};
 	if (lock->flags & GPULINE_LOCK_NO_OWNER || lock->owner_pid < 0)
 		lock->owner_pid = PID_UNKNOWN;
-	/* Text has a hash of the address, and of the stack only the caller. */
+	/* In text, the lock's address is hashed, so it has no symbol. */
 	if (!record->is_text)
 		lock->name = symbols_variable(&decoder->symbols, lock->lock);
 	if (!(lock->flags & GPULINE_LOCK_NO_STACK)) {
@@ -31,19 +31,19 @@ static int send_wait(struct decoder *decoder, struct event *event, const struct 
 		lock->depth = record->depth ?: 1;
 		lock->stack = record->depth ? record->stack : &record->caller;
 	}
-	return decoder_send(decoder, event);
+	decoder_send(decoder, event);
 }
 
-static int decode_wait(struct decoder *decoder, const struct record *record)
+static void decode_wait(struct decoder *decoder, const struct record *record)
 {
 	struct event event;
 
 	event_init(&event, EVENT_LOCK_WAIT, record);
-	return send_wait(decoder, &event, record);
+	send_wait(decoder, &event, record);
 }
 
-/* The event fires in whoever asked for it, not in the waiter. */
-static int decode_pending(struct decoder *decoder, const struct record *record)
+/* lock_pending fires in the task that asked for it, so the waiter's pid is in a field. */
+static void decode_pending(struct decoder *decoder, const struct record *record)
 {
 	struct event event = {
 		.type = EVENT_LOCK_PENDING,
@@ -53,7 +53,7 @@ static int decode_pending(struct decoder *decoder, const struct record *record)
 		.in_irq = record->value[F_FLAGS] & GPULINE_LOCK_IRQ,
 	};
 
-	return send_wait(decoder, &event, record);
+	send_wait(decoder, &event, record);
 }
 
 #define WAIT_FIELDS									\

@@ -4,35 +4,28 @@
 /* The scheduler gives the kernel's own jobs the client id 0, or one counted down from the top. */
 #define KERNEL_CLIENTS	256
 
-static int job_find_place(struct decoder *decoder, struct event *event, const struct record *record)
+static void job_set_ring(struct decoder *decoder, struct event *event, const struct record *record)
 {
 	struct event_job *job = &event->job;
-	struct name_facts *facts;
+	struct name_info *ring;
 
 	job->flags |= JOB_HAS_RING;
 	job->place.dev = record_get(record, F_DEV);
 	job->place.ring = record->value[F_RING];
-
-	facts = decoder_facts(decoder, job->place.dev ?: job->place.ring);
-	if (!facts)
-		return -ENOMEM;
-	if (job->place.dev == NAME_UNKNOWN) {
-		if (event->type == EVENT_JOB_QUEUE && record_has(record, F_ID))
-			ring_note_id(facts, record->value[F_ID]);
-		job->flags |= facts->ambiguous ? JOB_AMBIGUOUS_RING : 0;
-		return 0;
+	if (job->place.dev != NAME_UNKNOWN) {
+		job->driver = decoder_name_info(decoder, job->place.dev)->driver;
+		job->flags |= decoder_name_info(decoder, job->driver)->firmware ? JOB_FIRMWARE : 0;
+		return;
 	}
 
-	job->driver = facts->driver;
-	facts = decoder_facts(decoder, job->driver);
-	if (!facts)
-		return -ENOMEM;
-	job->flags |= facts->firmware ? JOB_FIRMWARE : 0;
-	return 0;
+	ring = decoder_name_info(decoder, job->place.ring);
+	if (event->type == EVENT_JOB_QUEUE && record_has(record, F_ID))
+		ring_note_id(ring, record->value[F_ID]);
+	job->flags |= ring->ambiguous ? JOB_AMBIGUOUS_RING : 0;
 }
 
-int job_event_init(struct decoder *decoder, struct event *event, enum event_type type,
-		   const struct record *record)
+void job_event_init(struct decoder *decoder, struct event *event, enum event_type type,
+		    const struct record *record)
 {
 	struct event_job *job = &event->job;
 
@@ -45,31 +38,32 @@ int job_event_init(struct decoder *decoder, struct event *event, enum event_type
 		else if (type == EVENT_JOB_QUEUE)
 			job->flags = JOB_HAS_CLIENT;
 	}
-	return record_has(record, F_RING) ? job_find_place(decoder, event, record) : 0;
+	if (record_has(record, F_RING))
+		job_set_ring(decoder, event, record);
 }
 
-static int job_decode(struct decoder *decoder, enum event_type type, const struct record *record)
+static void job_decode(struct decoder *decoder, enum event_type type, const struct record *record)
 {
 	struct event event;
-	int err = job_event_init(decoder, &event, type, record);
 
-	event.job.fence = record_fence(record, F_CONTEXT);
-	return err ?: decoder_send(decoder, &event);
+	job_event_init(decoder, &event, type, record);
+	event.job.fence = record_fence(record);
+	decoder_send(decoder, &event);
 }
 
-int job_decode_queue(struct decoder *decoder, const struct record *record)
+void job_decode_queue(struct decoder *decoder, const struct record *record)
 {
-	return job_decode(decoder, EVENT_JOB_QUEUE, record);
+	job_decode(decoder, EVENT_JOB_QUEUE, record);
 }
 
-int job_decode_run(struct decoder *decoder, const struct record *record)
+void job_decode_run(struct decoder *decoder, const struct record *record)
 {
-	return job_decode(decoder, EVENT_JOB_RUN, record);
+	job_decode(decoder, EVENT_JOB_RUN, record);
 }
 
-int job_decode_done(struct decoder *decoder, const struct record *record)
+void job_decode_done(struct decoder *decoder, const struct record *record)
 {
-	return job_decode(decoder, EVENT_JOB_DONE, record);
+	job_decode(decoder, EVENT_JOB_DONE, record);
 }
 
 void dep_name_job(struct event_dep *dep, const struct map *finished_contexts)

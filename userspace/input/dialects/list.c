@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "input/decode/dialect.h"
+#include "trace/dialect.h"
 
 const struct dialect *const dialects[] = {
 	&dialect_gpuline,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What programs write to trace_marker: atrace's and gpuvis's conventions, and free text. */
+/* Decodes what programs write to trace_marker: atrace's and gpuvis's conventions, and free text. */
 #include "input/decode/decoder.h"
 
 /* Splits "name|12" at its last bar. */
@@ -17,7 +17,7 @@ static bool take_last_number(struct span *name, s64 *value)
 	return true;
 }
 
-/* "B|pid|name", "E", "E|pid", and "C", "S" or "F" with "|pid|name|number". */
+/* Parses "B|pid|name", "E", "E|pid", and "C", "S" or "F" with "|pid|name|number". */
 static bool parse_atrace(struct span text, struct event_marker *marker, struct span *name)
 {
 	struct span letter = span_split(&text, '|');
@@ -48,7 +48,8 @@ static bool parse_atrace(struct span text, struct event_marker *marker, struct s
 	default:
 		return false;
 	}
-	if (marker->kind > MARKER_END && !take_last_number(&text, &marker->value))
+	if (marker->kind != MARKER_BEGIN && marker->kind != MARKER_END &&
+	    !take_last_number(&text, &marker->value))
 		return false;
 	marker->tgid = tgid && tgid <= INT32_MAX ? (s32)tgid : PID_UNKNOWN;
 	*name = text;
@@ -65,7 +66,7 @@ static bool eat_signed_time(struct span *text, s64 unit, s64 *value)
 	return true;
 }
 
-/* "name (begin_ctx=7)", "(end_ctx=7)", "name (duration=-1.5)" in ms, "name (lduration=-1500)". */
+/* Parses "name (begin_ctx=7)", "(end_ctx=7)", "name (duration=MS)" and "name (lduration=NS)". */
 static bool parse_gpuvis(struct span text, struct event_marker *marker, struct span *name)
 {
 	static const struct {
@@ -96,7 +97,7 @@ static bool parse_gpuvis(struct span text, struct event_marker *marker, struct s
 	return false;
 }
 
-static int decode_marker(struct decoder *decoder, const struct record *record)
+static void decode_marker(struct decoder *decoder, const struct record *record)
 {
 	struct span text = span_trim(record->text), name = text;
 	struct event event;
@@ -105,21 +106,21 @@ static int decode_marker(struct decoder *decoder, const struct record *record)
 	event.marker = (struct event_marker){ .tgid = PID_UNKNOWN };
 	if (!parse_atrace(text, &event.marker, &name) && !parse_gpuvis(text, &event.marker, &name))
 		event.marker = (struct event_marker){ .kind = MARKER_TEXT, .tgid = PID_UNKNOWN };
-	event.marker.name = decoder_name(decoder, name);
-	return decoder_send(decoder, &event);
+	event.marker.name = source_name(decoder->source, name);
+	decoder_send(decoder, &event);
 }
 
 static const struct tracepoint tracepoints[] = {
 	{
 		/* Tools print the function that wrote it, or its address, before the text. */
-		"ftrace", "print", decode_marker, EVENT_MARKER,
+		"ftrace", "print", decode_marker, EVENT_MARKER, ENABLE_NEVER,
 		.fields = { [F_TEXT] = "buf" },
 		.patterns = {
 			"tracing_mark_write:{buf}", "0x{}: {buf}", "ip={} buf={buf}", "{buf}",
 		},
 	}, {
 		/* tracefs prints that function in place of the event's name. */
-		"ftrace", "tracing_mark_write", decode_marker, EVENT_MARKER,
+		"ftrace", "tracing_mark_write", decode_marker, EVENT_MARKER, ENABLE_NEVER,
 		.fields = { [F_TEXT] = "buf" },
 		.patterns = { "{buf}" },
 	},

@@ -6,44 +6,44 @@ struct sched_state {
 	struct map finished_contexts;
 };
 
-static int note_context(struct decoder *decoder, const struct record *record)
+static void note_context(struct decoder *decoder, const struct record *record)
 {
 	struct sched_state *state = decoder_state(decoder, &dialect_sched);
 
-	return map_set(&state->finished_contexts, record_fence(record, F_CONTEXT).context, 0, 0);
+	map_set(&state->finished_contexts, record_fence(record).context, 0, 0);
 }
 
-static int decode_queue(struct decoder *decoder, const struct record *record)
+static void decode_queue(struct decoder *decoder, const struct record *record)
 {
-	return note_context(decoder, record) ?: job_decode_queue(decoder, record);
+	note_context(decoder, record);
+	job_decode_queue(decoder, record);
 }
 
-static int decode_run(struct decoder *decoder, const struct record *record)
+static void decode_run(struct decoder *decoder, const struct record *record)
 {
-	return note_context(decoder, record) ?: job_decode_run(decoder, record);
+	note_context(decoder, record);
+	job_decode_run(decoder, record);
 }
 
-static int send_dep(struct decoder *decoder, enum event_type type, const struct record *record)
+static void send_dep(struct decoder *decoder, enum event_type type, const struct record *record)
 {
 	const struct sched_state *state = decoder_state(decoder, &dialect_sched);
 	struct event event;
 
 	event_init(&event, type, record);
-	event.dep = (struct event_dep){
-		record_fence(record, F_CONTEXT), record_fence(record, F_OTHER_CONTEXT),
-	};
+	event.dep = (struct event_dep){ record_fence(record), record_other_fence(record) };
 	dep_name_job(&event.dep, &state->finished_contexts);
-	return decoder_send(decoder, &event);
+	decoder_send(decoder, &event);
 }
 
-static int decode_dep(struct decoder *decoder, const struct record *record)
+static void decode_dep(struct decoder *decoder, const struct record *record)
 {
-	return send_dep(decoder, EVENT_JOB_DEP, record);
+	send_dep(decoder, EVENT_JOB_DEP, record);
 }
 
-static int decode_blocked(struct decoder *decoder, const struct record *record)
+static void decode_blocked(struct decoder *decoder, const struct record *record)
 {
-	return send_dep(decoder, EVENT_JOB_BLOCKED, record);
+	send_dep(decoder, EVENT_JOB_BLOCKED, record);
 }
 
 static void sched_release(void *state)

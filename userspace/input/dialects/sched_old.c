@@ -1,38 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The DRM scheduler's own events, before Linux 6.17. They know a job by the address of its fence,
- * which the next job may reuse, so each gets a stand-in. Its real name comes from the signals that
- * follow: of its scheduled fence after it runs, and of its finished fence after it is done.
+ * The DRM scheduler's own events, before Linux 6.17. They identify a job by the address of its
+ * fence, which a later job may reuse, so each job gets a placeholder fence. Its real context and
+ * seqno come from the dma_fence_signaled events that follow: that of its scheduled fence after it
+ * runs, and that of its finished fence after it is done.
  */
 #include "input/dialects/sched_old.h"
 
 enum { EXPECT_RUN, EXPECT_DONE };
 
-/* The index of the element that @map has for the key, which is added if need be; or NONE. */
+/* Returns the index in @vec that @keys has for @key, after adding an element if there is none. */
 #define old_intern(vec, keys, key) ({							\
 	typeof(vec) vec_ = (vec);							\
 	struct map *map_ = (keys);							\
 	u64 key_ = (key);								\
 	u32 index_ = map_get(map_, key_, 0);						\
-	if (index_ == NONE && vec_add(vec_) && !map_set(map_, key_, 0, vec_->len - 1))	\
-		index_ = vec_->len - 1;							\
+	if (index_ == NONE) {								\
+		index_ = vec_->len;							\
+		map_set(map_, key_, 0, index_);						\
+		vec_add(vec_);								\
+	}										\
 	index_;										\
 })
 
-static int old_job_new(struct decoder *decoder, const struct record *record, u32 *index)
+static u32 old_job_new(struct decoder *decoder, const struct record *record)
 {
 	struct old_state *state = old_state(decoder);
-	u32 entity;
-	int err;
+	u32 index = old_intern(&state->jobs, &state->by_address, record->value[F_POINTER]);
+	u32 entity = old_intern(&state->entities, &state->entity_map, record->value[F_ENTITY]);
 
-	*index = old_intern(&state->jobs, &state->by_address, record->value[F_POINTER]);
-	entity = old_intern(&state->entities, &state->entity_map, record->value[F_ENTITY]);
-	if (*index == NONE || entity == NONE)
-		return -ENOMEM;
-
-	err = state->jobs.at[*index].serial ? old_job_leave_queue(decoder, *index, NULL) : 0;
+	if (state->jobs.at[index].serial)
+		old_job_leave_queue(decoder, index, NULL);
 	state->serial++;
-	state->jobs.at[*index] = (struct old_job){
+	state->jobs.at[index] = (struct old_job){
 		.fence = { FENCE_UNNAMED | entity, state->serial },
 		.serial = state->serial,
 		.id = record->value[F_ID],
@@ -43,41 +43,44 @@ static int old_job_new(struct decoder *decoder, const struct record *record, u32
 		.twin = NONE,
 		.next = NONE,
 	};
-	return err;
+	return index;
 }
 
-static int old_job_send(struct decoder *decoder, const struct old_job *job, enum event_type type,
-			const struct record *record)
+static void old_job_send(struct decoder *decoder, const struct old_job *job, enum event_type type,
+			 const struct record *record)
 {
 	struct event event;
-	int err = job_event_init(decoder, &event, type, record);
 
+	job_event_init(decoder, &event, type, record);
 	event.job.fence = job->fence;
-	return err ?: decoder_send(decoder, &event);
+	decoder_send(decoder, &event);
 }
 
-int old_job_name(struct decoder *decoder, struct old_job *job, struct fence_id fence,
-		 const struct record *record)
+void old_job_name(struct decoder *decoder, struct old_job *job, struct fence_id fence,
+		  const struct record *record)
 {
 	struct old_state *state = old_state(decoder);
 	u64 *context = &state->entities.at[job->entity].context;
 	struct event event;
 
 	if (old_job_named(job))
-		return 0;
+		return;
 	/* An entity's address is reused too, so its context can change. */
 	if (old_job_maybe_lost(decoder, job) && *context && *context != fence.context)
-		return 0;
+		return;
 
 	event_init(&event, EVENT_JOB_NAMED, record);
 	event.named = (struct event_named){ job->fence, fence };
 	job->fence = fence;
 	*context = fence.context;
-	return map_set(&state->finished_contexts, fence.context, 0, 0) ?:
-	       decoder_send(decoder, &event);
+	map_set(&state->finished_contexts, fence.context, 0, 0);
+	decoder_send(decoder, &event);
 }
 
-/* A thread can move while it runs a job. Done and its signal come together, on one CPU. */
+/*
+ * Returns the key under which a signal is expected. After a run that is the thread, which can
+ * migrate. After done it is the CPU, because the signal follows at once.
+ */
 static u64 old_origin(int kind, const struct record *record)
 {
 	u32 who = kind == EXPECT_DONE && record->cpu != CPU_UNKNOWN ? record->cpu : record->pid;
@@ -94,63 +97,57 @@ static struct old_expectation *old_expectation(struct old_state *state, int kind
 	return expected && expected->active && expected->losses == state->losses ? expected : NULL;
 }
 
-static int old_expect(struct decoder *decoder, int kind, u32 job, const struct record *record,
-		      bool reserve)
+static void old_expect(struct decoder *decoder, int kind, u32 job, const struct record *record,
+		       bool reserve)
 {
 	struct old_state *state = old_state(decoder);
 	struct old_expectation *expected;
-	int err = 0;
 	u32 index;
 
 	index = old_intern(&state->expectations, &state->expectation_map, old_origin(kind, record));
-	if (index == NONE)
-		return -ENOMEM;
 	expected = &state->expectations.at[index];
 	if (expected->active && expected->reserved)
-		err = decoder_fill_slot(decoder, expected->ticket, NULL);
+		event_queue_fill(&decoder->queue, expected->slot, NULL);
 	*expected = (struct old_expectation){
 		.active = true, .reserved = reserve,
 		.pid = record->pid, .cpu = record->cpu, .context = record->context,
 		.job = job, .serial = job == NONE ? 0 : state->jobs.at[job].serial,
 		.losses = state->losses,
+		.slot = reserve ? event_queue_reserve(&decoder->queue, record->time) : 0,
 	};
-	return err || !reserve ? err : decoder_reserve(decoder, record->time, &expected->ticket);
 }
 
 bool old_is_ring_thread(const struct decoder *decoder, const struct record *record, u32 ring)
 {
-	const struct event_task *task = decoder_find_task(decoder, record->pid);
-	const char *comm = task ? names_get(decoder->config.names, task->comm) : NULL;
-	const char *name = names_get(decoder->config.names, ring);
+	const struct event_task *task = tasks_find(&decoder->tasks, record->pid);
+	const char *comm = task ? names_get(decoder->source->names, task->comm) : NULL;
+	const char *name = names_get(decoder->source->names, ring);
 
 	if (!comm || !name)
 		return false;
 	return !strncmp(comm, name, strlen(comm) == SHORT_COMM_LEN ? SHORT_COMM_LEN : COMM_LEN);
 }
 
-static int decode_queue(struct decoder *decoder, const struct record *record)
+static void decode_queue(struct decoder *decoder, const struct record *record)
 {
 	struct old_state *state = old_state(decoder);
-	u32 index;
+	u32 index = old_job_new(decoder, record);
 
-	return old_job_new(decoder, record, &index) ?: old_job_enter_queue(state, index) ?:
-	       old_job_send(decoder, &state->jobs.at[index], EVENT_JOB_QUEUE, record);
+	old_job_enter_queue(state, index);
+	old_job_send(decoder, &state->jobs.at[index], EVENT_JOB_QUEUE, record);
 }
 
-/* Two threads for one ring name are two schedulers. */
-static int old_note_thread(struct decoder *decoder, const struct old_job *job,
-			   const struct record *record)
+/* If two ring threads have the same name, two schedulers share that name. */
+static void old_note_thread(struct decoder *decoder, const struct old_job *job,
+			    const struct record *record)
 {
-	struct name_facts *ring = decoder_facts(decoder, job->ring);
+	struct name_info *ring = decoder_name_info(decoder, job->ring);
 
-	if (!ring)
-		return -ENOMEM;
 	if (!old_is_ring_thread(decoder, record, job->ring))
-		return 0;
+		return;
 	ring->ambiguous |= ring->thread && ring->thread != record->pid;
 	ring->thread = record->pid;
 	old_state(decoder)->entities.at[job->entity].thread = record->pid;
-	return 0;
 }
 
 static bool old_job_matches(const struct old_state *state, const struct old_job *job,
@@ -161,47 +158,45 @@ static bool old_job_matches(const struct old_state *state, const struct old_job 
 	       job->entity == map_get(&state->entity_map, record->value[F_ENTITY], 0);
 }
 
-static int decode_run(struct decoder *decoder, const struct record *record)
+static void decode_run(struct decoder *decoder, const struct record *record)
 {
 	struct old_state *state = old_state(decoder);
 	u32 index = map_get(&state->by_address, record->value[F_POINTER], 0);
 	struct old_job *job;
-	int err;
 
 	if (index != NONE && old_job_matches(state, &state->jobs.at[index], record))
-		err = old_job_leave_queue(decoder, index, record);
+		old_job_leave_queue(decoder, index, record);
 	else
-		err = old_job_new(decoder, record, &index);
-	if (err)
-		return err;
+		index = old_job_new(decoder, record);
 
 	job = &state->jobs.at[index];
 	job->seen = record->time;
-	return old_note_thread(decoder, job, record) ?:
-	       old_job_send(decoder, job, EVENT_JOB_RUN, record) ?:
-	       old_expect(decoder, EXPECT_RUN, index, record, false);
+	old_note_thread(decoder, job, record);
+	old_job_send(decoder, job, EVENT_JOB_RUN, record);
+	old_expect(decoder, EXPECT_RUN, index, record, false);
 }
 
-static int decode_done(struct decoder *decoder, const struct record *record)
+static void decode_done(struct decoder *decoder, const struct record *record)
 {
 	struct old_state *state = old_state(decoder);
 	u32 index = map_get(&state->by_address, record->value[F_POINTER], 0);
 	struct old_job *job = index == NONE ? NULL : &state->jobs.at[index];
-	int err;
 
-	/* The address may be a later job's by now. Only the signal can say whose end this is. */
+	/* A later job may have this address by now, so only the signal can say which job ended. */
 	if (!job || job->stage == OLD_DONE || old_job_maybe_lost(decoder, job) ||
-	    (decoder->maybe_edited && state->has_signals))
-		return old_expect(decoder, EXPECT_DONE, index, record, true);
+	    (decoder->maybe_edited && state->has_signals)) {
+		old_expect(decoder, EXPECT_DONE, index, record, true);
+		return;
+	}
 
-	err = old_job_leave_queue(decoder, index, NULL);
+	old_job_leave_queue(decoder, index, NULL);
 	job->stage = OLD_DONE;
 	job->seen = record->time;
-	return err ?: old_job_send(decoder, job, EVENT_JOB_DONE, record) ?:
-	       old_expect(decoder, EXPECT_DONE, index, record, false);
+	old_job_send(decoder, job, EVENT_JOB_DONE, record);
+	old_expect(decoder, EXPECT_DONE, index, record, false);
 }
 
-/* The job that was expected, unless its address has been reused since. */
+/* Returns the expected job, or NULL if another job has reused its address. */
 static struct old_job *old_expected_job(struct old_state *state,
 					const struct old_expectation *expected)
 {
@@ -210,93 +205,94 @@ static struct old_job *old_expected_job(struct old_state *state,
 	return job && job->serial == expected->serial ? job : NULL;
 }
 
-static int old_confirm_done(struct decoder *decoder, const struct old_expectation *expected,
-			    const struct record *signal)
+static void old_confirm_done(struct decoder *decoder, const struct old_expectation *expected,
+			     const struct record *signal)
 {
 	struct old_job *job = old_expected_job(old_state(decoder), expected);
-	struct fence_id fence = record_fence(signal, F_CONTEXT);
 	struct event event;
-	int err;
 
 	/* If the job at that address has no name, this may be its end or another's. */
-	if (job && !old_job_named(job) && job->stage != OLD_DONE)
-		return decoder_fill_slot(decoder, expected->ticket, NULL);
+	if (job && !old_job_named(job) && job->stage != OLD_DONE) {
+		event_queue_fill(&decoder->queue, expected->slot, NULL);
+		return;
+	}
 	if (job && job->stage == OLD_RUN)
 		job->stage = OLD_DONE;
 
-	err = job_event_init(decoder, &event, EVENT_JOB_DONE, signal);
-	event.job.fence = fence;
-	return err ?: decoder_fill_slot(decoder, expected->ticket, &event);
+	job_event_init(decoder, &event, EVENT_JOB_DONE, signal);
+	event.job.fence = record_fence(signal);
+	event_queue_fill(&decoder->queue, expected->slot, &event);
 }
 
-static int old_signal_after_done(struct decoder *decoder, struct old_expectation *expected,
-				 const struct record *signal)
+static void old_signal_after_done(struct decoder *decoder, struct old_expectation *expected,
+				  const struct record *signal)
 {
 	struct old_job *job = old_expected_job(old_state(decoder), expected);
 
 	expected->active = false;
 	if (expected->reserved)
-		return old_confirm_done(decoder, expected, signal);
-	return job ? old_job_name(decoder, job, record_fence(signal, F_CONTEXT), signal) : 0;
+		old_confirm_done(decoder, expected, signal);
+	else if (job)
+		old_job_name(decoder, job, record_fence(signal), signal);
 }
 
-/* @record follows a run, and names that job @fence. */
-static int old_name_after_run(struct decoder *decoder, const struct record *record,
-			      struct fence_id fence)
+/* Gives @fence to the job that the thread of @record has just run. */
+static void old_name_after_run(struct decoder *decoder, const struct record *record,
+			       struct fence_id fence)
 {
 	struct old_state *state = old_state(decoder);
 	struct old_expectation *expected = old_expectation(state, EXPECT_RUN, record);
 	struct old_job *job = expected ? old_expected_job(state, expected) : NULL;
 
 	if (!job || job->ring != record_get(record, F_RING) || record->context != CONTEXT_TASK)
-		return 0;
+		return;
 	expected->active = false;
 	/* The thread may have run other jobs on a CPU whose events are missing. */
 	if (old_job_maybe_lost(decoder, job) && expected->cpu != record->cpu)
-		return 0;
-	return old_job_name(decoder, job, fence, record);
+		return;
+	old_job_name(decoder, job, fence, record);
 }
 
-static int old_other_run(struct decoder *decoder, const struct record *record)
+static void old_other_run(struct decoder *decoder, const struct record *record)
 {
-	return old_name_after_run(decoder, record, record_fence(record, F_CONTEXT));
+	old_name_after_run(decoder, record, record_fence(record));
 }
 
-static int old_signal(struct decoder *decoder, const struct record *record)
+static void old_signal(struct decoder *decoder, const struct record *record)
 {
-	const char *driver = names_get(decoder->config.names, record->value[F_DRIVER]);
-	struct fence_id fence = record_fence(record, F_CONTEXT);
+	const char *driver = names_get(decoder->source->names, record->value[F_DRIVER]);
+	struct fence_id fence = record_fence(record);
 	struct old_state *state = old_state(decoder);
 	struct old_expectation *expected;
 
 	if (!driver || strcmp(driver, "drm_sched"))
-		return 0;
+		return;
 	state->has_signals = true;
 	expected = old_expectation(state, EXPECT_DONE, record);
-	if (expected && expected->pid == record->pid && expected->context == record->context)
-		return old_signal_after_done(decoder, expected, record);
-	if (map_get(&state->finished_contexts, fence.context, 0) != NONE)
-		return 0;
-	fence.context = (fence.context + 1) & ~FENCE_UNNAMED;
-	return old_name_after_run(decoder, record, fence);
+	if (expected && expected->pid == record->pid && expected->context == record->context) {
+		old_signal_after_done(decoder, expected, record);
+	} else if (map_get(&state->finished_contexts, fence.context, 0) == NONE) {
+		/* This is a scheduled fence. The job's finished fence has the next context. */
+		fence.context = (fence.context + 1) & ~FENCE_UNNAMED;
+		old_name_after_run(decoder, record, fence);
+	}
 }
 
-/* A signal that was due may be among the lost events. */
+/* An expected signal may be among the lost events, so this cancels every expectation. */
 static void old_lost(struct decoder *decoder)
 {
 	old_state(decoder)->losses++;
 }
 
-static int old_finish(struct decoder *decoder)
+static void old_finish(struct decoder *decoder)
 {
 	const struct old_state *state = old_state(decoder);
 	u64 dropped = state->waits_dropped + state->waits.len;
 
 	if (dropped)
-		diag_warn(decoder->config.diag,
+		diag_warn(decoder->source->diag,
 			  "%s names waiting jobs only by ring and id, which two GPUs can share, so some dependencies (%llu) are left out; gpuline.ko names jobs in full",
-			  decoder->path, (unsigned long long)dropped);
-	return 0;
+			  decoder->source->path, (unsigned long long)dropped);
 }
 
 static void old_release(void *context)

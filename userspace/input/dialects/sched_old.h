@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Between sched_old.c, which follows jobs, and sched_old_deps.c, which finds their dependencies. */
+/* The state that sched_old.c, for jobs, shares with sched_old_deps.c, for their dependencies. */
 #ifndef INPUT_SCHED_OLD_H
 #define INPUT_SCHED_OLD_H
 
@@ -13,12 +13,12 @@ enum old_stage {
 
 /* The newest job whose fence was at one address. */
 struct old_job {
-	struct fence_id fence;	/* a stand-in, until it is named */
-	u64 serial;		/* tells it from the earlier jobs at that address */
+	struct fence_id fence;	/* a placeholder, until the job is named */
+	u64 serial;		/* distinguishes it from earlier jobs at that address */
 	u64 id;
 	u32 entity;
 	u32 ring;
-	s64 seen;		/* the time of its last event */
+	s64 seen;		/* the time of its latest event */
 	enum old_stage stage;
 	u32 twin;		/* another queued job with its ring name and id, or NONE */
 	u32 next;		/* the job queued after it by its entity, or NONE */
@@ -29,32 +29,32 @@ struct old_entity {
 	u64 context;		/* of its jobs' finished fences; 0 until one is named */
 	u64 last_serial;
 	u32 last_job;
-	s32 thread;		/* its scheduler's, where each has one; or 0 */
+	s32 thread;		/* the pid of its scheduler's own thread, or 0 */
 };
 
-/* A dependency of one of two jobs that go by the same ring name and id. */
+/* A dependency that belongs to one of two twins: jobs with the same ring name and id. */
 struct old_wait {
 	struct fence_id on;
-	u32 jobs[2];		/* the second is NONE for one that the trace may lack */
+	u32 jobs[2];		/* the second is NONE if the trace may lack the twin */
 	s64 time;
 	s32 pid, cpu;
-	u64 losses;		/* as in the state, at that time */
+	u64 losses;		/* old_state.losses at that time */
 	u32 target;		/* the job that @on belongs to, or NONE */
 	u64 target_serial;
 	bool was_met;
 	bool last_of_thread;	/* that thread has not turned to another job since */
 };
 
-/* What the next signal from a thread or a CPU would name. */
+/* The job to which the next fence signal from a thread or a CPU should belong. */
 struct old_expectation {
 	bool active;
-	bool reserved;
+	bool reserved;		/* the job's end is waiting in @slot of the event queue */
 	s32 pid, cpu;
 	enum irq_context context;
 	u32 job;		/* or NONE */
 	u64 serial;
-	u64 ticket;
-	u64 losses;		/* as in the state, when this was expected */
+	u64 slot;
+	u64 losses;		/* old_state.losses when the expectation was set */
 };
 
 struct old_state {
@@ -79,21 +79,21 @@ static inline bool old_job_named(const struct old_job *job)
 	return !(job->fence.context & FENCE_UNNAMED);
 }
 
-/* Whether events may have been lost since the job's last, so that its address proves nothing. */
+/* If events were lost since the job was last seen, another job may now have its address. */
 static inline bool old_job_maybe_lost(const struct decoder *decoder, const struct old_job *job)
 {
 	return job->seen <= decoder->maybe_lost_until;
 }
 
-/* Gives the job its real name, unless that contradicts what is known. */
-int old_job_name(struct decoder *decoder, struct old_job *job, struct fence_id fence,
-		 const struct record *record);
-/* Whether the record comes from a thread that serves @ring alone, as they did up to Linux 6.7. */
+/* Replaces the job's placeholder with @fence, unless that contradicts what is known. */
+void old_job_name(struct decoder *decoder, struct old_job *job, struct fence_id fence,
+		  const struct record *record);
+/* Returns true if the record is from the ring's own thread, which existed up to Linux 6.7. */
 bool old_is_ring_thread(const struct decoder *decoder, const struct record *record, u32 ring);
 
-int old_decode_wait(struct decoder *decoder, const struct record *record);
-/* Keep the index of queued jobs. @run is the record of the job's run, or NULL if it has none. */
-int old_job_enter_queue(struct old_state *state, u32 index);
-int old_job_leave_queue(struct decoder *decoder, u32 index, const struct record *run);
+void old_decode_wait(struct decoder *decoder, const struct record *record);
+/* These maintain the index of queued jobs. @run is the job's run record, or NULL if it has none. */
+void old_job_enter_queue(struct old_state *state, u32 index);
+void old_job_leave_queue(struct decoder *decoder, u32 index, const struct record *run);
 
 #endif

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "input/decode/decoder.h"
 
-static int decode_vblank(struct decoder *decoder, const struct record *record)
+static void decode_vblank(struct decoder *decoder, const struct record *record)
 {
 	struct event event;
 
 	event_init(&event, EVENT_VBLANK, record);
 	event.vblank = (struct event_vblank){ record->value[F_ID], record->value[F_SEQNO] };
-	return decoder_send(decoder, &event);
+	decoder_send(decoder, &event);
 }
 
 static const struct tracepoint tracepoints[] = {

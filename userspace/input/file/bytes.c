@@ -12,85 +12,83 @@
 #define BLOCK_SIZE	(256 << 10)
 
 struct copy {
-	const struct bytes_source *source;
-	struct decoder *decoder;
-	int fd;
-	u64 total, read, written;
-	struct span in;		/* read, and not yet used */
+	struct bytes *bytes;
+	struct source *source;
+	int in_fd, out_fd;
+	u64 limit, total, read, written;
+	struct span in;		/* the part of in_block that is still to be used */
 	char in_block[BLOCK_SIZE];
 	char out_block[BLOCK_SIZE];
 	size_t out_len;
 };
 
-static int fail(struct decoder *decoder, const char *what, const char *advice)
+static int fail(const struct source *source, const char *what, const char *advice)
 {
 	int err = errno;
 
-	return diag_error(decoder->config.diag, -err, "%s %s: %s%s", what, decoder->path,
+	return diag_error(source->diag, -err, "%s %s: %s%s", what, source->path,
 			  strerror(err), advice);
 }
 
-static int fail_copy(struct decoder *decoder)
+static int fail_copy(const struct source *source)
 {
-	return fail(decoder, "cannot make a temporary copy of",
+	return fail(source, "cannot make a temporary copy of",
 		    "; set TMPDIR to a directory with room for it");
 }
 
-int bytes_temporary(struct decoder *decoder)
+int bytes_temporary(const struct source *source)
 {
-	/* /tmp is often in memory. */
+	/* The default is not /tmp, because that is often in memory. */
 	int fd = open(getenv("TMPDIR") ?: "/var/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
 
 	if (fd < 0)
 		fd = memfd_create("gpuline", MFD_CLOEXEC);
-	return fd >= 0 ? fd : fail_copy(decoder);
+	return fd >= 0 ? fd : fail_copy(source);
 }
 
-/* Reads a block, or less at the end. */
+/* Reads a full block, unless the file ends first. */
 static int copy_read(struct copy *copy)
 {
-	const struct input_config *config = &copy->decoder->config;
-
 	copy->in = (struct span){ copy->in_block };
-	if (copy->source->enough && copy->read >= copy->source->enough)
+	if (copy->limit && copy->read >= copy->limit)
 		return 0;
 	while (copy->in.len < BLOCK_SIZE) {
-		ssize_t count = read(copy->source->fd, copy->in_block + copy->in.len,
+		ssize_t count = read(copy->in_fd, copy->in_block + copy->in.len,
 				     BLOCK_SIZE - copy->in.len);
 
 		if (!count)
 			break;
 		if (count < 0 && errno != EINTR)
-			return fail(copy->decoder, "cannot read", "");
+			return fail(copy->source, "cannot read", "");
 		copy->in.len += max(count, 0);
 	}
 	copy->read += copy->in.len;
-	if (config->progress)
-		config->progress(copy->read, copy->total);
+	if (copy->source->progress)
+		copy->source->progress(copy->read, copy->total);
 	return 0;
 }
 
 static int copy_write(struct copy *copy, struct span data)
 {
-	struct decoder *decoder = copy->decoder;
-	int err = copy->written || !data.len ? 0 : copy->source->check_header(decoder, data);
+	struct source *source = copy->source;
+	int err = copy->written || !data.len ? 0 : copy->bytes->check_header(source, data);
 
 	if (err)
 		return err;
 	copy->written += data.len;
 	if (copy->written > LIMIT_UNPACKED)
-		return diag_error(decoder->config.diag, -EFBIG,
-				  "%s gives more than %s, the limit for a pipe or a compressed file; save it as a plain file first",
-				  decoder->path, units_size(LIMIT_UNPACKED).text);
+		return source_error(source, -EFBIG,
+				    "gives more than %s, the limit for a pipe or a compressed file; save it as a plain file first",
+				    units_size(LIMIT_UNPACKED).text);
 	if (!within_ratio(copy->read - copy->in.len, copy->written))
-		return diag_error(decoder->config.diag, -EFBIG,
-				  "%s grows to more than %d times its size, which is the limit; if it really is a trace, decompress it first",
-				  decoder->path, LIMIT_RATIO);
+		return source_error(source, -EFBIG,
+				    "grows to more than %d times its size, which is the limit; if it really is a trace, decompress it first",
+				    LIMIT_RATIO);
 	while (data.len) {
-		ssize_t count = write(copy->fd, data.at, data.len);
+		ssize_t count = write(copy->out_fd, data.at, data.len);
 
 		if (count < 0 && errno != EINTR)
-			return fail_copy(decoder);
+			return fail_copy(source);
 		span_skip(&data, max(count, 0));
 	}
 	return 0;
@@ -105,8 +103,9 @@ static int copy_plain(struct copy *copy)
 	return err;
 }
 
-static int copy_inflating(struct copy *copy, struct inflater *inflater, enum codec codec)
+static int copy_inflating(struct copy *copy, struct inflater *inflater)
 {
+	const char *codec = codec_name(copy->bytes->codec);
 	enum inflate_status status = INFLATE_MORE;
 	size_t size = 0;
 	int err = 0;
@@ -128,29 +127,28 @@ static int copy_inflating(struct copy *copy, struct inflater *inflater, enum cod
 		return err;
 
 	if (!copy->written)
-		return diag_error(copy->decoder->config.diag, -EINVAL,
-				  "%s is %s data that is damaged or cut short before its first block; get a whole copy",
-				  copy->decoder->path, codec_name(codec));
-	decoder_damage(copy->decoder,
-		       "its %s data is %s; anything after the first %" PRIu64 " bytes is missing",
-		       codec_name(codec), status == INFLATE_BAD ? "damaged" : "cut short",
-		       copy->written);
+		return source_error(copy->source, -EINVAL,
+				    "is %s data that is damaged or cut short before its first block; get a whole copy",
+				    codec);
+	source_damage(copy->source,
+		      "its %s data is %s; anything after the first %" PRIu64 " bytes is missing",
+		      codec, status == INFLATE_BAD ? "damaged" : "cut short", copy->written);
 	return 0;
 }
 
-static int copy_all(struct copy *copy, enum codec *codec)
+static int copy_all(struct copy *copy)
 {
 	struct inflater *inflater;
 	int err = copy_read(copy);
 
 	if (err)
 		return err;
-	*codec = codec_detect(copy->in);
-	if (*codec == CODEC_NONE)
+	copy->bytes->codec = codec_detect(copy->in);
+	if (copy->bytes->codec == CODEC_NONE)
 		return copy_plain(copy);
 
-	inflater = inflater_new(*codec);
-	err = inflater ? copy_inflating(copy, inflater, *codec) : -ENOMEM;
+	inflater = inflater_new(copy->bytes->codec);
+	err = copy_inflating(copy, inflater);
 	inflater_free(inflater);
 	return err;
 }
@@ -166,42 +164,43 @@ static bool bytes_map(struct bytes *bytes, int fd, u64 size)
 	return at != MAP_FAILED;
 }
 
-static int bytes_copy(struct bytes *bytes, const struct bytes_source *source,
-		      struct decoder *decoder, u64 total)
+static int bytes_copy(struct bytes *bytes, struct source *source, int fd, u64 limit, u64 total)
 {
-	struct copy *copy = calloc(1, sizeof(*copy));
-	int err;
+	int out_fd = bytes_temporary(source), err;
+	struct copy *copy;
 
-	if (!copy)
-		return -ENOMEM;
+	if (out_fd < 0)
+		return out_fd;
+	copy = xcalloc(1, sizeof(*copy));
+	copy->bytes = bytes;
 	copy->source = source;
-	copy->decoder = decoder;
+	copy->in_fd = fd;
+	copy->out_fd = out_fd;
+	copy->limit = limit;
 	copy->total = total;
-	copy->fd = bytes_temporary(decoder);
-	err = copy->fd < 0 ? copy->fd : copy_all(copy, &bytes->codec);
-	if (!err && copy->written && !bytes_map(bytes, copy->fd, copy->written))
-		err = fail(decoder, "cannot map", "");
-	if (copy->fd >= 0)
-		close(copy->fd);
+	err = copy_all(copy);
+	if (!err && copy->written && !bytes_map(bytes, out_fd, copy->written))
+		err = fail(source, "cannot map", "");
+	close(out_fd);
 	free(copy);
 	return err;
 }
 
-int bytes_load(struct bytes *bytes, const struct bytes_source *source, struct decoder *decoder)
+int bytes_load(struct bytes *bytes, struct source *source, int fd, u64 limit)
 {
 	struct stat st;
 	u64 size;
 
-	if (fstat(source->fd, &st))
-		return fail(decoder, "cannot read", "");
-	/* The files of tracefs claim to be empty. */
+	if (fstat(fd, &st))
+		return fail(source, "cannot read", "");
+	/* The files of tracefs have a size of 0, so they are copied like a pipe. */
 	size = S_ISREG(st.st_mode) ? st.st_size : 0;
-	if (size && !lseek(source->fd, 0, SEEK_CUR) && bytes_map(bytes, source->fd, size)) {
+	if (size && !lseek(fd, 0, SEEK_CUR) && bytes_map(bytes, fd, size)) {
 		if (codec_detect(bytes->data) == CODEC_NONE)
-			return source->check_header(decoder, bytes->data);
+			return bytes->check_header(source, bytes->data);
 		bytes_free(bytes);
 	}
-	return bytes_copy(bytes, source, decoder, size);
+	return bytes_copy(bytes, source, fd, limit, size);
 }
 
 void bytes_free(struct bytes *bytes)
@@ -209,31 +208,4 @@ void bytes_free(struct bytes *bytes)
 	if (bytes->data.len)
 		munmap((void *)bytes->data.at, bytes->data.len);
 	bytes->data = (struct span){};
-}
-
-char *read_file_at(int dir, const char *name, struct span *text)
-{
-	int fd = openat(dir, name, O_RDONLY | O_CLOEXEC), err = 0;
-	VEC(char) data = {};
-	ssize_t count = 1;
-
-	*text = (struct span){};
-	if (fd < 0)
-		return NULL;
-	while (count && !err) {
-		if (data.len > LIMIT_SECTION || !vec_reserve(&data, (size_t)data.len + 4096)) {
-			err = ENOMEM;
-			break;
-		}
-		count = read(fd, data.at + data.len, data.cap - data.len);
-		if (count < 0 && errno != EINTR)
-			err = errno;
-		data.len += max(count, 0);
-	}
-	close(fd);
-	if (err)
-		vec_free(&data);
-	*text = (struct span){ data.at, data.len };
-	errno = err;
-	return data.at;
 }

@@ -1,33 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A whole trace, mapped and no longer compressed. What cannot be mapped as it is, such as a pipe,
- * goes through a temporary file that has no name.
+ * Maps a trace into memory, decompressed. What cannot be mapped directly, such as a pipe or a
+ * compressed file, is first copied to an unlinked temporary file.
  */
 #ifndef INPUT_BYTES_H
 #define INPUT_BYTES_H
 
-#include "input/decode/decoder.h"
 #include "input/file/codec.h"
+#include "input/file/source.h"
 
 struct bytes {
+	/* The caller sets this. It sees the first bytes, and fails to avoid reading the rest. */
+	int (*check_header)(struct source *source, struct span start);
 	struct span data;
-	enum codec codec;	/* how it was compressed */
+	enum codec codec;	/* how the file was compressed */
 };
 
-struct bytes_source {
-	int fd;
-	/* Stop reading after about this much, unless it is 0: for a file that may never end. */
-	u64 enough;
-	/* Sees the first bytes, and fails to save reading the rest. */
-	int (*check_header)(struct decoder *decoder, struct span start);
-};
-
-int bytes_load(struct bytes *bytes, const struct bytes_source *source, struct decoder *decoder);
+/* Stops after about @limit bytes, unless that is 0. A limit is for a file that may never end. */
+int bytes_load(struct bytes *bytes, struct source *source, int fd, u64 limit);
+/* Loads the text of the tracefs directory @dir, and notes its clock and its machine in @source. */
+int bytes_load_tracefs(struct bytes *bytes, struct source *source, int dir);
 void bytes_free(struct bytes *bytes);
-/* Returns an empty temporary file, or a negative errno value. */
-int bytes_temporary(struct decoder *decoder);
-
-/* All of a small file in @dir, to be freed. NULL, with errno set, on failure. */
-char *read_file_at(int dir, const char *name, struct span *text);
+/* Returns the descriptor of an empty temporary file, or a negative errno value. */
+int bytes_temporary(const struct source *source);
 
 #endif

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #define ZLIB_CONST
-#include <errno.h>
 #include <limits.h>
 #include <lzma.h>
-#include <stdlib.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "input/file/codec.h"
 #include "util/vec.h"
@@ -27,7 +26,7 @@ enum codec codec_detect(struct span start)
 		return CODEC_ZLIB;
 	if (span_starts(start, "\3757zXZ"))
 		return CODEC_XZ;
-	/* pzstd begins with a frame that is to be skipped. */
+	/* The output of pzstd begins with a skippable frame. */
 	if (span_starts(start, ZSTD_MAGIC) || span_starts(start, "\x50\x2a\x4d\x18"))
 		return CODEC_ZSTD;
 	return CODEC_NONE;
@@ -35,42 +34,37 @@ enum codec codec_detect(struct span start)
 
 const char *codec_name(enum codec codec)
 {
-	static const char *const names[] = { "none", "gzip", "xz", "zstd" };
+	static const char *const names[] = {
+		[CODEC_NONE] = "none", [CODEC_ZLIB] = "gzip", [CODEC_XZ] = "xz",
+		[CODEC_ZSTD] = "zstd",
+	};
 
 	return names[codec];
 }
 
-static bool xz_start(struct inflater *inflater)
+static void xz_start(struct inflater *inflater)
 {
-	return lzma_stream_decoder(&inflater->xz, XZ_MEMORY_MAX, 0) == LZMA_OK;
+	while (lzma_stream_decoder(&inflater->xz, XZ_MEMORY_MAX, 0) != LZMA_OK)
+		alloc_failed();
 }
 
 struct inflater *inflater_new(enum codec codec)
 {
-	struct inflater *inflater = calloc(1, sizeof(*inflater));
-	bool ready;
+	struct inflater *inflater = xcalloc(1, sizeof(*inflater));
 
-	if (!inflater)
-		return NULL;
 	inflater->codec = codec;
-	if (codec == CODEC_ZLIB) {
-		ready = inflateInit2(&inflater->zlib, MAX_WBITS + ZLIB_ANY_HEADER) == Z_OK;
-	} else if (codec == CODEC_XZ) {
-		ready = xz_start(inflater);
-	} else {
-		inflater->zstd = ZSTD_createDCtx();
-		ready = inflater->zstd;
-	}
-	if (ready)
-		return inflater;
-	free(inflater);
-	return NULL;
+	if (codec == CODEC_ZLIB)
+		while (inflateInit2(&inflater->zlib, MAX_WBITS + ZLIB_ANY_HEADER) != Z_OK)
+			alloc_failed();
+	else if (codec == CODEC_XZ)
+		xz_start(inflater);
+	else
+		inflater->zstd = must_alloc(ZSTD_createDCtx());
+	return inflater;
 }
 
 void inflater_free(struct inflater *inflater)
 {
-	if (!inflater)
-		return;
 	if (inflater->codec == CODEC_ZLIB)
 		inflateEnd(&inflater->zlib);
 	lzma_end(&inflater->xz);
@@ -90,6 +84,8 @@ static enum inflate_status zlib_run(z_stream *zlib, struct span *in, char *out, 
 	span_skip(in, (const char *)zlib->next_in - in->at);
 	*size -= zlib->avail_out;
 
+	if (status == Z_MEM_ERROR)
+		out_of_memory();
 	if (status == Z_STREAM_END)
 		return inflateReset(zlib) == Z_OK ? INFLATE_END : INFLATE_BAD;
 	return status == Z_OK || status == Z_BUF_ERROR ? INFLATE_MORE : INFLATE_BAD;
@@ -109,8 +105,12 @@ static enum inflate_status xz_run(struct inflater *inflater, struct span *in, ch
 	span_skip(in, in->len - xz->avail_in);
 	*size -= xz->avail_out;
 
-	if (status == LZMA_STREAM_END)
-		return xz_start(inflater) ? INFLATE_END : INFLATE_BAD;
+	if (status == LZMA_MEM_ERROR)
+		out_of_memory();
+	if (status == LZMA_STREAM_END) {
+		xz_start(inflater);
+		return INFLATE_END;
+	}
 	return status == LZMA_OK || status == LZMA_BUF_ERROR ? INFLATE_MORE : INFLATE_BAD;
 }
 
@@ -122,6 +122,8 @@ static enum inflate_status zstd_run(ZSTD_DCtx *zstd, struct span *in, char *out,
 
 	span_skip(in, from.pos);
 	*size = to.pos;
+	if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+		out_of_memory();
 	if (ZSTD_isError(status))
 		return INFLATE_BAD;
 	return status ? INFLATE_MORE : INFLATE_END;
@@ -147,25 +149,19 @@ bool inflater_block(struct inflater *inflater, struct span in, char *out, size_t
 	       inflater_run(inflater, &in, out, &written) == INFLATE_END && written == size;
 }
 
-int inflater_section(struct inflater *inflater, struct span in, size_t size, void **out)
+void *inflater_section(struct inflater *inflater, struct span in, size_t size)
 {
 	enum inflate_status status = INFLATE_MORE;
 	VEC(char) data = {};
 	size_t written = 1;
 
-	*out = NULL;
 	while (status == INFLATE_MORE && written && data.len <= size) {
-		if (!vec_reserve(&data, min(data.len + in.len * 8 + 4096, size + 1))) {
-			vec_free(&data);
-			return -ENOMEM;
-		}
+		vec_reserve(&data, min(data.len + in.len * 8 + 4096, size + 1));
 		written = data.cap - data.len;
 		status = inflater_run(inflater, &in, data.at + data.len, &written);
 		data.len += written;
 	}
-	if (status == INFLATE_END && data.len == size)
-		*out = data.at;
-	else
+	if (status != INFLATE_END || data.len != size)
 		vec_free(&data);
-	return 0;
+	return data.at;
 }

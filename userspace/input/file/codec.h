@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One face for zlib, xz and zstd. */
+/* A common interface to the zlib, xz and zstd decompressors. */
 #ifndef INPUT_CODEC_H
 #define INPUT_CODEC_H
 
@@ -16,29 +16,29 @@ enum codec {
 
 struct inflater;
 
-/* By the first bytes of a whole compressed file. */
+/* Identifies a compressed file by its first bytes. */
 enum codec codec_detect(struct span start);
 const char *codec_name(enum codec codec);
 
-/* NULL when out of memory. For use by one thread at a time. */
+/* Only one thread at a time may use an inflater. */
 struct inflater *inflater_new(enum codec codec);
 void inflater_free(struct inflater *inflater);
 
 enum inflate_status {
 	INFLATE_MORE,
-	INFLATE_END,		/* of a member; another may follow */
+	INFLATE_END,		/* a stream or frame has ended; another may follow */
 	INFLATE_BAD,
 };
 
-/* Takes from @in, and writes up to *@size bytes. Leaves in @size how many. */
+/* Consumes input from @in, writes up to *@size bytes, and sets *@size to the number written. */
 enum inflate_status inflater_run(struct inflater *inflater, struct span *in, char *out,
 				 size_t *size);
-/* Decompresses a whole block. False unless that gives exactly @size bytes. */
+/* Decompresses all of @in. Returns false unless the result has exactly @size bytes. */
 bool inflater_block(struct inflater *inflater, struct span in, char *out, size_t size);
 /*
- * The same, into memory that grows with what there really is. Leaves that in @out, to be freed,
- * or NULL if the data is damaged. Returns 0 or -ENOMEM.
+ * Does the same into a new allocation, which grows with the real data and not with the @size that a
+ * damaged file claims. Returns it for the caller to free, or NULL if the data is damaged.
  */
-int inflater_section(struct inflater *inflater, struct span in, size_t size, void **out);
+void *inflater_section(struct inflater *inflater, struct span in, size_t size);
 
 #endif

@@ -1,77 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A tracefs directory is read through its "trace" file, the only one that consumes no events. */
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/utsname.h>
 #include <sys/vfs.h>
 
-#include "input/file/tracefs.h"
+#include "input/file/bytes.h"
+#include "util/os.h"
 
-/* No event's text is this many times as long as the event. */
+/* The text of an event is never this many times as long as its record. */
 #define TEXT_GROWTH	16
 
-/* Each line of set_event is "system:name". */
-static void note_enabled(struct decoder *decoder, int dir)
+static void note_machine(struct source *source, int dir)
 {
-	struct span text;
-	char *file = read_file_at(dir, "set_event", &text);
-
-	while (text.len) {
-		struct span line = span_split(&text, '\n'), system = span_split(&line, ':');
-		struct tracepoint_state *tp = decoder_tracepoint(decoder, system, line);
-
-		if (tp)
-			tp->enabled = true;
-	}
-	free(file);
-}
-
-/* A reader never reaches the end of a buffer that fills faster than it is printed. */
-static u64 enough_text(int dir)
-{
-	struct span text;
-	char *file = read_file_at(dir, "buffer_total_size_kb", &text);
-	u64 kib = 0;
-
-	span_eat_u64(&text, &kib);
-	free(file);
-	return min(kib, (u64)UINT32_MAX) * 1024 * TEXT_GROWTH;
-}
-
-static void note_machine(struct decoder *decoder, int dir)
-{
+	struct bytebuf clock = {};
 	struct utsname machine;
 	struct statfs fs;
-	struct span text;
-	char *file = read_file_at(dir, "trace_clock", &text);
 
-	decoder_set_clock(decoder, text);
-	free(file);
-	/* A copy of the directory may come from anywhere. */
+	os_read(&clock, dir, "trace_clock");
+	source_set_clock(source, bytebuf_span(&clock));
+	vec_free(&clock);
+	/* A copy of the directory may come from another machine. */
 	if (fstatfs(dir, &fs) || fs.f_type != TRACEFS_MAGIC || uname(&machine))
 		return;
-	decoder->info.kernel = decoder_name(decoder, span_of(machine.release));
-	decoder->info.host = decoder_name(decoder, span_of(machine.nodename));
+	source->info.kernel = source_name(source, span_of(machine.release));
+	source->info.host = source_name(source, span_of(machine.nodename));
 }
 
-int tracefs_open(struct decoder *decoder, int dir, struct bytes_source *source)
+int bytes_load_tracefs(struct bytes *bytes, struct source *source, int dir)
 {
-	int err;
+	int fd = os_open(dir, O_RDONLY, "trace"), err;
+	u64 kib;
 
-	source->fd = openat(dir, "trace", O_RDONLY | O_CLOEXEC);
-	err = errno;
-	if (source->fd < 0 && err == ENOENT)
-		return diag_error(decoder->config.diag, -EISDIR,
-				  "%s is a directory, but not tracefs; name a trace file, or mount tracefs there",
-				  decoder->path);
-	if (source->fd < 0)
-		return diag_error(decoder->config.diag, -err,
+	if (fd == -ENOENT)
+		return source_error(source, -EISDIR,
+				    "is a directory, but not tracefs; name a trace file, or mount tracefs there");
+	if (fd < 0)
+		return diag_error(source->diag, fd,
 				  "cannot open %s/trace: %s; run as root, and see 'gpuline doctor'",
-				  decoder->path, strerror(err));
+				  source->path, strerror(-fd));
 
-	source->enough = enough_text(dir);
-	decoder->is_tracefs = true;
-	note_enabled(decoder, dir);
-	note_machine(decoder, dir);
-	return 0;
+	source->is_tracefs = true;
+	note_machine(source, dir);
+	/* Without a limit, reading never ends if the buffer fills faster than it is printed. */
+	if (os_number(&kib, dir, "buffer_total_size_kb"))
+		kib = 0;
+	err = bytes_load(bytes, source, fd, min(kib, (u64)UINT32_MAX) * 1024 * TEXT_GROWTH);
+	os_close(&fd);
+	return err;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The first pass over a text: which events it has, and where some are missing. */
+/* The first pass over a text trace finds which events it has, and where some are missing. */
 #include <errno.h>
 
 #include "input/text/paste.h"
@@ -19,7 +19,7 @@ struct cpu_lines {
 
 struct first_pass {
 	struct text *text;
-	struct trace_info *info;
+	struct source *source;
 	VEC(struct cpu_lines) cpus;	/* by number plus one, so that the unknown one is first */
 	s64 bad_since;			/* a line after this time could not be read */
 	u64 in_buffer, written;		/* from the header of tracefs's trace file */
@@ -28,40 +28,26 @@ struct first_pass {
 	enum line_style style;
 };
 
-/* Leaves NULL for a number beyond the limit. */
-static int pass_cpu(struct first_pass *pass, s64 number, struct cpu_lines **cpu)
+/* @number is below LIMIT_CPUS. The pointer is valid until the next call. */
+static struct cpu_lines *pass_cpu(struct first_pass *pass, s32 number)
 {
-	*cpu = NULL;
-	if (number >= LIMIT_CPUS)
-		return 0;
-	while (pass->cpus.len <= number + 1)
-		if (!vec_add(&pass->cpus))
-			return -ENOMEM;
-	*cpu = &pass->cpus.at[number + 1];
-	return 0;
+	while (pass->cpus.len <= (u32)(number + 1))
+		vec_add(&pass->cpus);
+	return &pass->cpus.at[number + 1];
 }
 
-static int pass_add_gap(struct first_pass *pass, s32 cpu, s64 from, s64 to, u32 types)
+static void pass_add_gap(struct first_pass *pass, s32 cpu, s64 from, s64 to)
 {
-	struct text_gap *gap = vec_add(&pass->text->pass.gaps);
-
-	if (!gap)
-		return -ENOMEM;
-	*gap = (struct text_gap){ min(from, to), to, cpu, types };
-	return 0;
+	vec_push(&pass->text->pass.gaps, (struct text_gap){ min(from, to), to, cpu });
 }
 
-static int pass_lost(struct first_pass *pass, s64 number, u64 count)
+static void pass_lost(struct first_pass *pass, struct cpu_lines *cpu, u64 count)
 {
-	struct cpu_lines *cpu;
-	int err = pass_cpu(pass, number, &cpu);
-
 	pass->lost = min(pass->lost + min(count, LOST_MAX), LOST_MAX);
-	if (cpu && cpu->count)
+	if (cpu->count)
 		cpu->in_gap = true;
-	else if (cpu)
+	else
 		cpu->late = true;
-	return err;
 }
 
 static void pass_event(struct first_pass *pass, struct text_event *event, struct span body)
@@ -69,7 +55,7 @@ static void pass_event(struct first_pass *pass, struct text_event *event, struct
 	const u32 steps = BIT(EVENT_JOB_QUEUE) | BIT(EVENT_JOB_RUN) | BIT(EVENT_JOB_DONE);
 	u64 hash = 0;
 
-	event->seen = true;
+	event->tp->seen = true;
 	if (pass->has_header || !(steps & BIT(event->tp->tracepoint->type)) ||
 	    !span_eat_through(&body, "fence="))
 		return;
@@ -81,27 +67,27 @@ static void pass_event(struct first_pass *pass, struct text_event *event, struct
 static int pass_entry(struct first_pass *pass, const struct line *line)
 {
 	struct text_event *event = text_event_of(pass->text, line);
-	struct trace_info *info = pass->info;
+	struct trace_info *info = &pass->source->info;
 	struct cpu_lines *cpu;
 	u64 count = 1;
-	int err = pass_cpu(pass, line->cpu, &cpu);
 
-	if (!cpu)
-		return err ?: diag_error(pass->text->decoder->config.diag, -EFBIG,
-					 "%s has events of CPU %d, and the limit is %d CPUs; remove those lines",
-					 pass->text->decoder->path, line->cpu, LIMIT_CPUS);
+	if (line->cpu >= LIMIT_CPUS)
+		return source_error(pass->source, -EFBIG,
+				    "has events of CPU %d, and the limit is %d CPUs; remove those lines",
+				    line->cpu, LIMIT_CPUS);
+	cpu = pass_cpu(pass, line->cpu);
 	if (line_is_perf_loss(line)) {
 		span_number_after(line->body, " lost", &count);
-		return pass_lost(pass, line->cpu, count);
+		pass_lost(pass, cpu, count);
+		return 0;
 	}
 
 	if (cpu->in_gap)
-		err = pass_add_gap(pass, line->cpu, cpu->last, line->time, EVENTS_ALL);
+		pass_add_gap(pass, line->cpu, cpu->last, line->time);
 	if (time_known(pass->bad_since) && pass->elided)
-		decoder_damage(pass->text->decoder, "some of its lines were left out");
-	if (!err && time_known(pass->bad_since))
-		err = pass_add_gap(pass, CPU_UNKNOWN, pass->bad_since, line->time,
-				   EVENTS_ALL);
+		source_damage(pass->source, "some of its lines were left out");
+	if (time_known(pass->bad_since))
+		pass_add_gap(pass, CPU_UNKNOWN, pass->bad_since, line->time);
 	pass->bad_since = TIME_UNKNOWN;
 	cpu->in_gap = false;
 	cpu->first = cpu->count++ ? min(cpu->first, line->time) : line->time;
@@ -116,10 +102,10 @@ static int pass_entry(struct first_pass *pass, const struct line *line)
 	pass->style = line->style;
 	if (event)
 		pass_event(pass, event, line->body);
-	return err;
+	return 0;
 }
 
-/* "CPU:1 [LOST 5 EVENTS]" from the kernel and "CPU:1 [5 EVENTS DROPPED]" from trace-cmd. */
+/* The kernel prints "CPU:1 [LOST 5 EVENTS]", and trace-cmd "CPU:1 [5 EVENTS DROPPED]". */
 static bool parse_lost(struct span line, u64 *cpu, u64 *count)
 {
 	if (!span_eat_through(&line, "CPU:") || !span_eat_u64(&line, cpu) || *cpu >= LIMIT_CPUS ||
@@ -131,7 +117,7 @@ static bool parse_lost(struct span line, u64 *cpu, u64 *count)
 	return span_find(line, "EVENTS");
 }
 
-/* The known event that a line names as its own line would; or NULL. */
+/* Looks for "EVENT: " in a line that could not be parsed. Returns that event, or NULL. */
 static const struct text_event *find_named_event(const struct text *text, struct span line)
 {
 	while (line.len) {
@@ -148,7 +134,7 @@ static const struct text_event *find_named_event(const struct text *text, struct
 	return NULL;
 }
 
-/* "...", "[...]", "<snip>" and the like, which stand for lines that were left out. */
+/* Returns true for "...", "[...]", "<snip>" and the like, which mark omitted lines. */
 static bool is_elision(struct span line)
 {
 	static const char *const words[] = { "...", "\xe2\x80\xa6", "snip", "cut", "8<" };
@@ -165,7 +151,7 @@ static bool is_elision(struct span line)
 
 static void pass_bad_line(struct first_pass *pass)
 {
-	pass->bad_since = pass->info->end;
+	pass->bad_since = pass->source->info.end;
 }
 
 static void pass_header(struct first_pass *pass, struct span line)
@@ -181,40 +167,37 @@ static void pass_header(struct first_pass *pass, struct span line)
 	pass->written = min(pass->written + min(written, LOST_MAX), LOST_MAX);
 }
 
-static int pass_other(struct first_pass *pass, struct span whole)
+static int pass_other(struct first_pass *pass, struct span raw)
 {
-	struct span line = span_trim(paste_unquote(whole));
-	struct cpu_lines *cpu = NULL;
+	struct span line = span_trim(paste_unquote(raw));
 	u64 number, count;
 	int err = 0;
 
 	if (!line.len || span_starts(line, "=>"))
 		return 0;
-	if (parse_lost(line, &number, &count))
-		return pass_lost(pass, number, count);
-
-	if (span_eat_through(&line, "entries-in-buffer/entries-written:")) {
+	if (parse_lost(line, &number, &count)) {
+		pass_lost(pass, pass_cpu(pass, number), count);
+	} else if (span_eat_through(&line, "entries-in-buffer/entries-written:")) {
 		pass_header(pass, line);
 	} else if (span_find(line, "buffer started") && span_number_after(line, "CPU", &number)) {
-		err = pass_cpu(pass, min(number, (u64)LIMIT_CPUS), &cpu);
-		if (cpu)
-			cpu->late = true;
+		if (number < LIMIT_CPUS)
+			pass_cpu(pass, number)->late = true;
 	} else if (span_starts(line, "Processed ") && span_find(line, " chunks!") &&
 		   span_number_after(line, " and lost", &count)) {
-		/* perf's warning, which does not say when. */
+		/* This warning from perf does not say when the events were lost. */
 		pass->lost_anywhere = true;
 		pass->lost = max(pass->lost, min(count, LOST_MAX));
 	} else if (span_starts(line, "cpus=")) {
 		pass->from_trace_cmd = true;
 	} else if (is_elision(line)) {
-		pass->elided |= time_known(pass->info->end);
+		pass->elided |= time_known(pass->source->info.end);
 		pass_bad_line(pass);
 	} else {
 		const struct text_event *event = find_named_event(pass->text, line);
 
 		if (!event)
 			return 0;
-		err = text_note_bad(pass->text, whole, event);
+		err = text_note_bad(pass->text, raw, event);
 		pass_bad_line(pass);
 	}
 	return err;
@@ -243,23 +226,23 @@ static int pass_lines(struct first_pass *pass)
 	return err;
 }
 
-/* Whether the same jobs are queued, run and end, which a buffer that began late would upset. */
+/* Returns true if the same jobs are queued, run and done, which is unlikely after an overwrite. */
 static bool pass_is_balanced(const struct first_pass *pass)
 {
-	const struct decoder *decoder = pass->text->decoder;
+	const struct tracepoint_set *set = &pass->text->decoder->tracepoints;
 	u64 sums[EVENT_TYPES] = {};
 
-	for (u32 i = 0; i < decoder->tracepoints.len; i++) {
+	for (u32 i = 0; i < set->all.len; i++) {
 		const struct text_event *event = &pass->text->events[i];
 
-		if (event->tp->dialect == decoder->chosen[FAMILY_JOBS])
+		if (tracepoints_use(set, event->tp->dialect))
 			sums[event->tp->tracepoint->type] += event->fence_sum;
 	}
 	return sums[EVENT_JOB_QUEUE] && sums[EVENT_JOB_QUEUE] == sums[EVENT_JOB_RUN] &&
 	       sums[EVENT_JOB_QUEUE] == sums[EVENT_JOB_DONE];
 }
 
-static bool pass_is_whole(const struct first_pass *pass)
+static bool pass_is_complete(const struct first_pass *pass)
 {
 	if (pass->has_header)
 		return pass->written <= pass->in_buffer &&
@@ -268,27 +251,26 @@ static bool pass_is_whole(const struct first_pass *pass)
 }
 
 /*
- * A CPU whose lines begin late was either idle or overwritten. The CPUs have equal room, so one
- * with far fewer lines than another never filled it.
+ * A CPU whose lines begin late was either idle or overwritten. All CPUs have buffers of the same
+ * size, so one with far fewer lines than another never filled up.
  */
-static int pass_find_starts(struct first_pass *pass)
+static void pass_find_starts(struct first_pass *pass)
 {
-	bool whole = pass_is_whole(pass);
-	bool overwritten = pass->has_header ? pass->written > pass->in_buffer : !whole;
-	struct trace_info *info = pass->info;
+	bool complete = pass_is_complete(pass);
+	bool overwritten = pass->has_header ? pass->written > pass->in_buffer : !complete;
+	struct trace_info *info = &pass->source->info;
 	u64 most = 0;
-	int err = 0;
 
 	vec_for_each(cpu, &pass->cpus)
 		most = max(most, cpu->count);
-	pass->text->decoder->maybe_edited = !whole;
+	pass->text->decoder->maybe_edited = !complete;
 	info->complete_from = info->start;
 	info->complete_until = pass->lost_anywhere ? info->start : info->end;
 	vec_for_each(cpu, &pass->cpus) {
 		s32 number = cpu - pass->cpus.at - 1;
 
-		if (cpu->in_gap && !err)
-			err = pass_add_gap(pass, number, cpu->last, info->end, EVENTS_ALL);
+		if (cpu->in_gap)
+			pass_add_gap(pass, number, cpu->last, info->end);
 		if (cpu->late || (overwritten && cpu->count * 8 > most))
 			info->complete_from = max(info->complete_from,
 						  cpu->count ? cpu->first : info->end);
@@ -297,65 +279,60 @@ static int pass_find_starts(struct first_pass *pass)
 		pass->text->decoder->maybe_lost_until = info->complete_from;
 	if (pass->lost_anywhere)
 		pass->text->decoder->maybe_lost_until = TIME_MAX;
-	return err;
 }
 
-static int pass_note_losses(struct first_pass *pass)
+static void pass_note_losses(struct first_pass *pass)
 {
-	struct decoder *decoder = pass->text->decoder;
+	struct source *source = pass->source;
 	u64 entries = pass->text->pass.entries + pass->text->bad_lines;
 	const char *advice = pass->style == LINE_PERF ? "a larger buffer (perf record -m)" : "";
 
 	if (pass->long_lines)
-		decoder_damage(decoder, "lines longer than the limit of %s are left out: %" PRIu64,
-			       units_size(LIMIT_LINE).text, pass->long_lines);
-	/* A tracefs directory can change while it is read. */
-	if (entries < pass->in_buffer && pass->written == pass->in_buffer &&
-	    !decoder->is_tracefs)
-		decoder_damage(decoder, "it was cut short or filtered: it has %" PRIu64
-			       " of the %" PRIu64 " events that its header counts",
-			       entries, pass->in_buffer);
+		source_damage(source, "lines longer than the limit of %s are left out: %" PRIu64,
+			      units_size(LIMIT_LINE).text, pass->long_lines);
+	if (entries < pass->in_buffer && pass->written == pass->in_buffer && !source->is_tracefs)
+		source_damage(source, "it was cut short or filtered: it has %" PRIu64
+			      " of the %" PRIu64 " events that its header counts",
+			      entries, pass->in_buffer);
 
 	if (pass->written > pass->in_buffer)
 		pass->lost = max(pass->lost, pass->written - pass->in_buffer);
-	return decoder_note_loss(decoder, NAME_UNKNOWN, pass->lost,
-				 decoder_name(decoder, span_of(advice)));
+	source_note_loss(source, NAME_UNKNOWN, pass->lost, source_name(source, span_of(advice)));
 }
 
 static int pass_conclude(struct first_pass *pass)
 {
-	struct decoder *decoder = pass->text->decoder;
+	struct source *source = pass->source;
 
 	if (!pass->text->pass.entries && pass->long_lines)
-		return diag_error(decoder->config.diag, -EFBIG,
-				  "%s has a line longer than %s, which is the limit, and no event; it is not a trace's text",
-				  decoder->path, units_size(LIMIT_LINE).text);
+		return source_error(source, -EFBIG,
+				    "has a line longer than %s, which is the limit, and no event; it is not a trace's text",
+				    units_size(LIMIT_LINE).text);
 	if (!pass->text->pass.entries && !pass->text->bad_lines && !pass->has_header &&
 	    !pass->from_trace_cmd)
-		return decoder_fail_foreign(decoder);
+		return source_not_a_trace(source);
 
 	if (pass->style == LINE_PERF)
-		pass->info->format = "perf script text";
+		source->info.format = "perf script text";
 	else
-		pass->info->format = pass->from_trace_cmd ? "trace-cmd text" : "tracefs text";
-	if (pass->in_ticks && pass->info->clock == NAME_UNKNOWN)
-		diag_warn(decoder->config.diag,
-			  "%s: its clock does not count time, so every time shown is really a number of ticks; record with the mono clock",
-			  decoder->path);
+		source->info.format = pass->from_trace_cmd ? "trace-cmd text" : "tracefs text";
+	if (pass->in_ticks && pass->source->info.clock == NAME_UNKNOWN)
+		source_warn(source,
+			    "its clock does not count time, so every time shown is really a number of ticks; record with the mono clock");
 
-	for (u32 i = 0; i < decoder->tracepoints.len; i++) {
-		decoder->tracepoints.at[i].recorded = true;
-		decoder->tracepoints.at[i].seen = pass->text->events[i].seen;
-	}
-	decoder_choose(decoder);
-	return pass_find_starts(pass) ?: pass_note_losses(pass);
+	vec_for_each(tp, &pass->text->decoder->tracepoints.all)
+		tp->recorded = true;
+	tracepoints_choose(&pass->text->decoder->tracepoints);
+	pass_find_starts(pass);
+	pass_note_losses(pass);
+	return 0;
 }
 
 int text_first_pass(struct text *text)
 {
 	struct first_pass pass = {
 		.text = text,
-		.info = &text->decoder->info,
+		.source = text->source,
 		.bad_since = TIME_UNKNOWN,
 	};
 	int err = pass_lines(&pass) ?: pass_conclude(&pass);

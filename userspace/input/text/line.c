@@ -5,12 +5,11 @@
  */
 #include "input/text/line.h"
 #include "input/text/paste.h"
-#include "trace/limits.h"
 
 /* How far into a line its time stamp may end. */
 #define HEAD_MAX	320
 
-/* These take from the end of @head. */
+/* The drop_*() functions remove text from the end of @head. */
 
 static char last_of(struct span head)
 {
@@ -65,7 +64,7 @@ static struct span drop_token(struct span *head)
 	return span_between(span_end(*head), end);
 }
 
-/* "12.345678", "12345678us" with a mark for a long delay, or a count of ticks. */
+/* Accepts "12.345678", "12345678us" with a mark for a long delay, or a count of ticks. */
 static bool drop_time(struct span *head, struct line *line)
 {
 	static const u32 scales[] = { 0, 0, 0, 1000000, 100000, 10000, 1000, 100, 10, 1 };
@@ -93,7 +92,7 @@ static bool drop_time(struct span *head, struct line *line)
 	return drop_blanks(head) || last_of(*head) == ']' || last_of(*head) == '.';
 }
 
-/* "d.h1." */
+/* Parses the latency flags, such as "d.h1.". */
 static bool take_flags(struct span flags, struct line *line)
 {
 	if (flags.len < 4 || flags.len > 8 || !flags.at[0] || !strchr(".dDbX", flags.at[0]))
@@ -111,7 +110,7 @@ static bool take_flags(struct span flags, struct line *line)
 	return true;
 }
 
-/* "[001]"; perf prints "[-01]" if it does not know. */
+/* Accepts "[001]". perf prints "[-01]" if it does not know. */
 static bool drop_cpu(struct span *head, struct line *line)
 {
 	if (!drop_char(head, ']') || !drop_id(head, &line->cpu))
@@ -124,8 +123,8 @@ static bool drop_cpu(struct span *head, struct line *line)
 	return true;
 }
 
-/* What stands between the pid and the time stamp. */
-static bool drop_place(struct span *head, struct line *line)
+/* Drops the CPU and the flags, which stand between the pid and the time stamp. */
+static bool drop_cpu_and_flags(struct span *head, struct line *line)
 {
 	struct span rest = *head, token;
 	u64 cpu;
@@ -149,7 +148,7 @@ static bool drop_place(struct span *head, struct line *line)
 	return true;
 }
 
-/* "(   10)" or "(-------)" */
+/* Accepts "(   10)", "(-------)" or nothing. */
 static bool drop_tgid(struct span *head, struct line *line)
 {
 	if (!drop_char(head, ')'))
@@ -190,7 +189,7 @@ static struct span take_word(struct span *text)
 	return word;
 }
 
-/* "event: body" or "system:event: body" */
+/* Parses "event: body" or "system:event: body". */
 static void take_event(struct span text, struct line *line)
 {
 	struct span rest, word;
@@ -230,10 +229,10 @@ static bool line_parse_at(struct span head, struct span tail, struct line *line)
 	line->context = CONTEXT_TASK;
 	line->cpu = CPU_UNKNOWN;
 	line->tgid = PID_UNKNOWN;
-	if (!drop_time(&head, line) || !drop_place(&head, line))
+	if (!drop_time(&head, line) || !drop_cpu_and_flags(&head, line))
 		return false;
 	take_event(tail, line);
-	/* A word with a colon in it makes perf's line only if the rest of the line agrees. */
+	/* Only perf prints "system:event:", and perf does not print the latency flags. */
 	if (line->system.len && line->has_flags)
 		line->system = (struct span){};
 	if (!drop_pid(&head, line))
@@ -279,7 +278,7 @@ struct span line_comm(const struct line *line)
 	u64 pid;
 
 	span_eat_blanks(&comm);
-	/* What is too long has something else before its padding, such as an instance's name. */
+	/* If it is too long, something such as an instance name precedes the padding. */
 	while (comm.len > width && span_eat_through(&comm, "  "))
 		span_eat_blanks(&comm);
 	/* A name of full length has no padding. */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The part of an event's line that is the same for all events. */
+/* Parses the part of a line that all events have: the task, the CPU, the time and the name. */
 #ifndef INPUT_LINE_H
 #define INPUT_LINE_H
 
-#include "input/decode/dialect.h"
+#include "trace/dialect.h"
 
 enum line_style {
 	LINE_FTRACE,		/* task-12 (   10) [001] d.h1. 1.000000: event: */
@@ -24,11 +24,11 @@ struct line {
 	struct span body;
 };
 
-/* False unless @text is the line of an entry in a trace. */
+/* Returns false unless @text is the line of an entry in a trace. */
 bool line_parse(struct span text, struct line *line);
-/* The name that trace-cmd puts before the events of an instance; or empty. */
+/* Returns the instance name that trace-cmd puts before the task, or nothing. */
 struct span line_instance(const struct line *line);
-/* The task's name; empty if the kernel had forgotten it. */
+/* Returns the task's name, or nothing if the kernel had forgotten it. */
 struct span line_comm(const struct line *line);
 
 #define PERF_LOSS	"PERF_RECORD_LOST"

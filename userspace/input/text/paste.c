@@ -5,7 +5,7 @@
 #include "input/text/paste.h"
 #include "util/alloc.h"
 
-/* How much of a file shows how all of it was saved. */
+/* This much of a file is checked for unusual line ends and spaces. */
 #define SAMPLE_SIZE	((size_t)64 << 10)
 /* The first lines of a text may have this many stray control characters. */
 #define CONTROLS_MAX	4
@@ -52,7 +52,7 @@ static int from_utf16(struct span *text, char *out, size_t room)
 	return left ? -EILSEQ : 0;
 }
 
-/* Takes what follows an escape: a control sequence, a window title or a character set. */
+/* Skips what follows an escape: a control sequence, a window title or a character set. */
 static void skip_escape(struct span *text)
 {
 	char low = '0';
@@ -71,7 +71,7 @@ static void skip_escape(struct span *text)
 		span_skip(text, 1);
 }
 
-/* @out may be where @text is. */
+/* Copies @text to @out, which may be the same memory, and returns the end of the copy. */
 static char *tidy(struct span text, char *out)
 {
 	while (text.len) {
@@ -120,7 +120,7 @@ int paste_clean(struct span *text, char **owned)
 	return err;
 }
 
-/* "[   12.345678]", "[ T123]", "[  +0.000012]", "[Mon Jan  1 12:00:00 2024]", "<4>" */
+/* Skips "[   12.345678]", "[ T123]", "[  +0.000012]", "[Mon Jan  1 12:00:00 2024]" or "<4>". */
 static bool eat_log_field(struct span *line)
 {
 	struct span rest = *line, inside;
@@ -137,7 +137,7 @@ static bool eat_log_field(struct span *line)
 	return true;
 }
 
-/* "Jan 01 12:00:00 host kernel: ", "kern  :emerg : ", "2024-01-01T12:00:00,123456+00:00 " */
+/* Skips "Jan 01 12:00:00 host kernel: ", "kern  :emerg : " or an ISO 8601 time. */
 static bool eat_log_header(struct span *line)
 {
 	struct span start = { line->at, min(line->len, (size_t)128) };

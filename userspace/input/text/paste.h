@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What shells, terminals, mail and the kernel's log do to a trace's text. */
+/* Undoes what shells, terminals, mail and the kernel's log do to a trace's text. */
 #ifndef INPUT_PASTE_H
 #define INPUT_PASTE_H
 
@@ -15,11 +15,11 @@ enum paste_kind {
 enum paste_kind paste_classify(struct span start);
 /*
  * Converts @text to UTF-8 with line feeds, and removes any byte-order mark and escape sequences. If
- * that needs a copy, @owned is set to it and the caller frees it. Returns -EILSEQ if @text is UTF-16
+ * that needs a copy, @owned is set to it, for the caller to free. Returns -EILSEQ for UTF-16
  * that is valid only in part, and keeps that part. Any other error comes from iconv_open().
  */
 int paste_clean(struct span *text, char **owned);
-/* The line without its quoting and its log prefixes. */
+/* Returns the line without its quoting and its log prefixes. */
 struct span paste_unquote(struct span line);
 
 #endif

@@ -2,12 +2,14 @@
 #include "input/text/pattern.h"
 
 #define ROLE_END	ROLES		/* no field follows the step's text */
-#define ROLE_ANY	(ROLES + 1)
-/* How many ends a line's strings may try, in all. It keeps matching linear. */
+#define ROLE_ANY	(ROLES + 1)	/* "{}" follows it */
+_Static_assert(ROLE_ANY < 64, "ROLE_BIT() must work for every role");
+
+/* A line gets this many attempts to end its strings, which keeps matching linear. */
 #define MATCH_TRIES	64
 
 struct match {
-	struct decoder *decoder;
+	struct source *source;
 	struct record *record;
 	int tries;
 };
@@ -42,7 +44,7 @@ bool pattern_compile(struct pattern *pattern, const struct tracepoint *tracepoin
 		step->role = role;
 		if (role == ROLE_END)
 			return true;
-		pattern->has |= role < ROLES ? BIT(role) : 0;
+		pattern->has |= role < ROLES ? ROLE_BIT(role) : 0;
 	}
 	pattern->count = 0;
 	return false;
@@ -55,7 +57,7 @@ enum role pattern_last_role(const struct pattern *pattern)
 	return pattern->count < 2 || end->text.len || end[-1].role > ROLES ? ROLES : end[-1].role;
 }
 
-struct stack_frame pattern_frame(struct decoder *decoder, struct span text, u64 *address)
+struct stack_frame pattern_frame(struct source *source, struct span text, u64 *address)
 {
 	struct span symbol = span_split(&text, ' '), name = span_split(&symbol, '+');
 	u64 offset = 0;
@@ -64,7 +66,7 @@ struct stack_frame pattern_frame(struct decoder *decoder, struct span text, u64 
 	*address = 0;
 	if (span_eat_through(&text, "(") || span_eat_through(&text, "<"))
 		span_eat_hex(&text, address);
-	return (struct stack_frame){ decoder_name(decoder, name), offset };
+	return (struct stack_frame){ source_name(source, name), offset };
 }
 
 static inline bool eat_fixed(struct span *text, struct span fixed)
@@ -92,8 +94,8 @@ static inline bool eat_number(struct span *text, enum role role, u64 *value)
 {
 	s64 negative;
 
-	/* A pointer is "(____ptrval____)" until the kernel can hash it, which tells nothing. */
-	if (role >= F_FIRST_HEX) {
+	/* A pointer is "(____ptrval____)" until the kernel can hash it, and then fails to match. */
+	if (ROLE_BIT(role) & ROLES_HEX) {
 		*value = 0;
 		return span_eat_hex(text, value) || span_eat(text, "(nil)") ||
 		       span_eat(text, "(null)");
@@ -113,9 +115,9 @@ static void store_string(struct match *match, int role, struct span text)
 	if (role == F_WORD || role == F_TEXT)
 		match->record->text = text;
 	else if (role == F_CALLER)
-		match->record->caller = pattern_frame(match->decoder, text, &address);
-	else if (role < F_WORD)
-		match->record->value[role] = decoder_name(match->decoder, text);
+		match->record->caller = pattern_frame(match->source, text, &address);
+	else if (ROLE_BIT(role) & ROLES_NAME)
+		match->record->value[role] = source_name(match->source, text);
 }
 
 static bool match_fields(struct match *match, const struct pattern_step *step, struct span text);
@@ -147,7 +149,7 @@ static bool match_string(struct match *match, const struct pattern_step *step, s
 /* Matches from the field of @step on. */
 static bool match_fields(struct match *match, const struct pattern_step *step, struct span text)
 {
-	for (; step->role < F_FIRST_NAME; step++)
+	for (; ROLE_BIT(step->role) & ROLES_NUMBER; step++)
 		if (!eat_number(&text, step->role, &match->record->value[step->role]) ||
 		    !eat_fixed(&text, step[1].text))
 			return false;
@@ -158,12 +160,12 @@ static bool match_fields(struct match *match, const struct pattern_step *step, s
 	       text.at[0] == '`';
 }
 
-bool pattern_match(const struct pattern *pattern, struct decoder *decoder, struct span text,
+bool pattern_match(const struct pattern *pattern, struct source *source, struct span text,
 		   struct record *record)
 {
-	struct match match = { decoder, record, MATCH_TRIES };
+	struct match match = { source, record, MATCH_TRIES };
 
 	record->has = pattern->has;
-	return eat_fixed(&text, pattern->steps[0].text) && match_fields(&match, pattern->steps,
-									text);
+	return eat_fixed(&text, pattern->steps[0].text) &&
+	       match_fields(&match, pattern->steps, text);
 }

@@ -1,25 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Traces as text: from tracefs, 'trace-cmd report' or 'perf script'. A first pass finds the
- * dialects and the gaps, since a line that tells of lost events comes only after them.
+ * Reads the text of tracefs, 'trace-cmd report' or 'perf script'. A first pass finds the dialects
+ * and the gaps, because the line that reports lost events comes only after the gap has begun.
  */
 #ifndef INPUT_TEXT_H
 #define INPUT_TEXT_H
 
+#include "input/decode/decoder.h"
 #include "input/text/line.h"
 #include "input/text/pattern.h"
 
 int text_read(struct decoder *decoder, struct span data, const struct event_sink *sink);
 
-/* The rest is for text*.c. */
+/* The rest is private to input/text/. */
 
 #define TEXT_BUCKETS	256
 
 struct text_event {
 	struct tracepoint_state *tp;
 	struct span name;
-	bool seen;
-	u64 fence_sum;		/* of a hash of each fence that its lines name */
+	u64 fence_sum;		/* the sum of the hashes of the fences in its lines */
 	struct text_event *next;	/* in its bucket */
 	struct pattern patterns[TRACEPOINT_PATTERNS];
 };
@@ -27,7 +27,6 @@ struct text_event {
 struct text_gap {
 	s64 from, to;
 	s32 cpu;
-	u32 types;
 };
 
 struct text_first_pass {
@@ -38,9 +37,10 @@ struct text_first_pass {
 };
 
 struct text {
+	struct source *source;
 	struct decoder *decoder;
 	struct span data;
-	struct text_event *events;	/* as decoder->probes */
+	struct text_event *events;	/* one for each known tracepoint */
 	struct text_event *buckets[TEXT_BUCKETS];
 	struct text_event *stack_event;
 	struct text_first_pass pass;
@@ -50,7 +50,7 @@ struct text {
 	bool ends_badly;
 };
 
-/* Takes a line, without its end. */
+/* Takes a line off @rest, and returns it without trailing blanks. */
 static inline struct span text_take_line(struct span *rest)
 {
 	struct span line = span_split(rest, '\n');
@@ -60,15 +60,18 @@ static inline struct span text_take_line(struct span *rest)
 	return line;
 }
 
-/* NULL if no dialect has an event of that name. */
+/* events.c serves both passes. */
+
+void text_add_events(struct text *text);
+/* Returns NULL if no dialect has an event of that name. */
 struct text_event *text_find(const struct text *text, struct span name);
 struct text_event *text_event_of(const struct text *text, const struct line *line);
 /* Counts a line that names @event and cannot be read. Fails if it has raw fields. */
 int text_note_bad(struct text *text, struct span line, const struct text_event *event);
-/* @pass is 0 or 1. */
+/* Reports that pass 0 or 1 has reached @at. */
 void text_progress(const struct text *text, int pass, const char *at);
 
-/* Fills in the survey, and what the decoder's info can know without decoding. */
+/* Fills in text->pass, chooses the dialects, and sets the times and losses in the source's info. */
 int text_first_pass(struct text *text);
 
 #endif

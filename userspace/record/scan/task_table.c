@@ -123,11 +123,11 @@ static void prune(struct task_table *tasks)
 		map_set(&tasks->map, entries[i].task.pid, 0, i);
 }
 
-int task_table_apply(struct task_table *tasks, s64 until,
-		     int (*changed)(void *context, const struct task_entry *entry), void *context)
+void task_table_apply(struct task_table *tasks, s64 until,
+		      void (*changed)(void *context, const struct task_entry *entry),
+		      void *context)
 {
 	u32 waiting = 0;
-	int err = 0;
 
 	vec_sort(&tasks->changes, compare_changes);
 	vec_for_each(change, &tasks->changes) {
@@ -138,15 +138,14 @@ int task_table_apply(struct task_table *tasks, s64 until,
 	}
 	tasks->changes.len = waiting;
 
-	for (u32 i = 0; tasks->any_changed && !err && i < tasks->entries.len; i++) {
+	for (u32 i = 0; tasks->any_changed && i < tasks->entries.len; i++) {
 		if (tasks->entries.at[i].changed && *tasks->entries.at[i].task.comm)
-			err = changed(context, &tasks->entries.at[i]);
+			changed(context, &tasks->entries.at[i]);
 		tasks->entries.at[i].changed = false;
 	}
 	tasks->any_changed = false;
 	if (tasks->entries.len > tasks->survivors + PRUNE_INTERVAL)
 		prune(tasks);
-	return err;
 }
 
 static void name_from_cmdlines(struct task_table *tasks, const char *line)

@@ -42,8 +42,9 @@ void task_table_change(struct task_table *tasks, const struct task_change *chang
  * Applies the changes up to @until, and calls @changed for each entry that is new or different.
  * When the table has grown large, it drops the oldest tasks that have exited.
  */
-int task_table_apply(struct task_table *tasks, s64 until,
-		     int (*changed)(void *context, const struct task_entry *entry), void *context);
+void task_table_apply(struct task_table *tasks, s64 until,
+		      void (*changed)(void *context, const struct task_entry *entry),
+		      void *context);
 /* Replaces meta->tasks. @cmdlines, the text of saved_cmdlines or NULL, supplies missing names. */
 void task_table_export(struct task_table *tasks, const char *cmdlines, struct meta *meta);
 void task_table_free(struct task_table *tasks);

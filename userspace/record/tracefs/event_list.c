@@ -1,224 +1,228 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fnmatch.h>
-#include <stdio.h>
 
 #include "record/host/check.h"
 #include "record/tracefs/event_list.h"
+#include "trace/dialect.h"
+#include "trace/drivers.h"
 #include "util/os.h"
 
-struct chooser {
-	struct event_list *enabled;
+struct list_builder {
+	struct event_list *list;
 	int tracefs;
 	struct meta *meta;
 	struct diag *diag;
-	int err;
-
-	/* The search that is under way. */
-	const char *pattern;
-	const char *system;
-	enum record_buffer buffer;
-	u32 matches;
 };
 
-static int add_event(struct chooser *chooser, const char *name)
+static bool kernel_has(const struct list_builder *builder, const char *system, const char *name)
 {
-	struct event_list *enabled = chooser->enabled;
-	struct meta *meta = chooser->meta;
-	u32 system = meta_name(meta, chooser->system), event = meta_name(meta, name);
-	struct enabled_event *chosen;
-
-	if (map_get(&enabled->seen, system, event) != NONE)
-		return 0;
-	chosen = names_failed(meta->names) ? NULL : vec_add(&enabled->events);
-	if (!chosen)
-		return -ENOMEM;
-	chosen->system = names_get(meta->names, system);
-	chosen->name = names_get(meta->names, event);
-	chosen->buffer = chooser->buffer;
-	return map_set(&enabled->seen, system, event, 0);
+	return os_exists(builder->tracefs, "events/%s/%s/enable", system, name);
 }
 
-static int visit_event(void *context, const char *name)
+/* Returns false if the kernel lacks the event. An event that is already listed keeps its buffer. */
+static bool add_event(struct list_builder *builder, struct enabled_event event)
 {
-	struct chooser *chooser = context;
+	struct meta *meta = builder->meta;
+	u32 system, name;
 
-	if (fnmatch(chooser->pattern, name, 0) ||
-	    !os_exists(chooser->tracefs, "events/%s/%s/enable", chooser->system, name))
-		return 0;
-	chooser->matches++;
-	chooser->err = chooser->err ?: add_event(chooser, name);
-	return chooser->err;
+	if (!kernel_has(builder, event.system, event.name))
+		return false;
+	system = meta_name(meta, event.system);
+	name = meta_name(meta, event.name);
+	if (map_get(&builder->list->seen, system, name) == NONE) {
+		map_set(&builder->list->seen, system, name, 0);
+		event.system = names_get(meta->names, system);
+		event.name = names_get(meta->names, name);
+		vec_push(&builder->list->events, event);
+	}
+	return true;
 }
 
-/* Adds the events of @system that match @pattern, and returns how many there are. */
-static u32 add(struct chooser *chooser, enum record_buffer buffer, const char *system,
-	       const char *pattern)
+/* Returns true if the DRM scheduler has the events of Linux 6.17 and later. */
+static bool has_stable_events(const struct list_builder *builder)
 {
-	chooser->buffer = buffer;
-	chooser->system = system;
-	chooser->pattern = pattern;
-	chooser->matches = 0;
-	if (strpbrk(pattern, "*?["))
-		os_list(visit_event, chooser, chooser->tracefs, "events/%s", system);
-	else
-		visit_event(chooser, pattern);
-	return chooser->matches;
+	const struct tracepoint *point = dialect_sched.tracepoints;
+
+	return kernel_has(builder, point->system, point->name);
 }
 
-static void note(struct chooser *chooser, const char *consequence, const struct check *cause)
+/* Adds the tracepoints of @dialect that are in one RECORD_* group. Returns false if none exists. */
+static bool add_dialect(struct list_builder *builder, const struct dialect *dialect, u32 group)
 {
-	char text[sizeof(*cause) + 256];
+	enum record_buffer buffer = group == RECORD_LOCKS ? BUFFER_LOCKS :
+				    group == RECORD_SCHED ? BUFFER_SCHED : BUFFER_JOBS;
+	bool found = false;
 
-	snprintf(text, sizeof(text), "%s: %s%s%s", consequence, cause->found,
-		 *cause->fix ? "; " : "", cause->fix);
-	chooser->err = chooser->err ?: meta_note(chooser->meta, text);
+	for (const struct tracepoint *point = dialect->tracepoints; point->name; point++) {
+		if (!(BIT(point->type) & recording_types(group)) || point->enable == ENABLE_NEVER ||
+		    (point->enable == ENABLE_FROM_6_17 && !has_stable_events(builder)))
+			continue;
+		found |= add_event(builder, (struct enabled_event){
+			point->system, point->name, buffer, point->enable == ENABLE_WITH_STACK,
+		});
+	}
+	if (found)
+		builder->list->groups[buffer] |= group;
+	return found;
 }
 
-/* The release that renamed these also stopped dma_fence_wait_* from reading freed schedulers. */
-static bool has_stable_events(const struct chooser *chooser)
+static void note(struct list_builder *builder, const char *consequence, const struct check *cause)
 {
-	return os_exists(chooser->tracefs, "events/gpu_scheduler/drm_sched_job_queue");
+	char *text = xasprintf("%s: %s%s%s", consequence, cause->found, *cause->fix ? "; " : "",
+			       cause->fix);
+
+	meta_note(builder->meta, text);
+	free(text);
 }
 
-static int choose_jobs(struct chooser *chooser, const struct check *module)
+static void add_drivers_jobs(struct list_builder *builder)
 {
-	struct check scheduler;
+	for (const struct gpu_driver *driver = gpu_drivers; driver->names[0]; driver++)
+		for (u32 i = 0; driver->dialect && dialects[i]; i++)
+			if (!strcmp(driver->dialect, dialects[i]->key))
+				add_dialect(builder, dialects[i], RECORD_JOBS);
+}
+
+#define STOCK_JOBS_LACK(more) \
+	"recorded with the kernel's own job events, which lack " more \
+	"errors, killed jobs, hangs and priorities"
+
+static int add_jobs(struct list_builder *builder, const struct check *module)
+{
 	bool refused = scheduler_is_refused();
-	char lacks[160];
+	struct check scheduler;
 
 	check_scheduler(&scheduler);
-	chooser->enabled->groups[BUFFER_JOBS] |= RECORD_JOBS;
-	if (!refused && add(chooser, BUFFER_JOBS, "gpuline", "job_*")) {
-		add(chooser, BUFFER_JOBS, "gpuline", "ring_*");
-		check_warn(module, chooser->diag);
-		check_warn(&scheduler, chooser->diag);
+	if (!refused && add_dialect(builder, &dialect_gpuline, RECORD_JOBS)) {
+		check_warn(module, builder->diag);
+		check_warn(&scheduler, builder->diag);
 		return 0;
 	}
-	if (!add(chooser, BUFFER_JOBS, "gpu_scheduler", "*"))
-		return diag_error(chooser->diag, -ENOENT,
+	if (!add_dialect(builder, &dialect_sched, RECORD_JOBS) &&
+	    !add_dialect(builder, &dialect_sched_old, RECORD_JOBS))
+		return diag_error(builder->diag, -ENOENT,
 				  "there are no GPU job events: %s, and %s; %s, or pass --no-jobs",
 				  module->found, scheduler.found, scheduler.fix);
-	add(chooser, BUFFER_JOBS, "amdgpu", "amdgpu_cs_ioctl");
-	add(chooser, BUFFER_JOBS, "amdgpu", "amdgpu_sched_run_job");
-	snprintf(lacks, sizeof(lacks),
-		 "recorded with the kernel's own job events, which lack %serrors, killed jobs, hangs and priorities",
-		 has_stable_events(chooser) ? "" : "devices, some dependencies, ");
-	note(chooser, lacks, refused ? &scheduler : module);
+	add_drivers_jobs(builder);
+	note(builder, has_stable_events(builder) ? STOCK_JOBS_LACK("") :
+	     STOCK_JOBS_LACK("devices, some dependencies, "), refused ? &scheduler : module);
 	return 0;
 }
 
-static int choose_locks(struct chooser *chooser, const struct record_config *config,
-			const struct check *module)
+static int add_locks(struct list_builder *builder, const struct record_config *config,
+		     const struct check *module)
 {
-	struct event_list *enabled = chooser->enabled;
 	struct check check = *module;
 
-	enabled->module_locks = add(chooser, BUFFER_LOCKS, "gpuline", "lock_*");
-	if (enabled->module_locks) {
+	builder->list->module_locks = add_dialect(builder, &dialect_gpuline_locks, RECORD_LOCKS);
+	if (builder->list->module_locks) {
 		if (!check_stack_helper(&check))
-			note(chooser, "lock waits are in doubt", &check);
-	} else if (config->stock_locks && add(chooser, BUFFER_LOCKS, "lock", "contention_begin")) {
-		if (!chooser->err)
-			enabled->events.at[enabled->events.len - 1].with_stack = true;
-		add(chooser, BUFFER_LOCKS, "lock", "contention_end");
-		note(chooser,
+			note(builder, "lock waits are in doubt", &check);
+	} else if (config->stock_locks && add_dialect(builder, &dialect_contention, RECORD_LOCKS)) {
+		note(builder,
 		     "recorded with the kernel's own lock events, which cost more and lack owners",
 		     module);
 	} else {
 		if (check.verdict == CHECK_OK)
 			check_stack_helper(&check);
 		if (config->groups == RECORD_LOCKS)
-			return check_error(&check, chooser->diag, -ENOENT);
-		note(chooser, "lock waits were not recorded", &check);
-		return 0;
+			return check_error(&check, builder->diag, -ENOENT);
+		note(builder, "lock waits were not recorded", &check);
 	}
-	enabled->groups[BUFFER_LOCKS] = RECORD_LOCKS;
 	return 0;
 }
 
-static void choose_context(struct chooser *chooser, u32 wanted)
+/* Adds the dialects that have no rivals, such as those of fences, vblanks and the CPU scheduler. */
+static void add_context(struct list_builder *builder, u32 groups)
 {
-	u32 *groups = chooser->enabled->groups;
-
-	if (wanted & RECORD_FENCES &&
-	    add(chooser, BUFFER_JOBS, "dma_fence", "dma_fence_signaled")) {
-		groups[BUFFER_JOBS] |= RECORD_FENCES;
-		if (has_stable_events(chooser))
-			add(chooser, BUFFER_JOBS, "dma_fence", "dma_fence_wait_*");
-	}
-	if (wanted & RECORD_VBLANKS && add(chooser, BUFFER_JOBS, "drm", "drm_vblank_event"))
-		groups[BUFFER_JOBS] |= RECORD_VBLANKS;
-	if (wanted & RECORD_SCHED && add(chooser, BUFFER_SCHED, "sched", "sched_switch")) {
-		groups[BUFFER_SCHED] = RECORD_SCHED;
-		add(chooser, BUFFER_SCHED, "sched", "sched_waking");
-	}
-	/* These name the tasks that are gone before /proc can be asked. */
-	add(chooser, BUFFER_JOBS, "task", "task_newtask");
-	add(chooser, BUFFER_JOBS, "task", "task_rename");
+	for (u32 i = 0; dialects[i]; i++)
+		for (u32 group = 1; group && dialects[i]->family == FAMILY_NONE; group <<= 1)
+			if (groups & group)
+				add_dialect(builder, dialects[i], group);
+	/* The recorder itself reads these, to name tasks that exit before it can look in /proc. */
+	add_event(builder, (struct enabled_event){ "task", "task_newtask", BUFFER_JOBS });
+	add_event(builder, (struct enabled_event){ "task", "task_rename", BUFFER_JOBS });
 }
 
-struct extra {
-	struct chooser *chooser;
-	const char *system;	/* a pattern */
-	const char *event;	/* a pattern; NULL if @system may be either */
-	u32 matches;
+/* A search for the events that the user named with glob patterns. */
+struct event_search {
+	struct list_builder *builder;
+	const char *system_glob;
+	const char *event_glob;		/* if NULL, @system_glob may match a system or an event */
+	const char *system, *glob;	/* the system being listed, and what to match in it */
+	bool found;
 };
+
+static int visit_event(void *context, const char *name)
+{
+	struct event_search *search = context;
+	struct enabled_event event = { search->system, name, BUFFER_EXTRA };
+
+	if (!fnmatch(search->glob, name, 0))
+		search->found |= add_event(search->builder, event);
+	return 0;
+}
 
 static int visit_system(void *context, const char *system)
 {
-	struct extra *extra = context;
+	struct event_search *search = context;
 
-	if (!fnmatch(extra->system, system, 0))
-		extra->matches += add(extra->chooser, BUFFER_EXTRA, system, extra->event ?: "*");
-	else if (!extra->event)
-		extra->matches += add(extra->chooser, BUFFER_EXTRA, system, extra->system);
-	return extra->chooser->err;
-}
-
-static int choose_extra(struct chooser *chooser, const char *spec)
-{
-	u32 before = chooser->enabled->events.len;
-	char *copy = strdup(spec), *rest = copy;
-	struct extra extra = { chooser };
-
-	if (!copy)
-		return -ENOMEM;
-	extra.system = strsep(&rest, ":/");
-	extra.event = rest;
-	if (!rest || (*rest && !strchr(rest, '/')))
-		os_list(visit_system, &extra, chooser->tracefs, "events");
-	free(copy);
-	if (!extra.matches)
-		return diag_error(chooser->diag, -ENOENT,
-				  "this kernel has no event '%s'; see %s/available_events", spec,
-				  tracefs_path());
-	if (chooser->enabled->events.len > before)
-		chooser->enabled->groups[BUFFER_EXTRA] = RECORD_EXTRA;
+	search->system = system;
+	if (!fnmatch(search->system_glob, system, 0))
+		search->glob = search->event_glob ?: "*";
+	else if (!search->event_glob)
+		search->glob = search->system_glob;
+	else
+		return 0;
+	if (strpbrk(search->glob, "*?["))
+		os_list(visit_event, search, search->builder->tracefs, "events/%s", system);
+	else
+		visit_event(search, search->glob);
 	return 0;
 }
 
-int event_list_make(struct event_list *enabled, int tracefs, const struct record_config *config,
+static int add_extra(struct list_builder *builder, const char *spec)
+{
+	u32 before = builder->list->events.len;
+	char *copy = xstrdup(spec), *rest = copy;
+	struct event_search search = { builder };
+
+	search.system_glob = strsep(&rest, ":/");
+	search.event_glob = rest;
+	if (!rest || (*rest && !strchr(rest, '/')))
+		os_list(visit_system, &search, builder->tracefs, "events");
+	free(copy);
+	if (!search.found)
+		return diag_error(builder->diag, -ENOENT,
+				  "this kernel has no event '%s'; see %s/available_events", spec,
+				  tracefs_path());
+	if (builder->list->events.len > before)
+		builder->list->groups[BUFFER_EXTRA] = RECORD_EXTRA;
+	return 0;
+}
+
+int event_list_make(struct event_list *list, int tracefs, const struct record_config *config,
 		    struct meta *meta, struct diag *diag)
 {
-	struct chooser chooser = { enabled, tracefs, meta, diag };
+	struct list_builder builder = { list, tracefs, meta, diag };
 	struct check module = {};
 	int err = 0;
 
 	if (config->groups & (RECORD_JOBS | RECORD_LOCKS))
 		check_module(&module, true);
 	if (config->groups & RECORD_JOBS)
-		err = choose_jobs(&chooser, &module);
+		err = add_jobs(&builder, &module);
 	if (!err && config->groups & RECORD_LOCKS)
-		err = choose_locks(&chooser, config, &module);
-	choose_context(&chooser, config->groups);
+		err = add_locks(&builder, config, &module);
+	add_context(&builder, config->groups);
 	for (const char **spec = config->events; !err && spec && *spec; spec++)
-		err = choose_extra(&chooser, *spec);
-	return chooser.err ?: err;
+		err = add_extra(&builder, *spec);
+	return err;
 }
 
-void event_list_free(struct event_list *enabled)
+void event_list_free(struct event_list *list)
 {
-	vec_free(&enabled->events);
-	map_free(&enabled->seen);
+	vec_free(&list->events);
+	map_free(&list->seen);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which of the kernel's events to record, and in which buffer. */
+/* Chooses the tracepoints to enable, from the dialects' tables, and the buffer of each. */
 #ifndef RECORD_EVENT_LIST_H
 #define RECORD_EVENT_LIST_H
 
@@ -15,14 +15,14 @@ struct enabled_event {
 
 struct event_list {
 	VEC(struct enabled_event) events;
-	u32 groups[RECORD_BUFFERS];	/* what each buffer holds, markers apart */
-	bool module_locks;
+	u32 groups[RECORD_BUFFERS];	/* the RECORD_* groups in each buffer, except markers */
+	bool module_locks;		/* the lock events are gpuline.ko's, not the kernel's */
 	struct map seen;
 };
 
-/* @tracefs is the top directory. The strings are kept in @meta, which also gets notes. */
-int event_list_make(struct event_list *enabled, int tracefs, const struct record_config *config,
+/* @tracefs is the top directory. @meta keeps the strings, and gets notes on what is missing. */
+int event_list_make(struct event_list *list, int tracefs, const struct record_config *config,
 		    struct meta *meta, struct diag *diag);
-void event_list_free(struct event_list *enabled);
+void event_list_free(struct event_list *list);
 
 #endif

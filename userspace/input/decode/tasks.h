@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The latest name and process that the trace has given for each pid. */
+#ifndef INPUT_TASKS_H
+#define INPUT_TASKS_H
+
+#include "trace/event.h"
+#include "util/map.h"
+#include "util/vec.h"
+
+struct known_tasks {
+	VEC(struct event_task) list;
+	struct map by_pid;
+};
+
+/* Returns NULL if the task is not known. */
+const struct event_task *tasks_find(const struct known_tasks *tasks, s32 pid);
+/* Either of @tgid and @comm may be unknown. Returns the task if that changed it, or else NULL. */
+const struct event_task *tasks_update(struct known_tasks *tasks, s32 pid, s32 tgid, u32 comm);
+/* Leaves the table empty, and it can be used again. */
+void tasks_free(struct known_tasks *tasks);
+
+#endif
