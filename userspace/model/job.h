@@ -3,8 +3,6 @@
 #ifndef MODEL_JOB_H
 #define MODEL_JOB_H
 
-#include <errno.h>
-
 #include "trace/event.h"
 #include "util/units.h"
 #include "util/vec.h"

@@ -18,7 +18,7 @@ static void map_grow(struct map *map)
 	free(old.slots);
 }
 
-int map_set(struct map *map, u64 a, u64 b, u32 value)
+void map_set(struct map *map, u64 a, u64 b, u32 value)
 {
 	struct map_slot *slot;
 
@@ -27,7 +27,6 @@ int map_set(struct map *map, u64 a, u64 b, u32 value)
 	slot = map_slot(map, a, b);
 	map->len += !slot->used;
 	*slot = (struct map_slot){ a, b, value, true };
-	return 0;
 }
 
 void map_remove(struct map *map, u64 a, u64 b)

@@ -44,7 +44,7 @@ static inline u32 map_get(const struct map *map, u64 a, u64 b)
 }
 
 /* Adds the key, or replaces its value. */
-int map_set(struct map *map, u64 a, u64 b, u32 value);
+void map_set(struct map *map, u64 a, u64 b, u32 value);
 void map_remove(struct map *map, u64 a, u64 b);
 /* Removes every key, but keeps the memory. */
 void map_clear(struct map *map);

@@ -61,11 +61,6 @@ u32 names_add(struct names *names, const char *text, size_t len)
 	return name;
 }
 
-bool names_failed(const struct names *names)
-{
-	return false;
-}
-
 const char *names_get(const struct names *names, u32 name)
 {
 	return names->texts.at[name];

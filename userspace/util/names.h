@@ -18,7 +18,6 @@ void names_free(struct names *names);
  * are stored unchanged; output/ escapes them.
  */
 u32 names_add(struct names *names, const char *text, size_t len);
-bool names_failed(const struct names *names);
 
 /* Returns NULL for NAME_UNKNOWN. The string is valid until names_free(). */
 const char *names_get(const struct names *names, u32 name);

@@ -19,7 +19,7 @@ static void prefer_huge_pages(char *elements)
 }
 
 /* @at is the address of the array's pointer. */
-bool vec_grow(void *at, u32 *cap, size_t want, size_t size)
+void vec_grow(void *at, u32 *cap, size_t want, size_t size)
 {
 	size_t count = max(want, *cap + *cap / 2 + (size_t)4);
 	void *elements;
@@ -34,5 +34,4 @@ bool vec_grow(void *at, u32 *cap, size_t want, size_t size)
 		prefer_huge_pages(elements);
 	memcpy(at, &elements, sizeof(elements));
 	*cap = count;
-	return true;
 }

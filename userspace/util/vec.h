@@ -9,26 +9,27 @@
 
 #define VEC(type) struct { typeof((type *)NULL) at; u32 len, cap; }
 
-bool vec_grow(void *at, u32 *cap, size_t want, size_t size);
+void vec_grow(void *at, u32 *cap, size_t want, size_t size);
 
 /* Makes room for @want elements in all. */
-#define vec_reserve(vec, want) ({							\
+#define vec_reserve(vec, want) do {							\
 	typeof(vec) r_ = (vec);								\
 	size_t w_ = (want);								\
-	w_ <= r_->cap || vec_grow(&r_->at, &r_->cap, w_, sizeof(*r_->at));		\
-})
+	if (w_ > r_->cap)								\
+		vec_grow(&r_->at, &r_->cap, w_, sizeof(*r_->at));			\
+} while (0)
 
 /* Appends a zeroed element and returns its address. */
 #define vec_add(vec) ({									\
 	typeof(vec) v_ = (vec);								\
-	(void)vec_reserve(v_, (size_t)v_->len + 1);						\
+	vec_reserve(v_, (size_t)v_->len + 1);						\
 	(typeof(v_->at))memset(&v_->at[v_->len++], 0, sizeof(*v_->at));			\
 })
 
 /* Appends a copy of the value, which may be a compound literal. */
 #define vec_push(vec, ...) do {								\
 	typeof(vec) pv_ = (vec);							\
-	(void)vec_reserve(pv_, (size_t)pv_->len + 1);						\
+	vec_reserve(pv_, (size_t)pv_->len + 1);						\
 	pv_->at[pv_->len] = (__VA_ARGS__);						\
 	pv_->len++;									\
 } while (0)
