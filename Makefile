@@ -42,6 +42,7 @@ Build
 Try and test; these install the Debian packages they need, and say why
   demo             trace a simulated GPU in a guest and show what happened
   shell            a shell in a guest with everything loaded; K=KERNEL
+                   REAL=1 has real drivers, Mesa and weston on stand-in hardware
   check            the decoder's tests, and the kernel tests on 6.1 and 6.12
   check-user       only the decoder's; T="NAME..." picks tests
   check-kernel     only the kernel's; K="KERNEL...", T="NAME..."
@@ -51,8 +52,8 @@ Try and test; these install the Debian packages they need, and say why
   bench            the benchmarks; T="NAME..."
   fuzz             the fuzzers; FUZZ_SECONDS=, T="NAME..."
 
-KERNEL is 6.1, 6.12, latest, rt, arm64, debug or builtin; KDIR= tests a build tree
-of your own instead. V=1 shows commands and the output of passing tests.
+KERNEL is 6.1, 6.12, latest, rt, arm64, arm64-latest, debug or builtin; KDIR= tests a
+build tree of your own instead. V=1 shows commands and the output of passing tests.
 endef
 
 help:
@@ -68,8 +69,8 @@ demo:
 	@O=$(O) selftests/demo/run
 
 shell:
-	@scripts/packages build guest $(K)
-	@selftests/vm/run $(addprefix -k ,$(K)) --load
+	@scripts/packages build guest $(K) $(if $(REAL),real)
+	@selftests/vm/run $(addprefix -k ,$(K)) $(if $(REAL),--real) --load
 
 clean:
 	rm -rf $(O)

@@ -14,7 +14,8 @@ lint_shell := $(if $(lint_files),$(sort $(filter %.sh %.bash,$(lint_files)) \
 lint_module := $(filter kernel/% include/%,$(lint_c)) $(if $(filter selftests/%,$(lint_c)),\
 	$(shell grep -lE '^.include <(drm/drm_[a-z]*v|drm/gpu_sch|linux/(module|slab|dma-fence)\.h)' \
 		$(filter selftests/%,$(lint_c))))
-lint_module += $(filter selftests/sim/driver/% selftests/locks/%,$(lint_c))
+lint_module += $(filter selftests/sim/driver/% selftests/locks/% selftests/real/standin/%,\
+	$(lint_c))
 lint_program := $(filter %.c,$(filter-out $(lint_module),$(lint_c)))
 L := $(O)/lint
 
@@ -35,7 +36,8 @@ lint-python:
 
 # sparse only warns unless told otherwise.
 lint-modules:
-	@O=$(L) selftests/vm/build -k 6.12 --modules W=1 KCFLAGS=-Werror C=2 CF=-Wsparse-error
+	@O=$(L) selftests/vm/build -k 6.12 --modules W=1 KCFLAGS=-Werror C=2 CF=-Wsparse-error \
+		CONFIG_GPULINE_STANDIN=m
 
 # checkpatch takes "VEC(type) name" for a cast, so it gets a copy that spells a type.
 # It runs among the copies, since it leaves a cache where it runs.

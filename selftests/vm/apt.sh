@@ -28,7 +28,8 @@ apt_sources()
 # apt_run STATE ARCH PROGRAM ARG...
 apt_run()
 {
-	"$3" -o Dir::State="$1" -o Dir::State::Lists="$1/lists" -o Dir::State::status="$1/status" \
+	"$3" -o Dir::State="$1" -o Dir::State::Lists="$1/lists" \
+		-o Dir::State::status="${apt_status:-$1/status}" \
 		-o Dir::Cache="$1" -o Dir::Cache::pkgcache=pkgcache.bin \
 		-o Dir::Cache::srcpkgcache= -o Dir::Etc::SourceList="$1/sources.list" \
 		-o Dir::Etc::SourceParts=/dev/null -o Dir::Etc::PreferencesParts="$1/empty" \
@@ -97,6 +98,16 @@ apt_download_closure()
 {
 	mkdir -p debs/partial
 	quietly apt_get -o Dir::Cache::archives="$PWD/debs" -y --download-only install "$@"
+}
+
+# apt_assume PACKAGE...: in this shell, take them for installed, so that they and
+# what only they depend on are not downloaded. It writes ./debs/status.
+apt_assume()
+{
+	mkdir -p debs
+	apt_status=$PWD/debs/status
+	printf 'Package: %s\nStatus: install ok installed\nArchitecture: all\nVersion: 99:0\n\n' \
+		"$@" >"$apt_status"
 }
 
 # apt_unpack DIR: unpack ./debs, with /usr merged, and remove them. No

@@ -65,23 +65,29 @@ fill_toolchain()
 # take_compiler SUITE ARCH KBUILD_PACKAGE
 take_compiler()
 {
-	local gcc tools
+	local gcc tools package target=x86_64-linux-gnu
 
 	gcc=gcc-$(($(sed -n 's/^CONFIG_GCC_VERSION=//p' kdir/.config) / 10000))
 	apt_use "$1" amd64
 	apt_download "$3"
 	apt_unpack pkg
+	package=$gcc
 	if [ "$2" = arm64 ]; then
-		printf '%s\n' ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- CC=aarch64-linux-gnu-gcc
+		target=aarch64-linux-gnu
+		package=$gcc-$target
+		printf '%s\n' ARCH=arm64 "CROSS_COMPILE=$target-"
+	fi >make.args
+	if [ "$2" = arm64 ] && [ "$1" = "$(default_suite)" ]; then
+		echo "CC=$target-gcc"
 	elif [ "$1" = "$(host_suite)" ]; then
 		echo "CC=$gcc"
 	else
-		tools=$(cached "toolchain/$1-$gcc" fill_toolchain "$gcc")
+		tools=$(cached "toolchain/$1-$package" fill_toolchain "$package")
 		relocate "pkg/usr/lib/$3" "$tools"
-		tools=$tools/usr/bin/x86_64-linux-gnu-
+		tools=$tools/usr/bin/$target-
 		printf '%s\n' "CC=$tools$gcc -B$tools" "LD=${tools}ld.bfd" \
 			"OBJCOPY=${tools}objcopy"
-	fi >make.args
+	fi >>make.args
 }
 
 # Decompressing on the host saves an emulated guest several seconds: QEMU boots
@@ -116,9 +122,9 @@ fill_debian_kernel()
 	suite=$(default_suite)
 	case $1 in
 	6.1) suite=bookworm series='6\.1' ;;
-	latest) suite=trixie series='[0-9]+\.[0-9]+' ;;
+	*latest) suite=trixie series='[0-9]+\.[0-9]+' ;;&
 	rt) flavour=rt-amd64 ;;
-	arm64) arch=arm64 flavour=arm64 ;;
+	arm64*) arch=arm64 flavour=arm64 ;;
 	esac
 	apt_use "$suite" "$arch"
 	release=$(newest_kernel "$series" "$flavour")

@@ -12,11 +12,13 @@
 . "$vm/debian.sh"
 . "$vm/source.sh"
 
-readonly KERNELS="6.1 6.12 latest rt arm64 debug builtin"
+readonly KERNELS="6.1 6.12 latest rt arm64 arm64-latest debug builtin"
 
 # The initramfs loads the first list; the second is there for modprobe.
 readonly BOOT_MODULES="virtio_pci 9pnet_virtio 9p overlay drm"
 readonly OTHER_MODULES="gpu-sched vgem drm_kms_helper drm_shmem_helper drm_exec"
+# The drivers of the real stack, which only the arm64 kernels have
+readonly REAL_MODULES="v3d mxsfb panel-simple"
 
 # unpack_module FILE DEST
 unpack_module()
@@ -51,7 +53,7 @@ take_modules()
 
 	mkdir -p "$dir/kernel"
 	find "$1/" -name '*.ko' -o -name '*.ko.*z' -o -name '*.ko.zst' >index
-	for name in $BOOT_MODULES $OTHER_MODULES ${GPULINE_VM_MODULES-}; do
+	for name in $BOOT_MODULES $OTHER_MODULES $REAL_MODULES ${GPULINE_VM_MODULES-}; do
 		take_module index "$dir/kernel" "$name"
 	done
 	rm index
@@ -130,7 +132,9 @@ kernel_use()
 	debug | builtin)
 		key=$(digest "$vm"/{guest,debug}.config - <<<"$key")
 		kernel=$(cached "kernel/$kernel_name-$key" fill_debug_kernel "$kernel_name") ;;
-	6.1 | 6.12 | latest | rt | arm64)
+	arm64 | arm64-latest)
+		key=$(digest <<<"$key $REAL_MODULES") ;&
+	6.1 | 6.12 | latest | rt)
 		kernel=$(cached "kernel/$kernel_name-$key" fill_debian_kernel "$kernel_name") ;;
 	*)
 		die "no kernel named '$kernel_name'; choose from: $KERNELS" ;;

@@ -159,7 +159,8 @@ qemu_snapshot()
 {
 	local key dir
 
-	[[ ${qemu[*]} == *"-accel tcg"* && -z $icount && $kernel_name != own ]] || return 0
+	[[ ${qemu[*]} == *"-accel tcg"* && ${qemu[*]} != *" -icount "* ]] || return 0
+	[ "$kernel_name" != own ] || return 0
 	key=$({ echo "${qemu[*]}"; stat -c %Y "$kernel/image" "$(command -v "${qemu[0]}")"; } |
 	      digest - /proc/sys/kernel/random/boot_id)
 	dir=$(cached "boot/$kernel_name-$key" fill_snapshot)

@@ -13,14 +13,14 @@ is_foreign()
 	[ "$arch" = arm64 ] && [ "$(uname -m)" != aarch64 ]
 }
 
-# fill_root PACKAGE...
+# fill_root SUITE PACKAGE...
 fill_root()
 {
 	local link
 
-	apt_use "$(default_suite)" "$arch"
-	say "downloading a root for $arch into $cache"
-	apt_download_closure "$@"
+	apt_use "$1" "$arch"
+	say "downloading a root of Debian $1 for $arch into $cache"
+	apt_download_closure "${@:2}"
 	apt_unpack .
 	# The linker would follow an absolute link out of the sysroot.
 	find usr/lib -type l -lname '/*' | while read -r link; do
@@ -43,7 +43,7 @@ guest_root()
 	fi
 	packages="$ROOT_PACKAGES $("$top/scripts/packages" --names libraries)"
 	# shellcheck disable=SC2086
-	cached "root/$arch-$(digest <<<"$packages")" fill_root $packages
+	cached "root/$arch-$(digest <<<"$packages")" fill_root "$(default_suite)" $packages
 }
 
 fill_initramfs()
