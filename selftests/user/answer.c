@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <assert.h>
 
+#include "analysis/frames/stream.h"
 #include "answer.h"
 
 bool path_is_exact(const struct path *path)
@@ -30,11 +31,11 @@ void answer_frame(struct why *why, const struct story *story, const char *which)
 	const struct filter all = FILTER_ALL;
 	struct frames frames = {};
 
-	frames_find(&frames, story->model, &all, which);
+	frames_select(&frames, story->model, &all, which);
 	assert(frames.list.len);
-	why_frame(why, paths, frames_worst(&frames));
+	why_frame(why, paths, frames_worst(&frames), &frames.culprit);
 	assert(path_is_exact(&why->path));
-	frames_free(&frames);
+	vec_free(&frames.list);
 	paths_free(paths);
 }
 

@@ -82,6 +82,15 @@ static void lock_wait(struct story *s, s64 from, s64 to)
 	} });
 }
 
+static void compute_pacing(struct pacing *pacing, const struct model *model)
+{
+	struct streams streams;
+
+	streams_find(&streams, model, &all);
+	pacing_compute(pacing, &streams);
+	streams_free(&streams);
+}
+
 TEST_F(frame, gpu_bound)
 {
 	struct story *s = &self->story;
@@ -219,7 +228,7 @@ TEST_F(frame, a_slice_that_never_ends)
 	EXPECT_PATH(self, "running app 1, sleep app 179");
 	EXPECT_ANSWER(self,
 		      "app's frame \"frame 8\" had not finished after 180 ms, because of the CPU; 179 ms (99%) with app (pid 10) asleep");
-	pacing_compute(&pacing, s->model, &all);
+	compute_pacing(&pacing, s->model);
 	EXPECT_EQ(MS(180), pacing.series.at->time.max);
 	pacing_free(&pacing);
 }
@@ -244,7 +253,7 @@ TEST_F(frame, a_slice_does_not_outlast_its_thread)
 	story_slice_begin(s, MS(20), "frame 8");
 	switch_to(s, MS(21), TASK_DEAD, IDLE);
 	EXPECT_EQ(0, ask(self)->frame.from);
-	pacing_compute(&pacing, s->model, &all);
+	compute_pacing(&pacing, s->model);
 	EXPECT_EQ(1, pacing.series.at->time.count);
 	pacing_free(&pacing);
 }
@@ -339,9 +348,9 @@ TEST_F(frame, worst_by_slice_and_by_vblank)
 	EXPECT_EQ(MS(11), self->why.path.from);
 	answer_frame(&self->why, &self->story, "vblank");
 	EXPECT_ANSWER(self,
-		      "the frame from vblank 2 of CRTC 0 took 26.0 ms, because of the GPU; 24.0 ms (92%) executing job 2:2 of app (pid 10) on card0 gfx");
+		      "app's frame \"frame 10\" took 31.0 ms, because of the GPU; 24.0 ms (77%) executing job 2:2 of app (pid 10) on card0 gfx");
 	answer_frame(&self->why, &self->story, "vblank:5");
-	EXPECT_EQ(MS(50), self->why.path.from);
+	EXPECT_EQ(MS(46), self->why.path.from);
 }
 
 TEST_F(frame, between_marks_of_free_text)
@@ -364,7 +373,7 @@ TEST_F(frame, pacing)
 {
 	struct pacing pacing = {};
 
-	pacing_compute(&pacing, tell_stutter(&self->story), &all);
+	compute_pacing(&pacing, tell_stutter(&self->story));
 	ASSERT_EQ(1, pacing.series.len);
 	EXPECT_STREQ("frame *", names_get(pacing.names, pacing.series.at->name));
 	EXPECT_EQ(6, pacing.series.at->time.count);
@@ -403,7 +412,7 @@ TEST_F(frame, pacing_measures_no_interval_across_a_missing_frame)
 		mark.marker.kind = MARKER_END;
 		story_event(s, MS(10) * i + MS(4), mark);
 	}
-	pacing_compute(&pacing, story_end(s, MS(100)), &all);
+	compute_pacing(&pacing, story_end(s, MS(100)));
 	ASSERT_EQ(1, pacing.series.len);
 	EXPECT_EQ(6, pacing.series.at->time.count);
 	EXPECT_EQ(3, pacing.series.at->interval.count);
@@ -432,7 +441,7 @@ static s64 missed_beside_background(struct story *s, bool with_app)
 		if (with_app && seq != 7)
 			story_done(s, MS(10 * seq + 5), FENCE(2, seq == 8 ? 7 : seq), 0);
 	}
-	pacing_compute(&pacing, story_end(s, MS(100)), &all);
+	compute_pacing(&pacing, story_end(s, MS(100)));
 	missed = pacing.crtcs.at->missed;
 	pacing_free(&pacing);
 	return missed;

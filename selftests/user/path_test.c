@@ -313,12 +313,14 @@ static bool model_is_explained(const struct model *model, u64 seed)
 	struct frames frames = {};
 	struct delays delays = {};
 	struct pacing pacing = {};
+	struct streams streams;
 	struct why why = {};
 	bool valid = sink;
 
 	delays_compute(&delays, model, &all);
-	pacing_compute(&pacing, model, &all);
-	frames_find(&frames, model, &all, seed % 2 ? NULL : FRAMES_VBLANK);
+	streams_find(&streams, model, &all);
+	pacing_compute(&pacing, &streams);
+	frames_select(&frames, model, &all, seed % 2 ? NULL : FRAMES_VBLANK);
 	/* Printing is slow, so only some of the answers are printed. */
 	for (u32 job = 0; job < model->jobs.len && valid; job++) {
 		why_job(&why, paths, job);
@@ -326,14 +328,15 @@ static bool model_is_explained(const struct model *model, u64 seed)
 			((job + seed) % 8 || answer_is_sound(&why, sink));
 	}
 	vec_for_each(frame, &frames.list) {
-		why_frame(&why, paths, frame);
+		why_frame(&why, paths, frame, NULL);
 		valid = valid && answer_is_sound(&why, sink);
 	}
 
 	why_free(&why);
 	pacing_free(&pacing);
 	delays_free(&delays);
-	frames_free(&frames);
+	streams_free(&streams);
+	vec_free(&frames.list);
 	paths_free(paths);
 	fclose(sink);
 	return valid;

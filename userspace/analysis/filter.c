@@ -35,6 +35,11 @@ bool filter_ring(const struct filter *filter, const struct model *model, u32 rin
 	       name_matches(model, filter->ring, model->rings.at[ring].name);
 }
 
+bool filter_crtc(const struct filter *filter, const struct model *model, u32 crtc)
+{
+	return !filter->ring && name_matches(model, filter->dev, model->crtcs.at[crtc].dev);
+}
+
 bool filter_task(const struct filter *filter, const struct model *model, u32 index)
 {
 	const struct task *task = index == NONE ? NULL : &model->tasks.at[index];

@@ -21,6 +21,7 @@ s64 filter_to(const struct filter *filter, const struct model *model);
 
 /* Each takes an index or NONE. A period matches if it overlaps the range. */
 bool filter_ring(const struct filter *filter, const struct model *model, u32 ring);
+bool filter_crtc(const struct filter *filter, const struct model *model, u32 crtc);
 bool filter_task(const struct filter *filter, const struct model *model, u32 task);
 bool filter_span(const struct filter *filter, const struct model *model, s64 from, s64 to);
 bool filter_job(const struct filter *filter, const struct model *model, const struct job *job);

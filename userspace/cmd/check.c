@@ -39,9 +39,9 @@ static void parse(struct check_request *request, int argc, char **argv)
 		.description =
 			"Hold a trace against budgets, and print KTAP. Exits with 3 if one is broken.\n\n"
 			"A BUDGET is METRIC=LIMIT[,SELECTOR=VALUE]..., such as latency.p99=16ms,ring=gfx.\n"
-			"  METRIC    errors, kills, hangs, stuck, lost, lock.max, lock.total; or .pN or .max\n"
-			"            after latency, wait, dependency, scheduler, hw_queue, execution, device\n"
-			"            or frame\n"
+			"  METRIC    errors, kills, hangs, stuck, stutters, lost, lock.max, lock.total; or .pN\n"
+			"            or .max after latency, wait, dependency, scheduler, hw_queue, execution,\n"
+			"            device, frametime or frame\n"
 			"  LIMIT     a time or a count; +2ms, +0 or +10% over the baseline\n"
 			"  SELECTOR  dev, ring, pid, comm; name for frames; caller for locks\n"
 			"Without budgets: errors=0 hangs=0 stuck=0 lost=0 and, with a baseline,\n"

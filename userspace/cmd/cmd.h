@@ -3,6 +3,7 @@
 #ifndef CMD_CMD_H
 #define CMD_CMD_H
 
+#include "analysis/frames/stream.h"
 #include "cmd/options.h"
 #include "input/input.h"
 
@@ -26,10 +27,15 @@ struct trace {
 void trace_begin(struct trace *trace);
 /* Returns the name that messages use for the trace at @path. */
 const char *trace_title(const char *path);
+/* Returns @path as a suggested command should name it, or NULL for the default trace. */
+const char *trace_argument(const char *path);
 /* Reads the events in the mask @types, and finalizes the model. Shows progress on a terminal. */
 int trace_load(struct trace *trace, const char *path, u32 types);
 /* Like trace_load(), but fails if there is no job, and warns if @filter matches none. */
 int trace_load_jobs(struct trace *trace, const char *path, u32 types, const struct filter *filter);
+/* Like trace_load(), and finds the streams. Fails if there is none. */
+int trace_load_streams(struct trace *trace, const char *path, const struct filter *filter,
+		       struct streams *streams);
 /* Calls cmd_finish(), and then frees the trace. */
 int trace_finish(struct trace *trace, int err);
 
@@ -40,5 +46,6 @@ int cmd_finish(struct diag *diag, int err);
 
 /* True if standard output should use colour. */
 bool terminal_has_colour(void);
+int terminal_width(void);
 
 #endif

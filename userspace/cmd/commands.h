@@ -4,10 +4,11 @@
  * its own and add a line here. cmd.h and main.c each define COMMAND() and include this list.
  */
 COMMAND(record, "record GPU jobs and their context to a trace.dat");
-COMMAND(report, "sum up a trace by ring and client");
+COMMAND(frames, "find the stutters of each program and screen, and their causes");
+COMMAND(report, "say what is wrong, and sum up a trace by ring and client");
 COMMAND(jobs, "list every job");
 COMMAND(timeline, "draw the rings over time: in the terminal, HTML or Perfetto");
-COMMAND(why, "say why a job or a frame was late");
+COMMAND(why, "say why a job or a frame was late, or a program stuttered");
 COMMAND(locks, "show kernel lock contention by its real caller");
 COMMAND(top, "watch rings and clients live");
 COMMAND(check, "hold a trace against budgets, for CI");

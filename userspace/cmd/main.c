@@ -4,7 +4,7 @@
 static void print_commands(FILE *out)
 {
 	fputs("Usage: gpuline COMMAND [OPTION...]\n\n"
-	      "Find out why a GPU job was late.\n\nCommands:\n", out);
+	      "Find out why a picture stuttered, or a GPU job was late.\n\nCommands:\n", out);
 #define COMMAND(name, summary)	fprintf(out, "  %-10s%s\n", #name, summary)
 #include "cmd/commands.h"
 #undef COMMAND

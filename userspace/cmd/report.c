@@ -5,6 +5,7 @@
 int cmd_report(int argc, char **argv)
 {
 	struct report report = {};
+	struct streams streams = {};
 	struct filter filter = FILTER_ALL;
 	enum format format = FORMAT_TEXT;
 	struct trace trace = {};
@@ -16,20 +17,25 @@ int cmd_report(int argc, char **argv)
 	};
 	const struct usage usage = {
 		.synopsis = "[OPTION...] [FILE]",
-		.description = "Sum up a trace: rings, clients, frames, and what went wrong.",
+		.description =
+			"Say what is wrong in a trace, and sum up its rings, clients and frames.",
 		.options = options, .input = &path, .filter = &filter, .format = &format,
 	};
 	int err;
 
 	options_parse(argc, argv, &usage);
 	report.title = trace_title(path);
-	err = trace_load_jobs(&trace, path, EVENTS_FRAMES | EVENTS_LOCKS, &filter);
+	err = trace_load_jobs(&trace, path, EVENTS_ALL, &filter);
 	if (!err) {
 		summary_make(&report.summary, trace.model, &filter);
-		pacing_compute(&report.pacing, trace.model, &filter);
+		streams_find(&streams, trace.model, &filter);
+		findings_make(&report.findings, &report.summary, &streams, trace_argument(path));
+		pacing_compute(&report.pacing, &streams);
 		delays_compute(&report.delays, trace.model, &filter);
 		report_write(&report, format, &trace.diag, stdout);
 	}
+	vec_free(&report.findings.list);
+	streams_free(&streams);
 	delays_free(&report.delays);
 	pacing_free(&report.pacing);
 	summary_free(&report.summary);

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints warnings and errors, and decides whether to use colour. */
 #include <errno.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
 #include "output/common/text.h"
+#include "util/span.h"
+
+#define DEFAULT_WIDTH	100
 
 void cmd_warn(struct diag *diag)
 {
@@ -30,4 +34,17 @@ bool terminal_has_colour(void)
 	const char *term = getenv("TERM"), *off = getenv("NO_COLOR");
 
 	return isatty(STDOUT_FILENO) && !(off && *off) && term && strcmp(term, "dumb") != 0;
+}
+
+int terminal_width(void)
+{
+	struct span columns = span_of(getenv("COLUMNS") ?: "");
+	struct winsize size;
+	u64 width;
+
+	if (span_eat_u64(&columns, &width) && !columns.len && width && width <= INT32_MAX)
+		return (int)width;
+	if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) && size.ws_col)
+		return size.ws_col;
+	return DEFAULT_WIDTH;
 }

@@ -2,14 +2,12 @@
 #include <errno.h>
 #include <signal.h>
 #include <strings.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
 #include "output/timeline/timeline.h"
 #include "util/tempfile.h"
 
-#define DEFAULT_WIDTH	100
 
 /* This is global so that a signal handler can remove the unfinished file. */
 static struct tempfile tempfile;
@@ -78,19 +76,6 @@ static int write_file(struct trace *trace, const struct filter *filter, const ch
 	if (err && !trace->diag.error)
 		diag_error(&trace->diag, err, "cannot write %s: %s", path, strerror(-err));
 	return err;
-}
-
-static int terminal_width(void)
-{
-	const char *columns = getenv("COLUMNS");
-	struct winsize size;
-	s32 width;
-
-	if (columns && !opt_int(columns, &width) && width)
-		return width;
-	if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) && size.ws_col)
-		return size.ws_col;
-	return DEFAULT_WIDTH;
 }
 
 static void draw(const struct model *model, const struct filter *filter, int width)

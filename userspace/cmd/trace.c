@@ -30,6 +30,11 @@ const char *trace_title(const char *path)
 	return strcmp(path, "-") ? path : "standard input";
 }
 
+const char *trace_argument(const char *path)
+{
+	return path == options_default_input ? NULL : path;
+}
+
 void trace_begin(struct trace *trace)
 {
 	trace->names = names_new();
@@ -81,6 +86,25 @@ int trace_load_jobs(struct trace *trace, const char *path, u32 types, const stru
 			  "none of the %u jobs in %s, which lasts %s, matches the filter; 'gpuline report' without one lists the rings and clients",
 			  model->jobs.len, name, units_duration(model->end - model->start).text);
 	return 0;
+}
+
+int trace_load_streams(struct trace *trace, const char *path, const struct filter *filter,
+		       struct streams *streams)
+{
+	int err = trace_load(trace, path, EVENTS_ALL);
+
+	if (err)
+		return err;
+	streams_find(streams, trace->model, filter);
+	if (streams->list.len)
+		return 0;
+	if (!filter_is_all(filter))
+		return diag_error(&trace->diag, -ENODATA,
+				  "nothing that draws in %s matches the filter; 'gpuline frames' without one lists the programs",
+				  trace_title(path));
+	return diag_error(&trace->diag, -ENODATA,
+			  "%s has no program or screen with five frames or more; record with 'gpuline record' while it draws",
+			  trace_title(path));
 }
 
 int trace_finish(struct trace *trace, int err)

@@ -4,14 +4,17 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "output/why/why.h"
+#include "output/frames/frames.h"
+#include "output/report/report.h"
 
 struct why_request {
 	const char *input;
 	struct filter filter;
 	enum format format;
-	bool dot, all, frame;
+	struct why_style style;
+	bool dot, frame;
 	const char *which;	/* the argument of --frame */
+	s32 stutter;		/* its number, or 0 */
 	const char *job;
 	struct fence_id fence;
 };
@@ -23,6 +26,11 @@ static const char *opt_frame(const char *arg, void *value)
 	request->frame = true;
 	request->which = arg;
 	return NULL;
+}
+
+static const char *opt_stutter(const char *arg, void *value)
+{
+	return opt_positive_int(arg ?: "1", value);
 }
 
 static bool parse_number(const char **text, u64 *number)
@@ -54,14 +62,18 @@ static void parse(struct why_request *request, int argc, char **argv)
 		{ 'f', "frame", "[WHICH]",
 		  "the slowest frame: by a marker's name, vblank, crtc:N or vblank:SEQ",
 		  opt_frame, request },
-		{ 'a', "all", NULL, "list every segment of the path", opt_true, &request->all },
+		{ 's', "stutter", "[N]", "stutter N of 'gpuline frames', by default the worst",
+		  opt_stutter, &request->stutter },
+		{ 'a', "all", NULL, "list every segment of the path", opt_true,
+		  &request->style.unfolded },
 		{ 0, "dot", NULL, "print the dependency graph, for Graphviz", opt_true,
 		  &request->dot },
 		{}
 	};
 	const struct usage usage = {
 		.synopsis = "[OPTION...] [FILE] [CONTEXT:SEQNO]",
-		.description = "Say why a job was late, by default the slowest, or a frame.",
+		.description =
+			"Say why a job (by default the slowest) or a frame was late, or what stuttered.",
 		.options = options,
 		.input = &request->input,
 		.filter = &request->filter,
@@ -73,6 +85,12 @@ static void parse(struct why_request *request, int argc, char **argv)
 
 	if (request->dot && request->format != FORMAT_TEXT)
 		options_fail("--dot and --json exclude each other");
+	if (request->stutter && (request->frame || request->dot))
+		options_fail("--stutter and --%s exclude each other",
+			     request->dot ? "dot" : "frame");
+	if (request->stutter && operand)
+		options_fail("why does not expect '%s'; a stutter's number is written --stutter=N",
+			     operand);
 	if (!operand)
 		return;
 	if (parse_fence(operand, &request->fence))
@@ -125,45 +143,92 @@ static int explain_frame(struct why *why, struct trace *trace, const struct path
 	struct frames frames = {};
 	int err = 0;
 
-	frames_find(&frames, trace->model, &request->filter, request->which);
+	frames_select(&frames, trace->model, &request->filter, request->which);
 	if (frames.doubtful_ns > (frames.list.len ? frame_ns(frames_worst(&frames)) : 0))
 		diag_warn(&trace->diag,
 			  "the frame at %s s may have taken %s, but events are missing there, so its end may be another's",
 			  units_seconds(frames.doubtful_from - trace->model->start).text,
 			  units_duration(frames.doubtful_ns).text);
 	if (frames.list.len)
-		why_frame(why, paths, frames_worst(&frames));
+		why_frame(why, paths, frames_worst(&frames), &frames.culprit);
 	else if (request->which || !filter_is_all(&request->filter))
 		err = diag_error(&trace->diag, -ENOENT,
-				 "no frame of %s matches; 'gpuline report' lists its frames and vblanks",
+				 "no frame of %s matches; 'gpuline frames' lists what draws, and 'gpuline report' the markers and vblanks",
 				 trace_title(request->input));
 	else
 		err = diag_error(&trace->diag, -ENOENT,
-				 "%s has no marker slice, and no vblank interval with a job; have the program write 'B|PID|frame' and 'E|PID' to trace_marker",
+				 "%s has no program or screen that draws frames; record with 'gpuline record' while it does",
 				 trace_title(request->input));
-	frames_free(&frames);
+	vec_free(&frames.list);
 	return err;
+}
+
+/* The slowest job is often a harmless one in the background, so say what is really wrong. */
+static void print_findings(const struct model *model, const struct why_request *request, u32 job)
+{
+	struct findings findings;
+	struct summary summary;
+	struct streams streams;
+
+	summary_make(&summary, model, &request->filter);
+	streams_find(&streams, model, &request->filter);
+	findings_make(&findings, &summary, &streams, trace_argument(request->input));
+	if (!findings.list.len)
+		printf("\n%s\n", findings.healthy.text);
+	for (u32 i = 0, shown = 0; i < findings.list.len; i++) {
+		if (findings.list.at[i].job == job)
+			continue;
+		if (!shown++)
+			puts("\nThat is only the slowest job. The trace also shows:");
+		finding_write_text(&findings.list.at[i], stdout);
+	}
+	vec_free(&findings.list);
+	streams_free(&streams);
+	summary_free(&summary);
+}
+
+static bool wants_findings(const struct why_request *request)
+{
+	return !request->job && !request->frame && !request->dot && request->format == FORMAT_TEXT;
 }
 
 static void print(const struct why *why, struct diag *diag, const struct why_request *request)
 {
-	const struct why_style style = { .colour = terminal_has_colour(),
-					 .unfolded = request->all };
-
 	if (request->dot)
 		why_write_dot(why, stdout);
 	else if (request->format == FORMAT_JSON)
 		why_write_json(why, diag, stdout);
 	else
-		why_write_text(why, &style, stdout);
+		why_write_text(why, &request->style, stdout);
+	if (wants_findings(request))
+		print_findings(why->model, request, why->job);
+}
+
+static int explain_stutter(struct trace *trace, const struct why_request *request)
+{
+	struct streams streams = {};
+	int err = trace_load_streams(trace, request->input, &request->filter, &streams);
+	u32 count = streams.stutters.len;
+
+	if (!err && (u32)request->stutter > count)
+		err = diag_error(&trace->diag, -ENOENT, "%s has %s; 'gpuline frames' sums it up",
+				 trace_title(request->input),
+				 count ? phrase("only %u stutter%s", count, plural(count)).text :
+					 "no stutter");
+	if (!err)
+		stutter_write(&streams, &streams.stutters.at[request->stutter - 1], request->format,
+			      &request->style, &trace->diag, stdout);
+	streams_free(&streams);
+	return err;
 }
 
 static int load(struct trace *trace, const struct why_request *request)
 {
+	u32 types = wants_findings(request) ? EVENTS_ALL : EVENTS_JOBS;
 	const char *path = request->input;
 
 	if (!request->frame)
-		return trace_load_jobs(trace, path, EVENTS_JOBS, &(const struct filter)FILTER_ALL);
+		return trace_load_jobs(trace, path, types, &(const struct filter)FILTER_ALL);
 	/* "--frame vblank" without '=' takes "vblank" as the file name, so explain that mistake. */
 	if (!request->which && path != options_default_input && strcmp(path, "-") != 0 &&
 	    access(path, F_OK) && errno == ENOENT)
@@ -182,6 +247,9 @@ int cmd_why(int argc, char **argv)
 	int err;
 
 	parse(&request, argc, argv);
+	request.style.colour = terminal_has_colour();
+	if (request.stutter)
+		return trace_finish(&trace, explain_stutter(&trace, &request));
 	err = load(&trace, &request);
 	if (!err) {
 		paths = paths_new(trace.model);

@@ -111,6 +111,10 @@ void cpu_woke_task(struct model *model, const struct event *event)
 	if (index == NONE)
 		return;
 
+	/* Without a flip_queue, this is the only sign of who flipped. The reader is woken last. */
+	if (slice.wake == WAKE_FLIP && !time_known(model->flips.at[slice.by].queued))
+		model->flips.at[slice.by].task = index;
+
 	task = &model->tasks.at[index];
 	if (task->woken_early) {
 		/* The earlier wake-up found the task running and had no effect. This one counts. */
@@ -121,4 +125,15 @@ void cpu_woke_task(struct model *model, const struct event *event)
 		task->early_wake = slice;
 	else if (task_state(task) != TASK_RUNNABLE)
 		vec_push(&task->slices, slice);
+}
+
+/* A stack trace follows the switch away from the task. Android's event follows its wake-up. */
+void task_blocked_in(struct model *model, const struct event *event)
+{
+	u32 index = task_find(model, event->blocked.pid);
+	struct task *task = index == NONE ? NULL : &model->tasks.at[index];
+
+	for (u32 back = 1; task && back <= min(task->slices.len, 2U); back++)
+		if (task->slices.at[task->slices.len - back].state == TASK_BLOCKED)
+			task->slices.at[task->slices.len - back].function = event->blocked.function;
 }

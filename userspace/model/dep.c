@@ -41,28 +41,33 @@ static bool dep_mark_blocked(struct model *model, const struct job *job,
 	return false;
 }
 
+void dep_append(struct model *model, u32 *first, u32 *last, struct fence_id on, u32 flags)
+{
+	struct dep dep = { job_find(model, on), NONE, flags };
+
+	if (dep.target == NONE) {
+		dep.flags |= DEP_ON_FENCE;
+		dep.target = fence_get(model, on);
+	}
+	if (*first == NONE)
+		*first = model->deps.len;
+	else
+		model->deps.at[*last].next = model->deps.len;
+	*last = model->deps.len;
+	vec_push(&model->deps, dep);
+}
+
 void dep_add(struct model *model, const struct event *event)
 {
-	struct dep dep = { .next = NONE, .flags = event->dep.flags & DEP_EVENT_FLAGS };
 	/* A job that was queued before the trace began may appear in no other event. */
 	u32 index = job_get(model, event->dep.fence, event->time);
 	struct job *job = &model->jobs.at[index];
+	bool blocked = event->type == EVENT_JOB_BLOCKED;
 
-	if (event->type == EVENT_JOB_BLOCKED && dep_mark_blocked(model, job, &event->dep))
-		return;
-	dep.flags |= event->type == EVENT_JOB_BLOCKED ? DEP_BLOCKED : DEP_DECLARED;
-	dep.target = job_find(model, event->dep.on);
-	if (dep.target == NONE) {
-		dep.flags |= DEP_ON_FENCE;
-		dep.target = fence_get(model, event->dep.on);
-	}
-
-	if (job->deps == NONE)
-		job->deps = model->deps.len;
-	else
-		model->deps.at[job->last_dep].next = model->deps.len;
-	job->last_dep = model->deps.len;
-	vec_push(&model->deps, dep);
+	if (!blocked || !dep_mark_blocked(model, job, &event->dep))
+		dep_append(model, &job->deps, &job->last_dep, event->dep.on,
+			   (event->dep.flags & DEP_EVENT_FLAGS) |
+			   (blocked ? DEP_BLOCKED : DEP_DECLARED));
 }
 
 bool dep_run_only(const struct model *model, const struct job *job, const struct dep *dep)

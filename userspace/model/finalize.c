@@ -124,6 +124,7 @@ void model_finalize(struct model *model, const struct trace_info *info)
 
 	gaps_finalize(model);
 	tasks_finalize(model);
+	flips_finalize(model);
 	jobs_finalize_ends(model);
 	fence_waits_finalize(model);
 	timeouts_finalize(model);

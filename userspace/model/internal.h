@@ -26,6 +26,8 @@ void job_index_remove(struct model *model, u32 job);
 void job_index_rebuild(struct model *model);
 
 /* dep.c */
+/* Appends a dependency on the fence @on to the list of a job or a flip. */
+void dep_append(struct model *model, u32 *first, u32 *last, struct fence_id on, u32 flags);
 void dep_add(struct model *model, const struct event *event);
 
 /* fence.c */
@@ -60,13 +62,28 @@ void tasks_finalize(struct model *model);
 
 /* cpu.c */
 void cpu_switched(struct model *model, const struct event *event);
+void task_blocked_in(struct model *model, const struct event *event);
 void cpu_woke_task(struct model *model, const struct event *event);
 /* Remembers @event as the likely cause of the wake-ups that follow it on its CPU. */
 void cpu_note_signal(struct model *model, const struct event *event, enum wake_cause cause, u32 by);
 
 /* marker.c */
 void marker_add(struct model *model, const struct event *event);
+
+/* crtc.c */
+/* These two find or add a CRTC. They return NONE if there are too many. */
+u32 crtc_by_counter(struct model *model, const struct event *event, u32 number, u32 seq);
+u32 crtc_by_device(struct model *model, const struct event *event);
+void crtc_set_counter(struct crtc *crtc, u32 seq, s64 time);
 void vblank_add(struct model *model, const struct event *event);
+
+/* flip.c */
+void flip_queued(struct model *model, const struct event *event);
+void flip_dep_add(struct model *model, const struct event *event);
+void flip_completed(struct model *model, const struct event *event);
+void flip_ended(struct model *model, const struct event *event);
+void vblank_requested(struct model *model, const struct event *event);
+void flips_finalize(struct model *model);
 
 /* lock.c */
 void locks_add(struct model *model, const struct event *event);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Pairs markers into slices, and gathers counters and vblanks. */
+/* Pairs markers into slices, and gathers counters. */
 #include "model/internal.h"
 
 static struct marker *marker_new(struct model *model, const struct event *event, u32 task, s64 from,
@@ -132,11 +132,4 @@ void marker_add(struct model *model, const struct event *event)
 		marker_new(model, event, task, event->time, event->time);
 		break;
 	}
-}
-
-void vblank_add(struct model *model, const struct event *event)
-{
-	cpu_note_signal(model, event, WAKE_VBLANK, model->vblanks.len);
-	vec_push(&model->vblanks,
-		 (struct vblank){ event->time, event->vblank.crtc, event->vblank.seq });
 }

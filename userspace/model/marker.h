@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The slices and counters that programs wrote to trace_marker, and vblanks. */
+/* The slices and counters that programs wrote to trace_marker. */
 #ifndef MODEL_MARKER_H
 #define MODEL_MARKER_H
 
@@ -26,13 +26,6 @@ struct counter {
 	u32 name;
 	u32 process;		/* a task, or NONE */
 	VEC(struct counter_sample) samples;
-};
-
-/* The event names no device, so two devices' CRTCs can share a number. */
-struct vblank {
-	s64 time;
-	u32 crtc;
-	u32 seq;
 };
 
 #endif

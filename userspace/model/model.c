@@ -22,6 +22,8 @@ void model_free(struct model *model)
 		vec_free(&cpu->switches);
 	vec_for_each(counter, &model->counters)
 		vec_free(&counter->samples);
+	vec_for_each(crtc, &model->crtcs)
+		vec_free(&crtc->vblanks);
 	for (int kind = 0; kind < GAP_KINDS; kind++)
 		vec_free(&model->gaps[kind].list);
 	vec_free(&model->jobs);
@@ -39,6 +41,8 @@ void model_free(struct model *model)
 	vec_free(&model->markers);
 	vec_free(&model->counters);
 	vec_free(&model->vblanks);
+	vec_free(&model->crtcs);
+	vec_free(&model->flips);
 	vec_free(&model->locks.waits);
 	vec_free(&model->locks.stacks);
 	vec_free(&model->locks.frames);
@@ -52,6 +56,8 @@ void model_free(struct model *model)
 	map_free(&model->task_map);
 	map_free(&model->marker_map);
 	map_free(&model->counter_map);
+	map_free(&model->flip_map);
+	map_free(&model->vblank_request_map);
 	free(model);
 }
 
@@ -68,8 +74,14 @@ static void (*const handlers[EVENT_TYPES])(struct model *model, const struct eve
 	[EVENT_FENCE_WAIT] = fence_wait_began,
 	[EVENT_FENCE_WAIT_END] = fence_wait_ended,
 	[EVENT_VBLANK] = vblank_add,
+	[EVENT_VBLANK_REQUEST] = vblank_requested,
+	[EVENT_FLIP_QUEUE] = flip_queued,
+	[EVENT_FLIP_DEP] = flip_dep_add,
+	[EVENT_FLIP_DONE] = flip_completed,
+	[EVENT_FLIP_END] = flip_ended,
 	[EVENT_SWITCH] = cpu_switched,
 	[EVENT_WAKE] = cpu_woke_task,
+	[EVENT_BLOCKED_IN] = task_blocked_in,
 	[EVENT_MARKER] = marker_add,
 	[EVENT_LOCK_WAIT] = locks_add,
 	[EVENT_LOCK_PENDING] = locks_add,

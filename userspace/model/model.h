@@ -9,6 +9,7 @@
 #ifndef MODEL_MODEL_H
 #define MODEL_MODEL_H
 
+#include "model/display.h"
 #include "model/job.h"
 #include "model/lock.h"
 #include "model/marker.h"
@@ -29,7 +30,7 @@ struct gaps {
 enum gap_kind {
 	GAP_JOBS,		/* jobs and fences */
 	GAP_CPU,		/* context switches and wake-ups */
-	GAP_FRAMES,		/* markers and vblanks */
+	GAP_FRAMES,		/* markers, vblanks and flips */
 	GAP_KINDS
 };
 
@@ -61,13 +62,15 @@ struct model {
 	VEC(struct marker) markers;	/* by time of their first event */
 	VEC(struct counter) counters;
 	VEC(struct vblank) vblanks;	/* by time */
+	VEC(struct crtc) crtcs;
+	VEC(struct flip) flips;		/* in order of first event */
 	struct locks locks;
 	struct gaps gaps[GAP_KINDS];
 
 	/* Private to model/. */
 	struct job_index job_index;
 	struct map fence_map, context_map, ring_map, sched_map, timeout_map, task_map;
-	struct map marker_map, counter_map;
+	struct map marker_map, counter_map, flip_map, vblank_request_map;
 };
 
 struct model *model_new(struct names *names);

@@ -16,12 +16,16 @@ enum wake_cause {
 	WAKE_JOB,		/* straight after the job at index @by ended, on the same CPU */
 	WAKE_FENCE,		/* the same, for the fence at index @by */
 	WAKE_VBLANK,		/* the same, for a vblank */
+	WAKE_FLIP,		/* the same, for the completion event of the flip at index @by */
 };
 
 /* A task's state, from this time until its next slice or the end of the trace. */
 struct slice {
 	s64 from;
-	u32 by;
+	union {
+		u32 by;
+		u32 function;	/* TASK_BLOCKED: the name of where it sleeps, or NONE */
+	};
 	s16 cpu;		/* where it runs or waits to; else where it last ran */
 	u8 state;		/* enum task_state */
 	u8 wake;		/* enum wake_cause */

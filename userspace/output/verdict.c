@@ -29,7 +29,7 @@ static const struct why *explain_offender(struct explainer *explainer,
 		return NULL;
 	explainer->paths = explainer->paths ?: paths_new(explainer->model);
 	if (found->has_frame)
-		why_frame(&explainer->why, explainer->paths, &found->frame);
+		why_frame(&explainer->why, explainer->paths, &found->frame, &found->culprit);
 	else
 		why_job(&explainer->why, explainer->paths, found->job);
 	return &explainer->why;
@@ -67,7 +67,7 @@ static struct short_text amount_text(const struct budget *budget, s64 amount)
 
 static const char *sample_noun(const struct budget *budget)
 {
-	if (budget->metric == METRIC_FRAME)
+	if (budget_is_frame(budget))
 		return "frame";
 	return budget->metric == METRIC_PHASE || budget_is_count(budget) ? "job" : "wait";
 }

@@ -36,8 +36,14 @@ enum event_type {
 	EVENT_FENCE_WAIT,	/* fence */
 	EVENT_FENCE_WAIT_END,	/* fence */
 	EVENT_VBLANK,		/* vblank */
+	EVENT_VBLANK_REQUEST,	/* flip: file, crtc, seq */
+	EVENT_FLIP_QUEUE,	/* flip: all but dep */
+	EVENT_FLIP_DEP,		/* flip: id, dep, and DEP_* flags */
+	EVENT_FLIP_DONE,	/* flip: file, crtc, seq; it may also answer a vblank request */
+	EVENT_FLIP_END,		/* flip: id, dev, crtc */
 	EVENT_SWITCH,		/* sched_switch */
 	EVENT_WAKE,		/* wake */
+	EVENT_BLOCKED_IN,	/* blocked */
 	EVENT_MARKER,		/* marker */
 	EVENT_LOCK_WAIT,	/* lock; the event's time is the end of the wait */
 	EVENT_LOCK_PENDING,	/* lock; the event's pid is the waiter's */
@@ -56,9 +62,11 @@ enum event_type {
 				 BIT(EVENT_TIMEOUT) | BIT(EVENT_TIMEOUT_END))
 #define EVENTS_FENCE_SIGNALS	BIT(EVENT_FENCE_SIGNAL)
 #define EVENTS_FENCE_WAITS	(BIT(EVENT_FENCE_WAIT) | BIT(EVENT_FENCE_WAIT_END))
-#define EVENTS_VBLANKS		BIT(EVENT_VBLANK)
+#define EVENTS_VBLANKS		(BIT(EVENT_VBLANK) | BIT(EVENT_VBLANK_REQUEST) |	\
+				 BIT(EVENT_FLIP_QUEUE) | BIT(EVENT_FLIP_DEP) |		\
+				 BIT(EVENT_FLIP_DONE) | BIT(EVENT_FLIP_END))
 #define EVENTS_MARKERS		BIT(EVENT_MARKER)
-#define EVENTS_CPU		(BIT(EVENT_SWITCH) | BIT(EVENT_WAKE))
+#define EVENTS_CPU		(BIT(EVENT_SWITCH) | BIT(EVENT_WAKE) | BIT(EVENT_BLOCKED_IN))
 #define EVENTS_LOCKS		(BIT(EVENT_LOCK_WAIT) | BIT(EVENT_LOCK_PENDING))
 /* The reader makes these itself. They have no tracepoint. */
 #define EVENTS_SYNTHETIC	(BIT(EVENT_TASK) | BIT(EVENT_LOST))
@@ -181,12 +189,30 @@ struct event_vblank {
 	u32 seq;
 };
 
+enum {
+	FLIP_NO_FRAME	= BIT(0),	/* it shows no new picture, as when a cursor moves */
+	FLIP_NO_EVENT	= BIT(1),	/* it has no completion event */
+	FLIP_NO_VBLANK	= BIT(2),	/* its device has no vblank counter */
+};
+
+struct event_flip {
+	u64 id;			/* of the commit */
+	u64 file;		/* identifies the DRM file that gets the completion event; or 0 */
+	struct fence_id dep;
+	u32 dev, driver;
+	u32 crtc;
+	u32 seq;
+	s32 tgid;
+	u32 flags;
+};
+
 enum task_state {
 	TASK_UNKNOWN,
 	TASK_RUNNING,
 	TASK_RUNNABLE,
 	TASK_SLEEPING,
 	TASK_BLOCKED,		/* in an uninterruptible sleep */
+	TASK_STOPPED,		/* by a signal or a debugger */
 	TASK_DEAD,
 };
 
@@ -199,6 +225,12 @@ struct event_switch {
 struct event_wake {
 	s32 pid;
 	s32 target_cpu;
+};
+
+/* Names the kernel function of a task's latest uninterruptible sleep. */
+struct event_blocked {
+	s32 pid;
+	u32 function;
 };
 
 enum marker_kind {
@@ -265,7 +297,9 @@ struct event {
 		struct ring_id place;
 		struct event_fence fence;
 		struct event_vblank vblank;
+		struct event_flip flip;
 		struct event_switch sched_switch;
+		struct event_blocked blocked;
 		struct event_wake wake;
 		struct event_marker marker;
 		struct event_lock lock;

@@ -37,7 +37,7 @@ static bool parse_metric(struct budget *budget, char *text)
 	static const char *const names[] = {
 		[METRIC_LOCK_MAX] = "lock.max", [METRIC_LOCK_TOTAL] = "lock.total",
 		[METRIC_ERRORS] = "errors", [METRIC_KILLS] = "kills", [METRIC_HANGS] = "hangs",
-		[METRIC_STUCK] = "stuck", [METRIC_LOST] = "lost",
+		[METRIC_STUCK] = "stuck", [METRIC_LOST] = "lost", [METRIC_STUTTERS] = "stutters",
 	};
 	const char *subject;
 
@@ -52,8 +52,8 @@ static bool parse_metric(struct budget *budget, char *text)
 	for (budget->phase = 0; budget->phase < JOB_PHASES; budget->phase++)
 		if (!strcmp(subject, job_phase_name(budget->phase)))
 			return true;
-	budget->metric = METRIC_FRAME;
-	return !strcmp(subject, "frame");
+	budget->metric = strcmp(subject, "frame") ? METRIC_FRAMETIME : METRIC_FRAME;
+	return budget->metric == METRIC_FRAME || !strcmp(subject, "frametime");
 }
 
 static bool parse_limit(struct budget *budget, const char *text)
@@ -105,7 +105,7 @@ static const char *parse_words(struct budget *budget)
 	if (!limit || strchr(budget->text, '#'))
 		return "METRIC=LIMIT, such as latency.p99=16ms";
 	if (!parse_metric(budget, metric))
-		return "a metric such as latency.p99, frame.max, errors or lock.max";
+		return "a metric such as latency.p99, frametime.p99, stutters, errors or lock.max";
 	if (!parse_limit(budget, limit))
 		return budget_is_count(budget) ? "a limit such as 0, +2 or +10%" :
 						 "a limit such as 16ms, +2ms or +10%";
@@ -130,7 +130,7 @@ void budget_free(struct budget *budget)
 
 u32 budget_event_types(const struct budget *budget)
 {
-	if (budget->metric == METRIC_FRAME)
+	if (budget_is_frame(budget))
 		return EVENTS_ALL;
 	return budget_is_lock(budget) ? EVENTS_JOBS | EVENTS_LOCKS : EVENTS_JOBS;
 }

@@ -8,6 +8,8 @@
 enum metric {
 	METRIC_PHASE,
 	METRIC_FRAME,
+	METRIC_FRAMETIME,
+	METRIC_STUTTERS,
 	METRIC_LOCK_MAX,
 	METRIC_LOCK_TOTAL,
 	METRIC_ERRORS,
@@ -50,7 +52,13 @@ u32 budget_event_types(const struct budget *budget);
 static inline bool budget_is_count(const struct budget *budget)
 {
 	return BIT(budget->metric) & (BIT(METRIC_ERRORS) | BIT(METRIC_KILLS) | BIT(METRIC_HANGS) |
-				      BIT(METRIC_STUCK) | BIT(METRIC_LOST));
+				      BIT(METRIC_STUCK) | BIT(METRIC_LOST) | BIT(METRIC_STUTTERS));
+}
+
+static inline bool budget_is_frame(const struct budget *budget)
+{
+	return BIT(budget->metric) &
+	       (BIT(METRIC_FRAME) | BIT(METRIC_FRAMETIME) | BIT(METRIC_STUTTERS));
 }
 
 static inline bool budget_is_lock(const struct budget *budget)

@@ -135,6 +135,7 @@ static void rank_frames(const struct budget *budget, const struct model *model,
 	vec_for_each(frame, &frames->list)
 		found->maybe_lost += frame->end_state == FRAME_MAYBE_LOST;
 	found->frame = *frames_worst(frames);
+	found->culprit = frames->culprit;
 	found->has_frame = true;
 }
 
@@ -155,13 +156,82 @@ static void measure_frames(const struct budget *budget, const struct model *mode
 	found->reason = "no ring matches";
 	if (!has_ring(&budget->filter, model))
 		return;
-	frames_find(&frames, model, &budget->filter, budget->name);
+	frames_select(&frames, model, &budget->filter, budget->name);
 	values = xcalloc(frames.list.len, sizeof(*values));
 	found->reason = frames.list.len ? "the trace shows the end of no frame that matches" :
 					  "no frame matches";
 	rank_frames(budget, model, &frames, found, values);
 	free(values);
-	frames_free(&frames);
+	vec_free(&frames.list);
+}
+
+static void set_offender(struct measurement *found, struct streams *streams,
+			 const struct stream *stream, const struct frame *frame)
+{
+	found->has_frame = true;
+	found->frame = *frame;
+	found->culprit = frame->kind == FRAME_STUTTER ? frame_culprit(streams, stream, frame) :
+							(struct growth){};
+}
+
+/* The value is that of the worst stream, so that a smooth program cannot hide a rough one. */
+static void rank_frame_times(const struct budget *budget, struct streams *streams,
+			     const struct stream *stream, struct measurement *found)
+{
+	s64 *values = xcalloc(stream->frames.len, sizeof(*values)), value;
+	const struct frame *worst = NULL;
+	u32 count = 0;
+
+	vec_for_each(frame, &stream->frames) {
+		if (!stream_frame_counts(streams, frame))
+			continue;
+		values[count++] = frame_ns(frame);
+		if (!worst || frame_ns(frame) > frame_ns(worst))
+			worst = frame;
+	}
+	value = percentile(budget, values, count);
+	if (worst && value > found->value) {
+		found->value = value;
+		found->samples = count;
+		set_offender(found, streams, stream, worst);
+	}
+	free(values);
+}
+
+/* A stall that makes a client and its compositor late counts once. */
+static void count_stutters(struct streams *streams, struct measurement *found)
+{
+	found->value = 0;
+	vec_for_each(stutter, &streams->stutters) {
+		const struct stream *stream = &streams->list.at[stutter->stream];
+
+		if (stutter->same_as != NONE || found->value++)
+			continue;
+		found->has_frame = true;
+		found->frame = stream->frames.at[stutter->first + stutter->count - 1];
+		found->frame.from = stutter->from;
+		found->culprit = stutter->culprit;
+	}
+}
+
+static void measure_streams(const struct budget *budget, const struct model *model,
+			    struct measurement *found)
+{
+	struct streams streams;
+
+	found->reason = "no program or screen that matches draws frames";
+	streams_find(&streams, model, &budget->filter);
+	vec_for_each(stream, &streams.list) {
+		if (stream->background)
+			continue;
+		if (budget->metric == METRIC_FRAMETIME)
+			rank_frame_times(budget, &streams, stream, found);
+		else
+			found->samples += stream->time.count;
+	}
+	if (budget->metric == METRIC_STUTTERS && found->samples)
+		count_stutters(&streams, found);
+	streams_free(&streams);
 }
 
 static bool has_task(const struct filter *filter, const struct model *model)
@@ -332,8 +402,7 @@ static bool is_lossy(const struct budget *budget, const struct model *model)
 	if (budget_is_lock(budget) && model->lost_types & EVENTS_LOCKS)
 		return true;
 	return range_has_gap(&budget->filter, model, GAP_JOBS) ||
-	       (budget->metric == METRIC_FRAME &&
-		range_has_gap(&budget->filter, model, GAP_FRAMES));
+	       (budget_is_frame(budget) && range_has_gap(&budget->filter, model, GAP_FRAMES));
 }
 
 void budget_measure(const struct budget *budget, const struct model *model,
@@ -354,6 +423,8 @@ void budget_measure(const struct budget *budget, const struct model *model,
 		measure_phase(budget, model, found);
 	else if (budget->metric == METRIC_FRAME)
 		measure_frames(budget, model, found);
+	else if (budget_is_frame(budget))
+		measure_streams(budget, model, found);
 	else if (budget_is_lock(budget))
 		measure_locks(budget, model, found);
 	else

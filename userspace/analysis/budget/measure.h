@@ -4,7 +4,7 @@
 #define ANALYSIS_MEASURE_H
 
 #include "analysis/budget/budget.h"
-#include "analysis/frames/frame.h"
+#include "analysis/frames/stream.h"
 
 struct measurement {
 	s64 value;		/* -1 if there is none; the next two then apply */
@@ -26,6 +26,7 @@ struct measurement {
 	u32 lock_wait;
 	bool has_frame;
 	struct frame frame;
+	struct growth culprit;	/* of that frame, if it is late; else zeroed */
 };
 
 void budget_measure(const struct budget *budget, const struct model *model,

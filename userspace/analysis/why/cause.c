@@ -44,10 +44,14 @@ const char *detail_name(enum detail detail)
 		[DETAIL_AMBIGUOUS] = "ambiguous_ring",
 		[DETAIL_NO_SWITCHES] = "no_task_state",
 		[DETAIL_CYCLE] = "cycle",
+		[DETAIL_COMMIT] = "commit",
 		[DETAIL_RECOVERY] = "recovery",
 		[DETAIL_LITTLE_CORE] = "little_core",
 		[DETAIL_INTERRUPT] = "interrupt",
 		[DETAIL_VBLANK] = "vblank",
+		[DETAIL_IDLE] = "idle",
+		[DETAIL_UNINTERRUPTIBLE] = "uninterruptible",
+		[DETAIL_STOPPED] = "stopped",
 	};
 
 	return names[detail];

@@ -30,6 +30,7 @@ enum detail {
 	DETAIL_AMBIGUOUS,	/* it cannot tell devices apart */
 	DETAIL_NO_SWITCHES,	/* it does not show what the task did */
 	DETAIL_CYCLE,
+	DETAIL_COMMIT,		/* a flip was ready for a vblank, but missed it */
 	/* Of CAUSE_TIMEOUT. */
 	DETAIL_RECOVERY,
 	/* Of CAUSE_RUNNING. */
@@ -37,6 +38,9 @@ enum detail {
 	/* Of CAUSE_SLEEP. */
 	DETAIL_INTERRUPT,
 	DETAIL_VBLANK,
+	DETAIL_IDLE,		/* until a process that it was not working with woke it */
+	DETAIL_UNINTERRUPTIBLE,
+	DETAIL_STOPPED,
 	DETAILS
 };
 

@@ -1,101 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A frame's path goes from a job to the task that queued it, and from a sleeping task to the task
- * or job that woke it. The waker explains only the time for which the sleeper slept.
+ * A frame's path goes from a flip to the job or the thread that it waited for, from a job to the
+ * thread that queued it, and from a sleeping thread to the task, job or flip that woke it. The
+ * waker explains only the time for which the sleeper slept.
  */
-#include <linux/gpuline.h>
-
-#include "analysis/locks/locks.h"
+#include "analysis/why/ring_history.h"
 #include "analysis/why/walk.h"
 
 /* Only a damaged trace makes the walk move between this many tasks at one instant. */
 #define MAX_EMPTY_STEPS	256
 
-/* A wait for a lock or a fence that touches the frame. */
-struct wait {
-	u32 task;
-	u32 index;		/* in model.locks.waits, or model.fence_waits */
-	s64 from, to;
-};
-
-struct waits {
-	VEC(struct wait) list;	/* by task, then by start */
-};
+/* Two processes work together if one has woken the other within this many frames. */
+#define RECENT_FRAMES	8
+/* How many of a task's states are searched for such a wake-up. */
+#define MAX_LOOK_BACK	512
+/* How long before a vblank a flip may have to be ready. */
+#define LATCH_NS	NSEC_PER_MSEC
 
 struct sleeper {
 	u32 task;
 	s64 since;
+	/* The first sleeper so far whose wait is uninterruptible, and its function; or NONE. */
+	u32 blocked, function;
 };
 
 struct frame_walk {
 	struct walk walk;
-	struct waits locks, fences;
 	VEC(struct sleeper) sleepers;	/* each waits for the next, and the last for @task */
 	u32 task;		/* whose time is next to explain, or NONE */
+	s64 typical;		/* as in struct frame */
+	u32 source;		/* a late job of a client that the thread @source_user then used */
+	u32 source_user;
+	u32 flips_left;		/* only flips below this index are followed, so the walk ends */
 };
 
-static int wait_order(const void *a, const void *b)
-{
-	const struct wait *x = a, *y = b;
-
-	return compare(x->task, y->task) ?: compare(x->from, y->from) ?:
-	       compare(x->index, y->index);
-}
-
-static void wait_add(struct frame_walk *fw, struct waits *waits, struct wait wait)
-{
-	const struct path *path = fw->walk.path;
-
-	if (wait.task != NONE && wait.to > max(wait.from, path->from) && wait.from < path->to)
-		vec_push(&waits->list, wait);
-}
-
-static void lock_add(struct frame_walk *fw, const struct lock_wait *lock)
-{
-	u32 index = lock - fw->walk.model->locks.waits.at;
-
-	if (!(lock->flags & (GPULINE_LOCK_NESTED | GPULINE_LOCK_IRQ)))
-		wait_add(fw, &fw->locks, (struct wait){ lock->task, index, lock->from, lock->to });
-}
-
-static void find_waits(struct frame_walk *fw)
-{
-	const struct model *model = fw->walk.model;
-	const struct lock_filter all = LOCK_FILTER_ALL;
-	struct pending pending = {};
-
-	pending_find(&pending, model, &all);
-	vec_for_each(lock, &pending)
-		lock_add(fw, *lock);
-	vec_free(&pending);
-	vec_for_each(lock, &model->locks.waits)
-		if (!lock->pending)
-			lock_add(fw, lock);
-	for (u32 i = 0; i < model->fence_waits.len; i++) {
-		const struct fence_wait *wait = &model->fence_waits.at[i];
-		s64 to = wait->open ? model->end : wait->to;
-
-		wait_add(fw, &fw->fences, (struct wait){ wait->task, i, wait->from, to });
-	}
-	vec_sort(&fw->locks.list, wait_order);
-	vec_sort(&fw->fences.list, wait_order);
-}
-
-/* The current task's last wait that began before the current time, or NULL. */
-static const struct wait *latest_wait(const struct frame_walk *fw, const struct waits *waits)
-{
-	const struct wait *at = waits->list.at;
-	u32 count = bisect(i, 0, waits->list.len, (compare(at[i].task, fw->task) ?:
-						   compare(at[i].from, fw->walk.time)) < 0);
-
-	return count && at[count - 1].task == fw->task ? &at[count - 1] : NULL;
-}
+static void explain_worker(struct frame_walk *fw, u32 worker, s64 since);
 
 /* Returns the wait that the task is in. If there is none, raises @from to the last one's end. */
-static const struct wait *current_wait(const struct frame_walk *fw, const struct waits *waits,
-				       s64 *from)
+static const struct task_span *current_wait(const struct frame_walk *fw,
+					    const struct task_spans *waits, s64 *from)
 {
-	const struct wait *wait = latest_wait(fw, waits);
+	const struct task_span *wait = task_span_before(waits, fw->task, fw->walk.time);
 
 	if (wait && wait->to >= fw->walk.time)
 		return wait;
@@ -109,7 +54,7 @@ static const struct sleeper *last_sleeper(const struct frame_walk *fw)
 	return fw->sleepers.len ? &fw->sleepers.at[fw->sleepers.len - 1] : NULL;
 }
 
-/* How far back the current task's time counts. */
+/* Returns how far back the current task's time counts. */
 static s64 task_floor(const struct frame_walk *fw)
 {
 	return fw->sleepers.len ? last_sleeper(fw)->since : fw->walk.path->from;
@@ -126,28 +71,77 @@ static struct segment task_segment(const struct frame_walk *fw, enum cause cause
 	return what;
 }
 
-static void follow_waker(struct frame_walk *fw, u32 waker, s64 since)
+/* @slice is the sleep of the current task, or NULL if that is not known. */
+static void follow_waker(struct frame_walk *fw, u32 waker, s64 since, const struct slice *slice)
 {
-	vec_push(&fw->sleepers, (struct sleeper){ fw->task, since });
+	struct sleeper sleeper = { fw->task, since, NONE };
+
+	if (fw->sleepers.len && last_sleeper(fw)->blocked != NONE) {
+		sleeper.blocked = last_sleeper(fw)->blocked;
+		sleeper.function = last_sleeper(fw)->function;
+	} else if (slice && slice->state == TASK_BLOCKED) {
+		sleeper.blocked = fw->task;
+		sleeper.function = slice->function;
+	}
+	vec_push(&fw->sleepers, sleeper);
 	fw->task = waker;
+}
+
+u32 job_source(const struct model *model, const struct job *job, s64 since)
+{
+	u32 source = NONE;
+
+	job_for_each_dep(dep, model, job) {
+		u32 index = dep_job(model, dep);
+		const struct job *other = index == NONE ? NULL : &model->jobs.at[index];
+
+		if (other && other->done > since && other->task != NONE &&
+		    job_client(model, other) != job_client(model, job)) {
+			source = index;
+			since = other->done;
+		}
+	}
+	return source;
+}
+
+/* Remembers the client's job that @job used, if that client was drawing and the job came late. */
+static void note_source(struct frame_walk *fw, const struct job *job)
+{
+	const struct model *model = fw->walk.model;
+	s64 from = fw->walk.path->from;
+	u32 source = fw->typical ? job_source(model, job, from + fw->typical) : NONE;
+	u32 before = source == NONE ? NONE : model->jobs.at[source].context_prev;
+
+	if (before != NONE && model->jobs.at[before].done >= from - RECENT_FRAMES * fw->typical) {
+		fw->source = source;
+		fw->source_user = job->task;
+	}
 }
 
 /* Returns the task that queued the job at which the steps end. */
 static u32 take_job(struct frame_walk *fw, u32 job)
 {
-	return fw->walk.model->jobs.at[walk_job(&fw->walk, job, task_floor(fw))].task;
+	const struct job *jobs = fw->walk.model->jobs.at;
+
+	note_source(fw, &jobs[job]);
+	return jobs[walk_job(&fw->walk, job, task_floor(fw))].task;
+}
+
+/* Goes on with @task, for which the current task has waited from @since. */
+static void continue_with(struct frame_walk *fw, u32 task, s64 since)
+{
+	const struct task *tasks = fw->walk.model->tasks.at;
+
+	if (fw->task == NONE || (task != NONE && tasks[task].process == tasks[fw->task].process))
+		fw->task = task;
+	else if (fw->walk.time > since)
+		follow_waker(fw, task, since, NULL);
 }
 
 /* The current task has waited for @job from @since, which may be long after that was queued. */
 static void follow_job(struct frame_walk *fw, u32 job, s64 since)
 {
-	const struct task *tasks = fw->walk.model->tasks.at;
-	u32 submitter = take_job(fw, job);
-
-	if (submitter != NONE && tasks[submitter].process == tasks[fw->task].process)
-		fw->task = submitter;
-	else if (fw->walk.time > since)
-		follow_waker(fw, submitter, since);
+	continue_with(fw, take_job(fw, job), since);
 }
 
 static void follow_fence(struct frame_walk *fw, u32 index, s64 since)
@@ -177,7 +171,7 @@ static bool fence_explains(const struct frame_walk *fw, u32 index, s64 from)
 /* Follows the dma_fence_wait() that the task is in. If there is none, raises @from likewise. */
 static bool follow_fence_wait(struct frame_walk *fw, s64 *from)
 {
-	const struct wait *wait = current_wait(fw, &fw->fences, from);
+	const struct task_span *wait = current_wait(fw, &fw->walk.tasks->fences, from);
 	u32 fence = wait ? fw->walk.model->fence_waits.at[wait->index].fence : NONE;
 
 	if (fence == NONE || !fence_explains(fw, fence, max(*from, wait->from)))
@@ -186,32 +180,172 @@ static bool follow_fence_wait(struct frame_walk *fw, s64 *from)
 	return true;
 }
 
-/* @next is the slice that ends the sleep, or NULL. */
-static void explain_sleep(struct frame_walk *fw, s64 from, const struct slice *next)
+/* Returns the time of the last vblank that @flip was not shown at, or TIME_UNKNOWN. */
+static s64 vblank_before(const struct frame_walk *fw, const struct flip *flip)
 {
-	enum wake_cause wake = next ? next->wake : WAKE_NONE;
-	enum detail detail = DETAIL_NONE;
+	const struct model *model = fw->walk.model;
+	const struct crtc *crtc = &model->crtcs.at[flip->crtc];
+	u32 count = crtc_vblanks_until(model, crtc, fw->walk.time - SKEW_NS);
 
-	if (follow_fence_wait(fw, &from))
-		return;
-	if (wake == WAKE_TASK && next->by != NONE && next->by != fw->task) {
-		follow_waker(fw, next->by, from);
+	return count ? model->vblanks.at[crtc->vblanks.at[count - 1]].time : TIME_UNKNOWN;
+}
+
+/*
+ * Without a flip_queue, the flip was queued and became ready at some time after the previous
+ * vblank. If a job of its process finished in that time, the flip showed that job's result.
+ */
+static struct flip_wait infer_flip_wait(const struct frame_walk *fw, const struct flip *flip)
+{
+	const struct model *model = fw->walk.model;
+	const struct task_span *job = task_span_before(&fw->walk.tasks->jobs,
+						       flip_client(model, flip), flip->shown);
+	const struct slice *last = task_slice_at(&model->tasks.at[flip->task], flip->shown - 1);
+	s64 earliest = vblank_before(fw, flip);
+
+	if (!time_known(earliest))
+		earliest = fw->typical ? flip->shown - fw->typical : fw->walk.path->from;
+	if (job && job->to >= earliest - SKEW_NS)
+		return (struct flip_wait){ job->to, job->index, NONE };
+	return (struct flip_wait){ last ? max(last->from, earliest) : earliest, NONE, NONE };
+}
+
+/* The current task, if there is one, has waited for @flip from @since. */
+static void follow_flip(struct frame_walk *fw, const struct flip *flip, s64 since)
+{
+	struct segment what = segment_of(CAUSE_SLEEP, DETAIL_VBLANK);
+	struct flip_wait wait = flip_last_wait(fw->walk.model, flip);
+	s64 missed = vblank_before(fw, flip);
+
+	if (!time_known(flip->queued) && flip->task != NONE)
+		wait = infer_flip_wait(fw, flip);
+	if (!time_known(wait.ready)) {
+		walk_take(&fw->walk, since, segment_of(CAUSE_UNKNOWN, time_known(flip->queued) ?
+						       DETAIL_DEP_END : DETAIL_NO_SWITCHES));
 		return;
 	}
-	if (wake == WAKE_JOB &&
-	    job_first_seen(&fw->walk.model->jobs.at[next->by]) < fw->walk.time) {
+
+	what.task = flip->task;
+	if (time_known(flip->shown))
+		walk_take(&fw->walk, max(since, max(wait.ready, missed)), what);
+	/* Hardware needs a flip a little before the vblank. Any longer, and the commit was slow. */
+	if (fw->walk.time > max(since, wait.ready + LATCH_NS)) {
+		if (flip->worker == NONE)
+			walk_take(&fw->walk, max(since, wait.ready),
+				  segment_of(CAUSE_UNKNOWN, DETAIL_COMMIT));
+		else
+			explain_worker(fw, flip->worker, max(since, wait.ready));
+	}
+	walk_take(&fw->walk, max(since, wait.ready), what);
+	if (fw->walk.time <= since)
+		return;
+
+	if (wait.job != NONE) {
+		follow_job(fw, wait.job, since);
+		return;
+	}
+	if (wait.fence != NONE)
+		follow_fence(fw, wait.fence, max(since, flip->queued));
+	continue_with(fw, flip->task, since);
+}
+
+/* Counts the wake-ups of @task by a thread of @process in @from..@to, but no more than @enough. */
+static u32 count_wake_ups(const struct model *model, u32 task, u32 process, s64 from, s64 to,
+			  u32 enough)
+{
+	const struct slice *slices = model->tasks.at[task].slices.at;
+	u32 end = vec_count_until(&model->tasks.at[task].slices, from, to), count = 0;
+
+	for (u32 i = end; i-- && end - i <= MAX_LOOK_BACK && count < enough;) {
+		if (slices[i].from < from)
+			break;
+		count += slices[i].wake == WAKE_TASK &&
+			 model->tasks.at[slices[i].by].process == process;
+	}
+	return count;
+}
+
+/*
+ * True if the current task, asleep from @since, was waiting for @waker: it has asked the waker for
+ * something, or has had its recent work from it. Otherwise it was idle, as a compositor is until
+ * a new window appears, and what the waker did until then delayed nothing.
+ */
+static bool was_waiting_for(const struct frame_walk *fw, u32 waker, s64 since)
+{
+	const struct model *model = fw->walk.model;
+	u32 own = model->tasks.at[fw->task].process, other = model->tasks.at[waker].process;
+	s64 recent = since - RECENT_FRAMES * fw->typical;
+
+	return !fw->typical || own == other || model->tasks.at[waker].tgid == PID_UNKNOWN ||
+	       count_wake_ups(model, fw->task, other, recent, since, 1) ||
+	       count_wake_ups(model, waker, own, recent, since + fw->typical, 1);
+}
+
+/*
+ * A compositor that looks for new buffers at each vblank or timer is woken by no client. While it
+ * slept with nothing to show, it was waiting for the job that it used next.
+ */
+static bool follow_source(struct frame_walk *fw, s64 from, struct segment sleep)
+{
+	u32 source = fw->source;
+	s64 done = source == NONE ? TIME_UNKNOWN : fw->walk.model->jobs.at[source].done;
+
+	if (fw->task != fw->source_user || done < from)
+		return false;
+	fw->source = NONE;
+	walk_take(&fw->walk, done, sleep);
+	follow_job(fw, source, task_floor(fw));
+	return true;
+}
+
+/* Charges a sleep that no other task, job or flip explains. */
+static void take_sleep(struct frame_walk *fw, s64 from, const struct slice *slice,
+		       enum detail detail)
+{
+	struct segment what = task_segment(fw, CAUSE_SLEEP, detail);
+
+	if (slice->state == TASK_STOPPED) {
+		what.detail = DETAIL_STOPPED;
+	} else if (fw->sleepers.len && last_sleeper(fw)->blocked != NONE) {
+		/* Kernel threads that finish I/O are asleep until it is done, and are no cause. */
+		what.detail = DETAIL_UNINTERRUPTIBLE;
+		what.task = last_sleeper(fw)->blocked;
+		what.function = last_sleeper(fw)->function;
+		what.waiter = NONE;
+	} else if (slice->state == TASK_BLOCKED && detail != DETAIL_VBLANK) {
+		what.detail = DETAIL_UNINTERRUPTIBLE;
+		what.function = slice->function;
+	} else if (follow_source(fw, from, what)) {
+		return;
+	}
+	walk_take(&fw->walk, from, what);
+}
+
+/* @next is the slice that ends the sleep, or NULL. */
+static void explain_sleep(struct frame_walk *fw, s64 from, const struct slice *slice,
+			  const struct slice *next)
+{
+	const struct model *model = fw->walk.model;
+	enum wake_cause wake = next && slice->state != TASK_STOPPED ? next->wake : WAKE_NONE;
+
+	if (slice->state != TASK_STOPPED && follow_fence_wait(fw, &from))
+		return;
+	if (wake == WAKE_TASK && next->by != fw->task) {
+		if (slice->state == TASK_BLOCKED || was_waiting_for(fw, next->by, slice->from))
+			follow_waker(fw, next->by, from, slice);
+		else
+			take_sleep(fw, from, slice, DETAIL_IDLE);
+	} else if (wake == WAKE_JOB && job_first_seen(&model->jobs.at[next->by]) < fw->walk.time) {
 		follow_job(fw, next->by, from);
-		return;
-	}
-	if (wake == WAKE_FENCE && fence_explains(fw, next->by, from)) {
+	} else if (wake == WAKE_FENCE && fence_explains(fw, next->by, from)) {
 		follow_fence(fw, next->by, from);
-		return;
+	} else if (wake == WAKE_FLIP && next->by < fw->flips_left) {
+		fw->flips_left = next->by;
+		follow_flip(fw, &model->flips.at[next->by], from);
+	} else if (wake == WAKE_VBLANK || wake == WAKE_FLIP) {
+		take_sleep(fw, from, slice, DETAIL_VBLANK);
+	} else {
+		take_sleep(fw, from, slice, wake == WAKE_IRQ ? DETAIL_INTERRUPT : DETAIL_NONE);
 	}
-	if (wake == WAKE_IRQ)
-		detail = DETAIL_INTERRUPT;
-	else if (wake == WAKE_VBLANK)
-		detail = DETAIL_VBLANK;
-	walk_take(&fw->walk, from, task_segment(fw, CAUSE_SLEEP, detail));
 }
 
 static void explain_runnable(struct frame_walk *fw, s64 from, s16 cpu)
@@ -265,7 +399,7 @@ static void explain_task(struct frame_walk *fw)
 {
 	const struct task *task = &fw->walk.model->tasks.at[fw->task];
 	s64 from = task_floor(fw);
-	const struct wait *lock = current_wait(fw, &fw->locks, &from);
+	const struct task_span *lock = current_wait(fw, &fw->walk.tasks->locks, &from);
 	const struct slice *slice = known_slice(fw, &from);
 
 	/* Once a lock's waiter is woken, it waits for a CPU and no longer for the lock. */
@@ -283,17 +417,17 @@ static void explain_task(struct frame_walk *fw)
 	} else if (slice->state == TASK_RUNNING) {
 		explain_running(fw, from, slice->cpu);
 	} else {
-		explain_sleep(fw, from,
+		explain_sleep(fw, from, slice,
 			      slice + 1 < task->slices.at + task->slices.len ? slice + 1 : NULL);
 	}
 }
 
-static void explain_tasks(struct frame_walk *fw)
+static void explain_tasks(struct frame_walk *fw, s64 floor)
 {
 	struct walk *walk = &fw->walk;
 	u32 empty_steps = 0;
 
-	while (walk->time > walk->path->from) {
+	while (walk->time > floor) {
 		s64 before = walk->time;
 
 		if (walk->time <= task_floor(fw)) {
@@ -309,22 +443,35 @@ static void explain_tasks(struct frame_walk *fw)
 	}
 }
 
+/* Explains the time back to @since by what the kworker of a commit did. */
+static void explain_worker(struct frame_walk *fw, u32 worker, s64 since)
+{
+	/* It follows no flip, so this does not recurse. */
+	struct frame_walk inner = { fw->walk, .task = worker, .source = NONE };
+
+	vec_push(&inner.sleepers, (struct sleeper){ NONE, since, worker, NONE });
+	explain_tasks(&inner, since);
+	fw->walk.time = inner.walk.time;
+	vec_free(&inner.sleepers);
+}
+
 void path_of_frame(struct path *path, const struct paths *paths, const struct frame *frame)
 {
 	const struct model *model = paths_model(paths);
-	struct frame_walk fw = { .task = NONE };
+	struct frame_walk fw = {
+		.task = NONE, .typical = frame->typical, .source = NONE,
+		.flips_left = min(frame->flip, model->flips.len),
+	};
 
 	walk_begin(&fw.walk, path, paths, frame->from, frame->end);
-	find_waits(&fw);
-	if (frame->last_job != NONE &&
-	    job_last_seen(model, &model->jobs.at[frame->last_job]) >= frame->end)
+	if (frame->flip != NONE)
+		follow_flip(&fw, &model->flips.at[frame->flip], path->from);
+	else if (frame->last_job != NONE &&
+		 job_last_seen(model, &model->jobs.at[frame->last_job]) >= frame->end)
 		fw.task = take_job(&fw, frame->last_job);
-	else if (frame->marker != NONE)
-		fw.task = model->markers.at[frame->marker].task;
-	explain_tasks(&fw);
-
-	vec_free(&fw.locks.list);
-	vec_free(&fw.fences.list);
+	else
+		fw.task = frame->task;
+	explain_tasks(&fw, path->from);
 	vec_free(&fw.sleepers);
 	walk_end(&fw.walk, DETAIL_LOST);
 }

@@ -23,6 +23,7 @@ enum stage {
 struct paths {
 	const struct model *model;
 	struct ring_histories histories;
+	struct task_index tasks;
 	struct last_wait *waits;	/* by job */
 	u32 first_span;		/* the step number of the first ring span */
 };
@@ -35,6 +36,7 @@ struct paths *paths_new(const struct model *model)
 	paths->first_span = model->jobs.len * STAGES;
 	paths->waits = xcalloc(model->jobs.len, sizeof(*paths->waits));
 	ring_histories_build(&paths->histories, model);
+	task_index_build(&paths->tasks, model);
 	if ((u64)model->jobs.len * STAGES + paths->histories.spans.len >= NONE)
 		out_of_memory();
 	for (u32 i = 0; i < model->jobs.len; i++)
@@ -47,6 +49,7 @@ void paths_free(struct paths *paths)
 	if (!paths)
 		return;
 	ring_histories_free(&paths->histories);
+	task_index_free(&paths->tasks);
 	free(paths->waits);
 	free(paths);
 }
@@ -235,7 +238,7 @@ void walk_begin(struct walk *walk, struct path *path, const struct paths *paths,
 	path->from = from;
 	path->to = max(from, to);
 	path->segments.len = 0;
-	*walk = (struct walk){ paths, paths->model, path, path->to };
+	*walk = (struct walk){ paths, paths->model, &paths->tasks, path, path->to };
 }
 
 static bool same_subject(const struct segment *a, const struct segment *b)

@@ -45,6 +45,7 @@ struct segment {
 		u32 fence;	/* CAUSE_FENCE and CAUSE_UNKNOWN: in model.fences */
 		u32 lock_wait;	/* CAUSE_LOCK: in model.locks.waits */
 		u32 rival;	/* CAUSE_CPU: the task that had the CPU */
+		u32 function;	/* DETAIL_UNINTERRUPTIBLE: the name of where, or NONE */
 	};
 	u8 cause;
 	u8 detail;
@@ -55,6 +56,21 @@ static inline s64 segment_ns(const struct segment *segment)
 {
 	return segment->to - segment->from;
 }
+
+/* True for a sleep that the task chose: it had nothing to do until a timer, input or a vblank. */
+static inline bool segment_is_idle(const struct segment *segment)
+{
+	return segment->cause == CAUSE_SLEEP && segment->detail != DETAIL_UNINTERRUPTIBLE &&
+	       segment->detail != DETAIL_STOPPED;
+}
+
+/* The time that one cause and owner took in a late frame, and in an ordinary one. */
+struct growth {
+	s64 ns;
+	s64 typical_ns;
+	u32 parts;		/* how many jobs, or tasks that had the CPU */
+	struct segment segment;	/* the longest, of the part that has the most */
+};
 
 /* The segments cover from..to exactly, in time order. */
 struct path {

@@ -5,10 +5,12 @@
 
 #include "analysis/frames/frame.h"
 #include "analysis/why/path.h"
+#include "analysis/why/task_index.h"
 
 struct walk {
 	const struct paths *paths;
 	const struct model *model;
+	const struct task_index *tasks;
 	struct path *path;
 	s64 time;		/* all later time is explained already */
 };
@@ -29,6 +31,11 @@ u32 walk_job(struct walk *walk, u32 job, s64 floor);
 /* Marks the remaining time as unknown, and puts the segments in time order. */
 void walk_end(struct walk *walk, enum detail detail);
 
+/*
+ * Returns the job of another process, finished after @since, whose result @job used, as a
+ * compositor's job uses a client's buffer; or NONE. Of several, it is the last to finish.
+ */
+u32 job_source(const struct model *model, const struct job *job, s64 since);
 /* Fills in the path of a frame, which goes through tasks as well as jobs. */
 void path_of_frame(struct path *path, const struct paths *paths, const struct frame *frame);
 

@@ -3,13 +3,17 @@
 
 #include "analysis/why/walk.h"
 
-static void analyse(struct why *why)
+static void analyse(struct why *why, const struct growth *grew)
 {
 	vec_for_each(segment, &why->path.segments)
 		why->by_cause[segment->cause] += segment_ns(segment);
 	for (enum cause cause = 0; cause < CAUSES; cause++)
 		why->by_side[cause_side(cause)] += why->by_cause[cause];
-	why_find_culprit(why);
+	if (grew && grew->ns)
+		why->culprit = (struct culprit){ min(grew->ns, why->path.to - why->path.from),
+						 grew->parts, grew->segment };
+	else
+		why_find_culprit(why);
 	why_find_suspects(why);
 	why_find_chain(why);
 }
@@ -20,10 +24,11 @@ void why_job(struct why *why, const struct paths *paths, u32 job)
 	why->model = paths_model(paths);
 	why->job = job;
 	path_of_job(&why->path, paths, job);
-	analyse(why);
+	analyse(why, NULL);
 }
 
-void why_frame(struct why *why, const struct paths *paths, const struct frame *frame)
+void why_frame(struct why *why, const struct paths *paths, const struct frame *frame,
+	       const struct growth *grew)
 {
 	why_free(why);
 	why->model = paths_model(paths);
@@ -31,7 +36,7 @@ void why_frame(struct why *why, const struct paths *paths, const struct frame *f
 	why->is_frame = true;
 	why->frame = *frame;
 	path_of_frame(&why->path, paths, frame);
-	analyse(why);
+	analyse(why, grew);
 }
 
 void why_free(struct why *why)

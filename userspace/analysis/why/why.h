@@ -45,7 +45,9 @@ struct why {
 
 /* @why must be zeroed, or hold an earlier answer. Each call takes time linear in the trace. */
 void why_job(struct why *why, const struct paths *paths, u32 job);
-void why_frame(struct why *why, const struct paths *paths, const struct frame *frame);
+/* The culprit is @grew, unless that is NULL or zeroed; it is then what took longest. */
+void why_frame(struct why *why, const struct paths *paths, const struct frame *frame,
+	       const struct growth *grew);
 void why_free(struct why *why);
 
 /* Returns the job with the longest latency, counting open jobs so far; NONE if none matches. */

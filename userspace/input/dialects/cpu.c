@@ -5,6 +5,7 @@
 
 /* These bits of prev_state mean the same on every kernel. A higher bit alone means preempted. */
 #define STATE_UNINTERRUPTIBLE	0x002
+#define STATE_STOPPED		0x00c
 #define STATE_EXITED		0x030
 #define STATE_ASLEEP		0x0ff
 /* Before Linux 4.14, this bit marks the uninterruptible sleep of an idle kernel thread. */
@@ -20,6 +21,8 @@ static enum task_state state_of_bits(u64 bits)
 		return TASK_DEAD;
 	if (bits & STATE_UNINTERRUPTIBLE && !(bits & STATE_NO_LOAD))
 		return TASK_BLOCKED;
+	if (bits & STATE_STOPPED)
+		return TASK_STOPPED;
 	return bits & STATE_ASLEEP ? TASK_SLEEPING : TASK_RUNNABLE;
 }
 
@@ -33,12 +36,13 @@ static enum task_state state_of_letters(struct span letters)
 	case 'X':
 	case 'Z':
 		return TASK_DEAD;
+	case 'T':
+	case 't':
+		return TASK_STOPPED;
 	case 'I':
 	case 'P':
 	case 'S':
-	case 'T':
 	case 'W':	/* trace-cmd's letter for I */
-	case 't':
 	case 'x':
 		return TASK_SLEEPING;
 	default:

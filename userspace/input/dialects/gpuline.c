@@ -61,18 +61,24 @@ static void decode_done(struct decoder *decoder, const struct record *record)
 	decoder_send(decoder, &event);
 }
 
-static void send_dep(struct decoder *decoder, enum event_type type, const struct record *record)
+u32 gpuline_dep_flags(const struct record *record)
 {
 	u32 flags = record->value[F_FLAGS];
+
+	return DEP_EXACT | (flags & GPULINE_DEP_JOB ? DEP_IS_JOB : 0) |
+	       (flags & GPULINE_DEP_SIGNALED ? DEP_SIGNALED : 0) |
+	       (flags & GPULINE_DEP_RUN_ONLY ? DEP_RUN_ONLY : 0) |
+	       (flags & GPULINE_DEP_UNOPENED ? DEP_UNOPENED : 0);
+}
+
+static void send_dep(struct decoder *decoder, enum event_type type, const struct record *record)
+{
 	struct event event;
 
 	event_init(&event, type, record);
 	event.dep.fence = record_fence(record);
 	event.dep.on = record_other_fence(record);
-	event.dep.flags = DEP_EXACT | (flags & GPULINE_DEP_JOB ? DEP_IS_JOB : 0) |
-			  (flags & GPULINE_DEP_SIGNALED ? DEP_SIGNALED : 0) |
-			  (flags & GPULINE_DEP_RUN_ONLY ? DEP_RUN_ONLY : 0) |
-			  (flags & GPULINE_DEP_UNOPENED ? DEP_UNOPENED : 0);
+	event.dep.flags = gpuline_dep_flags(record);
 	decoder_send(decoder, &event);
 }
 

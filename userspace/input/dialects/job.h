@@ -43,4 +43,7 @@ void job_decode_done(struct decoder *decoder, const struct record *record);
  */
 void dep_name_job(struct event_dep *dep, const struct map *finished_contexts);
 
+/* Returns the DEP_* flags of one of gpuline.ko's dependency events. */
+u32 gpuline_dep_flags(const struct record *record);
+
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The DRM core's vblank events. */
 #include "input/decode/decoder.h"
 
 static void decode_vblank(struct decoder *decoder, const struct record *record)
@@ -10,12 +11,41 @@ static void decode_vblank(struct decoder *decoder, const struct record *record)
 	decoder_send(decoder, &event);
 }
 
+static void send_for_file(struct decoder *decoder, enum event_type type,
+			  const struct record *record)
+{
+	struct event event;
+
+	event_init(&event, type, record);
+	event.flip = (struct event_flip){
+		.file = record->value[F_POINTER], .crtc = record->value[F_ID],
+		.seq = record->value[F_SEQNO],
+	};
+	decoder_send(decoder, &event);
+}
+
+static void decode_queued(struct decoder *decoder, const struct record *record)
+{
+	send_for_file(decoder, EVENT_VBLANK_REQUEST, record);
+}
+
+static void decode_delivered(struct decoder *decoder, const struct record *record)
+{
+	send_for_file(decoder, EVENT_FLIP_DONE, record);
+}
+
+#define FILE_LAYOUT									\
+	.fields = { [F_POINTER] = "file", [F_ID] = "crtc", [F_SEQNO] = "seq" },		\
+	.patterns = { "file={file}, crtc={crtc}, seq={seq}" }
+
 static const struct tracepoint tracepoints[] = {
 	{
 		"drm", "drm_vblank_event", decode_vblank, EVENT_VBLANK,
 		.fields = { [F_ID] = "crtc", [F_SEQNO] = "seq" },
 		.patterns = { "crtc={crtc}, seq={seq}" },
 	},
+	{ "drm", "drm_vblank_event_queued", decode_queued, EVENT_VBLANK_REQUEST, FILE_LAYOUT },
+	{ "drm", "drm_vblank_event_delivered", decode_delivered, EVENT_FLIP_DONE, FILE_LAYOUT },
 	{}
 };
 

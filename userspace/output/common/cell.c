@@ -49,6 +49,16 @@ struct cell cell_share(s64 part, s64 total)
 	return (struct cell){ .type = CELL_SHARE, .share = (double)part / (double)total };
 }
 
+struct cell cell_rate(double rate)
+{
+	return (struct cell){ .type = CELL_RATE, .share = rate };
+}
+
+struct cell cell_object(const struct table *columns)
+{
+	return (struct cell){ .type = CELL_OBJECT, .object = columns };
+}
+
 struct cell cell_errno(int error)
 {
 	return (struct cell){ .type = CELL_ERRNO, .number = error };

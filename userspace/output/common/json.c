@@ -83,7 +83,14 @@ static void put_row(FILE *out, const struct table *table, u32 row)
 		fputs_unlocked(separator, out);
 		fputs_unlocked(table->columns[i].key, out);
 		fputs_unlocked("\":", out);
-		put_cell(out, &cells[i]);
+		if (cells[i].type == CELL_OBJECT) {
+			struct table object = *cells[i].object;
+
+			object.context = table->context;
+			put_row(out, &object, row);
+		} else {
+			put_cell(out, &cells[i]);
+		}
 		separator = ",\"";
 	}
 	putc_unlocked('}', out);

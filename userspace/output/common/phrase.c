@@ -15,6 +15,47 @@ struct phrase phrase(const char *fmt, ...)
 	return out;
 }
 
+struct phrase phrase_quoted(const char *word)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				    "0123456789_-+.,:/@%=";
+	struct phrase out = { "" };
+
+	if (*word && !word[strspn(word, plain)])
+		return phrase("%s", word);
+	for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1)
+		out = phrase("%s%.*s'\\''", out.text, (int)(quote - word), word);
+	return phrase("'%s%s'", out.text, word);
+}
+
+static struct phrase name_option(const char *option, const char *value)
+{
+	if (!value)
+		return (struct phrase){ "" };
+	return phrase(" --%s %s", option, phrase_quoted(value).text);
+}
+
+static struct phrase time_option(const char *option, s64 ns, s64 unset)
+{
+	if (ns == unset)
+		return (struct phrase){ "" };
+	return ns % NSEC_PER_USEC ? phrase(" --%s %" PRId64 "ns", option, ns) :
+				    name_option(option, units_seconds(ns).text);
+}
+
+struct phrase phrase_arguments(const char *path, const struct filter *filter)
+{
+	struct phrase pid = phrase("%d", filter->pid);
+
+	return phrase("%s%s%s%s%s%s%s%s", name_option("dev", filter->dev).text,
+		      name_option("ring", filter->ring).text,
+		      name_option("comm", filter->comm).text,
+		      name_option("pid", filter->pid == PID_UNKNOWN ? NULL : pid.text).text,
+		      time_option("from", filter->from, 0).text,
+		      time_option("to", filter->to, TIME_MAX).text, path ? " " : "",
+		      path ? phrase_quoted(path).text : "");
+}
+
 struct phrase phrase_ring(const struct model *model, u32 ring)
 {
 	const char *dev = ring == NONE ? NULL : model_name(model, model->rings.at[ring].dev);

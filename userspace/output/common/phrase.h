@@ -3,6 +3,7 @@
 #ifndef OUTPUT_PHRASE_H
 #define OUTPUT_PHRASE_H
 
+#include "analysis/filter.h"
 #include "analysis/why/blocker.h"
 
 /* This is returned by value, like struct short_text. Very long names are truncated. */
@@ -11,6 +12,11 @@ struct phrase {
 };
 
 __printf(1, 2) struct phrase phrase(const char *fmt, ...);
+
+/* Returns @word as a shell would need it. */
+struct phrase phrase_quoted(const char *word);
+/* Returns the arguments that give another command @filter and @path, each after a space. */
+struct phrase phrase_arguments(const char *path, const struct filter *filter);
 
 /* Each function takes an index or NONE. The comments show an example of the result. */
 

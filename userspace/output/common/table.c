@@ -29,7 +29,7 @@ struct short_text cell_exact_text(const struct cell *cell)
 		snprintf(out.text, sizeof(out.text), "%" PRIu64, cell->unsigned_number);
 	else if (cell->type == CELL_ID)
 		snprintf(out.text, sizeof(out.text), "0x%" PRIx64, cell->unsigned_number);
-	else if (cell->type == CELL_SHARE)
+	else if (cell->type == CELL_SHARE || cell->type == CELL_RATE)
 		snprintf(out.text, sizeof(out.text), "%.6g", cell->share);
 	else if (cell->type == CELL_BOOL)
 		snprintf(out.text, sizeof(out.text), "%s", cell->number ? "true" : "false");
@@ -55,6 +55,9 @@ static struct short_text human_text(const struct table *table, const struct cell
 		return units_seconds(time_between(table->origin, cell->number));
 	case CELL_ERRNO:
 		return units_errno((int)cell->number);
+	case CELL_RATE:
+		snprintf(out.text, sizeof(out.text), "%.1f", cell->share);
+		return out;
 	case CELL_SHARE:
 		if (cell->share > 0 && cell->share < 0.0005)
 			return (struct short_text){ "<0.1%" };

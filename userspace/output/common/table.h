@@ -30,9 +30,11 @@ enum cell_type {
 	CELL_DURATION,		/* with a unit in text; else in nanoseconds */
 	CELL_TIME,		/* in text, seconds from the table's origin; else nanoseconds */
 	CELL_SHARE,		/* a percentage in text; else a fraction */
+	CELL_RATE,		/* events a second */
 	CELL_ERRNO,		/* its name in text; else the number */
 	CELL_FENCE,
 	CELL_LIST,		/* joined by spaces, or an array */
+	CELL_OBJECT,		/* JSON only: other columns, with this row and context */
 };
 
 struct cell {
@@ -43,6 +45,7 @@ struct cell {
 		s64 number;
 		u64 unsigned_number;
 		double share;
+		const struct table *object;
 		struct fence_id fence;
 		struct {
 			const struct cell *items;
@@ -72,6 +75,9 @@ struct table {
 #define TABLE(columns, rows, fill, context) \
 	((struct table){ columns, ARRAY_SIZE(columns), rows, fill, context })
 
+/* The columns of a CELL_OBJECT. */
+#define TABLE_OF(columns, fill)	{ columns, ARRAY_SIZE(columns), 0, fill }
+
 /* @cells must have room for TABLE_MAX_COLUMNS. */
 void table_get_row(const struct table *table, u32 row, struct cell *cells);
 /* Omits the columns in which no row has a value. */
@@ -90,6 +96,8 @@ struct cell cell_bool(bool value);
 struct cell cell_duration(s64 ns);
 struct cell cell_time(s64 ns);
 struct cell cell_share(s64 part, s64 total);
+struct cell cell_rate(double rate);
+struct cell cell_object(const struct table *columns);
 struct cell cell_errno(int error);
 struct cell cell_fence(struct fence_id id);
 struct cell cell_list(const struct cell *items, u32 count);

@@ -35,20 +35,22 @@ static struct table series_table(const struct pacing *pacing)
 }
 
 static const struct column crtc_columns[] = {
-	{ "crtc", "CRTC" }, { "count", "VBLANKS" }, { "period_p50_ns", "EVERY P50" },
-	{ "period_p99_ns", "P99" }, { "period_max_ns", "MAX" }, { "missed", "MISSED" },
-	{ "unseen", "UNSEEN" },
+	{ "dev", "DEVICE" }, { "crtc", "CRTC" }, { "count", "VBLANKS" },
+	{ "period_p50_ns", "EVERY P50" }, { "period_p99_ns", "P99" }, { "period_max_ns", "MAX" },
+	{ "missed", "MISSED" }, { "unseen", "UNSEEN" },
 };
 
 static void fill_crtc(const void *context, u32 row, struct cell *cells)
 {
-	const struct crtc *crtc = &((const struct pacing *)context)->crtcs.at[row];
+	const struct pacing *pacing = context;
+	const struct refresh *refresh = &pacing->crtcs.at[row];
 
-	cells[0] = cell_uint(crtc->number);
-	cells[1] = cell_uint(crtc->vblanks);
-	cells_percentiles(&crtc->period, &cells[2]);
-	cells[5] = cell_if(crtc->missed >= 0, cell_int(crtc->missed));
-	cells[6] = cell_uint(crtc->unseen);
+	cells[0] = cell_text(model_name(pacing->model, refresh->crtc->dev));
+	cells[1] = cell_uint(refresh->crtc->number);
+	cells[2] = cell_uint(refresh->vblanks);
+	cells_percentiles(&refresh->period, &cells[3]);
+	cells[6] = cell_if(refresh->missed >= 0, cell_int(refresh->missed));
+	cells[7] = cell_uint(refresh->unseen);
 }
 
 static struct table crtc_table(const struct pacing *pacing)
@@ -61,10 +63,11 @@ void pacing_write_text(const struct pacing *pacing, FILE *out)
 	struct table series = series_table(pacing), crtcs = crtc_table(pacing);
 
 	series.rows = min(series.rows, (u32)MAX_SERIES);
-	table_write_section(&series, "Frames; 'gpuline why --frame' explains the slowest", out);
+	table_write_section(&series, "Marked frames; 'gpuline why --frame' explains the slowest",
+			    out);
 	text_put_more(out, pacing->series.len, series.rows, "--json has them");
 	table_write_section(&crtcs,
-			    "Vblanks; MISSED passed during a slow job, UNSEEN have no event", out);
+			    "Vblanks; MISSED passed during a stutter, UNSEEN have no event", out);
 }
 
 void pacing_write_json(const struct pacing *pacing, FILE *out)

@@ -55,6 +55,8 @@ static void write_text(const struct report *report, FILE *out)
 	const struct summary *summary = &report->summary;
 	u32 limit = report->all ? UINT32_MAX : FAILURE_LIMIT;
 
+	findings_write_text(&report->findings, out);
+	fputc('\n', out);
 	write_heading(report, out);
 	groups_write_text(summary, report->all, out);
 	jobs_write_section(summary->model, &summary->slowest,
@@ -84,6 +86,7 @@ static void write_json(const struct report *report, const struct diag *diag, FIL
 		states[state] = (struct column){ job_state_name(state) };
 
 	json_begin(out, "report");
+	findings_write_json(&report->findings, out);
 	json_put_cell(out, "jobs", cell_int(summary->all.jobs));
 	json_put_cell(out, "complete", cell_int(summary->all.complete));
 	json_put_cell(out, "stuck", cell_int(summary->all.stuck));

@@ -7,9 +7,31 @@
 #include "analysis/summary/delay.h"
 #include "analysis/summary/summary.h"
 #include "output/common/json.h"
+#include "output/common/phrase.h"
+
+/* Something that is wrong in a trace. */
+struct finding {
+	const char *kind;
+	u32 job;		/* the one job that it is about, or NONE */
+	struct phrase text;
+	struct phrase command;	/* tells more */
+};
+
+struct findings {
+	VEC(struct finding) list;	/* the worst first */
+	struct phrase healthy;		/* what to say if the list is empty */
+};
+
+/* @path is the trace's, for the commands; NULL for the default. The caller frees the list. */
+void findings_make(struct findings *findings, const struct summary *summary,
+		   struct streams *streams, const char *path);
+void finding_write_text(const struct finding *finding, FILE *out);
+void findings_write_text(const struct findings *findings, FILE *out);
+void findings_write_json(const struct findings *findings, FILE *out);
 
 struct report {
 	const char *title;
+	struct findings findings;
 	struct summary summary;
 	struct pacing pacing;
 	struct delays delays;

@@ -4,6 +4,7 @@
  * one above it, which deflates well. A string is an index into "texts", a time counts from the
  * start of the trace, and -1 means none. page/data.js describes the columns.
  */
+#include "analysis/frames/stream.h"
 #include "output/common/json.h"
 #include "output/timeline/html.h"
 #include "output/why/why.h"
@@ -335,7 +336,7 @@ static u32 frame_name(struct encoder *enc, const struct frame *frame)
 
 	if (frame->marker != NONE)
 		return label_name(enc->labels, model->markers.at[frame->marker].name);
-	return label_text(enc->labels, "vblank %u", model->vblanks.at[frame->vblank].seq);
+	return label_task(enc->labels, frame_client(model, frame));
 }
 
 /* A frame's path also runs through tasks, which have no steps, so its segments are stored. */
@@ -366,17 +367,17 @@ static void put_worst_frames(struct encoder *enc)
 	VEC(struct ranked) worst = {};
 	struct frames frames = {};
 
-	frames_find(&frames, enc->model, enc->page->timeline.filter, NULL);
+	frames_select(&frames, enc->model, enc->page->timeline.filter, NULL);
 	for (u32 i = 0; i < frames.list.len; i++)
 		vec_push(&worst, (struct ranked){ frame_ns(&frames.list.at[i]), i });
 	vec_sort(&worst, compare_longest_first);
 	worst.len = min(worst.len, (u32)WORST_FRAMES);
 	for (u32 i = 0; i < worst.len; i++)
-		why_frame(&whys[i], enc->page->paths, &frames.list.at[worst.at[i].index]);
+		why_frame(&whys[i], enc->page->paths, &frames.list.at[worst.at[i].index], NULL);
 	put_frames(enc, whys, worst.len);
 	for (u32 i = 0; i < worst.len; i++)
 		why_free(&whys[i]);
-	frames_free(&frames);
+	vec_free(&frames.list);
 	vec_free(&worst);
 }
 

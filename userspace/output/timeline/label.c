@@ -137,7 +137,8 @@ u32 label_track(struct labels *labels, const struct track *track)
 	case TRACK_GAPS:
 		return label_word(labels, "missing events");
 	case TRACK_VBLANKS:
-		return label_text(labels, "vblank, CRTC %u", track->ref);
+		return label_text(labels, "vblank, CRTC %u",
+				  labels->model->crtcs.at[track->ref].number);
 	case TRACK_RING:
 		return label_text(labels, "%s", ring_name(model, track->ref));
 	case TRACK_BACKLOG:
@@ -321,6 +322,8 @@ static u32 label_waker(struct labels *labels, const struct slice *slice)
 	case WAKE_FENCE:
 		return label_text(labels, "fence %s",
 				  fence_text(model->fences.at[slice->by].id).text);
+	case WAKE_FLIP:
+		return label_word(labels, "a flip");
 	case WAKE_VBLANK:
 		return label_word(labels, "a vblank");
 	default:
@@ -336,6 +339,7 @@ static void describe_state(struct labels *labels, const struct slice *slice,
 		[TASK_RUNNABLE] = "runnable",
 		[TASK_SLEEPING] = "sleeping",
 		[TASK_BLOCKED] = "blocked",
+		[TASK_STOPPED] = "stopped",
 	};
 
 	label->style = states[slice->state];

@@ -17,12 +17,34 @@ void why_write_text(const struct why *why, const struct why_style *style, FILE *
 void why_write_json(const struct why *why, const struct diag *diag, FILE *out);
 void why_write_dot(const struct why *why, FILE *out);
 
+/* The parts of those, for a stutter. The details are the blockers, suspects, totals and notes. */
+void why_write_path(const struct why *why, const struct why_style *style, FILE *out);
+void why_write_details(const struct why *why, const struct why_style *style, FILE *out);
+void why_put_json(const struct why *why, const char *answer, FILE *out);
+void why_put_path(const struct why *why, const char *key, FILE *out);
+
+/* The JSON keys that say what a segment was spent on, and who owned that. */
+#define WHO_COLUMNS									\
+	{ "cause" }, { "detail" }, { "fence" }, { "pid" }, { "comm" }, { "dev" }, { "ring" },	\
+	{ "caller" }, { "owner_pid" }, { "owner_comm" }
+
+/* Fills the WHO_COLUMNS for a segment that is blamed. */
+void cells_culprit(const struct model *model, const struct segment *segment, struct cell *cells);
+
 /* words.c builds the phrases that all formats share. The caller must escape the result. */
 
 /* Returns the explanation in one sentence. */
 struct phrase words_sentence(const struct why *why);
 /* Says what @segment was spent on. If @parts is above 1, it is the longest of that many. */
 struct phrase words_segment(const struct why *why, const struct segment *segment, u32 parts);
+/* Names the cause and owner of @segment without its job, as in "jobs of blender (pid 2210)". */
+struct phrase words_cause(const struct model *model, const struct segment *segment);
+/* "in an uninterruptible wait in io_schedule", for DETAIL_UNINTERRUPTIBLE */
+struct phrase words_blocked(const struct model *model, const struct segment *segment);
+/* "fence 9:1 (vgem), signalled by producer (pid 80)" */
+struct phrase words_fence(const struct model *model, u32 index);
+/* Says what the trace lacks, for CAUSE_UNKNOWN. */
+struct phrase words_unknown(const struct model *model, const struct segment *segment);
 /* Returns NULL for DETAIL_NONE. */
 const char *words_detail(enum detail detail);
 /* "game (pid 90) waiting for a lock in ttm_bo_evict, held by blender (pid 2210)" */

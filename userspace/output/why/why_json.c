@@ -7,12 +7,6 @@ enum {
 	WHO_CALLER, WHO_OWNER_PID, WHO_OWNER_COMM,
 };
 
-/* Each table has two columns of its own, followed by the WHO_* columns. */
-#define WITH_WHO(first, second) {							\
-	{ first }, { second }, { "cause" }, { "detail" }, { "fence" }, { "pid" },	\
-	{ "comm" }, { "dev" }, { "ring" }, { "caller" }, { "owner_pid" }, { "owner_comm" },	\
-}
-
 static void fill_who(const struct model *model, const struct segment *segment, struct cell *cells)
 {
 	cells[WHO_CAUSE] = cell_text(cause_name(segment->cause));
@@ -30,12 +24,26 @@ static void fill_who(const struct model *model, const struct segment *segment, s
 
 		cells[WHO_CALLER] = cell_text(model_name(model, wait->caller.function));
 		cells_task(model, wait->owner, &cells[WHO_OWNER_PID], &cells[WHO_OWNER_COMM]);
+	} else if (segment->detail == DETAIL_UNINTERRUPTIBLE && segment->function != NONE) {
+		cells[WHO_CALLER] = cell_text(model_name(model, segment->function));
 	} else if (segment->cause == CAUSE_CPU) {
 		cells_task(model, segment->rival, &cells[WHO_OWNER_PID], &cells[WHO_OWNER_COMM]);
 	}
 }
 
-static const struct column segment_columns[] = WITH_WHO("from_ns", "to_ns");
+void cells_culprit(const struct model *model, const struct segment *segment, struct cell *cells)
+{
+	/* The job inside the GPU is not named, because it may be the victim of a suspect. */
+	if (segment->cause == CAUSE_DEVICE) {
+		cells[WHO_CAUSE] = cell_text(cause_name(CAUSE_DEVICE));
+		cells_ring(model, job_ring(model, &model->jobs.at[segment->job]), &cells[WHO_DEV],
+			   &cells[WHO_RING]);
+	} else {
+		fill_who(model, segment, cells);
+	}
+}
+
+static const struct column segment_columns[] = { { "from_ns" }, { "to_ns" }, WHO_COLUMNS };
 
 static void fill_segment(const void *context, u32 row, struct cell *cells)
 {
@@ -47,24 +55,15 @@ static void fill_segment(const void *context, u32 row, struct cell *cells)
 	fill_who(why->model, segment, &cells[2]);
 }
 
-static const struct column culprit_columns[] = WITH_WHO("ns", "parts");
+static const struct column culprit_columns[] = { { "ns" }, { "parts" }, WHO_COLUMNS };
 
 static void fill_culprit(const void *context, u32 row, struct cell *cells)
 {
 	const struct why *why = context;
-	const struct segment *segment = &why->culprit.segment;
-	struct cell *who = &cells[2];
 
 	cells[0] = cell_duration(why->culprit.ns);
 	cells[1] = cell_uint(why->culprit.parts);
-	/* The job inside the GPU is not named, because it may be the victim of a suspect. */
-	if (segment->cause == CAUSE_DEVICE) {
-		who[WHO_CAUSE] = cell_text(cause_name(CAUSE_DEVICE));
-		cells_ring(why->model, job_ring(why->model, &why->model->jobs.at[segment->job]),
-			   &who[WHO_DEV], &who[WHO_RING]);
-	} else {
-		fill_who(why->model, segment, who);
-	}
+	cells_culprit(why->model, &why->culprit.segment, &cells[2]);
 }
 
 static const struct column suspect_columns[] = {
@@ -124,16 +123,24 @@ static void fill_frame(const void *context, u32 row, struct cell *cells)
 	cells[2] = cell_text(side_name(why_verdict(why)));
 	cells[3] = cell_duration(why->by_side[SIDE_CPU]);
 	cells[4] = cell_duration(why->by_side[SIDE_GPU]);
-	if (frame->marker != NONE) {
+	if (frame->marker != NONE)
 		cells[5] = cell_text(model_name(model, model->markers.at[frame->marker].name));
-		cells_task(model, frame_client(model, frame), &cells[6], &cells[7]);
-	} else {
-		cells[8] = cell_uint(model->vblanks.at[frame->vblank].crtc);
-		cells[9] = cell_uint(model->vblanks.at[frame->vblank].seq);
+	cells_task(model, frame_client(model, frame), &cells[6], &cells[7]);
+	if (frame->flip != NONE) {
+		const struct flip *flip = &model->flips.at[frame->flip];
+
+		cells[8] = cell_uint(model->crtcs.at[flip->crtc].number);
+		cells[9] = cell_if(flip->seq, cell_uint(flip->seq));
 	}
 }
 
-void why_write_json(const struct why *why, const struct diag *diag, FILE *out)
+void why_put_path(const struct why *why, const char *key, FILE *out)
+{
+	json_put_table(out, key,
+		       &TABLE(segment_columns, why->path.segments.len, fill_segment, why));
+}
+
+void why_put_json(const struct why *why, const char *answer, FILE *out)
 {
 	const struct job *job = why->job == NONE ? NULL : &why->model->jobs.at[why->job];
 	s64 latency = job ? job_phase_ns(job, PHASE_LATENCY) : TIME_UNKNOWN;
@@ -141,8 +148,7 @@ void why_write_json(const struct why *why, const struct diag *diag, FILE *out)
 	if (why->is_frame)
 		latency = why->frame.end_state == FRAME_ENDED ? frame_ns(&why->frame) :
 								TIME_UNKNOWN;
-	json_begin(out, "why");
-	json_put_cell(out, "answer", cell_text(words_sentence(why).text));
+	json_put_cell(out, "answer", cell_text(answer));
 	json_put_cell(out, "fence", job ? cell_fence(job->fence) : cell_text(NULL));
 	json_put_cell(out, "state", cell_text(job ? job_state_name(job_state(job)) : NULL));
 	json_put_cell(out, "from_ns", cell_time(why->path.from));
@@ -155,7 +161,16 @@ void why_write_json(const struct why *why, const struct diag *diag, FILE *out)
 	json_put_cell(out, "deadlock", cell_bool(why->deadlock));
 	json_put_table(out, "waits_for",
 		       &TABLE(blocker_columns, why->chain.len, fill_blocker, why));
-	json_put_table(out, "path",
-		       &TABLE(segment_columns, why->path.segments.len, fill_segment, why));
+	why_put_path(why, "path", out);
+}
+
+void why_write_json(const struct why *why, const struct diag *diag, FILE *out)
+{
+	json_begin(out, "why");
+	why_put_json(why, words_sentence(why).text, out);
+	/* These belong to --stutter, but every key is always there. */
+	json_put_cell(out, "stutter", cell_text(NULL));
+	json_put_cell(out, "growth", cell_list(NULL, 0));
+	json_put_cell(out, "typical_path", cell_list(NULL, 0));
 	json_end(out, diag);
 }

@@ -177,7 +177,6 @@ static void write_path(const struct why_printer *pr)
 	if (rows > MAX_ROWS && !pr->style->unfolded)
 		short_ns = (path->to - path->from) / SMALL_PART;
 
-	line_break(pr);
 	line_put(pr, false, "    AFTER       FOR SHARE            CAUSE");
 	for (u32 next = 0; next < path->segments.len;) {
 		struct row row = next_row(pr, &next);
@@ -281,12 +280,9 @@ static void write_frame_notes(const struct why_printer *pr)
 	const struct frame *frame = &why->frame;
 	u32 types = why->model->info->types;
 
-	if (frame->vblank != NONE)
-		line_put(pr, false,
-			 phrase("The next vblank came after %s; the last job ended %s %s.",
-				units_duration(frame->to - frame->from).text,
-				units_duration(llabs(frame->end - frame->to)).text,
-				frame->end > frame->to ? "later" : "earlier").text);
+	if (frame->typical && frame->kind == FRAME_ORDINARY)
+		line_put(pr, false, phrase("This frame was not late: a typical one nearby took %s.",
+					   units_duration(frame->typical).text).text);
 	if (why->by_side[SIDE_UNKNOWN] && !(types & BIT(EVENT_SWITCH)))
 		line_put(pr, false, "This trace has no sched_switch; 'gpuline record' adds it.");
 	if (why->by_cause[CAUSE_SLEEP] && !(types & BIT(EVENT_WAKE)))
@@ -309,6 +305,29 @@ static void write_notes(const struct why_printer *pr)
 			 "This trace does not list dependencies: a job behind others may have had one too.");
 }
 
+void why_write_path(const struct why *why, const struct why_style *style, FILE *out)
+{
+	write_path(&(const struct why_printer){ why, style, out });
+}
+
+static void write_end(const struct why_printer *pr)
+{
+	if (pr->why->suspect_count)
+		write_suspects(pr);
+	line_break(pr);
+	write_totals(pr);
+	write_notes(pr);
+}
+
+void why_write_details(const struct why *why, const struct why_style *style, FILE *out)
+{
+	const struct why_printer pr = { why, style, out };
+
+	if (why->chain.len)
+		write_chain(&pr);
+	write_end(&pr);
+}
+
 void why_write_text(const struct why *why, const struct why_style *style, FILE *out)
 {
 	const struct why_printer pr = { why, style, out };
@@ -318,10 +337,7 @@ void why_write_text(const struct why *why, const struct why_style *style, FILE *
 		write_chain(&pr);
 	if (!why->path.segments.len)
 		return;
-	write_path(&pr);
-	if (why->suspect_count)
-		write_suspects(&pr);
 	line_break(&pr);
-	write_totals(&pr);
-	write_notes(&pr);
+	write_path(&pr);
+	write_end(&pr);
 }

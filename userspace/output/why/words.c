@@ -27,10 +27,14 @@ const char *words_detail(enum detail detail)
 		[DETAIL_AMBIGUOUS] = "the trace cannot tell the devices with this ring apart",
 		[DETAIL_NO_SWITCHES] = "the trace does not show what the task was doing",
 		[DETAIL_CYCLE] = "jobs wait for each other, or their events are out of order",
+		[DETAIL_COMMIT] = "the flip was ready, but the display driver showed it late",
 		[DETAIL_RECOVERY] = "while the ring was being recovered",
 		[DETAIL_LITTLE_CORE] = "on a little core",
 		[DETAIL_INTERRUPT] = "until a timer or another interrupt",
 		[DETAIL_VBLANK] = "until a vblank",
+		[DETAIL_IDLE] = "until another process had work for it",
+		[DETAIL_UNINTERRUPTIBLE] = "in an uninterruptible wait",
+		[DETAIL_STOPPED] = "stopped by a signal or a debugger",
 	};
 
 	return words[detail];
@@ -88,7 +92,7 @@ static struct phrase words_scheduler(const struct why *why, const struct segment
 	return phrase("%s, with job %s ready", text.text, fence_text(job->fence).text);
 }
 
-static struct phrase words_fence(const struct model *model, u32 index)
+struct phrase words_fence(const struct model *model, u32 index)
 {
 	const struct fence *fence = &model->fences.at[index];
 	struct phrase name = phrase_fence(model, index);
@@ -121,7 +125,7 @@ static struct phrase words_cpu(const struct model *model, const struct segment *
 		      phrase_task(model, segment->rival).text);
 }
 
-static struct phrase words_unknown(const struct model *model, const struct segment *segment)
+struct phrase words_unknown(const struct model *model, const struct segment *segment)
 {
 	struct short_text fence;
 
@@ -136,31 +140,62 @@ static struct phrase words_unknown(const struct model *model, const struct segme
 	return phrase("the trace lacks job %s, a dependency", fence.text);
 }
 
-struct phrase words_segment(const struct why *why, const struct segment *segment, u32 parts)
+struct phrase words_blocked(const struct model *model, const struct segment *segment)
 {
-	const struct model *model = why->model;
+	const char *function = segment->function == NONE ? NULL :
+			       model_name(model, segment->function);
 
+	return phrase("%s%s%.100s", words_detail(DETAIL_UNINTERRUPTIBLE), function ? " in " : "",
+		      function ?: "");
+}
+
+static struct phrase words_task_state(const struct model *model, const struct segment *segment)
+{
+	struct phrase task = phrase_task(model, segment->task);
+
+	if (segment->detail == DETAIL_UNINTERRUPTIBLE)
+		return phrase("%s %s", task.text, words_blocked(model, segment).text);
+	if (segment->detail == DETAIL_STOPPED)
+		return phrase("%s %s", task.text, words_detail(segment->detail));
+	return phrase("%s %s%s%s", task.text, segment->cause == CAUSE_SLEEP ? "asleep" : "running",
+		      segment->detail ? " " : "", words_detail(segment->detail) ?: "");
+}
+
+struct phrase words_cause(const struct model *model, const struct segment *segment)
+{
 	switch (segment->cause) {
 	case CAUSE_EXECUTION:
+		return phrase("jobs%s executing", phrase_job_owner(model, segment->job).text);
 	case CAUSE_DEVICE:
+		return phrase("jobs%s inside the GPU", phrase_job_owner(model, segment->job).text);
 	case CAUSE_TIMEOUT:
-		return words_gpu(why, segment, parts);
+		return phrase("a hung job%s", phrase_job_owner(model, segment->job).text);
 	case CAUSE_SCHEDULER:
-		return words_scheduler(why, segment);
+		return phrase("waiting for the scheduler%s",
+			      phrase_job_ring(model, segment->job).text);
 	case CAUSE_FENCE:
 		return phrase("waiting for %s", words_fence(model, segment->fence).text);
 	case CAUSE_LOCK:
 		return words_lock(model, &model->locks.waits.at[segment->lock_wait]);
 	case CAUSE_CPU:
-		return words_cpu(model, segment, parts);
+		return words_cpu(model, segment, 1);
 	case CAUSE_SLEEP:
 	case CAUSE_RUNNING:
-		return phrase("%s %s%s%s", phrase_task(model, segment->task).text,
-			      segment->cause == CAUSE_SLEEP ? "asleep" : "running",
-			      segment->detail ? " " : "", words_detail(segment->detail) ?: "");
+		return words_task_state(model, segment);
 	default:
 		return words_unknown(model, segment);
 	}
+}
+
+struct phrase words_segment(const struct why *why, const struct segment *segment, u32 parts)
+{
+	if (cause_is_job(segment->cause))
+		return words_gpu(why, segment, parts);
+	if (segment->cause == CAUSE_SCHEDULER)
+		return words_scheduler(why, segment);
+	if (segment->cause == CAUSE_CPU)
+		return words_cpu(why->model, segment, parts);
+	return words_cause(why->model, segment);
 }
 
 /* Returns "compositor's ", or "" if the client has no name. */
@@ -194,14 +229,15 @@ static struct phrase words_job_end(const struct why *why)
 
 static struct phrase words_frame(const struct model *model, const struct frame *frame)
 {
-	const struct vblank *vblank;
+	struct phrase owner = words_owner(model, frame_client(model, frame));
 
 	if (frame->marker != NONE)
-		return phrase("%sframe \"%.100s\"",
-			      words_owner(model, frame_client(model, frame)).text,
+		return phrase("%sframe \"%.100s\"", owner.text,
 			      model_name(model, model->markers.at[frame->marker].name) ?: "");
-	vblank = &model->vblanks.at[frame->vblank];
-	return phrase("the frame from vblank %u of CRTC %u", vblank->seq, vblank->crtc);
+	if (frame->flip != NONE)
+		return phrase("%sframe on CRTC %u", *owner.text ? owner.text : "the ",
+			      model->crtcs.at[model->flips.at[frame->flip].crtc].number);
+	return phrase("%sframe", *owner.text ? owner.text : "the ");
 }
 
 static struct phrase words_subject(const struct why *why)

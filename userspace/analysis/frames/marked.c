@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Frames that programs mark with slices or free text, each with the jobs that were queued in it. */
 #include "analysis/frames/frame.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 
-#define ANY	(-1)
+#define MAX_NAME	256
 
-static struct frame frame_between(s64 from, s64 to, u32 marker, u32 vblank)
+static struct frame marked_frame(const struct model *model, u32 marker, s64 to)
 {
-	return (struct frame){ from, to, to, marker, vblank, NONE };
+	const struct marker *first = &model->markers.at[marker];
+	struct frame frame = frame_between(first->from, to, first->task);
+
+	frame.marker = marker;
+	return frame;
 }
 
 /* A slice that never ends lasts as long as the trace, or as its thread. */
@@ -32,7 +38,7 @@ struct frame slice_frame(const struct model *model, u32 index)
 	s64 to = marker->open ? open_until(model, marker) : marker->to;
 	s64 gapless = model_gapless_until(model, GAP_FRAMES, marker->from);
 	bool cut = gapless < to && marker->kind != MARKER_SPAN;
-	struct frame frame = frame_between(marker->from, cut ? gapless : to, index, NONE);
+	struct frame frame = marked_frame(model, index, cut ? gapless : to);
 
 	frame.unclosed = cut || marker->open;
 	if (frame.unclosed)
@@ -99,50 +105,10 @@ static void add_marks(struct frames *frames, const struct model *model, const st
 		    !name_matches(model, i, pattern, 0))
 			continue;
 		if (prev != NONE && is_gapless(model, filter, from, mark->from))
-			vec_push(&frames->list, frame_between(from, mark->from, prev, NONE));
+			vec_push(&frames->list, marked_frame(model, prev, mark->from));
 		map_set(&latest, mark->task, 0, i);
 	}
 	map_free(&latest);
-}
-
-static u32 busiest_crtc(const struct model *model, const struct filter *filter)
-{
-	u32 counts[FRAMES_MAX_CRTCS] = {}, busiest = 0;
-
-	vec_for_each(vblank, &model->vblanks)
-		if (vblank->crtc < FRAMES_MAX_CRTCS &&
-		    filter_span(filter, model, vblank->time, vblank->time) &&
-		    ++counts[vblank->crtc] > counts[busiest])
-			busiest = vblank->crtc;
-	return busiest;
-}
-
-/* Of @crtc, opened by the vblank @seq; either can be ANY. */
-static void add_intervals(struct frames *frames, const struct model *model,
-			  const struct filter *filter, s64 crtc, s64 seq)
-{
-	const struct vblank *latest[FRAMES_MAX_CRTCS] = {};
-
-	vec_for_each(vblank, &model->vblanks) {
-		const struct vblank *prev;
-
-		if (vblank->crtc >= FRAMES_MAX_CRTCS || (crtc != ANY && vblank->crtc != crtc))
-			continue;
-		prev = latest[vblank->crtc];
-		latest[vblank->crtc] = vblank;
-		/* Where the count jumps, vblanks were off or lost: that is no one interval. */
-		if (prev && vblank->seq == prev->seq + 1 && (seq == ANY || seq == prev->seq) &&
-		    filter_span(filter, model, prev->time, vblank->time))
-			vec_push(&frames->list, frame_between(prev->time, vblank->time, NONE,
-							      prev - model->vblanks.at));
-	}
-}
-
-u32 frame_client(const struct model *model, const struct frame *frame)
-{
-	u32 task = frame->marker == NONE ? NONE : model->markers.at[frame->marker].task;
-
-	return task == NONE ? NONE : model->tasks.at[task].process;
 }
 
 /*
@@ -181,7 +147,7 @@ static void take_last_job(struct frame *frame, const struct latest_jobs *latest)
 		return;
 	last = &latest->list.at[first];
 	frame->last_job = last->job;
-	frame->end = frame->marker == NONE ? last->end : max(frame->to, last->end);
+	frame->end = max(frame->to, last->end);
 }
 
 static enum frame_end_state frame_end_state(const struct model *model, const struct frame *frame,
@@ -204,38 +170,31 @@ static int frame_order(const void *a, const void *b)
 	return compare(x->to, y->to) ?: compare(x->from, y->from) ?: compare(x->marker, y->marker);
 }
 
-/* A slice takes the jobs of its process, and an interval anyone's that pass the filter. */
+/* A frame takes the jobs that its process queued during it. */
 static void find_last_jobs(struct frames *frames, const struct model *model,
-			   const struct filter *filter, bool by_client)
+			   const struct filter *filter)
 {
-	u32 count = by_client ? model->tasks.len : 1, next = 0;
-	struct latest_jobs *latest = xcalloc((size_t)count + 1, sizeof(*latest));
-	struct filter any_time = *filter;
+	/* The extra set at the end stays empty, and is for frames of no known process. */
+	struct latest_jobs *latest = xcalloc((size_t)model->tasks.len + 1, sizeof(*latest));
+	u32 next = 0;
 
-	any_time.from = 0;
-	any_time.to = TIME_MAX;
 	vec_sort(&frames->list, frame_order);
 	vec_for_each(frame, &frames->list) {
 		u32 client;
 
-		for (; next < model->jobs.len; next++) {
+		for (; next < model->jobs.len && model->jobs.at[next].queued <= frame->to; next++) {
 			const struct job *job = &model->jobs.at[next];
 
-			if (job->queued > frame->to)
-				break;
-			client = by_client ? job_client(model, job) : 0;
+			client = job_client(model, job);
 			if (time_known(job->queued) && client != NONE &&
-			    (by_client ? filter_ring(filter, model, job_ring(model, job)) :
-					 filter_job(&any_time, model, job)))
+			    filter_ring(filter, model, job_ring(model, job)))
 				latest_jobs_add(&latest[client], model, next);
 		}
-		client = by_client ? frame_client(model, frame) : 0;
-		/* The spare set at the end is empty. */
-		client = min(client, count);
+		client = min(frame_client(model, frame), model->tasks.len);
 		take_last_job(frame, &latest[client]);
 		frame->end_state = frame_end_state(model, frame, &latest[client]);
 	}
-	for (u32 i = 0; i < count; i++)
+	for (u32 i = 0; i < model->tasks.len; i++)
 		vec_free(&latest[i].list);
 	free(latest);
 }
@@ -248,7 +207,7 @@ static void drop_jobless(struct frames *frames, const struct model *model)
 
 	for (u32 i = 0; i < frames->list.len; i++) {
 		const struct frame *frame = &frames->list.at[i];
-		u32 name = frame->marker == NONE ? NONE : model->markers.at[frame->marker].name;
+		u32 name = model->markers.at[frame->marker].name;
 		u32 client = frame_client(model, frame);
 
 		if (frame->last_job != NONE)
@@ -261,91 +220,38 @@ static void drop_jobless(struct frames *frames, const struct model *model)
 	map_free(&names);
 }
 
-static void find_slices(struct frames *frames, const struct model *model,
-			const struct filter *filter, const char *pattern, int flags)
-{
-	add_slices(frames, model, filter, pattern, flags);
-	if (frames->list.len)
-		find_last_jobs(frames, model, filter, true);
-}
-
-static void find_intervals(struct frames *frames, const struct model *model,
-			   const struct filter *filter, s64 crtc, s64 seq)
-{
-	add_intervals(frames, model, filter, crtc, seq);
-	if (frames->list.len)
-		find_last_jobs(frames, model, filter, false);
-	drop_jobless(frames, model);
-}
-
-void frames_of_programs(struct frames *frames, const struct model *model,
+void frames_find_slices(struct frames *frames, const struct model *model,
 			const struct filter *filter)
 {
-	find_slices(frames, model, filter, "*frame*", FNM_CASEFOLD);
-	if (frames->list.len)
-		return;
-	find_slices(frames, model, filter, NULL, 0);
-	drop_jobless(frames, model);
+	add_slices(frames, model, filter, NULL, 0);
+	find_last_jobs(frames, model, filter);
 }
 
-/* Whether @text is @prefix and a number. */
-static bool parse_numbered(const char *text, const char *prefix, s64 *number)
+void frames_find_marked(struct frames *frames, const struct model *model,
+			const struct filter *filter, const char *pattern)
 {
-	size_t len = strlen(prefix);
-	char *end;
-
-	if (strncmp(text, prefix, len))
-		return false;
-	*number = strtoll(text + len, &end, 10);
-	return end > text + len && !*end && *number >= 0;
-}
-
-static void find_named(struct frames *frames, const struct model *model,
-		       const struct filter *filter, const char *which)
-{
-	s64 number;
-
-	if (!strcmp(which, FRAMES_VBLANK)) {
-		find_intervals(frames, model, filter, busiest_crtc(model, filter), ANY);
-	} else if (parse_numbered(which, FRAMES_VBLANK ":", &number)) {
-		find_intervals(frames, model, filter, ANY, number);
-	} else if (parse_numbered(which, "crtc:", &number)) {
-		find_intervals(frames, model, filter, number, ANY);
+	add_slices(frames, model, filter, pattern ?: "*frame*", pattern ? 0 : FNM_CASEFOLD);
+	if (!frames->list.len && pattern)
+		add_marks(frames, model, filter, pattern);
+	if (frames->list.len || pattern) {
+		find_last_jobs(frames, model, filter);
 	} else {
-		add_slices(frames, model, filter, which, 0);
-		if (!frames->list.len)
-			add_marks(frames, model, filter, which);
-		find_last_jobs(frames, model, filter, true);
+		frames_find_slices(frames, model, filter);
+		drop_jobless(frames, model);
 	}
 }
 
-void frames_find(struct frames *frames, const struct model *model, const struct filter *filter,
-		 const char *which)
+u32 frame_series_name(struct names *names, const struct model *model, const struct frame *frame)
 {
-	frames->list.len = 0;
-	frames->doubtful_ns = 0;
-	if (which) {
-		find_named(frames, model, filter, which);
-		return;
+	const char *name = model_name(model, model->markers.at[frame->marker].name) ?: "";
+	char pattern[MAX_NAME];
+	size_t len = 0;
+
+	for (const char *c = name; *c && len < sizeof(pattern); c++) {
+		if (!isdigit((unsigned char)*c))
+			pattern[len++] = *c;
+		else if (!isdigit((unsigned char)c[1]))
+			pattern[len++] = '*';
 	}
-	frames_of_programs(frames, model, filter);
-	if (!frames->list.len)
-		find_named(frames, model, filter, FRAMES_VBLANK);
-	if (!frames->list.len)
-		find_slices(frames, model, filter, NULL, 0);
-}
-
-void frames_free(struct frames *frames)
-{
-	vec_free(&frames->list);
-}
-
-const struct frame *frames_worst(const struct frames *frames)
-{
-	const struct frame *worst = NULL;
-
-	vec_for_each(frame, &frames->list)
-		if (!worst || frame_ns(frame) > frame_ns(worst))
-			worst = frame;
-	return worst;
+	return names_add(names, pattern, len);
 }

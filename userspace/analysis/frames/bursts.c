@@ -1,0 +1,345 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Finds the frames of a program that neither flips nor marks them. It submits a frame's jobs close
+ * together, so a pause in its submissions ends a frame. Three things complicate that: the process
+ * may also submit work that belongs to no frame, it may submit in several bursts a frame, and after
+ * a stall it catches up without a pause.
+ */
+#include "analysis/frames/internal.h"
+
+/* A job counts for at most this much, so that long background jobs do not outweigh drawing. */
+#define MAX_JOB_WEIGHT_NS	(10 * NSEC_PER_MSEC)
+/* Likewise a gap, so that a long pause does not outweigh the frames. */
+#define MAX_GAP_WEIGHT_NS	(50 * NSEC_PER_MSEC)
+#define MAX_BURSTS_A_FRAME	8
+/* How many gaps or bursts are examined to learn a program's habits. */
+#define SAMPLE			1024
+#define USUAL_REFRESH_NS	(NSEC_PER_SEC / 60)
+
+struct context_use {
+	s64 first, last;	/* when its jobs were queued */
+	s64 gpu_ns;
+	u32 jobs;
+	u32 in_step;		/* jobs queued close to one of a drawing context */
+	bool draws;
+};
+
+struct burst {
+	u32 first, count;	/* in the list of jobs */
+	s64 gap;		/* from its last submission to the next burst */
+	s64 gpu_ns;
+};
+
+struct burst_finder {
+	const struct model *model;
+	struct job_list *jobs;
+	struct map context_map;
+	VEC(struct context_use) contexts;
+	s64 min_gap;		/* a longer one separates two bursts */
+	VEC(struct burst) bursts;
+};
+
+static const struct job *job_at(const struct burst_finder *finder, u32 position)
+{
+	return &finder->model->jobs.at[finder->jobs->at[position]];
+}
+
+static struct context_use *use_at(const struct burst_finder *finder, u32 position)
+{
+	u32 index = map_get(&finder->context_map, job_at(finder, position)->context, 0);
+
+	return &finder->contexts.at[index];
+}
+
+static s64 job_weight(const struct job *job)
+{
+	s64 ns = time_between(time_known(job->start) ? job->start : job->run, job->done);
+
+	return min(max(ns, NSEC_PER_USEC), MAX_JOB_WEIGHT_NS);
+}
+
+/* Returns the share of its lifetime that a context was on the GPU; 0 if it is too slow to draw. */
+static double drawing_load(const struct context_use *use)
+{
+	s64 life = use->last - use->first;
+
+	if (life < SLOWEST_FRAME_NS || life / use->jobs > SLOWEST_FRAME_NS)
+		return 0;
+	return (double)use->gpu_ns / (double)life;
+}
+
+static void measure_contexts(struct burst_finder *finder)
+{
+	for (u32 i = 0; i < finder->jobs->len; i++) {
+		const struct job *job = job_at(finder, i);
+		struct context_use *use;
+
+		if (map_get(&finder->context_map, job->context, 0) == NONE) {
+			map_set(&finder->context_map, job->context, 0, finder->contexts.len);
+			vec_push(&finder->contexts, (struct context_use){ job->queued });
+		}
+		use = use_at(finder, i);
+		use->last = job->queued;
+		use->gpu_ns += job_weight(job);
+		use->jobs++;
+	}
+}
+
+/* The context with the most GPU time draws. So do those like it, and those before or after it. */
+static void choose_contexts(struct burst_finder *finder)
+{
+	const struct context_use *top = finder->contexts.at;
+
+	vec_for_each(use, &finder->contexts)
+		if ((compare(drawing_load(use) > 0, drawing_load(top) > 0) ?:
+		     compare(use->gpu_ns, top->gpu_ns)) > 0)
+			top = use;
+	vec_for_each(use, &finder->contexts)
+		use->draws = drawing_load(use) >= drawing_load(top) / 2 ||
+			     use->last < top->first || use->first > top->last;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+	return compare(*(const s64 *)a, *(const s64 *)b);
+}
+
+/* Takes a third of the gap that a random moment would fall in: most time passes between frames. */
+static void choose_min_gap(struct burst_finder *finder)
+{
+	u32 count = 0, middle = finder->jobs->len / 2;
+	s64 gaps[SAMPLE], previous = TIME_UNKNOWN, total = 0;
+
+	for (u32 i = middle - min(middle, SAMPLE / 2U); i < finder->jobs->len && count < SAMPLE;
+	     i++) {
+		if (!use_at(finder, i)->draws)
+			continue;
+		if (time_known(previous)) {
+			gaps[count] = min(time_between(previous, job_at(finder, i)->queued),
+					  MAX_GAP_WEIGHT_NS);
+			total += gaps[count++];
+		}
+		previous = job_at(finder, i)->queued;
+	}
+	qsort(gaps, count, sizeof(*gaps), compare_times);
+	finder->min_gap = PART_OF_FRAME_NS;
+	for (s64 i = 0, sum = 0; i < count && sum < total / 2; sum += gaps[i++])
+		finder->min_gap = min(gaps[i] / 3, PART_OF_FRAME_NS);
+}
+
+/* Keeps the jobs of the drawing contexts, and of those that submit with them in most frames. */
+static void drop_unrelated_jobs(struct burst_finder *finder)
+{
+	u32 count = finder->jobs->len, next = 0, bursts = 0, kept = 0;
+	s64 previous = -TIME_MAX;
+
+	for (u32 i = 0; i < count; i++) {
+		struct context_use *use = use_at(finder, i);
+		s64 time = job_at(finder, i)->queued, following;
+
+		if (use->draws) {
+			bursts += time - previous > finder->min_gap;
+			previous = time;
+			continue;
+		}
+		for (next = max(next, i); next < count && !use_at(finder, next)->draws;)
+			next++;
+		following = next < count ? job_at(finder, next)->queued : TIME_MAX;
+		use->in_step += min(time - previous, following - time) <= finder->min_gap;
+	}
+	for (u32 i = 0; i < count; i++) {
+		const struct context_use *use = use_at(finder, i);
+
+		if (use->draws || (use->in_step >= bursts / 2 && use->in_step >= use->jobs * 0.9))
+			finder->jobs->at[kept++] = finder->jobs->at[i];
+	}
+	finder->jobs->len = kept;
+}
+
+static void cut_at_gaps(struct burst_finder *finder)
+{
+	struct burst burst = {};
+
+	for (u32 i = 0; i < finder->jobs->len; i++) {
+		bool last = i + 1 == finder->jobs->len;
+
+		burst.count++;
+		burst.gpu_ns += job_weight(job_at(finder, i));
+		burst.gap = last ? 0 : job_at(finder, i + 1)->queued - job_at(finder, i)->queued;
+		if (last || burst.gap > finder->min_gap) {
+			vec_push(&finder->bursts, burst);
+			burst = (struct burst){ i + 1 };
+		}
+	}
+}
+
+/* A way to recognise the last of the @period bursts that make a frame. */
+struct pattern {
+	u32 period;
+	bool by_gap;		/* it has the longest gap after it; else the most GPU time */
+};
+
+/* True if the burst at @index exceeds, by @factor, all within half a period of it. */
+static bool is_peak(const struct burst_finder *finder, struct pattern pattern, u32 index,
+		    double factor)
+{
+	const struct burst *own = &finder->bursts.at[index];
+	u32 end = min(index + pattern.period / 2 + 1, finder->bursts.len);
+
+	for (u32 i = index - min(index, pattern.period / 2); i < end; i++) {
+		const struct burst *other = &finder->bursts.at[i];
+
+		if (i != index && (pattern.by_gap ? own->gap < factor * (double)other->gap :
+				   own->gpu_ns < factor * (double)other->gpu_ns))
+			return false;
+	}
+	return true;
+}
+
+static u32 sample_start(const struct burst_finder *finder)
+{
+	return (finder->bursts.len - min(finder->bursts.len, (u32)SAMPLE)) / 2;
+}
+
+/* True if clear peaks come exactly one period apart, in nearly all of the sample. */
+static bool pattern_holds(const struct burst_finder *finder, struct pattern pattern)
+{
+	u32 first = sample_start(finder), count = min(finder->bursts.len, (u32)SAMPLE);
+	u32 previous = NONE, covered = 0;
+
+	for (u32 i = first; i < first + count; i++) {
+		if (!is_peak(finder, pattern, i, 1.2))
+			continue;
+		if (previous != NONE && i - previous == pattern.period)
+			covered += pattern.period;
+		previous = i;
+	}
+	return count >= 8 * pattern.period && covered >= count * 0.8;
+}
+
+/* Returns a percentile of the time from a burst to the one that is @step later. */
+static s64 burst_interval(const struct burst_finder *finder, u32 step, double percent)
+{
+	const struct burst *bursts = finder->bursts.at;
+	s64 values[SAMPLE];
+	u32 count = 0;
+
+	for (u32 i = sample_start(finder); i + step < finder->bursts.len && count < SAMPLE; i++)
+		values[count++] = time_between(job_at(finder, bursts[i].first)->queued,
+					       job_at(finder, bursts[i + step].first)->queued);
+	return percentile_of(values, count, percent);
+}
+
+/*
+ * A program that submits three times a frame looks much like one whose every third frame is late.
+ * The bursts are parts of a frame if they are too close to be frames, or add up to whole refresh
+ * periods, or alternate in both their spacing and their work.
+ */
+static bool pattern_is_one_frame(const struct burst_finder *finder, struct pattern pattern)
+{
+	s64 shortest = burst_interval(finder, 1, 50.0 / pattern.period);
+	s64 total = burst_interval(finder, pattern.period, 50), fastest = TIME_MAX;
+	bool in_sync = false;
+
+	vec_for_each(crtc, &finder->model->crtcs) {
+		s64 refresh = crtc_refresh_ns(finder->model, crtc);
+
+		if (refresh <= 0)
+			continue;
+		fastest = min(fastest, refresh);
+		in_sync |= (total + refresh / 50) % refresh <= refresh / 25;
+	}
+	if (shortest > (fastest == TIME_MAX ? USUAL_REFRESH_NS : fastest) / 4 * 3 ||
+	    total > MAX_GAP_WEIGHT_NS)
+		return false;
+	pattern.by_gap = !pattern.by_gap;
+	return shortest < PART_OF_FRAME_NS || in_sync ||
+	       (pattern.period == 2 && pattern_holds(finder, pattern));
+}
+
+static struct pattern find_pattern(const struct burst_finder *finder)
+{
+	for (u32 period = 2; period <= MAX_BURSTS_A_FRAME; period++) {
+		for (int by_gap = 1; by_gap >= 0; by_gap--) {
+			struct pattern pattern = { period, by_gap };
+
+			if (pattern_holds(finder, pattern) && pattern_is_one_frame(finder, pattern))
+				return pattern;
+		}
+	}
+	return (struct pattern){ 1 };
+}
+
+/* Returns the number of jobs that nearly every burst has, or 0 if it varies. */
+static u32 usual_job_count(const struct burst_finder *finder)
+{
+	u32 first = sample_start(finder), count = min(finder->bursts.len, (u32)SAMPLE), same = 0;
+	s64 values[SAMPLE], median;
+
+	for (u32 i = 0; i < count; i++)
+		values[i] = finder->bursts.at[first + i].count;
+	median = percentile_of(values, count, 50);
+	for (u32 i = 0; i < count; i++)
+		same += values[i] == median;
+	return same >= count * 0.8 ? median : 0;
+}
+
+static void add_frame(struct frames *frames, const struct burst_finder *finder, u32 first, u32 end)
+{
+	const struct model *model = finder->model;
+	struct frame frame = frame_between(job_at(finder, first)->queued, TIME_UNKNOWN, NONE);
+
+	for (u32 i = first; i < end; i++) {
+		const struct job *job = job_at(finder, i);
+
+		if (job->flags & JOB_OPEN)
+			frame.end_state = FRAME_OPEN;
+		else if (!time_known(job->done) && frame.end_state != FRAME_OPEN)
+			frame.end_state = FRAME_MAYBE_LOST;
+		/* Of several unfinished jobs, the last is behind the others. */
+		if (job_last_seen(model, job) >= frame.end) {
+			frame.end = job_last_seen(model, job);
+			frame.last_job = finder->jobs->at[i];
+			frame.task = job->task;
+		}
+	}
+	vec_push(&frames->list, frame);
+}
+
+/*
+ * Where every frame has the same number of jobs, that number also separates the frames with which
+ * a program catches up, and joins the two halves of a frame that was held up in the middle.
+ */
+static void add_frames(struct frames *frames, const struct burst_finder *finder)
+{
+	struct pattern pattern = find_pattern(finder);
+	u32 usual = pattern.period == 1 ? usual_job_count(finder) : 0, first = 0;
+
+	vec_for_each(burst, &finder->bursts) {
+		u32 index = burst - finder->bursts.at, end = burst->first + burst->count;
+		bool last = index + 1 == finder->bursts.len;
+
+		if (!last && (!is_peak(finder, pattern, index, 1) ||
+			      end + burst[1].count - first == usual))
+			continue;
+		for (; usual && end - first > usual && (end - first) % usual == 0; first += usual)
+			add_frame(frames, finder, first, first + usual);
+		add_frame(frames, finder, first, end);
+		first = end;
+	}
+}
+
+void bursts_find(struct frames *frames, const struct model *model, struct job_list *jobs)
+{
+	struct burst_finder finder = { model, jobs };
+
+	measure_contexts(&finder);
+	choose_contexts(&finder);
+	choose_min_gap(&finder);
+	drop_unrelated_jobs(&finder);
+	cut_at_gaps(&finder);
+	add_frames(frames, &finder);
+	map_free(&finder.context_map);
+	vec_free(&finder.contexts);
+	vec_free(&finder.bursts);
+}

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/why/task_index.h"
+
+#include "analysis/locks/locks.h"
+
+static int span_order(const void *a, const void *b)
+{
+	const struct task_span *x = a, *y = b;
+
+	return compare(x->task, y->task) ?: compare(x->from, y->from) ?:
+	       compare(x->index, y->index);
+}
+
+static void add_wait(struct task_spans *spans, u32 task, u32 index, s64 from, s64 to)
+{
+	if (task != NONE && to > from)
+		vec_push(&spans->list, (struct task_span){ task, index, from, to });
+}
+
+static void add_lock(struct task_index *index, const struct model *model,
+		     const struct lock_wait *lock)
+{
+	if (!(lock->flags & (GPULINE_LOCK_NESTED | GPULINE_LOCK_IRQ)))
+		add_wait(&index->locks, lock->task, lock - model->locks.waits.at, lock->from,
+			 lock->to);
+}
+
+static void add_jobs(struct task_index *index, const struct model *model)
+{
+	struct map flippers = {};
+
+	vec_for_each(flip, &model->flips)
+		if (!time_known(flip->queued) && flip->task != NONE)
+			map_set(&flippers, flip_client(model, flip), 0, 0);
+	for (u32 i = 0; i < model->completions.len && flippers.len; i++) {
+		u32 at = model->completions.at[i];
+		const struct job *job = &model->jobs.at[at];
+		struct task_span span = { job_client(model, job), at, job->done, job->done };
+
+		if (map_get(&flippers, span.task, 0) != NONE)
+			vec_push(&index->jobs.list, span);
+	}
+	map_free(&flippers);
+}
+
+void task_index_build(struct task_index *index, const struct model *model)
+{
+	const struct lock_filter all = LOCK_FILTER_ALL;
+	struct pending pending = {};
+
+	pending_find(&pending, model, &all);
+	vec_for_each(lock, &pending)
+		add_lock(index, model, *lock);
+	vec_free(&pending);
+	vec_for_each(lock, &model->locks.waits)
+		if (!lock->pending)
+			add_lock(index, model, lock);
+	vec_for_each(wait, &model->fence_waits)
+		add_wait(&index->fences, wait->task, wait - model->fence_waits.at, wait->from,
+			 wait->open ? model->end : wait->to);
+	add_jobs(index, model);
+
+	vec_sort(&index->locks.list, span_order);
+	vec_sort(&index->fences.list, span_order);
+	vec_sort(&index->jobs.list, span_order);
+}
+
+void task_index_free(struct task_index *index)
+{
+	vec_free(&index->locks.list);
+	vec_free(&index->fences.list);
+	vec_free(&index->jobs.list);
+}
+
+const struct task_span *task_span_before(const struct task_spans *spans, u32 task, s64 time)
+{
+	const struct task_span *at = spans->list.at;
+	u32 count = bisect(i, 0, spans->list.len,
+			   (compare(at[i].task, task) ?: compare(at[i].from, time)) < 0);
+
+	return count && at[count - 1].task == task ? &at[count - 1] : NULL;
+}

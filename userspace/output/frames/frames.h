@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writes streams and their stutters: "gpuline frames" and "gpuline why --stutter". */
+#ifndef OUTPUT_FRAMES_H
+#define OUTPUT_FRAMES_H
+
+#include "analysis/frames/stream.h"
+#include "output/why/why.h"
+
+struct frames_style {
+	const char *path;	/* of the trace, for the commands that are suggested */
+	int width;
+	bool all;		/* show every stream, stutter and pause */
+};
+
+void frames_write_text(struct streams *streams, const struct frames_style *style, FILE *out);
+void frames_write_json(struct streams *streams, const struct diag *diag, FILE *out);
+void frames_write_csv(const struct streams *streams, FILE *out);
+/* The table of streams, with their frame rates. */
+struct table streams_table(const struct streams *streams);
+/* The table of the stutters from @first on, for JSON. @rows must outlive it. */
+struct stutter_rows {
+	struct streams *streams;
+	const struct stutter *first;
+};
+
+struct table stutters_table(const struct stutter_rows *rows, u32 count);
+/* Draws the frame times of one stream, with the number of each stutter under it. */
+void graph_write(const struct streams *streams, const struct stream *stream, int width, FILE *out);
+
+/* A stutter's path beside a typical frame's. */
+void stutter_write(struct streams *streams, const struct stutter *stutter, enum format format,
+		   const struct why_style *style, const struct diag *diag, FILE *out);
+
+/* words.c builds the phrases that all commands share. The caller must escape the result. */
+
+/* Like units_duration(), but 0 has no unit. */
+struct short_text words_time(s64 ns);
+/* "game (pid 90)", or "weston (pid 80) on CRTC 0 of card1" */
+struct phrase words_stream(const struct streams *streams, const struct stream *stream);
+/* "shader-cc (pid 96) ran for 166 ms (usually 0) while game (pid 90) waited for it" */
+struct phrase words_growth(const struct model *model, const struct growth *growth);
+/* The same for a stutter's or a pause's culprit, with suspects where the GPU hides the cause. */
+struct phrase words_stutter_cause(struct streams *streams, const struct stutter *stutter);
+/* "game (pid 90) stuttered for 184 ms at 2.31 s (typical frame 16.7 ms): shader-cc ..." */
+struct phrase words_stutter(struct streams *streams, const struct stutter *stutter);
+/* Says what the trace lacks to explain a stutter, or returns NULL. */
+const char *words_missing_events(const struct model *model);
+
+#endif

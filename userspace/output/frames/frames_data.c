@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The tables of "gpuline frames", for text, JSON and CSV. */
+#include "output/frames/frames.h"
+
+/* Fills five cells: pid, comm, dev, crtc and basis. */
+static void cells_stream(const struct model *model, const struct stream *stream, struct cell *cells)
+{
+	cells_task(model, stream->client, &cells[0], &cells[1]);
+	cells[2] = cell_text(model_name(model, stream->dev));
+	if (stream->crtc != NONE)
+		cells[3] = cell_uint(model->crtcs.at[stream->crtc].number);
+	cells[4] = cell_text(basis_name(stream->basis));
+}
+
+static const struct column stream_columns[] = {
+	{ "pid", "PID" }, { "comm", "PROGRAM" }, { "dev" }, { "crtc", "CRTC" }, { "basis", "BY" },
+	{ "count", "FRAMES" }, { "fps", "FPS" }, { "low_fps", "1% LOW" },
+	{ "p50_ns", "P50" }, { "p99_ns", "P99" }, { "max_ns", "MAX" },
+	{ "stutters", "STUTTERS" }, { "pauses" }, { "background" }, { "irregular" },
+	{ NULL, "NOTE" },
+};
+
+static void fill_stream(const void *context, u32 row, struct cell *cells)
+{
+	const struct streams *streams = context;
+	const struct stream *stream = &streams->list.at[row];
+
+	cells_stream(streams->model, stream, cells);
+	cells[5] = cell_uint(stream->time.count);
+	cells[6] = cell_if(stream->time.total > 0, cell_rate(stream_rate(stream)));
+	cells[7] = cell_if(stream->time.total > 0, cell_rate(stream_low_rate(stream)));
+	cells_percentiles(&stream->time, &cells[8]);
+	cells[11] = cell_uint(stream->stutters);
+	cells[12] = cell_uint(stream->pauses);
+	cells[13] = cell_bool(stream->background);
+	cells[14] = cell_bool(stream->irregular);
+	if (stream->background || stream->irregular)
+		cells[15] = cell_text(stream->background ? "background" : "irregular");
+}
+
+struct table streams_table(const struct streams *streams)
+{
+	return TABLE(stream_columns, streams->list.len, fill_stream, streams);
+}
+
+static const struct column culprit_columns[] = { { "ns" }, { "typical_ns" }, WHO_COLUMNS };
+
+static void fill_culprit(const void *context, u32 row, struct cell *cells)
+{
+	const struct stutter_rows *rows = context;
+	const struct growth *culprit = &rows->first[row].culprit;
+
+	cells[0] = cell_duration(culprit->ns);
+	cells[1] = cell_duration(culprit->typical_ns);
+	cells_culprit(rows->streams->model, &culprit->segment, &cells[2]);
+}
+
+static const struct column stutter_columns[] = {
+	{ "id" }, { "pid" }, { "comm" }, { "dev" }, { "crtc" }, { "basis" }, { "from_ns" },
+	{ "to_ns" }, { "frame_ns" }, { "typical_ns" }, { "lost_ns" }, { "frames" }, { "open" },
+	{ "same_as" }, { "reason" }, { "culprit" },
+};
+
+static void fill_stutter(const void *context, u32 row, struct cell *cells)
+{
+	static const struct table culprits = TABLE_OF(culprit_columns, fill_culprit);
+	const struct stutter_rows *rows = context;
+	const struct streams *streams = rows->streams;
+	const struct stutter *stutter = &rows->first[row];
+	const struct stutter *list = stutter->pause ? streams->pauses.at : streams->stutters.at;
+
+	cells[0] = cell_uint(stutter - list + 1);
+	cells_stream(streams->model, &streams->list.at[stutter->stream], &cells[1]);
+	cells[6] = cell_time(stutter->from);
+	cells[7] = cell_time(stutter->to);
+	cells[8] = cell_duration(stutter->frame_ns);
+	cells[9] = cell_duration(stutter->typical_ns);
+	cells[10] = cell_duration(stutter->lost_ns);
+	cells[11] = cell_uint(stutter->count);
+	cells[12] = cell_bool(stutter->open);
+	cells[13] = cell_if(stutter->same_as != NONE, cell_uint(stutter->same_as + 1));
+	cells[14] = cell_text(pause_reason_name(stutter->pause));
+	cells[15] = cell_object(&culprits);
+}
+
+struct table stutters_table(const struct stutter_rows *rows, u32 count)
+{
+	return TABLE(stutter_columns, count, fill_stutter, rows);
+}
+
+static const struct column cause_columns[] = {
+	{ "count" }, { "lost_ns" }, { "worst" }, WHO_COLUMNS
+};
+
+static void fill_cause(const void *context, u32 row, struct cell *cells)
+{
+	const struct streams *streams = context;
+	const struct stutter_cause *cause = &streams->causes.at[row];
+
+	cells[0] = cell_uint(cause->count);
+	cells[1] = cell_duration(cause->lost_ns);
+	cells[2] = cell_uint(cause->worst + 1);
+	cells_culprit(streams->model, &streams->stutters.at[cause->worst].culprit.segment,
+		      &cells[3]);
+}
+
+void frames_write_json(struct streams *streams, const struct diag *diag, FILE *out)
+{
+	struct stutter_rows stutters = { streams, streams->stutters.at };
+	struct stutter_rows pauses = { streams, streams->pauses.at };
+	struct table table = streams_table(streams);
+
+	json_begin(out, "frames");
+	json_put_table(out, "streams", &table);
+	table = stutters_table(&stutters, streams->stutters.len);
+	json_put_table(out, "stutters", &table);
+	table = stutters_table(&pauses, streams->pauses.len);
+	json_put_table(out, "pauses", &table);
+	json_put_table(out, "causes",
+		       &TABLE(cause_columns, streams->causes.len, fill_cause, streams));
+	json_end(out, diag);
+}
+
+struct frame_row {
+	u32 stream, frame;
+};
+
+struct frame_rows {
+	const struct streams *streams;
+	VEC(struct frame_row) list;
+	struct map stutters;	/* by stream and frame */
+};
+
+static const struct column frame_columns[] = {
+	{ "pid" }, { "comm" }, { "dev" }, { "crtc" }, { "basis" }, { "from_ns" }, { "to_ns" },
+	{ "frame_ns" }, { "typical_ns" }, { "state" }, { "stutter" }, { "fence" },
+};
+
+static void fill_frame(const void *context, u32 row, struct cell *cells)
+{
+	const struct frame_rows *rows = context;
+	const struct model *model = rows->streams->model;
+	const struct frame_row *at = &rows->list.at[row];
+	const struct stream *stream = &rows->streams->list.at[at->stream];
+	const struct frame *frame = &stream->frames.at[at->frame];
+	u32 stutter = map_get(&rows->stutters, at->stream, at->frame);
+	bool lost = frame->end_state == FRAME_MAYBE_LOST;
+
+	cells_stream(model, stream, cells);
+	cells[5] = cell_time(frame->from);
+	cells[6] = cell_time(frame->end);
+	cells[7] = cell_if(!lost, cell_duration(frame_ns(frame)));
+	cells[8] = cell_duration(frame->typical);
+	cells[9] = cell_text(lost ? "unknown" : frame->kind == FRAME_STUTTER ? "stutter" :
+			     frame->kind == FRAME_PAUSE ? "pause" : "ok");
+	cells[10] = cell_if(stutter != NONE, cell_uint(stutter + 1));
+	if (frame->last_job != NONE)
+		cells[11] = cell_fence(model->jobs.at[frame->last_job].fence);
+}
+
+void frames_write_csv(const struct streams *streams, FILE *out)
+{
+	struct frame_rows rows = { streams };
+
+	vec_for_each(stutter, &streams->stutters)
+		for (u32 i = 0; i < stutter->count; i++)
+			map_set(&rows.stutters, stutter->stream, stutter->first + i,
+				stutter - streams->stutters.at);
+	vec_for_each(stream, &streams->list)
+		vec_for_each(frame, &stream->frames)
+			if ((frame->end_state != FRAME_OPEN || frame->kind) &&
+			    filter_span(&streams->filter, streams->model, frame->from, frame->end))
+				vec_push(&rows.list, (struct frame_row){
+					stream - streams->list.at, frame - stream->frames.at,
+				});
+	table_write_csv(&TABLE(frame_columns, rows.list.len, fill_frame, &rows), out);
+	vec_free(&rows.list);
+	map_free(&rows.stutters);
+}

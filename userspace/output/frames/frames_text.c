@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The text of "gpuline frames". */
+#include "output/common/text.h"
+#include "output/frames/frames.h"
+
+/* Without --all, lists stop at these lengths. */
+#define MAX_STREAMS	4
+#define MAX_STUTTERS	5
+#define MAX_CAUSES	5
+#define MAX_PAUSES	3
+#define SEE_ALL		"--all shows them"
+
+struct frames_printer {
+	struct streams *streams;
+	const struct frames_style *style;
+	FILE *out;
+};
+
+static u32 list_limit(const struct frames_printer *pr, u32 limit)
+{
+	return pr->style->all ? UINT32_MAX : limit;
+}
+
+static double seconds(const struct frames_printer *pr, s64 time)
+{
+	return (double)time_between(pr->streams->model->start, time) / NSEC_PER_SEC;
+}
+
+static struct short_text range_length(const struct streams *streams)
+{
+	return units_duration(time_between(filter_from(&streams->filter, streams->model),
+					   filter_to(&streams->filter, streams->model)));
+}
+
+static bool draws(const struct stream *stream)
+{
+	return !stream->background && stream->time.total > 0;
+}
+
+/* The one line for a trace with no stutter. */
+static void write_healthy(const struct frames_printer *pr)
+{
+	const struct streams *streams = pr->streams;
+	u32 shown = 0, others = 0;
+
+	fprintf(pr->out, "No stutter in %s", range_length(streams).text);
+	vec_for_each(stream, &streams->list) {
+		if (!draws(stream) || shown == MAX_STREAMS) {
+			others += draws(stream);
+			continue;
+		}
+		text_printf(pr->out, "%s %s", shown++ ? "," : ":",
+			    words_stream(streams, stream).text);
+		if (stream->irregular)
+			fprintf(pr->out, " submits %.0f irregular bursts a second",
+				stream_rate(stream));
+		else
+			fprintf(pr->out, " at %.1f fps (1%% low %.1f, by %s)", stream_rate(stream),
+				stream_low_rate(stream), basis_name(stream->basis));
+	}
+	if (others)
+		fprintf(pr->out, " and %u more", others);
+	if (!shown)
+		fputs(": nothing draws, and the only jobs are too far apart to be frames", pr->out);
+	if (streams->pauses.len && !pr->style->all)
+		fprintf(pr->out, "; --all lists %u pause%s", streams->pauses.len,
+			plural(streams->pauses.len));
+	fputs(".\n", pr->out);
+}
+
+static void write_stutter(const struct frames_printer *pr, const struct stutter *stutter)
+{
+	struct streams *streams = pr->streams;
+	struct phrase cause = stutter->same_as == NONE ? words_stutter_cause(streams, stutter) :
+			      phrase("the same stall as %u", stutter->same_as + 1);
+
+	text_printf(pr->out, "%3td  at %.2f s  %7s  %s%s\n", stutter - streams->stutters.at + 1,
+		    seconds(pr, stutter->from), units_duration(stutter->to - stutter->from).text,
+		    stutter->open ? "until the trace ended: " : "", cause.text);
+}
+
+static void write_stream(const struct frames_printer *pr, const struct stream *stream)
+{
+	const struct streams *streams = pr->streams;
+	u32 shown = 0, limit = list_limit(pr, MAX_STUTTERS);
+	struct phrase times = phrase("%u times", stream->stutters);
+
+	text_printf(pr->out, "%s %s%s in %s (typical frame %s)\n",
+		    words_stream(streams, stream).text,
+		    stream->stutters ? "stuttered " : "did not stutter",
+		    stream->stutters > 1 ? times.text : stream->stutters ? "once" : "",
+		    range_length(streams).text, units_duration(stream->time.p50).text);
+	vec_for_each(stutter, &streams->stutters)
+		if (&streams->list.at[stutter->stream] == stream && shown++ < limit)
+			write_stutter(pr, stutter);
+	text_put_more(pr->out, stream->stutters, limit, SEE_ALL);
+	fputc('\n', pr->out);
+	graph_write(streams, stream, pr->style->width, pr->out);
+}
+
+/* For a stream that was only held up by the stalls of others. */
+static void write_follower(const struct frames_printer *pr, const struct stream *stream)
+{
+	const struct streams *streams = pr->streams;
+	u32 shown = 0;
+
+	text_printf(pr->out, "%s was held up too: stutter%s", words_stream(streams, stream).text,
+		    plural(stream->stutters));
+	vec_for_each(stutter, &streams->stutters)
+		if (&streams->list.at[stutter->stream] == stream && shown < MAX_STUTTERS)
+			fprintf(pr->out, "%s %td", shown++ ? "," : "",
+				stutter - streams->stutters.at + 1);
+	fputs(shown < stream->stutters ? " and more.\n" : ".\n", pr->out);
+}
+
+/* Streams come in the order of their worst stutter. One that only shared stalls gets a line. */
+static void write_streams(const struct frames_printer *pr)
+{
+	const struct streams *streams = pr->streams;
+	bool *done = xcalloc(streams->list.len, sizeof(*done));
+	u32 count = 0, limit = list_limit(pr, MAX_STREAMS);
+
+	vec_for_each(stutter, &streams->stutters) {
+		if (done[stutter->stream] || stutter->same_as != NONE)
+			continue;
+		done[stutter->stream] = true;
+		if (count++ >= limit)
+			continue;
+		fputs(count > 1 ? "\n" : "", pr->out);
+		write_stream(pr, &streams->list.at[stutter->stream]);
+	}
+	text_put_more(pr->out, count, limit, SEE_ALL);
+
+	count = 0;
+	vec_for_each(stream, &streams->list) {
+		if (done[stream - streams->list.at] || !draws(stream))
+			continue;
+		if (pr->style->all) {
+			fputc('\n', pr->out);
+			write_stream(pr, stream);
+		} else if (stream->stutters && count++ < limit) {
+			if (count == 1)
+				fputc('\n', pr->out);
+			write_follower(pr, stream);
+		}
+	}
+	free(done);
+}
+
+/* With one stutter for each cause, this would repeat the list. */
+static void write_causes(const struct frames_printer *pr)
+{
+	struct streams *streams = pr->streams;
+	u32 limit = list_limit(pr, MAX_CAUSES);
+	bool repeats = false;
+
+	vec_for_each(cause, &streams->causes)
+		repeats |= cause->count > 1;
+	if (!repeats)
+		return;
+	fputs("\nCauses, most time lost first\n     LOST  TIMES  WORST  CAUSE\n", pr->out);
+	for (u32 i = 0; i < min(streams->causes.len, limit); i++) {
+		const struct stutter_cause *cause = &streams->causes.at[i];
+		const struct segment *culprit = &streams->stutters.at[cause->worst].culprit.segment;
+
+		text_printf(pr->out, "%9s  %5u  %5u  %s\n", units_duration(cause->lost_ns).text,
+			    cause->count, cause->worst + 1,
+			    words_cause(streams->model, culprit).text);
+	}
+	text_put_more(pr->out, streams->causes.len, limit, SEE_ALL);
+}
+
+static void write_pauses(const struct frames_printer *pr)
+{
+	struct streams *streams = pr->streams;
+	u32 limit = list_limit(pr, MAX_PAUSES);
+
+	if (streams->pauses.len)
+		fputs("\nPauses, in which nothing is known to have been late\n", pr->out);
+	for (u32 i = 0; i < min(streams->pauses.len, limit); i++) {
+		const struct stutter *pause = &streams->pauses.at[i];
+
+		text_printf(pr->out, "     at %.2f s  %7s  %s: %s\n", seconds(pr, pause->from),
+			    units_duration(pause->to - pause->from).text,
+			    words_stream(streams, &streams->list.at[pause->stream]).text,
+			    words_stutter_cause(streams, pause).text);
+	}
+	text_put_more(pr->out, streams->pauses.len, limit, SEE_ALL);
+}
+
+static void write_table(const struct frames_printer *pr)
+{
+	static const char *const bases[BASES] = {
+		[BASIS_FLIP] = "a page flip takes effect",
+		[BASIS_MARKER] = "the program's marker and its jobs have ended",
+		[BASIS_SUBMIT] = "the last job of a burst of submissions is done",
+	};
+	struct table table = streams_table(pr->streams);
+	bool irregular = false;
+	u32 used = 0;
+
+	table.rows = min(table.rows, list_limit(pr, 4 * MAX_STREAMS));
+	table_write_section(&table, NULL, pr->out);
+	text_put_more(pr->out, pr->streams->list.len, table.rows, SEE_ALL);
+	vec_for_each(stream, &pr->streams->list) {
+		used |= BIT(stream->basis);
+		irregular |= stream->irregular;
+	}
+	for (int basis = 0; basis < BASES; basis++)
+		if (used & BIT(basis))
+			fprintf(pr->out, "By %s, a frame ends when %s.\n", basis_name(basis),
+				bases[basis]);
+	if (irregular)
+		fputs("An irregular program may submit several bursts for each frame.\n", pr->out);
+}
+
+void frames_write_text(struct streams *streams, const struct frames_style *style, FILE *out)
+{
+	const struct frames_printer pr = { streams, style, out };
+	bool unexplained = false;
+
+	if (!streams->stutters.len)
+		write_healthy(&pr);
+	if (streams->stutters.len || style->all) {
+		write_streams(&pr);
+		write_causes(&pr);
+		write_pauses(&pr);
+		write_table(&pr);
+	}
+	vec_for_each(stutter, &streams->stutters)
+		unexplained |= stutter->culprit.segment.cause == CAUSE_UNKNOWN;
+	if ((unexplained || streams->pauses.len) && words_missing_events(streams->model))
+		fprintf(out, "%s\n", words_missing_events(streams->model));
+	if (streams->stutters.len)
+		text_printf(out, "'gpuline why --stutter=N%s' shows the path of stutter N.\n",
+			    phrase_arguments(style->path, &streams->filter).text);
+}

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The output of "gpuline why --stutter": what grew, and the late path beside a typical one. */
+#include "output/common/text.h"
+#include "output/frames/frames.h"
+
+/* Without --all, a cause is listed if it takes this part of the late frame or of a typical one. */
+#define SMALL_PART	20
+
+struct stutter_view {
+	struct streams *streams;
+	const struct stutter *stutter;
+	struct comparison comparison;
+	struct why late, typical;
+};
+
+static void write_growths(const struct stutter_view *view, bool all, FILE *out)
+{
+	const struct comparison *comparison = &view->comparison;
+
+	fprintf(out, "\nWhat grew, against the median of %u ordinary frame%s nearby\n",
+		comparison->neighbours, plural(comparison->neighbours));
+	fputs("     LATE   USUALLY  CAUSE\n", out);
+	vec_for_each(growth, &comparison->growths)
+		if (all || growth->ns >= frame_ns(&comparison->late) / SMALL_PART ||
+		    growth->typical_ns >= view->stutter->typical_ns / SMALL_PART)
+			text_printf(out, "%9s %9s  %s\n", words_time(growth->ns).text,
+				    words_time(growth->typical_ns).text,
+				    words_cause(view->streams->model, &growth->segment).text);
+}
+
+static void write_text(const struct stutter_view *view, const struct why_style *style, FILE *out)
+{
+	const struct stutter *stutter = view->stutter;
+	const struct frame *late = &view->comparison.late, *typical = view->comparison.typical;
+	struct phrase heading = phrase("The late frame");
+
+	fputs(style->colour ? "\033[1m" : "", out);
+	text_put(out, words_stutter(view->streams, stutter).text);
+	fputs(style->colour ? "\033[0m\n" : "\n", out);
+	write_growths(view, style->unfolded, out);
+
+	if (stutter->count > 1)
+		heading = phrase("The %u late frames", stutter->count);
+	fprintf(out, "\n%s%s, %s\n", heading.text,
+		late->from < stutter->from ? " and the slow one before" : "",
+		units_duration(frame_ns(late)).text);
+	why_write_path(&view->late, style, out);
+	if (typical) {
+		s64 at = time_between(view->streams->model->start, typical->from);
+
+		fprintf(out, "\nA typical frame, %s, from %s s\n",
+			units_duration(frame_ns(typical)).text, units_seconds(at).text);
+		why_write_path(&view->typical, style, out);
+	}
+	why_write_details(&view->late, style, out);
+}
+
+static const struct column growth_columns[] = { { "ns" }, { "typical_ns" }, WHO_COLUMNS };
+
+static void fill_growth(const void *context, u32 row, struct cell *cells)
+{
+	const struct stutter_view *view = context;
+	const struct growth *growth = &view->comparison.growths.at[row];
+
+	cells[0] = cell_duration(growth->ns);
+	cells[1] = cell_duration(growth->typical_ns);
+	cells_culprit(view->streams->model, &growth->segment, &cells[2]);
+}
+
+static void write_json(const struct stutter_view *view, const struct diag *diag, FILE *out)
+{
+	struct stutter_rows rows = { view->streams, view->stutter };
+	struct table table = stutters_table(&rows, 1);
+
+	json_begin(out, "why");
+	why_put_json(&view->late, words_stutter(view->streams, view->stutter).text, out);
+	json_put_row(out, "stutter", &table);
+	json_put_table(out, "growth",
+		       &TABLE(growth_columns, view->comparison.growths.len, fill_growth, view));
+	why_put_path(&view->typical, "typical_path", out);
+	json_end(out, diag);
+}
+
+void stutter_write(struct streams *streams, const struct stutter *stutter, enum format format,
+		   const struct why_style *style, const struct diag *diag, FILE *out)
+{
+	struct stutter_view view = { streams, stutter };
+	const struct paths *paths = streams_paths(streams);
+
+	stutter_compare(&view.comparison, streams, stutter);
+	why_frame(&view.late, paths, &view.comparison.late, &stutter->culprit);
+	if (view.comparison.typical)
+		why_frame(&view.typical, paths, view.comparison.typical, NULL);
+	if (format == FORMAT_JSON)
+		write_json(&view, diag, out);
+	else
+		write_text(&view, style, out);
+	why_free(&view.late);
+	why_free(&view.typical);
+	vec_free(&view.comparison.growths);
+}

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What is wrong in a trace, worst first: a sentence for each, and the command that tells more. */
+#include "output/common/text.h"
+#include "output/frames/frames.h"
+#include "output/report/report.h"
+
+/* Of the causes of stutters, this many get a sentence. */
+#define MAX_CAUSES	3
+
+static void add(struct findings *findings, const char *kind, u32 job, struct phrase text,
+		struct phrase command)
+{
+	vec_push(&findings->list, (struct finding){ kind, job, text, command });
+}
+
+static double seconds(const struct model *model, s64 time)
+{
+	return (double)time_between(model->start, time) / NSEC_PER_SEC;
+}
+
+static struct phrase words_others(u32 count, const char *noun)
+{
+	if (count < 2)
+		return (struct phrase){ "" };
+	return phrase(", and so did %u more %s%s", count - 1, noun, plural(count - 1));
+}
+
+static struct phrase why_command(const struct model *model, u32 job, const char *path)
+{
+	const struct filter all = FILTER_ALL;
+
+	return phrase("gpuline why%s %s", phrase_arguments(path ?: "trace.dat", &all).text,
+		      phrase_quoted(fence_text(model->jobs.at[job].fence).text).text);
+}
+
+static void add_hangs(struct findings *findings, const struct summary *summary, const char *path)
+{
+	const struct model *model = summary->model;
+	const struct timeout *first;
+
+	if (!summary->hangs.len)
+		return;
+	first = &model->timeouts.at[summary->hangs.at[0]];
+	add(findings, "hang", summary->hangs.len == 1 ? first->job : NONE,
+	    phrase("%s hung at %.2f s%s", phrase_job(model, first->job).text,
+		   seconds(model, first->from), words_others(summary->hangs.len, "job").text),
+	    why_command(model, first->job, path));
+}
+
+static void add_stuck(struct findings *findings, const struct summary *summary, const char *path)
+{
+	const struct model *model = summary->model;
+
+	vec_for_each(index, &summary->open) {
+		const struct job *job = &model->jobs.at[*index];
+
+		if (!job_is_stuck(model, job) || job->flags & JOB_HUNG)
+			continue;
+		add(findings, "stuck", *index,
+		    phrase("%s had not finished after %s; it %s", phrase_job(model, *index).text,
+			   units_duration(model->end - job->seen).text,
+			   phrase_blocker(model, *index).text),
+		    why_command(model, *index, path));
+		return;
+	}
+}
+
+static void add_stutters(struct findings *findings, struct streams *streams, const char *path)
+{
+	struct phrase arguments = phrase_arguments(path, &streams->filter);
+	u32 rest = 0;
+
+	for (u32 i = 0; i < streams->causes.len; i++) {
+		const struct stutter_cause *cause = &streams->causes.at[i];
+		struct phrase text;
+
+		if (i >= MAX_CAUSES) {
+			rest += cause->count;
+			continue;
+		}
+		text = words_stutter(streams, &streams->stutters.at[cause->worst]);
+		if (cause->count > 1)
+			text = phrase("%s; %u more had the same cause", text.text,
+				      cause->count - 1);
+		add(findings, "stutter", NONE, text,
+		    phrase("gpuline why --stutter=%u%s", cause->worst + 1, arguments.text));
+	}
+	if (rest)
+		add(findings, "stutter", NONE,
+		    phrase("%u more stutter%s had other causes", rest, plural(rest)),
+		    phrase("gpuline frames%s", arguments.text));
+}
+
+static void add_errors(struct findings *findings, const struct summary *summary, const char *path)
+{
+	const struct model *model = summary->model;
+
+	vec_for_each(index, &summary->failures) {
+		const struct job *job = &model->jobs.at[*index];
+
+		if (job_state(job) != JOB_STATE_FAILED)
+			continue;
+		add(findings, "error", NONE,
+		    phrase("%s failed at %.2f s %s%s%s", phrase_job(model, *index).text,
+			   seconds(model, job->done), job->error ? "with " : "at a reset",
+			   job->error ? units_errno(job->error).text : "",
+			   words_others(summary->all.states[JOB_STATE_FAILED], "job").text),
+		    phrase("gpuline jobs --state failed%s",
+			   phrase_arguments(path, &summary->filter).text));
+		return;
+	}
+}
+
+static void add_losses(struct findings *findings, const struct trace_info *info, const char *path)
+{
+	const struct filter all = FILTER_ALL;
+	struct phrase command = phrase("gpuline timeline%s", phrase_arguments(path, &all).text);
+
+	if (info->lost_events)
+		add(findings, "lost", NONE,
+		    phrase("at least %" PRIu64 " event%s lost, so there may be more to find",
+			   info->lost_events, info->lost_events == 1 ? " was" : "s were"), command);
+	else if (info->truncated)
+		add(findings, "lost", NONE,
+		    phrase("the trace is cut short or damaged, so there may be more to find"),
+		    command);
+}
+
+/* Claims the absence only of what this trace could have shown. */
+static struct phrase words_healthy(const struct summary *summary, const struct streams *streams)
+{
+	u32 shows = summary->model->info->shows, both = SHOWS_TIMEOUTS | SHOWS_ERRORS;
+	bool draws = false;
+
+	vec_for_each(stream, &streams->list)
+		draws |= !stream->background;
+	if (summary->overruns.len)
+		return phrase("Nothing is known to be wrong, but %u job%s timed out and then succeeded.",
+			      summary->overruns.len, plural(summary->overruns.len));
+	return phrase("Nothing is wrong%s: no %sstuck job%s or lost event.%s",
+		      (shows & both) == both ? "" : " that this trace can show",
+		      draws ? "stutter, " : "", (shows & both) == both ? ", hang, error" : "",
+		      draws ? "" : " No program draws frames.");
+}
+
+void findings_make(struct findings *findings, const struct summary *summary,
+		   struct streams *streams, const char *path)
+{
+	*findings = (struct findings){ .healthy = words_healthy(summary, streams) };
+	add_hangs(findings, summary, path);
+	add_stuck(findings, summary, path);
+	add_stutters(findings, streams, path);
+	add_errors(findings, summary, path);
+	add_losses(findings, summary->model->info, path);
+}
+
+void finding_write_text(const struct finding *finding, FILE *out)
+{
+	text_printf(out, "* %s.\n", finding->text.text);
+	text_printf(out, "    %s\n", finding->command.text);
+}
+
+void findings_write_text(const struct findings *findings, FILE *out)
+{
+	vec_for_each(finding, &findings->list)
+		finding_write_text(finding, out);
+	if (!findings->list.len)
+		fprintf(out, "%s\n", findings->healthy.text);
+}
+
+static void fill_finding(const void *context, u32 row, struct cell *cells)
+{
+	const struct finding *finding = &((const struct findings *)context)->list.at[row];
+
+	cells[0] = cell_text(finding->kind);
+	cells[1] = cell_text(finding->text.text);
+	cells[2] = cell_text(finding->command.text);
+}
+
+void findings_write_json(const struct findings *findings, FILE *out)
+{
+	static const struct column columns[] = { { "kind" }, { "text" }, { "command" } };
+
+	json_put_table(out, "findings",
+		       &TABLE(columns, findings->list.len, fill_finding, findings));
+}
