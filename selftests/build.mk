@@ -44,12 +44,16 @@ $(KERNEL_OBJS): $(O)/%.o: %.c | $(KERNEL_TOOLS)
 $(KERNEL_TESTS): %: %.o $(filter-out %_test.o,$(KERNEL_OBJS)) $(O)/libgpuline.a
 	$(call say,LD)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed $(GPULINE_LIBS)
 
+$(O)/failing_malloc.so: selftests/lib/failing_malloc.c
+	@mkdir -p $(@D)
+	$(call say,CC)$(CC) $(TEST_CPPFLAGS) $(GPULINE_CFLAGS) $(CFLAGS) -shared -fPIC -o $@ $< -ldl
+
 -include $(USER_OBJS:.o=.d) $(KERNEL_OBJS:.o=.d)
 
 # A directory's build.mk may add what its tests run to user-tests, bench-programs
 # or fuzz-programs.
 .PHONY: bench-programs fuzz-programs
-user-tests: $(O)/san/gpuline $(call pick,$(USER_TESTS),_test)
+user-tests: $(O)/san/gpuline $(O)/failing_malloc.so $(call pick,$(USER_TESTS),_test)
 kernel-tests: programs $(call pick,$(KERNEL_TESTS),_test)
 bench-programs: programs
 fuzz-programs:
