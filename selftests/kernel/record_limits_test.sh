@@ -104,9 +104,11 @@ full_disk()
 	umount disk
 }
 
+# A task's name can reach the spool one step after its jobs.
 spool_is_current()
 {
-	gpuline report --json trace.dat.spool >json 2>/dev/null && has json '"complete":20,'
+	gpuline report --json trace.dat.spool >json 2>/dev/null && has json '"complete":20,' &&
+		grep -qaP '^task\t.*\tstream' trace.dat.spool
 }
 
 killed()
