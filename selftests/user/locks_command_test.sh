@@ -116,6 +116,13 @@ event_triggers_post_call trace_contention_begin.isra.0 __rt_mutex_slowlock_locke
 queued_spin_lock_slowpath do_raw_spin_lock _raw_spin_lock_irqsave rwsem_wake.isra.0 up_write
 EOF
 
+{
+	wait_event game-10 0 10.000000 0x2401 0 2000000 0 tick a0
+	wait_event game-10 0 10.100000 0x401 0 1000000 0 tick a0
+} >irq.txt
+tap_equal "a wait in an interrupt is not the interrupted task's" "true/null false/game" \
+	"$(rows '"\(.in_interrupt)/\(.comm)"' irq.txt --by task)"
+
 wait_event game-10 0 10.000000 0xd20 0 9000000 0 0x0 a0 >shallow.txt
 tap_check "it says when the module captured no stacks" \
 	grep -q 'lock_stack_depth was 0' <(answer locks shallow.txt 2>&1)

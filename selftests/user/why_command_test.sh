@@ -64,6 +64,56 @@ expect_json "a filtered text that was not overwritten keeps its early frames" 75
 expect "a slow frame from before all buffers began gets a warning" 0 \
 	"the frame at 0.000000 s may have taken 750 ms" why --frame <(late_cpu 99)
 
+# Where firmware schedules, a wait is the device's only if the scheduler had run out of credits.
+while read -r limit cause; do
+	expect_json "a firmware queue with $limit credits" "$cause" '.culprit | [.cause, .fence]' \
+		why <(sed "s/driver=sim/driver=xe/; s/credit_limit=1/credit_limit=$limit/" "$tmp/slow")
+done <<'EOF'
+1 ["device",null]
+8 ["scheduler","2:1"]
+EOF
+
+{
+	queue hog-20 0 4:1
+	queue game-10 1 2:1
+	event game-10 1 job_dep fence=2:1 dep=4:1 flags=0x5
+	run 10 4:1
+	run 12 2:1
+	finish 50 4:1
+	finish 54 2:1
+} >"$tmp/run-only"
+expect_json "a run-only dependency is met when the other job runs" '[9000000,2000000]' \
+	'.jobs[1] | [.dependency_ns, .scheduler_ns]' jobs "$tmp/run-only"
+
+# switch MILLISECONDS FROM STATE TO: both tasks are given as COMM-PID.
+switch()
+{
+	event "$2" "$1" sched_switch "prev_comm=${2%-*} prev_pid=${2##*-} prev_prio=120" \
+		"prev_state=$3 ==> next_comm=${4%-*} next_pid=${4##*-} next_prio=120"
+}
+
+{
+	switch 0 hog-20 R game-10
+	event game-10 1 tracing_mark_write 'B|10|frame'
+	switch 2 game-10 R hog-20
+	switch 42 hog-20 R game-10
+	queue game-10 43 2:1
+	run 43 2:1
+	event game-10 44 tracing_mark_write 'E|10'
+	finish 45 2:1
+} | sed '/sched-5/s/\[000]/[001]/' >"$tmp/preempted"
+expect_json "a preempted task, and the one that had its CPU" '["cpu",40000000,"game","hog",20]' \
+	'.culprit | [.cause, .ns, .comm, .owner_comm, .owner_pid]' why --frame "$tmp/preempted"
+
+# A task chooses its own name, and with it could send commands to the terminal.
+frame_behind_hog 47 -5 $'a\a\xc2\x9bb' >"$tmp/control"
+for command in report jobs why timeline "why --dot" "jobs --csv" "check -b errors=0"; do
+	# shellcheck disable=SC2086
+	answer $command "$tmp/control" >"$tmp/output"
+	tap_equal "$command escapes the control characters in a name" "0 escaped" \
+		"$(LC_ALL=C grep -c $'[\a\x9b]' "$tmp/output") $(grep -q x07 "$tmp/output" && echo escaped)"
+done
+
 retried >"$tmp/retried"
 expect "a job that timed out" 0 "^game's job 2:2 timed out, but succeeded" why "$tmp/retried"
 expect "the report names it" 0 "job 2:2 of game .* timed out 500 ms after" report "$tmp/retried"
