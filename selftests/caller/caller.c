@@ -4,6 +4,7 @@
  * module plays the scene that its parameter names. The fences are built by hand and
  * never given to the kernel; a fence's seqno is 1 and its context names it.
  */
+#include <linux/dma-fence-array.h>
 #include <linux/dma-fence-chain.h>
 #include <linux/gpuline.h>
 #include <linux/module.h>
@@ -12,10 +13,12 @@
 #define JOB_CONTEXT	100
 #define NODE_CONTEXT	200
 #define NODES		3
+#define ARRAY_CONTEXT	300
+#define ARRAYS		6
 
 static char *scene = "";
 module_param(scene, charp, 0444);
-MODULE_PARM_DESC(scene, "null_ring, whole_chain or released_chain");
+MODULE_PARM_DESC(scene, "The name of the function to run");
 
 static const struct dma_fence_ops plain_ops;
 static struct dma_fence job;
@@ -23,6 +26,10 @@ static struct dma_fence job;
 /* The timeline begins with fences[0]. nodes[N] holds fences[N + 1], and follows nodes[N - 1]. */
 static struct dma_fence fences[NODES + 1];
 static struct dma_fence_chain nodes[NODES];
+
+/* arrays[0] holds fences[0], and each of the others holds the one before it. */
+static struct dma_fence_array arrays[ARRAYS];
+static struct dma_fence *members[ARRAYS];
 
 static struct tracepoint *job_dep;
 
@@ -44,7 +51,7 @@ static int null_ring(void)
 	return 0;
 }
 
-static int whole_chain(void)
+static void init_containers(void)
 {
 	init_fence(&fences[0], &plain_ops, 0);
 	for (int i = 0; i < NODES; i++) {
@@ -53,8 +60,53 @@ static int whole_chain(void)
 		nodes[i].fence = &fences[i + 1];
 		RCU_INIT_POINTER(nodes[i].prev, i ? &nodes[i - 1].base : &fences[0]);
 	}
+
+	for (int i = 0; i < ARRAYS; i++) {
+		init_fence(&arrays[i].base, &dma_fence_array_ops, ARRAY_CONTEXT + i);
+		members[i] = i ? &arrays[i - 1].base : &fences[0];
+		arrays[i].fences = &members[i];
+		arrays[i].num_fences = 1;
+	}
+}
+
+static int whole_chain(void)
+{
 	gpuline_job_dep(&job, &nodes[NODES - 1].base);
 	return 0;
+}
+
+static int nested_arrays(void)
+{
+	for (int i = 0; i < ARRAYS; i++)
+		gpuline_job_dep(&job, &arrays[i].base);
+	return 0;
+}
+
+/* An array can be made to signal with the first of its fences, while others are pending. */
+static int signaled_array(void)
+{
+	set_bit(DMA_FENCE_FLAG_SIGNALED_BIT, &arrays[0].base.flags);
+	gpuline_job_dep(&job, &arrays[0].base);
+	return 0;
+}
+
+/* Fails if gpuline has kept or dropped a reference to any fence. */
+static int references(void)
+{
+	bool changed;
+
+	null_ring();
+	whole_chain();
+	nested_arrays();
+
+	changed = kref_read(&job.refcount) != 1;
+	for (int i = 0; i < ARRAY_SIZE(fences); i++)
+		changed |= kref_read(&fences[i].refcount) != 1;
+	for (int i = 0; i < NODES; i++)
+		changed |= kref_read(&nodes[i].base.refcount) != 1;
+	for (int i = 0; i < ARRAYS; i++)
+		changed |= kref_read(&arrays[i].base.refcount) != 1;
+	return changed ? -EBUSY : 0;
 }
 
 /*
@@ -108,15 +160,23 @@ static int released_chain(void)
 	return 0;
 }
 
+#define SCENE(function) { #function, function }
+
+static const struct {
+	const char *name;
+	int (*play)(void);
+} scenes[] = {
+	SCENE(null_ring), SCENE(whole_chain), SCENE(released_chain), SCENE(nested_arrays),
+	SCENE(signaled_array), SCENE(references),
+};
+
 static int __init caller_init(void)
 {
 	init_fence(&job, &plain_ops, JOB_CONTEXT);
-	if (!strcmp(scene, "null_ring"))
-		return null_ring();
-	if (!strcmp(scene, "whole_chain"))
-		return whole_chain();
-	if (!strcmp(scene, "released_chain"))
-		return released_chain();
+	init_containers();
+	for (int i = 0; i < ARRAY_SIZE(scenes); i++)
+		if (!strcmp(scene, scenes[i].name))
+			return scenes[i].play();
 	return -EINVAL;
 }
 module_init(caller_init);

@@ -127,6 +127,11 @@ RIG_TEST(counts_and_hardware_fences)
 	EXPECT_NE(first.fence_context, first.hw_context);
 	EXPECT_EQ(first.hw_context, second.hw_context);
 	EXPECT_EQ(first.hw_seqno + 1, second.hw_seqno);
+
+	/* The engine numbers the jobs of all its queues, and each queue only its own. */
+	queue = rig_queue(0, SIM_RING_GFX);
+	jobs[0] = rig_submit(&queue);
+	EXPECT_EQ(first.hw_seqno + 5, rig_await(&jobs[0], RIG_DONE).hw_seqno);
 }
 
 RIG_TEST(credits)
