@@ -22,7 +22,7 @@ struct gpuline_probe {
 };
 
 #define GPULINE_HOOK_MAX_EVENTS 4
-#define GPULINE_HOOK_MAX_PROBES 2
+#define GPULINE_HOOK_MAX_PROBES 3
 
 /* Names one of gpuline's own events in &gpuline_hook.events. */
 #define GPULINE_EVENT(name) (&__tracepoint_##name)

@@ -16,6 +16,7 @@
 #error "gpuline needs CONFIG_DMA_SHARED_BUFFER, for fences; CONFIG_DRM selects it"
 #endif
 
+#include <drm/drm_atomic.h>
 #include <drm/gpu_scheduler.h>
 #include <linux/module.h>
 
@@ -32,6 +33,11 @@
 #define COMPAT_FUNCTION_PREFIX	CONFIG_FUNCTION_PADDING_BYTES
 #else
 #define COMPAT_FUNCTION_PREFIX	0
+#endif
+
+/* The structure was renamed. This also hides the function of that name, which is not used. */
+#ifndef HAVE_DRM_ATOMIC_COMMIT
+#define drm_atomic_commit drm_atomic_state
 #endif
 
 #ifdef HAVE_ASSIGN_STR_ONE_ARG

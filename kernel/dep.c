@@ -11,6 +11,7 @@
 #include <linux/uaccess.h>
 #include <linux/xarray.h>
 #include <trace/events/gpuline.h>
+#include <trace/events/gpuline_flip.h>
 
 #include "compat.h"
 #include "dep.h"
@@ -21,8 +22,12 @@
 
 struct walk {
 	enum gpuline_dep_event event;
-	/* The finished fence of the job that waits. */
-	const struct dma_fence *job;
+	union {
+		/* The finished fence of the job that waits. */
+		const struct dma_fence *job;
+		/* The plane that waits, with GPULINE_REPORT_FLIP. */
+		const struct gpuline_flip_plane *plane;
+	};
 	/* How many more fences may be looked at. */
 	unsigned int budget;
 	/* These are added to the flags of every event. */
@@ -71,6 +76,8 @@ static void emit(const struct walk *walk, const struct dma_fence *fence,
 
 	if (walk->event == GPULINE_REPORT_DEP)
 		trace_job_dep(walk->job, &dep);
+	else if (walk->event == GPULINE_REPORT_FLIP)
+		trace_flip_dep(walk->plane, &dep);
 	else if (!(flags & GPULINE_DEP_SIGNALED))
 		trace_job_blocked(walk->job, &dep);
 }
@@ -247,7 +254,7 @@ static void report(struct walk *walk, const struct drm_gpu_scheduler *sched, str
 void gpuline_dep_report(enum gpuline_dep_event event, const struct dma_fence *job,
 			const struct drm_gpu_scheduler *sched, struct dma_fence *dep)
 {
-	struct walk walk = { event, job, GPULINE_DEP_MAX_FENCES };
+	struct walk walk = { .event = event, .job = job, .budget = GPULINE_DEP_MAX_FENCES };
 
 	if (event == GPULINE_REPORT_BLOCKED) {
 		if (signaled(dep))
@@ -258,6 +265,27 @@ void gpuline_dep_report(enum gpuline_dep_event event, const struct dma_fence *jo
 	}
 
 	report(&walk, sched, dep, 0);
+}
+
+/* Reports one of a list's dependencies. Return: how many of @left fences remain. */
+static unsigned int report_within(struct walk *walk, const struct drm_gpu_scheduler *sched,
+				  struct dma_fence *dep, unsigned int left)
+{
+	unsigned int allowed = min_t(unsigned int, left - 1, GPULINE_DEP_MAX_FENCES);
+
+	walk->budget = allowed;
+	report(walk, sched, dep, 0);
+	/* A plain fence costs one. A container costs one, and one for each fence in it. */
+	return left - (dma_fence_is_container(dep) ? 1 + allowed - walk->budget : 1);
+}
+
+/* The last dependency is not opened, so it has a single event to carry the flag. */
+static void report_last(struct walk *walk, const struct drm_gpu_scheduler *sched,
+			struct dma_fence *dep, bool cut)
+{
+	walk->budget = 1;
+	walk->flags = cut ? GPULINE_DEP_CUT : 0;
+	report(walk, sched, dep, MAX_DEPTH);
 }
 
 static struct dma_fence *next_dep(struct xa_state *xas)
@@ -279,25 +307,56 @@ static struct dma_fence *next_dep(struct xa_state *xas)
  */
 void gpuline_dep_report_all(struct drm_sched_job *job)
 {
-	struct walk walk = { GPULINE_REPORT_DEP, &job->s_fence->finished };
-	unsigned int left = GPULINE_JOB_MAX_FENCES, allowed;
+	struct walk walk = { .event = GPULINE_REPORT_DEP, .job = &job->s_fence->finished };
+	unsigned int left = GPULINE_JOB_MAX_FENCES;
 	XA_STATE(xas, &job->dependencies, 0);
 	struct dma_fence *dep;
 
 	rcu_read_lock();
-	while ((dep = next_dep(&xas)) && left > 1) {
-		allowed = min_t(unsigned int, left - 1, GPULINE_DEP_MAX_FENCES);
-		walk.budget = allowed;
-		report(&walk, job->sched, dep, 0);
-		/* A plain fence costs one. A container costs one, and one for each fence in it. */
-		left -= dma_fence_is_container(dep) ? 1 + allowed - walk.budget : 1;
-	}
+	while ((dep = next_dep(&xas)) && left > 1)
+		left = report_within(&walk, job->sched, dep, left);
+	if (dep)
+		report_last(&walk, job->sched, dep, next_dep(&xas));
+	rcu_read_unlock();
+}
 
-	/* The last dependency is not opened, so it has a single event to carry the flag. */
-	if (dep) {
-		walk.budget = 1;
-		walk.flags = next_dep(&xas) ? GPULINE_DEP_CUT : 0;
-		report(&walk, job->sched, dep, MAX_DEPTH);
+/* Return: the new state of the next plane that has a fence, from the index @next on; or NULL. */
+static const struct drm_plane_state *next_fenced_plane(const struct drm_atomic_commit *state,
+						       int *next)
+{
+	while (*next < state->dev->mode_config.num_total_plane) {
+		const struct drm_plane_state *new = state->planes[(*next)++].new_state;
+
+		if (new && new->fence && new->crtc)
+			return new;
+	}
+	return NULL;
+}
+
+/**
+ * gpuline_dep_report_commit() - emit flip_dep for the fences of a commit's planes
+ * @state: A commit that is being queued, so that its worker has not dropped them yet.
+ * @flip_id: Its id.
+ *
+ * Interrupts are off, so the walk ends after %GPULINE_FLIP_MAX_FENCES.
+ */
+void gpuline_dep_report_commit(const struct drm_atomic_commit *state, u64 flip_id)
+{
+	struct gpuline_flip_plane plane = { .flip_id = flip_id };
+	struct walk walk = { .event = GPULINE_REPORT_FLIP, .plane = &plane };
+	unsigned int left = GPULINE_FLIP_MAX_FENCES;
+	const struct drm_plane_state *new;
+	int next = 0;
+
+	rcu_read_lock();
+	while ((new = next_fenced_plane(state, &next))) {
+		plane.crtc = drm_crtc_index(new->crtc);
+		plane.id = new->plane->base.id;
+		if (left <= 1) {
+			report_last(&walk, NULL, new->fence, next_fenced_plane(state, &next));
+			break;
+		}
+		left = report_within(&walk, NULL, new->fence, left);
 	}
 	rcu_read_unlock();
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The arguments of the job and ring events, for the scheduler's probes and for drivers. */
+/* The arguments of the job, ring and display events. */
 #ifndef _GPULINE_EVENT_H
 #define _GPULINE_EVENT_H
 
@@ -37,14 +37,37 @@ struct gpuline_outcome {
 	int error;
 };
 
+struct gpuline_flip {
+	u64 id;
+	const char *dev;
+	const char *driver;
+	const void *file;
+	pid_t tgid;
+	u32 crtc;
+	u32 crtc_id;
+	u32 seq;
+	u32 flags;
+};
+
+struct gpuline_flip_plane {
+	u64 flip_id;
+	u32 crtc;
+	u32 id;
+};
+
 /* sched_id is hashed with this key, so that a trace does not reveal the address. */
 extern siphash_key_t gpuline_id_key;
+
+static inline const char *gpuline_dev_name(const struct device *dev)
+{
+	return dev ? dev_name(dev) ?: "" : "";
+}
 
 /* Return: the job flags that describe the ring. */
 static inline u32 gpuline_ring_info_init(struct gpuline_ring_info *info, const struct device *dev,
 					 const char *ring, u64 sched_id)
 {
-	info->dev = dev ? dev_name(dev) ?: "" : "";
+	info->dev = gpuline_dev_name(dev);
 	info->ring = ring ?: "";
 	info->sched_id = sched_id;
 	return dev ? 0 : GPULINE_JOB_NO_DEVICE;

@@ -5,6 +5,7 @@
 #include <linux/sysfs.h>
 #include <linux/tracepoint.h>
 
+#include "display.h"
 #include "event.h"
 #include "lock.h"
 #include "scheduler.h"
@@ -31,6 +32,7 @@ static const struct attribute_group main_group = {
 static const struct attribute_group *gpuline_groups[] = {
 	&main_group,
 	&gpuline_sched_group,
+	&gpuline_display_group,
 	&gpuline_lock_group,
 	&gpuline_stack_group,
 	NULL
@@ -72,9 +74,13 @@ static int __init gpuline_init(void)
 	if (err)
 		goto exit_stack;
 
-	err = gpuline_lock_init();
+	err = gpuline_display_init();
 	if (err)
 		goto exit_sched;
+
+	err = gpuline_lock_init();
+	if (err)
+		goto exit_display;
 
 	err = sysfs_add();
 	if (err)
@@ -83,6 +89,8 @@ static int __init gpuline_init(void)
 
 exit_lock:
 	gpuline_lock_exit();
+exit_display:
+	gpuline_display_exit();
 exit_sched:
 	gpuline_sched_exit();
 	tracepoint_synchronize_unregister();
@@ -96,6 +104,7 @@ static void __exit gpuline_exit(void)
 {
 	sysfs_remove();
 	gpuline_lock_exit();
+	gpuline_display_exit();
 	gpuline_sched_exit();
 
 	/* Wait for running probes before their code and data are freed. */
@@ -104,5 +113,5 @@ static void __exit gpuline_exit(void)
 }
 module_exit(gpuline_exit);
 
-MODULE_DESCRIPTION("Stable trace events for GPU jobs and lock waits");
+MODULE_DESCRIPTION("Stable trace events for GPU jobs, page flips and lock waits");
 MODULE_LICENSE("GPL");

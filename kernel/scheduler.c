@@ -13,6 +13,7 @@
 #include "attach.h"
 #include "compat.h"
 #include "job.h"
+#include "layout.h"
 #include "sched_code.h"
 #include "scheduler.h"
 
@@ -29,37 +30,11 @@ static struct tracepoint *sched_tracepoint(const struct module *mod)
 	return gpuline_probe_find(&queue, mod);
 }
 
-/*
- * We read the scheduler's structures but import none of its symbols, so the
- * module loader has not checked their layout. The modversions checksum of
- * drm_sched_entity_push_job() covers every structure that a job points to, so
- * compare that. Without modversions, accept only an in-tree scheduler.
- */
-static bool layout_matches(const struct module *mod)
-{
-	if (!mod)
-		return true;
-
-	if (IS_ENABLED(CONFIG_MODVERSIONS) && GPULINE_SCHED_CRC) {
-		if (compat_module_exports_crc(mod, GPULINE_SCHED_CRC))
-			return true;
-		pr_err("the structures of %s differ from the headers gpuline was built with; rebuild gpuline against that module's kernel tree\n",
-		       mod->name);
-		return false;
-	}
-
-	if (!test_bit(TAINT_OOT_MODULE, &mod->taints))
-		return true;
-	pr_err("the structures of %s may differ from the headers gpuline was built with; build it in the kernel's tree, or set CONFIG_MODVERSIONS\n",
-	       mod->name);
-	return false;
-}
-
 static bool watch(const struct module *mod)
 {
 	unsigned long anchor = (unsigned long)sched_tracepoint(mod)->iterator;
 
-	if (!layout_matches(mod))
+	if (!gpuline_layout_matches(mod, GPULINE_SCHED_CRC))
 		return false;
 
 	if (watching) {

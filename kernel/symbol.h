@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reads the kernel's symbol table through sprint_symbol(), which modules may call. */
+/* Finds functions that the kernel and its modules do not export. */
 #ifndef _GPULINE_SYMBOL_H
 #define _GPULINE_SYMBOL_H
 
@@ -21,5 +21,7 @@ struct gpuline_function {
 bool gpuline_symbol_at(unsigned long addr, struct gpuline_symbol *sym);
 void gpuline_symbols_near(const struct module *mod, unsigned long anchor,
 			  struct gpuline_function *functions, unsigned int count);
+unsigned long gpuline_function_after(unsigned long anchor, const char *name);
+unsigned long gpuline_module_function(const struct module *mod, const char *name);
 
 #endif /* _GPULINE_SYMBOL_H */

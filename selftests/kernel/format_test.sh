@@ -21,6 +21,8 @@ live()
 			sub(/ [^ ]*$/, "", type)
 			if (sub(/^__data_loc /, "", type))
 				sub(/^char\[\]$/, "string", type)
+			else if (type == "const void *")
+				type = "pointer"
 			else if (type != ($9 ? "s" : "u") 8 * $7)
 				type = type "(size:" $7 ",signed:" $9 ")"
 			print event, field, type

@@ -21,6 +21,12 @@
 /* How many fences are looked at in all of a job's dependencies. A container counts as one more. */
 #define GPULINE_JOB_MAX_FENCES 128
 
+/* How many fences are looked at in all the planes of a commit, counted in the same way. */
+#define GPULINE_FLIP_MAX_FENCES 64
+
+/* How many commits, on all devices together, can be in progress and still have a flip_end. */
+#define GPULINE_FLIP_MAX_COMMITS 64
+
 /**
  * enum gpuline_priority - the ``priority`` of a job; higher is more urgent
  * @GPULINE_PRIORITY_LOW: Background work.
@@ -63,19 +69,20 @@ enum gpuline_job_flags {
 };
 
 /**
- * enum gpuline_dep_flags - the ``flags`` of job_dep and job_blocked
+ * enum gpuline_dep_flags - the ``flags`` of job_dep, job_blocked and flip_dep
  * @GPULINE_DEP_JOB: The dependency is a job of a DRM scheduler, named as in
  *	that job's own events. Otherwise it is any other fence, which may still
  *	be a job that has %GPULINE_JOB_NO_SCHED.
- * @GPULINE_DEP_SIGNALED: job_dep only. What the job waits for had already
- *	happened.
- * @GPULINE_DEP_RUN_ONLY: The job waits for the other job to be handed to the
+ * @GPULINE_DEP_SIGNALED: Not in job_blocked. What the job or commit waits for
+ *	had already happened.
+ * @GPULINE_DEP_RUN_ONLY: The wait is for the other job to be handed to the
  *	driver, not for it to finish.
  * @GPULINE_DEP_IN_CONTAINER: The fence was found inside a fence array or chain.
  * @GPULINE_DEP_UNOPENED: The fence is itself an array or a chain node, and some
  *	or all of the fences behind it are not reported.
- * @GPULINE_DEP_CUT: job_dep only. This is the job's last job_dep, but the job has
- *	more dependencies, which are past %GPULINE_JOB_MAX_FENCES and not reported.
+ * @GPULINE_DEP_CUT: Not in job_blocked. This is the last such event of the job or
+ *	commit, but that has more dependencies, which are past
+ *	%GPULINE_JOB_MAX_FENCES or %GPULINE_FLIP_MAX_FENCES and not reported.
  */
 enum gpuline_dep_flags {
 	GPULINE_DEP_JOB			= 1 << 0,
@@ -84,6 +91,32 @@ enum gpuline_dep_flags {
 	GPULINE_DEP_IN_CONTAINER	= 1 << 3,
 	GPULINE_DEP_UNOPENED		= 1 << 4,
 	GPULINE_DEP_CUT			= 1 << 5,
+};
+
+/**
+ * enum gpuline_flip_flags - the ``flags`` of flip_queue
+ * @GPULINE_FLIP_ASYNC: The flip was asked not to wait for a vblank.
+ * @GPULINE_FLIP_MODESET: The CRTC needs a full modeset.
+ * @GPULINE_FLIP_INACTIVE: The CRTC is off after the commit.
+ * @GPULINE_FLIP_SAME_FB: No plane on the CRTC, apart from a cursor plane, gets
+ *	another framebuffer. So this is no new frame, unless the program draws
+ *	into the buffer that is on screen.
+ * @GPULINE_FLIP_NO_EVENT: The CRTC has no completion event, not even the kernel's
+ *	own, so no ``drm_vblank_event_delivered`` follows. This is so when the CRTC
+ *	was off and stays off.
+ * @GPULINE_FLIP_NO_VBLANK: The device has no vblank counter, so ``seq`` is unknown
+ *	and holds zero.
+ * @GPULINE_FLIP_NO_END: %GPULINE_FLIP_MAX_COMMITS others were in progress, so this
+ *	commit has no flip_end.
+ */
+enum gpuline_flip_flags {
+	GPULINE_FLIP_ASYNC		= 1 << 0,
+	GPULINE_FLIP_MODESET		= 1 << 1,
+	GPULINE_FLIP_INACTIVE		= 1 << 2,
+	GPULINE_FLIP_SAME_FB		= 1 << 3,
+	GPULINE_FLIP_NO_EVENT		= 1 << 4,
+	GPULINE_FLIP_NO_VBLANK		= 1 << 5,
+	GPULINE_FLIP_NO_END		= 1 << 6,
 };
 
 /**
