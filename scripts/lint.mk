@@ -14,7 +14,7 @@ lint_shell := $(if $(lint_files),$(sort $(filter %.sh %.bash,$(lint_files)) \
 lint_module := $(filter kernel/% include/%,$(lint_c)) $(if $(filter selftests/%,$(lint_c)),\
 	$(shell grep -lE '^.include <(drm/drm_[a-z]*v|drm/gpu_sch|linux/(module|slab|dma-fence)\.h)' \
 		$(filter selftests/%,$(lint_c))))
-lint_module += $(filter selftests/sim/driver/% selftests/locks/% selftests/real/standin/%,\
+lint_module += $(filter selftests/sim/driver/% selftests/sim/kms/% selftests/locks/% selftests/real/standin/%,\
 	$(lint_c))
 lint_program := $(filter %.c,$(filter-out $(lint_module),$(lint_c)))
 L := $(O)/lint

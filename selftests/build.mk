@@ -70,8 +70,8 @@ kernels = $(or $(K),$(if $(filter file,$(origin KDIR)),$(1),own))
 
 ALL_KERNELS := debug arm64 rt latest 6.12 6.1
 # Emulated, a debug kernel is ten times as slow, so it runs only what tests the module.
-DEBUG_TESTS := job_event job_dep job_enable locks module format decode_failures
-BUILTIN_TESTS := job_event job_enable module
+DEBUG_TESTS := flip_event flip_module job_event job_dep job_enable locks module format decode_failures
+BUILTIN_TESTS := flip_module job_event job_enable module
 # Every guest has four CPUs to emulate.
 GUESTS ?= 2
 

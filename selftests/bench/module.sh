@@ -3,7 +3,8 @@
 #
 # Instructions per job that gpuline.ko adds, beside the kernel's own five
 # scheduler events in the same guest. Only the latest kernel has all five.
-# Then the instructions that the probe spends on a job with 10,000 dependencies.
+# Then the instructions that the probe spends on a job with 10,000 dependencies,
+# and those that the display events add to every other work item.
 
 cd "$(dirname "$0")/../.." || exit
 . selftests/lib/tap.sh
@@ -29,7 +30,7 @@ within()
 
 peer=$((cost[kernel] - cost[unloaded]))
 within "loaded and off, over the untraced job" 0.005 off "${cost[unloaded]}"
-within "the job events, over the kernel's" 1.15 jobs $peer
+within "the job events, over the kernel's" 1.0 jobs $peer
 within "the job and ring events, over the kernel's" 1.15 all $peer
 
 selftests/vm/run -k latest --modules --icount --load -- \
@@ -38,5 +39,25 @@ while read -r shape instructions; do
 	tap_check "10,000 dependencies, each one $shape: $instructions, at most 250000" \
 		test "$instructions" -le 250000
 done <"$tmp/deps"
+
+selftests/vm/run -k latest --modules --icount -- selftests/work/cost >"$tmp/work" || exit
+declare -A work
+while read -r state instructions; do
+	work[$state]=$instructions
+	tap_diag "$(printf '%-9s %6s instructions per work item' "$state" "$instructions")"
+done <"$tmp/work"
+
+# adds DESC LIMIT STATE BASE: a work item costs at most LIMIT more in STATE than in BASE.
+adds()
+{
+	local added
+
+	added=$(awk "BEGIN { printf \"%.1f\", ${work[$3]} - ${work[$4]} }")
+	tap_check "$1: $added, at most $2" awk "BEGIN { exit !($added <= $2) }"
+}
+
+adds "loaded and off, for each work item" 0.5 off unloaded
+adds "the display events, for each work item that is not a flip" 60 flips unloaded
+adds "the same, with the ring events already on" 60 both rings
 
 tap_done

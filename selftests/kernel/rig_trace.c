@@ -65,15 +65,15 @@ void rig_trace_enable(struct rig_trace *trace, unsigned int mask)
 						  "enable", mask & (1U << type) ? "1" : "0"));
 }
 
-static uint64_t number(struct tep_event *format, struct tep_record *record, const char *name)
+uint64_t rig_field_number(struct tep_event *format, struct tep_record *record, const char *name)
 {
 	unsigned long long value;
 
 	return tep_get_any_field_val(NULL, format, name, record, &value, 0) ? 0 : value;
 }
 
-static void string(char *text, size_t size, struct tep_event *format, struct tep_record *record,
-		   const char *name)
+void rig_field_string(char *text, size_t size, struct tep_event *format,
+		      struct tep_record *record, const char *name)
 {
 	int len;
 	const char *value = tep_get_field_raw(NULL, format, name, record, &len, 0);
@@ -88,26 +88,26 @@ static void decode(struct rig_event *event, struct tep_event *format, struct tep
 	while (strcmp(rig_event_names[event->type], format->name))
 		event->type++;
 
-	string(event->dev, sizeof(event->dev), format, record, "dev");
-	string(event->ring, sizeof(event->ring), format, record, "ring");
-	string(event->driver, sizeof(event->driver), format, record, "driver");
-	event->common_pid = number(format, record, "common_pid");
-	event->sched_id = number(format, record, "sched_id");
-	event->fence_context = number(format, record, "fence_context");
-	event->fence_seqno = number(format, record, "fence_seqno");
-	event->flags = number(format, record, "flags");
-	event->client_id = number(format, record, "client_id");
-	event->tgid = number(format, record, "tgid");
-	event->priority = number(format, record, "priority");
-	event->job_count = number(format, record, "job_count");
-	event->credits = number(format, record, "credits");
-	event->credit_limit = number(format, record, "credit_limit");
-	event->credits_in_flight = number(format, record, "credits_in_flight");
-	event->dep_context = number(format, record, "dep_context");
-	event->dep_seqno = number(format, record, "dep_seqno");
-	event->hw_context = number(format, record, "hw_context");
-	event->hw_seqno = number(format, record, "hw_seqno");
-	event->error = (int32_t)number(format, record, "error");
+	rig_field_string(event->dev, sizeof(event->dev), format, record, "dev");
+	rig_field_string(event->ring, sizeof(event->ring), format, record, "ring");
+	rig_field_string(event->driver, sizeof(event->driver), format, record, "driver");
+	event->common_pid = rig_field_number(format, record, "common_pid");
+	event->sched_id = rig_field_number(format, record, "sched_id");
+	event->fence_context = rig_field_number(format, record, "fence_context");
+	event->fence_seqno = rig_field_number(format, record, "fence_seqno");
+	event->flags = rig_field_number(format, record, "flags");
+	event->client_id = rig_field_number(format, record, "client_id");
+	event->tgid = rig_field_number(format, record, "tgid");
+	event->priority = rig_field_number(format, record, "priority");
+	event->job_count = rig_field_number(format, record, "job_count");
+	event->credits = rig_field_number(format, record, "credits");
+	event->credit_limit = rig_field_number(format, record, "credit_limit");
+	event->credits_in_flight = rig_field_number(format, record, "credits_in_flight");
+	event->dep_context = rig_field_number(format, record, "dep_context");
+	event->dep_seqno = rig_field_number(format, record, "dep_seqno");
+	event->hw_context = rig_field_number(format, record, "hw_context");
+	event->hw_seqno = rig_field_number(format, record, "hw_seqno");
+	event->error = (int32_t)rig_field_number(format, record, "error");
 }
 
 static int append(struct tep_event *format, struct tep_record *record, int cpu, void *data)

@@ -5,6 +5,7 @@
 
 #include <linux/dma-fence.h>
 #include <linux/hrtimer.h>
+#include <drm/drm_atomic.h>
 #include <drm/drm_file.h>
 #include <drm/gpu_scheduler.h>
 
@@ -31,6 +32,10 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define SIM_DRIVER_DATE .date = "0",
 #else
 #define SIM_DRIVER_DATE
+#endif
+
+#ifndef HAVE_DRM_ATOMIC_COMMIT
+#define drm_atomic_commit drm_atomic_state
 #endif
 
 #ifndef HAVE_SCHED_PREPARE_JOB
