@@ -16,7 +16,7 @@
 
 /* Both replace @why, and abort unless its path covers its time exactly. */
 void answer_job(struct why *why, const struct story *story, struct fence_id job);
-/* The worst of the frames that @which names, as for frames_find(). */
+/* The worst of the frames that @which names, as for frames_select(). */
 void answer_frame(struct why *why, const struct story *story, const char *which);
 
 bool path_is_exact(const struct path *path);

@@ -48,4 +48,26 @@ tap_equal "amdgpu.dat: jobs, complete, unknown, stuck" "783 639 142 0" \
 tap_equal "amdgpu.dat: the jobs and busy time of gfx" "759 1160221398" \
 	"$(query -r '.rings[] | select(.ring == "gfx") | "\(.jobs) \(.busy_ns)"' "$tmp/report")"
 
+# Its two programs draw at the headset's 89.5 Hz, and one of them submits twice for each frame.
+tap_equal "amdgpu.dat: two streams at the refresh rate, and no stutter" "[[895,895],0,0]" \
+	"$(answer frames --json "$traces/amdgpu.dat.xz" |
+	   query -c '[[.streams[].fps * 10 | round], (.stutters, .pauses | length)]')"
+
+# A line of truth is: file, program, and "healthy" or from, to, cause[/detail] and culprit.
+# shellcheck disable=SC2016 # jq's variables
+wrong='[$truth | split("\n")[] | split("\t") | select(.[0] == $file and .[2] != "healthy")] as $rows |
+	def meets($row): .from_ns < ($row[3] | tonumber) and ($row[2] | tonumber) < .to_ns;
+	def names($row): .culprit | ([.cause, .cause + "/" + .detail] | index([$row[4]])) and
+		([.comm, .owner_comm] | index([$row[5]]));
+	.stutters as $found |
+	[($rows[] as $row | select($row[4] != "noise" and
+		(any($found[]; .comm == $row[1] and meets($row) and names($row)) | not)) | $row),
+	 ($found[] | select(. as $one | any($rows[]; . as $row | $one | meets($row)) | not))]'
+truths=$(cat "$traces"/stutter/*.truth)
+for file in "$traces"/stutter/*.dat; do
+	tap_equal "${file##*/}: each planted stutter is explained, and there is no other" "[]" \
+		"$(answer frames --json "$file" |
+		   query -c --arg truth "$truths" --arg file "${file##*/}" "$wrong")"
+done
+
 tap_done

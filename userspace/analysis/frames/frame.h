@@ -31,6 +31,7 @@ struct frame {
 	u32 task;		/* who marked it, flipped it or queued @last_job; or NONE */
 	u8 end_state;		/* enum frame_end_state */
 	u8 kind;		/* enum frame_kind; only streams set it */
+	bool often_late;	/* it is late, and so are many near it */
 	bool unclosed;		/* @to is only how far the slice is known to go */
 };
 

@@ -16,6 +16,7 @@
 struct norm {
 	s64 typical;
 	s64 limit;		/* a longer frame is late */
+	bool often_late;
 };
 
 static void sort_times(s64 *times, u32 count)
@@ -55,7 +56,7 @@ static struct norm window_norm(const struct stream *stream, const s64 *all, u32 
 
 	if (slow > quick / 5 * 8 && cluster >= MIN_CLUSTER && cluster >= count * 0.3 &&
 	    (stream->basis != BASIS_SUBMIT || quick >= PART_OF_FRAME_NS))
-		return (struct norm){ quick, quick / 5 * 8 };
+		return (struct norm){ quick, quick / 5 * 8, .often_late = true };
 	if (is_irregular(stream, times[count / 10], times[count * 45 / 100]))
 		return (struct norm){ times[(count - 1) / 2],
 				      max(time_add(time_add(slow, slow), slow), MIN_IRREGULAR_NS) };
@@ -98,6 +99,7 @@ static void mark_run(struct stream *stream, u32 index, const struct norm *norm)
 	for (; index < stream->frames.len && exceeds(&frames[index], norm); index++) {
 		frames[index].kind = FRAME_STUTTER;
 		frames[index].typical = norm->typical;
+		frames[index].often_late = norm->often_late;
 	}
 }
 

@@ -113,7 +113,8 @@ static bool judge_stutter(struct judge *judge, struct stutter *stutter)
 		stutter->pause = PAUSE_UNKNOWN;
 
 	/* A video whose rate does not divide the screen's holds some frames for one more vblank. */
-	if (stutter->pause == PAUSE_IDLE && stutter->frame_ns < stutter->typical_ns / 2 * 5)
+	if (stutter->pause == PAUSE_IDLE && judge->stream->frames.at[stutter->first].often_late &&
+	    stutter->frame_ns < stutter->typical_ns / 2 * 5)
 		return false;
 	/* Every program that has stopped drawing is in a pause when the trace ends. */
 	return !stutter->pause || !stutter->open || stutter->count > 1;
