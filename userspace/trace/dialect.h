@@ -22,6 +22,7 @@ enum role {
 	F_CONTEXT, F_SEQNO,
 	F_OTHER_CONTEXT, F_OTHER_SEQNO,	/* a dependency or a hardware fence */
 	F_ID,				/* of a job in its scheduler, or of a CRTC */
+	F_COMMIT,
 	F_CLIENT, F_PRIORITY, F_CREDITS, F_CREDIT_LIMIT, F_IN_FLIGHT, F_ERROR,
 	F_PID, F_OTHER_PID, F_TGID, F_CPU, F_DURATION, F_WEIGHT,
 	F_SCHED, F_FLAGS, F_ENTITY, F_POINTER,
@@ -148,7 +149,7 @@ struct dialect {
 extern const struct dialect *const dialects[];
 
 extern const struct dialect dialect_gpuline, dialect_sched, dialect_sched_old, dialect_amdgpu;
-extern const struct dialect dialect_gpuline_locks, dialect_contention;
+extern const struct dialect dialect_gpuline_locks, dialect_contention, dialect_gpuline_flips;
 extern const struct dialect dialect_fences, dialect_vblanks, dialect_cpu, dialect_markers;
 
 #endif

@@ -10,6 +10,7 @@ const struct dialect *const dialects[] = {
 	&dialect_contention,
 	&dialect_fences,
 	&dialect_vblanks,
+	&dialect_gpuline_flips,
 	&dialect_cpu,
 	&dialect_markers,
 	NULL
