@@ -4,9 +4,9 @@
 #include "analysis/why/walk.h"
 
 /* A program has started up once it has drawn this many frames in a row on time, */
-#define STEADY_FRAMES		8
+#define STEADY_FRAMES		6
 /* if it does so within this many. Otherwise only its very first frames are excused. */
-#define MAX_START_UP		32
+#define MAX_START_UP		20
 #define MIN_START_UP		3
 /* With no sign of its cause, a longer gap is more likely a program with nothing to draw. */
 #define MAX_UNEXPLAINED_NS	NSEC_PER_SEC

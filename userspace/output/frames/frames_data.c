@@ -36,6 +36,8 @@ static void fill_stream(const void *context, u32 row, struct cell *cells)
 	cells[14] = cell_bool(stream->irregular);
 	if (stream->background || stream->irregular)
 		cells[15] = cell_text(stream->background ? "background" : "irregular");
+	else if (stream->crtc != NONE)
+		cells[15] = cells[2];
 }
 
 struct table streams_table(const struct streams *streams)
