@@ -324,24 +324,54 @@ TEST_F(pmu, kinds_of_big_little_without_a_device_tree)
 	EXPECT_STREQ("part-41-d03-part-41-d08+", kinds(self));
 }
 
-TEST_F(pmu, devices_are_listed_once)
+static void put_link(const char *name, const char *target)
 {
-	static const char *const links[][2] = {
-		{ "class/drm/card0/device", "../../../devices/0000:03:00.0" },
-		{ "class/drm/card0-DP-1/device", "../card0" },
-		{ "class/drm/renderD128/device", "../../../devices/0000:03:00.0" },
-		{ "class/accel/accel0/device", "../../../devices/npu" },
-		{ "devices/0000:03:00.0/driver", "../../bus/pci/drivers/amdgpu" },
-	};
+	if (symlink(target, make_parents(name)))
+		abort();
+}
 
-	for (u32 i = 0; i < ARRAY_SIZE(links); i++)
-		ASSERT_EQ(0, symlink(links[i][1], make_parents(links[i][0])));
-	put("class/drm/version drm");
+static const char *devices(FIXTURE_DATA(pmu) *self)
+{
 	machine_devices(sysfs, &self->meta);
 	vec_for_each(device, &self->meta.devices)
 		bytebuf_printf(&self->text, "%s=%s ", names_get(self->meta.names, device->name),
 			       names_get(self->meta.names, device->driver) ?: "?");
-	EXPECT_STREQ("0000:03:00.0=amdgpu npu=? ", self->text.at);
+	return self->text.at;
+}
+
+TEST_F(pmu, devices_are_listed_once)
+{
+	put_link("class/drm/card0/device", "../../../devices/0000:03:00.0");
+	put_link("class/drm/card0-DP-1/device", "../card0");
+	put_link("class/drm/renderD128/device", "../../../devices/0000:03:00.0");
+	put_link("class/accel/accel0/device", "../../../devices/npu");
+	put_link("devices/0000:03:00.0/driver", "../../bus/pci/drivers/amdgpu");
+	put("class/drm/version drm");
+	EXPECT_STREQ("0000:03:00.0=amdgpu npu=? ", devices(self));
+}
+
+TEST_F(pmu, devices_go_by_their_drm_driver)
+{
+	put_link("class/drm/card1/device", "../../../devices/ae01000.display");
+	put_link("devices/ae01000.display/driver", "../../bus/platform/drivers/msm_dpu");
+	put("kernel/debug/dri/1/name msm dev=ae01000.display unique=ae01000.display");
+	put_link("class/accel/accel1/device", "../../../devices/npu");
+	put_link("devices/npu/driver", "../../bus/platform/drivers/rknpu");
+	put("kernel/debug/accel/npu/name rocket dev=npu unique=npu");
+	EXPECT_STREQ("ae01000.display=msm npu=rocket ", devices(self));
+}
+
+TEST_F(pmu, virtual_devices_without_debugfs)
+{
+	put_link("class/drm/card0/device", "../../../devices/0000:00:02.0");
+	put_link("devices/0000:00:02.0/driver", "../../bus/pci/drivers/virtio-pci");
+	put_link("devices/0000:00:02.0/virtio3/driver", "../../../bus/virtio/drivers/virtio_gpu");
+	put_link("class/drm/card1/device", "../../../devices/vkms");
+	put_link("devices/vkms/driver", "../../bus/faux/drivers/faux_driver");
+	put_link("devices/vkms/subsystem", "../../bus/faux");
+	put_link("class/drm/card2/device", "../../../devices/vgem");
+	put_link("devices/vgem/subsystem", "../../bus/platform");
+	EXPECT_STREQ("0000:00:02.0=virtio_gpu vkms=vkms vgem=vgem ", devices(self));
 }
 
 TEST_HARNESS_MAIN

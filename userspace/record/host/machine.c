@@ -57,15 +57,72 @@ u32 machine_pmus(const char *sysfs, struct core_pmu pmus[MAX_CORE_PMUS])
 }
 
 struct device_search {
+	const char *sysfs;
+	const char *debugfs;	/* the class's directory there */
 	int class;
 	struct meta *meta;
 };
+
+struct driver_search {
+	int device;
+	char name[256];
+};
+
+/* DRM's "name" file begins with the driver. It is filed under the minor or under the device. */
+static bool driver_from_debugfs(struct driver_search *driver, const struct device_search *search,
+				const char *node, const char *device)
+{
+	const char *const dirs[] = { node + strcspn(node, "0123456789"), device };
+
+	for (u32 i = 0; i < ARRAY_SIZE(dirs) && !*driver->name; i++)
+		os_line(driver->name, sizeof(driver->name), AT_FDCWD, "%s/kernel/debug/%s/%s/name",
+			search->sysfs, search->debugfs, dirs[i]);
+	driver->name[strcspn(driver->name, " ")] = '\0';
+	return *driver->name;
+}
+
+static int visit_virtio(void *context, const char *child)
+{
+	struct driver_search *driver = context;
+
+	return !strncmp(child, "virtio", strlen("virtio")) &&
+	       !os_link_name(driver->name, sizeof(driver->name), driver->device, "%s/driver", child);
+}
+
+/*
+ * Only root can read debugfs, and sysfs has only bus drivers. Most go by their DRM driver's name.
+ * A virtio transport has the real driver on its child, and a virtual device has no driver but is
+ * named after the one that made it.
+ */
+static void driver_from_sysfs(struct driver_search *driver, const char *device)
+{
+	char bus[32];
+
+	if (os_list(visit_virtio, driver, driver->device, ".") > 0)
+		return;
+	os_link_name(bus, sizeof(bus), driver->device, "subsystem");
+	os_link_name(driver->name, sizeof(driver->name), driver->device, "driver");
+	if (!strcmp(bus, "faux") || (!strcmp(bus, "platform") && !*driver->name))
+		snprintf(driver->name, sizeof(driver->name), "%.*s", (int)strcspn(device, "."),
+			 device);
+}
+
+/* DRM_IOCTL_VERSION would tell, but opening a node can wake the GPU or make us its master. */
+static u32 device_driver(const struct device_search *search, const char *node, const char *device)
+{
+	struct driver_search driver = { os_open(search->class, O_PATH, "%s/device", node) };
+
+	if (!driver_from_debugfs(&driver, search, node, device))
+		driver_from_sysfs(&driver, device);
+	os_close(&driver.device);
+	return meta_name(search->meta, driver.name);
+}
 
 /* A device has up to two nodes, and an entry for each connector, such as card0-DP-1. */
 static int visit_device(void *context, const char *node)
 {
 	struct device_search *search = context;
-	char name[256], driver[256];
+	char name[256];
 	u32 number;
 
 	if (strchr(node, '-') || os_link_name(name, sizeof(name), search->class, "%s/device", node))
@@ -74,19 +131,23 @@ static int visit_device(void *context, const char *node)
 	vec_for_each(device, &search->meta->devices)
 		if (device->name == number)
 			return 0;
-	os_link_name(driver, sizeof(driver), search->class, "%s/device/driver", node);
 	vec_push(&search->meta->devices,
-		 (struct trace_device){ number, meta_name(search->meta, driver) });
+		 (struct trace_device){ number, device_driver(search, node, name) });
 	return 0;
 }
 
 void machine_devices(const char *sysfs, struct meta *meta)
 {
-	static const char *const classes[] = { "drm", "accel" };
+	static const struct {
+		const char *name, *debugfs;
+	} classes[] = { { "drm", "dri" }, { "accel", "accel" } };
 
 	for (u32 i = 0; i < ARRAY_SIZE(classes); i++) {
 		struct device_search search = {
-			os_open(AT_FDCWD, O_PATH, "%s/class/%s", sysfs, classes[i]), meta
+			.sysfs = sysfs,
+			.debugfs = classes[i].debugfs,
+			.class = os_open(AT_FDCWD, O_PATH, "%s/class/%s", sysfs, classes[i].name),
+			.meta = meta,
 		};
 
 		os_list(visit_device, &search, search.class, ".");
