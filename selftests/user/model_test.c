@@ -151,6 +151,46 @@ TEST_F(model, a_timeout_that_finds_nothing)
 	EXPECT_FALSE(S->model->timeouts.at[1].hang);
 }
 
+TEST_F(model, a_job_that_times_out_twice_hangs_once)
+{
+	queue_and_run(S, 10, A1);
+	story_timeout(S, 500);
+	story_timeout_end(S, 501);
+	story_timeout(S, 1000);
+	story_done(S, 1010, A1, -ECANCELED);
+	story_timeout_end(S, 1020);
+	story_end(S, 1100);
+
+	EXPECT_EQ(JOB_STATE_HUNG, job_state(JOB(A1)));
+	EXPECT_FALSE(S->model->timeouts.at[0].hang);
+	EXPECT_TRUE(S->model->timeouts.at[0].repeat);
+	EXPECT_TRUE(S->model->timeouts.at[1].hang);
+	EXPECT_FALSE(S->model->timeouts.at[1].repeat);
+}
+
+TEST_F(model, a_job_that_stays_stuck_hangs_once)
+{
+	const struct timeout *timeouts;
+
+	queue_and_run(S, 10, A1);
+	story_timeout(S, 500);
+	story_timeout_end(S, 501);
+	story_timeout(S, 1000);
+	story_timeout_end(S, 1001);
+	story_end(S, 2LL * JOB_STUCK_NS);
+	timeouts = S->model->timeouts.at;
+	EXPECT_TRUE(timeouts[0].hang);
+	EXPECT_FALSE(timeouts[1].hang);
+
+	/* A recovery that never returns is the one to show. */
+	story_timeout(S, 2LL * JOB_STUCK_NS + 1);
+	story_end(S, 2LL * JOB_STUCK_NS + 2);
+	timeouts = S->model->timeouts.at;
+	EXPECT_EQ(JOB_STATE_HUNG, job_state(JOB(A1)));
+	EXPECT_FALSE(timeouts[0].hang || timeouts[1].hang);
+	EXPECT_TRUE(timeouts[2].hang);
+}
+
 TEST_F(model, dropped_at_a_reset_without_an_error)
 {
 	struct event done = {

@@ -118,6 +118,30 @@ retried >"$tmp/retried"
 expect "a job that timed out" 0 "^game's job 2:2 timed out, but succeeded" why "$tmp/retried"
 expect "the report names it" 0 "job 2:2 of game .* timed out 500 ms after" report "$tmp/retried"
 
+# timed_out_twice ERROR: as on v3d, the first handler lets the job run on.
+timed_out_twice()
+{
+	frame_behind_hog 47
+	queue game-10 60 2:2
+	run 60 2:2
+	for ms in 560 1060; do
+		event sched-5 $ms ring_timeout "$ring"
+		event sched-5 $((ms + 1)) ring_timeout_end sched_id=0x1
+	done
+	finish 1062 2:2 "$1"
+}
+
+timeouts()
+{
+	timed_out_twice "$1" >"$tmp/twice"
+	answer report --json "$tmp/twice" |
+		query -c '[(.hangs, .possible_hangs | map(.from_ns)), .rings[].timeouts]'
+}
+
+tap_equal "a job that times out twice and fails is one hang, at its last timeout" \
+	"[[101060000000],[],1]" "$(timeouts -125)"
+tap_equal "if it succeeds, it is one possible hang" "[[],[101060000000],0]" "$(timeouts 0)"
+
 grep -v job_run "$tmp/slow" | sed '$d' >"$tmp/unrun"
 expect "a job that may have run" 0 "job 2:1 .* is waiting or running" report "$tmp/unrun"
 expect_json "its time is nobody's" '["unfinished","missing_events"]' '[.state, .path[].detail]' \

@@ -46,7 +46,8 @@ struct timeout {
 	u32 sched;
 	u32 job;		/* the oldest on the hardware at the time, or NONE */
 	u32 next;		/* of the same scheduler */
-	bool hang;		/* that job then failed, or never ended */
+	bool hang;		/* that job then failed, or never ended; true once for a job */
+	bool repeat;		/* another timeout of that job stands for this one */
 };
 
 /* The job's index in model.rings, or NONE. */

@@ -38,12 +38,20 @@ static bool timeout_was_hang(const struct model *model, const struct timeout *ti
 	return job->error || job->flags & JOB_DROPPED;
 }
 
-/* Assigns to the job its scheduler's unassigned timeouts that began between @from and its end. */
+/*
+ * Assigns to the job its scheduler's unassigned timeouts that began between @from and its end.
+ *
+ * A driver that sees progress lets the job run on, as v3d does at the first timeout of a job that
+ * hangs. One timeout stands for them all: the last, which is the one that can have ended the job.
+ * While the job is open it is the first, unless a later handler has not returned.
+ */
 static void timeouts_take(struct model *model, u32 index, s64 from)
 {
 	struct job *job = &model->jobs.at[index];
 	struct sched *sched = &model->scheds.at[job->sched];
 	s64 until = job_last_seen(model, job);
+	struct timeout *chosen = NULL;
+	bool hang = false;
 
 	while (sched->next_timeout != NONE) {
 		struct timeout *timeout = &model->timeouts.at[sched->next_timeout];
@@ -56,9 +64,16 @@ static void timeouts_take(struct model *model, u32 index, s64 from)
 		    model_has_gap(model, GAP_JOBS, timeout->from, until))
 			continue;
 		timeout->job = index;
-		timeout->hang = timeout_was_hang(model, timeout, job);
-		job->flags |= JOB_TIMED_OUT | (timeout->hang ? JOB_HUNG : 0);
+		timeout->repeat = true;
+		hang |= timeout_was_hang(model, timeout, job);
+		if (!chosen || !(job->flags & JOB_OPEN) || !time_known(timeout->to))
+			chosen = timeout;
 	}
+	if (!chosen)
+		return;
+	chosen->repeat = false;
+	chosen->hang = hang;
+	job->flags |= JOB_TIMED_OUT | (hang ? JOB_HUNG : 0);
 }
 
 static void timeouts_reset(struct model *model)
@@ -75,6 +90,7 @@ static void timeouts_reset(struct model *model)
 			model->jobs.at[timeout->job].flags &= ~(JOB_TIMED_OUT | JOB_HUNG);
 		timeout->job = NONE;
 		timeout->hang = false;
+		timeout->repeat = false;
 		timeout->next = sched->next_timeout;
 		sched->next_timeout = i;
 	}
