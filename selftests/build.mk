@@ -17,7 +17,7 @@ TEST_CPPFLAGS = $(GPULINE_CPPFLAGS) -Iselftests -isystem $(KSELFTEST) $(CPPFLAGS
 # The harness defines global functions that it does not declare.
 TEST_CFLAGS = $(GPULINE_CFLAGS) -Wno-missing-prototypes
 
-# $(call pick,FILES,SUFFIX): those that T names, or all.
+# $(call pick,FILES,SUFFIX) gives the files that T names, or all of them if T is empty.
 pick = $(if $(T),$(filter $(foreach t,$(T),%/$(t)$(2) %/$(t)$(2).sh),$(1)),$(1))
 say = $(if $(V),,@printf '  %-7s %s\n' $(1) $@;)
 
@@ -104,7 +104,7 @@ check-all:
 		$(call kernel_suites,$(filter-out debug,$(ALL_KERNELS))) $(user_suites) \
 		'slow=$(call runner,$(O)/gpuline) $(slow_suites)'
 
-# One at a time, so that they do not measure each other.
+# The benchmarks run one at a time, so that they do not disturb each other.
 bench:
 	@scripts/packages build guest test bench
 	@$(MAKE) -s $(parallel) bench-programs

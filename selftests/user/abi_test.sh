@@ -48,7 +48,7 @@ refused_options()
 
 tap_equal "every released option is still taken" "" "$(refused_options)"
 
-# Between them, these traces give every key a value.
+# Every key has a value in at least one of these traces.
 xz -dc "$here/../demo/demo.dat.xz" >demo.dat
 "$here/../viewer/make-trace" 60 >generated.txt
 
@@ -151,8 +151,8 @@ keys()
 	keys why demo.dat --frame=vblank
 } | sort -u >printed
 
-# Each object has each of its keys, and some trace gives it a value, of the released type. Only the
-# kernel's symbols can name a "lock", and an array may be empty in some of the objects.
+# Prints each released key that an object lacks, that has another type, or that is always null.
+# "lock" may be, since it needs the kernel's symbols. An array may be empty in some of the objects.
 broken_keys()
 {
 	released json.abi 250 | awk '
@@ -184,7 +184,7 @@ tap_equal "and under the released schema" "$(printf 'gpuline.%s/1\n' jobs report
 		answer $command failures.txt --json 2>/dev/null | jq -r .schema
 	   done)"
 
-# undocumented COMMAND: its keys that are neither in its section of the page, nor above the first.
+# undocumented COMMAND: prints its keys that are in neither its section of json.rst nor the introduction.
 undocumented()
 {
 	local text key

@@ -10,7 +10,7 @@
 xz -dc selftests/demo/demo.dat.xz >"$tmp/trace.dat"
 cd "$tmp" || exit 1
 
-# refused DESC STATUS PATTERN ARG...: nothing on standard output, and one line that matches.
+# refused DESC STATUS PATTERN ARG...: the only output must be one line of error that matches.
 refused()
 {
 	local status=0
@@ -71,7 +71,7 @@ tap_check "phases add up to the latency" holds '[.jobs[] | select(.ready_ns and 
 tap_equal "busy time is the sum of execution" "$(query '[.jobs[].execution_ns] | add' jobs.json)" \
 	"$(query '[.rings[].busy_ns] | add' report.json)"
 
-# picks DESC JQ-CONDITION OPTION...
+# picks DESC JQ-CONDITION OPTION...: the options must select the same jobs as the condition.
 picks()
 {
 	local expected

@@ -68,7 +68,7 @@ for packer in gzip xz zstd; do
 	same "text in two $packer members" < <(head -n 99 "$text" | $packer; tail -n +100 "$text" | $packer)
 done
 
-# trace-cmd can mount tracefs if it may, which must not outlast it.
+# As root, trace-cmd mounts tracefs. A private namespace keeps that mount off the host.
 private=(unshare --mount)
 "${private[@]}" true 2>/dev/null || private=(env)
 
@@ -78,7 +78,7 @@ report()
 	"${private[@]}" trace-cmd report -i "$@" 2>/dev/null
 }
 
-# trace-cmd is the judge of what the generated files hold.
+# trace-cmd reads the generated files too, which checks the generator.
 for codec in none zstd; do
 	"${private[@]}" trace-cmd convert -i "$dat" -o "$tmp/$codec.dat" --file-version 7 \
 		--compression $codec >/dev/null 2>&1

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# What "gpuline record" refuses before it goes near the kernel.
+# "gpuline record" refuses bad arguments before it touches tracefs.
 
 . "$(dirname "$0")/../lib/tap.sh"
 program=$(realpath "$GPULINE")

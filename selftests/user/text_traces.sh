@@ -66,7 +66,7 @@ lock()
 	event "$1" "$2" "lock_$3" "$fields weight_ns=${6:-$4}000 owner_pid=5 caller=pin_$4+0x10/0x40"
 }
 
-# Two tasks are reported as waiting; then one is again, and the other gets the lock.
+# Two tasks are reported as waiting. Then one gets the lock, and the other is reported again.
 pending_waits()
 {
 	frame_behind_hog 47

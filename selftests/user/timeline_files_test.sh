@@ -23,7 +23,7 @@ decode()
 		! grep '^error' "$tmp/slices"
 }
 
-# pick CONDITION FIELDS: those of the lines of $tmp/slices, sorted.
+# pick CONDITION FIELDS: prints those fields of the matching lines of $tmp/slices, sorted.
 pick()
 {
 	awk -F '\t' "$1 { print $2 }" "$tmp/slices" | sort
