@@ -13,7 +13,7 @@ GPULINE_PKGS := libtraceevent libtracefs libzstd zlib liblzma ncursesw
 GPULINE_PKG_CFLAGS := $(patsubst -I%,-isystem %,$(filter -I%,\
 	$(shell $(PKG_CONFIG) --cflags $(GPULINE_PKGS) 2>/dev/null)))
 GPULINE_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iuserspace -Iinclude/uapi -I$(O)/gen \
-	-DGPULINE_VERSION='"$(GPULINE_VERSION)"' $(GPULINE_PKG_CFLAGS)
+	-iquote include -DGPULINE_VERSION='"$(GPULINE_VERSION)"' $(GPULINE_PKG_CFLAGS)
 GPULINE_CFLAGS := -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla \
 	-Wno-unused-parameter -Wno-missing-field-initializers $(WERROR)
 GPULINE_LIBS := -pthread $(shell $(PKG_CONFIG) --libs $(GPULINE_PKGS) 2>/dev/null) -lm

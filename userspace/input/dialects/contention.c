@@ -2,8 +2,8 @@
 /* Decodes the kernel's own lock events: pairs each begin with its end, and finds its caller. */
 #include <linux/gpuline.h>
 
-#include "../include/stack_rule.h"
 #include "input/decode/decoder.h"
+#include "stack_rule.h"
 
 /* Four contexts with two locks each nest half this deep, so more means that ends were lost. */
 #define MAX_NESTING	16

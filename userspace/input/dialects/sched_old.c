@@ -9,6 +9,14 @@
 
 enum { EXPECT_RUN, EXPECT_DONE };
 
+static struct old_state *old_state(struct decoder *decoder)
+{
+	struct old_state *state = decoder_state(decoder, &dialect_sched_old);
+
+	state->decoder = decoder;
+	return state;
+}
+
 /* Returns the index in @vec that @keys has for @key, after adding an element if there is none. */
 #define old_intern(vec, keys, key) ({							\
 	typeof(vec) vec_ = (vec);							\
@@ -30,7 +38,7 @@ static u32 old_job_new(struct decoder *decoder, const struct record *record)
 	u32 entity = old_intern(&state->entities, &state->entity_map, record->value[F_ENTITY]);
 
 	if (state->jobs.at[index].serial)
-		old_job_leave_queue(decoder, index, NULL);
+		old_job_leave_queue(state, index, NULL);
 	state->serial++;
 	state->jobs.at[index] = (struct old_job){
 		.fence = { FENCE_UNNAMED | entity, state->serial },
@@ -53,27 +61,6 @@ static void old_job_send(struct decoder *decoder, const struct old_job *job, enu
 
 	job_event_init(decoder, &event, type, record);
 	event.job.fence = job->fence;
-	decoder_send(decoder, &event);
-}
-
-void old_job_name(struct decoder *decoder, struct old_job *job, struct fence_id fence,
-		  const struct record *record)
-{
-	struct old_state *state = old_state(decoder);
-	u64 *context = &state->entities.at[job->entity].context;
-	struct event event;
-
-	if (old_job_named(job))
-		return;
-	/* An entity's address is reused too, so its context can change. */
-	if (old_job_maybe_lost(decoder, job) && *context && *context != fence.context)
-		return;
-
-	event_init(&event, EVENT_JOB_NAMED, record);
-	event.named = (struct event_named){ job->fence, fence };
-	job->fence = fence;
-	*context = fence.context;
-	map_set(&state->finished_contexts, fence.context, 0, 0);
 	decoder_send(decoder, &event);
 }
 
@@ -117,17 +104,6 @@ static void old_expect(struct decoder *decoder, int kind, u32 job, const struct 
 	};
 }
 
-bool old_is_ring_thread(const struct decoder *decoder, const struct record *record, u32 ring)
-{
-	const struct event_task *task = tasks_find(&decoder->tasks, record->pid);
-	const char *comm = task ? names_get(decoder->source->names, task->comm) : NULL;
-	const char *name = names_get(decoder->source->names, ring);
-
-	if (!comm || !name)
-		return false;
-	return !strncmp(comm, name, strlen(comm) == SHORT_COMM_LEN ? SHORT_COMM_LEN : COMM_LEN);
-}
-
 static void decode_queue(struct decoder *decoder, const struct record *record)
 {
 	struct old_state *state = old_state(decoder);
@@ -143,7 +119,7 @@ static void old_note_thread(struct decoder *decoder, const struct old_job *job,
 {
 	struct name_info *ring = decoder_name_info(decoder, job->ring);
 
-	if (!old_is_ring_thread(decoder, record, job->ring))
+	if (!old_is_ring_thread(old_state(decoder), record, job->ring))
 		return;
 	ring->ambiguous |= ring->thread && ring->thread != record->pid;
 	ring->thread = record->pid;
@@ -165,7 +141,7 @@ static void decode_run(struct decoder *decoder, const struct record *record)
 	struct old_job *job;
 
 	if (index != NONE && old_job_matches(state, &state->jobs.at[index], record))
-		old_job_leave_queue(decoder, index, record);
+		old_job_leave_queue(state, index, record);
 	else
 		index = old_job_new(decoder, record);
 
@@ -189,7 +165,7 @@ static void decode_done(struct decoder *decoder, const struct record *record)
 		return;
 	}
 
-	old_job_leave_queue(decoder, index, NULL);
+	old_job_leave_queue(state, index, NULL);
 	job->stage = OLD_DONE;
 	job->seen = record->time;
 	old_job_send(decoder, job, EVENT_JOB_DONE, record);
@@ -233,7 +209,7 @@ static void old_signal_after_done(struct decoder *decoder, struct old_expectatio
 	if (expected->reserved)
 		old_confirm_done(decoder, expected, signal);
 	else if (job)
-		old_job_name(decoder, job, record_fence(signal), signal);
+		old_job_name(old_state(decoder), job, record_fence(signal), signal);
 }
 
 /* Gives @fence to the job that the thread of @record has just run. */
@@ -250,7 +226,7 @@ static void old_name_after_run(struct decoder *decoder, const struct record *rec
 	/* The thread may have run other jobs on a CPU whose events are missing. */
 	if (old_job_maybe_lost(decoder, job) && expected->cpu != record->cpu)
 		return;
-	old_job_name(decoder, job, fence, record);
+	old_job_name(state, job, fence, record);
 }
 
 static void old_other_run(struct decoder *decoder, const struct record *record)
@@ -317,11 +293,16 @@ static void old_release(void *context)
 	},										\
 	.patterns = { "entity={entity}, id={id}, fence={fence}, ring={name}, job count:" }
 
+static void decode_wait(struct decoder *decoder, const struct record *record)
+{
+	old_add_wait(old_state(decoder), record);
+}
+
 static const struct tracepoint tracepoints[] = {
 	{ "gpu_scheduler", "drm_sched_job", decode_queue, EVENT_JOB_QUEUE, JOB_LAYOUT },
 	{ "gpu_scheduler", "drm_run_job", decode_run, EVENT_JOB_RUN, JOB_LAYOUT },
 	{
-		"gpu_scheduler", "drm_sched_job_wait_dep", old_decode_wait, EVENT_JOB_DEP,
+		"gpu_scheduler", "drm_sched_job_wait_dep", decode_wait, EVENT_JOB_DEP,
 		.shows = SHOWS_DEPS,
 		.fields = {
 			[F_RING] = "name", [F_ID] = "id", [F_POINTER] = "fence",

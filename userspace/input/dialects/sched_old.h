@@ -58,6 +58,7 @@ struct old_expectation {
 };
 
 struct old_state {
+	struct decoder *decoder;
 	VEC(struct old_job) jobs;
 	VEC(struct old_entity) entities;
 	VEC(struct old_wait) waits;
@@ -68,11 +69,6 @@ struct old_state {
 	u64 waits_dropped;
 	bool has_signals;
 };
-
-static inline struct old_state *old_state(const struct decoder *decoder)
-{
-	return decoder_state(decoder, &dialect_sched_old);
-}
 
 static inline bool old_job_named(const struct old_job *job)
 {
@@ -86,14 +82,14 @@ static inline bool old_job_maybe_lost(const struct decoder *decoder, const struc
 }
 
 /* Replaces the job's placeholder with @fence, unless that contradicts what is known. */
-void old_job_name(struct decoder *decoder, struct old_job *job, struct fence_id fence,
+void old_job_name(struct old_state *state, struct old_job *job, struct fence_id fence,
 		  const struct record *record);
 /* Returns true if the record is from the ring's own thread, which existed up to Linux 6.7. */
-bool old_is_ring_thread(const struct decoder *decoder, const struct record *record, u32 ring);
+bool old_is_ring_thread(const struct old_state *state, const struct record *record, u32 ring);
 
-void old_decode_wait(struct decoder *decoder, const struct record *record);
+void old_add_wait(struct old_state *state, const struct record *record);
 /* These maintain the index of queued jobs. @run is the job's run record, or NULL if it has none. */
 void old_job_enter_queue(struct old_state *state, u32 index);
-void old_job_leave_queue(struct decoder *decoder, u32 index, const struct record *run);
+void old_job_leave_queue(struct old_state *state, u32 index, const struct record *run);
 
 #endif

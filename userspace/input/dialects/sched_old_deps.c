@@ -30,15 +30,15 @@ void old_job_enter_queue(struct old_state *state, u32 index)
 	map_set(&state->by_id, job->ring, job->id, index);
 }
 
-static void send_dep(struct decoder *decoder, const struct old_job *job, struct fence_id on,
+static void send_dep(struct old_state *state, const struct old_job *job, struct fence_id on,
 		     const struct record *record)
 {
 	struct event event;
 
 	event_init(&event, EVENT_JOB_DEP, record);
 	event.dep = (struct event_dep){ job->fence, on };
-	dep_name_job(&event.dep, &old_state(decoder)->finished_contexts);
-	decoder_send(decoder, &event);
+	dep_name_job(&event.dep, &state->finished_contexts);
+	decoder_send(state->decoder, &event);
 }
 
 /* Returns the job that is waited for, or NULL if it is unknown or its address has been reused. */
@@ -52,17 +52,17 @@ static const struct old_job *wait_target(const struct old_state *state, const st
 enum dep_match { MATCH_NO, MATCH_UNKNOWN, MATCH_YES };
 
 /* Decides whether an unassigned dependency belongs to @job, which has just run. */
-static enum dep_match wait_judge(const struct decoder *decoder, const struct old_wait *wait,
+static enum dep_match wait_judge(const struct old_state *state, const struct old_wait *wait,
 				 const struct old_job *job, const struct record *run)
 {
-	const struct old_job *target = wait_target(old_state(decoder), wait);
-	bool no_gap = wait->time > decoder->maybe_lost_until;
+	const struct old_job *target = wait_target(state, wait);
+	bool no_gap = wait->time > state->decoder->maybe_lost_until;
 
-	if (old_is_ring_thread(decoder, run, job->ring))
+	if (old_is_ring_thread(state, run, job->ring))
 		return run->pid == wait->pid ? MATCH_YES : MATCH_NO;
 	/* A worker that finds the dependency already signalled goes on with the same job. */
 	if (wait->was_met && wait->last_of_thread && run->pid == wait->pid &&
-	    (no_gap || (run->cpu == wait->cpu && wait->losses == old_state(decoder)->losses)))
+	    (no_gap || (run->cpu == wait->cpu && wait->losses == state->losses)))
 		return MATCH_YES;
 	if (!no_gap)
 		return MATCH_UNKNOWN;
@@ -74,29 +74,27 @@ static enum dep_match wait_judge(const struct decoder *decoder, const struct old
 }
 
 /* Job @index, one of the two in @wait, has left the queue. This assigns or drops the dependency. */
-static void wait_assign(struct decoder *decoder, const struct old_wait *wait, u32 index,
+static void wait_assign(struct old_state *state, const struct old_wait *wait, u32 index,
 			const struct record *run)
 {
-	struct old_state *state = old_state(decoder);
 	enum dep_match match;
 
-	match = run ? wait_judge(decoder, wait, &state->jobs.at[index], run) : MATCH_UNKNOWN;
+	match = run ? wait_judge(state, wait, &state->jobs.at[index], run) : MATCH_UNKNOWN;
 	if (match == MATCH_NO)
 		index = wait->jobs[wait->jobs[0] == index];
 	if (match == MATCH_UNKNOWN)
 		state->waits_dropped++;
 	else if (index != NONE)
-		send_dep(decoder, &state->jobs.at[index], wait->on, run);
+		send_dep(state, &state->jobs.at[index], wait->on, run);
 }
 
-static void waits_assign(struct decoder *decoder, u32 index, const struct record *run)
+static void waits_assign(struct old_state *state, u32 index, const struct record *run)
 {
-	struct old_state *state = old_state(decoder);
 	u32 kept = 0;
 
 	vec_for_each(wait, &state->waits) {
 		if (wait->jobs[0] == index || wait->jobs[1] == index) {
-			wait_assign(decoder, wait, index, run);
+			wait_assign(state, wait, index, run);
 			continue;
 		}
 		wait->last_of_thread &= !run || run->pid != wait->pid;
@@ -127,9 +125,8 @@ static void twins_remove(struct old_state *state, u32 index)
 	}
 }
 
-void old_job_leave_queue(struct decoder *decoder, u32 index, const struct record *run)
+void old_job_leave_queue(struct old_state *state, u32 index, const struct record *run)
 {
-	struct old_state *state = old_state(decoder);
 	struct old_job *job = &state->jobs.at[index];
 
 	if (job->stage != OLD_QUEUED)
@@ -138,25 +135,24 @@ void old_job_leave_queue(struct decoder *decoder, u32 index, const struct record
 	if (job->next != NONE && state->jobs.at[job->next].entity == job->entity)
 		state->jobs.at[job->next].behind = false;
 	twins_remove(state, index);
-	waits_assign(decoder, index, run);
+	waits_assign(state, index, run);
 }
 
 /* A scheduler checks only the oldest job of each of its entities, and no job waits for itself. */
-static bool job_could_wait(const struct decoder *decoder, const struct old_job *job,
+static bool job_could_wait(const struct old_state *state, const struct old_job *job,
 			   const struct old_job *target, const struct record *record)
 {
-	s32 thread = old_state(decoder)->entities.at[job->entity].thread;
+	s32 thread = state->entities.at[job->entity].thread;
 
 	if (job == target || (thread && thread != record->pid))
 		return false;
-	return !job->behind || old_job_maybe_lost(decoder, job);
+	return !job->behind || old_job_maybe_lost(state->decoder, job);
 }
 
 /* Counts the jobs that the record could be about, and stores the first two in @wait. */
-static u32 wait_find_jobs(const struct decoder *decoder, struct old_wait *wait,
+static u32 wait_find_jobs(const struct old_state *state, struct old_wait *wait,
 			  const struct record *record)
 {
-	const struct old_state *state = old_state(decoder);
 	u32 at = map_get(&state->by_id, record->value[F_RING], record->value[F_ID]), count = 0;
 
 	for (u32 steps = 0; at != NONE; at = state->jobs.at[at].twin) {
@@ -168,8 +164,8 @@ static u32 wait_find_jobs(const struct decoder *decoder, struct old_wait *wait,
 		    job->ring != record->value[F_RING])
 			continue;
 		/* Even without a twin, the record may be about a job with no queue event. */
-		if (decoder->rings.by_name.at[job->ring].ambiguous &&
-		    !job_could_wait(decoder, job, wait_target(state, wait), record))
+		if (state->decoder->rings.by_name.at[job->ring].ambiguous &&
+		    !job_could_wait(state, job, wait_target(state, wait), record))
 			continue;
 		if (count < ARRAY_SIZE(wait->jobs))
 			wait->jobs[count] = at;
@@ -179,27 +175,26 @@ static u32 wait_find_jobs(const struct decoder *decoder, struct old_wait *wait,
 }
 
 /* Returns true if the only matching job may have a twin whose queue event was lost. */
-static bool job_may_have_twin(const struct decoder *decoder, const struct old_job *job,
+static bool job_may_have_twin(const struct old_state *state, const struct old_job *job,
 			      const struct record *record)
 {
-	if (!time_known(decoder->maybe_lost_until) ||
-	    old_state(decoder)->entities.at[job->entity].thread == record->pid)
+	if (!time_known(state->decoder->maybe_lost_until) ||
+	    state->entities.at[job->entity].thread == record->pid)
 		return false;
-	return old_job_maybe_lost(decoder, job) ||
-	       (decoder->rings.by_name.at[job->ring].ambiguous &&
-		record->time - DOUBT_NS <= decoder->maybe_lost_until);
+	return old_job_maybe_lost(state->decoder, job) ||
+	       (state->decoder->rings.by_name.at[job->ring].ambiguous &&
+		record->time - DOUBT_NS <= state->decoder->maybe_lost_until);
 }
 
 /* If a known job has the dependency's fence address, the record names that job's real fence. */
-static void wait_find_target(struct decoder *decoder, struct old_wait *wait,
+static void wait_find_target(struct old_state *state, struct old_wait *wait,
 			     const struct record *record)
 {
-	struct old_state *state = old_state(decoder);
 	u32 index = map_get(&state->by_address, record->value[F_POINTER], 0);
 	struct old_job *job = index == NONE ? NULL : &state->jobs.at[index];
 
-	if (job && !old_job_maybe_lost(decoder, job))
-		old_job_name(decoder, job, wait->on, record);
+	if (job && !old_job_maybe_lost(state->decoder, job))
+		old_job_name(state, job, wait->on, record);
 	if (job && job->fence.context == wait->on.context && job->fence.seqno == wait->on.seqno) {
 		wait->target = index;
 		wait->target_serial = job->serial;
@@ -207,9 +202,8 @@ static void wait_find_target(struct decoder *decoder, struct old_wait *wait,
 	}
 }
 
-void old_decode_wait(struct decoder *decoder, const struct record *record)
+void old_add_wait(struct old_state *state, const struct record *record)
 {
-	struct old_state *state = old_state(decoder);
 	struct old_wait wait = {
 		.on = record_other_fence(record),
 		.time = record->time,
@@ -222,14 +216,14 @@ void old_decode_wait(struct decoder *decoder, const struct record *record)
 	};
 	u32 count;
 
-	wait_find_target(decoder, &wait, record);
-	count = wait_find_jobs(decoder, &wait, record);
+	wait_find_target(state, &wait, record);
+	count = wait_find_jobs(state, &wait, record);
 	vec_for_each(open, &state->waits)
 		open->last_of_thread &= open->pid != wait.pid || wait.was_met;
 	if (!count)
 		return;
-	if (count == 1 && !job_may_have_twin(decoder, &state->jobs.at[wait.jobs[0]], record))
-		send_dep(decoder, &state->jobs.at[wait.jobs[0]], wait.on, record);
+	if (count == 1 && !job_may_have_twin(state, &state->jobs.at[wait.jobs[0]], record))
+		send_dep(state, &state->jobs.at[wait.jobs[0]], wait.on, record);
 	else if (count > ARRAY_SIZE(wait.jobs) || state->waits.len == WAITS_MAX)
 		state->waits_dropped++;
 	else

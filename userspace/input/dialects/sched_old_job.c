@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Both sched_old.c and sched_old_deps.c identify jobs with these functions. */
+#include "input/dialects/sched_old.h"
+
+void old_job_name(struct old_state *state, struct old_job *job, struct fence_id fence,
+		  const struct record *record)
+{
+	u64 *context = &state->entities.at[job->entity].context;
+	struct event event;
+
+	if (old_job_named(job))
+		return;
+	/* An entity's address is reused too, so its context can change. */
+	if (old_job_maybe_lost(state->decoder, job) && *context && *context != fence.context)
+		return;
+
+	event_init(&event, EVENT_JOB_NAMED, record);
+	event.named = (struct event_named){ job->fence, fence };
+	job->fence = fence;
+	*context = fence.context;
+	map_set(&state->finished_contexts, fence.context, 0, 0);
+	decoder_send(state->decoder, &event);
+}
+
+bool old_is_ring_thread(const struct old_state *state, const struct record *record, u32 ring)
+{
+	const struct event_task *task = tasks_find(&state->decoder->tasks, record->pid);
+	const char *comm = task ? names_get(state->decoder->source->names, task->comm) : NULL;
+	const char *name = names_get(state->decoder->source->names, ring);
+
+	if (!comm || !name)
+		return false;
+	return !strncmp(comm, name, strlen(comm) == SHORT_COMM_LEN ? SHORT_COMM_LEN : COMM_LEN);
+}
