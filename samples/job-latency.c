@@ -135,26 +135,29 @@ static void handle(struct tep_record *record)
 	}
 }
 
-static void read_page(struct cpu_buffer *cpu)
+/* Reads on until the CPU has a next event or no more pages. A page can hold only padding. */
+static void refill(struct cpu_buffer *cpu)
 {
-	int lost, size = tracefs_cpu_read(cpu->reader, cpu->page, true);
+	while (!cpu->next.data) {
+		int lost, size = tracefs_cpu_read(cpu->reader, cpu->page, true);
 
-	/* A CPU that has never been online has no buffer, and gives ENODEV. */
-	if (size < 0 && errno != EAGAIN && errno != EINTR && errno != ENODEV)
-		err(1, "cannot read the trace buffer");
-	if (size <= 0)
-		return;
-	kbuffer_load_subbuffer(cpu->kbuf, cpu->page);
-	lost = kbuffer_missed_events(cpu->kbuf);
-	cpu->next.data = kbuffer_read_event(cpu->kbuf, &cpu->next.ts);
-	if (!lost)
-		return;
-
-	/* Any job that was queued before the end of the gap may have lost a dependency. */
-	warnx(lost > 0 ? "CPU %td lost %d events" : "CPU %td lost events", cpu - cpus, lost);
-	nr_jobs = 0;
-	if (lost_until_ns < cpu->next.ts)
-		lost_until_ns = cpu->next.ts;
+		/* A CPU that has never been online has no buffer, and gives ENODEV. */
+		if (size < 0 && errno != EAGAIN && errno != EINTR && errno != ENODEV)
+			err(1, "cannot read the trace buffer");
+		if (size <= 0)
+			return;
+		kbuffer_load_subbuffer(cpu->kbuf, cpu->page);
+		lost = kbuffer_missed_events(cpu->kbuf);
+		cpu->next.data = kbuffer_read_event(cpu->kbuf, &cpu->next.ts);
+		if (!lost)
+			continue;
+		/* Any job that was queued before the end of the gap may have lost a dependency. */
+		warnx(lost > 0 ? "CPU %td lost %d events" : "CPU %td lost events",
+		      cpu - cpus, lost);
+		nr_jobs = 0;
+		if (lost_until_ns < cpu->next.ts)
+			lost_until_ns = cpu->next.ts;
+	}
 }
 
 /* Merges the CPUs' events by time. Newer events must wait: an older one may still be written. */
@@ -164,8 +167,7 @@ static void handle_events_until_now(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	for (int i = 0; i < nr_cpus; i++)
-		if (!cpus[i].next.data)
-			read_page(&cpus[i]);
+		refill(&cpus[i]);
 	for (;;) {
 		struct cpu_buffer *first = NULL;
 
@@ -176,8 +178,7 @@ static void handle_events_until_now(void)
 			return;
 		handle(&first->next);
 		first->next.data = kbuffer_next_event(first->kbuf, &first->next.ts);
-		if (!first->next.data)
-			read_page(first);
+		refill(first);
 	}
 }
 
