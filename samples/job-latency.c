@@ -152,8 +152,7 @@ static void refill(struct cpu_buffer *cpu)
 		if (!lost)
 			continue;
 		/* Any job that was queued before the end of the gap may have lost a dependency. */
-		warnx(lost > 0 ? "CPU %td lost %d events" : "CPU %td lost events",
-		      cpu - cpus, lost);
+		warnx(lost > 0 ? "lost %d events" : "lost events", lost);
 		nr_jobs = 0;
 		if (lost_until_ns < cpu->next.ts)
 			lost_until_ns = cpu->next.ts;

@@ -117,7 +117,7 @@ kill -CONT "$sample"
 await has_printed 1
 gpuline-workload errors --record "$tmp/after"
 stop_sample TERM
-tap_check "it reports lost events" grep -E 'CPU [0-9]+ lost ([0-9]+ )?events' "$tmp/warnings"
+tap_check "it reports lost events" grep -E ': lost ([0-9]+ )?events' "$tmp/warnings"
 submitted=$(submitted_jobs "$tmp"/{lossy,after})
 tap_equal "it states nothing wrong after a loss" "" \
 	"$(tap_output printed_jobs | LC_ALL=C comm -23 - <(echo "$submitted"))"
