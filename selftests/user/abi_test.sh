@@ -97,7 +97,7 @@ finish()
 	queue hog-20 10 gfx 3 6:1
 	run 10 gfx 3 6:1
 	queue game-10 11 gfx 3 8:1
-	event game-10 11 job_dep fence=8:1 dep=6:1 flags=0x1
+	event game-10 11 job_dep fence=8:1 dep=6:1 flags=0x21
 	event sched-5 20 ring_timeout dev=card0 ring=gfx sched_id=0x3
 	event sched-5 21 ring_timeout_end sched_id=0x3
 	queue game-10 22 copy 4 10:1
@@ -109,6 +109,8 @@ finish()
 	event game-10 30 tracing_mark_write 'B|10|frame'
 	event game-10 39 lock_wait lock=00000000000000a0 flags=0x120 ret=0 wait_ns=8000000 \
 		weight_ns=8000000 owner_pid=20 caller=submit+0x15/0x30
+	event hog-20 39 lock_wait lock=00000000000000b0 flags=0x5500 ret=0 wait_ns=100000 \
+		weight_ns=800000 owner_pid=0 caller=pass+0x15/0x30
 	event game-10 40 tracing_mark_write 'E|10'
 	event game-10 40 tracing_mark_write 'B|10|unexplained'
 	event game-10 41 tracing_mark_write 'E|10'

@@ -64,6 +64,10 @@ void dep_add(struct model *model, const struct event *event)
 	struct job *job = &model->jobs.at[index];
 	bool blocked = event->type == EVENT_JOB_BLOCKED;
 
+	if (event->dep.flags & DEP_CUT)
+		job->flags |= JOB_DEPS_CUT;
+	if (event->dep.flags & DEP_UNOPENED)
+		job->flags |= JOB_DEPS_UNOPENED;
 	if (!blocked || !dep_mark_blocked(model, job, &event->dep))
 		dep_append(model, &job->deps, &job->last_dep, event->dep.on,
 			   (event->dep.flags & DEP_EVENT_FLAGS) |
@@ -137,5 +141,13 @@ s64 dep_met(const struct model *model, const struct job *job, const struct dep *
 		met = met_by_fence(model, job, dep);
 	else
 		met = met_by_job(model, job, &model->jobs.at[other], dep_run_only(model, job, dep));
+
+	/*
+	 * The kernel marks a fence as signalled before it traces that, so the job can run first.
+	 * This holds only for declared fences: a driver may block on the first of several.
+	 */
+	if (dep->flags & DEP_EXACT && dep->flags & DEP_DECLARED && time_known(job->run) &&
+	    met != TIME_MAX)
+		met = min(met, job->run);
 	return time_known(met) && met < job->queued ? 0 : met;
 }

@@ -99,7 +99,7 @@ static s64 job_became_ready(const struct model *model, struct job *job)
 		return TIME_UNKNOWN;
 	ready = max(job->queued, job_reached_queue_head(model, job));
 	if (!(model->info->shows & SHOWS_DEPS) || !(model->types & BIT(EVENT_JOB_RUN)) ||
-	    model_has_gap(model, GAP_JOBS, job->queued, until))
+	    job->flags & JOB_DEPS_CUT || model_has_gap(model, GAP_JOBS, job->queued, until))
 		return TIME_UNKNOWN;
 
 	job_for_each_dep(dep, model, job) {

@@ -20,6 +20,8 @@ enum {
 	JOB_PRUNED		= BIT(22),	/* kept only because a newer job refers to it */
 	JOB_TIMED_OUT		= BIT(23),	/* it was the oldest running job at a timeout */
 	JOB_MAY_HAVE_RUN	= BIT(24),	/* it is open, in a trace without runs */
+	JOB_DEPS_CUT		= BIT(25),	/* it has dependencies that are not listed */
+	JOB_DEPS_UNOPENED	= BIT(26),	/* a listed one has fences that are not */
 };
 
 /* Any of the times can be TIME_UNKNOWN. Those that are known are in this order. */

@@ -270,11 +270,15 @@ static void write_notes(const struct view *view, FILE *out)
 	if (summary->rows_cut)
 		fprintf(out, "... and %u more row%s\n", summary->rows_cut,
 			plural(summary->rows_cut));
-	if (summary->threshold_ns || nested)
+	if (summary->threshold_ns || summary->throttled_ns || nested)
 		putc('\n', out);
 	if (summary->threshold_ns)
 		fprintf(out, "~ is an estimate: waits under %s were sampled; see --exact.\n",
 			units_duration(summary->threshold_ns).text);
+	if (summary->throttled_ns)
+		fprintf(out,
+			"~ is an estimate: a lock was too busy to record every wait, so those under %s were sampled.\n",
+			units_duration(summary->throttled_ns).text);
 	if (nested)
 		fputs("A nested wait lies inside another, and is left out of the sum.\n", out);
 }
@@ -290,6 +294,8 @@ static void write_json(const struct view *view, const struct table *rows,
 	json_put_cell(out, "count", cell_int(summary->count));
 	json_put_cell(out, "total_ns", cell_duration(summary->total_ns));
 	json_put_cell(out, "estimated", cell_bool(summary->estimated));
+	json_put_cell(out, "throttled_ns",
+		      cell_if(summary->throttled_ns, cell_duration(summary->throttled_ns)));
 	json_put_cell(out, "lock_drops", cell_uint(info->lock_drops));
 	json_put_cell(out, "lost_events", cell_uint(info->lost_events));
 	json_put_cell(out, "truncated", cell_bool(info->truncated));

@@ -163,7 +163,8 @@ enum {
 	DEP_UNOPENED		= BIT(2),	/* an array or chain whose fences are not listed */
 	DEP_IS_JOB		= BIT(3),	/* a job's fence, even if the trace lacks the job */
 	DEP_EXACT		= BIT(4),	/* a clear flag above means no, not unknown */
-	DEP_EVENT_FLAGS		= BIT(5) - 1,
+	DEP_CUT			= BIT(5),	/* the job has more, which are not listed */
+	DEP_EVENT_FLAGS		= BIT(6) - 1,
 };
 
 struct event_dep {

@@ -143,7 +143,9 @@ static void add_wait(struct lock_builder *builder, const struct lock_wait *wait)
 	row->figures[LOCK_TOTAL] = time_add(row->figures[LOCK_TOTAL], weight);
 	if (wait->flags & GPULINE_LOCK_SLEPT)
 		row->slept_ns = time_add(row->slept_ns, weight);
-	if (sampled)
+	if (sampled && wait->flags & GPULINE_LOCK_THROTTLED)
+		summary->throttled_ns = max(summary->throttled_ns, weight);
+	else if (sampled)
 		summary->threshold_ns = max(summary->threshold_ns, weight);
 }
 

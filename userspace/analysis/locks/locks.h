@@ -84,7 +84,8 @@ struct lock_summary {
 	/* Totals of all rows, cut or not, except nested waits, whose time is in other waits. */
 	s64 count, total_ns;
 	bool estimated;
-	s64 threshold_ns;		/* the greatest that a wait was sampled with; or 0 */
+	/* The greatest thresholds that waits were sampled with, or 0: as set, and as raised. */
+	s64 threshold_ns, throttled_ns;
 };
 
 /* @summary must be zeroed. */

@@ -39,6 +39,7 @@ const char *detail_name(enum detail detail)
 	static const char *const names[DETAILS] = {
 		[DETAIL_LOST] = "missing_events",
 		[DETAIL_NO_DEPS] = "no_dependencies",
+		[DETAIL_DEPS_CUT] = "dependencies_cut",
 		[DETAIL_DEP_END] = "dependency_end",
 		[DETAIL_NOT_QUEUED] = "not_queued",
 		[DETAIL_AMBIGUOUS] = "ambiguous_ring",

@@ -25,6 +25,7 @@ enum detail {
 	/* Of CAUSE_UNKNOWN. */
 	DETAIL_LOST,		/* events are missing, or the trace had not begun */
 	DETAIL_NO_DEPS,		/* the trace does not list dependencies */
+	DETAIL_DEPS_CUT,	/* it lists only some of the job's */
 	DETAIL_DEP_END,		/* it does not show when a dependency was met */
 	DETAIL_NOT_QUEUED,	/* the job waited for had not been queued */
 	DETAIL_AMBIGUOUS,	/* it cannot tell devices apart */

@@ -19,7 +19,7 @@ struct last_wait {
 	u32 on;
 	u8 kind;
 	u8 detail;		/* enum detail, for WAITED_UNKNOWN */
-	bool perhaps_longer;	/* the trace does not list dependencies */
+	bool perhaps_longer;	/* the trace does not list all its dependencies */
 };
 
 struct last_wait last_wait_of(const struct model *model, const struct job *job);

@@ -165,7 +165,8 @@ static struct path_step run_step(const struct paths *paths, u32 index, s64 time)
 	if (job->sched == NONE)
 		return step_unknown(step, DETAIL_LOST);
 	if (wait->perhaps_longer)
-		step = step_unknown(step, DETAIL_NO_DEPS);
+		step = step_unknown(step, job->flags & JOB_DEPS_CUT ? DETAIL_DEPS_CUT :
+								      DETAIL_NO_DEPS);
 	if (job->flags & JOB_DEVICE_TIME && !lacked_credits(paths, job, wait->until))
 		return step;
 	if (model->rings.at[job_ring(model, job)].mode == RING_AMBIGUOUS)

@@ -3,6 +3,26 @@
 
 #include "analysis/why/walk.h"
 
+static bool has_unlisted_deps(const struct model *model, u32 job)
+{
+	return job != NONE && model->jobs.at[job].flags & (JOB_DEPS_CUT | JOB_DEPS_UNOPENED);
+}
+
+static u32 find_cut_job(const struct why *why)
+{
+	if (has_unlisted_deps(why->model, why->job))
+		return why->job;
+	/* A job that was only ahead on the ring is not a waiter, and its list does not matter. */
+	vec_for_each(segment, &why->path.segments)
+		if (segment->job != NONE && cause_side(segment->cause) != SIDE_CPU &&
+		    has_unlisted_deps(why->model, segment->waiter))
+			return segment->waiter;
+	vec_for_each(blocker, &why->chain)
+		if (blocker->kind != BLOCKER_FENCE && has_unlisted_deps(why->model, blocker->job))
+			return blocker->job;
+	return NONE;
+}
+
 static void analyse(struct why *why, const struct growth *grew)
 {
 	vec_for_each(segment, &why->path.segments)
@@ -16,6 +36,7 @@ static void analyse(struct why *why, const struct growth *grew)
 		why_find_culprit(why);
 	why_find_suspects(why);
 	why_find_chain(why);
+	why->deps_cut = find_cut_job(why);
 }
 
 void why_job(struct why *why, const struct paths *paths, u32 job)

@@ -41,6 +41,7 @@ struct why {
 	struct suspect suspects[WHY_MAX_SUSPECTS];	/* the likeliest first */
 	VEC(struct blocker) chain;	/* what an unfinished job waits for, down to the root */
 	bool deadlock;		/* the chain is a cycle */
+	u32 deps_cut;		/* a job on the path or chain with unlisted dependencies, or NONE */
 };
 
 /* @why must be zeroed, or hold an earlier answer. Each call takes time linear in the trace. */

@@ -68,7 +68,8 @@ u32 gpuline_dep_flags(const struct record *record)
 	return DEP_EXACT | (flags & GPULINE_DEP_JOB ? DEP_IS_JOB : 0) |
 	       (flags & GPULINE_DEP_SIGNALED ? DEP_SIGNALED : 0) |
 	       (flags & GPULINE_DEP_RUN_ONLY ? DEP_RUN_ONLY : 0) |
-	       (flags & GPULINE_DEP_UNOPENED ? DEP_UNOPENED : 0);
+	       (flags & GPULINE_DEP_UNOPENED ? DEP_UNOPENED : 0) |
+	       (flags & GPULINE_DEP_CUT ? DEP_CUT : 0);
 }
 
 static void send_dep(struct decoder *decoder, enum event_type type, const struct record *record)

@@ -143,6 +143,7 @@ void why_put_path(const struct why *why, const char *key, FILE *out)
 void why_put_json(const struct why *why, const char *answer, FILE *out)
 {
 	const struct job *job = why->job == NONE ? NULL : &why->model->jobs.at[why->job];
+	const struct job *cut = why->deps_cut == NONE ? NULL : &why->model->jobs.at[why->deps_cut];
 	s64 latency = job ? job_phase_ns(job, PHASE_LATENCY) : TIME_UNKNOWN;
 
 	if (why->is_frame)
@@ -161,6 +162,7 @@ void why_put_json(const struct why *why, const char *answer, FILE *out)
 	json_put_cell(out, "deadlock", cell_bool(why->deadlock));
 	json_put_table(out, "waits_for",
 		       &TABLE(blocker_columns, why->chain.len, fill_blocker, why));
+	json_put_cell(out, "dependencies_cut", cut ? cell_fence(cut->fence) : cell_text(NULL));
 	why_put_path(why, "path", out);
 }
 

@@ -274,6 +274,18 @@ static bool was_behind_others(const struct why *why)
 	return false;
 }
 
+/* Whether a lock was past its budget at the end of a wait within the path. */
+static bool has_throttled_lock(const struct why *why)
+{
+	const struct locks *locks = &why->model->locks;
+
+	for (u32 i = vec_count_until(&locks->waits, to, why->path.from);
+	     i < locks->waits.len && locks->waits.at[i].to <= why->path.to; i++)
+		if (locks->waits.at[i].flags & GPULINE_LOCK_THROTTLED)
+			return true;
+	return false;
+}
+
 static void write_frame_notes(const struct why_printer *pr)
 {
 	const struct why *why = pr->why;
@@ -288,6 +300,9 @@ static void write_frame_notes(const struct why_printer *pr)
 	if (why->by_cause[CAUSE_SLEEP] && !(types & BIT(EVENT_WAKE)))
 		line_put(pr, false,
 			 "This trace has no sched_waking: a sleep has no waker, and includes the wait for a CPU.");
+	if (why->by_side[SIDE_CPU] && has_throttled_lock(why))
+		line_put(pr, false,
+			 "A lock was too busy to record every wait: see 'gpuline locks' for its total.");
 }
 
 static void write_notes(const struct why_printer *pr)
@@ -303,6 +318,10 @@ static void write_notes(const struct why_printer *pr)
 	if (!(why->model->info->shows & SHOWS_DEPS) && was_behind_others(why))
 		line_put(pr, false,
 			 "This trace does not list dependencies: a job behind others may have had one too.");
+	if (why->deps_cut != NONE)
+		line_put(pr, false,
+			 phrase("The dependency list of %s was cut: it has fences that the trace does not name.",
+				phrase_job(why->model, why->deps_cut).text).text);
 }
 
 void why_write_path(const struct why *why, const struct why_style *style, FILE *out)

@@ -22,6 +22,7 @@ const char *words_detail(enum detail detail)
 	static const char *const words[DETAILS] = {
 		[DETAIL_LOST] = "the trace lacks the events",
 		[DETAIL_NO_DEPS] = "a dependency or the scheduler; the trace lists no dependencies",
+		[DETAIL_DEPS_CUT] = "a dependency or the scheduler; its dependency list was cut",
 		[DETAIL_DEP_END] = "the trace does not show when a dependency was met",
 		[DETAIL_NOT_QUEUED] = "what it waited for last had not been queued yet",
 		[DETAIL_AMBIGUOUS] = "the trace cannot tell the devices with this ring apart",
