@@ -227,7 +227,7 @@ TEST_F(frame, a_slice_that_never_ends)
 	switch_to(s, MS(21), TASK_BLOCKED, IDLE);
 	EXPECT_PATH(self, "running app 1, sleep app 179");
 	EXPECT_ANSWER(self,
-		      "app's frame \"frame 8\" had not finished after 180 ms, because of the CPU; 179 ms (99%) with app (pid 10) asleep");
+		      "app's frame \"frame 8\" had not finished after 180 ms, because of the CPU; 179 ms (99%) with app (pid 10) in an uninterruptible wait");
 	compute_pacing(&pacing, s->model);
 	EXPECT_EQ(MS(180), pacing.series.at->time.max);
 	pacing_free(&pacing);

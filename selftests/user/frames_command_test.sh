@@ -46,8 +46,8 @@ game R 50 >"$tmp/hog"
 game T 50 >"$tmp/stopped"
 game D 50 >"$tmp/disk"
 game S 50 >"$tmp/asleep"
-game R 50 $'a\e[2J",b' >"$tmp/it's odd"
-grep -v sched_ "$tmp/hog" >"$tmp/jobs-only"
+game R 50 $'a\a",b' >"$tmp/it's odd"
+grep -Ev 'sched_(switch|waking)' "$tmp/hog" >"$tmp/jobs-only"
 # It is stopped after its last frame, and the trace goes on for half a second.
 { sed '$d' "$tmp/smooth" | sed '$s/state=S/state=T/'; finish 395 2:40; switch 900 idle-0 R hog-20; } \
 	>"$tmp/frozen"
@@ -82,7 +82,7 @@ expect "and it says what to record" 0 'no sched_switch' frames "$tmp/jobs-only"
 expect "a range leaves the stutter out" 0 '^No stutter in 100 ms' frames --to 100ms "$tmp/hog"
 expect "a filter that matches nothing" 1 'nothing that draws' frames --comm x "$tmp/hog"
 expect "a trace with too few frames" 1 'no program or screen' frames "$tmp/slow"
-expect "names stay text" 0 '^a\\x1b\[2J",b \(pid 10\) stuttered' frames "$tmp/it's odd"
+expect "names stay text" 0 '^a\\x07",b \(pid 10\) stuttered' frames "$tmp/it's odd"
 
 expect "why --stutter lists what grew" 0 '^ +50.0 ms +0  game \(pid 10\) waiting for CPU 0' \
 	why --stutter "$tmp/hog"

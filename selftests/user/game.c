@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each thread has a CPU of its own. Events are collected thread by thread, and sorted at the end. */
+/* Each thread has its own CPU. Events are collected thread by thread, and sorted at the end. */
 #include <linux/gpuline.h>
 
 #include "game.h"
@@ -41,7 +41,8 @@ static void add(struct player *p, s64 time, s32 pid, struct event event)
 	vec_push(&p->events, (struct timed_event){ event, p->events.len });
 }
 
-static void add_switch(struct player *p, s64 time, s32 pid, s32 prev, enum task_state state, s32 next)
+static void add_switch(struct player *p, s64 time, s32 pid, s32 prev, enum task_state state,
+		       s32 next)
 {
 	add(p, time, pid, (struct event){ EVENT_SWITCH, .sched_switch = { prev, next, state } });
 }
@@ -155,7 +156,7 @@ static void render(struct player *p)
 	if (delay_at(p, DELAY_OTHER_JOB))
 		submit(p, GAME_RIVAL, FENCE(4, p->frame + 1), game->delay_ns);
 	for (u32 i = 0; i < game->jobs; i++) {
-		p->now += share(p, game->spread ? 20 : 1);
+		p->now += share(p, game->spread ? 17 : 1);
 		submit(p, GAME_MAIN, FENCE(2, ++p->seqno),
 		       share(p, 15) / game->jobs + (i ? 0 : delay_at(p, DELAY_OWN_JOB)));
 	}
@@ -234,7 +235,8 @@ static void present(struct player *p, s64 began)
 		flip(p);
 		/* A video's frames are due by its own clock. */
 		if (p->game->refresh)
-			sleep_until(p, p->game->begin + (p->frame + 1) * p->game->period, TASK_SLEEPING);
+			sleep_until(p, p->game->begin + (p->frame + 1) * p->game->period,
+				    TASK_SLEEPING);
 	}
 }
 
@@ -263,7 +265,8 @@ static int event_order(const void *a, const void *b)
 
 static void name_task(struct player *p, s32 pid, s32 tgid, const char *comm)
 {
-	add(p, 0, pid, (struct event){ EVENT_TASK, .task = { pid, tgid, story_name(p->story, comm) } });
+	add(p, 0, pid,
+	    (struct event){ EVENT_TASK, .task = { pid, tgid, story_name(p->story, comm) } });
 }
 
 s64 game_play(struct story *story, const struct game *game)

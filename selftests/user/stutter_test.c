@@ -46,7 +46,9 @@ static struct game random_game(u64 seed)
 	game.background = story_random(&state, 2);
 	game.streaming = !story_random(&state, 4);
 	game.delay = seed / GAME_PACINGS % GAME_DELAYS;
-	game.delay_ns = game.period * (100 + (story_random(&state, 2) ? 0 : story_random(&state, 900))) / 100;
+	game.delay_ns = game.period;
+	if (story_random(&state, 2))
+		game.delay_ns += game.period * story_random(&state, 900) / 100;
 	game.delayed = 2 + story_random(&state, game.frames - 4);
 	return game;
 }
@@ -73,7 +75,8 @@ static bool blames(const struct model *model, const struct stutter *stutter, enu
 
 	if (segment->cause == CAUSE_LOCK)
 		task = model->locks.waits.at[segment->lock_wait].owner;
-	return segment->cause == culprits[delay].cause && segment->detail == culprits[delay].detail &&
+	return segment->cause == culprits[delay].cause &&
+	       segment->detail == culprits[delay].detail &&
 	       task_pid(model, task) == culprits[delay].pid;
 }
 
@@ -91,12 +94,13 @@ static bool found_planted(const struct played *played, const struct game *game)
 {
 	const struct streams *streams = &played->streams;
 	bool pause = game->delay == DELAY_SLEEP;
+	const struct stutter *list = pause ? streams->pauses.at : streams->stutters.at;
 	u32 own = 0;
 
 	if (!played->game || streams->causes.len != !pause || (!pause && streams->pauses.len))
 		return false;
 	for (u32 i = 0; i < (pause ? streams->pauses.len : streams->stutters.len); i++) {
-		const struct stutter *found = pause ? &streams->pauses.at[i] : &streams->stutters.at[i];
+		const struct stutter *found = &list[i];
 
 		if (&streams->list.at[found->stream] != played->game)
 			continue;

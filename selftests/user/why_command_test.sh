@@ -158,9 +158,8 @@ if [ -e "${GPULINE_TRACES-}/amdgpu.dat.xz" ]; then
 		'[.fence, .latency_ns, [.path[].cause], .culprit.ns]' why "$amdgpu"
 	expect_json "amdgpu: one client behind another" '[4045158,"4929:3417",25155,3695272]' \
 		'[.latency_ns, (.culprit | .fence, .pid, .ns)]' why "$amdgpu" 105:3080890
-	expect_json "amdgpu: the worst vblank interval" '[1,540832,15072421,"running",7694692]' \
-		'[.frame.crtc, .frame.seq, .latency_ns, .culprit.cause, .culprit.ns]' \
-		why --frame "$amdgpu"
+	expect_json "amdgpu: the slowest frame is about one refresh of the headset" '[1,11536055]' \
+		'[.frame.crtc, .latency_ns]' why --frame=vblank "$amdgpu"
 	expect_json "amdgpu: delays and vblanks" '[[1150,696397075],[25155,76006548],[34,0],[213,0]]' \
 		'[(.delays[] | [.pid, .ns]), (.vblanks[] | [.count, .missed])]' report "$amdgpu"
 else

@@ -104,11 +104,34 @@ static int compare_times(const void *a, const void *b)
 	return compare(*(const s64 *)a, *(const s64 *)b);
 }
 
-/* Takes a third of the gap that a random moment would fall in: most time passes between frames. */
+/*
+ * Most time passes between frames, so the limit is a fraction of @usual, the gap that a random
+ * moment falls in. A limit with many gaps close to it would cut some frames and not others.
+ */
+static s64 clearest_limit(const s64 *gaps, u32 count, s64 usual)
+{
+	static const int fractions[] = { 3, 2, 5, 8 };
+	u32 fewest = UINT32_MAX;
+	s64 best = 0;
+
+	for (u32 i = 0; i < ARRAY_SIZE(fractions) && fewest > count / 50; i++) {
+		s64 limit = min(usual / fractions[i], PART_OF_FRAME_NS);
+		u32 close = 0;
+
+		for (u32 gap = 0; gap < count; gap++)
+			close += llabs(gaps[gap] - limit) < limit / 4;
+		if (close < fewest) {
+			fewest = close;
+			best = limit;
+		}
+	}
+	return best;
+}
+
 static void choose_min_gap(struct burst_finder *finder)
 {
 	u32 count = 0, middle = finder->jobs->len / 2;
-	s64 gaps[SAMPLE], previous = TIME_UNKNOWN, total = 0;
+	s64 gaps[SAMPLE], previous = TIME_UNKNOWN, total = 0, usual = MAX_GAP_WEIGHT_NS;
 
 	for (u32 i = middle - min(middle, SAMPLE / 2U); i < finder->jobs->len && count < SAMPLE;
 	     i++) {
@@ -122,9 +145,9 @@ static void choose_min_gap(struct burst_finder *finder)
 		previous = job_at(finder, i)->queued;
 	}
 	qsort(gaps, count, sizeof(*gaps), compare_times);
-	finder->min_gap = PART_OF_FRAME_NS;
 	for (s64 i = 0, sum = 0; i < count && sum < total / 2; sum += gaps[i++])
-		finder->min_gap = min(gaps[i] / 3, PART_OF_FRAME_NS);
+		usual = gaps[i];
+	finder->min_gap = clearest_limit(gaps, count, usual);
 }
 
 /* Keeps the jobs of the drawing contexts, and of those that submit with them in most frames. */
@@ -237,7 +260,8 @@ static s64 burst_interval(const struct burst_finder *finder, u32 step, double pe
  */
 static bool pattern_is_one_frame(const struct burst_finder *finder, struct pattern pattern)
 {
-	s64 shortest = burst_interval(finder, 1, 50.0 / pattern.period);
+	/* The second longest of the pattern's intervals: the longest might be a late frame. */
+	s64 inner = burst_interval(finder, 1, 100 - 150.0 / pattern.period);
 	s64 total = burst_interval(finder, pattern.period, 50), fastest = TIME_MAX;
 	bool in_sync = false;
 
@@ -249,11 +273,11 @@ static bool pattern_is_one_frame(const struct burst_finder *finder, struct patte
 		fastest = min(fastest, refresh);
 		in_sync |= (total + refresh / 50) % refresh <= refresh / 25;
 	}
-	if (shortest > (fastest == TIME_MAX ? USUAL_REFRESH_NS : fastest) / 4 * 3 ||
+	if (inner > (fastest == TIME_MAX ? USUAL_REFRESH_NS : fastest) / 4 * 3 ||
 	    total > MAX_GAP_WEIGHT_NS)
 		return false;
 	pattern.by_gap = !pattern.by_gap;
-	return shortest < PART_OF_FRAME_NS || in_sync ||
+	return inner < PART_OF_FRAME_NS || in_sync ||
 	       (pattern.period == 2 && pattern_holds(finder, pattern));
 }
 

@@ -27,6 +27,7 @@ struct frame {
 	s64 typical;		/* in a stream, the time of an ordinary frame nearby; else 0 */
 	u32 marker;		/* or NONE */
 	u32 flip;		/* or NONE */
+	u32 vblank;		/* the last as it began, if frames_select() chose it; or NONE */
 	u32 last_job;		/* of its jobs, the one that ended last; or NONE */
 	u32 task;		/* who marked it, flipped it or queued @last_job; or NONE */
 	u8 end_state;		/* enum frame_end_state */
@@ -46,7 +47,7 @@ static inline struct frame frame_between(s64 from, s64 to, u32 task)
 {
 	return (struct frame){
 		.from = from, .to = to, .end = to,
-		.marker = NONE, .flip = NONE, .last_job = NONE, .task = task,
+		.marker = NONE, .flip = NONE, .vblank = NONE, .last_job = NONE, .task = task,
 	};
 }
 

@@ -37,30 +37,41 @@ static bool is_irregular(const struct stream *stream, s64 p10, s64 p45)
 	return stream->basis == BASIS_SUBMIT && p45 / 2 > p10;
 }
 
+/* True if @centre is in a tight cluster of frame times, and over a tenth are far above it. */
+static bool is_often_missed(const struct stream *stream, const s64 *times, u32 count, s64 centre)
+{
+	u32 cluster = 0;
+
+	if (times[(count * 9 - 1) / 10] <= centre / 5 * 8 ||
+	    (stream->basis == BASIS_SUBMIT && centre < PART_OF_FRAME_NS))
+		return false;
+	for (u32 i = 0; i < count; i++)
+		cluster += llabs(times[i] - centre) <= centre / 10;
+	return cluster >= MIN_CLUSTER && cluster >= count * 0.3;
+}
+
 /*
  * A late frame is an outlier: it takes 1.5 times the 90th percentile. But a program that is late
- * every few frames has no outliers. It shows as a tight cluster of quick frames, with over a tenth
- * of the frames far above it; the cluster is then the norm.
+ * every few frames has no outliers, so there the norm is the cluster of its ordinary frames.
  */
 static struct norm window_norm(const struct stream *stream, const s64 *all, u32 count)
 {
-	s64 times[WINDOW], quick, slow;
-	u32 cluster = 0;
+	s64 times[WINDOW], median, quick, slow;
 
 	memcpy(times, all, count * sizeof(*times));
 	sort_times(times, count);
+	median = times[(count - 1) / 2];
 	quick = times[count / 4];
 	slow = times[(count * 9 - 1) / 10];
-	for (u32 i = 0; i < count; i++)
-		cluster += llabs(times[i] - quick) <= quick / 10;
 
-	if (slow > quick / 5 * 8 && cluster >= MIN_CLUSTER && cluster >= count * 0.3 &&
-	    (stream->basis != BASIS_SUBMIT || quick >= PART_OF_FRAME_NS))
+	if (is_often_missed(stream, times, count, median))
+		return (struct norm){ median, median / 5 * 8, .often_late = true };
+	if (is_often_missed(stream, times, count, quick))
 		return (struct norm){ quick, quick / 5 * 8, .often_late = true };
 	if (is_irregular(stream, times[count / 10], times[count * 45 / 100]))
-		return (struct norm){ times[(count - 1) / 2],
-				      max(time_add(time_add(slow, slow), slow), MIN_IRREGULAR_NS) };
-	return (struct norm){ times[(count - 1) / 2], slow + slow / 2 };
+		return (struct norm){ median, max(time_add(time_add(slow, slow), slow),
+						  MIN_IRREGULAR_NS) };
+	return (struct norm){ median, slow + slow / 2 };
 }
 
 /*

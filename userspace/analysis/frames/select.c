@@ -3,7 +3,9 @@
 #include "analysis/frames/stream.h"
 #include "util/span.h"
 
-#define ANY	UINT64_MAX
+#define ANY		UINT64_MAX
+/* A flip's completion event comes just before or after the vblank's own. */
+#define VBLANK_SLACK_NS	NSEC_PER_MSEC
 
 /* True if @text is @prefix and a number. */
 static bool parse_numbered(const char *text, const char *prefix, u64 *number)
@@ -33,6 +35,16 @@ static bool has_screen(const struct streams *streams, u32 crtc)
 	return false;
 }
 
+static struct frame with_vblank(const struct model *model, struct frame frame, u32 index)
+{
+	const struct crtc *crtc = index == NONE ? NULL : &model->crtcs.at[index];
+	u32 count = crtc ? crtc_vblanks_until(model, crtc, frame.from + VBLANK_SLACK_NS) : 0;
+
+	if (count)
+		frame.vblank = crtc->vblanks.at[count - 1];
+	return frame;
+}
+
 /*
  * Adds the frames of @crtc or, if the trace has no flips of it, of all programs that draw. If @time
  * is known, adds only those that were under way then.
@@ -54,7 +66,9 @@ static void add_streams(struct frames *frames, const struct model *model,
 			if (!stream_frame_counts(&streams, frame) ||
 			    (time_known(time) && (time < frame->from || time >= frame->end)))
 				continue;
-			vec_push(&frames->list, *frame);
+			vec_push(&frames->list,
+				 with_vblank(model, *frame, screen_only || stream->crtc == NONE ?
+					     crtc : stream->crtc));
 			if (!worst || frame_ns(frame) > frame_ns(worst)) {
 				worst = frame;
 				worst_stream = stream;
@@ -71,9 +85,8 @@ static void add_at_vblank(struct frames *frames, const struct model *model,
 {
 	vec_for_each(vblank, &model->vblanks) {
 		if (vblank->seq == seq && filter_span(filter, model, vblank->time, vblank->time)) {
-			/* A flip's completion event comes just before or after the vblank's own. */
 			add_streams(frames, model, filter, vblank->crtc,
-				    vblank->time + NSEC_PER_MSEC);
+				    vblank->time + VBLANK_SLACK_NS);
 			return;
 		}
 	}

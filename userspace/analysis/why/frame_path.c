@@ -12,7 +12,7 @@
 
 /* Two processes work together if one has woken the other within this many frames. */
 #define RECENT_FRAMES	8
-/* How many of a task's states are searched for such a wake-up. */
+/* How many of a task's states or jobs are searched, at most. */
 #define MAX_LOOK_BACK	512
 /* How long before a vblank a flip may have to be ready. */
 #define LATCH_NS	NSEC_PER_MSEC
@@ -29,7 +29,7 @@ struct frame_walk {
 	VEC(struct sleeper) sleepers;	/* each waits for the next, and the last for @task */
 	u32 task;		/* whose time is next to explain, or NONE */
 	s64 typical;		/* as in struct frame */
-	u32 source;		/* a late job of a client that the thread @source_user then used */
+	u32 source;		/* a client's job that the thread @source_user then used */
 	u32 source_user;
 	u32 flips_left;		/* only flips below this index are followed, so the walk ends */
 };
@@ -104,12 +104,12 @@ u32 job_source(const struct model *model, const struct job *job, s64 since)
 	return source;
 }
 
-/* Remembers the client's job that @job used, if that client was drawing and the job came late. */
+/* Remembers the client's new job that @job used, if that client was drawing before. */
 static void note_source(struct frame_walk *fw, const struct job *job)
 {
 	const struct model *model = fw->walk.model;
 	s64 from = fw->walk.path->from;
-	u32 source = fw->typical ? job_source(model, job, from + fw->typical) : NONE;
+	u32 source = fw->typical ? job_source(model, job, from) : NONE;
 	u32 before = source == NONE ? NONE : model->jobs.at[source].context_prev;
 
 	if (before != NONE && model->jobs.at[before].done >= from - RECENT_FRAMES * fw->typical) {
@@ -191,22 +191,34 @@ static s64 vblank_before(const struct frame_walk *fw, const struct flip *flip)
 }
 
 /*
- * Without a flip_queue, the flip was queued and became ready at some time after the previous
- * vblank. If a job of its process finished in that time, the flip showed that job's result.
+ * Without a flip_queue, the flip became ready at some time after the previous vblank. If jobs of
+ * its process finished in that time, it waited for the one that had taken longest.
  */
 static struct flip_wait infer_flip_wait(const struct frame_walk *fw, const struct flip *flip)
 {
 	const struct model *model = fw->walk.model;
-	const struct task_span *job = task_span_before(&fw->walk.tasks->jobs,
-						       flip_client(model, flip), flip->shown);
+	const struct task_spans *jobs = &fw->walk.tasks->jobs;
+	u32 client = flip_client(model, flip);
+	const struct task_span *span = task_span_before(jobs, client, flip->shown);
 	const struct slice *last = task_slice_at(&model->tasks.at[flip->task], flip->shown - 1);
-	s64 earliest = vblank_before(fw, flip);
+	s64 earliest = vblank_before(fw, flip), longest = TIME_UNKNOWN;
+	struct flip_wait wait = { .job = NONE, .fence = NONE };
 
 	if (!time_known(earliest))
 		earliest = fw->typical ? flip->shown - fw->typical : fw->walk.path->from;
-	if (job && job->to >= earliest - SKEW_NS)
-		return (struct flip_wait){ job->to, job->index, NONE };
-	return (struct flip_wait){ last ? max(last->from, earliest) : earliest, NONE, NONE };
+	wait.ready = last ? max(last->from, earliest) : earliest;
+	for (u32 i = 0; span && i <= span - jobs->list.at && i < MAX_LOOK_BACK; i++) {
+		const struct task_span *job = span - i;
+		s64 ns = job_phase_ns(&model->jobs.at[job->index], PHASE_LATENCY);
+
+		if (job->task != client || job->to < earliest - SKEW_NS)
+			break;
+		if (ns > longest) {
+			longest = ns;
+			wait = (struct flip_wait){ job->to, job->index, NONE };
+		}
+	}
+	return wait;
 }
 
 /* The current task, if there is one, has waited for @flip from @since. */

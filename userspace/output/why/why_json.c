@@ -126,11 +126,11 @@ static void fill_frame(const void *context, u32 row, struct cell *cells)
 	if (frame->marker != NONE)
 		cells[5] = cell_text(model_name(model, model->markers.at[frame->marker].name));
 	cells_task(model, frame_client(model, frame), &cells[6], &cells[7]);
-	if (frame->flip != NONE) {
-		const struct flip *flip = &model->flips.at[frame->flip];
+	if (frame->vblank != NONE) {
+		const struct vblank *vblank = &model->vblanks.at[frame->vblank];
 
-		cells[8] = cell_uint(model->crtcs.at[flip->crtc].number);
-		cells[9] = cell_if(flip->seq, cell_uint(flip->seq));
+		cells[8] = cell_uint(model->crtcs.at[vblank->crtc].number);
+		cells[9] = cell_uint(vblank->seq);
 	}
 }
 
