@@ -57,6 +57,7 @@ struct kms_commit {
 	const struct sim_fence *fence;	/* every changed plane's IN_FENCE_FD */
 	bool blocking;
 	bool no_event;
+	bool vrr;		/* with KMS_ON: the mode's rate is only the highest */
 };
 
 /* Opens the @nth device of @driver. With @hz at 0, its first mode keeps its own rate. */

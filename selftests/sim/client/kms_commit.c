@@ -10,7 +10,7 @@
 #include "internal.h"
 #include "kms.h"
 
-/* Turning a CRTC on sets the most properties, which is 14. */
+/* Turning a CRTC on sets the most properties, which is 15. */
 #define MAX_SETTINGS (16 * KMS_MAX_CRTCS)
 
 /* The atomic ioctl takes an object any number of times, so each setting names its own. */
@@ -62,6 +62,7 @@ static void add_output(struct request *request, const struct kms_output *output,
 	if (commit->change == KMS_ON) {
 		set(request, output->crtc_id, "ACTIVE", 1);
 		set(request, output->crtc_id, "MODE_ID", request->display->mode_blob);
+		set(request, output->crtc_id, "VRR_ENABLED", commit->vrr);
 		set(request, output->connector_id, "CRTC_ID", output->crtc_id);
 	}
 	if (commit->change == KMS_ON || commit->change == KMS_CURSOR)

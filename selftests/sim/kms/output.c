@@ -12,12 +12,16 @@
 #include "kms.h"
 
 #define MIN_PERIOD_NS NSEC_PER_MSEC
+/* With variable refresh and no flip, the panel still refreshes this often. */
+#define VRR_MAX_PERIOD_NS (NSEC_PER_SEC / 30)
 
 struct kms_output {
 	struct drm_crtc crtc;
 	struct drm_connector connector;
 	struct hrtimer timer;
 	u64 period_ns;
+	bool vrr;
+	ktime_t last_vblank;
 };
 
 struct kms_plane {
@@ -65,13 +69,15 @@ static enum hrtimer_restart vblank_fired(struct hrtimer *timer)
 	struct kms_output *output = container_of(timer, struct kms_output, timer);
 
 	drm_crtc_handle_vblank(&output->crtc);
-	hrtimer_forward_now(timer, output->period_ns);
+	output->last_vblank = ktime_get();
+	hrtimer_forward_now(timer, output->vrr ? VRR_MAX_PERIOD_NS : output->period_ns);
 	return HRTIMER_RESTART;
 }
 
 static void crtc_enable(struct drm_crtc *crtc, struct drm_atomic_commit *state)
 {
-	const struct drm_display_mode *mode = &drm_atomic_get_new_crtc_state(state, crtc)->mode;
+	const struct drm_crtc_state *new = drm_atomic_get_new_crtc_state(state, crtc);
+	const struct drm_display_mode *mode = &new->mode;
 	struct kms_output *output = to_output(crtc);
 	u64 pixels = (u64)mode->htotal * mode->vtotal;
 
@@ -80,6 +86,7 @@ static void crtc_enable(struct drm_crtc *crtc, struct drm_atomic_commit *state)
 
 	/* A mode's clock is in kHz. */
 	output->period_ns = max_t(u64, div_u64(pixels * NSEC_PER_MSEC, mode->clock), MIN_PERIOD_NS);
+	output->vrr = new->vrr_enabled;
 	drm_crtc_vblank_on(crtc);
 	hrtimer_start(&output->timer, output->period_ns, HRTIMER_MODE_REL);
 }
@@ -91,6 +98,14 @@ static void crtc_disable(struct drm_crtc *crtc, struct drm_atomic_commit *state)
 
 	hrtimer_cancel(&to_output(crtc)->timer);
 	drm_crtc_vblank_off(crtc);
+}
+
+/* With variable refresh, a flip brings the next vblank as far forward as the mode allows. */
+static void refresh_early(struct kms_output *output)
+{
+	hrtimer_cancel(&output->timer);
+	hrtimer_start(&output->timer, ktime_add_ns(output->last_vblank, output->period_ns),
+		      HRTIMER_MODE_ABS);
 }
 
 /* Without vblanks, drm_atomic_helper_fake_vblank() sends the event. */
@@ -108,6 +123,9 @@ static void crtc_flush(struct drm_crtc *crtc, struct drm_atomic_commit *state)
 		drm_crtc_send_vblank_event(crtc, new->event);
 	new->event = NULL;
 	spin_unlock_irq(&crtc->dev->event_lock);
+
+	if (new->active && to_output(crtc)->vrr)
+		refresh_early(to_output(crtc));
 }
 
 static const struct drm_crtc_helper_funcs crtc_helpers = {
