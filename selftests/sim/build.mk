@@ -9,7 +9,7 @@ SIM_WORKLOAD_SRCS := $(wildcard selftests/sim/workload/*.c) $(SIM_CLIENT_SRCS) \
 
 # The rule for the objects is the decoder's, in userspace/build.mk.
 $(O)/gpuline-workload: $(SIM_WORKLOAD_SRCS:%.c=$(O)/obj/%.o)
-	$(if $(V),,@echo '  LD      $@';)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lm
+	$(if $(V),,@echo '  LD      $@';)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lm -pthread
 
 $(O)/gpuline-flipper: $(patsubst %.c,$(O)/obj/%.o,selftests/sim/flipper.c $(SIM_CLIENT_SRCS))
 	$(if $(V),,@echo '  LD      $@';)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^

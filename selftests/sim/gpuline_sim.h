@@ -242,5 +242,7 @@ struct sim_info {
 #define SIM_IOCTL_FENCE_INFO	SIM_IOWR(13, sim_fence_info)
 /* Waits in dma_fence_wait(), as drivers do, for the sync_file whose descriptor is the id. */
 #define SIM_IOCTL_FENCE_WAIT	SIM_IOW(14, sim_id)
+/* Sleeps in io_schedule(), in state D, as a task that waits for a disk does. */
+#define SIM_IOCTL_IO_WAIT	SIM_IOW(15, sim_time)
 
 #endif

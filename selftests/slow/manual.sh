@@ -12,7 +12,7 @@ fi
 # shellcheck source=selftests/lib/manual.sh
 . "$(dirname "$0")/../lib/manual.sh"
 
-printf '#!/bin/sh\nexec gpuline-workload demo --frames 12 >/dev/null\n' >"$tmp/game"
+printf '#!/bin/sh\nexec gpuline-workload marked --frames 12 >/dev/null\n' >"$tmp/game"
 chmod +x "$tmp/game"
 
 # is_ready PROGRAM PID. bpftrace catches Ctrl-C long before it has attached.

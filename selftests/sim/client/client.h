@@ -128,6 +128,8 @@ void sim_timeline_destroy(struct sim_timeline *timeline);
 int sim_resv_hold(const struct sim_dev *dev, uint64_t ns);
 int sim_resv_wait_held(const struct sim_dev *dev);
 
+int sim_io_wait(const struct sim_dev *dev, uint64_t ns);
+
 int sim_vblank_set(const struct sim_dev *dev, uint64_t period_ns);
 int sim_vblank_wait(const struct sim_dev *dev);
 

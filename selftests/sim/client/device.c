@@ -100,6 +100,11 @@ int sim_resv_wait_held(const struct sim_dev *dev)
 	return sim_ioctl(dev->fd, SIM_IOCTL_RESV_WAIT, NULL);
 }
 
+int sim_io_wait(const struct sim_dev *dev, uint64_t ns)
+{
+	return sim_ioctl(dev->fd, SIM_IOCTL_IO_WAIT, &(struct sim_time){ ns });
+}
+
 int sim_vblank_set(const struct sim_dev *dev, uint64_t period_ns)
 {
 	return sim_ioctl(dev->fd, SIM_IOCTL_VBLANK_SET, &(struct sim_time){ period_ns });

@@ -48,6 +48,18 @@ static int sim_info_ioctl(struct drm_device *drm, void *data, struct drm_file *f
 	return 0;
 }
 
+static int sim_io_wait_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
+{
+	const struct sim_time *args = data;
+
+	if (args->ns > SIM_MAX_DURATION_NS)
+		return -EINVAL;
+
+	set_current_state(TASK_UNINTERRUPTIBLE);
+	io_schedule_timeout(nsecs_to_jiffies(args->ns) + 1);
+	return 0;
+}
+
 #define SIM_IOCTL(request, handler)						\
 	[_IOC_NR(SIM_IOCTL_##request) - DRM_COMMAND_BASE] = {			\
 		.cmd = SIM_IOCTL_##request,					\
@@ -72,6 +84,7 @@ static const struct drm_ioctl_desc sim_ioctls[] = {
 	SIM_IOCTL(VBLANK_WAIT, sim_vblank_wait_ioctl),
 	SIM_IOCTL(FENCE_INFO, sim_fence_info_ioctl),
 	SIM_IOCTL(FENCE_WAIT, sim_fence_wait_ioctl),
+	SIM_IOCTL(IO_WAIT, sim_io_wait_ioctl),
 };
 
 DEFINE_DRM_GEM_FOPS(sim_fops);

@@ -12,6 +12,7 @@
 
 struct options options = {
 	.marker = "/sys/kernel/tracing/trace_marker",
+	.pace = "vblank",
 	.jobs = -1,
 	.seed = 1,
 	.processes = 4,
@@ -19,6 +20,8 @@ struct options options = {
 	.depth = 4,
 	.slow = -1,
 	.hang = -1,
+	.hz = 60,
+	.load_ns = 4 * NSEC_PER_MSEC,
 	.duration_ns = 200 * NSEC_PER_USEC,
 	.delay_ns = 400 * NSEC_PER_MSEC,
 };
@@ -30,7 +33,10 @@ static const struct scenario {
 } scenarios[] = {
 	{ "random", run_random, "a seeded graph of jobs across processes and devices" },
 	{ "stream", run_stream, "a steady stream of jobs" },
-	{ "demo", run_demo, "a game, a compositor, and a renderer that hogs a ring" },
+	{ "game", run_game, "a game with three threads and no markers" },
+	{ "demo", run_demo, "that game in a window, with three stalls" },
+	{ "idle", run_idle, "an editor that draws only now and then" },
+	{ "marked", run_marked, "a game and a compositor with markers, and a hog on a ring" },
 	{ "errors", run_errors, "jobs that fail in the hardware or in run_job()" },
 	{ "kill", run_kill, "a process is killed with jobs in its queue" },
 	{ "hang", run_hang, "three hangs, three kinds of recovery, and a false alarm" },
@@ -77,7 +83,18 @@ static const struct setting {
 	{ "chain", NULL, "stream: each job depends on the one before", .flag = &options.chain },
 	{ "slow", "N", "stream: job N, from 0, is slow", .number = &options.slow, 0, INT32_MAX },
 	{ "hang", "N", "stream: job N hangs", .number = &options.hang, 0, INT32_MAX },
-	{ "frames", "N", "demo: the frames (90)", .number = &options.frames, 1, INT32_MAX },
+	{ "frames", "N", "game, marked: the frames (90)", .number = &options.frames, 1, INT32_MAX },
+	{ "name", "NAME", "game, idle: the process's name", .text = &options.name },
+	{ "pace", "PACE", "game, idle: how frames are shown (vblank)", .text = &options.pace },
+	{ "device", "N", "game, idle: the GPU and the display (0)",
+	  .number = &options.device, 0, SIM_DEVICES - 1 },
+	{ "hz", "N", "game, idle: the refresh rate (60)", .number = &options.hz, 30, 1000 },
+	{ "fps", "N", "game: sleep to stay at this rate", .number = &options.fps, 1, 1000 },
+	{ "load", "TIME", "game: a frame's mean time on the GPU (4ms)", .time = &options.load_ns },
+	{ "stall", "LIST", "game: KIND@FRAME[:TIME],... with frames from 0",
+	  .text = &options.stall },
+	{ "every", "N", "game: repeat each stall every N frames",
+	  .number = &options.every, 1, INT32_MAX },
 	{ "then", "COMMAND", "stuck: a shell command, usually one that stops the trace",
 	  .text = &options.then },
 };
@@ -96,6 +113,20 @@ static void print_help(void)
 		printf("  --%s %-*s %s\n", setting->name, 15 - (int)strlen(setting->name),
 		       setting->arg ?: "", setting->help);
 	}
+
+	puts("\nPaces; the last three need gpuline_kms:\n"
+	     "  none               uncapped\n"
+	     "  vblank             wait for the frame, then for a vblank of the test GPU\n"
+	     "  flip, vrr          flip the test display, at a fixed or a variable refresh rate\n"
+	     "  window             hand each frame to a compositor, which flips\n"
+	     "\nKinds of stall:\n"
+	     "  main, worker       that thread runs\n"
+	     "  disk               the main thread waits in state D\n"
+	     "  job, hang          the game's own job is long, or hangs\n"
+	     "  neighbour          another client's job takes the ring\n"
+	     "  hog                a real-time task takes the CPU\n"
+	     "  lock               another task holds a dma_resv that the game needs\n"
+	     "  stop               the compositor is stopped");
 }
 
 static bool parse_number(const struct setting *setting, const char *text)

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One late frame among prompt ones, with its cause planted before the job is submitted. */
-#include <errno.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include "workload.h"
@@ -75,11 +73,7 @@ void plant_resv(void)
 
 static void spinner(int parent, void *arg)
 {
-	struct sched_param param = { .sched_priority = 1 };
-
-	if (sched_setscheduler(0, SCHED_FIFO, &param))
-		must(-errno, "become a real-time task");
-
+	become_real_time();
 	send_go(parent);
 	receive_go(parent);
 	spin_ns(options.delay_ns);
@@ -94,13 +88,8 @@ static void wake_spinner(const struct peer *peer)
 void plant_cpu(void)
 {
 	struct peer peer;
-	cpu_set_t cpus;
 
-	CPU_ZERO(&cpus);
-	CPU_SET(sched_getcpu(), &cpus);
-	if (sched_setaffinity(0, sizeof(cpus), &cpus))
-		must(-errno, "stay on one CPU");
-
+	stay_on_this_cpu();
 	peer = spawn("spinner", spinner, NULL);
 	record_line("culprit cause=cpu pid=%d owner_pid=%d", getpid(), peer.pid);
 	draw_frames(wake_spinner, &peer);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Named processes, the messages between them, and time. */
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -225,6 +226,24 @@ void spin_ns(s64 ns)
 {
 	s64 end = now_ns() + ns;
 
+	/* QEMU is slow to read the clock when it counts instructions. */
 	while (now_ns() < end)
-		;
+		for (int i = 0; i < 1000; i++)
+			asm volatile("");
+}
+
+void stay_on_this_cpu(void)
+{
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(sched_getcpu(), &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+		must(-errno, "stay on one CPU");
+}
+
+void become_real_time(void)
+{
+	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }))
+		must(-errno, "become a real-time task");
 }

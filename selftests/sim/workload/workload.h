@@ -15,6 +15,9 @@ struct options {
 	const char *record;
 	const char *marker;
 	const char *then;
+	const char *name;
+	const char *pace;
+	const char *stall;
 	s64 jobs;		/* -1 for the scenario's default */
 	s64 seed;
 	s64 processes;
@@ -22,6 +25,11 @@ struct options {
 	s64 depth;
 	s64 slow;		/* the index of a job, or -1 */
 	s64 hang;
+	s64 every;
+	s64 device;
+	s64 hz;
+	s64 fps;
+	s64 load_ns;
 	s64 duration_ns;
 	s64 interval_ns;
 	s64 delay_ns;
@@ -65,6 +73,9 @@ void receive_go(int link);
 s64 now_ns(void);
 void sleep_ns(s64 ns);
 void spin_ns(s64 ns);
+/* Threads and children that start later stay there too. */
+void stay_on_this_cpu(void);
+void become_real_time(void);
 
 /* record.c */
 
@@ -101,11 +112,53 @@ void slice_begin(const char *name);
 void slice_end(void);
 void counter(const char *name, s64 value);
 
+/* screen.c */
+
+void screen_open(void);
+/* Takes over @frame, and returns when --pace lets the program draw again. */
+void screen_present(struct sim_fence *frame);
+/* Returns 0 if there is no compositor. */
+pid_t screen_compositor(void);
+void screen_close(void);
+
+/* stall.c */
+
+enum stall_kind {
+	STALL_MAIN,
+	STALL_WORKER,
+	STALL_DISK,
+	STALL_JOB,
+	STALL_HANG,
+	STALL_NEIGHBOUR,
+	STALL_HOG,
+	STALL_LOCK,
+	STALL_STOP,
+};
+
+struct stall {
+	enum stall_kind kind;
+	s64 frame;
+	s64 ns;
+};
+
+/* This forks, so call it after screen_open() and before any thread starts. */
+void stalls_open(void);
+const struct stall *stall_at(s64 frame, enum stall_kind kind);
+/* Has another process begin the stall, and returns false if the frame has no such stall. */
+bool stall_from_outside(s64 frame, enum stall_kind kind);
+/* Records a stall that begins now. @fmt gives its culprit, in the keys of "frames --json". */
+__printf(2, 3) void record_stall(const struct stall *stall, const char *fmt, ...);
+void stalls_close(void);
+
 /* The scenarios, a file per family. */
 
 void run_random(void);
 void run_stream(void);
+void run_marked(void);
+
+void run_game(void);
 void run_demo(void);
+void run_idle(void);
 
 void run_errors(void);
 void run_kill(void);

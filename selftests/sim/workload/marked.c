@@ -86,7 +86,7 @@ static void composite(const struct sim_queue *gfx, int game_link)
 	must(sim_vblank_wait(gfx->dev), "wait for a vblank");
 }
 
-void run_demo(void)
+void run_marked(void)
 {
 	struct sim_queue gfx = open_queue(DISPLAY_GPU, SIM_RING_GFX, SIM_PRIORITY_HIGH);
 	struct peer peers[] = { spawn("game", game, NULL), spawn("blender", renderer, NULL) };
