@@ -81,7 +81,7 @@ static void hook_detach(struct gpuline_hook *hook, unsigned int count)
 {
 	while (count--)
 		tracepoint_probe_unregister(hook->probes[count].tp, hook->probes[count].func, NULL);
-	hook->attached = false;
+	WRITE_ONCE(hook->attached, false);
 
 	if (hook->detached) {
 		tracepoint_synchronize_unregister();
@@ -105,7 +105,7 @@ static int hook_attach(struct gpuline_hook *hook)
 			return err;
 		}
 	}
-	hook->attached = true;
+	WRITE_ONCE(hook->attached, true);
 	return 0;
 }
 

@@ -22,7 +22,7 @@ struct gpuline_probe {
 };
 
 #define GPULINE_HOOK_MAX_EVENTS 4
-#define GPULINE_HOOK_MAX_PROBES 3
+#define GPULINE_HOOK_MAX_PROBES 2
 
 /* Names one of gpuline's own events in &gpuline_hook.events. */
 #define GPULINE_EVENT(name) (&__tracepoint_##name)
@@ -32,7 +32,7 @@ struct gpuline_probe {
  * @events: The probes are attached while tracefs or perf uses one of these events.
  * @detached: Optional. It is called after the probes are detached, once none is running.
  * @probes: They are attached in this order, and detached in reverse.
- * @attached: Private.
+ * @attached: Whether they are. Other code may only read it, with READ_ONCE().
  * @node: Private.
  *
  * @detached may sleep. It runs under a mutex that can nest inside the tracing

@@ -15,9 +15,9 @@
 #include <drm/drm_atomic_helper.h>
 
 #include "display.h"
-#include "flip.h"
 #include "layout.h"
 #include "symbol.h"
+#include "work.h"
 
 enum committer_state {
 	COMMITTER_ABSENT,
@@ -32,26 +32,27 @@ static const struct {
 	bool builtin;
 	/* The module can be built without its display code. */
 	bool optional;
-} committers[GPULINE_COMMITTERS] = {
-	[GPULINE_COMMITTER_HELPER] = {
+} committers[GPULINE_WORK_COMMIT_KINDS] = {
+	[GPULINE_WORK_HELPER_COMMIT] = {
 		"drm_kms_helper", "commit_work", IS_BUILTIN(CONFIG_DRM_KMS_HELPER),
 	},
-	[GPULINE_COMMITTER_I915] = {
+	[GPULINE_WORK_I915_COMMIT] = {
 		"i915", "intel_atomic_commit_work", IS_BUILTIN(CONFIG_DRM_I915),
 	},
-	[GPULINE_COMMITTER_XE] = {
+	[GPULINE_WORK_XE_COMMIT] = {
 		"xe", "intel_atomic_commit_work",
 		IS_BUILTIN(CONFIG_DRM_XE) && IS_ENABLED(CONFIG_DRM_XE_DISPLAY),
 		.optional = !IS_ENABLED(CONFIG_DRM_XE_DISPLAY),
 	},
-	[GPULINE_COMMITTER_NOUVEAU] = {
+	[GPULINE_WORK_NOUVEAU_COMMIT] = {
 		"nouveau", "nv50_disp_atomic_commit_work", IS_BUILTIN(CONFIG_DRM_NOUVEAU),
 	},
 };
 
-/* Protects states, and nests inside the module notifier's lock. */
+/* Protects the two below, and nests inside the module notifier's lock. */
 static DEFINE_MUTEX(display_lock);
-static enum committer_state states[GPULINE_COMMITTERS];
+static enum committer_state states[GPULINE_WORK_COMMIT_KINDS];
+static bool exiting;
 
 /*
  * Finds a loaded module through /sys/module, since find_module() is not exported.
@@ -95,38 +96,38 @@ static bool drm_layout_matches(void)
 }
 
 /* @func is the address of the committer's work function, or 0 if it was not found. */
-static void watch(enum gpuline_committer committer, unsigned long func)
+static void watch(enum gpuline_work_kind kind, unsigned long func)
 {
-	const char *name = committers[committer].module;
+	const char *name = committers[kind].module;
 
 	lockdep_assert_held(&display_lock);
 
-	if (!func && committers[committer].optional)
+	if (!func && committers[kind].optional)
 		return;
 
 	if (func && drm_layout_matches()) {
-		gpuline_flip_watch(committer, func);
-		states[committer] = COMMITTER_READY;
+		gpuline_work_watch(kind, func);
+		states[kind] = COMMITTER_READY;
 		return;
 	}
 
 	if (!func)
-		pr_err("%s lacks the function %s()\n", name, committers[committer].function);
+		pr_err("%s lacks the function %s()\n", name, committers[kind].function);
 	pr_err("refusing %s: its flips will not be traced\n", name);
-	states[committer] = COMMITTER_REFUSED;
+	states[kind] = COMMITTER_REFUSED;
 }
 
-static void watch_module(enum gpuline_committer committer, const struct module *mod)
+static void watch_module(enum gpuline_work_kind kind, const struct module *mod)
 {
-	if (states[committer] == COMMITTER_ABSENT)
-		watch(committer, gpuline_module_function(mod, committers[committer].function));
+	if (states[kind] == COMMITTER_ABSENT && !exiting)
+		watch(kind, gpuline_module_function(mod, committers[kind].function));
 }
 
-static void unwatch(enum gpuline_committer committer)
+static void unwatch(enum gpuline_work_kind kind)
 {
-	if (states[committer] == COMMITTER_READY)
-		gpuline_flip_unwatch(committer);
-	states[committer] = COMMITTER_ABSENT;
+	if (states[kind] == COMMITTER_READY)
+		gpuline_work_unwatch(kind);
+	states[kind] = COMMITTER_ABSENT;
 }
 
 /*
@@ -156,32 +157,32 @@ static struct notifier_block module_notifier = {
 };
 
 /* A built-in driver selects the helper, and is linked after it. */
-static unsigned long __init find_builtin(enum gpuline_committer committer)
+static unsigned long __init find_builtin(enum gpuline_work_kind kind)
 {
-	struct gpuline_function function = { committers[committer].function };
+	struct gpuline_function function = { committers[kind].function };
 	unsigned long anchor;
 
 	if (!IS_BUILTIN(CONFIG_DRM_KMS_HELPER))
 		return 0;
 
 	anchor = (unsigned long)drm_atomic_helper_commit;
-	if (committer != GPULINE_COMMITTER_HELPER)
+	if (kind != GPULINE_WORK_HELPER_COMMIT)
 		return gpuline_function_after(anchor, function.name);
 
 	gpuline_symbols_near(NULL, anchor, &function, 1);
 	return function.addr;
 }
 
-static void __init watch_if_loaded(enum gpuline_committer committer)
+static void __init watch_if_loaded(enum gpuline_work_kind kind)
 {
-	struct module *mod = module_lookup(committers[committer].module);
+	struct module *mod = module_lookup(committers[kind].module);
 
 	if (!mod)
 		return;
 
 	/* If it is not going yet, its MODULE_STATE_GOING will wait for display_lock. */
 	if (module_is_live(mod))
-		watch_module(committer, mod);
+		watch_module(kind, mod);
 	module_release(mod);
 }
 
@@ -218,15 +219,9 @@ int __init gpuline_display_init(void)
 	unsigned int i;
 	int err;
 
-	err = gpuline_flip_init();
+	err = register_module_notifier(&module_notifier);
 	if (err)
 		return err;
-
-	err = register_module_notifier(&module_notifier);
-	if (err) {
-		gpuline_flip_exit();
-		return err;
-	}
 
 	mutex_lock(&display_lock);
 	for (i = 0; i < ARRAY_SIZE(committers); i++) {
@@ -241,7 +236,14 @@ int __init gpuline_display_init(void)
 
 void gpuline_display_exit(void)
 {
-	/* The probes go first: without the notifier, the addresses can become stale. */
-	gpuline_flip_exit();
+	unsigned int i;
+
+	/* Forget the addresses first: without the notifier, they can become stale. */
+	mutex_lock(&display_lock);
+	exiting = true;
+	for (i = 0; i < ARRAY_SIZE(committers); i++)
+		unwatch(i);
+	mutex_unlock(&display_lock);
+
 	unregister_module_notifier(&module_notifier);
 }

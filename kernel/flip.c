@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The probes that turn nonblocking atomic commits into display events.
+ * Turns the work items of nonblocking atomic commits into display events.
  *
- * DRM has no tracepoint for a commit, but a nonblocking one is a work item, and
- * its work function identifies it. The probes see every work item in the system,
- * so they must dismiss the others quickly. Like the probes in job.c, they take no
- * lock and no reference, and allocate and print nothing.
+ * This code runs in the probes of work.c, so it takes no lock and no reference,
+ * and allocates and prints nothing.
  */
 #include <linux/limits.h>
 #include <linux/mutex.h>
@@ -23,8 +21,6 @@
 
 #include "create_events.h"
 #include <trace/events/gpuline_flip.h>
-
-struct pool_workqueue;
 
 /**
  * struct commit_slot - a copy of what flip_end needs
@@ -47,39 +43,10 @@ struct commit_slot {
 };
 
 static struct commit_slot slots[GPULINE_FLIP_MAX_COMMITS];
-/* Serialises release_abandoned(). */
-static DEFINE_MUTEX(abandoned_lock);
+/* Serialises the functions that free slots outside the probes. */
+static DEFINE_MUTEX(forget_lock);
 
 static atomic64_t last_flip_id;
-
-/* These addresses are only compared. An entry is 0 while its code is not traced. */
-static unsigned long commit_funcs[GPULINE_COMMITTERS] __read_mostly;
-/* Each of commit_funcs sets one bit here, so one test dismisses nearly all other functions. */
-static unsigned long commit_filter __read_mostly;
-
-static unsigned int filter_bit(unsigned long func)
-{
-	/* Functions are often aligned to 16 bytes. */
-	return (func >> 4) % BITS_PER_LONG;
-}
-
-static __always_inline bool may_be_commit(work_func_t func)
-{
-	return unlikely(READ_ONCE(commit_filter) >> filter_bit((unsigned long)func) & 1);
-}
-
-static __always_inline bool is_commit(work_func_t func)
-{
-	unsigned int i;
-
-	if (!may_be_commit(func) || !func)
-		return false;
-
-	for (i = 0; i < ARRAY_SIZE(commit_funcs); i++)
-		if (READ_ONCE(commit_funcs[i]) == (unsigned long)func)
-			return true;
-	return false;
-}
 
 static struct commit_slot *slot_claim(const struct work_struct *work)
 {
@@ -106,18 +73,6 @@ static void slot_release(struct commit_slot *slot)
 	WRITE_ONCE(slot->func, 0);
 	/* Finish with the slot first. Pairs with the cmpxchg() in slot_claim(). */
 	smp_store_release(&slot->owner, NULL);
-}
-
-/* Frees the slots of @func, or all slots if that is 0. No probe may be using them. */
-static void release_abandoned(unsigned long func)
-{
-	struct commit_slot *slot;
-
-	mutex_lock(&abandoned_lock);
-	for (slot = slots; slot < slots + ARRAY_SIZE(slots); slot++)
-		if (!func || READ_ONCE(slot->func) == func)
-			slot_release(slot);
-	mutex_unlock(&abandoned_lock);
 }
 
 /* Return: the CRTCs on which a plane other than a cursor gets another framebuffer. */
@@ -198,7 +153,7 @@ static u32 commit_crtcs(const struct drm_atomic_commit *state)
  *
  * Context: under the worker pool's raw lock, with interrupts off.
  */
-static noinline void commit_queued(const struct work_struct *work)
+void gpuline_flip_queued(const struct work_struct *work)
 {
 	const struct drm_atomic_commit *state =
 		container_of(work, struct drm_atomic_commit, commit_work);
@@ -230,8 +185,8 @@ static noinline void commit_queued(const struct work_struct *work)
 		gpuline_dep_report_commit(state, flip.id);
 }
 
-/* The pool's lock orders this after commit_queued(). */
-static noinline void commit_started(const struct work_struct *work)
+/* The pool's lock orders this after gpuline_flip_queued(). */
+void gpuline_flip_started(const struct work_struct *work)
 {
 	struct commit_slot *slot = slot_find(work);
 
@@ -239,7 +194,8 @@ static noinline void commit_started(const struct work_struct *work)
 		WRITE_ONCE(slot->owner, current);
 }
 
-static noinline void commit_ended(void)
+/* The current worker has returned from a commit's work function. */
+void gpuline_flip_ended(void)
 {
 	struct commit_slot *slot = slot_find(current);
 	unsigned int crtc;
@@ -252,80 +208,22 @@ static noinline void commit_ended(void)
 	slot_release(slot);
 }
 
-static void probe_commit_queue(void *data, int cpu, struct pool_workqueue *pwq,
-			       struct work_struct *work)
+/* Drops the commits that run @func. No probe may be handling one of them. */
+void gpuline_flip_forget(unsigned long func)
 {
-	if (is_commit(work->func))
-		commit_queued(work);
+	struct commit_slot *slot;
+
+	mutex_lock(&forget_lock);
+	for (slot = slots; slot < slots + ARRAY_SIZE(slots); slot++)
+		if (READ_ONCE(slot->func) == func)
+			slot_release(slot);
+	mutex_unlock(&forget_lock);
 }
 
-static void probe_commit_start(void *data, struct work_struct *work)
+/* No probe may be handling a commit. */
+void gpuline_flip_forget_all(void)
 {
-	if (is_commit(work->func))
-		commit_started(work);
-}
-
-static void probe_commit_end(void *data, struct work_struct *work, work_func_t func)
-{
-	if (is_commit(func))
-		commit_ended();
-}
-
-static void hook_detached(void)
-{
-	release_abandoned(0);
-}
-
-/* The last probe claims slots, so it is attached only while those that free them are. */
-static struct gpuline_hook flip_hook = {
-	.events = { GPULINE_EVENT(flip_queue), GPULINE_EVENT(flip_dep), GPULINE_EVENT(flip_end) },
-	.detached = hook_detached,
-	.probes = {
-		{ .name = "workqueue_execute_end", .func = probe_commit_end },
-		{ .name = "workqueue_execute_start", .func = probe_commit_start },
-		{ .name = "workqueue_queue_work", .func = probe_commit_queue },
-	},
-};
-
-static void set_commit_func(enum gpuline_committer committer, unsigned long func)
-{
-	unsigned long filter = 0;
-	unsigned int i;
-
-	WRITE_ONCE(commit_funcs[committer], func);
-	for (i = 0; i < ARRAY_SIZE(commit_funcs); i++)
-		if (commit_funcs[i])
-			filter |= BIT(filter_bit(commit_funcs[i]));
-	WRITE_ONCE(commit_filter, filter);
-}
-
-/*
- * Starts to take each work item that runs @func for the commit_work of an atomic
- * state. The caller serialises this and gpuline_flip_unwatch().
- */
-void gpuline_flip_watch(enum gpuline_committer committer, unsigned long func)
-{
-	set_commit_func(committer, func);
-}
-
-/* Must be called before the code is freed, since the next module can reuse its address. */
-void gpuline_flip_unwatch(enum gpuline_committer committer)
-{
-	unsigned long func = commit_funcs[committer];
-
-	set_commit_func(committer, 0);
-
-	/* A worker may have left the function and not reached its tracepoint yet. */
-	tracepoint_synchronize_unregister();
-	release_abandoned(func);
-}
-
-int __init gpuline_flip_init(void)
-{
-	return gpuline_hook_add(&flip_hook, NULL);
-}
-
-void gpuline_flip_exit(void)
-{
-	gpuline_hook_remove(&flip_hook);
+	mutex_lock(&forget_lock);
+	memset(slots, 0, sizeof(slots));
+	mutex_unlock(&forget_lock);
 }

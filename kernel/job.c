@@ -176,26 +176,19 @@ static const struct drm_gpu_scheduler *timeout_sched(struct work_struct *work)
 	return container_of(work, struct drm_gpu_scheduler, work_tdr.work);
 }
 
-static noinline void report_timeout(const struct drm_gpu_scheduler *sched)
+/* @work is a scheduler's work_tdr, whose function is about to run. */
+void gpuline_job_timeout_started(struct work_struct *work)
 {
 	struct gpuline_ring_info info;
 
-	sched_ring_info(&info, sched);
+	sched_ring_info(&info, timeout_sched(work));
 	trace_ring_timeout(&info);
 }
 
-/* Timeouts have no tracepoint, but their handler is a work item. */
-static void probe_work_start(void *data, struct work_struct *work)
-{
-	if (gpuline_is_timeout_work(work->func))
-		report_timeout(timeout_sched(work));
-}
-
 /* The work, and the scheduler around it, may have been freed by now. */
-static void probe_work_end(void *data, struct work_struct *work, work_func_t func)
+void gpuline_job_timeout_ended(struct work_struct *work)
 {
-	if (gpuline_is_timeout_work(func))
-		trace_ring_timeout_end(sched_id(timeout_sched(work)));
+	trace_ring_timeout_end(sched_id(timeout_sched(work)));
 }
 
 static struct {
@@ -217,12 +210,6 @@ static struct {
 	}, {
 		.hook.events = { GPULINE_EVENT(job_done) },
 		.hook.probes = { { .name = "dma_fence_signaled", .func = probe_signaled } },
-	}, {
-		.hook.events = { GPULINE_EVENT(ring_timeout) },
-		.hook.probes = { { .name = "workqueue_execute_start", .func = probe_work_start } },
-	}, {
-		.hook.events = { GPULINE_EVENT(ring_timeout_end) },
-		.hook.probes = { { .name = "workqueue_execute_end", .func = probe_work_end } },
 	},
 };
 

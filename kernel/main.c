@@ -10,6 +10,7 @@
 #include "lock.h"
 #include "scheduler.h"
 #include "stack.h"
+#include "work.h"
 
 static struct kobject *gpuline_kobj;
 
@@ -70,9 +71,13 @@ static int __init gpuline_init(void)
 	if (err)
 		return err;
 
-	err = gpuline_sched_init();
+	err = gpuline_work_init();
 	if (err)
 		goto exit_stack;
+
+	err = gpuline_sched_init();
+	if (err)
+		goto exit_work;
 
 	err = gpuline_display_init();
 	if (err)
@@ -93,8 +98,10 @@ exit_display:
 	gpuline_display_exit();
 exit_sched:
 	gpuline_sched_exit();
-	tracepoint_synchronize_unregister();
+exit_work:
+	gpuline_work_exit();
 exit_stack:
+	tracepoint_synchronize_unregister();
 	gpuline_stack_exit();
 	return err;
 }
@@ -106,6 +113,7 @@ static void __exit gpuline_exit(void)
 	gpuline_lock_exit();
 	gpuline_display_exit();
 	gpuline_sched_exit();
+	gpuline_work_exit();
 
 	/* Wait for running probes before their code and data are freed. */
 	tracepoint_synchronize_unregister();

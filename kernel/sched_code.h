@@ -4,7 +4,7 @@
 #define _GPULINE_SCHED_CODE_H
 
 #include <linux/compiler.h>
-#include <linux/workqueue.h>
+#include <linux/types.h>
 
 struct module;
 
@@ -33,11 +33,6 @@ static inline enum gpuline_fence_kind gpuline_fence_kind(unsigned long release)
 	if (release == READ_ONCE(gpuline_sched_code.release_scheduled))
 		return GPULINE_FENCE_SCHEDULED;
 	return GPULINE_FENCE_FOREIGN;
-}
-
-static inline bool gpuline_is_timeout_work(work_func_t func)
-{
-	return (unsigned long)func == READ_ONCE(gpuline_sched_code.timedout);
 }
 
 bool gpuline_sched_code_find(const struct module *mod, unsigned long anchor);

@@ -16,6 +16,7 @@
 #include "layout.h"
 #include "sched_code.h"
 #include "scheduler.h"
+#include "work.h"
 
 static bool watching;
 /* NULL for a scheduler that is built into the kernel. */
@@ -46,6 +47,7 @@ static bool watch(const struct module *mod)
 		gpuline_sched_code_forget();
 		return false;
 	}
+	gpuline_work_watch(GPULINE_WORK_TIMEOUT, gpuline_sched_code.timedout);
 	watched_module = mod;
 	WRITE_ONCE(watching, true);
 	return true;
@@ -53,6 +55,7 @@ static bool watch(const struct module *mod)
 
 static void unwatch(void)
 {
+	gpuline_work_unwatch(GPULINE_WORK_TIMEOUT);
 	gpuline_job_hooks_remove();
 	gpuline_sched_code_forget();
 	watched_module = NULL;

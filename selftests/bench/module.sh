@@ -58,6 +58,6 @@ adds()
 
 adds "loaded and off, for each work item" 0.5 off unloaded
 adds "the display events, for each work item that is not a flip" 60 flips unloaded
-adds "the same, with the ring events already on" 60 both rings
+adds "those and the ring events together" 60 both unloaded
 
 tap_done

@@ -304,6 +304,8 @@ RIG_TEST(each_event_alone)
 	static const char *const stories[] = { "queue0", "dep0", "end0" };
 	struct sim_fence fence = rig_foreign(NULL);
 
+	/* The ring events would keep two of the three probes attached. */
+	rig_trace_enable(&rig, 0);
 	start("");
 	RIG_MUST(sim_fence_signal(&fence));
 	for (int type = FLIP_QUEUE; type <= FLIP_END; type++) {

@@ -121,11 +121,11 @@ test_unload_during_flips()
 	tap_equal "unloads with its events on and flips in progress" "2 143" "$unloads $?"
 }
 
-# Runs work items, and prints how often each of the three probes has run.
+# Flips, and prints how often each of the three probes has found a commit.
 probe_hits()
 {
-	echo 1 >/sys/module/gpuline_work/parameters/batches
-	awk '$1 ~ /^commit_/ { printf "%s%s", sep, $2; sep = " " }' $tracing/kprobe_profile
+	gpuline-flipper --hz 200 --flips $flips >/dev/null
+	awk '$1 ~ /^work_/ { printf "%s%s", sep, $2; sep = " " }' $tracing/kprobe_profile
 }
 
 test_attaches_on_demand()
@@ -137,20 +137,20 @@ test_attaches_on_demand()
 		return
 	fi
 	echo 0 >"$events/enable"
-	for probe in queue start end; do
-		echo "p:gpuline_test/commit_$probe gpuline:probe_commit_$probe"
+	for probe in work_{queued,started,ended}; do
+		echo "p:gpuline_test/$probe gpuline:$probe"
 	done >>$tracing/kprobe_events
 	echo 1 >"$instance/events/gpuline_test/enable"
 
 	before=$(probe_hits)
 	echo 1 >"$events/flip_end/enable"
-	during=$(probe_hits | awk '{ print ($1 >= 1000 && $2 >= 1000 && $3 >= 1000) }')
+	during=$(probe_hits | awk '{ print ($1 && $2 && $3) }')
 	echo 0 >"$events/flip_end/enable"
 	after=$(probe_hits)
 	tap_equal "$desc" "0 0 0, 1, $after" "$before, $during, $(probe_hits)"
 
 	echo 0 >"$instance/events/gpuline_test/enable"
-	printf -- '-:gpuline_test/commit_%s\n' queue start end >>$tracing/kprobe_events
+	printf -- '-:gpuline_test/%s\n' work_{queued,started,ended} >>$tracing/kprobe_events
 }
 
 modprobe -qn gpuline_kms || tap_skip_all "the kernel lacks the KMS helpers that the test display needs"

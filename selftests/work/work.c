@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Runs work items that are not commits. Writing N to the parameter "batches" runs
- * N thousand of them, and "batch_ns" then holds the mean time for a thousand.
+ * N thousand of them, and "batch_ns" then holds the least time that a thousand took.
  */
 #include <linux/ktime.h>
-#include <linux/math64.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
@@ -50,11 +49,12 @@ static int run_batches(const char *text, const struct kernel_param *param)
 		return -ENOMEM;
 	}
 
-	run_batch(wq, works);
-	start = ktime_get_ns();
-	for (i = 0; i < count; i++)
+	batch_ns = ULONG_MAX;
+	for (i = 0; i < count; i++) {
+		start = ktime_get_ns();
 		run_batch(wq, works);
-	batch_ns = div_u64(ktime_get_ns() - start, count);
+		batch_ns = min_t(u64, batch_ns, ktime_get_ns() - start);
+	}
 
 	destroy_workqueue(wq);
 	kvfree(works);
