@@ -48,15 +48,16 @@ while read -r state instructions; do
 done <"$tmp/work"
 
 # adds DESC LIMIT STATE BASE: a work item costs at most LIMIT more in STATE than in BASE.
+# The fraction, which is rounded away, belongs to the batch and not to its work items.
 adds()
 {
 	local added
 
-	added=$(awk "BEGIN { printf \"%.1f\", ${work[$3]} - ${work[$4]} }")
-	tap_check "$1: $added, at most $2" awk "BEGIN { exit !($added <= $2) }"
+	added=$(awk "BEGIN { print int(${work[$3]} - ${work[$4]} + 0.5) }")
+	tap_check "$1: $added, at most $2" test "$added" -le "$2"
 }
 
-adds "loaded and off, for each work item" 0.5 off unloaded
+adds "loaded and off, for each work item" 0 off unloaded
 adds "the display events, for each work item that is not a flip" 60 flips unloaded
 adds "those and the ring events together" 60 both unloaded
 
