@@ -242,6 +242,7 @@ TEST(nonsense_keeps_times_in_order_and_can_be_shown)
 			ascii_write(&summary, 80, true, out);
 			summary_free(&summary);
 			model_prune(story.model, now - 20);
+			model_prune_tasks(story.model);
 		}
 		story_free(&story);
 	}

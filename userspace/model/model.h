@@ -44,6 +44,7 @@ struct model {
 	struct names *names;
 	const struct trace_info *info;	/* as given to model_finalize() */
 	s64 start, end;
+	s64 pruned_until;		/* what had ended before this was dropped; or 0 */
 	u32 types;			/* the set of event types that the trace can show */
 	u32 lost_types;			/* those of them that have a gap */
 
@@ -86,16 +87,17 @@ struct event_sink model_sink(struct model *model);
 void model_finalize(struct model *model, const struct trace_info *info);
 
 /*
- * Drops what had ended before @time, so that a live model stays small. Such a model may take only
- * EVENTS_JOBS and EVENTS_LOCKS, and must be finalized first. Indices change, except those of tasks
- * and rings.
+ * Drops what had ended before @time, so that a live model stays small. It must be finalized first.
+ * Indices change, except those of tasks, rings and CRTCs.
  */
 void model_prune(struct model *model, s64 time);
 /*
- * Drops the tasks that nothing refers to, and renumbers the rest. The reader must then send each
- * task's name again.
+ * Drops the tasks that nothing refers to and that have not run lately, and renumbers the rest. The
+ * reader must then send each task's name again.
  */
 void model_prune_tasks(struct model *model);
+/* Returns about how many bytes model_prune() could free. */
+u64 model_size(const struct model *model);
 
 /* Whether events of that kind may be missing anywhere in @from..@to. */
 bool model_has_gap(const struct model *model, enum gap_kind kind, s64 from, s64 to);

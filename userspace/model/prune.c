@@ -1,47 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Drops old objects from a live model: marks what is still needed, moves that to the front of each
- * array and renumbers the references. A finished job that a newer one refers to stays, as
+ * Drops old objects from a live model. A finished job that something newer refers to stays, as
  * JOB_PRUNED, but loses its own references, so that no chain of jobs keeps everything alive.
  */
-#include "model/internal.h"
-
-/* One entry for each element: NONE if it is dropped; else 0 once marked, then its new index. */
-struct survivors {
-	u32 *jobs, *deps, *fences, *contexts, *scheds;
-};
-
-static u32 *survivors_new(size_t count)
-{
-	return memset(xcalloc(count, sizeof(u32)), 0xff, count * sizeof(u32));
-}
-
-static void keep(u32 *survivors, u32 index)
-{
-	if (index != NONE)
-		survivors[index] = 0;
-}
-
-static u32 moved(const u32 *survivors, u32 index)
-{
-	return index == NONE ? NONE : survivors[index];
-}
-
-static u32 slide(void *elements, u32 len, size_t size, u32 *survivors)
-{
-	u32 kept = 0;
-
-	for (u32 i = 0; i < len; i++) {
-		if (survivors[i] == NONE)
-			continue;
-		memmove((char *)elements + kept * size, (char *)elements + i * size, size);
-		survivors[i] = kept++;
-	}
-	return kept;
-}
-
-#define vec_slide(vec, survivors) \
-	((vec)->len = slide((vec)->at, (vec)->len, sizeof(*(vec)->at), survivors))
+#include "model/prune.h"
 
 static void mark_job(struct model *model, struct survivors *alive, u32 index)
 {
@@ -52,12 +14,7 @@ static void mark_job(struct model *model, struct survivors *alive, u32 index)
 	keep(alive->jobs, job->ring_prev);
 	if (job->sched != NONE)
 		keep(alive->jobs, model->scheds.at[job->sched].last_done);
-	for (u32 at = job->deps; at != NONE; at = model->deps.at[at].next) {
-		const struct dep *dep = &model->deps.at[at];
-
-		keep(alive->deps, at);
-		keep(dep->flags & DEP_ON_FENCE ? alive->fences : alive->jobs, dep->target);
-	}
+	deps_keep(model, alive, job->deps);
 }
 
 static bool job_is_past(const struct model *model, u32 index, s64 time)
@@ -206,13 +163,14 @@ static void renumber_maps(struct model *model, const struct survivors *alive)
 void model_prune(struct model *model, s64 time)
 {
 	size_t count = (size_t)model->jobs.len + model->deps.len + model->fences.len +
-		       model->contexts.len + model->scheds.len;
+		       model->contexts.len + model->scheds.len + model->flips.len;
 	struct survivors alive = { .jobs = survivors_new(count) };
 
 	alive.deps = alive.jobs + model->jobs.len;
 	alive.fences = alive.deps + model->deps.len;
 	alive.contexts = alive.fences + model->fences.len;
 	alive.scheds = alive.contexts + model->contexts.len;
+	alive.flips = alive.scheds + model->scheds.len;
 
 	/* A ring's only scheduler stays, or its return would look like a second one. */
 	for (u32 i = 0; i < model->scheds.len; i++)
@@ -220,6 +178,8 @@ void model_prune(struct model *model, s64 time)
 			keep(alive.scheds, i);
 	prune_timeouts(model, &alive, time);
 	prune_fence_waits(model, &alive, time);
+	cpus_prune(model, &alive, time);
+	display_prune(model, &alive, time);
 	mark_jobs(model, &alive, time);
 
 	vec_slide(&model->jobs, alive.jobs);
@@ -227,58 +187,34 @@ void model_prune(struct model *model, s64 time)
 	vec_slide(&model->fences, alive.fences);
 	vec_slide(&model->contexts, alive.contexts);
 	vec_slide(&model->scheds, alive.scheds);
+	vec_slide(&model->flips, alive.flips);
 	renumber_jobs(model, &alive);
 	renumber_maps(model, &alive);
+	cpus_renumber(model, &alive);
+	display_renumber(model, &alive);
 
+	markers_prune(model, time);
 	for (int kind = 0; kind < GAP_KINDS; kind++)
 		prune_gaps(&model->gaps[kind], time);
 	vec_drop_front(&model->locks.waits, vec_count_until(&model->locks.waits, to, time - 1));
+	model->pruned_until = max(model->pruned_until, time);
 	free(alive.jobs);
 }
 
-static u32 mark_task(const struct model *model, u32 *alive, u32 task)
+#define vec_bytes(vec)	((u64)(vec)->len * sizeof(*(vec)->at))
+
+u64 model_size(const struct model *model)
 {
-	keep(alive, task);
-	if (task != NONE)
-		keep(alive, model->tasks.at[task].process);
-	return task;
-}
+	u64 size = vec_bytes(&model->jobs) + vec_bytes(&model->deps) + vec_bytes(&model->fences) +
+		   vec_bytes(&model->fence_waits) + vec_bytes(&model->markers) +
+		   vec_bytes(&model->vblanks) + vec_bytes(&model->flips) +
+		   vec_bytes(&model->locks.waits);
 
-static u32 renumber_task(const struct model *model, u32 *alive, u32 task)
-{
-	return moved(alive, task);
-}
-
-static void visit_task_references(struct model *model, u32 *alive,
-				  u32 (*visit)(const struct model *model, u32 *alive, u32 task))
-{
-	vec_for_each(job, &model->jobs)
-		job->task = visit(model, alive, job->task);
-	vec_for_each(fence, &model->fences)
-		fence->signaler = visit(model, alive, fence->signaler);
-	vec_for_each(wait, &model->fence_waits)
-		wait->task = visit(model, alive, wait->task);
-	vec_for_each(wait, &model->locks.waits) {
-		wait->task = visit(model, alive, wait->task);
-		wait->owner = visit(model, alive, wait->owner);
-	}
-}
-
-void model_prune_tasks(struct model *model)
-{
-	u32 *alive = survivors_new(model->tasks.len);
-
-	visit_task_references(model, alive, mark_task);
-	vec_slide(&model->tasks, alive);
-	visit_task_references(model, alive, renumber_task);
-
-	map_clear(&model->task_map);
-	for (u32 i = 0; i < model->tasks.len; i++) {
-		struct task *task = &model->tasks.at[i];
-
-		/* After a pid is reused, a task can refer to a process that was dropped. */
-		task->process = alive[task->process] == NONE ? i : alive[task->process];
-		map_set(&model->task_map, task->pid, 0, i);
-	}
-	free(alive);
+	vec_for_each(task, &model->tasks)
+		size += vec_bytes(&task->slices);
+	vec_for_each(cpu, &model->cpus)
+		size += vec_bytes(&cpu->switches);
+	vec_for_each(counter, &model->counters)
+		size += vec_bytes(&counter->samples);
+	return size;
 }

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the files that prune a live model share. Pruning marks what is still needed, moves that to
+ * the front of each array, and renumbers the references.
+ */
+#ifndef MODEL_PRUNE_H
+#define MODEL_PRUNE_H
+
+#include "model/internal.h"
+
+/* One entry for each element: NONE if it is dropped; else 0 once marked, then its new index. */
+struct survivors {
+	u32 *jobs, *deps, *fences, *contexts, *scheds, *flips;
+	u32 old_vblanks;	/* how many were dropped from the front */
+};
+
+static inline u32 *survivors_new(size_t count)
+{
+	return memset(xcalloc(count, sizeof(u32)), 0xff, count * sizeof(u32));
+}
+
+static inline void keep(u32 *survivors, u32 index)
+{
+	if (index != NONE)
+		survivors[index] = 0;
+}
+
+static inline u32 moved(const u32 *survivors, u32 index)
+{
+	return index == NONE ? NONE : survivors[index];
+}
+
+/* Moves the marked elements to the front, and returns how many there are. */
+static inline u32 survivors_slide(void *elements, u32 len, size_t size, u32 *survivors)
+{
+	u32 kept = 0;
+
+	for (u32 i = 0; i < len; i++) {
+		if (survivors[i] == NONE)
+			continue;
+		memmove((char *)elements + kept * size, (char *)elements + i * size, size);
+		survivors[i] = kept++;
+	}
+	return kept;
+}
+
+#define vec_slide(vec, survivors) \
+	((vec)->len = survivors_slide((vec)->at, (vec)->len, sizeof(*(vec)->at), survivors))
+
+/* Like vec_drop_front(), but frees spare memory, or each task would keep its peak for ever. */
+#define vec_prune_front(vec, count) do {						\
+	typeof(vec) p_ = (vec);								\
+	vec_drop_front(p_, count);							\
+	if (p_->cap / 8 > p_->len + 2) {						\
+		p_->cap /= 4;								\
+		p_->at = xreallocarray(p_->at, p_->cap, sizeof(*p_->at));		\
+	}										\
+} while (0)
+
+/* Marks the list of dependencies that begins with @first, and their targets. */
+static inline void deps_keep(const struct model *model, struct survivors *alive, u32 first)
+{
+	for (u32 at = first; at != NONE; at = model->deps.at[at].next) {
+		const struct dep *dep = &model->deps.at[at];
+
+		keep(alive->deps, at);
+		keep(dep->flags & DEP_ON_FENCE ? alive->fences : alive->jobs, dep->target);
+	}
+}
+
+/* prune_cpu.c */
+void cpus_prune(struct model *model, struct survivors *alive, s64 time);
+void cpus_renumber(struct model *model, const struct survivors *alive);
+
+/* prune_frames.c */
+/* Call this after cpus_prune(), which marks the flips that woke a task. */
+void display_prune(struct model *model, struct survivors *alive, s64 time);
+void display_renumber(struct model *model, const struct survivors *alive);
+void markers_prune(struct model *model, s64 time);
+void counters_index(struct model *model);
+
+#endif
