@@ -147,4 +147,83 @@ TEST_F(trigger, the_last_look_saves_what_is_pending)
 	EXPECT_EQ(TRIGGER_SAVE, trigger_look(&self->trigger, story_end(S, MS(90)), true));
 }
 
+/* Tells the trigger of a stutter, as late as a watch would. */
+static void stutter(FIXTURE_DATA(trigger) * self, s64 from, s64 to, bool open, const char *reason)
+{
+	struct stutter late = { .from = MS(from), .to = MS(to), .open = open };
+	enum trigger_action action;
+
+	pass(self, open ? to : to + WATCH_DELAY_NS / NSEC_PER_MSEC);
+	action = trigger_stutter(&self->trigger, &late, reason);
+	self->saves += action == TRIGGER_SAVE;
+	self->updates += action == TRIGGER_UPDATE;
+}
+
+TEST_F(trigger, each_stall_has_one_snapshot)
+{
+	stutter(self, 1000, 1100, false, "client");
+	stutter(self, 1010, 1120, false, "compositor");
+	EXPECT_EQ(1U, self->saves);
+	EXPECT_STREQ("client", self->trigger.reason);
+
+	stutter(self, 2000, 2050, false, "second");
+	EXPECT_EQ(2U, self->saves);
+	EXPECT_EQ(0U, self->updates);
+	stutter(self, 2200, 2500, false, "worse");
+	EXPECT_EQ(2U, self->saves);
+	EXPECT_EQ(1U, self->updates);
+	EXPECT_STREQ("worse", self->trigger.reason);
+}
+
+TEST_F(trigger, endless_stutters_are_written_seldom)
+{
+	for (s64 ms = 100; ms < 18000; ms += 100)
+		stutter(self, ms, ms + 33, false, "again");
+	EXPECT_EQ(4U, self->saves);
+	EXPECT_EQ(0U, self->updates);
+}
+
+TEST_F(trigger, a_stutter_joins_the_snapshot_of_its_slow_job)
+{
+	submit(self, 1010, 1);
+	end(self, 1200, 1, 0);
+	stutter(self, 1000, 1200, false, "game");
+	EXPECT_EQ(1U, self->saves);
+	EXPECT_EQ(1U, self->updates);
+	EXPECT_STREQ("game", self->trigger.reason);
+}
+
+TEST_F(trigger, a_stutter_does_not_replace_a_later_snapshot)
+{
+	submit(self, 1010, 1);
+	end(self, 1200, 1, 0);
+	submit(self, 2200, 2);
+	end(self, 2210, 2, -EIO);
+	stutter(self, 1000, 1200, false, "game");
+	EXPECT_EQ(2U, self->saves);
+
+	stutter(self, 5000, 7000, true, "froze");
+	trigger_other_snapshot(&self->trigger);
+	stutter(self, 5000, 9000, false, "thawed");
+	EXPECT_EQ(3U, self->saves);
+	EXPECT_EQ(0U, self->updates);
+}
+
+TEST_F(trigger, a_freeze_and_its_hang_are_one_incident)
+{
+	self->trigger.slow = 0;
+	submit(self, 10, 1);
+	stutter(self, 5, 2100, true, "froze");
+	EXPECT_EQ(1U, self->saves);
+
+	pass(self, 10000);
+	story_timeout(S, MS(10010));
+	end(self, 10020, 1, -ETIME);
+	story_timeout_end(S, MS(10030));
+	stutter(self, 5, 10040, false, "thawed");
+	EXPECT_EQ(1U, self->saves);
+	EXPECT_EQ(1U, self->updates);
+	EXPECT_STREQ("job 3:1 on card0 gfx hung", self->trigger.reason);
+}
+
 TEST_HARNESS_MAIN

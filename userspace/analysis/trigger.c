@@ -96,13 +96,43 @@ static bool incident_is_over(const struct look *look)
 	       look->now - trigger->began >= (first_goes_on ? TRIGGER_LONGEST_NS : trigger->span);
 }
 
+static void remember(struct trigger *trigger, struct saved_incident incident)
+{
+	memmove(trigger->past + 1, trigger->past, sizeof(trigger->past) - sizeof(incident));
+	trigger->past[0] = incident;
+	trigger->replaced = false;
+}
+
+static bool is_near(const struct saved_incident *incident, s64 from, s64 to)
+{
+	return incident->kind && from < incident->to + TRIGGER_STUTTER_QUIET_NS &&
+	       incident->from < to + TRIGGER_STUTTER_QUIET_NS;
+}
+
+/* A program freezes long before the job that it waits for times out, and has the snapshot first. */
+static enum trigger_action save_jobs(struct trigger *trigger)
+{
+	struct saved_incident now = { trigger->kind, trigger->first_queued, trigger->latest };
+	struct saved_incident *newest = trigger->past;
+	bool froze = newest->frozen && !trigger->replaced && is_near(newest, now.from, now.to);
+
+	if (!trigger->saved && !froze) {
+		remember(trigger, now);
+		return TRIGGER_SAVE;
+	}
+	now.from = min(now.from, newest->from);
+	*newest = now;
+	return TRIGGER_UPDATE;
+}
+
 static enum trigger_action decide(const struct look *look, bool last)
 {
 	struct trigger *trigger = look->trigger;
-	enum trigger_action action = trigger->saved ? TRIGGER_UPDATE : TRIGGER_SAVE;
+	enum trigger_action action;
 
 	trigger->hold = min(trigger->hold, trigger->first_queued);
 	if (last || incident_is_over(look)) {
+		action = save_jobs(trigger);
 		trigger->covered = look->now;
 		trigger->kind = INCIDENT_NONE;
 		trigger->saved = INCIDENT_NONE;
@@ -110,6 +140,7 @@ static enum trigger_action decide(const struct look *look, bool last)
 	}
 	if (trigger->saved == trigger->kind || look->now - trigger->began < TRIGGER_PATIENCE_NS)
 		return TRIGGER_WAIT;
+	action = save_jobs(trigger);
 	trigger->saved = trigger->kind;
 	return action;
 }
@@ -133,4 +164,53 @@ enum trigger_action trigger_look(struct trigger *trigger, const struct model *mo
 		give_reason(&look);
 	}
 	return trigger->kind ? decide(&look, last) : TRIGGER_WAIT;
+}
+
+/* Writing a snapshot takes CPU time, so it is done again only if there is much more to tell. */
+static bool is_news(const struct saved_incident *incident, const struct stutter *stutter)
+{
+	if (incident->kind > INCIDENT_STUTTER)
+		return false;
+	return stutter->to - stutter->from > incident->stutter_ns + incident->stutter_ns / 2 ||
+	       (incident->frozen && stutter->to - stutter->from > incident->stutter_ns);
+}
+
+enum trigger_action trigger_stutter(struct trigger *trigger, const struct stutter *stutter,
+				    const char *reason)
+{
+	struct saved_incident now = {
+		INCIDENT_STUTTER, stutter->from, stutter->to, stutter->to - stutter->from,
+		stutter->open,
+	};
+	struct saved_incident *past = trigger->past, *end = past + TRIGGER_PAST;
+
+	/* The snapshot of the jobs' incident is still to be written, and will hold the stutter. */
+	if (trigger->kind) {
+		trigger->first_queued = min(trigger->first_queued, stutter->from);
+		return TRIGGER_WAIT;
+	}
+	while (past < end && !is_near(past, now.from, now.to))
+		past++;
+	/* Stutters that never stop are cut into incidents. */
+	if (past == end || (now.from >= past->to &&
+			    now.from - past->from >= max(trigger->span, WATCH_DELAY_NS))) {
+		remember(trigger, now);
+		snprintf(trigger->reason, sizeof(trigger->reason), "%s", reason);
+		return TRIGGER_SAVE;
+	}
+
+	past->to = max(past->to, now.to);
+	if (past != trigger->past || trigger->replaced || !is_news(past, stutter))
+		return TRIGGER_WAIT;
+	now.from = min(now.from, past->from);
+	now.to = past->to;
+	*past = now;
+	snprintf(trigger->reason, sizeof(trigger->reason), "%s", reason);
+	return TRIGGER_UPDATE;
+}
+
+void trigger_other_snapshot(struct trigger *trigger)
+{
+	trigger->saved = INCIDENT_NONE;
+	trigger->replaced = true;
 }

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The flight recorder feeds a model from a live session, and saves when the trigger fires. */
+#include <unistd.h>
+
 #include "analysis/trigger.h"
 #include "cmd/cmd.h"
 #include "cmd/live_session.h"
 #include "cmd/record.h"
 #include "output/common/text.h"
+#include "output/frames/frames.h"
 #include "record/stop.h"
 
 /* The trigger has seen every job that ended before this long ago. */
@@ -14,18 +17,35 @@ struct flight {
 	const struct flight_config *config;
 	struct trace trace;
 	struct live_session *session;
+	struct recorder *recorder;
 	struct trigger trigger;
+	struct watch watch;		/* only with --stutter */
 	struct progress progress;
+	VEC(char *) snapshots;
 };
 
-static int save(struct flight *flight, const char *reason, bool update)
+static bool has_enough(const struct flight *flight)
 {
-	struct recorder *recorder = live_session_recorder(flight->session);
-	const struct record_status *status = recorder_status(recorder);
-	u32 snapshots = status->snapshots, writes = status->writes;
-	int err = recorder_snapshot(recorder, reason, update);
+	return flight->config->snapshots &&
+	       recorder_status(flight->recorder)->snapshots >= (u32)flight->config->snapshots;
+}
 
+static int save(struct flight *flight, const char *reason, enum trigger_action action)
+{
+	const struct record_status *status = recorder_status(flight->recorder);
+	u32 snapshots = status->snapshots, writes = status->writes;
+	int err;
+
+	if (action == TRIGGER_WAIT)
+		return 0;
+	if (action == TRIGGER_SAVE && has_enough(flight)) {
+		trigger_other_snapshot(&flight->trigger);
+		return 0;
+	}
+	err = recorder_snapshot(flight->recorder, reason, action == TRIGGER_UPDATE);
 	progress_clear(&flight->progress);
+	if (status->snapshots > snapshots)
+		vec_push(&flight->snapshots, xstrdup(status->saved));
 	if (status->writes > writes)
 		text_printf(stderr, "gpuline: %s %s: %s\n",
 			    status->snapshots > snapshots ? "saved" : "updated", status->saved,
@@ -33,33 +53,78 @@ static int save(struct flight *flight, const char *reason, bool update)
 	return err;
 }
 
-static int watch(struct flight *flight, bool last)
+/* On a busy machine, writing a snapshot can make a frame late. Saving that too would never end. */
+static bool is_our_fault(const struct model *model, const struct stutter *stutter)
 {
-	struct recorder *recorder = live_session_recorder(flight->session);
-	const struct record_status *status = recorder_status(recorder);
+	const struct segment *culprit = &stutter->culprit.segment;
+
+	return culprit->cause == CAUSE_CPU && task_pid(model, culprit->rival) == getpid();
+}
+
+/* The reason gives no time, because a snapshot counts from its own start. */
+static int save_stutter(struct flight *flight, const struct stutter *stutter)
+{
+	struct streams *streams = &flight->watch.streams;
+	const struct stream *stream = &streams->list.at[stutter->stream];
+	struct phrase reason = phrase("%s %s for %s: %s", words_stream(streams, stream).text,
+				      stutter->open ? "froze" : "stuttered",
+				      units_duration(stutter->to - stutter->from).text,
+				      words_stutter_cause(streams, stutter).text);
+
+	return save(flight, reason.text, trigger_stutter(&flight->trigger, stutter, reason.text));
+}
+
+static int watch_frames(struct flight *flight, bool last)
+{
+	const struct trace_info *info = live_session_info(flight->session);
+	struct watch *watch = &flight->watch;
+	int err = 0;
+
+	if (!flight->config->stutter || (!last && !watch_is_due(watch, info->end)))
+		return 0;
+	watch_look(watch, info, last);
+	vec_for_each(stall, &watch->stalls)
+		if (!err && !is_our_fault(watch->model, *stall))
+			err = save_stutter(flight, *stall);
+	live_session_prune_watch(flight->session);
+	return err;
+}
+
+/* However short --keep is, a snapshot holds the frames with which its stutter was compared. */
+static s64 hold_time(const struct flight *flight)
+{
+	const struct watch *watch = &flight->watch;
+
+	if (!flight->config->stutter)
+		return flight->trigger.hold;
+	return min(flight->trigger.hold,
+		   min(watch->judged_until, watch->needed_from + flight->trigger.span));
+}
+
+static int look(struct flight *flight, bool last)
+{
+	const struct record_status *status = recorder_status(flight->recorder);
 	struct trigger *trigger = &flight->trigger;
 	struct model *model = flight->trace.model;
-	u32 enough = flight->config->snapshots;
 	enum trigger_action action;
-	int err = 0;
+	u32 writes = status->writes;
+	int err;
 
 	model_finalize(model, live_session_info(flight->session));
 	action = trigger_look(trigger, model, last);
-	recorder_hold(recorder, trigger->hold);
-	if (action == TRIGGER_SAVE && enough && status->snapshots >= enough)
-		action = TRIGGER_WAIT;
-	if (action != TRIGGER_WAIT)
-		err = save(flight, trigger->reason, action == TRIGGER_UPDATE);
-	if (!err && status->snapshot_wanted && (!enough || status->snapshots < enough)) {
-		err = save(flight, "SIGUSR1 asked for a snapshot", false);
-		/* An update replaces the last snapshot, which is no longer the incident's. */
-		trigger->saved = INCIDENT_NONE;
+	recorder_hold(flight->recorder, hold_time(flight));
+	err = save(flight, trigger->reason, action);
+	/* Looking at frames would use up the memory that is left for the last snapshot. */
+	if (!err && !status->out_of_memory)
+		err = watch_frames(flight, last);
+	if (!err && status->snapshot_wanted && !has_enough(flight)) {
+		err = save(flight, "SIGUSR1 asked for a snapshot", TRIGGER_SAVE);
+		trigger_other_snapshot(trigger);
 	}
-	if (!err && status->out_of_memory && action == TRIGGER_WAIT &&
-	    (!enough || status->snapshots < enough))
-		err = save(flight, STOP_OUT_OF_MEMORY, false);
-	if (enough && status->snapshots >= enough && (!trigger->saved || status->snapshot_wanted))
-		recorder_stop(recorder, "there were enough snapshots (--snapshots)");
+	if (!err && status->out_of_memory && status->writes == writes)
+		err = save(flight, STOP_OUT_OF_MEMORY, TRIGGER_SAVE);
+	if (has_enough(flight) && (!trigger->saved || status->snapshot_wanted))
+		recorder_stop(flight->recorder, "there were enough snapshots (--snapshots)");
 	live_session_prune(flight->session, model, model->end - MODEL_MEMORY_NS);
 	return err;
 }
@@ -70,23 +135,31 @@ int flight_record(const struct record_config *config, const struct flight_config
 		.config = flight_config,
 		.trigger = { .slow = flight_config->slow, .span = config->keep },
 	};
+	const struct filter all = FILTER_ALL;
 	struct trace *trace = &flight.trace;
-	struct recorder *recorder;
 	int err, more = 1, status;
 
 	trace_begin(trace);
+	watch_init(&flight.watch, trace->names, &all);
 	err = live_session_open(&flight.session, config, trace->names, EVENTS_JOBS,
-				model_sink(trace->model), &trace->diag);
-	recorder = live_session_recorder(flight.session);
+				model_sink(trace->model),
+				flight_config->stutter ? &flight.watch : NULL, &trace->diag);
+	flight.recorder = live_session_recorder(flight.session);
 	if (!err)
 		progress_begin(config, &trace->diag);
 	while (!err && more) {
 		more = live_session_step(flight.session, -1);
-		err = more < 0 ? more : watch(&flight, !more);
-		progress_show(&flight.progress, recorder, config, &trace->diag);
+		err = more < 0 ? more : look(&flight, !more);
+		progress_show(&flight.progress, flight.recorder, config, &trace->diag);
 	}
-	err = recorder_finish(recorder) ?: err;
-	status = progress_end(&flight.progress, recorder, config, &trace->diag, err);
+	err = recorder_finish(flight.recorder) ?: err;
+	status = progress_end(&flight.progress, flight.recorder, config, &trace->diag, err);
+	watch_free(&flight.watch);
+	findings_show((const char *const *)flight.snapshots.at, flight.snapshots.len,
+		      flight.recorder, true);
+	vec_for_each(path, &flight.snapshots)
+		free(*path);
+	vec_free(&flight.snapshots);
 	live_session_close(flight.session);
 	trace_finish(trace, 0);
 	return status;

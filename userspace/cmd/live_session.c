@@ -9,14 +9,22 @@
 /* Pruned tasks must be looked up again, which is not worth it for fewer than this. */
 #define FEW_TASKS	4096
 
+/* The watch's model gets a third of the spare memory. Spare capacity and analysis need the rest. */
+#define WATCH_SHARE	3
+/* This bounds the time that one look takes. */
+#define WATCH_MAX_SIZE	(UINT64_C(32) << 20)
+
 struct live_session {
 	struct recorder *recorder;
 	struct live *live;
 	struct names *names;
 	struct event_sink sink;
+	u32 types;		/* that @sink wants */
+	struct watch *watch;	/* or NULL */
 	int buffers[RECORD_BUFFERS];	/* the reader's numbers; negative for one that it skips */
 	s64 delivered;		/* the time of the last event */
-	u32 tasks_kept;		/* how many tasks the model had after the last pruning */
+	/* How many tasks the sink's model and the watch's had after their last pruning. */
+	u32 tasks_kept, watch_tasks_kept;
 	bool ended;
 };
 
@@ -28,6 +36,17 @@ static int take_raw_page(void *context, const struct raw_page *raw)
 	if (buffer < 0)
 		return 0;
 	return live_add_pages(session->live, buffer, raw->cpu, raw->data, raw->len);
+}
+
+static void take_event(void *context, const struct event *event)
+{
+	struct live_session *session = context;
+
+	session->delivered = event->time;
+	if (BIT(event->type) & session->types)
+		session->sink.take(session->sink.context, event);
+	if (session->watch)
+		model_add(session->watch->model, event);
 }
 
 /* The recorder knows tasks that are gone before the reader can look them up. */
@@ -42,15 +61,7 @@ static void take_task(void *context, const struct meta_task *task)
 		.task = { task->pid, task->tgid, names_add(session->names, task->comm, COMM_SIZE) },
 	};
 
-	session->sink.take(session->sink.context, &event);
-}
-
-static void take_event(void *context, const struct event *event)
-{
-	struct live_session *session = context;
-
-	session->delivered = event->time;
-	session->sink.take(session->sink.context, event);
+	take_event(session, &event);
 }
 
 static int describe_recording(struct live_session *session, u32 types)
@@ -89,24 +100,33 @@ static void update_info(struct live_session *session)
 }
 
 int live_session_open(struct live_session **result, const struct record_config *config,
-		      struct names *names, u32 types, struct event_sink sink, struct diag *diag)
+		      struct names *names, u32 types, struct event_sink sink, struct watch *watch,
+		      struct diag *diag)
 {
-	struct input_config input = { .names = names, .diag = diag, .types = types };
+	struct input_config input = {
+		.names = names, .diag = diag, .types = watch ? EVENTS_ALL : types,
+	};
 	struct live_session *session = xcalloc(1, sizeof(*session));
+	struct record_callbacks callbacks = { take_raw_page, take_task, session, watch };
 	int err;
 
 	*result = session;
 	session->names = names;
 	session->sink = sink;
+	session->types = types | EVENTS_JOBS;
+	session->watch = watch;
 	err = recorder_open(&session->recorder, config, diag) ?:
 	      live_open(&session->live, tracefs_path(), &input,
 			&(struct event_sink){ take_event, session }) ?:
-	      describe_recording(session, types) ?:
-	      recorder_start(session->recorder,
-			     &(struct record_callbacks){ take_raw_page, take_task, session });
-	if (!err)
-		update_info(session);
-	return err;
+	      describe_recording(session, input.types) ?:
+	      recorder_start(session->recorder, &callbacks);
+	if (err)
+		return err;
+	update_info(session);
+	if (watch)
+		watch->budget = min(recorder_status(session->recorder)->spare_memory / WATCH_SHARE,
+				    WATCH_MAX_SIZE);
+	return 0;
 }
 
 int live_session_step(struct live_session *session, int wake_fd)
@@ -132,14 +152,25 @@ int live_session_step(struct live_session *session, int wake_fd)
 	return ret;
 }
 
-void live_session_prune(struct live_session *session, struct model *model, s64 time)
+static void prune_tasks(struct live_session *session, struct model *model, u32 *kept)
 {
-	model_prune(model, time);
-	if (model->tasks.len < 2 * session->tasks_kept + FEW_TASKS)
+	if (model->tasks.len < 2 * *kept + FEW_TASKS)
 		return;
 	live_forget_tasks(session->live);
 	model_prune_tasks(model);
-	session->tasks_kept = model->tasks.len;
+	*kept = model->tasks.len;
+}
+
+void live_session_prune(struct live_session *session, struct model *model, s64 time)
+{
+	model_prune(model, time);
+	prune_tasks(session, model, &session->tasks_kept);
+}
+
+void live_session_prune_watch(struct live_session *session)
+{
+	watch_prune(session->watch);
+	prune_tasks(session, session->watch->model, &session->watch_tasks_kept);
 }
 
 int live_session_finish(struct live_session *session, int err)

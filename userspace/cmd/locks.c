@@ -228,7 +228,7 @@ static int from_kernel(const struct locks_request *request)
 
 	trace_begin(&trace);
 	err = live_session_open(&session, &config, trace.names, EVENTS_LOCKS,
-				model_sink(trace.model), &trace.diag);
+				model_sink(trace.model), NULL, &trace.diag);
 	if (!err && !config.command && !config.duration && isatty(STDERR_FILENO))
 		fputs("gpuline: watching lock waits; press Ctrl-C for the report\n", stderr);
 	err = live_session_finish(session, err ?: watch(session, &trace));

@@ -88,7 +88,9 @@ static char **parse(int argc, char **argv, struct record_request *request)
 		  opt_true, &request->is_flight },
 		{ 0, "slow", "TIME", "--flight, and also of a job that takes longer than this",
 		  opt_positive_duration, &request->flight.slow },
-		{ 0, "keep", "TIME", "--flight, with this much before the job (default: 10s)",
+		{ 0, "stutter", NULL, "--flight, and also of a late frame", opt_true,
+		  &request->flight.stutter },
+		{ 0, "keep", "TIME", "--flight, with this much before the problem (default: 10s)",
 		  opt_positive_duration, &config->keep },
 		{ 0, "snapshots", "COUNT", "--flight, and stop after this many", opt_positive_int,
 		  &request->flight.snapshots },
@@ -130,7 +132,7 @@ static void complete(struct record_request *request, char **command)
 			 (request->no_locks ? 0 : RECORD_LOCKS) |
 			 (request->no_sched ? 0 : RECORD_SCHED);
 	if (request->is_flight || request->flight.slow || request->flight.snapshots ||
-	    config->keep) {
+	    request->flight.stutter || config->keep) {
 		config->keep = config->keep ?: DEFAULT_KEEP_NS;
 		config->interval = FLIGHT_INTERVAL_NS;
 	}
@@ -145,6 +147,9 @@ static void complete(struct record_request *request, char **command)
 		options_fail("every kind of event is left out, so there is nothing to record");
 	if (request->flight.slow && !(config->groups & RECORD_JOBS))
 		options_fail("--slow needs the job events that --no-jobs leaves out");
+	if (request->flight.stutter &&
+	    !(config->groups & (RECORD_JOBS | RECORD_VBLANKS | RECORD_MARKERS)))
+		options_fail("--stutter needs jobs, vblanks or markers, to see frames");
 	if (config->exact_locks && !(config->groups & RECORD_LOCKS))
 		options_fail("--exact-locks and --no-locks exclude each other");
 }
@@ -166,6 +171,8 @@ static int record(const struct record_config *config)
 	}
 	err = recorder_finish(recorder) ?: err;
 	status = progress_end(&progress, recorder, config, &diag, err);
+	if (recorder_status(recorder)->saved)
+		findings_show(&recorder_status(recorder)->saved, 1, recorder, false);
 	recorder_close(recorder);
 	return status;
 }

@@ -7,6 +7,7 @@
 
 struct flight_config {
 	s64 slow;		/* 0 for no limit */
+	bool stutter;
 	s32 snapshots;		/* stop after this many; 0 for no limit */
 };
 
@@ -31,5 +32,12 @@ void progress_clear(struct progress *progress);
  */
 int progress_end(struct progress *progress, struct recorder *recorder,
 		 const struct record_config *config, struct diag *diag, int err);
+
+/*
+ * Prints what is wrong in the files that @recorder wrote. @paths has the oldest first.
+ * Call it before recorder_close(). Nothing that goes wrong here affects the caller.
+ */
+void findings_show(const char *const *paths, u32 count, const struct recorder *recorder,
+		   bool with_names);
 
 #endif

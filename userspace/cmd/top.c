@@ -4,19 +4,24 @@
 
 #include "cmd/cmd.h"
 #include "cmd/live_session.h"
+#include "output/frames/frames.h"
 #include "output/top.h"
 
 #define MIN_DELAY	(100 * NSEC_PER_MSEC)
+/* Context switches are too many to leave undecoded for a whole --delay. */
+#define MAX_STEP	(250 * NSEC_PER_MSEC)
 
 struct top {
 	struct record_config config;
 	struct filter filter;
+	s64 delay;
 	s32 iterations;		/* updates that remain, or 0 for no limit */
-	bool locks;
+	bool locks, frames;
 	bool plain;
 
 	struct trace trace;
 	struct live_session *session;
+	struct watch watch;
 	bool screen;		/* ncurses has the terminal */
 	struct top_view view;
 	char *text;		/* the last update, kept to redraw it after a resize */
@@ -33,6 +38,17 @@ static void render(struct top *top)
 	top_write(&top->view, top->screen ? screen_height() : 0, out);
 	if (fclose(out) || !top->text)
 		out_of_memory();
+}
+
+static void look_at_frames(struct top *top, bool last)
+{
+	struct watch *watch = &top->watch;
+
+	watch_look(watch, live_session_info(top->session), last);
+	if (watch->stalls.len)
+		top->view.last_stutter = words_stutter(&watch->streams,
+						       watch->stalls.at[watch->stalls.len - 1]);
+	live_session_prune_watch(top->session);
 }
 
 /* Sums up the events since the last call, and then prunes them from the model. */
@@ -52,6 +68,7 @@ static void update(struct top *top)
 	top->view.errors += summary.all.errors;
 	top->view.hangs += summary.all.hangs;
 	render(top);
+	watch_restart_rates(&top->watch);
 	lock_summary_free(&locks);
 	summary_free(&summary);
 	top->filter.from = model->end - model->start;
@@ -83,19 +100,23 @@ static bool user_quit(struct top *top)
 	return false;
 }
 
-static int watch(struct top *top)
+static int show_updates(struct top *top)
 {
 	const struct trace_info *info = live_session_info(top->session);
 	s64 shown = info->start;
 	int more = 1;
+	bool due;
 
 	while (more && !user_quit(top) && !ferror(stdout)) {
 		show(top, false);
 		more = live_session_step(top->session, top->screen ? STDIN_FILENO : -1);
 		if (more < 0)
 			return more;
-		/* A key press or a resize ends a step early, and must not start a new interval. */
-		if (more && info->end - shown < top->config.interval / 2)
+		/* A key press or a resize ends a step early, so count time and not steps. */
+		due = !more || info->end - shown >= top->delay - top->config.interval / 2;
+		if (top->frames && (due || watch_is_due(&top->watch, info->end)))
+			look_at_frames(top, !more);
+		if (!due)
 			continue;
 		shown = info->end;
 		update(top);
@@ -122,9 +143,14 @@ static int run(struct top *top)
 	int err;
 
 	trace_begin(trace);
-	top->config.groups = RECORD_JOBS | RECORD_FENCES | (top->locks ? RECORD_LOCKS : 0);
+	watch_init(&top->watch, trace->names, &top->filter);
+	top->view.watch = &top->watch;
+	top->config.interval = top->delay / ((top->delay + MAX_STEP - 1) / MAX_STEP);
+	top->config.groups = RECORD_JOBS | RECORD_FENCES | (top->locks ? RECORD_LOCKS : 0) |
+			     (top->frames ? RECORD_VBLANKS | RECORD_MARKERS | RECORD_SCHED : 0);
 	err = live_session_open(&top->session, &top->config, trace->names,
-				EVENTS_JOBS | EVENTS_LOCKS, model_sink(trace->model), &trace->diag);
+				EVENTS_JOBS | EVENTS_LOCKS, model_sink(trace->model),
+				top->frames ? &top->watch : NULL, &trace->diag);
 	if (err)
 		return err;
 	if (!top->plain && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) {
@@ -133,7 +159,7 @@ static int run(struct top *top)
 		if (!top->screen)
 			diag_warn(&trace->diag, "ncurses does not know this terminal; set TERM");
 	}
-	err = watch(top);
+	err = show_updates(top);
 	screen_close();
 	recorder_stop(live_session_recorder(top->session), "top was ended");
 	return err;
@@ -151,31 +177,36 @@ static int check_stop_reason(struct top *top)
 
 int cmd_top(int argc, char **argv)
 {
-	struct top top = { .config.interval = NSEC_PER_SEC, .filter = FILTER_ALL, .locks = true };
+	struct top top = {
+		.delay = NSEC_PER_SEC, .filter = FILTER_ALL, .locks = true, .frames = true,
+	};
 	const struct opt options[] = {
 		{ 'd', "delay", "TIME", "time between updates (default: 1s)", opt_duration,
-		  &top.config.interval },
+		  &top.delay },
 		{ 'n', "iterations", "N", "stop after N updates", opt_positive_int,
 		  &top.iterations },
 		{ 'b', "batch", NULL, "print plain lines, as into a pipe", opt_true, &top.plain },
 		{ 0, "no-locks", NULL, "do not watch lock waits", opt_false, &top.locks },
+		{ 0, "no-frames", NULL, "do not watch frames, which needs every context switch",
+		  opt_false, &top.frames },
 		{ 0, "max-memory", "SIZE", "for buffers and gpuline together (default: up to 256M)",
 		  opt_positive_size, &top.config.max_memory },
 		{}
 	};
 	const struct usage usage = {
 		.synopsis = "[OPTION...]",
-		.description = "Watch rings, clients and lock waits on this machine, live.",
+		.description = "Watch frame rates, stutters, rings, clients and lock waits, live.",
 		.options = options, .filter = &top.filter, .no_time_filter = true,
 	};
 	int err;
 
 	options_parse(argc, argv, &usage);
-	if (top.config.interval < MIN_DELAY)
+	if (top.delay < MIN_DELAY)
 		options_fail("--delay must be at least 100ms");
 	err = run(&top);
 	err = live_session_finish(top.session, err) ?: check_stop_reason(&top);
 	live_session_close(top.session);
+	watch_free(&top.watch);
 	free(top.text);
 	return trace_finish(&top.trace, err);
 }

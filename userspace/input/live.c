@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <errno.h>
 
 #include "input/binary/pages.h"
@@ -7,6 +8,9 @@
 
 /* After this many lookups the set of pids is cleared, and each task is looked up again. */
 #define TASKS_MAX	16384
+/* Names are never freed, so markers get only this many, of this length. */
+#define MARKER_NAMES_MAX	4096
+#define MARKER_NAME_SIZE	64
 
 struct live {
 	int dir;
@@ -16,7 +20,40 @@ struct live {
 	struct pages pages;
 	bool sees_pids;
 	struct map looked_up;	/* the set of pids that have been looked up in /proc */
+	struct map marker_names;	/* by a hash of their text */
 };
+
+/*
+ * Programs put frame numbers and addresses in markers. Each number becomes 0, which keeps a
+ * program's frames in one series. Only slices can be frames, so other markers get no name.
+ */
+static u32 live_marker_name(struct decoder *decoder, enum marker_kind kind, struct span text)
+{
+	struct live *live = decoder->queue.sink.context;
+	char plain[MARKER_NAME_SIZE];
+	size_t len = 0;
+	u64 hash = 0;
+	u32 name;
+
+	if (kind == MARKER_TEXT || kind == MARKER_COUNTER)
+		return NAME_UNKNOWN;
+	for (size_t i = 0; i < text.len && len < sizeof(plain); i++) {
+		bool digit = isdigit((unsigned char)text.at[i]);
+
+		if (digit && len && plain[len - 1] == '0')
+			continue;
+		plain[len] = (char)(digit ? '0' : text.at[i]);
+		hash = hash_pair(hash, (u8)plain[len++]);
+	}
+	name = map_get(&live->marker_names, hash, len);
+	if (name != NONE)
+		return name;
+	if (live->marker_names.len == MARKER_NAMES_MAX)
+		return NAME_UNKNOWN;
+	name = source_name(&live->source, (struct span){ plain, len });
+	map_set(&live->marker_names, hash, len, name);
+	return name;
+}
 
 static struct span live_load_symbols(void *context, void **owned)
 {
@@ -69,9 +106,12 @@ static void live_name_task(struct live *live, s32 pid)
 
 static void live_take(void *context, const struct event *event)
 {
-	const u32 of_tasks = BIT(EVENT_JOB_QUEUE) | BIT(EVENT_FENCE_WAIT) | BIT(EVENT_MARKER);
+	const u32 of_tasks = BIT(EVENT_JOB_QUEUE) | BIT(EVENT_FENCE_WAIT) | BIT(EVENT_MARKER) |
+			     BIT(EVENT_FLIP_QUEUE);
 	struct live *live = context;
 
+	if (event->type == EVENT_SWITCH)
+		live_name_task(live, event->sched_switch.next_pid);
 	if (BIT(event->type) & (of_tasks | EVENTS_LOCKS))
 		live_name_task(live, event->pid);
 	if (BIT(event->type) & EVENTS_LOCKS)
@@ -99,6 +139,7 @@ int live_open(struct live **result, const char *tracefs, const struct input_conf
 	live->source.info.format = "live";
 	decoder_init(&live->decoder, &live->source, dialects, config->types);
 	live->decoder.symbols.load = live_load_symbols;
+	live->decoder.marker_name = live_marker_name;
 	pages_init(&live->pages, &live->decoder);
 	live->pages.live = true;
 
@@ -117,6 +158,7 @@ void live_close(struct live *live)
 	decoder_free(&live->decoder);
 	source_free(&live->source);
 	map_free(&live->looked_up);
+	map_free(&live->marker_names);
 	os_close(&live->dir);
 	free(live);
 }

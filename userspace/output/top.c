@@ -6,6 +6,9 @@
 
 /* Lines taken by the heading, the oldest job, and each list's blank line, titles and "more". */
 #define FIXED_LINES	13
+/* The same for the list of programs, and for the last stutter. */
+#define PROGRAM_LINES	3
+#define STUTTER_LINES	2
 
 struct group_list {
 	const struct summary *summary;
@@ -118,6 +121,49 @@ static void write_locks(const struct top_view *view, u32 count, FILE *out)
 	table_write_section(&TABLE(columns, count, fill_lock, &list), NULL, out);
 }
 
+static void fill_program(const void *context, u32 row, struct cell *cells)
+{
+	const struct watch *watch = context;
+	const struct watched_stream *stream = &watch->list.at[row];
+
+	cells[0] = cell_pid(stream->pid);
+	cells[1] = cell_text(model_name(watch->model, stream->comm));
+	if (stream->crtc != NONE) {
+		cells[2] = cell_text(model_name(watch->model,
+						watch->model->crtcs.at[stream->crtc].dev));
+		cells[3] = cell_uint(watch->model->crtcs.at[stream->crtc].number);
+	}
+	cells[4] = cell_text(basis_name(stream->basis));
+	if (stream->total_ns) {
+		cells[5] = cell_rate((double)NSEC_PER_SEC * stream->frames /
+				     (double)stream->total_ns);
+		cells[6] = cell_duration(stream->slowest_ns);
+	}
+	cells[7] = cell_uint(stream->stutters);
+	cells[8] = cell_text(stream->frozen ? "frozen" : stream->irregular ? "irregular" : NULL);
+}
+
+static u32 count_programs(const struct watch *watch)
+{
+	return bisect(i, 0, watch->list.len, watch->list.at[i].active);
+}
+
+static void write_programs(const struct top_view *view, u32 limit, FILE *out)
+{
+	static const struct column columns[] = {
+		{ NULL, "PID" }, { NULL, "PROGRAM" }, { NULL, "DEVICE" }, { NULL, "CRTC" },
+		{ NULL, "BY" }, { NULL, "FPS" }, { NULL, "SLOWEST" }, { NULL, "STUTTERS" },
+		{ NULL, "NOTE" },
+	};
+
+	table_write_section(&TABLE(columns, limit, fill_program, view->watch), NULL, out);
+	text_put_more(out, count_programs(view->watch), limit, "narrow it with a filter");
+	if (*view->last_stutter.text) {
+		putc('\n', out);
+		text_printf(out, "Last stutter: %s.\n", view->last_stutter.text);
+	}
+}
+
 static void write_heading(const struct top_view *view, FILE *out)
 {
 	const struct summary *summary = view->summary;
@@ -138,11 +184,19 @@ static void write_heading(const struct top_view *view, FILE *out)
 void top_write(const struct top_view *view, int height, FILE *out)
 {
 	const struct summary *summary = view->summary;
-	u32 room = height > 0 ? (u32)max(height - FIXED_LINES, 3) : UINT32_MAX;
-	u32 locks = min(view->locks->rows.len, min(room / 3, 5U));
-	u32 rings = min(summary->rings.len, (room - locks) / 2);
+	u32 programs = count_programs(view->watch);
+	int fixed = FIXED_LINES + (programs ? PROGRAM_LINES : 0) +
+		    (*view->last_stutter.text ? STUTTER_LINES : 0);
+	u32 room = height > 0 ? (u32)max(height - fixed, programs ? 4 : 3) : UINT32_MAX;
+	u32 locks, rings;
+
+	programs = min(programs, room / 3);
+	room -= programs;
+	locks = min(view->locks->rows.len, min(room / 3, 5U));
+	rings = min(summary->rings.len, (room - locks) / 2);
 
 	write_heading(view, out);
+	write_programs(view, programs, out);
 	write_groups(&(struct group_list){ summary, summary->rings.at }, summary->rings.len, rings,
 		     out);
 	write_clients(summary, room - locks - rings, out);

@@ -7,10 +7,14 @@
 
 #include "analysis/locks/locks.h"
 #include "analysis/summary/summary.h"
+#include "analysis/watch.h"
+#include "output/common/phrase.h"
 
 struct top_view {
 	const struct summary *summary;		/* of the last interval */
 	const struct lock_summary *locks;	/* by caller */
+	const struct watch *watch;
+	struct phrase last_stutter;		/* or empty */
 	u64 jobs_ended;				/* since the start, as are the next two */
 	u64 errors;
 	u64 hangs;

@@ -116,6 +116,8 @@ static int make_buffers(struct recorder *recorder)
 		return err;
 	recorder->poll_set = xcalloc(POLL_CPU_BUFFERS + tracer->cpu_buffers.len,
 				     sizeof(*recorder->poll_set));
+	recorder->status.max_memory = config->max_memory;
+	recorder->status.spare_memory = (left - tracer->memory) / (config->keep ? 3 : 1);
 	return capture_prepare(&recorder->capture, tracer, left - tracer->memory);
 }
 
@@ -258,7 +260,7 @@ static void take_task(void *context, const struct task_entry *entry)
 
 	if (recorder->capture.disk)
 		disk_add_task(recorder->capture.disk, &entry->task);
-	if (entry->active && recorder->callbacks.task)
+	if ((entry->active || recorder->callbacks.all_tasks) && recorder->callbacks.task)
 		recorder->callbacks.task(recorder->callbacks.context, &entry->task);
 }
 

@@ -21,6 +21,7 @@ struct record_callbacks {
 	/* This is called for each task with a job, lock wait or marker, and after a rename. */
 	void (*task)(void *context, const struct meta_task *task);
 	void *context;
+	bool all_tasks;		/* call @task for the other tasks too */
 };
 
 struct record_status {
@@ -28,6 +29,8 @@ struct record_status {
 	s64 complete;		/* every event before this time has been read */
 	u64 size;		/* of the trace, or of all snapshots */
 	u64 lost;		/* events; recorder_meta() has the count for each buffer */
+	u64 max_memory;		/* config.max_memory, or its default */
+	u64 spare_memory;	/* the part of that which is left for the caller */
 	u32 snapshots;
 	u32 writes;		/* of a snapshot, new or updated */
 	bool snapshot_wanted;	/* SIGUSR1 came since the last snapshot */

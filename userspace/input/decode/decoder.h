@@ -21,6 +21,8 @@ struct decoder {
 	struct symbols symbols;
 	struct rings rings;
 	struct duplicates duplicates;
+	/* If set, this replaces source_name() for the text of markers. */
+	u32 (*marker_name)(struct decoder *decoder, enum marker_kind kind, struct span text);
 
 	/* Job events may be missing until this time. The reader raises it before a gap begins. */
 	s64 maybe_lost_until;

@@ -106,7 +106,9 @@ static void decode_marker(struct decoder *decoder, const struct record *record)
 	event.marker = (struct event_marker){ .tgid = PID_UNKNOWN };
 	if (!parse_atrace(text, &event.marker, &name) && !parse_gpuvis(text, &event.marker, &name))
 		event.marker = (struct event_marker){ .kind = MARKER_TEXT, .tgid = PID_UNKNOWN };
-	event.marker.name = source_name(decoder->source, name);
+	event.marker.name = decoder->marker_name ?
+			    decoder->marker_name(decoder, event.marker.kind, name) :
+			    source_name(decoder->source, name);
 	decoder_send(decoder, &event);
 }
 

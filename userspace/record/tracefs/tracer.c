@@ -79,7 +79,7 @@ static u64 top_size(int tracefs)
 	return strtoull(expanded ? expanded + 1 : line, NULL, 10) << 10;
 }
 
-static void plan_markers(struct tracer *tracer, u64 budget)
+static void plan_markers(struct tracer *tracer, const struct record_config *config, u64 budget)
 {
 	u64 size = top_size(tracer->tracefs), page_kib = 0;
 	const char *problem;
@@ -89,6 +89,9 @@ static void plan_markers(struct tracer *tracer, u64 budget)
 		tracer->enabled.groups[BUFFER_JOBS] |= RECORD_MARKERS;
 		return;
 	}
+	/* Only one tracer can have the top-level buffer. A live view leaves it for a recording. */
+	if (!config->output)
+		return;
 	if (size * tracer->cpus.count > budget - budget / 4)
 		problem = "the top-level buffer is too large; raise --max-memory";
 	else if (!os_number(&page_kib, tracer->tracefs, "buffer_subbuf_size_kb") &&
@@ -146,7 +149,7 @@ static int plan_buffers(struct tracer *tracer, const struct record_config *confi
 
 	tracer->buffers[tracer->count++].kind = BUFFER_JOBS;
 	if (config->groups & RECORD_MARKERS)
-		plan_markers(tracer, budget);
+		plan_markers(tracer, config, budget);
 	for (enum record_buffer kind = 0; kind < RECORD_BUFFERS; kind++)
 		if (tracer->enabled.groups[kind] && !find_buffer(tracer, kind))
 			tracer->buffers[tracer->count++].kind = kind;
