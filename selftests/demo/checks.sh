@@ -23,17 +23,18 @@ shows()
 
 run_demo()
 {
-	"$(dirname "${BASH_SOURCE[0]}")/run" "$tmp/demo" >"$tmp/output" && shows report '^[^#]'
+	"$(dirname "${BASH_SOURCE[0]}")/run" "$tmp/demo" >"$tmp/output" && shows frames '^[^#]'
 }
 
 check_demo()
 {
 	tap_require "the demo runs" run_demo
-	tap_check "the report has both GPUs and the three programs" \
-		shows report gpuline_sim.0 gpuline_sim.1 game compositor blender
-	tap_check "the timeline shows the hog executing and the compositor waiting" \
-		shows timeline 'blender.*####' 'compositor.*----'
-	tap_check "why names the hog" shows why "^compositor's job .* of blender "
+	tap_check "the game stutters three times, and is measured without markers" \
+		shows frames '^game .* stuttered 3 times' ' game .* submit ' ' compositor .* flip '
+	tap_check "the three planted causes are named" shows frames \
+		' shader-cc .* ran for ' ' of blender .* executed for ' ' for a CPU, taken .*by hog '
+	tap_check "why explains the worst, beside a typical frame" \
+		shows why '^game .* stuttered .* shader-cc ' '^The late frame' '^A typical frame'
 	tap_equal "the last line is the page" "The page is  $(realpath "$tmp")/demo/timeline.html" \
 		"$(tail -n 1 "$tmp/output")"
 	tap_check "the page exists" grep -q -i '<html' "$tmp/demo/timeline.html"

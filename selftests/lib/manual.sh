@@ -48,6 +48,6 @@ manual_records()
 # manual_reads BLOCK: whether it only reads traces.
 manual_reads()
 {
-	grep -Eq '^gpuline (report|jobs|timeline|why|locks|check)' <<<"$1" &&
+	grep -Eq '^gpuline (frames|report|jobs|timeline|why|locks|check)' <<<"$1" &&
 		! grep -Eq 'sudo|gpuline (record|top|doctor)|--live|/sys/' <<<"$1"
 }

@@ -49,7 +49,7 @@ refused_options()
 tap_equal "every released option is still taken" "" "$(refused_options)"
 
 # Every key has a value in at least one of these traces.
-xz -dc "$here/../demo/demo.dat.xz" >demo.dat
+xz -dc "$here/../demo/marked.dat.xz" >marked.dat
 "$here/../viewer/make-trace" 60 >generated.txt
 
 # Each copy of a recording has one task's metadata replaced by another line of the same length.
@@ -136,7 +136,7 @@ keys()
 }
 
 {
-	for trace in demo.dat generated.txt failures.txt; do
+	for trace in marked.dat generated.txt failures.txt; do
 		keys jobs $trace
 		keys report $trace
 		keys why $trace
@@ -150,7 +150,7 @@ keys()
 	keys why failures.txt 2:1
 	keys why failures.txt 8:1
 	keys why failures.txt --frame=unexplained
-	keys why demo.dat --frame=vblank
+	keys why marked.dat --frame=vblank
 } | sort -u >printed
 
 # Prints each released key that an object lacks, that has another type, or that is always null.

@@ -1,13 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The command line that all commands share, and report, jobs and timeline on the demo's trace.
+# The command line that all commands share, and report, jobs and timeline on a recorded trace.
 
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
 . "$(dirname "$0")/../lib/decoder.sh"
 
-xz -dc selftests/demo/demo.dat.xz >"$tmp/trace.dat"
+xz -dc selftests/demo/marked.dat.xz >"$tmp/trace.dat"
 cd "$tmp" || exit 1
 
 # refused DESC STATUS PATTERN ARG...: the only output must be one line of error that matches.
