@@ -104,6 +104,32 @@ TEST_F(layout, only_jobs_that_ran_are_on_the_ring)
 	EXPECT_STREQ("10-100:0 ", spans_of(&self->timeline, TRACK_FENCES));
 }
 
+static void queue_flip(struct story *story, s64 time, u64 id, struct fence_id dep)
+{
+	story_event(story, time, (struct event){
+		.type = EVENT_FLIP_QUEUE,
+		.flip = { .id = id, .dev = story_name(story, "card0"), .file = 1, .tgid = 7 },
+	});
+	story_event(story, time, (struct event){
+		.type = EVENT_FLIP_DEP, .flip = { .id = id, .dep = dep },
+	});
+}
+
+TEST_F(layout, a_flip_that_is_never_shown_waits_until_the_end_with_its_fence)
+{
+	struct story *story = &self->story;
+
+	queue_flip(story, 10, 1, FENCE(90, 1));
+	story_event(story, 20, (struct event){
+		.type = EVENT_FENCE_SIGNAL, .fence.id = FENCE(90, 1),
+	});
+	story_event(story, 30, (struct event){ .type = EVENT_FLIP_DONE, .flip.file = 1 });
+	queue_flip(story, 40, 2, FENCE(90, 2));
+	timeline_build(&self->timeline, story_end(story, 100), &all);
+	EXPECT_STREQ("10-30:0 40-100:1 ", spans_of(&self->timeline, TRACK_FLIPS));
+	EXPECT_STREQ("10-20:0 40-100:1 ", spans_of(&self->timeline, TRACK_FENCES));
+}
+
 static Pf__Trace *perfetto_of(const struct model *model)
 {
 	Pf__Trace *trace;

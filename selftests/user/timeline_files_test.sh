@@ -64,12 +64,41 @@ check_context()
 	tap_equal "a job's phases lie inside it" $'dependency\nexecution\nhw_queue\nscheduler' \
 		"$(pick '$3 ~ /^jobs on/ && $4 == 1' '$5' | uniq)"
 	tap_equal "markers nest as they were written" "150 1 <i>draw</i>,150 0 frame," \
-		"$(pick '$5 ~ /frame|draw/' '$5, $4' | uniq -c | awk '{ printf "%s %s %s,", $1, $3, $2 }')"
+		"$(pick '$3 !~ /^frames/ && $5 ~ /frame|draw/' '$5, $4' |
+		   uniq -c | awk '{ printf "%s %s %s,", $1, $3, $2 }')"
 	tap_equal "lock waits, vblanks and counters are all there" "150 18 150" \
 		"$(pick '$5 == "reserve_buffers" && $7 - $6 == 40000' 1 | wc -l) $(
 		   pick '$5 == "vblank"' 1 | wc -l) $(pick '$3 == "triangles"' 1 | wc -l)"
 	tap_equal "tasks have their states" $'running\nsleeping' \
 		"$(pick '$3 == "</script><b> 300 state"' '$5' | uniq)"
+}
+
+# shellcheck disable=SC2016
+check_display()
+{
+	"$viewer/make-game" >"$tmp/game.txt"
+	tap_check "a game: protoc decodes it, and its slices nest" decode "$tmp/game.txt"
+	tap_equal "a stream has a track of frames, with the stutters of 'gpuline frames' marked" \
+		"$(answer frames "$tmp/game.txt" --json |
+		   query -r '.stutters[] | "stutter \(.id) \(.from_ns) \(.to_ns)"'; echo 195)" \
+		"$(pick '$3 ~ /^frames of game/ && $5 != "frame"' '$5, $6, $7'
+		   pick '$3 ~ /^frames of game/ && $5 == "frame"' 1 | wc -l)"
+	tap_equal "a flip lasts from when it was queued until it was shown" \
+		"200 10003130000 10016672000" \
+		"$(pick '$3 == "flips, CRTC 0 of card0"' 1 | wc -l) $(
+		   pick '$5 == "flip"' '$6, $7' | head -n 1)"
+	tap_equal "each flip has a flow from its job" "$(seq -f '11:%g flip' 200 | sort)" \
+		"$(pick '$1 == "flow"' '$2, $3')"
+	tap_equal "vblanks name their device" "vblank, CRTC 0 of card0" \
+		"$(pick '$5 == "vblank"' '$3' | uniq)"
+	tap_equal "fence waits that ended, and a stopped task, have their lengths" "5020000 30000000" \
+		"$(pick '$5 == "wait for job 11:1"' '$7 - $6') $(pick '$5 == "stopped"' '$7 - $6')"
+	tap_equal "the terminal shows a flip that waits for a long job" 1 \
+		"$(answer timeline "$tmp/game.txt" --from 1.38 --to 1.55 |
+		   grep -cE '^card0 CRTC 0 .*\^\.*-{30,}\^')"
+	decode "$tmp/game.txt" --comm blender
+	tap_equal "a filter leaves out the flips and frames of others" "0 1" \
+		"$(pick '$5 ~ /flip|frame|stutter/' 1 | wc -l) $(pick '$5 == "job"' 1 | wc -l)"
 }
 
 check_limit()
@@ -144,6 +173,7 @@ decode "$tmp/pending.txt"
 # shellcheck disable=SC2016
 tap_equal "a lock wait is drawn once, however often it was reported" $'pin_3000\npin_4000' \
 	"$(pick '$5 ~ /^pin_/' '$5')"
+check_display
 check_limit
 check_interrupt
 tap_done

@@ -53,7 +53,7 @@ async function main(profile, ...pages) {
 		await browser.start(1400, 900);
 		await browser.send("Performance.enable");
 		// The first file starts the process that the others load in.
-		await browser.open(pages[0], "?warm");
+		await browser.open(pages[0]);
 
 		const { load, picture, search } = await measure(browser, page);
 

@@ -77,12 +77,18 @@ class Browser {
 		await this.exited;
 	}
 
+	/** The query differs each time, or a change of fragment would not load the file anew. */
+	async load(path, hash = "") {
+		const loaded = new Promise(resolve => this.onLoad = resolve);
+		const url = `${pathToFileURL(path)}?${this.sent}${hash}`;
+
+		await this.send("Page.navigate", { url });
+		await loaded;
+	}
+
 	/** Opens a timeline, and waits until it is drawn. The page's App becomes "app". */
 	async open(path, hash = "") {
-		const loaded = new Promise(resolve => this.onLoad = resolve);
-
-		await this.send("Page.navigate", { url: `${pathToFileURL(path)}${hash}` });
-		await loaded;
+		await this.load(path, hash);
 		await this.run(async () => void (window.app = await ready));
 		await this.settle();
 	}
@@ -104,6 +110,12 @@ class Browser {
 	settle() {
 		return this.run(() => new Promise(resolve =>
 			requestAnimationFrame(() => requestAnimationFrame(resolve))));
+	}
+
+	/** Waits until a function returns true inside the page. */
+	async until(code, ...args) {
+		while (!await this.run(code, ...args))
+			await this.settle();
 	}
 
 	async mouse(type, { x, y }, more = {}) {
@@ -139,9 +151,11 @@ class Browser {
 
 	async press(...keys) {
 		for (const key of keys) {
-			const text = key.length === 1 ? key : undefined;
+			const text = key.length === 1 ? key : { Enter: "\r" }[key];
+			const windowsVirtualKeyCode = { Tab: 9, Enter: 13 }[key];
 
-			await this.send("Input.dispatchKeyEvent", { type: "keyDown", key, text });
+			await this.send("Input.dispatchKeyEvent",
+					{ type: "keyDown", key, text, windowsVirtualKeyCode });
 			await this.send("Input.dispatchKeyEvent", { type: "keyUp", key });
 		}
 		await this.settle();
@@ -155,8 +169,7 @@ class Browser {
 	async prefer(scheme) {
 		await this.send("Emulation.setEmulatedMedia",
 				{ features: [{ name: "prefers-color-scheme", value: scheme }] });
-		while (await this.run(dark => window.app && app.dark !== dark, scheme === "dark"))
-			await this.settle();
+		await this.until(dark => !window.app || app.dark === dark, scheme === "dark");
 		await this.settle();
 	}
 

@@ -21,10 +21,10 @@ function gpuline(...args) {
 	return execFileSync(process.env.GPULINE, args, { encoding: "utf8", stdio: "pipe" });
 }
 
-function makeTrace(name, jobs) {
+function makeTrace(name, argument, script = "make-trace") {
 	const file = path.join(dir, name);
 
-	execFileSync(path.join(__dirname, "make-trace"), [jobs],
+	execFileSync(path.join(__dirname, script), [argument],
 		     { stdio: ["ignore", fs.openSync(file, "w"), "inherit"] });
 	return file;
 }
@@ -40,9 +40,20 @@ function makePage(trace, ...options) {
 
 const small = makeTrace("small.txt", 60);
 const smallPage = makePage(small);
+const game = makeTrace("game.txt", "", "make-game");
+const gamePage = makePage(game);
 const jobs = JSON.parse(gpuline("jobs", small, "--json")).jobs;
 const range = () => browser.run(() => ({ from: app.view.from, to: app.view.to }));
+const address = () => browser.run(() => location.hash);
+const heading = async () => (await browser.text("details")).split("\n")[0];
 const length = ({ from, to }) => to - from;
+
+function goBack() {
+	return browser.run(() => new Promise(resolve => {
+		addEventListener("hashchange", () => resolve(), { once: true });
+		history.back();
+	}));
+}
 
 /** The middle of a job on its ring, in the window. */
 function pointOf(fence) {
@@ -104,12 +115,14 @@ const everyNth = (list, n) => list.filter((_, i) => i % n === n - 1).map(job => 
 test("the page loads, asks for nothing else, and has every kind of track", async () => {
 	await browser.open(smallPage);
 	assert.match(await browser.text("summary"), /^60 jobs in .*, 2 failed$/);
+	await browser.press("Escape", "0");
 	assert.equal(browser.requests.length, 1);
 
 	const names = await browser.run(() => app.layout.rows.map(row =>
 		`${row.group.name}/${app.trace.texts[app.trace.tables.tracks.name[row.track]]}`));
 
-	for (const name of ["trace/vblank, CRTC 0", "card0 (made_up)/gfx", "card1 (made_up)/npu",
+	for (const name of ["frames and screens/vblank, CRTC 0", "card0 (made_up)/gfx",
+			    "card1 (made_up)/npu",
 			    "card0 (made_up)/copy jobs waiting", "CPUs/CPU 2",
 			    ...["jobs on card0 gfx", "triangles", "blender 200 markers",
 				"blender 200 state", "blender 200 lock waits"]
@@ -191,21 +204,15 @@ test("a click on a job shows its phases, its path and its dependencies", async (
 });
 
 test("the slowest job is one click away, with the answer of why", async () => {
+	await browser.clickOn("#tabs button", "Slow jobs");
 	await browser.clickOn("#list .row");
 
 	const answer = await browser.run(() => document.querySelector(".answer").textContent);
 	const why = JSON.parse(gpuline("why", small, "--json"));
 
 	assert.equal(answer, gpuline("why", small).split("\n")[0]);
-	assert.equal(await browser.run(() => location.hash), `#${why.fence}`);
+	assert.ok((await address()).startsWith(`#${why.fence}&`));
 	assert.ok(length(await range()) < why.latency_ns * 1.5);
-});
-
-test("so is the slowest frame", async () => {
-	await browser.clickOn("#tabs button", "Slowest frames");
-	await browser.clickOn("#list .row");
-	assert.equal(await browser.run(() => document.querySelector(".answer").textContent),
-		     gpuline("why", small, "--frame").split("\n")[0]);
 });
 
 test("times and units read as the commands print them", async () => {
@@ -254,7 +261,251 @@ test("paths have no holes where a filter hides the jobs on them", async () => {
 	await browser.open(makePage(small, ...options), `#${shown[0].fence}`);
 	assert.match(await browser.text("summary"), new RegExp(`^${shown.length} jobs`));
 	assert.match(await browser.text("details"), new RegExp(`^Job ${shown[0].fence} took`));
+	assert.match(await browser.text("filter"), /^Only a part .* --comm blender --from 0.015/);
 	await comparePaths(small, everyNth(shown, 1));
+});
+
+test("with too few frames for a stream, the slowest are explained as by why", async () => {
+	const few = makeTrace("few.txt", 4);
+
+	await browser.open(makePage(few));
+	await browser.clickOn("#tabs button", "Slow frames");
+	await browser.clickOn("#list .row");
+	assert.equal(await heading(), "frame, with its jobs");
+	assert.equal(await browser.run(() => document.querySelector(".answer").textContent),
+		     gpuline("why", few, "--frame").split("\n")[0]);
+});
+
+test("the page opens on the worst stutter, with what grew and a typical frame", async () => {
+	await browser.open(gamePage);
+	assert.match(await browser.text("summary"), /, 4 stutters$/);
+	assert.ok(await browser.run(() => document.getElementById("filter").hidden));
+
+	const text = await browser.text("details");
+
+	assert.equal(await browser.run(() => document.querySelector(".answer").textContent),
+		     gpuline("why", game, "--stutter").split("\n")[0]);
+	assert.match(text, /Late, 117 ms\n+A typical frame, 16.7 ms\n/);
+	assert.match(text, /USUALLY\n<b>shaders \(pid 101\) running\n+100 ms\n+0\n/);
+	assert.match(text, /LATE PATH[^]*shaders[^]*TYPICAL PATH[^]*until a vblank/);
+	assert.doesNotMatch(text.split("TYPICAL PATH")[1], /shaders/);
+	assert.match(await browser.text("list"),
+		     /^1. game at 0.65 s.*shaders[^]*\n4. game .*stopped/);
+	assert.equal(await browser.run(() => document.querySelector("b")), null);
+	assert.ok(length(await range()) < 200e6);
+});
+
+test("the graph has a bar for each stutter, and a click on it selects that", async () => {
+	const top = await browser.run(() => app.scroller.offsetTop);
+	const at = async (seconds, y) =>
+		({ x: await browser.run(ns => app.view.overviewX(ns), seconds * 1e9), y: top + y });
+
+	assert.deepEqual(await pixelAt(await at(1.46, 40)), [240, 119, 111]);
+	assert.deepEqual(await pixelAt(await at(1.2, 40)), [245, 246, 248]);
+	assert.deepEqual(await pixelAt(await at(1.2, 60)), [147, 167, 191]);
+	await browser.click(await at(1.46, 40));
+	assert.equal(await heading(), "Stutter 2");
+});
+
+test("a row of a path selects and shows its task, job or lock", async () => {
+	for (const [stutter, row, details] of [
+		[1, "shaders", /^running\n+track\n<b>shaders 101 state\n[^]*\n100 ms/],
+		[2, "job 21:1 of blender", /^Job 21:1 took/],
+		[3, "lock in evict_all", /^evict_all\n[^]*owner\nblender/],
+		[4, "stopped", /^stopped\n+track\ngame 100 state\n/],
+	]) {
+		await browser.clickOn("#list .row", `${stutter}. game`);
+		await browser.run(() =>
+			app.fold(app.layout.groups.find(each => each.kind === "client")));
+		await browser.clickOn("#details .row", row);
+		assert.match(await browser.text("details"), details);
+		assert.ok(await browser.run(() => {
+			const { selected, view, layout } = app;
+			const { group, y, height } = layout.rowOf(selected.outlined[0]);
+
+			return group.open && app.tracks.onScreen(y, height) &&
+				view.from < selected.from && view.to > selected.to;
+		}), `${row} is not in view`);
+	}
+});
+
+test("a stopped task has a colour of its own", async () => {
+	const colours = await browser.run(() => [
+		app.brush.spanColour(app.selected.span),
+		...["running", "runnable", "sleeping", "blocked", "unknown"]
+			.map(state => app.brush.colour(state)),
+	]);
+
+	assert.equal(new Set(colours).size, colours.length);
+});
+
+test("a flip shows who asked for it, and an arrow from the job that it waited for", async () => {
+	await browser.open(gamePage, "#11:80");
+	await browser.clickOn("#details .row", "flips, CRTC 0 of card0");
+	assert.match(await browser.text("details"),
+		     /^flip\n[^]*waited\n80.2 ms\nclient\ngame [^]*WAITS FOR\ngame 11:80/);
+
+	const end = await browser.run(() =>
+		app.view.x(app.trace.jobs.to[app.trace.findJob("11:80")]));
+
+	assert.deepEqual(await pixelAt({ ...await pointOf("11:80"), x: end }), [21, 88, 214]);
+});
+
+test("a link opens on the same picture, and Back returns to the last one", async () => {
+	const picture = () => browser.run(() => ({
+		canvas: app.brush.canvas.toDataURL(),
+		details: document.getElementById("details").innerText,
+	}));
+	const pictures = [];
+
+	await browser.open(gamePage);
+	pictures.push({ link: "", ...await picture() });
+	for (const [change, part] of [
+		[() => browser.press("n"), "#stutter=2&"],
+		[() => browser.clickOn("#details .row", "blender"), "#21:1&"],
+		[() => browser.run(() => app.goTo(app.spanItem(5))), "#span=5&"],
+		[() => browser.drag({ x: 500, y: 300 }, { x: 600, y: 300 }, { modifiers: SHIFT }),
+		 "&measure="],
+		[async () => {
+			await browser.run(() => app.fold(app.layout.groups[1]));
+			await browser.press("0");
+		}, "&fold=1"],
+	]) {
+		await change();
+		await browser.until(() => location.hash === `#${app.address.describe().join("")}`);
+		await browser.settle();
+		pictures.push({ link: await address(), ...await picture() });
+		assert.ok((await address()).includes(part), await address());
+	}
+
+	const same = async ({ link, canvas, details }) => {
+		await browser.settle();
+		assert.equal((await picture()).details, details, link);
+		assert.ok((await picture()).canvas === canvas, `${link} is drawn differently`);
+	};
+
+	while (await address() !== pictures[pictures.length - 2].link)
+		await goBack();
+	for (const earlier of pictures.slice(0, -1).reverse()) {
+		assert.equal(await address(), earlier.link);
+		await same(earlier);
+		if (earlier.link)
+			await goBack();
+	}
+	for (const each of pictures.slice(1)) {
+		await browser.open(gamePage, each.link);
+		await same(each);
+	}
+	await browser.open(gamePage, "#stutter=99&span=1e9&view=x,Infinity&fold=,&scroll=z");
+	assert.equal(await heading(), "Stutter 1");
+});
+
+test("the list stays where it is when a row is chosen", async () => {
+	const places = () => browser.run(() => [...document.querySelectorAll("#list .row")]
+		.map(row => row.getBoundingClientRect().y));
+
+	await browser.press("Escape");
+
+	const before = await places();
+
+	await browser.clickOn("#list .row", "3. game");
+	assert.equal(await heading(), "Stutter 3");
+	assert.deepEqual(await places(), before);
+});
+
+test("F zooms to the selection, and not to an old measurement", async () => {
+	await browser.drag({ x: 500, y: 300 }, { x: 520, y: 300 }, { modifiers: SHIFT });
+	await browser.press("n");
+
+	const selection = await range();
+
+	await browser.press("0", "f");
+	assert.deepEqual(await range(), selection);
+});
+
+test("the keyboard's focus survives a selection, and can be seen", async () => {
+	const focus = () => browser.run(() => {
+		const { activeElement: at } = document;
+		const { outlineStyle } = getComputedStyle(at.querySelector("canvas") || at);
+
+		return `${outlineStyle} ${at.id || at.textContent}`;
+	});
+
+	await browser.run(() => document.getElementById("help").focus());
+	await browser.press("Tab");
+	assert.equal(await focus(), "solid scroller");
+	await browser.press("Tab", "Tab", "Enter");
+	assert.equal(await heading(), "stopped");
+	assert.equal(await focus(), "solid details");
+	await browser.run(() => document.querySelector("#tabs button").focus());
+	await browser.press("Enter");
+	assert.equal(await focus(), "solid Stutters");
+	await browser.run(() => document.querySelector("#list .row").focus());
+	await browser.press("Tab", "Enter");
+	assert.equal(await heading(), "Stutter 2");
+	assert.match(await focus(), /^solid 2. game/);
+});
+
+test("search finds each name as the page shows it", async () => {
+	for (const [name, found] of [
+		["blender 21:1", /^Job 21:1 /],
+		["job 11:7", /^Job 11:7 /],
+		["jobs on card0 gfx", /^Job 11:1 /],
+		["card0 (made_up)", /^Job 11:1 /],
+		["stutter 3", /^Stutter 3/],
+		["<b>shaders 101 state", /^sleeping/],
+		["flips, CRTC 0 of card0", /^flip/],
+		["wait for job 11:200", /^wait for job 11:200/],
+	]) {
+		await browser.run(name => app.find(name), name);
+		await browser.press("n");
+		assert.match(await heading(), found, name);
+	}
+});
+
+test("a marker's own time is told from its frame's", async () => {
+	await browser.run(() => app.find("game 100 markers"));
+	await browser.press("n");
+	assert.match(await browser.text("details"),
+		     /marker alone\n3.02 ms\nwith its jobs\n8.03 ms/);
+});
+
+test("a hang comes first, and its length is told from its recovery's", async () => {
+	await browser.open(makePage(makeTrace("hang.txt", "hang", "make-game")));
+	assert.match(await browser.text("details"),
+		     /^Job 11:100 [^]*hung on the hardware\n+502 ms/);
+	assert.match(await browser.text("list"), /^game 11:100 hung/);
+	await browser.clickOn("#details .row", "timeout handler");
+	assert.match(await browser.text("details"),
+		     /handler ran for\n2.00 ms\n[^]*on the hardware for\n500 ms/);
+	await browser.clickOn("#home");
+	assert.match(await browser.text("details"), /^Summary\n+job 11:100 .* hung[^]* stuttered /);
+});
+
+test("a healthy trace says so, and selects nothing", async () => {
+	await browser.open(makePage(makeTrace("healthy.txt", "healthy", "make-game")));
+	assert.match(await browser.text("summary"), /, no stutter$/);
+	assert.match(await browser.text("details"), /^Summary\n+Nothing is wrong[^]* 60.0 fps/);
+	assert.doesNotMatch(await browser.text("tabs"), /Stutters|frames/);
+});
+
+test("a page that was cut short or damaged says so", async () => {
+	const whole = fs.readFileSync(gamePage, "latin1");
+	const data = whole.indexOf('<script id="packed"') + 1000;
+	const broken = path.join(dir, "broken.html");
+
+	for (const [text, reason] of [
+		...[3000, data, whole.length - 2000].map(end => [whole.slice(0, end), "cut short"]),
+		[whole.slice(0, data) + whole.slice(data + 400), "damaged"],
+	]) {
+		fs.writeFileSync(broken, text, "latin1");
+		await browser.load(broken);
+		await browser.run(() => typeof ready === "undefined" || ready.catch(() => {}));
+		assert.match(await browser.run(() => document.body.innerText),
+			     new RegExp(`^This page cannot be shown: .*${reason}`));
+	}
+	// The browser may complain of the half script.
+	browser.errors.splice(0);
 });
 
 test("a page with no job in range still works", async () => {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // usage: node screenshot.js PAGE.html OUT.png [light|dark] [KEYS] [WIDTHxHEIGHT]
 //
-// Takes a picture of a timeline after pressing KEYS: "n" selects the slowest job.
+// Takes a picture of a timeline after pressing KEYS: "n" selects the next in the list.
 "use strict";
 
 const fs = require("fs");

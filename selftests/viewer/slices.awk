@@ -24,7 +24,7 @@ function open_slice(uuid,	at, name)
 	at = uuid SUBSEP (++depth[uuid])
 	open_name[at] = name
 	open_from[at] = field["packet/timestamp"]
-	open_fence[at] = name ~ /^fence / ? substr(name, 7) : fence
+	open_fence[at] = name ~ /^fence / ? substr(name, 7) : name == "flip" ? name : fence
 }
 
 function close_slice(uuid,	at)

@@ -8,7 +8,6 @@
 #include "output/timeline/timeline.h"
 #include "util/tempfile.h"
 
-
 /* This is global so that a signal handler can remove the unfinished file. */
 static struct tempfile tempfile;
 
@@ -111,7 +110,8 @@ int cmd_timeline(int argc, char **argv)
 	options_parse(argc, argv, &usage);
 	if (output && width)
 		options_fail("--output and --width exclude each other");
-	err = trace_load_jobs(&trace, path, output ? EVENTS_ALL : EVENTS_LOCKS, &filter);
+	err = trace_load_jobs(&trace, path, output ? EVENTS_ALL : EVENTS_LOCKS | EVENTS_VBLANKS,
+			      &filter);
 	if (!err && output)
 		err = write_file(&trace, &filter, basename(trace_title(path)), output);
 	else if (!err)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Draws the timeline for a terminal: a line for each ring, and below it one for each client. */
+/* Draws the timeline for a terminal: a line for each ring, each of its clients, and each CRTC. */
 #include <ctype.h>
 
 #include "analysis/summary/raster.h"
@@ -14,6 +14,7 @@
 #define LETTERS		26
 #define OTHERS		'*'
 #define FAILURE_LIMIT	3
+#define MAX_SCREENS	8
 #define SEE_REPORT	"'gpuline report' lists them"
 
 enum { PLAIN = 0, DIM = 2, RED = 31 };
@@ -35,6 +36,11 @@ static const struct glyph client_glyphs[] = {
 	{ '>', "unfinished" }, { '?', "not in the trace" }, {}
 };
 
+static const struct glyph screen_glyphs[] = {
+	{ '^', "a flip took effect" }, { '-', "a flip was waiting" }, { '.', "neither" },
+	{ '?', "not in the trace" }, {}
+};
+
 struct canvas {
 	struct raster raster;
 	const struct model *model;
@@ -43,7 +49,8 @@ struct canvas {
 	int label_width;
 	int pen;			/* the terminal's current colour */
 	u32 letter_owners[LETTERS];	/* the client of each letter, or NONE */
-	bool ring_used[128], client_used[128];	/* glyphs to explain in the legend */
+	bool ring_used[128], client_used[128], screen_used[128];	/* glyphs for the legend */
+	u32 screens;			/* CRTCs with a flip to show */
 };
 
 static void set_pen(struct canvas *canvas, int pen)
@@ -163,9 +170,8 @@ static void put_ring_symbol(struct canvas *canvas, int *spaces, char symbol, int
 }
 
 /* A long label is cut at its start, because devices and rings usually differ at the end. */
-static struct phrase ring_label(const struct canvas *canvas, u32 ring)
+static struct phrase fit_label(const struct canvas *canvas, struct phrase label)
 {
-	struct phrase label = phrase_ring(canvas->model, ring);
 	const char *tail = label.text;
 
 	if (text_width(tail) <= canvas->label_width)
@@ -205,7 +211,8 @@ static void write_client(struct canvas *canvas, const struct raster_row *row)
 static void write_ring(struct canvas *canvas, const struct raster_row *rows, u32 count)
 {
 	const struct raster *raster = &canvas->raster;
-	int spaces = begin_line(canvas, ring_label(canvas, rows->client->ring).text);
+	struct phrase label = phrase_ring(canvas->model, rows->client->ring);
+	int spaces = begin_line(canvas, fit_label(canvas, label).text);
 
 	for (u32 x = 0; x < raster->width; x++) {
 		const struct raster_row *most = rows;
@@ -231,6 +238,58 @@ static void write_ring(struct canvas *canvas, const struct raster_row *rows, u32
 			put_ring_symbol(canvas, &spaces, '?', DIM);
 		else
 			put_ring_symbol(canvas, &spaces, '.', DIM);
+	}
+	end_line(canvas);
+}
+
+static struct phrase screen_label(const struct model *model, const struct crtc *crtc)
+{
+	const char *dev = model_name(model, crtc->dev);
+
+	return phrase("%.60s%sCRTC %u", dev ?: "", dev ? " " : "", crtc->number);
+}
+
+/* Marks the flips of @crtc in @line, and returns whether it has any. */
+static bool mark_flips(const struct raster *raster, u32 crtc, char *line)
+{
+	const struct summary *summary = raster->summary;
+	const struct model *model = summary->model;
+	bool any = false;
+
+	vec_for_each(flip, &model->flips) {
+		s64 to = flip_wait_end(model, flip);
+		s64 from = time_known(flip->queued) ? flip->queued : to;
+		u32 last;
+
+		if (flip->crtc != crtc || from > summary->to || to < summary->from ||
+		    flip->flags & FLIP_NO_FRAME || !filter_flip(&summary->filter, model, flip))
+			continue;
+		last = min((u32)raster_position(raster, min(to, summary->to)), raster->width - 1);
+		for (u32 x = (u32)raster_position(raster, max(from, summary->from)); x <= last; x++)
+			line[x] = line[x] == '^' ? '^' : '-';
+		if (time_known(flip->shown) && to <= summary->to)
+			line[last] = '^';
+		any = true;
+	}
+	return any;
+}
+
+static void write_screen(struct canvas *canvas, u32 crtc)
+{
+	const struct raster *raster = &canvas->raster;
+	struct phrase label = screen_label(canvas->model, &canvas->model->crtcs.at[crtc]);
+	char line[MAX_WIDTH] = {};
+	int spaces;
+
+	if (!mark_flips(raster, crtc, line) || canvas->screens++ >= MAX_SCREENS)
+		return;
+	spaces = begin_line(canvas, fit_label(canvas, label).text);
+	for (u32 x = 0; x < raster->width; x++) {
+		if (!line[x])
+			line[x] = model_has_gap(canvas->model, GAP_FRAMES, raster_time(raster, x),
+						raster_time(raster, x + 1)) ? '?' : '.';
+		canvas->screen_used[(u8)line[x]] = true;
+		put_letter(canvas, &spaces, line[x], line[x] == '^' ? PLAIN : DIM);
 	}
 	end_line(canvas);
 }
@@ -307,6 +366,8 @@ static void write_legend(struct canvas *canvas, int width)
 	canvas->ring_used['A'] |= canvas->ring_used['a'];
 	write_glyphs("Rings:", ring_glyphs, canvas->ring_used, width, canvas->out);
 	write_glyphs("Clients:", client_glyphs, canvas->client_used, width, canvas->out);
+	if (canvas->screens)
+		write_glyphs("Screens:", screen_glyphs, canvas->screen_used, width, canvas->out);
 	if (canvas->client_used['#'] || canvas->client_used['|'])
 		fputs("Execution is estimated from completion times.\n", canvas->out);
 }
@@ -327,6 +388,9 @@ static void write_rings(struct canvas *canvas)
 	}
 	text_put_more(canvas->out, canvas->raster.summary->rings.len, canvas->raster.rings,
 		      "pick rings with --dev and --ring");
+	for (u32 crtc = 0; crtc < canvas->model->crtcs.len; crtc++)
+		write_screen(canvas, crtc);
+	text_put_more(canvas->out, canvas->screens, MAX_SCREENS, "pick screens with --dev");
 }
 
 /* The raster's width depends on this, so the labels are measured before the raster exists. */
@@ -340,6 +404,9 @@ static int measure_labels(const struct canvas *canvas, const struct summary *sum
 		widest = max(widest, text_width(row_label(canvas, &row).text));
 		widest = max(widest, text_width(phrase_ring(canvas->model, client->ring).text));
 	}
+	vec_for_each(crtc, &canvas->model->crtcs)
+		if (crtc->dev != NAME_UNKNOWN)
+			widest = max(widest, text_width(screen_label(canvas->model, crtc).text));
 	return min(widest, width / 3);
 }
 

@@ -145,9 +145,9 @@ int html_write(FILE *out, const struct model *model, const struct filter *filter
 	struct html_page page = { .model = model, .title = title, .diag = diag };
 	int err = 0;
 
-	labels_init(&page.labels, model);
-	page.paths = paths_new(model);
 	timeline_build(&page.timeline, model, filter);
+	labels_init(&page.labels, &page.timeline);
+	page.paths = streams_paths(&page.timeline.streams);
 	choose_jobs(&page);
 	if (page.job_count > HTML_MAX_JOBS || page.timeline.spans > HTML_MAX_SPANS)
 		err = fail_too_large(&page, diag);
@@ -157,7 +157,6 @@ int html_write(FILE *out, const struct model *model, const struct filter *filter
 	vec_free(&page.shown);
 	free(page.step_rows);
 	free(page.job_rows);
-	paths_free(page.paths);
 	timeline_free(&page.timeline);
 	labels_free(&page.labels);
 	return err;

@@ -12,7 +12,7 @@ struct html_page {
 	const struct diag *diag;
 	struct timeline timeline;
 	struct labels labels;
-	struct paths *paths;
+	const struct paths *paths;
 	/* These map each job and each path step to its row in the page's tables, or to NONE. */
 	u32 *job_rows, *step_rows;
 	u32 job_count;

@@ -4,15 +4,21 @@
  * one above it, which deflates well. A string is an index into "texts", a time counts from the
  * start of the trace, and -1 means none. page/data.js describes the columns.
  */
-#include "analysis/frames/stream.h"
-#include "output/common/json.h"
+#include "output/frames/frames.h"
+#include "output/report/report.h"
 #include "output/timeline/html.h"
-#include "output/why/why.h"
 #include "util/bytebuf.h"
 
 /* Only the slowest get a written explanation, since each takes time linear in the trace. */
 #define WORST_JOBS	20
 #define WORST_FRAMES	10
+#define WORST_STUTTERS	100
+
+/* A cause is listed if it takes this part of the late frame or of a typical one. */
+#define SMALL_PART	20
+
+/* The sets of segments that a stutter has. A frame has only the first. */
+enum { SET_PATH, SET_TYPICAL, SET_GROWTHS, SETS };
 
 #define MAX_COLUMNS	12
 
@@ -134,19 +140,38 @@ static void put_trace(struct encoder *enc)
 	}
 	if (info->lost_events)
 		property_number(&about, "lost_events", min(info->lost_events, (u64)INT64_MAX));
-	if (!filter_is_all(page->timeline.filter))
-		property_text(&about, "shown", word(enc, "only a part of the trace"));
 	property_text(&about, "written_by", word(enc, "gpuline " GPULINE_VERSION));
 
-	table_begin(enc, "about", "title facts from to jobs");
+	table_begin(enc, "about", "title facts filter from to jobs stutters");
 	table_row(enc, label_text(labels, "%s", page->title), join_properties(enc, &about),
-		  rel(enc, page->timeline.from), rel(enc, page->timeline.to), page->shown.len);
+		  label_text(labels, "%s", phrase_arguments(NULL, page->timeline.filter).text),
+		  rel(enc, page->timeline.from), rel(enc, page->timeline.to), page->shown.len,
+		  page->timeline.streams.stutters.len);
 	table_end(enc);
 
 	table_begin(enc, "warnings", "text");
 	vec_for_each(warning, &page->diag->warnings)
 		table_row(enc, label_text(labels, "%s", *warning));
 	table_end(enc);
+}
+
+static void put_findings(struct encoder *enc)
+{
+	struct timeline *tl = &enc->page->timeline;
+	struct findings findings;
+	struct summary summary;
+
+	summary_make(&summary, enc->model, tl->filter);
+	findings_make(&findings, &summary, &tl->streams, NULL);
+	table_begin(enc, "findings", "text job");
+	vec_for_each(finding, &findings.list)
+		table_row(enc, label_text(enc->labels, "%s.", finding->text.text),
+			  job_row(enc, finding->job));
+	if (!findings.list.len)
+		table_row(enc, word(enc, findings.healthy.text), -1);
+	table_end(enc);
+	vec_free(&findings.list);
+	summary_free(&summary);
 }
 
 static void put_tracks(struct encoder *enc)
@@ -243,19 +268,28 @@ static const char *dep_note(const struct model *model, const struct job *job, co
 	return dep_run_only(model, job, dep) ? "only until it ran" : NULL;
 }
 
+static void put_dep(struct encoder *enc, u32 job, u32 flip, const struct dep *dep, const char *note)
+{
+	table_row(enc, job_row(enc, job), ref(flip), job_row(enc, dep_job(enc->model, dep)),
+		  label_fence(enc->labels, dep_fence(enc->model, dep)), word(enc, note));
+}
+
 static void put_deps(struct encoder *enc)
 {
 	const struct model *model = enc->model;
 
-	table_begin(enc, "deps", "job on fence note");
+	table_begin(enc, "deps", "job flip on fence note");
 	vec_for_each(index, &enc->page->shown) {
 		const struct job *job = &model->jobs.at[*index];
 
 		job_for_each_dep(dep, model, job)
-			table_row(enc, job_row(enc, *index), job_row(enc, dep_job(model, dep)),
-				  label_fence(enc->labels, dep_fence(model, dep)),
-				  word(enc, dep_note(model, job, dep)));
+			put_dep(enc, *index, NONE, dep, dep_note(model, job, dep));
 	}
+	vec_for_each(track, &enc->page->timeline.tracks)
+		for (u32 i = 0; track->kind == TRACK_FLIPS && i < track->spans.len; i++)
+			flip_for_each_dep(dep, model, &model->flips.at[track->spans.at[i].ref])
+				put_dep(enc, NONE, track->first + i, dep,
+					dep->flags & DEP_SIGNALED ? "met already" : NULL);
 	table_end(enc);
 }
 
@@ -330,55 +364,99 @@ static void put_worst_jobs(struct encoder *enc)
 	vec_free(&worst);
 }
 
-static u32 frame_name(struct encoder *enc, const struct frame *frame)
-{
-	const struct model *model = enc->model;
-
-	if (frame->marker != NONE)
-		return label_name(enc->labels, model->markers.at[frame->marker].name);
-	return label_task(enc->labels, frame_client(model, frame));
-}
-
 /* A frame's path also runs through tasks, which have no steps, so its segments are stored. */
-static void put_frames(struct encoder *enc, const struct why *whys, u32 count)
+static void put_segment(struct encoder *enc, u32 set, const struct growth *growth,
+			struct phrase words)
 {
-	table_begin(enc, "frames", "name answer from to segments");
-	for (const struct why *why = whys; why < whys + count; why++)
-		table_row(enc, frame_name(enc, &why->frame), sentence(enc, why),
-			  rel(enc, why->path.from), rel(enc, why->path.to),
-			  why->path.segments.len);
-	table_end(enc);
+	const struct segment *part = &growth->segment;
 
-	table_begin(enc, "segments", "from to cause job task fence words");
-	for (const struct why *why = whys; why < whys + count; why++)
-		vec_for_each(part, &why->path.segments)
-			table_row(enc, rel(enc, part->from), rel(enc, part->to),
-				  word(enc, cause_name(part->cause)), job_row(enc, part->job),
-				  cause_is_task(part->cause) ? ref(part->task) : -1,
-				  fence_name(enc, part->cause == CAUSE_FENCE ? part->fence : NONE),
-				  label_text(enc->labels, "%s",
-					     words_segment(why, part, 1).text));
-	table_end(enc);
+	table_row(enc, set, rel(enc, part->from), rel(enc, part->to),
+		  word(enc, cause_name(part->cause)), word(enc, detail_name(part->detail)),
+		  job_row(enc, part->job), cause_is_task(part->cause) ? ref(part->task) : -1,
+		  fence_name(enc, part->cause == CAUSE_FENCE ? part->fence : NONE),
+		  label_text(enc->labels, "%s", words.text), growth->ns, growth->typical_ns);
 }
 
-static void put_worst_frames(struct encoder *enc)
+static void put_path(struct encoder *enc, u32 set, const struct frame *frame)
 {
-	struct why whys[WORST_FRAMES] = {};
-	VEC(struct ranked) worst = {};
-	struct frames frames = {};
+	struct why why = {};
 
-	frames_select(&frames, enc->model, enc->page->timeline.filter, NULL);
-	for (u32 i = 0; i < frames.list.len; i++)
-		vec_push(&worst, (struct ranked){ frame_ns(&frames.list.at[i]), i });
-	vec_sort(&worst, compare_longest_first);
-	worst.len = min(worst.len, (u32)WORST_FRAMES);
-	for (u32 i = 0; i < worst.len; i++)
-		why_frame(&whys[i], enc->page->paths, &frames.list.at[worst.at[i].index], NULL);
-	put_frames(enc, whys, worst.len);
-	for (u32 i = 0; i < worst.len; i++)
-		why_free(&whys[i]);
-	vec_free(&frames.list);
-	vec_free(&worst);
+	why_frame(&why, enc->page->paths, frame, NULL);
+	vec_for_each(part, &why.path.segments)
+		put_segment(enc, set, &(struct growth){ .segment = *part },
+			    words_segment(&why, part, 1));
+	why_free(&why);
+}
+
+static void put_comparison(struct encoder *enc, u32 sets, const struct stutter *stutter)
+{
+	const struct growth *culprit = &stutter->culprit;
+	struct comparison comparison = {};
+
+	stutter_compare(&comparison, &enc->page->timeline.streams, stutter);
+	put_path(enc, sets + SET_PATH, &comparison.late);
+	if (comparison.typical)
+		put_path(enc, sets + SET_TYPICAL, comparison.typical);
+	put_segment(enc, sets + SET_GROWTHS, culprit, words_cause(enc->model, &culprit->segment));
+	vec_for_each(growth, &comparison.growths)
+		if (growth->segment.from != culprit->segment.from &&
+		    (growth->ns >= frame_ns(&comparison.late) / SMALL_PART ||
+		     growth->typical_ns >= stutter->typical_ns / SMALL_PART))
+			put_segment(enc, sets + SET_GROWTHS, growth,
+				    words_cause(enc->model, &growth->segment));
+	vec_free(&comparison.growths);
+}
+
+static s64 stream_track(const struct timeline *tl, u32 stream)
+{
+	vec_for_each(track, &tl->tracks)
+		if (track->kind == TRACK_FRAMES && track->ref == stream)
+			return track - tl->tracks.at;
+	return -1;
+}
+
+static int compare_frames(const void *left, const void *right)
+{
+	const struct frame *a = left, *b = right;
+
+	return compare(frame_ns(b), frame_ns(a)) ?: compare(a->marker, b->marker);
+}
+
+/* The page explains the worst stutters or, if nothing draws steadily, the slowest marked frames. */
+static void put_frames(struct encoder *enc)
+{
+	struct timeline *tl = &enc->page->timeline;
+	const struct stutter *stutters = tl->streams.stutters.at;
+	u32 count = min(tl->streams.stutters.len, (u32)WORST_STUTTERS);
+	struct frames slow = {};
+	struct why why = {};
+
+	if (!tl->streams.list.len || tl->streams.list.at->background)
+		frames_select(&slow, enc->model, tl->filter, NULL);
+	vec_sort(&slow.list, compare_frames);
+	slow.list.len = min(slow.list.len, (u32)WORST_FRAMES);
+
+	table_begin(enc, "frames", "name answer from to track same");
+	for (const struct stutter *at = stutters; at < stutters + count; at++)
+		table_row(enc, label_comm(enc->labels, tl->streams.list.at[at->stream].client),
+			  label_text(enc->labels, "%s", words_stutter(&tl->streams, at).text),
+			  rel(enc, at->from), rel(enc, at->to), stream_track(tl, at->stream),
+			  ref(at->same_as));
+	vec_for_each(frame, &slow.list) {
+		why_frame(&why, enc->page->paths, frame, NULL);
+		table_row(enc, label_name(enc->labels, enc->model->markers.at[frame->marker].name),
+			  sentence(enc, &why), rel(enc, frame->from), rel(enc, frame->end), -1, -1);
+	}
+	table_end(enc);
+
+	table_begin(enc, "segments", "set from to cause detail job task fence words ns usual");
+	for (u32 i = 0; i < count; i++)
+		put_comparison(enc, i * SETS, &stutters[i]);
+	for (u32 i = 0; i < slow.list.len; i++)
+		put_path(enc, i * SETS + SET_PATH, &slow.list.at[i]);
+	table_end(enc);
+	why_free(&why);
+	vec_free(&slow.list);
 }
 
 static void put_texts(struct encoder *enc)
@@ -404,13 +482,14 @@ void html_data_write(FILE *out, struct html_page *page)
 
 	fputs("{", out);
 	put_trace(&enc);
+	put_findings(&enc);
 	put_tracks(&enc);
 	put_spans(&enc);
 	put_jobs(&enc);
 	put_deps(&enc);
 	put_steps(&enc);
 	put_worst_jobs(&enc);
-	put_worst_frames(&enc);
+	put_frames(&enc);
 	put_texts(&enc);
 	fputs("}", out);
 }

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/gpuline.h>
 
-#include "analysis/frames/frame.h"
-#include "output/common/phrase.h"
 #include "output/common/text.h"
+#include "output/frames/frames.h"
 #include "output/timeline/label.h"
 
-void labels_init(struct labels *labels, const struct model *model)
+void labels_init(struct labels *labels, const struct timeline *timeline)
 {
-	*labels = (struct labels){ model, names_new() };
+	*labels = (struct labels){ timeline, timeline->model, names_new() };
 }
 
 void labels_free(struct labels *labels)
@@ -99,6 +98,8 @@ u32 label_group(struct labels *labels, const struct track_group *group)
 	switch (group->kind) {
 	case GROUP_TRACE:
 		return label_word(labels, "trace");
+	case GROUP_DISPLAY:
+		return label_word(labels, "frames and screens");
 	case GROUP_DEVICE:
 		return label_device(labels, group->ref);
 	case GROUP_FENCES:
@@ -129,16 +130,30 @@ static u32 label_cpu(struct labels *labels, u32 cpu)
 	return label_text(labels, "CPU %u%s", cpu, little ? " (little)" : "");
 }
 
+static u32 label_crtc(struct labels *labels, u32 index, const char *what)
+{
+	const struct crtc *crtc = &labels->model->crtcs.at[index];
+	const char *dev = model_name(labels->model, crtc->dev);
+
+	return label_text(labels, "%s, CRTC %u%s%s", what, crtc->number, dev ? " of " : "",
+			  dev ?: "");
+}
+
 u32 label_track(struct labels *labels, const struct track *track)
 {
+	const struct streams *streams = &labels->timeline->streams;
 	const struct model *model = labels->model;
 
 	switch (track->kind) {
 	case TRACK_GAPS:
 		return label_word(labels, "missing events");
+	case TRACK_FRAMES:
+		return label_text(labels, "frames of %s",
+				  words_stream(streams, &streams->list.at[track->ref]).text);
 	case TRACK_VBLANKS:
-		return label_text(labels, "vblank, CRTC %u",
-				  labels->model->crtcs.at[track->ref].number);
+		return label_crtc(labels, track->ref, "vblank");
+	case TRACK_FLIPS:
+		return label_crtc(labels, track->ref, "flips");
 	case TRACK_RING:
 		return label_text(labels, "%s", ring_name(model, track->ref));
 	case TRACK_BACKLOG:
@@ -166,10 +181,22 @@ u32 label_track(struct labels *labels, const struct track *track)
 	}
 }
 
+static u32 label_rate(struct labels *labels, const struct stream *stream)
+{
+	if (stream->time.total <= 0)
+		return NAME_UNKNOWN;
+	if (stream->irregular)
+		return label_text(labels, "%.0f irregular bursts a second", stream_rate(stream));
+	return label_text(labels, "%.1f fps (1%% low %.1f, by %s)", stream_rate(stream),
+			  stream_low_rate(stream), basis_name(stream->basis));
+}
+
 u32 label_track_note(struct labels *labels, const struct track *track)
 {
 	const char *reason;
 
+	if (track->kind == TRACK_FRAMES)
+		return label_rate(labels, &labels->timeline->streams.list.at[track->ref]);
 	if (track->kind != TRACK_RING)
 		return NAME_UNKNOWN;
 	reason = ring_mode_reason(labels->model->rings.at[track->ref].mode);
@@ -238,7 +265,7 @@ static void describe_gap(struct labels *labels, u32 kinds, struct label *label)
 {
 	struct phrase list = phrase("%s%s%s", kinds & BIT(GAP_JOBS) ? ", jobs, fences" : "",
 				    kinds & BIT(GAP_CPU) ? ", task states" : "",
-				    kinds & BIT(GAP_FRAMES) ? ", markers, vblanks" : "");
+				    kinds & BIT(GAP_FRAMES) ? ", markers, vblanks, flips" : "");
 
 	label->name = label_text(labels, "may be missing:%s", list.text + !!kinds);
 	label->style = "gap";
@@ -254,15 +281,67 @@ static void describe_vblank(struct labels *labels, const struct track *track,
 		property_duration(label, "since_previous_ns", span->from - span[-1].from);
 }
 
+static void describe_frame(struct labels *labels, u32 stream, u32 index, struct label *label)
+{
+	const struct streams *streams = &labels->timeline->streams;
+	const struct frame *frame = &streams->list.at[stream].frames.at[index];
+	u32 number = map_get(&labels->timeline->stutter_map, stream, index);
+	bool pause = frame->kind == FRAME_PAUSE;
+	const struct stutter *stutter;
+
+	label->style = number == NONE ? "frame" : pause ? "pause" : "stutter";
+	label->name = label_word(labels, label->style);
+	label->job = frame->last_job;
+	property_duration(label, "typical_ns", frame->typical ?: TIME_UNKNOWN);
+	if (number == NONE)
+		return;
+	stutter = pause ? &streams->pauses.at[number] : &streams->stutters.at[number];
+	if (pause)
+		property_text(label, "reason",
+			      label_word(labels, pause_reason_name(stutter->pause)));
+	else
+		label->name = label_text(labels, "stutter %u", number + 1);
+	property_text(label, "what_grew",
+		      label_text(labels, "%s",
+				 words_growth(labels->model, &stutter->culprit).text));
+	if (frame->end_state != FRAME_ENDED)
+		property_text(label, "end", label_word(labels, "not in the trace"));
+}
+
+static void describe_flip(struct labels *labels, const struct flip *flip, struct label *label)
+{
+	label->task = flip_client(labels->model, flip);
+	label->name = label_word(labels, "flip");
+	label->style = "flip";
+	property_task(labels, label, "client", label->task);
+	if (!time_known(flip->queued))
+		property_text(label, "queued", label_word(labels, "not in the trace"));
+	else if (flip->task != label->task)
+		property_task(labels, label, "thread", flip->task);
+	if (flip->flags & FLIP_NO_FRAME)
+		property_text(label, "picture", label_word(labels, "unchanged"));
+	if (!time_known(flip->shown))
+		property_text(label, "shown", label_word(labels, "not in the trace"));
+	else if (flip->flags & FLIP_SHOWN_BY_END)
+		property_text(label, "shown", label_word(labels, "by the end of its commit"));
+	else if (flip->seq)
+		property_number(label, "vblank", flip->seq);
+}
+
+/* The span is the run of the timeout handler, which begins long after the job hung. */
 static void describe_timeout(struct labels *labels, const struct timeout *timeout,
 			     struct label *label)
 {
-	label->name = label_word(labels, timeout->hang ? "hang" : "timeout");
+	const struct job *job = timeout->job == NONE ? NULL : &labels->model->jobs.at[timeout->job];
+
+	label->name = label_text(labels, "timeout handler%s", timeout->hang ? ", for a hang" : "");
 	label->style = "timeout";
 	label->job = timeout->job;
-	if (timeout->job != NONE)
-		property_text(label, "oldest_job",
-			      label_fence(labels, labels->model->jobs.at[timeout->job].fence));
+	if (job) {
+		property_text(label, "oldest_job", label_fence(labels, job->fence));
+		property_duration(label, "on_the_hardware_for_ns",
+				  time_between(job->run, timeout->from));
+	}
 	if (!time_known(timeout->to))
 		property_text(label, "end", label_word(labels, "not in the trace"));
 }
@@ -300,9 +379,16 @@ static void describe_fence_wait(struct labels *labels, const struct fence_wait *
 static void describe_marker(struct labels *labels, u32 index, struct label *label)
 {
 	const struct marker *marker = &labels->model->markers.at[index];
+	u32 marked = map_get(&labels->timeline->marked_map, index, 0);
+	const struct frame *frame = marked == NONE ? NULL :
+				    &labels->timeline->marked.list.at[marked];
 
 	label->name = label_name(labels, marker->name) ?: label_word(labels, "marker");
 	label->style = "marker";
+	if (frame && frame->end_state == FRAME_ENDED && frame->last_job != NONE) {
+		label->job = frame->last_job;
+		property_duration(label, "with_its_jobs_ns", frame_ns(frame));
+	}
 	if (!time_known(marker->to) || slice_frame(labels->model, index).unclosed)
 		property_text(label, "end", label_word(labels, "not in the trace"));
 }
@@ -383,6 +469,12 @@ void label_span(struct labels *labels, const struct track *track, const struct t
 	switch (track->kind) {
 	case TRACK_GAPS:
 		describe_gap(labels, span->ref, label);
+		break;
+	case TRACK_FRAMES:
+		describe_frame(labels, track->ref, span->ref, label);
+		break;
+	case TRACK_FLIPS:
+		describe_flip(labels, &model->flips.at[span->ref], label);
 		break;
 	case TRACK_VBLANKS:
 		describe_vblank(labels, track, span, label);

@@ -7,6 +7,7 @@
 
 /* The label_*() functions return a string as its index in @texts. */
 struct labels {
+	const struct timeline *timeline;
 	const struct model *model;
 	struct names *texts;
 };
@@ -31,7 +32,7 @@ struct label {
 	struct property properties[LABEL_MAX_PROPERTIES];
 };
 
-void labels_init(struct labels *labels, const struct model *model);
+void labels_init(struct labels *labels, const struct timeline *timeline);
 void labels_free(struct labels *labels);
 
 __printf(2, 3) u32 label_text(struct labels *labels, const char *fmt, ...);

@@ -47,7 +47,7 @@ struct numbered_span {
 	u32 number;
 };
 
-/* The spans of a job. A fence has only a lifetime. */
+/* The spans of a job. A fence or a flip has only a lifetime. */
 struct job_spans {
 	struct numbered_span hardware, lifetime;
 };
@@ -80,7 +80,7 @@ static int compare_ends(const void *left, const void *right)
 }
 
 static void find_spans(const struct timeline *tl, struct job_spans *jobs,
-		       struct job_spans *fences)
+		       struct job_spans *fences, struct job_spans *flips)
 {
 	vec_for_each(track, &tl->tracks)
 		vec_for_each(span, &track->spans) {
@@ -93,7 +93,20 @@ static void find_spans(const struct timeline *tl, struct job_spans *jobs,
 				jobs[span->ref].lifetime = found;
 			else if (track->kind == TRACK_FENCES)
 				fences[span->ref].lifetime = found;
+			else if (track->kind == TRACK_FLIPS)
+				flips[span->ref].lifetime = found;
 		}
+}
+
+static void add_dep_flow(struct perfetto_writer *writer, const struct dep *dep,
+			 const struct job_spans *to, const struct job_spans *jobs,
+			 const struct job_spans *fences)
+{
+	u32 job = dep_job(writer->timeline.model, dep);
+	const struct job_spans *from = job == NONE ? &fences[dep->target] : &jobs[job];
+
+	if (from->lifetime.span && to->lifetime.span)
+		add_flow(writer, from, to);
 }
 
 /* Adds a flow for each dependency whose two sides are both shown. */
@@ -102,19 +115,16 @@ static void add_flows(struct perfetto_writer *writer)
 	const struct model *model = writer->timeline.model;
 	struct job_spans *jobs = xcalloc(model->jobs.len, sizeof(*jobs));
 	struct job_spans *fences = xcalloc(model->fences.len, sizeof(*fences));
+	struct job_spans *flips = xcalloc(model->flips.len, sizeof(*flips));
 
-	find_spans(&writer->timeline, jobs, fences);
-	for (u32 i = 0; i < model->jobs.len; i++) {
-		if (!jobs[i].lifetime.span)
-			continue;
-		job_for_each_dep(dep, model, &model->jobs.at[i]) {
-			u32 job = dep_job(model, dep);
-			struct job_spans *from = job == NONE ? &fences[dep->target] : &jobs[job];
-
-			if (from->lifetime.span)
-				add_flow(writer, from, &jobs[i]);
-		}
-	}
+	find_spans(&writer->timeline, jobs, fences, flips);
+	for (u32 i = 0; i < model->jobs.len; i++)
+		job_for_each_dep(dep, model, &model->jobs.at[i])
+			add_dep_flow(writer, dep, &jobs[i], jobs, fences);
+	for (u32 i = 0; i < model->flips.len; i++)
+		flip_for_each_dep(dep, model, &model->flips.at[i])
+			add_dep_flow(writer, dep, &flips[i], jobs, fences);
+	free(flips);
 	free(fences);
 	free(jobs);
 	vec_sort(&writer->flow_ends, compare_ends);
@@ -448,8 +458,8 @@ void perfetto_write(FILE *out, const struct model *model, const struct filter *f
 {
 	struct perfetto_writer writer = { .buffer.append = append, .out = out };
 
-	labels_init(&writer.labels, model);
 	timeline_build(&writer.timeline, model, filter);
+	labels_init(&writer.labels, &writer.timeline);
 	add_flows(&writer);
 	put_timeline(&writer);
 	vec_free(&writer.open);

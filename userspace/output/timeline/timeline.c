@@ -1,21 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/frames/frame.h"
 #include "analysis/locks/locks.h"
 #include "output/timeline/timeline.h"
 
 const struct timeline_kind group_kinds[] = {
 	[GROUP_TRACE] = { 0, "trace" },
-	[GROUP_DEVICE] = { 1, "device" },
-	[GROUP_FENCES] = { 2, "fences" },
-	[GROUP_CLIENT] = { 3, "client" },
-	[GROUP_NOTABLE] = { 4, "notable" },
-	[GROUP_CPUS] = { 5, "cpus" },
-	[GROUP_PROCESS] = { 6, "process" },
+	[GROUP_DISPLAY] = { 1, "display" },
+	[GROUP_DEVICE] = { 2, "device" },
+	[GROUP_FENCES] = { 3, "fences" },
+	[GROUP_CLIENT] = { 4, "client" },
+	[GROUP_NOTABLE] = { 5, "notable" },
+	[GROUP_CPUS] = { 6, "cpus" },
+	[GROUP_PROCESS] = { 7, "process" },
 };
 
 const struct timeline_kind track_kinds[] = {
 	[TRACK_GAPS] = { 0, "gaps" },
+	[TRACK_FRAMES] = { 0, "frames" },
 	[TRACK_VBLANKS] = { 1, "vblanks" },
+	[TRACK_FLIPS] = { 1, "flips" },
 	[TRACK_RING] = { 2, "ring" },
 	[TRACK_BACKLOG] = { 3, "counter" },
 	[TRACK_TIMEOUTS] = { 4, "timeouts" },
@@ -26,7 +28,7 @@ const struct timeline_kind track_kinds[] = {
 	[TRACK_MARKERS] = { 9, "markers", true },
 	[TRACK_STATES] = { 10, "states", true },
 	[TRACK_FENCE_WAITS] = { 11, "waits", true },
-	[TRACK_LOCKS] = { 12, "waits", true },
+	[TRACK_LOCKS] = { 12, "locks", true },
 };
 
 /* Identifies a track, which need not exist yet. */
@@ -190,27 +192,48 @@ static void add_job(struct timeline *tl, u32 index)
 	add_backlog(tl, ring, job->queued, waited);
 }
 
-/* Adds each fence of no traced job that @job waited for, unless it has been added already. */
-static void add_fences(struct timeline *tl, const struct job *job, bool *added)
+/* Adds the fence of @dep if it belongs to no job, unless it has been added already. */
+static void add_fence(struct timeline *tl, const struct dep *dep, s64 from, s64 met, bool *added)
+{
+	struct track_id id = { { GROUP_FENCES, NONE }, TRACK_FENCES, NONE };
+
+	if (!met || dep_job(tl->model, dep) != NONE || dep->flags & DEP_IS_JOB ||
+	    added[dep->target])
+		return;
+	add_span(tl, id, from, min(met, tl->model->end), dep->target);
+	added[dep->target] = true;
+}
+
+s64 flip_wait_end(const struct model *model, const struct flip *flip)
+{
+	if (time_known(flip->shown))
+		return flip->shown;
+	if (model->crtcs.at[flip->crtc].pending != flip - model->flips.at)
+		return flip->queued;
+	return min(model_gapless_until(model, GAP_FRAMES, flip->queued), model->end);
+}
+
+static void add_flip(struct timeline *tl, const struct flip *flip, bool *added)
 {
 	const struct model *model = tl->model;
-	struct track_id id = { { GROUP_FENCES, NONE }, TRACK_FENCES, NONE };
-	s64 from = job_first_seen(job);
+	struct track_id id = { { GROUP_DISPLAY, NONE }, TRACK_FLIPS, flip->crtc };
+	s64 to = flip_wait_end(model, flip), from = time_known(flip->queued) ? flip->queued : to;
 
-	job_for_each_dep(dep, model, job) {
+	if (!filter_flip(tl->filter, model, flip))
+		return;
+	add_span(tl, id, from, to, flip - model->flips.at);
+	flip_for_each_dep(dep, model, flip) {
 		s64 met;
 
-		if (dep_job(model, dep) != NONE || added[dep->target] || dep->flags & DEP_IS_JOB)
+		if (dep_job(model, dep) != NONE || dep->flags & DEP_SIGNALED)
 			continue;
-		met = dep_met(model, job, dep);
-		if (!met)
-			continue;
-		add_span(tl, id, from, min(met, model->end), dep->target);
-		added[dep->target] = true;
+		met = model->fences.at[dep->target].signaled;
+		add_fence(tl, dep, from, time_known(met) || time_known(flip->shown) ? met : to,
+			  added);
 	}
 }
 
-static void add_jobs(struct timeline *tl)
+static void add_jobs_and_flips(struct timeline *tl)
 {
 	const struct model *model = tl->model;
 	bool *added = xcalloc(model->fences.len, sizeof(*added));
@@ -219,8 +242,11 @@ static void add_jobs(struct timeline *tl)
 		if (!filter_job(tl->filter, model, job))
 			continue;
 		add_job(tl, job - model->jobs.at);
-		add_fences(tl, job, added);
+		job_for_each_dep(dep, model, job)
+			add_fence(tl, dep, job_first_seen(job), dep_met(model, job, dep), added);
 	}
+	vec_for_each(flip, &model->flips)
+		add_flip(tl, flip, added);
 	free(added);
 
 	vec_for_each(timeout, &model->timeouts) {
@@ -313,10 +339,40 @@ static void add_counter(struct timeline *tl, u32 index)
 	}
 }
 
-static void add_frames(struct timeline *tl)
+static void index_stutters(struct timeline *tl, const struct stutter *all, u32 count)
+{
+	for (u32 i = 0; i < count; i++)
+		for (u32 n = 0; n < all[i].count; n++)
+			map_set(&tl->stutter_map, all[i].stream, all[i].first + n, i);
+}
+
+static void add_streams(struct timeline *tl)
+{
+	struct streams *streams = &tl->streams;
+
+	streams_find(streams, tl->model, tl->filter);
+	index_stutters(tl, streams->stutters.at, streams->stutters.len);
+	index_stutters(tl, streams->pauses.at, streams->pauses.len);
+	vec_for_each(stream, &streams->list) {
+		struct track_id id = {
+			{ GROUP_DISPLAY, NONE }, TRACK_FRAMES, stream - streams->list.at
+		};
+
+		vec_for_each(frame, &stream->frames)
+			if (!stream->background &&
+			    (frame->kind == FRAME_PAUSE || stream_frame_counts(streams, frame)))
+				add_span(tl, id, frame->from, frame->end,
+					 frame - stream->frames.at);
+	}
+}
+
+static void add_markers_and_vblanks(struct timeline *tl)
 {
 	const struct model *model = tl->model;
 
+	frames_find_marked(&tl->marked, model, tl->filter, NULL);
+	vec_for_each(frame, &tl->marked.list)
+		map_set(&tl->marked_map, frame->marker, 0, frame - tl->marked.list.at);
 	for (u32 i = 0; i < model->markers.len; i++)
 		add_thread_span(tl, TRACK_MARKERS, model->markers.at[i].task,
 				model->markers.at[i].from, slice_frame(model, i).to, i);
@@ -324,7 +380,7 @@ static void add_frames(struct timeline *tl)
 		if (filter_task(tl->filter, model, model->counters.at[i].process))
 			add_counter(tl, i);
 	vec_for_each(vblank, &model->vblanks) {
-		struct track_id id = { { GROUP_TRACE, NONE }, TRACK_VBLANKS, vblank->crtc };
+		struct track_id id = { { GROUP_DISPLAY, NONE }, TRACK_VBLANKS, vblank->crtc };
 
 		add_span(tl, id, vblank->time, vblank->time, vblank - model->vblanks.at);
 	}
@@ -387,7 +443,7 @@ static int compare_groups(const struct model *model, const struct track_group *a
 	return compare((u32)task_pid(model, a->ref), (u32)task_pid(model, b->ref));
 }
 
-/* The tracks of one ring stay together, and so do those of one thread. */
+/* The tracks of one ring stay together, and so do those of one CRTC or thread. */
 static int compare_tracks(const void *left, const void *right, void *context)
 {
 	const struct track *a = left, *b = right;
@@ -405,7 +461,7 @@ static int compare_tracks(const void *left, const void *right, void *context)
 	else if (track_is_of_thread(a) && track_is_of_thread(b))
 		order = compare(task_pid(model, a->ref), task_pid(model, b->ref));
 	return order ?: compare(track_kinds[a->kind].rank, track_kinds[b->kind].rank) ?:
-	       compare(a->ref, b->ref);
+	       compare(a->ref, b->ref) ?: compare(a->kind, b->kind);
 }
 
 void timeline_build(struct timeline *tl, const struct model *model,
@@ -416,10 +472,11 @@ void timeline_build(struct timeline *tl, const struct model *model,
 	tl->to = max(filter_to(filter, model), tl->from);
 
 	add_gaps(tl);
-	add_jobs(tl);
+	add_jobs_and_flips(tl);
 	add_tasks(tl);
 	add_waits(tl);
-	add_frames(tl);
+	add_markers_and_vblanks(tl);
+	add_streams(tl);
 
 	vec_for_each(track, &tl->tracks)
 		if (track->kind == TRACK_STATES)
@@ -442,6 +499,10 @@ void timeline_free(struct timeline *tl)
 		vec_free(&track->spans);
 	vec_free(&tl->tracks);
 	vec_free(&tl->groups);
+	streams_free(&tl->streams);
+	map_free(&tl->stutter_map);
+	vec_free(&tl->marked.list);
+	map_free(&tl->marked_map);
 	map_free(&tl->group_map);
 	map_free(&tl->track_map);
 }

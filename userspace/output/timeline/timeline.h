@@ -8,6 +8,7 @@
 
 #include <stdio.h>
 
+#include "analysis/frames/stream.h"
 #include "analysis/summary/summary.h"
 #include "util/diag.h"
 
@@ -21,6 +22,7 @@ void ascii_write(const struct summary *summary, int width, bool colour, FILE *ou
 /* The comments say what a group's ref is, where it has one. */
 enum group_kind {
 	GROUP_TRACE,
+	GROUP_DISPLAY,
 	GROUP_DEVICE,		/* the device's name */
 	GROUP_FENCES,
 	GROUP_CLIENT,		/* a process with jobs, or NONE */
@@ -38,11 +40,13 @@ struct track_group {
 /* The comments say what the track's ref is, and then what the ref of each span is. */
 enum track_kind {
 	TRACK_GAPS,		/* NONE; a bit for each enum gap_kind */
-	TRACK_VBLANKS,		/* a CRTC's number; a vblank */
+	TRACK_FRAMES,		/* a stream; one of its frames */
+	TRACK_VBLANKS,		/* a CRTC; a vblank */
+	TRACK_FLIPS,		/* a CRTC; a flip, from when it was queued until it was shown */
 	TRACK_RING,		/* a ring; a job, while on the hardware */
 	TRACK_BACKLOG,		/* a ring; how many jobs wait for it */
 	TRACK_TIMEOUTS,		/* a ring; a timeout */
-	TRACK_FENCES,		/* NONE; a fence, from when a job first needed it */
+	TRACK_FENCES,		/* NONE; a fence, from when a job or a flip first needed it */
 	TRACK_JOBS,		/* a ring or NONE; a job, from its first event to its last */
 	TRACK_COUNTER,		/* a counter; its value */
 	TRACK_CPU,		/* a CPU's number; a task */
@@ -83,6 +87,10 @@ struct timeline {
 	VEC(struct track_group) groups;
 	VEC(struct track) tracks;	/* in display order, which keeps each group together */
 	u32 spans;			/* in all tracks */
+	struct streams streams;
+	struct map stutter_map;		/* a stream and a frame: its stutter, or its pause */
+	struct frames marked;
+	struct map marked_map;		/* a marker: its frame in @marked */
 
 	struct map group_map, track_map;
 };
@@ -113,6 +121,15 @@ static inline bool group_is_process(const struct track_group *group)
 {
 	return group->ref != NONE && group->kind != GROUP_DEVICE;
 }
+
+static inline bool filter_flip(const struct filter *filter, const struct model *model,
+			       const struct flip *flip)
+{
+	return filter_crtc(filter, model, flip->crtc) && filter_task(filter, model, flip->task);
+}
+
+/* Returns when @flip was shown or, if the trace lacks that, how long it is known to have waited. */
+s64 flip_wait_end(const struct model *model, const struct flip *flip);
 
 /* The time that a job spent in one phase. */
 struct phase_span {

@@ -3,12 +3,14 @@
 "use strict";
 
 /**
- * @typedef {object} Item A job, a frame or another span. Two of those three indices are -1.
+ * @typedef {object} Item A job, a stutter or frame, or another span. Two of those indices are -1.
  * @property {number} job
  * @property {number} frame
  * @property {number} span
+ * @property {string} link Names it in the address.
  * @property {number} from
  * @property {number} to
+ * @property {number[]} outlined Its spans, or a stutter's culprit. The first is scrolled to.
  * @property {Segment[]} path
  * @property {number[]} waitsFor Rows of deps.
  * @property {number[]} waitedBy
@@ -39,38 +41,55 @@ class App {
 		this.tracks = new TrackPainter(this);
 		/** @type {OverlayPainter} */
 		this.overlay = new OverlayPainter(this);
+		/** @type {Details} */
+		this.details = new Details(this);
 		/** @type {Panel} */
 		this.panel = new Panel(this);
+		/** @type {Input} */
+		this.input = new Input(this);
+		/** @type {Address} */
+		this.address = new Address(this);
 	}
 
 	start() {
-		const { trace, trace: { tables: { about } } } = this;
+		const { trace, trace: { tables: { about, warnings } } } = this;
 		const scheme = matchMedia("(prefers-color-scheme: dark)");
-		const title = trace.texts[about.title[0]];
+		const [title, filter] = [trace.texts[about.title[0]], trace.texts[about.filter[0]]];
 
 		document.title = `${title} \u2013 gpuline`;
 		byId("title").textContent = title;
-		byId("summary").textContent = formatCount(about.jobs[0], "job") +
-			` in ${formatDuration(trace.to - trace.from)}` +
-			(this.failures.length ? `, ${this.failures.length} failed` : "");
-		new Input(this).listen();
+		byId("summary").textContent = [
+			`${formatCount(about.jobs[0], "job")} in ` +
+				formatDuration(trace.to - trace.from),
+			about.stutters[0] ? formatCount(about.stutters[0], "stutter") :
+				this.overlay.stream && "no stutter",
+			this.failures.length && `${this.failures.length} failed`,
+			warnings.length && formatCount(warnings.length, "warning"),
+		].filter(part => part).join(", ");
+		byId("filter").textContent = `Only a part of the trace is shown:${filter}`;
+		byId("filter").hidden = !filter;
+		this.input.listen();
 		new ResizeObserver(() => this.resize()).observe(this.scroller);
 		this.scroller.addEventListener("scroll",
 					       () => this.scrollTo(this.scroller.scrollTop));
 		scheme.addEventListener("change", () => this.setDark(scheme.matches));
-		window.addEventListener("hashchange", () => this.followLink());
+		window.addEventListener("hashchange", () => this.address.follow());
 		this.setDark(scheme.matches);
-		this.resize();
-		this.followLink();
-		this.scroller.focus();
+		this.address.follow();
 	}
 
-	/** The URL's fragment names the selected job, so that a bug report can link to it. */
-	followLink() {
-		const job = location.hash ? this.trace.findJob(location.hash.slice(1)) : -1;
+	/** @returns {Item | null} The worst that happened, in the order of "gpuline report". */
+	firstItem() {
+		const { trace, trace: { texts, jobs, tables: { frames, findings } } } = this;
+		const failed = this.failures.map(span => trace.jobOf(span));
+		const hung = failed.find(job => texts[jobs.state[job]] === "hung");
+		const job = hung ?? findings.job.find(each => each >= 0);
 
-		if (job >= 0 && this.trace.clientSpan[job] >= 0)
-			this.goTo(this.jobItem(job));
+		if (job !== undefined)
+			return this.jobItem(job);
+		if (frames.track[0] >= 0)
+			return this.frameItem(frames.same[0] in frames.from ? frames.same[0] : 0);
+		return failed.length ? this.jobItem(failed[0]) : null;
 	}
 
 	/** @param {boolean} dark */
@@ -78,7 +97,7 @@ class App {
 		this.dark = dark;
 		document.documentElement.classList.toggle("dark", dark);
 		this.brush.loadTheme();
-		this.panel.showDetails();
+		this.details.show();
 		this.panel.showList();
 		this.redraw();
 	}
@@ -127,6 +146,7 @@ class App {
 		this.overlay.drawSelection();
 		this.tracks.drawNames();
 		this.overlay.drawStrips();
+		this.address.saveAtRest();
 	}
 
 	/**
@@ -135,10 +155,14 @@ class App {
 	 */
 	jobItem(job) {
 		const { trace } = this;
+		const fence = trace.texts[trace.jobs.fence[job]];
 
 		return {
 			...NO_ITEM,
 			job,
+			// Two jobs can have one fence, as after a driver was reloaded.
+			link: trace.findJob(fence) === job ? fence : `span=${trace.spanOf(job)}`,
+			outlined: [trace.spanOf(job), trace.clientSpan[job]],
 			from: trace.jobs.from[job],
 			to: trace.jobs.to[job],
 			path: jobPath(trace, job),
@@ -152,10 +176,19 @@ class App {
 	 * @returns {Item}
 	 */
 	frameItem(frame) {
-		const { from, to } = this.trace.tables.frames;
-		const path = framePath(this.trace, frame);
+		const { trace, trace: { tables: { frames } } } = this;
+		const path = frameSegments(trace, frame, "path");
 
-		return { ...NO_ITEM, frame, from: from[frame], to: to[frame], path };
+		return {
+			...NO_ITEM,
+			frame,
+			link: `${frames.track[frame] < 0 ? "frame" : "stutter"}=${frame + 1}`,
+			from: path.length ? path[0].from : frames.from[frame],
+			to: frames.to[frame],
+			outlined: frameSegments(trace, frame, "growths").slice(0, 1)
+				.map(culprit => trace.spanOfSegment(culprit)),
+			path,
+		};
 	}
 
 	/**
@@ -163,51 +196,78 @@ class App {
 	 * @returns {Item}
 	 */
 	spanItem(span) {
-		const { from, to } = this.trace.spans;
-		const job = this.trace.jobOf(span);
+		const { trace, trace: { spans } } = this;
 
-		return job >= 0 ? this.jobItem(job) :
-			{ ...NO_ITEM, span, from: from[span], to: to[span] };
+		if (trace.jobOf(span) >= 0)
+			return this.jobItem(trace.jobOf(span));
+		if (trace.stutterOf(span) >= 0)
+			return this.frameItem(trace.stutterOf(span));
+		return {
+			...NO_ITEM,
+			span,
+			link: `span=${span}`,
+			from: spans.from[span],
+			to: spans.to[span],
+			outlined: [span],
+			waitsFor: trace.depsOf(span, "flip"),
+		};
 	}
 
 	/** @param {Item | null} item */
-	select(item) {
-		const { texts, jobs } = this.trace;
-		const link = item && item.job >= 0 ? texts[jobs.fence[item.job]] : "";
+	setSelected(item) {
+		const { trace } = this;
 
 		this.selected = item;
-		try {
-			history.replaceState(null, "", `#${link}`);
-		} catch (error) {
-			// A bug tracker's sandbox may forbid this. The page works without it.
-		}
-		this.panel.showDetails();
+		if (item)
+			this.overlay.showStream(item.frame < 0 ? trace.trackOf(item.span) :
+						trace.tables.frames.track[item.frame]);
+		this.details.show();
+		this.panel.followSelection();
 		this.redraw();
 	}
 
 	/**
-	 * Selects an item, and scrolls and zooms to it.
-	 * @param {Item} item
+	 * Selects an item. The pictures before and after both enter the history.
+	 * @param {Item | null} item
+	 * @param {boolean} [move] Whether to scroll and zoom to it.
 	 */
-	goTo(item) {
-		const span = item.job >= 0 ? this.trace.spanOf(item.job) : item.span;
+	select(item, move = false) {
+		this.address.save();
+		this.setSelected(item);
+		if (item && move)
+			this.bringIntoView(item);
+		this.address.save();
+	}
 
-		this.select(item);
+	/** @param {Item} item */
+	goTo(item) {
+		this.select(item, true);
+	}
+
+	/** @param {Item} item */
+	bringIntoView(item) {
+		const [span] = item.outlined;
+
 		this.view.zoomTo(item);
-		if (span < 0)
+		if (!(span >= 0))
 			return;
 		if (!this.layout.rowOf(span).group.open)
 			this.fold(this.layout.rowOf(span).group);
 		this.reveal(this.layout.spanBox(span));
 	}
 
-	/** @param {Segment} segment */
+	/**
+	 * Selects what a segment's time was spent in. If that is selected already, or is not in the
+	 * page, zooms to the segment.
+	 * @param {Segment} segment
+	 */
 	goToSegment(segment) {
-		const box = this.overlay.segmentBox(segment);
+		const span = this.trace.spanOfSegment(segment);
 
-		this.view.zoomTo(segment);
-		if (box)
-			this.reveal(box);
+		if (span >= 0 && this.spanItem(span).link !== this.selected?.link)
+			this.goTo(this.spanItem(span));
+		else
+			this.view.zoomTo(segment);
 		this.redraw();
 	}
 
@@ -216,11 +276,11 @@ class App {
 		const { view } = this;
 
 		if (view.y(y) < PATH_END || view.y(y + height) > view.height)
-			this.scrollTo(y - (view.height - PATH_END) / 3);
+			this.scrollTo(y - (view.height - PATH_END) * 2 / 3);
 	}
 
 	zoomToSelection() {
-		const range = this.measure || this.selected;
+		const range = this.selected || this.measure;
 
 		if (range)
 			this.view.zoomTo(range);
@@ -235,7 +295,7 @@ class App {
 	/** @param {string} query */
 	find(query) {
 		this.search.run(query);
-		this.panel.openTab(this.search.query ? "Matches" : "Slowest jobs");
+		this.panel.openTab(this.search.query ? "Matches" : this.panel.firstTab());
 		this.redraw();
 	}
 }
@@ -248,6 +308,4 @@ const ready = unpackTables(byId("packed").textContent || "").then(tables => {
 	return app;
 });
 
-ready.catch(error => {
-	byId("summary").textContent = `This page cannot be shown: ${error.message}`;
-});
+ready.catch(error => showFailure(error.message));

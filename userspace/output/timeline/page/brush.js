@@ -3,8 +3,11 @@
 "use strict";
 
 const FONT = "11px system-ui, sans-serif";
-/** @type {Record<string, string>} The causes whose CSS colour has a different name. */
-const CAUSE_COLOURS = { cpu: "runnable", sleep: "other", execution: "other", device: "other" };
+/** @type {Record<string, string>} The causes and details whose CSS colour has a different name. */
+const CAUSE_COLOURS = {
+	cpu: "runnable", sleep: "other", execution: "other", device: "other",
+	uninterruptible: "blocked", stopped: "stopped",
+};
 
 class Brush {
 	/**
@@ -99,7 +102,8 @@ class Brush {
 
 		if (job >= 0)
 			return this.jobColour(job);
-		return style === "turn" ? this.ownerColour(spans.owner[span]) : this.colour(style);
+		return style === "turn" || style === "flip" ? this.ownerColour(spans.owner[span]) :
+			this.colour(style);
 	}
 
 	/**
@@ -109,7 +113,8 @@ class Brush {
 	segmentColour(segment) {
 		if (isOnGpu(segment) && segment.cause !== "timeout")
 			return this.ownerColour(this.trace.jobs.owner[segment.job]);
-		return this.colour(CAUSE_COLOURS[segment.cause] || segment.cause);
+		return this.colour(CAUSE_COLOURS[segment.detail || ""] ||
+				   CAUSE_COLOURS[segment.cause] || segment.cause);
 	}
 
 	/**
@@ -156,8 +161,9 @@ class Brush {
 	 * @param {number} x
 	 * @param {number} y
 	 * @param {number} room
+	 * @param {number} [tail] If it is cut, the share of the room that goes to its end.
 	 */
-	text(colour, text, x, y, room) {
+	text(colour, text, x, y, room, tail = 0) {
 		if (room < 22)
 			return;
 
@@ -165,10 +171,11 @@ class Brush {
 		const start = text.slice(0, room / 2);
 		const width = this.context.measureText(start).width;
 		const fits = Math.floor(start.length * (room - 10) / width);
+		const end = Math.floor(fits * tail);
+		const cut = `${start.slice(0, fits - end)}\u2026${text.slice(text.length - end)}`;
 
 		this.context.fillStyle = this.colour(colour);
-		this.context.fillText(width > room ? `${start.slice(0, fits)}\u2026` : start,
-				      x, y + 0.5, room);
+		this.context.fillText(width > room ? cut : start, x, y + 0.5, room);
 	}
 
 	/**

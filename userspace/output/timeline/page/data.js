@@ -11,8 +11,9 @@
 
 /**
  * @typedef {object} Tables
- * @property {Table<"title"|"facts"|"from"|"to"|"jobs">} about One row.
+ * @property {Table<"title"|"facts"|"filter"|"from"|"to"|"jobs"|"stutters">} about One row.
  * @property {Table<"text">} warnings
+ * @property {Table<"text"|"job">} findings What is wrong, worst first; or that nothing is.
  * @property {Table<"name"|"kind"|"owner">} groups
  * @property {Table<"name"|"note"|"kind"|"group"|"task"|"lanes"|"spans">} tracks In display order.
  * @property {Table<"from"|"to"|"lane"|"label"|"style"|"facts"|"owner"|"job">} spans
@@ -21,12 +22,18 @@
  *	"step">} jobs
  *	A job lasts from its first event to its last. "whole" is set if that is its full latency.
  * @property {Table<"phase"|"from"|"to">} phases Sorted by job.
- * @property {Table<"job"|"on"|"fence"|"note">} deps Sorted by the job that waits.
+ * @property {Table<"job"|"flip"|"on"|"fence"|"note">} deps
+ *	What waits is either a job or the span of a flip.
  * @property {Table<"from"|"next"|"via"|"idle"|"cause"|"job"|"fence"|"note">} steps
  *	The steps of critical paths: see struct path_step in analysis/why/path.h.
  * @property {Table<"job"|"answer">} worst The slowest jobs.
- * @property {Table<"name"|"answer"|"from"|"to"|"segments">} frames The slowest frames.
- * @property {Table<"from"|"to"|"cause"|"job"|"task"|"fence"|"words">} segments Sorted by frame.
+ * @property {Table<"name"|"answer"|"from"|"to"|"track"|"same">} frames
+ *	The worst stutters or, in a trace with no stream, the slowest frames. "same" is the stutter
+ *	that tells of the same stall.
+ * @property {Table<"set"|"from"|"to"|"cause"|"detail"|"job"|"task"|"fence"|"words"|"ns"|
+ *	"usual">} segments
+ *	Each frame has three sets: its path, a typical frame's, and the longest segment of each
+ *	cause that was compared, culprit first. Only those have "ns" and "usual".
  * @property {string[]} texts
  */
 
@@ -65,16 +72,19 @@ function decodeTable({ columns, values }) {
  */
 async function unpackTables(base64) {
 	const Inflate = Reflect.get(window, "DecompressionStream");
-	const binary = atob(base64);
-	const bytes = new Uint8Array(binary.length);
 
 	if (!Inflate)
 		throw new Error("it needs Chrome 86, Firefox 113, Safari 16.4 or later");
-	for (let i = 0; i < bytes.length; i++)
-		bytes[i] = binary.charCodeAt(i);
 
-	const stream = new Blob([bytes]).stream().pipeThrough(new Inflate("deflate"));
-	const tables = await new Response(stream).json();
+	const tables = await (async () => {
+		const binary = atob(base64);
+		const bytes = new Uint8Array(binary.length);
+
+		for (let i = 0; i < bytes.length; i++)
+			bytes[i] = binary.charCodeAt(i);
+		return new Response(new Blob([bytes]).stream().pipeThrough(new Inflate("deflate")))
+			.json();
+	})().catch(() => Promise.reject(new Error("its data is damaged. Ask for another copy")));
 
 	for (const name of Object.keys(tables))
 		if (name !== "texts")
@@ -107,12 +117,13 @@ class Trace {
 		this.to = Math.max(tables.about.to[0], this.from + 1000);
 		this.firstSpan = offsetsOf(tables.tracks.spans);
 		this.firstPhase = offsetsOf(tables.jobs.phases);
-		this.firstSegment = offsetsOf(tables.frames.segments);
 		/** Each job's span on its client's track, and on its ring's. */
 		this.clientSpan = new Int32Array(this.jobs.length).fill(-1);
 		this.ringSpan = new Int32Array(this.jobs.length).fill(-1);
 		/** @type {Map<string, number>} Spans of fences that belong to no job, by label. */
 		this.fenceSpan = new Map();
+		/** @type {Map<string, number>} The tracks of threads, by kind and task. */
+		this.threadTrack = new Map();
 		for (let track = 0; track < tables.tracks.length; track++)
 			this.indexTrack(track);
 	}
@@ -121,6 +132,7 @@ class Trace {
 	indexTrack(track) {
 		const kind = this.texts[this.tables.tracks.kind[track]];
 
+		this.threadTrack.set(`${kind} ${this.tables.tracks.task[track]}`, track);
 		for (let span = this.firstSpan[track]; span < this.firstSpan[track + 1]; span++) {
 			if (kind === "jobs")
 				this.clientSpan[this.spans.job[span]] = span;
@@ -165,6 +177,41 @@ class Trace {
 		const span = this.fenceSpan.get(`fence ${fence}`);
 
 		return span === undefined ? -1 : span;
+	}
+
+	/**
+	 * Returns the span of the job, lock wait, thread state or fence that a segment's time was
+	 * spent in, or -1 if the page has none.
+	 * @param {Segment} segment
+	 * @returns {number}
+	 */
+	spanOfSegment(segment) {
+		const { cause, task, job, fence, from, to } = segment;
+		const kind = cause === "lock" ? "locks" : "states";
+		const track = this.threadTrack.get(`${kind} ${task}`);
+
+		if (task >= 0 && track !== undefined) {
+			const first = this.firstSpan[track];
+			const span = firstAbove(this.spans.from, first, this.firstSpan[track + 1],
+						(from + to) / 2) - 1;
+
+			return span >= first && this.spans.to[span] > from ? span : -1;
+		}
+		if (this.spanOfFence(fence) >= 0 || job < 0)
+			return this.spanOfFence(fence);
+		return isOnGpu(segment) ? this.spanOf(job) : this.clientSpan[job];
+	}
+
+	/**
+	 * Returns the row of frames for the stutter that the span is a part of, or -1.
+	 * @param {number} span
+	 * @returns {number}
+	 */
+	stutterOf(span) {
+		const { track, from, to } = this.tables.frames;
+		const [own, time] = [this.trackOf(span), this.spans.from[span]];
+
+		return track.findIndex((at, i) => at === own && from[i] <= time && time < to[i]);
 	}
 
 	/**
@@ -220,9 +267,9 @@ class Trace {
 	}
 
 	/**
-	 * Returns the rows of deps in which the job waits, or is waited for.
-	 * @param {number} job
-	 * @param {"job" | "on"} side
+	 * Returns the rows of deps in which a job or a flip waits, or a job is waited for.
+	 * @param {number} job Or a flip's span.
+	 * @param {"job" | "flip" | "on"} side
 	 * @returns {number[]}
 	 */
 	depsOf(job, side) {

@@ -9,6 +9,7 @@ const SLACK = 3;
  * @typedef {object} Hit What is under the pointer.
  * @property {number} [span]
  * @property {Segment} [segment]
+ * @property {number} [frame] Set over a stutter in the overview.
  * @property {Row} [row] Set over a track's name.
  * @property {Group} [group] Set over a group's heading.
  */
@@ -51,6 +52,7 @@ class Input {
 		});
 		document.addEventListener("keydown", event => this.key(event));
 		box.addEventListener("input", () => app.find(box.value));
+		byId("home").addEventListener("click", () => app.select(null));
 		byId("fit").addEventListener("click", () => app.fit());
 		byId("theme").addEventListener("click", () => app.setDark(!app.dark));
 		byId("help").addEventListener("click", () => this.help.showModal());
@@ -67,6 +69,9 @@ class Input {
 		/** @type {(part: Segment) => boolean} */
 		const covers = part => part.from <= time && time < part.to;
 
+		if (y < OVERVIEW_END && x >= view.left)
+			return this.app.overlay.stutterMarks().find(mark =>
+				mark.left - SLACK <= x && x <= mark.right + SLACK) || {};
 		if (y < AXIS_END || (y < PATH_END && x < view.left))
 			return {};
 		if (y < PATH_END)
@@ -110,7 +115,7 @@ class Input {
 			const hit = this.hit(event);
 
 			app.brush.canvas.style.cursor =
-				hit.span !== undefined || hit.segment || hit.group ? "pointer" : "";
+				Object.keys(hit).length && !hit.row ? "pointer" : "";
 			app.panel.showTip(hit, event.clientX, event.clientY);
 			return;
 		}
@@ -141,10 +146,13 @@ class Input {
 		if (!drag || drag.moved)
 			return;
 
-		const { span, segment, group, row } = this.hit(event);
+		const { span, segment, frame, group, row } = this.hit(event);
 
+		app.address.save();
 		app.measure = null;
-		if (drag.mode === "overview" && drag.x >= view.left)
+		if (frame !== undefined)
+			app.goTo(app.frameItem(frame));
+		else if (drag.mode === "overview" && drag.x >= view.left)
 			view.pan((view.overviewTime(drag.x) - (view.from + view.to) / 2) /
 				 view.nsPerPixel);
 		else if (segment)
@@ -203,6 +211,7 @@ class Input {
 			},
 			"?": () => this.help.showModal(),
 			"escape": () => {
+				app.address.save();
 				app.measure = null;
 				app.select(null);
 			},
@@ -215,6 +224,9 @@ class Input {
 		const action = this.keys()[event.key.toLowerCase()];
 
 		if (event.ctrlKey || event.metaKey || event.altKey || this.help.open)
+			return;
+		// In the panel, these keys scroll the panel.
+		if (/^Arrow(Up|Down)$/.test(event.key) && document.querySelector("aside :focus"))
 			return;
 		if (event.target === box) {
 			if (event.key === "Enter")

@@ -52,6 +52,14 @@ function laneHeightOf(kind, lanes) {
 	return clamp(Math.floor((kind === "markers" ? 150 : 80) / lanes), 5, 15);
 }
 
+/**
+ * @param {string} kind Of a group.
+ * @returns {boolean}
+ */
+function opensAtFirst(kind) {
+	return kind !== "process";
+}
+
 class Layout {
 	/** @param {Trace} trace */
 	constructor(trace) {
@@ -69,8 +77,6 @@ class Layout {
 		this.groups = [];
 		/** @type {Row[]} Indexed by track. */
 		this.rows = [];
-		/** @type {Map<number, Row>} Each thread's row of states. */
-		this.stateRows = new Map();
 		this.height = 0;
 
 		for (let track = 0; track < tracks.length; track++) {
@@ -83,7 +89,7 @@ class Layout {
 					kind,
 					owner: groups.owner[at],
 					rows: [],
-					open: kind !== "process",
+					open: opensAtFirst(kind),
 					y: 0,
 				});
 			this.addRow(track, this.groups[this.groups.length - 1]);
@@ -117,8 +123,6 @@ class Layout {
 			for (let span = first; span < end; span++)
 				if (this.trace.failed(spans.job[span]))
 					row.failures.push(span);
-		if (kind === "states")
-			this.stateRows.set(tracks.task[track], row);
 		group.rows.push(row);
 		this.rows.push(row);
 	}

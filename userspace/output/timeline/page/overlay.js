@@ -5,6 +5,8 @@
 const OVERVIEW_BINS = 400;
 const MAX_ARROWS = 200;
 
+/** @typedef {{ns: number, colour: string}} Bin A bar of the overview. */
+
 class OverlayPainter {
 	/** @param {App} app */
 	constructor(app) {
@@ -13,22 +15,75 @@ class OverlayPainter {
 		this.layout = app.layout;
 		this.view = app.view;
 		this.brush = app.brush;
-		this.latencies = this.binLatencies();
+		/** @type {Row | undefined} The stream that the overview shows. */
+		this.stream = app.layout.rows.find(row => row.kind === "frames");
+		this.bins = this.stream ? this.binFrames(this.stream) : this.binLatencies();
 	}
 
-	/** @returns {Float64Array} For each bin, the highest latency of a job queued in it. */
+	/** @param {number} track The overview changes only if this is a track of frames. */
+	showStream(track) {
+		const row = this.layout.rows[track];
+
+		if (row && row.kind === "frames" && row !== this.stream)
+			[this.stream, this.bins] = [row, this.binFrames(row)];
+	}
+
+	/**
+	 * @param {number} time
+	 * @returns {number}
+	 */
+	binOf(time) {
+		const { from, to } = this.trace;
+
+		return clamp(Math.floor((time - from) / (to - from) * OVERVIEW_BINS), 0,
+			     OVERVIEW_BINS - 1);
+	}
+
+	/** @returns {Bin[]} For each bin, the highest latency of a job queued in it. */
 	binLatencies() {
-		const { jobs, from, to, clientSpan } = this.trace;
-		const bins = new Float64Array(OVERVIEW_BINS);
+		const { jobs, clientSpan } = this.trace;
+		const bins = Array.from(Array(OVERVIEW_BINS), () => ({ ns: 0, colour: "queue" }));
 
 		for (let job = 0; job < jobs.length; job++) {
-			const place = (jobs.from[job] - from) / (to - from) * OVERVIEW_BINS;
-			const bin = clamp(Math.floor(place), 0, OVERVIEW_BINS - 1);
+			const bin = bins[this.binOf(jobs.from[job])];
 
 			if (clientSpan[job] >= 0)
-				bins[bin] = Math.max(bins[bin], jobs.to[job] - jobs.from[job]);
+				bin.ns = Math.max(bin.ns, jobs.to[job] - jobs.from[job]);
 		}
 		return bins;
+	}
+
+	/**
+	 * @param {Row} row
+	 * @returns {Bin[]} For each bin, the longest frame in it. Pauses are left out.
+	 */
+	binFrames({ track }) {
+		const { spans, texts, firstSpan } = this.trace;
+		const bins = Array(OVERVIEW_BINS).fill({ ns: 0, colour: "queue" });
+
+		for (let span = firstSpan[track]; span < firstSpan[track + 1]; span++) {
+			const [from, to] = [spans.from[span], spans.to[span]];
+			const style = texts[spans.style[span]];
+			const bin = { ns: to - from, colour: style === "frame" ? "queue" : style };
+
+			for (let at = this.binOf(from); at <= this.binOf(to); at++)
+				if (style !== "pause" && bin.ns > bins[at].ns)
+					bins[at] = bin;
+		}
+		return bins;
+	}
+
+	/** @returns {{frame: number, left: number, right: number}[]} Worst first. */
+	stutterMarks() {
+		const { view, stream, trace: { tables: { frames } } } = this;
+
+		return [...frames.track.keys()]
+			.filter(frame => stream && frames.track[frame] === stream.track)
+			.map(frame => ({
+				frame,
+				left: view.overviewX(frames.from[frame]),
+				right: view.overviewX(frames.to[frame]),
+			}));
 	}
 
 	/** @returns {{step: number, times: number[]}} Round times, far enough apart to label. */
@@ -63,10 +118,7 @@ class OverlayPainter {
 			brush.box(brush.colour("back"), to, 0, view.width, view.height, 0.35);
 		}
 
-		const own = selected.job < 0 ? [selected.span] :
-			[trace.clientSpan[selected.job], trace.ringSpan[selected.job]];
-
-		for (const span of own.filter(each => each >= 0)) {
+		for (const span of selected.outlined.filter(each => each >= 0)) {
 			const { y, height } = this.layout.spanBox(span);
 			const x = view.x(trace.spans.from[span]);
 
@@ -83,24 +135,6 @@ class OverlayPainter {
 	}
 
 	/**
-	 * Returns the lane in which a segment's time was spent, if the page has one.
-	 * @param {Segment} segment
-	 * @returns {{y: number, height: number} | undefined}
-	 */
-	segmentBox(segment) {
-		const { trace, layout } = this;
-		const row = layout.stateRows.get(segment.task);
-		let span = segment.fence ? trace.spanOfFence(segment.fence) : -1;
-
-		if (row)
-			return layout.laneBox(row, 0);
-		if (span < 0 && segment.job >= 0)
-			span = isOnGpu(segment) ? trace.spanOf(segment.job) :
-						  trace.clientSpan[segment.job];
-		return span < 0 ? undefined : layout.spanBox(span);
-	}
-
-	/**
 	 * Underlines each segment on its track. Skips those that are too short to see.
 	 * @param {Segment[]} path
 	 */
@@ -111,11 +145,12 @@ class OverlayPainter {
 		for (const segment of path) {
 			const from = view.x(segment.from);
 			const to = view.x(segment.to);
-			const box = to - from >= 2 && this.segmentBox(segment);
+			const span = to - from >= 2 ? this.trace.spanOfSegment(segment) : -1;
 
-			if (!box)
+			if (span < 0)
 				continue;
 
+			const box = this.layout.spanBox(span);
 			const y = view.y(box.y + box.height);
 
 			brush.box(brush.colour("path"), from, y, to - from, 3);
@@ -127,7 +162,8 @@ class OverlayPainter {
 	}
 
 	/**
-	 * Draws an arrow from the end of a dependency to the job's start on the hardware.
+	 * Draws an arrow from the end of a dependency to the job's start on the hardware, or to the
+	 * end of the flip.
 	 * @param {number} dep
 	 * @param {number[]} dashes
 	 */
@@ -137,7 +173,7 @@ class OverlayPainter {
 		const source = deps.on[dep] >= 0 ? trace.spanOf(deps.on[dep]) :
 			trace.spanOfFence(trace.texts[deps.fence[dep]]);
 		const job = deps.job[dep];
-		const target = trace.spanOf(job);
+		const target = job < 0 ? deps.flip[dep] : trace.spanOf(job);
 
 		if (source < 0 || target < 0)
 			return;
@@ -180,9 +216,15 @@ class OverlayPainter {
 
 	drawStrips() {
 		const { view, brush } = this;
+		const { stream, trace: { texts, tables: { tracks } } } = this;
+		const highest = formatDuration(Math.max(...this.bins.map(bin => bin.ns)));
+		/** @type {[string, number][]} */
 		const names = [
-			"slowest job, whole trace",
-			`${formatDuration(view.to - view.from)} in view`, "critical path"
+			[stream ? texts[tracks.name[stream.track]] : "slowest jobs", 16],
+			[stream ? texts[tracks.note[stream.track]] : "over the whole trace", 32],
+			[`longest ${highest}`, 48],
+			[`${formatDuration(view.to - view.from)} in view`, AXIS_END - 10],
+			["critical path", PATH_END - 13],
 		];
 
 		brush.box(brush.colour("panel"), 0, 0, view.width, PATH_END);
@@ -192,30 +234,43 @@ class OverlayPainter {
 			this.drawPathStrip();
 			this.drawMeasure();
 		});
-		[OVERVIEW_END, AXIS_END, PATH_END].forEach((end, i, ends) => {
-			brush.text("dim", names[i], 20, (end + (ends[i - 1] || 0)) / 2,
-				   view.left - 24);
+		names.forEach(([name, y], i) =>
+			brush.text(i ? "dim" : "text", name, 8, y, view.left - 12, i ? 0 : 0.5));
+		for (const end of [OVERVIEW_END, AXIS_END, PATH_END])
 			brush.box(brush.colour("rule"), 0, end - 1, view.width, 1);
-		});
 		brush.box(brush.colour("rule"), view.left - 1, 0, 1, PATH_END);
 	}
 
 	drawOverview() {
 		const { view, brush } = this;
-		const highest = Math.max(...this.latencies, 1);
+		// An even stream should not fill the graph.
+		const highest = Math.max(1, ...this.bins.map(({ ns, colour }) =>
+			this.stream && colour !== "stutter" ? 2 * ns : ns));
 		const width = (view.width - view.left) / OVERVIEW_BINS;
 		const from = view.overviewX(view.from);
 		const length = Math.max(view.overviewX(view.to) - from, 2);
 
-		this.latencies.forEach((ns, bin) => {
-			const height = Math.ceil(ns / highest * (OVERVIEW_END - 5));
+		this.bins.forEach(({ ns, colour }, bin) => {
+			const height = Math.ceil(ns / highest * (OVERVIEW_END - 16));
 
-			brush.box(brush.colour("queue"), Math.floor(view.left + bin * width),
+			brush.box(brush.colour(colour), Math.floor(view.left + bin * width),
 				  OVERVIEW_END - 1 - height, Math.ceil(width), height);
 		});
 		brush.box(brush.colour("accent"), from, 0, length, OVERVIEW_END, 0.14);
 		brush.box(brush.colour("accent"), from, 0, 1, OVERVIEW_END);
 		brush.box(brush.colour("accent"), from + length - 1, 0, 1, OVERVIEW_END);
+
+		/** @type {number[]} */
+		const taken = [];
+
+		for (const { frame, left, right } of this.stutterMarks()) {
+			const x = clamp((left + right) / 2 - 4, view.left + 2, view.width - 16);
+
+			if (taken.some(other => Math.abs(other - x) < 16))
+				continue;
+			brush.text("text", String(frame + 1), x, 8, 24);
+			taken.push(x);
+		}
 	}
 
 	drawAxis() {
@@ -237,8 +292,8 @@ class OverlayPainter {
 		const [y, height] = [AXIS_END + 3, PATH_END - AXIS_END - 7];
 
 		if (!selected || !selected.path.length) {
-			brush.text("dim", "Click a job to see why it took so long.", view.left + 8,
-				   y + height / 2, view.width);
+			brush.text("dim", "Click a stutter or a job to see where its time went.",
+				   view.left + 8, y + height / 2, view.width);
 			return;
 		}
 		for (const segment of selected.path) {
@@ -251,7 +306,8 @@ class OverlayPainter {
 				continue;
 			brush.box(brush.segmentColour(segment), from, y,
 				  Math.max(to - from - 0.7, 1), height);
-			if (segment.cause === "device" || segment.cause === "unknown")
+			if (segment.cause === "device" || segment.cause === "unknown" ||
+			    segment.detail === "stopped")
 				brush.box(brush.stripes, from, y, to - from, height);
 			if (to - left > 25)
 				brush.text("ink", segmentWords(this.trace, segment, selected.job),

@@ -13,6 +13,8 @@
  * @property {string} fence A fence that belongs to no job, or "".
  * @property {string} note
  * @property {string} [words] The decoder's description, if it stored one.
+ * @property {string} [detail]
+ * @property {number} [row] In the segments table.
  */
 
 /** @type {Record<string, string>} Longer names for the causes that need them. */
@@ -71,14 +73,19 @@ function jobPath(trace, job) {
 /**
  * @param {Trace} trace
  * @param {number} frame
+ * @param {"path" | "typical" | "growths"} which
  * @returns {Segment[]}
  */
-function framePath(trace, frame) {
+function frameSegments(trace, frame, which) {
 	const { texts, tables: { segments } } = trace;
+	const set = 3 * frame + ["path", "typical", "growths"].indexOf(which);
+	const first = firstAbove(segments.set, 0, segments.length, set - 1);
 	const path = [];
 
-	for (let at = trace.firstSegment[frame]; at < trace.firstSegment[frame + 1]; at++)
+	for (let at = first; segments.set[at] === set; at++)
 		path.push({
+			row: at,
+			detail: texts[segments.detail[at]],
 			from: segments.from[at],
 			to: segments.to[at],
 			cause: texts[segments.cause[at]],
@@ -89,6 +96,14 @@ function framePath(trace, frame) {
 			words: texts[segments.words[at]],
 		});
 	return path;
+}
+
+/**
+ * @param {Segment[]} path
+ * @returns {number}
+ */
+function pathLength(path) {
+	return path.length ? path[path.length - 1].to - path[0].from : 0;
 }
 
 /**
@@ -118,7 +133,7 @@ function segmentWords(trace, segment, own) {
 		execution: `${who} executing`,
 		device: `${who} inside the GPU`,
 		scheduler: job === own ? "scheduler" : `scheduler, for ${who}`,
-		timeout: note ? "timeout" : `${who} hung`,
+		timeout: note ? "recovering from a hang" : `${who} hung`,
 		fence: `fence ${fence}`,
 	};
 	const what = phrases[cause] || cause;

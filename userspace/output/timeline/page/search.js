@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-// Finds the spans whose name or properties contain a string.
+// Finds the spans whose name, properties, track or group contain a string or, failing that, each of
+// its words.
 "use strict";
+
+/** Each word is a bit in a mask. */
+const MAX_WORDS = 8;
 
 class Search {
 	/**
@@ -26,6 +30,38 @@ class Search {
 		return this.query !== "" && this.before[end] === this.before[begin];
 	}
 
+	/** @param {string[]} words A span matches if it has them all. */
+	match(words) {
+		const { trace, trace: { spans, jobs, tables: { tracks, groups } }, layout } = this;
+		/** @type {(text: string) => number} */
+		const maskOf = text =>
+			words.reduce((mask, word, i) => mask | Number(text.includes(word)) << i, 0);
+		// Search the values of properties, but not their keys.
+		const masks = Uint8Array.from(trace.texts, text =>
+			maskOf(text.replace(/^.*\t/gm, "").toLowerCase()));
+		const listed = new Uint8Array(jobs.length);
+
+		this.before = new Int32Array(spans.length + 1);
+		for (const { track } of layout.rows) {
+			const around = masks[tracks.name[track]] |
+				masks[groups.name[tracks.group[track]]];
+			const end = trace.firstSpan[track + 1];
+
+			for (let at = trace.firstSpan[track]; at < end; at++) {
+				const span = layout.order[at];
+				const job = trace.jobOf(span);
+				const own = job >= 0 ?
+					masks[jobs.fence[job]] | masks[jobs.facts[job]] :
+					masks[spans.label[span]] | masks[spans.facts[span]];
+				const hit = (around | own) === 2 ** words.length - 1;
+
+				this.before[at + 1] = this.before[at] + Number(hit);
+				if (hit && (job < 0 || !listed[job]++))
+					this.found.push(job < 0 ? span : trace.spanOf(job));
+			}
+		}
+	}
+
 	/** @param {string} query */
 	run(query) {
 		this.query = query.trim().toLowerCase();
@@ -33,31 +69,13 @@ class Search {
 		if (!this.query)
 			return;
 
-		const { trace, trace: { spans, jobs }, layout: { order } } = this;
-		const exact = trace.findJob(this.query);
-		// Search the values of properties, but not their keys.
-		const matches = Uint8Array.from(trace.texts, text =>
-			Number(text.replace(/^.*\t/gm, "").toLowerCase().includes(this.query)));
+		const { trace, trace: { spans } } = this;
+		const exact = trace.findJob(this.query.split(" ").pop() || "");
+		const words = this.query.split(/[\s(),]+/).filter(word => word).slice(0, MAX_WORDS);
 
-		this.before = new Int32Array(order.length + 1);
-		for (const row of this.layout.rows) {
-			const named = row.kind !== "jobs" && row.kind !== "ring" &&
-				matches[trace.tables.tracks.name[row.track]];
-			const end = trace.firstSpan[row.track + 1];
-
-			for (let at = trace.firstSpan[row.track]; at < end; at++) {
-				const span = order[at];
-				const job = trace.jobOf(span);
-				const hit = job >= 0 ?
-					matches[jobs.fence[job]] || matches[jobs.facts[job]] :
-					named || matches[spans.label[span]] ||
-					matches[spans.facts[span]];
-
-				this.before[at + 1] = this.before[at] + Number(hit);
-				if (hit && (job < 0 || trace.spanOf(job) === span))
-					this.found.push(span);
-			}
-		}
+		this.match([this.query.replace(/^job (?=\d+:)/, "")]);
+		if (!this.found.length && words.length > 1)
+			this.match(words);
 
 		/** @type {(span: number) => number} */
 		const rank = span =>

@@ -81,7 +81,7 @@ class TrackPainter {
 					brush.text(row.kind === "ring" ? "text" : "dim",
 						   trace.texts[trace.tables.tracks.name[row.track]],
 						   20, view.y(row.y) + Math.min(row.height, 30) / 2,
-						   view.left - 24);
+						   view.left - 24, 0.4);
 		}
 		brush.box(brush.colour("rule"), view.left - 1, 0, 1, view.height);
 	}
@@ -185,9 +185,10 @@ class TrackPainter {
 	 * @param {number} height
 	 */
 	drawSpan(row, at, x, end, y, height) {
-		const { trace, brush } = this;
+		const { trace, brush, trace: { spans: { from, to } } } = this;
 		const span = this.layout.order[at];
 		const job = trace.jobOf(span);
+		const style = trace.texts[trace.spans.style[span]];
 		const alpha = this.search.fades(at, at + 1) ? FADED : 1;
 
 		if (trace.spans.style[span] === this.layout.sleeping) {
@@ -197,9 +198,13 @@ class TrackPainter {
 			this.drawPhases(job, x, end, y, height, alpha);
 		} else {
 			brush.box(brush.spanColour(span), x, y, end - x - 0.7, height, alpha);
-			if (row.kind === "gaps" || (job >= 0 && trace.hasDeviceTime(job)))
+			if (style === "gap" || style === "stopped" ||
+			    (job >= 0 && trace.hasDeviceTime(job)))
 				brush.box(brush.stripes, x, y, end - x - 0.7, height, alpha);
-			if (end - x > 28 && alpha === 1)
+			if (style === "frame" && end - x > 54 && alpha === 1)
+				this.drawLabel(formatDuration(to[span] - from[span]), x, end, y,
+					       height);
+			else if (style !== "frame" && end - x > 28 && alpha === 1)
 				this.drawLabel(trace.spanName(span), x, end, y, height);
 		}
 	}

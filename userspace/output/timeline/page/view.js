@@ -3,9 +3,9 @@
 "use strict";
 
 /** The bottom edges of the three strips that stay at the top of the canvas. */
-const OVERVIEW_END = 30;
-const AXIS_END = 50;
-const PATH_END = 76;
+const OVERVIEW_END = 64;
+const AXIS_END = 84;
+const PATH_END = 110;
 /** The shortest range that the canvas shows, in nanoseconds. */
 const MIN_RANGE = 200;
 
@@ -29,7 +29,7 @@ class View {
 	resize(width, height) {
 		this.width = Math.max(width, 2);
 		this.height = height;
-		this.left = Math.min(210, Math.floor(this.width / 3));
+		this.left = Math.min(230, Math.floor(this.width / 3));
 	}
 
 	/** @returns {number} */

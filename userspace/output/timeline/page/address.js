@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+// Keeps the picture in the URL's fragment, so that a link opens on it and Back returns to it:
+//
+//	#stutter=2&view=0.5,0.75&measure=0.6,0.61&fold=3,7&scroll=120&find=blender
+"use strict";
+
+/** A picture enters the history once it has stayed for this many milliseconds. */
+const REST_MS = 300;
+
+class Address {
+	/** @param {App} app */
+	constructor(app) {
+		this.app = app;
+		/** The picture that the current history entry stands for. */
+		this.saved = ["", ""];
+		this.timer = 0;
+	}
+
+	/** @returns {string[]} The part that deserves a history entry, and the rest. */
+	describe() {
+		const { selected, view, measure, layout, search } = this.app;
+		/** @type {(range: Interval) => string} */
+		const seconds = ({ from, to }) => [from, to].map(ns => Math.round(ns) / 1e9).join();
+		const folds = layout.groups.flatMap((group, i) =>
+			group.open === opensAtFirst(group.kind) ? [] : [i]);
+
+		return [
+			(selected ? `${selected.link}&` : "") + `view=${seconds(view)}` +
+			(measure ? `&measure=${seconds(measure)}` : ""),
+			(folds.length ? `&fold=${folds}` : "") +
+			(view.scroll ? `&scroll=${view.scroll}` : "") +
+			(search.query ? `&${new URLSearchParams({ find: search.query })}` : ""),
+		];
+	}
+
+	save() {
+		const [main, rest] = this.describe();
+
+		try {
+			if (main !== this.saved[0])
+				history.pushState(null, "", `#${main}${rest}`);
+			else if (rest !== this.saved[1])
+				history.replaceState(null, "", `#${main}${rest}`);
+		} catch (error) {
+			// A bug tracker's sandbox may forbid this. The page works without it.
+		}
+		this.saved = [main, rest];
+	}
+
+	saveAtRest() {
+		clearTimeout(this.timer);
+		this.timer = setTimeout(() => this.save(), REST_MS);
+	}
+
+	/**
+	 * @param {URLSearchParams} fields
+	 * @returns {Item | null}
+	 */
+	findItem(fields) {
+		const { app, app: { trace, trace: { spans, tables: { frames } } } } = this;
+		const frame = Number(fields.get("stutter") || fields.get("frame")) - 1;
+		const span = Number(fields.get("span") || -1);
+		const job = trace.findJob([...fields.keys()][0]);
+
+		if (frame in frames.from)
+			return app.frameItem(frame);
+		if (span in spans.from)
+			return app.spanItem(span);
+		return job >= 0 ? app.jobItem(job) : null;
+	}
+
+	/** Shows the picture that the address names, or the first one if it names none. */
+	follow() {
+		const { app, app: { layout, trace } } = this;
+		const fields = new URLSearchParams(location.hash.slice(1));
+		/** @type {(key: string) => number[]} */
+		const numbers = key => (fields.get(key) || "none").split(",").map(Number);
+		const [view, measure] = ["view", "measure"].map(key => {
+			const [from, to] = numbers(key).map(seconds => seconds * 1e9);
+
+			return to > from && Number.isFinite(to - from) ? { from, to } : null;
+		});
+		const item = this.findItem(fields) || (view ? null : app.firstItem());
+		const folds = new Set(numbers("fold"));
+
+		layout.groups.forEach((group, i) =>
+			group.open = opensAtFirst(group.kind) !== folds.has(i));
+		app.resize();
+		app.scrollTo(numbers("scroll")[0] || 0);
+		app.measure = measure;
+		if ((fields.get("find") || "") !== app.search.query)
+			app.find(app.input.box.value = fields.get("find") || "");
+		app.setSelected(item);
+		app.view.show((view || trace).from, (view || trace).to);
+		if (item && !view)
+			app.bringIntoView(item);
+		this.saved = this.describe();
+	}
+}
