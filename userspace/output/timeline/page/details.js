@@ -124,7 +124,8 @@ class Details {
 			colour: this.brush.spanColour(span),
 			note: trace.texts[trace.tables.tracks.name[trace.trackOf(span)]],
 			amount: spans.to[span] > spans.from[span] ?
-				formatDuration(spans.to[span] - spans.from[span]) : "",
+				formatDuration(spans.to[span] - spans.from[span]) :
+				`at ${formatTime(spans.from[span], 1e6)}`,
 			link: `span=${span}`,
 			action: () => this.app.goTo(this.app.spanItem(span)),
 		};

@@ -221,8 +221,8 @@ class OverlayPainter {
 		/** @type {[string, number][]} */
 		const names = [
 			[stream ? texts[tracks.name[stream.track]] : "slowest jobs", 16],
-			[stream ? texts[tracks.note[stream.track]] : "over the whole trace", 32],
-			[`longest ${highest}`, 48],
+			[stream ? texts[tracks.note[stream.track]] : "", 32],
+			[`whole trace, up to ${highest}`, 48],
 			[`${formatDuration(view.to - view.from)} in view`, AXIS_END - 10],
 			["critical path", PATH_END - 13],
 		];
