@@ -10,6 +10,7 @@
 
 #define PARANOID_FILE	"/proc/sys/kernel/perf_event_paranoid"
 #define REFCOUNT_FILE	"/sys/module/gpuline/refcnt"
+#define BPF_SYSCTL_FILE	"/proc/sys/kernel/unprivileged_bpf_disabled"
 #define NOBODY		65534
 
 /* Counts job_done in the calling task. Returns a descriptor, or a negative errno. */
@@ -162,7 +163,7 @@ RIG_TEST(raw_bpf_leaves_last)
 {
 	int map = create_map(), raw;
 
-	if (map < 0 && errno == ENOSYS)
+	if (access(BPF_SYSCTL_FILE, F_OK))
 		SKIP(return, "the kernel lacks CONFIG_BPF_SYSCALL");
 
 	raw = attach_raw(map);
@@ -177,7 +178,7 @@ RIG_TEST(bpf_through_perf_leaves_last)
 {
 	int map = create_map(), counter;
 
-	if (map < 0 && errno == ENOSYS)
+	if (access(BPF_SYSCTL_FILE, F_OK))
 		SKIP(return, "the kernel lacks CONFIG_BPF_SYSCALL");
 
 	counter = RIG_MUST(open_counter(job_done_id()));

@@ -320,7 +320,7 @@ static void write_notes(const struct why_printer *pr)
 			 "This trace does not list dependencies: a job behind others may have had one too.");
 	if (why->deps_cut != NONE)
 		line_put(pr, false,
-			 phrase("The dependency list of %s was cut: it has fences that the trace does not name.",
+			 phrase("The dependency list of %s was cut: some fences are not named.",
 				phrase_job(why->model, why->deps_cut).text).text);
 }
 
