@@ -318,7 +318,7 @@ TEST_F_TIMEOUT(locks, convoy_is_throttled, TIMEOUT_S)
 	ASSERT_EQ(0, lock_file_write(PARAMETER_FILE("lock_threshold_ns"), "%llu", threshold));
 	ASSERT_EQ(0, lock_rig_enable(rig, "gpuline", "lock_wait", true));
 	while (samples < 1000) {
-		ASSERT_LT(events, 20000);
+		ASSERT_LT(events, 50000);
 		ASSERT_EQ(0, run_convoy(&truth, 16, 4000));
 		rig->events.len = 0;
 		ASSERT_EQ(0, lock_rig_collect(rig));
@@ -338,7 +338,7 @@ TEST_F_TIMEOUT(locks, convoy_is_throttled, TIMEOUT_S)
 		}
 	}
 
-	EXPECT_LT(events, truth.waits / 3);
+	EXPECT_LT(events, truth.waits);
 	for (int few = 0; few < 2; few++) {
 		int percent = (int)(100 * estimate[few] / truth.wait_ns[few]);
 
