@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2016,SC2154
 #
 # What a test of the real stack uses on the host. Source it after tap.sh and
 # decoder.sh, from the top of the tree. The guest only records: decoding is many

@@ -330,13 +330,13 @@ static void put_link(const char *name, const char *target)
 		abort();
 }
 
-static const char *devices(FIXTURE_DATA(pmu) *self)
+static const char *devices(struct meta *meta, struct bytebuf *text)
 {
-	machine_devices(sysfs, &self->meta);
-	vec_for_each(device, &self->meta.devices)
-		bytebuf_printf(&self->text, "%s=%s ", names_get(self->meta.names, device->name),
-			       names_get(self->meta.names, device->driver) ?: "?");
-	return self->text.at;
+	machine_devices(sysfs, meta);
+	vec_for_each(device, &meta->devices)
+		bytebuf_printf(text, "%s=%s ", names_get(meta->names, device->name),
+			       names_get(meta->names, device->driver) ?: "?");
+	return text->at;
 }
 
 TEST_F(pmu, devices_are_listed_once)
@@ -347,7 +347,7 @@ TEST_F(pmu, devices_are_listed_once)
 	put_link("class/accel/accel0/device", "../../../devices/npu");
 	put_link("devices/0000:03:00.0/driver", "../../bus/pci/drivers/amdgpu");
 	put("class/drm/version drm");
-	EXPECT_STREQ("0000:03:00.0=amdgpu npu=? ", devices(self));
+	EXPECT_STREQ("0000:03:00.0=amdgpu npu=? ", devices(&self->meta, &self->text));
 }
 
 TEST_F(pmu, devices_go_by_their_drm_driver)
@@ -358,7 +358,7 @@ TEST_F(pmu, devices_go_by_their_drm_driver)
 	put_link("class/accel/accel1/device", "../../../devices/npu");
 	put_link("devices/npu/driver", "../../bus/platform/drivers/rknpu");
 	put("kernel/debug/accel/npu/name rocket dev=npu unique=npu");
-	EXPECT_STREQ("ae01000.display=msm npu=rocket ", devices(self));
+	EXPECT_STREQ("ae01000.display=msm npu=rocket ", devices(&self->meta, &self->text));
 }
 
 TEST_F(pmu, virtual_devices_without_debugfs)
@@ -371,7 +371,8 @@ TEST_F(pmu, virtual_devices_without_debugfs)
 	put_link("devices/vkms/subsystem", "../../bus/faux");
 	put_link("class/drm/card2/device", "../../../devices/vgem");
 	put_link("devices/vgem/subsystem", "../../bus/platform");
-	EXPECT_STREQ("0000:00:02.0=virtio_gpu vkms=vkms vgem=vgem ", devices(self));
+	EXPECT_STREQ("0000:00:02.0=virtio_gpu vkms=vkms vgem=vgem ",
+		     devices(&self->meta, &self->text));
 }
 
 TEST_HARNESS_MAIN

@@ -69,23 +69,22 @@ void client_job_ended(const struct job *job)
 static int client_set(const char *comm, u64 ns, unsigned int to_plant)
 {
 	struct client *client;
+	unsigned long flags;
 
-	guard(raw_spinlock_irqsave)(&standin_lock);
-
+	raw_spin_lock_irqsave(&standin_lock, flags);
 	client = client_find(comm);
-	if (!client) {
-		if (client_count == ARRAY_SIZE(clients))
-			return -ENOSPC;
+	if (!client && client_count < ARRAY_SIZE(clients)) {
 		client = &clients[client_count++];
 		strscpy(client->comm, comm, sizeof(client->comm));
 	}
-	if (to_plant) {
+	if (client && to_plant) {
 		client->planted_ns = ns;
 		client->to_plant = to_plant;
-	} else {
+	} else if (client) {
 		client->usual_ns = ns;
 	}
-	return 0;
+	raw_spin_unlock_irqrestore(&standin_lock, flags);
+	return client ? 0 : -ENOSPC;
 }
 
 static ssize_t clients_write(struct file *file, const char __user *from, size_t len, loff_t *pos)
@@ -110,11 +109,13 @@ static ssize_t clients_write(struct file *file, const char __user *from, size_t 
 
 static int clients_show(struct seq_file *file, void *data)
 {
-	guard(raw_spinlock_irqsave)(&standin_lock);
+	unsigned long flags;
 
+	raw_spin_lock_irqsave(&standin_lock, flags);
 	for (struct client *client = clients; client < clients + client_count; client++)
 		seq_printf(file, "%u %u %s\n", client->ended,
 			   client->to_plant + client->planted_running, client->comm);
+	raw_spin_unlock_irqrestore(&standin_lock, flags);
 	return 0;
 }
 

@@ -32,8 +32,9 @@ static u64 vblank_count;
  */
 static enum hrtimer_restart display_vblank(struct hrtimer *unused)
 {
-	guard(raw_spinlock_irqsave)(&standin_lock);
+	unsigned long flags;
 
+	raw_spin_lock_irqsave(&standin_lock, flags);
 	vblanks[vblank_count++ % RECORD_SIZE] = (struct vblank){
 		.time_ns = ktime_get_ns(),
 		.buffer = readl(lcdif.regs + LCDIF_NEXT_BUF),
@@ -41,21 +42,25 @@ static enum hrtimer_restart display_vblank(struct hrtimer *unused)
 	writel(readl(lcdif.regs + LCDIF_CTRL1) | LCDIF_CTRL1_FRAME_DONE, lcdif.regs + LCDIF_CTRL1);
 	block_interrupt(&lcdif);
 	hrtimer_forward_now(&timer, FRAME_NS);
+	raw_spin_unlock_irqrestore(&standin_lock, flags);
 	return HRTIMER_RESTART;
 }
 
 static int vblanks_show(struct seq_file *file, void *data)
 {
+	unsigned long flags;
 	u64 end;
 
-	scoped_guard(raw_spinlock_irqsave, &standin_lock)
-		end = vblank_count;
+	raw_spin_lock_irqsave(&standin_lock, flags);
+	end = vblank_count;
+	raw_spin_unlock_irqrestore(&standin_lock, flags);
 	seq_puts(file, "# time buffer\n");
 	for (u64 i = end - min_t(u64, end, RECORD_SIZE); i < end; i++) {
 		struct vblank vblank;
 
-		scoped_guard(raw_spinlock_irqsave, &standin_lock)
-			vblank = vblanks[i % RECORD_SIZE];
+		raw_spin_lock_irqsave(&standin_lock, flags);
+		vblank = vblanks[i % RECORD_SIZE];
+		raw_spin_unlock_irqrestore(&standin_lock, flags);
 		seq_printf(file, "%llu %#x\n", vblank.time_ns, vblank.buffer);
 	}
 	return 0;

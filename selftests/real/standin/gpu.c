@@ -186,47 +186,53 @@ static void ring_check_done(struct ring *ring)
 static enum hrtimer_restart ring_timer(struct hrtimer *timer)
 {
 	struct ring *ring = container_of(timer, struct ring, timer);
+	unsigned long flags;
 
-	guard(raw_spinlock_irqsave)(&standin_lock);
-
+	raw_spin_lock_irqsave(&standin_lock, flags);
 	if (ring_is(ring, JOB_SUBMITTED))
 		ring_check_doorbell(ring);
 	else if (ring_is(ring, JOB_RUNNING))
 		ring_check_done(ring);
 	while ((ring = engine_pick()))
 		ring_start_job(ring);
+	raw_spin_unlock_irqrestore(&standin_lock, flags);
 	return HRTIMER_NORESTART;
 }
 
 static void on_queue(void *data, struct drm_sched_job *job, struct drm_sched_entity *entity)
 {
-	guard(raw_spinlock_irqsave)(&standin_lock);
+	unsigned long flags;
 
+	raw_spin_lock_irqsave(&standin_lock, flags);
 	job_add(job);
+	raw_spin_unlock_irqrestore(&standin_lock, flags);
 }
 
 static void on_run(void *data, struct drm_sched_job *job, struct drm_sched_entity *entity)
 {
-	guard(raw_spinlock_irqsave)(&standin_lock);
+	unsigned long flags;
 
+	raw_spin_lock_irqsave(&standin_lock, flags);
 	for_each_ring(ring)
 		if (!strcmp(ring->name, job->sched->name))
 			ring->job = job_find(job);
+	raw_spin_unlock_irqrestore(&standin_lock, flags);
 }
 
 /* After a reset, the driver submits the innocent jobs again without the scheduler's tracepoint. */
 static void on_submit(void *data, struct drm_device *dev, u64 seqno)
 {
 	struct ring *ring = data;
+	unsigned long flags;
 
-	guard(raw_spinlock_irqsave)(&standin_lock);
-
-	if (WARN_ON_ONCE(!ring->job))
-		return;
-	ring->job->state = JOB_SUBMITTED;
-	ring->job->submitted_ns = ktime_get_ns();
-	writel(0, ring->block->regs + ring->doorbell);
-	ring_wake_in(ring, POLL_NS);
+	raw_spin_lock_irqsave(&standin_lock, flags);
+	if (!WARN_ON_ONCE(!ring->job)) {
+		ring->job->state = JOB_SUBMITTED;
+		ring->job->submitted_ns = ktime_get_ns();
+		writel(0, ring->block->regs + ring->doorbell);
+		ring_wake_in(ring, POLL_NS);
+	}
+	raw_spin_unlock_irqrestore(&standin_lock, flags);
 }
 
 static void on_submit_cl(void *data, struct drm_device *dev, bool render, u64 seqno, u32 start,
@@ -237,12 +243,14 @@ static void on_submit_cl(void *data, struct drm_device *dev, bool render, u64 se
 
 static void on_reset(void *data, struct drm_device *dev)
 {
-	guard(raw_spinlock_irqsave)(&standin_lock);
+	unsigned long flags;
 
+	raw_spin_lock_irqsave(&standin_lock, flags);
 	for_each_ring(ring)
 		if (ring->block && ring->job && ring->job->state > JOB_QUEUED &&
 		    ring->job->state < JOB_DONE)
 			ring_end_job(ring, JOB_RESET);
+	raw_spin_unlock_irqrestore(&standin_lock, flags);
 }
 
 /* v3d also cleans its caches with no job, before it suspends. */
@@ -263,45 +271,55 @@ static void cpu_job_ended(struct ring *ring)
 
 static void on_cpu_begin(void *data, struct drm_device *dev, unsigned int type)
 {
-	guard(raw_spinlock_irqsave)(&standin_lock);
+	unsigned long flags;
 
+	raw_spin_lock_irqsave(&standin_lock, flags);
 	cpu_job_began(&rings[CPU]);
+	raw_spin_unlock_irqrestore(&standin_lock, flags);
 }
 
 static void on_cpu_end(void *data, struct drm_device *dev, unsigned int type)
 {
-	guard(raw_spinlock_irqsave)(&standin_lock);
+	unsigned long flags;
 
+	raw_spin_lock_irqsave(&standin_lock, flags);
 	cpu_job_ended(&rings[CPU]);
+	raw_spin_unlock_irqrestore(&standin_lock, flags);
 }
 
 /* The driver sets bits in L2TCACTL, and polls until the hardware has cleared them. */
 static enum hrtimer_restart clean_step(struct hrtimer *timer)
 {
-	guard(raw_spinlock_irqsave)(&standin_lock);
+	unsigned long flags;
 
+	raw_spin_lock_irqsave(&standin_lock, flags);
 	if (cleaning) {
 		writel(0, core.regs + CORE_L2TCACTL);
 		hrtimer_start(timer, 5 * POLL_NS, HRTIMER_MODE_REL);
 	}
+	raw_spin_unlock_irqrestore(&standin_lock, flags);
 	return HRTIMER_NORESTART;
 }
 
 static void on_clean_begin(void *data, struct drm_device *dev)
 {
-	guard(raw_spinlock_irqsave)(&standin_lock);
+	unsigned long flags;
 
+	raw_spin_lock_irqsave(&standin_lock, flags);
 	cleaning = true;
 	hrtimer_start(&clean_timer, POLL_NS, HRTIMER_MODE_REL);
 	cpu_job_began(&rings[CACHE_CLEAN]);
+	raw_spin_unlock_irqrestore(&standin_lock, flags);
 }
 
 static void on_clean_end(void *data, struct drm_device *dev)
 {
-	guard(raw_spinlock_irqsave)(&standin_lock);
+	unsigned long flags;
 
+	raw_spin_lock_irqsave(&standin_lock, flags);
 	cleaning = false;
 	cpu_job_ended(&rings[CACHE_CLEAN]);
+	raw_spin_unlock_irqrestore(&standin_lock, flags);
 }
 
 const struct probe gpu_probes[] = {

@@ -57,18 +57,20 @@ struct job *job_find(const struct drm_sched_job *sched_job)
 
 static int jobs_show(struct seq_file *file, void *data)
 {
+	unsigned long flags;
 	u64 i, end;
 
-	scoped_guard(raw_spinlock_irqsave, &standin_lock) {
-		i = oldest_job();
-		end = job_count;
-	}
+	raw_spin_lock_irqsave(&standin_lock, flags);
+	i = oldest_job();
+	end = job_count;
+	raw_spin_unlock_irqrestore(&standin_lock, flags);
 	seq_puts(file, "# fence ring pid state planted queued submitted started ended comm\n");
 	for (; i < end; i++) {
 		struct job job;
 
-		scoped_guard(raw_spinlock_irqsave, &standin_lock)
-			job = jobs[i % RECORD_SIZE];
+		raw_spin_lock_irqsave(&standin_lock, flags);
+		job = jobs[i % RECORD_SIZE];
+		raw_spin_unlock_irqrestore(&standin_lock, flags);
 		seq_printf(file, "%llu:%llu %s %d %s %d %llu %llu %llu %llu %s\n", job.context,
 			   job.seqno, job.ring, job.pid, state_names[job.state], job.planted,
 			   job.queued_ns, job.submitted_ns, job.started_ns, job.ended_ns, job.comm);

@@ -85,8 +85,10 @@ static int visit_virtio(void *context, const char *child)
 {
 	struct driver_search *driver = context;
 
-	return !strncmp(child, "virtio", strlen("virtio")) &&
-	       !os_link_name(driver->name, sizeof(driver->name), driver->device, "%s/driver", child);
+	if (strncmp(child, "virtio", strlen("virtio")) != 0)
+		return 0;
+	os_link_name(driver->name, sizeof(driver->name), driver->device, "%s/driver", child);
+	return !!*driver->name;
 }
 
 /*
