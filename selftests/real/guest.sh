@@ -111,13 +111,17 @@ weston_start()
 	await test -S "$run/$WAYLAND_DISPLAY" && await has_ended weston 1
 }
 
-# desktop_start: weston, a GL client and a Vulkan client. The smaller window comes
-# last, so that neither can be wholly covered.
+# clients_start: a GL client and a Vulkan client. The smaller window comes last, so
+# that neither can be wholly covered.
+clients_start()
+{
+	client_start 2000 es2gears &&
+		client_start 1000 vkcube --wsi wayland --width 128 --height 128
+}
+
 desktop_start()
 {
-	weston_start &&
-		client_start 2000 es2gears &&
-		client_start 1000 vkcube --wsi wayland --width 128 --height 128
+	weston_start && clients_start
 }
 
 # offscreen_start NAME: a GL client with no window, idle except for offscreen_job.

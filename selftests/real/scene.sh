@@ -33,6 +33,19 @@ plant_cpu()
 	hog 100
 }
 
+plant_other()
+{
+	offscreen_job offscreen draw 100
+}
+
+plant_idle()
+{
+	client_stop es2gears
+	client_stop vkcube
+	nap 1000
+	clients_start
+}
+
 plant_shared()
 {
 	offscreen_job offscreen compute 100
@@ -45,7 +58,7 @@ desktop_start
 
 for name; do
 	shared_engine "$([ "$name" = shared ] && echo on || echo off)"
-	record_start "$name" -e drm:drm_vblank_event_delivered
+	record_start "$name"
 	await_jobs weston 20
 	"plant_$name"
 	await_jobs weston 20
