@@ -67,6 +67,9 @@ slow_suites = $(call pick,$(wildcard selftests/slow/*.sh))
 kernel_suites = $(foreach k,$(1),'$(k)=selftests/vm/check -k $(k) $(2)')
 # $(call kernels,DEFAULT)
 kernels = $(or $(K),$(if $(filter file,$(origin KDIR)),$(1),own))
+# A short run of the real stack, unless K or KDIR chooses the kernels
+real_suite = $(if $(filter default,$(call kernels,default)),\
+	'real=selftests/real/check -k 6.12 long hang')
 
 ALL_KERNELS := debug arm64 rt latest 6.12 6.1
 # Emulated, a debug kernel is ten times as slow, so it runs only what tests the module.
@@ -76,9 +79,9 @@ BUILTIN_TESTS := flip_module job_event job_enable module
 GUESTS ?= 2
 
 check:
-	@scripts/packages build guest test docs
+	@scripts/packages build guest test docs $(if $(real_suite),real)
 	@$(MAKE) -s $(parallel) user-tests kernel-tests
-	@$(call runner,$(O)/san/gpuline) -j $(GUESTS) \
+	@$(call runner,$(O)/san/gpuline) -j $(GUESTS) $(real_suite) \
 		$(call kernel_suites,$(call kernels,6.12 6.1)) $(user_suites)
 
 check-user:
@@ -91,12 +94,12 @@ check-kernel:
 	@$(call runner,$(O)/gpuline) -j $(GUESTS) $(call kernel_suites,$(call kernels,6.12 6.1),$(T))
 
 check-slow:
-	@scripts/packages build guest test browser docs slow $(ALL_KERNELS)
+	@scripts/packages build guest test browser docs slow real $(ALL_KERNELS)
 	@$(MAKE) -s $(parallel) programs
 	@$(call runner,$(O)/gpuline) $(slow_suites)
 
 check-all:
-	@scripts/packages build guest test browser docs slow $(ALL_KERNELS)
+	@scripts/packages build guest test browser docs slow real $(ALL_KERNELS)
 	@$(MAKE) -s $(parallel) user-tests kernel-tests
 	@$(call runner,$(O)/san/gpuline) -j $(GUESTS) \
 		$(call kernel_suites,debug,$(DEBUG_TESTS)) \
