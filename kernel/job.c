@@ -70,10 +70,16 @@ static enum gpuline_priority job_priority(const struct drm_sched_job *job)
 	}
 }
 
-/* Return: the job flags that describe the client. */
-static u32 job_client(const struct drm_sched_job *job, u64 *id)
+/* Other drivers, such as asahi, pass a client id of 0 for every job. */
+static bool client_zero_is_kernel(const char *driver)
 {
-	if (!compat_job_client_id(job, id))
+	return !strcmp(driver, "amdgpu") || !strcmp(driver, "xe");
+}
+
+/* Return: the job flags that describe the client. */
+static u32 job_client(const struct drm_sched_job *job, const char *driver, u64 *id)
+{
+	if (!compat_job_client_id(job, id) || (!*id && !client_zero_is_kernel(driver)))
 		return gpuline_no_client_flags();
 	return !*id || *id >= FIRST_KERNEL_CLIENT_ID ? GPULINE_JOB_KERNEL : 0;
 }
@@ -92,7 +98,7 @@ static void report_queue(struct drm_sched_job *job, struct drm_sched_entity *ent
 	struct gpuline_ring_info info;
 	u32 flags;
 
-	flags = sched_ring_info(&info, sched) | job_client(job, &sub.client_id);
+	flags = sched_ring_info(&info, sched) | job_client(job, sub.driver, &sub.client_id);
 	trace_job_queue(&info, &job->s_fence->finished, &sub, flags);
 }
 

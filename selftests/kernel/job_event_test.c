@@ -76,7 +76,9 @@ RIG_TEST(kernel_jobs)
 {
 	bool has_id = rig_gpu[0].features & SIM_FEATURE_CLIENT_ID;
 
-	EXPECT_EQ(has_id, is_kernels(SIM_RING_GFX, SIM_SUBMIT_CLIENT_ZERO));
+	/* Only some drivers keep the id 0 for themselves. On the others it is no id. */
+	EXPECT_FALSE(is_kernels(SIM_RING_GFX, SIM_SUBMIT_CLIENT_ZERO));
+	EXPECT_TRUE(is_kernels(SIM_RING_GFX, SIM_SUBMIT_CLIENT_ZERO | SIM_SUBMIT_FROM_KTHREAD));
 	EXPECT_EQ(has_id, is_kernels(SIM_RING_GFX, SIM_SUBMIT_CLIENT_MAX));
 	EXPECT_NE(has_id, is_kernels(SIM_RING_GFX, SIM_SUBMIT_FROM_KTHREAD));
 	EXPECT_TRUE(is_kernels(SIM_RING_DIRECT, SIM_SUBMIT_FROM_KTHREAD));
