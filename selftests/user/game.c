@@ -93,6 +93,7 @@ static void add_job(struct player *p, s32 pid, const char *ring, struct fence_id
 	event.job.place = (struct ring_id){
 		story_name(p->story, "card0"), story_name(p->story, ring), (u8)ring[0],
 	};
+	event.job.driver = story_name(p->story, "gpuline_sim");
 	event.job.tgid = pid == GAME_WORKER ? GAME_MAIN : pid;
 	event.type = EVENT_JOB_QUEUE;
 	add(p, queued, pid, event);

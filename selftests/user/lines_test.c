@@ -164,7 +164,7 @@ TEST_F(lines, a_dependency_on_a_scheduled_fence_names_its_job)
 	EXPECT_EQ(DEP_IS_JOB | DEP_RUN_ONLY, self->event.dep.flags);
 }
 
-TEST_F(lines, a_job_without_a_device_on_a_firmware_driver)
+TEST_F(lines, a_job_without_a_device_or_a_client)
 {
 	const char *text = HEAD
 		"job_queue: dev= ring=a b sched_id=0x1 fence=3:18446744073709551615 driver=xe client_id=0 tgid=57 priority=3 job_count=0 credits=1 credit_limit=2 flags=0x5 later=1"
@@ -174,7 +174,8 @@ TEST_F(lines, a_job_without_a_device_on_a_firmware_driver)
 	EXPECT_EQ(NAME_UNKNOWN, self->event.job.place.dev);
 	EXPECT_STREQ("a b", NAME(self->event.job.place.ring));
 	EXPECT_EQ(UINT64_MAX, self->event.job.fence.seqno);
-	EXPECT_EQ(JOB_FIRMWARE, self->event.job.flags & (JOB_FIRMWARE | JOB_HAS_CLIENT));
+	EXPECT_STREQ("xe", NAME(self->event.job.driver));
+	EXPECT_EQ(0, self->event.job.flags & (JOB_CLIENT_ZERO | JOB_HAS_CLIENT));
 }
 
 TEST_F(lines, amdgpu_as_newer_kernels_print_it)

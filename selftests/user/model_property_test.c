@@ -200,7 +200,9 @@ static struct event any_job_event(struct story *story, u64 *seed, s64 now)
 		break;
 	default:
 		event.job = (struct event_job){ any_fence(seed), place,
-						story_random(seed, JOB_FIRMWARE) };
+						story_random(seed, JOB_EVENT_FLAGS + 1) };
+		event.job.ago = story_random(seed, 8);
+		event.job.execution_ns = story_random(seed, 8);
 		event.job.error = -(int)story_random(seed, 4);
 	}
 	return event;

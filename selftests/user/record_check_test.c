@@ -12,7 +12,8 @@ TEST(each_kind_of_driver)
 		const char *found, *fix;
 	} cases[] = {
 		{ "panfrost", CHECK_OK, "gpu0: panfrost uses the DRM scheduler", "" },
-		{ "i915", CHECK_LIMITED, "gpu0: i915 does not use", "xe" },
+		{ "xe", CHECK_OK, "its firmware decides what runs", "" },
+		{ "virtio_gpu", CHECK_OK, "gpu0: virtio_gpu's own events show its jobs", "" },
 		{ "xen", CHECK_LIMITED, "gpu0: xen does not use", "can still be recorded" },
 		{ NULL, CHECK_LIMITED, "gpu0 names no driver", "" },
 	};

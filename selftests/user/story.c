@@ -86,6 +86,7 @@ void story_queue(struct story *story, s64 time, struct fence_id job)
 	struct event event = job_event(story, EVENT_JOB_QUEUE, job);
 
 	event.job.flags |= JOB_HAS_CREDITS | JOB_HAS_PRIORITY;
+	event.job.driver = story_name(story, "gpuline_sim");
 	event.job.tgid = story->pid;
 	event.job.credits = 1;
 	event.job.credit_limit = story->credit_limit;

@@ -15,7 +15,7 @@ event()
 ring="dev=card0 ring=gfx sched_id=0x1"
 queue()
 {
-	event "$1" "$2" job_queue "$ring fence=$3 driver=sim client_id=${1##*-} tgid=${1##*-}" \
+	event "$1" "$2" job_queue "$ring fence=$3 driver=gpuline_sim client_id=${1##*-} tgid=${1##*-}" \
 		priority=1 job_count=0 credits=1 credit_limit=1 flags=0x0
 }
 

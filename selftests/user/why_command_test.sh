@@ -67,7 +67,7 @@ expect "a slow frame from before all buffers began gets a warning" 0 \
 # Where firmware schedules, a wait is the device's only if the scheduler had run out of credits.
 while read -r limit cause; do
 	expect_json "a firmware queue with $limit credits" "$cause" '.culprit | [.cause, .fence]' \
-		why <(sed "s/driver=sim/driver=xe/; s/credit_limit=1/credit_limit=$limit/" "$tmp/slow")
+		why <(sed "s/driver=gpuline_sim/driver=xe/; s/credit_limit=1/credit_limit=$limit/" "$tmp/slow")
 done <<'EOF'
 1 ["device",null]
 8 ["scheduler","2:1"]

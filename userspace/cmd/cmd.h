@@ -33,6 +33,8 @@ const char *trace_argument(const char *path);
 int trace_load(struct trace *trace, const char *path, u32 types);
 /* Like trace_load(), but fails if there is no job, and warns if @filter matches none. */
 int trace_load_jobs(struct trace *trace, const char *path, u32 types, const struct filter *filter);
+/* Only checks a loaded trace in that way. */
+int trace_check_jobs(struct trace *trace, const char *path, const struct filter *filter);
 /* Like trace_load(), and finds the streams. Fails if there is none. */
 int trace_load_streams(struct trace *trace, const char *path, const struct filter *filter,
 		       struct streams *streams);

@@ -2,6 +2,12 @@
 #include "cmd/cmd.h"
 #include "output/report/report.h"
 
+/* Without jobs, there may still be a screen, or a task that waits for a fence. */
+static bool has_more_than_jobs(const struct model *model)
+{
+	return model->vblanks.len || model->flips.len || model->fence_waits.len;
+}
+
 int cmd_report(int argc, char **argv)
 {
 	struct report report = {};
@@ -25,7 +31,9 @@ int cmd_report(int argc, char **argv)
 
 	options_parse(argc, argv, &usage);
 	report.title = trace_title(path);
-	err = trace_load_jobs(&trace, path, EVENTS_ALL, &filter);
+	err = trace_load(&trace, path, EVENTS_ALL);
+	if (!err && (trace.model->jobs.len || !has_more_than_jobs(trace.model)))
+		err = trace_check_jobs(&trace, path, &filter);
 	if (!err) {
 		summary_make(&report.summary, trace.model, &filter);
 		streams_find(&streams, trace.model, &filter);

@@ -66,14 +66,11 @@ int trace_load(struct trace *trace, const char *path, u32 types)
 	return err;
 }
 
-int trace_load_jobs(struct trace *trace, const char *path, u32 types, const struct filter *filter)
+int trace_check_jobs(struct trace *trace, const char *path, const struct filter *filter)
 {
-	const char *name = trace_title(path);
-	int err = trace_load(trace, path, types);
 	const struct model *model = trace->model;
+	const char *name = trace_title(path);
 
-	if (err)
-		return err;
 	if (!model->jobs.len && !model->timeouts.len)
 		return diag_error(&trace->diag, -ENODATA,
 				  "%s has no GPU job events; record with 'gpuline record' or 'trace-cmd record -e gpuline'",
@@ -86,6 +83,11 @@ int trace_load_jobs(struct trace *trace, const char *path, u32 types, const stru
 			  "none of the %u jobs in %s, which lasts %s, matches the filter; 'gpuline report' without one lists the rings and clients",
 			  model->jobs.len, name, units_duration(model->end - model->start).text);
 	return 0;
+}
+
+int trace_load_jobs(struct trace *trace, const char *path, u32 types, const struct filter *filter)
+{
+	return trace_load(trace, path, types) ?: trace_check_jobs(trace, path, filter);
 }
 
 int trace_load_streams(struct trace *trace, const char *path, const struct filter *filter,

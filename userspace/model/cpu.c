@@ -2,13 +2,6 @@
 /* Turns context switches and wake-ups into the states of each task and the tasks of each CPU. */
 #include "model/internal.h"
 
-/*
- * A fence's callbacks run right after it is signalled, on the same CPU and in the same context. No
- * event marks the end of an interrupt, so a wake-up that comes later than this is attributed to a
- * different interrupt.
- */
-#define SIGNAL_REACH_NS	NSEC_PER_MSEC
-
 static s16 cpu_number(s32 cpu)
 {
 	return (s16)(cpu >= 0 && cpu <= INT16_MAX ? cpu : CPU_UNKNOWN);
@@ -105,11 +98,15 @@ void cpu_woke_task(struct model *model, const struct event *event)
 	};
 	u32 index = task_get(model, event->wake.pid);
 	struct task *task;
+	struct cpu *cpu;
 
 	cpus_extend(model, event->cpu);
 	wake_cause(model, event, &slice);
 	if (index == NONE)
 		return;
+	cpu = cpu_find(model, event->cpu);
+	if (cpu && slice.wake == WAKE_IRQ)
+		cpu->woken[cpu->wakes++ % CPU_WAKES] = event->wake.pid;
 
 	/* Without a flip_queue, this is the only sign of who flipped. The reader is woken last. */
 	if (slice.wake == WAKE_FLIP && !time_known(model->flips.at[slice.by].queued))
@@ -125,6 +122,32 @@ void cpu_woke_task(struct model *model, const struct event *event)
 		task->early_wake = slice;
 	else if (task_state(task) != TASK_RUNNABLE)
 		vec_push(&task->slices, slice);
+}
+
+/*
+ * The DRM core wakes those who wait for a vblank before it traces the vblank. The kernel's own
+ * waits are uninterruptible, but they last only from the @previous vblank.
+ */
+void cpu_note_vblank(struct model *model, const struct event *event, s64 previous)
+{
+	struct cpu *cpu = cpu_find(model, event->cpu);
+
+	if (!cpu)
+		return;
+	for (u32 i = 0; i < min(cpu->wakes, (u32)CPU_WAKES); i++) {
+		u32 index = task_find(model, cpu->woken[i]);
+		struct task *task = index == NONE ? NULL : &model->tasks.at[index];
+
+		/* It may be running on another CPU by now. */
+		for (u32 back = 1; task && back < min(task->slices.len, 3U); back++) {
+			struct slice *slice = &task->slices.at[task->slices.len - back];
+
+			if (slice->wake == WAKE_IRQ && event->time - slice->from <= CALLBACK_NS &&
+			    (slice[-1].state != TASK_BLOCKED || slice[-1].from >= previous))
+				slice->wake = WAKE_VBLANK;
+		}
+	}
+	cpu->wakes = 0;
 }
 
 /* A stack trace follows the switch away from the task. Android's event follows its wake-up. */

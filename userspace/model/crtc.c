@@ -8,6 +8,8 @@
 #define MAX_CRTCS	256
 /* The refresh period is averaged over this many vblanks. */
 #define REFRESH_SAMPLE	32
+/* A prompt interrupt is this close to the hardware's time, which is that of the blanking's end. */
+#define PROMPT_NS	(2 * NSEC_PER_MSEC)
 
 static u32 crtc_new(struct model *model, u32 number, u32 seq)
 {
@@ -93,13 +95,71 @@ u32 crtc_by_device(struct model *model, const struct event *event)
 
 void vblank_add(struct model *model, const struct event *event)
 {
-	u32 crtc = crtc_by_counter(model, event, event->vblank.crtc, event->vblank.seq);
+	u32 crtc = crtc_by_counter(model, event, event->vblank.crtc, event->vblank.seq), count;
 
 	if (crtc == NONE)
 		return;
+	count = model->crtcs.at[crtc].vblanks.len;
+	cpu_note_vblank(model, event, !count ? event->time :
+			model->vblanks.at[model->crtcs.at[crtc].vblanks.at[count - 1]].interrupt);
 	cpu_note_signal(model, event, WAKE_VBLANK, model->vblanks.len);
 	vec_push(&model->crtcs.at[crtc].vblanks, model->vblanks.len);
-	vec_push(&model->vblanks, (struct vblank){ event->time, crtc, event->vblank.seq });
+	vec_push(&model->vblanks, (struct vblank){
+		event->time, crtc, event->vblank.seq, event->time, event->vblank.hardware_time,
+	});
+}
+
+/* Returns how far the trace's clock is ahead of CLOCK_MONOTONIC, by the promptest interrupt. */
+static s64 crtc_clock_offset(const struct model *model, const struct crtc *crtc)
+{
+	const char *clock = model_name(model, model->info->clock);
+	s64 least = TIME_MAX;
+
+	vec_for_each(index, &crtc->vblanks) {
+		const struct vblank *vblank = &model->vblanks.at[*index];
+
+		if (vblank->monotonic)
+			least = min(least, vblank->interrupt - vblank->monotonic);
+	}
+	return llabs(least) <= PROMPT_NS || (clock && !strcmp(clock, "mono")) ? 0 : least;
+}
+
+/* An asynchronous flip has the count of the last vblank too, but does not come with it. */
+static void flip_take_vblank_time(const struct model *model, struct flip *flip)
+{
+	const struct crtc *crtc = &model->crtcs.at[flip->crtc];
+	const struct vblank *all = model->vblanks.at, *vblank;
+	u32 count = bisect(i, 0, crtc->vblanks.len,
+			   all[crtc->vblanks.at[i]].interrupt <= flip->shown + SIGNAL_REACH_NS);
+
+	vblank = count ? &all[crtc->vblanks.at[count - 1]] : NULL;
+	if (vblank && vblank->monotonic && vblank->seq == flip->seq &&
+	    flip->shown - vblank->interrupt <= SIGNAL_REACH_NS)
+		flip->shown = max(vblank->time, flip->queued);
+}
+
+static void crtc_set_times(struct model *model, const struct crtc *crtc)
+{
+	s64 offset = crtc_clock_offset(model, crtc), previous = model->start;
+
+	vec_for_each(index, &crtc->vblanks) {
+		struct vblank *vblank = &model->vblanks.at[*index];
+		s64 time = vblank->monotonic ? vblank->monotonic + offset : vblank->interrupt;
+
+		/* Only a damaged time is this far ahead of its interrupt, or goes back. */
+		time = min(time, time_add(vblank->interrupt, 4 * PROMPT_NS));
+		vblank->time = max(time, previous);
+		previous = vblank->time;
+	}
+}
+
+void vblanks_finalize(struct model *model)
+{
+	vec_for_each(crtc, &model->crtcs)
+		crtc_set_times(model, crtc);
+	vec_for_each(flip, &model->flips)
+		if (time_known(flip->shown) && !(flip->flags & FLIP_SHOWN_BY_END))
+			flip_take_vblank_time(model, flip);
 }
 
 u32 crtc_vblanks_until(const struct model *model, const struct crtc *crtc, s64 time)

@@ -48,6 +48,8 @@ void dep_append(struct model *model, u32 *first, u32 *last, struct fence_id on, 
 	if (dep.target == NONE) {
 		dep.flags |= DEP_ON_FENCE;
 		dep.target = fence_get(model, on);
+	} else if (!time_known(model->jobs.at[dep.target].done)) {
+		model->jobs.at[dep.target].flags |= JOB_AWAITED;
 	}
 	if (*first == NONE)
 		*first = model->deps.len;
@@ -90,6 +92,7 @@ bool dep_run_only(const struct model *model, const struct job *job, const struct
 	if (time_known(job->run) && (other->done > job->run || other->flags & JOB_OPEN))
 		return true;
 	return job->sched != NONE && job->sched == other->sched && !(dep->flags & DEP_BLOCKED) &&
+	       fence_equal(dep_fence(model, dep), other->fence) &&
 	       model->rings.at[job_ring(model, job)].mode == RING_IN_ORDER;
 }
 

@@ -9,9 +9,11 @@
 struct model;
 
 struct vblank {
-	s64 time;
+	s64 time;		/* the hardware's if the driver has it, or else @interrupt */
 	u32 crtc;		/* in model.crtcs */
 	u32 seq;
+	s64 interrupt;		/* the time of its event */
+	s64 monotonic;		/* the hardware's time on CLOCK_MONOTONIC, or 0 */
 };
 
 /*

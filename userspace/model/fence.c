@@ -49,27 +49,77 @@ void fence_link_job(struct model *model, u32 job)
 		model->fences.at[fence].job = job;
 }
 
+const struct last_signal *signal_before(const struct model *model, const struct event *event,
+					s64 reach)
+{
+	const struct last_signal *last = &model->signals[(u32)event->cpu % SIGNAL_SLOTS];
+
+	return last->time && last->cpu == event->cpu && event->time - last->time <= reach ? last :
+											    NULL;
+}
+
+void signal_note(struct model *model, const struct event *event, struct event_fence fence)
+{
+	model->signals[(u32)event->cpu % SIGNAL_SLOTS] =
+		(struct last_signal){ fence, event->time, event->cpu, event->pid, event->in_irq };
+}
+
+/*
+ * An array or a chain signals from an irq_work, which the last fence in it queued on the same CPU.
+ * It then stands for that fence. Returns that fence's signal, or NULL.
+ */
+static const struct last_signal *container_cause(const struct model *model,
+						 const struct event *event)
+{
+	const struct last_signal *cause = signal_before(model, event, SIGNAL_REACH_NS);
+
+	return cause && (event->in_irq || event->pid == cause->pid) ? cause : NULL;
+}
+
+static void fence_set_names(struct fence *fence, const struct event_fence *from)
+{
+	if (from->kind == FENCE_NAMELESS)
+		return;
+	fence->driver = from->driver;
+	fence->timeline = from->timeline;
+}
+
+static void fence_set_signal(struct model *model, u32 index, const struct event *event,
+			     const struct last_signal *cause)
+{
+	struct fence *fence = &model->fences.at[index];
+
+	fence->signaled = event->time;
+	fence_set_names(fence, cause ? &cause->fence : &event->fence);
+	fence->in_irq = cause ? cause->in_irq : event->in_irq;
+	fence->signaler = fence->in_irq ? NONE : task_get(model, cause ? cause->pid : event->pid);
+	cpu_note_signal(model, event, WAKE_FENCE, index);
+}
+
 void fence_signaled(struct model *model, const struct event *event)
 {
-	u32 index = job_find_narrow(model, event->fence.id);
-	struct fence *fence;
+	u32 job = job_find_narrow(model, event->fence.id), index;
+	const struct last_signal *cause = NULL;
 
-	if (index != NONE) {
-		cpu_note_signal(model, event, WAKE_JOB, index);
-		job_signaled(model, index, event->time);
+	if (event->fence.kind == FENCE_CONTAINER)
+		cause = container_cause(model, event);
+	else
+		signal_note(model, event, event->fence);
+	if (job != NONE) {
+		job_signaled(model, job, event);
 		return;
 	}
+	job_scheduled(model, event);
 
 	index = fence_find_narrow(model, event->fence.id);
-	if (index == NONE || time_known(model->fences.at[index].signaled))
+	if (index != NONE && !time_known(model->fences.at[index].signaled))
+		fence_set_signal(model, index, event, cause);
+	job = cause ? job_find_narrow(model, cause->fence.id) : NONE;
+	if (job == NONE || !time_known(model->jobs.at[job].done))
 		return;
-	fence = &model->fences.at[index];
-	fence->signaled = event->time;
-	fence->driver = event->fence.driver;
-	fence->timeline = event->fence.timeline;
-	fence->in_irq = event->in_irq;
-	cpu_note_signal(model, event, WAKE_FENCE, index);
-	fence->signaler = task_of_event(model, event);
+	cpu_note_signal(model, event, WAKE_JOB, job);
+	if (index != NONE)
+		model->fences.at[index].job = job;
 }
 
 void fence_wait_began(struct model *model, const struct event *event)
@@ -85,8 +135,10 @@ void fence_wait_began(struct model *model, const struct event *event)
 	fence = &model->fences.at[index];
 	if (fence->job == NONE)
 		fence->job = job_find_narrow(model, event->fence.id);
-	fence->driver = event->fence.driver;
-	fence->timeline = event->fence.timeline;
+	if (fence->job != NONE && !time_known(model->jobs.at[fence->job].done))
+		model->jobs.at[fence->job].flags |= JOB_AWAITED;
+	if (!time_known(fence->signaled))
+		fence_set_names(fence, &event->fence);
 
 	model->tasks.at[task].open_wait = model->fence_waits.len;
 	vec_push(&model->fence_waits,
@@ -102,9 +154,12 @@ void fence_wait_ended(struct model *model, const struct event *event)
 	if (!task || task->open_wait == NONE)
 		return;
 	wait = &model->fence_waits.at[task->open_wait];
-	if (wait->fence == fence_find_narrow(model, event->fence.id))
-		wait->to = event->time;
 	task->open_wait = NONE;
+	if (wait->fence != fence_find_narrow(model, event->fence.id))
+		return;
+	wait->to = event->time;
+	if (model->fences.at[wait->fence].job != NONE)
+		job_wait_ended(model, model->fences.at[wait->fence].job, wait->from, wait->to);
 }
 
 static bool fence_is_pending(const struct model *model, const struct fence *fence)

@@ -4,9 +4,12 @@
 
 #include "model/internal.h"
 
+/* i915 retires what has ended about once a second. */
+#define RETIRE_NS	(3 * NSEC_PER_SEC)
+
 static bool job_never_ran(const struct model *model, const struct job *job)
 {
-	if (job->flags & JOB_RAN)
+	if (job->flags & (JOB_RAN | JOB_OWN_EVENTS))
 		return false;
 	if (job->error == -ESRCH && job->flags & JOB_NO_HARDWARE)
 		return true;
@@ -14,6 +17,19 @@ static bool job_never_ran(const struct model *model, const struct job *job)
 	return job->flags & (JOB_NO_HARDWARE | JOB_DONE_BY_SIGNAL) && time_known(job->queued) &&
 	       model->types & BIT(EVENT_JOB_RUN) &&
 	       !model_has_gap(model, GAP_JOBS, job->queued, job->done);
+}
+
+/* Whether the trace would have shown the end of a job from a driver's own events. */
+static bool driver_shows_end(const struct model *model, const struct job *job, bool by_signal)
+{
+	const struct ring *ring = &model->rings.at[job_ring(model, job)];
+
+	if (!(job->flags & JOB_LAZY_SIGNAL))
+		return job->flags & JOB_RAN && (by_signal || ring->types & BIT(EVENT_JOB_DONE));
+	if (job->flags & JOB_RETIRED)
+		return false;
+	return ring->mode != RING_UNSEEN || (by_signal && job->flags & JOB_AWAITED) ||
+	       (model->types & BIT(EVENT_JOB_RETIRED) && model->end - job->seen > RETIRE_NS);
 }
 
 /*
@@ -25,8 +41,9 @@ static bool job_is_open(const struct model *model, const struct job *job)
 			 !(job->fence.context & FENCE_UNNAMED);
 	bool by_done = model->types & BIT(EVENT_JOB_DONE) &&
 		       (job->flags & JOB_RAN || model->info->shows & SHOWS_KILLS);
+	bool own = job->flags & JOB_OWN_EVENTS && job->sched != NONE;
 
-	return (by_signal || by_done) &&
+	return (own ? driver_shows_end(model, job, by_signal) : by_signal || by_done) &&
 	       model->contexts.at[job->context].newest_success <= job->queued &&
 	       !model_has_gap(model, GAP_JOBS, max(job->run, job->seen), model->end);
 }
@@ -97,9 +114,11 @@ static s64 job_became_ready(const struct model *model, struct job *job)
 
 	if (!time_known(job->queued))
 		return TIME_UNKNOWN;
+	if (job->flags & JOB_READY_SEEN)
+		return job->ready;
 	ready = max(job->queued, job_reached_queue_head(model, job));
-	if (!(model->info->shows & SHOWS_DEPS) || !(model->types & BIT(EVENT_JOB_RUN)) ||
-	    job->flags & JOB_DEPS_CUT || model_has_gap(model, GAP_JOBS, job->queued, until))
+	if (!job_lists_deps(model, job) || !(model->types & BIT(EVENT_JOB_RUN)) ||
+	    model_has_gap(model, GAP_JOBS, job->queued, until))
 		return TIME_UNKNOWN;
 
 	job_for_each_dep(dep, model, job) {
@@ -114,6 +133,14 @@ static s64 job_became_ready(const struct model *model, struct job *job)
 	return time_known(job->run) && ready != TIME_MAX ? job->run : TIME_UNKNOWN;
 }
 
+static int completion_order(const void *a, const void *b, void *jobs)
+{
+	const struct job *all = jobs;
+	u32 x = *(const u32 *)a, y = *(const u32 *)b;
+
+	return compare(all[x].done, all[y].done) ?: compare(x, y);
+}
+
 void model_finalize(struct model *model, const struct trace_info *info)
 {
 	model->info = info;
@@ -122,14 +149,24 @@ void model_finalize(struct model *model, const struct trace_info *info)
 		model->start = info->start;
 	model->end = max(model->end, info->end);
 
+	if (model->completions_unsorted && model->completions.len)
+		qsort_r(model->completions.at, model->completions.len, sizeof(u32),
+			completion_order, model->jobs.at);
+	model->completions_unsorted = false;
+
 	gaps_finalize(model);
+	rings_identify(model);
+	vblanks_finalize(model);
 	tasks_finalize(model);
 	flips_finalize(model);
 	jobs_finalize_ends(model);
 	fence_waits_finalize(model);
 	timeouts_finalize(model);
 	rings_finalize(model);
-	vec_for_each(job, &model->jobs)
+	vec_for_each(job, &model->jobs) {
+		if (job->flags & JOB_CLIENT_ZERO)
+			job_resolve_client_zero(model, job);
 		if (!(job->flags & JOB_PRUNED))
 			job->ready = job_became_ready(model, job);
+	}
 }

@@ -14,7 +14,12 @@ static inline bool fence_equal(struct fence_id a, struct fence_id b)
 void job_queued(struct model *model, const struct event *event);
 void job_ran(struct model *model, const struct event *event);
 void job_ended(struct model *model, const struct event *event);
-void job_signaled(struct model *model, u32 job, s64 time);
+void job_became_runnable(struct model *model, const struct event *event);
+void job_retired(struct model *model, const struct event *event);
+void job_signaled(struct model *model, u32 index, const struct event *event);
+void job_wait_ended(struct model *model, u32 index, s64 began, s64 time);
+/* @event may be the signal of a job's scheduled fence. */
+void job_scheduled(struct model *model, const struct event *event);
 void job_named(struct model *model, const struct event *event);
 u32 job_get(struct model *model, struct fence_id id, s64 time);
 
@@ -35,6 +40,10 @@ u32 fence_get(struct model *model, struct fence_id id);
 void fence_index(struct model *model, u32 fence);
 /* If something already waits for @job's fence, records that the fence belongs to @job. */
 void fence_link_job(struct model *model, u32 job);
+/* Returns the signal that came at most @reach before @event, on its CPU; or NULL. */
+const struct last_signal *signal_before(const struct model *model, const struct event *event,
+					s64 reach);
+void signal_note(struct model *model, const struct event *event, struct event_fence fence);
 void fence_signaled(struct model *model, const struct event *event);
 void fence_wait_began(struct model *model, const struct event *event);
 void fence_wait_ended(struct model *model, const struct event *event);
@@ -45,6 +54,11 @@ u32 sched_get(struct model *model, const struct ring_id *id);
 void sched_index(struct model *model, u32 index);
 void ring_set_unordered(struct ring *ring, enum ring_mode mode);
 void rings_finalize(struct model *model);
+
+/* driver.c */
+void rings_identify(struct model *model);
+void rings_find_engines(struct model *model);
+void job_resolve_client_zero(const struct model *model, struct job *job);
 
 /* timeout.c */
 void timeout_began(struct model *model, const struct event *event);
@@ -66,6 +80,8 @@ void task_blocked_in(struct model *model, const struct event *event);
 void cpu_woke_task(struct model *model, const struct event *event);
 /* Remembers @event as the likely cause of the wake-ups that follow it on its CPU. */
 void cpu_note_signal(struct model *model, const struct event *event, enum wake_cause cause, u32 by);
+/* Attributes to the vblank @event the wake-ups that came just before it in its interrupt. */
+void cpu_note_vblank(struct model *model, const struct event *event, s64 previous);
 
 /* marker.c */
 void marker_add(struct model *model, const struct event *event);
@@ -76,6 +92,7 @@ u32 crtc_by_counter(struct model *model, const struct event *event, u32 number, 
 u32 crtc_by_device(struct model *model, const struct event *event);
 void crtc_set_counter(struct crtc *crtc, u32 seq, s64 time);
 void vblank_add(struct model *model, const struct event *event);
+void vblanks_finalize(struct model *model);
 
 /* flip.c */
 void flip_queued(struct model *model, const struct event *event);

@@ -67,6 +67,11 @@ bool job_context_is_stalled(const struct model *model, const struct job *job)
 	return job->context_prev != NONE && job_still_queued(&model->jobs.at[job->context_prev]);
 }
 
+bool job_lists_deps(const struct model *model, const struct job *job)
+{
+	return model->info->shows & SHOWS_DEPS && !(job->flags & (JOB_NO_DEPS | JOB_DEPS_CUT));
+}
+
 struct short_text fence_text(struct fence_id id)
 {
 	struct short_text out;

@@ -22,6 +22,10 @@ enum {
 	JOB_MAY_HAVE_RUN	= BIT(24),	/* it is open, in a trace without runs */
 	JOB_DEPS_CUT		= BIT(25),	/* it has dependencies that are not listed */
 	JOB_DEPS_UNOPENED	= BIT(26),	/* a listed one has fences that are not */
+	JOB_READY_SEEN		= BIT(27),	/* an event gave its ready time */
+	JOB_DONE_WITH_NEXT	= BIT(28),	/* done is only a bound: the end of a later job */
+	JOB_RETIRED		= BIT(29),	/* it has ended, even if done is unknown */
+	JOB_AWAITED		= BIT(30),	/* a job, a flip or a task waits for its fence */
 };
 
 /* Any of the times can be TIME_UNKNOWN. Those that are known are in this order. */
@@ -32,6 +36,7 @@ struct job {
 	s64 start;		/* an estimate: the later of run and ring_prev's done */
 	s64 done;
 
+	s64 returned;		/* from run_job, if that was slow; or TIME_UNKNOWN */
 	s64 seen;		/* the time of its first event of any kind */
 	struct fence_id fence;	/* a placeholder if the trace never named it */
 	struct fence_id hw_fence;
@@ -48,6 +53,7 @@ struct job {
 	u16 credits;
 	u16 in_flight;		/* credits, its own included, once it had run */
 	s8 priority;
+	u8 kernel_id;		/* the negated client id of a kernel job, or 0 */
 };
 
 struct job_list {
@@ -128,9 +134,16 @@ static inline bool job_phase_is_estimate(enum job_phase phase)
 	return phase == PHASE_HW_QUEUE || phase == PHASE_EXECUTION;
 }
 
+static inline s64 job_exact_end(const struct job *job)
+{
+	return job->flags & JOB_DONE_WITH_NEXT ? TIME_UNKNOWN : job->done;
+}
+
 /* TIME_UNKNOWN if the trace does not show it, or the job has no such phase. */
 static inline s64 job_phase_ns(const struct job *job, enum job_phase phase)
 {
+	s64 done = job_exact_end(job);
+
 	switch (phase) {
 	case PHASE_DEPENDENCY:
 		return time_between(job->queued, job->ready);
@@ -139,14 +152,13 @@ static inline s64 job_phase_ns(const struct job *job, enum job_phase phase)
 	case PHASE_HW_QUEUE:
 		return time_between(job->run, job->start);
 	case PHASE_EXECUTION:
-		return time_between(job->start, job->done);
+		return time_between(job->start, done);
 	case PHASE_DEVICE:
-		return job->flags & JOB_DEVICE_TIME ? time_between(job->run, job->done) :
-						      TIME_UNKNOWN;
+		return job->flags & JOB_DEVICE_TIME ? time_between(job->run, done) : TIME_UNKNOWN;
 	case PHASE_WAIT:
 		return time_between(job->queued, job->run);
 	default:
-		return time_between(job->queued, job->done);
+		return time_between(job->queued, done);
 	}
 }
 
@@ -169,6 +181,11 @@ u32 job_find(const struct model *model, struct fence_id id);
 bool job_is_stuck(const struct model *model, const struct job *job);
 /* Whether the job before it in its context is still queued. */
 bool job_context_is_stalled(const struct model *model, const struct job *job);
+
+/* Whether the trace lists every dependency of @job. */
+bool job_lists_deps(const struct model *model, const struct job *job);
+/* Says what a kernel job does, as in "buffer move", or returns NULL. */
+const char *job_kernel_kind(const struct model *model, const struct job *job);
 
 /* Returns "CONTEXT:SEQNO", or "?:N" for a placeholder. */
 struct short_text fence_text(struct fence_id id);

@@ -65,6 +65,8 @@ static void (*const handlers[EVENT_TYPES])(struct model *model, const struct eve
 	[EVENT_JOB_QUEUE] = job_queued,
 	[EVENT_JOB_DEP] = dep_add,
 	[EVENT_JOB_BLOCKED] = dep_add,
+	[EVENT_JOB_READY] = job_became_runnable,
+	[EVENT_JOB_RETIRED] = job_retired,
 	[EVENT_JOB_RUN] = job_ran,
 	[EVENT_JOB_DONE] = job_ended,
 	[EVENT_JOB_NAMED] = job_named,

@@ -40,6 +40,22 @@ struct job_index {
 	u8 contexts[4096];	/* by a context's low bits: whether it may have a job */
 };
 
+/*
+ * No event marks the end of an interrupt, so what comes later is not taken for a signal's effect.
+ */
+#define SIGNAL_REACH_NS	NSEC_PER_MSEC
+/* What a signal causes directly, with no other event between them, comes this soon. */
+#define CALLBACK_NS	(100 * NSEC_PER_USEC)
+#define SIGNAL_SLOTS	64
+
+/* The last fence to signal on a CPU, other than an array or a chain. */
+struct last_signal {
+	struct event_fence fence;
+	s64 time;
+	s32 cpu, pid;
+	bool in_irq;
+};
+
 struct model {
 	struct names *names;
 	const struct trace_info *info;	/* as given to model_finalize() */
@@ -62,7 +78,7 @@ struct model {
 	VEC(struct fence_wait) fence_waits;	/* by start */
 	VEC(struct marker) markers;	/* by time of their first event */
 	VEC(struct counter) counters;
-	VEC(struct vblank) vblanks;	/* by time */
+	VEC(struct vblank) vblanks;	/* by the time of their interrupt */
 	VEC(struct crtc) crtcs;
 	VEC(struct flip) flips;		/* in order of first event */
 	struct locks locks;
@@ -70,6 +86,8 @@ struct model {
 
 	/* Private to model/. */
 	struct job_index job_index;
+	struct last_signal signals[SIGNAL_SLOTS];	/* by the low bits of the CPU's number */
+	bool completions_unsorted;
 	struct map fence_map, context_map, ring_map, sched_map, timeout_map, task_map;
 	struct map marker_map, counter_map, flip_map, vblank_request_map;
 };

@@ -10,10 +10,16 @@ u32 job_ring(const struct model *model, const struct job *job)
 	return job->sched == NONE ? NONE : model->scheds.at[job->sched].ring;
 }
 
+u32 ring_shows(const struct model *model, u32 index)
+{
+	return index != NONE && model->rings.at[index].own_events ? 0 : model->info->shows;
+}
+
 const char *ring_mode_reason(enum ring_mode mode)
 {
 	static const char *const reasons[RING_MODES] = {
 		[RING_FIRMWARE] = "its firmware decides what runs",
+		[RING_UNSEEN] = "its events do not show when a job starts",
 		[RING_SHARED] = "several schedulers go by its name",
 		[RING_AMBIGUOUS] = "the trace cannot tell its devices apart",
 		[RING_OUT_OF_ORDER] = "its jobs end out of order",
@@ -27,7 +33,7 @@ void ring_set_unordered(struct ring *ring, enum ring_mode mode)
 {
 	static const int rank[RING_MODES] = {
 		[RING_OUT_OF_ORDER] = 1, [RING_AMBIGUOUS] = 2,
-		[RING_SHARED] = 3, [RING_FIRMWARE] = 4,
+		[RING_SHARED] = 3, [RING_UNSEEN] = 4, [RING_FIRMWARE] = 5,
 	};
 
 	if (rank[mode] > rank[ring->mode])
@@ -89,7 +95,8 @@ static void rings_check_order(struct model *model)
 		const struct job *job = &model->jobs.at[*index];
 		struct sched *sched;
 
-		if (!job_reached_hardware(job) || job->error || job->flags & JOB_HUNG)
+		if (!job_reached_hardware(job) || job->error ||
+		    job->flags & (JOB_HUNG | JOB_DONE_WITH_NEXT))
 			continue;
 		sched = &model->scheds.at[job->sched];
 		if (time_known(job->done) && job->done + CLOCK_SKEW_NS < sched->latest_end)
@@ -104,7 +111,7 @@ static void rings_link_completions(struct model *model)
 		struct job *job = &model->jobs.at[*index];
 
 		job->ring_prev = NONE;
-		if (!job_reached_hardware(job))
+		if (!job_reached_hardware(job) || job->flags & JOB_DONE_WITH_NEXT)
 			continue;
 		job->ring_prev = model->scheds.at[job->sched].last_done;
 		model->scheds.at[job->sched].last_done = *index;
@@ -118,6 +125,8 @@ static s64 job_estimate_start(const struct model *model, const struct job *job)
 	u32 prev = job->ring_prev;
 	s64 start;
 
+	if (job->flags & JOB_DONE_WITH_NEXT)
+		return TIME_UNKNOWN;
 	if (!time_known(job->done)) {
 		/* Of the jobs still on the hardware, only the oldest has started. */
 		if (!(job->flags & JOB_OPEN) || (ahead && !time_known(ahead->done)))
@@ -142,9 +151,11 @@ void rings_finalize(struct model *model)
 	}
 	rings_check_order(model);
 	rings_link_completions(model);
+	rings_find_engines(model);
 
 	vec_for_each(index, &model->runs) {
 		struct job *job = &model->jobs.at[*index];
+		s64 measured = job->flags & JOB_MEASURED ? job->start : TIME_UNKNOWN;
 		struct sched *sched;
 
 		if (job->flags & JOB_PRUNED)
@@ -156,7 +167,7 @@ void rings_finalize(struct model *model)
 		if (job->flags & JOB_OPEN && sched->oldest_open == NONE)
 			sched->oldest_open = *index;
 		if (model->rings.at[sched->ring].mode == RING_IN_ORDER)
-			job->start = job_estimate_start(model, job);
+			job->start = max(min(measured, job->done), job_estimate_start(model, job));
 		else
 			job->flags |= JOB_DEVICE_TIME;
 		sched->last_run = *index;

@@ -3,6 +3,7 @@
 #ifndef MODEL_RING_H
 #define MODEL_RING_H
 
+#include "trace/drivers.h"
 #include "trace/event.h"
 
 struct model;
@@ -12,6 +13,7 @@ struct job;
 enum ring_mode {
 	RING_IN_ORDER,
 	RING_FIRMWARE,		/* the driver is known to leave scheduling to firmware */
+	RING_UNSEEN,		/* its events do not show when a job starts */
 	RING_SHARED,		/* several schedulers have this name */
 	RING_AMBIGUOUS,		/* the trace cannot tell devices apart */
 	RING_OUT_OF_ORDER,
@@ -25,6 +27,14 @@ struct ring {
 	u32 driver;
 	u32 scheds;		/* how many */
 	enum ring_mode mode;
+	bool own_events;	/* its jobs have JOB_OWN_EVENTS */
+	/* model_finalize() sets these. */
+	const struct gpu_driver *gpu;
+	u32 engine;		/* the first of the rings that compete with it, or itself */
+	bool shares_engine;
+	/* Private to model/. */
+	u32 fence_driver;	/* that of its hardware fences */
+	u32 types;		/* with @own_events, the set of event types that it has had */
 };
 
 struct sched {
@@ -48,10 +58,16 @@ struct timeout {
 	u32 next;		/* of the same scheduler */
 	bool hang;		/* that job then failed, or never ended; true once for a job */
 	bool repeat;		/* another timeout of that job stands for this one */
+	bool early;		/* it began too soon to be a timeout, so it had another purpose */
+	bool fault;		/* that purpose was to recover from a fault of the job */
 };
 
 /* The job's index in model.rings, or NONE. */
 u32 job_ring(const struct model *model, const struct job *job);
+/* Never returns NULL, in a finalized model. */
+const struct gpu_driver *job_driver(const struct model *model, const struct job *job);
+/* Returns the SHOWS_* bits that hold for the jobs of the ring at @index, which may be NONE. */
+u32 ring_shows(const struct model *model, u32 index);
 /* Why the ring has device time, as a clause; NULL for RING_IN_ORDER. */
 const char *ring_mode_reason(enum ring_mode mode);
 

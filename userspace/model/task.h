@@ -51,6 +51,9 @@ struct cpu_switch {
 	u32 task;		/* NONE when idle */
 };
 
+/* A vblank wakes at most this many tasks that no other event accounts for. */
+#define CPU_WAKES	4
+
 struct cpu {
 	VEC(struct cpu_switch) switches;
 	/* The last fence signal or vblank on this CPU, which may cause the next wake-up. */
@@ -61,6 +64,8 @@ struct cpu {
 		enum wake_cause cause;
 		bool in_irq;
 	} signal;
+	s32 woken[CPU_WAKES];	/* the pids of the last tasks that an interrupt woke from it */
+	u32 wakes;
 };
 
 /* A task in dma_fence_wait(). */

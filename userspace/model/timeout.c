@@ -29,9 +29,17 @@ bool timeout_in_progress(const struct model *model, u64 sched_id)
 	return map_get(&model->timeout_map, sched_id, 0) != NONE;
 }
 
+/* The scheduler's timer counts jiffies, and so can fire a little early. */
+static bool began_within(const struct timeout *timeout, const struct job *job, u32 ms)
+{
+	return time_known(job->run) && timeout->from - job->run < ms * NSEC_PER_MSEC / 10 * 9;
+}
+
 static bool timeout_was_hang(const struct model *model, const struct timeout *timeout,
 			     const struct job *job)
 {
+	if (began_within(timeout, job, job_driver(model, job)->cancels_within_ms))
+		return false;
 	/* The job may only be slow, so it must stay unfinished for a while after the timeout. */
 	if (job->flags & JOB_OPEN)
 		return model->end - timeout->from >= JOB_STUCK_NS;
@@ -49,6 +57,7 @@ static void timeouts_take(struct model *model, u32 index, s64 from)
 {
 	struct job *job = &model->jobs.at[index];
 	struct sched *sched = &model->scheds.at[job->sched];
+	const struct gpu_driver *driver = job_driver(model, job);
 	s64 until = job_last_seen(model, job);
 	struct timeout *chosen = NULL;
 	bool hang = false;
@@ -64,6 +73,10 @@ static void timeouts_take(struct model *model, u32 index, s64 from)
 		    model_has_gap(model, GAP_JOBS, timeout->from, until))
 			continue;
 		timeout->job = index;
+		timeout->early = began_within(timeout, job, driver->min_timeout_ms);
+		timeout->fault = timeout->early && job->error && !driver->cancels_within_ms;
+		if (timeout->early)
+			continue;
 		timeout->repeat = true;
 		hang |= timeout_was_hang(model, timeout, job);
 		if (!chosen || !(job->flags & JOB_OPEN) || !time_known(timeout->to))
@@ -90,6 +103,8 @@ static void timeouts_reset(struct model *model)
 			model->jobs.at[timeout->job].flags &= ~(JOB_TIMED_OUT | JOB_HUNG);
 		timeout->job = NONE;
 		timeout->hang = false;
+		timeout->early = false;
+		timeout->fault = false;
 		timeout->repeat = false;
 		timeout->next = sched->next_timeout;
 		sched->next_timeout = i;

@@ -25,6 +25,8 @@ enum role {
 	F_COMMIT,
 	F_CLIENT, F_PRIORITY, F_CREDITS, F_CREDIT_LIMIT, F_IN_FLIGHT, F_ERROR,
 	F_PID, F_OTHER_PID, F_TGID, F_CPU, F_DURATION, F_WEIGHT,
+	F_RING_NUMBER, F_CLASS, F_INSTANCE,	/* for a ring that has no name */
+	F_TICKS,			/* a time on a clock other than the trace's */
 	F_SCHED, F_FLAGS, F_ENTITY, F_POINTER,
 	F_DEV, F_RING, F_DRIVER, F_COMM, F_OTHER_COMM,
 	/* This is a number in a binary trace. In text it is a string, which goes in record.text. */
@@ -88,6 +90,8 @@ enum tracepoint_enable {
 	ENABLE_ALWAYS,
 	ENABLE_WITH_STACK,	/* always, and with a stacktrace trigger */
 	ENABLE_FROM_6_17,	/* on earlier kernels, it can read a scheduler that was freed */
+	ENABLE_AS_FALLBACK,	/* unless gpuline.ko reports the scheduler's jobs */
+	ENABLE_WITH_FIRST,	/* if the first tracepoint of its dialect exists */
 	ENABLE_NEVER,		/* it is only read */
 };
 
@@ -114,7 +118,10 @@ struct tracepoint {
 	const char *patterns[TRACEPOINT_PATTERNS];
 };
 
-/* The dialects of one family report the same things, so only the best one in a trace is decoded. */
+/*
+ * The dialects of one family report the same things. Of those for locks, only the best one in a
+ * trace is decoded. Of those for jobs, each ring gets the best one that reports it.
+ */
 enum event_family {
 	FAMILY_NONE,		/* the dialect has no rivals, and is always decoded */
 	FAMILY_JOBS,
@@ -137,6 +144,13 @@ struct dialect {
 	void (*signal)(struct decoder *decoder, const struct record *record);
 	/* This is called for the run events of rival dialects, if they name the job's fence. */
 	void (*other_run)(struct decoder *decoder, const struct record *record);
+	/*
+	 * A dialect that has this can be decoded only if it is the best in the trace. Otherwise,
+	 * this is called for its queue and run events.
+	 */
+	void (*unchosen)(struct decoder *decoder, const struct record *record);
+	/* This is called for each kernel stack. */
+	void (*stack)(struct decoder *decoder, const struct record *record);
 	/* This is called where events were lost. */
 	void (*lost)(struct decoder *decoder);
 	/* This is called after the last record, and may still send events. */
@@ -149,6 +163,7 @@ struct dialect {
 extern const struct dialect *const dialects[];
 
 extern const struct dialect dialect_gpuline, dialect_sched, dialect_sched_old, dialect_amdgpu;
+extern const struct dialect dialect_i915, dialect_msm, dialect_virtio_gpu, dialect_stacks;
 extern const struct dialect dialect_gpuline_locks, dialect_contention, dialect_gpuline_flips;
 extern const struct dialect dialect_fences, dialect_vblanks, dialect_cpu, dialect_markers;
 

@@ -1,29 +1,61 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What gpuline knows about each GPU driver. To add a driver, add one entry in drivers.c. */
+/*
+ * What gpuline knows about each GPU driver. To add a driver, add one entry in drivers.c, and a row
+ * in Documentation/drivers.rst. A list of rings is glob patterns with spaces between them.
+ */
 #ifndef TRACE_DRIVERS_H
 #define TRACE_DRIVERS_H
 
 #include "util/base.h"
 
-#define DRIVER_NAMES	3
+#define DRIVER_NAMES	5
+#define DRIVER_ENGINES	4
 
 struct gpu_driver {
 	/* The name of the DRM driver, and those of its bus drivers where they differ. */
 	const char *names[DRIVER_NAMES];
+	/* No other driver has these rings, so they identify it in a trace that lacks its name. */
+	const char *rings;
+	/* Each element lists the rings that compete for one engine. */
+	const char *engines[DRIVER_ENGINES];
+	/* The key of the dialect that describes its own job tracepoints; or NULL. */
+	const char *dialect;
+	/* Its tracepoint for the start of a job, if a kernel can lack that; and how to get it. */
+	const char *start_event, *advice;
+	/* Names its kernel jobs, whose client ids are -1, -2 and so on. It ends with NULL. */
+	const char *const *kernel_jobs;
+	/* A timeout handler that starts sooner after the job ran was started for another reason. */
+	u32 min_timeout_ms;
+	/*
+	 * If not 0, the handler also cancels the jobs of a closed queue, and this is the default
+	 * timeout. A handler that starts sooner may have done either.
+	 */
+	u32 cancels_within_ms;
 	/* Its jobs go through the DRM scheduler. */
 	bool uses_scheduler;
 	/* It has one scheduler for each queue, and the firmware decides which queue runs. */
 	bool firmware;
-	/* What 'gpuline doctor' suggests if its jobs cannot be traced; or NULL. */
-	const char *advice;
-	/* The key of the dialect that describes its own job tracepoints; or NULL. */
-	const char *dialect;
+	/* Recovery from a hang always stops every ring of the device. */
+	bool resets_device;
+	/* It gives the client id 0 to the kernel's jobs, and to no others. */
+	bool client_zero_is_kernel;
 };
 
-/* The table ends with an entry that has no name. */
+/* The table ends with an entry that has no name, which describes an unknown driver. */
 extern const struct gpu_driver gpu_drivers[];
 
-/* Never returns NULL: for a driver that is not in the table, or for NULL, every member is zero. */
+/* These never return NULL: they fall back on the last entry, also for a NULL name. */
 const struct gpu_driver *gpu_driver_find(const char *name);
+const struct gpu_driver *gpu_driver_of_ring(const char *ring);
+
+static inline bool gpu_driver_known(const struct gpu_driver *driver)
+{
+	return driver->names[0];
+}
+
+/* Returns the index in @driver->engines of the list that has @ring, or NONE. */
+u32 gpu_driver_engine(const struct gpu_driver *driver, const char *ring);
+/* Returns what the kernel's job with the client id -@number does, or NULL. */
+const char *gpu_driver_kernel_job(const struct gpu_driver *driver, u32 number);
 
 #endif

@@ -27,8 +27,10 @@ enum event_type {
 	EVENT_JOB_QUEUE,	/* job */
 	EVENT_JOB_DEP,		/* dep */
 	EVENT_JOB_BLOCKED,	/* dep; the scheduler is waiting for it */
+	EVENT_JOB_READY,	/* job; its dependencies, which no event names, are met */
 	EVENT_JOB_RUN,		/* job */
 	EVENT_JOB_DONE,		/* job */
+	EVENT_JOB_RETIRED,	/* job; it has ended, perhaps long ago */
 	EVENT_JOB_NAMED,	/* named; replaces a placeholder fence */
 	EVENT_TIMEOUT,		/* place */
 	EVENT_TIMEOUT_END,	/* place, of which only sched_id is set */
@@ -59,6 +61,7 @@ enum event_type {
 #define EVENTS_SCHEDULER	(BIT(EVENT_JOB_QUEUE) | BIT(EVENT_JOB_DEP) |		\
 				 BIT(EVENT_JOB_BLOCKED) | BIT(EVENT_JOB_RUN) |		\
 				 BIT(EVENT_JOB_DONE) | BIT(EVENT_JOB_NAMED) |		\
+				 BIT(EVENT_JOB_READY) | BIT(EVENT_JOB_RETIRED) |	\
 				 BIT(EVENT_TIMEOUT) | BIT(EVENT_TIMEOUT_END))
 #define EVENTS_FENCE_SIGNALS	BIT(EVENT_FENCE_SIGNAL)
 #define EVENTS_FENCE_WAITS	(BIT(EVENT_FENCE_WAIT) | BIT(EVENT_FENCE_WAIT_END))
@@ -134,17 +137,25 @@ enum {
 	JOB_KERNEL		= BIT(6),	/* it is the kernel's, whichever task queued it */
 	JOB_NEVER_RAN		= BIT(7),	/* it ended without being handed to the driver */
 	JOB_NO_HARDWARE		= BIT(8),	/* it ended without a hardware fence */
-	JOB_FIRMWARE		= BIT(9),	/* its driver leaves scheduling to firmware */
+	JOB_UNSEEN_START	= BIT(9),	/* nothing shows when the hardware takes it up */
 	JOB_AMBIGUOUS_RING	= BIT(10),	/* several devices have a ring of this name */
-	JOB_EVENT_FLAGS		= BIT(11) - 1,	/* the model uses the higher bits */
+	JOB_CLIENT_ZERO		= BIT(11),	/* its client id is 0, whose meaning varies */
+	JOB_NO_DEPS		= BIT(12),	/* its dialect lists no dependencies */
+	JOB_OWN_EVENTS		= BIT(13),	/* it comes from a driver's own dialect */
+	JOB_LAZY_SIGNAL		= BIT(14),	/* its fence signals late unless it is awaited */
+	JOB_MEASURED		= BIT(15),	/* the hardware gave its execution_ns */
+	JOB_EVENT_FLAGS		= BIT(16) - 1,	/* the model uses the higher bits */
+
+	/* Every event has these if it owes nothing to the DRM scheduler's. */
+	JOB_FROM_DRIVER		= JOB_HAS_RING | JOB_NO_DEPS | JOB_OWN_EVENTS,
 };
 
 struct event_job {
 	struct fence_id fence;
 	struct ring_id place;
 	u32 flags;
+	u32 driver;		/* or NAME_UNKNOWN */
 	/* EVENT_JOB_QUEUE sets these. */
-	u32 driver;
 	u64 client_id;
 	s32 tgid;		/* or PID_UNKNOWN */
 	s32 priority;		/* as defined in <linux/gpuline.h> */
@@ -154,7 +165,14 @@ struct event_job {
 	u32 in_flight;
 	/* EVENT_JOB_DONE sets these. */
 	s32 error;
-	struct fence_id hw_fence;
+	union {
+		struct fence_id hw_fence;
+		/* These apply with JOB_OWN_EVENTS or JOB_MEASURED. */
+		struct {
+			s64 ago;	/* how long before this event it ended; 0 if unknown */
+			s64 execution_ns;
+		};
+	};
 };
 
 enum {
@@ -178,16 +196,26 @@ struct event_named {
 	struct fence_id fence;
 };
 
+/* What the name of a fence's driver says about it. */
+enum fence_kind {
+	FENCE_OTHER,
+	FENCE_OF_GPU,		/* that driver is in trace/drivers.c */
+	FENCE_CONTAINER,	/* an array, or a node of a chain */
+	FENCE_NAMELESS,		/* it has signalled, and lost its names */
+};
+
 /* The kernel's fence events keep only the low 32 bits of both numbers. */
 struct event_fence {
 	struct fence_id id;
 	u32 driver;
 	u32 timeline;
+	enum fence_kind kind;
 };
 
 struct event_vblank {
 	u32 crtc;
 	u32 seq;
+	s64 hardware_time;	/* on CLOCK_MONOTONIC; 0 if the driver has none */
 };
 
 enum {

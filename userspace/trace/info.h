@@ -22,6 +22,7 @@ struct trace_source {
 	const char *lacks;	/* such as "devices, errors and hangs"; or NULL */
 	const char *advice;	/* what to record next time; or NULL */
 	bool jobs;		/* jobs were taken from it */
+	char missing[128];	/* its tracepoints for a job's steps that the trace lacks */
 };
 
 struct trace_device {

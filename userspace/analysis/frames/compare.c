@@ -29,6 +29,7 @@ static u64 segment_owner(const struct model *model, const struct segment *segmen
 {
 	switch (segment->cause) {
 	case CAUSE_SCHEDULER:
+	case CAUSE_DRIVER:
 		return job_ring(model, &model->jobs.at[segment->job]);
 	case CAUSE_LOCK:
 		return model->locks.waits.at[segment->lock_wait].caller.function;
@@ -43,7 +44,9 @@ static u64 segment_owner(const struct model *model, const struct segment *segmen
 static struct owner_total *owner_get(struct comparer *comparer, const struct segment *segment)
 {
 	bool by_detail = segment->cause == CAUSE_SLEEP || segment->detail == DETAIL_COMMIT;
-	u64 kind = (u64)segment->cause << 8 | (by_detail ? segment->detail : 0);
+	/* On a shared engine, a job that is executing in one frame has device time in another. */
+	u64 cause = segment->cause == CAUSE_DEVICE ? CAUSE_EXECUTION : segment->cause;
+	u64 kind = cause << 8 | (by_detail ? segment->detail : 0);
 	u64 owner = segment_owner(comparer->model, segment);
 	u32 index = map_get(&comparer->owner_map, kind, owner);
 

@@ -119,10 +119,13 @@ void stream_mark_late(struct stream *stream)
 	s64 *times = xcalloc(stream->frames.len, sizeof(*times));
 	struct norm *norms;
 	u32 count = 0, seen = 0;
+	s64 total = 0;
 
 	vec_for_each(frame, &stream->frames)
 		if (frame->end_state == FRAME_ENDED)
 			times[count++] = frame_ns(frame);
+	for (u32 i = 0; i < count; i++)
+		total += times[i];
 	norms = find_norms(stream, times, count);
 
 	for (u32 i = 0; i < stream->frames.len && count; i++) {
@@ -139,9 +142,11 @@ void stream_mark_late(struct stream *stream)
 	}
 	stream->background = stream->basis == BASIS_SUBMIT &&
 			     percentile_of(times, count, 25) > SLOWEST_FRAME_NS;
+	/* Bursts that all fit in one slow frame, as a short encode's do, have no frame rate. */
 	stream->irregular = !stream->background &&
-			    is_irregular(stream, percentile_of(times, count, 10),
-					 percentile_of(times, count, 45));
+			    ((stream->basis == BASIS_SUBMIT && total < SLOWEST_FRAME_NS) ||
+			     is_irregular(stream, percentile_of(times, count, 10),
+					  percentile_of(times, count, 45)));
 	free(norms);
 	free(times);
 }

@@ -191,7 +191,8 @@ static struct culprit_key culprit_key(const struct model *model, const struct st
 
 	if (segment->cause == CAUSE_SLEEP)
 		key.kind |= (u64)segment->detail << 8;
-	if (segment->cause == CAUSE_CPU)
+	if (segment->cause == CAUSE_CPU ||
+	    (segment->cause == CAUSE_DEVICE && segment->rival != NONE))
 		key.owner = segment->rival;
 	if (segment->cause == CAUSE_LOCK) {
 		const struct lock_wait *wait = &model->locks.waits.at[segment->lock_wait];

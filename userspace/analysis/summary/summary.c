@@ -127,7 +127,7 @@ static void count_timeouts(struct summary *summary, const struct grouping *group
 		u32 number = timeout->job == NONE ? NONE : grouping->number_of_job[timeout->job];
 		u32 index = timeout - summary->model->timeouts.at;
 
-		if (timeout->repeat || !has_timeout(summary, timeout))
+		if (timeout->repeat || timeout->early || !has_timeout(summary, timeout))
 			continue;
 		summary->jobless_timeouts += timeout->job == NONE;
 		if (number == NONE)

@@ -10,6 +10,7 @@ enum cause {
 	CAUSE_EXECUTION,
 	CAUSE_DEVICE,
 	CAUSE_SCHEDULER,
+	CAUSE_DRIVER,
 	CAUSE_FENCE,
 	CAUSE_TIMEOUT,
 	CAUSE_LOCK,
@@ -26,6 +27,7 @@ enum detail {
 	DETAIL_LOST,		/* events are missing, or the trace had not begun */
 	DETAIL_NO_DEPS,		/* the trace does not list dependencies */
 	DETAIL_DEPS_CUT,	/* it lists only some of the job's */
+	DETAIL_DEP_UNNAMED,	/* it shows that the job waited for a dependency, but not which */
 	DETAIL_DEP_END,		/* it does not show when a dependency was met */
 	DETAIL_NOT_QUEUED,	/* the job waited for had not been queued */
 	DETAIL_AMBIGUOUS,	/* it cannot tell devices apart */
@@ -62,6 +64,12 @@ const char *side_name(enum side side);
 enum side cause_side(enum cause cause);
 /* True if the time is that of a job on the GPU. */
 bool cause_is_job(enum cause cause);
+
+/* True if the time is a ring's, on its way to run the segment's job. */
+static inline bool cause_is_ring(enum cause cause)
+{
+	return cause == CAUSE_SCHEDULER || cause == CAUSE_DRIVER;
+}
 
 static inline bool cause_is_task(enum cause cause)
 {

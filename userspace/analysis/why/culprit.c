@@ -35,7 +35,7 @@ static struct key group_key(const struct why *why, const struct segment *segment
 
 	if (cause_is_job(segment->cause) && why_is_own(why, segment))
 		key.a |= KEY_OWN_JOB;
-	else if (segment->cause == CAUSE_SCHEDULER)
+	else if (cause_is_ring(segment->cause))
 		key.b = model->jobs.at[segment->job].sched;
 	else if (segment->cause == CAUSE_FENCE)
 		key.b = segment->fence;

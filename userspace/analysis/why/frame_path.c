@@ -185,7 +185,8 @@ static s64 vblank_before(const struct frame_walk *fw, const struct flip *flip)
 {
 	const struct model *model = fw->walk.model;
 	const struct crtc *crtc = &model->crtcs.at[flip->crtc];
-	u32 count = crtc_vblanks_until(model, crtc, fw->walk.time - SKEW_NS);
+	s64 until = time_known(flip->shown) ? min(fw->walk.time, flip->shown) : fw->walk.time;
+	u32 count = crtc_vblanks_until(model, crtc, until - SKEW_NS);
 
 	return count ? model->vblanks.at[crtc->vblanks.at[count - 1]].time : TIME_UNKNOWN;
 }
@@ -260,7 +261,10 @@ static void follow_flip(struct frame_walk *fw, const struct flip *flip, s64 sinc
 	continue_with(fw, flip->task, since);
 }
 
-/* Counts the wake-ups of @task by a thread of @process in @from..@to, but no more than @enough. */
+/*
+ * Counts the wake-ups of @task by a thread or a job of @process in @from..@to, but no more than
+ * @enough.
+ */
 static u32 count_wake_ups(const struct model *model, u32 task, u32 process, s64 from, s64 to,
 			  u32 enough)
 {
@@ -270,8 +274,10 @@ static u32 count_wake_ups(const struct model *model, u32 task, u32 process, s64 
 	for (u32 i = end; i-- && end - i <= MAX_LOOK_BACK && count < enough;) {
 		if (slices[i].from < from)
 			break;
-		count += slices[i].wake == WAKE_TASK &&
-			 model->tasks.at[slices[i].by].process == process;
+		if (slices[i].wake == WAKE_TASK)
+			count += model->tasks.at[slices[i].by].process == process;
+		else if (slices[i].wake == WAKE_JOB)
+			count += job_client(model, &model->jobs.at[slices[i].by]) == process;
 	}
 	return count;
 }
@@ -406,6 +412,62 @@ static const struct slice *known_slice(const struct frame_walk *fw, s64 *from)
 	return slice;
 }
 
+/* Finds the last time in @from..walk.time at which @task slept until a job or a fence ended. */
+static bool find_gpu_wait(const struct frame_walk *fw, u32 task, s64 from, struct task_span *found)
+{
+	const struct walk *walk = &fw->walk;
+	const struct task_span *wait = task_span_before(&walk->tasks->fences, task, walk->time);
+	const struct task *holder = &walk->model->tasks.at[task];
+	u32 end = min(vec_count_until(&holder->slices, from, walk->time - 1) + 1,
+		      holder->slices.len);
+
+	if (wait && wait->to > from) {
+		*found = *wait;
+		return true;
+	}
+	for (u32 i = end; i-- > 1 && end - i <= MAX_LOOK_BACK;) {
+		const struct slice *slice = &holder->slices.at[i];
+
+		if (slice->from <= from)
+			break;
+		if (slice->wake == WAKE_JOB || slice->wake == WAKE_FENCE) {
+			*found = (struct task_span){ task, NONE, slice[-1].from, slice->from };
+			return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * Returns the task that held the lock until @wait ended, or NONE. That is the one that woke the
+ * waiter. The event's owner is from the start of the wait, and may have been another.
+ */
+static u32 lock_holder(const struct frame_walk *fw, const struct lock_wait *wait,
+		       const struct slice *slice)
+{
+	const struct task *task = &fw->walk.model->tasks.at[fw->task];
+
+	if (!slice || slice + 1 == task->slices.at + task->slices.len || slice[1].wake != WAKE_TASK)
+		return wait->owner;
+	return wait->owner == NONE || wait->owner == slice[1].by ? slice[1].by : NONE;
+}
+
+/* The time goes to the lock, except while its holder was waiting for the GPU. */
+static void explain_lock(struct frame_walk *fw, s64 from, u32 index, const struct slice *slice)
+{
+	struct segment what = task_segment(fw, CAUSE_LOCK, DETAIL_NONE);
+	u32 holder = lock_holder(fw, &fw->walk.model->locks.waits.at[index], slice);
+	struct task_span wait;
+
+	what.lock_wait = index;
+	if (holder == NONE || holder == fw->task || !find_gpu_wait(fw, holder, from, &wait)) {
+		walk_take(&fw->walk, from, what);
+		return;
+	}
+	walk_take(&fw->walk, wait.to, what);
+	follow_waker(fw, holder, max(from, wait.from), NULL);
+}
+
 /* Explains one state of the current task, or moves on to what the task waited for. */
 static void explain_task(struct frame_walk *fw)
 {
@@ -418,10 +480,7 @@ static void explain_task(struct frame_walk *fw)
 	if (slice && slice->state == TASK_RUNNABLE) {
 		explain_runnable(fw, from, slice->cpu);
 	} else if (lock) {
-		struct segment what = task_segment(fw, CAUSE_LOCK, DETAIL_NONE);
-
-		what.lock_wait = lock->index;
-		walk_take(&fw->walk, max(from, lock->from), what);
+		explain_lock(fw, max(from, lock->from), lock->index, slice);
 	} else if (!slice) {
 		if (!follow_fence_wait(fw, &from))
 			walk_take(&fw->walk, from,

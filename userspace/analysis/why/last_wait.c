@@ -31,14 +31,13 @@ static struct last_wait last_wait_on_dep(const struct model *model, const struct
 static void mark_uncertain(struct last_wait *wait, const struct model *model, const struct job *job,
 			   const struct dep *unknown)
 {
-	bool listed = model->info->shows & SHOWS_DEPS && !(job->flags & JOB_DEPS_CUT);
 	s64 released = job_released(model, job);
 
 	if (unknown) {
 		u32 fence = unknown->flags & DEP_ON_FENCE ? unknown->target : NONE;
 
 		*wait = (struct last_wait){ released, fence, WAITED_UNKNOWN, DETAIL_DEP_END };
-	} else if (!listed && model->types & BIT(EVENT_JOB_RUN) &&
+	} else if (!job_lists_deps(model, job) && model->types & BIT(EVENT_JOB_RUN) &&
 		   !model_has_gap(model, GAP_JOBS, job->queued, released)) {
 		wait->perhaps_longer = true;
 	} else {
@@ -78,6 +77,8 @@ struct last_wait last_wait_of(const struct model *model, const struct job *job)
 		}
 	}
 
+	if (job->flags & JOB_READY_SEEN && job->ready - CALLBACK_NS > wait.until)
+		wait = (struct last_wait){ job->ready, NONE, WAITED_UNKNOWN, DETAIL_DEP_UNNAMED };
 	if (!time_known(job->ready) && (job->flags & JOB_RAN || wait.until <= released))
 		mark_uncertain(&wait, model, job, unknown);
 	wait.until = min(wait.until, released);

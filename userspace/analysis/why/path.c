@@ -198,7 +198,10 @@ static struct path_step done_step(const struct paths *paths, u32 index, s64 time
 	}
 
 	if (job->flags & JOB_DEVICE_TIME && !paths->histories.of_sched[job->sched].hangs) {
+		u32 call = map_get(&paths->histories.slow_calls, index, 0);
+
 		step.cause = CAUSE_DEVICE;
+		step.via = call == NONE ? NONE : paths->first_span + call;
 		return step;
 	}
 	if (job->flags & JOB_HUNG)
@@ -268,6 +271,7 @@ void walk_take(struct walk *walk, s64 from, struct segment what)
 
 static void take_step(struct walk *walk, s64 from, const struct path_step *step, u32 waiter)
 {
+	const u32 *rivals = walk->paths->histories.rivals;
 	const struct model *model = walk->model;
 	struct segment what = segment_of(step->cause, step->detail);
 
@@ -280,6 +284,8 @@ static void take_step(struct walk *walk, s64 from, const struct path_step *step,
 		what.task = model->fences.at[step->fence].signaler;
 	else if (step->cause != CAUSE_UNKNOWN)
 		what.task = job_client(model, &model->jobs.at[step->job]);
+	if (step->cause == CAUSE_DEVICE && rivals && rivals[step->job] != NONE)
+		what.rival = job_client(model, &model->jobs.at[rivals[step->job]]);
 	walk_take(walk, from, what);
 }
 

@@ -44,7 +44,7 @@ struct segment {
 	union {
 		u32 fence;	/* CAUSE_FENCE and CAUSE_UNKNOWN: in model.fences */
 		u32 lock_wait;	/* CAUSE_LOCK: in model.locks.waits */
-		u32 rival;	/* CAUSE_CPU: the task that had the CPU */
+		u32 rival;	/* CAUSE_CPU and CAUSE_DEVICE: who had the CPU or the engine */
 		u32 function;	/* DETAIL_UNINTERRUPTIBLE: the name of where, or NONE */
 	};
 	u8 cause;

@@ -2,6 +2,11 @@
 /* A ring's history is built backwards, one interval between two completions at a time. */
 #include "analysis/why/ring_history.h"
 
+#include "analysis/why/engine.h"
+
+/* One job is checked against this many resets of its device. */
+#define MAX_RESETS	16
+
 /* An unfinished job (its index in model.jobs), or a hang (its index in model.timeouts). */
 struct outlier {
 	u32 sched;
@@ -18,6 +23,7 @@ struct history_builder {
 	const struct model *model;
 	struct ring_histories *histories;
 	struct outliers unfinished, hangs;
+	struct outliers resets;	/* the hangs again, with a device's name in place of a scheduler */
 	u32 sched;
 	s64 until;		/* all later time has a span already */
 };
@@ -47,6 +53,11 @@ static const struct outlier *outlier_peek(const struct history_builder *b,
 	return &set->list.at[set->next];
 }
 
+static const struct ring *sched_ring(const struct model *model, u32 sched)
+{
+	return &model->rings.at[model->scheds.at[sched].ring];
+}
+
 static void find_outliers(struct history_builder *b)
 {
 	const struct model *model = b->model;
@@ -54,10 +65,16 @@ static void find_outliers(struct history_builder *b)
 	vec_for_each(job, &model->jobs)
 		if (time_known(job->run) && !time_known(job->done))
 			outlier_add(&b->unfinished, job->sched, job - model->jobs.at, job->run);
-	vec_for_each(timeout, &model->timeouts)
-		if (timeout->hang && timeout->job != NONE)
-			outlier_add(&b->hangs, timeout->sched, timeout - model->timeouts.at,
-				    timeout->from);
+	vec_for_each(timeout, &model->timeouts) {
+		u32 index = timeout - model->timeouts.at;
+
+		if (!timeout->hang && !timeout->fault)
+			continue;
+		outlier_add(&b->hangs, timeout->sched, index, timeout->from);
+		outlier_add(&b->resets, sched_ring(model, timeout->sched)->dev ?: NONE, index,
+			    timeout->from);
+	}
+	vec_sort(&b->resets.list, outlier_order);
 	vec_sort(&b->unfinished.list, outlier_order);
 	vec_sort(&b->hangs.list, outlier_order);
 }
@@ -91,12 +108,26 @@ static void push_idle(struct history_builder *b, s64 floor)
 static struct ring_span job_span(const struct history_builder *b, const struct job *job)
 {
 	struct ring_span span = { .job = job - b->model->jobs.at, .cause = CAUSE_EXECUTION };
+	const u32 *rivals = b->histories->rivals;
 
 	if (job->flags & JOB_HUNG)
 		span.cause = CAUSE_TIMEOUT;
-	else if (job->flags & JOB_DEVICE_TIME)
+	else if (job->flags & JOB_DEVICE_TIME || (rivals && rivals[span.job] != NONE))
 		span.cause = CAUSE_DEVICE;
 	return span;
+}
+
+/* Pushes @job's time from @from on, which may begin inside run_job or before its measured start. */
+static void push_running(struct history_builder *b, const struct job *job, s64 from)
+{
+	struct ring_span span = job_span(b, job);
+
+	if (job->flags & JOB_MEASURED && job->start - SKEW_NS > from) {
+		push(b, job->start, span);
+		span.cause = CAUSE_DEVICE;
+	}
+	push(b, max(from, job->returned), span);
+	push(b, from, (struct ring_span){ .job = span.job, .cause = CAUSE_DRIVER });
 }
 
 /* True if the ring looked idle when @job ran, but the credits in flight show another job on it. */
@@ -122,7 +153,7 @@ static void push_job(struct history_builder *b, const struct interval *in, const
 		return;
 	}
 	if (time_known(job->start) || (time_known(job->run) && job->flags & JOB_DEVICE_TIME)) {
-		push(b, max(floor, job->run), job_span(b, job));
+		push_running(b, job, max(floor, job->run));
 		return;
 	}
 
@@ -136,7 +167,7 @@ static void push_job(struct history_builder *b, const struct interval *in, const
 		push(b, floor, lost_span);
 }
 
-static void push_work(struct history_builder *b, const struct interval *in, s64 floor)
+static void push_own_work(struct history_builder *b, const struct interval *in, s64 floor)
 {
 	if (floor >= b->until)
 		return;
@@ -147,6 +178,53 @@ static void push_work(struct history_builder *b, const struct interval *in, s64 
 	else if (in->job)
 		push_job(b, in, in->job, floor);
 	push_idle(b, floor);
+}
+
+/*
+ * No event says whether a reset stopped other rings. It did stop this one if the driver always does
+ * that, or if @job, its next to end, was left waiting or failed meanwhile.
+ */
+static bool reset_held_up(const struct history_builder *b, const struct timeout *reset, s64 end,
+			  const struct job *job)
+{
+	if (sched_ring(b->model, b->sched)->gpu->resets_device)
+		return true;
+	if (!job)
+		return !time_known(reset->to);
+	if (job->done >= reset->from && job->done <= end &&
+	    (job->error || job->flags & JOB_DROPPED))
+		return true;
+	return time_known(job->queued) && job->run <= end + SKEW_NS &&
+	       job->run - max(reset->from, max(job->ready, job->queued)) > SKEW_NS;
+}
+
+/* Pushes what the ring did from @floor on, and other rings' resets that stopped it. */
+static void push_work(struct history_builder *b, const struct interval *in, s64 floor)
+{
+	const struct outlier *resets = b->resets.list.at;
+	const struct job *job = in->unfinished ?: in->job;
+	u32 dev = sched_ring(b->model, b->sched)->dev, count = b->resets.list.len;
+	u32 first = bisect(i, 0, count, (compare(resets[i].sched, dev) ?:
+					 compare(b->until - 1, resets[i].time)) < 0);
+
+	for (u32 i = first; i < min(count, first + MAX_RESETS) && resets[i].sched == dev; i++) {
+		const struct timeout *reset = &b->model->timeouts.at[resets[i].index];
+		s64 end = time_known(reset->to) ? reset->to :
+			  min(model_gapless_until(b->model, GAP_JOBS, reset->from), b->model->end);
+
+		if (end <= floor)
+			break;
+		if (reset->sched == b->sched || !reset_held_up(b, reset, end, job))
+			continue;
+		/* A job that runs as the reset ends has its time from then on. */
+		if (job && job->run > reset->from && !job->error)
+			end = min(end, job->run);
+		b->histories->of_sched[b->sched].hangs |= !!job;
+		push_own_work(b, in, max(floor, end));
+		push(b, max(floor, reset->from),
+		     (struct ring_span){ 0, reset->job, CAUSE_TIMEOUT, DETAIL_RECOVERY });
+	}
+	push_own_work(b, in, floor);
 }
 
 static void push_interval(struct history_builder *b, const struct interval *in)
@@ -167,7 +245,8 @@ static void push_interval(struct history_builder *b, const struct interval *in)
 		if (timeout->from <= in->from && in->from)
 			return;
 		span.detail = DETAIL_NONE;
-		push(b, max(in->from, b->model->jobs.at[timeout->job].run), span);
+		if (timeout->hang)
+			push(b, max(in->from, b->model->jobs.at[timeout->job].run), span);
 		b->hangs.next++;
 	}
 	push_work(b, in, in->from);
@@ -216,21 +295,41 @@ static void build_history(struct history_builder *b)
 	history->count = b->histories->spans.len - history->first;
 }
 
+/* Jobs with device time overlap, so the path of one does not go through its ring's spans. */
+static void add_slow_calls(struct history_builder *b)
+{
+	vec_for_each(job, &b->model->jobs) {
+		u32 index = job - b->model->jobs.at;
+
+		if (!time_known(job->returned) || !(job->flags & JOB_DEVICE_TIME))
+			continue;
+		map_set(&b->histories->slow_calls, index, 0, b->histories->spans.len);
+		b->until = TIME_MAX + 1;
+		push(b, job->returned, idle_span);
+		push(b, 0, (struct ring_span){ .job = index, .cause = CAUSE_DRIVER });
+	}
+}
+
 void ring_histories_build(struct ring_histories *histories, const struct model *model)
 {
 	struct history_builder b = { .model = model, .histories = histories };
 
 	histories->of_sched = xcalloc(model->scheds.len, sizeof(*histories->of_sched));
+	histories->rivals = engines_find_rivals(model);
 	find_outliers(&b);
 	for (b.sched = 0; b.sched < model->scheds.len; b.sched++)
 		build_history(&b);
+	add_slow_calls(&b);
 	vec_free(&b.unfinished.list);
+	vec_free(&b.resets.list);
 	vec_free(&b.hangs.list);
 }
 
 void ring_histories_free(struct ring_histories *histories)
 {
 	free(histories->of_sched);
+	free(histories->rivals);
+	map_free(&histories->slow_calls);
 	vec_free(&histories->spans);
 }
 

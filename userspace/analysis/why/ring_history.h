@@ -5,6 +5,7 @@
 
 #include "analysis/why/cause.h"
 #include "model/model.h"
+#include "util/map.h"
 
 /* How far two CPUs' clocks, or an event and what it reports, may be apart. */
 #define SKEW_NS		NSEC_PER_MSEC
@@ -28,6 +29,9 @@ struct ring_history {
 struct ring_histories {
 	struct ring_history *of_sched;
 	VEC(struct ring_span) spans;
+	u32 *rivals;		/* from engines_find_rivals() */
+	/* A job with device time and a slow run_job, to the first of two spans of its own. */
+	struct map slow_calls;
 };
 
 /* @histories must be zeroed. */

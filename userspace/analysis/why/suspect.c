@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where the trace cannot say which job executed, finds the other clients that were in the GPU. */
+/* Where the trace cannot say which job executed, finds the other clients on the same engine. */
+#include "analysis/why/engine.h"
 #include "analysis/why/why.h"
 
 /* One interval of the victim's device time. */
@@ -11,44 +12,46 @@ struct device_interval {
 struct candidate {
 	struct suspect suspect;
 	s64 longest;
+	s64 since;		/* when its job began, if that overlaps nearly all; or TIME_MAX */
 	s64 counted_until;	/* its jobs overlap each other too */
 };
 
 struct suspect_search {
 	const struct model *model;
 	const struct job *victim;
+	enum cause cause;	/* of the victim's segments */
 	VEC(struct device_interval) intervals;
 	struct map clients;
 	VEC(struct candidate) candidates;
 };
 
-static bool same_device(const struct model *model, const struct job *a, const struct job *b)
+static bool same_engine(const struct model *model, const struct job *a, const struct job *b)
 {
 	return a->sched != NONE && b->sched != NONE &&
-	       model->rings.at[job_ring(model, a)].dev == model->rings.at[job_ring(model, b)].dev;
+	       model->rings.at[job_ring(model, a)].engine ==
+	       model->rings.at[job_ring(model, b)].engine;
 }
 
-static bool same_client(const struct model *model, const struct job *a, const struct job *b)
+/* A job that was asked about for its own execution may have been slowed by one that came later. */
+static bool may_be_slowed(const struct why *why, const struct segment *segment)
 {
-	if (a->context == b->context)
-		return true;
-	if (a->flags & b->flags & JOB_HAS_CLIENT &&
-	    model->contexts.at[a->context].client_id != model->contexts.at[b->context].client_id)
-		return false;
-	return a->task != NONE && job_client(model, a) == job_client(model, b);
+	const struct model *model = why->model;
+
+	return segment->cause == CAUSE_EXECUTION && segment->job == why->job &&
+	       model->rings.at[job_ring(model, &model->jobs.at[segment->job])].shares_engine;
 }
 
-static const struct job *find_victim(const struct why *why)
+static const struct segment *find_victim(const struct why *why)
 {
 	const struct segment *longest = &why->culprit.segment;
 
-	if (longest->cause == CAUSE_DEVICE)
-		return &why->model->jobs.at[longest->job];
+	if (longest->cause == CAUSE_DEVICE || may_be_slowed(why, longest))
+		return longest;
 	vec_for_each(segment, &why->path.segments)
 		if (segment->cause == CAUSE_DEVICE &&
 		    (longest->cause != CAUSE_DEVICE || segment_ns(segment) > segment_ns(longest)))
 			longest = segment;
-	return &why->model->jobs.at[longest->job];
+	return longest->cause == CAUSE_DEVICE ? longest : NULL;
 }
 
 static void find_intervals(struct suspect_search *search, const struct path *path)
@@ -57,9 +60,9 @@ static void find_intervals(struct suspect_search *search, const struct path *pat
 	s64 total = 0;
 
 	vec_for_each(segment, &path->segments) {
-		if (segment->cause != CAUSE_DEVICE ||
-		    !same_device(model, search->victim, &model->jobs.at[segment->job]) ||
-		    !same_client(model, search->victim, &model->jobs.at[segment->job]))
+		if (segment->cause != search->cause ||
+		    !same_engine(model, search->victim, &model->jobs.at[segment->job]) ||
+		    !jobs_share_client(model, search->victim, &model->jobs.at[segment->job]))
 			continue;
 		vec_push(&search->intervals,
 			 (struct device_interval){ segment->from, segment->to, total });
@@ -98,8 +101,8 @@ static void consider(struct suspect_search *search, const struct job *job, s64 f
 	u32 client = job_client(model, job), index = map_get(&search->clients, client, 0);
 	struct candidate *candidate;
 
-	if (!ns || !same_device(model, search->victim, job) ||
-	    same_client(model, search->victim, job))
+	if (!ns || !same_engine(model, search->victim, job) ||
+	    jobs_share_client(model, search->victim, job))
 		return;
 	if (index == NONE) {
 		index = search->candidates.len;
@@ -114,6 +117,7 @@ static void consider(struct suspect_search *search, const struct job *job, s64 f
 	candidate->counted_until = max(candidate->counted_until, to);
 	if (ns > candidate->longest) {
 		candidate->longest = ns;
+		candidate->since = ns >= overlap(search, 0, TIME_MAX) / 5 * 4 ? from : TIME_MAX;
 		candidate->suspect.job = job - model->jobs.at;
 	}
 }
@@ -125,23 +129,29 @@ static bool ran_before_trace(const struct model *model, const struct job *job)
 	       !model_has_gap(model, GAP_JOBS, model->start, job->done);
 }
 
+/* Of several jobs that were there all along, the later ones may have waited for the first. */
 static int candidate_order(const void *a, const void *b)
 {
 	const struct candidate *x = a, *y = b;
 
 	return compare(x->suspect.only_later, y->suspect.only_later) ?:
+	       compare(x->since, y->since) ?:
 	       compare(y->suspect.ns, x->suspect.ns) ?: compare(x->suspect.job, y->suspect.job);
 }
 
 void why_find_suspects(struct why *why)
 {
 	const struct model *model = why->model;
+	const struct segment *victim = find_victim(why);
 	struct suspect_search search = { .model = model };
+	s64 least;
 
-	if (!why->by_cause[CAUSE_DEVICE])
+	if (!victim)
 		return;
-	search.victim = find_victim(why);
+	search.victim = &model->jobs.at[victim->job];
+	search.cause = victim->cause;
 	find_intervals(&search, &why->path);
+	least = victim->cause == CAUSE_DEVICE ? 0 : overlap(&search, 0, TIME_MAX) / 2;
 	vec_for_each(job, &model->jobs)
 		if (ran_before_trace(model, job))
 			consider(&search, job, model->start);
@@ -150,11 +160,13 @@ void why_find_suspects(struct why *why)
 
 		if (job->flags & JOB_DEVICE_TIME)
 			consider(&search, job, job->run);
+		else if (time_known(job->start))
+			consider(&search, job, job->start);
 	}
 
 	vec_sort(&search.candidates, candidate_order);
 	vec_for_each(candidate, &search.candidates)
-		if (why->suspect_count < WHY_MAX_SUSPECTS)
+		if (why->suspect_count < WHY_MAX_SUSPECTS && candidate->suspect.ns >= least)
 			why->suspects[why->suspect_count++] = candidate->suspect;
 	vec_free(&search.intervals);
 	vec_free(&search.candidates);

@@ -73,8 +73,9 @@ u32 why_slowest_job(const struct model *model, const struct filter *filter)
 	s64 longest = TIME_UNKNOWN - 1;
 
 	vec_for_each(job, &model->jobs) {
-		s64 ns = job->flags & JOB_OPEN ? model->end - job_first_seen(job) :
-						 job_phase_ns(job, PHASE_LATENCY);
+		/* A job whose queueing is not in the trace took at least as long as it is seen. */
+		s64 ns = time_between(time_known(job->queued) ? job->queued : job_first_seen(job),
+				      job->flags & JOB_OPEN ? model->end : job_exact_end(job));
 
 		if (ns > longest && filter_job(filter, model, job)) {
 			longest = ns;

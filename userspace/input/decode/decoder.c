@@ -19,16 +19,14 @@ void decoder_free(struct decoder *decoder)
 	tasks_free(&decoder->tasks);
 	symbols_free(&decoder->symbols);
 	vec_free(&decoder->rings.by_name);
+	map_free(&decoder->rings.numbered);
+	rivals_free(&decoder->rivals);
 	vec_free(&decoder->duplicates.cpus);
 }
 
 void *decoder_state(const struct decoder *decoder, const struct dialect *dialect)
 {
-	const struct dialect_state *entry = decoder->tracepoints.dialects.at;
-
-	while (entry->dialect != dialect)
-		entry++;
-	return entry->state;
+	return tracepoints_state(&decoder->tracepoints, dialect)->state;
 }
 
 static void send_task(struct decoder *decoder, const struct event_task *task)
@@ -107,6 +105,7 @@ int decoder_finish(struct decoder *decoder)
 		    tracepoints_use(&decoder->tracepoints, entry->dialect))
 			entry->dialect->finish(decoder);
 	event_queue_flush(&decoder->queue);
+	rivals_describe(&decoder->rivals, &decoder->tracepoints, decoder->source);
 	err = tracepoints_check(&decoder->tracepoints, decoder->source);
 	if (!err)
 		tracepoints_describe(&decoder->tracepoints, decoder->source);

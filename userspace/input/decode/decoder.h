@@ -7,11 +7,10 @@
 #define INPUT_DECODER_H
 
 #include "input/decode/duplicates.h"
-#include "input/decode/event_queue.h"
 #include "input/decode/rings.h"
+#include "input/decode/rivals.h"
 #include "input/decode/symbols.h"
 #include "input/decode/tasks.h"
-#include "input/decode/tracepoints.h"
 
 struct decoder {
 	struct source *source;
@@ -20,6 +19,7 @@ struct decoder {
 	struct known_tasks tasks;
 	struct symbols symbols;
 	struct rings rings;
+	struct rivals rivals;
 	struct duplicates duplicates;
 	/* If set, this replaces source_name() for the text of markers. */
 	u32 (*marker_name)(struct decoder *decoder, enum marker_kind kind, struct span text);

@@ -3,8 +3,9 @@
 
 /* At most this many events wait behind an empty slot. */
 #define HELD_MAX	4096
-/* An empty slot has this in place of an event type. */
+/* A slot has one of these in place of an event type. */
 #define EMPTY_SLOT	EVENT_TYPES
+#define WITHDRAWN	(EVENT_TYPES + 1)
 
 /* Returns the lost-event record that replaces a job end that was never confirmed. */
 static struct event lost_job_end(s64 time)
@@ -21,6 +22,9 @@ static struct event lost_job_end(s64 time)
 /* Sends the held events up to the first empty slot or, with @all, to the end. */
 static void send_held(struct event_queue *queue, bool all)
 {
+	if (!all && queue->offered_until > queue->now)
+		return;
+	queue->offered_until = 0;
 	for (; queue->sent < queue->held.len; queue->sent++) {
 		struct event *event = &queue->held.at[queue->sent];
 
@@ -28,7 +32,8 @@ static void send_held(struct event_queue *queue, bool all)
 			return;
 		if (event->type == EMPTY_SLOT)
 			*event = lost_job_end(event->time);
-		queue->sink.take(queue->sink.context, event);
+		if (event->type != WITHDRAWN)
+			queue->sink.take(queue->sink.context, event);
 	}
 	queue->first_slot += queue->held.len;
 	queue->held.len = 0;
@@ -45,6 +50,8 @@ void event_queue_hold(struct event_queue *queue, const struct event *event)
 	/* A lock event cannot be held, because it points to a stack that the reader reuses. */
 	if (queue->held.len < HELD_MAX && !(BIT(event->type) & EVENTS_LOCKS)) {
 		vec_push(&queue->held, *event);
+		if (queue->offered_until)
+			send_held(queue, false);
 		return;
 	}
 	event_queue_flush(queue);
@@ -58,6 +65,23 @@ u64 event_queue_reserve(struct event_queue *queue, s64 time)
 	queue->now = max(queue->now, time);
 	vec_push(&queue->held, (struct event){ .type = EMPTY_SLOT, .time = queue->now });
 	return queue->first_slot + queue->held.len - 1;
+}
+
+u64 event_queue_offer(struct event_queue *queue, const struct event *event, s64 until)
+{
+	u64 slot = event_queue_reserve(queue, event->time);
+	struct event *held = &queue->held.at[slot - queue->first_slot];
+
+	*held = *event;
+	held->time = queue->now;
+	queue->offered_until = max(queue->offered_until, until);
+	return slot;
+}
+
+void event_queue_withdraw(struct event_queue *queue, u64 slot)
+{
+	if (slot >= queue->first_slot + queue->sent)
+		queue->held.at[slot - queue->first_slot].type = WITHDRAWN;
 }
 
 void event_queue_fill(struct event_queue *queue, u64 slot, const struct event *event)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Passes events to the sink in time order. A dialect can reserve a slot for an event that only a
- * later record can confirm; the events behind that slot are held until it is filled.
+ * later record can confirm, or offer one that a later record may withdraw. The events behind such a
+ * slot are held until it is settled.
  */
 #ifndef INPUT_EVENT_QUEUE_H
 #define INPUT_EVENT_QUEUE_H
@@ -14,6 +15,7 @@ struct event_queue {
 	s64 now;		/* the time of the latest event */
 	VEC(struct event) held;
 	u32 sent;		/* how many of the held events the sink already has */
+	s64 offered_until;	/* an offered event is held until then */
 	u64 first_slot;		/* the slot number of held.at[0] */
 };
 
@@ -29,6 +31,11 @@ static inline void event_queue_send(struct event_queue *queue, struct event *eve
 	else
 		queue->sink.take(queue->sink.context, event);
 }
+
+/* Queues @event, which can be withdrawn until the time @until. Returns its slot. */
+u64 event_queue_offer(struct event_queue *queue, const struct event *event, s64 until);
+/* This does nothing if the event has been sent, because too many were waiting behind it. */
+void event_queue_withdraw(struct event_queue *queue, u64 slot);
 
 /* Reserves a slot for the end of a job, and returns its number. */
 u64 event_queue_reserve(struct event_queue *queue, s64 time);

@@ -1,21 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+
 #include "input/decode/rings.h"
 #include "trace/drivers.h"
 
+static enum fence_kind fence_kind_of(const char *driver)
+{
+	if (!driver || !strcmp(driver, "detached-driver"))
+		return FENCE_NAMELESS;
+	if (!strcmp(driver, "dma_fence_chain") || !strcmp(driver, "dma_fence_array"))
+		return FENCE_CONTAINER;
+	return gpu_driver_known(gpu_driver_find(driver)) ? FENCE_OF_GPU : FENCE_OTHER;
+}
+
 void rings_add_names(struct rings *rings, const struct source *source)
 {
-	bool first = !rings->by_name.len;
-
 	while (rings->by_name.len < names_count(source->names)) {
 		const char *name = names_get(source->names, rings->by_name.len);
 
-		vec_add(&rings->by_name)->firmware = gpu_driver_find(name)->firmware;
+		vec_add(&rings->by_name)->fence_kind = fence_kind_of(name);
 	}
-	/* A trace lists its devices before its events, so they are read only once. */
-	if (first)
-		vec_for_each(device, &source->info.devices)
-			if (device->name != NAME_UNKNOWN)
-				rings->by_name.at[device->name].driver = device->driver;
+}
+
+u32 rings_numbered_name(struct rings *rings, struct source *source, const char *prefix, u32 number)
+{
+	u32 name = map_get(&rings->numbered, (uintptr_t)prefix, number);
+	char text[32];
+
+	if (name != NONE)
+		return name;
+	snprintf(text, sizeof(text), "%s%u", prefix, number);
+	name = source_name(source, span_of(number == NONE ? prefix : text));
+	map_set(&rings->numbered, (uintptr_t)prefix, number, name);
+	return name;
+}
+
+u32 source_only_device(const struct source *source, u32 driver)
+{
+	u32 name = NAME_UNKNOWN, count = 0;
+
+	vec_for_each(device, &source->info.devices) {
+		if (device->driver == driver && !count++)
+			name = device->name;
+	}
+	return count == 1 ? name : NAME_UNKNOWN;
 }
 
 void ring_note_id(struct name_info *ring, u64 id)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <stdio.h>
 
 #include "input/decode/tracepoints.h"
 
@@ -8,6 +9,10 @@ static const u32 core_types[FAMILIES] = {
 	[FAMILY_JOBS] = BIT(EVENT_JOB_QUEUE) | BIT(EVENT_JOB_RUN),
 	[FAMILY_LOCKS] = EVENTS_LOCKS,
 };
+
+/* These are taken from a lesser dialect of jobs, for the rings that no better one reports. */
+#define RIVAL_TYPES	(BIT(EVENT_JOB_QUEUE) | BIT(EVENT_JOB_DEP) | BIT(EVENT_JOB_BLOCKED) |	\
+			 BIT(EVENT_JOB_RUN) | BIT(EVENT_JOB_DONE))
 
 /* A dialect is judged either by the tracepoints that occurred or by those that could occur. */
 enum evidence { SEEN, RECORDED };
@@ -44,6 +49,16 @@ struct tracepoint_state *tracepoints_find(const struct tracepoint_set *set, stru
 		    (!system.len || span_is(system, tp->tracepoint->system)))
 			return tp;
 	return NULL;
+}
+
+struct dialect_state *tracepoints_state(const struct tracepoint_set *set,
+					const struct dialect *dialect)
+{
+	struct dialect_state *entry = set->dialects.at;
+
+	while (entry->dialect != dialect)
+		entry++;
+	return entry;
 }
 
 static u32 dialect_types(const struct tracepoint_set *set, const struct dialect *dialect,
@@ -107,7 +122,28 @@ bool tracepoints_undecided(const struct tracepoint_set *set)
 
 static const struct dialect *job_dialect(const struct tracepoint_set *set)
 {
-	return tracepoints_dialect(set, FAMILY_JOBS, NAME_UNKNOWN);
+	return set->chosen[FAMILY_JOBS];
+}
+
+static void choose_decode(struct tracepoint_set *set, struct tracepoint_state *tp)
+{
+	const struct tracepoint *point = tp->tracepoint;
+	const struct dialect *dialect = tp->dialect;
+
+	if (tp->bad_field || !(set->wanted_types & BIT(point->type)))
+		return;
+	if (tracepoints_use(set, dialect)) {
+		tp->decode = point->decode;
+		tracepoints_state(set, dialect)->wants_stacks |=
+			dialect->stack && tracepoints_may_occur(set, tp);
+	} else if (dialect->family == FAMILY_JOBS && BIT(point->type) & RIVAL_TYPES &&
+		   tracepoints_may_occur(set, tp)) {
+		set->job_rivals = true;
+		if (!dialect->unchosen)
+			tp->decode = point->decode;
+		else if (BIT(point->type) & core_types[FAMILY_JOBS])
+			tp->decode = dialect->unchosen;
+	}
 }
 
 void tracepoints_choose(struct tracepoint_set *set)
@@ -116,24 +152,27 @@ void tracepoints_choose(struct tracepoint_set *set)
 		if (family != FAMILY_NONE)
 			set->chosen[family] = family_best(set, family, SEEN) ?:
 					      family_best(set, family, RECORDED);
+	set->job_types = dialect_types(set, job_dialect(set), SEEN) ?:
+			 dialect_types(set, job_dialect(set), RECORDED);
+	vec_for_each(tp, &set->all)
+		choose_decode(set, tp);
+}
 
-	vec_for_each(tp, &set->all) {
-		const struct tracepoint *point = tp->tracepoint;
+static bool gives_jobs(const struct tracepoint_set *set, const struct dialect_state *entry)
+{
+	u32 types = dialect_types(set, entry->dialect, SEEN);
 
-		if (tp->bad_field || !(set->wanted_types & BIT(point->type)))
-			continue;
-		if (tracepoints_use(set, tp->dialect))
-			tp->decode = point->decode;
-		else if (job_dialect(set) && point->type == EVENT_JOB_RUN &&
-			 point->fields[F_CONTEXT])
-			tp->decode = job_dialect(set)->other_run;
-	}
+	if (entry->dialect->family == FAMILY_NONE)
+		types &= core_types[FAMILY_JOBS];
+	return entry->used || (types & EVENTS_SCHEDULER && tracepoints_use(set, entry->dialect));
 }
 
 int tracepoints_check(const struct tracepoint_set *set, struct source *source)
 {
-	if (dialect_types(set, job_dialect(set), SEEN) & core_types[FAMILY_JOBS])
-		return 0;
+	vec_for_each(entry, &set->dialects)
+		if (gives_jobs(set, entry) &&
+		    dialect_types(set, entry->dialect, SEEN) & core_types[FAMILY_JOBS])
+			return 0;
 	vec_for_each(tp, &set->all) {
 		const struct tracepoint *point = tp->tracepoint;
 
@@ -151,6 +190,53 @@ int tracepoints_check(const struct tracepoint_set *set, struct source *source)
 static bool is_unused(const struct tracepoint_set *set, const struct dialect *dialect)
 {
 	return dialect->family == FAMILY_JOBS && dialect != job_dialect(set);
+}
+
+/* Lists the steps of a job that the best dialect has a tracepoint for, but the trace does not. */
+static void find_missing(const struct tracepoint_set *set, struct trace_source *source, u32 types)
+{
+	u32 steps = core_types[FAMILY_JOBS];
+
+	if (!(types & EVENTS_FENCE_SIGNALS))
+		steps |= BIT(EVENT_JOB_DONE);
+	vec_for_each(tp, &set->all) {
+		const struct tracepoint *point = tp->tracepoint;
+		size_t len = strlen(source->missing);
+
+		if (tp->dialect == job_dialect(set) && BIT(point->type) & steps & ~types)
+			snprintf(source->missing + len, sizeof(source->missing) - len, "%s%s:%s",
+				 len ? " " : "", point->system, point->name);
+	}
+}
+
+static void describe_sources(const struct tracepoint_set *set, struct trace_info *info)
+{
+	u32 best = NONE, others = 0;
+
+	info->sources.len = 0;
+	vec_for_each(entry, &set->dialects) {
+		const struct dialect *dialect = entry->dialect;
+		u32 types = dialect_types(set, dialect, SEEN);
+		struct trace_source *found;
+
+		if (!types && !entry->used)
+			continue;
+		if (dialect == job_dialect(set))
+			best = info->sources.len;
+		found = vec_add(&info->sources);
+		*found = (struct trace_source){ dialect->key, dialect->title };
+		found->jobs = gives_jobs(set, entry);
+		if (is_unused(set, dialect) && !found->jobs)
+			continue;
+		found->lacks = dialect->lacks;
+		found->advice = dialect->advice;
+		others += found->jobs;
+		info->types |= types;
+	}
+	if (best != NONE)
+		find_missing(set, &info->sources.at[best], info->types);
+	else if (others || (set->seen_all && !(info->types & EVENTS_SCHEDULER)))
+		info->shows = 0;
 }
 
 void tracepoints_describe(const struct tracepoint_set *set, struct source *source)
@@ -171,22 +257,5 @@ void tracepoints_describe(const struct tracepoint_set *set, struct source *sourc
 		if (tp->enabled && !point->incidental)
 			info->types |= BIT(point->type);
 	}
-
-	info->sources.len = 0;
-	vec_for_each(entry, &set->dialects) {
-		const struct dialect *dialect = entry->dialect;
-		u32 types = dialect_types(set, dialect, SEEN);
-		struct trace_source *found;
-
-		if (!types)
-			continue;
-		found = vec_add(&info->sources);
-		*found = (struct trace_source){ dialect->key, dialect->title };
-		if (is_unused(set, dialect))
-			continue;
-		found->lacks = dialect->lacks;
-		found->advice = dialect->advice;
-		found->jobs = dialect->family == FAMILY_JOBS;
-		info->types |= types;
-	}
+	describe_sources(set, info);
 }

@@ -20,13 +20,19 @@ struct tracepoint_state {
 struct dialect_state {
 	const struct dialect *dialect;
 	void *state;
+	bool used;		/* jobs were taken from it, although it may not be the best */
+	bool wants_stacks;
 };
 
 struct tracepoint_set {
 	u32 wanted_types;
 	VEC(struct dialect_state) dialects;	/* the preferred ones come first */
 	VEC(struct tracepoint_state) all;
-	const struct dialect *chosen[FAMILIES];	/* read through tracepoints_dialect() */
+	bool seen_all;		/* the whole trace was read before the dialects were chosen */
+	/* tracepoints_choose() sets the rest. */
+	const struct dialect *chosen[FAMILIES];	/* the best of each family, or NULL */
+	u32 job_types;		/* the event types of the best dialect of jobs */
+	bool job_rivals;	/* another dialect of that family may occur: see rivals.h */
 };
 
 /* @list ends with NULL. */
@@ -41,21 +47,19 @@ bool tracepoints_undecided(const struct tracepoint_set *set);
 /* Chooses the dialects by what has been recorded and seen so far, and sets each decode hook. */
 void tracepoints_choose(struct tracepoint_set *set);
 
-/*
- * Returns the dialect that reports the events of @family on @device, or NULL. @device is
- * NAME_UNKNOWN where the caller has none. All the devices of a trace get the same dialect.
- */
-static inline const struct dialect *tracepoints_dialect(const struct tracepoint_set *set,
-							enum event_family family, u32 device)
+struct dialect_state *tracepoints_state(const struct tracepoint_set *set,
+					const struct dialect *dialect);
+
+static inline bool tracepoints_may_occur(const struct tracepoint_set *set,
+					 const struct tracepoint_state *tp)
 {
-	return set->chosen[family];
+	return set->seen_all ? tp->seen : tp->recorded;
 }
 
-/* Returns true if @dialect was chosen, or has no rivals. */
+/* Returns true if @dialect is the best of its family, or has no rivals. */
 static inline bool tracepoints_use(const struct tracepoint_set *set, const struct dialect *dialect)
 {
-	return dialect->family == FAMILY_NONE ||
-	       dialect == tracepoints_dialect(set, dialect->family, NAME_UNKNOWN);
+	return dialect->family == FAMILY_NONE || dialect == set->chosen[dialect->family];
 }
 
 /* Fails if the only job events that were seen have a bad field. */

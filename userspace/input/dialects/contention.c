@@ -339,10 +339,6 @@ static const struct tracepoint tracepoints[] = {
 		"lock", "contention_end", decode_end, EVENT_LOCK_WAIT,
 		.fields = { [F_POINTER] = "lock_addr", [F_ERROR] = "ret" },
 		.patterns = { "{lock_addr} (ret={ret})" },
-	}, {
-		"ftrace", "kernel_stack", decode_stack, EVENT_LOCK_WAIT, ENABLE_NEVER,
-		.incidental = true,
-		.fields = { [F_STACK] = "caller" },
 	},
 	{}
 };
@@ -355,6 +351,7 @@ const struct dialect dialect_contention = {
 	.family = FAMILY_LOCKS,
 	.tracepoints = tracepoints,
 	.state_size = sizeof(struct contention),
+	.stack = decode_stack,
 	.lost = contention_lost,
 	.finish = contention_finish,
 	.release = contention_release,

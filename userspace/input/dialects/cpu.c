@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The CPU scheduler's events. */
 #include "input/decode/decoder.h"
+#include "stack_rule.h"
 #include "trace/limits.h"
 
 /* These bits of prev_state mean the same on every kernel. A higher bit alone means preempted. */
@@ -106,6 +107,48 @@ static void decode_wakeup(struct decoder *decoder, const struct record *record)
 		decode_wake(decoder, record);
 }
 
+static void send_blocked(struct decoder *decoder, const struct record *record, s32 pid,
+			 u32 function)
+{
+	struct event event;
+
+	event_init(&event, EVENT_BLOCKED_IN, record);
+	event.blocked = (struct event_blocked){ pid, function };
+	decoder_send(decoder, &event);
+}
+
+static void decode_blocked_reason(struct decoder *decoder, const struct record *record)
+{
+	send_blocked(decoder, record, record_pid(record, F_PID), record->caller.function);
+}
+
+/* Like /proc/PID/wchan, this passes over the functions that only implement a wait. */
+static bool only_waits(const char *function)
+{
+	struct span name = span_of(function + strspn(function, "_"));
+
+	return stack_rule_skips(function) || span_starts(name, "schedule_hrtimeout") ||
+	       span_starts(name, "wait_for_comp") || span_starts(name, "wait_for_common") ||
+	       span_starts(name, "bit_wait") || span_find(name, "wait_on_bit");
+}
+
+/* The stack of a sched_switch is the only one that has __schedule() and belongs to a sleeper. */
+static void decode_stack(struct decoder *decoder, const struct record *record)
+{
+	bool in_scheduler = false;
+
+	for (u32 i = 0; i < record->depth && record->context == CONTEXT_TASK; i++) {
+		u32 function = record->stack[i].function;
+		const char *name = names_get(decoder->source->names, function) ?: "";
+
+		if (in_scheduler && !only_waits(name)) {
+			send_blocked(decoder, record, record->pid, function);
+			return;
+		}
+		in_scheduler |= !strcmp(name, "__schedule") || !strcmp(name, "schedule");
+	}
+}
+
 /* The second pattern of each event is for libtraceevent's plugin, which trace-cmd and perf load. */
 #define WAKE_LAYOUT									\
 	.fields = { [F_COMM] = "comm", [F_PID] = "pid", [F_CPU] = "target_cpu" },	\
@@ -129,6 +172,12 @@ static const struct tracepoint tracepoints[] = {
 	{ "sched", "sched_waking", decode_waking, EVENT_WAKE, WAKE_LAYOUT },
 	{ "sched", "sched_wakeup", decode_wakeup, EVENT_WAKE, ENABLE_NEVER, WAKE_LAYOUT },
 	{ "sched", "sched_wakeup_new", decode_wake, EVENT_WAKE, ENABLE_NEVER, WAKE_LAYOUT },
+	{
+		/* Only Android's kernels have this. */
+		"sched", "sched_blocked_reason", decode_blocked_reason, EVENT_BLOCKED_IN,
+		.fields = { [F_PID] = "pid", [F_CALLER] = "caller" },
+		.patterns = { "pid={pid} {}caller={caller}" },
+	},
 	{}
 };
 
@@ -137,4 +186,5 @@ const struct dialect dialect_cpu = {
 	.title = "CPU scheduling",
 	.tracepoints = tracepoints,
 	.state_size = sizeof(struct cpu_state),
+	.stack = decode_stack,
 };

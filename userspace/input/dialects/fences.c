@@ -8,15 +8,15 @@ static void send_fence(struct decoder *decoder, enum event_type type, const stru
 	event_init(&event, type, record);
 	event.fence = (struct event_fence){
 		record_fence(record), record->value[F_DRIVER], record->value[F_RING],
+		decoder_name_info(decoder, record->value[F_DRIVER])->fence_kind,
 	};
 	decoder_send(decoder, &event);
 }
 
 static void decode_signal(struct decoder *decoder, const struct record *record)
 {
-	const struct dialect *jobs;
+	const struct dialect *jobs = decoder->tracepoints.chosen[FAMILY_JOBS];
 
-	jobs = tracepoints_dialect(&decoder->tracepoints, FAMILY_JOBS, NAME_UNKNOWN);
 	if (jobs && jobs->signal)
 		jobs->signal(decoder, record);
 	send_fence(decoder, EVENT_FENCE_SIGNAL, record);
@@ -31,13 +31,6 @@ static void decode_wait_end(struct decoder *decoder, const struct record *record
 {
 	send_fence(decoder, EVENT_FENCE_WAIT_END, record);
 }
-
-#define FENCE_LAYOUT									\
-	.fields = {									\
-		[F_DRIVER] = "driver", [F_RING] = "timeline",				\
-		[F_CONTEXT] = "context", [F_SEQNO] = "seqno",				\
-	},										\
-	.patterns = { "driver={driver} timeline={timeline} context={context} seqno={seqno}" }
 
 static const struct tracepoint tracepoints[] = {
 	{ "dma_fence", "dma_fence_signaled", decode_signal, EVENT_FENCE_SIGNAL, FENCE_LAYOUT },

@@ -17,11 +17,11 @@ static inline void job_init(struct event *event, enum event_type type, const str
 	event->job.fence = record_fence(record);
 	event->job.place = record_ring_id(record);
 	event->job.flags = JOB_HAS_RING;
+	event->job.driver = NAME_UNKNOWN;
 }
 
 static void decode_queue(struct decoder *decoder, const struct record *record)
 {
-	const struct name_info *driver = decoder_name_info(decoder, record->value[F_DRIVER]);
 	u32 flags = record->value[F_FLAGS];
 	struct event event;
 
@@ -34,9 +34,11 @@ static void decode_queue(struct decoder *decoder, const struct record *record)
 	event.job.credit_limit = record->value[F_CREDIT_LIMIT];
 	event.job.flags |= (flags & GPULINE_JOB_NO_CLIENT ? 0 : JOB_HAS_CLIENT) |
 			   (flags & GPULINE_JOB_NO_SCHED ? 0 : JOB_HAS_PRIORITY | JOB_HAS_CREDITS) |
-			   (flags & GPULINE_JOB_KERNEL ? JOB_KERNEL : 0) |
-			   (driver->firmware ? JOB_FIRMWARE : 0);
-	decoder_send(decoder, &event);
+			   (flags & GPULINE_JOB_KERNEL ? JOB_KERNEL : 0);
+	/* The first release of the module took every job of client 0 for the kernel's. */
+	if (!(flags & GPULINE_JOB_NO_CLIENT) && !event.job.client_id)
+		event.job.flags |= JOB_CLIENT_ZERO;
+	job_send(decoder, &dialect_gpuline, &event, record);
 }
 
 static void decode_run(struct decoder *decoder, const struct record *record)
@@ -46,7 +48,7 @@ static void decode_run(struct decoder *decoder, const struct record *record)
 	job_init(&event, EVENT_JOB_RUN, record);
 	event.job.in_flight = record->value[F_IN_FLIGHT];
 	event.job.flags |= record->value[F_FLAGS] & GPULINE_JOB_NO_SCHED ? 0 : JOB_HAS_CREDITS;
-	decoder_send(decoder, &event);
+	job_send(decoder, &dialect_gpuline, &event, record);
 }
 
 static void decode_done(struct decoder *decoder, const struct record *record)
@@ -58,7 +60,7 @@ static void decode_done(struct decoder *decoder, const struct record *record)
 	event.job.error = record->value[F_ERROR];
 	event.job.hw_fence = record_other_fence(record);
 	event.job.flags |= JOB_HAS_ERROR | (no_hardware ? JOB_NO_HARDWARE : JOB_HAS_HW_FENCE);
-	decoder_send(decoder, &event);
+	job_send(decoder, &dialect_gpuline, &event, record);
 }
 
 u32 gpuline_dep_flags(const struct record *record)
@@ -80,7 +82,7 @@ static void send_dep(struct decoder *decoder, enum event_type type, const struct
 	event.dep.fence = record_fence(record);
 	event.dep.on = record_other_fence(record);
 	event.dep.flags = gpuline_dep_flags(record);
-	decoder_send(decoder, &event);
+	job_send(decoder, &dialect_gpuline, &event, record);
 }
 
 static void decode_dep(struct decoder *decoder, const struct record *record)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "input/dialects/job.h"
 
-/* The scheduler gives the kernel's own jobs the client id 0, or one counted down from the top. */
+/* Drivers give the kernel's own jobs client ids that are counted down from the top. */
 #define KERNEL_CLIENTS	256
 
 static void job_set_ring(struct decoder *decoder, struct event *event, const struct record *record)
@@ -12,11 +12,8 @@ static void job_set_ring(struct decoder *decoder, struct event *event, const str
 	job->flags |= JOB_HAS_RING;
 	job->place.dev = record_get(record, F_DEV);
 	job->place.ring = record->value[F_RING];
-	if (job->place.dev != NAME_UNKNOWN) {
-		job->driver = decoder_name_info(decoder, job->place.dev)->driver;
-		job->flags |= decoder_name_info(decoder, job->driver)->firmware ? JOB_FIRMWARE : 0;
+	if (job->place.dev != NAME_UNKNOWN)
 		return;
-	}
 
 	ring = decoder_name_info(decoder, job->place.ring);
 	if (event->type == EVENT_JOB_QUEUE && record_has(record, F_ID))
@@ -31,9 +28,13 @@ void job_event_init(struct decoder *decoder, struct event *event, enum event_typ
 
 	event_init(event, type, record);
 	*job = (struct event_job){ .tgid = PID_UNKNOWN };
+	if (record_has(record, F_CONTEXT))
+		job->fence = record_fence(record);
 	if (record_has(record, F_CLIENT)) {
 		job->client_id = record->value[F_CLIENT];
-		if (-job->client_id < KERNEL_CLIENTS)
+		if (!job->client_id)
+			job->flags = JOB_CLIENT_ZERO;
+		else if (-job->client_id < KERNEL_CLIENTS)
 			job->flags = JOB_KERNEL;
 		else if (type == EVENT_JOB_QUEUE)
 			job->flags = JOB_HAS_CLIENT;
@@ -42,28 +43,15 @@ void job_event_init(struct decoder *decoder, struct event *event, enum event_typ
 		job_set_ring(decoder, event, record);
 }
 
-static void job_decode(struct decoder *decoder, enum event_type type, const struct record *record)
+void job_send_with_rivals(struct decoder *decoder, const struct dialect *dialect,
+			  struct event *event, const struct record *record)
 {
-	struct event event;
+	const struct dialect *best = decoder->tracepoints.chosen[FAMILY_JOBS];
 
-	job_event_init(decoder, &event, type, record);
-	event.job.fence = record_fence(record);
-	decoder_send(decoder, &event);
-}
-
-void job_decode_queue(struct decoder *decoder, const struct record *record)
-{
-	job_decode(decoder, EVENT_JOB_QUEUE, record);
-}
-
-void job_decode_run(struct decoder *decoder, const struct record *record)
-{
-	job_decode(decoder, EVENT_JOB_RUN, record);
-}
-
-void job_decode_done(struct decoder *decoder, const struct record *record)
-{
-	job_decode(decoder, EVENT_JOB_DONE, record);
+	if (dialect != best && best->other_run && event->type == EVENT_JOB_RUN &&
+	    record_has(record, F_CONTEXT))
+		best->other_run(decoder, record);
+	rivals_send(&decoder->rivals, &decoder->tracepoints, &decoder->queue, dialect, event);
 }
 
 void dep_name_job(struct event_dep *dep, const struct map *finished_contexts)

@@ -7,6 +7,14 @@
 
 #define ADVICE_MODULE	"load gpuline.ko and record with 'gpuline record'"
 
+/* The kernel's dma_fence events have this layout. */
+#define FENCE_LAYOUT									\
+	.fields = {									\
+		[F_DRIVER] = "driver", [F_RING] = "timeline",				\
+		[F_CONTEXT] = "context", [F_SEQNO] = "seqno",				\
+	},										\
+	.patterns = { "driver={driver} timeline={timeline} context={context} seqno={seqno}" }
+
 /* The context's top bit is cleared, because it marks a placeholder. No kernel counts that far. */
 static inline struct fence_id record_fence(const struct record *record)
 {
@@ -27,14 +35,27 @@ static inline struct name_info *decoder_name_info(struct decoder *decoder, u32 n
 	return rings_lookup(&decoder->rings, decoder->source, name);
 }
 
-/* Initializes a job's event from whichever of F_DEV, F_RING, F_CLIENT and F_ID the record has. */
+static inline u32 decoder_numbered_name(struct decoder *decoder, const char *prefix, u32 number)
+{
+	return rings_numbered_name(&decoder->rings, decoder->source, prefix, number);
+}
+
+void job_send_with_rivals(struct decoder *decoder, const struct dialect *dialect,
+			  struct event *event, const struct record *record);
+
+/* A dialect of FAMILY_JOBS sends its jobs' and dependencies' events with this. */
+static inline void job_send(struct decoder *decoder, const struct dialect *dialect,
+			    struct event *event, const struct record *record)
+{
+	if (decoder->tracepoints.job_rivals)
+		job_send_with_rivals(decoder, dialect, event, record);
+	else
+		decoder_send(decoder, event);
+}
+
+/* Initializes a job's event from whichever roles of a fence, ring and client the record has. */
 void job_event_init(struct decoder *decoder, struct event *event, enum event_type type,
 		    const struct record *record);
-
-/* These decode functions suit any tracepoint that names a job by F_CONTEXT and F_SEQNO. */
-void job_decode_queue(struct decoder *decoder, const struct record *record);
-void job_decode_run(struct decoder *decoder, const struct record *record);
-void job_decode_done(struct decoder *decoder, const struct record *record);
 
 /*
  * A job has a scheduled fence and a finished fence, whose context is one higher. If @dep is on

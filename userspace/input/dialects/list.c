@@ -6,6 +6,9 @@ const struct dialect *const dialects[] = {
 	&dialect_sched,
 	&dialect_sched_old,
 	&dialect_amdgpu,
+	&dialect_msm,
+	&dialect_i915,
+	&dialect_virtio_gpu,
 	&dialect_gpuline_locks,
 	&dialect_contention,
 	&dialect_fences,
@@ -13,5 +16,6 @@ const struct dialect *const dialects[] = {
 	&dialect_gpuline_flips,
 	&dialect_cpu,
 	&dialect_markers,
+	&dialect_stacks,
 	NULL
 };

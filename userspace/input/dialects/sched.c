@@ -6,6 +6,14 @@ struct sched_state {
 	struct map finished_contexts;
 };
 
+static void send_job(struct decoder *decoder, enum event_type type, const struct record *record)
+{
+	struct event event;
+
+	job_event_init(decoder, &event, type, record);
+	job_send(decoder, &dialect_sched, &event, record);
+}
+
 static void note_context(struct decoder *decoder, const struct record *record)
 {
 	struct sched_state *state = decoder_state(decoder, &dialect_sched);
@@ -16,13 +24,18 @@ static void note_context(struct decoder *decoder, const struct record *record)
 static void decode_queue(struct decoder *decoder, const struct record *record)
 {
 	note_context(decoder, record);
-	job_decode_queue(decoder, record);
+	send_job(decoder, EVENT_JOB_QUEUE, record);
 }
 
 static void decode_run(struct decoder *decoder, const struct record *record)
 {
 	note_context(decoder, record);
-	job_decode_run(decoder, record);
+	send_job(decoder, EVENT_JOB_RUN, record);
+}
+
+static void decode_done(struct decoder *decoder, const struct record *record)
+{
+	send_job(decoder, EVENT_JOB_DONE, record);
 }
 
 static void send_dep(struct decoder *decoder, enum event_type type, const struct record *record)
@@ -33,7 +46,7 @@ static void send_dep(struct decoder *decoder, enum event_type type, const struct
 	event_init(&event, type, record);
 	event.dep = (struct event_dep){ record_fence(record), record_other_fence(record) };
 	dep_name_job(&event.dep, &state->finished_contexts);
-	decoder_send(decoder, &event);
+	job_send(decoder, &dialect_sched, &event, record);
 }
 
 static void decode_dep(struct decoder *decoder, const struct record *record)
@@ -80,7 +93,7 @@ static const struct tracepoint tracepoints[] = {
 		.fields = { JOB_FIELDS },
 		.patterns = { JOB_TEXT },
 	}, {
-		"gpu_scheduler", "drm_sched_job_done", job_decode_done, EVENT_JOB_DONE,
+		"gpu_scheduler", "drm_sched_job_done", decode_done, EVENT_JOB_DONE,
 		.fields = { FENCE_FIELDS },
 		.patterns = { FENCE_TEXT " signaled" },
 	},

@@ -61,7 +61,16 @@ static void old_job_send(struct decoder *decoder, const struct old_job *job, enu
 
 	job_event_init(decoder, &event, type, record);
 	event.job.fence = job->fence;
-	decoder_send(decoder, &event);
+	job_send(decoder, &dialect_sched_old, &event, record);
+}
+
+/* This only shows that the ring has jobs, in case no other dialect reports them. */
+static void old_unchosen(struct decoder *decoder, const struct record *record)
+{
+	struct event event;
+
+	job_event_init(decoder, &event, EVENT_JOB_RUN, record);
+	job_send(decoder, &dialect_sched_old, &event, record);
 }
 
 /*
@@ -330,6 +339,7 @@ const struct dialect dialect_sched_old = {
 	.if_bad_field = "before Linux 5.19 it is a pointer, so use the text of 'trace-cmd report'",
 	.signal = old_signal,
 	.other_run = old_other_run,
+	.unchosen = old_unchosen,
 	.lost = old_lost,
 	.finish = old_finish,
 	.release = old_release,

@@ -2,12 +2,19 @@
 /* The DRM core's vblank events. */
 #include "input/decode/decoder.h"
 
+/* Without high_prec, the time is only that of the interrupt. */
 static void decode_vblank(struct decoder *decoder, const struct record *record)
 {
+	bool precise = record->is_text ?
+		       record_has(record, F_WORD) && span_starts(record->text, "true") :
+		       record_get(record, F_WORD);
+	u64 time = precise ? record_get(record, F_TICKS) : 0;
 	struct event event;
 
 	event_init(&event, EVENT_VBLANK, record);
-	event.vblank = (struct event_vblank){ record->value[F_ID], record->value[F_SEQNO] };
+	event.vblank = (struct event_vblank){
+		record->value[F_ID], record->value[F_SEQNO], time <= TIME_MAX ? time : 0,
+	};
 	decoder_send(decoder, &event);
 }
 
@@ -41,8 +48,14 @@ static void decode_delivered(struct decoder *decoder, const struct record *recor
 static const struct tracepoint tracepoints[] = {
 	{
 		"drm", "drm_vblank_event", decode_vblank, EVENT_VBLANK,
-		.fields = { [F_ID] = "crtc", [F_SEQNO] = "seq" },
-		.patterns = { "crtc={crtc}, seq={seq}" },
+		.fields = {
+			[F_ID] = "crtc", [F_SEQNO] = "seq", [F_TICKS] = "time?",
+			[F_WORD] = "high_prec?",
+		},
+		.patterns = {
+			"crtc={crtc}, seq={seq}, time={time}, high-prec={high_prec}",
+			"crtc={crtc}, seq={seq}",
+		},
 	},
 	{ "drm", "drm_vblank_event_queued", decode_queued, EVENT_VBLANK_REQUEST, FILE_LAYOUT },
 	{ "drm", "drm_vblank_event_delivered", decode_delivered, EVENT_FLIP_DONE, FILE_LAYOUT },

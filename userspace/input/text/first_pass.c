@@ -322,6 +322,7 @@ static int pass_conclude(struct first_pass *pass)
 
 	vec_for_each(tp, &pass->text->decoder->tracepoints.all)
 		tp->recorded = true;
+	pass->text->decoder->tracepoints.seen_all = true;
 	tracepoints_choose(&pass->text->decoder->tracepoints);
 	pass_find_starts(pass);
 	pass_note_losses(pass);

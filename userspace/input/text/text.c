@@ -87,6 +87,30 @@ static void reader_take_stack(struct reader *reader, struct span rest)
 	}
 }
 
+/* 'perf script' prints each frame of a call chain as a line: "ADDRESS NAME+OFFSET (FILE)". */
+static void reader_take_call_chain(struct reader *reader, struct span rest)
+{
+	const struct tracepoint_state *tp = reader->text->stack_event->tp;
+	struct record *record = &reader->record;
+
+	record->has = ROLE_BIT(F_STACK);
+	for (record->depth = 0; tp->decode && rest.len && record->depth < LIMIT_STACK;) {
+		struct span line = span_trim(paste_unquote(text_take_line(&rest)));
+		u64 address;
+
+		/* The chain goes on into user space, which is left out. */
+		if (!span_eat_hex(&line, &address) || !span_eat(&line, " ") ||
+		    !(address >> 63 || span_find(line, "([") || span_find(line, "vmlinux") ||
+		      span_find(line, ".ko")))
+			break;
+		reader->stack[record->depth] = pattern_frame(reader->source, span_split(&line, ' '),
+							     &reader->addresses[record->depth]);
+		record->depth++;
+	}
+	if (record->depth)
+		tp->decode(reader->decoder, record);
+}
+
 /*
  * A text without a final line feed may have been cut within its last number. A sequence number is
  * taken to be complete if one more digit would make it larger than any so far.
@@ -183,6 +207,8 @@ static int reader_take_line(struct reader *reader, struct span *rest)
 				  source_name(reader->source, line_instance(&line)));
 	else
 		event->tp->decode(reader->decoder, record);
+	if (line.style == LINE_PERF && reader->text->stack_event)
+		reader_take_call_chain(reader, *rest);
 	return 0;
 }
 

@@ -8,7 +8,7 @@ enum {
 	COL_QUEUED, COL_READY, COL_RUN, COL_START, COL_DONE,
 	COL_UNTIL_RUN, COL_PHASES,
 	COL_STATE = COL_PHASES + JOB_PHASES, COL_ERROR, COL_ERROR_NAME, COL_STUCK, COL_HW_FENCE,
-	COL_WAITS_FOR, COL_DEPS,
+	COL_WAITS_FOR, COL_DEPS, COL_KERNEL_KIND,
 };
 
 const enum job_phase phase_order[JOB_PHASES] = {
@@ -44,6 +44,7 @@ static const struct column columns[] = {
 	[COL_HW_FENCE] = { "hw_fence" },
 	[COL_WAITS_FOR] = { "waits_for", "WAITS FOR" },
 	[COL_DEPS] = { "deps", "DEPENDS ON" },
+	[COL_KERNEL_KIND] = { "kernel_kind" },
 };
 
 struct job_rows {
@@ -74,6 +75,7 @@ static void fill_identity(const struct model *model, const struct job *job, stru
 				       cell_uint(model->contexts.at[job->context].client_id));
 	cells[COL_KERNEL] = cell_if(job->flags & (JOB_HAS_CLIENT | JOB_KERNEL),
 				    cell_bool(job->flags & JOB_KERNEL));
+	cells[COL_KERNEL_KIND] = cell_text(job_kernel_kind(model, job));
 	cells[COL_PRIORITY] = cell_if(job->flags & JOB_HAS_PRIORITY, cell_int(job->priority));
 	cells[COL_CREDITS] = cell_if(job->credits, cell_int(job->credits));
 }
@@ -84,7 +86,7 @@ static void fill_times(const struct job *job, struct cell *cells)
 	cells[COL_READY] = cell_time(job->ready);
 	cells[COL_RUN] = cell_time(job->run);
 	cells[COL_START] = cell_time(job->start);
-	cells[COL_DONE] = cell_time(job->done);
+	cells[COL_DONE] = cell_time(job_exact_end(job));
 	if (!time_known(job->ready))
 		cells[COL_UNTIL_RUN] = cell_duration(job_phase_ns(job, PHASE_WAIT));
 	for (int i = 0; i < JOB_PHASES; i++) {

@@ -77,12 +77,16 @@ struct phrase phrase_task(const struct model *model, u32 task)
 
 struct phrase phrase_job_owner(const struct model *model, u32 job)
 {
+	const char *kind = job_kernel_kind(model, &model->jobs.at[job]);
 	u32 client = job_client(model, &model->jobs.at[job]);
-	bool kernel = model->jobs.at[job].flags & JOB_KERNEL;
+	struct phrase text = { "" };
 
+	if (model->jobs.at[job].flags & JOB_KERNEL)
+		text = kind ? phrase(" of the kernel (%s)", kind) : phrase(" of the kernel");
 	if (client == NONE)
-		return phrase("%s", kernel ? " of the kernel" : "");
-	return phrase(" of %s%s", kernel ? "the kernel for " : "", phrase_task(model, client).text);
+		return text;
+	return phrase("%s %s %s", text.text, *text.text ? "for" : "of",
+		      phrase_task(model, client).text);
 }
 
 struct phrase phrase_job_ring(const struct model *model, u32 job)

@@ -87,11 +87,16 @@ struct phrase words_growth(const struct model *model, const struct growth *growt
 		return phrase("%s spent %s inside the GPU, executing or waiting",
 			      words_jobs(model, growth).text, amount.text);
 	case CAUSE_TIMEOUT:
-		return phrase("%s hung, which took %s with its recovery",
-			      words_jobs(model, growth).text, units_duration(growth->ns).text);
+		return phrase("%s %s, which took %s with its recovery",
+			      words_jobs(model, growth).text,
+			      model->jobs.at[segment->job].flags & JOB_HUNG ? "hung" : "faulted",
+			      units_duration(growth->ns).text);
 	case CAUSE_SCHEDULER:
 		return phrase("a job that was ready waited %s for the scheduler%s", amount.text,
 			      phrase_job_ring(model, segment->job).text);
+	case CAUSE_DRIVER:
+		return phrase("the driver took %s to hand over %s", amount.text,
+			      phrase_job(model, segment->job).text);
 	case CAUSE_FENCE:
 		return phrase("it waited %s for %s", amount.text,
 			      words_fence(model, segment->fence).text);

@@ -65,6 +65,25 @@ static void add_stuck(struct findings *findings, const struct summary *summary, 
 	}
 }
 
+/* A task can wait for a GPU whose jobs are not in the trace. */
+static void add_waiter(struct findings *findings, const struct summary *summary, const char *path)
+{
+	const struct model *model = summary->model;
+
+	vec_for_each(waiter, &summary->waiters) {
+		if (findings->list.len || waiter->fence == NONE ||
+		    model->end - waiter->since < JOB_STUCK_NS)
+			continue;
+		add(findings, "stuck", NONE,
+		    phrase("%s had waited %s for %s when the trace ended",
+			   phrase_task(model, waiter->task).text,
+			   units_duration(model->end - waiter->since).text,
+			   phrase_fence(model, waiter->fence).text),
+		    phrase("gpuline report --all%s",
+			   phrase_arguments(path, &summary->filter).text));
+	}
+}
+
 static void add_stutters(struct findings *findings, struct streams *streams, const char *path)
 {
 	struct phrase arguments = phrase_arguments(path, &streams->filter);
@@ -132,6 +151,8 @@ static struct phrase words_healthy(const struct summary *summary, const struct s
 	u32 shows = summary->model->info->shows, both = SHOWS_TIMEOUTS | SHOWS_ERRORS;
 	bool draws = false;
 
+	vec_for_each(ring, &summary->rings)
+		shows &= ring_shows(summary->model, ring->ring);
 	vec_for_each(stream, &streams->list)
 		draws |= !stream->background;
 	if (summary->overruns.len)
@@ -149,6 +170,7 @@ void findings_make(struct findings *findings, const struct summary *summary,
 	*findings = (struct findings){ .healthy = words_healthy(summary, streams) };
 	add_hangs(findings, summary, path);
 	add_stuck(findings, summary, path);
+	add_waiter(findings, summary, path);
 	add_stutters(findings, streams, path);
 	add_errors(findings, summary, path);
 	add_losses(findings, summary->model->info, path);

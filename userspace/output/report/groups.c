@@ -62,7 +62,7 @@ static void fill_group(const void *context, u32 row, struct cell *cells)
 	const struct group *group = group_at(range, row);
 	const struct model *model = summary->model;
 	const struct job_counts *counts = &group->counts;
-	u32 shows = model->info->shows;
+	u32 shows = ring_shows(model, group->ring);
 
 	cells[COL_SCOPE] = cell_text(range->first + row < summary->rings.len ? "ring" : "client");
 	cells_ring(model, group->ring, &cells[COL_DEV], &cells[COL_RING]);

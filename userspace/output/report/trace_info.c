@@ -5,19 +5,28 @@
 static void write_sources(const struct trace_info *info, FILE *out)
 {
 	const char *separator = "  Events: ";
+	u32 count = 0;
 
 	vec_for_each(source, &info->sources) {
 		fprintf(out, "%s%s", separator, source->title);
 		separator = ", ";
+		count += source->jobs;
 	}
 	if (info->sources.len)
 		fputs(".\n", out);
 	vec_for_each(source, &info->sources) {
 		if (source->jobs && source->lacks)
-			fprintf(out, "  The job events cannot show %s.\n", source->lacks);
+			fprintf(out, "  %s cannot show %s.\n",
+				count > 1 ? source->title : "The job events", source->lacks);
+		if (*source->missing)
+			fprintf(out, "  For the rest of each job, record %s too.\n",
+				source->missing);
 		if (source->jobs && source->advice)
 			fprintf(out, "  Next time: %s.\n", source->advice);
 	}
+	if (!count)
+		fputs("  No job events; for those, use 'gpuline record' or 'trace-cmd record -e gpu_scheduler'.\n",
+		      out);
 }
 
 /* Groups adjacent CPUs of one kind, as in "0-3 cortex-a53 (little), 4-5 cortex-a72". */
@@ -111,6 +120,7 @@ static void fill_source(const void *context, u32 row, struct cell *cells)
 	*cells++ = cell_bool(source->jobs);
 	*cells++ = cell_text(source->lacks);
 	*cells++ = cell_text(source->advice);
+	*cells++ = cell_text(*source->missing ? source->missing : NULL);
 }
 
 static void fill_device(const void *context, u32 row, struct cell *cells)
@@ -143,7 +153,7 @@ static void fill_loss(const void *context, u32 row, struct cell *cells)
 void trace_info_write_json(const struct model *model, FILE *out)
 {
 	static const struct column sources[] = { { "name" }, { "jobs" }, { "lacks" },
-						 { "advice" } };
+						 { "advice" }, { "missing" } };
 	static const struct column devices[] = { { "dev" }, { "driver" } };
 	static const struct column cpus[] = { { "cpu" }, { "kind" }, { "little" } };
 	static const struct column losses[] = { { "buffer" }, { "events" }, { "advice" } };

@@ -26,7 +26,7 @@ static void fill_who(const struct model *model, const struct segment *segment, s
 		cells_task(model, wait->owner, &cells[WHO_OWNER_PID], &cells[WHO_OWNER_COMM]);
 	} else if (segment->detail == DETAIL_UNINTERRUPTIBLE && segment->function != NONE) {
 		cells[WHO_CALLER] = cell_text(model_name(model, segment->function));
-	} else if (segment->cause == CAUSE_CPU) {
+	} else if (segment->cause == CAUSE_CPU || segment->cause == CAUSE_DEVICE) {
 		cells_task(model, segment->rival, &cells[WHO_OWNER_PID], &cells[WHO_OWNER_COMM]);
 	}
 }
@@ -38,6 +38,7 @@ void cells_culprit(const struct model *model, const struct segment *segment, str
 		cells[WHO_CAUSE] = cell_text(cause_name(CAUSE_DEVICE));
 		cells_ring(model, job_ring(model, &model->jobs.at[segment->job]), &cells[WHO_DEV],
 			   &cells[WHO_RING]);
+		cells_task(model, segment->rival, &cells[WHO_OWNER_PID], &cells[WHO_OWNER_COMM]);
 	} else {
 		fill_who(model, segment, cells);
 	}
@@ -60,10 +61,16 @@ static const struct column culprit_columns[] = { { "ns" }, { "parts" }, WHO_COLU
 static void fill_culprit(const void *context, u32 row, struct cell *cells)
 {
 	const struct why *why = context;
+	const struct segment *segment = &why->culprit.segment;
 
 	cells[0] = cell_duration(why->culprit.ns);
 	cells[1] = cell_uint(why->culprit.parts);
-	cells_culprit(why->model, &why->culprit.segment, &cells[2]);
+	/* A driver's own events may give only device time. With no suspect, it is the job's. */
+	if (segment->cause == CAUSE_DEVICE && !why->suspect_count &&
+	    why->model->jobs.at[segment->job].flags & JOB_OWN_EVENTS)
+		fill_who(why->model, segment, &cells[2]);
+	else
+		cells_culprit(why->model, segment, &cells[2]);
 }
 
 static const struct column suspect_columns[] = {

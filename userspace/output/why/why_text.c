@@ -45,7 +45,7 @@ static bool folds_with(const struct why *why, const struct segment *a, const str
 
 	if (a->cause != b->cause || a->detail != b->detail || a->task != b->task)
 		return false;
-	if (cause_is_job(a->cause) || a->cause == CAUSE_SCHEDULER)
+	if (cause_is_job(a->cause) || cause_is_ring(a->cause))
 		return model->jobs.at[a->job].sched == model->jobs.at[b->job].sched &&
 		       why_is_own(why, a) == why_is_own(why, b);
 	if (a->cause == CAUSE_LOCK) {
@@ -263,7 +263,10 @@ static void write_device_note(const struct why_printer *pr)
 	line_put(pr, false,
 		 phrase("On %s, execution cannot be told from waiting: %s.",
 			phrase_ring(model, ring).text,
-			ring_mode_reason(model->rings.at[ring].mode)).text);
+			ring_mode_reason(model->rings.at[ring].mode) ?:
+			(gpu_driver_known(model->rings.at[ring].gpu) ?
+			 "it shares its engine with other rings" :
+			 "its driver is unknown, so it may share its engine with other rings")).text);
 }
 
 static bool was_behind_others(const struct why *why)
@@ -318,6 +321,10 @@ static void write_notes(const struct why_printer *pr)
 	if (!(why->model->info->shows & SHOWS_DEPS) && was_behind_others(why))
 		line_put(pr, false,
 			 "This trace does not list dependencies: a job behind others may have had one too.");
+	vec_for_each(source, &why->model->info->sources)
+		if (*source->missing)
+			line_put(pr, false,
+				 phrase("For the rest, record %s too.", source->missing).text);
 	if (why->deps_cut != NONE)
 		line_put(pr, false,
 			 phrase("The dependency list of %s was cut: some fences are not named.",

@@ -23,6 +23,7 @@ const char *words_detail(enum detail detail)
 		[DETAIL_LOST] = "the trace lacks the events",
 		[DETAIL_NO_DEPS] = "a dependency or the scheduler; the trace lists no dependencies",
 		[DETAIL_DEPS_CUT] = "a dependency or the scheduler; its dependency list was cut",
+		[DETAIL_DEP_UNNAMED] = "a dependency that the trace does not name",
 		[DETAIL_DEP_END] = "the trace does not show when a dependency was met",
 		[DETAIL_NOT_QUEUED] = "what it waited for last had not been queued yet",
 		[DETAIL_AMBIGUOUS] = "the trace cannot tell the devices with this ring apart",
@@ -67,7 +68,8 @@ static struct phrase words_gpu(const struct why *why, const struct segment *segm
 	const char *verb = only_ahead(model, segment) ? "behind" : "waiting for";
 
 	if (segment->detail == DETAIL_RECOVERY)
-		return phrase("recovering from the hang of %s", jobs.text);
+		return phrase("recovering from the %s of %s",
+			      job->flags & JOB_HUNG ? "hang" : "fault", jobs.text);
 	if (why_is_own(why, segment))
 		return phrase("%s%s", words[segment->cause].own,
 			      phrase_job_ring(model, segment->job).text);
@@ -174,6 +176,9 @@ struct phrase words_cause(const struct model *model, const struct segment *segme
 	case CAUSE_SCHEDULER:
 		return phrase("waiting for the scheduler%s",
 			      phrase_job_ring(model, segment->job).text);
+	case CAUSE_DRIVER:
+		return phrase("in the driver's run_job%s",
+			      phrase_job_ring(model, segment->job).text);
 	case CAUSE_FENCE:
 		return phrase("waiting for %s", words_fence(model, segment->fence).text);
 	case CAUSE_LOCK:
@@ -194,6 +199,9 @@ struct phrase words_segment(const struct why *why, const struct segment *segment
 		return words_gpu(why, segment, parts);
 	if (segment->cause == CAUSE_SCHEDULER)
 		return words_scheduler(why, segment);
+	if (segment->cause == CAUSE_DRIVER && !why_is_own(why, segment))
+		return phrase("in the driver's run_job for %s",
+			      phrase_job(why->model, segment->job).text);
 	if (segment->cause == CAUSE_CPU)
 		return words_cpu(why->model, segment, parts);
 	return words_cause(why->model, segment);
@@ -214,9 +222,12 @@ static struct phrase words_job_end(const struct why *why)
 
 	if (job->flags & JOB_OPEN)
 		return phrase("had not finished after %s", ns.text);
-	if (!time_known(job_phase_ns(job, PHASE_LATENCY)))
+	if (!time_known(job_exact_end(job)) || (!time_known(job->queued) && !time_known(job->run)))
 		return phrase("took an unknown time: the trace does not show when it %s",
-			      time_known(job->queued) ? "ended" : "was queued");
+			      time_known(job_exact_end(job)) ? "was queued" : "ended");
+	if (!time_known(job->queued))
+		return phrase("took at least %s: the trace does not show when it was queued",
+			      ns.text);
 	if (job_state(job) == JOB_STATE_KILLED)
 		return phrase("was killed after %s", ns.text);
 	if (job->error)
@@ -257,6 +268,9 @@ static struct phrase words_subject(const struct why *why)
 	const struct model *model = why->model;
 	const struct job *job = why->job == NONE ? NULL : &model->jobs.at[why->job];
 
+	if (job && !why->is_frame && job->flags & JOB_KERNEL)
+		return phrase("job %s%s %s", fence_text(job->fence).text,
+			      phrase_job_owner(model, why->job).text, words_job_end(why).text);
 	if (job && !why->is_frame)
 		return phrase("%sjob %s %s", words_owner(model, job_client(model, job)).text,
 			      fence_text(job->fence).text, words_job_end(why).text);
@@ -296,6 +310,23 @@ static struct phrase words_suspects(const struct why *why)
 		      phrase_task(why->model, why->suspects[0].client).text);
 }
 
+/* Names the lock that the path went through to reach the culprit, if there is one. */
+static struct phrase words_through_lock(const struct why *why)
+{
+	const struct segment *culprit = &why->culprit.segment;
+
+	vec_for_each(segment, &why->path.segments) {
+		const struct lock_wait *wait;
+
+		if (segment->cause != CAUSE_LOCK || segment->from < culprit->to)
+			continue;
+		wait = &why->model->locks.waits.at[segment->lock_wait];
+		if (wait->from < culprit->to)
+			return phrase("; that kept %s", words_lock(why->model, wait).text);
+	}
+	return (struct phrase){ "" };
+}
+
 static struct phrase words_culprit(const struct why *why)
 {
 	const struct culprit *culprit = &why->culprit;
@@ -308,8 +339,9 @@ static struct phrase words_culprit(const struct why *why)
 		return phrase("%s unknown: %s", share.text, what.text);
 	if (cause_is_task(cause))
 		return phrase("%s with %s%s", share.text, what.text, words_wake_ups(why).text);
-	return phrase("%s %s%s", share.text, what.text,
-		      cause == CAUSE_DEVICE ? words_suspects(why).text : "");
+	return phrase("%s %s%s%s", share.text, what.text,
+		      cause == CAUSE_DEVICE ? words_suspects(why).text : "",
+		      words_through_lock(why).text);
 }
 
 static struct phrase words_deadlock(const struct why *why, const struct blocker *last)
@@ -354,7 +386,7 @@ struct phrase words_sentence(const struct why *why)
 	if (why->deadlock || (job && why->chain.len))
 		return phrase("%s; %s", subject.text, words_root(why).text);
 	if (!why->culprit.ns ||
-	    (job && !(job->flags & JOB_OPEN) && !time_known(job_phase_ns(job, PHASE_LATENCY))))
+	    (job && !(job->flags & JOB_OPEN) && !time_known(job_exact_end(job))))
 		return subject;
 	return phrase("%s; %s", subject.text, words_culprit(why).text);
 }

@@ -228,20 +228,50 @@ static bool module_uses_scheduler(const char *driver)
 	return found;
 }
 
-bool check_driver(struct check *check, const char *device, const char *driver)
+static bool has_event(const char *system, const char *name)
 {
-	if (!driver)
+	const char *path = tracefs_path();
+
+	return path && os_exists(AT_FDCWD, "%s/events/%s/%s", path, system, name);
+}
+
+static bool check_scheduled_driver(struct check *check, const char *device, const char *name)
+{
+	const struct gpu_driver *driver = gpu_driver_find(name);
+	const char *limit = "";
+
+	if (!gpu_driver_known(driver))
+		limit = "; gpuline does not know its engines, so it may name only suspects";
+	else if (driver->firmware)
+		limit = "; its firmware decides what runs, so gpuline names only suspects";
+	else if (driver->engines[0])
+		limit = "; some rings share an engine, where gpuline names only suspects";
+	return check_set(check, CHECK_OK, NULL, "%s: %s uses the DRM scheduler%s", device, name,
+			 limit);
+}
+
+bool check_driver(struct check *check, const char *device, const char *name)
+{
+	const struct gpu_driver *driver = gpu_driver_find(name);
+
+	if (!name)
 		return check_set(check, CHECK_LIMITED, NULL,
 				 "%s names no driver, so whether it uses the DRM scheduler is unknown",
 				 device);
-	if (module_uses_scheduler(driver) || gpu_driver_find(driver)->uses_scheduler)
-		return check_set(check, CHECK_OK, NULL, "%s: %s uses the DRM scheduler", device,
-				 driver);
-	return check_set(check, CHECK_LIMITED,
-			 gpu_driver_find(driver)->advice ?:
-			 "its fences and lock waits can still be recorded",
-			 "%s: %s does not use the DRM scheduler, so its jobs do not show", device,
-			 driver);
+	if (module_uses_scheduler(name) || driver->uses_scheduler)
+		return check_scheduled_driver(check, device, name);
+	if (!driver->dialect)
+		return check_set(check, CHECK_LIMITED,
+				 "its fences, vblanks and lock waits can still be recorded",
+				 "%s: %s does not use the DRM scheduler, so its jobs do not show",
+				 device, name);
+	if (driver->start_event && has_event(driver->dialect, driver->start_event))
+		return check_set(check, CHECK_OK, NULL,
+				 "%s: %s's own events show its jobs, but no dependencies, errors or hangs",
+				 device, name);
+	return check_set(check, driver->start_event ? CHECK_LIMITED : CHECK_OK, driver->advice,
+			 "%s: %s's own events show its jobs, but not when they start, nor dependencies, errors or hangs",
+			 device, name);
 }
 
 bool check_symbols(struct check *check)

@@ -13,6 +13,7 @@ struct list_builder {
 	int tracefs;
 	struct meta *meta;
 	struct diag *diag;
+	bool module_has_jobs;	/* gpuline.ko reports those of a loaded DRM scheduler */
 };
 
 static bool kernel_has(const struct list_builder *builder, const char *system, const char *name)
@@ -47,6 +48,22 @@ static bool has_stable_events(const struct list_builder *builder)
 	return kernel_has(builder, point->system, point->name);
 }
 
+static bool wants_tracepoint(const struct list_builder *builder, const struct dialect *dialect,
+			     const struct tracepoint *point)
+{
+	switch (point->enable) {
+	case ENABLE_FROM_6_17:
+		return has_stable_events(builder);
+	case ENABLE_AS_FALLBACK:
+		return !builder->module_has_jobs;
+	case ENABLE_WITH_FIRST:
+		return kernel_has(builder, dialect->tracepoints->system,
+				  dialect->tracepoints->name);
+	default:
+		return point->enable != ENABLE_NEVER;
+	}
+}
+
 /* Adds the tracepoints of @dialect that are in one RECORD_* group. Returns false if none exists. */
 static bool add_dialect(struct list_builder *builder, const struct dialect *dialect, u32 group)
 {
@@ -55,8 +72,8 @@ static bool add_dialect(struct list_builder *builder, const struct dialect *dial
 	bool found = false;
 
 	for (const struct tracepoint *point = dialect->tracepoints; point->name; point++) {
-		if (!(BIT(point->type) & recording_types(group)) || point->enable == ENABLE_NEVER ||
-		    (point->enable == ENABLE_FROM_6_17 && !has_stable_events(builder)))
+		if (!(BIT(point->type) & recording_types(group)) ||
+		    !wants_tracepoint(builder, dialect, point))
 			continue;
 		found |= add_event(builder, (struct enabled_event){
 			point->system, point->name, buffer, point->enable == ENABLE_WITH_STACK,
@@ -76,12 +93,16 @@ static void note(struct list_builder *builder, const char *consequence, const st
 	free(text);
 }
 
-static void add_drivers_jobs(struct list_builder *builder)
+/* Returns true if any driver has job events of its own. */
+static bool add_drivers_jobs(struct list_builder *builder)
 {
-	for (const struct gpu_driver *driver = gpu_drivers; driver->names[0]; driver++)
+	bool found = false;
+
+	for (const struct gpu_driver *driver = gpu_drivers; gpu_driver_known(driver); driver++)
 		for (u32 i = 0; driver->dialect && dialects[i]; i++)
 			if (!strcmp(driver->dialect, dialects[i]->key))
-				add_dialect(builder, dialects[i], RECORD_JOBS);
+				found |= add_dialect(builder, dialects[i], RECORD_JOBS);
+	return found;
 }
 
 #define STOCK_JOBS_LACK(more) \
@@ -91,22 +112,27 @@ static void add_drivers_jobs(struct list_builder *builder)
 static int add_jobs(struct list_builder *builder, const struct check *module)
 {
 	bool refused = scheduler_is_refused();
+	bool ours = !refused && add_dialect(builder, &dialect_gpuline, RECORD_JOBS);
+	bool stock = !ours && (add_dialect(builder, &dialect_sched, RECORD_JOBS) ||
+			       add_dialect(builder, &dialect_sched_old, RECORD_JOBS));
 	struct check scheduler;
+	bool own;
 
-	check_scheduler(&scheduler);
-	if (!refused && add_dialect(builder, &dialect_gpuline, RECORD_JOBS)) {
+	builder->module_has_jobs = check_scheduler(&scheduler) && ours;
+	own = add_drivers_jobs(builder);
+	if (ours) {
 		check_warn(module, builder->diag);
-		check_warn(&scheduler, builder->diag);
-		return 0;
-	}
-	if (!add_dialect(builder, &dialect_sched, RECORD_JOBS) &&
-	    !add_dialect(builder, &dialect_sched_old, RECORD_JOBS))
+		if (!own)
+			check_warn(&scheduler, builder->diag);
+	} else if (stock) {
+		note(builder, has_stable_events(builder) ? STOCK_JOBS_LACK("") :
+		     STOCK_JOBS_LACK("devices, some dependencies, "),
+		     refused ? &scheduler : module);
+	} else if (!own) {
 		return diag_error(builder->diag, -ENOENT,
 				  "there are no GPU job events: %s, and %s; %s, or pass --no-jobs",
 				  module->found, scheduler.found, scheduler.fix);
-	add_drivers_jobs(builder);
-	note(builder, has_stable_events(builder) ? STOCK_JOBS_LACK("") :
-	     STOCK_JOBS_LACK("devices, some dependencies, "), refused ? &scheduler : module);
+	}
 	return 0;
 }
 

@@ -133,6 +133,7 @@ function segmentWords(trace, segment, own) {
 		execution: `${who} executing`,
 		device: `${who} inside the GPU`,
 		scheduler: job === own ? "scheduler" : `scheduler, for ${who}`,
+		driver: `the driver's run_job, for ${who}`,
 		timeout: note ? "recovering from a hang" : `${who} hung`,
 		fence: `fence ${fence}`,
 	};

@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * i915's request events. A request is a job, and ctx:seqno is its fence. Only a kernel that was
+ * built with the low-level tracepoints shows a request go to the hardware and leave it.
+ */
+#include "input/dialects/job.h"
+
+#define VIRTUAL_INSTANCE	65534
+/* Interrupts that no retired request has claimed are forgotten when there are this many. */
+#define NOTIFIES_MAX		65536
+
+struct i915_state {
+	bool described;
+	bool has_runs, has_outs, has_queues;
+	u32 driver, only_device;
+	struct map from_programs;	/* the requests between i915_request_queue and _add */
+	struct map notified;		/* an engine and its seqno, to an index in @notifies */
+	VEC(s64) notifies;
+};
+
+static void decode_run(struct decoder *decoder, const struct record *record);
+static void decode_out(struct decoder *decoder, const struct record *record);
+
+static struct i915_state *i915_state(struct decoder *decoder)
+{
+	struct i915_state *state = decoder_state(decoder, &dialect_i915);
+
+	if (state->described)
+		return state;
+	state->described = true;
+	state->driver = source_name(decoder->source, span_of("i915"));
+	state->only_device = source_only_device(decoder->source, state->driver);
+	vec_for_each(tp, &decoder->tracepoints.all) {
+		bool present = tracepoints_may_occur(&decoder->tracepoints, tp);
+
+		state->has_runs |= present && tp->decode == decode_run;
+		state->has_outs |= present && tp->decode == decode_out;
+	}
+	return state;
+}
+
+/* Old kernels number the engines in place of giving a class and an instance. */
+static u32 engine_name(struct decoder *decoder, const struct record *record)
+{
+	static const char *const classes[] = { "rcs", "bcs", "vcs", "vecs", "ccs" };
+	static const u8 numbered[][2] = { { 0, 0 }, { 1, 0 }, { 2, 0 }, { 2, 1 }, { 3, 0 } };
+	u32 class = record_get(record, F_CLASS), instance = record_get(record, F_INSTANCE);
+	u32 number = record_get(record, F_RING_NUMBER);
+
+	if (number >= ARRAY_SIZE(numbered))
+		return decoder_numbered_name(decoder, "ring", number);
+	if (!record_has(record, F_CLASS)) {
+		class = numbered[number][0];
+		instance = numbered[number][1];
+	}
+	if (class >= ARRAY_SIZE(classes))
+		return decoder_numbered_name(decoder, "class", class);
+	/* A virtual engine has the bare name of its class, until the request gets a real one. */
+	return decoder_numbered_name(decoder, classes[class],
+				     instance == VIRTUAL_INSTANCE ? NONE : instance);
+}
+
+static void request_init(struct decoder *decoder, struct event *event, enum event_type type,
+			 const struct record *record)
+{
+	const struct i915_state *state = i915_state(decoder);
+
+	event_init(event, type, record);
+	event->job = (struct event_job){
+		.fence = record_fence(record),
+		.place.dev = state->only_device ?:
+			     decoder_numbered_name(decoder, "card", record->value[F_ID]),
+		.place.ring = engine_name(decoder, record),
+		.flags = JOB_FROM_DRIVER | JOB_LAZY_SIGNAL |
+			 (state->has_runs && state->has_outs ? 0 : JOB_UNSEEN_START),
+		.driver = state->driver,
+		.tgid = PID_UNKNOWN,
+	};
+}
+
+static void send_request(struct decoder *decoder, enum event_type type, const struct record *record,
+			 u32 flags)
+{
+	struct event event;
+
+	request_init(decoder, &event, type, record);
+	event.job.flags |= flags;
+	decoder_send(decoder, &event);
+}
+
+static void decode_queue(struct decoder *decoder, const struct record *record)
+{
+	struct i915_state *state = i915_state(decoder);
+
+	state->has_queues = true;
+	map_set(&state->from_programs, record->value[F_CONTEXT], record->value[F_SEQNO], 0);
+}
+
+/* Only a program's request has an i915_request_queue. */
+static void decode_add(struct decoder *decoder, const struct record *record)
+{
+	struct i915_state *state = i915_state(decoder);
+	u64 context = record->value[F_CONTEXT], seqno = record->value[F_SEQNO];
+	bool kernel = state->has_queues && record->time > decoder->maybe_lost_until &&
+		      map_get(&state->from_programs, context, seqno) == NONE;
+
+	map_remove(&state->from_programs, context, seqno);
+	send_request(decoder, EVENT_JOB_QUEUE, record, kernel ? JOB_KERNEL : 0);
+	if (!state->has_runs)
+		send_request(decoder, EVENT_JOB_RUN, record, 0);
+}
+
+static void decode_submit(struct decoder *decoder, const struct record *record)
+{
+	send_request(decoder, EVENT_JOB_READY, record, 0);
+}
+
+static void decode_run(struct decoder *decoder, const struct record *record)
+{
+	send_request(decoder, EVENT_JOB_RUN, record, 0);
+}
+
+static void decode_guc_submit(struct decoder *decoder, const struct record *record)
+{
+	send_request(decoder, EVENT_JOB_RUN, record, JOB_UNSEEN_START);
+}
+
+/* A request that leaves the hardware unfinished was preempted, and will go back. */
+static void decode_out(struct decoder *decoder, const struct record *record)
+{
+	if (!record_has(record, F_FLAGS) || record->value[F_FLAGS])
+		send_request(decoder, EVENT_JOB_DONE, record, 0);
+}
+
+static u64 engine_key(const struct record *record)
+{
+	return record->value[F_ID] << 32 | record_get(record, F_RING_NUMBER);
+}
+
+/* On old kernels, an interrupt gives the engine's own seqno of the request that has just ended. */
+static void decode_notify(struct decoder *decoder, const struct record *record)
+{
+	struct i915_state *state = i915_state(decoder);
+
+	if (state->notifies.len == NOTIFIES_MAX) {
+		map_clear(&state->notified);
+		state->notifies.len = 0;
+	}
+	if (map_get(&state->notified, engine_key(record), record->value[F_OTHER_SEQNO]) != NONE)
+		return;
+	map_set(&state->notified, engine_key(record), record->value[F_OTHER_SEQNO],
+		state->notifies.len);
+	vec_push(&state->notifies, record->time);
+}
+
+/* Retiring can come a second after the end, but it says which interrupt was the request's. */
+static void decode_retire(struct decoder *decoder, const struct record *record)
+{
+	const struct i915_state *state = i915_state(decoder);
+	u64 global = record_get(record, F_OTHER_SEQNO);
+	u32 notify = global ? map_get(&state->notified, engine_key(record), global) : NONE;
+	struct event event;
+
+	request_init(decoder, &event, EVENT_JOB_RETIRED, record);
+	if (notify != NONE)
+		event.job.ago = time_between(state->notifies.at[notify], record->time);
+	decoder_send(decoder, &event);
+}
+
+static void send_wait(struct decoder *decoder, enum event_type type, const struct record *record)
+{
+	struct event event;
+
+	event_init(&event, type, record);
+	event.fence = (struct event_fence){
+		record_fence(record), i915_state(decoder)->driver,
+	};
+	decoder_send(decoder, &event);
+}
+
+static void decode_wait(struct decoder *decoder, const struct record *record)
+{
+	send_wait(decoder, EVENT_FENCE_WAIT, record);
+}
+
+static void decode_wait_end(struct decoder *decoder, const struct record *record)
+{
+	send_wait(decoder, EVENT_FENCE_WAIT_END, record);
+}
+
+static void i915_release(void *context)
+{
+	struct i915_state *state = context;
+
+	map_free(&state->from_programs);
+	map_free(&state->notified);
+	vec_free(&state->notifies);
+}
+
+#define FIELDS										\
+	[F_ID] = "dev", [F_CONTEXT] = "ctx", [F_SEQNO] = "seqno", [F_CLASS] = "class?",	\
+	[F_INSTANCE] = "instance?", [F_RING_NUMBER] = "ring?"
+/* Some kernels print a hw_id where the patterns have "{}". */
+#define BY_CLASS	"dev={dev}, engine={class}:{instance}, {}ctx={ctx}, seqno={seqno}"
+#define BY_NUMBER	"dev={dev}, {}ring={ring}, ctx={ctx}, seqno={seqno}"
+#define COMPLETED	",{}completed?={completed}"
+
+#define LAYOUT		.fields = { FIELDS }, .patterns = { BY_CLASS, BY_NUMBER }
+#define OUT_LAYOUT									\
+	.fields = { FIELDS, [F_FLAGS] = "completed?" },					\
+	.patterns = { BY_CLASS COMPLETED, BY_NUMBER COMPLETED, BY_NUMBER }
+#define RETIRE_LAYOUT									\
+	.fields = { FIELDS, [F_OTHER_SEQNO] = "global?" },				\
+	.patterns = { BY_CLASS, BY_NUMBER ", global={global}", BY_NUMBER }
+
+/* On the oldest kernels, each name begins with i915_gem_request. */
+#define REQUEST(step, ...)								\
+	{ "i915", "i915_request_" step, __VA_ARGS__ },					\
+	{ "i915", "i915_gem_request_" step, __VA_ARGS__ }
+
+static const struct tracepoint tracepoints[] = {
+	REQUEST("add", decode_add, EVENT_JOB_QUEUE, LAYOUT),
+	REQUEST("queue", decode_queue, EVENT_JOB_QUEUE, LAYOUT),
+	REQUEST("submit", decode_submit, EVENT_JOB_READY, LAYOUT),
+	REQUEST("execute", decode_run, EVENT_JOB_RUN, LAYOUT),
+	REQUEST("in", decode_run, EVENT_JOB_RUN, LAYOUT),
+	REQUEST("out", decode_out, EVENT_JOB_DONE, OUT_LAYOUT),
+	REQUEST("retire", decode_retire, EVENT_JOB_RETIRED, RETIRE_LAYOUT),
+	REQUEST("wait_begin", decode_wait, EVENT_FENCE_WAIT, LAYOUT),
+	REQUEST("wait_end", decode_wait_end, EVENT_FENCE_WAIT_END, LAYOUT),
+	{ "i915", "i915_request_guc_submit", decode_guc_submit, EVENT_JOB_RUN, LAYOUT },
+	{
+		"i915", "intel_engine_notify", decode_notify, EVENT_JOB_RETIRED,
+		.incidental = true,
+		.fields = { [F_ID] = "dev", [F_RING_NUMBER] = "ring?", [F_OTHER_SEQNO] = "seqno" },
+		.patterns = {
+			"dev={dev}, ring={ring}, seqno={seqno}", "dev={dev}, {}seqno={seqno}",
+		},
+	},
+	{}
+};
+
+const struct dialect dialect_i915 = {
+	.key = "i915",
+	.title = "i915's request events",
+	.lacks = "dependencies, errors, hangs, and the end of a request that nothing waited for",
+	.advice = "the most comes with dma_fence_signaled, and CONFIG_DRM_I915_LOW_LEVEL_TRACEPOINTS",
+	.tracepoints = tracepoints,
+	.state_size = sizeof(struct i915_state),
+	.release = i915_release,
+};

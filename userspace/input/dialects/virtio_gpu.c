@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * virtio-gpu's events. A job is a command that has a fence. It runs as it is queued, and is done
+ * when the host answers; what the host does in between is not seen.
+ */
+#include "input/dialects/job.h"
+
+/* This bit keeps the placeholder contexts apart from other dialects'. */
+#define VIRTIO_CONTEXT		(FENCE_UNNAMED | UINT64_C(1) << 61)
+#define VIRTIO_GPU_FLAG_FENCE	BIT(0)
+/* In @contexts, this marks a command whose fence the trace has not named. */
+#define UNNAMED			(NONE - 1)
+
+struct virtio_state {
+	u32 driver, only_device;
+	struct fence_id emitted;	/* the latest fence, until its command is queued */
+	struct map contexts;		/* a device and a fence id, until the host answers */
+};
+
+static struct virtio_state *virtio_state(struct decoder *decoder)
+{
+	struct virtio_state *state = decoder_state(decoder, &dialect_virtio_gpu);
+
+	if (!state->driver) {
+		state->driver = source_name(decoder->source, span_of("virtio_gpu"));
+		state->only_device = source_only_device(decoder->source, state->driver);
+	}
+	return state;
+}
+
+static void send_job(struct decoder *decoder, enum event_type type, const struct record *record,
+		     struct fence_id fence)
+{
+	const struct virtio_state *state = virtio_state(decoder);
+	struct event event;
+
+	tracepoints_state(&decoder->tracepoints, &dialect_virtio_gpu)->used = true;
+	event_init(&event, type, record);
+	event.job = (struct event_job){
+		.fence = fence,
+		.place = { state->only_device, decoder_numbered_name(decoder, "controlq", NONE) },
+		.flags = JOB_FROM_DRIVER | JOB_UNSEEN_START,
+		.driver = state->driver,
+		.tgid = PID_UNKNOWN,
+	};
+	decoder_send(decoder, &event);
+}
+
+static void send_submission(struct decoder *decoder, const struct record *record,
+			    struct fence_id fence)
+{
+	send_job(decoder, EVENT_JOB_QUEUE, record, fence);
+	send_job(decoder, EVENT_JOB_RUN, record, fence);
+}
+
+static void decode_emit(struct decoder *decoder, const struct record *record)
+{
+	struct virtio_state *state = virtio_state(decoder);
+
+	if (record->value[F_DRIVER] != state->driver)
+		return;
+	state->emitted = record_fence(record);
+	send_submission(decoder, record, state->emitted);
+}
+
+/* dma_fence_emit keeps only the low 32 bits of the seqno. */
+static struct fence_id command_fence(const struct record *record, u32 context)
+{
+	return (struct fence_id){
+		context == UNNAMED ? VIRTIO_CONTEXT | (u32)record->value[F_ID] : context,
+		(u32)record->value[F_SEQNO],
+	};
+}
+
+static void decode_command(struct decoder *decoder, const struct record *record)
+{
+	struct virtio_state *state = virtio_state(decoder);
+	u32 context = UNNAMED;
+
+	if (!(record->value[F_FLAGS] & VIRTIO_GPU_FLAG_FENCE))
+		return;
+	if (state->emitted.seqno && state->emitted.seqno == (u32)record->value[F_SEQNO])
+		context = min(state->emitted.context, (u64)UNNAMED - 1);
+	else
+		send_submission(decoder, record, command_fence(record, UNNAMED));
+	state->emitted.seqno = 0;
+	map_set(&state->contexts, record->value[F_ID], record->value[F_SEQNO], context);
+}
+
+static void decode_answer(struct decoder *decoder, const struct record *record)
+{
+	struct virtio_state *state = virtio_state(decoder);
+	u32 context = map_get(&state->contexts, record->value[F_ID], record->value[F_SEQNO]);
+
+	if (context == NONE || !(record->value[F_FLAGS] & VIRTIO_GPU_FLAG_FENCE))
+		return;
+	map_remove(&state->contexts, record->value[F_ID], record->value[F_SEQNO]);
+	send_job(decoder, EVENT_JOB_DONE, record, command_fence(record, context));
+}
+
+static void virtio_release(void *state)
+{
+	map_free(&((struct virtio_state *)state)->contexts);
+}
+
+#define COMMAND_LAYOUT									\
+	.fields = { [F_ID] = "dev", [F_FLAGS] = "flags", [F_SEQNO] = "fence_id" },	\
+	.patterns = { "vdev={dev} {} flags={flags} fence_id={fence_id} ctx_id=" }
+
+static const struct tracepoint tracepoints[] = {
+	{ "virtio_gpu", "virtio_gpu_cmd_queue", decode_command, EVENT_JOB_QUEUE, COMMAND_LAYOUT },
+	{ "virtio_gpu", "virtio_gpu_cmd_response", decode_answer, EVENT_JOB_DONE, COMMAND_LAYOUT },
+	{
+		"dma_fence", "dma_fence_emit", decode_emit, EVENT_JOB_QUEUE, ENABLE_WITH_FIRST,
+		.incidental = true, FENCE_LAYOUT
+	},
+	{}
+};
+
+const struct dialect dialect_virtio_gpu = {
+	.key = "virtio_gpu",
+	.title = "virtio-gpu's commands",
+	.lacks = "dependencies, errors, hangs, and what the host did",
+	.tracepoints = tracepoints,
+	.state_size = sizeof(struct virtio_state),
+	.release = virtio_release,
+};
