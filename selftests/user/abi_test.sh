@@ -120,6 +120,10 @@ finish()
 		wait_ns=7000000 weight_ns=7000000 owner_pid=20 caller=unmap+0x1/0x9
 } >failures.txt
 
+# A job of amdgpu's own, in a trace that lacks the rest of its events.
+event game-10 0 drm_sched_job_queue "dev=card0, fence=2:1, ring=sdma0, job count:0," \
+	"hw job count:0, client_id:18446744073709551615" >partial.txt
+
 # keys COMMAND ARG...: a line of object, key and type for each value, as in json.abi.
 keys()
 {
@@ -147,6 +151,8 @@ keys()
 	for trace in recording-*.dat "$here/../fuzz/seeds/locks.txt"; do
 		keys report "$trace"
 	done
+	keys jobs partial.txt
+	keys report partial.txt
 	keys why failures.txt 2:1
 	keys why failures.txt 8:1
 	keys why failures.txt --frame=unexplained
