@@ -64,6 +64,18 @@ counters()
 	done
 }
 
+findings()
+{
+	record "${light[@]}" -- gpuline-workload stream --jobs 20 --duration 0 --hang 10 \
+		--delay 100ms --record truth >out
+	expect [ "$status" -eq 0 ]
+	expect [ ! -s out ]
+	expect has said "wrote trace.dat.*\* job $(planted hang) .* hung at .*gpuline why"
+	record "${light[@]}" --no-markers -- true
+	expect has said 'The trace has no GPU job and no frame'
+}
+
+run_case "it ends with the findings, on standard error" findings
 run_case "the default events and -e are recorded, with the machine's description" defaults
 run_case "a tracer that was there first is not disturbed" beside_a_tracer
 run_case "a counter has a value or a reason" counters

@@ -25,8 +25,8 @@ static void prune_vblanks(struct model *model, struct survivors *alive, s64 time
 	alive->old_vblanks = vec_count_until(&model->vblanks, time, time - 1);
 	vec_for_each(crtc, &model->crtcs) {
 		vec_prune_front(&crtc->vblanks, crtc_vblanks_until(model, crtc, time - 1));
-		vec_for_each(vblank, &crtc->vblanks)
-			*vblank -= alive->old_vblanks;
+		for (u32 i = 0; i < crtc->vblanks.len; i++)
+			crtc->vblanks.at[i] -= alive->old_vblanks;
 	}
 	vec_drop_front(&model->vblanks, alive->old_vblanks);
 	if (model->vblank_request_map.len > MAX_VBLANK_REQUESTS)
