@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A live model that is pruned as it goes finds the same stutters as that of the whole trace. */
+#include <assert.h>
+
 #include "analysis/watch.h"
 #include "kselftest_harness.h"
 #include "output/frames/frames.h"
@@ -57,6 +59,9 @@ static void look(struct game *game, bool last)
 	}
 	watch_prune(watch);
 	model_prune_tasks(watch->model);
+	vec_for_each(crtc, &watch->model->crtcs)
+		vec_for_each(vblank, &crtc->vblanks)
+			assert(*vblank < watch->model->vblanks.len);
 }
 
 static void emit(struct game *game, bool in_irq, struct event event)
@@ -76,6 +81,13 @@ static void pass(struct game *game, s64 ns)
 		game->now = game->next_vblank;
 		game->next_vblank += REFRESH;
 		emit(game, true, (struct event){ EVENT_VBLANK, .vblank = { 0, ++game->vblanks } });
+		/* The second screen's time is the hardware's, and so is before the first one's. */
+		emit(game, true, (struct event){
+			EVENT_VBLANK, .vblank = {
+				.crtc = 1, .seq = game->vblanks,
+				.hardware_time = game->now - US(200),
+			},
+		});
 		if (watch_is_due(&game->watch, game->now))
 			look(game, false);
 	}

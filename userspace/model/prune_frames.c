@@ -22,9 +22,12 @@ static void renumber_map(struct map *map, const u32 *survivors)
 
 static void prune_vblanks(struct model *model, struct survivors *alive, s64 time)
 {
-	alive->old_vblanks = vec_count_until(&model->vblanks, time, time - 1);
+	alive->old_vblanks = vec_count_until(&model->vblanks, interrupt, time - 1);
 	vec_for_each(crtc, &model->crtcs) {
-		vec_prune_front(&crtc->vblanks, crtc_vblanks_until(model, crtc, time - 1));
+		u32 old = bisect(at, 0, crtc->vblanks.len,
+				 crtc->vblanks.at[at] < alive->old_vblanks);
+
+		vec_prune_front(&crtc->vblanks, old);
 		for (u32 i = 0; i < crtc->vblanks.len; i++)
 			crtc->vblanks.at[i] -= alive->old_vblanks;
 	}
