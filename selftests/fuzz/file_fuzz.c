@@ -7,7 +7,7 @@
 
 #include "fuzz/fuzz.h"
 #include "input/file/codec.h"
-#include "trace/recover.h"
+#include "trace/spool.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	ssize_t written;
 	int fd;
 
-	if (spool_recognise(data, size))
+	if (span_starts((struct span){ (const char *)data, size }, SPOOL_MAGIC))
 		return fuzz_memory(data, size);
 	if (codec_detect((struct span){ (const char *)data, size }) == CODEC_NONE)
 		return -1;

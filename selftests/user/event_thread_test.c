@@ -19,8 +19,8 @@ static void receive(void *context, const struct event *event)
 
 static void send_events(struct receiver *receiver, u32 count)
 {
-	struct event_thread *thread = event_thread_new((struct event_sink){ receive, receiver });
-	struct event_sink sink = event_thread_sink(thread);
+	struct event_sink sink = { receive, receiver };
+	struct event_thread *thread = event_thread_new(&sink);
 	struct stack_frame stack[2] = {};
 
 	for (u32 i = 0; i < count; i++) {

@@ -139,7 +139,7 @@ static void make_spool(FIXTURE_DATA(file) * self, u32 pages, u32 most_markers)
 	for (u32 i = 0; i < HEAD_PARTS; i++)
 		spool_add_text(&spool, SPOOL_HEAD, i, self->head.part[i].at,
 			       self->head.part[i].len);
-	meta_write(&self->meta, META_FIXED, &text);
+	meta_write_fixed(&self->meta, &text);
 	spool_add_text(&spool, SPOOL_META, 0, text.at, text.len);
 	for (u32 i = 0; i < pages; i++) {
 		u32 index = story_random(&self->seed, 2 * CPUS);
@@ -397,10 +397,14 @@ TEST_F(file, metadata_survives_any_name)
 			random_name(self), random_name(self), i, random_name(self)
 		};
 	}
-	meta_write(meta, META_ALL, &first);
+	meta_write_fixed(meta, &first);
+	meta_write_progress(meta, &first);
+	meta_write_result(meta, &first);
 	meta_init(&back, self->names);
 	meta_parse(&back, first.at, first.len, &self->diag);
-	meta_write(&back, META_ALL, &second);
+	meta_write_fixed(&back, &second);
+	meta_write_progress(&back, &second);
+	meta_write_result(&back, &second);
 	EXPECT_STREQ(first.at, second.at);
 	EXPECT_EQ(0, memcmp(meta->devices.at, back.devices.at, 200 * sizeof(*back.devices.at)));
 	EXPECT_EQ(0, memcmp(meta->tasks.at, back.tasks.at, 200 * sizeof(*back.tasks.at)));
@@ -460,7 +464,7 @@ TEST_F(file, only_used_symbols_are_listed)
 	EXPECT_EQ(0xffff888000001000, ksyms_use(&ksyms, 0xffff888000001000));
 	write_text("kallsyms", "ffffffffc0000000 t late\t[loaded]\n");
 	write_text("modules", "loaded 4096 0 - Live 0xffffffffc0000000\n");
-	ksyms_expire(&ksyms);
+	ksyms.modules_checked = false;
 	ksyms_use(&ksyms, 0xffffffffc0000008);
 	EXPECT_STREQ("ffffffff81000000 T _stext\n"
 		     "ffffffff81000200 t lock_it\n"
@@ -519,12 +523,12 @@ TEST_F(file, tasks_are_named_in_time_order_and_forgotten_in_the_end)
 {
 	struct task_table tasks = {};
 
-	task_table_change(&tasks, &(struct task_change){ 3, GONE + 1, -1, false, "render" });
-	task_table_change(&tasks, &(struct task_change){ 2, GONE + 1, GONE, true, "game" });
-	task_table_change(&tasks, &(struct task_change){ 1, GONE, 1, false, "game" });
+	vec_push(&tasks.changes, (struct task_change){ 3, GONE + 1, -1, false, "render" });
+	vec_push(&tasks.changes, (struct task_change){ 2, GONE + 1, GONE, true, "game" });
+	vec_push(&tasks.changes, (struct task_change){ 1, GONE, 1, false, "game" });
 	task_table_activate(&tasks, GONE + 1);
 	for (s32 i = 4; i < 100000; i++) {
-		task_table_change(&tasks, &(struct task_change){ i, GONE + i, 1, false, "cc1" });
+		vec_push(&tasks.changes, (struct task_change){ i, GONE + i, 1, false, "cc1" });
 		if (!(i % 1000))
 			task_table_apply(&tasks, i, ignore_entry, NULL);
 	}

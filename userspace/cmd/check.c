@@ -166,7 +166,6 @@ static int measure_baseline(struct verdicts *verdicts, const char *path, struct 
 	if (err && old.diag.error)
 		diag_error(diag, err, "%s", old.diag.error);
 	diag_free(&old.diag);
-	old.diag = (struct diag){};
 	trace_finish(&old, 0);
 
 	vec_for_each(verdict, &verdicts->list)

@@ -22,18 +22,22 @@ struct locks_request {
 
 static const char *opt_key(const char *arg, void *value)
 {
-	int index = locks_find_key(arg);
+	enum lock_key *key = value;
 
-	*(enum lock_key *)value = index;
-	return index < 0 ? "caller, stack, lock, task or owner" : NULL;
+	for (*key = 0; *key < LOCK_KEYS; ++*key)
+		if (lock_key_names[*key] && !strcmp(arg, lock_key_names[*key]))
+			return NULL;
+	return "caller, stack, lock, task or owner";
 }
 
 static const char *opt_order(const char *arg, void *value)
 {
-	int index = locks_find_figure(arg);
+	enum lock_figure *figure = value;
 
-	*(enum lock_figure *)value = index;
-	return index < 0 ? "total, count, max, mean, p50 or p99" : NULL;
+	for (*figure = 0; *figure < LOCK_FIGURES; ++*figure)
+		if (!strcmp(arg, lock_figure_names[*figure]))
+			return NULL;
+	return "total, count, max, mean, p50 or p99";
 }
 
 static const char *opt_types(const char *arg, void *value)

@@ -46,7 +46,7 @@ const char *opt_string(const char *arg, void *value)
 	return NULL;
 }
 
-const char *opt_int(const char *arg, void *value)
+static const char *opt_int(const char *arg, void *value)
 {
 	char *end;
 	long long number = strtoll(arg, &end, 10);
@@ -62,11 +62,6 @@ const char *opt_duration(const char *arg, void *value)
 	return units_parse_duration(arg, value) ? NULL : "a time such as 16ms, or seconds";
 }
 
-const char *opt_size(const char *arg, void *value)
-{
-	return units_parse_size(arg, value) ? NULL : "a size such as 64M";
-}
-
 const char *opt_positive_int(const char *arg, void *value)
 {
 	return opt_int(arg, value) || !*(s32 *)value ? "a whole number above zero" : NULL;
@@ -79,7 +74,9 @@ const char *opt_positive_duration(const char *arg, void *value)
 
 const char *opt_positive_size(const char *arg, void *value)
 {
-	return opt_size(arg, value) ?: *(u64 *)value ? NULL : "a size above zero";
+	if (!units_parse_size(arg, value))
+		return "a size such as 64M";
+	return *(u64 *)value ? NULL : "a size above zero";
 }
 
 static const char *set_format(enum format *format, enum format wanted)

@@ -19,13 +19,11 @@ struct opt {
 const char *opt_true(const char *arg, void *value);		/* bool */
 const char *opt_false(const char *arg, void *value);		/* bool */
 const char *opt_string(const char *arg, void *value);		/* const char * */
-const char *opt_int(const char *arg, void *value);		/* s32, not negative */
 const char *opt_duration(const char *arg, void *value);		/* s64 */
-const char *opt_size(const char *arg, void *value);		/* u64 */
 /* These reject zero, so that zero can mean that the option was not given. */
-const char *opt_positive_int(const char *arg, void *value);
+const char *opt_positive_int(const char *arg, void *value);		/* s32 */
 const char *opt_positive_duration(const char *arg, void *value);
-const char *opt_positive_size(const char *arg, void *value);
+const char *opt_positive_size(const char *arg, void *value);		/* u64 */
 
 /* If the user names no input, usage.input is set to this pointer. Compare it with ==. */
 extern const char * const options_default_input;

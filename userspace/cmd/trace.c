@@ -54,8 +54,8 @@ int trace_load(struct trace *trace, const char *path, u32 types)
 
 	trace_begin(trace);
 	config.names = trace->names;
-	thread = event_thread_new(model_sink(trace->model));
-	sink = event_thread_sink(thread);
+	sink = model_sink(trace->model);
+	thread = event_thread_new(&sink);
 	next_progress = os_now() + PROGRESS_DELAY_NS;
 	err = input_open(&trace->input, path, &config) ?: input_read(trace->input, &sink);
 	if (progress_shown)

@@ -92,20 +92,16 @@ static void event_thread_take(void *context, const struct event *event)
 		submit_batch(thread);
 }
 
-struct event_thread *event_thread_new(struct event_sink sink)
+struct event_thread *event_thread_new(struct event_sink *sink)
 {
 	struct event_thread *thread = xcalloc(1, sizeof(*thread));
 
-	thread->sink = sink;
+	thread->sink = *sink;
+	*sink = (struct event_sink){ event_thread_take, thread };
 	thread->filling = thread->batches;
 	sem_init(&thread->full, 0, 0);
 	sem_init(&thread->empty, 0, BATCHES - 1);
 	return thread;
-}
-
-struct event_sink event_thread_sink(struct event_thread *thread)
-{
-	return (struct event_sink){ event_thread_take, thread };
 }
 
 void event_thread_finish(struct event_thread *thread)
@@ -119,7 +115,5 @@ void event_thread_finish(struct event_thread *thread)
 
 	for (int i = 0; i < BATCHES; i++)
 		vec_free(&thread->batches[i].frames);
-	sem_destroy(&thread->full);
-	sem_destroy(&thread->empty);
 	free(thread);
 }

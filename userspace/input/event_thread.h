@@ -11,8 +11,8 @@
 
 struct event_thread;
 
-struct event_thread *event_thread_new(struct event_sink sink);
-struct event_sink event_thread_sink(struct event_thread *thread);
+/* Replaces *@sink with one that feeds it through the thread. */
+struct event_thread *event_thread_new(struct event_sink *sink);
 /* Waits until the sink has received every event, and frees @thread. */
 void event_thread_finish(struct event_thread *thread);
 

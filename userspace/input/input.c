@@ -10,7 +10,7 @@
 #include "input/input.h"
 #include "input/text/paste.h"
 #include "input/text/text.h"
-#include "trace/recover.h"
+#include "trace/spool.h"
 #include "util/os.h"
 
 #define STDIN_NAME	"standard input"
@@ -29,7 +29,7 @@ struct input {
 
 static int check_header(struct source *source, struct span start)
 {
-	if (span_starts(start, DAT_MAGIC) || spool_recognise(start.at, start.len))
+	if (span_starts(start, DAT_MAGIC) || span_starts(start, SPOOL_MAGIC))
 		return 0;
 	if (span_starts(start, "PERFILE2") || span_starts(start, "2ELIFREP"))
 		return source_error(source, -EINVAL,
@@ -54,18 +54,6 @@ static int check_header(struct source *source, struct span start)
 	}
 }
 
-static int fail_open(struct input *input, int err)
-{
-	const char *advice = "";
-
-	if (err == ENOENT)
-		advice = "; name a trace, or make one with 'gpuline record'";
-	else if (err == EACCES || err == EPERM)
-		advice = "; run as its owner, or with sudo";
-	return diag_error(input->source.diag, -err, "cannot open %s: %s%s", input->path,
-			  strerror(err), advice);
-}
-
 /* Falls back on the spool, which is all that exists while a recorder runs or after it is killed. */
 static int open_path(struct input *input)
 {
@@ -84,7 +72,11 @@ static int open_path(struct input *input)
 				  input->path, spool);
 	}
 	free(spool);
-	return fd >= 0 ? fd : fail_open(input, err);
+	if (fd >= 0)
+		return fd;
+	return diag_error(diag, -err, "cannot open %s: %s%s", input->path, strerror(err),
+			  err == ENOENT ? "; name a trace, or make one with 'gpuline record'" :
+			  err == EACCES || err == EPERM ? "; run as its owner, or with sudo" : "");
 }
 
 /* Each line of tracefs's set_event file is "system:name". */
@@ -125,11 +117,12 @@ static int load_path(struct input *input)
 
 static int convert_spool(struct input *input)
 {
+	struct spool_reader reader = { -1, (const u8 *)input->data.at, input->data.len };
 	int fd = bytes_temporary(&input->source), err;
 
 	if (fd < 0)
 		return fd;
-	err = spool_convert(input->data.at, input->data.len, fd, input->source.diag);
+	err = spool_to_dat(&reader, "the spool", fd, input->source.diag);
 	bytes_free(&input->bytes);
 	lseek(fd, 0, SEEK_SET);
 	err = err ?: bytes_load(&input->bytes, &input->source, fd, 0);
@@ -140,7 +133,7 @@ static int convert_spool(struct input *input)
 
 static int open_format(struct input *input)
 {
-	bool is_spool = spool_recognise(input->data.at, input->data.len);
+	bool is_spool = span_starts(input->data, SPOOL_MAGIC);
 	int err;
 
 	if (!input->data.len)

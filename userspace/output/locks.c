@@ -8,7 +8,7 @@
 #define FRAME_TEXT_SIZE	(512 + 16)
 #define STACK_INDENT	"        "
 
-static const char *const key_names[] = {
+const char *const lock_key_names[LOCK_KEYS] = {
 	[LOCK_BY_CALLER] = "caller",
 	[LOCK_BY_STACK] = "stack",
 	[LOCK_BY_LOCK] = "lock",
@@ -16,7 +16,7 @@ static const char *const key_names[] = {
 	[LOCK_BY_OWNER] = "owner",
 };
 
-static const char *const figure_names[] = {
+const char *const lock_figure_names[LOCK_FIGURES] = {
 	[LOCK_TOTAL] = "total",
 	[LOCK_COUNT] = "count",
 	[LOCK_MAX] = "max",
@@ -24,24 +24,6 @@ static const char *const figure_names[] = {
 	[LOCK_P50] = "p50",
 	[LOCK_P99] = "p99",
 };
-
-static int find_name(const char *const *names, int count, const char *name)
-{
-	for (int i = 0; i < count; i++)
-		if (names[i] && !strcmp(names[i], name))
-			return i;
-	return -1;
-}
-
-int locks_find_key(const char *name)
-{
-	return find_name(key_names, ARRAY_SIZE(key_names), name);
-}
-
-int locks_find_figure(const char *name)
-{
-	return find_name(figure_names, ARRAY_SIZE(figure_names), name);
-}
 
 /* Holds the strings that the cells of the current row point to. */
 struct scratch {
@@ -290,7 +272,7 @@ static void write_json(const struct view *view, const struct table *rows,
 	const struct trace_info *info = view->model->info;
 
 	json_begin(out, "locks");
-	json_put_cell(out, "by", cell_text(key_names[view->key]));
+	json_put_cell(out, "by", cell_text(lock_key_names[view->key]));
 	json_put_cell(out, "count", cell_int(summary->count));
 	json_put_cell(out, "total_ns", cell_duration(summary->total_ns));
 	json_put_cell(out, "estimated", cell_bool(summary->estimated));

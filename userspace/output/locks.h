@@ -7,9 +7,8 @@
 #include "output/common/table.h"
 #include "util/diag.h"
 
-/* These return the enum lock_key or enum lock_figure that has this name, or -1. */
-int locks_find_key(const char *name);
-int locks_find_figure(const char *name);
+/* The names that --by and --sort take. A key that --by does not offer has none. */
+extern const char *const lock_key_names[LOCK_KEYS], *const lock_figure_names[LOCK_FIGURES];
 
 /* Returns "backoff", "nested" and so on, or "" for an ordinary wait that got its lock. */
 struct short_text locks_result_text(const struct lock_wait *wait);

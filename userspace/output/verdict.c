@@ -8,6 +8,7 @@ struct explainer {
 	const struct model *model;
 	struct paths *paths;	/* built when the first failure needs them */
 	struct why why;
+	struct phrase reason;	/* for JSON: a caveat, the worst offender, or "" */
 };
 
 /* False if the budget failed only because the trace lacks information. */
@@ -159,8 +160,7 @@ void verdicts_write_ktap(const struct verdicts *verdicts, const struct model *mo
 
 struct verdict_rows {
 	const struct verdicts *verdicts;
-	const struct model *model;
-	struct phrase *reasons;	/* for each verdict: a caveat, the worst offender, or "" */
+	struct explainer *explainer;
 };
 
 static const struct column verdict_columns[] = {
@@ -177,7 +177,13 @@ static void fill_verdict(const void *context, u32 row, struct cell *cells)
 	const struct verdict *verdict = &rows->verdicts->list.at[row];
 	const struct measurement *found = &verdict->found;
 	bool relative = verdict->budget.kind != LIMIT_ABSOLUTE;
+	const struct why *why = explain_offender(rows->explainer, verdict);
+	const struct model *model = rows->explainer->model;
+	struct phrase *reason = &rows->explainer->reason;
 
+	*reason = words_caveat(verdict);
+	if (!*reason->text)
+		*reason = why ? words_sentence(why) : words_longest_wait(model, verdict);
 	cells[0] = cell_text(verdict->budget.text);
 	cells[1] = cell_text(results[verdict->outcome]);
 	cells[2] = cell_text(budget_is_count(&verdict->budget) ? "count" : "ns");
@@ -186,35 +192,25 @@ static void fill_verdict(const void *context, u32 row, struct cell *cells)
 	cells[5] = cell_if(relative && verdict->limit >= 0, cell_int(verdict->baseline.value));
 	cells[6] = cell_if(verdict->budget.metric != METRIC_LOST, cell_uint(found->samples));
 	if (has_offender(verdict) && found->job != NONE)
-		cells[7] = cell_fence(rows->model->jobs.at[found->job].fence);
+		cells[7] = cell_fence(model->jobs.at[found->job].fence);
 	if (found->value < 0)
 		cells[8] = cell_text(found->reason);
 	else if (verdict->limit < 0)
 		cells[8] = cell_text("the baseline has no such value");
-	else if (*rows->reasons[row].text)
-		cells[8] = cell_text(rows->reasons[row].text);
+	else if (*reason->text)
+		cells[8] = cell_text(reason->text);
 }
 
 void verdicts_write_json(const struct verdicts *verdicts, const struct model *model,
 			 const struct diag *diag, FILE *out)
 {
-	u32 count = verdicts->list.len;
-	struct verdict_rows rows = { verdicts, model, xcalloc(count, sizeof(*rows.reasons)) };
 	struct explainer explainer = { model };
+	struct verdict_rows rows = { verdicts, &explainer };
+	u32 count = verdicts->list.len;
 
-	for (u32 i = 0; i < count; i++) {
-		const struct verdict *verdict = &verdicts->list.at[i];
-		const struct why *why = explain_offender(&explainer, verdict);
-
-		rows.reasons[i] = words_caveat(verdict);
-		if (!*rows.reasons[i].text)
-			rows.reasons[i] = why ? words_sentence(why) :
-						words_longest_wait(model, verdict);
-	}
 	json_begin(out, "check");
 	json_put_cell(out, "passed", cell_bool(!verdicts_count(verdicts, OUTCOME_FAIL)));
 	json_put_table(out, "budgets", &TABLE(verdict_columns, count, fill_verdict, &rows));
 	json_end(out, diag);
 	explainer_free(&explainer);
-	free(rows.reasons);
 }

@@ -129,13 +129,9 @@ int capture_begin(struct capture *capture, s64 now)
 	return capture->disk ? disk_begin(capture->disk) : 0;
 }
 
-void capture_begin_pass(struct capture *capture)
-{
-	ksyms_expire(&capture->ksyms);
-}
-
 void capture_end_pass(struct capture *capture)
 {
+	capture->ksyms.modules_checked = false;
 	if (capture->disk)
 		capture->store.tasks = disk_room_for_tasks(capture->disk,
 							   capture->tasks.entries.len);
@@ -146,7 +142,7 @@ static void stop_at_size_limit(struct capture *capture)
 	u64 limit = capture->store.max_size;
 	bool asked = limit == capture->config->max_size;
 
-	stop_no_room(capture->stop, asked ? END_ASKED : END_FORCED,
+	stop_request(capture->stop, asked ? END_ASKED : END_FORCED, STOP_NO_ROOM,
 		     "the size limit of %s was reached (%s)", units_size(limit).text,
 		     asked || limit == DEFAULT_SNAPSHOT_SIZE ? "--max-size" : "ulimit -f");
 }
@@ -162,9 +158,10 @@ static void check_write(struct capture *capture, int err)
 	}
 	capture->write_error = err;
 	if (outfile_is_full(err))
-		stop_no_room(capture->stop, END_FORCED, "the disk was full");
+		stop_request(capture->stop, END_FORCED, STOP_NO_ROOM, "the disk was full");
 	else
-		stop_no_room(capture->stop, END_FORCED, "writing failed: %s", strerror(-err));
+		stop_request(capture->stop, END_FORCED, STOP_NO_ROOM, "writing failed: %s",
+			     strerror(-err));
 }
 
 /* The memory reserve is for writing the last snapshot, so it must not be filled with pages. */
@@ -177,7 +174,7 @@ static void keep_in_memory(struct capture *capture, const struct raw_page *raw)
 	}
 	capture->closed = true;
 	capture->meta.stop_kind = STOP_NO_ROOM;
-	stop_no_room(capture->stop, END_FORCED, STOP_OUT_OF_MEMORY);
+	stop_request(capture->stop, END_FORCED, STOP_NO_ROOM, STOP_OUT_OF_MEMORY);
 }
 
 void capture_add_page(struct capture *capture, enum record_buffer buffer,
@@ -224,7 +221,8 @@ int capture_snapshot(struct capture *capture, const char *reason, bool update, s
 		return 0;
 	}
 	if (err)
-		stop_no_room(capture->stop, END_FORCED, "a snapshot could not be written");
+		stop_request(capture->stop, END_FORCED, STOP_NO_ROOM,
+			     "a snapshot could not be written");
 	return err;
 }
 

@@ -44,8 +44,7 @@ int capture_prepare(struct capture *capture, const struct tracer *tracer, u64 me
 /* Recording has begun at @now. */
 int capture_begin(struct capture *capture, s64 now);
 
-/* Call these before and after each pass over the kernel's buffers. */
-void capture_begin_pass(struct capture *capture);
+/* Call this after each pass over the kernel's buffers. */
 void capture_end_pass(struct capture *capture);
 /* Stores a page, or else sets capture->closed. When redacting, this changes @page, @raw's data. */
 void capture_add_page(struct capture *capture, enum record_buffer buffer,

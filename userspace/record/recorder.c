@@ -272,7 +272,6 @@ static int read_buffers(struct recorder *recorder, s64 until)
 
 	if (capture->closed)
 		return 0;
-	capture_begin_pass(capture);
 	ret = tracer_read(&recorder->tracer, until, take_page, recorder);
 	if (ret < 0)
 		return ret;
@@ -422,7 +421,8 @@ int recorder_snapshot(struct recorder *recorder, const char *reason, bool update
 		err = read_buffers(recorder, os_now());
 	}
 	if (err) {
-		stop_no_room(&recorder->stop, END_FORCED, "a snapshot could not be written");
+		stop_request(&recorder->stop, END_FORCED, STOP_NO_ROOM,
+			     "a snapshot could not be written");
 		return err;
 	}
 	if (recorder->counters)
@@ -464,7 +464,8 @@ int recorder_finish(struct recorder *recorder)
 		return 0;
 	}
 	recorder->started = false;
-	stop_request(&recorder->stop, END_FORCED, STOP_NO_ROOM, "the recorder failed");
+	if (!recorder->stop.ending)
+		stop_request(&recorder->stop, END_FORCED, STOP_NO_ROOM, "the recorder failed");
 	capture->meta.stop_reason = meta_name(&capture->meta, recorder->stop.reason);
 	capture->meta.stop_kind = recorder->stop.kind;
 	tracer_stop(&recorder->tracer);

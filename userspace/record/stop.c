@@ -7,21 +7,10 @@ void stop_request(struct stop *stop, enum ending ending, enum stop_kind kind, co
 {
 	va_list args;
 
-	if (stop->ending)
+	if (stop->ending && kind != STOP_NO_ROOM)
 		return;
-	stop->ending = ending;
-	stop->kind = kind;
-	va_start(args, fmt);
-	vsnprintf(stop->reason, sizeof(stop->reason), fmt, args);
-	va_end(args);
-}
-
-void stop_no_room(struct stop *stop, enum ending ending, const char *fmt, ...)
-{
-	va_list args;
-
 	stop->ending = stop->ending ?: ending;
-	stop->kind = STOP_NO_ROOM;
+	stop->kind = kind;
 	va_start(args, fmt);
 	vsnprintf(stop->reason, sizeof(stop->reason), fmt, args);
 	va_end(args);

@@ -22,10 +22,8 @@ struct stop {
 	char reason[160];
 };
 
-/* Only the first request counts. */
+/* Only the first request counts, but readers must know of STOP_NO_ROOM, so that replaces it. */
 __printf(4, 5) void stop_request(struct stop *stop, enum ending ending, enum stop_kind kind,
 				 const char *fmt, ...);
-/* For a cause that loses the last events. Readers must know, so it replaces an earlier reason. */
-__printf(3, 4) void stop_no_room(struct stop *stop, enum ending ending, const char *fmt, ...);
 
 #endif

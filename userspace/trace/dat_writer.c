@@ -44,14 +44,9 @@ void dat_head_free(struct dat_head *head)
 
 void file_layout_init(struct file_layout *layout, const struct page_layout *page, u32 cpus)
 {
+	free(layout->cpu_buffers);
 	*layout = (struct file_layout){ .page = *page, .cpus = cpus };
 	layout->cpu_buffers = xcalloc((size_t)cpus * META_MAX_BUFFERS, sizeof(struct file_cpu));
-}
-
-void file_layout_free(struct file_layout *layout)
-{
-	free(layout->cpu_buffers);
-	layout->cpu_buffers = NULL;
 }
 
 static struct file_cpu *cpu_buffer(const struct file_layout *layout, u32 buffer, u32 cpu)
@@ -64,7 +59,7 @@ static struct file_cpu *cpu_buffer(const struct file_layout *layout, u32 buffer,
  * previous page of the file if it fits. Returns its offset in that page, or 0 if it starts a new
  * one. A page that reports lost events is never joined with another.
  */
-static u32 place_page(struct file_layout *layout, const struct raw_page *raw)
+u32 file_layout_add(struct file_layout *layout, const struct raw_page *raw)
 {
 	const struct page_layout *format = &layout->page;
 	struct file_cpu *cb = cpu_buffer(layout, raw->buffer, raw->cpu);
@@ -80,11 +75,6 @@ static u32 place_page(struct file_layout *layout, const struct raw_page *raw)
 	cb->pages++;
 	layout->pages++;
 	return 0;
-}
-
-void file_layout_add(struct file_layout *layout, const struct raw_page *raw)
-{
-	place_page(layout, raw);
 }
 
 u64 file_layout_size(const struct file_layout *layout, const struct dat_head *head,
@@ -190,7 +180,9 @@ static void put_options(struct dat_writer *writer, struct bytebuf *out)
 		       names_get(meta->names, meta->kernel) ?: "(none)");
 	bytebuf_string(&data, "");
 	put_bytebuf_option(&options, DAT_UNAME, &data);
-	meta_write(meta, META_ALL, &data);
+	meta_write_fixed(meta, &data);
+	meta_write_progress(meta, &data);
+	meta_write_result(meta, &data);
 	put_bytebuf_option(&options, META_OPTION, &data);
 	for (u32 buffer = 0; buffer < meta->buffers.len; buffer++)
 		put_buffer_option(writer, &options, buffer);
@@ -326,7 +318,7 @@ static int write_raw_pages(struct dat_writer *writer, struct page_source source)
 
 	while ((ret = source.next(source.context, &raw)) > 0) {
 		struct file_cpu *cb = cpu_buffer(&writer->written, raw.buffer, raw.cpu);
-		u32 at = place_page(&writer->written, &raw);
+		u32 at = file_layout_add(&writer->written, &raw);
 		u64 page = cb->offset + (cb->pages - 1) * writer->layout->page.page_size;
 
 		if (cb->pages > cpu_buffer(writer->layout, raw.buffer, raw.cpu)->pages)
@@ -352,6 +344,6 @@ int dat_write(int fd, const struct file_layout *layout, const struct dat_head *h
 	if (!err && ftruncate(fd, writer.buffer_start[meta->buffers.len]))
 		err = -errno;
 	free(writer.batch);
-	file_layout_free(&writer.written);
+	free(writer.written.cpu_buffers);
 	return err;
 }

@@ -26,7 +26,9 @@ struct dat_head {
 
 void dat_head_free(struct dat_head *head);
 
-/* Counts the file's pages for each CPU of each buffer. */
+/*
+ * Counts the file's pages for each CPU of each buffer. Zero it first, and free @cpu_buffers last.
+ */
 struct file_layout {
 	struct page_layout page;
 	u32 cpus;
@@ -35,8 +37,7 @@ struct file_layout {
 };
 
 void file_layout_init(struct file_layout *layout, const struct page_layout *page, u32 cpus);
-void file_layout_free(struct file_layout *layout);
-void file_layout_add(struct file_layout *layout, const struct raw_page *raw);
+u32 file_layout_add(struct file_layout *layout, const struct raw_page *raw);
 /* Returns an upper bound on the size of the file, if it names @tasks tasks. */
 u64 file_layout_size(const struct file_layout *layout, const struct dat_head *head,
 		     const struct meta *meta, u32 tasks);

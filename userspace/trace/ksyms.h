@@ -28,7 +28,7 @@ struct ksyms {
 	struct bytebuf *lines;	/* the symbols that are used are emitted here, as kallsyms lines */
 
 	bool loaded;
-	bool modules_checked;
+	bool modules_checked;	/* clear it to make the next lookup notice a new module */
 	bool marker_emitted;
 	u64 modules_hash;
 	struct ksym_table core, of_modules;
@@ -39,12 +39,6 @@ struct ksyms {
 /* Until this is called, no address has a symbol. */
 void ksyms_load(struct ksyms *ksyms);
 void ksyms_free(struct ksyms *ksyms);
-
-/* Makes the next lookup check whether a module has been loaded or unloaded. */
-static inline void ksyms_expire(struct ksyms *ksyms)
-{
-	ksyms->modules_checked = false;
-}
 
 /*
  * Emits the symbol that contains @address, and returns the address to store in the trace. When

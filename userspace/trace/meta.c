@@ -72,18 +72,13 @@ static void put_name(struct bytebuf *out, const struct meta *meta, u32 name)
 	put_text(out, names_get(meta->names, name));
 }
 
-static void end_line(struct bytebuf *out)
-{
-	bytebuf_add(out, "\n", 1);
-}
-
 static void put_name_line(struct bytebuf *out, const struct meta *meta, const char *key, u32 name)
 {
 	if (name == NAME_UNKNOWN)
 		return;
 	bytebuf_printf(out, "%s", key);
 	put_name(out, meta, name);
-	end_line(out);
+	bytebuf_add(out, "\n", 1);
 }
 
 static void put_groups(struct bytebuf *out, u32 groups)
@@ -99,7 +94,7 @@ static void put_groups(struct bytebuf *out, u32 groups)
 	}
 }
 
-static void write_fixed(const struct meta *meta, struct bytebuf *out)
+void meta_write_fixed(const struct meta *meta, struct bytebuf *out)
 {
 	bytebuf_printf(out, META_MAGIC "\t%d\n", META_VERSION);
 	put_name_line(out, meta, "kernel", meta->kernel);
@@ -108,7 +103,7 @@ static void write_fixed(const struct meta *meta, struct bytebuf *out)
 		bytebuf_printf(out, "device");
 		put_name(out, meta, device->name);
 		put_name(out, meta, device->driver);
-		end_line(out);
+		bytebuf_add(out, "\n", 1);
 	}
 	for (u32 i = 0; i < meta->cpus.len; i++) {
 		bytebuf_printf(out, "cpu\t%u", i);
@@ -123,14 +118,14 @@ static void write_fixed(const struct meta *meta, struct bytebuf *out)
 	}
 }
 
-static void write_progress(const struct meta *meta, struct bytebuf *out)
+void meta_write_progress(const struct meta *meta, struct bytebuf *out)
 {
 	for (u32 i = 0; i < meta->buffers.len; i++) {
 		if (!meta->buffers.at[i].lost)
 			continue;
 		bytebuf_printf(out, "lost\t%u\t%" PRIu64, i, meta->buffers.at[i].lost);
 		put_name(out, meta, meta->buffers.at[i].advice);
-		end_line(out);
+		bytebuf_add(out, "\n", 1);
 	}
 	if (meta->lock_drops)
 		bytebuf_printf(out, "lock-drops\t%" PRIu64 "\n", meta->lock_drops);
@@ -143,10 +138,10 @@ void meta_write_task(const struct meta_task *task, struct bytebuf *out)
 {
 	bytebuf_printf(out, "task\t%d\t%d", task->pid, task->tgid);
 	put_text(out, task->comm);
-	end_line(out);
+	bytebuf_add(out, "\n", 1);
 }
 
-static void write_result(const struct meta *meta, struct bytebuf *out)
+void meta_write_result(const struct meta *meta, struct bytebuf *out)
 {
 	bytebuf_printf(out, "stop");
 	put_name(out, meta, meta->stop_reason);
@@ -161,20 +156,10 @@ static void write_result(const struct meta *meta, struct bytebuf *out)
 		if (counter->failure == NAME_UNKNOWN)
 			bytebuf_printf(out, "%" PRIu64, counter->value);
 		put_name(out, meta, counter->failure);
-		end_line(out);
+		bytebuf_add(out, "\n", 1);
 	}
 	vec_for_each(task, &meta->tasks)
 		meta_write_task(task, out);
-}
-
-void meta_write(const struct meta *meta, u32 parts, struct bytebuf *out)
-{
-	if (parts & META_FIXED)
-		write_fixed(meta, out);
-	if (parts & META_PROGRESS)
-		write_progress(meta, out);
-	if (parts & META_RESULT)
-		write_result(meta, out);
 }
 
 static void unescape(char *text)
@@ -194,11 +179,9 @@ static void unescape(char *text)
 
 static bool get_unsigned(const char *text, u64 limit, u64 *value)
 {
-	char *end;
+	struct span rest = span_of(text);
 
-	errno = 0;
-	*value = strtoull(text, &end, 10);
-	return *text >= '0' && *text <= '9' && !*end && !errno && *value <= limit;
+	return span_eat_u64(&rest, value) && !rest.len && *value <= limit;
 }
 
 /* Parses a time or a pid, where -1 means unknown. */

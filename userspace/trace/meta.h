@@ -73,15 +73,13 @@ void meta_note(struct meta *meta, const char *text);
  */
 void meta_parse(struct meta *meta, const char *text, size_t len, struct diag *diag);
 
-enum {
-	META_FIXED		= BIT(0),	/* known when recording begins */
-	META_PROGRESS		= BIT(1),	/* the end, the losses and the notes */
-	META_RESULT		= BIT(2),	/* the stop reason, counters and tasks */
-	META_ALL		= META_FIXED | META_PROGRESS | META_RESULT,
-};
-
-/* Appends @parts to @out. When such texts are concatenated, later lines override earlier ones. */
-void meta_write(const struct meta *meta, u32 parts, struct bytebuf *out);
+/*
+ * These append what is known when recording begins; the end, the losses and the notes; and the stop
+ * reason, counters and tasks. When such texts are concatenated, later lines override earlier ones.
+ */
+void meta_write_fixed(const struct meta *meta, struct bytebuf *out);
+void meta_write_progress(const struct meta *meta, struct bytebuf *out);
+void meta_write_result(const struct meta *meta, struct bytebuf *out);
 void meta_write_task(const struct meta_task *task, struct bytebuf *out);
 
 #endif

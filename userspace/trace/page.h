@@ -23,6 +23,11 @@
 #define PAGE_MISSED_EVENTS	BIT(31)
 #define PAGE_MISSED_STORED	BIT(30)		/* their number follows the last record */
 
+/* A record's data begins with a 16-bit format id, common_flags and common_pid. */
+#define COMMON_FLAGS		2
+#define COMMON_PID		4
+#define COMMON_SIZE		8
+
 /* The first two words of a record, in this machine's byte order. */
 struct record_header {
 	u32 type : RECORD_TYPE_BITS;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A spool is read by turning it into the trace.dat that the recorder would have made of it. */
 #include <errno.h>
 
-#include "trace/recover.h"
 #include "trace/spool.h"
 
 /* A real spool converts to about its own size. Anything beyond these bounds is damaged. */
@@ -16,11 +16,6 @@ struct recovery {
 	struct meta meta;
 	u32 buffers;		/* how many buffers the pages refer to */
 };
-
-bool spool_recognise(const void *data, size_t size)
-{
-	return size >= strlen(SPOOL_MAGIC) && !memcmp(data, SPOOL_MAGIC, strlen(SPOOL_MAGIC));
-}
 
 static int first_pass(struct recovery *recovery)
 {
@@ -88,14 +83,14 @@ static int convert(struct spool_reader *reader, int fd, struct diag *diag)
 		reader->size = reader->offset;
 		err = spool_rewind(reader) ?:
 		      dat_write(fd, &recovery.layout, &recovery.head, &recovery.meta,
-				spool_raw_pages(reader));
+				(struct page_source){ spool_next_page, reader });
 	}
 	meta_free(&recovery.meta);
 	names_free(names);
 	vec_free(&recovery.text);
 	dat_head_free(&recovery.head);
-	file_layout_free(&recovery.layout);
-	spool_reader_free(reader);
+	free(recovery.layout.cpu_buffers);
+	free(reader->window);
 	return err;
 }
 
@@ -122,11 +117,4 @@ int spool_to_dat(struct spool_reader *reader, const char *name, int fd, struct d
 				  "cannot convert %s: %s; run 'gpuline record --recover' on it, with -o naming a disk that has room",
 				  name, strerror(-err));
 	}
-}
-
-int spool_convert(const void *data, size_t size, int fd, struct diag *diag)
-{
-	struct spool_reader reader = { .fd = -1, .data = data, .size = size };
-
-	return spool_to_dat(&reader, "the spool", fd, diag);
 }

@@ -201,27 +201,16 @@ int spool_next(struct spool_reader *reader, struct spool_record *record, const u
 	return 1;
 }
 
-static int next_raw_page(void *context, struct raw_page *raw)
+int spool_next_page(void *reader, struct raw_page *raw)
 {
 	struct spool_record record;
 	const u8 *payload;
 	int ret;
 
 	do {
-		ret = spool_next(context, &record, &payload);
+		ret = spool_next(reader, &record, &payload);
 	} while (ret > 0 && record.type != SPOOL_PAGE);
 	if (ret > 0)
 		*raw = (struct raw_page){ record.index, record.cpu, record.len, payload };
 	return ret;
-}
-
-struct page_source spool_raw_pages(struct spool_reader *reader)
-{
-	return (struct page_source){ next_raw_page, reader };
-}
-
-void spool_reader_free(struct spool_reader *reader)
-{
-	free(reader->window);
-	reader->window = NULL;
 }

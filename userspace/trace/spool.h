@@ -5,6 +5,7 @@
 
 #include "trace/dat_writer.h"
 
+#define SPOOL_SUFFIX		".spool"
 #define SPOOL_MAGIC		"gpuline spool 1\n"
 #define SPOOL_BYTE_ORDER	0x01020304
 #define SPOOL_MAX_PAGE		(64 << 10)
@@ -46,7 +47,7 @@ void spool_add_raw_page(struct spool_writer *spool, const struct raw_page *raw);
 /* Returns spool->err. */
 int spool_flush(struct spool_writer *spool);
 
-/* Set @fd and @size, or else @data and @size; zero the rest. */
+/* Set @fd and @size, or else @data and @size; zero the rest. Free @window afterwards. */
 struct spool_reader {
 	int fd;
 	const u8 *data;
@@ -67,7 +68,12 @@ struct spool_reader {
 int spool_rewind(struct spool_reader *reader);
 /* Returns 1, 0 at the end or at the first damaged record, or an error. */
 int spool_next(struct spool_reader *reader, struct spool_record *record, const u8 **payload);
-struct page_source spool_raw_pages(struct spool_reader *reader);
-void spool_reader_free(struct spool_reader *reader);
+int spool_next_page(void *reader, struct raw_page *raw);
+
+/*
+ * Writes a trace.dat, marked as cut short, to the empty file @fd, and frees the reader's window.
+ * The spool may be damaged: the result is at most 64 MiB more than four times its size.
+ */
+int spool_to_dat(struct spool_reader *reader, const char *name, int fd, struct diag *diag);
 
 #endif

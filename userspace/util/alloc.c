@@ -70,21 +70,19 @@ char *xstrndup(const char *text, size_t len)
 	return must_alloc(strndup(text, len));
 }
 
-static char *try_vasprintf(const char *fmt, va_list args)
-{
-	va_list copy;
-	char *text;
-
-	va_copy(copy, args);
-	if (vasprintf(&text, fmt, copy) < 0)
-		text = NULL;
-	va_end(copy);
-	return text;
-}
-
 char *xvasprintf(const char *fmt, va_list args)
 {
-	return must_alloc(try_vasprintf(fmt, args));
+	for (;; alloc_failed()) {
+		va_list copy;
+		char *text;
+		int len;
+
+		va_copy(copy, args);
+		len = vasprintf(&text, fmt, copy);
+		va_end(copy);
+		if (len >= 0)
+			return text;
+	}
 }
 
 char *xasprintf(const char *fmt, ...)

@@ -10,26 +10,21 @@ int diag_error(struct diag *diag, int err, const char *fmt, ...)
 	return err;
 }
 
-static bool diag_has_warning(const struct diag *diag, const char *text)
-{
-	vec_for_each(warning, &diag->warnings)
-		if (!strcmp(*warning, text))
-			return true;
-	return false;
-}
-
 void diag_warn(struct diag *diag, const char *fmt, ...)
 {
-	char *text = NULL;
+	bool repeated = false;
+	char *text;
 
-	if (diag->warnings.len < DIAG_MAX_WARNINGS)
-		text = format_arguments(fmt);
-	else if (diag->warnings.len == DIAG_MAX_WARNINGS)
-		text = xstrdup("there are more warnings, which are not shown");
-	if (text && !diag_has_warning(diag, text))
-		vec_push(&diag->warnings, text);
-	else
+	if (diag->warnings.len > DIAG_MAX_WARNINGS)
+		return;
+	text = diag->warnings.len < DIAG_MAX_WARNINGS ? format_arguments(fmt) :
+	       xstrdup("there are more warnings, which are not shown");
+	vec_for_each(warning, &diag->warnings)
+		repeated |= !strcmp(*warning, text);
+	if (repeated)
 		free(text);
+	else
+		vec_push(&diag->warnings, text);
 }
 
 void diag_free(struct diag *diag)

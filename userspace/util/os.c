@@ -22,19 +22,14 @@
 	va_end(args_);								\
 } while (0)
 
-static int open_path(int dir, const char *path, int flags)
-{
-	int fd = openat(dir, path, flags | O_CLOEXEC);
-
-	return fd < 0 ? -errno : fd;
-}
-
 int os_open(int dir, int flags, const char *fmt, ...)
 {
 	char path[PATH_MAX];
+	int fd;
 
 	format_path(path, fmt);
-	return open_path(dir, path, flags);
+	fd = openat(dir, path, flags | O_CLOEXEC);
+	return fd < 0 ? -errno : fd;
 }
 
 int os_read(struct bytebuf *buf, int dir, const char *fmt, ...)
@@ -45,7 +40,7 @@ int os_read(struct bytebuf *buf, int dir, const char *fmt, ...)
 	int fd, err;
 
 	format_path(path, fmt);
-	fd = open_path(dir, path, O_RDONLY);
+	fd = os_open(dir, O_RDONLY, "%s", path);
 	if (fd < 0)
 		return fd;
 	while ((len = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof(chunk)))) > 0 &&
@@ -59,13 +54,15 @@ int os_read(struct bytebuf *buf, int dir, const char *fmt, ...)
 	return err;
 }
 
-static int read_line(char *line, size_t size, int dir, const char *path)
+int os_line(char *line, size_t size, int dir, const char *fmt, ...)
 {
-	int fd = open_path(dir, path, O_RDONLY);
+	char path[PATH_MAX];
 	ssize_t len;
-	int err;
+	int fd, err;
 
+	format_path(path, fmt);
 	line[0] = '\0';
+	fd = os_open(dir, O_RDONLY, "%s", path);
 	if (fd < 0)
 		return fd;
 	len = read(fd, line, size - 1);
@@ -76,14 +73,6 @@ static int read_line(char *line, size_t size, int dir, const char *path)
 	return err;
 }
 
-int os_line(char *line, size_t size, int dir, const char *fmt, ...)
-{
-	char path[PATH_MAX];
-
-	format_path(path, fmt);
-	return read_line(line, size, dir, path);
-}
-
 int os_number(u64 *value, int dir, const char *fmt, ...)
 {
 	char path[PATH_MAX], line[32], *end;
@@ -91,7 +80,7 @@ int os_number(u64 *value, int dir, const char *fmt, ...)
 	int err;
 
 	format_path(path, fmt);
-	err = read_line(line, sizeof(line), dir, path);
+	err = os_line(line, sizeof(line), dir, "%s", path);
 	if (err)
 		return err;
 	number = strtoull(line, &end, 0);
@@ -122,7 +111,7 @@ int os_put(const char *text, int dir, const char *fmt, ...)
 	int fd, err;
 
 	format_path(path, fmt);
-	fd = open_path(dir, path, O_WRONLY);
+	fd = os_open(dir, O_WRONLY, "%s", path);
 	if (fd < 0)
 		return fd;
 	err = write(fd, text, strlen(text)) < 0 ? -errno : 0;
@@ -198,7 +187,7 @@ u64 os_memory_used(void)
 	const char *resident;
 	char line[128];
 
-	read_line(line, sizeof(line), AT_FDCWD, "/proc/self/statm");
+	os_line(line, sizeof(line), AT_FDCWD, "/proc/self/statm");
 	resident = strchr(line, ' ');
 	return resident ? strtoull(resident, NULL, 10) * sysconf(_SC_PAGESIZE) : 0;
 }

@@ -51,16 +51,6 @@ int tempfile_rename(const char *from, const char *to, bool replace)
 	return rename(from, to) ? -errno : 0;
 }
 
-static void sync_directory_of(const char *path)
-{
-	int dir = os_open(AT_FDCWD, O_RDONLY, "%.*s.", (int)(basename(path) - path), path);
-
-	if (dir < 0)
-		return;
-	fsync(dir);
-	close(dir);
-}
-
 void tempfile_keep(struct tempfile *tempfile)
 {
 	if (!strcmp(unfinished, tempfile->temporary))
@@ -72,12 +62,16 @@ int tempfile_commit(struct tempfile *tempfile, const char *path, bool replace)
 {
 	int err = fsync(tempfile->fd) ? -errno :
 		  tempfile_rename(tempfile->temporary, path, replace);
+	int dir;
 
 	if (err)
 		return err;
 	tempfile_keep(tempfile);
 	/* The new name must survive a crash too. */
-	sync_directory_of(path);
+	dir = os_open(AT_FDCWD, O_RDONLY, "%.*s.", (int)(basename(path) - path), path);
+	if (dir >= 0)
+		fsync(dir);
+	os_close(&dir);
 	return 0;
 }
 

@@ -12,6 +12,7 @@ enum lock_key {
 	LOCK_BY_TASK,
 	LOCK_BY_OWNER,
 	LOCK_BY_FUNCTIONS,	/* by stack, whatever the offsets */
+	LOCK_KEYS
 };
 
 /* A row's figures, any of which can order the rows. */

@@ -7,11 +7,6 @@
 #include "trace/limits.h"
 #include "trace/page.h"
 
-/* Every record begins with a 16-bit format id, common_flags and common_pid. */
-#define COMMON_FLAGS	2
-#define COMMON_PID	4
-#define COMMON_SIZE	8
-
 enum field_shape {
 	SHAPE_U64,
 	SHAPE_U32,

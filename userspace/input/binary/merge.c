@@ -56,11 +56,8 @@ static inline s64 pages_time(const struct pages *pages, u64 stamp)
 static void pages_progress(struct pages *pages, size_t bytes)
 {
 	pages->bytes_done += bytes;
-	if (pages->source->progress && !pages->live &&
-	    pages->bytes_done - pages->bytes_shown >= PROGRESS_STEP) {
-		pages->bytes_shown = pages->bytes_done;
+	if (pages->source->progress && !pages->live && pages->bytes_done % PROGRESS_STEP < bytes)
 		pages->source->progress(pages->bytes_done, pages->bytes_total);
-	}
 }
 
 static void cpu_buffer_damaged(struct pages *pages, struct cpu_buffer *cb, u64 count)
@@ -319,7 +316,6 @@ void pages_first_pass(struct pages *pages)
 	unpacker_free(pages->unpacker);
 	pages->unpacker = NULL;
 	pages->bytes_done = 0;
-	pages->bytes_shown = 0;
 	pages->bad_pages = 0;
 	for (u32 i = 0; i < pages->buffers.len; i++)
 		pages_maybe_lost_until(pages, i, pages->buffers.at[i].cut ? TIME_MAX :

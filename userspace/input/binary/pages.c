@@ -220,17 +220,6 @@ static void pages_send_beginnings(struct pages *pages)
 	}
 }
 
-static void pages_warn(struct pages *pages)
-{
-	if (pages->bad_pages)
-		source_damage(pages->source,
-			      "%" PRIu64 " page%s of events could not be read, or only in part",
-			      pages->bad_pages, plural(pages->bad_pages));
-	if (pages->bad_records)
-		source_damage(pages->source, "%" PRIu64 " damaged event%s left out",
-			      pages->bad_records, pages->bad_records == 1 ? " is" : "s are");
-}
-
 int pages_read(struct pages *pages, const struct event_sink *sink)
 {
 	struct decoder *decoder = pages->decoder;
@@ -251,6 +240,12 @@ int pages_read(struct pages *pages, const struct event_sink *sink)
 	pages_describe(pages);
 	pages_send_cuts(pages);
 	err = decoder_finish(decoder);
-	pages_warn(pages);
+	if (pages->bad_pages)
+		source_damage(pages->source,
+			      "%" PRIu64 " page%s of events could not be read, or only in part",
+			      pages->bad_pages, plural(pages->bad_pages));
+	if (pages->bad_records)
+		source_damage(pages->source, "%" PRIu64 " damaged event%s left out",
+			      pages->bad_records, pages->bad_records == 1 ? " is" : "s are");
 	return err;
 }

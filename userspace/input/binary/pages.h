@@ -81,7 +81,7 @@ struct pages {
 	struct map cpu_buffer_map;
 	struct unpacker *unpacker;
 	VEC(struct heap_entry { s64 time; struct cpu_buffer *cb; }) heap;
-	u64 bytes_done, bytes_total, bytes_shown;
+	u64 bytes_done, bytes_total;
 	u64 bad_pages, bad_records;
 	u32 shared_types;	/* the event types that more than one buffer holds */
 	bool in_first_pass;

@@ -15,18 +15,12 @@
 #define THREADS_MAX	16
 #define THREADS_FROM	(4 << 20)
 
-enum batch_state {
-	BATCH_QUEUED,
-	BATCH_TAKEN,
-	BATCH_READY,
-};
-
 struct unpack_batch {
 	const struct extent *chunks;
 	u32 first, count;	/* among the CPU buffer's extents */
 	u32 damaged;		/* a bit for each chunk */
 	VEC(char) pages;
-	enum batch_state state;	/* under the lock */
+	bool ready;		/* under the lock */
 	struct unpack_batch *next;	/* in the work queue */
 };
 
@@ -60,7 +54,6 @@ static void unpack_next(struct unpacker *unpacker, struct inflater *inflater)
 	unpacker->queue = batch->next;
 	if (!unpacker->queue)
 		unpacker->queue_end = &unpacker->queue;
-	batch->state = BATCH_TAKEN;
 	pthread_mutex_unlock(&unpacker->lock);
 
 	batch->damaged = 0;
@@ -74,7 +67,7 @@ static void unpack_next(struct unpacker *unpacker, struct inflater *inflater)
 	}
 
 	pthread_mutex_lock(&unpacker->lock);
-	batch->state = BATCH_READY;
+	batch->ready = true;
 	pthread_cond_signal(&unpacker->ready);
 }
 
@@ -150,9 +143,6 @@ void unpacker_free(struct unpacker *unpacker)
 			vec_free(&unpacker->rings[i].batches[j].pages);
 	free(unpacker->rings);
 	inflater_free(unpacker->inflater);
-	pthread_cond_destroy(&unpacker->ready);
-	pthread_cond_destroy(&unpacker->queued);
-	pthread_mutex_destroy(&unpacker->lock);
 	free(unpacker);
 }
 
@@ -174,7 +164,7 @@ static void ring_queue_batch(struct unpacker *unpacker, struct batch_ring *ring,
 	ring->used++;
 
 	pthread_mutex_lock(&unpacker->lock);
-	batch->state = BATCH_QUEUED;
+	batch->ready = false;
 	batch->next = NULL;
 	*unpacker->queue_end = batch;
 	unpacker->queue_end = &batch->next;
@@ -186,7 +176,7 @@ static void ring_queue_batch(struct unpacker *unpacker, struct batch_ring *ring,
 static void batch_wait(struct unpacker *unpacker, const struct unpack_batch *batch)
 {
 	pthread_mutex_lock(&unpacker->lock);
-	while (batch->state != BATCH_READY) {
+	while (!batch->ready) {
 		if (unpacker->queue)
 			unpack_next(unpacker, unpacker->inflater);
 		else

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "input/file/bytes.h"
 #include "trace/limits.h"
+#include "util/os.h"
 #include "util/units.h"
 
 #define BLOCK_SIZE	(256 << 10)
@@ -84,23 +84,8 @@ static int copy_write(struct copy *copy, struct span data)
 		return source_error(source, -EFBIG,
 				    "grows to more than %d times its size, which is the limit; if it really is a trace, decompress it first",
 				    LIMIT_RATIO);
-	while (data.len) {
-		ssize_t count = write(copy->out_fd, data.at, data.len);
-
-		if (count < 0 && errno != EINTR)
-			return fail_copy(source);
-		span_skip(&data, max(count, 0));
-	}
-	return 0;
-}
-
-static int copy_plain(struct copy *copy)
-{
-	int err = 0;
-
-	while (!err && copy->in.len)
-		err = copy_write(copy, copy->in) ?: copy_read(copy);
-	return err;
+	errno = -os_write_at(copy->out_fd, data.at, data.len, copy->written - data.len);
+	return errno ? fail_copy(source) : 0;
 }
 
 static int copy_inflating(struct copy *copy, struct inflater *inflater)
@@ -144,8 +129,11 @@ static int copy_all(struct copy *copy)
 	if (err)
 		return err;
 	copy->bytes->codec = codec_detect(copy->in);
-	if (copy->bytes->codec == CODEC_NONE)
-		return copy_plain(copy);
+	if (copy->bytes->codec == CODEC_NONE) {
+		while (!err && copy->in.len)
+			err = copy_write(copy, copy->in) ?: copy_read(copy);
+		return err;
+	}
 
 	inflater = inflater_new(copy->bytes->codec);
 	err = copy_inflating(copy, inflater);

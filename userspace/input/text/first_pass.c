@@ -149,11 +149,6 @@ static bool is_elision(struct span line)
 	return false;
 }
 
-static void pass_bad_line(struct first_pass *pass)
-{
-	pass->bad_since = pass->source->info.end;
-}
-
 static void pass_header(struct first_pass *pass, struct span line)
 {
 	u64 in_buffer, written;
@@ -191,14 +186,14 @@ static int pass_other(struct first_pass *pass, struct span raw)
 		pass->from_trace_cmd = true;
 	} else if (is_elision(line)) {
 		pass->elided |= time_known(pass->source->info.end);
-		pass_bad_line(pass);
+		pass->bad_since = pass->source->info.end;
 	} else {
 		const struct text_event *event = find_named_event(pass->text, line);
 
 		if (!event)
 			return 0;
 		err = text_note_bad(pass->text, raw, event);
-		pass_bad_line(pass);
+		pass->bad_since = pass->source->info.end;
 	}
 	return err;
 }
@@ -216,7 +211,7 @@ static int pass_lines(struct first_pass *pass)
 			text_progress(pass->text, 0, rest.at);
 		if (text.len > LIMIT_LINE) {
 			pass->long_lines++;
-			pass_bad_line(pass);
+			pass->bad_since = pass->source->info.end;
 		} else if (line_parse(text, &line)) {
 			err = pass_entry(pass, &line);
 		} else {

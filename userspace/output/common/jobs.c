@@ -50,7 +50,7 @@ static const struct column columns[] = {
 struct job_rows {
 	const struct model *model;
 	const struct job_list *jobs;
-	struct cell *deps;	/* room for the longest list, or NULL to omit dependencies */
+	VEC(struct cell) *deps;	/* holds a row's list; NULL to omit dependencies */
 };
 
 void cells_job(const struct model *model, u32 index, struct cell *cells)
@@ -117,16 +117,16 @@ static void fill_job(const void *context, u32 row, struct cell *cells)
 	const struct job_rows *rows = context;
 	const struct model *model = rows->model;
 	const struct job *job = &model->jobs.at[rows->jobs->at[row]];
-	u32 count = 0;
 
 	fill_identity(model, job, cells);
 	fill_times(job, cells);
 	fill_outcome(model, rows->jobs->at[row], cells);
 	if (!rows->deps)
 		return;
+	rows->deps->len = 0;
 	job_for_each_dep(dep, model, job)
-		rows->deps[count++] = cell_fence(dep_fence(model, dep));
-	cells[COL_DEPS] = cell_list(rows->deps, count);
+		vec_push(rows->deps, cell_fence(dep_fence(model, dep)));
+	cells[COL_DEPS] = cell_list(rows->deps->at, rows->deps->len);
 }
 
 static struct table job_table(const struct job_rows *rows)
@@ -137,24 +137,10 @@ static struct table job_table(const struct job_rows *rows)
 	return table;
 }
 
-static struct cell *alloc_deps(const struct model *model, const struct job_list *jobs)
-{
-	u32 most = 0;
-
-	vec_for_each(index, jobs) {
-		u32 count = 0;
-
-		job_for_each_dep(dep, model, &model->jobs.at[*index])
-			count++;
-		most = max(most, count);
-	}
-	return xcalloc(most, sizeof(struct cell));
-}
-
 void jobs_write(const struct model *model, const struct job_list *jobs, enum format format,
 		const struct diag *diag, FILE *out)
 {
-	struct job_rows rows = { model, jobs, alloc_deps(model, jobs) };
+	struct job_rows rows = { model, jobs, &(typeof(*rows.deps)){} };
 	struct table table = job_table(&rows);
 
 	if (format == FORMAT_JSON) {
@@ -166,7 +152,7 @@ void jobs_write(const struct model *model, const struct job_list *jobs, enum for
 	} else {
 		table_write_text(&table, out);
 	}
-	free(rows.deps);
+	vec_free(rows.deps);
 }
 
 void jobs_write_section(const struct model *model, const struct job_list *jobs,
@@ -181,9 +167,9 @@ void jobs_write_section(const struct model *model, const struct job_list *jobs,
 void jobs_write_json(const struct model *model, const struct job_list *jobs, const char *key,
 		     FILE *out)
 {
-	struct job_rows rows = { model, jobs, alloc_deps(model, jobs) };
+	struct job_rows rows = { model, jobs, &(typeof(*rows.deps)){} };
 	struct table table = job_table(&rows);
 
 	json_put_table(out, key, &table);
-	free(rows.deps);
+	vec_free(rows.deps);
 }

@@ -182,11 +182,6 @@ static void put_csv_text(const char *text, FILE *out)
 	text_put_doubling(out, text, '"');
 }
 
-static bool needs_quotes(const struct cell *cell)
-{
-	return cell->type == CELL_TEXT && strpbrk(cell->text, ",;\"");
-}
-
 static void put_csv_cell(const struct cell *cell, FILE *out)
 {
 	const struct cell *items = cell->type == CELL_LIST ? cell->list.items : cell;
@@ -194,7 +189,7 @@ static void put_csv_cell(const struct cell *cell, FILE *out)
 	bool quote = false;
 
 	for (u32 i = 0; i < count; i++)
-		quote |= needs_quotes(&items[i]);
+		quote |= items[i].type == CELL_TEXT && strpbrk(items[i].text, ",;\"");
 	fputs(quote ? "\"" : "", out);
 	for (u32 i = 0; i < count; i++) {
 		fputs(i ? " " : "", out);

@@ -10,15 +10,12 @@
 
 static bool id_from_environment(const char *variable, u32 *id)
 {
-	const char *text = getenv(variable);
-	char *end;
-	u64 value;
+	struct span text = span_of(getenv(variable) ?: "");
+	u64 value = UINT32_MAX;
 
-	if (!text || !*text)
-		return false;
-	value = strtoull(text, &end, 10);
+	span_eat_u64(&text, &value);
 	*id = value;
-	return !*end && value < UINT32_MAX;
+	return !text.len && value < UINT32_MAX;
 }
 
 static bool sudo_ids(uid_t *uid, gid_t *gid)

@@ -6,9 +6,6 @@
 #include "trace/payload.h"
 #include "util/os.h"
 
-#define COMMON_PID_OFFSET	4
-#define COMMON_SIZE		8
-
 enum inspect_role {
 	ROLE_OTHER,
 	ROLE_MARKER,
@@ -273,18 +270,15 @@ static void note_change(struct task_table *tasks, const struct event_kind *kind,
 		change.parent = pid;
 		change.thread = read_number(payload, kind->clone_flags) & CLONE_THREAD;
 	}
-	task_table_change(tasks, &change);
+	vec_push(&tasks->changes, change);
 }
 
 static void inspect_event(struct inspector *inspector, bool busy, s64 time, struct payload payload)
 {
-	s32 pid = (s32)load_word(payload.data + COMMON_PID_OFFSET, sizeof(pid));
+	s32 pid = (s32)load_word(payload.data + COMMON_PID, sizeof(pid));
+	u32 index = map_get(&inspector->kind_map, load_u16(payload.data, false), 0);
 	const struct event_kind *kind;
-	u32 index;
-	u16 id;
 
-	memcpy(&id, payload.data, sizeof(id));
-	index = map_get(&inspector->kind_map, id, 0);
 	if (index == NONE) {
 		/* Another program enabled it. The trace lacks its format, so nobody can read it. */
 		if (inspector->scratch)

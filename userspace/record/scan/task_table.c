@@ -78,11 +78,6 @@ void task_table_activate(struct task_table *tasks, s32 pid)
 		touch(tasks, pid)->active = true;
 }
 
-void task_table_change(struct task_table *tasks, const struct task_change *change)
-{
-	vec_push(&tasks->changes, *change);
-}
-
 static void apply(struct task_table *tasks, const struct task_change *change)
 {
 	struct task_entry *entry = touch(tasks, change->pid);

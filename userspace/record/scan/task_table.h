@@ -27,7 +27,7 @@ struct task_entry {
 /* A zeroed struct is empty. */
 struct task_table {
 	VEC(struct task_entry) entries;	/* oldest first */
-	VEC(struct task_change) changes;
+	VEC(struct task_change) changes;	/* not applied yet, and in any order */
 	struct map map;
 	u32 survivors;		/* how many entries the last pruning left */
 	bool any_changed;
@@ -36,8 +36,6 @@ struct task_table {
 /* Adds the tasks in /proc. Returns false in a pid namespace, where their pids would be wrong. */
 bool task_table_scan(struct task_table *tasks);
 void task_table_activate(struct task_table *tasks, s32 pid);
-/* Queues a change. CPUs are read one after another, so task_table_apply() must sort them. */
-void task_table_change(struct task_table *tasks, const struct task_change *change);
 /*
  * Applies the changes up to @until, and calls @changed for each entry that is new or different.
  * When the table has grown large, it drops the oldest tasks that have exited.

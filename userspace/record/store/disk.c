@@ -9,7 +9,6 @@
 
 #include "record/store/disk.h"
 #include "record/store/outfile.h"
-#include "trace/recover.h"
 #include "trace/spool.h"
 #include "util/os.h"
 #include "util/units.h"
@@ -81,22 +80,20 @@ static int create_spool(struct disk *disk)
 	struct tempfile file;
 	int err = outfile_create(&file, setup->path, setup->public);
 
-	if (!err) {
-		flock(file.fd, LOCK_EX);
-		while ((err = tempfile_commit(&file, disk->spool_path, false)) == -EEXIST) {
-			err = set_old_spool_aside(disk);
-			if (err) {
-				tempfile_close(&file);
-				return err;
-			}
-		}
-	}
-	if (err) {
-		tempfile_close(&file);
+	if (err)
 		return outfile_error(setup->diag, err, setup->path);
-	}
-	disk->fd = file.fd;
-	return 0;
+	flock(file.fd, LOCK_EX);
+	do {
+		err = tempfile_commit(&file, disk->spool_path, false);
+		if (!err) {
+			disk->fd = file.fd;
+			return 0;
+		}
+		err = err == -EEXIST ? set_old_spool_aside(disk) :
+				       outfile_error(setup->diag, err, setup->path);
+	} while (!err);
+	tempfile_close(&file);
+	return err;
 }
 
 int disk_open(struct disk **result, const struct store_setup *setup)
@@ -126,7 +123,7 @@ void disk_close(struct disk *disk)
 	os_close(&disk->reserve);
 	vec_free(&disk->spool.pending);
 	vec_free(&disk->text);
-	file_layout_free(&disk->layout);
+	free(disk->layout.cpu_buffers);
 	free(disk);
 }
 
@@ -229,7 +226,7 @@ int disk_checkpoint(struct disk *disk)
 		recent.notes.len -= disk->notes_written;
 		disk->notes_written += recent.notes.len;
 	}
-	meta_write(&recent, META_PROGRESS, &disk->text);
+	meta_write_progress(&recent, &disk->text);
 	if (is_over_limit(disk, disk->text.len))
 		return -EFBIG;
 	add_new_head(disk);
@@ -254,7 +251,7 @@ int disk_begin(struct disk *disk)
 				  "a trace of this machine takes %s before its first event; raise --max-size",
 				  units_size(disk_size(disk)).text);
 	spool_begin(&disk->spool, disk->fd, &setup->page, setup->cpus);
-	meta_write(setup->meta, META_FIXED, &disk->text);
+	meta_write_fixed(setup->meta, &disk->text);
 	err = keep_reserve(disk) ?: disk_checkpoint(disk);
 	return err ? outfile_error(setup->diag, err, setup->path) : 0;
 }
@@ -287,16 +284,14 @@ void disk_add_task(struct disk *disk, const struct meta_task *task)
 static int redo_layout(struct disk *disk, struct spool_reader *reader)
 {
 	const struct store_setup *setup = disk->setup;
-	struct page_source source = spool_raw_pages(reader);
 	struct raw_page raw;
 	int ret;
 
-	file_layout_free(&disk->layout);
 	file_layout_init(&disk->layout, &setup->page, setup->cpus);
 	ret = spool_rewind(reader);
 	if (ret)
 		return ret;
-	while ((ret = source.next(source.context, &raw)) > 0)
+	while ((ret = spool_next_page(reader, &raw)) > 0)
 		file_layout_add(&disk->layout, &raw);
 	setup->meta->end = min(setup->meta->end, disk->end_written);
 	return ret;
@@ -304,8 +299,9 @@ static int redo_layout(struct disk *disk, struct spool_reader *reader)
 
 static int convert_spool(struct disk *disk, struct spool_reader *reader, int fd)
 {
-	return spool_rewind(reader) ?: dat_write(fd, &disk->layout, disk->setup->head,
-						 disk->setup->meta, spool_raw_pages(reader));
+	return spool_rewind(reader) ?:
+	       dat_write(fd, &disk->layout, disk->setup->head, disk->setup->meta,
+			 (struct page_source){ spool_next_page, reader });
 }
 
 /* The spool stays intact until the trace is complete, unless the disk has no room for both. */
@@ -350,7 +346,8 @@ static int explain_failure(struct disk *disk, struct tempfile *file, bool consum
 				  "cannot finish %s: %s; the first part of the recording is in %s",
 				  setup->path, strerror(-err), saved);
 	}
-	meta_write(setup->meta, META_PROGRESS | META_RESULT, &disk->text);
+	meta_write_progress(setup->meta, &disk->text);
+	meta_write_result(setup->meta, &disk->text);
 	spool_add_text(&disk->spool, SPOOL_META, 0, disk->text.at, disk->text.len);
 	spool_flush(&disk->spool);
 	return diag_error(setup->diag, err,
@@ -380,7 +377,7 @@ int disk_finish(struct disk *disk, bool failed, char saved[PATH_MAX])
 		disk->final_size = fstat(file.fd, &status) ? 0 : status.st_size;
 	}
 	tempfile_close(&file);
-	spool_reader_free(&reader);
+	free(reader.window);
 	return err;
 }
 

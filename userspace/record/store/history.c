@@ -40,7 +40,7 @@ struct history {
 
 struct history_cursor {
 	const struct history *history;
-	u32 buffer;
+	u32 queues;		/* how many have been entered */
 	const struct kept_page *next;
 };
 
@@ -125,21 +125,16 @@ int history_add(struct history *history, const struct raw_page *raw, s64 now)
 	return 0;
 }
 
-static struct history_cursor first_raw_page(const struct history *history)
-{
-	return (struct history_cursor){ history, 0, history->queues[0].oldest };
-}
-
 static int next_raw_page(void *context, struct raw_page *raw)
 {
 	struct history_cursor *cursor = context;
 
 	while (!cursor->next) {
-		if (cursor->buffer + 1 == META_MAX_BUFFERS)
+		if (cursor->queues == META_MAX_BUFFERS)
 			return 0;
-		cursor->next = cursor->history->queues[++cursor->buffer].oldest;
+		cursor->next = cursor->history->queues[cursor->queues++].oldest;
 	}
-	*raw = (struct raw_page){ cursor->buffer, cursor->next->cpu, cursor->next->len,
+	*raw = (struct raw_page){ cursor->queues - 1, cursor->next->cpu, cursor->next->len,
 				  cursor->next->data };
 	cursor->next = cursor->next->next;
 	return 1;
@@ -151,7 +146,7 @@ static int lay_out_snapshot(struct history *history, struct file_layout *layout,
 	const struct store_setup *setup = history->setup;
 
 	for (int cut = 0;; cut = 1) {
-		struct history_cursor cursor = first_raw_page(history);
+		struct history_cursor cursor = { history };
 		struct raw_page raw;
 
 		file_layout_init(layout, &setup->page, setup->cpus);
@@ -162,7 +157,6 @@ static int lay_out_snapshot(struct history *history, struct file_layout *layout,
 			file_layout_add(layout, &raw);
 		if (file_layout_size(layout, setup->head, setup->meta, setup->tasks) <= room)
 			return cut;
-		file_layout_free(layout);
 		shrink(history, min(history->bytes * 7 / 8, room));
 	}
 }
@@ -189,7 +183,7 @@ static int write_snapshot(struct history *history, const struct file_layout *lay
 			  const struct meta *meta, bool update)
 {
 	const struct store_setup *setup = history->setup;
-	struct history_cursor cursor = first_raw_page(history);
+	struct history_cursor cursor = { history };
 	struct history_totals *totals = &history->totals;
 	struct tempfile file;
 	struct stat status;
@@ -257,7 +251,7 @@ int history_save(struct history *history, bool update, s64 hold)
 		if (err)
 			outfile_error(setup->diag, err, setup->path);
 	}
-	file_layout_free(&layout);
+	free(layout.cpu_buffers);
 	return err ?: cut ? -EFBIG : 0;
 }
 

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "record/host/sudo.h"
 #include "record/store/outfile.h"
-#include "util/os.h"
 
 bool outfile_is_full(int err)
 {
@@ -18,24 +19,12 @@ int outfile_error(struct diag *diag, int err, const char *path)
 			  strerror(-err), outfile_is_full(err) ? "make room, or " : "");
 }
 
-static int check_directory(const char *path)
-{
-	int dir = os_open(AT_FDCWD, O_PATH, "%.*s.", (int)(basename(path) - path), path), err;
-
-	if (dir < 0)
-		return dir;
-	err = faccessat(dir, ".", W_OK | X_OK, AT_EACCESS) ? -errno : 0;
-	close(dir);
-	return err;
-}
-
 int outfile_check(const char *path, char resolved[OUTFILE_MAX_PATH], struct diag *diag)
 {
 	const char *target = path;
 	char real[PATH_MAX];
 	struct stat status;
 	bool exists;
-	int err;
 
 	exists = !stat(path, &status);
 	/* For example, fs.protected_symlinks may forbid following a link. */
@@ -50,8 +39,10 @@ int outfile_check(const char *path, char resolved[OUTFILE_MAX_PATH], struct diag
 	if (strlen(target) >= OUTFILE_MAX_PATH)
 		return outfile_error(diag, -ENAMETOOLONG, path);
 	memcpy(resolved, target, strlen(target) + 1);
-	err = check_directory(resolved);
-	return err ? outfile_error(diag, err, path) : 0;
+	snprintf(real, sizeof(real), "%.*s.", (int)(basename(resolved) - resolved), resolved);
+	if (faccessat(AT_FDCWD, real, W_OK | X_OK, AT_EACCESS))
+		return outfile_error(diag, -errno, path);
+	return 0;
 }
 
 int outfile_create(struct tempfile *file, const char *path, bool public)
