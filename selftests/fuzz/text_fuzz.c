@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Text: encodings, prefixes, lines, patterns, markers and every dialect. */
 #include "fuzz/fuzz.h"
-#include "input/text/paste.h"
+#include "input/text/text.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Events reach the second thread intact and in order. */
-#include "input/event_thread.h"
+#include "input/input.h"
 #include "kselftest_harness.h"
 
 struct receiver {

@@ -2,7 +2,7 @@
 /* Every dialect, in every container, reproduces the generated workload. */
 #include "kselftest_harness.h"
 
-#include "input/text/pattern.h"
+#include "input/text/text.h"
 #include "trace/drivers.h"
 #include "user/faithful.h"
 

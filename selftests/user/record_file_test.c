@@ -6,9 +6,8 @@
 #include <sys/wait.h>
 
 #include "input/input.h"
-#include "record/scan/task_table.h"
-#include "record/store/disk.h"
-#include "record/store/history.h"
+#include "record/scan/scan.h"
+#include "record/store/store.h"
 #include "trace/ksyms.h"
 #include "trace/payload.h"
 #include "trace/spool.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/cmd.h"
 #include "cmd/record.h"
-#include "record/store/disk.h"
+#include "record/store/store.h"
 
 #define DEFAULT_KEEP_NS		(10 * NSEC_PER_SEC)
 #define FLIGHT_INTERVAL_NS	(100 * NSEC_PER_MSEC)

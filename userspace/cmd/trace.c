@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "input/event_thread.h"
+#include "input/input.h"
 #include "util/os.h"
 
 #define PROGRESS_DELAY_NS	(500 * NSEC_PER_MSEC)

@@ -4,7 +4,7 @@
 #include <semaphore.h>
 #include <unistd.h>
 
-#include "input/event_thread.h"
+#include "input/input.h"
 #include "util/vec.h"
 
 #define BATCH_EVENTS	4096

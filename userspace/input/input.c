@@ -8,7 +8,6 @@
 #include "input/binary/dat.h"
 #include "input/file/bytes.h"
 #include "input/input.h"
-#include "input/text/paste.h"
 #include "input/text/text.h"
 #include "trace/spool.h"
 #include "util/os.h"

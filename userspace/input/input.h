@@ -28,4 +28,16 @@ int input_read(struct input *input, const struct event_sink *sink);
 const struct trace_info *input_info(const struct input *input);
 void input_close(struct input *input);
 
+/*
+ * Hands events to a sink on a second thread, in batches and in order, so that a long trace is
+ * decoded on one core while its model is built on another. The sink must not use the struct
+ * names, which the reader is still adding to.
+ */
+struct event_thread;
+
+/* Replaces *@sink with one that feeds it through the thread. */
+struct event_thread *event_thread_new(struct event_sink *sink);
+/* Waits until the sink has received every event, and frees @thread. */
+void event_thread_finish(struct event_thread *thread);
+
 #endif

@@ -6,11 +6,9 @@
 #ifndef RECORD_CAPTURE_H
 #define RECORD_CAPTURE_H
 
-#include "record/scan/inspect.h"
+#include "record/scan/scan.h"
 #include "record/stop.h"
-#include "record/store/disk.h"
-#include "record/store/history.h"
-#include "record/store/outfile.h"
+#include "record/store/store.h"
 #include "record/tracefs/tracer.h"
 
 /* The recorder's loop uses the first five members. The rest is private. */

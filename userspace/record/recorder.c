@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "record/capture.h"
-#include "record/host/child.h"
 #include "record/host/pmu.h"
+#include "record/host/process.h"
 #include "record/recorder.h"
 #include "util/os.h"
 #include "util/units.h"

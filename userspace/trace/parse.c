@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/limits.h"
 #include "trace/parse.h"
 
 bool parse_kallsyms_line(struct span line, struct kallsyms_line *symbol)
@@ -62,4 +61,22 @@ u32 parse_long_size(struct span header_page)
 	if (!parse_format_field(header_page, span_of("commit"), &commit))
 		return 0;
 	return commit.size == sizeof(u32) || commit.size == sizeof(u64) ? commit.size : 0;
+}
+
+bool cpu_list_parse(struct cpu_list *list, const char *text)
+{
+	struct span rest = span_of(text);
+	u64 first, last;
+
+	memset(list, 0, sizeof(*list));
+	do {
+		if (!span_eat_range(&rest, &first, &last))
+			return false;
+		for (u64 cpu = first; cpu <= last && cpu < LIMIT_CPUS; cpu++) {
+			list->count += !cpu_list_has(list, cpu);
+			list->bits[cpu / 8] |= BIT(cpu % 8);
+			list->end = max(list->end, cpu + 1);
+		}
+	} while (span_eat(&rest, ","));
+	return !rest.len;
 }

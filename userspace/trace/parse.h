@@ -3,6 +3,7 @@
 #ifndef TRACE_PARSE_H
 #define TRACE_PARSE_H
 
+#include "trace/limits.h"
 #include "util/span.h"
 
 struct kallsyms_line {
@@ -36,5 +37,20 @@ struct field_line {
 bool parse_format_field(struct span format, struct span name, struct field_line *found);
 /* Returns the size of the kernel's long according to events/header_page: 4, 8, or 0 if unknown. */
 u32 parse_long_size(struct span header_page);
+
+/* A set of CPUs, parsed from the kernel's list syntax, such as "0-3,8". */
+struct cpu_list {
+	u8 bits[LIMIT_CPUS / 8];
+	u32 count;
+	u32 end;		/* the highest CPU plus one */
+};
+
+/* Returns false if @text is empty or malformed. CPUs from LIMIT_CPUS up are ignored. */
+bool cpu_list_parse(struct cpu_list *list, const char *text);
+
+static inline bool cpu_list_has(const struct cpu_list *list, u32 cpu)
+{
+	return cpu < list->end && list->bits[cpu / 8] & BIT(cpu % 8);
+}
 
 #endif

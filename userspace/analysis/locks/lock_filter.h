@@ -4,7 +4,7 @@
 #define ANALYSIS_LOCK_FILTER_H
 
 #include "analysis/filter.h"
-#include "trace/cpu_list.h"
+#include "trace/parse.h"
 #include "util/units.h"
 
 struct lock_filter {

@@ -3,7 +3,7 @@
  * Only the "field:" lines of a format matter here. libtraceevent would also evaluate the C
  * expressions of every print format, which is slow and not safe on a damaged file.
  */
-#include "input/binary/format.h"
+#include "input/binary/pages.h"
 #include "trace/parse.h"
 
 /* Bits of common_flags. */

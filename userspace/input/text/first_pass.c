@@ -2,7 +2,6 @@
 /* The first pass over a text trace finds which events it has, and where some are missing. */
 #include <errno.h>
 
-#include "input/text/paste.h"
 #include "input/text/text.h"
 #include "trace/limits.h"
 #include "util/units.h"

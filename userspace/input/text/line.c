@@ -3,8 +3,7 @@
  * A task's name can hold anything, and anything can precede it. So a line is read backwards from
  * the colon after its time stamp, and the name is what is left.
  */
-#include "input/text/line.h"
-#include "input/text/paste.h"
+#include "input/text/text.h"
 
 /* How far into a line its time stamp may end. */
 #define HEAD_MAX	320

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <iconv.h>
 
-#include "input/text/paste.h"
+#include "input/text/text.h"
 #include "util/alloc.h"
 
 /* This much of a file is checked for unusual line ends and spaces. */

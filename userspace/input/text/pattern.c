@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "input/text/pattern.h"
+#include "input/text/text.h"
 
 #define ROLE_END	ROLES		/* no field follows the step's text */
 #define ROLE_ANY	(ROLES + 1)	/* "{}" follows it */

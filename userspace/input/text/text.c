@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <errno.h>
 
-#include "input/text/paste.h"
 #include "input/text/text.h"
 #include "trace/limits.h"
 

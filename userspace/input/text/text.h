@@ -1,14 +1,103 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Reads the text of tracefs, 'trace-cmd report' or 'perf script'. A first pass finds the dialects
- * and the gaps, because the line that reports lost events comes only after the gap has begun.
- */
+/* The reader of text traces. */
 #ifndef INPUT_TEXT_H
 #define INPUT_TEXT_H
 
 #include "input/decode/decoder.h"
-#include "input/text/line.h"
-#include "input/text/pattern.h"
+#include "input/file/source.h"
+#include "trace/dialect.h"
+#include "util/span.h"
+
+/* Undoes what shells, terminals, mail and the kernel's log do to a trace's text. */
+
+enum paste_kind {
+	PASTE_TEXT,
+	PASTE_TEXT_WITH_NULS,	/* such as UTF-16 without a byte-order mark; it cannot be read */
+	PASTE_BINARY,
+};
+
+/* Classifies a file by its first bytes. */
+enum paste_kind paste_classify(struct span start);
+/*
+ * Converts @text to UTF-8 with line feeds, and removes any byte-order mark and escape sequences. If
+ * that needs a copy, @owned is set to it, for the caller to free. Returns -EILSEQ for UTF-16
+ * that is valid only in part, and keeps that part. Any other error comes from iconv_open().
+ */
+int paste_clean(struct span *text, char **owned);
+/* Returns the line without its quoting and its log prefixes. */
+struct span paste_unquote(struct span line);
+
+/* Parses the part of a line that all events have: the task, the CPU, the time and the name. */
+
+enum line_style {
+	LINE_FTRACE,		/* task-12 (   10) [001] d.h1. 1.000000: event: */
+	LINE_LATENCY,		/* task-12 1d.h1. 1000000us : event: */
+	LINE_PERF,		/* task 10/12 [001] 1.000000: system:event: */
+};
+
+struct line {
+	enum line_style style;
+	s64 time;
+	bool in_ticks;		/* its clock does not count time */
+	bool has_flags;
+	enum irq_context context;
+	s32 cpu, pid, tgid;
+	struct span task;	/* all that precedes the pid */
+	struct span system;	/* empty unless perf printed it */
+	struct span event;	/* empty if the text is not an event's, as from a function tracer */
+	struct span body;
+};
+
+/* Returns false unless @text is the line of an entry in a trace. */
+bool line_parse(struct span text, struct line *line);
+/* Returns the instance name that trace-cmd puts before the task, or nothing. */
+struct span line_instance(const struct line *line);
+/* Returns the task's name, or nothing if the kernel had forgotten it. */
+struct span line_comm(const struct line *line);
+
+#define PERF_LOSS	"PERF_RECORD_LOST"
+
+static inline bool line_is_perf_loss(const struct line *line)
+{
+	return span_is(line->system, PERF_LOSS);
+}
+
+static inline bool is_word(char c)
+{
+	return is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+}
+
+/* Reads the fields of an event's text by the patterns of its tracepoint. */
+
+#define PATTERN_STEPS	20
+
+/* A step is some fixed text, followed by a field. */
+struct pattern_step {
+	struct span text;
+	u8 role;		/* an enum role, or pattern.c's ROLE_END or ROLE_ANY */
+};
+
+struct pattern {
+	u64 has;		/* as in struct record */
+	u32 count;		/* 0 for no pattern */
+	struct pattern_step steps[PATTERN_STEPS];
+};
+
+/* Returns false if @text names a field that the tracepoint's table does not, or has too many. */
+bool pattern_compile(struct pattern *pattern, const struct tracepoint *tracepoint,
+		     const char *text);
+bool pattern_match(const struct pattern *pattern, struct source *source, struct span text,
+		   struct record *record);
+/* Returns the role of the field that the pattern ends with, or ROLES. */
+enum role pattern_last_role(const struct pattern *pattern);
+
+/* Parses "function", "function+0x1c/0x40 [module]" or "function (ffffffff81000000)". */
+struct stack_frame pattern_frame(struct source *source, struct span text, u64 *address);
+
+/*
+ * Reads the text of tracefs, 'trace-cmd report' or 'perf script'. A first pass finds the dialects
+ * and the gaps, because the line that reports lost events comes only after the gap has begun.
+ */
 
 int text_read(struct decoder *decoder, struct span data, const struct event_sink *sink);
 

@@ -5,8 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "record/host/child.h"
-#include "record/host/sudo.h"
+#include "record/host/process.h"
 #include "util/os.h"
 
 #define SIGTERM_TIMEOUT	(10 * NSEC_PER_SEC)

@@ -3,8 +3,8 @@
 #ifndef RECORD_MACHINE_H
 #define RECORD_MACHINE_H
 
-#include "trace/cpu_list.h"
 #include "trace/meta.h"
+#include "trace/parse.h"
 
 #define SYSFS	"/sys"
 

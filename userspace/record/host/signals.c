@@ -3,7 +3,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "record/host/signals.h"
+#include "record/host/process.h"
 
 static void add_unless_ignored(sigset_t *set, int number)
 {

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "record/host/sudo.h"
+#include "record/host/process.h"
 #include "util/os.h"
 
 static bool id_from_environment(const char *variable, u32 *id)

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <sched.h>
 
-#include "record/scan/inspect.h"
+#include "record/scan/scan.h"
 #include "trace/payload.h"
 #include "util/os.h"
 

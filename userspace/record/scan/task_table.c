@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "record/scan/task_table.h"
+#include "record/scan/scan.h"
 #include "util/os.h"
 
 /* The table is pruned after this many additions, and then keeps this many exited tasks. */

@@ -7,8 +7,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "record/store/disk.h"
-#include "record/store/outfile.h"
+#include "record/store/store.h"
 #include "trace/spool.h"
 #include "util/os.h"
 #include "util/units.h"

@@ -3,8 +3,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "record/store/history.h"
-#include "record/store/outfile.h"
+#include "record/store/store.h"
 
 /* malloc() adds at most this to a block. */
 #define MALLOC_OVERHEAD		24

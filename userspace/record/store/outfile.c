@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "record/host/sudo.h"
-#include "record/store/outfile.h"
+#include "record/host/process.h"
+#include "record/store/store.h"
 
 bool outfile_is_full(int err)
 {

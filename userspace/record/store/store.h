@@ -4,6 +4,8 @@
 #define RECORD_STORE_H
 
 #include "trace/dat_writer.h"
+#include "util/diag.h"
+#include "util/tempfile.h"
 
 /* The settings of a disk or a history. It must outlive them; what it points to keeps changing. */
 struct store_setup {
@@ -17,5 +19,81 @@ struct store_setup {
 	u32 tasks;		/* how many tasks the file will name */
 	struct diag *diag;
 };
+
+/* Checks and creates the recorder's output files, and words the errors of writing them. */
+
+/* The longest path that is accepted, which leaves room for a suffix. */
+#define OUTFILE_MAX_PATH	(PATH_MAX - 64)
+
+/* Rejects a @path that cannot become a trace. @resolved is @path, or its target if it is a link. */
+int outfile_check(const char *path, char resolved[OUTFILE_MAX_PATH], struct diag *diag);
+
+/* Calls tempfile_create(), and makes the sudo user the owner of the file. */
+int outfile_create(struct tempfile *file, const char *path, bool public);
+
+/* Returns true if @err means that the disk or the quota is full. */
+bool outfile_is_full(int err);
+/* Explains @err, from writing @path, and returns it. */
+int outfile_error(struct diag *diag, int err, const char *path);
+
+/* Stores a recording in a spool, and converts that to a trace.dat at the end. */
+struct disk;
+
+/* Creates the spool. A spool that an earlier run left is renamed and kept. */
+int disk_open(struct disk **result, const struct store_setup *setup);
+/* Removes the spool, unless it holds pages that are nowhere else. */
+void disk_close(struct disk *disk);
+/* For exit(): removes the spool only if it is still empty. This allocates nothing. */
+void disk_abandon(struct disk *disk);
+
+/* Writes all that is known when recording begins. */
+int disk_begin(struct disk *disk);
+/* These two fail with -EFBIG at the size limit, or as write() does. They leave no message. */
+int disk_add(struct disk *disk, const struct raw_page *raw);
+/* Writes what is new in the head and the metadata, and starts an asynchronous sync. */
+int disk_checkpoint(struct disk *disk);
+void disk_add_task(struct disk *disk, const struct meta_task *task);
+/* Returns true if a write has failed. */
+bool disk_has_failed(const struct disk *disk);
+/* Returns how many of @wanted tasks the trace can name within the size limit. */
+u32 disk_room_for_tasks(const struct disk *disk, u32 wanted);
+
+/* Returns the size of the trace, which is an estimate until disk_finish(). */
+u64 disk_size(const struct disk *disk);
+/* Writes the trace, and sets @saved to its name. A @failed run replaces no existing file. */
+int disk_finish(struct disk *disk, bool failed, char saved[PATH_MAX]);
+
+/* Converts the spool that a killed recorder left at @path. @output is replaced only on success. */
+int spool_recover(const char *path, const char *output, struct diag *diag);
+
+/* The flight recorder's memory: the newest pages of each buffer, and snapshots of them. */
+struct history;
+
+/* The history uses at most @budget bytes. */
+struct history *history_new(const struct store_setup *setup, u64 budget);
+void history_free(struct history *history);
+
+/*
+ * Copies a page that was read at @now. To stay within the budget, the fullest buffer loses its
+ * oldest pages. Returns -ENOMEM instead of exiting, so that the caller can still save a snapshot.
+ */
+int history_add(struct history *history, const struct raw_page *raw, s64 now);
+/* Drops what was read before @time. */
+void history_forget(struct history *history, s64 time);
+
+/*
+ * Writes a snapshot; see recorder.h for @update and @hold. If it would exceed the size limit, it is
+ * shortened to fit where possible, and this returns -EFBIG without a message.
+ */
+int history_save(struct history *history, bool update, s64 hold);
+
+struct history_totals {
+	u32 snapshots;
+	u32 writes;
+	u64 size;
+	const char *last;	/* NULL before the first */
+};
+
+const struct history_totals *history_totals(const struct history *history);
 
 #endif

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "record/tracefs/settings.h"
+#include "record/tracefs/instance.h"
 #include "util/os.h"
 
 #define THRESHOLD	"/sys/module/gpuline/parameters/lock_threshold_ns"

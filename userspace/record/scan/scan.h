@@ -1,13 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* What the recorder learns from the pages that pass through it. */
+#ifndef RECORD_SCAN_H
+#define RECORD_SCAN_H
+
+#include "record/tracefs/event_list.h"
+#include "trace/dat_writer.h"
+#include "trace/ksyms.h"
+#include "trace/meta.h"
+#include "util/map.h"
+
 /*
  * Tracks the comm and tgid of each task. The kernel's saved_cmdlines and saved_tgids are shared by
  * all tracers, and saved_cmdlines holds only 128 tasks.
  */
-#ifndef RECORD_TASK_TABLE_H
-#define RECORD_TASK_TABLE_H
-
-#include "trace/meta.h"
-#include "util/map.h"
 
 /* A task_newtask or task_rename event. */
 struct task_change {
@@ -46,5 +51,21 @@ void task_table_apply(struct task_table *tasks, s64 until,
 /* Replaces meta->tasks. @cmdlines, the text of saved_cmdlines or NULL, supplies missing names. */
 void task_table_export(struct task_table *tasks, const char *cmdlines, struct meta *meta);
 void task_table_free(struct task_table *tasks);
+
+/* Scans pages for tasks and kernel addresses, which the trace must name or redact. */
+struct inspector;
+
+/*
+ * Reads the formats of @enabled from the instance @dir into @head. @ksyms is NULL if addresses need
+ * no names. It and @tasks must outlive the inspector. Returns -EPROTO if a format that must be
+ * redacted cannot be parsed.
+ */
+int inspector_new(struct inspector **result, int dir, const struct event_list *enabled,
+		  const struct page_layout *layout, struct dat_head *head, struct ksyms *ksyms,
+		  struct task_table *tasks);
+void inspector_free(struct inspector *inspector);
+
+/* When redacting, this changes @page. */
+void inspect_page(struct inspector *inspector, enum record_buffer buffer, void *page);
 
 #endif

@@ -1,10 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The recorded command. It is forked early and held, so that counters can be attached first. */
-#ifndef RECORD_CHILD_H
-#define RECORD_CHILD_H
+/* The recorder as a process: its signals, its user and its child. */
+#ifndef RECORD_PROCESS_H
+#define RECORD_PROCESS_H
 
-#include "record/host/signals.h"
+#include <signal.h>
+
 #include "util/diag.h"
+
+/* Blocks the signals that would end the process, and delivers them through a signalfd. */
+struct signals {
+	bool caught;
+	int fd;
+	sigset_t old_mask;
+};
+
+/*
+ * Also catches SIGCHLD. Ignored signals stay ignored, except SIGINT, which a shell ignores for
+ * every background job.
+ */
+int signals_catch(struct signals *signals);
+/* Returns the next signal, or 0. @from_terminal says that the foreground process group got it. */
+int signals_next(struct signals *signals, bool *from_terminal);
+/* Discards pending signals, and restores the signal mask. */
+void signals_release(struct signals *signals);
+
+/* Makes the user who ran this program through sudo the file's owner, if there is one. */
+void sudo_chown(int fd);
+/* Switches to that user's ids and environment, if there is one. Call it in a child, before exec. */
+int sudo_become_user(void);
+
+/* The recorded command. It is forked early and held, so that counters can be attached first. */
 
 #define EXIT_CANNOT_RUN	126
 #define EXIT_NOT_FOUND	127
