@@ -193,7 +193,7 @@ int input_read(struct input *input, const struct event_sink *sink)
 
 	if (!err && input->bytes.codec != CODEC_NONE) {
 		snprintf(input->format, sizeof(input->format), "%s, in %s", info->format,
-			 codec_name(input->bytes.codec));
+			 codec_names[input->bytes.codec]);
 		info->format = input->format;
 	}
 	return err;

@@ -152,7 +152,7 @@ static void check_write(struct capture *capture, int err)
 	if (!err)
 		return;
 	capture->closed = true;
-	if (err == -EFBIG && !disk_has_failed(capture->disk)) {
+	if (err == -EMSGSIZE) {
 		stop_at_size_limit(capture);
 		return;
 	}

@@ -39,7 +39,6 @@ void capture_free(struct capture *capture);
 int capture_open(struct capture *capture, const struct tracer *tracer);
 /* After tracer_prepare(): reads the formats. A flight recorder may use @memory bytes. */
 int capture_prepare(struct capture *capture, const struct tracer *tracer, u64 memory);
-/* Recording has begun at @now. */
 int capture_begin(struct capture *capture, s64 now);
 
 /* Call this after each pass over the kernel's buffers. */

@@ -105,7 +105,7 @@ static void put_section(struct dat_writer *writer, struct bytebuf *out, u16 id, 
 		bytebuf_u32(out, data->len);
 	else if (length_size)
 		bytebuf_u64(out, data->len);
-	bytebuf_append(out, data);
+	bytebuf_add(out, data->at, data->len);
 }
 
 static void put_cmdlines(struct dat_writer *writer, struct bytebuf *out)

@@ -70,7 +70,10 @@ bool cpu_list_parse(struct cpu_list *list, const char *text)
 
 	memset(list, 0, sizeof(*list));
 	do {
-		if (!span_eat_range(&rest, &first, &last))
+		if (!span_eat_u64(&rest, &first))
+			return false;
+		last = first;
+		if (span_eat(&rest, "-") && (!span_eat_u64(&rest, &last) || last < first))
 			return false;
 		for (u64 cpu = first; cpu <= last && cpu < LIMIT_CPUS; cpu++) {
 			list->count += !cpu_list_has(list, cpu);

@@ -66,38 +66,8 @@ static int read_meta(struct recovery *recovery, struct diag *diag)
 	return 0;
 }
 
-static int convert(struct spool_reader *reader, int fd, struct diag *diag)
+static int explain(int err, const char *name, struct diag *diag)
 {
-	struct recovery recovery = { .reader = reader };
-	struct names *names = names_new();
-	int err;
-
-	meta_init(&recovery.meta, names);
-	err = spool_rewind(reader);
-	if (!err) {
-		file_layout_init(&recovery.layout, &reader->layout, reader->cpus);
-		err = first_pass(&recovery) ?: read_meta(&recovery, diag);
-	}
-	if (!err) {
-		/* The recorder may have written more since. */
-		reader->size = reader->offset;
-		err = spool_rewind(reader) ?:
-		      dat_write(fd, &recovery.layout, &recovery.head, &recovery.meta,
-				(struct page_source){ spool_next_page, reader });
-	}
-	meta_free(&recovery.meta);
-	names_free(names);
-	vec_free(&recovery.text);
-	dat_head_free(&recovery.head);
-	free(recovery.layout.cpu_buffers);
-	free(reader->window);
-	return err;
-}
-
-int spool_to_dat(struct spool_reader *reader, const char *name, int fd, struct diag *diag)
-{
-	int err = convert(reader, fd, diag);
-
 	switch (err) {
 	case 0:
 		return 0;
@@ -117,4 +87,26 @@ int spool_to_dat(struct spool_reader *reader, const char *name, int fd, struct d
 				  "cannot convert %s: %s; run 'gpuline record --recover' on it, with -o naming a disk that has room",
 				  name, strerror(-err));
 	}
+}
+
+int spool_to_dat(struct spool_reader *reader, const char *name, int fd, struct diag *diag)
+{
+	struct recovery recovery = { .reader = reader };
+	int err = spool_rewind(reader);
+
+	meta_init(&recovery.meta, names_new());
+	file_layout_init(&recovery.layout, &reader->layout, reader->cpus);
+	err = err ?: first_pass(&recovery) ?: read_meta(&recovery, diag);
+	/* The recorder may have written more since. */
+	reader->size = reader->offset;
+	err = err ?: spool_rewind(reader) ?:
+	      dat_write(fd, &recovery.layout, &recovery.head, &recovery.meta,
+			(struct page_source){ spool_next_page, reader });
+	meta_free(&recovery.meta);
+	names_free(recovery.meta.names);
+	vec_free(&recovery.text);
+	dat_head_free(&recovery.head);
+	free(recovery.layout.cpu_buffers);
+	free(reader->window);
+	return explain(err, name, diag);
 }

@@ -44,7 +44,6 @@ void spool_begin(struct spool_writer *spool, int fd, const struct page_layout *l
 void spool_add_text(struct spool_writer *spool, enum spool_type type, u32 index, const char *text,
 		    size_t len);
 void spool_add_raw_page(struct spool_writer *spool, const struct raw_page *raw);
-/* Returns spool->err. */
 int spool_flush(struct spool_writer *spool);
 
 /* Set @fd and @size, or else @data and @size; zero the rest. Free @window afterwards. */

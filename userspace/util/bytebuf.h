@@ -41,9 +41,4 @@ static inline void bytebuf_u64(struct bytebuf *buf, u64 value)
 	bytebuf_add(buf, &value, sizeof(value));
 }
 
-static inline void bytebuf_append(struct bytebuf *buf, const struct bytebuf *other)
-{
-	bytebuf_add(buf, other->at, other->len);
-}
-
 #endif

@@ -58,19 +58,6 @@ bool span_eat_decimal(struct span *span, s64 one, s64 *value)
 	return true;
 }
 
-bool span_eat_range(struct span *span, u64 *first, u64 *last)
-{
-	struct span rest = *span;
-
-	if (!span_eat_u64(&rest, first))
-		return false;
-	*last = *first;
-	if (span_eat(&rest, "-") && (!span_eat_u64(&rest, last) || *last < *first))
-		return false;
-	*span = rest;
-	return true;
-}
-
 bool span_number_after(struct span span, const char *label, u64 *value)
 {
 	if (!span_eat_through(&span, label))

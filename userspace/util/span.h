@@ -133,8 +133,6 @@ bool span_eat_s64(struct span *span, s64 *value);
 bool span_eat_hex(struct span *span, u64 *value);
 /* Parses a decimal fraction such as "1.5", and multiplies it by @one, a power of ten. */
 bool span_eat_decimal(struct span *span, s64 one, s64 *value);
-/* Parses "3-5", or "3", which means 3-3. */
-bool span_eat_range(struct span *span, u64 *first, u64 *last);
 /* Parses the number that follows the first @label and any blanks. */
 bool span_number_after(struct span span, const char *label, u64 *value);
 

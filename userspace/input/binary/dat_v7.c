@@ -14,9 +14,9 @@
 
 struct sections {
 	struct dat_section by_id[DAT_IDS];
-	VEC(struct dat_section) buffers;	/* in file order */
+	VEC(struct dat_section) buffers;	/* in file order; @found until an index covers it */
 	VEC(struct dat_section) options;	/* in file order */
-	VEC(const char *) indexed;		/* where the indexed buffers' data begins */
+	bool any_indexed;
 	bool chain_complete;
 };
 
@@ -124,7 +124,9 @@ static int buffer_read(struct dat *dat, struct sections *sections, struct cursor
 	buffer = pages_add_buffer(dat->pages, name, page_size);
 	if (buffer < 0)
 		return buffer;
-	vec_push(&sections->indexed, section.data.at);
+	sections->any_indexed = true;
+	vec_for_each(walked, &sections->buffers)
+		walked->found &= walked->data.at != section.data.at;
 	if (!section.found)
 		section.compressed = dat->pages->codec != CODEC_NONE;
 
@@ -166,20 +168,12 @@ static int options_find_sections(struct dat *dat, struct sections *sections)
 	return err;
 }
 
-static bool buffer_is_indexed(const struct sections *sections, const struct dat_section *section)
-{
-	vec_for_each(data, &sections->indexed)
-		if (*data == section->data.at)
-			return true;
-	return false;
-}
-
 static int buffers_recover(struct dat *dat, const struct sections *sections)
 {
 	int buffer, err = 0;
 
 	vec_for_each(section, &sections->buffers)
-		if (!err && !buffer_is_indexed(sections, section))
+		if (!err && section->found)
 			err = dat_recover_buffer(dat, section);
 
 	/* This empty buffer represents any instance that was lost with the end of the file. */
@@ -228,7 +222,7 @@ static int sections_read(struct dat *dat, struct sections *sections, struct curs
 	      section_read(dat, &by_id[DAT_FTRACE_EVENTS], DAT_FTRACE_EVENTS, "ftrace formats") ?:
 	      section_read(dat, &by_id[DAT_EVENT_FORMATS], DAT_EVENT_FORMATS, "event formats") ?:
 	      section_read(dat, &by_id[DAT_CMDLINES], DAT_CMDLINES, "task names");
-	if (err || (sections->chain_complete && sections->indexed.len))
+	if (err || (sections->chain_complete && sections->any_indexed))
 		return err;
 	if (sections->chain_complete && !sections->buffers.len && by_id[DAT_STRINGS].found)
 		return 0;
@@ -259,6 +253,5 @@ int dat_read_v7(struct dat *dat, struct cursor *cursor)
 	err = sections_read(dat, &sections, cursor, first);
 	vec_free(&sections.buffers);
 	vec_free(&sections.options);
-	vec_free(&sections.indexed);
 	return err;
 }

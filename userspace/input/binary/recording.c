@@ -9,7 +9,7 @@ static u32 import_name(struct source *source, const struct meta *meta, u32 name)
 	return source_name(source, span_of(names_get(meta->names, name) ?: ""));
 }
 
-static void describe_machine(struct source *source, const struct meta *meta)
+void recording_describe(struct source *source, const struct meta *meta)
 {
 	struct trace_info *info = &source->info;
 
@@ -33,13 +33,8 @@ static void describe_machine(struct source *source, const struct meta *meta)
 		});
 	info->kernel = import_name(source, meta, meta->kernel) ?: info->kernel;
 	info->host = import_name(source, meta, meta->host) ?: info->host;
-}
-
-void recording_describe(struct source *source, const struct meta *meta)
-{
-	describe_machine(source, meta);
-	source->info.stop_reason = import_name(source, meta, meta->stop_reason);
-	source->info.lock_drops = meta->lock_drops;
+	info->stop_reason = import_name(source, meta, meta->stop_reason);
+	info->lock_drops = meta->lock_drops;
 	vec_for_each(buffer, &meta->buffers)
 		source_note_loss(source, import_name(source, meta, buffer->name), buffer->lost,
 				 import_name(source, meta, buffer->advice));

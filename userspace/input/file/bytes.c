@@ -90,7 +90,7 @@ static int copy_write(struct copy *copy, struct span data)
 
 static int copy_inflating(struct copy *copy, struct inflater *inflater)
 {
-	const char *codec = codec_name(copy->bytes->codec);
+	const char *codec = codec_names[copy->bytes->codec];
 	enum inflate_status status = INFLATE_MORE;
 	size_t size = 0;
 	int err = 0;

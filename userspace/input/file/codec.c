@@ -20,6 +20,10 @@ struct inflater {
 	ZSTD_DCtx *zstd;
 };
 
+const char *const codec_names[] = {
+	[CODEC_ZLIB] = "gzip", [CODEC_XZ] = "xz", [CODEC_ZSTD] = "zstd",
+};
+
 enum codec codec_detect(struct span start)
 {
 	if (span_starts(start, "\x1f\x8b"))
@@ -30,16 +34,6 @@ enum codec codec_detect(struct span start)
 	if (span_starts(start, ZSTD_MAGIC) || span_starts(start, "\x50\x2a\x4d\x18"))
 		return CODEC_ZSTD;
 	return CODEC_NONE;
-}
-
-const char *codec_name(enum codec codec)
-{
-	static const char *const names[] = {
-		[CODEC_NONE] = "none", [CODEC_ZLIB] = "gzip", [CODEC_XZ] = "xz",
-		[CODEC_ZSTD] = "zstd",
-	};
-
-	return names[codec];
 }
 
 static void xz_start(struct inflater *inflater)

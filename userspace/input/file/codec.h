@@ -16,9 +16,8 @@ enum codec {
 
 struct inflater;
 
-/* Identifies a compressed file by its first bytes. */
 enum codec codec_detect(struct span start);
-const char *codec_name(enum codec codec);
+extern const char *const codec_names[];
 
 /* Only one thread at a time may use an inflater. */
 struct inflater *inflater_new(enum codec codec);

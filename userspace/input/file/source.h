@@ -5,7 +5,6 @@
 
 #include "trace/info.h"
 #include "util/diag.h"
-#include "util/names.h"
 #include "util/span.h"
 
 /* A cache in front of names_add(). Most events repeat a few short names, such as a ring's. */

@@ -3,7 +3,6 @@
 #include <iconv.h>
 
 #include "input/text/text.h"
-#include "util/alloc.h"
 
 /* This much of a file is checked for unusual line ends and spaces. */
 #define SAMPLE_SIZE	((size_t)64 << 10)

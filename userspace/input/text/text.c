@@ -326,28 +326,22 @@ static void text_warn_bad(struct text *text)
 		source_damage(text->source, "it is cut short within its last line");
 }
 
-static int text_clean(struct text *text, char **copy)
-{
-	int err = paste_clean(&text->data, copy);
-
-	if (err == -EILSEQ)
-		source_damage(text->source,
-			      "its UTF-16 is damaged or cut short; anything after that is missing");
-	else if (err)
-		return diag_error(text->source->diag, err,
-				  "cannot convert %s from UTF-16: %s; convert it to UTF-8 on another machine",
-				  text->source->path, strerror(-err));
-	return 0;
-}
-
 int text_read(struct decoder *decoder, struct span data, const struct event_sink *sink)
 {
 	struct text text = { .source = decoder->source, .decoder = decoder, .data = data };
 	char *copy;
-	int err;
+	int err = paste_clean(&text.data, &copy);
 
+	if (err == -EILSEQ)
+		source_damage(text.source,
+			      "its UTF-16 is damaged or cut short; anything after that is missing");
 	text_add_events(&text);
-	err = text_clean(&text, &copy) ?: text_first_pass(&text) ?: text_decode(&text, sink);
+	if (err && err != -EILSEQ)
+		diag_error(text.source->diag, err,
+			   "cannot convert %s from UTF-16: %s; convert it to UTF-8 on another machine",
+			   text.source->path, strerror(-err));
+	else
+		err = text_first_pass(&text) ?: text_decode(&text, sink);
 	if (!err && text.bad_lines)
 		text_warn_bad(&text);
 	vec_free(&text.pass.gaps);

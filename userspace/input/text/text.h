@@ -4,9 +4,6 @@
 #define INPUT_TEXT_H
 
 #include "input/decode/decoder.h"
-#include "input/file/source.h"
-#include "trace/dialect.h"
-#include "util/span.h"
 
 /* Undoes what shells, terminals, mail and the kernel's log do to a trace's text. */
 
@@ -16,7 +13,6 @@ enum paste_kind {
 	PASTE_BINARY,
 };
 
-/* Classifies a file by its first bytes. */
 enum paste_kind paste_classify(struct span start);
 /*
  * Converts @text to UTF-8 with line feeds, and removes any byte-order mark and escape sequences. If

@@ -8,7 +8,6 @@
 /* The order in which tables show the phases of a job. */
 extern const enum job_phase phase_order[JOB_PHASES];
 
-/* Writes the output of "gpuline jobs". */
 void jobs_write(const struct model *model, const struct job_list *jobs, enum format format,
 		const struct diag *diag, FILE *out);
 /* Writes a section of a text report, without the dependencies. */

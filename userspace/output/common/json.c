@@ -13,8 +13,8 @@ void json_put_string(FILE *out, const char *text)
 
 	putc_unlocked('"', out);
 	while (*text) {
-		u8 byte = *text;
-		int len = byte < 0x80 ? 1 : text_char_len(text);
+		u32 byte = (u8)*text, code;
+		int len = byte < 0x80 ? 1 : text_char(text, &code);
 
 		if (!len)
 			fprintf(out, "\\\\x%02x", byte);

@@ -174,14 +174,6 @@ void table_write_section(const struct table *table, const char *heading, FILE *o
 	table_write_text(table, out);
 }
 
-static void put_csv_text(const char *text, FILE *out)
-{
-	/* A spreadsheet would take these for the start of a formula. */
-	if (strspn(text + strspn(text, " "), "=+-@"))
-		putc('\'', out);
-	text_put_doubling(out, text, '"');
-}
-
 static void put_csv_cell(const struct cell *cell, FILE *out)
 {
 	const struct cell *items = cell->type == CELL_LIST ? cell->list.items : cell;
@@ -193,10 +185,14 @@ static void put_csv_cell(const struct cell *cell, FILE *out)
 	fputs(quote ? "\"" : "", out);
 	for (u32 i = 0; i < count; i++) {
 		fputs(i ? " " : "", out);
-		if (items[i].type == CELL_TEXT)
-			put_csv_text(items[i].text, out);
-		else
+		if (items[i].type != CELL_TEXT) {
 			fputs(cell_exact_text(&items[i]).text, out);
+			continue;
+		}
+		/* A spreadsheet would take these for the start of a formula. */
+		if (strspn(items[i].text + strspn(items[i].text, " "), "=+-@"))
+			putc('\'', out);
+		text_put_doubling(out, items[i].text, '"');
 	}
 	fputs(quote ? "\"" : "", out);
 }

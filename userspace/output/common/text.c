@@ -8,8 +8,7 @@
 
 #define ESCAPE_WIDTH	4	/* of \xNN */
 
-/* Returns the length of the UTF-8 character at @text, or 0 if it is not valid. */
-static int decode(const char *text, u32 *code)
+int text_char(const char *text, u32 *code)
 {
 	static const u32 least[] = { 0, 0, 0x80, 0x800, 0x10000 };
 	const u8 *bytes = (const u8 *)text;
@@ -27,13 +26,6 @@ static int decode(const char *text, u32 *code)
 	if (*code < least[len] || *code > 0x10ffff || (*code >= 0xd800 && *code <= 0xdfff))
 		return 0;
 	return len;
-}
-
-int text_char_len(const char *text)
-{
-	u32 code;
-
-	return decode(text, &code);
 }
 
 /* Matches control characters, line separators and bidirectional formatting marks. */
@@ -68,7 +60,7 @@ static int put_within(FILE *out, const char *text, int room, char doubled)
 
 	while (*text) {
 		u32 code;
-		int len = decode(text, &code);
+		int len = text_char(text, &code);
 		bool escape = !len || is_control(code);
 		int width = escape ? ESCAPE_WIDTH : code_width(code);
 
@@ -133,7 +125,7 @@ char *text_escape(const char *text)
 
 	while (*text) {
 		u32 code;
-		int len = decode(text, &code);
+		int len = text_char(text, &code);
 
 		if (len && !is_control(code)) {
 			end = mempcpy(end, text, len);

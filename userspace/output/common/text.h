@@ -21,8 +21,8 @@ __printf(2, 3) void text_printf(FILE *out, const char *fmt, ...);
 char *text_escape(const char *text);
 /* Returns the number of terminal columns that text_put() would use. */
 int text_width(const char *text);
-/* Returns the length in bytes of the UTF-8 character at @text, or 0 if it is not valid. */
-int text_char_len(const char *text);
+/* Decodes the UTF-8 character at @text. Returns its length in bytes, or 0 if it is not valid. */
+int text_char(const char *text, u32 *code);
 
 /* If only @limit of @count items were listed, says so, with a @hint on how to see the rest. */
 void text_put_more(FILE *out, u32 count, u32 limit, const char *hint);

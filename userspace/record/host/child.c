@@ -30,30 +30,22 @@ static _Noreturn void run(int link, char **command, bool as_sudo_user, const sig
 	_exit(err == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-static int fork_error(struct diag *diag, int err, const char *name)
-{
-	return diag_error(diag, -err, "cannot start %s: %s; check 'ulimit -a'", name,
-			  strerror(err));
-}
-
 int child_fork(struct child *child, char **command, bool as_sudo_user, const sigset_t *mask,
 	       struct diag *diag)
 {
-	int link[2], err;
-	pid_t pid;
+	int link[2] = { -1, -1 };
+	pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, link) ? -1 : fork();
+	int err = errno;
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, link))
-		return fork_error(diag, errno, command[0]);
-	pid = fork();
-	err = errno;
 	if (!pid) {
 		close(link[0]);
 		run(link[1], command, as_sudo_user, mask);
 	}
-	close(link[1]);
+	os_close(&link[1]);
 	if (pid < 0) {
-		close(link[0]);
-		return fork_error(diag, err, command[0]);
+		os_close(&link[0]);
+		return diag_error(diag, -err, "cannot start %s: %s; check 'ulimit -a'", command[0],
+				  strerror(err));
 	}
 	*child = (struct child){ .name = command[0], .pid = pid, .held = true, .link = link[0] };
 	return 0;

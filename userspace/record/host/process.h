@@ -53,7 +53,7 @@ int child_release(struct child *child, struct diag *diag);
 bool child_has_ended(struct child *child);
 /* Makes a child that is still held exit without running the command. */
 void child_cancel(struct child *child);
-/* Sends SIGTERM to a child that has not been reaped. */
+/* The child must not have been reaped. */
 void child_terminate(struct child *child);
 /*
  * Waits for the child to end, but for at most ten seconds after its SIGTERM. A signal to this

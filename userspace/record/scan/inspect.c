@@ -119,7 +119,7 @@ static int copy_format(struct inspector *inspector, int dir, const struct enable
 
 	if (!err) {
 		bytebuf_u64(out, format.len);
-		bytebuf_append(out, &format);
+		bytebuf_add(out, format.at, format.len);
 		err = parse_format(inspector, enabled, &format);
 	}
 	vec_free(&format);
@@ -182,7 +182,7 @@ static int copy_header(int dir, const char *name, struct bytebuf *out)
 
 	bytebuf_string(out, name);
 	bytebuf_u64(out, text.len);
-	bytebuf_append(out, &text);
+	bytebuf_add(out, text.at, text.len);
 	vec_free(&text);
 	return err;
 }

@@ -6,8 +6,6 @@
 #include "record/tracefs/event_list.h"
 #include "trace/dat_writer.h"
 #include "trace/ksyms.h"
-#include "trace/meta.h"
-#include "util/map.h"
 
 /*
  * Tracks the comm and tgid of each task. The kernel's saved_cmdlines and saved_tgids are shared by

@@ -184,11 +184,6 @@ u32 disk_room_for_tasks(const struct disk *disk, u32 wanted)
 	return wanted;
 }
 
-bool disk_has_failed(const struct disk *disk)
-{
-	return disk->spool.err;
-}
-
 static void add_new_head(struct disk *disk)
 {
 	for (u32 i = 0; i < HEAD_PARTS; i++) {
@@ -227,7 +222,7 @@ int disk_checkpoint(struct disk *disk)
 	}
 	meta_write_progress(&recent, &disk->text);
 	if (is_over_limit(disk, disk->text.len))
-		return -EFBIG;
+		return -EMSGSIZE;
 	add_new_head(disk);
 	spool_add_text(&disk->spool, SPOOL_META, 0, disk->text.at, disk->text.len);
 	disk->text.len = 0;
@@ -252,7 +247,7 @@ int disk_begin(struct disk *disk)
 	spool_begin(&disk->spool, disk->fd, &setup->page, setup->cpus);
 	meta_write_fixed(setup->meta, &disk->text);
 	err = keep_reserve(disk) ?: disk_checkpoint(disk);
-	return err ? outfile_error(setup->diag, err, setup->path) : 0;
+	return outfile_error(setup->diag, err == -EMSGSIZE ? -EFBIG : err, setup->path);
 }
 
 int disk_add(struct disk *disk, const struct raw_page *raw)
@@ -261,7 +256,7 @@ int disk_add(struct disk *disk, const struct raw_page *raw)
 	int err;
 
 	if (is_over_limit(disk, disk->layout.page.page_size + sizeof(struct spool_record)))
-		return -EFBIG;
+		return -EMSGSIZE;
 	err = keep_reserve(disk);
 	if (err)
 		return err;
@@ -380,42 +375,24 @@ int disk_finish(struct disk *disk, bool failed, char saved[PATH_MAX])
 	return err;
 }
 
-static int recover_file(struct spool_reader *reader, const char *path, const char *output,
-			struct diag *diag)
-{
-	char resolved[OUTFILE_MAX_PATH];
-	struct tempfile file;
-	int err = outfile_check(output, resolved, diag);
-
-	if (err)
-		return err;
-	err = outfile_create(&file, resolved, false);
-	if (err)
-		return outfile_error(diag, err, output);
-	err = spool_to_dat(reader, path, file.fd, diag);
-	if (!err) {
-		err = tempfile_commit(&file, resolved, true);
-		if (err)
-			outfile_error(diag, err, output);
-	}
-	tempfile_close(&file);
-	return err;
-}
-
 int spool_recover(const char *path, const char *output, struct diag *diag)
 {
 	struct spool_reader reader = { .fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) };
+	struct tempfile file = { .fd = -1 };
+	char resolved[OUTFILE_MAX_PATH];
 	struct stat status;
 	int err;
 
-	if (reader.fd < 0 || fstat(reader.fd, &status)) {
-		err = -errno;
-		diag_error(diag, err, "cannot open %s: %s; name the spool that a recording left",
-			   path, strerror(-err));
-	} else {
-		reader.size = S_ISREG(status.st_mode) ? status.st_size : 0;
-		err = recover_file(&reader, path, output, diag);
-	}
-	os_close(&reader.fd);
+	if (reader.fd < 0)
+		return diag_error(diag, -errno,
+				  "cannot open %s: %s; name the spool that a recording left", path,
+				  strerror(errno));
+	reader.size = !fstat(reader.fd, &status) && S_ISREG(status.st_mode) ? status.st_size : 0;
+	err = outfile_check(output, resolved, diag) ?:
+	      outfile_error(diag, outfile_create(&file, resolved, false), output) ?:
+	      spool_to_dat(&reader, path, file.fd, diag) ?:
+	      outfile_error(diag, tempfile_commit(&file, resolved, true), output);
+	tempfile_close(&file);
+	close(reader.fd);
 	return err;
 }

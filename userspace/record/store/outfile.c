@@ -15,6 +15,8 @@ bool outfile_is_full(int err)
 
 int outfile_error(struct diag *diag, int err, const char *path)
 {
+	if (!err)
+		return 0;
 	return diag_error(diag, err, "cannot write %s: %s; %schoose another path with -o", path,
 			  strerror(-err), outfile_is_full(err) ? "make room, or " : "");
 }

@@ -4,7 +4,6 @@
 #define RECORD_STORE_H
 
 #include "trace/dat_writer.h"
-#include "util/diag.h"
 #include "util/tempfile.h"
 
 /* The settings of a disk or a history. It must outlive them; what it points to keeps changing. */
@@ -20,8 +19,6 @@ struct store_setup {
 	struct diag *diag;
 };
 
-/* Checks and creates the recorder's output files, and words the errors of writing them. */
-
 /* The longest path that is accepted, which leaves room for a suffix. */
 #define OUTFILE_MAX_PATH	(PATH_MAX - 64)
 
@@ -31,9 +28,8 @@ int outfile_check(const char *path, char resolved[OUTFILE_MAX_PATH], struct diag
 /* Calls tempfile_create(), and makes the sudo user the owner of the file. */
 int outfile_create(struct tempfile *file, const char *path, bool public);
 
-/* Returns true if @err means that the disk or the quota is full. */
 bool outfile_is_full(int err);
-/* Explains @err, from writing @path, and returns it. */
+/* Explains @err, from writing @path, unless it is 0. Returns it. */
 int outfile_error(struct diag *diag, int err, const char *path);
 
 /* Stores a recording in a spool, and converts that to a trace.dat at the end. */
@@ -48,13 +44,11 @@ void disk_abandon(struct disk *disk);
 
 /* Writes all that is known when recording begins. */
 int disk_begin(struct disk *disk);
-/* These two fail with -EFBIG at the size limit, or as write() does. They leave no message. */
+/* These two fail with -EMSGSIZE at the size limit, or as write() does. They leave no message. */
 int disk_add(struct disk *disk, const struct raw_page *raw);
 /* Writes what is new in the head and the metadata, and starts an asynchronous sync. */
 int disk_checkpoint(struct disk *disk);
 void disk_add_task(struct disk *disk, const struct meta_task *task);
-/* Returns true if a write has failed. */
-bool disk_has_failed(const struct disk *disk);
 /* Returns how many of @wanted tasks the trace can name within the size limit. */
 u32 disk_room_for_tasks(const struct disk *disk, u32 wanted);
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -7,6 +6,7 @@
 
 #include "record/tracefs/instance.h"
 #include "util/os.h"
+#include "util/units.h"
 
 #define THRESHOLD	"/sys/module/gpuline/parameters/lock_threshold_ns"
 
@@ -75,15 +75,15 @@ static bool is_tracing(int tracefs)
 	       !file_is(tracefs, "events/enable", "0");
 }
 
-static void read_clock(int tracefs, char clock[32])
+static struct short_text read_clock(int tracefs)
 {
-	const char *current;
+	struct short_text clock = {};
 	char line[256];
 
 	os_line(line, sizeof(line), tracefs, "trace_clock");
-	current = strchr(line, '[');
-	if (!current || sscanf(current, "[%31[^]]", clock) != 1)
-		clock[0] = '\0';
+	if (sscanf(strchrnul(line, '['), "[%31[^]]", clock.text) != 1)
+		clock.text[0] = '\0';
+	return clock;
 }
 
 /* Classifies the oldest entries of the top-level buffer, without consuming them. */
@@ -131,20 +131,21 @@ static const char *why_not_idle(int tracefs)
 
 const char *top_claim(int tracefs, char undo[UNDO_SIZE])
 {
+	struct short_text clock;
 	const char *problem;
-	char clock[32];
 
 	if (flock(tracefs, LOCK_EX | LOCK_NB))
 		return "another gpuline has the top-level buffer; stop that one";
-	read_clock(tracefs, clock);
-	if (!*clock || faccessat(tracefs, "trace_clock", W_OK, AT_EACCESS))
+	clock = read_clock(tracefs);
+	if (!*clock.text || faccessat(tracefs, "trace_clock", W_OK, AT_EACCESS))
 		problem = "this user may not set up the top-level buffer; run gpuline with sudo";
 	else
 		problem = why_not_idle(tracefs);
 	if (problem)
 		flock(tracefs, LOCK_UN);
 	else
-		snprintf(undo, UNDO_SIZE, "%d%s", file_is(tracefs, "tracing_on", "1"), clock);
+		snprintf(undo, UNDO_SIZE, "%d%.31s", file_is(tracefs, "tracing_on", "1"),
+			 clock.text);
 	return problem;
 }
 
@@ -158,17 +159,9 @@ int top_take(int tracefs)
 	       os_put("mono", tracefs, "trace_clock") ?: os_put("1", tracefs, "tracing_on");
 }
 
-static bool clock_is_mono(int tracefs)
-{
-	char clock[32];
-
-	read_clock(tracefs, clock);
-	return !strcmp(clock, "mono");
-}
-
 bool top_is_wanted(int tracefs)
 {
-	return !clock_is_mono(tracefs) || is_tracing(tracefs) ||
+	return strcmp(read_clock(tracefs).text, "mono") != 0 || is_tracing(tracefs) ||
 	       !file_is(tracefs, "tracing_on", "1");
 }
 
@@ -177,7 +170,7 @@ bool top_undo(int tracefs, const char *undo)
 {
 	bool markers, others;
 
-	if (!*undo || !clock_is_mono(tracefs))
+	if (!*undo || strcmp(read_clock(tracefs).text, "mono") != 0)
 		return true;
 	if (is_tracing(tracefs) || find_users(tracefs).reader)
 		return false;

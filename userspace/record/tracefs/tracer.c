@@ -266,18 +266,6 @@ int tracer_prepare(struct tracer *tracer, const struct record_config *config, u6
 	return err ?: read_layout(tracer) ?: enable_events(tracer);
 }
 
-static u64 cpu_losses(const struct tracer *tracer, const struct tracer_cpu *cb)
-{
-	struct bytebuf text = {};
-	struct cpu_stats stats;
-
-	os_read(&text, buffer_dir(tracer, &tracer->buffers[cb->buffer]), "per_cpu/cpu%u/stats",
-		cb->cpu);
-	parse_cpu_stats(bytebuf_span(&text), &stats);
-	vec_free(&text);
-	return stats.lost;
-}
-
 static u32 advise(const struct tracer *tracer, const struct tracer_buffer *buffer)
 {
 	u64 kib = (buffer->size * 4) >> 10, needed;
@@ -302,9 +290,16 @@ static void count_buffer_losses(struct tracer *tracer, u32 index)
 	struct meta_buffer *described = &tracer->meta->buffers.at[index];
 	u64 lost = 0;
 
-	vec_for_each(cb, &tracer->cpu_buffers)
+	vec_for_each(cb, &tracer->cpu_buffers) {
+		struct bytebuf text = {};
+		struct cpu_stats stats;
+
 		if (cb->buffer == index && cb->fd >= 0)
-			lost += cpu_losses(tracer, cb);
+			os_read(&text, buffer_dir(tracer, buffer), "per_cpu/cpu%u/stats", cb->cpu);
+		parse_cpu_stats(bytebuf_span(&text), &stats);
+		lost += stats.lost;
+		vec_free(&text);
+	}
 	if (lost <= described->lost)
 		return;
 	described->lost = lost;
