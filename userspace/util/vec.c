@@ -21,7 +21,7 @@ static void prefer_huge_pages(char *elements)
 /* @at is the address of the array's pointer. */
 void vec_grow(void *at, u32 *cap, size_t want, size_t size)
 {
-	size_t count = max(want, *cap + *cap / 2 + (size_t)4);
+	size_t count = max(want, (size_t)*cap + *cap / 2 + 4);
 	void *elements;
 
 	if (want >= NONE)
