@@ -93,44 +93,55 @@ static void describe(struct gpuline_lock_report *report, const struct open_wait 
 		report->flags |= GPULINE_LOCK_NESTED;
 }
 
+/* A waiter that failed does not hold the lock, and a threshold of 0 asks for every wait. */
+static bool has_budget(int ret, u32 threshold)
+{
+	return !ret && threshold;
+}
+
 /*
- * Emits the event for a wait that ended at @end, and closes @slot. It is not inlined,
- * so that waits which are not recorded do not pay for its buffers.
+ * Emits the event for a wait that ended at @end, and closes @slot. @raised is the lock's own
+ * threshold. It is not inlined, so that waits which are not recorded do not pay for its buffers.
  */
-static noinline void record(struct open_wait *slot, struct gpuline_lock_report *report, u64 end,
-			    bool budgeted, struct gpuline_stack_origin origin)
+static noinline void record(struct open_wait *slot, u64 end, int ret, u32 threshold, u32 raised,
+			    struct gpuline_stack_origin origin)
 {
 	const struct open_wait wait = *slot;
 	unsigned long stack[GPULINE_STACK_MAX];
+	struct gpuline_lock_report report = {
+		.wait_ns = waited_until(&wait, end),
+		.ret = ret,
+		.stack = stack,
+	};
 	u64 cost_ns;
 
 	/* Close the slot first, since a consumer of the event may wait for a lock too. */
 	gpuline_wait_close(slot);
 
-	if (report->wait_ns < report->weight_ns)
-		report->flags |= GPULINE_LOCK_SAMPLED;
+	report.weight_ns = max_t(u64, report.wait_ns, raised);
+	if (report.wait_ns < raised)
+		report.flags |= GPULINE_LOCK_SAMPLED;
+	if (raised > threshold)
+		report.flags |= GPULINE_LOCK_THROTTLED;
 	if (current->nvcsw != wait.switches)
-		report->flags |= GPULINE_LOCK_SLEPT;
-	report->stack = stack;
-	report->depth = gpuline_stack_save(stack, READ_ONCE(lock_stack_depth), &origin);
+		report.flags |= GPULINE_LOCK_SLEPT;
+	report.depth = gpuline_stack_save(stack, READ_ONCE(lock_stack_depth), &origin);
 	/* The CPU matters only to a spinning waiter, which cannot have left it. */
-	describe(report, &wait, raw_smp_processor_id());
-	trace_lock_wait(report);
+	describe(&report, &wait, raw_smp_processor_id());
+	trace_lock_wait(&report);
 
 	cost_ns = max_t(s64, ktime_get_mono_fast_ns() - end, 0);
-	if (budgeted)
+	if (has_budget(ret, threshold))
 		gpuline_budget_charge(wait.lock, cost_ns);
-	if (report->flags & GPULINE_LOCK_NESTED)
+	if (report.flags & GPULINE_LOCK_NESTED)
 		gpuline_waits_exclude(cost_ns);
 }
 
 static notrace void probe_end(void *data, void *lock, int ret)
 {
 	struct open_wait *wait = gpuline_wait_find(lock);
-	struct gpuline_lock_report report;
 	u32 threshold, raised;
 	u64 now, wait_ns;
-	bool budgeted;
 
 	/* The wait began before the probes were attached, or was dropped. */
 	if (!wait)
@@ -142,22 +153,15 @@ static notrace void probe_end(void *data, void *lock, int ret)
 	if (!trace_lock_wait_enabled() || (wait_ns < threshold && !sample(wait_ns, threshold)))
 		goto skip;
 
-	/* A waiter that failed does not hold the lock, and a threshold of 0 asks for every wait. */
-	budgeted = !ret && threshold;
 	raised = threshold;
-	if (budgeted) {
+	if (has_budget(ret, threshold)) {
 		raised = gpuline_budget_sample(lock, threshold, wait_ns, now);
 		if (!raised)
 			goto skip;
 	}
 
-	report = (struct gpuline_lock_report){
-		.wait_ns = wait_ns,
-		.weight_ns = max_t(u64, wait_ns, raised),
-		.flags = raised > threshold ? GPULINE_LOCK_THROTTLED : 0,
-		.ret = ret,
-	};
-	record(wait, &report, now, budgeted, (struct gpuline_stack_origin)GPULINE_STACK_ORIGIN());
+	record(wait, now, ret, threshold, raised,
+	       (struct gpuline_stack_origin)GPULINE_STACK_ORIGIN());
 	return;
 skip:
 	gpuline_wait_close(wait);
