@@ -77,11 +77,13 @@ test_helper_module()
 
 test_other_work()
 {
+	local parameters=/sys/module/gpuline_work/parameters
+
 	echo >"$instance/trace"
 	modprobe gpuline_work
-	echo 1 >/sys/module/gpuline_work/parameters/batches
-	tap_equal "another module's commit_work() is no commit" "0 0" \
-		"$? $(grep -c ' flip_' "$instance/trace")"
+	echo 1 >$parameters/batches
+	tap_equal "another module's commit_work() is no commit" "1 0" \
+		"$(($(<$parameters/batch_ns) > 0)) $(grep -c ' flip_' "$instance/trace")"
 }
 
 # The job holds the last commit back, so the driver is unbound with that in progress.

@@ -35,7 +35,7 @@ static void must(int err, const char *what)
 		error(EXIT_FAILURE, -err, "cannot %s", what);
 }
 
-static unsigned int number(const char *option, const char *text)
+static unsigned int parse_count(const char *option, const char *text)
 {
 	char *end;
 	unsigned long value = strtoul(text, &end, 10);
@@ -63,7 +63,7 @@ static void parse(int argc, char **argv)
 
 	while ((key = getopt_long(argc, argv, "h", options, NULL)) != -1) {
 		if (key < SETTINGS) {
-			settings[key] = number(options[key].name, optarg);
+			settings[key] = parse_count(options[key].name, optarg);
 		} else if (key == 'd') {
 			driver = optarg;
 		} else {
