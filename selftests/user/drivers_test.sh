@@ -100,6 +100,8 @@ while read -r expected driver hung other name queued ran ended error; do
 done <<'EOF'
 ["timeout","hog"] amdgpu gfx_0.0.0 gpu0 sdma0 3050000 3399900 3401000 0
 ["timeout","hog"] amdgpu gfx_0.0.0 gpu0 sdma0 2999000 2999100 3200000 -125
+["timeout","hog"] amdgpu gfx_0.0.0 gpu0 sdma0 2999000 2999100 3401000 0
+["execution","game"] amdgpu gfx_0.0.0 gpu0 sdma0 2999000 2999100 4900000 0
 ["execution","game"] amdgpu gfx_0.0.0 gpu0 sdma0 3050000 3050100 3500000 0
 ["timeout","hog"] v3d v3d_render gpu0 v3d_tfu 2999000 2999100 3401000 0
 ["scheduler","game"] amdgpu gfx_0.0.0 gpu1 sdma0 3050000 3399900 3401000 0

@@ -182,7 +182,8 @@ static void push_own_work(struct history_builder *b, const struct interval *in, 
 
 /*
  * No event says whether a reset stopped other rings. It did stop this one if the driver always does
- * that, or if @job, its next to end, was left waiting or failed meanwhile.
+ * that, or if @job, its next to end, failed meanwhile, was left waiting, or outlasted the reset by
+ * less than that took.
  */
 static bool reset_held_up(const struct history_builder *b, const struct timeout *reset, s64 end,
 			  const struct job *job)
@@ -194,6 +195,8 @@ static bool reset_held_up(const struct history_builder *b, const struct timeout 
 	if (job->done >= reset->from && job->done <= end &&
 	    (job->error || job->flags & JOB_DROPPED))
 		return true;
+	if (time_known(job->run) && job->run < reset->from)
+		return job->done >= end && job->done - end < end - reset->from;
 	return time_known(job->queued) && job->run <= end + SKEW_NS &&
 	       job->run - max(reset->from, max(job->ready, job->queued)) > SKEW_NS;
 }

@@ -82,10 +82,13 @@ static void decode_retired(struct decoder *decoder, const struct record *record)
 	struct event event;
 
 	submit_init(decoder, &event, EVENT_JOB_DONE, record);
-	if (flushed && elapsed && ticks < TIME_MAX / TICKS_NS)
-		event.job.ago = time_between(time_add(flush->time, ticks * TICKS_NS / TICKS),
-					     record->time);
 	if (elapsed && elapsed < TIME_MAX) {
+		s64 since_flush = ticks < TIME_MAX / TICKS_NS ? ticks * TICKS_NS / TICKS : 0;
+
+		/* An end that is too close to the flush for the job to fit is not believed. */
+		if (flushed && since_flush >= (s64)elapsed / 2)
+			event.job.ago = time_between(time_add(flush->time, since_flush),
+						     record->time);
 		event.job.flags |= JOB_MEASURED;
 		event.job.execution_ns = elapsed;
 	}
