@@ -50,6 +50,7 @@ struct job {
 	u32 bucket_next;
 	u32 flags;
 	s32 error;
+	s16 run_cpu;		/* where the scheduler's thread ran it, if @run is known */
 	u16 credits;
 	u16 in_flight;		/* credits, its own included, once it had run */
 	s8 priority;

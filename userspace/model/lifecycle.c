@@ -161,6 +161,7 @@ void job_ran(struct model *model, const struct event *event)
 
 	job->run = no_later_than(event->time, job->done);
 	job->flags = (job->flags | JOB_RAN) & ~JOB_NEVER_RAN;
+	job->run_cpu = (s16)event->cpu;
 	if (event->job.flags & JOB_HAS_CREDITS)
 		job->in_flight = credits_of(event->job.in_flight);
 	vec_push(&model->runs, index);

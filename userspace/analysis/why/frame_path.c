@@ -329,7 +329,9 @@ static void take_sleep(struct frame_walk *fw, s64 from, const struct slice *slic
 		what.task = last_sleeper(fw)->blocked;
 		what.function = last_sleeper(fw)->function;
 		what.waiter = NONE;
-	} else if (slice->state == TASK_BLOCKED && detail != DETAIL_VBLANK) {
+	} else if (slice->state == TASK_BLOCKED &&
+		   (detail != DETAIL_VBLANK || fw->walk.time - slice->from > fw->typical)) {
+		/* A blocking commit waits less than a frame. Else the vblank was a coincidence. */
 		what.detail = DETAIL_UNINTERRUPTIBLE;
 		what.function = slice->function;
 	} else if (follow_source(fw, from, what)) {
@@ -356,7 +358,8 @@ static void explain_sleep(struct frame_walk *fw, s64 from, const struct slice *s
 		follow_job(fw, next->by, from);
 	} else if (wake == WAKE_FENCE && fence_explains(fw, next->by, from)) {
 		follow_fence(fw, next->by, from);
-	} else if (wake == WAKE_FLIP && next->by < fw->flips_left) {
+	} else if (wake == WAKE_FLIP && next->by < fw->flips_left &&
+		   (slice->state != TASK_BLOCKED || model->flips.at[next->by].task == fw->task)) {
 		fw->flips_left = next->by;
 		follow_flip(fw, &model->flips.at[next->by], from);
 	} else if (wake == WAKE_VBLANK || wake == WAKE_FLIP) {
@@ -384,6 +387,43 @@ static void explain_runnable(struct frame_walk *fw, s64 from, s16 cpu)
 		}
 	}
 	walk_take(&fw->walk, from, what);
+}
+
+/* Returns the scheduler's thread that ran @job, or NONE. */
+static u32 job_runner(const struct model *model, const struct job *job)
+{
+	const struct cpu *cpu;
+	u32 count;
+
+	if (!time_known(job->run) || (u32)job->run_cpu >= model->cpus.len)
+		return NONE;
+	cpu = &model->cpus.at[job->run_cpu];
+	count = vec_count_until(&cpu->switches, from, job->run);
+	return count ? cpu->switches.at[count - 1].task : NONE;
+}
+
+/* A long wait for the scheduler is a wait for a CPU, as far as its thread was runnable. */
+static void take_scheduler(struct walk *walk, s64 from, struct segment what)
+{
+	const struct model *model = walk->model;
+	struct frame_walk runner = { *walk, .task = job_runner(model, &model->jobs.at[what.job]) };
+
+	from = max(from, walk->path->from);
+	if (walk->time - from > SKEW_NS && runner.task != NONE &&
+	    !model_has_gap(model, GAP_CPU, from, walk->time)) {
+		const struct task *task = &model->tasks.at[runner.task];
+		const struct slice *slice;
+
+		while (runner.walk.time > from &&
+		       (slice = task_slice_at(task, runner.walk.time - 1))) {
+			if (slice->state == TASK_RUNNABLE)
+				explain_runnable(&runner, max(from, slice->from), slice->cpu);
+			else
+				walk_take(&runner.walk, max(from, slice->from), what);
+		}
+		walk->time = runner.walk.time;
+	}
+	walk_take(walk, from, what);
 }
 
 static void explain_running(struct frame_walk *fw, s64 from, s16 cpu)
@@ -535,6 +575,8 @@ void path_of_frame(struct path *path, const struct paths *paths, const struct fr
 	};
 
 	walk_begin(&fw.walk, path, paths, frame->from, frame->end);
+	if (frame->typical)
+		fw.walk.take_scheduler = take_scheduler;
 	if (frame->flip != NONE)
 		follow_flip(&fw, &model->flips.at[frame->flip], path->from);
 	else if (frame->last_job != NONE &&

@@ -286,7 +286,10 @@ static void take_step(struct walk *walk, s64 from, const struct path_step *step,
 		what.task = job_client(model, &model->jobs.at[step->job]);
 	if (step->cause == CAUSE_DEVICE && rivals && rivals[step->job] != NONE)
 		what.rival = job_client(model, &model->jobs.at[rivals[step->job]]);
-	walk_take(walk, from, what);
+	if (step->cause == CAUSE_SCHEDULER && walk->take_scheduler)
+		walk->take_scheduler(walk, from, what);
+	else
+		walk_take(walk, from, what);
 }
 
 u32 walk_job(struct walk *walk, u32 job, s64 floor)

@@ -13,6 +13,8 @@ struct walk {
 	const struct task_index *tasks;
 	struct path *path;
 	s64 time;		/* all later time is explained already */
+	/* If set, this takes the time in which a job was ready and waited for its scheduler. */
+	void (*take_scheduler)(struct walk *walk, s64 from, struct segment what);
 };
 
 static inline struct segment segment_of(enum cause cause, enum detail detail)
