@@ -244,6 +244,8 @@ void stay_on_this_cpu(void)
 
 void become_real_time(void)
 {
-	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }))
+	struct sched_param param = { .sched_priority = 1 };
+
+	if (sched_setscheduler(0, SCHED_FIFO, &param))
 		must(-errno, "become a real-time task");
 }
