@@ -43,8 +43,8 @@ Try and test; these install the Debian packages they need, and say why
   demo             trace a simulated GPU in a guest and show what happened
   shell            a shell in a guest with everything loaded; K=KERNEL
                    REAL=1 has real drivers, Mesa and weston on stand-in hardware
-  check            the decoder's tests, the kernel tests on 6.1 and 6.12, and a
-                   short run on real drivers
+  check            the decoder's tests, the kernel tests on 6.1 and 6.12, planted
+                   stutters, and a short run on real drivers
   check-user       only the decoder's; T="NAME..." picks tests
   check-kernel     only the kernel's; K="KERNEL...", T="NAME..."
   check-slow       only the slow ones; T="NAME..."

@@ -70,6 +70,7 @@ kernels = $(or $(K),$(if $(filter file,$(origin KDIR)),$(1),own))
 # A short run of the real stack, unless K or KDIR chooses the kernels
 real_suite = $(if $(filter default,$(call kernels,default)),\
 	'real=selftests/real/check -k 6.12 long hang')
+stutter_suite := 'stutter=selftests/stutter/check'
 
 ALL_KERNELS := debug arm64 rt latest 6.12 6.1
 # Emulated, a debug kernel is ten times as slow, so it runs only what tests the module.
@@ -82,6 +83,7 @@ check:
 	@scripts/packages build guest test docs $(if $(real_suite),real)
 	@$(MAKE) -s $(parallel) user-tests kernel-tests
 	@$(call runner,$(O)/san/gpuline) -j $(GUESTS) $(real_suite) \
+		$(if $(real_suite),$(stutter_suite)) \
 		$(call kernel_suites,$(call kernels,6.12 6.1)) $(user_suites)
 
 check-user:
@@ -101,7 +103,7 @@ check-slow:
 check-all:
 	@scripts/packages build guest test browser docs slow real $(ALL_KERNELS)
 	@$(MAKE) -s $(parallel) user-tests kernel-tests
-	@$(call runner,$(O)/san/gpuline) -j $(GUESTS) \
+	@$(call runner,$(O)/san/gpuline) -j $(GUESTS) $(stutter_suite) \
 		$(call kernel_suites,debug,$(DEBUG_TESTS)) \
 		$(call kernel_suites,builtin,$(BUILTIN_TESTS)) \
 		$(call kernel_suites,$(filter-out debug,$(ALL_KERNELS))) $(user_suites) \

@@ -8,7 +8,7 @@
 #
 # The hog always holds up vkcube, which needs the CPU all the time. Any other stall holds
 # up everyone, so a client's long job is its own job and another client's job at once.
-# No event shows that a compute job held up another ring, so there no job may be blamed.
+# No event shows that a compute job held up another ring, so its client is only a suspect.
 ask_frames()
 {
 	query -nr -L selftests/stutter --slurpfile t "$tmp/truth" --slurpfile f "$tmp/frames" '
@@ -25,7 +25,7 @@ ask_frames()
 				else $truth.jobs[] | select(.planted and .started == $plant.from) |
 					if $plant.cause == "hang" then {cause: "timeout", fence, pid}
 					elif .ring == "v3d_render" then {cause: "execution", fence, pid}
-					else {cause: "device", fence: null} end
+					else {cause: "device", owner_pid: .pid} end
 				end)
 		}] as $stalls |
 		'"$1"
