@@ -41,24 +41,6 @@ static bool dep_mark_blocked(struct model *model, const struct job *job,
 	return false;
 }
 
-void dep_append(struct model *model, u32 *first, u32 *last, struct fence_id on, u32 flags)
-{
-	struct dep dep = { job_find(model, on), NONE, flags };
-
-	if (dep.target == NONE) {
-		dep.flags |= DEP_ON_FENCE;
-		dep.target = fence_get(model, on);
-	} else if (!time_known(model->jobs.at[dep.target].done)) {
-		model->jobs.at[dep.target].flags |= JOB_AWAITED;
-	}
-	if (*first == NONE)
-		*first = model->deps.len;
-	else
-		model->deps.at[*last].next = model->deps.len;
-	*last = model->deps.len;
-	vec_push(&model->deps, dep);
-}
-
 void dep_add(struct model *model, const struct event *event)
 {
 	/* A job that was queued before the trace began may appear in no other event. */

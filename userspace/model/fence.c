@@ -41,6 +41,24 @@ u32 fence_get(struct model *model, struct fence_id id)
 	return fence != NONE ? fence : fence_new(model, id);
 }
 
+void dep_append(struct model *model, u32 *first, u32 *last, struct fence_id on, u32 flags)
+{
+	struct dep dep = { job_find(model, on), NONE, flags };
+
+	if (dep.target == NONE) {
+		dep.flags |= DEP_ON_FENCE;
+		dep.target = fence_get(model, on);
+	} else if (!time_known(model->jobs.at[dep.target].done)) {
+		model->jobs.at[dep.target].flags |= JOB_AWAITED;
+	}
+	if (*first == NONE)
+		*first = model->deps.len;
+	else
+		model->deps.at[*last].next = model->deps.len;
+	*last = model->deps.len;
+	vec_push(&model->deps, dep);
+}
+
 void fence_link_job(struct model *model, u32 job)
 {
 	u32 fence = fence_find(model, model->jobs.at[job].fence);

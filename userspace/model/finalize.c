@@ -163,6 +163,7 @@ void model_finalize(struct model *model, const struct trace_info *info)
 	fence_waits_finalize(model);
 	timeouts_finalize(model);
 	rings_finalize(model);
+	rings_find_engines(model);
 	vec_for_each(job, &model->jobs) {
 		if (job->flags & JOB_CLIENT_ZERO)
 			job_resolve_client_zero(model, job);

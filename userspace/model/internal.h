@@ -31,13 +31,13 @@ void job_index_remove(struct model *model, u32 job);
 void job_index_rebuild(struct model *model);
 
 /* dep.c */
-/* Appends a dependency on the fence @on to the list of a job or a flip. */
-void dep_append(struct model *model, u32 *first, u32 *last, struct fence_id on, u32 flags);
 void dep_add(struct model *model, const struct event *event);
 
 /* fence.c */
 u32 fence_get(struct model *model, struct fence_id id);
 void fence_index(struct model *model, u32 fence);
+/* Appends a dependency on the fence @on to the list of a job or a flip. */
+void dep_append(struct model *model, u32 *first, u32 *last, struct fence_id on, u32 flags);
 /* If something already waits for @job's fence, records that the fence belongs to @job. */
 void fence_link_job(struct model *model, u32 job);
 /* Returns the signal that came at most @reach before @event, on its CPU; or NULL. */

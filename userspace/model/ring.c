@@ -151,7 +151,6 @@ void rings_finalize(struct model *model)
 	}
 	rings_check_order(model);
 	rings_link_completions(model);
-	rings_find_engines(model);
 
 	vec_for_each(index, &model->runs) {
 		struct job *job = &model->jobs.at[*index];

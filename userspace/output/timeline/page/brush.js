@@ -5,7 +5,7 @@
 const FONT = "11px system-ui, sans-serif";
 /** @type {Record<string, string>} The causes and details whose CSS colour has a different name. */
 const CAUSE_COLOURS = {
-	cpu: "runnable", sleep: "other", execution: "other", device: "other",
+	cpu: "runnable", sleep: "other", execution: "other", device: "other", driver: "other",
 	uninterruptible: "blocked", stopped: "stopped",
 };
 
