@@ -123,6 +123,17 @@ expect_json "msm: the job ahead" '"hog"' .culprit.comm why --comm game "$tmp/msm
 expect_json "msm: beside the scheduler's events, a job is one job with the measured time" \
 	'[["2:1","gpu0",1000000]]' '[.jobs[] | [.fence, .dev, .execution_ns]]' jobs "$tmp/both"
 
+{
+	submit 7 game-10 200 400 30000 30100
+	marked 100 31000
+	leaves 250 game-10 S
+	at 30010 irq dma_fence_signaled driver=msm timeline=gpu-ring-0 context=3 seqno=7
+	wakes 30020 irq game-10
+	enters 30050 game-10
+} | trace woken
+expect_json "msm: a job's hardware fence wakes its waiter" '["gpu","execution"]' \
+	'[.frame.verdict, .culprit.cause]' why --frame "$tmp/woken"
+
 # virtio TIME COMM-PID queue|response FLAGS FENCE_ID
 virtio()
 {
@@ -214,6 +225,16 @@ expect "and the report says what to record" 0 "record gpu_scheduler:drm_sched_jo
 } | trace filled
 expect_json "another dialect fills in the queueing" '[["gpu0",10,1000000],["gpu0",10,86000000]]' \
 	'[.jobs[] | [.dev, .pid, .latency_ns]]' jobs "$tmp/filled"
+for job in 1 2; do
+	time=$((job * 10000))
+	at $time game-10 amdgpu_cs_ioctl "sched_job=7$job, timeline=gfx, context=2, seqno=$job," \
+		"ring_name=gfx, num_ibs=1"
+	at $((time + 10)) gfx-5 drm_run_job "entity=00000000000000aa, id=7$job," \
+		"fence=00000000000000bb, ring=gfx, job count:0, hw job count:1"
+	at $((time + job * 1000)) irq drm_sched_process_job "fence=00000000000000bb signaled"
+done | trace filled
+expect_json "also before Linux 6.17" '[["2:1",10,1000000],["2:2",10,2000000]]' \
+	'[.jobs[] | [.fence, .pid, .latency_ns]]' jobs "$tmp/filled"
 
 {
 	fence 0 worker-5 wait_start foreign 9:1

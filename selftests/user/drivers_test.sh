@@ -30,6 +30,9 @@ msm_dpu ring2 ring0 device hog
 lima gp pp execution
 xe rcs3 ccs8 device hog
 xe rcs3 vcs8 device
+xe gsccs3 gsccs8 device hog
+etnaviv-gpu 130000.gpu 134000.gpu execution
+rocket fdab0000.npu fdac0000.npu execution
 gpuline_sim gfx compute execution
 unheard_of front back device hog
 - gfx comp_1.0.1 device hog
@@ -37,6 +40,10 @@ unheard_of front back device hog
 - v3d_render v3d_tfu execution
 - bcs2 bcs9 device hog
 - panthor-queue-1-1-0 panthor-vm-bind device
+- pan_js pan_js device hog
+- nouveau_sched nouveau_sched device hog
+- pvr-queue pvr-queue device hog
+- amdxdna_js amdxdna_js device hog
 - front back device hog
 EOF
 
@@ -69,6 +76,38 @@ expect_json "neither its own job nor another GPU's is a rival" '"execution"' "$b
 expect_json "of two that were there all along, the first is the likelier" '["hog","hog","other"]' \
 	'[.culprit.owner_comm, .suspects[].comm]' why "$tmp/queue" 2:1
 
+{
+	stock comp_1.0.0 game-10 4:1 0 10 60000 18446744073709551605
+	stock gfx_0.0.0 game-10 2:1 5000 5010 62000
+} | trace cleaner
+expect "the kernel's job is a suspect, whoever queued it" 0 \
+	'the suspect is job 4:1 of the kernel \(cleaner shader\)' why "$tmp/cleaner" 2:1
+
+while read -r client expected; do
+	{
+		stock comp_1.0.0 hog-20 4:1 0 10 60000 "$client"
+		stock gfx_0.0.0 game-10 2:1 5000 5010 62000 7
+	} | grep -v job_queue | trace unqueued
+	expect_json "without queue events, client $client beside client 7" "$expected" \
+		'[.culprit.cause, .suspects[].fence]' why "$tmp/unqueued" 2:1
+done <<'EOF'
+7 ["execution"]
+8 ["device","4:1"]
+EOF
+
+{
+	ours v3d v3d_csd hog-20 4:1 0 10 60000 | grep job_done
+	ours v3d v3d_bin game-10 2:1 5000 5010 62000
+} | trace earlier
+expect_json "a rival may have run before the trace began" '["device","4:1"]' \
+	'[.culprit.cause, .suspects[].fence]' why "$tmp/earlier" 2:1
+
+for ((i = 0; i < 20; i++)); do
+	stock v3d_csd hog-20 4:$((i + 1)) $((i * 2500)) $((i * 2500 + 10)) $((i * 2500 + 2400))
+	((i)) || stock v3d_bin game-10 2:1 1000 1010 51000
+done | trace flood
+expect_json "many short jobs add up" '"device hog"' "$blame" why "$tmp/flood" 2:1
+
 # The handler starts that long after the job ran, and the job then fails.
 while read -r driver name after expected; do
 	{
@@ -85,8 +124,27 @@ amdgpu gfx_0.0.0 3000 ["failed",0,0]
 amdgpu gfx_0.0.0 600000 ["hung",1,0]
 panfrost fragment 100000 ["failed",0,0]
 panfrost fragment 500000 ["hung",1,0]
-unheard_of main 3000 ["hung",1,0]
+ethosu 62500000.npu 3000 ["failed",0,0]
+panthor panthor-queue 3000 ["failed",0,0]
+panthor panthor-queue 5000000 ["hung",1,0]
+unheard_of main 3000 ["failed",0,0]
+unheard_of main 100000 ["hung",1,0]
 EOF
+
+{
+	ours xe rcs1 game-10 2:1 0 10 6000000
+	ours xe rcs1 game-10 2:2 100 110 6004500 -62
+	handler rcs1 6004000 6005000
+} | trace behind
+expect_json "the timer starts when the job ahead ends" '["failed",0,0]' \
+	'[.failed_jobs[0].state, (.hangs, .possible_hangs | length)]' report "$tmp/behind"
+{
+	ours xe rcs2 hog-20 4:1 0 10 1000
+	ours xe rcs1 game-10 2:1 0 10 4500 -62 | grep job_done
+	handler rcs1 4000 5000
+} | trace cut
+expect_json "xe: an exit cannot be told from the hang of a job that ran before the trace" \
+	'["failed",0,1]' '[.failed_jobs[0].state, (.hangs, .possible_hangs | length)]' report "$tmp/cut"
 
 # The handler runs from 3 s to 3.4 s. The game's job is queued, run and done at the times given.
 while read -r expected driver hung other name queued ran ended error; do
@@ -101,11 +159,35 @@ done <<'EOF'
 ["timeout","hog"] amdgpu gfx_0.0.0 gpu0 sdma0 3050000 3399900 3401000 0
 ["timeout","hog"] amdgpu gfx_0.0.0 gpu0 sdma0 2999000 2999100 3200000 -125
 ["timeout","hog"] amdgpu gfx_0.0.0 gpu0 sdma0 2999000 2999100 3401000 0
+["timeout","hog"] amdgpu gfx_0.0.0 gpu0 sdma0 3050000 3405000 3406000 0
+["scheduler","game"] amdgpu gfx_0.0.0 gpu0 sdma0 3390000 3500000 3501000 0
 ["execution","game"] amdgpu gfx_0.0.0 gpu0 sdma0 2999000 2999100 4900000 0
 ["execution","game"] amdgpu gfx_0.0.0 gpu0 sdma0 3050000 3050100 3500000 0
 ["timeout","hog"] v3d v3d_render gpu0 v3d_tfu 2999000 2999100 3401000 0
 ["scheduler","game"] amdgpu gfx_0.0.0 gpu1 sdma0 3050000 3399900 3401000 0
 EOF
+
+while read -r other expected; do
+	{
+		ours amdgpu gfx_0.0.0 hog-20 4:1 0 10 3100000 -62
+		handler gfx_0.0.0 3000000 3400000
+		ours amdgpu sdma0 game-10 2:1 2999000 2999100 3401000
+		dev=$other ours amdgpu vcn_dec player-30 6:1 3200000 3200010 3202000
+	} | trace reset
+	expect_json "a reset of gpu0, while a ring of $other went on" "\"$expected\"" .culprit.cause \
+		why "$tmp/reset" 2:1
+done <<'EOF'
+gpu0 execution
+gpu1 timeout
+EOF
+
+{
+	ours v3d v3d_csd hog-20 4:1 0 10 905000
+	handler v3d_csd 500000 900000
+	ours v3d v3d_tfu game-10 2:1 600000 899900 901000
+} | trace retried
+expect "a reset counts also if its job then succeeded" 0 "recovering from the timeout of job 4:1" \
+	why "$tmp/retried" 2:1
 
 {
 	ours amdgpu gfx_0.0.0 hog-20 4:1 0 10 100000 -62
@@ -131,6 +213,20 @@ EOF
 expect_json "that takes nothing from the execution" 32000000 '.jobs[0].execution_ns' \
 	jobs "$tmp/run_job"
 expect "and is told as the driver's" 0 "30.0 ms .* in the driver's run_job" why "$tmp/run_job"
+while read -r returned expected; do
+	{
+		stock ring0 game-10 2:1 0 10 1000
+		fence 60 worker-5 signaled drm_sched 1:1
+		stock ring0 game-10 2:2 2000 2010 0 | grep -v job_done
+		fence 2060 worker-5 signaled drm_sched "$returned"
+		fence 3000000 irq signaled vgem 9:1
+	} | trace inside
+	expect_json "an unfinished job, after the signal of $returned" "\"$expected\"" .culprit.cause \
+		why "$tmp/inside" 2:2
+done <<'EOF'
+1:2 execution
+7:2 driver
+EOF
 
 {
 	stock sdma0 game-10 2:1 0 10 1000 0

@@ -98,15 +98,15 @@ TEST_F(lines, origins)
 	}
 }
 
-/* The model takes a client's id from the queueing alone, and would show 0. */
-TEST_F(lines, only_queueing_names_a_client)
+TEST_F(lines, queueing_and_running_name_a_client)
 {
 #define JOB "dev=d, fence=6:1, ring=r, job count:1, hw job count:1, client_id:101" END
 	ASSERT_EQ(1, parse(self, HEAD "drm_sched_job_queue: " JOB));
 	EXPECT_EQ(JOB_HAS_RING | JOB_HAS_CLIENT, self->event.job.flags);
 	EXPECT_EQ(101, self->event.job.client_id);
 	ASSERT_EQ(1, parse(self, HEAD "drm_sched_job_run: " JOB));
-	EXPECT_EQ(JOB_HAS_RING, self->event.job.flags);
+	EXPECT_EQ(JOB_HAS_RING | JOB_HAS_CLIENT, self->event.job.flags);
+	EXPECT_EQ(101, self->event.job.client_id);
 }
 
 TEST_F(lines, a_marker_with_raw_fields)

@@ -31,6 +31,33 @@ EOF
 expect "a fence keeps the name that it had when it signalled" 0 'fence 9:1 \(vgem\)' \
 	why "$tmp/detached" 2:1
 
+{
+	stock sdma0 hog-20 4:1 0 10 50000
+	stock gfx_0.0.0 game-10 2:1 1000 50540 51500
+	at 1001 game-10 drm_sched_job_add_dep "fence=2:1 depends on fence=9:1"
+	fence 50500 irq signaled dma_fence_chain 9:1 | sed s/bystander-99/another-98/
+} | trace later
+expect_json "a chain that signals after its CPU has moved on" '"9:1"' .culprit.fence \
+	why "$tmp/later" 2:1
+
+# A thread ends the game's job. The wake-up comes from an interrupt of that thread, at TIME.
+while read -r time signals expected; do
+	{
+		marked 100 61000
+		stock panthor-queue game-10 2:1 150 160 60000 | sed 's/d\.h1\./...../'
+		leaves 200 game-10 S
+		[ "$signals" = none ] || fence $((time - 3)) irq signaled "$signals" 9:1
+		wakes "$time" irq game-10
+		enters $((time + 20)) game-10
+	} | trace threaded
+	expect_json "a wake-up at $time us, with the signal of $signals" "\"$expected\"" .frame.verdict \
+		why --frame "$tmp/threaded"
+done <<'EOF'
+60015 dma_fence_chain gpu
+60015 none gpu
+60500 none cpu
+EOF
+
 # Each frame, the game waits for a point that the producer has submitted. Once, that takes 80 ms.
 {
 	enters 0 producer-20

@@ -78,10 +78,13 @@ void cpu_switched(struct model *model, const struct event *event)
 static void wake_cause(struct model *model, const struct event *event, struct slice *slice)
 {
 	const struct cpu *cpu = cpu_find(model, event->cpu);
+	s64 after = cpu ? event->time - cpu->signal.time : TIME_MAX;
+	/* A fence chain passes a thread's signal on from an irq_work, which this trace may lack. */
+	bool via_chain = event->in_irq && after <= CALLBACK_NS &&
+			 !(model->types & EVENTS_FENCE_SIGNALS);
 
-	if (cpu && cpu->signal.cause && cpu->signal.pid == event->pid &&
-	    cpu->signal.in_irq == event->in_irq &&
-	    event->time - cpu->signal.time <= SIGNAL_REACH_NS) {
+	if (cpu && cpu->signal.cause && cpu->signal.pid == event->pid && after <= SIGNAL_REACH_NS &&
+	    (cpu->signal.in_irq == event->in_irq || via_chain)) {
 		slice->wake = cpu->signal.cause;
 		slice->by = cpu->signal.by;
 	} else {

@@ -4,36 +4,21 @@
 
 #include "model/internal.h"
 
-/* A platform device is called DRIVER.NUMBER. */
-static const struct gpu_driver *driver_of_device_name(const char *dev)
-{
-	char name[32];
-
-	snprintf(name, sizeof(name), "%.*s", (int)strcspn(dev ?: "", "."), dev ?: "");
-	return gpu_driver_find(name);
-}
-
 static const struct gpu_driver *ring_identify(const struct model *model, struct ring *ring)
 {
+	const char *dev = model_name(model, ring->dev) ?: "";
 	const struct gpu_driver *driver;
+	char name[32];
 
 	vec_for_each(device, &model->info->devices)
 		if (!ring->driver && ring->dev && device->name == ring->dev)
 			ring->driver = device->driver;
-	if (ring->driver)
-		return gpu_driver_find(model_name(model, ring->driver));
-	if (ring->fence_driver)
-		return gpu_driver_find(model_name(model, ring->fence_driver));
+	if (ring->driver || ring->fence_driver)
+		return gpu_driver_find(model_name(model, ring->driver ?: ring->fence_driver));
 	driver = gpu_driver_of_ring(model_name(model, ring->name));
-	return gpu_driver_known(driver) ? driver :
-					  driver_of_device_name(model_name(model, ring->dev));
-}
-
-/* Rings without a device may be on different GPUs, so the ring's name must fit the driver. */
-static void ring_inherit(const struct model *model, struct ring *ring, const struct ring *other)
-{
-	if (ring->dev || gpu_driver_engine(other->gpu, model_name(model, ring->name)) != NONE)
-		ring->gpu = other->gpu;
+	/* A platform device can be called DRIVER.NUMBER. */
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(dev, "."), dev);
+	return gpu_driver_known(driver) ? driver : gpu_driver_find(name);
 }
 
 void rings_identify(struct model *model)
@@ -46,10 +31,15 @@ void rings_identify(struct model *model)
 			map_set(&identified, ring->dev, 0, ring - model->rings.at);
 	}
 	vec_for_each(ring, &model->rings) {
+		const char *name = model_name(model, ring->name);
 		u32 other = map_get(&identified, ring->dev, 0);
 
-		if (!ring->driver && !gpu_driver_known(ring->gpu) && other != NONE)
-			ring_inherit(model, ring, &model->rings.at[other]);
+		/* Rings without a device may be on different GPUs, so the name must fit too. */
+		if (!ring->driver && !gpu_driver_known(ring->gpu) && other != NONE &&
+		    (ring->dev || gpu_driver_engine(model->rings.at[other].gpu, name) != NONE))
+			ring->gpu = model->rings.at[other].gpu;
+		if (ring_is_listed(ring->gpu->shared_names, name))
+			ring_set_unordered(ring, RING_SHARED);
 		if (ring->gpu->firmware)
 			ring_set_unordered(ring, RING_FIRMWARE);
 	}
@@ -99,5 +89,10 @@ void job_resolve_client_zero(const struct model *model, struct job *job)
 
 const char *job_kernel_kind(const struct model *model, const struct job *job)
 {
-	return gpu_driver_kernel_job(job_driver(model, job), job->kernel_id);
+	const char *const *kinds = job_driver(model, job)->kernel_jobs;
+
+	for (u32 i = 0; kinds && kinds[i]; i++)
+		if (i + 1 == job->kernel_id)
+			return kinds[i];
+	return NULL;
 }

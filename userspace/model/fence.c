@@ -91,7 +91,10 @@ static const struct last_signal *container_cause(const struct model *model,
 {
 	const struct last_signal *cause = signal_before(model, event, SIGNAL_REACH_NS);
 
-	return cause && (event->in_irq || event->pid == cause->pid) ? cause : NULL;
+	/* It would have run before the CPU went on to another task's work. */
+	if (cause && event->pid != cause->pid)
+		return event->in_irq ? signal_before(model, event, CALLBACK_NS) : NULL;
+	return cause;
 }
 
 static void fence_set_names(struct fence *fence, const struct event_fence *from)
@@ -180,11 +183,6 @@ void fence_wait_ended(struct model *model, const struct event *event)
 		job_wait_ended(model, model->fences.at[wait->fence].job, wait->from, wait->to);
 }
 
-static bool fence_is_pending(const struct model *model, const struct fence *fence)
-{
-	return fence->job != NONE && model->jobs.at[fence->job].flags & JOB_OPEN;
-}
-
 /*
  * If the trace has no dma_fence_wait_end events, a wait counts as still open only when the job that
  * it waits for is unfinished.
@@ -193,10 +191,11 @@ void fence_waits_finalize(struct model *model)
 {
 	for (u32 i = 0; i < model->fence_waits.len; i++) {
 		struct fence_wait *wait = &model->fence_waits.at[i];
+		u32 job = model->fences.at[wait->fence].job;
 
 		wait->open = model->tasks.at[wait->task].open_wait == i &&
 			     (model->types & BIT(EVENT_FENCE_WAIT_END) ||
-			      fence_is_pending(model, &model->fences.at[wait->fence])) &&
+			      (job != NONE && model->jobs.at[job].flags & JOB_OPEN)) &&
 			     !model_has_gap(model, GAP_JOBS, wait->from, model->end);
 	}
 }

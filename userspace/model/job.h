@@ -36,7 +36,7 @@ struct job {
 	s64 start;		/* an estimate: the later of run and ring_prev's done */
 	s64 done;
 
-	s64 returned;		/* from run_job, if that was slow; or TIME_UNKNOWN */
+	s64 returned;		/* from run_job, or TIME_UNKNOWN */
 	s64 seen;		/* the time of its first event of any kind */
 	struct fence_id fence;	/* a placeholder if the trace never named it */
 	struct fence_id hw_fence;

@@ -6,8 +6,6 @@
  */
 #include "model/internal.h"
 
-/* The GPU can start before run_job returns, so a shorter call is not seen to delay anything. */
-#define SLOW_RUN_JOB_NS	NSEC_PER_MSEC
 /* Jobs of one context that run within this time are taken to go to the hardware together. */
 #define BATCH_NS	(5 * NSEC_PER_MSEC)
 
@@ -66,32 +64,30 @@ static bool job_is_on(const struct model *model, const struct job *job, const st
 	return ring && sched->id == id->sched_id && ring->name == id->ring && ring->dev == id->dev;
 }
 
-/* Copies the flags and the ring, which any job event may carry. */
-static void ring_describe(struct ring *ring, const struct event *event)
-{
-	u32 flags = event->job.flags;
-
-	ring->driver = event->job.driver ?: ring->driver;
-	ring->own_events |= flags & JOB_OWN_EVENTS;
-	ring->types |= BIT(event->type);
-	if (flags & (JOB_UNSEEN_START | JOB_AMBIGUOUS_RING))
-		ring_set_unordered(ring, flags & JOB_UNSEEN_START ? RING_UNSEEN : RING_AMBIGUOUS);
-}
-
-/* Copies the flags and the ring, which any job event may carry. */
+/* Copies the flags, the client and the ring, which any job event may carry. */
 static void job_describe(struct model *model, struct job *job, const struct event *event)
 {
 	const struct event_job *from = &event->job;
+	struct ring *ring;
 
 	job->flags |= from->flags & JOB_EVENT_FLAGS;
+	if (from->flags & JOB_HAS_CLIENT)
+		model->contexts.at[job->context].client_id = from->client_id;
 	if (from->flags & JOB_KERNEL && -from->client_id <= UINT8_MAX)
 		job->kernel_id = -from->client_id;
 	if (!(from->flags & JOB_HAS_RING))
 		return;
 	if (!job_is_on(model, job, &from->place))
 		job->sched = sched_get(model, &from->place);
-	if (from->driver || from->flags & (JOB_OWN_EVENTS | JOB_UNSEEN_START | JOB_AMBIGUOUS_RING))
-		ring_describe(&model->rings.at[job_ring(model, job)], event);
+
+	ring = &model->rings.at[model->scheds.at[job->sched].ring];
+	ring->driver = from->driver ?: ring->driver;
+	ring->own_events |= from->flags & JOB_OWN_EVENTS;
+	ring->types |= BIT(event->type);
+	if (from->flags & JOB_AMBIGUOUS_RING)
+		ring_set_unordered(ring, RING_AMBIGUOUS);
+	if (from->flags & JOB_UNSEEN_START)
+		ring_set_unordered(ring, RING_UNSEEN);
 }
 
 static s64 no_later_than(s64 time, s64 limit)
@@ -119,8 +115,6 @@ void job_queued(struct model *model, const struct event *event)
 	if (queued->flags & JOB_HAS_PRIORITY)
 		job->priority = (s8)min(max(queued->priority, INT8_MIN), INT8_MAX);
 
-	if (queued->flags & JOB_HAS_CLIENT)
-		context->client_id = queued->client_id;
 	job->context_prev = context->last_job;
 	context->last_job = index;
 
@@ -174,9 +168,11 @@ void job_scheduled(struct model *model, const struct event *event)
 	u32 index = event->in_irq ? NONE : job_find_narrow(model, finished);
 	struct job *job = index == NONE ? NULL : &model->jobs.at[index];
 
-	if (job && !(job->flags & JOB_OWN_EVENTS) && !time_known(job->done) &&
-	    time_between(job->run, event->time) >= SLOW_RUN_JOB_NS)
-		job->returned = event->time;
+	if (!job || job->flags & JOB_OWN_EVENTS || job->sched == NONE || !time_known(job->run) ||
+	    time_known(job->done))
+		return;
+	job->returned = event->time;
+	model->scheds.at[job->sched].shows_returns = true;
 }
 
 static void job_complete(struct model *model, u32 index, s64 time)

@@ -19,7 +19,7 @@ const char *ring_mode_reason(enum ring_mode mode)
 {
 	static const char *const reasons[RING_MODES] = {
 		[RING_FIRMWARE] = "its firmware decides what runs",
-		[RING_UNSEEN] = "its events do not show when a job starts",
+		[RING_UNSEEN] = "its events do not show what a job waits for, or when it starts",
 		[RING_SHARED] = "several schedulers go by its name",
 		[RING_AMBIGUOUS] = "the trace cannot tell its devices apart",
 		[RING_OUT_OF_ORDER] = "its jobs end out of order",
@@ -28,27 +28,10 @@ const char *ring_mode_reason(enum ring_mode mode)
 	return reasons[mode];
 }
 
-/* Where several reasons apply, keeps the one that explains most. */
 void ring_set_unordered(struct ring *ring, enum ring_mode mode)
 {
-	static const int rank[RING_MODES] = {
-		[RING_OUT_OF_ORDER] = 1, [RING_AMBIGUOUS] = 2,
-		[RING_SHARED] = 3, [RING_UNSEEN] = 4, [RING_FIRMWARE] = 5,
-	};
-
-	if (rank[mode] > rank[ring->mode])
+	if (mode > ring->mode)
 		ring->mode = mode;
-}
-
-static u32 ring_get(struct model *model, const struct ring_id *id)
-{
-	u32 index = map_get(&model->ring_map, id->dev, id->ring);
-
-	if (index != NONE)
-		return index;
-	map_set(&model->ring_map, id->dev, id->ring, model->rings.len);
-	vec_push(&model->rings, (struct ring){ .dev = id->dev, .name = id->ring });
-	return model->rings.len - 1;
 }
 
 static u64 names_key(u32 dev, u32 ring)
@@ -67,11 +50,15 @@ void sched_index(struct model *model, u32 index)
 u32 sched_get(struct model *model, const struct ring_id *id)
 {
 	u32 index = map_get(&model->sched_map, id->sched_id, names_key(id->dev, id->ring));
-	u32 ring;
+	u32 ring = map_get(&model->ring_map, id->dev, id->ring);
 
 	if (index != NONE)
 		return index;
-	ring = ring_get(model, id);
+	if (ring == NONE) {
+		ring = model->rings.len;
+		map_set(&model->ring_map, id->dev, id->ring, ring);
+		vec_push(&model->rings, (struct ring){ .dev = id->dev, .name = id->ring });
+	}
 	vec_push(&model->scheds, (struct sched){
 		.id = id->sched_id, .ring = ring, .last_done = NONE, .oldest_open = NONE,
 	});

@@ -9,14 +9,14 @@
 struct model;
 struct job;
 
-/* Whether execution can be estimated from completions and, if not, why. */
+/* Whether execution can be estimated from completions and, if not, why. The last that fits wins. */
 enum ring_mode {
 	RING_IN_ORDER,
-	RING_FIRMWARE,		/* the driver is known to leave scheduling to firmware */
-	RING_UNSEEN,		/* its events do not show when a job starts */
-	RING_SHARED,		/* several schedulers have this name */
-	RING_AMBIGUOUS,		/* the trace cannot tell devices apart */
 	RING_OUT_OF_ORDER,
+	RING_AMBIGUOUS,		/* the trace cannot tell devices apart */
+	RING_SHARED,		/* several schedulers have this name */
+	RING_UNSEEN,		/* its events do not show when a job starts */
+	RING_FIRMWARE,		/* the driver is known to leave scheduling to firmware */
 	RING_MODES
 };
 
@@ -34,7 +34,7 @@ struct ring {
 	bool shares_engine;
 	/* Private to model/. */
 	u32 fence_driver;	/* that of its hardware fences */
-	u32 types;		/* with @own_events, the set of event types that it has had */
+	u32 types;		/* the set of event types that it has had */
 };
 
 struct sched {
@@ -43,6 +43,7 @@ struct sched {
 	u32 credit_limit;	/* 0 if unknown */
 	u32 last_done;		/* its latest completion; job.ring_prev leads to the others */
 	u32 oldest_open;	/* of the jobs on its hardware when the trace ended, or NONE */
+	bool shows_returns;	/* one of its jobs was seen to return from run_job */
 	/* Scratch for model_finalize(). */
 	s64 latest_end;
 	u32 last_run;

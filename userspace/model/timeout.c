@@ -30,15 +30,16 @@ bool timeout_in_progress(const struct model *model, u64 sched_id)
 }
 
 /* The scheduler's timer counts jiffies, and so can fire a little early. */
-static bool began_within(const struct timeout *timeout, const struct job *job, u32 ms)
+static bool began_within(const struct timeout *timeout, s64 since, u32 ms)
 {
-	return time_known(job->run) && timeout->from - job->run < ms * NSEC_PER_MSEC / 10 * 9;
+	return ms && time_known(since) && timeout->from - since < ms * NSEC_PER_MSEC / 10 * 9;
 }
 
 static bool timeout_was_hang(const struct model *model, const struct timeout *timeout,
-			     const struct job *job)
+			     const struct job *job, s64 since)
 {
-	if (began_within(timeout, job, job_driver(model, job)->cancels_within_ms))
+	if (began_within(timeout, max(since, model->start),
+			 job_driver(model, job)->cancels_within_ms))
 		return false;
 	/* The job may only be slow, so it must stay unfinished for a while after the timeout. */
 	if (job->flags & JOB_OPEN)
@@ -58,10 +59,14 @@ static void timeouts_take(struct model *model, u32 index, s64 from)
 	struct job *job = &model->jobs.at[index];
 	struct sched *sched = &model->scheds.at[job->sched];
 	const struct gpu_driver *driver = job_driver(model, job);
+	/* The timer starts again when the job ahead ends. */
+	s64 since = sched->last_run == NONE ? job->run :
+		    max(job->run, model->jobs.at[sched->last_run].done);
 	s64 until = job_last_seen(model, job);
 	struct timeout *chosen = NULL;
 	bool hang = false;
 
+	sched->last_run = index;
 	while (sched->next_timeout != NONE) {
 		struct timeout *timeout = &model->timeouts.at[sched->next_timeout];
 
@@ -73,12 +78,12 @@ static void timeouts_take(struct model *model, u32 index, s64 from)
 		    model_has_gap(model, GAP_JOBS, timeout->from, until))
 			continue;
 		timeout->job = index;
-		timeout->early = began_within(timeout, job, driver->min_timeout_ms);
+		timeout->early = began_within(timeout, since, driver->min_timeout_ms);
 		timeout->fault = timeout->early && job->error && !driver->cancels_within_ms;
 		if (timeout->early)
 			continue;
 		timeout->repeat = true;
-		hang |= timeout_was_hang(model, timeout, job);
+		hang |= timeout_was_hang(model, timeout, job, since);
 		if (!chosen || !(job->flags & JOB_OPEN) || !time_known(timeout->to))
 			chosen = timeout;
 	}
@@ -101,12 +106,9 @@ static void timeouts_reset(struct model *model)
 
 		if (timeout->job != NONE)
 			model->jobs.at[timeout->job].flags &= ~(JOB_TIMED_OUT | JOB_HUNG);
-		timeout->job = NONE;
-		timeout->hang = false;
-		timeout->early = false;
-		timeout->fault = false;
-		timeout->repeat = false;
-		timeout->next = sched->next_timeout;
+		*timeout = (struct timeout){
+			timeout->from, timeout->to, timeout->sched, NONE, sched->next_timeout,
+		};
 		sched->next_timeout = i;
 	}
 }
@@ -128,17 +130,13 @@ void timeouts_finalize(struct model *model)
 	vec_for_each(index, &model->completions) {
 		const struct job *job = &model->jobs.at[*index];
 
-		if (job->sched == NONE || time_known(job->run) || job->flags & JOB_NEVER_RAN)
-			continue;
-		timeouts_take(model, *index, job->queued);
-		model->scheds.at[job->sched].last_run = *index;
+		if (job->sched != NONE && !time_known(job->run) && !(job->flags & JOB_NEVER_RAN))
+			timeouts_take(model, *index, job->queued);
 	}
 	vec_for_each(index, &model->runs) {
 		const struct job *job = &model->jobs.at[*index];
 
-		if (job->sched == NONE || job_is_behind_unseen(model, job))
-			continue;
-		timeouts_take(model, *index, job->run);
-		model->scheds.at[job->sched].last_run = *index;
+		if (job->sched != NONE && !job_is_behind_unseen(model, job))
+			timeouts_take(model, *index, job->run);
 	}
 }

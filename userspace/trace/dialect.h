@@ -142,8 +142,8 @@ struct dialect {
 	const char *if_bad_field;
 	/* This is called for each dma_fence_signaled, before its event is sent. */
 	void (*signal)(struct decoder *decoder, const struct record *record);
-	/* This is called for the run events of rival dialects, if they name the job's fence. */
-	void (*other_run)(struct decoder *decoder, const struct record *record);
+	/* This is called for the job events of rival dialects, if they name the job's fence. */
+	void (*other)(struct decoder *decoder, enum event_type type, const struct record *record);
 	/*
 	 * A dialect that has this can be decoded only if it is the best in the trace. Otherwise,
 	 * this is called for its queue and run events.

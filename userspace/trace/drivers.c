@@ -9,63 +9,61 @@
 static const char *const amdgpu_jobs[] = {
 	"page table update", "page table update", "page table update", "page table update",
 	"buffer mapping", "buffer access", "buffer move", "buffer clear", "buffer clear",
-	"buffer clear", "cleaner shader", "TLB flush", NULL
+	"buffer clear", "cleaner shader", "TLB flush", "buffer mapping", "ring test", NULL
 };
 
-/* Where a parameter can shorten the timeout, min_timeout_ms is a tenth of the shortest default. */
+/* min_timeout_ms is at most 500, or a tenth of the shortest default if that can be changed. */
 const struct gpu_driver gpu_drivers[] = {
 	{
-		{ "amdgpu" }, .uses_scheduler = true, .dialect = "amdgpu",
+		{ "amdgpu" }, .dialect = "amdgpu",
 		.rings = "gfx_* comp_* sdma[0-9]* page[0-9]* uvd* vce[0-9]* vcn_* jpeg_dec*",
 		.engines = { "gfx* comp_*" }, .min_timeout_ms = 200,
 		.client_zero_is_kernel = true, .kernel_jobs = amdgpu_jobs,
 	}, {
-		{ "amdxdna", "amdxdna_accel_driver" }, .uses_scheduler = true, .firmware = true,
-		.rings = "amdxdna_js",
+		{ "amdxdna", "amdxdna_accel_driver" }, .rings = "amdxdna_js", .firmware = true,
+		.min_timeout_ms = 200,
 	}, {
-		{ "asahi" }, .uses_scheduler = true, .firmware = true, .rings = "asahi_sched",
+		{ "asahi" }, .rings = "asahi_sched", .firmware = true, .min_timeout_ms = 500,
 	}, {
-		{ "ethosu" }, .uses_scheduler = true, .min_timeout_ms = 500,
+		{ "ethosu" }, .min_timeout_ms = 500,
 	}, {
-		{ "etnaviv", "etnaviv-gpu" }, .uses_scheduler = true, .min_timeout_ms = 500,
+		{ "etnaviv", "etnaviv-gpu" }, .min_timeout_ms = 500,
 	}, {
-		{ "gpuline_sim" }, .uses_scheduler = true,
+		{ "gpuline_sim" },
 	}, {
-		{ "i915" }, .dialect = "i915", .engines = { "rcs* ccs*" },
+		{ "i915" }, .no_scheduler = true, .dialect = "i915", .engines = { "rcs* ccs*" },
 		.start_event = "i915_request_in",
 		.advice = "boot a kernel built with CONFIG_DRM_I915_LOW_LEVEL_TRACEPOINTS",
 	}, {
-		{ "lima" }, .uses_scheduler = true, .min_timeout_ms = 50,
+		{ "lima" }, .min_timeout_ms = 50,
 	}, {
-		{ "msm", "adreno", "msm_dpu", "msm_mdp", "mdp4" }, .uses_scheduler = true,
-		.dialect = "msm", .rings = "msm-vm-bind", .engines = { "ring[0-9]" },
+		{ "msm", "adreno", "msm_dpu", "msm_mdp", "mdp4" }, .dialect = "msm",
+		.rings = "msm-vm-bind", .engines = { "ring[0-9]" },
 	}, {
-		{ "nouveau" }, .uses_scheduler = true, .firmware = true, .rings = "nouveau_sched",
+		{ "nouveau" }, .rings = "nouveau_sched", .firmware = true, .min_timeout_ms = 500,
 	}, {
-		{ "panfrost" }, .uses_scheduler = true, .rings = "pan_js vertex-tiler compute-only",
+		{ "panfrost" }, .rings = "pan_js vertex-tiler compute-only",
 		.engines = { "pan_js fragment vertex-tiler compute-only" },
+		.shared_names = "pan_js", .min_timeout_ms = 500, .resets_device = true,
+	}, {
+		{ "panthor" }, .rings = "panthor-*", .engines = { "panthor-queue*" },
+		.firmware = true, .min_timeout_ms = 500,
+	}, {
+		{ "powervr", "pvr" }, .rings = "pvr-queue", .firmware = true, .min_timeout_ms = 500,
+	}, {
+		{ "rocket" }, .min_timeout_ms = 500,
+	}, {
+		{ "v3d" }, .rings = "v3d_*", .engines = { "v3d_bin v3d_render v3d_csd" },
 		.min_timeout_ms = 500, .resets_device = true,
 	}, {
-		{ "panthor" }, .uses_scheduler = true, .firmware = true, .rings = "panthor-*",
-		.engines = { "panthor-queue*" },
+		{ "virtio_gpu" }, .no_scheduler = true, .dialect = "virtio_gpu",
 	}, {
-		{ "powervr", "pvr" }, .uses_scheduler = true, .firmware = true,
-		.rings = "pvr-queue",
-	}, {
-		{ "rocket" }, .uses_scheduler = true,
-	}, {
-		{ "v3d" }, .uses_scheduler = true, .rings = "v3d_*",
-		.engines = { "v3d_bin v3d_render v3d_csd" }, .resets_device = true,
-	}, {
-		{ "virtio_gpu" }, .dialect = "virtio_gpu",
-	}, {
-		{ "xe" }, .uses_scheduler = true, .firmware = true,
-		.rings = "[rcbv]cs[0-9]* vecs[0-9]* gsccs[0-9]*",
-		.engines = { "rcs* ccs*", "bcs*", "vcs*", "vecs*" },
+		{ "xe" }, .rings = "[rcbv]cs[0-9]* vecs[0-9]* gsccs[0-9]*", .firmware = true,
+		.engines = { "rcs* ccs*", "bcs*", "vcs*", "vecs*", "gsccs*" },
 		.min_timeout_ms = 500, .cancels_within_ms = 5000, .client_zero_is_kernel = true,
 	},
 	/* Any ring of an unknown driver may slow any other. */
-	{ .engines = { "*" } }
+	{ .engines = { "*" }, .min_timeout_ms = 50 }
 };
 
 const struct gpu_driver *gpu_driver_find(const char *name)
@@ -79,7 +77,7 @@ const struct gpu_driver *gpu_driver_find(const char *name)
 	return driver;
 }
 
-static bool lists_ring(const char *list, const char *ring)
+bool ring_is_listed(const char *list, const char *ring)
 {
 	for (struct span rest = span_of(list ?: ""); ring && rest.len;) {
 		struct span word = span_split(&rest, ' ');
@@ -96,7 +94,7 @@ const struct gpu_driver *gpu_driver_of_ring(const char *ring)
 {
 	const struct gpu_driver *driver = gpu_drivers;
 
-	while (gpu_driver_known(driver) && !lists_ring(driver->rings, ring))
+	while (gpu_driver_known(driver) && !ring_is_listed(driver->rings, ring))
 		driver++;
 	return driver;
 }
@@ -104,15 +102,7 @@ const struct gpu_driver *gpu_driver_of_ring(const char *ring)
 u32 gpu_driver_engine(const struct gpu_driver *driver, const char *ring)
 {
 	for (u32 i = 0; i < DRIVER_ENGINES; i++)
-		if (lists_ring(driver->engines[i], ring))
+		if (ring_is_listed(driver->engines[i], ring))
 			return i;
 	return NONE;
-}
-
-const char *gpu_driver_kernel_job(const struct gpu_driver *driver, u32 number)
-{
-	for (u32 i = 0; number && driver->kernel_jobs && driver->kernel_jobs[i]; i++)
-		if (i + 1 == number)
-			return driver->kernel_jobs[i];
-	return NULL;
 }

@@ -9,7 +9,7 @@
 #include "util/base.h"
 
 #define DRIVER_NAMES	5
-#define DRIVER_ENGINES	4
+#define DRIVER_ENGINES	5
 
 struct gpu_driver {
 	/* The name of the DRM driver, and those of its bus drivers where they differ. */
@@ -18,21 +18,23 @@ struct gpu_driver {
 	const char *rings;
 	/* Each element lists the rings that compete for one engine. */
 	const char *engines[DRIVER_ENGINES];
+	/* Several schedulers go by each of these names. */
+	const char *shared_names;
 	/* The key of the dialect that describes its own job tracepoints; or NULL. */
 	const char *dialect;
 	/* Its tracepoint for the start of a job, if a kernel can lack that; and how to get it. */
 	const char *start_event, *advice;
 	/* Names its kernel jobs, whose client ids are -1, -2 and so on. It ends with NULL. */
 	const char *const *kernel_jobs;
-	/* A timeout handler that starts sooner after the job ran was started for another reason. */
+	/* A timeout handler that starts sooner after the job did was started for another reason. */
 	u32 min_timeout_ms;
 	/*
 	 * If not 0, the handler also cancels the jobs of a closed queue, and this is the default
 	 * timeout. A handler that starts sooner may have done either.
 	 */
 	u32 cancels_within_ms;
-	/* Its jobs go through the DRM scheduler. */
-	bool uses_scheduler;
+	/* Its jobs bypass the DRM scheduler. */
+	bool no_scheduler;
 	/* It has one scheduler for each queue, and the firmware decides which queue runs. */
 	bool firmware;
 	/* Recovery from a hang always stops every ring of the device. */
@@ -53,9 +55,9 @@ static inline bool gpu_driver_known(const struct gpu_driver *driver)
 	return driver->names[0];
 }
 
+/* Either argument may be NULL. */
+bool ring_is_listed(const char *list, const char *ring);
 /* Returns the index in @driver->engines of the list that has @ring, or NONE. */
 u32 gpu_driver_engine(const struct gpu_driver *driver, const char *ring);
-/* Returns what the kernel's job with the client id -@number does, or NULL. */
-const char *gpu_driver_kernel_job(const struct gpu_driver *driver, u32 number);
 
 #endif

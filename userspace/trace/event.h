@@ -145,9 +145,6 @@ enum {
 	JOB_LAZY_SIGNAL		= BIT(14),	/* its fence signals late unless it is awaited */
 	JOB_MEASURED		= BIT(15),	/* the hardware gave its execution_ns */
 	JOB_EVENT_FLAGS		= BIT(16) - 1,	/* the model uses the higher bits */
-
-	/* Every event has these if it owes nothing to the DRM scheduler's. */
-	JOB_FROM_DRIVER		= JOB_HAS_RING | JOB_NO_DEPS | JOB_OWN_EVENTS,
 };
 
 struct event_job {

@@ -6,132 +6,117 @@
  */
 #include "analysis/why/engine.h"
 
-/* A job may look at this many others on average, which keeps the search linear. */
-#define LOOKS_PER_JOB	16
-#define SPARE_LOOKS	(1 << 22)
+/* This many jobs on one engine at a time are compared, which keeps the search linear. */
+#define MAX_PRESENT	32
 
 struct engine_use {
 	u32 engine, job;
 	s64 from, to;
 };
 
-struct engine_search {
-	const struct model *model;
-	VEC(struct engine_use) uses;	/* by engine, then by end */
-	u64 looks;
-	/* Of the uses that end later, the first to start, and the first of any other client. */
-	const struct engine_use *earliest[2];
+/* A job that is on the engine, and how it has overlapped with other clients' jobs so far. */
+struct presence {
+	struct engine_use use;
+	s64 shared, counted_until;
+	s64 most;		/* its overlap with @rival */
+	u32 rival;
 };
 
 bool jobs_share_client(const struct model *model, const struct job *a, const struct job *b)
 {
+	bool have_ids = a->flags & b->flags & JOB_HAS_CLIENT;
+
 	/* virtio-gpu has one context for all its clients. */
-	if (a->context == b->context && !(a->flags & JOB_OWN_EVENTS))
+	if (a == b || (a->context == b->context && !(a->flags & JOB_OWN_EVENTS)))
 		return true;
-	if (a->flags & b->flags & JOB_HAS_CLIENT &&
-	    model->contexts.at[a->context].client_id != model->contexts.at[b->context].client_id)
+	if ((a->flags ^ b->flags) & JOB_KERNEL ||
+	    (have_ids &&
+	     model->contexts.at[a->context].client_id != model->contexts.at[b->context].client_id))
 		return false;
-	return a->task != NONE && job_client(model, a) == job_client(model, b);
+	if (a->task == NONE || b->task == NONE)
+		return have_ids;
+	return job_client(model, a) == job_client(model, b);
 }
 
-static bool same_client(const struct engine_search *search, const struct engine_use *a,
-			const struct engine_use *b)
+s64 job_on_engine_from(const struct model *model, const struct job *job)
 {
-	const struct job *jobs = search->model->jobs.at;
+	bool in_order = model->rings.at[job_ring(model, job)].mode == RING_IN_ORDER;
 
-	return jobs_share_client(search->model, &jobs[a->job], &jobs[b->job]);
+	if (time_known(job->run))
+		return job->flags & JOB_DEVICE_TIME ? job->run : job->start;
+	if (!(job->flags & JOB_RAN) || time_known(job->queued) ||
+	    model_has_gap(model, GAP_JOBS, model->start, job->done))
+		return TIME_UNKNOWN;
+	/* It ran before the trace began. */
+	return in_order && job->ring_prev != NONE ? model->jobs.at[job->ring_prev].done :
+						    model->start;
 }
 
 static int use_order(const void *a, const void *b)
 {
 	const struct engine_use *x = a, *y = b;
 
-	return compare(x->engine, y->engine) ?: compare(x->to, y->to) ?: compare(x->job, y->job);
+	return compare(x->engine, y->engine) ?: compare(x->from, y->from) ?:
+	       compare(x->job, y->job);
 }
 
-static void find_uses(struct engine_search *search)
+/* Calls come in order of @other's start, so the first that overlaps over half stays the rival. */
+static void meet(const struct model *model, u32 *rivals, struct presence *own,
+		 const struct engine_use *other)
 {
-	const struct model *model = search->model;
+	const struct engine_use *use = &own->use;
+	s64 from = max(use->from, other->from), to = min(use->to, other->to);
+	s64 half = (use->to - use->from) / 2;
 
-	vec_for_each(job, &model->jobs) {
-		u32 ring = job_ring(model, job);
-
-		if (time_known(job->start) && model->rings.at[ring].shares_engine)
-			vec_push(&search->uses, (struct engine_use){
-				model->rings.at[ring].engine, job - model->jobs.at, job->start,
-				job_last_seen(model, job),
-			});
+	if (other->from > use->from && other->to >= use->to)
+		return;
+	own->shared += time_between(max(from, own->counted_until), to);
+	own->counted_until = max(own->counted_until, to);
+	if (own->most <= half && to - from > own->most) {
+		own->rival = other->job;
+		own->most = to - from;
 	}
-	vec_sort(&search->uses, use_order);
-}
-
-/* Returns another client's use that began no later than @use and ended after it, or NULL. */
-static const struct engine_use *find_covering(const struct engine_search *search,
-					      const struct engine_use *use)
-{
-	const struct engine_use *other = search->earliest[0];
-
-	if (other && same_client(search, use, other))
-		other = search->earliest[1];
-	return other && other->from <= use->from ? other : NULL;
-}
-
-/* Several jobs can be waiting for one. Of those that overlap most of @use, the first is blamed. */
-static u32 find_rival(struct engine_search *search, const struct engine_use *use)
-{
-	const struct engine_use *rival = find_covering(search, use), *other = use;
-	s64 half = (use->to - use->from) / 2, until = use->to;
-	s64 shared = rival ? use->to - use->from : 0, most = shared;
-
-	while (other-- > search->uses.at && other->engine == use->engine && other->to > use->from &&
-	       search->looks) {
-		s64 from = max(other->from, use->from), ns = other->to - from;
-
-		search->looks--;
-		if (same_client(search, use, other))
-			continue;
-		shared += time_between(from, min(other->to, until));
-		until = min(until, from);
-		if (rival && most > half ? ns > half && other->from < rival->from : ns > most) {
-			rival = other;
-			most = ns;
-		}
-	}
-	return rival && shared > half ? rival->job : NONE;
-}
-
-static void note_start(struct engine_search *search, const struct engine_use *use)
-{
-	const struct engine_use **earliest = search->earliest;
-	bool same = earliest[0] && same_client(search, use, earliest[0]);
-
-	if (!earliest[0] || use->from < earliest[0]->from) {
-		if (!same)
-			earliest[1] = earliest[0];
-		earliest[0] = use;
-	} else if (!same && (!earliest[1] || use->from < earliest[1]->from)) {
-		earliest[1] = use;
-	}
+	if (own->shared > half && !(model->jobs.at[use->job].flags & JOB_DEVICE_TIME))
+		rivals[use->job] = own->rival;
 }
 
 u32 *engines_find_rivals(const struct model *model)
 {
-	struct engine_search search = { model, .looks = SPARE_LOOKS };
-	u32 *rivals;
+	const struct job *jobs = model->jobs.at;
+	struct presence present[MAX_PRESENT];
+	VEC(struct engine_use) uses = {};
+	u32 *rivals, count = 0;
 
-	find_uses(&search);
-	if (!search.uses.len)
-		return NULL;
-	rivals = memset(xcalloc(model->jobs.len, sizeof(u32)), 0xff, model->jobs.len * sizeof(u32));
-	for (u32 i = search.uses.len; i--;) {
-		const struct engine_use *use = &search.uses.at[i];
+	vec_for_each(job, &model->jobs) {
+		u32 index = job_ring(model, job);
+		const struct ring *ring = index == NONE ? NULL : &model->rings.at[index];
+		s64 from = ring && ring->shares_engine && !ring->gpu->firmware ?
+			   job_on_engine_from(model, job) : TIME_UNKNOWN;
 
-		if (search.earliest[0] && search.earliest[0]->engine != use->engine)
-			memset(search.earliest, 0, sizeof(search.earliest));
-		search.looks += LOOKS_PER_JOB;
-		rivals[use->job] = find_rival(&search, use);
-		note_start(&search, use);
+		if (time_known(from))
+			vec_push(&uses, (struct engine_use){ ring->engine, job - jobs, from,
+							     job_last_seen(model, job) });
 	}
-	vec_free(&search.uses);
+	if (!uses.len)
+		return NULL;
+	vec_sort(&uses, use_order);
+	rivals = memset(xcalloc(model->jobs.len, sizeof(u32)), 0xff, model->jobs.len * sizeof(u32));
+	vec_for_each(use, &uses) {
+		struct presence new = { *use, .rival = NONE };
+		u32 kept = 0;
+
+		for (struct presence *old = present; old < present + count; old++) {
+			if (old->use.engine != use->engine || old->use.to <= use->from)
+				continue;
+			if (!jobs_share_client(model, &jobs[old->use.job], &jobs[use->job])) {
+				meet(model, rivals, old, use);
+				meet(model, rivals, &new, &old->use);
+			}
+			present[kept++] = *old;
+		}
+		count = min(kept + 1, (u32)MAX_PRESENT);
+		present[count - 1] = new;
+	}
+	vec_free(&uses);
 	return rivals;
 }

@@ -4,26 +4,19 @@
 
 #include "analysis/why/engine.h"
 
-/* One job is checked against this many resets of its device. */
-#define MAX_RESETS	16
+/* One job is checked against this many timeouts, and one timeout against this many jobs. */
+#define MAX_LOOKS	32
 
-/* An unfinished job (its index in model.jobs), or a hang (its index in model.timeouts). */
-struct outlier {
-	u32 sched;
-	u32 index;
-	s64 time;
-};
-
-struct outliers {
-	VEC(struct outlier) list;	/* by scheduler, then newest first */
-	u32 next;
+/* What one scheduler's spans have yet to cover, oldest first. */
+struct backlog {
+	VEC(const struct job *) unfinished;
+	VEC(const struct timeout *) hangs;
 };
 
 struct history_builder {
 	const struct model *model;
 	struct ring_histories *histories;
-	struct outliers unfinished, hangs;
-	struct outliers resets;	/* the hangs again, with a device's name in place of a scheduler */
+	struct backlog *backlogs;	/* by scheduler */
 	u32 sched;
 	s64 until;		/* all later time has a span already */
 };
@@ -31,52 +24,9 @@ struct history_builder {
 static const struct ring_span idle_span = { .job = NONE, .idle = true };
 static const struct ring_span lost_span = { .job = NONE, .detail = DETAIL_LOST };
 
-static int outlier_order(const void *a, const void *b)
-{
-	const struct outlier *x = a, *y = b;
-
-	return compare(x->sched, y->sched) ?: compare(y->time, x->time) ?:
-	       compare(y->index, x->index);
-}
-
-static void outlier_add(struct outliers *set, u32 sched, u32 index, s64 time)
-{
-	if (sched != NONE)
-		vec_push(&set->list, (struct outlier){ sched, index, time });
-}
-
-static const struct outlier *outlier_peek(const struct history_builder *b,
-					  const struct outliers *set)
-{
-	if (set->next == set->list.len || set->list.at[set->next].sched != b->sched)
-		return NULL;
-	return &set->list.at[set->next];
-}
-
 static const struct ring *sched_ring(const struct model *model, u32 sched)
 {
 	return &model->rings.at[model->scheds.at[sched].ring];
-}
-
-static void find_outliers(struct history_builder *b)
-{
-	const struct model *model = b->model;
-
-	vec_for_each(job, &model->jobs)
-		if (time_known(job->run) && !time_known(job->done))
-			outlier_add(&b->unfinished, job->sched, job - model->jobs.at, job->run);
-	vec_for_each(timeout, &model->timeouts) {
-		u32 index = timeout - model->timeouts.at;
-
-		if (!timeout->hang && !timeout->fault)
-			continue;
-		outlier_add(&b->hangs, timeout->sched, index, timeout->from);
-		outlier_add(&b->resets, sched_ring(model, timeout->sched)->dev ?: NONE, index,
-			    timeout->from);
-	}
-	vec_sort(&b->resets.list, outlier_order);
-	vec_sort(&b->unfinished.list, outlier_order);
-	vec_sort(&b->hangs.list, outlier_order);
 }
 
 static void push(struct history_builder *b, s64 from, struct ring_span span)
@@ -117,6 +67,17 @@ static struct ring_span job_span(const struct history_builder *b, const struct j
 	return span;
 }
 
+/* An unfinished job is still in run_job if the trace shows that call return for other jobs. */
+static s64 slow_call_end(const struct model *model, const struct job *job)
+{
+	bool inside = job->flags & JOB_OPEN && !time_known(job->returned) && job->sched != NONE &&
+		      model->scheds.at[job->sched].shows_returns;
+	s64 end = inside ? model->end : job->returned;
+
+	/* The GPU can start before run_job returns, so a short call is not seen to delay it. */
+	return time_between(job->run, end) >= SKEW_NS ? end : TIME_UNKNOWN;
+}
+
 /* Pushes @job's time from @from on, which may begin inside run_job or before its measured start. */
 static void push_running(struct history_builder *b, const struct job *job, s64 from)
 {
@@ -126,7 +87,7 @@ static void push_running(struct history_builder *b, const struct job *job, s64 f
 		push(b, job->start, span);
 		span.cause = CAUSE_DEVICE;
 	}
-	push(b, max(from, job->returned), span);
+	push(b, max(from, slow_call_end(b->model, job)), span);
 	push(b, from, (struct ring_span){ .job = span.job, .cause = CAUSE_DRIVER });
 }
 
@@ -180,44 +141,65 @@ static void push_own_work(struct history_builder *b, const struct interval *in, 
 	push_idle(b, floor);
 }
 
+/* Whether a job succeeded on the ring's device in the middle half of @from..@to. */
+static bool device_worked(const struct history_builder *b, s64 from, s64 to)
+{
+	const struct model *model = b->model;
+	const struct job_list *ends = &model->completions;
+	s64 margin = (to - from) / 4;
+	u32 first = bisect(i, 0, ends->len, model->jobs.at[ends->at[i]].done < from + margin);
+
+	for (u32 i = first; i < min(ends->len, first + MAX_LOOKS); i++) {
+		const struct job *job = &model->jobs.at[ends->at[i]];
+
+		if (job->done < to - margin && job_state(job) == JOB_STATE_DONE &&
+		    job->sched != NONE && !(job->flags & JOB_TIMED_OUT) &&
+		    sched_ring(model, job->sched)->dev == sched_ring(model, b->sched)->dev)
+			return true;
+	}
+	return false;
+}
+
 /*
- * No event says whether a reset stopped other rings. It did stop this one if the driver always does
- * that, or if @job, its next to end, failed meanwhile, was left waiting, or outlasted the reset by
- * less than that took.
+ * No event says whether a timeout's handler stopped other rings. It did stop this one if the driver
+ * always does that, or if @job, its next to end, failed meanwhile. It also did if that job stood
+ * still while the whole device did, and went on sooner after the handler's @end than it had stood.
  */
 static bool reset_held_up(const struct history_builder *b, const struct timeout *reset, s64 end,
 			  const struct job *job)
 {
-	if (sched_ring(b->model, b->sched)->gpu->resets_device)
+	s64 from = reset->from, until;
+
+	if (sched_ring(b->model, b->sched)->gpu->resets_device && (reset->hang || reset->fault))
 		return true;
 	if (!job)
 		return !time_known(reset->to);
-	if (job->done >= reset->from && job->done <= end &&
-	    (job->error || job->flags & JOB_DROPPED))
+	if (job->done >= from && job->done <= end && (job->error || job->flags & JOB_DROPPED))
 		return true;
-	if (time_known(job->run) && job->run < reset->from)
-		return job->done >= end && job->done - end < end - reset->from;
-	return time_known(job->queued) && job->run <= end + SKEW_NS &&
-	       job->run - max(reset->from, max(job->ready, job->queued)) > SKEW_NS;
+	if (job->run < from ? job->done < end : !time_known(job->queued))
+		return false;
+	until = job->run < from ? job->done : job->run;
+	from = max(from, max(job->ready, job->queued));
+	return until - from > SKEW_NS && until - end < end - from &&
+	       !device_worked(b, from, min(until, end));
 }
 
 /* Pushes what the ring did from @floor on, and other rings' resets that stopped it. */
 static void push_work(struct history_builder *b, const struct interval *in, s64 floor)
 {
-	const struct outlier *resets = b->resets.list.at;
+	const struct model *model = b->model;
 	const struct job *job = in->unfinished ?: in->job;
-	u32 dev = sched_ring(b->model, b->sched)->dev, count = b->resets.list.len;
-	u32 first = bisect(i, 0, count, (compare(resets[i].sched, dev) ?:
-					 compare(b->until - 1, resets[i].time)) < 0);
+	u32 count = model->timeouts.len ? vec_count_until(&model->timeouts, from, b->until - 1) : 0;
 
-	for (u32 i = first; i < min(count, first + MAX_RESETS) && resets[i].sched == dev; i++) {
-		const struct timeout *reset = &b->model->timeouts.at[resets[i].index];
+	for (u32 i = count; i-- && count - i <= MAX_LOOKS;) {
+		const struct timeout *reset = &model->timeouts.at[i];
 		s64 end = time_known(reset->to) ? reset->to :
-			  min(model_gapless_until(b->model, GAP_JOBS, reset->from), b->model->end);
+			  min(model_gapless_until(model, GAP_JOBS, reset->from), model->end);
 
-		if (end <= floor)
-			break;
-		if (reset->sched == b->sched || !reset_held_up(b, reset, end, job))
+		if (end <= floor || reset->sched == b->sched || reset->job == NONE ||
+		    (reset->early && !reset->fault) ||
+		    sched_ring(model, reset->sched)->dev != sched_ring(model, b->sched)->dev ||
+		    !reset_held_up(b, reset, end, job))
 			continue;
 		/* A job that runs as the reset ends has its time from then on. */
 		if (job && job->run > reset->from && !job->error)
@@ -232,10 +214,9 @@ static void push_work(struct history_builder *b, const struct interval *in, s64 
 
 static void push_interval(struct history_builder *b, const struct interval *in)
 {
-	const struct outlier *hang;
-
-	while ((hang = outlier_peek(b, &b->hangs))) {
-		const struct timeout *timeout = &b->model->timeouts.at[hang->index];
+	for (struct backlog *backlog = &b->backlogs[b->sched]; backlog->hangs.len;
+	     backlog->hangs.len--) {
+		const struct timeout *timeout = backlog->hangs.at[backlog->hangs.len - 1];
 		struct ring_span span = { .job = timeout->job, .cause = CAUSE_TIMEOUT };
 		s64 end = time_known(timeout->to) ? timeout->to : timeout->from;
 
@@ -250,7 +231,6 @@ static void push_interval(struct history_builder *b, const struct interval *in)
 		span.detail = DETAIL_NONE;
 		if (timeout->hang)
 			push(b, max(in->from, b->model->jobs.at[timeout->job].run), span);
-		b->hangs.next++;
 	}
 	push_work(b, in, in->from);
 }
@@ -262,15 +242,16 @@ static void push_interval(struct history_builder *b, const struct interval *in)
 static const struct job *take_unfinished(struct history_builder *b, const struct job *prev)
 {
 	s64 since = !prev ? 0 : time_known(prev->run) ? prev->run : prev->queued;
+	struct backlog *backlog = &b->backlogs[b->sched];
 	const struct job *oldest = NULL;
-	const struct outlier *unfinished;
 
-	while ((unfinished = outlier_peek(b, &b->unfinished)) && unfinished->time >= since) {
-		const struct job *job = &b->model->jobs.at[unfinished->index];
+	for (; backlog->unfinished.len; backlog->unfinished.len--) {
+		const struct job *job = backlog->unfinished.at[backlog->unfinished.len - 1];
 
+		if (job->run < since)
+			break;
 		if (job->flags & JOB_OPEN || job->run >= gapless_since(b))
 			oldest = job;
-		b->unfinished.next++;
 	}
 	return oldest;
 }
@@ -302,13 +283,14 @@ static void build_history(struct history_builder *b)
 static void add_slow_calls(struct history_builder *b)
 {
 	vec_for_each(job, &b->model->jobs) {
+		s64 end = slow_call_end(b->model, job);
 		u32 index = job - b->model->jobs.at;
 
-		if (!time_known(job->returned) || !(job->flags & JOB_DEVICE_TIME))
+		if (!time_known(end) || !(job->flags & JOB_DEVICE_TIME))
 			continue;
 		map_set(&b->histories->slow_calls, index, 0, b->histories->spans.len);
 		b->until = TIME_MAX + 1;
-		push(b, job->returned, idle_span);
+		push(b, end, idle_span);
 		push(b, 0, (struct ring_span){ .job = index, .cause = CAUSE_DRIVER });
 	}
 }
@@ -319,13 +301,23 @@ void ring_histories_build(struct ring_histories *histories, const struct model *
 
 	histories->of_sched = xcalloc(model->scheds.len, sizeof(*histories->of_sched));
 	histories->rivals = engines_find_rivals(model);
-	find_outliers(&b);
-	for (b.sched = 0; b.sched < model->scheds.len; b.sched++)
+	b.backlogs = xcalloc(model->scheds.len, sizeof(*b.backlogs));
+	vec_for_each(index, &model->runs) {
+		const struct job *job = &model->jobs.at[*index];
+
+		if (!time_known(job->done) && job->sched != NONE)
+			vec_push(&b.backlogs[job->sched].unfinished, job);
+	}
+	vec_for_each(timeout, &model->timeouts)
+		if (timeout->hang || timeout->fault)
+			vec_push(&b.backlogs[timeout->sched].hangs, timeout);
+	for (b.sched = 0; b.sched < model->scheds.len; b.sched++) {
 		build_history(&b);
+		vec_free(&b.backlogs[b.sched].unfinished);
+		vec_free(&b.backlogs[b.sched].hangs);
+	}
 	add_slow_calls(&b);
-	vec_free(&b.unfinished.list);
-	vec_free(&b.resets.list);
-	vec_free(&b.hangs.list);
+	free(b.backlogs);
 }
 
 void ring_histories_free(struct ring_histories *histories)

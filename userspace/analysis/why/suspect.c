@@ -86,23 +86,18 @@ static s64 overlap(const struct suspect_search *search, s64 from, s64 to)
 	return from < to ? device_time_until(search, to) - device_time_until(search, from) : 0;
 }
 
-static bool came_later(const struct suspect_search *search, s64 from, s64 to)
+/* Calls come in order of the time at which @job went into the GPU. */
+static void consider(struct suspect_search *search, const struct job *job)
 {
 	const struct device_interval *last = &search->intervals.at[search->intervals.len - 1];
-
-	return from > last->from && to > last->to;
-}
-
-/* @job was inside the GPU from @from on. Calls come in order of that time. */
-static void consider(struct suspect_search *search, const struct job *job, s64 from)
-{
 	const struct model *model = search->model;
-	s64 to = job_last_seen(model, job), ns = overlap(search, from, to);
+	s64 from = same_engine(model, search->victim, job) ? job_on_engine_from(model, job) :
+							     TIME_UNKNOWN;
+	s64 to = job_last_seen(model, job), ns = time_known(from) ? overlap(search, from, to) : 0;
 	u32 client = job_client(model, job), index = map_get(&search->clients, client, 0);
 	struct candidate *candidate;
 
-	if (!ns || !same_engine(model, search->victim, job) ||
-	    jobs_share_client(model, search->victim, job))
+	if (!ns || jobs_share_client(model, search->victim, job))
 		return;
 	if (index == NONE) {
 		index = search->candidates.len;
@@ -112,7 +107,7 @@ static void consider(struct suspect_search *search, const struct job *job, s64 f
 	candidate = &search->candidates.at[index];
 	candidate->suspect.client = client;
 	if (!candidate->suspect.jobs++ || candidate->suspect.only_later)
-		candidate->suspect.only_later = came_later(search, from, to);
+		candidate->suspect.only_later = from > last->from && to > last->to;
 	candidate->suspect.ns += overlap(search, max(from, candidate->counted_until), to);
 	candidate->counted_until = max(candidate->counted_until, to);
 	if (ns > candidate->longest) {
@@ -120,13 +115,6 @@ static void consider(struct suspect_search *search, const struct job *job, s64 f
 		candidate->since = ns >= overlap(search, 0, TIME_MAX) / 5 * 4 ? from : TIME_MAX;
 		candidate->suspect.job = job - model->jobs.at;
 	}
-}
-
-static bool ran_before_trace(const struct model *model, const struct job *job)
-{
-	return job->flags & JOB_RAN && !time_known(job->run) && !time_known(job->queued) &&
-	       job->sched != NONE && model->rings.at[job_ring(model, job)].mode != RING_IN_ORDER &&
-	       !model_has_gap(model, GAP_JOBS, model->start, job->done);
 }
 
 /* Of several jobs that were there all along, the later ones may have waited for the first. */
@@ -153,16 +141,10 @@ void why_find_suspects(struct why *why)
 	find_intervals(&search, &why->path);
 	least = victim->cause == CAUSE_DEVICE ? 0 : overlap(&search, 0, TIME_MAX) / 2;
 	vec_for_each(job, &model->jobs)
-		if (ran_before_trace(model, job))
-			consider(&search, job, model->start);
-	vec_for_each(index, &model->runs) {
-		const struct job *job = &model->jobs.at[*index];
-
-		if (job->flags & JOB_DEVICE_TIME)
-			consider(&search, job, job->run);
-		else if (time_known(job->start))
-			consider(&search, job, job->start);
-	}
+		if (!time_known(job->run))
+			consider(&search, job);
+	vec_for_each(index, &model->runs)
+		consider(&search, &model->jobs.at[*index]);
 
 	vec_sort(&search.candidates, candidate_order);
 	vec_for_each(candidate, &search.candidates)

@@ -35,17 +35,6 @@ u32 rings_numbered_name(struct rings *rings, struct source *source, const char *
 	return name;
 }
 
-u32 source_only_device(const struct source *source, u32 driver)
-{
-	u32 name = NAME_UNKNOWN, count = 0;
-
-	vec_for_each(device, &source->info.devices) {
-		if (device->driver == driver && !count++)
-			name = device->name;
-	}
-	return count == 1 ? name : NAME_UNKNOWN;
-}
-
 void ring_note_id(struct name_info *ring, u64 id)
 {
 	u64 age = ring->newest_id - id;

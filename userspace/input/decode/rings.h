@@ -36,8 +36,6 @@ static inline struct name_info *rings_lookup(struct rings *rings, const struct s
 
 /* Returns the name @prefix@number, or @prefix alone for NONE. @prefix must be static. */
 u32 rings_numbered_name(struct rings *rings, struct source *source, const char *prefix, u32 number);
-/* Returns the name of the trace's only device of @driver, or NAME_UNKNOWN. */
-u32 source_only_device(const struct source *source, u32 driver);
 
 /*
  * Records the id of a job that is being queued. Job ids rise on each scheduler, so a repeated or

@@ -80,9 +80,9 @@ static bool fills_in(const struct tracepoint_set *set, const struct claim *claim
 {
 	bool owns = claim && claim->beaten_by == NONE;
 
-	if (set->chosen[FAMILY_JOBS]->unchosen || event->job.fence.context & FENCE_UNNAMED)
+	if (set->job_types & BIT(event->type) || event->job.fence.context & FENCE_UNNAMED)
 		return false;
-	return !(set->job_types & BIT(event->type)) && (event->type == EVENT_JOB_QUEUE || !owns);
+	return event->type == EVENT_JOB_QUEUE || (!owns && !set->chosen[FAMILY_JOBS]->unchosen);
 }
 
 static void send_lesser(struct rivals *rivals, struct event_queue *queue, u32 index,

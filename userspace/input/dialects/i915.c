@@ -6,16 +6,20 @@
 #include "input/dialects/job.h"
 
 #define VIRTUAL_INSTANCE	65534
-/* Interrupts that no retired request has claimed are forgotten when there are this many. */
-#define NOTIFIES_MAX		65536
+/* More interrupts than all engines have before a request is retired. */
+#define NOTIFIES		32768
+
+/* On old kernels, an interrupt gives the engine's own seqno of the request that has just ended. */
+struct notify {
+	u64 key;
+	s64 time;
+};
 
 struct i915_state {
 	bool described;
 	bool has_runs, has_outs, has_queues;
-	u32 driver, only_device;
 	struct map from_programs;	/* the requests between i915_request_queue and _add */
-	struct map notified;		/* an engine and its seqno, to an index in @notifies */
-	VEC(s64) notifies;
+	struct notify notifies[NOTIFIES];	/* by the low bits of the key */
 };
 
 static void decode_run(struct decoder *decoder, const struct record *record);
@@ -28,8 +32,6 @@ static struct i915_state *i915_state(struct decoder *decoder)
 	if (state->described)
 		return state;
 	state->described = true;
-	state->driver = source_name(decoder->source, span_of("i915"));
-	state->only_device = source_only_device(decoder->source, state->driver);
 	vec_for_each(tp, &decoder->tracepoints.all) {
 		bool present = tracepoints_may_occur(&decoder->tracepoints, tp);
 
@@ -60,31 +62,20 @@ static u32 engine_name(struct decoder *decoder, const struct record *record)
 				     instance == VIRTUAL_INSTANCE ? NONE : instance);
 }
 
-static void request_init(struct decoder *decoder, struct event *event, enum event_type type,
-			 const struct record *record)
+static void send_request(struct decoder *decoder, enum event_type type, const struct record *record,
+			 u32 flags, s64 ago)
 {
 	const struct i915_state *state = i915_state(decoder);
-
-	event_init(event, type, record);
-	event->job = (struct event_job){
-		.fence = record_fence(record),
-		.place.dev = state->only_device ?:
-			     decoder_numbered_name(decoder, "card", record->value[F_ID]),
-		.place.ring = engine_name(decoder, record),
-		.flags = JOB_FROM_DRIVER | JOB_LAZY_SIGNAL |
-			 (state->has_runs && state->has_outs ? 0 : JOB_UNSEEN_START),
-		.driver = state->driver,
-		.tgid = PID_UNKNOWN,
-	};
-}
-
-static void send_request(struct decoder *decoder, enum event_type type, const struct record *record,
-			 u32 flags)
-{
 	struct event event;
 
-	request_init(decoder, &event, type, record);
-	event.job.flags |= flags;
+	driver_event_init(decoder, &event, type, record, "i915");
+	if (!event.job.place.dev)
+		event.job.place.dev = decoder_numbered_name(decoder, "card", record->value[F_ID]);
+	event.job.place.ring = engine_name(decoder, record);
+	event.job.fence = record_fence(record);
+	event.job.flags |= flags | JOB_LAZY_SIGNAL |
+			   (state->has_runs && state->has_outs ? 0 : JOB_UNSEEN_START);
+	event.job.ago = ago;
 	decoder_send(decoder, &event);
 }
 
@@ -105,66 +96,57 @@ static void decode_add(struct decoder *decoder, const struct record *record)
 		      map_get(&state->from_programs, context, seqno) == NONE;
 
 	map_remove(&state->from_programs, context, seqno);
-	send_request(decoder, EVENT_JOB_QUEUE, record, kernel ? JOB_KERNEL : 0);
+	send_request(decoder, EVENT_JOB_QUEUE, record, kernel ? JOB_KERNEL : 0, 0);
 	if (!state->has_runs)
-		send_request(decoder, EVENT_JOB_RUN, record, 0);
+		send_request(decoder, EVENT_JOB_RUN, record, 0, 0);
 }
 
 static void decode_submit(struct decoder *decoder, const struct record *record)
 {
-	send_request(decoder, EVENT_JOB_READY, record, 0);
+	send_request(decoder, EVENT_JOB_READY, record, 0, 0);
 }
 
 static void decode_run(struct decoder *decoder, const struct record *record)
 {
-	send_request(decoder, EVENT_JOB_RUN, record, 0);
+	send_request(decoder, EVENT_JOB_RUN, record, 0, 0);
 }
 
 static void decode_guc_submit(struct decoder *decoder, const struct record *record)
 {
-	send_request(decoder, EVENT_JOB_RUN, record, JOB_UNSEEN_START);
+	send_request(decoder, EVENT_JOB_RUN, record, JOB_UNSEEN_START, 0);
 }
 
 /* A request that leaves the hardware unfinished was preempted, and will go back. */
 static void decode_out(struct decoder *decoder, const struct record *record)
 {
 	if (!record_has(record, F_FLAGS) || record->value[F_FLAGS])
-		send_request(decoder, EVENT_JOB_DONE, record, 0);
+		send_request(decoder, EVENT_JOB_DONE, record, 0, 0);
 }
 
-static u64 engine_key(const struct record *record)
+static u64 notify_key(const struct record *record)
 {
-	return record->value[F_ID] << 32 | record_get(record, F_RING_NUMBER);
+	return record->value[F_ID] << 40 | record_get(record, F_OTHER_SEQNO) << 3 |
+	       record_get(record, F_RING_NUMBER);
 }
 
-/* On old kernels, an interrupt gives the engine's own seqno of the request that has just ended. */
 static void decode_notify(struct decoder *decoder, const struct record *record)
 {
-	struct i915_state *state = i915_state(decoder);
+	u64 key = notify_key(record);
+	struct notify *notify = &i915_state(decoder)->notifies[key % NOTIFIES];
 
-	if (state->notifies.len == NOTIFIES_MAX) {
-		map_clear(&state->notified);
-		state->notifies.len = 0;
-	}
-	if (map_get(&state->notified, engine_key(record), record->value[F_OTHER_SEQNO]) != NONE)
-		return;
-	map_set(&state->notified, engine_key(record), record->value[F_OTHER_SEQNO],
-		state->notifies.len);
-	vec_push(&state->notifies, record->time);
+	if (notify->key != key)
+		*notify = (struct notify){ key, record->time };
 }
 
 /* Retiring can come a second after the end, but it says which interrupt was the request's. */
 static void decode_retire(struct decoder *decoder, const struct record *record)
 {
-	const struct i915_state *state = i915_state(decoder);
-	u64 global = record_get(record, F_OTHER_SEQNO);
-	u32 notify = global ? map_get(&state->notified, engine_key(record), global) : NONE;
-	struct event event;
+	u64 key = notify_key(record);
+	const struct notify *notify = &i915_state(decoder)->notifies[key % NOTIFIES];
+	bool notified = record_get(record, F_OTHER_SEQNO) && notify->key == key && notify->time;
 
-	request_init(decoder, &event, EVENT_JOB_RETIRED, record);
-	if (notify != NONE)
-		event.job.ago = time_between(state->notifies.at[notify], record->time);
-	decoder_send(decoder, &event);
+	send_request(decoder, EVENT_JOB_RETIRED, record, 0,
+		     notified ? time_between(notify->time, record->time) : 0);
 }
 
 static void send_wait(struct decoder *decoder, enum event_type type, const struct record *record)
@@ -173,7 +155,7 @@ static void send_wait(struct decoder *decoder, enum event_type type, const struc
 
 	event_init(&event, type, record);
 	event.fence = (struct event_fence){
-		record_fence(record), i915_state(decoder)->driver,
+		record_fence(record), decoder_numbered_name(decoder, "i915", NONE),
 	};
 	decoder_send(decoder, &event);
 }
@@ -188,13 +170,9 @@ static void decode_wait_end(struct decoder *decoder, const struct record *record
 	send_wait(decoder, EVENT_FENCE_WAIT_END, record);
 }
 
-static void i915_release(void *context)
+static void i915_release(void *state)
 {
-	struct i915_state *state = context;
-
-	map_free(&state->from_programs);
-	map_free(&state->notified);
-	vec_free(&state->notifies);
+	map_free(&((struct i915_state *)state)->from_programs);
 }
 
 #define FIELDS										\

@@ -36,11 +36,29 @@ void job_event_init(struct decoder *decoder, struct event *event, enum event_typ
 			job->flags = JOB_CLIENT_ZERO;
 		else if (-job->client_id < KERNEL_CLIENTS)
 			job->flags = JOB_KERNEL;
-		else if (type == EVENT_JOB_QUEUE)
+		else
 			job->flags = JOB_HAS_CLIENT;
 	}
 	if (record_has(record, F_RING))
 		job_set_ring(decoder, event, record);
+}
+
+void driver_event_init(struct decoder *decoder, struct event *event, enum event_type type,
+		       const struct record *record, const char *driver)
+{
+	struct event_job *job = &event->job;
+	u32 count = 0;
+
+	event_init(event, type, record);
+	*job = (struct event_job){
+		.flags = JOB_HAS_RING | JOB_NO_DEPS | JOB_OWN_EVENTS,
+		.driver = decoder_numbered_name(decoder, driver, NONE),
+		.tgid = PID_UNKNOWN,
+	};
+	/* These events do not name the device, so it is known only if the driver has just one. */
+	vec_for_each(device, &decoder->source->info.devices)
+		if (device->driver == job->driver)
+			job->place.dev = count++ ? NAME_UNKNOWN : device->name;
 }
 
 void job_send_with_rivals(struct decoder *decoder, const struct dialect *dialect,
@@ -48,9 +66,8 @@ void job_send_with_rivals(struct decoder *decoder, const struct dialect *dialect
 {
 	const struct dialect *best = decoder->tracepoints.chosen[FAMILY_JOBS];
 
-	if (dialect != best && best->other_run && event->type == EVENT_JOB_RUN &&
-	    record_has(record, F_CONTEXT))
-		best->other_run(decoder, record);
+	if (dialect != best && best->other && record_has(record, F_CONTEXT))
+		best->other(decoder, event->type, record);
 	rivals_send(&decoder->rivals, &decoder->tracepoints, &decoder->queue, dialect, event);
 }
 

@@ -53,6 +53,9 @@ static inline void job_send(struct decoder *decoder, const struct dialect *diale
 		decoder_send(decoder, event);
 }
 
+/* Initializes the event of a job that only its @driver reports. The name must be static. */
+void driver_event_init(struct decoder *decoder, struct event *event, enum event_type type,
+		       const struct record *record, const char *driver);
 /* Initializes a job's event from whichever roles of a fence, ring and client the record has. */
 void job_event_init(struct decoder *decoder, struct event *event, enum event_type type,
 		    const struct record *record);

@@ -12,22 +12,23 @@
 #define TICKS_NS	625
 /* More jobs than a ring can hold: one that is this much older was never retired. */
 #define FLUSHES		1024
+#define RINGS		4
 
 struct flush {
-	u64 id, ticks;
+	u64 id, seqno, ticks;
 	s64 time;
 	struct fence_id fence;	/* a placeholder, unless the scheduler's events have the job */
 };
 
 struct msm_state {
-	struct flush flushes[FLUSHES];	/* by id */
+	struct flush flushes[RINGS][FLUSHES];	/* by the seqno of the hardware fence */
 };
 
-static struct flush *flush_slot(struct decoder *decoder, const struct record *record)
+static struct flush *flush_slot(struct decoder *decoder, u64 ring, const struct record *record)
 {
 	struct msm_state *state = decoder_state(decoder, &dialect_msm);
 
-	return &state->flushes[record->value[F_ID] % FLUSHES];
+	return &state->flushes[ring % RINGS][record->value[F_SEQNO] % FLUSHES];
 }
 
 /* The jobs of one thread on one ring stand in for a context. */
@@ -36,15 +37,11 @@ static void submit_init(struct decoder *decoder, struct event *event, enum event
 {
 	u8 ring = record->value[F_RING_NUMBER];
 
-	event_init(event, type, record);
-	event->job = (struct event_job){
-		.fence = { MSM_CONTEXT | (u64)(u32)record->value[F_PID] << 8 | ring,
-			   record->value[F_ID] },
-		.place.ring = decoder_numbered_name(decoder, "ring", ring),
-		.flags = JOB_FROM_DRIVER,
-		.driver = decoder_numbered_name(decoder, "msm", NONE),
-		.tgid = PID_UNKNOWN,
-	};
+	driver_event_init(decoder, event, type, record, "msm");
+	event->job.fence.context = MSM_CONTEXT | (u64)(u32)record->value[F_PID] << 8 | ring;
+	event->job.fence.seqno = record->value[F_ID];
+	/* The scheduler's events may give another device, so only the ring's name is compared. */
+	event->job.place = (struct ring_id){ .ring = decoder_numbered_name(decoder, "ring", ring) };
 }
 
 static void decode_submit(struct decoder *decoder, const struct record *record)
@@ -58,7 +55,7 @@ static void decode_submit(struct decoder *decoder, const struct record *record)
 /* This fires inside run_job, so it belongs to the job that the scheduler has just run. */
 static void decode_flush(struct decoder *decoder, const struct record *record)
 {
-	struct flush *flush = flush_slot(decoder, record);
+	struct flush *flush = flush_slot(decoder, record->value[F_RING_NUMBER], record);
 	const struct fence_id *other;
 	struct event event;
 
@@ -69,14 +66,32 @@ static void decode_flush(struct decoder *decoder, const struct record *record)
 	if (!flush->time || flush->id != record->value[F_ID])
 		flush->fence = other ? *other : event.job.fence;
 	flush->id = record->value[F_ID];
+	flush->seqno = record->value[F_SEQNO];
 	flush->ticks = record->value[F_TICKS];
 	flush->time = record->time;
+}
+
+/* The signal of a job's hardware fence, on the timeline "gpu-ring-N", wakes its waiters. */
+static void msm_signal(struct decoder *decoder, const struct record *record)
+{
+	const char *timeline = names_get(decoder->source->names, record->value[F_RING]);
+	const struct flush *flush;
+	struct event event;
+
+	if (!timeline || !span_starts(span_of(timeline), "gpu-ring-"))
+		return;
+	flush = flush_slot(decoder, timeline[strlen(timeline) - 1] - '0', record);
+	if (!flush->time || flush->seqno != record->value[F_SEQNO])
+		return;
+	event_init(&event, EVENT_JOB_DONE, record);
+	event.job = (struct event_job){ flush->fence };
+	decoder_send(decoder, &event);
 }
 
 /* A worker retires the job, perhaps much later. The counter says when it really ended. */
 static void decode_retired(struct decoder *decoder, const struct record *record)
 {
-	const struct flush *flush = flush_slot(decoder, record);
+	const struct flush *flush = flush_slot(decoder, record->value[F_RING_NUMBER], record);
 	bool flushed = flush->time && flush->id == record->value[F_ID];
 	u64 ticks = record->value[F_TICKS] - flush->ticks, elapsed = record->value[F_DURATION];
 	struct event event;
@@ -115,12 +130,15 @@ static const struct tracepoint tracepoints[] = {
 		.patterns = { TEXT " bos=" },
 	}, {
 		"drm_msm_gpu", "msm_gpu_submit_flush", decode_flush, EVENT_JOB_RUN,
-		.fields = { FIELDS, [F_TICKS] = "ticks" },
-		.patterns = { TEXT ":{} ticks={ticks}" },
+		.fields = { FIELDS, [F_SEQNO] = "seqno", [F_TICKS] = "ticks" },
+		.patterns = { TEXT ":{seqno} ticks={ticks}" },
 	}, {
 		"drm_msm_gpu", "msm_gpu_submit_retired", decode_retired, EVENT_JOB_DONE,
-		.fields = { FIELDS, [F_DURATION] = "elapsed", [F_TICKS] = "end_ticks" },
-		.patterns = { TEXT ":{} elapsed={elapsed} ns {} end={end_ticks}" },
+		.fields = {
+			FIELDS, [F_SEQNO] = "seqno", [F_DURATION] = "elapsed",
+			[F_TICKS] = "end_ticks",
+		},
+		.patterns = { TEXT ":{seqno} elapsed={elapsed} ns {} end={end_ticks}" },
 	},
 	{}
 };
@@ -133,4 +151,5 @@ const struct dialect dialect_msm = {
 	.family = FAMILY_JOBS,
 	.tracepoints = tracepoints,
 	.state_size = sizeof(struct msm_state),
+	.signal = msm_signal,
 };

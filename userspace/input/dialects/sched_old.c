@@ -147,6 +147,7 @@ static void decode_run(struct decoder *decoder, const struct record *record)
 {
 	struct old_state *state = old_state(decoder);
 	u32 index = map_get(&state->by_address, record->value[F_POINTER], 0);
+	struct fence_id queued;
 	struct old_job *job;
 
 	if (index != NONE && old_job_matches(state, &state->jobs.at[index], record))
@@ -156,6 +157,10 @@ static void decode_run(struct decoder *decoder, const struct record *record)
 
 	job = &state->jobs.at[index];
 	job->seen = record->time;
+	queued.context = map_get(&state->other_contexts, job->ring, job->id);
+	queued.seqno = map_get(&state->other_seqnos, job->ring, job->id);
+	if (queued.context != NONE)
+		old_job_name(state, job, queued, record);
 	old_note_thread(decoder, job, record);
 	old_job_send(decoder, job, EVENT_JOB_RUN, record);
 	old_expect(decoder, EXPECT_RUN, index, record, false);
@@ -238,9 +243,17 @@ static void old_name_after_run(struct decoder *decoder, const struct record *rec
 	old_job_name(state, job, fence, record);
 }
 
-static void old_other_run(struct decoder *decoder, const struct record *record)
+static void old_other(struct decoder *decoder, enum event_type type, const struct record *record)
 {
-	old_name_after_run(decoder, record, record_fence(record));
+	struct old_state *state = old_state(decoder);
+	u64 ring = record_get(record, F_RING), id = record_get(record, F_ID);
+
+	if (type == EVENT_JOB_RUN)
+		old_name_after_run(decoder, record, record_fence(record));
+	if (type != EVENT_JOB_QUEUE || !id || decoder->tracepoints.job_types & BIT(type))
+		return;
+	map_set(&state->other_contexts, ring, id, record->value[F_CONTEXT]);
+	map_set(&state->other_seqnos, ring, id, record->value[F_SEQNO]);
 }
 
 static void old_signal(struct decoder *decoder, const struct record *record)
@@ -293,6 +306,8 @@ static void old_release(void *context)
 	map_free(&state->entity_map);
 	map_free(&state->expectation_map);
 	map_free(&state->finished_contexts);
+	map_free(&state->other_contexts);
+	map_free(&state->other_seqnos);
 }
 
 #define JOB_LAYOUT									\
@@ -338,7 +353,7 @@ const struct dialect dialect_sched_old = {
 	.state_size = sizeof(struct old_state),
 	.if_bad_field = "before Linux 5.19 it is a pointer, so use the text of 'trace-cmd report'",
 	.signal = old_signal,
-	.other_run = old_other_run,
+	.other = old_other,
 	.unchosen = old_unchosen,
 	.lost = old_lost,
 	.finish = old_finish,

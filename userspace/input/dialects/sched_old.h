@@ -64,6 +64,7 @@ struct old_state {
 	VEC(struct old_wait) waits;
 	VEC(struct old_expectation) expectations;
 	struct map by_address, by_id, entity_map, expectation_map, finished_contexts;
+	struct map other_contexts, other_seqnos;	/* by ring and id, from amdgpu_cs_ioctl */
 	u64 serial;
 	u64 losses;		/* how many times events were lost */
 	u64 waits_dropped;

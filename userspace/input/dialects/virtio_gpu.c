@@ -12,55 +12,33 @@
 #define UNNAMED			(NONE - 1)
 
 struct virtio_state {
-	u32 driver, only_device;
 	struct fence_id emitted;	/* the latest fence, until its command is queued */
 	struct map contexts;		/* a device and a fence id, until the host answers */
 };
 
-static struct virtio_state *virtio_state(struct decoder *decoder)
-{
-	struct virtio_state *state = decoder_state(decoder, &dialect_virtio_gpu);
-
-	if (!state->driver) {
-		state->driver = source_name(decoder->source, span_of("virtio_gpu"));
-		state->only_device = source_only_device(decoder->source, state->driver);
-	}
-	return state;
-}
-
 static void send_job(struct decoder *decoder, enum event_type type, const struct record *record,
 		     struct fence_id fence)
 {
-	const struct virtio_state *state = virtio_state(decoder);
 	struct event event;
 
 	tracepoints_state(&decoder->tracepoints, &dialect_virtio_gpu)->used = true;
-	event_init(&event, type, record);
-	event.job = (struct event_job){
-		.fence = fence,
-		.place = { state->only_device, decoder_numbered_name(decoder, "controlq", NONE) },
-		.flags = JOB_FROM_DRIVER | JOB_UNSEEN_START,
-		.driver = state->driver,
-		.tgid = PID_UNKNOWN,
-	};
+	driver_event_init(decoder, &event, type, record, "virtio_gpu");
+	event.job.fence = fence;
+	event.job.place.ring = decoder_numbered_name(decoder, "controlq", NONE);
+	event.job.flags |= JOB_UNSEEN_START;
 	decoder_send(decoder, &event);
-}
-
-static void send_submission(struct decoder *decoder, const struct record *record,
-			    struct fence_id fence)
-{
-	send_job(decoder, EVENT_JOB_QUEUE, record, fence);
-	send_job(decoder, EVENT_JOB_RUN, record, fence);
+	if (type == EVENT_JOB_QUEUE)
+		send_job(decoder, EVENT_JOB_RUN, record, fence);
 }
 
 static void decode_emit(struct decoder *decoder, const struct record *record)
 {
-	struct virtio_state *state = virtio_state(decoder);
+	struct virtio_state *state = decoder_state(decoder, &dialect_virtio_gpu);
 
-	if (record->value[F_DRIVER] != state->driver)
+	if (record->value[F_DRIVER] != decoder_numbered_name(decoder, "virtio_gpu", NONE))
 		return;
 	state->emitted = record_fence(record);
-	send_submission(decoder, record, state->emitted);
+	send_job(decoder, EVENT_JOB_QUEUE, record, state->emitted);
 }
 
 /* dma_fence_emit keeps only the low 32 bits of the seqno. */
@@ -74,7 +52,7 @@ static struct fence_id command_fence(const struct record *record, u32 context)
 
 static void decode_command(struct decoder *decoder, const struct record *record)
 {
-	struct virtio_state *state = virtio_state(decoder);
+	struct virtio_state *state = decoder_state(decoder, &dialect_virtio_gpu);
 	u32 context = UNNAMED;
 
 	if (!(record->value[F_FLAGS] & VIRTIO_GPU_FLAG_FENCE))
@@ -82,14 +60,14 @@ static void decode_command(struct decoder *decoder, const struct record *record)
 	if (state->emitted.seqno && state->emitted.seqno == (u32)record->value[F_SEQNO])
 		context = min(state->emitted.context, (u64)UNNAMED - 1);
 	else
-		send_submission(decoder, record, command_fence(record, UNNAMED));
+		send_job(decoder, EVENT_JOB_QUEUE, record, command_fence(record, UNNAMED));
 	state->emitted.seqno = 0;
 	map_set(&state->contexts, record->value[F_ID], record->value[F_SEQNO], context);
 }
 
 static void decode_answer(struct decoder *decoder, const struct record *record)
 {
-	struct virtio_state *state = virtio_state(decoder);
+	struct virtio_state *state = decoder_state(decoder, &dialect_virtio_gpu);
 	u32 context = map_get(&state->contexts, record->value[F_ID], record->value[F_SEQNO]);
 
 	if (context == NONE || !(record->value[F_FLAGS] & VIRTIO_GPU_FLAG_FENCE))

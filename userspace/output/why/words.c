@@ -68,8 +68,8 @@ static struct phrase words_gpu(const struct why *why, const struct segment *segm
 	const char *verb = only_ahead(model, segment) ? "behind" : "waiting for";
 
 	if (segment->detail == DETAIL_RECOVERY)
-		return phrase("recovering from the %s of %s",
-			      job->flags & JOB_HUNG ? "hang" : "fault", jobs.text);
+		return phrase("recovering from the %s of %s", job->flags & JOB_HUNG ? "hang" :
+			      job->flags & JOB_TIMED_OUT ? "timeout" : "fault", jobs.text);
 	if (why_is_own(why, segment))
 		return phrase("%s%s", words[segment->cause].own,
 			      phrase_job_ring(model, segment->job).text);
@@ -301,13 +301,17 @@ static struct phrase words_wake_ups(const struct why *why)
 
 static struct phrase words_suspects(const struct why *why)
 {
+	const struct suspect *first = why->suspects;
+
 	if (!why->suspect_count)
 		return phrase(", where the trace shows no other client's job");
-	if (why->suspects[0].only_later)
+	if (first->only_later)
 		return phrase(", where other clients' jobs only came later and left later");
 	return phrase(", executing or waiting; the %ssuspect is %s",
 		      why->suspect_count > 1 ? "first " : "",
-		      phrase_task(why->model, why->suspects[0].client).text);
+		      first->client == NONE || why->model->jobs.at[first->job].flags & JOB_KERNEL ?
+		      phrase_job(why->model, first->job).text :
+		      phrase_task(why->model, first->client).text);
 }
 
 /* Names the lock that the path went through to reach the culprit, if there is one. */

@@ -258,7 +258,7 @@ bool check_driver(struct check *check, const char *device, const char *name)
 		return check_set(check, CHECK_LIMITED, NULL,
 				 "%s names no driver, so whether it uses the DRM scheduler is unknown",
 				 device);
-	if (module_uses_scheduler(name) || driver->uses_scheduler)
+	if (module_uses_scheduler(name) || (gpu_driver_known(driver) && !driver->no_scheduler))
 		return check_scheduled_driver(check, device, name);
 	if (!driver->dialect)
 		return check_set(check, CHECK_LIMITED,
