@@ -17,13 +17,13 @@ switch()
 		"prev_state=$3 ==> next_comm=${4%-*} next_pid=${4##*-} next_prio=120"
 }
 
-# game STATE DELAY_MS [COMM]: 40 frames of 10 ms. Before the 20th, it spends DELAY_MS in STATE.
+# game STATE DELAY_MS [COMM [FRAMES]]: frames of 10 ms. Before the 20th, it spends DELAY_MS in STATE.
 game()
 {
 	local task=${3:-game}-10 now=0 i
 
 	echo "# tracer: nop"
-	for ((i = 1; i <= 40; i++)); do
+	for ((i = 1; i <= ${4:-40}; i++)); do
 		event idle-0 $now sched_waking "comm=${task%-*} pid=10 prio=120 target_cpu=000"
 		switch $now idle-0 R "$task"
 		if ((i == 20 && $2)); then
@@ -48,6 +48,17 @@ game D 50 >"$tmp/disk"
 game S 50 >"$tmp/asleep"
 game R 50 $'a\a",b' >"$tmp/it's odd"
 grep -Ev 'sched_(switch|waking)' "$tmp/hog" >"$tmp/jobs-only"
+grep -v sched_waking "$tmp/asleep" >"$tmp/no-wakes"
+# Another thread queues every third job, and then the same in a stock kernel's events.
+sed -E '/job_queue.*fence=2:(3|6|9|12|15|18|21|24|27) /s/game-10/draw-11/' "$tmp/hog" >"$tmp/threads"
+stock='dev=card0, \2, ring=gfx, job count:0, hw job count:0, client_id:7'
+sed -E -e "s/job_(queue|run): .*(fence=[0-9:]+).*/drm_sched_job_\\1: $stock/" \
+	-e 's/job_done: .*(fence=[0-9:]+).*/drm_sched_job_done: \1 signaled/' "$tmp/threads" \
+	>"$tmp/no-tgids"
+# Five of 80 jobs are in a slice.
+game R 0 game 80 | sed -E '/job_queue.*fence=2:[1-5]0 /{
+	h; s/job_queue.*/tracing_mark_write: B|10|upload/; p; g; p
+	s/job_queue.*/tracing_mark_write: E|10/; }' >"$tmp/uploads"
 # It is stopped after its last frame, and the trace goes on for half a second.
 { sed '$d' "$tmp/smooth" | sed '$s/state=S/state=T/'; finish 395 2:40; switch 900 idle-0 R hog-20; } \
 	>"$tmp/frozen"
@@ -79,6 +90,14 @@ expect_json "a program that froze until the end" '[[true,"stopped"]]' \
 expect_json "without context switches, the cause is unknown" '["unknown"]' \
 	'[.stutters[].culprit.cause]' frames "$tmp/jobs-only"
 expect "and it says what to record" 0 'no sched_switch' frames "$tmp/jobs-only"
+expect "without wake-ups, a sleep is not known to be chosen" 0 '^  1 .* slept for 5' \
+	frames "$tmp/no-wakes"
+shape='[(.streams[] | .basis, .count), (.stutters | length)]'
+expect_json "a filter for a thread takes its process's frames" '["submit",39,1]' "$shape" \
+	frames --pid 11 "$tmp/threads"
+expect_json "without tgids, threads that share a queue share frames" '["submit",39,1]' "$shape" \
+	frames "$tmp/no-tgids"
+expect_json "a few slices with a job are no frames" '["submit",79,0]' "$shape" frames "$tmp/uploads"
 expect "a range leaves the stutter out" 0 '^No stutter in 100 ms' frames --to 100ms "$tmp/hog"
 expect "a filter that matches nothing" 1 'nothing that draws' frames --comm x "$tmp/hog"
 expect "a trace with too few frames" 1 'no program or screen' frames "$tmp/slow"

@@ -18,7 +18,8 @@ struct player {
 	VEC(struct timed_event) events;
 	u64 random;
 	s64 now;		/* of the main thread */
-	s64 refresh;
+	s64 period, refresh;
+	u32 effort;		/* of this frame, in percent */
 	s64 gpu_free;
 	s64 first_delay;
 	u32 frame;
@@ -70,7 +71,8 @@ static void sleep_until(struct player *p, s64 time, enum task_state state)
 /* Returns @percent of the period, give or take a tenth. */
 static s64 share(struct player *p, int percent)
 {
-	return p->game->period * percent / 100 * (900 + story_random(&p->random, 201)) / 1000;
+	return p->period * percent * p->effort / 10000 * (900 + story_random(&p->random, 201)) /
+	       1000;
 }
 
 static s64 delay_at(struct player *p, enum game_delay where)
@@ -78,6 +80,7 @@ static s64 delay_at(struct player *p, enum game_delay where)
 	const struct game *game = p->game;
 
 	if (game->delay != where || !game->delay_ns || p->frame < game->delayed ||
+	    (game->delayed_until && p->frame >= game->delayed_until) ||
 	    (game->every ? (p->frame - game->delayed) % game->every : p->frame != game->delayed))
 		return 0;
 	if (!time_known(p->first_delay))
@@ -153,13 +156,16 @@ static void hold_up(struct player *p)
 static void render(struct player *p)
 {
 	const struct game *game = p->game;
+	u32 jobs = p->frame < game->menu_frames ? 1 : game->jobs;
 
+	if (game->varying)
+		jobs -= story_random(&p->random, jobs);
 	if (delay_at(p, DELAY_OTHER_JOB))
 		submit(p, GAME_RIVAL, FENCE(4, p->frame + 1), game->delay_ns);
-	for (u32 i = 0; i < game->jobs; i++) {
+	for (u32 i = 0; i < jobs; i++) {
 		p->now += share(p, game->spread ? 17 : 1);
 		submit(p, GAME_MAIN, FENCE(2, ++p->seqno),
-		       share(p, 15) / game->jobs + (i ? 0 : delay_at(p, DELAY_OWN_JOB)));
+		       share(p, 15) / jobs + (i ? 0 : delay_at(p, DELAY_OWN_JOB)));
 	}
 }
 
@@ -223,7 +229,7 @@ static void present(struct player *p, s64 began)
 		break;
 	case GAME_TIMER:
 		wait_for_gpu(p);
-		sleep_until(p, began + p->game->period, TASK_SLEEPING);
+		sleep_until(p, began + p->period, TASK_SLEEPING);
 		break;
 	case GAME_VBLANK:
 		wait_for_gpu(p);
@@ -255,6 +261,10 @@ static void add_surroundings(struct player *p)
 	for (s64 time = game->begin; game->streaming && time + beat < p->now; time += beat)
 		add_job(p, GAME_WORKER, "sdma", FENCE(12, time / beat + 1), time, time,
 			time + beat / 100);
+	beat = NSEC_PER_SEC / 10;
+	for (s64 time = game->begin; game->computing && time + beat < p->now; time += beat)
+		add_job(p, GAME_WORKER, "compute", FENCE(14, time / beat + 1), time, time,
+			time + beat / 2);
 }
 
 static int event_order(const void *a, const void *b)
@@ -288,12 +298,16 @@ s64 game_play(struct story *story, const struct game *game)
 	for (; p.frame < game->frames; p.frame++) {
 		s64 began = p.now;
 
+		p.period = p.frame < game->menu_frames ? game->menu_period : game->period;
+		p.effort = 100 - game->noise;
+		if (game->noise)
+			p.effort += story_random(&p.random, 2 * game->noise);
 		simulate(&p);
 		hold_up(&p);
 		render(&p);
 		present(&p, began);
 	}
-	p.now += p.refresh / 10;
+	p.now += p.refresh / 10 + game->exit_ns;
 	doze(&p, p.now, GAME_MAIN, TASK_DEAD);
 	add_surroundings(&p);
 

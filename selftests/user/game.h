@@ -44,13 +44,20 @@ struct game {
 	u32 frames;
 	u32 jobs;		/* in each frame */
 	bool spread;		/* it submits them all through the frame, not in one burst */
+	bool varying;		/* some frames have fewer */
+	u32 noise;		/* by how many percent the work of a frame varies */
 	bool background;	/* another process has a long job four times a second */
 	bool streaming;		/* its worker uploads through another context, frame or no frame */
+	bool computing;		/* its worker has a long job ten times a second */
+	s64 menu_period;	/* of the first @menu_frames, which have one job */
+	u32 menu_frames;
+	s64 exit_ns;		/* how long it runs after its last frame */
 
 	/* The frame @delayed gets the delay and, unless @every is 0, so does each @every-th after. */
 	enum game_delay delay;
 	s64 delay_ns;
 	u32 delayed, every;
+	u32 delayed_until;	/* if set, no frame from this one on gets it */
 };
 
 /* Fills @story, which must have been begun. Returns when the first delay began. */

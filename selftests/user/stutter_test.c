@@ -200,6 +200,103 @@ TEST(several_bursts_are_one_frame)
 	}
 }
 
+/* Expects the planted delay, and about the right number of frames. */
+static void expect_explained(struct __test_metadata *_metadata, const struct game *game)
+{
+	struct played played;
+
+	play(&played, game);
+	EXPECT_TRUE(found_planted(&played, game))
+		TH_LOG("seed %" PRIu64 ": %s", game->seed, describe(&played).text);
+	EXPECT_LE(abs((int)played.game->time.count + 1 - (int)game->frames), 3)
+		TH_LOG("seed %" PRIu64 ": %u frames", game->seed, played.game->time.count);
+	EXPECT_FALSE(played.game->irregular);
+	played_free(&played);
+}
+
+TEST(a_varying_number_of_bursts_is_one_frame)
+{
+	for (u32 i = 0; i < 8; i++) {
+		struct game game = {
+			i, i % 2 ? GAME_TIMER : GAME_VBLANK, HZ(i < 4 ? 30 : 60), .frames = 120,
+			.jobs = 3, .spread = true, .varying = true,
+			.delay = DELAY_WORKER, .delay_ns = MS(80), .delayed = 70,
+		};
+
+		expect_explained(_metadata, &game);
+	}
+}
+
+TEST(a_long_background_job_of_the_same_process_is_in_no_frame)
+{
+	for (u32 i = 0; i < 4; i++) {
+		struct game game = {
+			i, i % 2 ? GAME_TIMER : GAME_UNCAPPED, HZ(i < 2 ? 60 : 144), .frames = 120,
+			.jobs = 2, .computing = true,
+			.delay = DELAY_MAIN, .delay_ns = MS(30), .delayed = 70,
+		};
+
+		expect_explained(_metadata, &game);
+	}
+}
+
+TEST(a_menu_at_another_rate_keeps_its_frames)
+{
+	for (u32 i = 0; i < 2; i++) {
+		struct game game = {
+			i, GAME_TIMER, HZ(30), .frames = 700, .jobs = 2, .spread = i,
+			.menu_period = HZ(i ? 60 : 300), .menu_frames = i ? 101 : 301,
+			.delay = DELAY_WORKER, .delay_ns = MS(80), .delayed = 500,
+		};
+
+		expect_explained(_metadata, &game);
+	}
+}
+
+TEST(frequent_stutters_stand_out_from_uneven_frames)
+{
+	struct game game = {
+		1, GAME_UNCAPPED, HZ(90), .frames = 181, .jobs = 1, .noise = 40,
+		.delay = DELAY_WORKER, .delay_ns = MS(60), .delayed = 3, .every = 6,
+	};
+	struct played played;
+
+	play(&played, &game);
+	EXPECT_EQ(30, played.streams.stutters.len);
+	EXPECT_EQ(1, played.streams.causes.len);
+	played_free(&played);
+}
+
+TEST(a_program_that_froze_and_was_killed_is_told_from_one_that_exited)
+{
+	for (s64 seconds = 1; seconds <= 3; seconds += 2) {
+		struct game game = {
+			1, GAME_TIMER, HZ(60), .frames = 40, .jobs = 1,
+			.exit_ns = seconds * NSEC_PER_SEC,
+		};
+		struct played played;
+
+		play(&played, &game);
+		ASSERT_EQ(seconds == 3, played.streams.stutters.len);
+		vec_for_each(stutter, &played.streams.stutters)
+			EXPECT_TRUE(stutter->open && blames(played.story.model, stutter, DELAY_MAIN));
+		played_free(&played);
+	}
+}
+
+TEST(small_delays_that_miss_several_vblanks_in_a_row_are_the_culprit)
+{
+	for (enum game_pacing pacing = GAME_FLIP; pacing <= GAME_STOCK_FLIP; pacing++) {
+		struct game game = {
+			pacing, pacing, HZ(60), .frames = 120, .jobs = 2, .delay = DELAY_WORKER,
+			.delay_ns = HZ(60) * 4 / 10, .delayed = 60, .delayed_until = 70, .every = 1,
+			.spread = true,
+		};
+
+		expect_explained(_metadata, &game);
+	}
+}
+
 TEST(a_video_at_another_rate_than_the_screen_is_smooth)
 {
 	static const int rates[] = { 24, 25, 30, 40, 48, 50 };

@@ -64,12 +64,10 @@ static u32 *match_streams(struct watch *watch)
 	vec_for_each(stream, &watch->streams.list) {
 		s32 pid = task_pid(watch->model, stream->client);
 
-		*index = map_get(&known, pid, stream->crtc);
-		if (*index == NONE) {
-			*index = watch->list.len;
+		*index = map_number(&known, pid, stream->crtc);
+		if (*index == watch->list.len)
 			vec_push(&watch->list,
 				 (struct watched_stream){ pid, .crtc = stream->crtc });
-		}
 		index++;
 	}
 	map_free(&known);
@@ -135,28 +133,6 @@ static void count(const struct look *look, struct watched_stream *watched,
 		vec_push(&look->watch->stalls, stutter);
 }
 
-static int compare_starts(const void *a, const void *b)
-{
-	const struct stutter *x = *(const struct stutter *const *)a;
-	const struct stutter *y = *(const struct stutter *const *)b;
-
-	return compare(x->from, y->from) ?: compare(x, y);
-}
-
-static void count_stutters(const struct look *look, const u32 *indices)
-{
-	VEC(const struct stutter *) judged = {};
-	struct watch *watch = look->watch;
-
-	vec_for_each(stutter, &watch->streams.stutters)
-		if (is_judged(look, stutter))
-			vec_push(&judged, stutter);
-	vec_sort(&judged, compare_starts);
-	vec_for_each(stutter, &judged)
-		count(look, &watch->list.at[indices[(*stutter)->stream]], *stutter);
-	vec_free(&judged);
-}
-
 /* Returns where the neighbours of the stream's first frame that is not yet judged begin. */
 static s64 stream_needed_from(const struct stream *stream, s64 judged_until)
 {
@@ -216,7 +192,9 @@ void watch_look(struct watch *watch, const struct trace_info *info, bool last)
 		measure(watch, &watch->list.at[indices[i]], &watch->streams.list.at[i]);
 		needed = min(needed, stream_needed_from(&watch->streams.list.at[i], look.until));
 	}
-	count_stutters(&look, indices);
+	vec_for_each(stutter, &watch->streams.by_time)
+		if (is_judged(&look, *stutter))
+			count(&look, &watch->list.at[indices[(*stutter)->stream]], *stutter);
 	free(indices);
 	forget_streams(watch);
 

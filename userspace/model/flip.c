@@ -186,12 +186,9 @@ static void flips_find_owners(struct model *model, bool backwards)
 
 		if (time_known(flip->queued))
 			continue;
-		index = map_get(&files, flip->file, 0);
-		if (index == NONE) {
-			index = owners.len;
-			map_set(&files, flip->file, 0, index);
+		index = map_number(&files, flip->file, 0);
+		if (index == owners.len)
 			vec_push(&owners, (struct file_owner){ NONE });
-		}
 		owner_vote(model, &owners.at[index], flip->task);
 		if (!backwards || flip->task == NONE)
 			flip->task = owners.at[index].task;

@@ -45,6 +45,8 @@ static inline u32 map_get(const struct map *map, u64 a, u64 b)
 
 /* Adds the key, or replaces its value. */
 void map_set(struct map *map, u64 a, u64 b, u32 value);
+/* Numbers keys from 0 in the order of their first use, and returns the number of this one. */
+u32 map_number(struct map *map, u64 a, u64 b);
 void map_remove(struct map *map, u64 a, u64 b);
 /* Removes every key, but keeps the memory. */
 void map_clear(struct map *map);

@@ -9,17 +9,18 @@
 
 /* A job counts for at most this much, so that long background jobs do not outweigh drawing. */
 #define MAX_JOB_WEIGHT_NS	(10 * NSEC_PER_MSEC)
-/* Likewise a gap, so that a long pause does not outweigh the frames. */
-#define MAX_GAP_WEIGHT_NS	(50 * NSEC_PER_MSEC)
-#define MAX_BURSTS_A_FRAME	8
+/* A burst that lasts this long is a stretch at a much higher frame rate, such as a menu. */
+#define STRETCH_NS		(500 * NSEC_PER_MSEC)
 /* How many gaps or bursts are examined to learn a program's habits. */
 #define SAMPLE			1024
-#define USUAL_REFRESH_NS	(NSEC_PER_SEC / 60)
+/* The last burst of a pattern exceeds the others by this factor. */
+#define PEAK			1.2
 
 struct context_use {
 	s64 first, last;	/* when its jobs were queued */
 	s64 gpu_ns;
 	u32 jobs;
+	double load;		/* its share of the GPU's time; 0 if it is too slow to draw */
 	u32 in_step;		/* jobs queued close to one of a drawing context */
 	bool draws;
 };
@@ -28,11 +29,12 @@ struct burst {
 	u32 first, count;	/* in the list of jobs */
 	s64 gap;		/* from its last submission to the next burst */
 	s64 gpu_ns;
+	bool goes_on;		/* the next burst is part of the same frame */
 };
 
 struct burst_finder {
 	const struct model *model;
-	struct job_list *jobs;
+	struct job_list jobs;
 	struct map context_map;
 	VEC(struct context_use) contexts;
 	s64 min_gap;		/* a longer one separates two bursts */
@@ -41,7 +43,7 @@ struct burst_finder {
 
 static const struct job *job_at(const struct burst_finder *finder, u32 position)
 {
-	return &finder->model->jobs.at[finder->jobs->at[position]];
+	return &finder->model->jobs.at[finder->jobs.at[position]];
 }
 
 static struct context_use *use_at(const struct burst_finder *finder, u32 position)
@@ -58,30 +60,31 @@ static s64 job_weight(const struct job *job)
 	return min(max(ns, NSEC_PER_USEC), MAX_JOB_WEIGHT_NS);
 }
 
-/* Returns the share of its lifetime that a context was on the GPU; 0 if it is too slow to draw. */
-static double drawing_load(const struct context_use *use)
+static s64 job_interval(const struct context_use *use)
 {
-	s64 life = use->last - use->first;
-
-	if (life < SLOWEST_FRAME_NS || life / use->jobs > SLOWEST_FRAME_NS)
-		return 0;
-	return (double)use->gpu_ns / (double)life;
+	return (use->last - use->first) / use->jobs;
 }
 
 static void measure_contexts(struct burst_finder *finder)
 {
-	for (u32 i = 0; i < finder->jobs->len; i++) {
+	for (u32 i = 0; i < finder->jobs.len; i++) {
 		const struct job *job = job_at(finder, i);
 		struct context_use *use;
 
-		if (map_get(&finder->context_map, job->context, 0) == NONE) {
-			map_set(&finder->context_map, job->context, 0, finder->contexts.len);
+		if (map_number(&finder->context_map, job->context, 0) == finder->contexts.len)
 			vec_push(&finder->contexts, (struct context_use){ job->queued });
-		}
 		use = use_at(finder, i);
 		use->last = job->queued;
 		use->gpu_ns += job_weight(job);
 		use->jobs++;
+	}
+	vec_for_each(use, &finder->contexts) {
+		/* A few long jobs a second are more often background work than frames. */
+		if (job_interval(use) > LONG_FRAME_NS)
+			use->gpu_ns /= 4;
+		if (use->last - use->first >= SLOWEST_FRAME_NS &&
+		    job_interval(use) <= SLOWEST_FRAME_NS)
+			use->load = (double)use->gpu_ns / (double)(use->last - use->first);
 	}
 }
 
@@ -91,69 +94,60 @@ static void choose_contexts(struct burst_finder *finder)
 	const struct context_use *top = finder->contexts.at;
 
 	vec_for_each(use, &finder->contexts)
-		if ((compare(drawing_load(use) > 0, drawing_load(top) > 0) ?:
-		     compare(use->gpu_ns, top->gpu_ns)) > 0)
+		if ((compare(use->load > 0, top->load > 0) ?: compare(use->gpu_ns, top->gpu_ns)) > 0)
 			top = use;
 	vec_for_each(use, &finder->contexts)
-		use->draws = drawing_load(use) >= drawing_load(top) / 2 ||
-			     use->last < top->first || use->first > top->last;
-}
-
-static int compare_times(const void *a, const void *b)
-{
-	return compare(*(const s64 *)a, *(const s64 *)b);
+		use->draws = !top->load || use->last < top->first || use->first > top->last ||
+			     (use->load >= top->load / 2 &&
+			      job_interval(use) / 2 <= job_interval(top));
 }
 
 /*
- * Most time passes between frames, so the limit is a fraction of @usual, the gap that a random
- * moment falls in. A limit with many gaps close to it would cut some frames and not others.
+ * Most time passes between frames, so the limit is a fraction of the gap that a random moment falls
+ * in. A limit with many gaps close to it would cut some frames and not others.
  */
-static s64 clearest_limit(const s64 *gaps, u32 count, s64 usual)
+static void choose_min_gap(struct burst_finder *finder, s64 most)
 {
 	static const int fractions[] = { 3, 2, 5, 8 };
-	u32 fewest = UINT32_MAX;
-	s64 best = 0;
+	s64 previous = TIME_UNKNOWN, total = 0, sum = 0, moments[SAMPLE], usual;
+	u32 fewest = UINT32_MAX, count = 0;
+	VEC(s64) gaps = {};
 
-	for (u32 i = 0; i < ARRAY_SIZE(fractions) && fewest > count / 50; i++) {
-		s64 limit = min(usual / fractions[i], PART_OF_FRAME_NS);
-		u32 close = 0;
+	for (u32 i = 0; i < finder->jobs.len; i++) {
+		s64 time = job_at(finder, i)->queued;
 
-		for (u32 gap = 0; gap < count; gap++)
-			close += llabs(gaps[gap] - limit) < limit / 4;
-		if (close < fewest) {
-			fewest = close;
-			best = limit;
-		}
-	}
-	return best;
-}
-
-static void choose_min_gap(struct burst_finder *finder)
-{
-	u32 count = 0, middle = finder->jobs->len / 2;
-	s64 gaps[SAMPLE], previous = TIME_UNKNOWN, total = 0, usual = MAX_GAP_WEIGHT_NS;
-
-	for (u32 i = middle - min(middle, SAMPLE / 2U); i < finder->jobs->len && count < SAMPLE;
-	     i++) {
 		if (!use_at(finder, i)->draws)
 			continue;
+		/* A long pause must not outweigh the frames. */
 		if (time_known(previous)) {
-			gaps[count] = min(time_between(previous, job_at(finder, i)->queued),
-					  MAX_GAP_WEIGHT_NS);
-			total += gaps[count++];
+			vec_push(&gaps, min(time_between(previous, time), LONG_FRAME_NS));
+			total += gaps.at[gaps.len - 1];
 		}
-		previous = job_at(finder, i)->queued;
+		previous = time;
 	}
-	qsort(gaps, count, sizeof(*gaps), compare_times);
-	for (s64 i = 0, sum = 0; i < count && sum < total / 2; sum += gaps[i++])
-		usual = gaps[i];
-	finder->min_gap = clearest_limit(gaps, count, usual);
+	vec_for_each(gap, &gaps)
+		for (sum += *gap; count < SAMPLE && total / SAMPLE * count <= sum;)
+			moments[count++] = *gap;
+	usual = count ? percentile_of(moments, count, 50) : LONG_FRAME_NS;
+
+	for (u32 i = 0; i < ARRAY_SIZE(fractions) && fewest > gaps.len / 50; i++) {
+		s64 limit = min(usual / fractions[i], most);
+		u32 close = 0;
+
+		vec_for_each(gap, &gaps)
+			close += llabs(*gap - limit) < limit / 4;
+		if (close < fewest) {
+			fewest = close;
+			finder->min_gap = limit;
+		}
+	}
+	vec_free(&gaps);
 }
 
 /* Keeps the jobs of the drawing contexts, and of those that submit with them in most frames. */
 static void drop_unrelated_jobs(struct burst_finder *finder)
 {
-	u32 count = finder->jobs->len, next = 0, bursts = 0, kept = 0;
+	u32 count = finder->jobs.len, next = 0, bursts = 0, kept = 0;
 	s64 previous = -TIME_MAX;
 
 	for (u32 i = 0; i < count; i++) {
@@ -174,17 +168,17 @@ static void drop_unrelated_jobs(struct burst_finder *finder)
 		const struct context_use *use = use_at(finder, i);
 
 		if (use->draws || (use->in_step >= bursts / 2 && use->in_step >= use->jobs * 0.9))
-			finder->jobs->at[kept++] = finder->jobs->at[i];
+			finder->jobs.at[kept++] = finder->jobs.at[i];
 	}
-	finder->jobs->len = kept;
+	finder->jobs.len = kept;
 }
 
 static void cut_at_gaps(struct burst_finder *finder)
 {
 	struct burst burst = {};
 
-	for (u32 i = 0; i < finder->jobs->len; i++) {
-		bool last = i + 1 == finder->jobs->len;
+	for (u32 i = 0; i < finder->jobs.len; i++) {
+		bool last = i + 1 == finder->jobs.len;
 
 		burst.count++;
 		burst.gpu_ns += job_weight(job_at(finder, i));
@@ -231,7 +225,7 @@ static bool pattern_holds(const struct burst_finder *finder, struct pattern patt
 	u32 previous = NONE, covered = 0;
 
 	for (u32 i = first; i < first + count; i++) {
-		if (!is_peak(finder, pattern, i, 1.2))
+		if (!is_peak(finder, pattern, i, PEAK))
 			continue;
 		if (previous != NONE && i - previous == pattern.period)
 			covered += pattern.period;
@@ -253,6 +247,16 @@ static s64 burst_interval(const struct burst_finder *finder, u32 step, double pe
 	return percentile_of(values, count, percent);
 }
 
+s64 bursts_part_ns(const struct model *model)
+{
+	s64 fastest = TIME_MAX;
+
+	vec_for_each(crtc, &model->crtcs)
+		if (crtc_refresh_ns(model, crtc) > 0)
+			fastest = min(fastest, crtc_refresh_ns(model, crtc));
+	return (fastest == TIME_MAX ? USUAL_REFRESH_NS : fastest) / 4 * 3;
+}
+
 /*
  * A program that submits three times a frame looks much like one whose every third frame is late.
  * The bursts are parts of a frame if they are too close to be frames, or add up to whole refresh
@@ -262,36 +266,98 @@ static bool pattern_is_one_frame(const struct burst_finder *finder, struct patte
 {
 	/* The second longest of the pattern's intervals: the longest might be a late frame. */
 	s64 inner = burst_interval(finder, 1, 100 - 150.0 / pattern.period);
-	s64 total = burst_interval(finder, pattern.period, 50), fastest = TIME_MAX;
+	s64 total = burst_interval(finder, pattern.period, 50);
 	bool in_sync = false;
 
 	vec_for_each(crtc, &finder->model->crtcs) {
 		s64 refresh = crtc_refresh_ns(finder->model, crtc);
 
-		if (refresh <= 0)
-			continue;
-		fastest = min(fastest, refresh);
-		in_sync |= (total + refresh / 50) % refresh <= refresh / 25;
+		in_sync |= refresh > 0 && (total + refresh / 50) % refresh <= refresh / 25;
 	}
-	if (inner > (fastest == TIME_MAX ? USUAL_REFRESH_NS : fastest) / 4 * 3 ||
-	    total > MAX_GAP_WEIGHT_NS)
+	if (inner > bursts_part_ns(finder->model) || total > LONG_FRAME_NS)
 		return false;
 	pattern.by_gap = !pattern.by_gap;
 	return inner < PART_OF_FRAME_NS || in_sync ||
 	       (pattern.period == 2 && pattern_holds(finder, pattern));
 }
 
-static struct pattern find_pattern(const struct burst_finder *finder)
+/*
+ * Returns when the thread that queued @burst last woke before the next burst, from a sleep until
+ * the GPU, a timer or another process was ready; or TIME_UNKNOWN.
+ */
+static s64 paced_at(const struct burst_finder *finder, const struct burst *burst)
 {
+	const struct job *job = job_at(finder, burst->first + burst->count - 1);
+	const struct task *tasks = finder->model->tasks.at, *task = &tasks[job->task];
+
+	for (u32 i = vec_count_until(&task->slices, from, job->queued + burst->gap); i-- > 1;) {
+		const struct slice *slice = &task->slices.at[i];
+
+		if (slice->from <= job->queued)
+			break;
+		if (slice->wake && slice[-1].state == TASK_SLEEPING &&
+		    (slice->wake != WAKE_TASK || tasks[slice->by].process != task->process))
+			return slice->from;
+	}
+	return TIME_UNKNOWN;
+}
+
+/* However a program spreads its submissions, a sleep with a steady beat comes once a frame. */
+static bool join_by_sleeps(struct burst_finder *finder)
+{
+	struct burst *first = finder->bursts.at;
+	s64 previous = TIME_UNKNOWN, quick, slow;
+	VEC(s64) beats = {};
+	bool steady;
+
+	vec_for_each(burst, &finder->bursts) {
+		s64 time = paced_at(finder, burst);
+
+		if (time_known(time) && time_known(previous))
+			vec_push(&beats, time_between(previous, time));
+		previous = max(previous, time);
+	}
+	quick = percentile_of(beats.at, beats.len, 10);
+	slow = percentile_of(beats.at, beats.len, 90);
+	steady = beats.len >= 8 && beats.len < finder->bursts.len * 0.98 &&
+		 slow <= min(quick + quick / 2, LONG_FRAME_NS);
+	vec_free(&beats);
+
+	/* A program that has fallen behind does not sleep, so longer stretches stay apart. */
+	for (struct burst *last = first; steady && last < finder->bursts.at + finder->bursts.len;
+	     last++) {
+		s64 ns = job_at(finder, last->first)->queued - job_at(finder, first->first)->queued;
+
+		if (!time_known(paced_at(finder, last)))
+			continue;
+		while (first < last)
+			first++->goes_on = ns <= slow;
+		first++;
+	}
+	return steady;
+}
+
+/* Finds the bursts that are only part of a frame. Returns false if there are none. */
+static bool join_bursts(struct burst_finder *finder)
+{
+	bool repeats = false;
+
 	for (u32 period = 2; period <= MAX_BURSTS_A_FRAME; period++) {
 		for (int by_gap = 1; by_gap >= 0; by_gap--) {
 			struct pattern pattern = { period, by_gap };
 
-			if (pattern_holds(finder, pattern) && pattern_is_one_frame(finder, pattern))
-				return pattern;
+			if (!pattern_holds(finder, pattern))
+				continue;
+			repeats = true;
+			if (!pattern_is_one_frame(finder, pattern))
+				continue;
+			/* Where the pattern stops, as in a menu, no burst is a clear peak. */
+			for (u32 i = 0; i < finder->bursts.len; i++)
+				finder->bursts.at[i].goes_on = !is_peak(finder, pattern, i, 1 / PEAK);
+			return true;
 		}
 	}
-	return (struct pattern){ 1 };
+	return !repeats && join_by_sleeps(finder);
 }
 
 /* Returns the number of jobs that nearly every burst has, or 0 if it varies. */
@@ -323,7 +389,7 @@ static void add_frame(struct frames *frames, const struct burst_finder *finder, 
 		/* Of several unfinished jobs, the last is behind the others. */
 		if (job_last_seen(model, job) >= frame.end) {
 			frame.end = job_last_seen(model, job);
-			frame.last_job = finder->jobs->at[i];
+			frame.last_job = finder->jobs.at[i];
 			frame.task = job->task;
 		}
 	}
@@ -334,17 +400,23 @@ static void add_frame(struct frames *frames, const struct burst_finder *finder, 
  * Where every frame has the same number of jobs, that number also separates the frames with which
  * a program catches up, and joins the two halves of a frame that was held up in the middle.
  */
-static void add_frames(struct frames *frames, const struct burst_finder *finder)
+static void add_frames(struct frames *frames, struct burst_finder *finder)
 {
-	struct pattern pattern = find_pattern(finder);
-	u32 usual = pattern.period == 1 ? usual_job_count(finder) : 0, first = 0;
+	u32 usual = join_bursts(finder) ? 0 : usual_job_count(finder), first = 0;
 
 	vec_for_each(burst, &finder->bursts) {
-		u32 index = burst - finder->bursts.at, end = burst->first + burst->count;
-		bool last = index + 1 == finder->bursts.len;
+		u32 end = burst->first + burst->count;
 
-		if (!last && (!is_peak(finder, pattern, index, 1) ||
-			      end + burst[1].count - first == usual))
+		if (job_at(finder, end - 1)->queued - job_at(finder, burst->first)->queued >
+		    STRETCH_NS && finder->min_gap) {
+			bursts_find(frames, finder->model,
+				    (struct job_list){ finder->jobs.at + first, end - first },
+				    finder->min_gap / 2);
+			first = end;
+			continue;
+		}
+		if (end < finder->jobs.len &&
+		    (burst->goes_on || end + burst[1].count - first == usual))
 			continue;
 		for (; usual && end - first > usual && (end - first) % usual == 0; first += usual)
 			add_frame(frames, finder, first, first + usual);
@@ -353,13 +425,14 @@ static void add_frames(struct frames *frames, const struct burst_finder *finder)
 	}
 }
 
-void bursts_find(struct frames *frames, const struct model *model, struct job_list *jobs)
+void bursts_find(struct frames *frames, const struct model *model, struct job_list jobs,
+		 s64 max_inner_gap)
 {
 	struct burst_finder finder = { model, jobs };
 
 	measure_contexts(&finder);
 	choose_contexts(&finder);
-	choose_min_gap(&finder);
+	choose_min_gap(&finder, max_inner_gap);
 	drop_unrelated_jobs(&finder);
 	cut_at_gaps(&finder);
 	add_frames(frames, &finder);

@@ -48,13 +48,10 @@ static struct owner_total *owner_get(struct comparer *comparer, const struct seg
 	u64 cause = segment->cause == CAUSE_DEVICE ? CAUSE_EXECUTION : segment->cause;
 	u64 kind = cause << 8 | (by_detail ? segment->detail : 0);
 	u64 owner = segment_owner(comparer->model, segment);
-	u32 index = map_get(&comparer->owner_map, kind, owner);
+	u32 index = map_number(&comparer->owner_map, kind, owner);
 
-	if (index == NONE) {
-		index = comparer->owners.len;
-		map_set(&comparer->owner_map, kind, owner, index);
+	if (index == comparer->owners.len)
 		vec_push(&comparer->owners, (struct owner_total){ .growth.segment = *segment });
-	}
 	return &comparer->owners.at[index];
 }
 
@@ -71,13 +68,11 @@ static void add_late(struct comparer *comparer, const struct segment *segment)
 {
 	struct owner_total *owner = owner_get(comparer, segment);
 	u32 part = segment_part(comparer->model, segment);
-	u32 index = map_get(&comparer->part_map, owner - comparer->owners.at, part);
+	u32 index = map_number(&comparer->part_map, owner - comparer->owners.at, part);
 	struct growth *growth = &owner->growth;
 	bool same_part = growth->ns && part == segment_part(comparer->model, &growth->segment);
 
-	if (index == NONE) {
-		index = comparer->parts.len;
-		map_set(&comparer->part_map, owner - comparer->owners.at, part, index);
+	if (index == comparer->parts.len) {
 		vec_push(&comparer->parts, 0);
 		growth->parts++;
 	}

@@ -72,6 +72,8 @@ void frames_find_marked(struct frames *frames, const struct model *model,
 /* The same for all outermost slices. */
 void frames_find_slices(struct frames *frames, const struct model *model,
 			const struct filter *filter);
+/* Returns when @task, which may be NONE, exited; or TIME_MAX. */
+s64 exit_time(const struct model *model, u32 task);
 /* Returns the marker @index as a frame, as far as it is known to go, without looking for jobs. */
 struct frame slice_frame(const struct model *model, u32 index);
 /* Returns the marker's name with '*' for each number, as a number in @names. */

@@ -16,16 +16,20 @@ static struct frame marked_frame(const struct model *model, u32 marker, s64 to)
 	return frame;
 }
 
+s64 exit_time(const struct model *model, u32 task)
+{
+	const struct slice *last = task == NONE ? NULL :
+				   task_slice_at(&model->tasks.at[task], model->end);
+
+	return last && last->state == TASK_DEAD ? last->from : TIME_MAX;
+}
+
 /* A slice that never ends lasts as long as the trace, or as its thread. */
 static s64 open_until(const struct model *model, const struct marker *marker)
 {
-	const struct slice *last;
+	s64 exit = marker->kind == MARKER_BEGIN ? exit_time(model, marker->task) : TIME_MAX;
 
-	if (marker->kind != MARKER_BEGIN)
-		return model->end;
-	last = task_slice_at(&model->tasks.at[marker->task], model->end);
-	return last && last->state == TASK_DEAD && last->from >= marker->from ? last->from :
-										model->end;
+	return exit >= marker->from ? min(exit, model->end) : model->end;
 }
 
 /*

@@ -1,19 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "analysis/frames/internal.h"
 #include "analysis/frames/pacing.h"
-
-struct member {
-	u32 client, name;
-	s64 from, end;
-	bool ended;
-	bool after_hole;	/* the frame before it was left out */
-};
 
 struct pacing_scan {
 	struct pacing *pacing;
 	const struct streams *streams;
 	const struct model *model;
 	struct refresh busiest;	/* of the CRTCs with a known period; zeroed if there is none */
-	VEC(struct member) members;
 	VEC(s64) values;
 };
 
@@ -72,70 +65,39 @@ static void add_crtc(struct pacing_scan *scan, const struct crtc *crtc)
 		vec_push(&scan->pacing->crtcs, refresh);
 }
 
-static int member_order(const void *a, const void *b)
-{
-	const struct member *x = a, *y = b;
-
-	return compare(x->client, y->client) ?: compare(x->name, y->name) ?:
-	       compare(x->end, y->end) ?: compare(x->from, y->from);
-}
-
-static void find_members(struct pacing_scan *scan)
-{
-	const struct model *model = scan->model;
-	struct frames frames = {};
-
-	frames_find_marked(&frames, model, &scan->streams->filter, NULL);
-	vec_for_each(frame, &frames.list)
-		vec_push(&scan->members, (struct member){
-			frame_client(model, frame),
-			frame_series_name(scan->pacing->names, model, frame),
-			frame->from, frame->end, frame->end_state == FRAME_ENDED,
-		});
-	vec_free(&frames.list);
-	vec_sort(&scan->members, member_order);
-	vec_reserve(&scan->values, scan->members.len);
-}
-
 /* Nearly every trace ends inside a frame. That one counts only if it is the slowest already. */
-static u32 drop_unended(struct member *members, u32 count)
+static bool counts(const struct frame *frame, s64 longest)
 {
-	s64 longest = TIME_UNKNOWN;
-	u32 kept = 0;
-
-	for (u32 i = 0; i < count; i++)
-		if (members[i].ended)
-			longest = max(longest, members[i].end - members[i].from);
-	for (u32 i = 0; i < count; i++) {
-		if (members[i].ended || members[i].end - members[i].from > longest)
-			members[kept++] = members[i];
-		else if (i + 1 < count)
-			members[i + 1].after_hole = true;
-	}
-	return kept;
+	return frame->end_state == FRAME_ENDED || frame_ns(frame) > longest;
 }
 
-static void add_series(struct pacing_scan *scan, struct member *members, u32 count)
+static void add_series(struct pacing_scan *scan, const struct collection *found)
 {
-	struct series *series = vec_add(&scan->pacing->series);
-	s64 *values = scan->values.at;
-	u32 slowest = 0, intervals = 0;
+	struct series series = { found->client, found->key };
+	const struct frames *frames = &found->frames;
+	s64 longest = TIME_UNKNOWN, slowest = TIME_UNKNOWN;
 
-	count = drop_unended(members, count);
-	series->client = members->client;
-	series->name = members->name;
-	for (u32 i = 0; i < count; i++) {
-		values[i] = members[i].end - members[i].from;
-		if (values[i] > values[slowest])
-			slowest = i;
+	vec_for_each(frame, &frames->list)
+		if (frame->end_state == FRAME_ENDED)
+			longest = max(longest, frame_ns(frame));
+	scan->values.len = 0;
+	vec_for_each(frame, &frames->list) {
+		if (!counts(frame, longest))
+			continue;
+		vec_push(&scan->values, frame_ns(frame));
+		if (frame_ns(frame) > slowest)
+			series.slowest_at = frame->from;
+		slowest = max(slowest, frame_ns(frame));
 	}
-	series->slowest_at = members[slowest].from;
-	series->time = percentiles_of(values, count);
-	for (u32 i = 1; i < count; i++)
-		if (!members[i].after_hole &&
-		    !model_has_gap(scan->model, GAP_FRAMES, members[i - 1].end, members[i].end))
-			values[intervals++] = members[i].end - members[i - 1].end;
-	series->interval = percentiles_of(values, intervals);
+	series.time = percentiles_of(scan->values.at, scan->values.len);
+
+	scan->values.len = 0;
+	vec_for_each(frame, &frames->list)
+		if (frame > frames->list.at && counts(frame - 1, longest) && counts(frame, longest) &&
+		    !model_has_gap(scan->model, GAP_FRAMES, frame[-1].end, frame->end))
+			vec_push(&scan->values, frame->end - frame[-1].end);
+	series.interval = percentiles_of(scan->values.at, scan->values.len);
+	vec_push(&scan->pacing->series, series);
 }
 
 /* Each series gets the stutters of its process. One that is too short to be a stream gets -1. */
@@ -176,6 +138,7 @@ static int refresh_order(const void *a, const void *b)
 void pacing_compute(struct pacing *pacing, const struct streams *streams)
 {
 	struct pacing_scan scan = { pacing, streams, streams->model };
+	struct collections series = {};
 
 	pacing->model = streams->model;
 	pacing->names = names_new();
@@ -183,19 +146,12 @@ void pacing_compute(struct pacing *pacing, const struct streams *streams)
 		add_crtc(&scan, crtc);
 	vec_sort(&pacing->crtcs, refresh_order);
 
-	find_members(&scan);
-	for (u32 first = 0, i = 1; i <= scan.members.len; i++) {
-		struct member *members = scan.members.at;
-
-		if (i < scan.members.len && members[i].client == members[first].client &&
-		    members[i].name == members[first].name)
-			continue;
-		add_series(&scan, &members[first], i - first);
-		first = i;
-	}
+	series_find(&series, pacing->names, scan.model, &streams->filter);
+	vec_for_each(found, &series.list)
+		add_series(&scan, found);
 	count_missed(&scan);
 	vec_sort(&pacing->series, series_order);
-	vec_free(&scan.members);
+	collections_free(&series);
 	vec_free(&scan.values);
 }
 

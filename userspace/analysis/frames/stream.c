@@ -4,38 +4,27 @@
 
 /* With fewer frames it is no stream. */
 #define MIN_FRAMES	4
-
-/* Sets of frames or jobs that are being collected, each under a pair of numbers. */
-struct collection {
-	u64 a, b;
-	struct frames frames;
-	struct job_list jobs;
-};
-
-struct collections {
-	struct map map;
-	VEC(struct collection) list;
-};
+/* A program that exits may take this long to, after its last frame. */
+#define EXIT_NS		(2 * NSEC_PER_SEC)
 
 struct stream_finder {
 	struct streams *streams;
 	const struct model *model;
-	struct filter filter;	/* the user's, without its range */
+	struct filter filter;	/* only the user's device and ring */
+	struct map wanted;	/* the processes that have a thread which matches the filter */
 	struct map has_stream;	/* by process */
 };
 
-static struct collection *collection_get(struct collections *all, u64 a, u64 b)
+static struct collection *collection_get(struct collections *all, u32 client, u32 key)
 {
-	u32 index = map_get(&all->map, a, b);
+	u32 index = map_number(&all->map, client, key);
 
-	if (index != NONE)
-		return &all->list.at[index];
-	map_set(&all->map, a, b, all->list.len);
-	vec_push(&all->list, (struct collection){ a, b });
-	return &all->list.at[all->list.len - 1];
+	if (index == all->list.len)
+		vec_push(&all->list, (struct collection){ client, key });
+	return &all->list.at[index];
 }
 
-static void collections_free(struct collections *all)
+void collections_free(struct collections *all)
 {
 	vec_for_each(collection, &all->list) {
 		vec_free(&collection->frames.list);
@@ -45,23 +34,18 @@ static void collections_free(struct collections *all)
 	map_free(&all->map);
 }
 
-static bool task_has_exited(const struct model *model, u32 task)
-{
-	const struct slice *last = task_slice_at(&model->tasks.at[task], model->end);
-
-	return last && last->state == TASK_DEAD;
-}
-
 /* A program that froze before it submitted anything has a last frame with no event at all. */
 static void add_unbegun_frame(struct stream *stream, const struct model *model)
 {
 	const struct frame *last = &stream->frames.at[stream->frames.len - 1];
+	s64 exit = min(exit_time(model, last->task), exit_time(model, stream->client));
 	s64 until = min(model_gapless_until(model, GAP_JOBS, last->end),
 			model_gapless_until(model, GAP_FRAMES, last->end));
-	struct frame frame = frame_between(last->end, min(until, model->end), last->task);
+	struct frame frame = frame_between(last->end, min(min(until, exit), model->end),
+					   last->task);
 
 	if (last->end_state != FRAME_ENDED || last->task == NONE || frame.to <= frame.from ||
-	    task_has_exited(model, last->task) || task_has_exited(model, stream->client))
+	    exit - last->end < EXIT_NS)
 		return;
 	frame.end_state = FRAME_OPEN;
 	vec_push(&stream->frames, frame);
@@ -98,23 +82,29 @@ static u32 frames_dev(const struct model *model, const struct frames *frames)
 	return ring == NONE ? NAME_UNKNOWN : model->rings.at[ring].dev;
 }
 
-static void add_stream(struct stream_finder *finder, enum basis basis, u32 client, u32 crtc,
-		       const struct frames *found)
+static void add_stream(struct stream_finder *finder, enum basis basis,
+		       const struct collection *found)
 {
 	const struct model *model = finder->model;
-	struct stream stream = { basis, client, crtc };
+	struct stream stream = { basis, found->client, basis == BASIS_FLIP ? found->key : NONE };
 
-	if (found->list.len > MIN_FRAMES)
-		link_frames(&stream, model, found);
-	if (stream.frames.len < MIN_FRAMES) {
+	if (found->frames.list.len > MIN_FRAMES && map_get(&finder->wanted, found->client, 0) != NONE)
+		link_frames(&stream, model, &found->frames);
+	if (stream.frames.len >= MIN_FRAMES) {
+		map_set(&finder->has_stream, found->client, 0, 0);
+		add_unbegun_frame(&stream, model);
+	}
+	/* A frame in the range still needs its neighbours outside it. */
+	if (stream.frames.len < MIN_FRAMES ||
+	    !filter_span(&finder->streams->filter, model, stream.frames.at->from,
+			 stream.frames.at[stream.frames.len - 1].end)) {
 		vec_free(&stream.frames);
 		return;
 	}
-	stream.dev = crtc == NONE ? frames_dev(model, found) : model->crtcs.at[crtc].dev;
-	add_unbegun_frame(&stream, model);
-	stream_mark_late(&stream);
+	stream.dev = basis == BASIS_FLIP ? model->crtcs.at[stream.crtc].dev :
+					   frames_dev(model, &found->frames);
+	stream_mark_late(&stream, model);
 	vec_push(&finder->streams->list, stream);
-	map_set(&finder->has_stream, client, 0, 0);
 }
 
 static struct frame flip_frame(const struct model *model, const struct flip *flip)
@@ -140,9 +130,7 @@ static void add_screens(struct stream_finder *finder)
 	vec_for_each(flip, &model->flips) {
 		struct frames *frames;
 
-		if (flip->flags & FLIP_NO_FRAME ||
-		    !filter_task(&finder->filter, model, flip->task) ||
-		    !filter_crtc(&finder->filter, model, flip->crtc))
+		if (flip->flags & FLIP_NO_FRAME || !filter_crtc(&finder->filter, model, flip->crtc))
 			continue;
 		frames = &collection_get(&screens, flip_client(model, flip), flip->crtc)->frames;
 		/* Two completion events at one vblank cannot both be flips. */
@@ -152,7 +140,7 @@ static void add_screens(struct stream_finder *finder)
 		vec_push(&frames->list, flip_frame(model, flip));
 	}
 	vec_for_each(screen, &screens.list)
-		add_stream(finder, BASIS_FLIP, screen->a, screen->b, &screen->frames);
+		add_stream(finder, BASIS_FLIP, screen);
 	collections_free(&screens);
 }
 
@@ -167,54 +155,78 @@ static int compare_sizes(const void *a, const void *b)
 {
 	const struct collection *x = a, *y = b;
 
-	return compare(y->frames.list.len, x->frames.list.len) ?: compare(x->a, y->a) ?:
-	       compare(x->b, y->b);
+	return compare(y->frames.list.len, x->frames.list.len) ?: compare(x->client, y->client) ?:
+	       compare(x->key, y->key);
 }
 
-/* Of a process's slices, those with the commonest name are its frames. */
-static void add_marked(struct stream_finder *finder)
+void series_find(struct collections *series, struct names *names, const struct model *model,
+		 const struct filter *filter)
 {
-	const struct model *model = finder->model;
-	struct names *names = names_new();
-	struct collections series = {};
 	struct frames marked = {};
 
-	frames_find_marked(&marked, model, &finder->filter, NULL);
+	frames_find_marked(&marked, model, filter, NULL);
 	vec_for_each(frame, &marked.list)
-		vec_push(&collection_get(&series, frame_client(model, frame),
+		vec_push(&collection_get(series, frame_client(model, frame),
 					 frame_series_name(names, model, frame))->frames.list,
 			 *frame);
-	vec_sort(&series.list, compare_sizes);
-	vec_for_each(one, &series.list) {
-		if (map_get(&finder->has_stream, one->a, 0) != NONE)
-			continue;
+	vec_sort(&series->list, compare_sizes);
+	vec_for_each(one, &series->list)
 		vec_sort(&one->frames.list, compare_ends);
-		add_stream(finder, BASIS_MARKER, one->a, NONE, &one->frames);
-	}
-	collections_free(&series);
 	vec_free(&marked.list);
-	names_free(names);
 }
 
-static void add_submitters(struct stream_finder *finder)
+static void find_submitters(struct stream_finder *finder, struct collections *clients)
 {
 	const struct model *model = finder->model;
-	struct collections clients = {};
+	struct map by_context = {};
 
-	vec_for_each(job, &model->jobs)
-		if (time_known(job->queued) && job->task != NONE &&
-		    !(job->flags & (JOB_KERNEL | JOB_NEVER_RAN)) &&
-		    filter_job(&finder->filter, model, job))
-			vec_push(&collection_get(&clients, job_client(model, job), 0)->jobs,
-				 job - model->jobs.at);
-	vec_for_each(client, &clients.list) {
-		if (map_get(&finder->has_stream, client->a, 0) != NONE)
+	vec_for_each(job, &model->jobs) {
+		u32 client = job_client(model, job), first;
+
+		if (!time_known(job->queued) || client == NONE ||
+		    job->flags & (JOB_KERNEL | JOB_NEVER_RAN) ||
+		    !filter_job(&finder->filter, model, job))
 			continue;
-		bursts_find(&client->frames, model, &client->jobs);
-		add_stream(finder, BASIS_SUBMIT, client->a, NONE, &client->frames);
-		vec_free(&client->frames.list);
+		/* Where the trace has no tgids, threads that share a queue are one program. */
+		if (model->tasks.at[client].tgid == PID_UNKNOWN &&
+		    model->contexts.at[job->context].client_id) {
+			first = map_get(&by_context, job->context, 0);
+			if (first == NONE)
+				map_set(&by_context, job->context, 0, client);
+			else
+				client = first;
+		}
+		vec_push(&collection_get(clients, client, 0)->jobs, job - model->jobs.at);
 	}
+	map_free(&by_context);
+	vec_for_each(client, &clients->list)
+		if (map_get(&finder->has_stream, client->client, 0) == NONE)
+			bursts_find(&client->frames, model, client->jobs, PART_OF_FRAME_NS);
+}
+
+/* Of a process's slices, those with the commonest name are its frames. Failing that, its bursts. */
+static void add_programs(struct stream_finder *finder)
+{
+	struct collections series = {}, clients = {};
+	struct names *names = names_new();
+
+	series_find(&series, names, finder->model, &finder->filter);
+	find_submitters(finder, &clients);
+	vec_for_each(one, &series.list) {
+		u32 bursts = collection_get(&clients, one->client, 0)->frames.list.len;
+
+		/* Slices around the odd upload are no frames, unless they say so. */
+		if (map_get(&finder->has_stream, one->client, 0) == NONE &&
+		    (one->frames.list.len >= bursts / MAX_BURSTS_A_FRAME ||
+		     strcasestr(names_get(names, one->key) ?: "", "frame")))
+			add_stream(finder, BASIS_MARKER, one);
+	}
+	vec_for_each(client, &clients.list)
+		if (map_get(&finder->has_stream, client->client, 0) == NONE)
+			add_stream(finder, BASIS_SUBMIT, client);
+	collections_free(&series);
 	collections_free(&clients);
+	names_free(names);
 }
 
 bool stream_frame_counts(const struct streams *streams, const struct frame *frame)
@@ -226,9 +238,8 @@ bool stream_frame_counts(const struct streams *streams, const struct frame *fram
 
 static void measure_stream(const struct streams *streams, struct stream *stream)
 {
-	s64 *times = xcalloc(stream->frames.len, sizeof(*times));
-	u32 count = 0, slowest, above = 0;
-	s64 least, total = 0;
+	s64 *times = xcalloc(stream->frames.len, sizeof(*times)), least, excess = 0;
+	u32 count = 0, slowest;
 
 	vec_for_each(frame, &stream->frames)
 		if (stream_frame_counts(streams, frame))
@@ -237,11 +248,9 @@ static void measure_stream(const struct streams *streams, struct stream *stream)
 
 	slowest = max(count / 100, 1U);
 	least = percentile_of(times, count, 100.0 * (count + 1 - slowest) / max(count, 1U));
-	for (u32 i = 0; i < count; i++) {
-		above += times[i] > least;
-		total += times[i] > least ? times[i] : 0;
-	}
-	stream->slowest_ns = count ? (total + (slowest - above) * least) / slowest : TIME_UNKNOWN;
+	for (u32 i = 0; i < count; i++)
+		excess += time_between(least, times[i]);
+	stream->slowest_ns = least + excess / slowest;
 	free(times);
 }
 
@@ -253,34 +262,24 @@ static int stream_order(const void *a, const void *b)
 	       compare(y->frames.len, x->frames.len) ?: compare(x->client, y->client);
 }
 
-static void drop_streams_out_of_range(struct streams *streams)
-{
-	u32 kept = 0;
-
-	vec_for_each(stream, &streams->list) {
-		if (filter_span(&streams->filter, streams->model, stream->frames.at->from,
-				stream->frames.at[stream->frames.len - 1].end))
-			streams->list.at[kept++] = *stream;
-		else
-			vec_free(&stream->frames);
-	}
-	streams->list.len = kept;
-}
-
 void streams_find(struct streams *streams, const struct model *model, const struct filter *filter)
 {
-	struct stream_finder finder = { streams, model, *filter };
+	struct stream_finder finder = { streams, model, FILTER_ALL };
 
 	*streams = (struct streams){ model, *filter };
-	/* A frame in the range still needs its neighbours outside it. */
-	finder.filter.from = 0;
-	finder.filter.to = TIME_MAX;
+	finder.filter.dev = filter->dev;
+	finder.filter.ring = filter->ring;
+	/* A frame needs the jobs of all threads, so a thread stands for its process. */
+	for (u32 i = 0; i < model->tasks.len; i++)
+		if (filter_task(filter, model, i))
+			map_set(&finder.wanted, model->tasks.at[i].process, 0, 0);
+	if (filter_task(filter, model, NONE))
+		map_set(&finder.wanted, NONE, 0, 0);
 	add_screens(&finder);
-	add_marked(&finder);
-	add_submitters(&finder);
+	add_programs(&finder);
+	map_free(&finder.wanted);
 	map_free(&finder.has_stream);
 
-	drop_streams_out_of_range(streams);
 	vec_sort(&streams->list, stream_order);
 	stutters_find(streams);
 	vec_for_each(stream, &streams->list)
@@ -293,6 +292,7 @@ void streams_free(struct streams *streams)
 		vec_free(&stream->frames);
 	vec_free(&streams->list);
 	vec_free(&streams->stutters);
+	vec_free(&streams->by_time);
 	vec_free(&streams->pauses);
 	vec_free(&streams->causes);
 	paths_free(streams->paths);

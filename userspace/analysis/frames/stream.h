@@ -52,7 +52,7 @@ struct stutter {
 	u32 same_as;		/* another stream's stutter from the same stall, or NONE */
 	enum pause_reason pause;
 	bool missed_deadline;	/* more was lost waiting for the next vblank than to @culprit */
-	bool open;		/* it had not ended when the trace did */
+	bool open;		/* it had not ended when the trace or the program did */
 };
 
 /* The stalls that have one culprit. */
@@ -68,6 +68,7 @@ struct streams {
 	struct paths *paths;		/* NULL until streams_paths() is called */
 	VEC(struct stream) list;	/* screens first, then by frame count; background last */
 	VEC(struct stutter) stutters;	/* the worst first; users number them from 1 */
+	VEC(struct stutter *) by_time;	/* the same, by their start */
 	VEC(struct stutter) pauses;	/* the longest first */
 	VEC(struct stutter_cause) causes;	/* the most time lost first */
 };

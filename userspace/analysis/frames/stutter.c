@@ -59,12 +59,13 @@ static s64 growth_ns(const struct growth *growth)
  * Sets the culprit, and returns whether the program was idle.
  *
  * A frame that misses its vblank, or a compositor's deadline, sleeps until the next one. So the
- * sleeps by which a program paces itself can grow by up to a frame without being the cause.
+ * sleeps by which a program paces itself can grow by up to a frame, in each late frame, without
+ * being the cause.
  */
 static bool find_culprit(struct stutter *stutter, const struct comparison *comparison)
 {
 	const struct growth *work = NULL, *idle = NULL;
-	s64 idle_growth = 0, busy = 0, typical = stutter->typical_ns;
+	s64 idle_growth = 0, busy = 0, typical = stutter->typical_ns * stutter->count;
 	bool paced = false;
 
 	vec_for_each(growth, &comparison->growths) {
@@ -80,7 +81,7 @@ static bool find_culprit(struct stutter *stutter, const struct comparison *compa
 
 	if (work && (!idle || growth_ns(work) >= idle_growth - (paced ? typical : 0))) {
 		/* Work that barely grew is the cause only if it no longer fitted in a frame. */
-		if (!idle || growth_ns(work) >= typical / 8 || busy >= typical * stutter->count) {
+		if (!idle || growth_ns(work) >= typical / 8 || busy >= typical) {
 			stutter->culprit = *work;
 			stutter->missed_deadline = idle && idle_growth > growth_ns(work);
 			return false;
@@ -101,19 +102,25 @@ static bool has_work_pending(const struct judge *judge, const struct stutter *st
 static bool judge_stutter(struct judge *judge, struct stutter *stutter)
 {
 	const struct segment *culprit = &stutter->culprit.segment;
+	bool idle, unexplained;
 
 	stutter_compare(&judge->comparison, judge->streams, stutter);
-	if (find_culprit(stutter, &judge->comparison))
+	idle = find_culprit(stutter, &judge->comparison);
+	/* Without wake-ups, a wait for another thread looks like a chosen sleep. */
+	unexplained = idle ? !(judge->streams->model->types & BIT(EVENT_WAKE)) &&
+			     culprit->detail == DETAIL_NONE :
+			     culprit->cause == CAUSE_UNKNOWN && culprit->detail != DETAIL_COMMIT;
+	if (idle && !unexplained)
 		stutter->pause = PAUSE_IDLE;
 	else if (stutter->first < judge->start_up && culprit->cause != CAUSE_TIMEOUT)
 		stutter->pause = PAUSE_START_UP;
-	else if (culprit->cause == CAUSE_UNKNOWN && culprit->detail != DETAIL_COMMIT &&
+	else if (unexplained &&
 		 (!judge->mostly_drawing || stutter->lost_ns > MAX_UNEXPLAINED_NS ||
 		  (stutter->open && !has_work_pending(judge, stutter))))
 		stutter->pause = PAUSE_UNKNOWN;
 
 	/* A video whose rate does not divide the screen's holds some frames for one more vblank. */
-	if (stutter->pause == PAUSE_IDLE && judge->stream->frames.at[stutter->first].often_late &&
+	if (idle && judge->stream->frames.at[stutter->first].often_late &&
 	    stutter->frame_ns < stutter->typical_ns / 2 * 5)
 		return false;
 	/* Every program that has stopped drawing is in a pause when the trace ends. */
@@ -226,38 +233,38 @@ static bool same_stall(const struct streams *streams, const struct stutter *a,
 		y.kind == CAUSE_UNKNOWN);
 }
 
-static int compare_starts(const void *a, const void *b, void *stutters)
+static int compare_starts(const void *a, const void *b)
 {
-	const struct stutter *all = stutters;
-	u32 x = *(const u32 *)a, y = *(const u32 *)b;
+	const struct stutter *x = *(struct stutter *const *)a, *y = *(struct stutter *const *)b;
 
-	return compare(all[x].from, all[y].from) ?: compare(x, y);
+	return compare(x->from, y->from) ?: compare(x, y);
 }
 
 static void link_stalls(struct streams *streams)
 {
 	struct stutter *all = streams->stutters.at;
-	u32 count = streams->stutters.len, *order = xcalloc(count, sizeof(*order));
+	u32 count = streams->stutters.len;
 
-	for (u32 i = 0; i < count; i++)
-		order[i] = i;
-	qsort_r(order, count, sizeof(*order), compare_starts, all);
+	vec_for_each(stutter, &streams->stutters)
+		vec_push(&streams->by_time, stutter);
+	vec_sort(&streams->by_time, compare_starts);
 	for (u32 i = 0; i < count; i++) {
-		for (u32 j = i + 1; j < min(count, i + MAX_OVERLAPS) &&
-				    all[order[j]].from < all[order[i]].to; j++) {
-			u32 a = order[i], b = order[j];
-			bool a_leads = (compare(stall_rank(streams, &all[a]),
-						stall_rank(streams, &all[b])) ?: compare(b, a)) > 0;
+		for (u32 j = i + 1; j < min(count, i + MAX_OVERLAPS); j++) {
+			struct stutter *a = streams->by_time.at[i], *b = streams->by_time.at[j];
 
-			if (same_stall(streams, &all[a], &all[b]))
-				all[a_leads ? b : a].same_as = a_leads ? a : b;
+			if (!same_stall(streams, a, b))
+				continue;
+			if ((compare(stall_rank(streams, a), stall_rank(streams, b)) ?:
+			     compare(b, a)) > 0)
+				b->same_as = a - all;
+			else
+				a->same_as = b - all;
 		}
 	}
 	/* Each link leads to a higher rank or a lower index, so there is no cycle. */
 	vec_for_each(stutter, &streams->stutters)
 		while (stutter->same_as != NONE && all[stutter->same_as].same_as != NONE)
 			stutter->same_as = all[stutter->same_as].same_as;
-	free(order);
 }
 
 static int compare_causes(const void *a, const void *b)
@@ -274,15 +281,13 @@ static void group_causes(struct streams *streams)
 	for (u32 i = 0; i < streams->stutters.len; i++) {
 		const struct stutter *stutter = &streams->stutters.at[i];
 		struct culprit_key key = culprit_key(streams->model, stutter);
-		u32 index = map_get(&map, key.kind, key.owner);
+		u32 index;
 
 		if (stutter->same_as != NONE)
 			continue;
-		if (index == NONE) {
-			index = streams->causes.len;
-			map_set(&map, key.kind, key.owner, index);
+		index = map_number(&map, key.kind, key.owner);
+		if (index == streams->causes.len)
 			vec_push(&streams->causes, (struct stutter_cause){ i });
-		}
 		streams->causes.at[index].count++;
 		streams->causes.at[index].lost_ns = time_add(streams->causes.at[index].lost_ns,
 							     stutter->lost_ns);

@@ -76,7 +76,7 @@ static void write_stutter(const struct frames_printer *pr, const struct stutter 
 
 	text_printf(pr->out, "%3td  at %.2f s  %7s  %s%s\n", stutter - streams->stutters.at + 1,
 		    seconds(pr, stutter->from), units_duration(stutter->to - stutter->from).text,
-		    stutter->open ? "until the trace ended: " : "", cause.text);
+		    stutter->open ? "and drew no more: " : "", cause.text);
 }
 
 static void write_stream(const struct frames_printer *pr, const struct stream *stream)
@@ -228,7 +228,8 @@ void frames_write_text(struct streams *streams, const struct frames_style *style
 		write_table(&pr);
 	}
 	vec_for_each(stutter, &streams->stutters)
-		unexplained |= stutter->culprit.segment.cause == CAUSE_UNKNOWN;
+		unexplained |= stutter->culprit.segment.cause == CAUSE_UNKNOWN ||
+			       segment_is_idle(&stutter->culprit.segment);
 	if ((unexplained || streams->pauses.len) && words_missing_events(streams->model))
 		fprintf(out, "%s\n", words_missing_events(streams->model));
 	if (streams->stutters.len)

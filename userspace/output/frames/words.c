@@ -63,8 +63,9 @@ static struct phrase words_sleep(const struct model *model, const struct growth 
 	if (segment->detail == DETAIL_UNINTERRUPTIBLE)
 		return phrase("%s spent %s %s", task.text, amount.text,
 			      words_blocked(model, segment).text);
-	return phrase("%s chose to sleep for %s%s%s", task.text, amount.text, until ? ", " : "",
-		      until ?: "");
+	if (!until)
+		return phrase("%s slept for %s", task.text, amount.text);
+	return phrase("%s chose to sleep for %s, %s", task.text, amount.text, until);
 }
 
 /* " while game (pid 90) waited for it", if the path came to this task from one that slept. */
