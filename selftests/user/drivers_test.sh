@@ -37,6 +37,7 @@ gpuline_sim gfx compute execution
 unheard_of front back device hog
 - gfx comp_1.0.1 device hog
 - gfx vcn_enc_0.0 execution
+- gfx vpe execution
 - v3d_render v3d_tfu execution
 - bcs2 bcs9 device hog
 - panthor-queue-1-1-0 panthor-vm-bind device

@@ -16,7 +16,7 @@ static const char *const amdgpu_jobs[] = {
 const struct gpu_driver gpu_drivers[] = {
 	{
 		{ "amdgpu" }, .dialect = "amdgpu",
-		.rings = "gfx_* comp_* sdma[0-9]* page[0-9]* uvd* vce[0-9]* vcn_* jpeg_dec*",
+		.rings = "gfx_* comp_* sdma[0-9]* page[0-9]* uvd* vce[0-9]* vcn_* jpeg_dec* vpe",
 		.engines = { "gfx* comp_*" }, .min_timeout_ms = 200,
 		.client_zero_is_kernel = true, .kernel_jobs = amdgpu_jobs,
 	}, {
