@@ -277,7 +277,7 @@ TEST(the_driver_table_is_consistent)
 			has_dialect = !strcmp(driver->dialect, dialects[i]->key);
 		EXPECT_TRUE(has_dialect);
 	}
-	EXPECT_FALSE(gpu_driver_known(gpu_driver_find("acme")));
+	EXPECT_FALSE(gpu_driver_known(gpu_driver_find("no such driver")));
 	EXPECT_FALSE(gpu_driver_find(NULL)->firmware);
 }
 
