@@ -128,7 +128,7 @@ panfrost fragment 500000 ["hung",1,0]
 ethosu 62500000.npu 3000 ["failed",0,0]
 panthor panthor-queue 3000 ["failed",0,0]
 panthor panthor-queue 5000000 ["hung",1,0]
-unheard_of main 3000 ["failed",0,0]
+unheard_of main 3000 ["failed",0,1]
 unheard_of main 100000 ["hung",1,0]
 EOF
 

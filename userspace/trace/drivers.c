@@ -62,8 +62,8 @@ const struct gpu_driver gpu_drivers[] = {
 		.engines = { "rcs* ccs*", "bcs*", "vcs*", "vecs*", "gsccs*" },
 		.min_timeout_ms = 500, .cancels_within_ms = 5000, .client_zero_is_kernel = true,
 	},
-	/* Any ring of an unknown driver may slow any other. */
-	{ .engines = { "*" }, .min_timeout_ms = 50 }
+	/* Any ring of an unknown driver may slow any other, and its timeout may be very short. */
+	{ .engines = { "*" }, .cancels_within_ms = 10 }
 };
 
 const struct gpu_driver *gpu_driver_find(const char *name)

@@ -94,8 +94,9 @@ u32 *engines_find_rivals(const struct model *model)
 			   job_on_engine_from(model, job) : TIME_UNKNOWN;
 
 		if (time_known(from))
-			vec_push(&uses, (struct engine_use){ ring->engine, job - jobs, from,
-							     job_last_seen(model, job) });
+			vec_push(&uses, (struct engine_use){
+				ring->engine, job - jobs, from, job_last_seen(model, job),
+			});
 	}
 	if (!uses.len)
 		return NULL;

@@ -89,12 +89,12 @@ static s64 overlap(const struct suspect_search *search, s64 from, s64 to)
 /* Calls come in order of the time at which @job went into the GPU. */
 static void consider(struct suspect_search *search, const struct job *job)
 {
-	const struct device_interval *last = &search->intervals.at[search->intervals.len - 1];
 	const struct model *model = search->model;
 	s64 from = same_engine(model, search->victim, job) ? job_on_engine_from(model, job) :
 							     TIME_UNKNOWN;
 	s64 to = job_last_seen(model, job), ns = time_known(from) ? overlap(search, from, to) : 0;
 	u32 client = job_client(model, job), index = map_get(&search->clients, client, 0);
+	const struct device_interval *last;
 	struct candidate *candidate;
 
 	if (!ns || jobs_share_client(model, search->victim, job))
@@ -104,6 +104,7 @@ static void consider(struct suspect_search *search, const struct job *job)
 		vec_add(&search->candidates);
 		map_set(&search->clients, client, 0, index);
 	}
+	last = &search->intervals.at[search->intervals.len - 1];
 	candidate = &search->candidates.at[index];
 	candidate->suspect.client = client;
 	if (!candidate->suspect.jobs++ || candidate->suspect.only_later)

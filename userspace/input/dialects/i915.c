@@ -191,22 +191,27 @@ static void i915_release(void *state)
 	.fields = { FIELDS, [F_OTHER_SEQNO] = "global?" },				\
 	.patterns = { BY_CLASS, BY_NUMBER ", global={global}", BY_NUMBER }
 
-/* On the oldest kernels, each name begins with i915_gem_request. */
-#define REQUEST(step, ...)								\
-	{ "i915", "i915_request_" step, __VA_ARGS__ },					\
-	{ "i915", "i915_gem_request_" step, __VA_ARGS__ }
-
 static const struct tracepoint tracepoints[] = {
-	REQUEST("add", decode_add, EVENT_JOB_QUEUE, LAYOUT),
-	REQUEST("queue", decode_queue, EVENT_JOB_QUEUE, LAYOUT),
-	REQUEST("submit", decode_submit, EVENT_JOB_READY, LAYOUT),
-	REQUEST("execute", decode_run, EVENT_JOB_RUN, LAYOUT),
-	REQUEST("in", decode_run, EVENT_JOB_RUN, LAYOUT),
-	REQUEST("out", decode_out, EVENT_JOB_DONE, OUT_LAYOUT),
-	REQUEST("retire", decode_retire, EVENT_JOB_RETIRED, RETIRE_LAYOUT),
-	REQUEST("wait_begin", decode_wait, EVENT_FENCE_WAIT, LAYOUT),
-	REQUEST("wait_end", decode_wait_end, EVENT_FENCE_WAIT_END, LAYOUT),
+	{ "i915", "i915_request_add", decode_add, EVENT_JOB_QUEUE, LAYOUT },
+	{ "i915", "i915_request_queue", decode_queue, EVENT_JOB_QUEUE, LAYOUT },
+	{ "i915", "i915_request_submit", decode_submit, EVENT_JOB_READY, LAYOUT },
+	{ "i915", "i915_request_execute", decode_run, EVENT_JOB_RUN, LAYOUT },
+	{ "i915", "i915_request_in", decode_run, EVENT_JOB_RUN, LAYOUT },
+	{ "i915", "i915_request_out", decode_out, EVENT_JOB_DONE, OUT_LAYOUT },
+	{ "i915", "i915_request_retire", decode_retire, EVENT_JOB_RETIRED, RETIRE_LAYOUT },
+	{ "i915", "i915_request_wait_begin", decode_wait, EVENT_FENCE_WAIT, LAYOUT },
+	{ "i915", "i915_request_wait_end", decode_wait_end, EVENT_FENCE_WAIT_END, LAYOUT },
 	{ "i915", "i915_request_guc_submit", decode_guc_submit, EVENT_JOB_RUN, LAYOUT },
+	/* The oldest kernels have these names. */
+	{ "i915", "i915_gem_request_add", decode_add, EVENT_JOB_QUEUE, LAYOUT },
+	{ "i915", "i915_gem_request_queue", decode_queue, EVENT_JOB_QUEUE, LAYOUT },
+	{ "i915", "i915_gem_request_submit", decode_submit, EVENT_JOB_READY, LAYOUT },
+	{ "i915", "i915_gem_request_execute", decode_run, EVENT_JOB_RUN, LAYOUT },
+	{ "i915", "i915_gem_request_in", decode_run, EVENT_JOB_RUN, LAYOUT },
+	{ "i915", "i915_gem_request_out", decode_out, EVENT_JOB_DONE, OUT_LAYOUT },
+	{ "i915", "i915_gem_request_retire", decode_retire, EVENT_JOB_RETIRED, RETIRE_LAYOUT },
+	{ "i915", "i915_gem_request_wait_begin", decode_wait, EVENT_FENCE_WAIT, LAYOUT },
+	{ "i915", "i915_gem_request_wait_end", decode_wait_end, EVENT_FENCE_WAIT_END, LAYOUT },
 	{
 		"i915", "intel_engine_notify", decode_notify, EVENT_JOB_RETIRED,
 		.incidental = true,
@@ -222,7 +227,7 @@ const struct dialect dialect_i915 = {
 	.key = "i915",
 	.title = "i915's request events",
 	.lacks = "dependencies, errors, hangs, and the end of a request that nothing waited for",
-	.advice = "the most comes with dma_fence_signaled, and CONFIG_DRM_I915_LOW_LEVEL_TRACEPOINTS",
+	.advice = "record dma_fence_signaled, with CONFIG_DRM_I915_LOW_LEVEL_TRACEPOINTS set",
 	.tracepoints = tracepoints,
 	.state_size = sizeof(struct i915_state),
 	.release = i915_release,

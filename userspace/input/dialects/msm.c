@@ -120,7 +120,8 @@ static void decode_retired(struct decoder *decoder, const struct record *record)
 	decoder_send(decoder, &event);
 }
 
-#define FIELDS		[F_ID] = "id", [F_PID] = "pid", [F_RING_NUMBER] = "ringid"
+#define FIELDS \
+	[F_ID] = "id", [F_PID] = "pid", [F_RING_NUMBER] = "ringid"
 #define TEXT		"id={id} pid={pid} ring={ringid}"
 
 static const struct tracepoint tracepoints[] = {
