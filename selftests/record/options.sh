@@ -24,13 +24,21 @@ left_out()
 	expect lacks printed job_done:
 }
 
+# flip_files EVENT: the DRM files that those events in "raw" name.
+flip_files()
+{
+	grep " $1: " raw | grep -o 'file=0x[0-9a-f]*[1-9a-f][0-9a-f]*' | sort -u
+}
+
 # The same recording without --redact shows that the search would find them.
 redacted()
 {
 	local options=(--exact-locks --no-sched -e workqueue:workqueue_execute_start -- sh -c "
 		echo frame >$tracefs/trace_marker; cat $threshold >during
-		exec gpuline-workload why-resv")
+		gpuline-flipper --flips 3; exec gpuline-workload why-resv")
 	local address='[=, ](0x)?ffff[0-9a-f]{12}'
+
+	expect modprobe gpuline_kms
 
 	record -o plain.dat "${options[@]}"
 	record --redact "${options[@]}"
@@ -48,6 +56,9 @@ redacted()
 	expect has raw "$address"
 	trace-cmd report -N -R trace.dat | sed 's/sched_id=[^ ]*//' >raw
 	expect lacks raw "$address"
+	expect [ "$(flip_files flip_queue)" = "$(flip_files drm_vblank_event_delivered)" ]
+	expect [ "$(flip_files flip_queue | wc -l)" = 1 ]
+	rmmod gpuline_kms
 	gpuline locks --csv --by stack trace.dat >stacks
 	expect has stacks 'sim_resv_reserve\+0x'
 	expect lacks stacks 0xffff
