@@ -79,7 +79,7 @@ TEST(top_says_why_a_caller_has_two_rows)
 	ended(&story, WAIT(&story, "f", 100, .flags = MUTEX, .ret = -35));
 	locks = summarise(&story, QUERY());
 	summary_make(&summary, story.model, &(const struct filter)FILTER_ALL);
-	top_write(&(struct top_view){ &summary, &locks }, 0, out);
+	top_write(&(struct top_view){ &summary, &locks, &(struct watch){} }, 0, out);
 	fclose(out);
 	EXPECT_STREQ("LOCK CALLER  WAITS   TOTAL     MAX  TYPE   RESULT\n"
 		     "f                1  200 ns  200 ns  mutex\n"

@@ -54,6 +54,11 @@ static enum drm_gpu_sched_stat sim_timedout_job(struct drm_sched_job *oldest)
 
 static void sim_free_job(struct drm_sched_job *base)
 {
+	/*
+	 * The scheduler can free a job between the marking of its fence as signalled and the
+	 * tracepoint. This takes the fence's lock, so a job that is freed has all its events.
+	 */
+	dma_fence_get_status(&base->s_fence->finished);
 	drm_sched_job_cleanup(base);
 	sim_job_retire(to_sim_job(base));
 }
