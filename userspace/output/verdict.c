@@ -86,7 +86,7 @@ static struct phrase words_caveat(const struct verdict *verdict)
 			      found->maybe_lost, sample_noun(&verdict->budget),
 			      plural(found->maybe_lost));
 	if (in_doubt)
-		return phrase("waits under %s were only sampled; lower lock_threshold_ns",
+		return phrase("waits under %s were only sampled; record with --exact-locks",
 			      units_duration(found->at_most).text);
 	if (found->truncated)
 		return phrase("the file is cut short or damaged");
