@@ -12,6 +12,9 @@
 #ifndef CONFIG_KALLSYMS
 #error "gpuline needs CONFIG_KALLSYMS, to find functions that the kernel does not export"
 #endif
+#ifndef CONFIG_SYSFS
+#error "gpuline needs CONFIG_SYSFS, to find the display drivers' modules"
+#endif
 #ifndef CONFIG_DMA_SHARED_BUFFER
 #error "gpuline needs CONFIG_DMA_SHARED_BUFFER, for fences; CONFIG_DRM selects it"
 #endif

@@ -83,8 +83,8 @@ static void add_dep(struct job *job, struct tep_event *event, struct tep_record 
 	for (int i = 0; i < job->nr_deps; i++)
 		if (same_fence(job->deps[i], dep))
 			return;
-	if (job->nr_deps == MAX_DEPS || number(event, record, "flags") & GPULINE_DEP_UNOPENED)
-		job->more_deps = true;
+	job->more_deps |= job->nr_deps == MAX_DEPS ||
+			  number(event, record, "flags") & (GPULINE_DEP_UNOPENED | GPULINE_DEP_CUT);
 	if (job->nr_deps < MAX_DEPS)
 		job->deps[job->nr_deps++] = dep;
 }

@@ -118,7 +118,8 @@ DECLARE_EVENT_CLASS(gpuline_dep,
  *
  * A job was queued with a dependency. The event fires once for each, signalled
  * or not, after the job's ``job_queue`` and in the same thread. A list of more
- * than ``GPULINE_JOB_MAX_FENCES`` fences ends early, with ``GPULINE_DEP_CUT``.
+ * than ``GPULINE_JOB_MAX_FENCES`` fences ends early: with ``GPULINE_DEP_CUT``
+ * if whole dependencies are left, or else with ``GPULINE_DEP_UNOPENED``.
  *
  * ``u64 fence_context``, ``u64 fence_seqno``
  *	The job that waits.

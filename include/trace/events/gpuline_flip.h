@@ -81,7 +81,7 @@ TRACE_EVENT(flip_queue,
  * fires once for each fence, signalled or not, after the commit's last
  * ``flip_queue`` and in the same thread. Arrays and chains are opened as for
  * ``job_dep``. A list of more than ``GPULINE_FLIP_MAX_FENCES`` fences ends early,
- * with ``GPULINE_DEP_CUT``.
+ * as a job's does.
  *
  * A driver can also wait for fences that it keeps elsewhere, as i915 does with
  * implicit fences on Linux 6.1, so a commit without this event may still wait.
