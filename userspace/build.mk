@@ -7,7 +7,7 @@ PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
 GPULINE_VERSION := 1.0
-GPULINE_PKGS := libtraceevent libtracefs libzstd zlib liblzma ncursesw
+GPULINE_PKGS := libtraceevent libtracefs libzstd zlib libarchive ncursesw
 
 # Library headers are included as system headers, so that they cause no warnings.
 GPULINE_PKG_CFLAGS := $(patsubst -I%,-isystem %,$(filter -I%,\

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What is turned into a trace before it is read: gzip, xz, zstd and the recorder's spool. */
+/* What is turned into a trace before it is read: compressed files, archives and spools. */
 #include <assert.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "fuzz/fuzz.h"
-#include "input/file/codec.h"
 #include "trace/spool.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
@@ -18,8 +17,6 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 
 	if (span_starts((struct span){ (const char *)data, size }, SPOOL_MAGIC))
 		return fuzz_memory(data, size);
-	if (codec_detect((struct span){ (const char *)data, size }) == CODEC_NONE)
-		return -1;
 
 	fd = memfd_create("trace", 0);
 	written = write(fd, data, size);

@@ -2,7 +2,7 @@
 /* Whatever is cut off, lost or overwritten, what is still read is true. */
 #include "kselftest_harness.h"
 
-#include "input/file/codec.h"
+#include "trace/dat_format.h"
 #include "trace/limits.h"
 #include "user/faithful.h"
 
@@ -84,6 +84,16 @@ TEST_F_TIMEOUT(damage, zstd_cut, PATIENCE)
 TEST_F_TIMEOUT(damage, text_cut, PATIENCE)
 {
 	cut_everywhere(_metadata, self, GEN_TRACEFS);
+}
+
+TEST_F(damage, a_cut_file_is_walked_past_an_unknown_section)
+{
+	make(self, (struct gen_config){
+		.jobs = 300, .events = GEN_OURS, .container = GEN_V7, .odd_section = 99,
+	});
+	ASSERT_STREQ("", load(self, self->gen.size - 100));
+	EXPECT_TRUE(self->loaded.info->truncated);
+	EXPECT_EQ(300, self->loaded.counts[EVENT_JOB_DONE]);
 }
 
 TEST_F(damage, a_job_cut_off_from_its_dependencies_is_not_ready)

@@ -53,6 +53,8 @@ struct gen_config {
 	bool big_endian, narrow;
 	bool instance;		/* the job events are in an instance, and the others at the top */
 	bool twice;		/* with that, the job events are at the top too */
+	u16 tgids_option;	/* gpuvis's table, in which pid 1001 is a thread of 1000 */
+	u16 odd_section;	/* the id of a section that comes first, and no option names */
 	u32 page_size;
 	const char *clock;
 

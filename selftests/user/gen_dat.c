@@ -399,6 +399,10 @@ static void put_v6(const struct gen_dat *dat, struct bytebuf *file)
 	put_string(&data, "");
 	put_option(dat, file, 4, &data);
 	put_stats(dat, file);
+	if (dat->config->tgids_option) {
+		put_string(&data, "1000 1000\n1001 1000\n");
+		put_option(dat, file, dat->config->tgids_option, &data);
+	}
 	if (dat->config->instance) {
 		instance = file->len + 6;
 		put_number(dat, &data, 0, 8);
@@ -529,6 +533,10 @@ static void put_v7(const struct gen_dat *dat, struct bytebuf *file)
 	put_string(file, is_packed(dat) ? "1" : "");
 	link = file->len;
 	bytebuf_grow(file, 8);
+	if (dat->config->odd_section) {
+		put_string(&data, "unknown");
+		put_section(dat, file, dat->config->odd_section, &data);
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
 		parts[i](dat, &data);
 		put_number(dat, &data, put_section(dat, file, 16 + i, &data), 8);

@@ -175,6 +175,20 @@ TEST_F(trace, old_events_notice_two_devices)
 	}
 }
 
+TEST_F(trace, gpuvis_says_which_threads_are_one_process)
+{
+	static const u16 options[] = { 0, 8, 32 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		const struct model *model;
+
+		load(self, (struct gen_config){ .events = GEN_SCHED, .tgids_option = options[i] });
+		model = self->loaded.model;
+		EXPECT_EQ(options[i] ? 1000 : 1001,
+			  task_pid(model, model->tasks.at[task_find(model, 1001)].process));
+	}
+}
+
 TEST_F(trace, task_names_can_be_anything)
 {
 	static const char *const names[] = {

@@ -116,6 +116,47 @@ TEST_F(lines, a_marker_with_raw_fields)
 	EXPECT_STREQ("draw", NAME(self->event.marker.name));
 }
 
+TEST_F(lines, whatever_names_the_writer_of_a_marker)
+{
+	static const char *const writers[] = {
+		"tracing_mark_write+0x1c/0x40", "tracing_mark_write+0x1c/0x40 <ffffffff81000000>",
+		"tracing_mark_write.llvm.12", "0xffffffff81000000", "0",
+	};
+
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(writers); i++) {
+		char text[128];
+
+		snprintf(text, sizeof(text), HEAD "%s%s: B|57|a: b\n", i % 2 ? "print: " : "",
+			 writers[i / 2]);
+		ASSERT_EQ(1, parse(self, text));
+		EXPECT_EQ(MARKER_BEGIN, self->event.marker.kind);
+		EXPECT_STREQ("a: b", NAME(self->event.marker.name));
+	}
+}
+
+TEST_F(lines, perfetto_prints_raw_fields_and_changes_names)
+{
+	const char *text = "# entries-in-buffer/entries-written: 30624/30624\n"
+		"<unknown>-3 (-----) [000] .... 1.000000: sched_waking: comm=a-b pid=7 prio=1 target_cpu=000\n"
+		"a_b-7 (    5) [000] .... 1.000001: dma_fence_signaled: context=3 driver=i915 seqno=9 timeline=Web Content[5]"
+		END;
+
+	ASSERT_EQ(2, parse(self, text));
+	EXPECT_EQ(0, self->diag.warnings.len);
+	EXPECT_EQ(9, self->event.fence.id.seqno);
+	EXPECT_STREQ("Web Content[5]", NAME(self->event.fence.timeline));
+	EXPECT_STREQ("a-b", NAME(self->task.comm));
+}
+
+/* Two nested slices can end within one microsecond. */
+TEST_F(lines, a_second_dump_adds_only_what_is_new)
+{
+#define MARK(time)	"a-7 [000] ..... " time ": tracing_mark_write: E\n"
+#define DUMP		MARK("1.000000") MARK("1.000000") MARK("1.000100")
+	EXPECT_EQ(3, parse(self, DUMP));
+	EXPECT_EQ(4, parse(self, DUMP DUMP DUMP MARK("1.000200")));
+}
+
 TEST_F(lines, markers)
 {
 	static const struct {
@@ -132,6 +173,8 @@ TEST_F(lines, markers)
 		{ "F|57|upload|8", MARKER_ASYNC_END, "upload", 8 },
 		{ "draw (begin_ctx=7)", MARKER_CONTEXT_BEGIN, "draw", 7 },
 		{ "(end_ctx=7)", MARKER_CONTEXT_END, "", 7 },
+		{ "draw (begin_gctx=7)", MARKER_GLOBAL_BEGIN, "draw", 7 },
+		{ "hot (tid=57 offset=-9 lduration=9)", MARKER_SPAN, "hot", 9 },
 		{ "flip (duration=1.5)", MARKER_SPAN, "flip", 1500000 },
 		{ "load (lduration=-2500)", MARKER_SPAN, "load", -2500 },
 		{ "C|57|no value", MARKER_TEXT, "C|57|no value" },

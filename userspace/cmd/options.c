@@ -46,6 +46,13 @@ const char *opt_string(const char *arg, void *value)
 	return NULL;
 }
 
+static const char *opt_input(const char *arg, void *value)
+{
+	if (*(const char **)value)
+		options_fail("-i is given twice, but %s reads one trace", command_name);
+	return opt_string(arg, value);
+}
+
 static const char *opt_int(const char *arg, void *value)
 {
 	char *end;
@@ -134,7 +141,7 @@ static void list_options(struct option_list *list, const struct usage *usage)
 	const struct opt input[] = {
 		{ 'i', "input", "FILE",
 		  "read FILE, '-' or a tracefs directory (default: trace.dat)",
-		  opt_string, usage->input },
+		  opt_input, usage->input },
 		{}
 	};
 	const struct opt json[] = {

@@ -72,7 +72,8 @@ int trace_check_jobs(struct trace *trace, const char *path, const struct filter 
 	const char *name = trace_title(path);
 
 	if (!model->jobs.len && !model->timeouts.len)
-		return diag_error(&trace->diag, -ENODATA,
+		return diag_error(&trace->diag, -ENODATA, model->info->lost_events ?
+				  "%s has lost events, and no GPU job is among the rest" :
 				  "%s has no GPU job events; record with 'gpuline record' or 'trace-cmd record -e gpuline'",
 				  name);
 	vec_for_each(job, &model->jobs)

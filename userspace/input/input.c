@@ -26,9 +26,19 @@ struct input {
 	bool is_text;
 };
 
+static bool is_binary_trace(struct span start)
+{
+	return span_starts(start, DAT_MAGIC) || span_starts(start, SPOOL_MAGIC);
+}
+
+static bool is_trace(struct span start)
+{
+	return is_binary_trace(start) || text_is_trace(start);
+}
+
 static int check_header(struct source *source, struct span start)
 {
-	if (span_starts(start, DAT_MAGIC) || span_starts(start, SPOOL_MAGIC))
+	if (is_binary_trace(start))
 		return 0;
 	if (span_starts(start, "PERFILE2") || span_starts(start, "2ELIFREP"))
 		return source_error(source, -EINVAL,
@@ -37,11 +47,8 @@ static int check_header(struct source *source, struct span start)
 	if (start.len < strlen(DAT_MAGIC) && !memcmp(start.at, DAT_MAGIC, start.len))
 		return source_error(source, -EINVAL,
 				    "is cut short in its header, before any event; get a whole copy");
-	if (span_starts(start, "PK\x03\x04") || span_starts(start, "BZh") ||
-	    span_starts(start, "7z\xbc\xaf") || span_starts(start, "\x04\x22\x4d\x18") ||
-	    (start.len > 512 && !memcmp(start.at + 257, "ustar", 5)))
-		return source_error(source, -EINVAL,
-				    "is an archive, or compressed with something other than gzip, xz or zstd; unpack it first");
+	if (span_starts(start, "7z\xbc\xaf") || span_starts(start, "Rar!"))
+		return source_error(source, -EINVAL, "is a 7z or RAR archive; unpack it first");
 	switch (paste_classify(start)) {
 	case PASTE_TEXT:
 		return 0;
@@ -156,6 +163,7 @@ static int input_new(struct input **result, const char *path, const struct span 
 
 	input->path = xstrdup(path);
 	input->bytes.check_header = check_header;
+	input->bytes.is_trace = is_trace;
 	source_init(&input->source, strcmp(path, "-") ? input->path : STDIN_NAME, config->names,
 		    config->diag);
 	input->source.progress = config->progress;
@@ -191,9 +199,9 @@ int input_read(struct input *input, const struct event_sink *sink)
 	int err = input->is_text ? text_read(&input->decoder, input->data, sink) :
 				   pages_read(&input->pages, sink);
 
-	if (!err && input->bytes.codec != CODEC_NONE) {
+	if (!err && input->bytes.packing) {
 		snprintf(input->format, sizeof(input->format), "%s, in %s", info->format,
-			 codec_names[input->bytes.codec]);
+			 input->bytes.packing);
 		info->format = input->format;
 	}
 	return err;

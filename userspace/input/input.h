@@ -19,7 +19,7 @@ struct input_config {
 
 /* @path is a file, "-" for standard input, or a tracefs directory or instance. */
 int input_open(struct input **input, const char *path, const struct input_config *config);
-/* Opens a trace in memory, which must outlive the input and must not be gzip, xz or zstd data. */
+/* Opens a trace in memory, which must outlive the input and must not need unpacking. */
 int input_open_memory(struct input **input, const char *name, const void *data, size_t size,
 		      const struct input_config *config);
 /* Delivers every event. Damage that leaves something to read is a warning, not an error. */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <errno.h>
 
 #include "input/binary/pages.h"
@@ -31,20 +30,15 @@ static u32 live_marker_name(struct decoder *decoder, enum marker_kind kind, stru
 {
 	struct live *live = decoder->queue.sink.context;
 	char plain[MARKER_NAME_SIZE];
-	size_t len = 0;
+	size_t len;
 	u64 hash = 0;
 	u32 name;
 
 	if (kind == MARKER_TEXT || kind == MARKER_COUNTER)
 		return NAME_UNKNOWN;
-	for (size_t i = 0; i < text.len && len < sizeof(plain); i++) {
-		bool digit = isdigit((unsigned char)text.at[i]);
-
-		if (digit && len && plain[len - 1] == '0')
-			continue;
-		plain[len] = (char)(digit ? '0' : text.at[i]);
-		hash = hash_pair(hash, (u8)plain[len++]);
-	}
+	len = span_mask_numbers(text, '0', plain, sizeof(plain));
+	for (size_t i = 0; i < len; i++)
+		hash = hash_pair(hash, (u8)plain[i]);
 	name = map_get(&live->marker_names, hash, len);
 	if (name != NONE)
 		return name;
@@ -110,6 +104,8 @@ static void live_take(void *context, const struct event *event)
 			     BIT(EVENT_FLIP_QUEUE);
 	struct live *live = context;
 
+	if (event->type == EVENT_TASK && event->task.is_new)
+		map_remove(&live->looked_up, event->task.pid, 0);
 	if (event->type == EVENT_SWITCH)
 		live_name_task(live, event->sched_switch.next_pid);
 	if (BIT(event->type) & (of_tasks | EVENTS_LOCKS))

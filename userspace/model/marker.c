@@ -2,6 +2,11 @@
 /* Pairs markers into slices, and gathers counters. */
 #include "model/internal.h"
 
+/* Keys of marker_map. Those of atrace's asynchronous slices have a name in the upper half. */
+#define KEY_GLOBAL		UINT64_MAX
+#define KEY_CONTEXT(pid)	((u64)(NONE - 1) << 32 | (u32)(pid))
+#define KEY_LATEST(pid)		((u64)(NONE - 2) << 32 | (u32)(pid))
+
 static struct marker *marker_new(struct model *model, const struct event *event, u32 task, s64 from,
 				 s64 to)
 {
@@ -23,7 +28,7 @@ static void marker_close(struct model *model, u32 index, s64 time)
 
 	marker->open = gaps->list.len && gaps->list.at[gaps->list.len - 1].to > marker->from;
 	if (!marker->open)
-		marker->to = time;
+		marker->to = max(time, marker->from);
 }
 
 static void slice_begin(struct model *model, const struct event *event, u32 task)
@@ -70,6 +75,20 @@ static void async_end(struct model *model, const struct event *event, u64 key)
 	map_remove(&model->marker_map, key, event->marker.value);
 }
 
+/*
+ * gamescope writes no end if it returns early. So once a thread begins another slice of the same
+ * name, the earlier one no longer counts as unfinished, although its end may still come.
+ */
+static void context_begin(struct model *model, const struct event *event, u32 task)
+{
+	u32 previous = map_get(&model->marker_map, KEY_LATEST(event->pid), event->marker.name);
+
+	if (previous != NONE)
+		model->markers.at[previous].open = false;
+	map_set(&model->marker_map, KEY_LATEST(event->pid), event->marker.name, model->markers.len);
+	async_begin(model, event, task, KEY_CONTEXT(event->pid));
+}
+
 static void span_add(struct model *model, const struct event *event, u32 task)
 {
 	s64 length = min(max(event->marker.value, -TIME_MAX), TIME_MAX);
@@ -97,6 +116,10 @@ void marker_add(struct model *model, const struct event *event)
 	const struct event_marker *marker = &event->marker;
 	u64 async_key = (u64)marker->name << 32 | (u32)marker->tgid;
 	u32 task = task_get(model, event->pid);
+	struct event shifted = *event;
+
+	shifted.time = min(max(event->time + marker->offset, 0), TIME_MAX);
+	event = &shifted;
 
 	/* The pid in a marker's text is only a fallback: it may be from a pid namespace. */
 	if (task != NONE && model->tasks.at[task].tgid == PID_UNKNOWN &&
@@ -117,10 +140,16 @@ void marker_add(struct model *model, const struct event *event)
 		async_end(model, event, async_key);
 		break;
 	case MARKER_CONTEXT_BEGIN:
-		async_begin(model, event, task, UINT64_MAX);
+		context_begin(model, event, task);
 		break;
 	case MARKER_CONTEXT_END:
-		async_end(model, event, UINT64_MAX);
+		async_end(model, event, KEY_CONTEXT(event->pid));
+		break;
+	case MARKER_GLOBAL_BEGIN:
+		async_begin(model, event, task, KEY_GLOBAL);
+		break;
+	case MARKER_GLOBAL_END:
+		async_end(model, event, KEY_GLOBAL);
 		break;
 	case MARKER_SPAN:
 		span_add(model, event, task);

@@ -43,8 +43,11 @@ void task_set_process(struct model *model, u32 task, s32 tgid)
 
 void task_described(struct model *model, const struct event *event)
 {
-	u32 task = task_get(model, event->task.pid);
+	u32 task;
 
+	if (event->task.is_new)
+		map_remove(&model->task_map, event->task.pid, 0);
+	task = task_get(model, event->task.pid);
 	if (task != NONE && event->task.comm)
 		model->tasks.at[task].comm = event->task.comm;
 	task_set_process(model, task, event->task.tgid);

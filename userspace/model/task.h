@@ -77,7 +77,7 @@ struct fence_wait {
 	bool open;		/* it had not ended when the trace did */
 };
 
-/* NONE if the trace has no such task. */
+/* Returns the latest task that had @pid, or NONE. */
 u32 task_find(const struct model *model, s32 pid);
 /* The slice of @task that holds @time, or NULL before its first. */
 const struct slice *task_slice_at(const struct task *task, s64 time);

@@ -6,6 +6,7 @@
 #include "util/base.h"
 
 #define DAT_MAGIC	"\x17\x08\x44tracing"
+#define ZSTD_MAGIC	"\x28\xb5\x2f\xfd"
 
 /* Option ids. In version 7, a section has the id of the option that points to it. */
 enum dat_id {
@@ -28,6 +29,8 @@ enum dat_id {
 	DAT_CMDLINES		= 21,
 	DAT_BUFFER_TEXT		= 22,
 	DAT_IDS,
+	/* gpuvis's table of threads. Its early versions use the id of DAT_CPUCOUNT. */
+	DAT_GPUVIS_TGIDS	= 32,
 	/* No file has this id. The reader gives it to the clock of a DAT_BUFFER that has pages. */
 	DAT_BUFFER_CLOCK	= UINT16_MAX,
 };

@@ -60,6 +60,7 @@ enum irq_context {
 };
 
 struct record {
+	enum event_type type;	/* of its tracepoint */
 	s64 time;
 	s32 cpu;		/* below LIMIT_CPUS, or CPU_UNKNOWN */
 	s32 pid;		/* or PID_UNKNOWN */

@@ -264,8 +264,10 @@ enum marker_kind {
 	MARKER_END,		/* closes the innermost one */
 	MARKER_ASYNC_BEGIN,	/* paired by name and value */
 	MARKER_ASYNC_END,
-	MARKER_CONTEXT_BEGIN,	/* paired by value alone */
+	MARKER_CONTEXT_BEGIN,	/* paired by thread and value */
 	MARKER_CONTEXT_END,
+	MARKER_GLOBAL_BEGIN,	/* paired by value alone */
+	MARKER_GLOBAL_END,
 	MARKER_SPAN,		/* lasts value ns from now; if negative, it ends now */
 	MARKER_COUNTER,
 	MARKER_TEXT,
@@ -276,6 +278,7 @@ struct event_marker {
 	u32 name;
 	s32 tgid;		/* or PID_UNKNOWN */
 	s64 value;
+	s64 offset;		/* from the event's time to the marker's */
 };
 
 /* A return address. Without symbols, the name is the address in hexadecimal. */
@@ -302,6 +305,7 @@ struct event_task {
 	s32 pid;
 	s32 tgid;		/* or PID_UNKNOWN */
 	u32 comm;		/* or NAME_UNKNOWN */
+	bool is_new;		/* until now, the pid was another task's */
 };
 
 /* One buffer lacks events from @since to the time of this event. */

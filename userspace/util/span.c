@@ -39,22 +39,23 @@ bool span_eat_hex(struct span *span, u64 *value)
 	return true;
 }
 
+/* This uses integers, because a double would lose the nanoseconds of a large time stamp. */
 bool span_eat_decimal(struct span *span, s64 one, s64 *value)
 {
 	struct span rest = *span;
-	u64 integer, sum;
+	u64 integer = 0, fraction = 0;
+	bool has_integer = span_eat_u64(&rest, &integer);
+	size_t digits = 0;
 
-	if (!span_eat_u64(&rest, &integer) || __builtin_mul_overflow(integer, one, &sum) ||
-	    sum > (u64)(TIME_MAX - one))
+	if (span_eat(&rest, "."))
+		while (digits < rest.len && is_digit(rest.at[digits]))
+			digits++;
+	if ((!has_integer && !digits) || integer >= (u64)(TIME_MAX / one))
 		return false;
-	if (span_eat(&rest, ".")) {
-		for (; rest.len && is_digit(*rest.at); span_skip(&rest, 1)) {
-			one /= 10;
-			sum += (*rest.at - '0') * one;
-		}
-	}
-	*span = rest;
-	*value = sum;
+	for (size_t i = digits; i--;)
+		fraction = (fraction + (rest.at[i] - '0') * one) / 10;
+	*span = span_between(rest.at + digits, span_end(rest));
+	*value = integer * one + fraction;
 	return true;
 }
 
@@ -64,4 +65,24 @@ bool span_number_after(struct span span, const char *label, u64 *value)
 		return false;
 	span_eat_blanks(&span);
 	return span_eat_u64(&span, value);
+}
+
+size_t span_mask_numbers(struct span name, char mask, char *out, size_t size)
+{
+	bool in_parentheses = false, keep = false;
+	size_t len = 0;
+
+	for (size_t i = 0; i < name.len && len < size; i++) {
+		char c = name.at[i];
+
+		if (!is_digit(c)) {
+			in_parentheses = c == '(' || (in_parentheses && c != ')');
+			keep = in_parentheses && c == '-' && is_word(name.at[i - 1]);
+		}
+		if (!is_digit(c) || keep)
+			out[len++] = c;
+		else if (!i || !is_digit(name.at[i - 1]))
+			out[len++] = mask;
+	}
+	return len;
 }

@@ -94,6 +94,11 @@ static inline bool is_digit(char c)
 	return c >= '0' && c <= '9';
 }
 
+static inline bool is_word(char c)
+{
+	return is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+}
+
 static inline void span_eat_blanks(struct span *span)
 {
 	while (span->len && is_blank(*span->at))
@@ -131,9 +136,15 @@ static inline bool span_eat_u64(struct span *span, u64 *value)
 bool span_eat_s64(struct span *span, s64 *value);
 /* The "0x" is optional. */
 bool span_eat_hex(struct span *span, u64 *value);
-/* Parses a decimal fraction such as "1.5", and multiplies it by @one, a power of ten. */
+/* Parses a decimal fraction such as "1.5", and multiplies it by @one. */
 bool span_eat_decimal(struct span *span, s64 one, s64 *value);
 /* Parses the number that follows the first @label and any blanks. */
 bool span_number_after(struct span span, const char *label, u64 *value);
+
+/*
+ * Copies at most @size bytes of a marker's name to @out, with @mask for each number, and returns
+ * how many. The number of a connector in parentheses, as in "Paint (DP-1)", is kept.
+ */
+size_t span_mask_numbers(struct span name, char mask, char *out, size_t size);
 
 #endif

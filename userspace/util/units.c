@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
+#include "util/span.h"
 #include "util/units.h"
 
 struct unit {
@@ -74,36 +74,14 @@ struct short_text units_errno(int error)
 	return out;
 }
 
-/* This uses integers, because a double would lose the nanoseconds of a large time stamp. */
 static bool parse_scaled(const char *text, const struct unit *unit, s64 *value)
 {
-	const char *suffix = text + strspn(text, "0123456789.");
-	const char *point = memchr(text, '.', suffix - text);
-	s64 integer = 0, fraction = 0;
+	struct span number = { text, strspn(text, "0123456789.") };
+	const char *suffix = span_end(number);
 
-	if (!point)
-		point = suffix;
-	if (!isdigit((u8)text[*text == '.']))
-		return false;
 	while (unit->name && strcasecmp(unit->name, suffix + (*suffix == ' ')))
 		unit++;
-	if (!unit->name)
-		return false;
-
-	for (; text < point; text++) {
-		if (integer > TIME_MAX / 10)
-			return false;
-		integer = integer * 10 + (*text - '0');
-	}
-	for (text = suffix - 1; text > point; text--) {
-		if (!isdigit((u8)*text))
-			return false;
-		fraction = (fraction + (*text - '0') * unit->scale) / 10;
-	}
-	if (integer >= TIME_MAX / unit->scale)
-		return false;
-	*value = integer * unit->scale + fraction;
-	return true;
+	return unit->name && span_eat_decimal(&number, unit->scale, value) && !number.len;
 }
 
 bool units_parse_duration(const char *text, s64 *ns)

@@ -2,8 +2,9 @@
 /* Frames that programs mark with slices or free text, each with the jobs that were queued in it. */
 #include "analysis/frames/frame.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
+
+#include "util/span.h"
 
 #define MAX_NAME	256
 
@@ -249,13 +250,6 @@ u32 frame_series_name(struct names *names, const struct model *model, const stru
 {
 	const char *name = model_name(model, model->markers.at[frame->marker].name) ?: "";
 	char pattern[MAX_NAME];
-	size_t len = 0;
 
-	for (const char *c = name; *c && len < sizeof(pattern); c++) {
-		if (!isdigit((unsigned char)*c))
-			pattern[len++] = *c;
-		else if (!isdigit((unsigned char)c[1]))
-			pattern[len++] = '*';
-	}
-	return names_add(names, pattern, len);
+	return names_add(names, pattern, span_mask_numbers(span_of(name), '*', pattern, MAX_NAME));
 }

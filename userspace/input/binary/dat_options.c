@@ -63,6 +63,19 @@ static void apply_offset(struct dat *dat, struct span text, u64 unit)
 	dat->pages->clock.mult = dat->pages->clock.mult ?: 1;
 }
 
+/* Each line is "TID TGID". */
+static void apply_tgids(struct dat *dat, struct span text)
+{
+	while (text.len) {
+		struct span line = span_split(&text, '\n');
+		u64 pid, tgid;
+
+		if (span_eat_u64(&line, &pid) && span_eat(&line, " ") &&
+		    span_eat_u64(&line, &tgid) && max(pid, tgid) <= INT32_MAX)
+			decoder_task(dat->pages->decoder, pid, tgid, NAME_UNKNOWN);
+	}
+}
+
 static void apply_recording(struct dat *dat)
 {
 	bool found = false;
@@ -101,6 +114,9 @@ void dat_apply_options(struct dat *dat)
 			apply_offset(dat, text, option->id == DAT_DATE ? NSEC_PER_USEC : 1);
 		else if (option->id == DAT_BUFFER_CLOCK && !converted)
 			source_set_clock(dat->source, text);
+		else if (option->id == DAT_GPUVIS_TGIDS ||
+			 (option->id == DAT_CPUCOUNT && option->data.len > sizeof(u64)))
+			apply_tgids(dat, text);
 	}
 	/* The top-level buffer's clock comes last, because that buffer may be unused. */
 	vec_for_each(option, &dat->options)

@@ -85,7 +85,6 @@ static int dat_claim_unpacked(struct dat *dat, u64 size)
 int dat_unpack(struct dat *dat, const struct dat_section *section, struct span *data, void **owned)
 {
 	struct cursor cursor = { section->data, dat->swap };
-	struct inflater *inflater;
 	u32 packed, size;
 	int err;
 
@@ -105,10 +104,8 @@ int dat_unpack(struct dat *dat, const struct dat_section *section, struct span *
 	if (err)
 		return err;
 
-	inflater = inflater_new(dat->pages->codec);
-	*owned = inflater_section(inflater, cursor_take(&cursor, packed), size);
-	inflater_free(inflater);
-	if (*owned)
+	*owned = xmalloc(size);
+	if (unpack_block(dat->pages->codec, cursor_take(&cursor, packed), *owned, size))
 		*data = (struct span){ *owned, size };
 	return 0;
 }

@@ -28,7 +28,7 @@ static struct dat_section section_take(struct cursor *cursor)
 
 	cursor_number(cursor, sizeof(u32));	/* its description */
 	size = cursor_number(cursor, sizeof(u64));
-	section.found = !cursor->failed && section.id < DAT_IDS && flags <= SECTION_COMPRESSED;
+	section.found = !cursor->failed && flags <= SECTION_COMPRESSED;
 	section.compressed = flags;
 	/* The writer fills in the size last, so 0 means an unfinished section. */
 	section.data = cursor_take(cursor, size ?: UINT64_MAX);
@@ -56,7 +56,7 @@ static void sections_walk(struct sections *sections, struct cursor cursor)
 			vec_push(&sections->buffers, section);
 		else if (section.id == DAT_DONE)
 			vec_push(&sections->options, section);
-		else
+		else if (section.id < DAT_IDS)
 			sections->by_id[section.id] = section;
 	}
 }

@@ -371,6 +371,7 @@ static inline void cpu_buffer_deliver(struct pages *pages, struct cpu_buffer *cb
 		cpu_buffer_send_gap(pages, cb);
 	if (!binding)
 		return;
+	record->type = binding->tp->tracepoint->type;
 	record->time = cb->last;
 	record->cpu = cb->cpu;
 	if (!formats_read(&pages->formats, binding, cb->record, record)) {

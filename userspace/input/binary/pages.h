@@ -4,7 +4,6 @@
 #define INPUT_PAGES_H
 
 #include "input/decode/decoder.h"
-#include "input/file/codec.h"
 #include "trace/limits.h"
 #include "trace/page.h"
 
@@ -71,6 +70,12 @@ bool formats_read(struct formats *formats, const struct binding *binding, struct
 
 struct meta;
 struct unpacker;
+
+enum codec {
+	CODEC_NONE,
+	CODEC_ZLIB,
+	CODEC_ZSTD,
+};
 
 /* The ring buffer of one tracefs instance. */
 struct buffer {
@@ -181,6 +186,8 @@ void pages_merge(struct pages *pages, s64 until);
 
 /* unpack.c decompresses chunks on every core, a little ahead of the reader. */
 
+/* Decompresses @in on this thread. Returns false unless the result has exactly @size bytes. */
+bool unpack_block(enum codec codec, struct span in, void *out, size_t size);
 /* The CPU buffers and their extents must not change while the unpacker exists. */
 struct unpacker *unpacker_new(const struct pages *pages);
 void unpacker_free(struct unpacker *unpacker);

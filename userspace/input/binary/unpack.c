@@ -2,6 +2,9 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <zlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
 
 #include "input/binary/pages.h"
 
@@ -34,7 +37,6 @@ struct batch_ring {
 struct unpacker {
 	const struct pages *pages;
 	struct batch_ring *rings;
-	struct inflater *inflater;	/* the reader's own */
 	u32 depth, batch_size;
 
 	pthread_mutex_t lock;
@@ -45,8 +47,23 @@ struct unpacker {
 	u32 thread_count;
 };
 
+bool unpack_block(enum codec codec, struct span in, void *out, size_t size)
+{
+	bool is_zstd = codec == CODEC_ZSTD;
+	uLongf len = size;
+	int status;
+
+	if (is_zstd)
+		len = ZSTD_decompress(out, size, in.at, in.len);
+	status = is_zstd ? (int)ZSTD_getErrorCode(len) :
+			   uncompress(out, &len, (const u8 *)in.at, in.len);
+	if (status == (is_zstd ? ZSTD_error_memory_allocation : Z_MEM_ERROR))
+		out_of_memory();
+	return !status && len == size;
+}
+
 /* Decompresses the first queued batch. The caller holds the lock, which is dropped meanwhile. */
-static void unpack_next(struct unpacker *unpacker, struct inflater *inflater)
+static void unpack_next(struct unpacker *unpacker)
 {
 	struct unpack_batch *batch = unpacker->queue;
 	char *out = batch->pages.at;
@@ -61,7 +78,7 @@ static void unpack_next(struct unpacker *unpacker, struct inflater *inflater)
 		const struct extent *chunk = &batch->chunks[i];
 
 		if (!chunk->unpacked ||
-		    !inflater_block(inflater, chunk->data, out, chunk->unpacked))
+		    !unpack_block(unpacker->pages->codec, chunk->data, out, chunk->unpacked))
 			batch->damaged |= BIT(i);
 		out += chunk->unpacked;
 	}
@@ -74,17 +91,15 @@ static void unpack_next(struct unpacker *unpacker, struct inflater *inflater)
 static void *unpack_thread(void *context)
 {
 	struct unpacker *unpacker = context;
-	struct inflater *inflater = inflater_new(unpacker->pages->codec);
 
 	pthread_mutex_lock(&unpacker->lock);
 	while (!unpacker->stopping) {
 		if (unpacker->queue)
-			unpack_next(unpacker, inflater);
+			unpack_next(unpacker);
 		else
 			pthread_cond_wait(&unpacker->queued, &unpacker->lock);
 	}
 	pthread_mutex_unlock(&unpacker->lock);
-	inflater_free(inflater);
 	return NULL;
 }
 
@@ -116,7 +131,6 @@ struct unpacker *unpacker_new(const struct pages *pages)
 	pthread_cond_init(&unpacker->queued, NULL);
 	pthread_cond_init(&unpacker->ready, NULL);
 	unpacker->rings = xcalloc(pages->cpu_buffers.len, sizeof(*unpacker->rings));
-	unpacker->inflater = inflater_new(pages->codec);
 
 	if (pages->bytes_total >= THREADS_FROM && !pages->in_first_pass)
 		unpacker_start_threads(unpacker);
@@ -142,7 +156,6 @@ void unpacker_free(struct unpacker *unpacker)
 		for (u32 j = 0; j < RING_BATCHES; j++)
 			vec_free(&unpacker->rings[i].batches[j].pages);
 	free(unpacker->rings);
-	inflater_free(unpacker->inflater);
 	free(unpacker);
 }
 
@@ -178,7 +191,7 @@ static void batch_wait(struct unpacker *unpacker, const struct unpack_batch *bat
 	pthread_mutex_lock(&unpacker->lock);
 	while (!batch->ready) {
 		if (unpacker->queue)
-			unpack_next(unpacker, unpacker->inflater);
+			unpack_next(unpacker);
 		else
 			pthread_cond_wait(&unpacker->ready, &unpacker->lock);
 	}

@@ -43,9 +43,10 @@ static void send_task(struct decoder *decoder, const struct event_task *task)
 
 void decoder_task(struct decoder *decoder, s32 pid, s32 tgid, u32 comm)
 {
-	const struct event_task *changed = tasks_update(&decoder->tasks, pid, tgid, comm);
+	bool started = decoder_started(decoder);
+	const struct event_task *changed = tasks_update(&decoder->tasks, pid, tgid, comm, started);
 
-	if (changed && decoder_started(decoder))
+	if (changed && started)
 		send_task(decoder, changed);
 }
 
@@ -55,8 +56,8 @@ void decoder_start(struct decoder *decoder, const struct event_sink *sink)
 	if (!time_known(decoder->source->info.start))
 		return;
 	decoder->queue.now = decoder->source->info.start;
-	vec_for_each(task, &decoder->tasks.list)
-		send_task(decoder, task);
+	vec_for_each(known, &decoder->tasks.list)
+		send_task(decoder, &known->task);
 }
 
 void decoder_take_once(struct decoder *decoder, const struct tracepoint_state *tp,

@@ -29,13 +29,17 @@ bool is_duplicate(struct duplicates *duplicates, const struct tracepoint *tracep
 		vec_add(&duplicates->cpus);
 	cpu = &duplicates->cpus.at[record->cpu + 1];
 
-	for (u32 i = 0; i < DUPLICATE_DEPTH; i++)
-		if (cpu->recent[i].hash == hash && cpu->recent[i].buffer != buffer &&
-		    record->time - cpu->recent[i].time < DUPLICATE_NS)
-			return true;
-	cpu->recent[cpu->next].hash = hash;
-	cpu->recent[cpu->next].time = record->time;
-	cpu->recent[cpu->next].buffer = buffer;
+	/* A record has one copy in each buffer. A second like it, such as a marker, is new. */
+	for (u32 back = 1; back <= DUPLICATE_DEPTH; back++) {
+		struct recent_record *recent = &cpu->recent[(cpu->next - back) % DUPLICATE_DEPTH];
+
+		if (recent->hash != hash || recent->buffer == buffer || recent->copied_by == buffer ||
+		    record->time - recent->time > (duplicates->same_time ? 0 : DUPLICATE_NS))
+			continue;
+		recent->copied_by = buffer;
+		return true;
+	}
+	cpu->recent[cpu->next] = (struct recent_record){ hash, record->time, buffer, buffer };
 	cpu->next = (cpu->next + 1) % DUPLICATE_DEPTH;
 	return false;
 }

@@ -10,16 +10,18 @@
 #define DUPLICATE_DEPTH	16
 
 struct duplicates_cpu {
-	struct {
+	struct recent_record {
 		u64 hash;
 		s64 time;
 		u32 buffer;
+		u32 copied_by;	/* the last buffer that had a copy, or else @buffer */
 	} recent[DUPLICATE_DEPTH];
 	u32 next;
 };
 
 struct duplicates {
 	VEC(struct duplicates_cpu) cpus;	/* by CPU number plus one */
+	bool same_time;		/* they are copies of one buffer, so their times are equal */
 };
 
 /* Returns true if another buffer has just delivered the same record. Remembers it otherwise. */

@@ -2,24 +2,14 @@
 /* amdgpu's own events. They name the finished fence, whose signal ends the job. */
 #include "input/dialects/job.h"
 
-static void send_job(struct decoder *decoder, enum event_type type, const struct record *record)
+static void decode_job(struct decoder *decoder, const struct record *record)
 {
 	struct event event;
 
-	job_event_init(decoder, &event, type, record);
+	job_event_init(decoder, &event, record->type, record);
 	event.job.flags |= JOB_NO_DEPS;
 	event.job.driver = decoder_numbered_name(decoder, "amdgpu", NONE);
 	job_send(decoder, &dialect_amdgpu, &event, record);
-}
-
-static void decode_queue(struct decoder *decoder, const struct record *record)
-{
-	send_job(decoder, EVENT_JOB_QUEUE, record);
-}
-
-static void decode_run(struct decoder *decoder, const struct record *record)
-{
-	send_job(decoder, EVENT_JOB_RUN, record);
 }
 
 /* The ring is read from timeline, because ring_name is a bare pointer in some kernels. */
@@ -35,8 +25,8 @@ static void decode_run(struct decoder *decoder, const struct record *record)
 	}
 
 static const struct tracepoint tracepoints[] = {
-	{ "amdgpu", "amdgpu_cs_ioctl", decode_queue, EVENT_JOB_QUEUE, JOB_LAYOUT },
-	{ "amdgpu", "amdgpu_sched_run_job", decode_run, EVENT_JOB_RUN, JOB_LAYOUT },
+	{ "amdgpu", "amdgpu_cs_ioctl", decode_job, EVENT_JOB_QUEUE, JOB_LAYOUT },
+	{ "amdgpu", "amdgpu_sched_run_job", decode_job, EVENT_JOB_RUN, JOB_LAYOUT },
 	{}
 };
 

@@ -76,6 +76,8 @@ static void decode_switch(struct decoder *decoder, const struct record *record)
 	note_task(decoder, record, F_PID, F_COMM);
 	note_task(decoder, record, F_OTHER_PID, F_OTHER_COMM);
 	decoder_send(decoder, &event);
+	if (event.sched_switch.prev_state == TASK_DEAD)
+		tasks_exit(&decoder->tasks, event.sched_switch.prev_pid);
 }
 
 static void decode_wake(struct decoder *decoder, const struct record *record)
@@ -105,6 +107,12 @@ static void decode_wakeup(struct decoder *decoder, const struct record *record)
 
 	if (!state->has_waking)
 		decode_wake(decoder, record);
+}
+
+static void decode_wakeup_new(struct decoder *decoder, const struct record *record)
+{
+	tasks_exit(&decoder->tasks, record_pid(record, F_PID));
+	decode_wake(decoder, record);
 }
 
 static void send_blocked(struct decoder *decoder, const struct record *record, s32 pid,
@@ -171,7 +179,7 @@ static const struct tracepoint tracepoints[] = {
 	},
 	{ "sched", "sched_waking", decode_waking, EVENT_WAKE, WAKE_LAYOUT },
 	{ "sched", "sched_wakeup", decode_wakeup, EVENT_WAKE, ENABLE_NEVER, WAKE_LAYOUT },
-	{ "sched", "sched_wakeup_new", decode_wake, EVENT_WAKE, ENABLE_NEVER, WAKE_LAYOUT },
+	{ "sched", "sched_wakeup_new", decode_wakeup_new, EVENT_WAKE, ENABLE_NEVER, WAKE_LAYOUT },
 	{
 		/* Only Android's kernels have this. */
 		"sched", "sched_blocked_reason", decode_blocked_reason, EVENT_BLOCKED_IN,

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "input/dialects/job.h"
 
-static void send_fence(struct decoder *decoder, enum event_type type, const struct record *record)
+static void decode_fence(struct decoder *decoder, const struct record *record)
 {
 	struct event event;
 
-	event_init(&event, type, record);
+	event_init(&event, record->type, record);
 	event.fence = (struct event_fence){
 		record_fence(record), record->value[F_DRIVER], record->value[F_RING],
 		decoder_name_info(decoder, record->value[F_DRIVER])->fence_kind,
@@ -19,26 +19,16 @@ static void decode_signal(struct decoder *decoder, const struct record *record)
 
 	if (jobs && jobs->signal)
 		jobs->signal(decoder, record);
-	send_fence(decoder, EVENT_FENCE_SIGNAL, record);
-}
-
-static void decode_wait(struct decoder *decoder, const struct record *record)
-{
-	send_fence(decoder, EVENT_FENCE_WAIT, record);
-}
-
-static void decode_wait_end(struct decoder *decoder, const struct record *record)
-{
-	send_fence(decoder, EVENT_FENCE_WAIT_END, record);
+	decode_fence(decoder, record);
 }
 
 static const struct tracepoint tracepoints[] = {
 	{ "dma_fence", "dma_fence_signaled", decode_signal, EVENT_FENCE_SIGNAL, FENCE_LAYOUT },
 	{
-		"dma_fence", "dma_fence_wait_start", decode_wait, EVENT_FENCE_WAIT,
+		"dma_fence", "dma_fence_wait_start", decode_fence, EVENT_FENCE_WAIT,
 		ENABLE_FROM_6_17, FENCE_LAYOUT
 	}, {
-		"dma_fence", "dma_fence_wait_end", decode_wait_end, EVENT_FENCE_WAIT_END,
+		"dma_fence", "dma_fence_wait_end", decode_fence, EVENT_FENCE_WAIT_END,
 		ENABLE_FROM_6_17, FENCE_LAYOUT
 	},
 	{}

@@ -74,25 +74,15 @@ u32 gpuline_dep_flags(const struct record *record)
 	       (flags & GPULINE_DEP_CUT ? DEP_CUT : 0);
 }
 
-static void send_dep(struct decoder *decoder, enum event_type type, const struct record *record)
+static void decode_dep(struct decoder *decoder, const struct record *record)
 {
 	struct event event;
 
-	event_init(&event, type, record);
+	event_init(&event, record->type, record);
 	event.dep.fence = record_fence(record);
 	event.dep.on = record_other_fence(record);
 	event.dep.flags = gpuline_dep_flags(record);
 	job_send(decoder, &dialect_gpuline, &event, record);
-}
-
-static void decode_dep(struct decoder *decoder, const struct record *record)
-{
-	send_dep(decoder, EVENT_JOB_DEP, record);
-}
-
-static void decode_blocked(struct decoder *decoder, const struct record *record)
-{
-	send_dep(decoder, EVENT_JOB_BLOCKED, record);
 }
 
 static void decode_timeout(struct decoder *decoder, const struct record *record)
@@ -144,7 +134,7 @@ static const struct tracepoint tracepoints[] = {
 		},
 	},
 	{ "gpuline", "job_dep", decode_dep, EVENT_JOB_DEP, .shows = SHOWS_DEPS, DEP_LAYOUT },
-	{ "gpuline", "job_blocked", decode_blocked, EVENT_JOB_BLOCKED, DEP_LAYOUT },
+	{ "gpuline", "job_blocked", decode_dep, EVENT_JOB_BLOCKED, DEP_LAYOUT },
 	{
 		"gpuline", "job_run", decode_run, EVENT_JOB_RUN,
 		.shows = SHOWS_DEVICES,

@@ -20,34 +20,21 @@ static bool take_last_number(struct span *name, s64 *value)
 /* Parses "B|pid|name", "E", "E|pid", and "C", "S" or "F" with "|pid|name|number". */
 static bool parse_atrace(struct span text, struct event_marker *marker, struct span *name)
 {
-	struct span letter = span_split(&text, '|');
+	static const enum marker_kind kinds[] = {
+		MARKER_BEGIN, MARKER_END, MARKER_COUNTER, MARKER_ASYNC_BEGIN, MARKER_ASYNC_END,
+	};
+	static const char letters[ARRAY_SIZE(kinds) + 1] = "BECSF";
+	struct span first = span_split(&text, '|');
+	const char *letter = first.len == 1 ? memchr(letters, *first.at, ARRAY_SIZE(kinds)) : NULL;
 	u64 tgid = 0;
 
-	if (letter.len != 1)
+	if (!letter)
 		return false;
 	if (!(span_eat_u64(&text, &tgid) && (span_eat(&text, "|") || !text.len)) &&
-	    (letter.at[0] != 'E' || text.len))
+	    (*letter != 'E' || text.len))
 		return false;
 
-	switch (letter.at[0]) {
-	case 'B':
-		marker->kind = MARKER_BEGIN;
-		break;
-	case 'E':
-		marker->kind = MARKER_END;
-		break;
-	case 'C':
-		marker->kind = MARKER_COUNTER;
-		break;
-	case 'S':
-		marker->kind = MARKER_ASYNC_BEGIN;
-		break;
-	case 'F':
-		marker->kind = MARKER_ASYNC_END;
-		break;
-	default:
-		return false;
-	}
+	marker->kind = kinds[letter - letters];
 	if (marker->kind != MARKER_BEGIN && marker->kind != MARKER_END &&
 	    !take_last_number(&text, &marker->value))
 		return false;
@@ -56,18 +43,32 @@ static bool parse_atrace(struct span text, struct event_marker *marker, struct s
 	return true;
 }
 
-static bool eat_signed_time(struct span *text, s64 unit, s64 *value)
+/* Finds "@key" and a signed number in @text, and makes @name end before them. */
+static bool take_key(struct span text, const char *key, s64 unit, s64 *value, struct span *name)
 {
-	bool negative = span_eat(text, "-");
+	const char *at = span_find(text, key);
+	struct span rest;
+	bool negative;
+	s64 size;
 
-	if (!span_eat_decimal(text, unit, value))
+	if (!at || (at > text.at && at[-1] != '(' && at[-1] != ' '))
 		return false;
-	*value = negative ? -*value : *value;
+	rest = span_between(at + strlen(key), span_end(text));
+	negative = span_eat(&rest, "-");
+	if (!span_eat_decimal(&rest, unit, &size) ||
+	    (rest.len && rest.at[0] != ')' && rest.at[0] != ' '))
+		return false;
+	*value = negative ? -size : size;
+	if (at < span_end(*name))
+		*name = span_trim(span_between(text.at, at - (at > text.at)));
 	return true;
 }
 
-/* Parses "name (begin_ctx=7)", "(end_ctx=7)", "name (duration=MS)" and "name (lduration=NS)". */
-static bool parse_gpuvis(struct span text, struct event_marker *marker, struct span *name)
+/*
+ * Parses "name (begin_ctx=7)", "(end_ctx=7)", "name (duration=MS)" and the like. With any of them,
+ * "offset=NS" moves the marker, and "tid=N" gives it to another thread.
+ */
+static bool parse_gpuvis(struct span text, struct event *event, struct span *name)
 {
 	static const struct {
 		const char *key;
@@ -76,22 +77,20 @@ static bool parse_gpuvis(struct span text, struct event_marker *marker, struct s
 	} keys[] = {
 		{ "begin_ctx=", MARKER_CONTEXT_BEGIN, 1 },
 		{ "end_ctx=", MARKER_CONTEXT_END, 1 },
+		{ "begin_gctx=", MARKER_GLOBAL_BEGIN, 1 },
+		{ "end_gctx=", MARKER_GLOBAL_END, 1 },
 		{ "lduration=", MARKER_SPAN, 1 },
 		{ "duration=", MARKER_SPAN, NSEC_PER_MSEC },
 	};
+	s64 tid;
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		const char *key = span_find(text, keys[i].key);
-		struct span rest;
-
-		if (!key || (key > text.at && key[-1] != '(' && key[-1] != ' '))
+		if (!take_key(text, keys[i].key, keys[i].unit, &event->marker.value, name))
 			continue;
-		rest = span_between(key + strlen(keys[i].key), span_end(text));
-		if (!eat_signed_time(&rest, keys[i].unit, &marker->value) ||
-		    (rest.len && rest.at[0] != ')' && rest.at[0] != ' '))
-			continue;
-		marker->kind = keys[i].kind;
-		*name = span_trim(span_between(text.at, key - (key > text.at)));
+		event->marker.kind = keys[i].kind;
+		take_key(text, "offset=", 1, &event->marker.offset, name);
+		if (take_key(text, "tid=", 1, &tid, name) && tid > 0 && tid <= INT32_MAX)
+			event->pid = tid;
 		return true;
 	}
 	return false;
@@ -104,7 +103,7 @@ static void decode_marker(struct decoder *decoder, const struct record *record)
 
 	event_init(&event, EVENT_MARKER, record);
 	event.marker = (struct event_marker){ .tgid = PID_UNKNOWN };
-	if (!parse_atrace(text, &event.marker, &name) && !parse_gpuvis(text, &event.marker, &name))
+	if (!parse_atrace(text, &event.marker, &name) && !parse_gpuvis(text, &event, &name))
 		event.marker = (struct event_marker){ .kind = MARKER_TEXT, .tgid = PID_UNKNOWN };
 	event.marker.name = decoder->marker_name ?
 			    decoder->marker_name(decoder, event.marker.kind, name) :
@@ -114,14 +113,11 @@ static void decode_marker(struct decoder *decoder, const struct record *record)
 
 static const struct tracepoint tracepoints[] = {
 	{
-		/* Tools print the function that wrote it, or its address, before the text. */
 		"ftrace", "print", decode_marker, EVENT_MARKER, ENABLE_NEVER,
 		.fields = { [F_TEXT] = "buf" },
-		.patterns = {
-			"tracing_mark_write:{buf}", "0x{}: {buf}", "ip={} buf={buf}", "{buf}",
-		},
+		.patterns = { "ip={} buf={buf}", "{buf}" },
 	}, {
-		/* tracefs prints that function in place of the event's name. */
+		/* Text names the function that wrote it, in place of the event or after it. */
 		"ftrace", "tracing_mark_write", decode_marker, EVENT_MARKER, ENABLE_NEVER,
 		.fields = { [F_TEXT] = "buf" },
 		.patterns = { "{buf}" },

@@ -2,66 +2,31 @@
 /* The DRM scheduler's own events, from Linux 6.17. */
 #include "input/dialects/job.h"
 
-struct sched_state {
-	struct map finished_contexts;
-};
-
-static void send_job(struct decoder *decoder, enum event_type type, const struct record *record)
+static void decode_job(struct decoder *decoder, const struct record *record)
 {
+	struct map *finished_contexts = decoder_state(decoder, &dialect_sched);
 	struct event event;
 
-	job_event_init(decoder, &event, type, record);
-	job_send(decoder, &dialect_sched, &event, record);
-}
-
-static void note_context(struct decoder *decoder, const struct record *record)
-{
-	struct sched_state *state = decoder_state(decoder, &dialect_sched);
-
-	map_set(&state->finished_contexts, record_fence(record).context, 0, 0);
-}
-
-static void decode_queue(struct decoder *decoder, const struct record *record)
-{
-	note_context(decoder, record);
-	send_job(decoder, EVENT_JOB_QUEUE, record);
-}
-
-static void decode_run(struct decoder *decoder, const struct record *record)
-{
-	note_context(decoder, record);
-	send_job(decoder, EVENT_JOB_RUN, record);
-}
-
-static void decode_done(struct decoder *decoder, const struct record *record)
-{
-	send_job(decoder, EVENT_JOB_DONE, record);
-}
-
-static void send_dep(struct decoder *decoder, enum event_type type, const struct record *record)
-{
-	const struct sched_state *state = decoder_state(decoder, &dialect_sched);
-	struct event event;
-
-	event_init(&event, type, record);
-	event.dep = (struct event_dep){ record_fence(record), record_other_fence(record) };
-	dep_name_job(&event.dep, &state->finished_contexts);
+	job_event_init(decoder, &event, record->type, record);
+	if (event.type != EVENT_JOB_DONE)
+		map_set(finished_contexts, event.job.fence.context, 0, 0);
 	job_send(decoder, &dialect_sched, &event, record);
 }
 
 static void decode_dep(struct decoder *decoder, const struct record *record)
 {
-	send_dep(decoder, EVENT_JOB_DEP, record);
+	const struct map *finished_contexts = decoder_state(decoder, &dialect_sched);
+	struct event event;
+
+	event_init(&event, record->type, record);
+	event.dep = (struct event_dep){ record_fence(record), record_other_fence(record) };
+	dep_name_job(&event.dep, finished_contexts);
+	job_send(decoder, &dialect_sched, &event, record);
 }
 
-static void decode_blocked(struct decoder *decoder, const struct record *record)
+static void sched_release(void *finished_contexts)
 {
-	send_dep(decoder, EVENT_JOB_BLOCKED, record);
-}
-
-static void sched_release(void *state)
-{
-	map_free(&((struct sched_state *)state)->finished_contexts);
+	map_free(finished_contexts);
 }
 
 #define FENCE_FIELDS \
@@ -74,7 +39,7 @@ static void sched_release(void *state)
 
 static const struct tracepoint tracepoints[] = {
 	{
-		"gpu_scheduler", "drm_sched_job_queue", decode_queue, EVENT_JOB_QUEUE,
+		"gpu_scheduler", "drm_sched_job_queue", decode_job, EVENT_JOB_QUEUE,
 		.shows = SHOWS_DEVICES,
 		.fields = { JOB_FIELDS },
 		.patterns = { JOB_TEXT },
@@ -84,16 +49,16 @@ static const struct tracepoint tracepoints[] = {
 		.fields = { DEP_FIELDS },
 		.patterns = { FENCE_TEXT " depends on fence={ctx}:{seqno}" },
 	}, {
-		"gpu_scheduler", "drm_sched_job_unschedulable", decode_blocked, EVENT_JOB_BLOCKED,
+		"gpu_scheduler", "drm_sched_job_unschedulable", decode_dep, EVENT_JOB_BLOCKED,
 		.fields = { DEP_FIELDS },
 		.patterns = { FENCE_TEXT " depends on unsignalled fence={ctx}:{seqno}" },
 	}, {
-		"gpu_scheduler", "drm_sched_job_run", decode_run, EVENT_JOB_RUN,
+		"gpu_scheduler", "drm_sched_job_run", decode_job, EVENT_JOB_RUN,
 		.shows = SHOWS_DEVICES,
 		.fields = { JOB_FIELDS },
 		.patterns = { JOB_TEXT },
 	}, {
-		"gpu_scheduler", "drm_sched_job_done", decode_done, EVENT_JOB_DONE,
+		"gpu_scheduler", "drm_sched_job_done", decode_job, EVENT_JOB_DONE,
 		.fields = { FENCE_FIELDS },
 		.patterns = { FENCE_TEXT " signaled" },
 	},
@@ -107,6 +72,6 @@ const struct dialect dialect_sched = {
 	.advice = ADVICE_MODULE,
 	.family = FAMILY_JOBS,
 	.tracepoints = tracepoints,
-	.state_size = sizeof(struct sched_state),
+	.state_size = sizeof(struct map),
 	.release = sched_release,
 };

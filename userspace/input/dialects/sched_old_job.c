@@ -24,8 +24,8 @@ void old_job_name(struct old_state *state, struct old_job *job, struct fence_id 
 
 bool old_is_ring_thread(const struct old_state *state, const struct record *record, u32 ring)
 {
-	const struct event_task *task = tasks_find(&state->decoder->tasks, record->pid);
-	const char *comm = task ? names_get(state->decoder->source->names, task->comm) : NULL;
+	const struct known_task *known = tasks_find(&state->decoder->tasks, record->pid);
+	const char *comm = names_get(state->decoder->source->names, known ? known->task.comm : 0);
 	const char *name = names_get(state->decoder->source->names, ring);
 
 	if (!comm || !name)

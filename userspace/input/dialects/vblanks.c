@@ -6,7 +6,8 @@
 static void decode_vblank(struct decoder *decoder, const struct record *record)
 {
 	bool precise = record->is_text ?
-		       record_has(record, F_WORD) && span_starts(record->text, "true") :
+		       record_has(record, F_WORD) &&
+		       (span_starts(record->text, "true") || span_is(record->text, "1")) :
 		       record_get(record, F_WORD);
 	u64 time = precise ? record_get(record, F_TICKS) : 0;
 	struct event event;
@@ -18,27 +19,16 @@ static void decode_vblank(struct decoder *decoder, const struct record *record)
 	decoder_send(decoder, &event);
 }
 
-static void send_for_file(struct decoder *decoder, enum event_type type,
-			  const struct record *record)
+static void decode_for_file(struct decoder *decoder, const struct record *record)
 {
 	struct event event;
 
-	event_init(&event, type, record);
+	event_init(&event, record->type, record);
 	event.flip = (struct event_flip){
 		.file = record->value[F_POINTER], .crtc = record->value[F_ID],
 		.seq = record->value[F_SEQNO],
 	};
 	decoder_send(decoder, &event);
-}
-
-static void decode_queued(struct decoder *decoder, const struct record *record)
-{
-	send_for_file(decoder, EVENT_VBLANK_REQUEST, record);
-}
-
-static void decode_delivered(struct decoder *decoder, const struct record *record)
-{
-	send_for_file(decoder, EVENT_FLIP_DONE, record);
 }
 
 #define FILE_LAYOUT									\
@@ -57,8 +47,8 @@ static const struct tracepoint tracepoints[] = {
 			"crtc={crtc}, seq={seq}",
 		},
 	},
-	{ "drm", "drm_vblank_event_queued", decode_queued, EVENT_VBLANK_REQUEST, FILE_LAYOUT },
-	{ "drm", "drm_vblank_event_delivered", decode_delivered, EVENT_FLIP_DONE, FILE_LAYOUT },
+	{ "drm", "drm_vblank_event_queued", decode_for_file, EVENT_VBLANK_REQUEST, FILE_LAYOUT },
+	{ "drm", "drm_vblank_event_delivered", decode_for_file, EVENT_FLIP_DONE, FILE_LAYOUT },
 	{}
 };
 

@@ -1,25 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <archive.h>
+#include <archive_entry.h>
 #include <errno.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
+#include <zstd.h>
 
 #include "input/file/bytes.h"
+#include "trace/dat_format.h"
 #include "trace/limits.h"
 #include "util/os.h"
 #include "util/units.h"
 
-#define BLOCK_SIZE	(256 << 10)
+/* libarchive decompresses this much at a time. A longer read would lose more before an error. */
+#define BLOCK_SIZE	(64 << 10)
+/* The largest window, which "zstd --long=31" asks for. Only what is used takes memory. */
+#define ZSTD_WINDOW_LOG	(sizeof(size_t) > sizeof(u32) ? 31 : 30)
 
 struct copy {
 	struct bytes *bytes;
 	struct source *source;
-	int in_fd, out_fd;
-	u64 limit, total, read, written;
-	struct span in;		/* the part of in_block that is still to be used */
-	char in_block[BLOCK_SIZE];
-	char out_block[BLOCK_SIZE];
-	size_t out_len;
+	struct archive *archive;
+	u64 limit;
+	u64 size;		/* of the file; 0 for a pipe */
+	ssize_t len;		/* of @block; negative after an error */
+	char block[BLOCK_SIZE];
+
+	/* The rest is for copy_feed(). */
+	gzFile file;
+	ZSTD_DCtx *zstd;
+	ZSTD_inBuffer in;
+	size_t zstd_status;
+	u64 consumed;
+	const char *problem;	/* why it ended early; or NULL */
+	char packed[BLOCK_SIZE], unpacked[BLOCK_SIZE];
 };
 
 static int fail(const struct source *source, const char *what, const char *advice)
@@ -46,149 +62,220 @@ int bytes_temporary(const struct source *source)
 	return fd >= 0 ? fd : fail_copy(source);
 }
 
-/* Reads a full block, unless the file ends first. */
-static int copy_read(struct copy *copy)
-{
-	copy->in = (struct span){ copy->in_block };
-	if (copy->limit && copy->read >= copy->limit)
-		return 0;
-	while (copy->in.len < BLOCK_SIZE) {
-		ssize_t count = read(copy->in_fd, copy->in_block + copy->in.len,
-				     BLOCK_SIZE - copy->in.len);
-
-		if (!count)
-			break;
-		if (count < 0 && errno != EINTR)
-			return fail(copy->source, "cannot read", "");
-		copy->in.len += max(count, 0);
-	}
-	copy->read += copy->in.len;
-	if (copy->source->progress)
-		copy->source->progress(copy->read, copy->total);
-	return 0;
-}
-
-static int copy_write(struct copy *copy, struct span data)
-{
-	struct source *source = copy->source;
-	int err = copy->written || !data.len ? 0 : copy->bytes->check_header(source, data);
-
-	if (err)
-		return err;
-	copy->written += data.len;
-	if (copy->written > LIMIT_UNPACKED)
-		return source_error(source, -EFBIG,
-				    "gives more than %s, the limit for a pipe or a compressed file; save it as a plain file first",
-				    units_size(LIMIT_UNPACKED).text);
-	if (!within_ratio(copy->read - copy->in.len, copy->written))
-		return source_error(source, -EFBIG,
-				    "grows to more than %d times its size, which is the limit; if it really is a trace, decompress it first",
-				    LIMIT_RATIO);
-	errno = -os_write_at(copy->out_fd, data.at, data.len, copy->written - data.len);
-	return errno ? fail_copy(source) : 0;
-}
-
-static int copy_inflating(struct copy *copy, struct inflater *inflater)
-{
-	const char *codec = codec_names[copy->bytes->codec];
-	enum inflate_status status = INFLATE_MORE;
-	size_t size = 0;
-	int err = 0;
-
-	while (!err && status != INFLATE_BAD &&
-	       (copy->in.len || (size && status == INFLATE_MORE))) {
-		size = BLOCK_SIZE - copy->out_len;
-		status = inflater_run(inflater, &copy->in, copy->out_block + copy->out_len, &size);
-		copy->out_len += size;
-		if (copy->out_len == BLOCK_SIZE) {
-			err = copy_write(copy, (struct span){ copy->out_block, copy->out_len });
-			copy->out_len = 0;
-		}
-		if (!err && !copy->in.len)
-			err = copy_read(copy);
-	}
-	err = err ?: copy_write(copy, (struct span){ copy->out_block, copy->out_len });
-	if (err || status == INFLATE_END)
-		return err;
-
-	if (!copy->written)
-		return source_error(copy->source, -EINVAL,
-				    "is %s data that is damaged or cut short before its first block; get a whole copy",
-				    codec);
-	source_damage(copy->source,
-		      "its %s data is %s; anything after the first %" PRIu64 " bytes is missing",
-		      codec, status == INFLATE_BAD ? "damaged" : "cut short", copy->written);
-	return 0;
-}
-
-static int copy_all(struct copy *copy)
-{
-	struct inflater *inflater;
-	int err = copy_read(copy);
-
-	if (err)
-		return err;
-	copy->bytes->codec = codec_detect(copy->in);
-	if (copy->bytes->codec == CODEC_NONE) {
-		while (!err && copy->in.len)
-			err = copy_write(copy, copy->in) ?: copy_read(copy);
-		return err;
-	}
-
-	inflater = inflater_new(copy->bytes->codec);
-	err = copy_inflating(copy, inflater);
-	inflater_free(inflater);
-	return err;
-}
-
-static bool bytes_map(struct bytes *bytes, int fd, u64 size)
+static int bytes_map(struct bytes *bytes, const struct source *source, int fd, u64 size)
 {
 	void *at;
 
 	errno = EFBIG;
 	at = size <= SIZE_MAX ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
-	if (at != MAP_FAILED)
-		bytes->data = (struct span){ at, size };
-	return at != MAP_FAILED;
+	if (at == MAP_FAILED)
+		return fail(source, "cannot map", "");
+	bytes->data = (struct span){ at, size };
+	return 0;
 }
 
-static int bytes_copy(struct bytes *bytes, struct source *source, int fd, u64 limit, u64 total)
+static bool copy_fill(struct copy *copy)
 {
-	int out_fd = bytes_temporary(source), err;
-	struct copy *copy;
+	int len = gzread(copy->file, copy->packed, BLOCK_SIZE), status;
+	const char *message = gzerror(copy->file, &status);
 
-	if (out_fd < 0)
-		return out_fd;
-	copy = xcalloc(1, sizeof(*copy));
-	copy->bytes = bytes;
-	copy->source = source;
-	copy->in_fd = fd;
-	copy->out_fd = out_fd;
-	copy->limit = limit;
-	copy->total = total;
-	err = copy_all(copy);
-	if (!err && copy->written && !bytes_map(bytes, out_fd, copy->written))
-		err = fail(source, "cannot map", "");
-	close(out_fd);
-	free(copy);
+	if (status == Z_MEM_ERROR)
+		out_of_memory();
+	if (status != Z_OK)
+		copy->problem = strrchr(message, ':') + strlen(": ");
+	copy->in = (ZSTD_inBuffer){ copy->packed, max(len, 0) };
+	copy->consumed = gzoffset(copy->file) > 0 ? (u64)gzoffset(copy->file) :
+						    copy->consumed + copy->in.size;
+	return copy->in.size;
+}
+
+/*
+ * Gives libarchive its input. Its own filters for gzip and zstd are not used, because the first
+ * ignores the checksum and the second refuses a large window. gzread() passes other data through.
+ */
+static la_ssize_t copy_feed(struct archive *archive, void *context, const void **block)
+{
+	struct copy *copy = context;
+	ZSTD_outBuffer out = { copy->unpacked, BLOCK_SIZE };
+
+	*block = copy->zstd ? copy->unpacked : copy->packed;
+	if (!copy->zstd) {
+		if (copy->in.pos == copy->in.size)
+			copy_fill(copy);
+		copy->in.pos = copy->in.size;
+		return (la_ssize_t)copy->in.size;
+	}
+	while (!out.pos && !ZSTD_isError(copy->zstd_status) &&
+	       (copy->in.pos < copy->in.size || copy_fill(copy)))
+		copy->zstd_status = ZSTD_decompressStream(copy->zstd, &out, &copy->in);
+	if (!out.pos && copy->zstd_status)
+		copy->problem = ZSTD_isError(copy->zstd_status) ?
+				ZSTD_getErrorName(copy->zstd_status) : "unexpected end of file";
+	return (la_ssize_t)out.pos;
+}
+
+/* Returns why the data has ended early, or NULL. */
+static const char *copy_problem(const struct copy *copy)
+{
+	if (archive_errno(copy->archive) == ENOMEM)
+		out_of_memory();
+	if (copy->problem || copy->len >= 0)
+		return copy->problem;
+	return archive_error_string(copy->archive) ?: "unexpected end of file";
+}
+
+static int copy_refuse(const struct copy *copy, const char *otherwise)
+{
+	const char *problem = copy_problem(copy);
+
+	if (!problem)
+		return source_error(copy->source, -EINVAL, "%s", otherwise);
+	return source_error(copy->source, -EINVAL,
+			    "cannot be read or unpacked (%s); get a whole copy, or try its own tool",
+			    problem);
+}
+
+/* Moves to the next file of an archive, or to the only one of other data. */
+static bool copy_next(struct copy *copy, struct archive_entry **entry)
+{
+	int status = archive_read_next_header(copy->archive, entry);
+
+	copy->len = status < ARCHIVE_WARN ? status : 0;
+	return status == ARCHIVE_OK || status == ARCHIVE_WARN;
+}
+
+static struct span copy_read(struct copy *copy)
+{
+	copy->len = archive_read_data(copy->archive, copy->block, BLOCK_SIZE);
+	if (copy->source->progress)
+		copy->source->progress(copy->consumed, copy->size);
+	return (struct span){ copy->block, max(copy->len, 0) };
+}
+
+static int copy_write(const struct copy *copy, int fd, u64 offset)
+{
+	if (offset > LIMIT_UNPACKED)
+		return source_error(copy->source, -EFBIG,
+				    "gives more than %s, the limit for a pipe or a compressed file; save it as a plain file first",
+				    units_size(LIMIT_UNPACKED).text);
+	if (!within_ratio(copy->consumed, offset))
+		return source_error(copy->source, -EFBIG,
+				    "grows to more than %d times its size, which is the limit; if it really is a trace, decompress it first",
+				    LIMIT_RATIO);
+	errno = -os_write_at(fd, copy->block, copy->len, offset);
+	return errno ? fail_copy(copy->source) : 0;
+}
+
+/* Maps a copy of the current member, whose first block has been read. */
+static int copy_member(struct copy *copy)
+{
+	int fd = bytes_temporary(copy->source), err = min(fd, 0);
+	u64 written = 0;
+
+	while (!err && copy->len > 0 && written < (copy->limit ?: UINT64_MAX)) {
+		err = copy_write(copy, fd, written);
+		written += copy->len;
+		copy_read(copy);
+	}
+	if (copy_problem(copy))
+		source_damage(copy->source,
+			      "only its first %" PRIu64 " bytes can be read or unpacked (%s); the rest is missing",
+			      written, copy_problem(copy));
+	err = err ?: bytes_map(copy->bytes, copy->source, fd, written);
+	os_close(&fd);
 	return err;
+}
+
+/* An archive may hold other files beside its one trace, such as notes or a kernel log. */
+static int copy_archive(struct copy *copy, struct archive_entry *entry)
+{
+	struct bytes *bytes = copy->bytes;
+	int err = 0;
+
+	bytes->packing = "an archive";
+	do {
+		if (!bytes->is_trace(copy_read(copy)))
+			continue;
+		if (bytes->data.len)
+			return source_error(copy->source, -EINVAL,
+					    "holds more than one trace, such as %s; unpack it, and name one",
+					    archive_entry_pathname(entry) ?: "its last");
+		err = copy_member(copy);
+	} while (!err && copy->len >= 0 && copy_next(copy, &entry));
+	if (err || bytes->data.len)
+		return err;
+	return copy_refuse(copy,
+			   "is an archive with no trace in it, or only a compressed one; unpack it, and name the trace");
+}
+
+static int copy_load(struct copy *copy, int fd)
+{
+	bool mappable = copy->size && !lseek(fd, 0, SEEK_CUR);
+	struct archive *archive = copy->archive;
+	struct bytes *bytes = copy->bytes;
+	struct archive_entry *entry;
+	struct span start;
+	int err;
+
+	if (!copy_fill(copy) && !copy->problem)
+		return 0;
+	start = (struct span){ copy->packed, copy->in.size };
+	if (!gzdirect(copy->file))
+		bytes->packing = "gzip";
+	/* The output of pzstd begins with a skippable frame. */
+	if (span_starts(start, ZSTD_MAGIC) || span_starts(start, "\x50\x2a\x4d\x18")) {
+		bytes->packing = "zstd";
+		copy->zstd = must_alloc(ZSTD_createDCtx());
+		ZSTD_DCtx_setParameter(copy->zstd, ZSTD_d_windowLogMax, ZSTD_WINDOW_LOG);
+	}
+	copy->len = archive_read_open(archive, copy, NULL, copy_feed, NULL);
+	if (copy->len || !copy_next(copy, &entry))
+		return copy_refuse(copy, "is not a trace, or is empty once unpacked");
+	if (archive_format(archive) != ARCHIVE_FORMAT_RAW)
+		return copy_archive(copy, entry);
+
+	if (archive_filter_code(archive, 0) != ARCHIVE_FILTER_NONE)
+		bytes->packing = archive_filter_name(archive, 0);
+	start = copy_read(copy);
+	if (!start.len)
+		return copy_refuse(copy, "is empty once unpacked");
+	err = bytes->check_header(copy->source, start);
+	/* Not every file system can map its files. */
+	if (err || (mappable && !bytes->packing && !bytes_map(bytes, copy->source, fd, copy->size)))
+		return err;
+	return copy_member(copy);
 }
 
 int bytes_load(struct bytes *bytes, struct source *source, int fd, u64 limit)
 {
+	/* libarchive's other formats look like text, or need another program. */
+	static int (*const supports[])(struct archive *archive) = {
+		archive_read_support_filter_xz, archive_read_support_filter_bzip2,
+		archive_read_support_filter_lz4, archive_read_support_format_zip_streamable,
+		archive_read_support_format_tar, archive_read_support_format_raw,
+		archive_read_support_format_empty,
+	};
+	int own_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0), err;
+	struct copy *copy;
 	struct stat st;
-	u64 size;
 
-	if (fstat(fd, &st))
+	if (own_fd < 0)
 		return fail(source, "cannot read", "");
+	copy = xmalloc(sizeof(*copy));
+	*copy = (struct copy){ bytes, source, must_alloc(archive_read_new()), limit };
+	copy->file = must_alloc(gzdopen(own_fd, "r"));
+	for (size_t i = 0; i < ARRAY_SIZE(supports); i++)
+		if (supports[i](copy->archive) == ARCHIVE_FATAL)
+			out_of_memory();
 	/* The files of tracefs have a size of 0, so they are copied like a pipe. */
-	size = S_ISREG(st.st_mode) ? st.st_size : 0;
-	if (size && !lseek(fd, 0, SEEK_CUR) && bytes_map(bytes, fd, size)) {
-		if (codec_detect(bytes->data) == CODEC_NONE)
-			return bytes->check_header(source, bytes->data);
-		bytes_free(bytes);
-	}
-	return bytes_copy(bytes, source, fd, limit, size);
+	if (!fstat(fd, &st) && S_ISREG(st.st_mode))
+		copy->size = st.st_size;
+	err = copy_load(copy, fd);
+	archive_read_free(copy->archive);
+	ZSTD_freeDCtx(copy->zstd);
+	gzclose(copy->file);
+	free(copy);
+	return err;
 }
 
 void bytes_free(struct bytes *bytes)

@@ -10,7 +10,7 @@ static u32 name_hash(struct span name)
 	       TEXT_BUCKETS;
 }
 
-struct text_event *text_find(const struct text *text, struct span name)
+static struct text_event *text_find(const struct text *text, struct span name)
 {
 	struct text_event *event = name.len ? text->buckets[name_hash(name)] : NULL;
 
@@ -51,47 +51,41 @@ void text_add_events(struct text *text)
 	}
 }
 
-/* Returns true if @text has "@name=" at the start of a word. */
-static bool has_key(struct span text, struct span name)
+const struct text_event *text_event_in(const struct text *text, struct span line)
 {
-	const char *end = span_end(text);
+	while (line.len) {
+		struct span part = span_split(&line, ':');
+		const char *start = span_end(part);
 
-	for (const char *at = text.at; (size_t)(end - at) > name.len; at++)
-		if (at[name.len] == '=' && !memcmp(at, name.at, name.len) &&
-		    (at == text.at || !is_word(at[-1])))
-			return true;
-	return false;
+		while (start > part.at && is_word(start[-1]))
+			start--;
+		part = span_between(start, span_end(part));
+		if (line.len && is_blank(line.at[0]) && !span_is(part, "print") &&
+		    text_find(text, part))
+			return text_find(text, part);
+	}
+	return NULL;
 }
 
-/* Returns true if the line labels every field with the kernel's name for it, as no pattern does. */
-static bool is_raw(const struct tracepoint *point, struct span line)
+const struct pattern *text_match(const struct text *text, const struct text_event *event,
+				 struct span body, struct record *record)
 {
-	bool unlike_patterns = false;
-
-	for (enum role role = 0; role < ROLES; role++) {
-		struct span field = span_of(point->fields[role] ?: "");
-		struct span name = span_split(&field, '?');
-		bool printed = false;
-
-		if (!name.len)
-			continue;
-		if (!has_key(line, name)) {
-			if (strchr(point->fields[role], '?'))
-				continue;
-			return false;
-		}
-		for (u32 i = 0; i < TRACEPOINT_PATTERNS && point->patterns[i]; i++)
-			printed |= has_key(span_of(point->patterns[i]), name);
-		unlike_patterns |= !printed;
-	}
-	return unlike_patterns;
+	for (u32 i = 0; i < TRACEPOINT_PATTERNS && event->patterns[i].count; i++)
+		if (pattern_match(&event->patterns[i], text->source, body, record))
+			return &event->patterns[i];
+	return NULL;
 }
 
 int text_note_bad(struct text *text, struct span line, const struct text_event *event)
 {
-	if (is_raw(event->tp->tracepoint, line))
+	struct record record;
+	bool is_raw = false;
+
+	if (text->pass.from_trace_cmd &&
+	    pattern_match_raw(event->tp->tracepoint, text->source, line, &record, &is_raw) && is_raw)
 		return source_error(text->source, -EINVAL,
 				    "has raw fields, as 'trace-cmd report -R' or -r prints them; name the trace.dat itself, or report without that option");
+	text->source->info.lost_events++;
 	text->ends_badly |= span_end(line) == span_end(text->data);
 	if (!text->bad_lines++ || line.at < text->first_bad.at)
 		text->first_bad = line;

@@ -8,6 +8,8 @@
 
 /* CPUs' clocks may be this far apart. Lines that are further out of order need sorting. */
 #define ORDER_SLACK	NSEC_PER_MSEC
+/* Perfetto's systrace text always claims to have this many entries. */
+#define PERFETTO_ENTRIES	30624
 
 struct cpu_lines {
 	s64 first, last;
@@ -23,7 +25,8 @@ struct first_pass {
 	s64 bad_since;			/* a line after this time could not be read */
 	u64 in_buffer, written;		/* from the header of tracefs's trace file */
 	u64 lost, long_lines;
-	bool has_header, from_trace_cmd, in_ticks, lost_anywhere, elided;
+	u64 next_sequence;		/* of the kernel's log; or 0 */
+	bool has_header, in_ticks, lost_anywhere, elided;
 	enum line_style style;
 };
 
@@ -67,6 +70,7 @@ static int pass_entry(struct first_pass *pass, const struct line *line)
 {
 	struct text_event *event = text_event_of(pass->text, line);
 	struct trace_info *info = &pass->source->info;
+	struct span label = {};
 	struct cpu_lines *cpu;
 	u64 count = 1;
 
@@ -92,60 +96,19 @@ static int pass_entry(struct first_pass *pass, const struct line *line)
 	cpu->first = cpu->count++ ? min(cpu->first, line->time) : line->time;
 	cpu->last = line->time;
 
-	pass->text->pass.unordered |= line->time + ORDER_SLACK < info->end;
+	pass->text->pass.unordered |= line->time + ORDER_SLACK < info->end ||
+				      (line->time <= info->start && line->time < info->end);
 	info->start = pass->text->pass.entries++ ? min(info->start, line->time) : line->time;
 	info->end = max(info->end, line->time);
-	if (pass->from_trace_cmd && !pass->text->pass.has_instances)
-		pass->text->pass.has_instances = line_instance(line).len;
+	if (pass->text->pass.from_trace_cmd && !pass->text->pass.has_labels &&
+	    span_find(line->task, ": "))
+		line_comm(line, true, &label);
+	pass->text->pass.has_labels |= label.len;
 	pass->in_ticks |= line->in_ticks;
 	pass->style = line->style;
 	if (event)
 		pass_event(pass, event, line->body);
 	return 0;
-}
-
-/* The kernel prints "CPU:1 [LOST 5 EVENTS]", and trace-cmd "CPU:1 [5 EVENTS DROPPED]". */
-static bool parse_lost(struct span line, u64 *cpu, u64 *count)
-{
-	if (!span_eat_through(&line, "CPU:") || !span_eat_u64(&line, cpu) || *cpu >= LIMIT_CPUS ||
-	    !span_eat(&line, " ["))
-		return false;
-	span_eat(&line, "LOST ");
-	if (!span_eat_u64(&line, count))
-		*count = 1;
-	return span_find(line, "EVENTS");
-}
-
-/* Looks for "EVENT: " in a line that could not be parsed. Returns that event, or NULL. */
-static const struct text_event *find_named_event(const struct text *text, struct span line)
-{
-	while (line.len) {
-		struct span part = span_split(&line, ':');
-		const char *start = span_end(part);
-
-		while (start > part.at && is_word(start[-1]))
-			start--;
-		part = span_between(start, span_end(part));
-		if (line.len && is_blank(line.at[0]) && !span_is(part, "print") &&
-		    text_find(text, part))
-			return text_find(text, part);
-	}
-	return NULL;
-}
-
-/* Returns true for "...", "[...]", "<snip>" and the like, which mark omitted lines. */
-static bool is_elision(struct span line)
-{
-	static const char *const words[] = { "...", "\xe2\x80\xa6", "snip", "cut", "8<" };
-
-	if (line.len > 40)
-		return false;
-	while (line.len && line.at[0] && strchr("[<(- ", line.at[0]))
-		span_skip(&line, 1);
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (span_starts(line, words[i]) && !span_find(line, "cut here"))
-			return true;
-	return false;
 }
 
 static void pass_header(struct first_pass *pass, struct span line)
@@ -156,22 +119,69 @@ static void pass_header(struct first_pass *pass, struct span line)
 	if (!span_eat_u64(&line, &in_buffer) || !span_eat(&line, "/") ||
 	    !span_eat_u64(&line, &written))
 		return;
+	if (in_buffer == PERFETTO_ENTRIES && written == PERFETTO_ENTRIES) {
+		pass->text->pass.from_perfetto = true;
+		return;
+	}
 	pass->has_header = true;
 	pass->in_buffer = min(pass->in_buffer + min(in_buffer, LOST_MAX), LOST_MAX);
 	pass->written = min(pass->written + min(written, LOST_MAX), LOST_MAX);
+}
+
+static void pass_elide(struct first_pass *pass)
+{
+	pass->elided |= time_known(pass->source->info.end);
+	pass->bad_since = pass->source->info.end;
+}
+
+/* What the log dropped before the first entry need not have been part of the trace. */
+static void pass_dropped(struct first_pass *pass, u64 count)
+{
+	struct trace_info *info = &pass->source->info;
+
+	if (!pass->text->pass.entries)
+		return;
+	info->lost_events = min(info->lost_events + min(count, LOST_MAX), LOST_MAX);
+	pass->bad_since = info->end;
+	source_damage(pass->source,
+		      "the kernel's log dropped some of its lines; next time use a larger log_buf_len, or a faster console");
+}
+
+/* Returns false if @line is no notice. */
+static bool pass_notice(struct first_pass *pass, struct span line)
+{
+	u64 cpu, count;
+	enum notice notice = paste_notice(line, &cpu, &count);
+
+	if (notice == NOTICE_LOST)
+		pass_lost(pass, pass_cpu(pass, cpu), count);
+	else if (notice == NOTICE_DROPPED)
+		pass_dropped(pass, count);
+	else if (notice == NOTICE_ELIDED)
+		pass_elide(pass);
+	return notice;
+}
+
+/* Netconsole loses lines without a notice, but it numbers them. */
+static void pass_sequence(struct first_pass *pass, struct span line)
+{
+	u64 sequence;
+
+	if (!paste_eat_kmsg(&line, &sequence))
+		return;
+	if (pass->next_sequence && sequence > pass->next_sequence)
+		pass_elide(pass);
+	pass->next_sequence = sequence + 1;
 }
 
 static int pass_other(struct first_pass *pass, struct span raw)
 {
 	struct span line = span_trim(paste_unquote(raw));
 	u64 number, count;
-	int err = 0;
 
-	if (!line.len || span_starts(line, "=>"))
+	if (!line.len || span_starts(line, "=>") || pass_notice(pass, line))
 		return 0;
-	if (parse_lost(line, &number, &count)) {
-		pass_lost(pass, pass_cpu(pass, number), count);
-	} else if (span_eat_through(&line, "entries-in-buffer/entries-written:")) {
+	if (span_eat_through(&line, "entries-in-buffer/entries-written:")) {
 		pass_header(pass, line);
 	} else if (span_find(line, "buffer started") && span_number_after(line, "CPU", &number)) {
 		if (number < LIMIT_CPUS)
@@ -181,20 +191,13 @@ static int pass_other(struct first_pass *pass, struct span raw)
 		/* This warning from perf does not say when the events were lost. */
 		pass->lost_anywhere = true;
 		pass->lost = max(pass->lost, min(count, LOST_MAX));
-	} else if (span_starts(line, "cpus=")) {
-		pass->from_trace_cmd = true;
-	} else if (is_elision(line)) {
-		pass->elided |= time_known(pass->source->info.end);
+	} else if (span_starts(line, "cpus=") || span_find(line, ": cpus=")) {
+		pass->text->pass.from_trace_cmd = true;
+	} else if (text_event_in(pass->text, line)) {
 		pass->bad_since = pass->source->info.end;
-	} else {
-		const struct text_event *event = find_named_event(pass->text, line);
-
-		if (!event)
-			return 0;
-		err = text_note_bad(pass->text, raw, event);
-		pass->bad_since = pass->source->info.end;
+		return text_note_bad(pass->text, raw, text_event_in(pass->text, line));
 	}
-	return err;
+	return 0;
 }
 
 static int pass_lines(struct first_pass *pass)
@@ -208,10 +211,14 @@ static int pass_lines(struct first_pass *pass)
 
 		if (!(u16)count)
 			text_progress(pass->text, 0, rest.at);
+		pass_sequence(pass, text);
 		if (text.len > LIMIT_LINE) {
 			pass->long_lines++;
 			pass->bad_since = pass->source->info.end;
 		} else if (line_parse(text, &line)) {
+			/* Older kernels print their notice on the line of the next message. */
+			if (span_starts(text, "** "))
+				pass_notice(pass, line.task);
 			err = pass_entry(pass, &line);
 		} else {
 			err = pass_other(pass, text);
@@ -296,6 +303,7 @@ static void pass_note_losses(struct first_pass *pass)
 
 static int pass_conclude(struct first_pass *pass)
 {
+	bool from_trace_cmd = pass->text->pass.from_trace_cmd;
 	struct source *source = pass->source;
 
 	if (!pass->text->pass.entries && pass->long_lines)
@@ -303,16 +311,16 @@ static int pass_conclude(struct first_pass *pass)
 				    "has a line longer than %s, which is the limit, and no event; it is not a trace's text",
 				    units_size(LIMIT_LINE).text);
 	if (!pass->text->pass.entries && !pass->text->bad_lines && !pass->has_header &&
-	    !pass->from_trace_cmd)
+	    !from_trace_cmd)
 		return source_not_a_trace(source);
 
 	if (pass->style == LINE_PERF)
 		source->info.format = "perf script text";
 	else
-		source->info.format = pass->from_trace_cmd ? "trace-cmd text" : "tracefs text";
+		source->info.format = from_trace_cmd ? "trace-cmd text" : "tracefs text";
 	if (pass->in_ticks && pass->source->info.clock == NAME_UNKNOWN)
 		source_warn(source,
-			    "its clock does not count time, so every time shown is really a number of ticks; record with the mono clock");
+			    "its times have no unit, and are taken for nanoseconds; that is right for the boot clock, but a clock that does not count time gives ticks; record with the mono clock");
 
 	vec_for_each(tp, &pass->text->decoder->tracepoints.all)
 		tp->recorded = true;

@@ -7,6 +7,7 @@
 
 /* How far into a line its time stamp may end. */
 #define HEAD_MAX	320
+#define MARKER_WRITER	"tracing_mark_write"
 
 /* The drop_*() functions remove text from the end of @head. */
 
@@ -188,20 +189,42 @@ static struct span take_word(struct span *text)
 	return word;
 }
 
+/*
+ * Skips the name of the function that wrote a marker, with any offset or address. Without symbols
+ * there is only its address, and on old Android kernels "0".
+ */
+static bool eat_marker_writer(struct span *text)
+{
+	struct span rest = *text;
+	u64 address;
+
+	if (span_eat(&rest, MARKER_WRITER))
+		span_split(&rest, ':');
+	else if (!span_starts(rest, "0") || !span_eat_hex(&rest, &address) || !span_eat(&rest, ":"))
+		return false;
+	span_eat_blanks(&rest);
+	*text = rest;
+	return true;
+}
+
 /* Parses "event: body" or "system:event: body". */
 static void take_event(struct span text, struct line *line)
 {
 	struct span rest, word;
 
 	span_eat_blanks(&text);
+	line->system = (struct span){};
+	line->event = (struct span){};
 	/* trace-cmd can add the time since the previous event, and perf a sample's period. */
-	if (span_starts(text, "(+") || (text.len && is_digit(text.at[0]))) {
+	if (span_starts(text, "(+") || (text.len && is_digit(text.at[0]) && text.at[0] != '0')) {
 		span_split(&text, ' ');
 		span_eat_blanks(&text);
 	}
 	line->body = text;
-	line->system = (struct span){};
-	line->event = (struct span){};
+	if (eat_marker_writer(&line->body)) {
+		line->event = span_of(MARKER_WRITER);
+		return;
+	}
 
 	rest = text;
 	word = take_word(&rest);
@@ -217,6 +240,8 @@ static void take_event(struct span text, struct line *line)
 			return;
 	}
 	span_eat_blanks(&rest);
+	if (span_is(word, "print"))
+		eat_marker_writer(&rest);
 	line->event = word;
 	line->body = rest;
 }
@@ -249,33 +274,23 @@ bool line_parse(struct span text, struct line *line)
 		struct span tail = span_between(colon + 1, span_end(text));
 
 		span_skip(&rest, tail.at - rest.at);
-		if (tail.len && is_blank(tail.at[0]) &&
+		if ((!tail.len || is_blank(tail.at[0])) &&
 		    line_parse_at(span_between(text.at, colon), tail, line))
 			return true;
 	}
 	return false;
 }
 
-static size_t comm_width(const struct line *line)
+struct span line_comm(const struct line *line, bool from_trace_cmd, struct span *label)
 {
-	return line->style == LINE_LATENCY ? SHORT_COMM_LEN : COMM_LEN;
-}
-
-struct span line_instance(const struct line *line)
-{
-	struct span rest = paste_unquote(line->task), name;
-
-	span_eat_blanks(&rest);
-	name = span_split(&rest, ':');
-	return rest.len > comm_width(line) ? name : (struct span){};
-}
-
-struct span line_comm(const struct line *line)
-{
-	struct span comm = paste_unquote(line->task);
-	size_t width = comm_width(line);
+	size_t width = line->style == LINE_LATENCY ? SHORT_COMM_LEN : COMM_LEN;
+	struct span all = paste_unquote(line->task), comm = all;
 	u64 pid;
 
+	/* If spaces were squeezed, no padding separates the labels from the name. */
+	if (from_trace_cmd && !span_starts(all, " ") && !span_find(all, "  "))
+		while (span_eat_through(&comm, ": "))
+			;
 	span_eat_blanks(&comm);
 	/* If it is too long, something such as an instance name precedes the padding. */
 	while (comm.len > width && span_eat_through(&comm, "  "))
@@ -283,7 +298,8 @@ struct span line_comm(const struct line *line)
 	/* A name of full length has no padding. */
 	if (comm.len > width)
 		comm = span_trim(span_between(span_end(comm) - width, span_end(comm)));
-	if (span_is(comm, "<...>") || span_is(comm, "<idle>"))
+	*label = span_trim(span_between(all.at, comm.at));
+	if (span_is(comm, "<...>") || span_is(comm, "<idle>") || span_is(comm, "<unknown>"))
 		comm.len = 0;
 	if (line->style == LINE_PERF) {
 		struct span rest = comm;

@@ -90,12 +90,12 @@ static inline bool eat_fixed(struct span *text, struct span fixed)
 	return true;
 }
 
-static inline bool eat_number(struct span *text, enum role role, u64 *value)
+static inline bool eat_number(struct span *text, bool is_hex, u64 *value)
 {
 	s64 negative;
 
 	/* A pointer is "(____ptrval____)" until the kernel can hash it, and then fails to match. */
-	if (ROLE_BIT(role) & ROLES_HEX) {
+	if (is_hex) {
 		*value = 0;
 		return span_eat_hex(text, value) || span_eat(text, "(nil)") ||
 		       span_eat(text, "(null)");
@@ -150,7 +150,8 @@ static bool match_string(struct match *match, const struct pattern_step *step, s
 static bool match_fields(struct match *match, const struct pattern_step *step, struct span text)
 {
 	for (; ROLE_BIT(step->role) & ROLES_NUMBER; step++)
-		if (!eat_number(&text, step->role, &match->record->value[step->role]) ||
+		if (!eat_number(&text, ROLE_BIT(step->role) & ROLES_HEX,
+				&match->record->value[step->role]) ||
 		    !eat_fixed(&text, step[1].text))
 			return false;
 	if (step->role != ROLE_END)
@@ -168,4 +169,54 @@ bool pattern_match(const struct pattern *pattern, struct source *source, struct 
 	record->has = pattern->has;
 	return eat_fixed(&text, pattern->steps[0].text) &&
 	       match_fields(&match, pattern->steps, text);
+}
+
+/* Finds "@name=" at the start of a word. Its value ends before the next word that has a '='. */
+static bool find_field(struct span text, struct span name, struct span *value)
+{
+	bool found = false;
+
+	while (text.len) {
+		struct span word = span_split(&text, ' '), rest = word, key = span_split(&rest, '=');
+
+		if (found && key.len < word.len)
+			break;
+		if (found)
+			*value = span_between(value->at, span_end(word));
+		else if (key.len < word.len && span_equal(key, name))
+			*value = rest;
+		else
+			continue;
+		found = true;
+	}
+	return found;
+}
+
+bool pattern_match_raw(const struct tracepoint *tracepoint, struct source *source, struct span text,
+		       struct record *record, bool *certain)
+{
+	struct match match = { source, record };
+
+	record->has = 0;
+	for (enum role role = 0; role < ROLES; role++) {
+		struct span field = span_of(tracepoint->fields[role] ?: ""), value;
+		struct span name = span_split(&field, '?');
+		bool printed = false;
+
+		if (!name.len || !find_field(text, name, &value)) {
+			if (name.len && !strchr(tracepoint->fields[role], '?'))
+				return false;
+			continue;
+		}
+		if (!(ROLE_BIT(role) & ROLES_NUMBER))
+			store_string(&match, role, value);
+		else if (!eat_number(&value, span_starts(value, "0x"), &record->value[role]) ||
+			 span_trim(value).len)
+			return false;
+		record->has |= ROLE_BIT(role);
+		for (u32 i = 0; i < TRACEPOINT_PATTERNS && tracepoint->patterns[i]; i++)
+			printed |= find_field(span_of(tracepoint->patterns[i]), name, &value);
+		*certain |= !printed;
+	}
+	return true;
 }

@@ -8,17 +8,18 @@
 
 #define SHOWN_MAX	160
 #define TASK_SLOTS	64
-#define REPEAT_REACH	32
 
 /* Caches the text before the pid in a task's latest line, because most lines repeat it. */
 struct task_prefix {
 	s32 pid, tgid;
+	u32 exits;		/* known_tasks.exits; if that has changed, the pid may be reused */
 	struct span text;
 };
 
 struct line_start {
 	s64 time;
 	const char *at;
+	u32 part;		/* counts the places before it where time goes back */
 };
 
 struct reader {
@@ -33,22 +34,28 @@ struct reader {
 	struct text_gap *by_start;
 	u32 begun, ended;
 	u64 largest_seqno;
+	u32 part;
+	struct line previous;
 };
 
 static void reader_note_task(struct reader *reader, const struct line *line)
 {
 	struct task_prefix *known = &reader->tasks[(u32)line->pid % TASK_SLOTS];
-	const struct event_task *task;
-	struct span comm;
+	const struct known_tasks *tasks = &reader->decoder->tasks;
+	const struct text_first_pass *pass = &reader->text->pass;
+	const struct known_task *task;
+	struct span comm, label;
 
-	if (known->pid == line->pid && known->tgid == line->tgid &&
+	if (known->pid == line->pid && known->tgid == line->tgid && known->exits == tasks->exits &&
 	    span_equal(known->text, line->task))
 		return;
-	*known = (struct task_prefix){ line->pid, line->tgid, line->task };
+	*known = (struct task_prefix){ line->pid, line->tgid, tasks->exits, line->task };
 
-	comm = line_comm(line);
-	task = tasks_find(&reader->decoder->tasks, line->pid);
-	if (line->style == LINE_LATENCY && comm.len == SHORT_COMM_LEN && task && task->comm)
+	/* The latency format shortens the name in this column, and Perfetto replaces its dashes. */
+	comm = line_comm(line, pass->from_trace_cmd, &label);
+	task = tasks_find(tasks, line->pid);
+	if (((line->style == LINE_LATENCY && comm.len == SHORT_COMM_LEN) || pass->from_perfetto) &&
+	    task && task->task.comm && !task->exited)
 		comm.len = 0;
 	decoder_task(reader->decoder, line->pid, line->tgid, source_name(reader->source, comm));
 }
@@ -145,35 +152,66 @@ static bool is_wrapped(const struct line *line, struct span rest)
 static bool reader_match(struct reader *reader, const struct text_event *event,
 			 const struct line *line, struct span rest)
 {
-	const struct record *record = &reader->record;
+	const struct pattern *pattern = text_match(reader->text, event, line->body, &reader->record);
+	struct text_first_pass *pass = &reader->text->pass;
+	struct record *record = &reader->record;
+	bool is_raw = pass->from_perfetto;
 
-	for (u32 i = 0; i < TRACEPOINT_PATTERNS && event->patterns[i].count; i++) {
-		const struct pattern *pattern = &event->patterns[i];
-
-		if (!pattern_match(pattern, reader->source, line->body, &reader->record))
-			continue;
-		if (reader_may_be_cut(reader, pattern, line) ||
-		    (pattern_last_role(pattern) != ROLES && is_wrapped(line, rest)))
+	/* Perfetto prints raw fields. trace-cmd can too, but with states and functions as numbers. */
+	if (!pattern) {
+		if (pass->from_trace_cmd || span_end(line->body) == span_end(reader->text->data) ||
+		    !pattern_match_raw(event->tp->tracepoint, reader->source, line->body, record,
+				       &is_raw))
 			return false;
-		reader->largest_seqno = max(reader->largest_seqno,
-					    max(record_get(record, F_SEQNO),
-						record_get(record, F_ID)));
-		return true;
+		pass->from_perfetto = is_raw;
+		return is_raw;
 	}
-	return false;
+	if (reader_may_be_cut(reader, pattern, line) ||
+	    (pattern_last_role(pattern) != ROLES && is_wrapped(line, rest)))
+		return false;
+	reader->largest_seqno = max(reader->largest_seqno,
+				    max(record_get(record, F_SEQNO), record_get(record, F_ID)));
+	return true;
 }
 
 /* Reports the event of an unreadable line as lost. */
 static int reader_skip_bad(struct reader *reader, struct span text, const struct line *line,
 			   const struct text_event *event)
 {
-	u32 types = BIT(event->tp->tracepoint->type);
+	u32 types = BIT(reader->record.type);
 	struct decoder *decoder = reader->decoder;
 
 	if (types & EVENTS_JOBS_AND_FENCES)
 		decoder->maybe_lost_until = max(decoder->maybe_lost_until, line->time);
 	decoder_lost(decoder, line->cpu, line->time - 1, line->time, types);
 	return text_note_bad(reader->text, text, event);
+}
+
+/* Two logs of one dump, merged, have each line twice. Only a marker can repeat that quickly. */
+static bool reader_repeats(const struct reader *reader, const struct line *line)
+{
+	const struct line *previous = &reader->previous;
+
+	return line->time == previous->time && line->cpu == previous->cpu &&
+	       line->pid == previous->pid && reader->record.type != EVENT_MARKER &&
+	       span_equal(line->event, previous->event) && span_equal(line->body, previous->body);
+}
+
+/* Decodes the record, unless another instance, file or dump has had the same. */
+static void reader_decode(struct reader *reader, const struct text_event *event,
+			  const struct line *line)
+{
+	const struct text_first_pass *pass = &reader->text->pass;
+	struct span label;
+
+	if ((pass->has_labels || pass->unordered) && event != reader->text->stack_event) {
+		line_comm(line, pass->from_trace_cmd, &label);
+		decoder_take_once(reader->decoder, event->tp, &reader->record,
+				  hash_pair(source_name(reader->source, label), reader->part));
+	} else if (!reader_repeats(reader, line)) {
+		event->tp->decode(reader->decoder, &reader->record);
+	}
+	reader->previous = *line;
 }
 
 /* Takes a line off @rest and decodes it. */
@@ -192,6 +230,7 @@ static int reader_take_line(struct reader *reader, struct span *rest)
 	if (!event || !event->tp->decode)
 		return 0;
 
+	record->type = event->tp->tracepoint->type;
 	record->time = line.time;
 	record->cpu = line.cpu;
 	record->pid = line.pid;
@@ -201,11 +240,7 @@ static int reader_take_line(struct reader *reader, struct span *rest)
 		reader_take_stack(reader, *rest);
 	else if (!reader_match(reader, event, &line, *rest))
 		return reader_skip_bad(reader, text, &line, event);
-	if (reader->text->pass.has_instances && event != reader->text->stack_event)
-		decoder_take_once(reader->decoder, event->tp, record,
-				  source_name(reader->source, line_instance(&line)));
-	else
-		event->tp->decode(reader->decoder, record);
+	reader_decode(reader, event, &line);
 	if (line.style == LINE_PERF && reader->text->stack_event)
 		reader_take_call_chain(reader, *rest);
 	return 0;
@@ -231,27 +266,12 @@ static int compare_lines(const void *left, const void *right)
 	return compare(a->time, b->time) ?: compare(a->at, b->at);
 }
 
-/* Returns true if the line repeats a recent one, as when two dumps of one buffer overlap. */
-static bool line_repeats(const struct reader *reader, const struct line_start *lines, u32 index)
-{
-	struct span rest = span_between(lines[index].at, span_end(reader->text->data));
-	struct span line = text_take_line(&rest);
-
-	for (u32 i = index; i-- && index - i < REPEAT_REACH;) {
-		if (lines[i].time != lines[index].time)
-			break;
-		rest = span_between(lines[i].at, span_end(reader->text->data));
-		if (span_equal(line, text_take_line(&rest)))
-			return true;
-	}
-	return false;
-}
-
-/* Decodes a text that has one CPU's or instance's lines after another's. */
+/* Decodes a text that has one CPU's, instance's or dump's lines after another's. */
 static int reader_run_sorted(struct reader *reader)
 {
 	struct span rest = reader->text->data;
 	VEC(struct line_start) lines = {};
+	struct line_start start = {};
 	int err = 0;
 
 	vec_reserve(&lines, reader->text->pass.entries);
@@ -259,14 +279,18 @@ static int reader_run_sorted(struct reader *reader)
 		struct span text = text_take_line(&rest);
 		struct line line;
 
-		if (text.len <= LIMIT_LINE && line_parse(text, &line) && !line_is_perf_loss(&line))
-			vec_push(&lines, (struct line_start){ line.time, text.at });
+		if (text.len > LIMIT_LINE || !line_parse(text, &line) || line_is_perf_loss(&line))
+			continue;
+		start = (struct line_start){
+			line.time, text.at, start.part + (line.time < start.time),
+		};
+		vec_push(&lines, start);
 	}
 	vec_sort(&lines, compare_lines);
 	for (u32 i = 0; !err && i < lines.len; i++) {
 		rest = span_between(lines.at[i].at, span_end(reader->text->data));
-		if (!line_repeats(reader, lines.at, i))
-			err = reader_take_line(reader, &rest);
+		reader->part = lines.at[i].part;
+		err = reader_take_line(reader, &rest);
 	}
 	vec_free(&lines);
 	return err;
@@ -297,6 +321,7 @@ static int text_decode(struct text *text, const struct event_sink *sink)
 		memcpy(reader.by_start, pass->gaps.at, pass->gaps.len * sizeof(*reader.by_start));
 		vec_sort(&pass->gaps, compare_gap_ends);
 	}
+	text->decoder->duplicates.same_time = !pass->has_labels;
 	decoder_start(text->decoder, sink);
 	err = pass->unordered ? reader_run_sorted(&reader) : reader_run(&reader);
 	reader_pass_gaps(&reader, TIME_MAX);
@@ -317,7 +342,8 @@ static void text_warn_bad(struct text *text)
 	for (; before.len; number++)
 		span_split(&before, '\n');
 	source_warn(text->source,
-		    "%" PRIu64 " %s not be read; the first is line %" PRIu64 ": %.*s%s",
+		    "%" PRIu64 " %s not be read; the first is line %" PRIu64
+		    ": %.*s%s; if lines were wrapped or cut on the way, get the original as an attachment",
 		    text->bad_lines, text->bad_lines == 1 ? "line looks like an event but could" :
 		    "lines look like events but could", number,
 		    (int)min(shown.len, (size_t)SHOWN_MAX), shown.at,
@@ -329,13 +355,14 @@ static void text_warn_bad(struct text *text)
 int text_read(struct decoder *decoder, struct span data, const struct event_sink *sink)
 {
 	struct text text = { .source = decoder->source, .decoder = decoder, .data = data };
-	char *copy;
+	char *copy, *joined;
 	int err = paste_clean(&text.data, &copy);
 
 	if (err == -EILSEQ)
 		source_damage(text.source,
 			      "its UTF-16 is damaged or cut short; anything after that is missing");
 	text_add_events(&text);
+	joined = text_unwrap(&text);
 	if (err && err != -EILSEQ)
 		diag_error(text.source->diag, err,
 			   "cannot convert %s from UTF-16: %s; convert it to UTF-8 on another machine",
@@ -346,6 +373,22 @@ int text_read(struct decoder *decoder, struct span data, const struct event_sink
 		text_warn_bad(&text);
 	vec_free(&text.pass.gaps);
 	free(text.events);
+	free(joined);
 	free(copy);
 	return err;
+}
+
+bool text_is_trace(struct span start)
+{
+	bool found = false;
+	struct line line;
+	char *copy;
+
+	if (paste_classify(start) != PASTE_TEXT)
+		return false;
+	paste_clean(&start, &copy);
+	while (start.len && !found)
+		found = line_parse(text_take_line(&start), &line);
+	free(copy);
+	return found;
 }

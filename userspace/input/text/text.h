@@ -22,6 +22,18 @@ enum paste_kind paste_classify(struct span start);
 int paste_clean(struct span *text, char **owned);
 /* Returns the line without its quoting and its log prefixes. */
 struct span paste_unquote(struct span line);
+/* Consumes the prefix of a line of /dev/kmsg or extended netconsole, and gives its number. */
+bool paste_eat_kmsg(struct span *line, u64 *sequence);
+
+enum notice {
+	NOTICE_NONE,
+	NOTICE_LOST,		/* the buffer of CPU @cpu lost at least @count events */
+	NOTICE_DROPPED,		/* the kernel's log lost at least @count lines */
+	NOTICE_ELIDED,		/* somebody has left lines out */
+};
+
+/* Recognises an unquoted line that stands in place of missing ones. */
+enum notice paste_notice(struct span line, u64 *cpu, u64 *count);
 
 /* Parses the part of a line that all events have: the task, the CPU, the time and the name. */
 
@@ -46,21 +58,17 @@ struct line {
 
 /* Returns false unless @text is the line of an entry in a trace. */
 bool line_parse(struct span text, struct line *line);
-/* Returns the instance name that trace-cmd puts before the task, or nothing. */
-struct span line_instance(const struct line *line);
-/* Returns the task's name, or nothing if the kernel had forgotten it. */
-struct span line_comm(const struct line *line);
+/*
+ * Returns the task's name, or nothing if the kernel had forgotten it. @label is set to what
+ * precedes the name, which in the text of trace-cmd is a file's name, an instance's, or both.
+ */
+struct span line_comm(const struct line *line, bool from_trace_cmd, struct span *label);
 
 #define PERF_LOSS	"PERF_RECORD_LOST"
 
 static inline bool line_is_perf_loss(const struct line *line)
 {
 	return span_is(line->system, PERF_LOSS);
-}
-
-static inline bool is_word(char c)
-{
-	return is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
 }
 
 /* Reads the fields of an event's text by the patterns of its tracepoint. */
@@ -84,6 +92,12 @@ bool pattern_compile(struct pattern *pattern, const struct tracepoint *tracepoin
 		     const char *text);
 bool pattern_match(const struct pattern *pattern, struct source *source, struct span text,
 		   struct record *record);
+/*
+ * Reads "field=value" pairs in any order, under the kernel's names for the fields. Sets @certain if
+ * they cannot be what is left of a line of one of the tracepoint's patterns.
+ */
+bool pattern_match_raw(const struct tracepoint *tracepoint, struct source *source, struct span text,
+		       struct record *record, bool *certain);
 /* Returns the role of the field that the pattern ends with, or ROLES. */
 enum role pattern_last_role(const struct pattern *pattern);
 
@@ -96,6 +110,8 @@ struct stack_frame pattern_frame(struct source *source, struct span text, u64 *a
  */
 
 int text_read(struct decoder *decoder, struct span data, const struct event_sink *sink);
+/* Returns true if the beginning of a file has a line of an entry in a trace. */
+bool text_is_trace(struct span start);
 
 /* The rest is private to input/text/. */
 
@@ -118,7 +134,8 @@ struct text_first_pass {
 	VEC(struct text_gap) gaps;
 	u64 entries;		/* lines with a time stamp, whatever their event */
 	bool unordered;
-	bool has_instances;
+	bool from_trace_cmd, has_labels;
+	bool from_perfetto;
 };
 
 struct text {
@@ -135,11 +152,12 @@ struct text {
 	bool ends_badly;
 };
 
-/* Takes a line off @rest, and returns it without trailing blanks. */
+/* Takes a line off @rest, and returns it without trailing blanks or a final NUL. */
 static inline struct span text_take_line(struct span *rest)
 {
 	struct span line = span_split(rest, '\n');
 
+	line.len -= rest->len && line.len && !line.at[line.len - 1];
 	while (line.len && is_blank(line.at[line.len - 1]))
 		line.len--;
 	return line;
@@ -148,14 +166,20 @@ static inline struct span text_take_line(struct span *rest)
 /* events.c serves both passes. */
 
 void text_add_events(struct text *text);
-/* Returns NULL if no dialect has an event of that name. */
-struct text_event *text_find(const struct text *text, struct span name);
+/* These return NULL if no dialect has the event. */
 struct text_event *text_event_of(const struct text *text, const struct line *line);
-/* Counts a line that names @event and cannot be read. Fails if it has raw fields. */
+/* Looks for "EVENT: " in a line that could not be parsed. */
+const struct text_event *text_event_in(const struct text *text, struct span line);
+/* Fills in @record by the first of the event's patterns that fits, and returns that or NULL. */
+const struct pattern *text_match(const struct text *text, const struct text_event *event,
+				 struct span body, struct record *record);
+/* Counts a line that names @event and cannot be read. Fails for trace-cmd's raw fields. */
 int text_note_bad(struct text *text, struct span line, const struct text_event *event);
 /* Reports that pass 0 or 1 has reached @at. */
 void text_progress(const struct text *text, int pass, const char *at);
 
+/* Joins the lines of a wrapped text. Returns the copy for the caller to free, or NULL. */
+char *text_unwrap(struct text *text);
 /* Fills in text->pass, chooses the dialects, and sets the times and losses in the source's info. */
 int text_first_pass(struct text *text);
 
