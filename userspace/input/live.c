@@ -61,7 +61,8 @@ static struct span live_load_symbols(void *context, void **owned)
 void live_forget_tasks(struct live *live)
 {
 	map_clear(&live->looked_up);
-	tasks_free(&live->decoder.tasks);
+	map_clear(&live->decoder.task_map);
+	live->decoder.tasks.len = 0;
 }
 
 /* Sends a task's name and process from /proc, once. Returns its tgid if it did, or else 0. */
@@ -199,7 +200,7 @@ static void live_merge(struct live *live, s64 until)
 {
 	struct trace_info *info = &live->source.info;
 
-	if (!decoder_started(&live->decoder)) {
+	if (!live->decoder.queue.sink.take) {
 		tracepoints_choose(&live->decoder.tracepoints);
 		live->decoder.queue.sink = (struct event_sink){ live_take, live };
 	}

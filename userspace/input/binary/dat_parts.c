@@ -43,7 +43,7 @@ static void dat_read_cmdlines(struct dat *dat, struct span text)
 		u64 pid;
 
 		if (span_eat_u64(&line, &pid) && pid <= INT32_MAX && span_eat(&line, " ") &&
-		    !span_is(line, "<...>") && !tasks_find(&decoder->tasks, pid))
+		    !span_is(line, "<...>") && !decoder_find_task(decoder, pid))
 			decoder_task(decoder, pid, PID_UNKNOWN, source_name(dat->source, line));
 	}
 }

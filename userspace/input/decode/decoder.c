@@ -16,12 +16,13 @@ void decoder_free(struct decoder *decoder)
 {
 	tracepoints_free(&decoder->tracepoints);
 	vec_free(&decoder->queue.held);
-	tasks_free(&decoder->tasks);
+	vec_free(&decoder->tasks);
+	map_free(&decoder->task_map);
 	symbols_free(&decoder->symbols);
-	vec_free(&decoder->rings.by_name);
-	map_free(&decoder->rings.numbered);
+	vec_free(&decoder->name_infos);
+	map_free(&decoder->numbered_names);
 	rivals_free(&decoder->rivals);
-	vec_free(&decoder->duplicates.cpus);
+	vec_free(&decoder->recent);
 }
 
 void *decoder_state(const struct decoder *decoder, const struct dialect *dialect)
@@ -29,42 +30,9 @@ void *decoder_state(const struct decoder *decoder, const struct dialect *dialect
 	return tracepoints_state(&decoder->tracepoints, dialect)->state;
 }
 
-static void send_task(struct decoder *decoder, const struct event_task *task)
+struct map *decoder_map(const struct decoder *decoder, const struct dialect *dialect)
 {
-	struct event event = {
-		.type = EVENT_TASK,
-		.cpu = CPU_UNKNOWN,
-		.pid = PID_UNKNOWN,
-		.task = *task,
-	};
-
-	decoder_send(decoder, &event);
-}
-
-void decoder_task(struct decoder *decoder, s32 pid, s32 tgid, u32 comm)
-{
-	bool started = decoder_started(decoder);
-	const struct event_task *changed = tasks_update(&decoder->tasks, pid, tgid, comm, started);
-
-	if (changed && started)
-		send_task(decoder, changed);
-}
-
-void decoder_start(struct decoder *decoder, const struct event_sink *sink)
-{
-	decoder->queue.sink = *sink;
-	if (!time_known(decoder->source->info.start))
-		return;
-	decoder->queue.now = decoder->source->info.start;
-	vec_for_each(known, &decoder->tasks.list)
-		send_task(decoder, &known->task);
-}
-
-void decoder_take_once(struct decoder *decoder, const struct tracepoint_state *tp,
-		       const struct record *record, u32 buffer)
-{
-	if (!is_duplicate(&decoder->duplicates, tp->tracepoint, record, buffer))
-		tp->decode(decoder, record);
+	return &tracepoints_state(&decoder->tracepoints, dialect)->map;
 }
 
 void decoder_lost(struct decoder *decoder, s32 cpu, s64 since, s64 until, u32 types)

@@ -1,26 +1,56 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The decoder connects the reader of a file format, which produces records, to the dialects, which
- * turn records into events. It only bundles the parts below; each has its own interface.
+ * turn records into events. It holds what several dialects or readers need to remember.
  */
 #ifndef INPUT_DECODER_H
 #define INPUT_DECODER_H
 
-#include "input/decode/duplicates.h"
-#include "input/decode/rings.h"
 #include "input/decode/rivals.h"
 #include "input/decode/symbols.h"
-#include "input/decode/tasks.h"
+
+/* One of these exists for every name in the trace. Which members apply depends on what it names. */
+struct name_info {
+	/* These apply to a ring. */
+	u64 newest_id;
+	u64 recent_ids;		/* bit n is set if job id newest_id - n has been seen */
+	s32 thread;		/* the pid of the scheduler's own thread, or 0 */
+	bool ambiguous;		/* several schedulers have this name */
+	/* This applies to the driver of a fence. */
+	enum fence_kind fence_kind;
+};
+
+/* The latest name and process that the trace has given for a pid. */
+struct known_task {
+	struct event_task task;
+	bool seen;		/* an event has named it, and not only a table of the file */
+	bool exited;		/* the next task with this pid is another one */
+};
+
+/* The last records of one CPU. An interrupt can write a few others between two copies of one. */
+struct recent_records {
+	struct recent_record {
+		u64 hash;
+		s64 time;
+		u32 buffer;
+		u32 copied_by;	/* the last buffer that had a copy, or else @buffer */
+	} at[16];
+	u32 count;
+};
 
 struct decoder {
 	struct source *source;
 	struct tracepoint_set tracepoints;
 	struct event_queue queue;
-	struct known_tasks tasks;
+	VEC(struct known_task) tasks;
+	struct map task_map;
+	u32 exits;
 	struct symbols symbols;
-	struct rings rings;
+	VEC(struct name_info) name_infos;
+	struct map numbered_names;
 	struct rivals rivals;
-	struct duplicates duplicates;
+	VEC(struct recent_records) recent;	/* by CPU number plus one */
+	bool copies_are_exact;	/* they come from one buffer, so their times are equal too */
 	/* If set, this replaces source_name() for the text of markers. */
 	u32 (*marker_name)(struct decoder *decoder, enum marker_kind kind, struct span text);
 
@@ -50,8 +80,14 @@ static inline void decoder_send(struct decoder *decoder, struct event *event)
 
 /* Returns the private state of @dialect. */
 void *decoder_state(const struct decoder *decoder, const struct dialect *dialect);
+/* Returns a map for @dialect's own use, which is often all the state that it needs. */
+struct map *decoder_map(const struct decoder *decoder, const struct dialect *dialect);
 /* Records a task's process or name, either of which may be unknown, and sends any change. */
 void decoder_task(struct decoder *decoder, s32 pid, s32 tgid, u32 comm);
+/* Notes that the task that has been seen with @pid, if any, is gone. */
+void decoder_task_exit(struct decoder *decoder, s32 pid);
+/* Returns NULL if the task is not known. */
+struct known_task *decoder_find_task(const struct decoder *decoder, s32 pid);
 
 /* Readers use these. */
 
@@ -59,11 +95,6 @@ void decoder_task(struct decoder *decoder, s32 pid, s32 tgid, u32 comm);
 void decoder_init(struct decoder *decoder, struct source *source, const struct dialect *const *list,
 		  u32 types);
 void decoder_free(struct decoder *decoder);
-
-static inline bool decoder_started(const struct decoder *decoder)
-{
-	return decoder->queue.sink.take;
-}
 
 /* Sets the sink, and sends it the tasks that are already known at the start of the trace. */
 void decoder_start(struct decoder *decoder, const struct event_sink *sink);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "input/decode/duplicates.h"
-#include "util/map.h"
+/* Drops the second record of a tracepoint that is in two buffers, or of a buffer read twice. */
+#include "input/decode/decoder.h"
 
 /* The copies can be this far apart if the host preempts a virtual CPU between them. */
 #define DUPLICATE_NS		(100 * NSEC_PER_MSEC)
@@ -19,27 +19,29 @@ static u64 record_hash(const struct tracepoint *tracepoint, const struct record 
 	return hash;
 }
 
-bool is_duplicate(struct duplicates *duplicates, const struct tracepoint *tracepoint,
-		  const struct record *record, u32 buffer)
+void decoder_take_once(struct decoder *decoder, const struct tracepoint_state *tp,
+		       const struct record *record, u32 buffer)
 {
-	u64 hash = record_hash(tracepoint, record);
-	struct duplicates_cpu *cpu;
+	s64 since = record->time - (decoder->copies_are_exact ? 0 : DUPLICATE_NS);
+	u64 hash = record_hash(tp->tracepoint, record);
+	struct recent_records *cpu;
 
-	while (duplicates->cpus.len <= (u32)(record->cpu + 1))
-		vec_add(&duplicates->cpus);
-	cpu = &duplicates->cpus.at[record->cpu + 1];
+	while (decoder->recent.len <= (u32)(record->cpu + 1))
+		vec_add(&decoder->recent);
+	cpu = &decoder->recent.at[record->cpu + 1];
 
 	/* A record has one copy in each buffer. A second like it, such as a marker, is new. */
-	for (u32 back = 1; back <= DUPLICATE_DEPTH; back++) {
-		struct recent_record *recent = &cpu->recent[(cpu->next - back) % DUPLICATE_DEPTH];
+	for (u32 back = 1; back <= ARRAY_SIZE(cpu->at); back++) {
+		struct recent_record *seen = &cpu->at[(cpu->count - back) % ARRAY_SIZE(cpu->at)];
 
-		if (recent->hash != hash || recent->buffer == buffer || recent->copied_by == buffer ||
-		    record->time - recent->time > (duplicates->same_time ? 0 : DUPLICATE_NS))
-			continue;
-		recent->copied_by = buffer;
-		return true;
+		if (seen->hash == hash && seen->time >= since && seen->buffer != buffer &&
+		    seen->copied_by != buffer) {
+			seen->copied_by = buffer;
+			return;
+		}
 	}
-	cpu->recent[cpu->next] = (struct recent_record){ hash, record->time, buffer, buffer };
-	cpu->next = (cpu->next + 1) % DUPLICATE_DEPTH;
-	return false;
+	cpu->at[cpu->count++ % ARRAY_SIZE(cpu->at)] = (struct recent_record){
+		hash, record->time, buffer, buffer,
+	};
+	tp->decode(decoder, record);
 }

@@ -8,7 +8,6 @@
 
 #include "input/decode/event_queue.h"
 #include "input/decode/tracepoints.h"
-#include "util/map.h"
 
 /* One dialect's view of one ring. */
 struct claim {

@@ -1,26 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "input/decode/tasks.h"
+/* Sends each change in a task's name or process, and notices when a pid is used again. */
+#include "input/decode/decoder.h"
 
-struct known_task *tasks_find(const struct known_tasks *tasks, s32 pid)
+static void send_task(struct decoder *decoder, struct event_task task)
 {
-	u32 index = map_get(&tasks->by_pid, (u32)pid, 0);
+	struct event event = { EVENT_TASK, CPU_UNKNOWN, .pid = PID_UNKNOWN, .task = task };
 
-	return index == NONE ? NULL : &tasks->list.at[index];
+	decoder_send(decoder, &event);
 }
 
-const struct event_task *tasks_update(struct known_tasks *tasks, s32 pid, s32 tgid, u32 comm,
-				      bool seen)
+struct known_task *decoder_find_task(const struct decoder *decoder, s32 pid)
 {
-	struct known_task *known;
+	u32 index = map_get(&decoder->task_map, (u32)pid, 0);
+
+	return index == NONE ? NULL : &decoder->tasks.at[index];
+}
+
+void decoder_task(struct decoder *decoder, s32 pid, s32 tgid, u32 comm)
+{
+	struct known_task *known = decoder_find_task(decoder, pid);
 	struct event_task *task;
 	bool is_new;
 
 	if (pid <= 0 || (tgid <= 0 && comm == NAME_UNKNOWN))
-		return NULL;
-	known = tasks_find(tasks, pid);
+		return;
 	if (!known) {
-		map_set(&tasks->by_pid, pid, 0, tasks->list.len);
-		known = vec_add(&tasks->list);
+		map_set(&decoder->task_map, pid, 0, decoder->tasks.len);
+		known = vec_add(&decoder->tasks);
 	}
 	task = &known->task;
 
@@ -28,28 +34,32 @@ const struct event_task *tasks_update(struct known_tasks *tasks, s32 pid, s32 tg
 	is_new = known->exited || (known->seen && tgid > 0 && task->tgid > 0 && tgid != task->tgid);
 	if (is_new || !task->pid)
 		*known = (struct known_task){ { pid, PID_UNKNOWN, NAME_UNKNOWN } };
-	known->seen |= seen;
+	known->seen = decoder->queue.sink.take;
 	tgid = tgid > 0 ? tgid : task->tgid;
 	comm = comm != NAME_UNKNOWN ? comm : task->comm;
 	if (task->tgid == tgid && task->comm == comm)
-		return NULL;
+		return;
 	*task = (struct event_task){ pid, tgid, comm, is_new };
-	return task;
+	if (known->seen)
+		send_task(decoder, *task);
 }
 
-void tasks_exit(struct known_tasks *tasks, s32 pid)
+void decoder_task_exit(struct decoder *decoder, s32 pid)
 {
-	struct known_task *known = tasks_find(tasks, pid);
+	struct known_task *known = decoder_find_task(decoder, pid);
 
 	if (!known || !known->seen)
 		return;
 	known->exited = true;
-	tasks->exits++;
+	decoder->exits++;
 }
 
-void tasks_free(struct known_tasks *tasks)
+void decoder_start(struct decoder *decoder, const struct event_sink *sink)
 {
-	vec_free(&tasks->list);
-	map_free(&tasks->by_pid);
-	*tasks = (struct known_tasks){};
+	decoder->queue.sink = *sink;
+	if (!time_known(decoder->source->info.start))
+		return;
+	decoder->queue.now = decoder->source->info.start;
+	vec_for_each(known, &decoder->tasks)
+		send_task(decoder, known->task);
 }

@@ -36,6 +36,7 @@ void tracepoints_free(struct tracepoint_set *set)
 		if (entry->dialect->release)
 			entry->dialect->release(entry->state);
 		free(entry->state);
+		map_free(&entry->map);
 	}
 	vec_free(&set->dialects);
 	vec_free(&set->all);

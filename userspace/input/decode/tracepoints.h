@@ -5,6 +5,7 @@
 
 #include "input/file/source.h"
 #include "trace/dialect.h"
+#include "util/map.h"
 
 struct tracepoint_state {
 	const struct tracepoint *tracepoint;
@@ -20,6 +21,7 @@ struct tracepoint_state {
 struct dialect_state {
 	const struct dialect *dialect;
 	void *state;
+	struct map map;
 	bool used;		/* jobs were taken from it, although it may not be the best */
 	bool wants_stacks;
 };

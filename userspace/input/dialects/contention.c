@@ -68,11 +68,6 @@ static bool returns_into(struct section section, u64 address)
 	return address > section.start && address <= section.end;
 }
 
-static u64 address_of(const struct record *record, u32 frame)
-{
-	return record->addresses ? record->addresses[frame] : 0;
-}
-
 static bool in_lock_section(const struct contention *state, u64 address)
 {
 	return returns_into(state->sched_text, address) || returns_into(state->lock_text, address);
@@ -82,7 +77,7 @@ static bool is_lock_frame(const struct decoder *decoder, const struct record *re
 {
 	const struct contention *state = state_of(decoder);
 	const char *name = names_get(decoder->source->names, record->stack[frame].function);
-	u64 address = address_of(record, frame);
+	u64 address = record->addresses[frame];
 
 	if (in_lock_section(state, address))
 		return true;
@@ -101,7 +96,7 @@ static u32 find_caller(const struct decoder *decoder, const struct record *recor
 			return record->depth;
 
 	for (u32 near = frame; near < min(frame + STACK_RULE_REACH, record->depth); near++)
-		if (in_lock_section(state_of(decoder), address_of(record, near))) {
+		if (in_lock_section(state_of(decoder), record->addresses[near])) {
 			frame = near;
 			break;
 		}
@@ -127,14 +122,11 @@ static struct contention_waiter *waiter_find(const struct contention *state,
 
 static struct contention_waiter *waiter_get(struct contention *state, const struct record *record)
 {
-	struct contention_waiter *waiter = waiter_find(state, record);
+	u32 index = map_number(&state->waiter_map, (u32)record->pid, idle_cpu(record));
 
-	if (waiter)
-		return waiter;
-	map_set(&state->waiter_map, (u32)record->pid, idle_cpu(record), state->waiters.len);
-	waiter = vec_add(&state->waiters);
-	waiter->pid = record->pid;
-	return waiter;
+	if (index == state->waiters.len)
+		vec_add(&state->waiters)->pid = record->pid;
+	return &state->waiters.at[index];
 }
 
 static void waiter_truncate(struct contention_waiter *waiter, u32 count)

@@ -12,10 +12,6 @@
 /* Before Linux 4.14, this bit marks the uninterruptible sleep of an idle kernel thread. */
 #define STATE_NO_LOAD		0x400
 
-struct cpu_state {
-	bool has_waking;
-};
-
 static enum task_state state_of_bits(u64 bits)
 {
 	if (bits & STATE_EXITED)
@@ -77,7 +73,7 @@ static void decode_switch(struct decoder *decoder, const struct record *record)
 	note_task(decoder, record, F_OTHER_PID, F_OTHER_COMM);
 	decoder_send(decoder, &event);
 	if (event.sched_switch.prev_state == TASK_DEAD)
-		tasks_exit(&decoder->tasks, event.sched_switch.prev_pid);
+		decoder_task_exit(decoder, event.sched_switch.prev_pid);
 }
 
 static void decode_wake(struct decoder *decoder, const struct record *record)
@@ -94,24 +90,24 @@ static void decode_wake(struct decoder *decoder, const struct record *record)
 
 static void decode_waking(struct decoder *decoder, const struct record *record)
 {
-	struct cpu_state *state = decoder_state(decoder, &dialect_cpu);
+	bool *has_waking = decoder_state(decoder, &dialect_cpu);
 
-	state->has_waking = true;
+	*has_waking = true;
 	decode_wake(decoder, record);
 }
 
 /* sched_waking is preferred, because sched_wakeup may fire on the target's CPU, not the waker's. */
 static void decode_wakeup(struct decoder *decoder, const struct record *record)
 {
-	const struct cpu_state *state = decoder_state(decoder, &dialect_cpu);
+	const bool *has_waking = decoder_state(decoder, &dialect_cpu);
 
-	if (!state->has_waking)
+	if (!*has_waking)
 		decode_wake(decoder, record);
 }
 
 static void decode_wakeup_new(struct decoder *decoder, const struct record *record)
 {
-	tasks_exit(&decoder->tasks, record_pid(record, F_PID));
+	decoder_task_exit(decoder, record_pid(record, F_PID));
 	decode_wake(decoder, record);
 }
 
@@ -193,6 +189,6 @@ const struct dialect dialect_cpu = {
 	.key = "sched",
 	.title = "CPU scheduling",
 	.tracepoints = tracepoints,
-	.state_size = sizeof(struct cpu_state),
+	.state_size = sizeof(bool),
 	.stack = decode_stack,
 };

@@ -7,13 +7,13 @@
 static struct ring_id record_ring_id(const struct record *record)
 {
 	return (struct ring_id){
-		record->value[F_DEV], record->value[F_RING], record->value[F_SCHED],
+		record_get(record, F_DEV), record_get(record, F_RING), record->value[F_SCHED],
 	};
 }
 
-static inline void job_init(struct event *event, enum event_type type, const struct record *record)
+static inline void job_init(struct event *event, const struct record *record)
 {
-	event_init(event, type, record);
+	event_init(event, record->type, record);
 	event->job.fence = record_fence(record);
 	event->job.place = record_ring_id(record);
 	event->job.flags = JOB_HAS_RING;
@@ -25,7 +25,7 @@ static void decode_queue(struct decoder *decoder, const struct record *record)
 	u32 flags = record->value[F_FLAGS];
 	struct event event;
 
-	job_init(&event, EVENT_JOB_QUEUE, record);
+	job_init(&event, record);
 	event.job.driver = record->value[F_DRIVER];
 	event.job.client_id = record->value[F_CLIENT];
 	event.job.tgid = (s32)record->value[F_TGID] > 0 ? (s32)record->value[F_TGID] : PID_UNKNOWN;
@@ -45,7 +45,7 @@ static void decode_run(struct decoder *decoder, const struct record *record)
 {
 	struct event event;
 
-	job_init(&event, EVENT_JOB_RUN, record);
+	job_init(&event, record);
 	event.job.in_flight = record->value[F_IN_FLIGHT];
 	event.job.flags |= record->value[F_FLAGS] & GPULINE_JOB_NO_SCHED ? 0 : JOB_HAS_CREDITS;
 	job_send(decoder, &dialect_gpuline, &event, record);
@@ -56,7 +56,7 @@ static void decode_done(struct decoder *decoder, const struct record *record)
 	bool no_hardware = record->value[F_FLAGS] & GPULINE_JOB_NO_HW_FENCE;
 	struct event event;
 
-	job_init(&event, EVENT_JOB_DONE, record);
+	job_init(&event, record);
 	event.job.error = record->value[F_ERROR];
 	event.job.hw_fence = record_other_fence(record);
 	event.job.flags |= JOB_HAS_ERROR | (no_hardware ? JOB_NO_HARDWARE : JOB_HAS_HW_FENCE);
@@ -89,17 +89,8 @@ static void decode_timeout(struct decoder *decoder, const struct record *record)
 {
 	struct event event;
 
-	event_init(&event, EVENT_TIMEOUT, record);
+	event_init(&event, record->type, record);
 	event.place = record_ring_id(record);
-	decoder_send(decoder, &event);
-}
-
-static void decode_timeout_end(struct decoder *decoder, const struct record *record)
-{
-	struct event event;
-
-	event_init(&event, EVENT_TIMEOUT_END, record);
-	event.place = (struct ring_id){ .sched_id = record->value[F_SCHED] };
 	decoder_send(decoder, &event);
 }
 
@@ -154,7 +145,7 @@ static const struct tracepoint tracepoints[] = {
 		.fields = { RING_FIELDS },
 		.patterns = { RING_TEXT },
 	}, {
-		"gpuline", "ring_timeout_end", decode_timeout_end, EVENT_TIMEOUT_END,
+		"gpuline", "ring_timeout_end", decode_timeout, EVENT_TIMEOUT_END,
 		.fields = { [F_SCHED] = "sched_id" },
 		.patterns = { "sched_id={sched_id}" },
 	},

@@ -18,12 +18,10 @@ struct notify {
 struct i915_state {
 	bool described;
 	bool has_runs, has_outs, has_queues;
-	struct map from_programs;	/* the requests between i915_request_queue and _add */
 	struct notify notifies[NOTIFIES];	/* by the low bits of the key */
 };
 
-static void decode_run(struct decoder *decoder, const struct record *record);
-static void decode_out(struct decoder *decoder, const struct record *record);
+static void decode_step(struct decoder *decoder, const struct record *record);
 
 static struct i915_state *i915_state(struct decoder *decoder)
 {
@@ -33,10 +31,10 @@ static struct i915_state *i915_state(struct decoder *decoder)
 		return state;
 	state->described = true;
 	vec_for_each(tp, &decoder->tracepoints.all) {
-		bool present = tracepoints_may_occur(&decoder->tracepoints, tp);
-
-		state->has_runs |= present && tp->decode == decode_run;
-		state->has_outs |= present && tp->decode == decode_out;
+		if (tp->dialect != &dialect_i915 || !tracepoints_may_occur(&decoder->tracepoints, tp))
+			continue;
+		state->has_runs |= tp->tracepoint->type == EVENT_JOB_RUN && tp->decode == decode_step;
+		state->has_outs |= tp->tracepoint->type == EVENT_JOB_DONE && tp->decode;
 	}
 	return state;
 }
@@ -79,36 +77,32 @@ static void send_request(struct decoder *decoder, enum event_type type, const st
 	decoder_send(decoder, &event);
 }
 
+/* The dialect's map is the set of the requests between i915_request_queue and _add. */
 static void decode_queue(struct decoder *decoder, const struct record *record)
 {
-	struct i915_state *state = i915_state(decoder);
-
-	state->has_queues = true;
-	map_set(&state->from_programs, record->value[F_CONTEXT], record->value[F_SEQNO], 0);
+	i915_state(decoder)->has_queues = true;
+	map_set(decoder_map(decoder, &dialect_i915), record->value[F_CONTEXT],
+		record->value[F_SEQNO], 0);
 }
 
 /* Only a program's request has an i915_request_queue. */
 static void decode_add(struct decoder *decoder, const struct record *record)
 {
 	struct i915_state *state = i915_state(decoder);
+	struct map *from_programs = decoder_map(decoder, &dialect_i915);
 	u64 context = record->value[F_CONTEXT], seqno = record->value[F_SEQNO];
 	bool kernel = state->has_queues && record->time > decoder->maybe_lost_until &&
-		      map_get(&state->from_programs, context, seqno) == NONE;
+		      map_get(from_programs, context, seqno) == NONE;
 
-	map_remove(&state->from_programs, context, seqno);
+	map_remove(from_programs, context, seqno);
 	send_request(decoder, EVENT_JOB_QUEUE, record, kernel ? JOB_KERNEL : 0, 0);
 	if (!state->has_runs)
 		send_request(decoder, EVENT_JOB_RUN, record, 0, 0);
 }
 
-static void decode_submit(struct decoder *decoder, const struct record *record)
+static void decode_step(struct decoder *decoder, const struct record *record)
 {
-	send_request(decoder, EVENT_JOB_READY, record, 0, 0);
-}
-
-static void decode_run(struct decoder *decoder, const struct record *record)
-{
-	send_request(decoder, EVENT_JOB_RUN, record, 0, 0);
+	send_request(decoder, record->type, record, 0, 0);
 }
 
 static void decode_guc_submit(struct decoder *decoder, const struct record *record)
@@ -149,30 +143,15 @@ static void decode_retire(struct decoder *decoder, const struct record *record)
 		     notified ? time_between(notify->time, record->time) : 0);
 }
 
-static void send_wait(struct decoder *decoder, enum event_type type, const struct record *record)
+static void decode_wait(struct decoder *decoder, const struct record *record)
 {
 	struct event event;
 
-	event_init(&event, type, record);
+	event_init(&event, record->type, record);
 	event.fence = (struct event_fence){
 		record_fence(record), decoder_numbered_name(decoder, "i915", NONE),
 	};
 	decoder_send(decoder, &event);
-}
-
-static void decode_wait(struct decoder *decoder, const struct record *record)
-{
-	send_wait(decoder, EVENT_FENCE_WAIT, record);
-}
-
-static void decode_wait_end(struct decoder *decoder, const struct record *record)
-{
-	send_wait(decoder, EVENT_FENCE_WAIT_END, record);
-}
-
-static void i915_release(void *state)
-{
-	map_free(&((struct i915_state *)state)->from_programs);
 }
 
 #define FIELDS										\
@@ -194,24 +173,24 @@ static void i915_release(void *state)
 static const struct tracepoint tracepoints[] = {
 	{ "i915", "i915_request_add", decode_add, EVENT_JOB_QUEUE, LAYOUT },
 	{ "i915", "i915_request_queue", decode_queue, EVENT_JOB_QUEUE, LAYOUT },
-	{ "i915", "i915_request_submit", decode_submit, EVENT_JOB_READY, LAYOUT },
-	{ "i915", "i915_request_execute", decode_run, EVENT_JOB_RUN, LAYOUT },
-	{ "i915", "i915_request_in", decode_run, EVENT_JOB_RUN, LAYOUT },
+	{ "i915", "i915_request_submit", decode_step, EVENT_JOB_READY, LAYOUT },
+	{ "i915", "i915_request_execute", decode_step, EVENT_JOB_RUN, LAYOUT },
+	{ "i915", "i915_request_in", decode_step, EVENT_JOB_RUN, LAYOUT },
 	{ "i915", "i915_request_out", decode_out, EVENT_JOB_DONE, OUT_LAYOUT },
 	{ "i915", "i915_request_retire", decode_retire, EVENT_JOB_RETIRED, RETIRE_LAYOUT },
 	{ "i915", "i915_request_wait_begin", decode_wait, EVENT_FENCE_WAIT, LAYOUT },
-	{ "i915", "i915_request_wait_end", decode_wait_end, EVENT_FENCE_WAIT_END, LAYOUT },
+	{ "i915", "i915_request_wait_end", decode_wait, EVENT_FENCE_WAIT_END, LAYOUT },
 	{ "i915", "i915_request_guc_submit", decode_guc_submit, EVENT_JOB_RUN, LAYOUT },
 	/* The oldest kernels have these names. */
 	{ "i915", "i915_gem_request_add", decode_add, EVENT_JOB_QUEUE, LAYOUT },
 	{ "i915", "i915_gem_request_queue", decode_queue, EVENT_JOB_QUEUE, LAYOUT },
-	{ "i915", "i915_gem_request_submit", decode_submit, EVENT_JOB_READY, LAYOUT },
-	{ "i915", "i915_gem_request_execute", decode_run, EVENT_JOB_RUN, LAYOUT },
-	{ "i915", "i915_gem_request_in", decode_run, EVENT_JOB_RUN, LAYOUT },
+	{ "i915", "i915_gem_request_submit", decode_step, EVENT_JOB_READY, LAYOUT },
+	{ "i915", "i915_gem_request_execute", decode_step, EVENT_JOB_RUN, LAYOUT },
+	{ "i915", "i915_gem_request_in", decode_step, EVENT_JOB_RUN, LAYOUT },
 	{ "i915", "i915_gem_request_out", decode_out, EVENT_JOB_DONE, OUT_LAYOUT },
 	{ "i915", "i915_gem_request_retire", decode_retire, EVENT_JOB_RETIRED, RETIRE_LAYOUT },
 	{ "i915", "i915_gem_request_wait_begin", decode_wait, EVENT_FENCE_WAIT, LAYOUT },
-	{ "i915", "i915_gem_request_wait_end", decode_wait_end, EVENT_FENCE_WAIT_END, LAYOUT },
+	{ "i915", "i915_gem_request_wait_end", decode_wait, EVENT_FENCE_WAIT_END, LAYOUT },
 	{
 		"i915", "intel_engine_notify", decode_notify, EVENT_JOB_RETIRED,
 		.incidental = true,
@@ -230,5 +209,4 @@ const struct dialect dialect_i915 = {
 	.advice = "record dma_fence_signaled, with CONFIG_DRM_I915_LOW_LEVEL_TRACEPOINTS set",
 	.tracepoints = tracepoints,
 	.state_size = sizeof(struct i915_state),
-	.release = i915_release,
 };

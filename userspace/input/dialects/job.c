@@ -1,8 +1,59 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+
 #include "input/dialects/job.h"
+#include "trace/drivers.h"
 
 /* Drivers give the kernel's own jobs client ids that are counted down from the top. */
 #define KERNEL_CLIENTS	256
+
+static enum fence_kind fence_kind_of(const char *driver)
+{
+	if (!driver || !strcmp(driver, "detached-driver"))
+		return FENCE_NAMELESS;
+	if (!strcmp(driver, "dma_fence_chain") || !strcmp(driver, "dma_fence_array"))
+		return FENCE_CONTAINER;
+	return gpu_driver_known(gpu_driver_find(driver)) ? FENCE_OF_GPU : FENCE_OTHER;
+}
+
+struct name_info *decoder_name_info(struct decoder *decoder, u32 name)
+{
+	while (decoder->name_infos.len <= name) {
+		const char *text = names_get(decoder->source->names, decoder->name_infos.len);
+
+		vec_add(&decoder->name_infos)->fence_kind = fence_kind_of(text);
+	}
+	return &decoder->name_infos.at[name];
+}
+
+u32 decoder_numbered_name(struct decoder *decoder, const char *prefix, u32 number)
+{
+	u32 name = map_get(&decoder->numbered_names, (uintptr_t)prefix, number);
+	char text[32];
+
+	if (name != NONE)
+		return name;
+	snprintf(text, sizeof(text), "%s%u", prefix, number);
+	name = source_name(decoder->source, span_of(number == NONE ? prefix : text));
+	map_set(&decoder->numbered_names, (uintptr_t)prefix, number, name);
+	return name;
+}
+
+/* Job ids rise on each scheduler, so a repeated or much older one means that two share a name. */
+static void ring_note_id(struct name_info *ring, u64 id)
+{
+	u64 age = ring->newest_id - id;
+
+	if (!ring->recent_ids || id > ring->newest_id) {
+		ring->recent_ids = -age < 64 ? ring->recent_ids << -age | 1 : 1;
+		ring->newest_id = id;
+	} else if (age >= 64 || ring->recent_ids >> age & 1) {
+		ring->ambiguous = true;
+	} else {
+		/* Threads that submit at once can queue their jobs slightly out of order. */
+		ring->recent_ids |= UINT64_C(1) << age;
+	}
+}
 
 static void job_set_ring(struct decoder *decoder, struct event *event, const struct record *record)
 {

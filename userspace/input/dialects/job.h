@@ -30,15 +30,10 @@ static inline struct fence_id record_other_fence(const struct record *record)
 	};
 }
 
-static inline struct name_info *decoder_name_info(struct decoder *decoder, u32 name)
-{
-	return rings_lookup(&decoder->rings, decoder->source, name);
-}
-
-static inline u32 decoder_numbered_name(struct decoder *decoder, const char *prefix, u32 number)
-{
-	return rings_numbered_name(&decoder->rings, decoder->source, prefix, number);
-}
+/* The pointer is valid until the next call. */
+struct name_info *decoder_name_info(struct decoder *decoder, u32 name);
+/* Returns the name @prefix@number, or @prefix alone for NONE. @prefix must be static. */
+u32 decoder_numbered_name(struct decoder *decoder, const char *prefix, u32 number);
 
 void job_send_with_rivals(struct decoder *decoder, const struct dialect *dialect,
 			  struct event *event, const struct record *record);
@@ -67,6 +62,8 @@ void job_event_init(struct decoder *decoder, struct event *event, enum event_typ
  */
 void dep_name_job(struct event_dep *dep, const struct map *finished_contexts);
 
+/* Sends a flip's event, with whichever roles the record has. */
+void decode_flip(struct decoder *decoder, const struct record *record);
 /* Returns the DEP_* flags of one of gpuline.ko's dependency events. */
 u32 gpuline_dep_flags(const struct record *record);
 

@@ -2,31 +2,25 @@
 /* The DRM scheduler's own events, from Linux 6.17. */
 #include "input/dialects/job.h"
 
+/* The dialect's map is the set of the contexts of finished fences. */
 static void decode_job(struct decoder *decoder, const struct record *record)
 {
-	struct map *finished_contexts = decoder_state(decoder, &dialect_sched);
 	struct event event;
 
 	job_event_init(decoder, &event, record->type, record);
 	if (event.type != EVENT_JOB_DONE)
-		map_set(finished_contexts, event.job.fence.context, 0, 0);
+		map_set(decoder_map(decoder, &dialect_sched), event.job.fence.context, 0, 0);
 	job_send(decoder, &dialect_sched, &event, record);
 }
 
 static void decode_dep(struct decoder *decoder, const struct record *record)
 {
-	const struct map *finished_contexts = decoder_state(decoder, &dialect_sched);
 	struct event event;
 
 	event_init(&event, record->type, record);
 	event.dep = (struct event_dep){ record_fence(record), record_other_fence(record) };
-	dep_name_job(&event.dep, finished_contexts);
+	dep_name_job(&event.dep, decoder_map(decoder, &dialect_sched));
 	job_send(decoder, &dialect_sched, &event, record);
-}
-
-static void sched_release(void *finished_contexts)
-{
-	map_free(finished_contexts);
 }
 
 #define FENCE_FIELDS \
@@ -72,6 +66,4 @@ const struct dialect dialect_sched = {
 	.advice = ADVICE_MODULE,
 	.family = FAMILY_JOBS,
 	.tracepoints = tracepoints,
-	.state_size = sizeof(struct map),
-	.release = sched_release,
 };

@@ -20,14 +20,9 @@ static struct old_state *old_state(struct decoder *decoder)
 /* Returns the index in @vec that @keys has for @key, after adding an element if there is none. */
 #define old_intern(vec, keys, key) ({							\
 	typeof(vec) vec_ = (vec);							\
-	struct map *map_ = (keys);							\
-	u64 key_ = (key);								\
-	u32 index_ = map_get(map_, key_, 0);						\
-	if (index_ == NONE) {								\
-		index_ = vec_->len;							\
-		map_set(map_, key_, 0, index_);						\
+	u32 index_ = map_number(keys, key, 0);						\
+	if (index_ == vec_->len)							\
 		vec_add(vec_);								\
-	}										\
 	index_;										\
 })
 
@@ -54,12 +49,12 @@ static u32 old_job_new(struct decoder *decoder, const struct record *record)
 	return index;
 }
 
-static void old_job_send(struct decoder *decoder, const struct old_job *job, enum event_type type,
+static void old_job_send(struct decoder *decoder, const struct old_job *job,
 			 const struct record *record)
 {
 	struct event event;
 
-	job_event_init(decoder, &event, type, record);
+	job_event_init(decoder, &event, record->type, record);
 	event.job.fence = job->fence;
 	job_send(decoder, &dialect_sched_old, &event, record);
 }
@@ -119,7 +114,7 @@ static void decode_queue(struct decoder *decoder, const struct record *record)
 	u32 index = old_job_new(decoder, record);
 
 	old_job_enter_queue(state, index);
-	old_job_send(decoder, &state->jobs.at[index], EVENT_JOB_QUEUE, record);
+	old_job_send(decoder, &state->jobs.at[index], record);
 }
 
 /* If two ring threads have the same name, two schedulers share that name. */
@@ -162,7 +157,7 @@ static void decode_run(struct decoder *decoder, const struct record *record)
 	if (queued.context != NONE)
 		old_job_name(state, job, queued, record);
 	old_note_thread(decoder, job, record);
-	old_job_send(decoder, job, EVENT_JOB_RUN, record);
+	old_job_send(decoder, job, record);
 	old_expect(decoder, EXPECT_RUN, index, record, false);
 }
 
@@ -182,7 +177,7 @@ static void decode_done(struct decoder *decoder, const struct record *record)
 	old_job_leave_queue(state, index, NULL);
 	job->stage = OLD_DONE;
 	job->seen = record->time;
-	old_job_send(decoder, job, EVENT_JOB_DONE, record);
+	old_job_send(decoder, job, record);
 	old_expect(decoder, EXPECT_DONE, index, record, false);
 }
 

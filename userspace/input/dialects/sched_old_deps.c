@@ -164,7 +164,7 @@ static u32 wait_find_jobs(const struct old_state *state, struct old_wait *wait,
 		    job->ring != record->value[F_RING])
 			continue;
 		/* Even without a twin, the record may be about a job with no queue event. */
-		if (state->decoder->rings.by_name.at[job->ring].ambiguous &&
+		if (decoder_name_info(state->decoder, job->ring)->ambiguous &&
 		    !job_could_wait(state, job, wait_target(state, wait), record))
 			continue;
 		if (count < ARRAY_SIZE(wait->jobs))
@@ -182,7 +182,7 @@ static bool job_may_have_twin(const struct old_state *state, const struct old_jo
 	    state->entities.at[job->entity].thread == record->pid)
 		return false;
 	return old_job_maybe_lost(state->decoder, job) ||
-	       (state->decoder->rings.by_name.at[job->ring].ambiguous &&
+	       (decoder_name_info(state->decoder, job->ring)->ambiguous &&
 		record->time - DOUBT_NS <= state->decoder->maybe_lost_until);
 }
 

@@ -24,7 +24,7 @@ void old_job_name(struct old_state *state, struct old_job *job, struct fence_id 
 
 bool old_is_ring_thread(const struct old_state *state, const struct record *record, u32 ring)
 {
-	const struct known_task *known = tasks_find(&state->decoder->tasks, record->pid);
+	const struct known_task *known = decoder_find_task(state->decoder, record->pid);
 	const char *comm = names_get(state->decoder->source->names, known ? known->task.comm : 0);
 	const char *name = names_get(state->decoder->source->names, ring);
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The DRM core's vblank events. */
-#include "input/decode/decoder.h"
+#include "input/dialects/job.h"
 
 /* Without high_prec, the time is only that of the interrupt. */
 static void decode_vblank(struct decoder *decoder, const struct record *record)
@@ -15,18 +15,6 @@ static void decode_vblank(struct decoder *decoder, const struct record *record)
 	event_init(&event, EVENT_VBLANK, record);
 	event.vblank = (struct event_vblank){
 		record->value[F_ID], record->value[F_SEQNO], time <= TIME_MAX ? time : 0,
-	};
-	decoder_send(decoder, &event);
-}
-
-static void decode_for_file(struct decoder *decoder, const struct record *record)
-{
-	struct event event;
-
-	event_init(&event, record->type, record);
-	event.flip = (struct event_flip){
-		.file = record->value[F_POINTER], .crtc = record->value[F_ID],
-		.seq = record->value[F_SEQNO],
 	};
 	decoder_send(decoder, &event);
 }
@@ -47,8 +35,8 @@ static const struct tracepoint tracepoints[] = {
 			"crtc={crtc}, seq={seq}",
 		},
 	},
-	{ "drm", "drm_vblank_event_queued", decode_for_file, EVENT_VBLANK_REQUEST, FILE_LAYOUT },
-	{ "drm", "drm_vblank_event_delivered", decode_for_file, EVENT_FLIP_DONE, FILE_LAYOUT },
+	{ "drm", "drm_vblank_event_queued", decode_flip, EVENT_VBLANK_REQUEST, FILE_LAYOUT },
+	{ "drm", "drm_vblank_event_delivered", decode_flip, EVENT_FLIP_DONE, FILE_LAYOUT },
 	{}
 };
 

@@ -8,13 +8,8 @@
 /* This bit keeps the placeholder contexts apart from other dialects'. */
 #define VIRTIO_CONTEXT		(FENCE_UNNAMED | UINT64_C(1) << 61)
 #define VIRTIO_GPU_FLAG_FENCE	BIT(0)
-/* In @contexts, this marks a command whose fence the trace has not named. */
+/* This is the context of a command whose fence the trace has not named. */
 #define UNNAMED			(NONE - 1)
-
-struct virtio_state {
-	struct fence_id emitted;	/* the latest fence, until its command is queued */
-	struct map contexts;		/* a device and a fence id, until the host answers */
-};
 
 static void send_job(struct decoder *decoder, enum event_type type, const struct record *record,
 		     struct fence_id fence)
@@ -31,14 +26,15 @@ static void send_job(struct decoder *decoder, enum event_type type, const struct
 		send_job(decoder, EVENT_JOB_RUN, record, fence);
 }
 
+/* The state is the latest fence, until its command is queued. */
 static void decode_emit(struct decoder *decoder, const struct record *record)
 {
-	struct virtio_state *state = decoder_state(decoder, &dialect_virtio_gpu);
+	struct fence_id *emitted = decoder_state(decoder, &dialect_virtio_gpu);
 
 	if (record->value[F_DRIVER] != decoder_numbered_name(decoder, "virtio_gpu", NONE))
 		return;
-	state->emitted = record_fence(record);
-	send_job(decoder, EVENT_JOB_QUEUE, record, state->emitted);
+	*emitted = record_fence(record);
+	send_job(decoder, EVENT_JOB_QUEUE, record, *emitted);
 }
 
 /* dma_fence_emit keeps only the low 32 bits of the seqno. */
@@ -50,35 +46,32 @@ static struct fence_id command_fence(const struct record *record, u32 context)
 	};
 }
 
+/* The dialect's map has the context for a device and a fence id, until the host answers. */
 static void decode_command(struct decoder *decoder, const struct record *record)
 {
-	struct virtio_state *state = decoder_state(decoder, &dialect_virtio_gpu);
+	struct fence_id *emitted = decoder_state(decoder, &dialect_virtio_gpu);
+	struct map *contexts = decoder_map(decoder, &dialect_virtio_gpu);
 	u32 context = UNNAMED;
 
 	if (!(record->value[F_FLAGS] & VIRTIO_GPU_FLAG_FENCE))
 		return;
-	if (state->emitted.seqno && state->emitted.seqno == (u32)record->value[F_SEQNO])
-		context = min(state->emitted.context, (u64)UNNAMED - 1);
+	if (emitted->seqno && emitted->seqno == (u32)record->value[F_SEQNO])
+		context = min(emitted->context, (u64)UNNAMED - 1);
 	else
 		send_job(decoder, EVENT_JOB_QUEUE, record, command_fence(record, UNNAMED));
-	state->emitted.seqno = 0;
-	map_set(&state->contexts, record->value[F_ID], record->value[F_SEQNO], context);
+	emitted->seqno = 0;
+	map_set(contexts, record->value[F_ID], record->value[F_SEQNO], context);
 }
 
 static void decode_answer(struct decoder *decoder, const struct record *record)
 {
-	struct virtio_state *state = decoder_state(decoder, &dialect_virtio_gpu);
-	u32 context = map_get(&state->contexts, record->value[F_ID], record->value[F_SEQNO]);
+	struct map *contexts = decoder_map(decoder, &dialect_virtio_gpu);
+	u32 context = map_get(contexts, record->value[F_ID], record->value[F_SEQNO]);
 
 	if (context == NONE || !(record->value[F_FLAGS] & VIRTIO_GPU_FLAG_FENCE))
 		return;
-	map_remove(&state->contexts, record->value[F_ID], record->value[F_SEQNO]);
+	map_remove(contexts, record->value[F_ID], record->value[F_SEQNO]);
 	send_job(decoder, EVENT_JOB_DONE, record, command_fence(record, context));
-}
-
-static void virtio_release(void *state)
-{
-	map_free(&((struct virtio_state *)state)->contexts);
 }
 
 #define COMMAND_LAYOUT									\
@@ -100,6 +93,5 @@ const struct dialect dialect_virtio_gpu = {
 	.title = "virtio-gpu's commands",
 	.lacks = "dependencies, errors, hangs, and what the host did",
 	.tracepoints = tracepoints,
-	.state_size = sizeof(struct virtio_state),
-	.release = virtio_release,
+	.state_size = sizeof(struct fence_id),
 };

@@ -12,7 +12,7 @@
 /* Caches the text before the pid in a task's latest line, because most lines repeat it. */
 struct task_prefix {
 	s32 pid, tgid;
-	u32 exits;		/* known_tasks.exits; if that has changed, the pid may be reused */
+	u32 exits;		/* decoder.exits; if that has changed, the pid may be reused */
 	struct span text;
 };
 
@@ -30,9 +30,7 @@ struct reader {
 	struct stack_frame stack[LIMIT_STACK];
 	u64 addresses[LIMIT_STACK];
 	struct task_prefix tasks[TASK_SLOTS];
-	/* This copy of text->pass.gaps is sorted by start, and the original by end. */
-	struct text_gap *by_start;
-	u32 begun, ended;
+	u32 begun, ended;	/* in text->pass.gaps */
 	u64 largest_seqno;
 	u32 part;
 	struct line previous;
@@ -41,19 +39,19 @@ struct reader {
 static void reader_note_task(struct reader *reader, const struct line *line)
 {
 	struct task_prefix *known = &reader->tasks[(u32)line->pid % TASK_SLOTS];
-	const struct known_tasks *tasks = &reader->decoder->tasks;
+	u32 exits = reader->decoder->exits;
 	const struct text_first_pass *pass = &reader->text->pass;
 	const struct known_task *task;
 	struct span comm, label;
 
-	if (known->pid == line->pid && known->tgid == line->tgid && known->exits == tasks->exits &&
+	if (known->pid == line->pid && known->tgid == line->tgid && known->exits == exits &&
 	    span_equal(known->text, line->task))
 		return;
-	*known = (struct task_prefix){ line->pid, line->tgid, tasks->exits, line->task };
+	*known = (struct task_prefix){ line->pid, line->tgid, exits, line->task };
 
 	/* The latency format shortens the name in this column, and Perfetto replaces its dashes. */
 	comm = line_comm(line, pass->from_trace_cmd, &label);
-	task = tasks_find(tasks, line->pid);
+	task = decoder_find_task(reader->decoder, line->pid);
 	if (((line->style == LINE_LATENCY && comm.len == SHORT_COMM_LEN) || pass->from_perfetto) &&
 	    task && task->task.comm && !task->exited)
 		comm.len = 0;
@@ -63,53 +61,43 @@ static void reader_note_task(struct reader *reader, const struct line *line)
 /* Notes the gaps that have begun by @time, and sends EVENT_LOST for those that have ended. */
 static void reader_pass_gaps(struct reader *reader, s64 time)
 {
-	const struct text_gap *by_end = reader->text->pass.gaps.at;
+	const struct text_gap *gaps = reader->text->pass.gaps.at;
 	u32 count = reader->text->pass.gaps.len;
 	struct decoder *decoder = reader->decoder;
 
-	for (; reader->begun < count &&
-	     reader->by_start[reader->begun].from <= time; reader->begun++)
-		decoder->maybe_lost_until = max(decoder->maybe_lost_until,
-						reader->by_start[reader->begun].to);
-	for (; reader->ended < count && by_end[reader->ended].to <= time; reader->ended++)
-		decoder_lost(decoder, by_end[reader->ended].cpu, by_end[reader->ended].from,
-			     by_end[reader->ended].to, EVENTS_ALL);
+	for (; reader->begun < count && gaps[reader->begun].earliest <= time; reader->begun++)
+		decoder->maybe_lost_until = max(decoder->maybe_lost_until, gaps[reader->begun].to);
+	for (; reader->ended < count && gaps[reader->ended].to <= time; reader->ended++)
+		decoder_lost(decoder, gaps[reader->ended].cpu, gaps[reader->ended].from,
+			     gaps[reader->ended].to, EVENTS_ALL);
 }
 
-/* The frames are on the lines that follow, each after "=>". */
-static void reader_take_stack(struct reader *reader, struct span rest)
+/* 'perf script' prints "ADDRESS NAME+OFFSET (FILE)", on into user space, which is left out. */
+static bool eat_perf_address(struct span *line)
 {
-	struct record *record = &reader->record;
+	u64 address;
 
-	record->has = ROLE_BIT(F_STACK);
-	while (rest.len && record->depth < LIMIT_STACK) {
-		struct span line = span_trim(paste_unquote(text_take_line(&rest)));
-
-		if (!span_eat(&line, "=>"))
-			break;
-		reader->stack[record->depth] = pattern_frame(reader->source, span_trim(line),
-							     &reader->addresses[record->depth]);
-		record->depth++;
-	}
+	if (!span_eat_hex(line, &address) || !span_eat(line, " ") ||
+	    !(address >> 63 || span_find(*line, "([") || span_find(*line, "vmlinux") ||
+	      span_find(*line, ".ko")))
+		return false;
+	*line = span_split(line, ' ');
+	return true;
 }
 
-/* 'perf script' prints each frame of a call chain as a line: "ADDRESS NAME+OFFSET (FILE)". */
-static void reader_take_call_chain(struct reader *reader, struct span rest)
+/* Decodes the frames on the lines of @rest. Except in perf's call chains, each follows "=>". */
+static void reader_take_stack(struct reader *reader, struct span rest, bool from_perf)
 {
 	const struct tracepoint_state *tp = reader->text->stack_event->tp;
 	struct record *record = &reader->record;
 
 	record->has = ROLE_BIT(F_STACK);
-	for (record->depth = 0; tp->decode && rest.len && record->depth < LIMIT_STACK;) {
+	while (tp->decode && rest.len && record->depth < LIMIT_STACK) {
 		struct span line = span_trim(paste_unquote(text_take_line(&rest)));
-		u64 address;
 
-		/* The chain goes on into user space, which is left out. */
-		if (!span_eat_hex(&line, &address) || !span_eat(&line, " ") ||
-		    !(address >> 63 || span_find(line, "([") || span_find(line, "vmlinux") ||
-		      span_find(line, ".ko")))
+		if (from_perf ? !eat_perf_address(&line) : !span_eat(&line, "=>"))
 			break;
-		reader->stack[record->depth] = pattern_frame(reader->source, span_split(&line, ' '),
+		reader->stack[record->depth] = pattern_frame(reader->source, span_trim(line),
 							     &reader->addresses[record->depth]);
 		record->depth++;
 	}
@@ -204,7 +192,7 @@ static void reader_decode(struct reader *reader, const struct text_event *event,
 	const struct text_first_pass *pass = &reader->text->pass;
 	struct span label;
 
-	if ((pass->has_labels || pass->unordered) && event != reader->text->stack_event) {
+	if (pass->has_labels || pass->unordered) {
 		line_comm(line, pass->from_trace_cmd, &label);
 		decoder_take_once(reader->decoder, event->tp, &reader->record,
 				  hash_pair(source_name(reader->source, label), reader->part));
@@ -236,13 +224,13 @@ static int reader_take_line(struct reader *reader, struct span *rest)
 	record->pid = line.pid;
 	record->context = line.context;
 	record->depth = 0;
-	if (event == reader->text->stack_event)
-		reader_take_stack(reader, *rest);
-	else if (!reader_match(reader, event, &line, *rest))
-		return reader_skip_bad(reader, text, &line, event);
-	reader_decode(reader, event, &line);
-	if (line.style == LINE_PERF && reader->text->stack_event)
-		reader_take_call_chain(reader, *rest);
+	if (event != reader->text->stack_event) {
+		if (!reader_match(reader, event, &line, *rest))
+			return reader_skip_bad(reader, text, &line, event);
+		reader_decode(reader, event, &line);
+	}
+	if (event == reader->text->stack_event || line.style == LINE_PERF)
+		reader_take_stack(reader, *rest, event != reader->text->stack_event);
 	return 0;
 }
 
@@ -296,11 +284,6 @@ static int reader_run_sorted(struct reader *reader)
 	return err;
 }
 
-static int compare_gap_starts(const void *a, const void *b)
-{
-	return compare(((const struct text_gap *)a)->from, ((const struct text_gap *)b)->from);
-}
-
 static int compare_gap_ends(const void *a, const void *b)
 {
 	return compare(((const struct text_gap *)a)->to, ((const struct text_gap *)b)->to);
@@ -315,17 +298,14 @@ static int text_decode(struct text *text, const struct event_sink *sink)
 	reader.record = (struct record){
 		.is_text = true, .stack = reader.stack, .addresses = reader.addresses,
 	};
-	if (pass->gaps.len) {
-		reader.by_start = xcalloc(pass->gaps.len, sizeof(*reader.by_start));
-		vec_sort(&pass->gaps, compare_gap_starts);
-		memcpy(reader.by_start, pass->gaps.at, pass->gaps.len * sizeof(*reader.by_start));
-		vec_sort(&pass->gaps, compare_gap_ends);
-	}
-	text->decoder->duplicates.same_time = !pass->has_labels;
+	vec_sort(&pass->gaps, compare_gap_ends);
+	for (u32 i = pass->gaps.len; i-- > 1;)
+		pass->gaps.at[i - 1].earliest = min(pass->gaps.at[i - 1].from,
+						    pass->gaps.at[i].earliest);
+	text->decoder->copies_are_exact = !pass->has_labels;
 	decoder_start(text->decoder, sink);
 	err = pass->unordered ? reader_run_sorted(&reader) : reader_run(&reader);
 	reader_pass_gaps(&reader, TIME_MAX);
-	free(reader.by_start);
 	if (err)
 		return err;
 	if (text->source->info.truncated || text->ends_badly)

@@ -127,6 +127,7 @@ struct text_event {
 
 struct text_gap {
 	s64 from, to;
+	s64 earliest;		/* the least @from of this gap and those that end later */
 	s32 cpu;
 };
 
