@@ -70,7 +70,7 @@ kernels = $(or $(K),$(if $(filter file,$(origin KDIR)),$(1),own))
 # A short run of the real stack, unless K or KDIR chooses the kernels
 real_suite = $(if $(filter default,$(call kernels,default)),\
 	'real=selftests/real/check -k 6.12 long hang')
-stutter_suite := 'stutter=selftests/stutter/check'
+stutter_suite := 'stutter=selftests/stutter/check' 'live=selftests/stutter/live'
 
 ALL_KERNELS := debug arm64 rt latest 6.12 6.1
 # Emulated, a debug kernel is ten times as slow, so it runs only what tests the module.

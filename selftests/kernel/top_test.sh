@@ -75,24 +75,6 @@ tap_check "and names a client that was there first" \
 kill $top $streamer
 wait $top $streamer
 
-# A busy host adds stutters of its own, and lowers the rate.
-gpuline top -d 200ms >"$tmp/lines" &
-top=$!
-eventually grep -q 'No job is waiting' "$tmp/lines"
-gpuline-workload game --frames 101 --stall worker@100:1500ms
-tap_check "it shows a program's frame rate" \
-	grep -Eq '^ *[0-9]+ +game +submit +[1-7][0-9]\.[0-9] ' "$tmp/lines"
-tap_check "and explains its stutter" eventually grep -Eq \
-	'^Last stutter: game .* for [12]\.[0-9]+ s .*: shader-cc .* ran for' "$tmp/lines"
-tap_check "and counts it" grep -Eq '^ *[0-9]+ +game +submit .* [1-9][0-9]*( +irregular)?$' "$tmp/lines"
-kill $top
-wait $top
-gpuline top --no-frames -d 500ms -n 2 >"$tmp/lines" &
-top=$!
-gpuline-workload game --frames 120
-wait $top
-tap_equal "--no-frames leaves that out" "0 0" "$? $(grep -c FPS "$tmp/lines")"
-
 if command -v tmux >/dev/null; then
 	tap_at_exit 'in_tmux kill-server 2>/dev/null'
 	in_tmux new-session -d -x 120 -y 30 'gpuline top -d 200ms; echo "status $?"; exec cat'
