@@ -5,7 +5,7 @@ O ?= build
 
 SIM_CLIENT_SRCS := $(wildcard selftests/sim/client/*.c)
 SIM_WORKLOAD_SRCS := $(wildcard selftests/sim/workload/*.c) $(SIM_CLIENT_SRCS) \
-	userspace/util/units.c
+	userspace/util/span.c userspace/util/units.c
 
 # The rule for the objects is the decoder's, in userspace/build.mk.
 $(O)/gpuline-workload: $(SIM_WORKLOAD_SRCS:%.c=$(O)/obj/%.o)
