@@ -24,8 +24,14 @@ GPULINE_LIB_SRCS := $(filter-out $(GPULINE_CMD_SRCS),$(wildcard userspace/*/*.c 
 
 # A directory with generated sources adds them here, as paths below $(O)/gen, with their rules.
 GPULINE_GEN_SRCS :=
-GPULINE_GEN_HEADERS :=
+GPULINE_GEN_HEADERS := $(O)/gen/errno_names.inc
 include $(wildcard userspace/*/build.mk)
+
+# Only glibc has a function that names an errno value.
+$(O)/gen/errno_names.inc:
+	@mkdir -p $(@D)
+	@echo | $(CC) $(CPPFLAGS) -include errno.h -dM -E - >$@.macros
+	@sed -n 's/^.define \(E[A-Z0-9]*\) \([0-9][0-9]*\)$$/[\2] = "\1",/p' $@.macros >$@
 
 .PHONY: gpuline-libraries
 gpuline-libraries:

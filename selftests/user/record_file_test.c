@@ -43,6 +43,7 @@ FIXTURE(file) {
 	struct meta meta;
 	struct dat_head head;
 	struct store_setup setup;
+	struct store_totals totals;
 	struct bytebuf spool;
 	s64 now;
 	u64 seed;
@@ -84,18 +85,15 @@ FIXTURE_SETUP(file)
 	bytebuf_u32(&part[HEAD_EVENTS], 0);
 	self->setup = (struct store_setup){
 		"t.dat", .page = { .long_size = 8, .page_size = PAGE }, .cpus = CPUS,
-		.head = &self->head, .meta = &self->meta, .diag = &self->diag,
+		.head = &self->head, .meta = &self->meta, .totals = &self->totals,
+		.diag = &self->diag,
 	};
-}
-
-static int remove_file(void *context, const char *name)
-{
-	return unlink(name);
 }
 
 FIXTURE_TEARDOWN(file)
 {
-	os_list(remove_file, NULL, AT_FDCWD, ".");
+	os_for_each(name, AT_FDCWD, ".")
+		unlink(name);
 	rmdir(self->dir);
 	meta_free(&self->meta);
 	names_free(self->names);
@@ -287,7 +285,7 @@ TEST_F(file, an_update_never_loses_what_was_saved)
 	EXPECT_EQ(0U, size_of("t.2.dat"));
 	history_forget(history, self->now);
 	EXPECT_EQ(0, history_save(history, true, EPOCH));
-	EXPECT_EQ(size_of("t.1.dat") + size_of("t.2.dat"), history_totals(history)->size);
+	EXPECT_EQ(size_of("t.1.dat") + size_of("t.2.dat"), self->totals.size);
 	EXPECT_LT(0U, size_of("t.2.dat"));
 	history_free(history);
 }
@@ -304,17 +302,12 @@ TEST_F(file, a_snapshot_is_cut_to_the_size_limit)
 	EXPECT_EQ(20U, self->by_cpu[0]);
 }
 
-static int count_file(void *context, const char *name)
-{
-	++*(u32 *)context;
-	return 0;
-}
-
 static u32 count_files(void)
 {
 	u32 count = 0;
 
-	os_list(count_file, &count, AT_FDCWD, ".");
+	os_for_each(name, AT_FDCWD, ".")
+		count++;
 	return count;
 }
 

@@ -8,7 +8,6 @@
 #include "cmd/record.h"
 #include "output/common/text.h"
 #include "output/frames/frames.h"
-#include "record/stop.h"
 
 /* The trigger has seen every job that ended before this long ago. */
 #define MODEL_MEMORY_NS	NSEC_PER_SEC
@@ -26,14 +25,13 @@ struct flight {
 
 static bool has_enough(const struct flight *flight)
 {
-	return flight->config->snapshots &&
-	       recorder_status(flight->recorder)->snapshots >= (u32)flight->config->snapshots;
+	return flight->config->snapshots && flight->snapshots.len >= (u32)flight->config->snapshots;
 }
 
 static int save(struct flight *flight, const char *reason, enum trigger_action action)
 {
-	const struct record_status *status = recorder_status(flight->recorder);
-	u32 snapshots = status->snapshots, writes = status->writes;
+	const struct store_totals *files = &recorder_status(flight->recorder)->files;
+	u32 snapshots = files->snapshots, writes = files->writes;
 	int err;
 
 	if (action == TRIGGER_WAIT)
@@ -44,12 +42,11 @@ static int save(struct flight *flight, const char *reason, enum trigger_action a
 	}
 	err = recorder_snapshot(flight->recorder, reason, action == TRIGGER_UPDATE);
 	progress_clear(&flight->progress);
-	if (status->snapshots > snapshots)
-		vec_push(&flight->snapshots, xstrdup(status->saved));
-	if (status->writes > writes)
+	if (files->snapshots > snapshots)
+		vec_push(&flight->snapshots, xstrdup(files->last));
+	if (files->writes > writes)
 		text_printf(stderr, "gpuline: %s %s: %s\n",
-			    status->snapshots > snapshots ? "saved" : "updated", status->saved,
-			    reason);
+			    files->snapshots > snapshots ? "saved" : "updated", files->last, reason);
 	return err;
 }
 
@@ -107,7 +104,7 @@ static int look(struct flight *flight, bool last)
 	struct trigger *trigger = &flight->trigger;
 	struct model *model = flight->trace.model;
 	enum trigger_action action;
-	u32 writes = status->writes;
+	u32 writes = status->files.writes;
 	int err;
 
 	model_finalize(model, live_session_info(flight->session));
@@ -121,7 +118,7 @@ static int look(struct flight *flight, bool last)
 		err = save(flight, "SIGUSR1 asked for a snapshot", TRIGGER_SAVE);
 		trigger_other_snapshot(trigger);
 	}
-	if (!err && status->out_of_memory && status->writes == writes)
+	if (!err && status->out_of_memory && status->files.writes == writes)
 		err = save(flight, STOP_OUT_OF_MEMORY, TRIGGER_SAVE);
 	if (has_enough(flight) && (!trigger->saved || status->snapshot_wanted))
 		recorder_stop(flight->recorder, "there were enough snapshots (--snapshots)");

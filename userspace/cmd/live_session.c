@@ -66,10 +66,11 @@ static void take_task(void *context, const struct meta_task *task)
 
 static int describe_recording(struct live_session *session, u32 types)
 {
-	const struct meta *meta = recorder_meta(session->recorder);
+	const struct tracer *tracer = recorder_status(session->recorder)->tracer;
+	const struct meta *meta = tracer->meta;
 
 	live_add_event(session->live, "ftrace", "print");
-	vec_for_each(event, &recorder_events(session->recorder)->events) {
+	vec_for_each(event, &tracer->enabled.events) {
 		if (event->buffer != BUFFER_EXTRA)
 			live_add_event(session->live, event->system, event->name);
 		if (event->with_stack)
@@ -83,7 +84,7 @@ static int describe_recording(struct live_session *session, u32 types)
 		if (!(held & types))
 			continue;
 		session->buffers[i] = live_add_buffer(session->live, name,
-						      recorder_page_size(session->recorder), held);
+						      tracer->layout.page_size, held);
 		if (session->buffers[i] < 0)
 			return session->buffers[i];
 	}
@@ -96,7 +97,7 @@ static void update_info(struct live_session *session)
 
 	info->start = recorder_status(session->recorder)->begin;
 	info->end = max(info->end, info->start);
-	live_describe(session->live, recorder_meta(session->recorder));
+	live_describe(session->live, recorder_status(session->recorder)->meta);
 }
 
 int live_session_open(struct live_session **result, const struct record_config *config,
@@ -175,11 +176,8 @@ void live_session_prune_watch(struct live_session *session)
 
 int live_session_finish(struct live_session *session, int err)
 {
-	int late;
+	int late = recorder_finish(session->recorder);
 
-	if (!session)
-		return min(err, 0);
-	late = recorder_finish(session->recorder);
 	if (!late && session->ended)
 		update_info(session);
 	recorder_wait(session->recorder);
@@ -188,8 +186,6 @@ int live_session_finish(struct live_session *session, int err)
 
 void live_session_close(struct live_session *session)
 {
-	if (!session)
-		return;
 	live_close(session->live);
 	recorder_close(session->recorder);
 	free(session);

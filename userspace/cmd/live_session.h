@@ -23,7 +23,7 @@ struct live_session;
 
 /*
  * Starts recording, and the command. @types is the set of event types that @sink wants. @watch, if
- * not NULL, gets every event, and a share of the memory limit.
+ * not NULL, gets every event, and a share of the memory limit. It sets *@result even if it fails.
  */
 int live_session_open(struct live_session **result, const struct record_config *config,
 		      struct names *names, u32 types, struct event_sink sink, struct watch *watch,
@@ -33,7 +33,7 @@ int live_session_open(struct live_session **result, const struct record_config *
  * on, 0 when recording has stopped and every event has been delivered, or an error.
  */
 int live_session_step(struct live_session *session, int wake_fd);
-/* Finishes, and waits for the command. Returns @err if that is negative. These two accept NULL. */
+/* Finishes, and waits for the command. Returns @err if that is negative. */
 int live_session_finish(struct live_session *session, int err);
 void live_session_close(struct live_session *session);
 

@@ -51,16 +51,17 @@ void progress_show(struct progress *progress, const struct recorder *recorder,
 
 	progress_clear(progress);
 	cmd_warn(diag);
-	show_losses(progress, recorder_meta(recorder), false);
+	show_losses(progress, status->meta, false);
 	/* The terminal belongs to the command, or to the shell if we are in the background. */
 	if (config->command || tcgetpgrp(STDERR_FILENO) != getpgrp())
 		return;
 	fprintf(stderr, "gpuline: %" PRId64 " s, ",
 		(status->complete - status->begin) / NSEC_PER_SEC);
 	if (config->keep)
-		fprintf(stderr, "%u snapshot%s, ", status->snapshots, plural(status->snapshots));
-	fprintf(stderr, "%s, %" PRIu64 " event%s lost", units_size(status->size).text, status->lost,
-		plural(status->lost));
+		fprintf(stderr, "%u snapshot%s, ", status->files.snapshots,
+			plural(status->files.snapshots));
+	fprintf(stderr, "%s, %" PRIu64 " event%s lost", units_size(status->files.size).text,
+		status->lost, plural(status->lost));
 	progress->line_shown = true;
 }
 
@@ -68,19 +69,19 @@ static void summarize(struct progress *progress, const struct recorder *recorder
 		      const struct record_config *config)
 {
 	const struct record_status *status = recorder_status(recorder);
-	const struct meta *meta = recorder_meta(recorder);
+	const struct meta *meta = status->meta;
 	const char *reason = names_get(meta->names, meta->stop_reason);
 
 	show_losses(progress, meta, true);
 	if (config->keep && reason)
 		fprintf(stderr, "gpuline: saved %u snapshot%s in %s; stopped because %s\n",
-			status->snapshots, plural(status->snapshots),
+			status->files.snapshots, plural(status->files.snapshots),
 			units_duration(status->complete - status->begin).text, reason);
-	else if (status->saved)
+	else if (*status->files.last)
 		text_printf(stderr, "gpuline: wrote %s (%s, %s); stopped because %s\n",
-			    status->saved,
+			    status->files.last,
 			    units_duration(time_between(status->begin, meta->end)).text,
-			    units_size(status->size).text, reason);
+			    units_size(status->files.size).text, reason);
 }
 
 int progress_end(struct progress *progress, struct recorder *recorder,

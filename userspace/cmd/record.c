@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/cmd.h"
 #include "cmd/record.h"
-#include "record/store/store.h"
 
 #define DEFAULT_KEEP_NS		(10 * NSEC_PER_SEC)
 #define FLIGHT_INTERVAL_NS	(100 * NSEC_PER_MSEC)
@@ -159,6 +158,7 @@ static int record(const struct record_config *config)
 	struct progress progress = {};
 	struct recorder *recorder;
 	struct diag diag = {};
+	const char *saved;
 	int err, status;
 
 	err = recorder_open(&recorder, config, &diag);
@@ -171,8 +171,8 @@ static int record(const struct record_config *config)
 	}
 	err = recorder_finish(recorder) ?: err;
 	status = progress_end(&progress, recorder, config, &diag, err);
-	if (recorder_status(recorder)->saved)
-		findings_show(&recorder_status(recorder)->saved, 1, recorder, false);
+	saved = recorder_status(recorder)->files.last;
+	findings_show(&saved, !!*saved, recorder, false);
 	recorder_close(recorder);
 	return status;
 }

@@ -167,7 +167,7 @@ static int run(struct top *top)
 
 static int check_stop_reason(struct top *top)
 {
-	const struct meta *meta = recorder_meta(live_session_recorder(top->session));
+	const struct meta *meta = recorder_status(live_session_recorder(top->session))->meta;
 
 	if (meta->stop_kind == STOP_ORDINARY)
 		return 0;

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "input/input.h"
-#include "util/vec.h"
+#include "util/os.h"
 
 #define BATCH_EVENTS	4096
 #define BATCHES		8

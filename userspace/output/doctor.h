@@ -4,7 +4,7 @@
 #define OUTPUT_DOCTOR_H
 
 #include "output/common/json.h"
-#include "record/host/doctor.h"
+#include "record/host/check.h"
 
 void doctor_write_text(const struct doctor_report *report, bool colour, FILE *out);
 void doctor_write_json(const struct doctor_report *report, FILE *out);

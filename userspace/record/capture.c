@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
@@ -11,12 +10,24 @@
 
 #define DEFAULT_SNAPSHOT_SIZE	(UINT64_C(1) << 30)
 
-void capture_init(struct capture *capture, const struct record_config *config, struct stop *stop,
-		  struct diag *diag)
+void stop_request(struct stop *stop, enum ending ending, enum stop_kind kind, const char *fmt, ...)
+{
+	va_list args;
+
+	if (stop->ending && kind != STOP_NO_ROOM)
+		return;
+	stop->ending = stop->ending ?: ending;
+	stop->kind = kind;
+	va_start(args, fmt);
+	vsnprintf(stop->reason, sizeof(stop->reason), fmt, args);
+	va_end(args);
+}
+
+void capture_init(struct capture *capture, const struct record_config *config,
+		  struct store_totals *totals, struct diag *diag)
 {
 	*capture = (struct capture){
 		.config = config,
-		.stop = stop,
 		.ksyms = {
 			"/proc/kallsyms", "/proc/modules", config->redact,
 			&capture->head.part[HEAD_SYMBOLS]
@@ -27,6 +38,7 @@ void capture_init(struct capture *capture, const struct record_config *config, s
 			.max_size = config->max_size ?: config->keep ? DEFAULT_SNAPSHOT_SIZE : 0,
 			.head = &capture->head,
 			.meta = &capture->meta,
+			.totals = totals,
 			.diag = diag,
 		},
 	};
@@ -61,7 +73,6 @@ static int open_output(struct capture *capture)
 static void load_symbols(struct capture *capture, const struct tracer *tracer)
 {
 	const u32 *groups = tracer->enabled.groups;
-	char text[sizeof(struct check)];
 	struct check check;
 
 	if (groups[BUFFER_EXTRA] && !capture->config->redact)
@@ -69,10 +80,8 @@ static void load_symbols(struct capture *capture, const struct tracer *tracer)
 	if (!groups[BUFFER_LOCKS] && !groups[BUFFER_EXTRA])
 		return;
 	ksyms_load(&capture->ksyms);
-	if (capture->ksyms.loaded || check_symbols(&check))
-		return;
-	snprintf(text, sizeof(text), "%s; %s", check.found, check.fix);
-	meta_note(&capture->meta, text);
+	if (!capture->ksyms.loaded && !check_symbols(&check))
+		meta_note(&capture->meta, "%s", check.message);
 }
 
 int capture_open(struct capture *capture, const struct tracer *tracer)
@@ -142,7 +151,7 @@ static void stop_at_size_limit(struct capture *capture)
 	u64 limit = capture->store.max_size;
 	bool asked = limit == capture->config->max_size;
 
-	stop_request(capture->stop, asked ? END_ASKED : END_FORCED, STOP_NO_ROOM,
+	stop_request(&capture->stop, asked ? END_ASKED : END_FORCED, STOP_NO_ROOM,
 		     "the size limit of %s was reached (%s)", units_size(limit).text,
 		     asked || limit == DEFAULT_SNAPSHOT_SIZE ? "--max-size" : "ulimit -f");
 }
@@ -158,9 +167,9 @@ static void check_write(struct capture *capture, int err)
 	}
 	capture->write_error = err;
 	if (outfile_is_full(err))
-		stop_request(capture->stop, END_FORCED, STOP_NO_ROOM, "the disk was full");
+		stop_request(&capture->stop, END_FORCED, STOP_NO_ROOM, "the disk was full");
 	else
-		stop_request(capture->stop, END_FORCED, STOP_NO_ROOM, "writing failed: %s",
+		stop_request(&capture->stop, END_FORCED, STOP_NO_ROOM, "writing failed: %s",
 			     strerror(-err));
 }
 
@@ -174,7 +183,7 @@ static void keep_in_memory(struct capture *capture, const struct raw_page *raw)
 	}
 	capture->closed = true;
 	capture->meta.stop_kind = STOP_NO_ROOM;
-	stop_request(capture->stop, END_FORCED, STOP_NO_ROOM, STOP_OUT_OF_MEMORY);
+	stop_request(&capture->stop, END_FORCED, STOP_NO_ROOM, STOP_OUT_OF_MEMORY);
 }
 
 void capture_add_page(struct capture *capture, enum record_buffer buffer,
@@ -221,20 +230,18 @@ int capture_snapshot(struct capture *capture, const char *reason, bool update, s
 		return 0;
 	}
 	if (err)
-		stop_request(capture->stop, END_FORCED, STOP_NO_ROOM,
+		stop_request(&capture->stop, END_FORCED, STOP_NO_ROOM,
 			     "a snapshot could not be written");
 	return err;
 }
 
-int capture_finish(struct capture *capture, bool failed, const char **saved, u64 *size)
+int capture_finish(struct capture *capture, bool failed)
 {
 	int failure = capture->write_error, err;
 
 	ksyms_free(&capture->ksyms);
-	complete_meta(capture, capture->stop->reason);
-	err = disk_finish(capture->disk, failed || failure, capture->saved);
-	*saved = err ? NULL : capture->saved;
-	*size = disk_size(capture->disk);
+	complete_meta(capture, capture->stop.reason);
+	err = disk_finish(capture->disk, failed || failure);
 	disk_close(capture->disk);
 	capture->disk = NULL;
 	if (err || !failure)

@@ -7,32 +7,51 @@
 #define RECORD_CAPTURE_H
 
 #include "record/scan/scan.h"
-#include "record/stop.h"
 #include "record/store/store.h"
 #include "record/tracefs/tracer.h"
 
-/* The recorder's loop uses the first five members. The rest is private. */
+#define STOP_OUT_OF_MEMORY	"the recorder ran out of memory"
+
+/* The cause decides what happens to the recorded command. */
+enum ending {
+	END_NONE,
+	END_ASKED,		/* a limit that the user set: the command gets SIGTERM */
+	END_SIGNAL,		/* a signal: the same, but death by that SIGTERM is passed on */
+	END_TERMINAL,		/* a signal from the terminal, which the command has got too */
+	END_FORCED,		/* anything else: the command keeps running */
+};
+
+/* Why the recording ends. Any part of the recorder can ask for that; the main loop acts on it. */
+struct stop {
+	enum ending ending;
+	enum stop_kind kind;
+	char reason[160];
+};
+
+/* Only the first request counts, but readers must know of STOP_NO_ROOM, so that replaces it. */
+__printf(4, 5) void stop_request(struct stop *stop, enum ending ending, enum stop_kind kind,
+				 const char *fmt, ...);
+
+/* The recorder's loop uses the first six members. The rest is private. */
 struct capture {
 	struct meta meta;
 	struct task_table tasks;
 	struct disk *disk;		/* at most one of these two is set */
 	struct history *history;
+	struct stop stop;
 	bool closed;			/* no more pages can be stored */
 
 	const struct record_config *config;
-	struct stop *stop;
 	struct dat_head head;
 	struct ksyms ksyms;
 	struct inspector *inspector;
 	struct store_setup store;
 	int write_error;
 	char path[OUTFILE_MAX_PATH];
-	char saved[PATH_MAX];
 };
 
-/* The capture asks @stop to end the recording when it has no room left. */
-void capture_init(struct capture *capture, const struct record_config *config, struct stop *stop,
-		  struct diag *diag);
+void capture_init(struct capture *capture, const struct record_config *config,
+		  struct store_totals *totals, struct diag *diag);
 void capture_free(struct capture *capture);
 
 /* After tracer_open(): describes the machine, opens the output and loads kernel symbols. */
@@ -51,10 +70,7 @@ void capture_checkpoint(struct capture *capture, s64 keep_from);
 
 /* See recorder_snapshot(). Reaching the size limit stops the recording, and is no error. */
 int capture_snapshot(struct capture *capture, const char *reason, bool update, s64 hold);
-/*
- * Turns the spool into the trace.dat, and sets @saved to its name and @size to its size. The trace
- * of a @failed run replaces no existing file.
- */
-int capture_finish(struct capture *capture, bool failed, const char **saved, u64 *size);
+/* Turns the spool into the trace.dat. The trace of a @failed run replaces no existing file. */
+int capture_finish(struct capture *capture, bool failed);
 
 #endif

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
-#include "record/capture.h"
 #include "record/host/pmu.h"
 #include "record/host/process.h"
 #include "record/recorder.h"
@@ -38,7 +35,6 @@ struct recorder {
 
 	struct tracer tracer;
 	struct capture capture;
-	struct stop stop;
 	struct signals signals;
 	struct child child;
 	int pidfd;
@@ -154,7 +150,9 @@ int recorder_open(struct recorder **result, const struct record_config *config, 
 	recorder->diag = diag;
 	recorder->pidfd = -1;
 	recorder->hold = TIME_UNKNOWN;
-	capture_init(&recorder->capture, &recorder->config, &recorder->stop, diag);
+	recorder->status.meta = &recorder->capture.meta;
+	recorder->status.tracer = &recorder->tracer;
+	capture_init(&recorder->capture, &recorder->config, &recorder->status.files, diag);
 	return set_up(recorder);
 }
 
@@ -182,7 +180,7 @@ static void show_new_notes(struct recorder *recorder)
 
 static void handle_signals(struct recorder *recorder)
 {
-	struct stop *stop = &recorder->stop;
+	struct stop *stop = &recorder->capture.stop;
 	bool from_terminal;
 	int number;
 
@@ -193,15 +191,12 @@ static void handle_signals(struct recorder *recorder)
 			recorder->status.snapshot_wanted = true;
 		else
 			stop_request(stop, from_terminal ? END_TERMINAL : END_SIGNAL, STOP_ORDINARY,
-				     "the recorder got SIG%s", sigabbrev_np(number) ?: "RT");
+				     "the recorder got SIG%s", signal_name(number));
 	}
-	if (!recorder->config.command || !child_has_ended(&recorder->child))
-		return;
-	if (recorder->child.status)
-		stop_request(stop, END_FORCED, STOP_ORDINARY, "the command ended with status %d",
+	if (recorder->config.command && child_has_ended(&recorder->child))
+		stop_request(stop, END_FORCED, STOP_ORDINARY, recorder->child.status ?
+			     "the command ended with status %d" : "the command ended",
 			     recorder->child.status);
-	else
-		stop_request(stop, END_FORCED, STOP_ORDINARY, "the command ended");
 }
 
 /*
@@ -232,7 +227,7 @@ int recorder_start(struct recorder *recorder, const struct record_callbacks *cal
 	recorder->next_step = status->begin + config->interval;
 	err = capture_begin(capture, status->begin);
 	handle_signals(recorder);
-	recorder->aborted = recorder->stop.ending;
+	recorder->aborted = recorder->capture.stop.ending;
 	if (!err && config->command && !recorder->aborted)
 		err = child_release(&recorder->child, recorder->diag);
 	status->exit_status = recorder->child.status;
@@ -299,20 +294,20 @@ static bool wait_for_work(struct recorder *recorder, s64 deadline, int wake_fd)
 	if (set[POLL_SIGNALS].revents)
 		handle_signals(recorder);
 	if (set[POLL_PROCESS].revents)
-		stop_request(&recorder->stop, END_FORCED, STOP_ORDINARY, "process %d ended",
+		stop_request(&recorder->capture.stop, END_FORCED, STOP_ORDINARY, "process %d ended",
 			     recorder->config.pid);
 	return set[POLL_WAKE].revents || recorder->status.snapshot_wanted;
 }
 
 static int record_until(struct recorder *recorder, s64 deadline, int wake_fd)
 {
-	while (!recorder->stop.ending && !alloc_reserve_is_spent()) {
+	while (!recorder->capture.stop.ending && !alloc_reserve_is_spent()) {
 		bool woken = wait_for_work(recorder, deadline, wake_fd);
 		u64 before = recorder->bytes_read;
 		s64 now = os_now();
 		int err;
 
-		if (recorder->stop.ending)
+		if (recorder->capture.stop.ending)
 			break;
 		err = read_buffers(recorder, now);
 		if (err || woken || now >= deadline)
@@ -329,9 +324,9 @@ static void check_memory(struct recorder *recorder)
 
 	if (alloc_reserve_is_spent()) {
 		recorder->status.out_of_memory = true;
-		stop_request(&recorder->stop, END_FORCED, STOP_LIMIT, STOP_OUT_OF_MEMORY);
+		stop_request(&recorder->capture.stop, END_FORCED, STOP_LIMIT, STOP_OUT_OF_MEMORY);
 	} else if (os_memory_used() + recorder->tracer.memory > limit) {
-		stop_request(&recorder->stop, END_FORCED, STOP_LIMIT,
+		stop_request(&recorder->capture.stop, END_FORCED, STOP_LIMIT,
 			     "the memory limit of %s was reached (--max-memory)",
 			     units_size(limit).text);
 	}
@@ -350,8 +345,6 @@ static void end_step(struct recorder *recorder)
 	if (time_known(recorder->hold))
 		from = min(from, recorder->hold);
 	capture_checkpoint(capture, from - recorder->config.keep);
-	if (capture->disk)
-		status->size = disk_size(capture->disk);
 	show_new_notes(recorder);
 }
 
@@ -393,46 +386,39 @@ int recorder_step(struct recorder *recorder, int wake_fd)
 	if (now >= recorder->next_step)
 		recorder->next_step = now + config->interval;
 	if (now >= end)
-		stop_request(&recorder->stop, END_ASKED, STOP_LIMIT,
+		stop_request(&recorder->capture.stop, END_ASKED, STOP_LIMIT,
 			     "the time limit of %s was reached (--duration)",
 			     units_duration(config->duration).text);
 	check_memory(recorder);
 	/* Ending the step writes to the disk, which can be a reason to stop too. */
-	if (!recorder->stop.ending)
+	if (!recorder->capture.stop.ending)
 		end_step(recorder);
-	return recorder->stop.ending ? last_step(recorder) : 1;
+	return recorder->capture.stop.ending ? last_step(recorder) : 1;
 }
 
 void recorder_stop(struct recorder *recorder, const char *reason)
 {
-	stop_request(&recorder->stop, END_ASKED, STOP_ORDINARY, "%s", reason);
+	stop_request(&recorder->capture.stop, END_ASKED, STOP_ORDINARY, "%s", reason);
 }
 
 int recorder_snapshot(struct recorder *recorder, const char *reason, bool update)
 {
 	struct capture *capture = &recorder->capture;
-	const struct history_totals *totals = history_totals(capture->history);
-	struct record_status *status = &recorder->status;
 	int err = 0;
 
-	status->snapshot_wanted = false;
+	recorder->status.snapshot_wanted = false;
 	if (!recorder->stopped) {
 		tracer_flush_locks(&recorder->tracer);
 		err = read_buffers(recorder, os_now());
 	}
 	if (err) {
-		stop_request(&recorder->stop, END_FORCED, STOP_NO_ROOM,
+		stop_request(&recorder->capture.stop, END_FORCED, STOP_NO_ROOM,
 			     "a snapshot could not be written");
 		return err;
 	}
 	if (recorder->counters)
 		pmu_counters_read(recorder->counters, &capture->meta);
-	err = capture_snapshot(capture, reason, update, recorder->hold);
-	status->snapshots = totals->snapshots;
-	status->writes = totals->writes;
-	status->size = totals->size;
-	status->saved = totals->last;
-	return err;
+	return capture_snapshot(capture, reason, update, recorder->hold);
 }
 
 void recorder_hold(struct recorder *recorder, s64 time)
@@ -442,7 +428,7 @@ void recorder_hold(struct recorder *recorder, s64 time)
 
 static void end_command(struct recorder *recorder)
 {
-	enum ending ending = recorder->stop.ending;
+	enum ending ending = recorder->capture.stop.ending;
 
 	child_cancel(&recorder->child);
 	if (child_has_ended(&recorder->child))
@@ -464,24 +450,24 @@ int recorder_finish(struct recorder *recorder)
 		return 0;
 	}
 	recorder->started = false;
-	if (!recorder->stop.ending)
-		stop_request(&recorder->stop, END_FORCED, STOP_NO_ROOM, "the recorder failed");
-	capture->meta.stop_reason = meta_name(&capture->meta, recorder->stop.reason);
-	capture->meta.stop_kind = recorder->stop.kind;
+	if (!recorder->capture.stop.ending)
+		stop_request(&capture->stop, END_FORCED, STOP_NO_ROOM, "the recorder failed");
+	capture->meta.stop_reason = meta_name(&capture->meta, capture->stop.reason);
+	capture->meta.stop_kind = capture->stop.kind;
 	tracer_stop(&recorder->tracer);
 	if (recorder->counters)
 		pmu_counters_read(recorder->counters, &capture->meta);
 	end_command(recorder);
 	tracer_close(&recorder->tracer);
 	if (capture->disk)
-		err = capture_finish(capture, failed, &status->saved, &status->size);
+		err = capture_finish(capture, failed);
 	show_new_notes(recorder);
 	return err ?: status->out_of_memory ? -ENOMEM : 0;
 }
 
 void recorder_wait(struct recorder *recorder)
 {
-	enum ending ending = recorder->stop.ending;
+	enum ending ending = recorder->capture.stop.ending;
 	struct child *child = &recorder->child;
 
 	if (!child_wait(child, &recorder->signals, ending == END_FORCED, recorder->diag))
@@ -510,19 +496,4 @@ void recorder_close(struct recorder *recorder)
 const struct record_status *recorder_status(const struct recorder *recorder)
 {
 	return &recorder->status;
-}
-
-const struct meta *recorder_meta(const struct recorder *recorder)
-{
-	return &recorder->capture.meta;
-}
-
-const struct event_list *recorder_events(const struct recorder *recorder)
-{
-	return &recorder->tracer.enabled;
-}
-
-u32 recorder_page_size(const struct recorder *recorder)
-{
-	return recorder->tracer.layout.page_size;
 }

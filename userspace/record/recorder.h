@@ -12,8 +12,7 @@
 #ifndef RECORD_RECORDER_H
 #define RECORD_RECORDER_H
 
-#include "record/tracefs/event_list.h"
-#include "trace/page.h"
+#include "record/capture.h"
 
 struct record_callbacks {
 	/* This is called for each ring buffer page, in order for its buffer and CPU. */
@@ -25,17 +24,16 @@ struct record_callbacks {
 };
 
 struct record_status {
+	const struct meta *meta;	/* raw_page.buffer is an index into its buffers */
+	const struct tracer *tracer;	/* until recorder_finish() */
 	s64 begin;		/* on CLOCK_MONOTONIC, which is the trace's clock */
 	s64 complete;		/* every event before this time has been read */
-	u64 size;		/* of the trace, or of all snapshots */
-	u64 lost;		/* events; recorder_meta() has the count for each buffer */
+	struct store_totals files;
+	u64 lost;		/* events; @meta has the count for each buffer */
 	u64 max_memory;		/* config.max_memory, or its default */
 	u64 spare_memory;	/* the part of that which is left for the caller */
-	u32 snapshots;
-	u32 writes;		/* of a snapshot, new or updated */
 	bool snapshot_wanted;	/* SIGUSR1 came since the last snapshot */
 	bool out_of_memory;	/* recording stopped for that; recorder_finish() will fail */
-	const char *saved;	/* the file written last, or NULL */
 	bool command_goes_on;	/* after recorder_finish(): the command was left running */
 	int exit_status;	/* the command's, after recorder_wait(); else 0 */
 };
@@ -77,9 +75,5 @@ void recorder_wait(struct recorder *recorder);
 void recorder_close(struct recorder *recorder);
 
 const struct record_status *recorder_status(const struct recorder *recorder);
-/* raw_page.buffer is an index into the metadata's buffers. */
-const struct meta *recorder_meta(const struct recorder *recorder);
-const struct event_list *recorder_events(const struct recorder *recorder);
-u32 recorder_page_size(const struct recorder *recorder);
 
 #endif

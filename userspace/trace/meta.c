@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <stdio.h>
 
 #include "trace/meta.h"
 
@@ -8,13 +9,9 @@
 #define MAX_FIELDS	8
 #define MAX_NOTES	32
 
-static const struct {
-	u32 group;
-	const char *name;
-} group_names[] = {
-	{ RECORD_JOBS, "jobs" }, { RECORD_FENCES, "fences" }, { RECORD_VBLANKS, "vblanks" },
-	{ RECORD_MARKERS, "markers" }, { RECORD_LOCKS, "locks" }, { RECORD_SCHED, "sched" },
-	{ RECORD_EXTRA, "extra" },
+/* These are in the order of the RECORD_* bits. */
+static const char *const group_names[] = {
+	"jobs", "fences", "vblanks", "markers", "locks", "sched", "extra",
 };
 
 static const char *const stop_kinds[STOP_KINDS] = {
@@ -43,10 +40,12 @@ u32 meta_name(struct meta *meta, const char *text)
 	return text ? names_add(meta->names, text, strlen(text)) : NAME_UNKNOWN;
 }
 
-void meta_note(struct meta *meta, const char *text)
+void meta_note(struct meta *meta, const char *fmt, ...)
 {
+	char *text = format_arguments(fmt);
 	u32 name = meta_name(meta, text);
 
+	free(text);
 	if (name == NAME_UNKNOWN || meta->notes.len == MAX_NOTES)
 		return;
 	vec_for_each(note, &meta->notes)
@@ -55,108 +54,89 @@ void meta_note(struct meta *meta, const char *text)
 	vec_push(&meta->notes, name);
 }
 
-/* Appends a tab and @text, with control characters and backslashes escaped as \xNN. */
-static void put_text(struct bytebuf *out, const char *text)
+struct field {
+	char text[MAX_LINE / 2];
+};
+
+/* Escapes control characters and backslashes as \xNN. @text may be NULL. */
+static struct field escaped(const char *text)
 {
-	bytebuf_add(out, "\t", 1);
-	for (; text && *text; text++) {
+	struct field field;
+	size_t len = 0;
+
+	for (; text && *text && len + sizeof("\\x00") <= sizeof(field.text); text++) {
 		if ((u8)*text < ' ' || *text == '\\')
-			bytebuf_printf(out, "\\x%02x", *text);
+			len += sprintf(field.text + len, "\\x%02x", *text);
 		else
-			bytebuf_add(out, text, 1);
+			field.text[len++] = *text;
 	}
+	field.text[len] = '\0';
+	return field;
 }
 
-static void put_name(struct bytebuf *out, const struct meta *meta, u32 name)
-{
-	put_text(out, names_get(meta->names, name));
-}
+#define NAME(meta, name)	(escaped(names_get((meta)->names, name)).text)
 
-static void put_name_line(struct bytebuf *out, const struct meta *meta, const char *key, u32 name)
+static struct field groups_field(u32 groups)
 {
-	if (name == NAME_UNKNOWN)
-		return;
-	bytebuf_printf(out, "%s", key);
-	put_name(out, meta, name);
-	bytebuf_add(out, "\n", 1);
-}
+	struct field field = {};
+	int len = 0;
 
-static void put_groups(struct bytebuf *out, u32 groups)
-{
-	const char *separator = "";
-
-	bytebuf_add(out, "\t", 1);
-	for (u32 i = 0; i < ARRAY_SIZE(group_names); i++) {
-		if (groups & group_names[i].group) {
-			bytebuf_printf(out, "%s%s", separator, group_names[i].name);
-			separator = ",";
-		}
-	}
+	for (u32 i = 0; i < ARRAY_SIZE(group_names); i++)
+		if (groups & BIT(i))
+			len += sprintf(field.text + len, "%s%s", len ? "," : "", group_names[i]);
+	return field;
 }
 
 void meta_write_fixed(const struct meta *meta, struct bytebuf *out)
 {
 	bytebuf_printf(out, META_MAGIC "\t%d\n", META_VERSION);
-	put_name_line(out, meta, "kernel", meta->kernel);
-	put_name_line(out, meta, "host", meta->host);
-	vec_for_each(device, &meta->devices) {
-		bytebuf_printf(out, "device");
-		put_name(out, meta, device->name);
-		put_name(out, meta, device->driver);
-		bytebuf_add(out, "\n", 1);
-	}
-	for (u32 i = 0; i < meta->cpus.len; i++) {
-		bytebuf_printf(out, "cpu\t%u", i);
-		put_name(out, meta, meta->cpus.at[i].kind);
-		bytebuf_printf(out, "\t%d\n", meta->cpus.at[i].little);
-	}
-	for (u32 i = 0; i < meta->buffers.len; i++) {
-		bytebuf_printf(out, "buffer\t%u", i);
-		put_name(out, meta, meta->buffers.at[i].name);
-		put_groups(out, meta->buffers.at[i].groups);
-		bytebuf_printf(out, "\t%" PRId64 "\n", meta->buffers.at[i].begin);
-	}
+	if (meta->kernel)
+		bytebuf_printf(out, "kernel\t%s\n", NAME(meta, meta->kernel));
+	if (meta->host)
+		bytebuf_printf(out, "host\t%s\n", NAME(meta, meta->host));
+	vec_for_each(device, &meta->devices)
+		bytebuf_printf(out, "device\t%s\t%s\n", NAME(meta, device->name),
+			       NAME(meta, device->driver));
+	vec_for_each(cpu, &meta->cpus)
+		bytebuf_printf(out, "cpu\t%td\t%s\t%d\n", cpu - meta->cpus.at,
+			       NAME(meta, cpu->kind), cpu->little);
+	vec_for_each(buffer, &meta->buffers)
+		bytebuf_printf(out, "buffer\t%td\t%s\t%s\t%" PRId64 "\n", buffer - meta->buffers.at,
+			       NAME(meta, buffer->name), groups_field(buffer->groups).text,
+			       buffer->begin);
 }
 
 void meta_write_progress(const struct meta *meta, struct bytebuf *out)
 {
-	for (u32 i = 0; i < meta->buffers.len; i++) {
-		if (!meta->buffers.at[i].lost)
-			continue;
-		bytebuf_printf(out, "lost\t%u\t%" PRIu64, i, meta->buffers.at[i].lost);
-		put_name(out, meta, meta->buffers.at[i].advice);
-		bytebuf_add(out, "\n", 1);
-	}
+	vec_for_each(buffer, &meta->buffers)
+		if (buffer->lost)
+			bytebuf_printf(out, "lost\t%td\t%" PRIu64 "\t%s\n",
+				       buffer - meta->buffers.at, buffer->lost,
+				       NAME(meta, buffer->advice));
 	if (meta->lock_drops)
 		bytebuf_printf(out, "lock-drops\t%" PRIu64 "\n", meta->lock_drops);
 	vec_for_each(note, &meta->notes)
-		put_name_line(out, meta, "note", *note);
+		bytebuf_printf(out, "note\t%s\n", NAME(meta, *note));
 	bytebuf_printf(out, "end\t%" PRId64 "\n", meta->end);
 }
 
 void meta_write_task(const struct meta_task *task, struct bytebuf *out)
 {
-	bytebuf_printf(out, "task\t%d\t%d", task->pid, task->tgid);
-	put_text(out, task->comm);
-	bytebuf_add(out, "\n", 1);
+	bytebuf_printf(out, "task\t%d\t%d\t%s\n", task->pid, task->tgid, escaped(task->comm).text);
 }
 
 void meta_write_result(const struct meta *meta, struct bytebuf *out)
 {
-	bytebuf_printf(out, "stop");
-	put_name(out, meta, meta->stop_reason);
-	bytebuf_printf(out, "\t%s\n", stop_kinds[meta->stop_kind]);
+	bytebuf_printf(out, "stop\t%s\t%s\n", NAME(meta, meta->stop_reason),
+		       stop_kinds[meta->stop_kind]);
 	if (meta->cut_short)
 		bytebuf_printf(out, "cut-short\n");
 	vec_for_each(counter, &meta->counters) {
-		bytebuf_printf(out, "counter");
-		put_name(out, meta, counter->name);
-		put_name(out, meta, counter->kind);
-		bytebuf_add(out, "\t", 1);
+		bytebuf_printf(out, "counter\t%s\t%s\t", NAME(meta, counter->name),
+			       NAME(meta, counter->kind));
 		if (counter->failure == NAME_UNKNOWN)
 			bytebuf_printf(out, "%" PRIu64, counter->value);
-		put_name(out, meta, counter->failure);
-		bytebuf_add(out, "\n", 1);
+		bytebuf_printf(out, "\t%s\n", NAME(meta, counter->failure));
 	}
 	vec_for_each(task, &meta->tasks)
 		meta_write_task(task, out);
@@ -204,8 +184,8 @@ static u32 get_groups(char *text)
 		u32 bit = RECORD_EXTRA;
 
 		for (u32 i = 0; i < ARRAY_SIZE(group_names); i++)
-			if (!strcmp(word, group_names[i].name))
-				bit = group_names[i].group;
+			if (!strcmp(word, group_names[i]))
+				bit = BIT(i);
 		groups |= bit;
 	}
 	return groups;
@@ -323,7 +303,7 @@ static int parse_fields(struct meta *meta, const char *key, char **field)
 			meta_name(meta, field[0]), meta_name(meta, field[1])
 		});
 	} else if (!strcmp(key, "note")) {
-		meta_note(meta, field[0]);
+		meta_note(meta, "%s", field[0]);
 	} else if (!strcmp(key, "cut-short")) {
 		meta->cut_short = true;
 	} else if (!strcmp(key, "lock-drops")) {

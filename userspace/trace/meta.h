@@ -65,7 +65,7 @@ void meta_free(struct meta *meta);
 /* Interns @text, which may be NULL. */
 u32 meta_name(struct meta *meta, const char *text);
 /* Adds a note, unless it is there already. */
-void meta_note(struct meta *meta, const char *text);
+__printf(2, 3) void meta_note(struct meta *meta, const char *fmt, ...);
 
 /*
  * Parses @text, which is untrusted, into @meta. Unknown lines are skipped. Damaged lines and a

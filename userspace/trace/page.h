@@ -9,6 +9,10 @@
 
 #include "util/cursor.h"
 
+#ifndef __always_inline
+#define __always_inline	inline __attribute__((__always_inline__))
+#endif
+
 /* A record begins with 32 bits: 5 of type, and 27 of time since the previous record. */
 #define RECORD_TYPE_BITS	5
 #define RECORD_DELTA_BITS	27

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dirent.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "util/os.h"
 
@@ -101,7 +99,7 @@ int os_link_name(char *name, size_t size, int dir, const char *fmt, ...)
 	if (len < 0)
 		return -errno;
 	target[len] = '\0';
-	snprintf(name, size, "%s", basename(target));
+	snprintf(name, size, "%s", os_basename(target));
 	return 0;
 }
 
@@ -127,25 +125,48 @@ bool os_exists(int dir, const char *fmt, ...)
 	return !faccessat(dir, path, F_OK, AT_EACCESS);
 }
 
-int os_list(int (*visit)(void *context, const char *name), void *context, int dir,
-	    const char *fmt, ...)
+static int compare_versions(const void *a, const void *b)
 {
-	struct dirent **entries;
+	return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+char **os_list(int dir, const char *fmt, ...)
+{
+	VEC(char *) names = {};
 	char path[PATH_MAX];
-	int count, ret = 0;
+	DIR *stream = NULL;
+	int fd;
 
 	format_path(path, fmt);
-	while ((count = scandirat(dir, path, &entries, NULL, versionsort)) < 0 && errno == ENOMEM)
+	fd = os_open(dir, O_RDONLY | O_DIRECTORY, "%s", path);
+	/* This can also fail for a process that has just exited. */
+	while (fd >= 0 && !(stream = fdopendir(fd)) && errno == ENOMEM)
 		alloc_failed();
-	if (count < 0)
-		return -errno;
-	for (int i = 0; i < count; i++) {
-		if (!ret && entries[i]->d_name[0] != '.')
-			ret = visit(context, entries[i]->d_name);
-		free(entries[i]);
+	if (!stream) {
+		os_close(&fd);
+	} else {
+		for (struct dirent *entry; (entry = readdir(stream));)
+			if (entry->d_name[0] != '.')
+				vec_push(&names, xstrdup(entry->d_name));
+		closedir(stream);
 	}
-	free(entries);
-	return ret;
+	vec_sort(&names, compare_versions);
+	vec_push(&names, NULL);
+	return names.at;
+}
+
+void os_list_free(char ***list)
+{
+	for (char **name = *list; *name; name++)
+		free(*name);
+	free(*list);
+}
+
+const char *os_basename(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
 }
 
 int os_write_at(int fd, const void *data, size_t len, u64 offset)

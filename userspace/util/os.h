@@ -3,10 +3,18 @@
 #ifndef UTIL_OS_H
 #define UTIL_OS_H
 
+#include <errno.h>
 #include <fcntl.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "util/bytebuf.h"
+
+/* musl lacks this. */
+#ifndef TEMP_FAILURE_RETRY
+#define TEMP_FAILURE_RETRY(call) \
+	({ long ret_; do { ret_ = (call); } while (ret_ == -1 && errno == EINTR); ret_; })
+#endif
 
 /* These format a path like printf(), relative to @dir. They fail with a negative errno value. */
 
@@ -21,10 +29,17 @@ __printf(4, 5) int os_link_name(char *name, size_t size, int dir, const char *fm
 /* Writes @text without O_TRUNC, which in tracefs would clear buffers and lists. */
 __printf(3, 4) int os_put(const char *text, int dir, const char *fmt, ...);
 __printf(2, 3) bool os_exists(int dir, const char *fmt, ...);
-/* Calls @visit for each entry without a leading dot, in version order, until it returns nonzero. */
-__printf(4, 5) int os_list(int (*visit)(void *context, const char *name), void *context, int dir,
-			   const char *fmt, ...);
+/* Returns a directory's names without a leading dot, in version order, and then NULL. */
+__printf(2, 3) char **os_list(int dir, const char *fmt, ...);
+void os_list_free(char ***list);
 
+/* Declares @name, which is each name of os_list() in turn. An unreadable directory has none. */
+#define os_for_each(name, ...)								\
+	for (char **name##_list __attribute__((cleanup(os_list_free))) = os_list(__VA_ARGS__),	\
+	     **name##_at = name##_list, *name; (name = *name##_at); name##_at++)
+
+/* Returns what follows the last slash. musl's basename() may change its argument. */
+const char *os_basename(const char *path);
 int os_write_at(int fd, const void *data, size_t len, u64 offset);
 /* Closes *@fd unless it is negative, and sets it to -1. */
 void os_close(int *fd);

@@ -64,7 +64,10 @@ struct short_text units_size(u64 bytes)
 
 struct short_text units_errno(int error)
 {
-	const char *name = error < 0 && error > -4096 ? strerrorname_np(-error) : NULL;
+	static const char *const names[] = {
+#include "errno_names.inc"
+	};
+	const char *name = error < 0 && error > -(int)ARRAY_SIZE(names) ? names[-error] : NULL;
 	struct short_text out;
 
 	if (name)

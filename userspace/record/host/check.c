@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <glob.h>
 #include <limits.h>
 #include <linux/gpuline.h>
@@ -8,7 +7,6 @@
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <tracefs.h>
-#include <unistd.h>
 
 #include "record/host/check.h"
 #include "record/host/machine.h"
@@ -22,8 +20,9 @@
 #define FIX_SIGN \
 	"sign it with a key that this machine trusts: with DKMS, run 'sudo mokutil --import /var/lib/dkms/mok.pub' and reboot"
 
-bool check_set(struct check *check, enum check_status verdict, const char *fix, const char *found,
-	       ...)
+/* Fills @check in, and returns whether it is CHECK_OK. @fix may be NULL. */
+static __printf(4, 5) bool check_set(struct check *check, enum check_status verdict,
+				     const char *fix, const char *found, ...)
 {
 	va_list args;
 
@@ -32,18 +31,9 @@ bool check_set(struct check *check, enum check_status verdict, const char *fix, 
 	va_start(args, found);
 	vsnprintf(check->found, sizeof(check->found), found, args);
 	va_end(args);
+	snprintf(check->message, sizeof(check->message), "%s%s%s", check->found, fix ? "; " : "",
+		 check->fix);
 	return verdict == CHECK_OK;
-}
-
-int check_error(const struct check *check, struct diag *diag, int err)
-{
-	return diag_error(diag, err, "%s%s%s", check->found, *check->fix ? "; " : "", check->fix);
-}
-
-void check_warn(const struct check *check, struct diag *diag)
-{
-	if (check->verdict != CHECK_OK)
-		diag_warn(diag, "%s%s%s", check->found, *check->fix ? "; " : "", check->fix);
 }
 
 static bool file_contains(const char *path, const char *word)
@@ -294,7 +284,8 @@ bool check_symbols(struct check *check)
 			 "the kernel hides its symbols' addresses, so lock callers have no names");
 }
 
-bool check_pmus(struct check *check)
+/* Opens a cycle counter on each kind of core. */
+static bool check_pmus(struct check *check)
 {
 	struct core_pmu pmus[MAX_CORE_PMUS];
 	u32 count = machine_pmus(SYSFS, pmus);
@@ -317,4 +308,67 @@ bool check_pmus(struct check *check)
 	vec_free(&names);
 	pmu_counters_close(counters);
 	return check->verdict == CHECK_OK;
+}
+
+static void doctor_add(struct doctor_report *report, const char *topic, const struct check *check)
+{
+	/* A check that depends on a failed one reports the same failure. List that only once. */
+	vec_for_each(earlier, &report->results)
+		if (!strcmp(earlier->check.found, check->found))
+			return;
+	vec_push(&report->results, (struct check_result){ topic, *check });
+	if (check->verdict != CHECK_OK && report->verdict != CHECK_FAILED)
+		report->verdict = check->verdict;
+}
+
+static void doctor_devices(struct doctor_report *report)
+{
+	struct names *names = names_new();
+	struct check check;
+	struct meta meta;
+
+	meta_init(&meta, names);
+	machine_devices(SYSFS, &meta);
+	vec_for_each(device, &meta.devices) {
+		check_driver(&check, names_get(names, device->name),
+			     names_get(names, device->driver));
+		doctor_add(report, "gpu", &check);
+	}
+	if (!meta.devices.len) {
+		check_set(&check, CHECK_LIMITED,
+			  "load its driver; 'lspci -k' shows whether one is bound",
+			  "the kernel knows of no GPU");
+		doctor_add(report, "gpu", &check);
+	}
+	meta_free(&meta);
+	names_free(names);
+}
+
+static bool check_loaded_module(struct check *check)
+{
+	return check_module(check, true);
+}
+
+void doctor_run(struct doctor_report *report)
+{
+	static const struct {
+		const char *topic;
+		bool (*run)(struct check *check);
+	} checks[] = {
+		{ "tracefs", check_tracefs },
+		{ "permissions", check_permissions },
+		{ "lockdown", check_lockdown },
+		{ "module", check_loaded_module },
+		{ "stack-helper", check_stack_helper },
+		{ "symbols", check_symbols },
+		{ "counters", check_pmus },
+		{ "scheduler", check_scheduler },
+	};
+	struct check check;
+
+	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
+		checks[i].run(&check);
+		doctor_add(report, checks[i].topic, &check);
+	}
+	doctor_devices(report);
 }

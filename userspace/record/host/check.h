@@ -20,15 +20,8 @@ struct check {
 	enum check_status verdict;
 	char found[256];	/* a clause: what works, or the problem */
 	char fix[256];		/* a clause in the imperative; empty if nothing is to be done */
+	char message[516];	/* both, as an error or a warning gives them */
 };
-
-/* Fills @check in, and returns whether it is CHECK_OK. @fix may be NULL. */
-__printf(4, 5) bool check_set(struct check *check, enum check_status verdict, const char *fix,
-			      const char *found, ...);
-/* Puts "found; fix" in @diag as the error, and returns @err. */
-int check_error(const struct check *check, struct diag *diag, int err);
-/* Adds the same text as a warning, unless the check passed. */
-void check_warn(const struct check *check, struct diag *diag);
 
 /* Returns where tracefs is mounted, or NULL. */
 const char *tracefs_path(void);
@@ -48,7 +41,16 @@ bool check_scheduler(struct check *check);
 /* Checks that @driver, which may be NULL, uses the DRM scheduler. */
 bool check_driver(struct check *check, const char *device, const char *driver);
 bool check_symbols(struct check *check);
-/* Opens a cycle counter on each kind of core. */
-bool check_pmus(struct check *check);
+
+struct doctor_report {
+	VEC(struct check_result { const char *topic; struct check check; }) results;
+	enum check_status verdict;	/* the worst */
+};
+
+/*
+ * Runs every check, in the order in which a user should fix them, and fills in the zeroed @report.
+ * It loads the module if that is installed, as recording would.
+ */
+void doctor_run(struct doctor_report *report);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
 #include <stdio.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "record/host/machine.h"
 #include "util/os.h"
@@ -17,78 +17,47 @@ void machine_present_cpus(const char *sysfs, struct cpu_list *cpus)
 	cpu_list_parse(cpus, line);
 }
 
-struct pmu_search {
-	const char *sysfs;
-	struct core_pmu *pmus;
-	u32 count;
-};
-
-/* A core PMU lists its "cpus", unless it is the only one and is called "cpu". */
-static int visit_pmu(void *context, const char *name)
+/* Returns true for a core PMU. That lists its "cpus", unless it is the only one, called "cpu". */
+static bool read_pmu(struct core_pmu *pmu, const char *sysfs, const char *name)
 {
-	struct pmu_search *search = context;
-	struct core_pmu *pmu = &search->pmus[search->count];
-	int dir = os_open(AT_FDCWD, O_PATH, "%s/bus/event_source/devices/%s", search->sysfs, name);
+	int dir = os_open(AT_FDCWD, O_PATH, "%s/bus/event_source/devices/%s", sysfs, name);
 	char line[4096];
+	u64 type = 0;
 	bool core;
-	u64 type;
 
 	core = !os_line(line, sizeof(line), dir, "cpus") &&
 	       (cpu_list_parse(&pmu->cpus, line) || !*line);
 	if (!core && !strcmp(name, "cpu")) {
-		machine_present_cpus(search->sysfs, &pmu->cpus);
+		machine_present_cpus(sysfs, &pmu->cpus);
 		core = true;
 	}
-	if (core && strlen(name) < sizeof(pmu->name) && !os_number(&type, dir, "type")) {
-		memcpy(pmu->name, name, strlen(name) + 1);
-		pmu->type = type;
-		search->count++;
-	}
+	core = core && !os_number(&type, dir, "type");
+	pmu->type = type;
 	os_close(&dir);
-	return search->count == MAX_CORE_PMUS;
+	return core && snprintf(pmu->name, sizeof(pmu->name), "%s", name) < (int)sizeof(pmu->name);
 }
 
 u32 machine_pmus(const char *sysfs, struct core_pmu pmus[MAX_CORE_PMUS])
 {
-	struct pmu_search search = { sysfs, pmus };
+	u32 count = 0;
 
-	os_list(visit_pmu, &search, AT_FDCWD, "%s/bus/event_source/devices", sysfs);
-	return search.count;
+	os_for_each(name, AT_FDCWD, "%s/bus/event_source/devices", sysfs)
+		if (count < MAX_CORE_PMUS && read_pmu(&pmus[count], sysfs, name))
+			count++;
+	return count;
 }
 
-struct device_search {
-	const char *sysfs;
-	const char *debugfs;	/* the class's directory there */
-	int class;
-	struct meta *meta;
-};
-
-struct driver_search {
-	int device;
-	char name[256];
-};
-
 /* DRM's "name" file begins with the driver. It is filed under the minor or under the device. */
-static bool driver_from_debugfs(struct driver_search *driver, const struct device_search *search,
+static bool driver_from_debugfs(char driver[NAME_MAX], const char *sysfs, const char *class,
 				const char *node, const char *device)
 {
 	const char *const dirs[] = { node + strcspn(node, "0123456789"), device };
 
-	for (u32 i = 0; i < ARRAY_SIZE(dirs) && !*driver->name; i++)
-		os_line(driver->name, sizeof(driver->name), AT_FDCWD, "%s/kernel/debug/%s/%s/name",
-			search->sysfs, search->debugfs, dirs[i]);
-	driver->name[strcspn(driver->name, " ")] = '\0';
-	return *driver->name;
-}
-
-static int visit_virtio(void *context, const char *child)
-{
-	struct driver_search *driver = context;
-
-	if (strncmp(child, "virtio", strlen("virtio")) != 0)
-		return 0;
-	os_link_name(driver->name, sizeof(driver->name), driver->device, "%s/driver", child);
-	return !!*driver->name;
+	for (u32 i = 0; i < ARRAY_SIZE(dirs) && !*driver; i++)
+		os_line(driver, NAME_MAX, AT_FDCWD, "%s/kernel/debug/%s/%s/name", sysfs,
+			strcmp(class, "drm") ? class : "dri", dirs[i]);
+	driver[strcspn(driver, " ")] = '\0';
+	return *driver;
 }
 
 /*
@@ -96,65 +65,50 @@ static int visit_virtio(void *context, const char *child)
  * A virtio transport has the real driver on its child, and a virtual device has no driver but is
  * named after the one that made it.
  */
-static void driver_from_sysfs(struct driver_search *driver, const char *device)
+static void driver_from_sysfs(char driver[NAME_MAX], int dir, const char *node, const char *device)
 {
 	char bus[32];
 
-	if (os_list(visit_virtio, driver, driver->device, ".") > 0)
-		return;
-	os_link_name(bus, sizeof(bus), driver->device, "subsystem");
-	os_link_name(driver->name, sizeof(driver->name), driver->device, "driver");
-	if (!strcmp(bus, "faux") || (!strcmp(bus, "platform") && !*driver->name))
-		snprintf(driver->name, sizeof(driver->name), "%.*s", (int)strcspn(device, "."),
-			 device);
+	os_for_each(child, dir, "%s/device", node)
+		if (span_starts(span_of(child), "virtio") &&
+		    !os_link_name(driver, NAME_MAX, dir, "%s/device/%s/driver", node, child))
+			return;
+	os_link_name(bus, sizeof(bus), dir, "%s/device/subsystem", node);
+	os_link_name(driver, NAME_MAX, dir, "%s/device/driver", node);
+	if (!strcmp(bus, "faux") || (!strcmp(bus, "platform") && !*driver))
+		snprintf(driver, NAME_MAX, "%.*s", (int)strcspn(device, "."), device);
 }
 
-/* DRM_IOCTL_VERSION would tell, but opening a node can wake the GPU or make us its master. */
-static u32 device_driver(const struct device_search *search, const char *node, const char *device)
+/*
+ * A device has up to two nodes, and an entry for each connector, such as card0-DP-1.
+ * DRM_IOCTL_VERSION would name the driver, but opening a node can wake the GPU or make us master.
+ */
+static void add_devices(const char *sysfs, const char *class, struct meta *meta)
 {
-	struct driver_search driver = { os_open(search->class, O_PATH, "%s/device", node) };
+	int dir = os_open(AT_FDCWD, O_PATH, "%s/class/%s", sysfs, class);
 
-	if (!driver_from_debugfs(&driver, search, node, device))
-		driver_from_sysfs(&driver, device);
-	os_close(&driver.device);
-	return meta_name(search->meta, driver.name);
-}
+	os_for_each(node, dir, ".") {
+		char name[NAME_MAX], driver[NAME_MAX] = "";
+		bool known = false;
 
-/* A device has up to two nodes, and an entry for each connector, such as card0-DP-1. */
-static int visit_device(void *context, const char *node)
-{
-	struct device_search *search = context;
-	char name[256];
-	u32 number;
-
-	if (strchr(node, '-') || os_link_name(name, sizeof(name), search->class, "%s/device", node))
-		return 0;
-	number = meta_name(search->meta, name);
-	vec_for_each(device, &search->meta->devices)
-		if (device->name == number)
-			return 0;
-	vec_push(&search->meta->devices,
-		 (struct trace_device){ number, device_driver(search, node, name) });
-	return 0;
+		if (strchr(node, '-') || os_link_name(name, sizeof(name), dir, "%s/device", node))
+			continue;
+		vec_for_each(device, &meta->devices)
+			known |= device->name == meta_name(meta, name);
+		if (known)
+			continue;
+		if (!driver_from_debugfs(driver, sysfs, class, node, name))
+			driver_from_sysfs(driver, dir, node, name);
+		vec_push(&meta->devices,
+			 (struct trace_device){ meta_name(meta, name), meta_name(meta, driver) });
+	}
+	os_close(&dir);
 }
 
 void machine_devices(const char *sysfs, struct meta *meta)
 {
-	static const struct {
-		const char *name, *debugfs;
-	} classes[] = { { "drm", "dri" }, { "accel", "accel" } };
-
-	for (u32 i = 0; i < ARRAY_SIZE(classes); i++) {
-		struct device_search search = {
-			.sysfs = sysfs,
-			.debugfs = classes[i].debugfs,
-			.class = os_open(AT_FDCWD, O_PATH, "%s/class/%s", sysfs, classes[i].name),
-			.meta = meta,
-		};
-
-		os_list(visit_device, &search, search.class, ".");
-		os_close(&search.class);
-	}
+	add_devices(sysfs, "drm", meta);
+	add_devices(sysfs, "accel", meta);
 }
 
 /* Names a CPU's kind by the device tree, by its PMU if there are several, or by its MIDR. */

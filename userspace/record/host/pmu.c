@@ -4,10 +4,8 @@
  * counts only while the task is on that kind of core. So every event here names one PMU, and an
  * event that cannot do so is not opened.
  */
-#include <errno.h>
 #include <stdio.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "record/host/machine.h"
 #include "record/host/pmu.h"
@@ -157,11 +155,8 @@ static void explain(struct pmu_counter *counter, const struct core_pmu *pmu, int
 		 err == -ENOENT ? "it has no such event" : strerror(-err), hint);
 }
 
-static int add_thread(void *context, const char *name)
+static void add_thread(struct pmu_counters *counters, s32 pid)
 {
-	struct pmu_counters *counters = context;
-	s32 pid = strtol(name, NULL, 10);
-
 	for (u32 i = 0; i < counters->count; i++) {
 		for (u32 j = 0; j < ARRAY_SIZE(quantities); j++) {
 			struct pmu_counter *counter = &counters->counter[i][j];
@@ -178,7 +173,6 @@ static int add_thread(void *context, const char *name)
 				explain(counter, pmu, fd);
 		}
 	}
-	return 0;
 }
 
 struct pmu_counters *pmu_counters_open(const struct pmu_host *host, s32 pid, bool on_exec)
@@ -188,7 +182,8 @@ struct pmu_counters *pmu_counters_open(const struct pmu_host *host, s32 pid, boo
 	counters->host = host;
 	counters->on_exec = on_exec;
 	counters->count = machine_pmus(host->sysfs, counters->pmus);
-	os_list(add_thread, counters, AT_FDCWD, "/proc/%d/task", pid);
+	os_for_each(thread, AT_FDCWD, "/proc/%d/task", pid)
+		add_thread(counters, strtol(thread, NULL, 10));
 	return counters;
 }
 

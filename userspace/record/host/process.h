@@ -21,6 +21,8 @@ struct signals {
 int signals_catch(struct signals *signals);
 /* Returns the next signal, or 0. @from_terminal says that the foreground process group got it. */
 int signals_next(struct signals *signals, bool *from_terminal);
+/* Returns the name, without "SIG", of a signal that would end the process; or NULL. */
+const char *signal_name(int number);
 /* Discards pending signals, and restores the signal mask. */
 void signals_release(struct signals *signals);
 

@@ -5,29 +5,31 @@
 
 #include "record/host/process.h"
 
-static void add_unless_ignored(sigset_t *set, int number)
-{
-	struct sigaction action;
+/* These and the real-time signals would end the process. */
+static const char *const fatal[] = {
+	[SIGHUP] = "HUP", [SIGINT] = "INT", [SIGQUIT] = "QUIT", [SIGABRT] = "ABRT",
+	[SIGUSR1] = "USR1", [SIGUSR2] = "USR2", [SIGPIPE] = "PIPE", [SIGALRM] = "ALRM",
+	[SIGTERM] = "TERM", [SIGXCPU] = "XCPU", [SIGXFSZ] = "XFSZ", [SIGVTALRM] = "VTALRM",
+	[SIGIO] = "POLL", [SIGPWR] = "PWR",
+};
 
-	if (!sigaction(number, NULL, &action) && action.sa_handler != SIG_IGN)
-		sigaddset(set, number);
+const char *signal_name(int number)
+{
+	return number < (int)ARRAY_SIZE(fatal) ? fatal[number] : number >= SIGRTMIN ? "RT" : NULL;
 }
 
 int signals_catch(struct signals *signals)
 {
-	static const int fatal[] = {
-		SIGHUP, SIGQUIT, SIGABRT, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGXCPU,
-		SIGXFSZ, SIGVTALRM, SIGIO, SIGPWR,
-	};
+	struct sigaction action;
 	sigset_t set;
 
 	sigemptyset(&set);
 	sigaddset(&set, SIGINT);
 	sigaddset(&set, SIGCHLD);
-	for (u32 i = 0; i < ARRAY_SIZE(fatal); i++)
-		add_unless_ignored(&set, fatal[i]);
-	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
-		add_unless_ignored(&set, number);
+	for (int number = 1; number <= SIGRTMAX; number++)
+		if (signal_name(number) && !sigaction(number, NULL, &action) &&
+		    action.sa_handler != SIG_IGN)
+			sigaddset(&set, number);
 
 	signals->fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (signals->fd < 0)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
+#include <ctype.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -33,39 +33,23 @@ static struct task_entry *touch(struct task_table *tasks, s32 pid)
 	return entry;
 }
 
-struct scan {
-	struct task_table *tasks;
-	s32 tgid;
-};
-
-static int visit_thread(void *context, const char *name)
+static void scan_process(struct task_table *tasks, s32 tgid)
 {
-	struct scan *scan = context;
-	struct task_entry *entry;
-	char comm[COMM_SIZE];
+	os_for_each(pid, AT_FDCWD, "/proc/%d/task", tgid) {
+		struct meta_task task = { strtol(pid, NULL, 10), tgid };
 
-	if (os_line(comm, sizeof(comm), AT_FDCWD, "/proc/%d/task/%s/comm", scan->tgid, name))
-		return 0;
-	entry = touch(scan->tasks, strtol(name, NULL, 10));
-	entry->task.tgid = scan->tgid;
-	memcpy(entry->task.comm, comm, strlen(comm) + 1);
-	return 0;
-}
-
-static int visit_process(void *context, const char *name)
-{
-	struct scan scan = { context, strtol(name, NULL, 10) };
-
-	if (scan.tgid > 0)
-		os_list(visit_thread, &scan, AT_FDCWD, "/proc/%d/task", scan.tgid);
-	return 0;
+		if (!os_line(task.comm, COMM_SIZE, AT_FDCWD, "/proc/%d/task/%s/comm", tgid, pid))
+			touch(tasks, task.pid)->task = task;
+	}
 }
 
 bool task_table_scan(struct task_table *tasks)
 {
 	if (!os_sees_kernel_pids())
 		return false;
-	os_list(visit_process, tasks, AT_FDCWD, "/proc");
+	os_for_each(name, AT_FDCWD, "/proc")
+		if (isdigit(*name))
+			scan_process(tasks, strtol(name, NULL, 10));
 	tasks->survivors = tasks->entries.len;
 	return true;
 }

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <aio.h>
-#include <errno.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 
 #include "record/store/store.h"
 #include "trace/spool.h"
@@ -28,7 +26,6 @@ struct disk {
 	u32 notes_written;
 	struct bytebuf text;		/* metadata that is waiting for a checkpoint */
 	struct file_layout layout;
-	u64 final_size;
 
 	/* This unlinked file reserves space, so that the trace can be written on a full disk. */
 	int reserve;
@@ -136,12 +133,11 @@ void disk_abandon(struct disk *disk)
 		unlink(disk->spool_path);
 }
 
-u64 disk_size(const struct disk *disk)
+static u64 disk_size(const struct disk *disk)
 {
 	const struct store_setup *setup = disk->setup;
 
-	return disk->final_size ?: file_layout_size(&disk->layout, setup->head, setup->meta,
-						    setup->tasks);
+	return file_layout_size(&disk->layout, setup->head, setup->meta, setup->tasks);
 }
 
 static u64 spool_size(const struct disk *disk)
@@ -220,6 +216,7 @@ int disk_checkpoint(struct disk *disk)
 		recent.notes.len -= disk->notes_written;
 		disk->notes_written += recent.notes.len;
 	}
+	disk->setup->totals->size = disk_size(disk);
 	meta_write_progress(&recent, &disk->text);
 	if (is_over_limit(disk, disk->text.len))
 		return -EMSGSIZE;
@@ -349,9 +346,10 @@ static int explain_failure(struct disk *disk, struct tempfile *file, bool consum
 			  setup->path, strerror(-err), disk->spool_path);
 }
 
-int disk_finish(struct disk *disk, bool failed, char saved[PATH_MAX])
+int disk_finish(struct disk *disk, bool failed)
 {
 	const struct store_setup *setup = disk->setup;
+	char saved[PATH_MAX];
 	struct spool_reader reader = { .fd = disk->fd };
 	struct tempfile file = { .fd = -1 };
 	struct stat status;
@@ -368,7 +366,8 @@ int disk_finish(struct disk *disk, bool failed, char saved[PATH_MAX])
 		explain_failure(disk, &file, reader.consumed, err);
 	} else {
 		disk->keep_spool = false;
-		disk->final_size = fstat(file.fd, &status) ? 0 : status.st_size;
+		memcpy(setup->totals->last, saved, sizeof(saved));
+		setup->totals->size = fstat(file.fd, &status) ? 0 : status.st_size;
 	}
 	tempfile_close(&file);
 	free(reader.window);

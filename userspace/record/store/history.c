@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #include "record/store/store.h"
+#include "util/os.h"
 
 /* malloc() adds at most this to a block. */
 #define MALLOC_OVERHEAD		24
@@ -31,9 +31,7 @@ struct history {
 	u64 budget, bytes;
 	struct queue queues[META_MAX_BUFFERS];
 
-	struct history_totals totals;
 	u32 number;
-	char path[PATH_MAX];
 	u64 last_size;
 };
 
@@ -163,8 +161,8 @@ static int lay_out_snapshot(struct history *history, struct file_layout *layout,
 /* Names the snapshots of trace.dat trace.1.dat, trace.2.dat and so on, skipping existing files. */
 static int commit_numbered(struct history *history, struct tempfile *file)
 {
-	const char *path = history->setup->path, *dot = strrchr(basename(path), '.');
-	int stem = dot && dot != basename(path) ? dot - path : (int)strlen(path);
+	const char *path = history->setup->path, *dot = strrchr(path, '.');
+	int stem = dot && dot > os_basename(path) ? dot - path : (int)strlen(path);
 	char numbered[PATH_MAX];
 	int err;
 
@@ -174,7 +172,7 @@ static int commit_numbered(struct history *history, struct tempfile *file)
 		err = tempfile_commit(file, numbered, false);
 	} while (err == -EEXIST);
 	if (!err)
-		memcpy(history->path, numbered, sizeof(numbered));
+		memcpy(history->setup->totals->last, numbered, sizeof(numbered));
 	return err;
 }
 
@@ -183,7 +181,7 @@ static int write_snapshot(struct history *history, const struct file_layout *lay
 {
 	const struct store_setup *setup = history->setup;
 	struct history_cursor cursor = { history };
-	struct history_totals *totals = &history->totals;
+	struct store_totals *totals = setup->totals;
 	struct tempfile file;
 	struct stat status;
 	int err;
@@ -191,13 +189,12 @@ static int write_snapshot(struct history *history, const struct file_layout *lay
 	err = outfile_create(&file, setup->path, setup->public) ?:
 	      dat_write(file.fd, layout, setup->head, meta,
 			(struct page_source){ next_raw_page, &cursor }) ?:
-	      update ? tempfile_commit(&file, history->path, true) :
+	      update ? tempfile_commit(&file, totals->last, true) :
 		       commit_numbered(history, &file);
 	if (!err) {
 		totals->snapshots += !update;
 		totals->writes++;
 		totals->size -= update ? history->last_size : 0;
-		totals->last = history->path;
 		history->last_size = fstat(file.fd, &status) ? 0 : status.st_size;
 		totals->size += history->last_size;
 		for (u32 i = 0; i < META_MAX_BUFFERS; i++)
@@ -224,13 +221,13 @@ static bool can_update(const struct history *history, s64 from)
 	for (u32 i = 0; i < META_MAX_BUFFERS; i++)
 		if (history->queues[i].dropped_until > max(history->queues[i].saved_from, from))
 			return false;
-	return history->totals.last;
+	return history->setup->totals->snapshots;
 }
 
 int history_save(struct history *history, bool update, s64 hold)
 {
 	const struct store_setup *setup = history->setup;
-	u64 room = setup->max_size ? setup->max_size - history->totals.size : UINT64_MAX;
+	u64 room = setup->max_size ? setup->max_size - setup->totals->size : UINT64_MAX;
 	struct meta_buffer buffers[META_MAX_BUFFERS];
 	struct file_layout layout = {};
 	struct meta meta;
@@ -252,9 +249,4 @@ int history_save(struct history *history, bool update, s64 hold)
 	}
 	free(layout.cpu_buffers);
 	return err ?: cut ? -EFBIG : 0;
-}
-
-const struct history_totals *history_totals(const struct history *history)
-{
-	return &history->totals;
 }

@@ -6,6 +6,14 @@
 #include "trace/dat_writer.h"
 #include "util/tempfile.h"
 
+/* What has been written so far. */
+struct store_totals {
+	u64 size;		/* of all snapshots; or of the trace, estimated until the end */
+	u32 snapshots;
+	u32 writes;		/* of a snapshot, new or updated */
+	char last[PATH_MAX];	/* the file written last; empty before the first */
+};
+
 /* The settings of a disk or a history. It must outlive them; what it points to keeps changing. */
 struct store_setup {
 	const char *path;
@@ -16,6 +24,7 @@ struct store_setup {
 	const struct dat_head *head;
 	struct meta *meta;
 	u32 tasks;		/* how many tasks the file will name */
+	struct store_totals *totals;
 	struct diag *diag;
 };
 
@@ -52,10 +61,8 @@ void disk_add_task(struct disk *disk, const struct meta_task *task);
 /* Returns how many of @wanted tasks the trace can name within the size limit. */
 u32 disk_room_for_tasks(const struct disk *disk, u32 wanted);
 
-/* Returns the size of the trace, which is an estimate until disk_finish(). */
-u64 disk_size(const struct disk *disk);
-/* Writes the trace, and sets @saved to its name. A @failed run replaces no existing file. */
-int disk_finish(struct disk *disk, bool failed, char saved[PATH_MAX]);
+/* Writes the trace. A @failed run replaces no existing file. */
+int disk_finish(struct disk *disk, bool failed);
 
 /* Converts the spool that a killed recorder left at @path. @output is replaced only on success. */
 int spool_recover(const char *path, const char *output, struct diag *diag);
@@ -80,14 +87,5 @@ void history_forget(struct history *history, s64 time);
  * shortened to fit where possible, and this returns -EFBIG without a message.
  */
 int history_save(struct history *history, bool update, s64 hold);
-
-struct history_totals {
-	u32 snapshots;
-	u32 writes;
-	u64 size;
-	const char *last;	/* NULL before the first */
-};
-
-const struct history_totals *history_totals(const struct history *history);
 
 #endif

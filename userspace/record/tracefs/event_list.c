@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <fnmatch.h>
 
 #include "record/host/check.h"
@@ -84,15 +83,6 @@ static bool add_dialect(struct list_builder *builder, const struct dialect *dial
 	return found;
 }
 
-static void note(struct list_builder *builder, const char *consequence, const struct check *cause)
-{
-	char *text = xasprintf("%s: %s%s%s", consequence, cause->found, *cause->fix ? "; " : "",
-			       cause->fix);
-
-	meta_note(builder->meta, text);
-	free(text);
-}
-
 /* Returns true if any driver has job events of its own. */
 static bool add_drivers_jobs(struct list_builder *builder)
 {
@@ -104,10 +94,6 @@ static bool add_drivers_jobs(struct list_builder *builder)
 				found |= add_dialect(builder, dialects[i], RECORD_JOBS);
 	return found;
 }
-
-#define STOCK_JOBS_LACK(more) \
-	"recorded with the kernel's own job events, which lack " more \
-	"errors, killed jobs, hangs and priorities"
 
 static int add_jobs(struct list_builder *builder, const struct check *module)
 {
@@ -121,13 +107,15 @@ static int add_jobs(struct list_builder *builder, const struct check *module)
 	builder->module_has_jobs = check_scheduler(&scheduler) && ours;
 	own = add_drivers_jobs(builder);
 	if (ours) {
-		check_warn(module, builder->diag);
-		if (!own)
-			check_warn(&scheduler, builder->diag);
+		if (module->verdict != CHECK_OK)
+			diag_warn(builder->diag, "%s", module->message);
+		if (!own && scheduler.verdict != CHECK_OK)
+			diag_warn(builder->diag, "%s", scheduler.message);
 	} else if (stock) {
-		note(builder, has_stable_events(builder) ? STOCK_JOBS_LACK("") :
-		     STOCK_JOBS_LACK("devices, some dependencies, "),
-		     refused ? &scheduler : module);
+		meta_note(builder->meta,
+			  "recorded with the kernel's own job events, which lack %serrors, killed jobs, hangs and priorities: %s",
+			  has_stable_events(builder) ? "" : "devices, some dependencies, ",
+			  refused ? scheduler.message : module->message);
 	} else if (!own) {
 		return diag_error(builder->diag, -ENOENT,
 				  "there are no GPU job events: %s, and %s; %s, or pass --no-jobs",
@@ -144,17 +132,17 @@ static int add_locks(struct list_builder *builder, const struct record_config *c
 	builder->list->module_locks = add_dialect(builder, &dialect_gpuline_locks, RECORD_LOCKS);
 	if (builder->list->module_locks) {
 		if (!check_stack_helper(&check))
-			note(builder, "lock waits are in doubt", &check);
+			meta_note(builder->meta, "lock waits are in doubt: %s", check.message);
 	} else if (config->stock_locks && add_dialect(builder, &dialect_contention, RECORD_LOCKS)) {
-		note(builder,
-		     "recorded with the kernel's own lock events, which cost more and lack owners",
-		     module);
+		meta_note(builder->meta,
+			  "recorded with the kernel's own lock events, which cost more and lack owners: %s",
+			  module->message);
 	} else {
 		if (check.verdict == CHECK_OK)
 			check_stack_helper(&check);
 		if (config->groups == RECORD_LOCKS)
-			return check_error(&check, builder->diag, -ENOENT);
-		note(builder, "lock waits were not recorded", &check);
+			return diag_error(builder->diag, -ENOENT, "%s", check.message);
+		meta_note(builder->meta, "lock waits were not recorded: %s", check.message);
 	}
 	return 0;
 }
@@ -171,55 +159,36 @@ static void add_context(struct list_builder *builder, u32 groups)
 	add_event(builder, (struct enabled_event){ "task", "task_rename", BUFFER_JOBS });
 }
 
-/* A search for the events that the user named with glob patterns. */
-struct event_search {
-	struct list_builder *builder;
-	const char *system_glob;
-	const char *event_glob;		/* if NULL, @system_glob may match a system or an event */
-	const char *system, *glob;	/* the system being listed, and what to match in it */
-	bool found;
-};
-
-static int visit_event(void *context, const char *name)
+/* Returns false if no event of @system matches the shell pattern @glob. */
+static bool add_matching(struct list_builder *builder, const char *system, const char *glob)
 {
-	struct event_search *search = context;
-	struct enabled_event event = { search->system, name, BUFFER_EXTRA };
+	struct enabled_event event = { system, glob, BUFFER_EXTRA };
+	bool found = false;
 
-	if (!fnmatch(search->glob, name, 0))
-		search->found |= add_event(search->builder, event);
-	return 0;
+	if (!strpbrk(glob, "*?["))
+		return add_event(builder, event);
+	os_for_each(name, builder->tracefs, "events/%s", system) {
+		event.name = name;
+		found |= !fnmatch(glob, name, 0) && add_event(builder, event);
+	}
+	return found;
 }
 
-static int visit_system(void *context, const char *system)
-{
-	struct event_search *search = context;
-
-	search->system = system;
-	if (!fnmatch(search->system_glob, system, 0))
-		search->glob = search->event_glob ?: "*";
-	else if (!search->event_glob)
-		search->glob = search->system_glob;
-	else
-		return 0;
-	if (strpbrk(search->glob, "*?["))
-		os_list(visit_event, search, search->builder->tracefs, "events/%s", system);
-	else
-		visit_event(search, search->glob);
-	return 0;
-}
-
+/* A single pattern may match a system or an event. */
 static int add_extra(struct list_builder *builder, const char *spec)
 {
+	char *second = xstrdup(spec), *first = strsep(&second, ":/");
 	u32 before = builder->list->events.len;
-	char *copy = xstrdup(spec), *rest = copy;
-	struct event_search search = { builder };
+	bool found = false;
 
-	search.system_glob = strsep(&rest, ":/");
-	search.event_glob = rest;
-	if (!rest || (*rest && !strchr(rest, '/')))
-		os_list(visit_system, &search, builder->tracefs, "events");
-	free(copy);
-	if (!search.found)
+	os_for_each(system, builder->tracefs, "events") {
+		if (!fnmatch(first, system, 0) && !(second && strchr(second, '/')))
+			found |= add_matching(builder, system, second ?: "*");
+		else if (!second)
+			found |= add_matching(builder, system, first);
+	}
+	free(first);
+	if (!found)
 		return diag_error(builder->diag, -ENOENT,
 				  "this kernel has no event '%s'; see %s/available_events", spec,
 				  tracefs_path());

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "record/tracefs/instance.h"
 #include "util/os.h"
@@ -38,6 +36,7 @@ static bool parse_name(struct instance *instance, const char *name)
 	if (sscanf(name, "gpuline-%*[0-9]-%15[a-z]%n", buffer, &end) != 1 ||
 	    (name[end] && name[end] != '.') || strlen(name + end) > UNDO_SIZE)
 		return false;
+	snprintf(instance->path, sizeof(instance->path), "instances/%.100s", name);
 	snprintf(instance->undo, sizeof(instance->undo), "%s", name + end + !!name[end]);
 	for (instance->buffer = 0; instance->buffer < RECORD_BUFFERS; instance->buffer++)
 		if (!strcmp(buffer, record_buffer_name(instance->buffer)))
@@ -45,35 +44,23 @@ static bool parse_name(struct instance *instance, const char *name)
 	return false;
 }
 
-struct sweep {
-	int tracefs;
-	struct diag *diag;
-	u32 removed;
-};
-
-static int visit_instance(void *context, const char *name)
-{
-	struct instance instance = { .free_buffer = -1 };
-	struct sweep *sweep = context;
-
-	if (!parse_name(&instance, name))
-		return 0;
-	snprintf(instance.path, sizeof(instance.path), "instances/%s", name);
-	instance.dir = os_open(sweep->tracefs, O_RDONLY | O_DIRECTORY, "%s", instance.path);
-	if (instance.dir >= 0 && !flock(instance.dir, LOCK_EX | LOCK_NB))
-		sweep->removed += !instance_remove(&instance, sweep->tracefs, sweep->diag);
-	os_close(&instance.dir);
-	return 0;
-}
-
 u32 instances_sweep(int tracefs, struct diag *diag)
 {
-	struct sweep sweep = { tracefs, diag };
 	int lock = lock_instances(tracefs);
+	u32 removed = 0;
 
-	os_list(visit_instance, &sweep, tracefs, "instances");
+	os_for_each(name, tracefs, "instances") {
+		struct instance instance = { .free_buffer = -1 };
+
+		if (!parse_name(&instance, name))
+			continue;
+		instance.dir = os_open(tracefs, O_RDONLY | O_DIRECTORY, "%s", instance.path);
+		if (instance.dir >= 0 && !flock(instance.dir, LOCK_EX | LOCK_NB))
+			removed += !instance_remove(&instance, tracefs, diag);
+		os_close(&instance.dir);
+	}
 	os_close(&lock);
-	return sweep.removed;
+	return removed;
 }
 
 /* A recorder in another pid namespace can have our pid, so try the following numbers too. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "record/tracefs/instance.h"
 #include "util/os.h"
@@ -12,53 +12,40 @@
 
 /* How other processes have the top-level buffer open. */
 struct users {
-	dev_t tracefs;
-	int fds;
 	bool reader;
 	bool marker_writer;
 };
 
-static int visit_fd(void *context, const char *name)
+static void add_users(struct users *users, dev_t tracefs, const char *pid)
 {
-	struct users *users = context;
-	char target[256] = "";
-	const char *file;
-	struct stat status;
+	int fds = os_open(AT_FDCWD, O_PATH, "/proc/%s/fd", pid);
 
-	if (readlinkat(users->fds, name, target, sizeof(target) - 1) < 0)
-		return 0;
-	file = basename(target);
-	if (strncmp(file, "trace", strlen("trace")) != 0 || strstr(target, "/instances/") ||
-	    fstatat(users->fds, name, &status, 0) || status.st_dev != users->tracefs)
-		return 0;
-	users->reader |= !strcmp(file, "trace") ||
-			 !strncmp(file, "trace_pipe", strlen("trace_pipe"));
-	users->marker_writer |= !strcmp(file, "trace_marker");
-	return 0;
-}
+	os_for_each(fd, fds, ".") {
+		char target[256] = "";
+		const char *file;
+		struct stat status;
 
-static int visit_process(void *context, const char *name)
-{
-	struct users *users = context;
-	long pid = strtol(name, NULL, 10);
-
-	if (pid <= 0 || pid == getpid())
-		return 0;
-	users->fds = os_open(AT_FDCWD, O_PATH, "/proc/%ld/fd", pid);
-	os_list(visit_fd, users, users->fds, ".");
-	os_close(&users->fds);
-	return 0;
+		if (readlinkat(fds, fd, target, sizeof(target) - 1) < 0)
+			continue;
+		file = os_basename(target);
+		if (!span_starts(span_of(file), "trace") || strstr(target, "/instances/") ||
+		    fstatat(fds, fd, &status, 0) || status.st_dev != tracefs)
+			continue;
+		users->reader |= !strcmp(file, "trace") || span_starts(span_of(file), "trace_pipe");
+		users->marker_writer |= !strcmp(file, "trace_marker");
+	}
+	os_close(&fds);
 }
 
 static struct users find_users(int tracefs)
 {
+	struct stat status = {};
 	struct users users = {};
-	struct stat status;
 
-	if (!fstat(tracefs, &status)) {
-		users.tracefs = status.st_dev;
-		os_list(visit_process, &users, AT_FDCWD, "/proc");
-	}
+	fstat(tracefs, &status);
+	os_for_each(pid, AT_FDCWD, "/proc")
+		if (isdigit(*pid) && strtol(pid, NULL, 10) != getpid())
+			add_users(&users, status.st_dev, pid);
 	return users;
 }
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "record/host/check.h"
 #include "record/tracefs/tracer.h"
@@ -43,7 +41,7 @@ int tracer_open(struct tracer *tracer, const struct record_config *config, struc
 	*tracer = (struct tracer){ .meta = meta, .diag = diag, .tracefs = -1 };
 	if (!check_tracefs(&check) || (!check_lockdown(&check) && check.verdict == CHECK_FAILED) ||
 	    !check_permissions(&check))
-		return check_error(&check, diag, -EPERM);
+		return diag_error(diag, -EPERM, "%s", check.message);
 	tracer->tracefs = os_open(AT_FDCWD, O_RDONLY | O_DIRECTORY, "%s", tracefs_path());
 	if (tracer->tracefs < 0)
 		return diag_error(diag, tracer->tracefs,
@@ -55,15 +53,6 @@ int tracer_open(struct tracer *tracer, const struct record_config *config, struc
 			  plural(swept));
 	machine_present_cpus(SYSFS, &tracer->cpus);
 	return event_list_make(&tracer->enabled, tracer->tracefs, config, meta, diag);
-}
-
-static void note_no_markers(struct tracer *tracer, const char *when, const char *why)
-{
-	char text[256];
-
-	snprintf(text, sizeof(text), "markers were not recorded%s: %s, or pass --no-markers", when,
-		 why);
-	meta_note(tracer->meta, text);
 }
 
 /* Returns the top-level buffer's size for each CPU, once the kernel has expanded it. */
@@ -100,7 +89,8 @@ static void plan_markers(struct tracer *tracer, const struct record_config *conf
 	else
 		problem = top_claim(tracer->tracefs, tracer->buffers[0].instance.undo);
 	if (problem) {
-		note_no_markers(tracer, "", problem);
+		meta_note(tracer->meta, "markers were not recorded: %s, or pass --no-markers",
+			  problem);
 		return;
 	}
 	tracer->enabled.groups[BUFFER_MARKERS] = RECORD_MARKERS;
@@ -413,8 +403,8 @@ static void give_way(struct tracer *tracer)
 	vec_for_each(cb, &tracer->cpu_buffers)
 		if (&tracer->buffers[cb->buffer] == top)
 			os_close(&cb->fd);
-	note_no_markers(tracer, " to the end",
-			"another tracer took the top-level buffer; do not run both");
+	meta_note(tracer->meta,
+		  "markers were not recorded to the end: another tracer took the top-level buffer; do not run both, or pass --no-markers");
 }
 
 static int read_cpu(struct tracer *tracer, struct tracer_cpu *cb, s64 until,
