@@ -59,6 +59,8 @@ tap_equal "SIGTERM ends it quietly, with no escape codes written" "0 0" \
 	"$? $(cat "$tmp/errors"; grep -c $'\e' "$tmp/lines")"
 gpuline top -d 100ms -n 2 >"$tmp/lines"
 tap_equal "--iterations ends it too" "0 2" "$? $(grep -c '^gpuline top' "$tmp/lines")"
+gpuline top -d 100ms 2>"$tmp/errors" | head -n 1 >"$tmp/lines"
+tap_equal "so does a closed pipe, quietly" "0 1" "${PIPESTATUS[0]} $(cat "$tmp"/{errors,lines} | wc -l)"
 
 # A real GPU is busy before top begins.
 exec {stream}< <(exec gpuline-workload stream --interval 5ms)

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "input/input.h"
+#include "model/model.h"
 #include "record/scan/scan.h"
 #include "record/store/store.h"
 #include "trace/ksyms.h"
@@ -267,7 +268,7 @@ TEST_F(file, a_flood_never_evicts_the_rare_buffer)
 {
 	struct history *history = flood(self, 100 << 10);
 
-	EXPECT_EQ(0, history_save(history, false, TIME_UNKNOWN));
+	EXPECT_EQ(0, history_save(history, "test", false, TIME_UNKNOWN));
 	history_free(history);
 	ASSERT_EQ(0, read_file(self, "t.1.dat"));
 	EXPECT_EQ(20U, self->by_cpu[0]);
@@ -280,11 +281,11 @@ TEST_F(file, an_update_never_loses_what_was_saved)
 {
 	struct history *history = flood(self, 100 << 10);
 
-	EXPECT_EQ(0, history_save(history, false, TIME_UNKNOWN));
-	EXPECT_EQ(0, history_save(history, true, EPOCH));
+	EXPECT_EQ(0, history_save(history, "test", false, TIME_UNKNOWN));
+	EXPECT_EQ(0, history_save(history, "test", true, EPOCH));
 	EXPECT_EQ(0U, size_of("t.2.dat"));
 	history_forget(history, self->now);
-	EXPECT_EQ(0, history_save(history, true, EPOCH));
+	EXPECT_EQ(0, history_save(history, "test", true, EPOCH));
 	EXPECT_EQ(size_of("t.1.dat") + size_of("t.2.dat"), self->totals.size);
 	EXPECT_LT(0U, size_of("t.2.dat"));
 	history_free(history);
@@ -295,7 +296,7 @@ TEST_F(file, a_snapshot_is_cut_to_the_size_limit)
 	struct history *history = flood(self, 1 << 20);
 
 	self->setup.max_size = 300 << 10;
-	EXPECT_EQ(-EFBIG, history_save(history, false, TIME_UNKNOWN));
+	EXPECT_EQ(-EFBIG, history_save(history, "test", false, TIME_UNKNOWN));
 	history_free(history);
 	EXPECT_GE(self->setup.max_size, size_of("t.1.dat"));
 	ASSERT_EQ(0, read_file(self, "t.1.dat"));
@@ -337,6 +338,104 @@ TEST_F(file, exit_removes_only_its_own_temporary_file)
 	EXPECT_EQ(1, run_out_of_memory(NULL));
 	EXPECT_EQ(0, tempfile_commit(&file, "t.dat", false));
 	tempfile_close(&file);
+}
+
+TEST_F(file, a_killed_program_leaves_no_temporary_file)
+{
+	int probe = open(".", O_RDWR | O_TMPFILE, 0600), status = 0;
+	struct tempfile file;
+
+	if (probe < 0)
+		SKIP(return, "the file system has no O_TMPFILE");
+	close(probe);
+	if (!fork())
+		raise(tempfile_create(&file, "t.dat", false) ? SIGABRT : SIGKILL);
+	wait(&status);
+	EXPECT_EQ(SIGKILL, WTERMSIG(status));
+	EXPECT_EQ(0U, count_files());
+}
+
+TEST_F(file, a_symbolic_link_stays_and_its_target_is_written)
+{
+	struct tempfile file;
+	struct stat status;
+
+	ASSERT_EQ(0, symlink("second", "first"));
+	ASSERT_EQ(0, symlink("target", "second"));
+	/* The first time, the target does not exist yet. */
+	for (u64 size = 1; size <= 2; size++) {
+		ASSERT_EQ(0, tempfile_create(&file, "first", false));
+		EXPECT_EQ(1 + size, count_files());
+		ASSERT_EQ(0, os_write_at(file.fd, "ab", size, 0));
+		ASSERT_EQ(0, tempfile_commit(&file, "first", true));
+		tempfile_close(&file);
+		EXPECT_EQ(size, size_of("target"));
+		EXPECT_EQ(3U, count_files());
+	}
+	ASSERT_EQ(0, lstat("first", &status));
+	EXPECT_TRUE(S_ISLNK(status.st_mode));
+
+	ASSERT_EQ(0, mkfifo("fifo", 0600));
+	ASSERT_EQ(0, symlink("fifo", "third"));
+	EXPECT_EQ(-EINVAL, tempfile_create(&file, "third", false));
+	ASSERT_EQ(0, symlink("loop", "loop"));
+	EXPECT_EQ(-ELOOP, tempfile_create(&file, "loop", false));
+}
+
+/* A file that is open only for reading stands in for a disk with no room for the header. */
+TEST_F(file, the_spool_is_freed_only_after_the_header_is_written)
+{
+	struct spool_reader reader = { .consume = true };
+	struct file_layout layout = {};
+
+	make_spool(self, 600, 85);
+	ASSERT_EQ(0, read_spool(self, self->spool.len));
+	reader.fd = open("spool", O_RDWR);
+	reader.size = self->spool.len;
+	file_layout_init(&layout, &self->setup.page, CPUS);
+	ASSERT_EQ(0, spool_rewind(&reader));
+	EXPECT_EQ(-EBADF, dat_write(open("spool", O_RDONLY), &layout, &self->head, &self->meta,
+				    (struct page_source){ spool_next_page, &reader }));
+	EXPECT_EQ(0, read_file(self, "spool"));
+	EXPECT_EQ(self->written, self->markers);
+	free(layout.cpu_buffers);
+	free(reader.window);
+}
+
+TEST_F(file, what_follows_the_last_whole_pass_is_a_gap)
+{
+	struct input_config config = { self->names, &self->diag, EVENTS_ALL };
+	struct model *model = model_new(self->names);
+	struct event_sink sink = model_sink(model);
+	struct input *input;
+	struct disk *disk;
+	s64 whole = 0;
+	int err = 0;
+
+	self->setup.max_size = 200 << 10;
+	ASSERT_EQ(0, disk_open(&disk, &self->setup));
+	ASSERT_EQ(0, disk_begin(disk));
+	for (u32 i = 0; !err; i++) {
+		struct raw_page raw = make_raw_page(self, 0, i % CPUS, 85);
+
+		whole = i < 10 ? self->now : whole;
+		err = disk_add(disk, &raw);
+	}
+	EXPECT_EQ(-EMSGSIZE, err);
+	self->meta.end = whole;
+	self->meta.stop_kind = STOP_NO_ROOM;
+	self->meta.stop_reason = meta_name(&self->meta, "it was full");
+	ASSERT_EQ(0, disk_finish(disk, false));
+	disk_close(disk);
+
+	ASSERT_EQ(0, input_open(&input, "t.dat", &config) ?: input_read(input, &sink));
+	model_finalize(model, input_info(input));
+	ASSERT_EQ(1U, model->interruptions.len);
+	EXPECT_STREQ("it was full", model->interruptions.at->cause);
+	for (enum gap_kind kind = 0; kind < GAP_KINDS; kind++)
+		EXPECT_EQ(whole, model_gapless_until(model, kind, model->start));
+	model_free(model);
+	input_close(input);
 }
 
 TEST_F(file, exit_keeps_a_spool_only_if_it_holds_data)
@@ -388,6 +487,9 @@ TEST_F(file, metadata_survives_any_name)
 		*vec_add(&meta->counters) = (struct trace_counter){
 			random_name(self), random_name(self), i, random_name(self)
 		};
+		meta_interrupt(meta, (struct interruption){
+			i, i % 2 ? TIME_MAX : i + 1, i % RECORD_DEFAULT, "a\tcause",
+		});
 	}
 	meta_write_fixed(meta, &first);
 	meta_write_progress(meta, &first);
@@ -398,6 +500,11 @@ TEST_F(file, metadata_survives_any_name)
 	meta_write_progress(&back, &second);
 	meta_write_result(&back, &second);
 	EXPECT_STREQ(first.at, second.at);
+	/* A spool repeats the lines, and the last gap stands for those that found no room. */
+	meta_parse(&back, first.at, first.len, &self->diag);
+	ASSERT_EQ(meta->interruptions.len, back.interruptions.len);
+	EXPECT_EQ(1, back.interruptions.at->to);
+	EXPECT_EQ(RECORD_DEFAULT, back.interruptions.at[back.interruptions.len - 1].groups);
 	EXPECT_EQ(0, memcmp(meta->devices.at, back.devices.at, 200 * sizeof(*back.devices.at)));
 	EXPECT_EQ(0, memcmp(meta->tasks.at, back.tasks.at, 200 * sizeof(*back.tasks.at)));
 	EXPECT_EQ(0U, self->diag.warnings.len);

@@ -124,21 +124,21 @@ check_limit()
 # This reuses the trace of check_limit, whose timeline takes long enough to be interrupted.
 check_interrupt()
 {
-	local pid
+	local pid out=$tmp/out.$1
 
-	mkdir "$tmp/out"
-	env --default-signal=INT "$GPULINE" timeline "$tmp/many.txt" -o "$tmp/out/a.pftrace" &
+	mkdir "$out"
+	env --default-signal=INT "$GPULINE" timeline "$tmp/many.txt" -o "$out/a.pftrace" &
 	pid=$!
-	until [ "$(find "$tmp/out" -type f -size +0)" ] || ! kill -0 $pid 2>/dev/null; do
+	until [ "$(find /proc/$pid/fd -lname "$out/*" 2>/dev/null)" ] || ! kill -0 $pid 2>/dev/null; do
 		sleep 0.01
 	done
-	kill -INT $pid
-	wait $pid
-	set -- $?
-	if [ -e "$tmp/out/a.pftrace" ]; then
-		tap_skip "Ctrl-C leaves no file" "it had finished by then"
+	kill -"$1" $pid
+	wait $pid 2>/dev/null
+	set -- "$1" $?
+	if [ -e "$out/a.pftrace" ]; then
+		tap_skip "SIG$1 leaves no file" "it had finished by then"
 	else
-		tap_equal "Ctrl-C leaves no file" "130 " "$1 $(ls "$tmp/out")"
+		tap_equal "SIG$1 leaves no file" "$1 " "$(kill -l "$2") $(ls "$out")"
 	fi
 }
 
@@ -175,5 +175,5 @@ tap_equal "a lock wait is drawn once, however often it was reported" $'pin_3000\
 	"$(pick '$5 ~ /^pin_/' '$5')"
 check_display
 check_limit
-check_interrupt
+check_interrupt INT
 tap_done

@@ -15,8 +15,7 @@
 struct flight {
 	const struct flight_config *config;
 	struct trace trace;
-	struct live_session *session;
-	struct recorder *recorder;
+	struct live_session session;
 	struct trigger trigger;
 	struct watch watch;		/* only with --stutter */
 	struct progress progress;
@@ -30,7 +29,7 @@ static bool has_enough(const struct flight *flight)
 
 static int save(struct flight *flight, const char *reason, enum trigger_action action)
 {
-	const struct store_totals *files = &recorder_status(flight->recorder)->files;
+	const struct store_totals *files = &recorder_status(flight->session.recorder)->files;
 	u32 snapshots = files->snapshots, writes = files->writes;
 	int err;
 
@@ -40,13 +39,14 @@ static int save(struct flight *flight, const char *reason, enum trigger_action a
 		trigger_other_snapshot(&flight->trigger);
 		return 0;
 	}
-	err = recorder_snapshot(flight->recorder, reason, action == TRIGGER_UPDATE);
+	err = recorder_snapshot(flight->session.recorder, reason, action == TRIGGER_UPDATE);
 	progress_clear(&flight->progress);
 	if (files->snapshots > snapshots)
 		vec_push(&flight->snapshots, xstrdup(files->last));
 	if (files->writes > writes)
 		text_printf(stderr, "gpuline: %s %s: %s\n",
-			    files->snapshots > snapshots ? "saved" : "updated", files->last, reason);
+			    files->snapshots > snapshots ? "saved" : "updated", files->last,
+			    reason);
 	return err;
 }
 
@@ -73,17 +73,16 @@ static int save_stutter(struct flight *flight, const struct stutter *stutter)
 
 static int watch_frames(struct flight *flight, bool last)
 {
-	const struct trace_info *info = live_session_info(flight->session);
 	struct watch *watch = &flight->watch;
 	int err = 0;
 
-	if (!flight->config->stutter || (!last && !watch_is_due(watch, info->end)))
+	if (!flight->config->stutter || (!last && !watch_is_due(watch, flight->session.info->end)))
 		return 0;
-	watch_look(watch, info, last);
+	watch_look(watch, flight->session.info, last);
 	vec_for_each(stall, &watch->stalls)
 		if (!err && !is_our_fault(watch->model, *stall))
 			err = save_stutter(flight, *stall);
-	live_session_prune_watch(flight->session);
+	live_session_prune_watch(&flight->session);
 	return err;
 }
 
@@ -100,16 +99,16 @@ static s64 hold_time(const struct flight *flight)
 
 static int look(struct flight *flight, bool last)
 {
-	const struct record_status *status = recorder_status(flight->recorder);
+	const struct record_status *status = recorder_status(flight->session.recorder);
 	struct trigger *trigger = &flight->trigger;
 	struct model *model = flight->trace.model;
 	enum trigger_action action;
 	u32 writes = status->files.writes;
 	int err;
 
-	model_finalize(model, live_session_info(flight->session));
+	model_finalize(model, flight->session.info);
 	action = trigger_look(trigger, model, last);
-	recorder_hold(flight->recorder, hold_time(flight));
+	recorder_hold(flight->session.recorder, hold_time(flight));
 	err = save(flight, trigger->reason, action);
 	/* Looking at frames would use up the memory that is left for the last snapshot. */
 	if (!err && !status->out_of_memory)
@@ -121,8 +120,9 @@ static int look(struct flight *flight, bool last)
 	if (!err && status->out_of_memory && status->files.writes == writes)
 		err = save(flight, STOP_OUT_OF_MEMORY, TRIGGER_SAVE);
 	if (has_enough(flight) && (!trigger->saved || status->snapshot_wanted))
-		recorder_stop(flight->recorder, "there were enough snapshots (--snapshots)");
-	live_session_prune(flight->session, model, model->end - MODEL_MEMORY_NS);
+		recorder_stop(flight->session.recorder,
+			      "there were enough snapshots (--snapshots)");
+	live_session_prune(&flight->session, model->end - MODEL_MEMORY_NS);
 	return err;
 }
 
@@ -138,26 +138,25 @@ int flight_record(const struct record_config *config, const struct flight_config
 
 	trace_begin(trace);
 	watch_init(&flight.watch, trace->names, &all);
-	err = live_session_open(&flight.session, config, trace->names, EVENTS_JOBS,
-				model_sink(trace->model),
-				flight_config->stutter ? &flight.watch : NULL, &trace->diag);
-	flight.recorder = live_session_recorder(flight.session);
+	err = live_session_open(&flight.session, *config, trace, EVENTS_JOBS,
+				flight_config->stutter ? &flight.watch : NULL);
 	if (!err)
 		progress_begin(config, &trace->diag);
 	while (!err && more) {
-		more = live_session_step(flight.session, -1);
+		more = live_session_step(&flight.session, -1);
 		err = more < 0 ? more : look(&flight, !more);
-		progress_show(&flight.progress, flight.recorder, config, &trace->diag);
+		progress_show(&flight.progress, recorder_status(flight.session.recorder),
+			      &trace->diag);
 	}
-	err = recorder_finish(flight.recorder) ?: err;
-	status = progress_end(&flight.progress, flight.recorder, config, &trace->diag, err);
+	err = recorder_finish(flight.session.recorder) ?: err;
+	status = progress_end(&flight.progress, flight.session.recorder, &trace->diag, err);
 	watch_free(&flight.watch);
 	findings_show((const char *const *)flight.snapshots.at, flight.snapshots.len,
-		      flight.recorder, true);
+		      flight.session.recorder, true);
 	vec_for_each(path, &flight.snapshots)
 		free(*path);
 	vec_free(&flight.snapshots);
-	live_session_close(flight.session);
+	live_session_close(&flight.session);
 	trace_finish(trace, 0);
 	return status;
 }

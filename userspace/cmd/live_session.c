@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <unistd.h>
+
 #include "cmd/live_session.h"
 #include "input/live.h"
 #include "record/host/check.h"
@@ -13,20 +16,6 @@
 #define WATCH_SHARE	3
 /* This bounds the time that one look takes. */
 #define WATCH_MAX_SIZE	(UINT64_C(32) << 20)
-
-struct live_session {
-	struct recorder *recorder;
-	struct live *live;
-	struct names *names;
-	struct event_sink sink;
-	u32 types;		/* that @sink wants */
-	struct watch *watch;	/* or NULL */
-	int buffers[RECORD_BUFFERS];	/* the reader's numbers; negative for one that it skips */
-	s64 delivered;		/* the time of the last event */
-	/* How many tasks the sink's model and the watch's had after their last pruning. */
-	u32 tasks_kept, watch_tasks_kept;
-	bool ended;
-};
 
 static int take_raw_page(void *context, const struct raw_page *raw)
 {
@@ -44,7 +33,7 @@ static void take_event(void *context, const struct event *event)
 
 	session->delivered = event->time;
 	if (BIT(event->type) & session->types)
-		session->sink.take(session->sink.context, event);
+		model_add(session->model, event);
 	if (session->watch)
 		model_add(session->watch->model, event);
 }
@@ -58,9 +47,10 @@ static void take_task(void *context, const struct meta_task *task)
 		.cpu = CPU_UNKNOWN,
 		.time = session->delivered,
 		.pid = PID_UNKNOWN,
-		.task = { task->pid, task->tgid, names_add(session->names, task->comm, COMM_SIZE) },
+		.task = { task->pid, task->tgid },
 	};
 
+	event.task.comm = names_add(session->model->names, task->comm, COMM_SIZE);
 	take_event(session, &event);
 }
 
@@ -95,28 +85,24 @@ static void update_info(struct live_session *session)
 {
 	struct trace_info *info = live_info(session->live);
 
+	session->info = info;
 	info->start = recorder_status(session->recorder)->begin;
 	info->end = max(info->end, info->start);
 	live_describe(session->live, recorder_status(session->recorder)->meta);
 }
 
-int live_session_open(struct live_session **result, const struct record_config *config,
-		      struct names *names, u32 types, struct event_sink sink, struct watch *watch,
-		      struct diag *diag)
+int live_session_open(struct live_session *session, struct record_config config,
+		      struct trace *trace, u32 types, struct watch *watch)
 {
-	struct input_config input = {
-		.names = names, .diag = diag, .types = watch ? EVENTS_ALL : types,
-	};
-	struct live_session *session = xcalloc(1, sizeof(*session));
+	struct input_config input = { trace->names, &trace->diag, watch ? EVENTS_ALL : types };
 	struct record_callbacks callbacks = { take_raw_page, take_task, session, watch };
 	int err;
 
-	*result = session;
-	session->names = names;
-	session->sink = sink;
-	session->types = types | EVENTS_JOBS;
-	session->watch = watch;
-	err = recorder_open(&session->recorder, config, diag) ?:
+	*session = (struct live_session){
+		.model = trace->model, .types = types | EVENTS_JOBS, .watch = watch,
+	};
+	config.names = trace->names;
+	err = recorder_open(&session->recorder, &config, &trace->diag) ?:
 	      live_open(&session->live, tracefs_path(), &input,
 			&(struct event_sink){ take_event, session }) ?:
 	      describe_recording(session, input.types) ?:
@@ -162,10 +148,10 @@ static void prune_tasks(struct live_session *session, struct model *model, u32 *
 	*kept = model->tasks.len;
 }
 
-void live_session_prune(struct live_session *session, struct model *model, s64 time)
+void live_session_prune(struct live_session *session, s64 time)
 {
-	model_prune(model, time);
-	prune_tasks(session, model, &session->tasks_kept);
+	model_prune(session->model, time);
+	prune_tasks(session, session->model, &session->tasks_kept);
 }
 
 void live_session_prune_watch(struct live_session *session)
@@ -186,17 +172,12 @@ int live_session_finish(struct live_session *session, int err)
 
 void live_session_close(struct live_session *session)
 {
+	struct pollfd output = { STDOUT_FILENO };
+
+	/* SIGPIPE is blocked. A reader that has left, as "head" does, must not become an error. */
+	fflush(stdout);
+	if (poll(&output, 1, 0) > 0 && output.revents & (POLLERR | POLLHUP))
+		clearerr(stdout);
 	live_close(session->live);
 	recorder_close(session->recorder);
-	free(session);
-}
-
-const struct trace_info *live_session_info(const struct live_session *session)
-{
-	return live_info(session->live);
-}
-
-struct recorder *live_session_recorder(const struct live_session *session)
-{
-	return session->recorder;
 }

@@ -208,8 +208,7 @@ static int watch(struct live_session *session, struct trace *trace)
 		cmd_warn(&trace->diag);
 		if (trace->model->locks.waits.len < MAX_LIVE_WAITS)
 			continue;
-		recorder_stop(live_session_recorder(session),
-			      "too many lock waits to keep in memory");
+		recorder_stop(session->recorder, "too many lock waits to keep in memory");
 		diag_warn(&trace->diag,
 			  "stopped early, at %d lock waits; a higher lock_threshold_ns records fewer",
 			  MAX_LIVE_WAITS);
@@ -227,22 +226,21 @@ static int from_kernel(const struct locks_request *request)
 		.duration = request->duration,
 	};
 	struct trace trace = {};
-	struct live_session *session = NULL;
+	struct live_session session;
 	int err, status;
 
 	trace_begin(&trace);
-	err = live_session_open(&session, &config, trace.names, EVENTS_LOCKS,
-				model_sink(trace.model), NULL, &trace.diag);
+	err = live_session_open(&session, config, &trace, EVENTS_LOCKS, NULL);
 	if (!err && !config.command && !config.duration && isatty(STDERR_FILENO))
 		fputs("gpuline: watching lock waits; press Ctrl-C for the report\n", stderr);
-	err = live_session_finish(session, err ?: watch(session, &trace));
+	err = live_session_finish(&session, err ?: watch(&session, &trace));
 	if (!err) {
-		model_finalize(trace.model, live_session_info(session));
+		model_finalize(trace.model, session.info);
 		report(request, &trace);
 	}
 
-	status = err ? 0 : recorder_status(live_session_recorder(session))->exit_status;
-	live_session_close(session);
+	status = err ? 0 : recorder_status(session.recorder)->exit_status;
+	live_session_close(&session);
 	return trace_finish(&trace, err) ?: status;
 }
 

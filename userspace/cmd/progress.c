@@ -44,36 +44,35 @@ static void show_losses(struct progress *progress, const struct meta *meta, bool
 	}
 }
 
-void progress_show(struct progress *progress, const struct recorder *recorder,
-		   const struct record_config *config, struct diag *diag)
+void progress_show(struct progress *progress, const struct record_status *status, struct diag *diag)
 {
-	const struct record_status *status = recorder_status(recorder);
+	u64 lost = 0;
 
 	progress_clear(progress);
 	cmd_warn(diag);
 	show_losses(progress, status->meta, false);
 	/* The terminal belongs to the command, or to the shell if we are in the background. */
-	if (config->command || tcgetpgrp(STDERR_FILENO) != getpgrp())
+	if (status->config->command || tcgetpgrp(STDERR_FILENO) != getpgrp())
 		return;
+	vec_for_each(buffer, &status->meta->buffers)
+		lost += buffer->lost;
 	fprintf(stderr, "gpuline: %" PRId64 " s, ",
 		(status->complete - status->begin) / NSEC_PER_SEC);
-	if (config->keep)
+	if (status->config->keep)
 		fprintf(stderr, "%u snapshot%s, ", status->files.snapshots,
 			plural(status->files.snapshots));
-	fprintf(stderr, "%s, %" PRIu64 " event%s lost", units_size(status->files.size).text,
-		status->lost, plural(status->lost));
+	fprintf(stderr, "%s, %" PRIu64 " event%s lost", units_size(status->files.size).text, lost,
+		plural(lost));
 	progress->line_shown = true;
 }
 
-static void summarize(struct progress *progress, const struct recorder *recorder,
-		      const struct record_config *config)
+static void summarize(struct progress *progress, const struct record_status *status)
 {
-	const struct record_status *status = recorder_status(recorder);
 	const struct meta *meta = status->meta;
 	const char *reason = names_get(meta->names, meta->stop_reason);
 
 	show_losses(progress, meta, true);
-	if (config->keep && reason)
+	if (status->config->keep && reason)
 		fprintf(stderr, "gpuline: saved %u snapshot%s in %s; stopped because %s\n",
 			status->files.snapshots, plural(status->files.snapshots),
 			units_duration(status->complete - status->begin).text, reason);
@@ -84,18 +83,17 @@ static void summarize(struct progress *progress, const struct recorder *recorder
 			    units_size(status->files.size).text, reason);
 }
 
-int progress_end(struct progress *progress, struct recorder *recorder,
-		 const struct record_config *config, struct diag *diag, int err)
+int progress_end(struct progress *progress, struct recorder *recorder, struct diag *diag, int err)
 {
 	int status;
 
 	progress_clear(progress);
 	cmd_warn(diag);
-	summarize(progress, recorder, config);
+	summarize(progress, recorder_status(recorder));
 	status = cmd_finish(diag, err);
 	if (recorder_status(recorder)->command_goes_on)
 		text_printf(stderr, "gpuline: waiting for %s, which is no longer recorded\n",
-			    config->command[0]);
+			    recorder_status(recorder)->config->command[0]);
 	recorder_wait(recorder);
 	cmd_finish(diag, 0);
 	return err && err != -ECHILD ? status : recorder_status(recorder)->exit_status;

@@ -1,32 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <strings.h>
+
 #include "cmd/cmd.h"
 #include "cmd/record.h"
 
 #define DEFAULT_KEEP_NS		(10 * NSEC_PER_SEC)
 #define FLIGHT_INTERVAL_NS	(100 * NSEC_PER_MSEC)
 #define MAX_BUFFER_SIZE		(UINT64_C(16) << 30)
-#define MAX_EVENT_OPTIONS	256
 
 struct record_request {
 	struct record_config config;
 	struct flight_config flight;
 	bool is_flight;
 	bool no_jobs, no_fences, no_vblanks, no_markers, no_locks, no_sched;
-	const char *events[MAX_EVENT_OPTIONS + 1];
 	const char *spool;
 };
 
+static const char *opt_output(const char *arg, void *value)
+{
+	static const char *const other_formats[] = {
+		".html", ".htm", ".pftrace", ".perfetto-trace", ".txt", ".csv", ".json", ".spool",
+		".gz", ".xz", ".zst", ".bz2", ".lz4", ".lzma", ".zip", ".7z", ".tar", ".tgz",
+	};
+
+	for (u32 i = 0; i < ARRAY_SIZE(other_formats); i++)
+		if (!strcasecmp(strrchr(arg, '.') ?: "", other_formats[i]))
+			return "a name for an uncompressed trace.dat, such as bug.dat; compress that afterwards, or make a page of it with 'gpuline timeline -o'";
+	return opt_string(arg, value);
+}
+
 static const char *opt_event(const char *arg, void *value)
 {
-	const char **events = value;
+	struct record_config *config = value;
 
-	for (u32 i = 0; *arg && i < MAX_EVENT_OPTIONS; i++) {
-		if (!events[i]) {
-			events[i] = arg;
-			return NULL;
-		}
-	}
-	return "up to 256 names, such as irq or irq:softirq_entry";
+	vec_push(&config->events, arg);
+	return *arg ? NULL : "a name such as irq or irq:softirq_entry";
 }
 
 static const char *opt_buffer_size(const char *arg, void *value)
@@ -52,12 +60,12 @@ static char **parse(int argc, char **argv, struct record_request *request)
 {
 	struct record_config *config = &request->config;
 	const struct opt options[] = {
-		{ 'o', "output", "FILE", "write FILE (default: trace.dat)", opt_string,
+		{ 'o', "output", "FILE", "write FILE (default: trace.dat)", opt_output,
 		  &config->output },
 		{ 'p', "pid", "PID", "record until this process ends", opt_positive_int,
 		  &config->pid },
 		{ 'e', "event", "EVENT", "record this too: SYSTEM, SYSTEM:EVENT or EVENT",
-		  opt_event, request->events },
+		  opt_event, config },
 		{ 0, "no-jobs", NULL, "leave out GPU jobs", opt_true, &request->no_jobs },
 		{ 0, "no-fences", NULL, "leave out fence signals and waits", opt_true,
 		  &request->no_fences },
@@ -113,7 +121,7 @@ static bool asks_to_record(const struct record_config *config)
 
 	for (enum record_buffer buffer = 0; buffer < RECORD_BUFFERS; buffer++)
 		sizes |= config->buffer_size[buffer];
-	return sizes || config->groups != RECORD_DEFAULT || *config->events || config->command ||
+	return sizes || config->groups != RECORD_DEFAULT || config->events.len || config->command ||
 	       config->pid || config->duration || config->keep || config->exact_locks ||
 	       config->counters || config->redact || config->as_root;
 }
@@ -123,7 +131,6 @@ static void complete(struct record_request *request, char **command)
 	struct record_config *config = &request->config;
 
 	config->command = *command ? command : NULL;
-	config->events = request->events;
 	config->groups = (request->no_jobs ? 0 : RECORD_JOBS) |
 			 (request->no_fences ? 0 : RECORD_FENCES) |
 			 (request->no_vblanks ? 0 : RECORD_VBLANKS) |
@@ -142,7 +149,7 @@ static void complete(struct record_request *request, char **command)
 		options_fail("--recover only converts a spool, and takes only -o");
 	if (config->counters && !config->command && !config->pid)
 		options_fail("--counters needs a command, or -p");
-	if (!config->groups && !*config->events)
+	if (!config->groups && !config->events.len)
 		options_fail("every kind of event is left out, so there is nothing to record");
 	if (request->flight.slow && !(config->groups & RECORD_JOBS))
 		options_fail("--slow needs the job events that --no-jobs leaves out");
@@ -167,10 +174,10 @@ static int record(const struct record_config *config)
 	if (!err) {
 		progress_begin(config, &diag);
 		while ((err = recorder_step(recorder, -1)) > 0)
-			progress_show(&progress, recorder, config, &diag);
+			progress_show(&progress, recorder_status(recorder), &diag);
 	}
 	err = recorder_finish(recorder) ?: err;
-	status = progress_end(&progress, recorder, config, &diag, err);
+	status = progress_end(&progress, recorder, &diag, err);
 	saved = recorder_status(recorder)->files.last;
 	findings_show(&saved, !!*saved, recorder, false);
 	recorder_close(recorder);
@@ -181,12 +188,16 @@ int cmd_record(int argc, char **argv)
 {
 	struct record_request request = { .config.output = "trace.dat" };
 	struct diag diag = {};
+	int status;
 
 	complete(&request, parse(argc, argv, &request));
 	if (request.spool)
 		return cmd_finish(&diag,
 				  spool_recover(request.spool, request.config.output, &diag));
-	if (request.config.keep)
-		return flight_record(&request.config, &request.flight);
-	return record(&request.config);
+	request.config.names = names_new();
+	status = request.config.keep ? flight_record(&request.config, &request.flight) :
+				       record(&request.config);
+	names_free(request.config.names);
+	vec_free(&request.config.events);
+	return status;
 }

@@ -22,16 +22,14 @@ struct progress {
 
 void progress_begin(const struct record_config *config, struct diag *diag);
 /* Prints new warnings and losses and, on a terminal, a status line. */
-void progress_show(struct progress *progress, const struct recorder *recorder,
-		   const struct record_config *config, struct diag *diag);
+void progress_show(struct progress *progress, const struct record_status *status, struct diag *diag);
 /* Erases the status line. Call it before printing anything else. */
 void progress_clear(struct progress *progress);
 /*
  * Call this after recorder_finish(). It prints a summary, waits for the command, and returns the
  * exit status.
  */
-int progress_end(struct progress *progress, struct recorder *recorder,
-		 const struct record_config *config, struct diag *diag, int err);
+int progress_end(struct progress *progress, struct recorder *recorder, struct diag *diag, int err);
 
 /*
  * Prints what is wrong in the files that @recorder wrote. @paths has the oldest first.

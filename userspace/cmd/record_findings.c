@@ -74,7 +74,7 @@ void findings_show(const char *const *paths, u32 count, const struct recorder *r
 {
 	const struct record_status *status = recorder_status(recorder);
 	/* The file is mapped, and its model takes about as much again. */
-	u64 room = status->out_of_memory ? 0 : min(status->max_memory / 2, MAX_SIZE);
+	u64 room = status->out_of_memory ? 0 : min(status->config->max_memory / 2, MAX_SIZE);
 	s64 deadline = os_now() + MAX_SECONDS * NSEC_PER_SEC;
 	const struct filter all = FILTER_ALL;
 	u32 first = count - min(count, (u32)MAX_FILES);

@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <signal.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
 #include "output/timeline/timeline.h"
+#include "util/os.h"
 #include "util/tempfile.h"
-
-/* This is global so that a signal handler can remove the unfinished file. */
-static struct tempfile tempfile;
 
 static bool has_suffix(const char *path, const char *suffix)
 {
@@ -30,30 +27,14 @@ static const char *opt_output(const char *arg, void *value)
 	return opt_string(arg, value);
 }
 
-static void remove_tempfile_and_die(int number)
-{
-	unlink(tempfile.temporary);
-	signal(number, SIG_DFL);
-	raise(number);
-}
-
-static void remove_tempfile_on(int number)
-{
-	if (signal(number, remove_tempfile_and_die) == SIG_IGN)
-		signal(number, SIG_IGN);
-}
-
 static int write_tempfile(struct trace *trace, const struct filter *filter, const char *title,
-			  bool page)
+			  bool page, int fd)
 {
-	FILE *out = fdopen(dup(tempfile.fd), "w");
+	FILE *out = fdopen(dup(fd), "w");
 	int err = 0;
 
 	if (!out)
 		return -errno;
-	remove_tempfile_on(SIGHUP);
-	remove_tempfile_on(SIGINT);
-	remove_tempfile_on(SIGTERM);
 	if (page)
 		err = html_write(out, trace->model, filter, title, &trace->diag);
 	else
@@ -67,13 +48,15 @@ static int write_tempfile(struct trace *trace, const struct filter *filter, cons
 static int write_file(struct trace *trace, const struct filter *filter, const char *title,
 		      const char *path)
 {
+	struct tempfile tempfile;
 	int err = tempfile_create(&tempfile, path, true) ?:
-		  write_tempfile(trace, filter, title, is_page(path)) ?:
+		  write_tempfile(trace, filter, title, is_page(path), tempfile.fd) ?:
 		  tempfile_commit(&tempfile, path, true);
 
 	tempfile_close(&tempfile);
 	if (err && !trace->diag.error)
-		diag_error(&trace->diag, err, "cannot write %s: %s", path, strerror(-err));
+		diag_error(&trace->diag, err, "cannot write %s: %s", path,
+			   err == -EINVAL ? "it is not a regular file" : strerror(-err));
 	return err;
 }
 
@@ -113,7 +96,7 @@ int cmd_timeline(int argc, char **argv)
 	err = trace_load_jobs(&trace, path, output ? EVENTS_ALL : EVENTS_LOCKS | EVENTS_VBLANKS,
 			      &filter);
 	if (!err && output)
-		err = write_file(&trace, &filter, basename(trace_title(path)), output);
+		err = write_file(&trace, &filter, os_basename(trace_title(path)), output);
 	else if (!err)
 		draw(trace.model, &filter, width);
 	return trace_finish(&trace, err);

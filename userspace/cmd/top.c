@@ -20,7 +20,7 @@ struct top {
 	bool plain;
 
 	struct trace trace;
-	struct live_session *session;
+	struct live_session session;
 	struct watch watch;
 	bool screen;		/* ncurses has the terminal */
 	struct top_view view;
@@ -44,11 +44,11 @@ static void look_at_frames(struct top *top, bool last)
 {
 	struct watch *watch = &top->watch;
 
-	watch_look(watch, live_session_info(top->session), last);
+	watch_look(watch, top->session.info, last);
 	if (watch->stalls.len)
 		top->view.last_stutter = words_stutter(&watch->streams,
 						       watch->stalls.at[watch->stalls.len - 1]);
-	live_session_prune_watch(top->session);
+	live_session_prune_watch(&top->session);
 }
 
 /* Sums up the events since the last call, and then prunes them from the model. */
@@ -59,7 +59,7 @@ static void update(struct top *top)
 	struct lock_summary locks = {};
 	struct summary summary;
 
-	model_finalize(model, live_session_info(top->session));
+	model_finalize(model, top->session.info);
 	summary_make(&summary, model, &top->filter);
 	lock_summary_build(&locks, model, &query);
 	top->view.summary = &summary;
@@ -72,7 +72,7 @@ static void update(struct top *top)
 	lock_summary_free(&locks);
 	summary_free(&summary);
 	top->filter.from = model->end - model->start;
-	live_session_prune(top->session, model, model->end + 1);
+	live_session_prune(&top->session, model->end + 1);
 }
 
 static void show(struct top *top, bool is_new)
@@ -90,26 +90,16 @@ static void show(struct top *top, bool is_new)
 	}
 }
 
-static bool user_quit(struct top *top)
-{
-	int key;
-
-	while (top->screen && (key = screen_key()))
-		if (key == 'q' || key == 'Q')
-			return true;
-	return false;
-}
-
 static int show_updates(struct top *top)
 {
-	const struct trace_info *info = live_session_info(top->session);
+	const struct trace_info *info = top->session.info;
 	s64 shown = info->start;
 	int more = 1;
 	bool due;
 
-	while (more && !user_quit(top) && !ferror(stdout)) {
+	while (more && !screen_wants_quit() && !ferror(stdout)) {
 		show(top, false);
-		more = live_session_step(top->session, top->screen ? STDIN_FILENO : -1);
+		more = live_session_step(&top->session, top->screen ? STDIN_FILENO : -1);
 		if (more < 0)
 			return more;
 		/* A key press or a resize ends a step early, so count time and not steps. */
@@ -148,9 +138,8 @@ static int run(struct top *top)
 	top->config.interval = top->delay / ((top->delay + MAX_STEP - 1) / MAX_STEP);
 	top->config.groups = RECORD_JOBS | RECORD_FENCES | (top->locks ? RECORD_LOCKS : 0) |
 			     (top->frames ? RECORD_VBLANKS | RECORD_MARKERS | RECORD_SCHED : 0);
-	err = live_session_open(&top->session, &top->config, trace->names,
-				EVENTS_JOBS | EVENTS_LOCKS, model_sink(trace->model),
-				top->frames ? &top->watch : NULL, &trace->diag);
+	err = live_session_open(&top->session, top->config, trace, EVENTS_JOBS | EVENTS_LOCKS,
+				top->frames ? &top->watch : NULL);
 	if (err)
 		return err;
 	if (!top->plain && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) {
@@ -161,13 +150,13 @@ static int run(struct top *top)
 	}
 	err = show_updates(top);
 	screen_close();
-	recorder_stop(live_session_recorder(top->session), "top was ended");
+	recorder_stop(top->session.recorder, "top was ended");
 	return err;
 }
 
 static int check_stop_reason(struct top *top)
 {
-	const struct meta *meta = recorder_status(live_session_recorder(top->session))->meta;
+	const struct meta *meta = recorder_status(top->session.recorder)->meta;
 
 	if (meta->stop_kind == STOP_ORDINARY)
 		return 0;
@@ -204,8 +193,8 @@ int cmd_top(int argc, char **argv)
 	if (top.delay < MIN_DELAY)
 		options_fail("--delay must be at least 100ms");
 	err = run(&top);
-	err = live_session_finish(top.session, err) ?: check_stop_reason(&top);
-	live_session_close(top.session);
+	err = live_session_finish(&top.session, err) ?: check_stop_reason(&top);
+	live_session_close(&top.session);
 	watch_free(&top.watch);
 	free(top.text);
 	return trace_finish(&top.trace, err);

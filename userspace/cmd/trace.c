@@ -5,6 +5,7 @@
 
 #include "cmd/cmd.h"
 #include "input/input.h"
+#include "output/report/report.h"
 #include "util/os.h"
 
 #define PROGRESS_DELAY_NS	(500 * NSEC_PER_MSEC)
@@ -61,9 +62,13 @@ int trace_load(struct trace *trace, const char *path, u32 types)
 	if (progress_shown)
 		fputs("\r\033[K", stderr);
 	event_thread_finish(thread);
-	if (!err)
-		model_finalize(trace->model, input_info(trace->input));
-	return err;
+	if (err)
+		return err;
+	model_finalize(trace->model, input_info(trace->input));
+	vec_for_each(interruption, &trace->model->interruptions)
+		diag_warn(&trace->diag, "%s: %s", trace_title(path),
+			  words_interruption(trace->model, interruption).text);
+	return 0;
 }
 
 int trace_check_jobs(struct trace *trace, const char *path, const struct filter *filter)

@@ -131,6 +131,7 @@ void fence_signaled(struct model *model, const struct event *event)
 		return;
 	}
 	job_scheduled(model, event);
+	gaps_note_signal(model, event);
 
 	index = fence_find_narrow(model, event->fence.id);
 	if (index != NONE && !time_known(model->fences.at[index].signaled))
@@ -196,6 +197,6 @@ void fence_waits_finalize(struct model *model)
 		wait->open = model->tasks.at[wait->task].open_wait == i &&
 			     (model->types & BIT(EVENT_FENCE_WAIT_END) ||
 			      (job != NONE && model->jobs.at[job].flags & JOB_OPEN)) &&
-			     !model_has_gap(model, GAP_JOBS, wait->from, model->end);
+			     !gaps_hide_end(model, wait->from);
 	}
 }

@@ -45,7 +45,7 @@ static bool job_is_open(const struct model *model, const struct job *job)
 
 	return (own ? driver_shows_end(model, job, by_signal) : by_signal || by_done) &&
 	       model->contexts.at[job->context].newest_success <= job->queued &&
-	       !model_has_gap(model, GAP_JOBS, max(job->run, job->seen), model->end);
+	       !gaps_hide_end(model, max(job->run, job->seen));
 }
 
 /* Without run events, only an unmet dependency or an earlier job shows that a job has not run. */

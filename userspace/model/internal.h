@@ -107,6 +107,11 @@ void locks_add(struct model *model, const struct event *event);
 
 /* gap.c */
 void gaps_add(struct model *model, const struct event *event);
+void gaps_note_suspend(struct model *model, const struct event *event);
+/* @event is the signal of a fence that belongs to no known job. */
+void gaps_note_signal(struct model *model, const struct event *event);
+/* Whether the end of a job or a wait that was unfinished at @from may be missing. */
+bool gaps_hide_end(const struct model *model, s64 from);
 void gaps_finalize(struct model *model);
 
 #endif

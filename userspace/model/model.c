@@ -26,6 +26,8 @@ void model_free(struct model *model)
 		vec_free(&crtc->vblanks);
 	for (int kind = 0; kind < GAP_KINDS; kind++)
 		vec_free(&model->gaps[kind].list);
+	vec_free(&model->interruptions);
+	vec_free(&model->suspensions);
 	vec_free(&model->jobs);
 	vec_free(&model->runs);
 	vec_free(&model->completions);
@@ -87,6 +89,7 @@ static void (*const handlers[EVENT_TYPES])(struct model *model, const struct eve
 	[EVENT_MARKER] = marker_add,
 	[EVENT_LOCK_WAIT] = locks_add,
 	[EVENT_LOCK_PENDING] = locks_add,
+	[EVENT_SUSPEND] = gaps_note_suspend,
 	[EVENT_TASK] = task_described,
 	[EVENT_LOST] = gaps_add,
 };
@@ -97,6 +100,8 @@ void model_add(struct model *model, const struct event *event)
 		model->start = event->time;
 	model->end = max(model->end, event->time);
 	model->types |= BIT(event->type);
+	if (BIT(event->type) & EVENTS_SCHEDULER)
+		model->last_job_event = event->time;
 	handlers[event->type](model, event);
 }
 

@@ -83,11 +83,15 @@ struct model {
 	VEC(struct flip) flips;		/* in order of first event */
 	struct locks locks;
 	struct gaps gaps[GAP_KINDS];
+	VEC(struct interruption) interruptions;	/* each is among the gaps too */
 
 	/* Private to model/. */
 	struct job_index job_index;
 	struct last_signal signals[SIGNAL_SLOTS];	/* by the low bits of the CPU's number */
 	bool completions_unsorted;
+	VEC(struct gap) suspensions;
+	s64 last_job_event;
+	s64 unseen_job_signal;		/* when a job that has no events last ended */
 	struct map fence_map, context_map, ring_map, sched_map, timeout_map, task_map;
 	struct map marker_map, counter_map, flip_map, vblank_request_map;
 };

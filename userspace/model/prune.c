@@ -196,6 +196,7 @@ void model_prune(struct model *model, s64 time)
 	markers_prune(model, time);
 	for (int kind = 0; kind < GAP_KINDS; kind++)
 		prune_gaps(&model->gaps[kind], time);
+	vec_drop_front(&model->suspensions, vec_count_until(&model->suspensions, to, time));
 	vec_drop_front(&model->locks.waits, vec_count_until(&model->locks.waits, to, time - 1));
 	model->pruned_until = max(model->pruned_until, time);
 	free(alive.jobs);

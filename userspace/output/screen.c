@@ -76,9 +76,10 @@ void screen_show(const char *text, const char *footer)
 	refresh();
 }
 
-int screen_key(void)
+bool screen_wants_quit(void)
 {
-	int key = getch();
-
-	return key == ERR ? 0 : key;
+	for (int key; terminal && (key = getch()) != ERR;)
+		if (key == 'q' || key == 'Q')
+			return true;
+	return false;
 }

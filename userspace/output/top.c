@@ -13,14 +13,13 @@
 struct group_list {
 	const struct summary *summary;
 	const struct group *groups;
-	const u32 *order;
 };
 
 static void fill_group(const void *context, u32 row, struct cell *cells)
 {
 	const struct group_list *list = context;
 	const struct model *model = list->summary->model;
-	const struct group *group = &list->groups[list->order ? list->order[row] : row];
+	const struct group *group = &list->groups[row];
 	const struct job_counts *counts = &group->counts;
 	s64 ns = list->summary->observed;
 	s64 rate = (counts_ended(counts) * NSEC_PER_SEC + ns / 2) / (ns ?: 1);
@@ -47,26 +46,13 @@ static void write_groups(const struct group_list *list, u32 count, u32 limit, FI
 	text_put_more(out, count, limit, "narrow it with a filter");
 }
 
-static int compare_busy(const void *left, const void *right, void *groups)
+static int compare_busy(const void *left, const void *right)
 {
-	u32 i = *(const u32 *)left, j = *(const u32 *)right;
-	const struct job_counts *a = &((const struct group *)groups)[i].counts;
-	const struct job_counts *b = &((const struct group *)groups)[j].counts;
+	const struct group *a = left, *b = right;
 
-	return compare(counts_busy_now(b), counts_busy_now(a)) ?: compare(b->jobs, a->jobs) ?:
-	       compare(i, j);
-}
-
-static void write_clients(const struct summary *summary, u32 limit, FILE *out)
-{
-	u32 count = summary->clients.len, *order = xcalloc(count, sizeof(*order));
-
-	for (u32 i = 0; i < count; i++)
-		order[i] = i;
-	qsort_r(order, count, sizeof(*order), compare_busy, summary->clients.at);
-	write_groups(&(struct group_list){ summary, summary->clients.at, order }, count, limit,
-		     out);
-	free(order);
+	return compare(counts_busy_now(&b->counts), counts_busy_now(&a->counts)) ?:
+	       compare(b->counts.jobs, a->counts.jobs) ?: compare(a->client, b->client) ?:
+	       compare(a->ring, b->ring);
 }
 
 static void write_oldest(const struct summary *summary, FILE *out)
@@ -199,7 +185,9 @@ void top_write(const struct top_view *view, int height, FILE *out)
 	write_programs(view, programs, out);
 	write_groups(&(struct group_list){ summary, summary->rings.at }, summary->rings.len, rings,
 		     out);
-	write_clients(summary, room - locks - rings, out);
+	vec_sort(&view->summary->clients, compare_busy);
+	write_groups(&(struct group_list){ summary, summary->clients.at }, summary->clients.len,
+		     room - locks - rings, out);
 	write_oldest(summary, out);
 	write_locks(view, locks, out);
 }

@@ -11,7 +11,7 @@
 #include "output/common/phrase.h"
 
 struct top_view {
-	const struct summary *summary;		/* of the last interval */
+	struct summary *summary;		/* of the last interval; its clients get sorted */
 	const struct lock_summary *locks;	/* by caller */
 	const struct watch *watch;
 	struct phrase last_stutter;		/* or empty */
@@ -31,7 +31,7 @@ bool screen_close(void);
 int screen_height(void);
 /* Cuts @text and @footer to fit the terminal, and highlights column titles. */
 void screen_show(const char *text, const char *footer);
-/* Returns the next pending key, or 0. This also makes ncurses notice a resize. */
-int screen_key(void);
+/* Returns true if "q" is among the pending keys. This also makes ncurses notice a resize. */
+bool screen_wants_quit(void);
 
 #endif

@@ -89,7 +89,7 @@ static struct phrase words_caveat(const struct verdict *verdict)
 		return phrase("waits under %s were only sampled; record with --exact-locks",
 			      units_duration(found->at_most).text);
 	if (found->truncated)
-		return phrase("the file is cut short or damaged");
+		return phrase("the trace is incomplete, cut short or damaged");
 	if (found->value < 0 || found->value > verdict->limit)
 		return (struct phrase){ "" };
 	if (found->lossy)

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 
@@ -9,19 +8,6 @@
 #include "util/units.h"
 
 #define DEFAULT_SNAPSHOT_SIZE	(UINT64_C(1) << 30)
-
-void stop_request(struct stop *stop, enum ending ending, enum stop_kind kind, const char *fmt, ...)
-{
-	va_list args;
-
-	if (stop->ending && kind != STOP_NO_ROOM)
-		return;
-	stop->ending = stop->ending ?: ending;
-	stop->kind = kind;
-	va_start(args, fmt);
-	vsnprintf(stop->reason, sizeof(stop->reason), fmt, args);
-	va_end(args);
-}
 
 void capture_init(struct capture *capture, const struct record_config *config,
 		  struct store_totals *totals, struct diag *diag)
@@ -42,7 +28,8 @@ void capture_init(struct capture *capture, const struct record_config *config,
 			.diag = diag,
 		},
 	};
-	meta_init(&capture->meta, names_new());
+	meta_init(&capture->meta, config->names);
+	capture->meta.echo = diag;
 }
 
 void capture_free(struct capture *capture)
@@ -54,7 +41,19 @@ void capture_free(struct capture *capture)
 	task_table_free(&capture->tasks);
 	dat_head_free(&capture->head);
 	meta_free(&capture->meta);
-	names_free(capture->meta.names);
+}
+
+void capture_stop(struct capture *capture, enum ending ending, enum stop_kind kind,
+		  const char *fmt, ...)
+{
+	char *reason = format_arguments(fmt);
+
+	if (!capture->ending || kind == STOP_NO_ROOM) {
+		capture->ending = capture->ending ?: ending;
+		capture->meta.stop_kind = kind;
+		capture->meta.stop_reason = meta_name(&capture->meta, reason);
+	}
+	free(reason);
 }
 
 static int open_output(struct capture *capture)
@@ -151,7 +150,7 @@ static void stop_at_size_limit(struct capture *capture)
 	u64 limit = capture->store.max_size;
 	bool asked = limit == capture->config->max_size;
 
-	stop_request(&capture->stop, asked ? END_ASKED : END_FORCED, STOP_NO_ROOM,
+	capture_stop(capture, asked ? END_ASKED : END_FORCED, STOP_NO_ROOM,
 		     "the size limit of %s was reached (%s)", units_size(limit).text,
 		     asked || limit == DEFAULT_SNAPSHOT_SIZE ? "--max-size" : "ulimit -f");
 }
@@ -161,15 +160,13 @@ static void check_write(struct capture *capture, int err)
 	if (!err)
 		return;
 	capture->closed = true;
-	if (err == -EMSGSIZE) {
+	capture->write_error = err == -EMSGSIZE ? 0 : err;
+	if (err == -EMSGSIZE)
 		stop_at_size_limit(capture);
-		return;
-	}
-	capture->write_error = err;
-	if (outfile_is_full(err))
-		stop_request(&capture->stop, END_FORCED, STOP_NO_ROOM, "the disk was full");
+	else if (outfile_is_full(err))
+		capture_stop(capture, END_FORCED, STOP_NO_ROOM, "the disk was full");
 	else
-		stop_request(&capture->stop, END_FORCED, STOP_NO_ROOM, "writing failed: %s",
+		capture_stop(capture, END_FORCED, STOP_NO_ROOM, "writing failed: %s",
 			     strerror(-err));
 }
 
@@ -182,8 +179,7 @@ static void keep_in_memory(struct capture *capture, const struct raw_page *raw)
 		alloc_failed();
 	}
 	capture->closed = true;
-	capture->meta.stop_kind = STOP_NO_ROOM;
-	stop_request(&capture->stop, END_FORCED, STOP_NO_ROOM, STOP_OUT_OF_MEMORY);
+	capture_stop(capture, END_FORCED, STOP_NO_ROOM, STOP_OUT_OF_MEMORY);
 }
 
 void capture_add_page(struct capture *capture, enum record_buffer buffer,
@@ -205,12 +201,11 @@ void capture_checkpoint(struct capture *capture, s64 keep_from)
 }
 
 /* Fills in the metadata that is collected only just before a file is written. */
-static void complete_meta(struct capture *capture, const char *reason)
+static void complete_meta(struct capture *capture)
 {
 	struct meta *meta = &capture->meta;
 	struct bytebuf cmdlines = {};
 
-	meta->stop_reason = meta_name(meta, reason);
 	os_read(&cmdlines, AT_FDCWD, "%s/saved_cmdlines", tracefs_path());
 	task_table_export(&capture->tasks, cmdlines.at, meta);
 	vec_free(&cmdlines);
@@ -223,15 +218,14 @@ int capture_snapshot(struct capture *capture, const char *reason, bool update, s
 	int err;
 
 	capture->store.tasks = capture->tasks.entries.len;
-	complete_meta(capture, reason);
-	err = history_save(capture->history, update, hold);
+	complete_meta(capture);
+	err = history_save(capture->history, reason, update, hold);
 	if (err == -EFBIG) {
 		stop_at_size_limit(capture);
 		return 0;
 	}
 	if (err)
-		stop_request(&capture->stop, END_FORCED, STOP_NO_ROOM,
-			     "a snapshot could not be written");
+		capture_stop(capture, END_FORCED, STOP_NO_ROOM, "a snapshot could not be written");
 	return err;
 }
 
@@ -240,7 +234,7 @@ int capture_finish(struct capture *capture, bool failed)
 	int failure = capture->write_error, err;
 
 	ksyms_free(&capture->ksyms);
-	complete_meta(capture, capture->stop.reason);
+	complete_meta(capture);
 	err = disk_finish(capture->disk, failed || failure);
 	disk_close(capture->disk);
 	capture->disk = NULL;

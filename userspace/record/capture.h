@@ -21,24 +21,13 @@ enum ending {
 	END_FORCED,		/* anything else: the command keeps running */
 };
 
-/* Why the recording ends. Any part of the recorder can ask for that; the main loop acts on it. */
-struct stop {
-	enum ending ending;
-	enum stop_kind kind;
-	char reason[160];
-};
-
-/* Only the first request counts, but readers must know of STOP_NO_ROOM, so that replaces it. */
-__printf(4, 5) void stop_request(struct stop *stop, enum ending ending, enum stop_kind kind,
-				 const char *fmt, ...);
-
 /* The recorder's loop uses the first six members. The rest is private. */
 struct capture {
 	struct meta meta;
 	struct task_table tasks;
 	struct disk *disk;		/* at most one of these two is set */
 	struct history *history;
-	struct stop stop;
+	enum ending ending;
 	bool closed;			/* no more pages can be stored */
 
 	const struct record_config *config;
@@ -53,6 +42,13 @@ struct capture {
 void capture_init(struct capture *capture, const struct record_config *config,
 		  struct store_totals *totals, struct diag *diag);
 void capture_free(struct capture *capture);
+
+/*
+ * Asks the recorder's loop to end, and puts the reason in the metadata. Only the first request
+ * counts, but readers must know of STOP_NO_ROOM, so that replaces it.
+ */
+__printf(4, 5) void capture_stop(struct capture *capture, enum ending ending, enum stop_kind kind,
+				 const char *fmt, ...);
 
 /* After tracer_open(): describes the machine, opens the output and loads kernel symbols. */
 int capture_open(struct capture *capture, const struct tracer *tracer);

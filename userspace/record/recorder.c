@@ -41,7 +41,6 @@ struct recorder {
 	struct pmu_counters *counters;
 
 	struct pollfd *poll_set;
-	u32 notes_shown;
 	u64 bytes_read;
 	s64 next_step;
 	s64 hold;
@@ -106,23 +105,31 @@ static int make_buffers(struct recorder *recorder)
 	struct tracer *tracer = &recorder->tracer;
 	u64 own = os_memory_used() + OWN_GROWTH;
 	u64 left = config->max_memory > own ? config->max_memory - own : 0;
-	int err = tracer_prepare(tracer, config, record_keeps_half(config) ? left / 2 : left, own);
+	int err = tracer_prepare(tracer, record_keeps_half(config) ? left / 2 : left, own);
 
 	if (err)
 		return err;
 	recorder->poll_set = xcalloc(POLL_CPU_BUFFERS + tracer->cpu_buffers.len,
 				     sizeof(*recorder->poll_set));
-	recorder->status.max_memory = config->max_memory;
 	recorder->status.spare_memory = (left - tracer->memory) / (config->keep ? 3 : 1);
 	return capture_prepare(&recorder->capture, tracer, left - tracer->memory);
 }
 
-static int set_up(struct recorder *recorder)
+int recorder_open(struct recorder **result, const struct record_config *wanted, struct diag *diag)
 {
-	const struct record_config *config = &recorder->config;
-	struct diag *diag = recorder->diag;
-	int err = signals_catch(&recorder->signals);
+	struct recorder *recorder = xcalloc(1, sizeof(*recorder));
+	struct record_config *config = &recorder->config;
+	int err;
 
+	*result = recorder;
+	*recorder = (struct recorder){ *wanted, .diag = diag, .pidfd = -1, .hold = TIME_UNKNOWN };
+	config->interval = config->interval ?: DEFAULT_INTERVAL;
+	config->max_memory = config->max_memory ?: default_max_memory();
+	recorder->status = (struct record_status){
+		config, &recorder->capture.meta, &recorder->tracer,
+	};
+	capture_init(&recorder->capture, config, &recorder->status.files, diag);
+	err = signals_catch(&recorder->signals);
 	if (err)
 		return diag_error(diag, err, "cannot catch signals: %s; check 'ulimit -n'",
 				  strerror(-err));
@@ -139,48 +146,9 @@ static int set_up(struct recorder *recorder)
 	       capture_open(&recorder->capture, &recorder->tracer) ?: make_buffers(recorder);
 }
 
-int recorder_open(struct recorder **result, const struct record_config *config, struct diag *diag)
-{
-	struct recorder *recorder = xcalloc(1, sizeof(*recorder));
-
-	*result = recorder;
-	recorder->config = *config;
-	recorder->config.interval = config->interval ?: DEFAULT_INTERVAL;
-	recorder->config.max_memory = config->max_memory ?: default_max_memory();
-	recorder->diag = diag;
-	recorder->pidfd = -1;
-	recorder->hold = TIME_UNKNOWN;
-	recorder->status.meta = &recorder->capture.meta;
-	recorder->status.tracer = &recorder->tracer;
-	capture_init(&recorder->capture, &recorder->config, &recorder->status.files, diag);
-	return set_up(recorder);
-}
-
-static void open_counters(struct recorder *recorder)
-{
-	const struct record_config *config = &recorder->config;
-	s32 pid = config->command ? recorder->child.pid : config->pid;
-	const char *failure;
-
-	recorder->counters = pmu_counters_open(&pmu_this_host, pid, config->command);
-	failure = pmu_counters_failure(recorder->counters);
-	if (failure)
-		diag_warn(recorder->diag, "--counters cannot count: %s", failure);
-}
-
-/* The notes in the metadata are for the trace's readers, but the user should see them now too. */
-static void show_new_notes(struct recorder *recorder)
-{
-	const struct meta *meta = &recorder->capture.meta;
-
-	for (; recorder->notes_shown < meta->notes.len; recorder->notes_shown++)
-		diag_warn(recorder->diag, "%s",
-			  names_get(meta->names, meta->notes.at[recorder->notes_shown]));
-}
-
 static void handle_signals(struct recorder *recorder)
 {
-	struct stop *stop = &recorder->capture.stop;
+	struct capture *capture = &recorder->capture;
 	bool from_terminal;
 	int number;
 
@@ -190,11 +158,11 @@ static void handle_signals(struct recorder *recorder)
 		if (number == SIGUSR1 && recorder->capture.history)
 			recorder->status.snapshot_wanted = true;
 		else
-			stop_request(stop, from_terminal ? END_TERMINAL : END_SIGNAL, STOP_ORDINARY,
-				     "the recorder got SIG%s", signal_name(number));
+			capture_stop(capture, from_terminal ? END_TERMINAL : END_SIGNAL,
+				     STOP_ORDINARY, "the recorder got SIG%s", signal_name(number));
 	}
 	if (recorder->config.command && child_has_ended(&recorder->child))
-		stop_request(stop, END_FORCED, STOP_ORDINARY, recorder->child.status ?
+		capture_stop(capture, END_FORCED, STOP_ORDINARY, recorder->child.status ?
 			     "the command ended with status %d" : "the command ended",
 			     recorder->child.status);
 }
@@ -211,7 +179,12 @@ int recorder_start(struct recorder *recorder, const struct record_callbacks *cal
 	int err;
 
 	if (config->counters)
-		open_counters(recorder);
+		recorder->counters = pmu_counters_open(&pmu_this_host,
+						       recorder->child.pid ?: config->pid,
+						       config->command);
+	if (config->counters && pmu_counters_failure(recorder->counters))
+		diag_warn(recorder->diag, "--counters cannot count: %s",
+			  pmu_counters_failure(recorder->counters));
 	if (callbacks)
 		recorder->callbacks = *callbacks;
 	err = tracer_start_jobs(&recorder->tracer);
@@ -226,13 +199,13 @@ int recorder_start(struct recorder *recorder, const struct record_callbacks *cal
 	status->complete = status->begin;
 	recorder->next_step = status->begin + config->interval;
 	err = capture_begin(capture, status->begin);
+	removals_check(&recorder->tracer);
 	handle_signals(recorder);
-	recorder->aborted = recorder->capture.stop.ending;
+	recorder->aborted = recorder->capture.ending;
 	if (!err && config->command && !recorder->aborted)
 		err = child_release(&recorder->child, recorder->diag);
 	status->exit_status = recorder->child.status;
 	recorder->started = !err;
-	show_new_notes(recorder);
 	return err;
 }
 
@@ -284,30 +257,32 @@ static bool wait_for_work(struct recorder *recorder, s64 deadline, int wake_fd)
 {
 	struct timespec timeout = os_time_until(deadline);
 	struct pollfd *set = recorder->poll_set;
+	u32 count = POLL_CPU_BUFFERS;
 
 	set[POLL_SIGNALS] = (struct pollfd){ recorder->signals.fd, POLLIN };
 	set[POLL_PROCESS] = (struct pollfd){ recorder->pidfd, POLLIN };
 	set[POLL_WAKE] = (struct pollfd){ wake_fd, POLLIN };
-	tracer_poll_set(&recorder->tracer, set + POLL_CPU_BUFFERS);
-	if (ppoll(set, POLL_CPU_BUFFERS + recorder->tracer.cpu_buffers.len, &timeout, NULL) < 0)
+	vec_for_each(cb, &recorder->tracer.cpu_buffers)
+		set[count++] = (struct pollfd){ cb->absent ? -1 : cb->fd, POLLIN };
+	if (ppoll(set, count, &timeout, NULL) < 0)
 		return true;
 	if (set[POLL_SIGNALS].revents)
 		handle_signals(recorder);
 	if (set[POLL_PROCESS].revents)
-		stop_request(&recorder->capture.stop, END_FORCED, STOP_ORDINARY, "process %d ended",
+		capture_stop(&recorder->capture, END_FORCED, STOP_ORDINARY, "process %d ended",
 			     recorder->config.pid);
 	return set[POLL_WAKE].revents || recorder->status.snapshot_wanted;
 }
 
 static int record_until(struct recorder *recorder, s64 deadline, int wake_fd)
 {
-	while (!recorder->capture.stop.ending && !alloc_reserve_is_spent()) {
+	while (!recorder->capture.ending && !alloc_reserve_is_spent()) {
 		bool woken = wait_for_work(recorder, deadline, wake_fd);
 		u64 before = recorder->bytes_read;
 		s64 now = os_now();
 		int err;
 
-		if (recorder->capture.stop.ending)
+		if (recorder->capture.ending)
 			break;
 		err = read_buffers(recorder, now);
 		if (err || woken || now >= deadline)
@@ -324,9 +299,9 @@ static void check_memory(struct recorder *recorder)
 
 	if (alloc_reserve_is_spent()) {
 		recorder->status.out_of_memory = true;
-		stop_request(&recorder->capture.stop, END_FORCED, STOP_LIMIT, STOP_OUT_OF_MEMORY);
+		capture_stop(&recorder->capture, END_FORCED, STOP_LIMIT, STOP_OUT_OF_MEMORY);
 	} else if (os_memory_used() + recorder->tracer.memory > limit) {
-		stop_request(&recorder->capture.stop, END_FORCED, STOP_LIMIT,
+		capture_stop(&recorder->capture, END_FORCED, STOP_LIMIT,
 			     "the memory limit of %s was reached (--max-memory)",
 			     units_size(limit).text);
 	}
@@ -334,18 +309,13 @@ static void check_memory(struct recorder *recorder)
 
 static void end_step(struct recorder *recorder)
 {
-	struct record_status *status = &recorder->status;
-	struct capture *capture = &recorder->capture;
-	s64 from = status->complete;
+	s64 from = recorder->status.complete;
 
 	tracer_count_lock_drops(&recorder->tracer);
-	status->lost = 0;
-	vec_for_each(buffer, &capture->meta.buffers)
-		status->lost += buffer->lost;
+	removals_check(&recorder->tracer);
 	if (time_known(recorder->hold))
 		from = min(from, recorder->hold);
-	capture_checkpoint(capture, from - recorder->config.keep);
-	show_new_notes(recorder);
+	capture_checkpoint(&recorder->capture, from - recorder->config.keep);
 }
 
 static int last_step(struct recorder *recorder)
@@ -358,7 +328,6 @@ static int last_step(struct recorder *recorder)
 	tracer_flush_locks(tracer);
 	end = os_now();
 	tracer_stop(tracer);
-	tracer_count_losses(tracer);
 	err = read_buffers(recorder, os_now());
 	/* The flight recorder can run out of memory in this last pass too. */
 	recorder->status.out_of_memory |= recorder->capture.history && recorder->capture.closed;
@@ -386,19 +355,19 @@ int recorder_step(struct recorder *recorder, int wake_fd)
 	if (now >= recorder->next_step)
 		recorder->next_step = now + config->interval;
 	if (now >= end)
-		stop_request(&recorder->capture.stop, END_ASKED, STOP_LIMIT,
+		capture_stop(&recorder->capture, END_ASKED, STOP_LIMIT,
 			     "the time limit of %s was reached (--duration)",
 			     units_duration(config->duration).text);
 	check_memory(recorder);
 	/* Ending the step writes to the disk, which can be a reason to stop too. */
-	if (!recorder->capture.stop.ending)
+	if (!recorder->capture.ending)
 		end_step(recorder);
-	return recorder->capture.stop.ending ? last_step(recorder) : 1;
+	return recorder->capture.ending ? last_step(recorder) : 1;
 }
 
 void recorder_stop(struct recorder *recorder, const char *reason)
 {
-	stop_request(&recorder->capture.stop, END_ASKED, STOP_ORDINARY, "%s", reason);
+	capture_stop(&recorder->capture, END_ASKED, STOP_ORDINARY, "%s", reason);
 }
 
 int recorder_snapshot(struct recorder *recorder, const char *reason, bool update)
@@ -410,15 +379,11 @@ int recorder_snapshot(struct recorder *recorder, const char *reason, bool update
 	if (!recorder->stopped) {
 		tracer_flush_locks(&recorder->tracer);
 		err = read_buffers(recorder, os_now());
-	}
-	if (err) {
-		stop_request(&recorder->capture.stop, END_FORCED, STOP_NO_ROOM,
-			     "a snapshot could not be written");
-		return err;
+		removals_check(&recorder->tracer);
 	}
 	if (recorder->counters)
 		pmu_counters_read(recorder->counters, &capture->meta);
-	return capture_snapshot(capture, reason, update, recorder->hold);
+	return err ?: capture_snapshot(capture, reason, update, recorder->hold);
 }
 
 void recorder_hold(struct recorder *recorder, s64 time)
@@ -428,7 +393,7 @@ void recorder_hold(struct recorder *recorder, s64 time)
 
 static void end_command(struct recorder *recorder)
 {
-	enum ending ending = recorder->capture.stop.ending;
+	enum ending ending = recorder->capture.ending;
 
 	child_cancel(&recorder->child);
 	if (child_has_ended(&recorder->child))
@@ -450,10 +415,8 @@ int recorder_finish(struct recorder *recorder)
 		return 0;
 	}
 	recorder->started = false;
-	if (!recorder->capture.stop.ending)
-		stop_request(&capture->stop, END_FORCED, STOP_NO_ROOM, "the recorder failed");
-	capture->meta.stop_reason = meta_name(&capture->meta, capture->stop.reason);
-	capture->meta.stop_kind = capture->stop.kind;
+	if (!capture->ending)
+		capture_stop(capture, END_FORCED, STOP_NO_ROOM, "the recorder failed");
 	tracer_stop(&recorder->tracer);
 	if (recorder->counters)
 		pmu_counters_read(recorder->counters, &capture->meta);
@@ -461,13 +424,12 @@ int recorder_finish(struct recorder *recorder)
 	tracer_close(&recorder->tracer);
 	if (capture->disk)
 		err = capture_finish(capture, failed);
-	show_new_notes(recorder);
 	return err ?: status->out_of_memory ? -ENOMEM : 0;
 }
 
 void recorder_wait(struct recorder *recorder)
 {
-	enum ending ending = recorder->capture.stop.ending;
+	enum ending ending = recorder->capture.ending;
 	struct child *child = &recorder->child;
 
 	if (!child_wait(child, &recorder->signals, ending == END_FORCED, recorder->diag))

@@ -24,14 +24,13 @@ struct record_callbacks {
 };
 
 struct record_status {
+	const struct record_config *config;	/* with its defaults filled in */
 	const struct meta *meta;	/* raw_page.buffer is an index into its buffers */
 	const struct tracer *tracer;	/* until recorder_finish() */
 	s64 begin;		/* on CLOCK_MONOTONIC, which is the trace's clock */
 	s64 complete;		/* every event before this time has been read */
 	struct store_totals files;
-	u64 lost;		/* events; @meta has the count for each buffer */
-	u64 max_memory;		/* config.max_memory, or its default */
-	u64 spare_memory;	/* the part of that which is left for the caller */
+	u64 spare_memory;	/* the part of config.max_memory that is left for the caller */
 	bool snapshot_wanted;	/* SIGUSR1 came since the last snapshot */
 	bool out_of_memory;	/* recording stopped for that; recorder_finish() will fail */
 	bool command_goes_on;	/* after recorder_finish(): the command was left running */
@@ -44,8 +43,7 @@ struct recorder;
  * Sets everything up, but records nothing yet. It sets *@result even if it fails. Warnings go to
  * @diag from now on.
  */
-int recorder_open(struct recorder **result, const struct record_config *config,
-		  struct diag *diag);
+int recorder_open(struct recorder **result, const struct record_config *wanted, struct diag *diag);
 /* Turns tracing on and runs the command. @callbacks may be NULL. */
 int recorder_start(struct recorder *recorder, const struct record_callbacks *callbacks);
 /*

@@ -17,6 +17,10 @@ struct decoder;
 #define COMM_LEN	15
 #define SHORT_COMM_LEN	8
 
+/* The kernel logs one of these, and then "entry" or "exit", around each system sleep. */
+#define LOG_SUSPEND	"PM: suspend "
+#define LOG_HIBERNATE	"PM: hibernation: hibernation "
+
 /* What a field means to its dialect. */
 enum role {
 	F_CONTEXT, F_SEQNO,

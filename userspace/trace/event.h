@@ -49,6 +49,7 @@ enum event_type {
 	EVENT_MARKER,		/* marker */
 	EVENT_LOCK_WAIT,	/* lock; the event's time is the end of the wait */
 	EVENT_LOCK_PENDING,	/* lock; the event's pid is the waiter's */
+	EVENT_SUSPEND,		/* suspended; the machine begins to suspend, or has resumed */
 	EVENT_TASK,		/* task; before any other event, its time may be 0 */
 	EVENT_LOST,		/* lost */
 	EVENT_TYPES
@@ -78,7 +79,7 @@ enum event_type {
 /* If any of these is lost, the history of a job may be incomplete. */
 #define EVENTS_JOBS_AND_FENCES	(EVENTS_SCHEDULER | EVENTS_FENCES)
 /* A reader always delivers these, whichever types it is asked for. */
-#define EVENTS_JOBS		(EVENTS_JOBS_AND_FENCES | EVENTS_SYNTHETIC)
+#define EVENTS_JOBS		(EVENTS_JOBS_AND_FENCES | EVENTS_SYNTHETIC | BIT(EVENT_SUSPEND))
 #define EVENTS_FRAMES		(EVENTS_VBLANKS | EVENTS_MARKERS)
 #define EVENTS_ALL		(BIT(EVENT_TYPES) - 1)
 
@@ -335,6 +336,7 @@ struct event {
 		struct event_lock lock;
 		struct event_task task;
 		struct event_lost lost;
+		bool suspended;
 	};
 };
 

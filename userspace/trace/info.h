@@ -50,6 +50,13 @@ struct trace_loss {
 	u32 advice;		/* what would have avoided it */
 };
 
+/* Something outside the programs, such as an unloaded module, that leaves a gap in the trace. */
+struct interruption {
+	s64 from, to;		/* @to is TIME_MAX if it lasts to the end */
+	u32 groups;		/* RECORD_*: the events from which nothing can be concluded */
+	const char *cause;	/* a clause, such as "the disk was full"; NULL if told otherwise */
+};
+
 struct trace_info {
 	const char *format;	/* such as "trace.dat v7, zstd" */
 	u32 kernel;
@@ -72,6 +79,7 @@ struct trace_info {
 	VEC(struct trace_cpu) cpus;		/* by number; empty if the trace does not say */
 	VEC(struct trace_counter) counters;
 	VEC(struct trace_loss) losses;
+	VEC(struct interruption) interruptions;	/* those that the recorder noticed */
 };
 
 #endif

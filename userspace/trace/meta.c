@@ -8,6 +8,7 @@
 #define MAX_LINE	4096
 #define MAX_FIELDS	8
 #define MAX_NOTES	32
+#define MAX_GAPS	64
 
 /* These are in the order of the RECORD_* bits. */
 static const char *const group_names[] = {
@@ -32,6 +33,7 @@ void meta_free(struct meta *meta)
 	vec_free(&meta->cpus);
 	vec_free(&meta->counters);
 	vec_free(&meta->tasks);
+	vec_free(&meta->interruptions);
 	vec_free(&meta->notes);
 }
 
@@ -52,6 +54,21 @@ void meta_note(struct meta *meta, const char *fmt, ...)
 		if (*note == name)
 			return;
 	vec_push(&meta->notes, name);
+	if (meta->echo)
+		diag_warn(meta->echo, "%s", names_get(meta->names, name));
+}
+
+void meta_interrupt(struct meta *meta, struct interruption new)
+{
+	new.cause = names_get(meta->names, meta_name(meta, new.cause));
+	vec_for_each(old, &meta->interruptions)
+		if (old->from == new.from && old->cause == new.cause)
+			return;
+	/* The last one that there is room for stands for all that follow. */
+	if (meta->interruptions.len == MAX_GAPS - 1)
+		new = (struct interruption){ new.from, TIME_MAX, RECORD_DEFAULT, new.cause };
+	if (meta->interruptions.len < MAX_GAPS)
+		vec_push(&meta->interruptions, new);
 }
 
 struct field {
@@ -115,6 +132,10 @@ void meta_write_progress(const struct meta *meta, struct bytebuf *out)
 				       NAME(meta, buffer->advice));
 	if (meta->lock_drops)
 		bytebuf_printf(out, "lock-drops\t%" PRIu64 "\n", meta->lock_drops);
+	vec_for_each(gap, &meta->interruptions)
+		bytebuf_printf(out, "gap\t%" PRId64 "\t%" PRId64 "\t%s\t%s\n", gap->from,
+			       gap->to == TIME_MAX ? TIME_UNKNOWN : gap->to,
+			       groups_field(gap->groups).text, escaped(gap->cause).text);
 	vec_for_each(note, &meta->notes)
 		bytebuf_printf(out, "note\t%s\n", NAME(meta, *note));
 	bytebuf_printf(out, "end\t%" PRId64 "\n", meta->end);
@@ -234,6 +255,19 @@ static int parse_lost(struct meta *meta, char **field)
 	return 0;
 }
 
+static int parse_gap(struct meta *meta, char **field)
+{
+	s64 from, to;
+
+	if (!get_optional(field[0], TIME_MAX, &from) || !get_optional(field[1], TIME_MAX, &to) ||
+	    !*field[3])
+		return -EINVAL;
+	meta_interrupt(meta, (struct interruption){
+		from, time_known(to) ? to : TIME_MAX, get_groups(field[2]), field[3],
+	});
+	return 0;
+}
+
 static int parse_counter(struct meta *meta, char **field)
 {
 	struct trace_counter *counter;
@@ -287,6 +321,8 @@ static int parse_fields(struct meta *meta, const char *key, char **field)
 		return parse_buffer(meta, field);
 	if (!strcmp(key, "lost"))
 		return parse_lost(meta, field);
+	if (!strcmp(key, "gap"))
+		return parse_gap(meta, field);
 	if (!strcmp(key, "counter"))
 		return parse_counter(meta, field);
 	if (!strcmp(key, "stop"))

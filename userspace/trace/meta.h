@@ -45,6 +45,7 @@ enum stop_kind {
 
 struct meta {
 	struct names *names;	/* not owned */
+	struct diag *echo;	/* if set, each new note is also a warning there */
 	u32 kernel;
 	u32 host;
 	u32 stop_reason;	/* a clause, such as "the command ended" */
@@ -57,6 +58,7 @@ struct meta {
 	VEC(struct trace_cpu) cpus;		/* by number */
 	VEC(struct trace_counter) counters;
 	VEC(struct meta_task) tasks;		/* if a pid occurs twice, the later entry wins */
+	VEC(struct interruption) interruptions;	/* their causes are strings in @names */
 	VEC(u32) notes;				/* warnings for every reader to repeat */
 };
 
@@ -66,6 +68,8 @@ void meta_free(struct meta *meta);
 u32 meta_name(struct meta *meta, const char *text);
 /* Adds a note, unless it is there already. */
 __printf(2, 3) void meta_note(struct meta *meta, const char *fmt, ...);
+/* Does the same for an interruption. Its cause is copied. */
+void meta_interrupt(struct meta *meta, struct interruption new);
 
 /*
  * Parses @text, which is untrusted, into @meta. Unknown lines are skipped. Damaged lines and a

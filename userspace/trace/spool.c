@@ -92,16 +92,11 @@ void spool_add_raw_page(struct spool_writer *spool, const struct raw_page *raw)
 	add_record(spool, record, raw->data);
 }
 
-/*
- * Punches a hole where the spool has been read. The last record in this window may be incomplete,
- * so it is kept for the next window.
- */
+/* Punches a hole where the spool has been read. */
 static void free_behind(struct spool_reader *reader)
 {
-	u64 end = reader->window_offset + reader->window_len;
+	u64 end = reader->offset - reader->offset % SPOOL_MAX_PAGE;
 
-	end -= min(end, MAX_PAYLOAD + sizeof(struct spool_record));
-	end -= end % SPOOL_MAX_PAGE;
 	if (end > reader->consumed &&
 	    !fallocate(reader->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
 		       (off_t)reader->consumed, (off_t)(end - reader->consumed)))
@@ -119,8 +114,6 @@ static int fill_window(struct spool_reader *reader)
 		return -errno;
 	reader->window_offset = reader->offset;
 	reader->window_len = len;
-	if (reader->consume)
-		free_behind(reader);
 	return 0;
 }
 
@@ -201,12 +194,15 @@ int spool_next(struct spool_reader *reader, struct spool_record *record, const u
 	return 1;
 }
 
-int spool_next_page(void *reader, struct raw_page *raw)
+int spool_next_page(void *context, struct raw_page *raw)
 {
+	struct spool_reader *reader = context;
 	struct spool_record record;
 	const u8 *payload;
 	int ret;
 
+	if (reader->consume)
+		free_behind(reader);
 	do {
 		ret = spool_next(reader, &record, &payload);
 	} while (ret > 0 && record.type != SPOOL_PAGE);

@@ -51,7 +51,7 @@ struct spool_reader {
 	int fd;
 	const u8 *data;
 	u64 size;
-	/* If set, the disk space of what has been read is freed, where the file system can. */
+	/* If set, spool_next_page() frees the disk space of earlier pages, where it can. */
 	bool consume;
 
 	struct page_layout layout;
@@ -67,7 +67,7 @@ struct spool_reader {
 int spool_rewind(struct spool_reader *reader);
 /* Returns 1, 0 at the end or at the first damaged record, or an error. */
 int spool_next(struct spool_reader *reader, struct spool_record *record, const u8 **payload);
-int spool_next_page(void *reader, struct raw_page *raw);
+int spool_next_page(void *context, struct raw_page *raw);
 
 /*
  * Writes a trace.dat, marked as cut short, to the empty file @fd, and frees the reader's window.

@@ -26,7 +26,7 @@ int os_open(int dir, int flags, const char *fmt, ...)
 	int fd;
 
 	format_path(path, fmt);
-	fd = openat(dir, path, flags | O_CLOEXEC);
+	fd = openat(dir, path, flags | O_CLOEXEC, 0600);
 	return fd < 0 ? -errno : fd;
 }
 

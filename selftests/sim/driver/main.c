@@ -22,6 +22,7 @@ static int sim_open(struct drm_device *drm, struct drm_file *file)
 	xa_init_flags(&client->queues, XA_FLAGS_ALLOC1);
 	xa_init_flags(&client->fences, XA_FLAGS_ALLOC1);
 	file->driver_priv = client;
+	atomic_inc(&to_sim_device(drm)->users);
 	return 0;
 }
 
@@ -36,6 +37,8 @@ static void sim_postclose(struct drm_device *drm, struct drm_file *file)
 	sim_fences_close(client);
 	sim_display_close(sdev->display, file);
 	kfree(client);
+	if (atomic_dec_and_test(&sdev->users))
+		wake_up_var(&sdev->users);
 }
 
 static int sim_info_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
@@ -156,13 +159,13 @@ static void sim_device_fini(void *data)
 	dma_resv_fini(&sdev->resv.resv);
 }
 
-/* No file is open, since a file pins the module, but closed files' jobs may still be ending. */
+/* From here on every ioctl fails. The rings stay until every file is closed and its jobs end. */
 static void sim_device_unregister(void *data)
 {
 	struct sim_device *sdev = data;
 
-	drm_dev_unregister(&sdev->drm);
-	wait_var_event(&sdev->queue_count, !atomic_read(&sdev->queue_count));
+	drm_dev_unplug(&sdev->drm);
+	wait_var_event(&sdev->users, !atomic_read(&sdev->users));
 }
 
 static int sim_probe(struct platform_device *pdev)
@@ -199,7 +202,6 @@ static struct platform_driver sim_platform_driver = {
 	.driver = {
 		.name = SIM_DRIVER_NAME,
 		.probe_type = PROBE_FORCE_SYNCHRONOUS,
-		.suppress_bind_attrs = true,
 	},
 };
 

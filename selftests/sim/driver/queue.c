@@ -20,8 +20,8 @@ static void free_queue_work(struct work_struct *work)
 	kfree(queue);
 
 	/* The device outlives this: it destroys the workqueue first. */
-	if (atomic_dec_and_test(&sdev->queue_count))
-		wake_up_var(&sdev->queue_count);
+	if (atomic_dec_and_test(&sdev->users))
+		wake_up_var(&sdev->users);
 }
 
 static void free_queue(struct kref *ref)
@@ -173,7 +173,7 @@ static struct sim_queue *alloc_queue(struct sim_device *sdev)
 	init_completion(&queue->killed);
 	INIT_WORK(&queue->kill_work, kill_queue_work);
 	INIT_WORK(&queue->free_work, free_queue_work);
-	atomic_inc(&sdev->queue_count);
+	atomic_inc(&sdev->users);
 	return queue;
 }
 

@@ -68,7 +68,7 @@ struct sim_device {
 	struct workqueue_struct *wq;	/* for work that may block for long */
 	struct xarray jobs;
 	u32 next_job_id;
-	atomic_t queue_count;
+	atomic_t users;		/* open files and queues */
 	struct sim_resv resv;
 	struct sim_display *display;
 };

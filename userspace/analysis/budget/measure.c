@@ -394,10 +394,10 @@ static bool is_lossy(const struct budget *budget, const struct model *model)
 
 	if (info->truncated || (budget_is_lock(budget) && info->lock_drops))
 		return true;
-	if (!info->lost_events)
+	if (!info->lost_events && !model->interruptions.len)
 		return false;
 	/* A loss with no time to it is of the oldest events, which were overwritten. */
-	if (!model->lost_types && !budget->filter.from)
+	if (info->lost_events && !model->lost_types && !budget->filter.from)
 		return true;
 	if (budget_is_lock(budget) && model->lost_types & EVENTS_LOCKS)
 		return true;
@@ -415,6 +415,8 @@ void budget_measure(const struct budget *budget, const struct model *model,
 		found->value = time_add((s64)min(info->lost_events, (u64)TIME_MAX),
 					(s64)min(info->lock_drops, (u64)TIME_MAX));
 		found->truncated = info->truncated;
+		vec_for_each(interruption, &model->interruptions)
+			found->truncated |= interruption->to == TIME_MAX;
 		return;
 	}
 

@@ -13,7 +13,6 @@ void pages_init(struct pages *pages, struct decoder *decoder)
 	memset(pages, 0, sizeof(*pages));
 	pages->source = decoder->source;
 	pages->decoder = decoder;
-	pages->complete_until = TIME_UNKNOWN;
 	pages->formats.decoder = decoder;
 	pages->formats.layout.long_size = sizeof(long);
 }
@@ -170,8 +169,6 @@ static void pages_find_complete(struct pages *pages)
 		if (pages->buffers.at[i].cut)
 			info->complete_until = info->start;
 	}
-	if (time_known(pages->complete_until))
-		info->complete_until = min(info->complete_until, pages->complete_until);
 }
 
 void pages_describe(struct pages *pages)

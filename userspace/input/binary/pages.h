@@ -138,7 +138,6 @@ struct pages {
 	} clock;
 	/* If set, more pages may come, and each extent is from malloc() and is freed once read. */
 	bool live;
-	s64 complete_until;	/* later events may be missing from any buffer; or TIME_UNKNOWN */
 	VEC(struct buffer) buffers;
 	VEC(struct cpu_buffer) cpu_buffers;
 
@@ -197,7 +196,7 @@ void unpacker_free(struct unpacker *unpacker);
  */
 struct span unpacker_get(struct unpacker *unpacker, u32 index, u32 extent);
 
-/* recording.c applies the metadata of gpuline's own recorder. */
+/* recording.c applies the metadata of gpuline's own recorder, which must use the source's names. */
 
 /* Copies the machine, the losses and the stop reason into the source's info. May be repeated. */
 void recording_describe(struct source *source, const struct meta *meta);

@@ -3,48 +3,32 @@
 #include "input/binary/pages.h"
 #include "trace/meta.h"
 
-/* A running recorder numbers its strings in a struct names of its own. */
-static u32 import_name(struct source *source, const struct meta *meta, u32 name)
-{
-	return source_name(source, span_of(names_get(meta->names, name) ?: ""));
-}
+#define vec_copy(to, from) do {							\
+	(to)->len = 0;									\
+	vec_for_each(element_, from)							\
+		vec_push(to, *element_);						\
+} while (0)
 
 void recording_describe(struct source *source, const struct meta *meta)
 {
 	struct trace_info *info = &source->info;
 
-	info->devices.len = 0;
-	info->cpus.len = 0;
-	info->counters.len = 0;
-	vec_for_each(dev, &meta->devices)
-		vec_push(&info->devices, (struct trace_device){
-			.name = import_name(source, meta, dev->name),
-			.driver = import_name(source, meta, dev->driver),
-		});
-	vec_for_each(cpu, &meta->cpus)
-		vec_push(&info->cpus,
-			 (struct trace_cpu){ import_name(source, meta, cpu->kind), cpu->little });
-	vec_for_each(counter, &meta->counters)
-		vec_push(&info->counters, (struct trace_counter){
-			.name = import_name(source, meta, counter->name),
-			.kind = import_name(source, meta, counter->kind),
-			.value = counter->value,
-			.failure = import_name(source, meta, counter->failure),
-		});
-	info->kernel = import_name(source, meta, meta->kernel) ?: info->kernel;
-	info->host = import_name(source, meta, meta->host) ?: info->host;
-	info->stop_reason = import_name(source, meta, meta->stop_reason);
+	vec_copy(&info->devices, &meta->devices);
+	vec_copy(&info->cpus, &meta->cpus);
+	vec_copy(&info->counters, &meta->counters);
+	vec_copy(&info->interruptions, &meta->interruptions);
+	info->kernel = meta->kernel ?: info->kernel;
+	info->host = meta->host ?: info->host;
+	info->stop_reason = meta->stop_reason;
 	info->lock_drops = meta->lock_drops;
 	vec_for_each(buffer, &meta->buffers)
-		source_note_loss(source, import_name(source, meta, buffer->name), buffer->lost,
-				 import_name(source, meta, buffer->advice));
+		source_note_loss(source, buffer->name, buffer->lost, buffer->advice);
 }
 
 static void apply_buffer(struct pages *pages, const struct meta *meta,
 			 const struct meta_buffer *from)
 {
-	u32 name = import_name(pages->source, meta, from->name);
-	u32 index = pages_find_buffer(pages, from == meta->buffers.at ? NAME_UNKNOWN : name);
+	u32 index = pages_find_buffer(pages, from == meta->buffers.at ? NAME_UNKNOWN : from->name);
 	u32 types = recording_types(from->groups);
 
 	/* The recorder stores the formats of the events that it enabled, and of no others. */
@@ -52,14 +36,14 @@ static void apply_buffer(struct pages *pages, const struct meta *meta,
 		tp->enabled |= tp->recorded && types & BIT(tp->tracepoint->type);
 	if (index == NONE)
 		return;
-	pages->buffers.at[index].name = name;
+	pages->buffers.at[index].name = from->name;
 	pages->buffers.at[index].types = types;
 	pages->buffers.at[index].begin = min(from->begin, TIME_MAX - 1);
 }
 
-static void apply_outcome(struct pages *pages, const struct meta *meta)
+static void apply_outcome(struct source *source, const struct meta *meta)
 {
-	struct source *source = pages->source;
+	const char *reason = names_get(meta->names, meta->stop_reason) ?: "the recorder failed";
 
 	if (meta->cut_short)
 		source_damage(source,
@@ -67,11 +51,12 @@ static void apply_outcome(struct pages *pages, const struct meta *meta)
 	else
 		source->info.end = min(meta->end, TIME_MAX);
 	if (meta->cut_short || meta->stop_kind == STOP_NO_ROOM)
-		pages->complete_until = max(meta->end, 0);
+		vec_push(&source->info.interruptions, (struct interruption){
+			meta->end, TIME_MAX, RECORD_DEFAULT, meta->cut_short ? NULL : reason,
+		});
 
 	if (meta->stop_kind != STOP_ORDINARY)
-		source_warn(source, "recording stopped because %s",
-			    names_get(meta->names, meta->stop_reason) ?: "");
+		source_warn(source, "recording stopped because %s", reason);
 	vec_for_each(note, &meta->notes)
 		source_warn(source, "%s", names_get(meta->names, *note) ?: "");
 }
@@ -84,5 +69,5 @@ void recording_apply(struct pages *pages, const struct meta *meta)
 	vec_for_each(task, &meta->tasks)
 		decoder_task(pages->decoder, task->pid, task->tgid,
 			     source_name(pages->source, span_of(task->comm)));
-	apply_outcome(pages, meta);
+	apply_outcome(pages->source, meta);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The CPU scheduler's events. */
+/* The CPU scheduler's events, and system sleep, which stops every task. */
 #include "input/decode/decoder.h"
 #include "stack_rule.h"
 #include "trace/limits.h"
@@ -153,6 +153,20 @@ static void decode_stack(struct decoder *decoder, const struct record *record)
 	}
 }
 
+/* power:suspend_resume would do, but in a binary trace its steps are only addresses of strings. */
+static void decode_log(struct decoder *decoder, const struct record *record)
+{
+	struct span text = record->text;
+	struct event event;
+
+	if (!span_eat(&text, LOG_SUSPEND) && !span_eat(&text, LOG_HIBERNATE))
+		return;
+	event_init(&event, EVENT_SUSPEND, record);
+	event.suspended = span_starts(text, "entry");
+	if (event.suspended || span_starts(text, "exit"))
+		decoder_send(decoder, &event);
+}
+
 /* The second pattern of each event is for libtraceevent's plugin, which trace-cmd and perf load. */
 #define WAKE_LAYOUT									\
 	.fields = { [F_COMM] = "comm", [F_PID] = "pid", [F_CPU] = "target_cpu" },	\
@@ -181,6 +195,10 @@ static const struct tracepoint tracepoints[] = {
 		"sched", "sched_blocked_reason", decode_blocked_reason, EVENT_BLOCKED_IN,
 		.fields = { [F_PID] = "pid", [F_CALLER] = "caller" },
 		.patterns = { "pid={pid} {}caller={caller}" },
+	}, {
+		"printk", "console", decode_log, EVENT_SUSPEND, .incidental = true,
+		.fields = { [F_TEXT] = "msg" },
+		.patterns = { "{msg}" },
 	},
 	{}
 };

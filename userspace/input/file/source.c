@@ -28,6 +28,7 @@ void source_free(struct source *source)
 	vec_free(&source->info.cpus);
 	vec_free(&source->info.counters);
 	vec_free(&source->info.losses);
+	vec_free(&source->info.interruptions);
 }
 
 void source_note_loss(struct source *source, u32 buffer, u64 count, u32 advice)

@@ -4,7 +4,7 @@
 #include "output/frames/frames.h"
 #include "output/report/report.h"
 
-/* Of the causes of stutters, this many get a sentence. */
+/* Of the causes of stutters, and of the interruptions, this many get a sentence. */
 #define MAX_CAUSES	3
 
 static void add(struct findings *findings, const char *kind, u32 job, struct phrase text,
@@ -130,11 +130,24 @@ static void add_errors(struct findings *findings, const struct summary *summary,
 	}
 }
 
-static void add_losses(struct findings *findings, const struct trace_info *info, const char *path)
+struct phrase words_interruption(const struct model *model, const struct interruption *what)
 {
+	if (what->to >= model->end)
+		return phrase("%s, so the trace is incomplete after %.2f s", what->cause,
+			      seconds(model, what->from));
+	return phrase("%s, so nothing is blamed for the time from %.2f s to %.2f s", what->cause,
+		      seconds(model, what->from), seconds(model, what->to));
+}
+
+static void add_losses(struct findings *findings, const struct model *model, const char *path)
+{
+	const struct trace_info *info = model->info;
 	const struct filter all = FILTER_ALL;
 	struct phrase command = phrase("gpuline timeline%s", phrase_arguments(path, &all).text);
 
+	for (u32 i = 0; i < min(model->interruptions.len, (u32)MAX_CAUSES); i++)
+		add(findings, "interrupted", NONE,
+		    words_interruption(model, &model->interruptions.at[i]), command);
 	if (info->lost_events)
 		add(findings, "lost", NONE,
 		    phrase("at least %" PRIu64 " event%s lost, so there may be more to find",
@@ -173,7 +186,7 @@ void findings_make(struct findings *findings, const struct summary *summary,
 	add_waiter(findings, summary, path);
 	add_stutters(findings, streams, path);
 	add_errors(findings, summary, path);
-	add_losses(findings, summary->model->info, path);
+	add_losses(findings, summary->model, path);
 }
 
 void finding_write_text(const struct finding *finding, FILE *out)

@@ -25,6 +25,8 @@ struct findings {
 /* @path is the trace's, for the commands; NULL for the default. The caller frees the list. */
 void findings_make(struct findings *findings, const struct summary *summary,
 		   struct streams *streams, const char *path);
+/* Says what happened, and which part of the trace that puts in doubt. */
+struct phrase words_interruption(const struct model *model, const struct interruption *what);
 void finding_write_text(const struct finding *finding, FILE *out);
 void findings_write_text(const struct findings *findings, FILE *out);
 void findings_write_json(const struct findings *findings, FILE *out);

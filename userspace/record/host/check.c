@@ -153,14 +153,14 @@ static bool explain_absent_module(struct check *check, bool tried)
 			 "gpuline.ko is installed but did not load");
 }
 
-bool check_module(struct check *check, bool load)
+bool check_module(struct check *check)
 {
 	u64 abi;
 
-	if (load && !os_exists(AT_FDCWD, MODULE_SYSFS))
+	if (!os_exists(AT_FDCWD, MODULE_SYSFS))
 		run_modprobe(false);
 	if (os_number(&abi, AT_FDCWD, MODULE_SYSFS "/abi_version"))
-		return explain_absent_module(check, load);
+		return explain_absent_module(check, true);
 	if (abi < GPULINE_ABI_VERSION)
 		return check_set(check, CHECK_LIMITED,
 				 "upgrade it, then run 'sudo rmmod gpuline'",
@@ -175,7 +175,7 @@ bool check_stack_helper(struct check *check)
 	char state[160];
 
 	if (!os_exists(AT_FDCWD, MODULE_SYSFS))
-		return check_module(check, false);
+		return explain_absent_module(check, false);
 	if (os_line(state, sizeof(state), AT_FDCWD, MODULE_SYSFS "/stack_helper"))
 		return check_set(check, CHECK_LIMITED, "see 'sudo dmesg | grep gpuline' for why",
 				 "gpuline.ko has no stack helper on this kernel");
@@ -191,16 +191,20 @@ bool scheduler_is_refused(void)
 	return file_contains(MODULE_SYSFS "/scheduler", "refused");
 }
 
-bool check_scheduler(struct check *check)
+static bool has_event(const char *system, const char *name)
 {
 	const char *path = tracefs_path();
 
+	return path && os_exists(AT_FDCWD, "%s/events/%s/%s", path, system, name);
+}
+
+bool check_scheduler(struct check *check)
+{
 	if (scheduler_is_refused())
 		return check_set(check, CHECK_LIMITED,
 				 "see 'sudo dmesg | grep gpuline', and build it against the loaded scheduler's headers",
 				 "gpuline.ko does not recognise the loaded DRM scheduler, and leaves it alone");
-	if (os_exists(AT_FDCWD, SYSFS "/module/gpu_sched") ||
-	    (path && os_exists(AT_FDCWD, "%s/events/gpu_scheduler", path)))
+	if (os_exists(AT_FDCWD, SYSFS "/module/gpu_sched") || has_event("gpu_scheduler", "enable"))
 		return check_set(check, CHECK_OK, NULL, "the DRM scheduler is loaded");
 	return check_set(check, CHECK_LIMITED, "load the driver of a GPU that uses it",
 			 "the DRM scheduler is not loaded, so no job will pass through it");
@@ -216,13 +220,6 @@ static bool module_uses_scheduler(const char *driver)
 	globfree(&matches);
 	free(pattern);
 	return found;
-}
-
-static bool has_event(const char *system, const char *name)
-{
-	const char *path = tracefs_path();
-
-	return path && os_exists(AT_FDCWD, "%s/events/%s/%s", path, system, name);
 }
 
 static bool check_scheduled_driver(struct check *check, const char *device, const char *name)
@@ -344,11 +341,6 @@ static void doctor_devices(struct doctor_report *report)
 	names_free(names);
 }
 
-static bool check_loaded_module(struct check *check)
-{
-	return check_module(check, true);
-}
-
 void doctor_run(struct doctor_report *report)
 {
 	static const struct {
@@ -358,7 +350,7 @@ void doctor_run(struct doctor_report *report)
 		{ "tracefs", check_tracefs },
 		{ "permissions", check_permissions },
 		{ "lockdown", check_lockdown },
-		{ "module", check_loaded_module },
+		{ "module", check_module },
 		{ "stack-helper", check_stack_helper },
 		{ "symbols", check_symbols },
 		{ "counters", check_pmus },

@@ -34,8 +34,8 @@ bool scheduler_is_refused(void);
 bool check_tracefs(struct check *check);
 bool check_permissions(struct check *check);
 bool check_lockdown(struct check *check);
-/* With @load, runs modprobe if need be. Explains a refused signature; compares ABI versions. */
-bool check_module(struct check *check, bool load);
+/* Runs modprobe if need be. Explains a refused signature; compares ABI versions. */
+bool check_module(struct check *check);
 bool check_stack_helper(struct check *check);
 bool check_scheduler(struct check *check);
 /* Checks that @driver, which may be NULL, uses the DRM scheduler. */

@@ -32,8 +32,9 @@ static inline const char *record_buffer_name(enum record_buffer buffer)
 
 /* Zero selects the default, except in @groups. The strings must outlive the recorder. */
 struct record_config {
+	struct names *names;	/* for the metadata's strings; required */
 	u32 groups;		/* RECORD_* */
-	const char **events;	/* more, as SYSTEM, SYSTEM:EVENT or EVENT; ends with NULL */
+	VEC(const char *) events;	/* more, as SYSTEM, SYSTEM:EVENT or EVENT */
 	bool stock_locks;	/* without the module, use the kernel's costly lock events */
 	bool exact_locks;	/* record every lock wait, and not a sample of the short ones */
 	bool counters;

@@ -10,8 +10,8 @@
 #include "util/os.h"
 #include "util/units.h"
 
-/* The dat writer needs this much free space to start, before it can free part of the spool. */
-#define RESERVE_MARGIN	(256 << 10)
+/* On a full disk, the trace's pages can be this far ahead of the freed part of the spool. */
+#define RESERVE_MARGIN	(128 << 10)
 
 struct disk {
 	const struct store_setup *setup;
@@ -30,10 +30,11 @@ struct disk {
 	/* This unlinked file reserves space, so that the trace can be written on a full disk. */
 	int reserve;
 	u64 reserved;
+	u64 head_size;			/* that is written before any of the spool is freed */
 };
 
-/* Renames @from to the first free name of the form PATH.SUFFIX, PATH.SUFFIX.2 and so on. */
-static int rename_aside(const char *from, const char *path, const char *suffix, char to[PATH_MAX])
+/* Gives @file the first free name of the form PATH.SUFFIX, PATH.SUFFIX.2 and so on. */
+static int set_aside(struct tempfile *file, const char *path, const char *suffix, char to[PATH_MAX])
 {
 	int err = -EEXIST;
 
@@ -42,7 +43,7 @@ static int rename_aside(const char *from, const char *path, const char *suffix, 
 
 		if (number > 1)
 			snprintf(to + len, PATH_MAX - len, ".%u", number);
-		err = tempfile_rename(from, to, false);
+		err = tempfile_commit(file, to, false);
 	}
 	return err;
 }
@@ -50,13 +51,14 @@ static int rename_aside(const char *from, const char *path, const char *suffix, 
 static int set_old_spool_aside(struct disk *disk)
 {
 	const struct store_setup *setup = disk->setup;
-	int fd = open(disk->spool_path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-	bool in_use = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+	struct tempfile old = { open(disk->spool_path, O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK) };
+	bool in_use = old.fd >= 0 && flock(old.fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
 	char aside[PATH_MAX];
 	int err;
 
-	err = in_use ? -EBUSY : rename_aside(disk->spool_path, setup->path, "unfinished", aside);
-	os_close(&fd);
+	memcpy(old.temporary, disk->spool_path, PATH_MAX);
+	err = in_use ? -EBUSY : set_aside(&old, setup->path, "unfinished", aside);
+	os_close(&old.fd);
 	if (in_use)
 		return diag_error(setup->diag, err,
 				  "another gpuline is recording to %s; choose another name with -o",
@@ -149,7 +151,7 @@ static u64 spool_size(const struct disk *disk)
 static int keep_reserve(struct disk *disk)
 {
 	u64 trace = disk_size(disk), spool = spool_size(disk);
-	u64 wanted = RESERVE_MARGIN + (trace > spool ? trace - spool : 0);
+	u64 wanted = RESERVE_MARGIN + disk->head_size + (trace > spool ? trace - spool : 0);
 
 	if (disk->reserve < 0 || wanted <= disk->reserved)
 		return 0;
@@ -241,6 +243,7 @@ int disk_begin(struct disk *disk)
 		return diag_error(setup->diag, -EFBIG,
 				  "a trace of this machine takes %s before its first event; raise --max-size",
 				  units_size(disk_size(disk)).text);
+	disk->head_size = disk_size(disk);
 	spool_begin(&disk->spool, disk->fd, &setup->page, setup->cpus);
 	meta_write_fixed(setup->meta, &disk->text);
 	err = keep_reserve(disk) ?: disk_checkpoint(disk);
@@ -316,12 +319,7 @@ static int commit_trace(struct disk *disk, struct tempfile *file, bool failed, c
 	int err = tempfile_commit(file, path, !failed);
 
 	snprintf(saved, PATH_MAX, "%s", path);
-	if (err != -EEXIST)
-		return err;
-	err = rename_aside(file->temporary, path, "partial", saved);
-	if (!err)
-		tempfile_keep(file);
-	return err;
+	return err == -EEXIST ? set_aside(file, path, "partial", saved) : err;
 }
 
 static int explain_failure(struct disk *disk, struct tempfile *file, bool consumed, int err)
@@ -330,8 +328,7 @@ static int explain_failure(struct disk *disk, struct tempfile *file, bool consum
 	char saved[PATH_MAX];
 
 	/* Part of the spool has been freed, so the partial trace is the only copy of it. */
-	if (consumed && !rename_aside(file->temporary, setup->path, "partial", saved)) {
-		tempfile_keep(file);
+	if (consumed && !set_aside(file, setup->path, "partial", saved)) {
 		disk->keep_spool = false;
 		return diag_error(setup->diag, err,
 				  "cannot finish %s: %s; the first part of the recording is in %s",
@@ -349,7 +346,7 @@ static int explain_failure(struct disk *disk, struct tempfile *file, bool consum
 int disk_finish(struct disk *disk, bool failed)
 {
 	const struct store_setup *setup = disk->setup;
-	char saved[PATH_MAX];
+	char saved[PATH_MAX] = "";
 	struct spool_reader reader = { .fd = disk->fd };
 	struct tempfile file = { .fd = -1 };
 	struct stat status;

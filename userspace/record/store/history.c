@@ -214,6 +214,8 @@ static void describe(const struct history *history, struct meta *meta, struct me
 		buffers[i].lost -= history->queues[i].lost_before;
 	}
 	meta->buffers.at = buffers;
+	if (meta->stop_kind == STOP_LIMIT)
+		meta->stop_kind = STOP_ORDINARY;
 }
 
 static bool can_update(const struct history *history, s64 from)
@@ -224,7 +226,7 @@ static bool can_update(const struct history *history, s64 from)
 	return history->setup->totals->snapshots;
 }
 
-int history_save(struct history *history, bool update, s64 hold)
+int history_save(struct history *history, const char *reason, bool update, s64 hold)
 {
 	const struct store_setup *setup = history->setup;
 	u64 room = setup->max_size ? setup->max_size - setup->totals->size : UINT64_MAX;
@@ -243,6 +245,7 @@ int history_save(struct history *history, bool update, s64 hold)
 			  "this snapshot was shortened, and is the last, because of the size limit; raise --max-size");
 	if (!err) {
 		describe(history, &meta, buffers);
+		meta.stop_reason = meta_name(&meta, reason);
 		err = write_snapshot(history, &layout, &meta, update);
 		if (err)
 			outfile_error(setup->diag, err, setup->path);

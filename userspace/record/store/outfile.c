@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "record/host/process.h"
 #include "record/store/store.h"
+#include "util/os.h"
 
 bool outfile_is_full(int err)
 {
@@ -23,25 +22,16 @@ int outfile_error(struct diag *diag, int err, const char *path)
 
 int outfile_check(const char *path, char resolved[OUTFILE_MAX_PATH], struct diag *diag)
 {
-	const char *target = path;
 	char real[PATH_MAX];
-	struct stat status;
-	bool exists;
+	int err = tempfile_resolve(path, real);
 
-	exists = !stat(path, &status);
-	/* For example, fs.protected_symlinks may forbid following a link. */
-	if (!exists && errno != ENOENT)
-		return outfile_error(diag, -errno, path);
-	if (!*path || !strcmp(path, "-") || (exists && !S_ISREG(status.st_mode)))
+	if (!*path || !strcmp(path, "-") || err == -EINVAL)
 		return diag_error(diag, -EINVAL,
 				  "cannot write a trace to '%s', which is not a regular file; name one with -o",
 				  path);
-	if (exists && !lstat(path, &status) && S_ISLNK(status.st_mode) && realpath(path, real))
-		target = real;
-	if (strlen(target) >= OUTFILE_MAX_PATH)
-		return outfile_error(diag, -ENAMETOOLONG, path);
-	memcpy(resolved, target, strlen(target) + 1);
-	snprintf(real, sizeof(real), "%.*s.", (int)(basename(resolved) - resolved), resolved);
+	if (err || snprintf(resolved, OUTFILE_MAX_PATH, "%s", real) >= OUTFILE_MAX_PATH)
+		return outfile_error(diag, err ?: -ENAMETOOLONG, path);
+	snprintf(real, sizeof(real), "%.*s.", (int)(os_basename(resolved) - resolved), resolved);
 	if (faccessat(AT_FDCWD, real, W_OK | X_OK, AT_EACCESS))
 		return outfile_error(diag, -errno, path);
 	return 0;

@@ -83,9 +83,9 @@ int history_add(struct history *history, const struct raw_page *raw, s64 now);
 void history_forget(struct history *history, s64 time);
 
 /*
- * Writes a snapshot; see recorder.h for @update and @hold. If it would exceed the size limit, it is
+ * Writes a snapshot; see recorder.h for the arguments. If it would exceed the size limit, it is
  * shortened to fit where possible, and this returns -EFBIG without a message.
  */
-int history_save(struct history *history, bool update, s64 hold);
+int history_save(struct history *history, const char *reason, bool update, s64 hold);
 
 #endif

@@ -24,18 +24,15 @@ static bool kernel_has(const struct list_builder *builder, const char *system, c
 static bool add_event(struct list_builder *builder, struct enabled_event event)
 {
 	struct meta *meta = builder->meta;
-	u32 system, name;
 
 	if (!kernel_has(builder, event.system, event.name))
 		return false;
-	system = meta_name(meta, event.system);
-	name = meta_name(meta, event.name);
-	if (map_get(&builder->list->seen, system, name) == NONE) {
-		map_set(&builder->list->seen, system, name, 0);
-		event.system = names_get(meta->names, system);
-		event.name = names_get(meta->names, name);
-		vec_push(&builder->list->events, event);
-	}
+	event.system = names_get(meta->names, meta_name(meta, event.system));
+	event.name = names_get(meta->names, meta_name(meta, event.name));
+	vec_for_each(listed, &builder->list->events)
+		if (listed->name == event.name && listed->system == event.system)
+			return true;
+	vec_push(&builder->list->events, event);
 	return true;
 }
 
@@ -205,19 +202,18 @@ int event_list_make(struct event_list *list, int tracefs, const struct record_co
 	int err = 0;
 
 	if (config->groups & (RECORD_JOBS | RECORD_LOCKS))
-		check_module(&module, true);
+		check_module(&module);
 	if (config->groups & RECORD_JOBS)
 		err = add_jobs(&builder, &module);
 	if (!err && config->groups & RECORD_LOCKS)
 		err = add_locks(&builder, config, &module);
 	add_context(&builder, config->groups);
-	for (const char **spec = config->events; !err && spec && *spec; spec++)
-		err = add_extra(&builder, *spec);
+	vec_for_each(spec, &config->events)
+		err = err ?: add_extra(&builder, *spec);
+	/* This comes last, so that a user who asks for the kernel's log gets all of it. */
+	add_event(&builder, (struct enabled_event){
+		"printk", "console", BUFFER_JOBS,
+		.filter = "msg ~ \"" LOG_SUSPEND "e*\" || msg ~ \"" LOG_HIBERNATE "e*\"",
+	});
 	return err;
-}
-
-void event_list_free(struct event_list *list)
-{
-	vec_free(&list->events);
-	map_free(&list->seen);
 }

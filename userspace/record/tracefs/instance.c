@@ -18,8 +18,7 @@ static const struct {
 	{ "buffer_percent", "25" },	/* wakes us with three quarters still free */
 };
 
-/* This lock covers creating and locking an instance, so that no sweep sees it unlocked. */
-static int lock_instances(int tracefs)
+int instances_lock(int tracefs)
 {
 	int fd = os_open(tracefs, O_RDONLY | O_DIRECTORY, "instances");
 
@@ -44,9 +43,25 @@ static bool parse_name(struct instance *instance, const char *name)
 	return false;
 }
 
+/*
+ * Every recorder that needs the lock threshold at 0 has its former value in its note, and the last
+ * one to end restores it. Returns true if there is one besides @own, and copies its note.
+ */
+static bool share_threshold(struct instance *own, int tracefs)
+{
+	os_for_each(name, tracefs, "instances") {
+		struct instance other;
+
+		if (parse_name(&other, name) && other.buffer == BUFFER_LOCKS && *other.undo &&
+		    strcmp(other.path, own->path) != 0)
+			return memcpy(own->undo, other.undo, UNDO_SIZE);
+	}
+	return false;
+}
+
 u32 instances_sweep(int tracefs, struct diag *diag)
 {
-	int lock = lock_instances(tracefs);
+	int lock = instances_lock(tracefs);
 	u32 removed = 0;
 
 	os_for_each(name, tracefs, "instances") {
@@ -66,8 +81,10 @@ u32 instances_sweep(int tracefs, struct diag *diag)
 /* A recorder in another pid namespace can have our pid, so try the following numbers too. */
 static int make_directory(struct instance *instance, int tracefs)
 {
-	int lock = lock_instances(tracefs), err = -EEXIST;
+	int lock = instances_lock(tracefs), err = -EEXIST;
 
+	if (instance->exact_locks && !share_threshold(instance, tracefs))
+		threshold_claim(instance->undo);
 	for (int number = getpid(); err == -EEXIST; number++) {
 		snprintf(instance->path, sizeof(instance->path), "instances/gpuline-%d-%s%s%s",
 			 number, record_buffer_name(instance->buffer), *instance->undo ? "." : "",
@@ -118,7 +135,7 @@ int instance_remove(struct instance *instance, int tracefs, struct diag *diag)
 
 	if (!*instance->path)
 		return 0;
-	if (instance->buffer == BUFFER_LOCKS)
+	if (instance->buffer == BUFFER_LOCKS && !share_threshold(instance, tracefs))
 		threshold_undo(instance->undo);
 	else if (instance->buffer == BUFFER_JOBS && !top_undo(tracefs, instance->undo))
 		diag_warn(diag,

@@ -32,12 +32,18 @@ void threshold_undo(const char *undo);
 /* A private tracefs instance, named gpuline-NUMBER-BUFFER or gpuline-NUMBER-BUFFER.UNDO. */
 struct instance {
 	enum record_buffer buffer;
+	bool exact_locks;	/* it needs lock_threshold_ns at 0, and makes its own note */
 	char undo[UNDO_SIZE];
 	char path[128];		/* below the top directory; empty if there is no instance */
 	int dir;		/* flock()ed for as long as its recorder lives */
 	int free_buffer;
 };
 
+/*
+ * Returns a file that holds a lock until it is closed. The lock covers creating an instance, so
+ * that no sweep sees it unlocked, and removing one, so that a shared change is undone once.
+ */
+int instances_lock(int tracefs);
 /* Removes the instances of dead recorders, undoes their changes, and returns their number. */
 u32 instances_sweep(int tracefs, struct diag *diag);
 

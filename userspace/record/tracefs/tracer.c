@@ -19,11 +19,6 @@ static const u64 default_size[RECORD_BUFFERS] = {
 	[BUFFER_EXTRA] = 2 << 20,
 };
 
-static int buffer_dir(const struct tracer *tracer, const struct tracer_buffer *buffer)
-{
-	return buffer->kind == BUFFER_MARKERS ? tracer->tracefs : buffer->instance.dir;
-}
-
 static struct tracer_buffer *find_buffer(struct tracer *tracer, enum record_buffer kind)
 {
 	for (u32 i = 0; i < tracer->count; i++)
@@ -38,7 +33,7 @@ int tracer_open(struct tracer *tracer, const struct record_config *config, struc
 	struct check check;
 	u32 swept;
 
-	*tracer = (struct tracer){ .meta = meta, .diag = diag, .tracefs = -1 };
+	*tracer = (struct tracer){ config, meta, diag, .tracefs = -1 };
 	if (!check_tracefs(&check) || (!check_lockdown(&check) && check.verdict == CHECK_FAILED) ||
 	    !check_permissions(&check))
 		return diag_error(diag, -EPERM, "%s", check.message);
@@ -68,7 +63,7 @@ static u64 top_size(int tracefs)
 	return strtoull(expanded ? expanded + 1 : line, NULL, 10) << 10;
 }
 
-static void plan_markers(struct tracer *tracer, const struct record_config *config, u64 budget)
+static void plan_markers(struct tracer *tracer, u64 budget)
 {
 	u64 size = top_size(tracer->tracefs), page_kib = 0;
 	const char *problem;
@@ -79,7 +74,7 @@ static void plan_markers(struct tracer *tracer, const struct record_config *conf
 		return;
 	}
 	/* Only one tracer can have the top-level buffer. A live view leaves it for a recording. */
-	if (!config->output)
+	if (!tracer->config->output)
 		return;
 	if (size * tracer->cpus.count > budget - budget / 4)
 		problem = "the top-level buffer is too large; raise --max-memory";
@@ -94,11 +89,12 @@ static void plan_markers(struct tracer *tracer, const struct record_config *conf
 		return;
 	}
 	tracer->enabled.groups[BUFFER_MARKERS] = RECORD_MARKERS;
-	tracer->buffers[tracer->count++] = (struct tracer_buffer){ BUFFER_MARKERS, .size = size };
+	tracer->buffers[tracer->count++] =
+		(struct tracer_buffer){ BUFFER_MARKERS, { .dir = tracer->tracefs }, size };
 }
 
 /* Sizes that the user chose are kept, and the others shrink in proportion until all fit. */
-static int plan_sizes(struct tracer *tracer, const struct record_config *config, u64 budget)
+static int plan_sizes(struct tracer *tracer, u64 budget)
 {
 	u64 per_cpu = budget / tracer->cpus.count, fixed = 0, wanted = 0, least = 0;
 
@@ -106,18 +102,18 @@ static int plan_sizes(struct tracer *tracer, const struct record_config *config,
 		struct tracer_buffer *buffer = &tracer->buffers[i];
 
 		if (buffer->kind != BUFFER_MARKERS)
-			buffer->size = config->buffer_size[buffer->kind];
+			buffer->size = tracer->config->buffer_size[buffer->kind];
 		fixed += buffer->size;
 		wanted += buffer->size ? 0 : default_size[buffer->kind] - MIN_AUTOMATIC;
 		least += buffer->size ?: MIN_AUTOMATIC;
 	}
 	if (least > per_cpu) {
-		u64 needed = least * tracer->cpus.count * (1 + record_keeps_half(config)) +
+		u64 needed = least * tracer->cpus.count * (1 + record_keeps_half(tracer->config)) +
 			     tracer->own_memory;
 
 		return diag_error(tracer->diag, -ENOBUFS,
 				  "the buffers of %u CPUs do not fit in the memory limit of %s; pass --max-memory %uM%s",
-				  tracer->cpus.count, units_size(tracer->max_memory).text,
+				  tracer->cpus.count, units_size(tracer->config->max_memory).text,
 				  (u32)(needed >> 20) + 2,
 				  fixed ? ", or a smaller --buffer-size" : "");
 	}
@@ -133,18 +129,18 @@ static int plan_sizes(struct tracer *tracer, const struct record_config *config,
 	return 0;
 }
 
-static int plan_buffers(struct tracer *tracer, const struct record_config *config, u64 budget)
+static int plan_buffers(struct tracer *tracer, u64 budget)
 {
 	struct meta *meta = tracer->meta;
 
 	tracer->buffers[tracer->count++].kind = BUFFER_JOBS;
-	if (config->groups & RECORD_MARKERS)
-		plan_markers(tracer, config, budget);
+	if (tracer->config->groups & RECORD_MARKERS)
+		plan_markers(tracer, budget);
 	for (enum record_buffer kind = 0; kind < RECORD_BUFFERS; kind++)
 		if (tracer->enabled.groups[kind] && !find_buffer(tracer, kind))
 			tracer->buffers[tracer->count++].kind = kind;
-	if (config->exact_locks && tracer->enabled.module_locks)
-		threshold_claim(find_buffer(tracer, BUFFER_LOCKS)->instance.undo);
+	if (tracer->config->exact_locks && tracer->enabled.module_locks)
+		find_buffer(tracer, BUFFER_LOCKS)->instance.exact_locks = true;
 
 	for (u32 i = 0; i < tracer->count; i++) {
 		struct meta_buffer *buffer = vec_add(&meta->buffers);
@@ -153,7 +149,7 @@ static int plan_buffers(struct tracer *tracer, const struct record_config *confi
 		buffer->groups = tracer->enabled.groups[tracer->buffers[i].kind];
 		buffer->begin = TIME_UNKNOWN;
 	}
-	return plan_sizes(tracer, config, budget);
+	return plan_sizes(tracer, budget);
 }
 
 static int setup_error(struct tracer *tracer, const struct tracer_buffer *buffer, int err)
@@ -172,7 +168,7 @@ static int setup_error(struct tracer *tracer, const struct tracer_buffer *buffer
 
 static int open_cpus(struct tracer *tracer, u32 index)
 {
-	int dir = buffer_dir(tracer, &tracer->buffers[index]);
+	int dir = tracer->buffers[index].instance.dir;
 
 	for (u32 cpu = 0; cpu < tracer->cpus.end; cpu++) {
 		struct tracer_cpu *cb;
@@ -209,8 +205,12 @@ static int enable_events(struct tracer *tracer)
 {
 	vec_for_each(event, &tracer->enabled.events) {
 		int dir = find_buffer(tracer, event->buffer)->instance.dir;
-		int err = os_put("1", dir, "events/%s/%s/enable", event->system, event->name);
+		int err = 0;
 
+		if (event->filter)
+			err = os_put(event->filter, dir, "events/%s/%s/filter", event->system,
+				     event->name);
+		err = err ?: os_put("1", dir, "events/%s/%s/enable", event->system, event->name);
 		if (!err && event->with_stack)
 			err = os_put("stacktrace", dir, "events/%s/%s/trigger", event->system,
 				     event->name);
@@ -218,6 +218,7 @@ static int enable_events(struct tracer *tracer)
 			return diag_error(tracer->diag, -EIO,
 					  "cannot enable the event %s:%s: %s; see 'sudo dmesg', or leave it out",
 					  event->system, event->name, strerror(-err));
+		removals_watch_event(tracer, dir, event);
 	}
 	return 0;
 }
@@ -238,7 +239,7 @@ static int read_layout(struct tracer *tracer)
 	return 0;
 }
 
-int tracer_prepare(struct tracer *tracer, const struct record_config *config, u64 budget, u64 own)
+int tracer_prepare(struct tracer *tracer, u64 budget, u64 own)
 {
 	struct rlimit files;
 	int err;
@@ -249,8 +250,7 @@ int tracer_prepare(struct tracer *tracer, const struct record_config *config, u6
 		setrlimit(RLIMIT_NOFILE, &files);
 	}
 	tracer->own_memory = own;
-	tracer->max_memory = config->max_memory;
-	err = plan_buffers(tracer, config, budget);
+	err = plan_buffers(tracer, budget);
 	for (u32 i = 0; !err && i < tracer->count; i++)
 		err = create_buffer(tracer, i);
 	return err ?: read_layout(tracer) ?: enable_events(tracer);
@@ -268,7 +268,7 @@ static u32 advise(const struct tracer *tracer, const struct tracer_buffer *buffe
 		       record_buffer_name(buffer->kind), kib % 1024 ? kib : kib >> 10,
 		       kib % 1024 ? 'K' : 'M');
 	needed = 2 * (tracer->memory + 3 * buffer->size * tracer->cpus.count) + tracer->own_memory;
-	if (needed > tracer->max_memory)
+	if (needed > tracer->config->max_memory)
 		snprintf(text + len, sizeof(text) - len, " --max-memory %" PRIu64 "M",
 			 (needed >> 20) + 2);
 	return meta_name(tracer->meta, text);
@@ -285,7 +285,7 @@ static void count_buffer_losses(struct tracer *tracer, u32 index)
 		struct cpu_stats stats;
 
 		if (cb->buffer == index && cb->fd >= 0)
-			os_read(&text, buffer_dir(tracer, buffer), "per_cpu/cpu%u/stats", cb->cpu);
+			os_read(&text, buffer->instance.dir, "per_cpu/cpu%u/stats", cb->cpu);
 		parse_cpu_stats(bytebuf_span(&text), &stats);
 		lost += stats.lost;
 		vec_free(&text);
@@ -294,12 +294,6 @@ static void count_buffer_losses(struct tracer *tracer, u32 index)
 		return;
 	described->lost = lost;
 	described->advice = advise(tracer, buffer);
-}
-
-void tracer_count_losses(struct tracer *tracer)
-{
-	for (u32 i = 0; i < tracer->count; i++)
-		count_buffer_losses(tracer, i);
 }
 
 void tracer_count_lock_drops(struct tracer *tracer)
@@ -359,15 +353,22 @@ void tracer_stop(struct tracer *tracer)
 	for (u32 i = 0; i < tracer->count; i++)
 		if (tracer->buffers[i].kind != BUFFER_MARKERS)
 			os_put("0", tracer->buffers[i].instance.dir, "tracing_on");
+	for (u32 i = 0; i < tracer->count; i++)
+		count_buffer_losses(tracer, i);
 }
 
 void tracer_close(struct tracer *tracer)
 {
+	int lock;
+
 	if (!tracer->meta)
 		return;
 	tracer_stop(tracer);
 	vec_for_each(cb, &tracer->cpu_buffers)
 		os_close(&cb->fd);
+	vec_for_each(removable, &tracer->removables)
+		os_close(&removable->dir);
+	lock = instances_lock(tracer->tracefs);
 	for (u32 i = 0; i < tracer->count; i++) {
 		struct instance *instance = &tracer->buffers[i].instance;
 		int err = instance_remove(instance, tracer->tracefs, tracer->diag);
@@ -376,20 +377,13 @@ void tracer_close(struct tracer *tracer)
 			diag_warn(tracer->diag, "cannot remove %s/%s: %s; the next recording will",
 				  tracefs_path(), instance->path, strerror(-err));
 	}
+	os_close(&lock);
 	os_close(&tracer->tracefs);
 	vec_free(&tracer->cpu_buffers);
-	event_list_free(&tracer->enabled);
+	vec_free(&tracer->removables);
+	vec_free(&tracer->enabled.events);
 	free(tracer->page);
 	*tracer = (struct tracer){};
-}
-
-void tracer_poll_set(const struct tracer *tracer, struct pollfd *fds)
-{
-	for (u32 i = 0; i < tracer->cpu_buffers.len; i++) {
-		const struct tracer_cpu *cb = &tracer->cpu_buffers.at[i];
-
-		fds[i] = (struct pollfd){ cb->absent ? -1 : cb->fd, POLLIN };
-	}
 }
 
 /* Reading the top-level buffer would take the other tracer's events away from it. */

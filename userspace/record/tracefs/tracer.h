@@ -12,7 +12,7 @@
 
 struct tracer_buffer {
 	enum record_buffer kind;
-	struct instance instance;	/* unused for the top-level buffer */
+	struct instance instance;	/* for the top-level buffer, only its dir is set */
 	u64 size;			/* for each CPU */
 };
 
@@ -20,11 +20,21 @@ struct tracer_buffer {
 struct tracer_cpu {
 	u32 buffer;
 	u32 cpu;
-	int fd;
+	int fd;			/* becomes readable when a quarter is full */
 	bool absent;		/* the CPU has no buffer until it first comes online */
 };
 
+/* A module or a device, which is there for as long as its file holds a number other than 0. */
+struct removable {
+	int dir;		/* negative once it has gone */
+	char file[160];
+	char cause[128];	/* this and the groups are for struct interruption */
+	u32 groups;
+	bool lasts;		/* its events do not come back */
+};
+
 struct tracer {
+	const struct record_config *config;
 	struct meta *meta;
 	struct diag *diag;
 	int tracefs;
@@ -39,9 +49,10 @@ struct tracer {
 	u32 count;
 	u64 memory;		/* the size of all buffers, on all CPUs */
 	u64 own_memory;
-	u64 max_memory;
 	u64 lock_drops_before;
 	VEC(struct tracer_cpu) cpu_buffers;
+	VEC(struct removable) removables;
+	s64 checked;		/* they were all there then, and the buffers had been read */
 	void *page;
 };
 
@@ -49,7 +60,7 @@ struct tracer {
 int tracer_open(struct tracer *tracer, const struct record_config *config, struct meta *meta,
 		struct diag *diag);
 /* Creates the buffers, in @budget bytes. This process uses @own bytes of config->max_memory. */
-int tracer_prepare(struct tracer *tracer, const struct record_config *config, u64 budget, u64 own);
+int tracer_prepare(struct tracer *tracer, u64 budget, u64 own);
 /* The first turns on the buffers of jobs and markers, and the second all others. */
 int tracer_start_jobs(struct tracer *tracer);
 int tracer_start_rest(struct tracer *tracer);
@@ -59,9 +70,6 @@ void tracer_stop(struct tracer *tracer);
 /* Restores tracefs. It may be called twice, and on a zeroed struct. */
 void tracer_close(struct tracer *tracer);
 
-/* Fills in a pollfd for each of cpu_buffers, which becomes readable when a quarter is full. */
-void tracer_poll_set(const struct tracer *tracer, struct pollfd *fds);
-
 typedef int tracer_take_fn(void *context, const struct raw_page *raw, void *page);
 
 /*
@@ -69,8 +77,11 @@ typedef int tracer_take_fn(void *context, const struct raw_page *raw, void *page
  * @raw's data. If it returns nonzero, reading stops and that value is returned.
  */
 int tracer_read(struct tracer *tracer, s64 until, tracer_take_fn *take, void *context);
-/* These update the metadata. tracer_read() does so too when a page reports lost events. */
-void tracer_count_losses(struct tracer *tracer);
+/* Updates the metadata. tracer_read() and tracer_stop() do so for the buffers' lost events. */
 void tracer_count_lock_drops(struct tracer *tracer);
+
+/* These are in removal.c. The check adds to the metadata what has gone since the last one. */
+void removals_watch_event(struct tracer *tracer, int instance, const struct enabled_event *event);
+void removals_check(struct tracer *tracer);
 
 #endif
