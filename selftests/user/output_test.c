@@ -123,9 +123,10 @@ TEST(json_is_valid_whatever_the_name)
 	json_object_put(doc);
 }
 
-TEST(json_strings_are_escaped_as_json_c_does)
+TEST(json_escapes_controls_and_keeps_the_value)
 {
-	char name[256] = "\xc2\x9b\xe6\xb8\xb8\xf0\x9f\x8e\xae", text[1024];
+	char name[256] = "\xc2\x9b\xe2\x80\xae\xe6\xb8\xb8\xf0\x9f\x8e\xae", text[1024];
+	const char *start = "\"\\u009b\\u202e\xe6\xb8\xb8\xf0\x9f\x8e\xae\\u0001";
 	FILE *out = fmemopen(text, sizeof(text), "w");
 	struct json_object *string;
 
@@ -133,8 +134,10 @@ TEST(json_strings_are_escaped_as_json_c_does)
 		name[strlen(name)] = (char)byte;
 	json_put_string(out, name);
 	fclose(out);
-	string = json_object_new_string(name);
-	EXPECT_STREQ(json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE), text);
+	EXPECT_EQ(0, strncmp(start, text, strlen(start)));
+	EXPECT_EQ(NULL, strpbrk(text, "\n\033\177"));
+	string = json_tokener_parse(text);
+	EXPECT_STREQ(name, json_object_get_string(string));
 	json_object_put(string);
 }
 

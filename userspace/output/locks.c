@@ -184,7 +184,8 @@ static void fill_row(const void *context, u32 index, struct cell *cells)
 	for (int i = 0; i < LOCK_FIGURES; i++) {
 		enum lock_figure figure = figure_order[i];
 
-		cells[i] = (figure == LOCK_COUNT ? cell_int : cell_duration)(row->figures[figure]);
+		cells[i] = figure == LOCK_COUNT ? cell_int(row->figures[figure]) :
+						  cell_duration(row->figures[figure]);
 		/* Only short waits are sampled, so the max is exact if any wait was not. */
 		if (figure == LOCK_MAX ? row->sampled == row->recorded : row->sampled > 0)
 			cells[i] = cell_estimate(cells[i]);

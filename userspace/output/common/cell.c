@@ -7,29 +7,9 @@ struct cell cell_text(const char *text)
 	return (struct cell){ .type = text ? CELL_TEXT : CELL_UNKNOWN, .text = text };
 }
 
-struct cell cell_int(s64 number)
-{
-	return (struct cell){ .type = CELL_INT, .number = number };
-}
-
-struct cell cell_uint(u64 number)
-{
-	return (struct cell){ .type = CELL_UINT, .unsigned_number = number };
-}
-
-struct cell cell_id(u64 number)
-{
-	return (struct cell){ .type = CELL_ID, .unsigned_number = number };
-}
-
 struct cell cell_pid(s32 pid)
 {
 	return (struct cell){ .type = pid == PID_UNKNOWN ? CELL_UNKNOWN : CELL_INT, .number = pid };
-}
-
-struct cell cell_bool(bool value)
-{
-	return (struct cell){ .type = CELL_BOOL, .number = value };
 }
 
 struct cell cell_duration(s64 ns)
@@ -47,31 +27,6 @@ struct cell cell_share(s64 part, s64 total)
 	if (part < 0 || total <= 0)
 		return (struct cell){};
 	return (struct cell){ .type = CELL_SHARE, .share = (double)part / (double)total };
-}
-
-struct cell cell_rate(double rate)
-{
-	return (struct cell){ .type = CELL_RATE, .share = rate };
-}
-
-struct cell cell_object(const struct table *columns)
-{
-	return (struct cell){ .type = CELL_OBJECT, .object = columns };
-}
-
-struct cell cell_errno(int error)
-{
-	return (struct cell){ .type = CELL_ERRNO, .number = error };
-}
-
-struct cell cell_fence(struct fence_id id)
-{
-	return (struct cell){ .type = CELL_FENCE, .fence = id };
-}
-
-struct cell cell_list(const struct cell *items, u32 count)
-{
-	return (struct cell){ .type = CELL_LIST, .list = { items, count } };
 }
 
 struct cell cell_estimate(struct cell cell)

@@ -6,22 +6,17 @@
 
 void json_put_string(FILE *out, const char *text)
 {
-	static const char escapes[] = {
-		['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n', ['\f'] = 'f', ['\r'] = 'r',
-		['"'] = '"', ['\\'] = '\\',
-	};
-
 	putc_unlocked('"', out);
 	while (*text) {
-		u32 byte = (u8)*text, code;
+		u32 byte = (u8)*text, code = byte;
 		int len = byte < 0x80 ? 1 : text_char(text, &code);
 
 		if (!len)
 			fprintf(out, "\\\\x%02x", byte);
-		else if (byte < sizeof(escapes) && escapes[byte])
-			fprintf(out, "\\%c", escapes[byte]);
-		else if (byte < ' ')
-			fprintf(out, "\\u%04x", byte);
+		else if (byte == '"' || byte == '\\')
+			fprintf(out, "\\%c", (char)byte);
+		else if (text_is_control(code))
+			fprintf(out, "\\u%04x", code);
 		else
 			for (int i = 0; i < len; i++)
 				putc_unlocked(text[i], out);
@@ -30,33 +25,26 @@ void json_put_string(FILE *out, const char *text)
 	putc_unlocked('"', out);
 }
 
-static void put_scalar(FILE *out, const struct cell *cell)
+static void put_cell(FILE *out, const struct cell *cell)
 {
 	/* A placeholder fence has an id that gpuline invented, which a script cannot look up. */
 	if (cell->type == CELL_UNKNOWN ||
-	    (cell->type == CELL_FENCE && cell->fence.context & FENCE_UNNAMED))
+	    (cell->type == CELL_FENCE && cell->fence.context & FENCE_UNNAMED)) {
 		fputs_unlocked("null", out);
-	else if (cell->type == CELL_TEXT)
+	} else if (cell->type == CELL_TEXT) {
 		json_put_string(out, cell->text);
-	else if (cell->type == CELL_FENCE || cell->type == CELL_ID)
+	} else if (cell->type == CELL_FENCE || cell->type == CELL_ID) {
 		json_put_string(out, cell_exact_text(cell).text);
-	else
+	} else if (cell->type == CELL_LIST) {
+		putc_unlocked('[', out);
+		for (u32 i = 0; i < cell->list.count; i++) {
+			fputs_unlocked(i ? "," : "", out);
+			put_cell(out, &cell->list.items[i]);
+		}
+		putc_unlocked(']', out);
+	} else {
 		fputs_unlocked(cell_exact_text(cell).text, out);
-}
-
-static void put_cell(FILE *out, const struct cell *cell)
-{
-	if (cell->type != CELL_LIST) {
-		put_scalar(out, cell);
-		return;
 	}
-	putc_unlocked('[', out);
-	for (u32 i = 0; i < cell->list.count; i++) {
-		if (i)
-			putc_unlocked(',', out);
-		put_scalar(out, &cell->list.items[i]);
-	}
-	putc_unlocked(']', out);
 }
 
 /* Keys are string literals, so they need no escaping. */

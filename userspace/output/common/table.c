@@ -51,6 +51,13 @@ static struct short_text human_text(const struct table *table, const struct cell
 		return cell->number ? (struct short_text){ "yes" } : (struct short_text){ "no" };
 	case CELL_DURATION:
 		return units_duration(cell->number);
+	case CELL_CHANGE:
+		snprintf(out.text, sizeof(out.text), "%c%.40s", cell->number < 0 ? '-' : '+',
+			 units_duration(llabs(cell->number)).text);
+		return out;
+	case CELL_GROWTH:
+		snprintf(out.text, sizeof(out.text), "%+.1f%%", 100 * cell->share);
+		return out;
 	case CELL_TIME:
 		return units_seconds(time_between(table->origin, cell->number));
 	case CELL_ERRNO:
@@ -68,30 +75,23 @@ static struct short_text human_text(const struct table *table, const struct cell
 	}
 }
 
-static int put_scalar(const struct table *table, const struct cell *cell, FILE *out)
-{
-	struct short_text number = human_text(table, cell);
-	bool marked = cell->estimate && cell->type != CELL_UNKNOWN && *number.text != '<';
-	const char *text = cell->type == CELL_TEXT ? cell->text : number.text;
-
-	if (out) {
-		fputs(marked ? "~" : "", out);
-		text_put(out, text);
-	}
-	return marked + text_width(text);
-}
-
 /* Writes the cell unless @out is NULL, and returns its width. */
 static int put_cell(const struct table *table, const struct cell *cell, FILE *out)
 {
+	const struct cell *items = cell->type == CELL_LIST ? cell->list.items : cell;
 	int width = 0;
 
-	if (cell->type != CELL_LIST)
-		return put_scalar(table, cell, out);
-	for (u32 i = 0; i < cell->list.count; i++) {
-		if (i && out)
-			putc(' ', out);
-		width += !!i + put_scalar(table, &cell->list.items[i], out);
+	for (u32 i = 0; i < (cell->type == CELL_LIST ? cell->list.count : 1); i++) {
+		struct short_text number = human_text(table, &items[i]);
+		const char *text = items[i].type == CELL_TEXT ? items[i].text : number.text;
+		bool marked = items[i].estimate && items[i].type && *number.text != '<';
+
+		if (out) {
+			fputs(i ? " " : "", out);
+			fputs(marked ? "~" : "", out);
+			text_put(out, text);
+		}
+		width += !!i + marked + text_width(text);
 	}
 	return width;
 }
@@ -192,7 +192,7 @@ static void put_csv_cell(const struct cell *cell, FILE *out)
 		/* A spreadsheet would take these for the start of a formula. */
 		if (strspn(items[i].text + strspn(items[i].text, " "), "=+-@"))
 			putc('\'', out);
-		text_put_doubling(out, items[i].text, '"');
+		text_put_escaping(out, items[i].text, '"');
 	}
 	fputs(quote ? "\"" : "", out);
 }

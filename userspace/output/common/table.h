@@ -28,8 +28,10 @@ enum cell_type {
 	CELL_ID,		/* hexadecimal text, since JSON readers may round 64-bit numbers */
 	CELL_BOOL,
 	CELL_DURATION,		/* with a unit in text; else in nanoseconds */
+	CELL_CHANGE,		/* the same, with a sign */
 	CELL_TIME,		/* in text, seconds from the table's origin; else nanoseconds */
 	CELL_SHARE,		/* a percentage in text; else a fraction */
+	CELL_GROWTH,		/* text only: a percentage with a sign */
 	CELL_RATE,		/* events a second */
 	CELL_ERRNO,		/* its name in text; else the number */
 	CELL_FENCE,
@@ -86,21 +88,22 @@ void table_write_text(const struct table *table, FILE *out);
 void table_write_section(const struct table *table, const char *heading, FILE *out);
 void table_write_csv(const struct table *table, FILE *out);
 
+#define cell_int(value)		((struct cell){ CELL_INT, .number = (value) })
+#define cell_uint(value)	((struct cell){ CELL_UINT, .unsigned_number = (value) })
+#define cell_id(value)		((struct cell){ CELL_ID, .unsigned_number = (value) })
+#define cell_bool(value)	((struct cell){ CELL_BOOL, .number = !!(value) })
+#define cell_rate(value)	((struct cell){ CELL_RATE, .share = (value) })
+#define cell_object(columns)	((struct cell){ CELL_OBJECT, .object = (columns) })
+#define cell_errno(error)	((struct cell){ CELL_ERRNO, .number = (error) })
+#define cell_fence(id)		((struct cell){ CELL_FENCE, .fence = (id) })
+#define cell_list(items, count)	((struct cell){ CELL_LIST, .list = { items, count } })
+
 /* NULL, TIME_UNKNOWN and PID_UNKNOWN become CELL_UNKNOWN. */
 struct cell cell_text(const char *text);
-struct cell cell_int(s64 number);
-struct cell cell_uint(u64 number);
-struct cell cell_id(u64 number);
 struct cell cell_pid(s32 pid);
-struct cell cell_bool(bool value);
 struct cell cell_duration(s64 ns);
 struct cell cell_time(s64 ns);
 struct cell cell_share(s64 part, s64 total);
-struct cell cell_rate(double rate);
-struct cell cell_object(const struct table *columns);
-struct cell cell_errno(int error);
-struct cell cell_fence(struct fence_id id);
-struct cell cell_list(const struct cell *items, u32 count);
 struct cell cell_estimate(struct cell cell);
 struct cell cell_if(bool known, struct cell cell);
 

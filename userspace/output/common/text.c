@@ -28,8 +28,7 @@ int text_char(const char *text, u32 *code)
 	return len;
 }
 
-/* Matches control characters, line separators and bidirectional formatting marks. */
-static bool is_control(u32 code)
+bool text_is_control(u32 code)
 {
 	return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x61c ||
 	       code == 0x200e || code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
@@ -53,15 +52,18 @@ static int code_width(u32 code)
 	return width < 0 ? 1 : width;
 }
 
-/* Writes as much as fits in @room columns, unless @out is NULL. Returns the columns used. */
-static int put_within(FILE *out, const char *text, int room, char doubled)
+/*
+ * Writes as much as fits in @room columns, unless @out is NULL. Returns the columns used. If
+ * @special is a quote it is doubled, and otherwise escaped.
+ */
+static int put_within(FILE *out, const char *text, int room, char special)
 {
 	int used = 0;
 
 	while (*text) {
 		u32 code;
 		int len = text_char(text, &code);
-		bool escape = !len || is_control(code);
+		bool escape = !len || text_is_control(code) || (*text == special && special != '"');
 		int width = escape ? ESCAPE_WIDTH : code_width(code);
 
 		if (width > room - used)
@@ -70,8 +72,8 @@ static int put_within(FILE *out, const char *text, int room, char doubled)
 			fprintf(out, "\\x%02x", (u8)*text);
 		for (int i = 0; out && !escape && i < len; i++)
 			putc_unlocked(text[i], out);
-		if (out && *text == doubled)
-			putc_unlocked(doubled, out);
+		if (out && !escape && *text == special)
+			putc_unlocked(special, out);
 		used += width;
 		text += escape ? 1 : len;
 	}
@@ -83,9 +85,9 @@ void text_put(FILE *out, const char *text)
 	put_within(out, text, INT32_MAX, 0);
 }
 
-void text_put_doubling(FILE *out, const char *text, char quote)
+void text_put_escaping(FILE *out, const char *text, char special)
 {
-	put_within(out, text, INT32_MAX, quote);
+	put_within(out, text, INT32_MAX, special);
 }
 
 int text_width(const char *text)
@@ -127,7 +129,7 @@ char *text_escape(const char *text)
 		u32 code;
 		int len = text_char(text, &code);
 
-		if (len && !is_control(code)) {
+		if (len && !text_is_control(code)) {
 			end = mempcpy(end, text, len);
 			text += len;
 		} else {

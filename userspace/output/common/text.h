@@ -11,8 +11,8 @@
 #include "util/base.h"
 
 void text_put(FILE *out, const char *text);
-/* Also doubles each @quote, as CSV requires. */
-void text_put_doubling(FILE *out, const char *text, char quote);
+/* Also escapes @special: '"' by doubling it, as CSV requires, and any other as \xNN. */
+void text_put_escaping(FILE *out, const char *text, char special);
 /* Writes exactly @width columns: pads the text, or cuts it and ends it with '~'. */
 void text_put_padded(FILE *out, const char *text, int width);
 /* Escapes the formatted string, except for a newline at the end of @fmt. */
@@ -23,6 +23,8 @@ char *text_escape(const char *text);
 int text_width(const char *text);
 /* Decodes the UTF-8 character at @text. Returns its length in bytes, or 0 if it is not valid. */
 int text_char(const char *text, u32 *code);
+/* Matches control characters, line separators and bidirectional formatting marks. */
+bool text_is_control(u32 code);
 
 /* If only @limit of @count items were listed, says so, with a @hint on how to see the rest. */
 void text_put_more(FILE *out, u32 count, u32 limit, const char *hint);
