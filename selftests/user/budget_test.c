@@ -27,16 +27,15 @@ FIXTURE_TEARDOWN(budget)
 static bool is_kept(struct story *story, const char *text)
 {
 	const struct filter all = FILTER_ALL;
-	struct verdict verdict = {};
-	struct verdicts verdicts = { .list = { &verdict, 1, 1 } };
-	const char *expected;
+	struct verdicts verdicts = {};
+	bool kept;
 
-	if (budget_parse(&verdict.budget, text, &all, &expected))
+	if (verdicts_add(&verdicts, text, &all))
 		abort();
-	budget_measure(&verdict.budget, story_end(story, 100), &verdict.found);
-	verdicts_decide(&verdicts);
-	budget_free(&verdict.budget);
-	return verdict.outcome == OUTCOME_PASS;
+	verdicts_decide(&verdicts, story_end(story, 100));
+	kept = verdicts.list.at->outcome == OUTCOME_PASS;
+	verdicts_free(&verdicts);
+	return kept;
 }
 
 TEST_F(budget, lock_waits_that_the_module_dropped)
@@ -61,6 +60,20 @@ TEST_F(budget, a_loss_touches_only_the_budgets_of_its_buffer)
 	story_event(story, 60, (struct event){ .type = EVENT_LOST, .lost = { 50, EVENTS_LOCKS } });
 	EXPECT_FALSE(is_kept(story, "lock.max=1s"));
 	EXPECT_TRUE(is_kept(story, "latency.max=1s"));
+}
+
+TEST(no_wait_keeps_a_lock_budget_only_if_locks_were_traced)
+{
+	for (int traced = 0; traced < 2; traced++) {
+		struct story story;
+
+		story_begin(&story);
+		story.info.types = traced ? EVENTS_ALL : EVENTS_JOBS;
+		story_queue(&story, 10, FENCE(2, 1));
+		EXPECT_EQ(traced, is_kept(&story, "lock.max=1ms"));
+		EXPECT_EQ(traced, is_kept(&story, "lock.total=1ms,caller=ttm_*"));
+		story_free(&story);
+	}
 }
 
 TEST_HARNESS_MAIN

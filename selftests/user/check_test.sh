@@ -177,6 +177,27 @@ expect_json "a wait counts once, however often it was pending" '[7,4]' '[.budget
 
 printf '# limits\n\n  errors=0  # none\nlatency.max=1s' >"$tmp/budgets"
 expect "a file of budgets" 0 "^ok 2 latency.max=1s" check "$tmp/slow" --budget-file "$tmp/budgets"
+frame_behind_hog 47 0 'hog#2' >"$tmp/hash"
+frame_behind_hog 47 0 'hog #2' >"$tmp/spaced-hash"
+printf '%s\n' 'errors=0#none' 'latency.max=1s,comm=hog#2 #the second' 'latency.max=1s,comm=hog #2 # too' \
+	>"$tmp/budgets"
+expect_json "a '#' in a name starts no comment" '[[0,47000000,null],"latency.max=1s,comm=hog#2"]' \
+	'[[.budgets[].value], .budgets[1].budget]' check "$tmp/hash" --budget-file "$tmp/budgets"
+expect "nor after a space, and it does not end the name in KTAP" 3 \
+	'^ok 3 latency.max=1s,comm=hog \\x232 # 47.0 ms' check "$tmp/spaced-hash" --budget-file "$tmp/budgets"
+printf '%s\n' '# limits' 'latency.max = 50 ms , comm = game' 'latency.mean=1s' >"$tmp/typed"
+for saved in cat "sed s/\$/\r/" "tr \n \r" "iconv -t UTF-16" "sed 1s/^/\xef\xbb\xbf/" \
+	"sed s/\x20/\xc2\xa0/g" "sed 2s/\x20/\x00/"; do
+	$saved <"$tmp/typed" >"$tmp/budgets"
+	expect_json "a file saved by '$saved'" '[[50000000,50000000,1],[48500000,1000000000,2]]' \
+		'[.budgets[] | [.value, .limit, .samples]]' check "$tmp/slow" --budget-file "$tmp/budgets"
+done
+iconv -t UTF-16LE "$tmp/typed" >"$tmp/budgets"
+expect "UTF-16 without its mark" 2 "save it as UTF-8" check "$tmp/slow" --budget-file "$tmp/budgets"
+expect "a decimal comma" 2 "such as 1500 or 1.5" check "$tmp/slow" -b latency.max=1,5ms
+expect_json "a limit with no unit is in seconds, with a warning" '[8000000000,[true]]' \
+	'[.budgets[0].limit, (.warnings | map(test("=8. has no unit, and so is in seconds")))]' \
+	check "$tmp/slow" -b latency.max=8 -b latency.max=8s -b dependency.max=0 -b errors=8
 printf 'errors=0\nerrors\n' >"$tmp/budgets"
 expect "a bad line is named" 2 "budgets:2: " check "$tmp/slow" --budget-file "$tmp/budgets"
 expect "a file with no budget" 2 "holds no budget" check "$tmp/slow" --budget-file /dev/null

@@ -14,7 +14,7 @@ static bool name_matches(const struct model *model, const char *pattern, u32 nam
 bool filter_is_all(const struct filter *filter)
 {
 	return !filter->dev && !filter->ring && !filter->comm && filter->pid == PID_UNKNOWN &&
-	       !filter->from && filter->to == TIME_MAX;
+	       !filter->from && filter->to == TIME_MAX && !filter->client;
 }
 
 s64 filter_from(const struct filter *filter, const struct model *model)
@@ -45,7 +45,9 @@ bool filter_task(const struct filter *filter, const struct model *model, u32 ind
 	const struct task *task = index == NONE ? NULL : &model->tasks.at[index];
 
 	if (!task)
-		return !filter->comm && filter->pid == PID_UNKNOWN;
+		return !filter->comm && !filter->client && filter->pid == PID_UNKNOWN;
+	if (filter->client && strcmp(filter->client, task_comm(model, task->process) ?: "") != 0)
+		return false;
 	if (filter->pid != PID_UNKNOWN && filter->pid != task->pid && filter->pid != task->tgid)
 		return false;
 	return name_matches(model, filter->comm, task->comm) ||

@@ -10,6 +10,7 @@ struct filter {
 	const char *dev, *ring, *comm;
 	s32 pid;		/* of a process or a thread, or PID_UNKNOWN */
 	s64 from, to;		/* counted from the start of the trace */
+	const char *client;	/* the exact name of a process, or NULL */
 };
 
 #define FILTER_ALL { .pid = PID_UNKNOWN, .to = TIME_MAX }

@@ -1,23 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Selection by radix, which is linear on any input. */
 #include <math.h>
-#include <string.h>
 
 #include "analysis/percentiles.h"
 
 #define DIGIT_BITS	11
 #define DIGITS		BIT(DIGIT_BITS)
 
-/* The value that sorting would put at @rank, of values that lie in @low..@high. */
-static s64 select_rank(s64 *values, u32 count, u32 rank, s64 low, s64 high)
+/* The value that sorting would put at @rank. */
+static s64 select_rank(s64 *values, u32 count, u32 rank)
 {
-	while (low < high) {
-		int shift = max(64 - __builtin_clzll(high - low) - DIGIT_BITS, 0);
+	for (;;) {
 		u32 counts[DIGITS] = {}, digit, kept = 0;
-		s64 base = low;
+		s64 low = values[0], high = values[0];
+		int shift;
 
+		for (u32 i = 1; i < count; i++) {
+			low = min(low, values[i]);
+			high = max(high, values[i]);
+		}
+		if (low == high)
+			return low;
+		shift = max(64 - __builtin_clzll(high - low) - DIGIT_BITS, 0);
 		for (u32 i = 0; i < count; i++)
-			counts[(values[i] - base) >> shift]++;
+			counts[(values[i] - low) >> shift]++;
 		for (digit = 0; rank >= counts[digit]; digit++)
 			rank -= counts[digit];
 
@@ -25,20 +31,13 @@ static s64 select_rank(s64 *values, u32 count, u32 rank, s64 low, s64 high)
 		for (u32 i = 0; i < count; i++) {
 			s64 value = values[i];
 
-			if ((value - base) >> shift != digit)
+			if ((value - low) >> shift != digit)
 				continue;
 			values[i] = values[kept];
 			values[kept++] = value;
 		}
 		count = kept;
-		low = values[0];
-		high = values[0];
-		for (u32 i = 1; i < count; i++) {
-			low = min(low, values[i]);
-			high = max(high, values[i]);
-		}
 	}
-	return low;
 }
 
 static u32 rank_of(u32 count, double percent)
@@ -51,25 +50,27 @@ static u32 rank_of(u32 count, double percent)
 
 s64 percentile_of(s64 *values, u32 count, double percent)
 {
-	s64 high = TIME_UNKNOWN;
-
-	for (u32 i = 0; i < count; i++)
-		high = max(high, values[i]);
-	return count ? select_rank(values, count, rank_of(count, percent), 0, high) : TIME_UNKNOWN;
+	return count ? select_rank(values, count, rank_of(count, percent)) : TIME_UNKNOWN;
 }
 
 struct percentiles percentiles_of(s64 *values, u32 count)
 {
-	struct percentiles out = { count };
+	struct percentiles out = { count, count ? 0 : TIME_UNKNOWN, .max = TIME_UNKNOWN };
 
-	if (!count)
-		return (struct percentiles){ 0, TIME_UNKNOWN, TIME_UNKNOWN, TIME_UNKNOWN,
-					     TIME_UNKNOWN };
 	for (u32 i = 0; i < count; i++) {
 		out.total = time_add(out.total, values[i]);
 		out.max = max(out.max, values[i]);
 	}
-	out.p50 = select_rank(values, count, rank_of(count, 50), 0, out.max);
-	out.p99 = select_rank(values, count, rank_of(count, 99), 0, out.max);
+	out.p50 = percentile_of(values, count, 50);
+	out.p99 = percentile_of(values, count, 99);
 	return out;
+}
+
+double mean_of(const s64 *values, u32 count)
+{
+	double sum = 0;
+
+	for (u32 i = 0; i < count; i++)
+		sum += (double)values[i];
+	return count ? sum / count : 0;
 }

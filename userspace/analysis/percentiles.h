@@ -14,5 +14,6 @@ struct percentiles {
 /* Both reorder @values, which are all known. */
 struct percentiles percentiles_of(s64 *values, u32 count);
 s64 percentile_of(s64 *values, u32 count, double percent);
+double mean_of(const s64 *values, u32 count);
 
 #endif

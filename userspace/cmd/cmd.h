@@ -40,6 +40,8 @@ int trace_load_streams(struct trace *trace, const char *path, const struct filte
 		       struct streams *streams);
 /* Calls cmd_finish(), and then frees the trace. */
 int trace_finish(struct trace *trace, int err);
+/* Frees the trace, and moves its error to @diag, and its warnings with @prefix before each. */
+void trace_close(struct trace *trace, const char *prefix, struct diag *diag);
 
 /* Prints the warnings that have not been printed yet. */
 void cmd_warn(struct diag *diag);

@@ -125,3 +125,13 @@ int trace_finish(struct trace *trace, int err)
 	*trace = (struct trace){};
 	return status;
 }
+
+void trace_close(struct trace *trace, const char *prefix, struct diag *diag)
+{
+	vec_for_each(warning, &trace->diag.warnings)
+		diag_warn(diag, "%s%s", prefix, *warning);
+	if (trace->diag.error)
+		diag_error(diag, 0, "%s", trace->diag.error);
+	diag_free(&trace->diag);
+	trace_finish(trace, 0);
+}

@@ -5,6 +5,7 @@
 
 /* Holds the explanation of one broken budget at a time. */
 struct explainer {
+	const struct verdicts *verdicts;
 	const struct model *model;
 	struct paths *paths;	/* built when the first failure needs them */
 	struct why why;
@@ -50,27 +51,17 @@ static struct phrase words_longest_wait(const struct model *model, const struct 
 		      words_lock(model, wait).text);
 }
 
-static void explainer_free(struct explainer *explainer)
+static struct phrase amount_text(const struct budget *budget, s64 amount)
 {
-	why_free(&explainer->why);
-	paths_free(explainer->paths);
-}
-
-static struct short_text amount_text(const struct budget *budget, s64 amount)
-{
-	struct short_text text;
-
-	if (!budget_is_count(budget))
-		return units_duration(amount);
-	snprintf(text.text, sizeof(text.text), "%" PRId64, amount);
-	return text;
+	return metric_is_count(budget->metric) ? phrase("%" PRId64, amount) :
+						 phrase("%s", units_duration(amount).text);
 }
 
 static const char *sample_noun(const struct budget *budget)
 {
-	if (budget_is_frame(budget))
+	if (metric_is_frame(budget->metric))
 		return "frame";
-	return budget->metric == METRIC_PHASE || budget_is_count(budget) ? "job" : "wait";
+	return metric_is_lock(budget->metric) ? "wait" : "job";
 }
 
 /* Returns a clause that says why the real value may be higher than the measured one, or "". */
@@ -113,8 +104,9 @@ static void put_result(const struct verdict *verdict, FILE *out)
 	}
 	fputs(amount_text(budget, found->value).text, out);
 	if (budget->metric != METRIC_LOST)
-		fprintf(out, " %s %" PRIu64 " %s%s", budget_is_count(budget) ? "of" : "over",
-			found->samples, sample_noun(budget), plural(found->samples));
+		fprintf(out, " %s %" PRIu64 " %s%s",
+			metric_is_count(budget->metric) ? "of" : "over", found->samples,
+			sample_noun(budget), plural(found->samples));
 	if (*caveat.text)
 		fprintf(out, ", but %s", caveat.text);
 	if (budget->kind == LIMIT_ABSOLUTE)
@@ -127,41 +119,31 @@ static void put_result(const struct verdict *verdict, FILE *out)
 			amount_text(budget, verdict->limit).text);
 }
 
-static void put_reason(struct explainer *explainer, const struct verdict *verdict, FILE *out)
+static void write_ktap(struct explainer *explainer, FILE *out)
 {
 	static const struct why_style style = { .prefix = "#   " };
-	const struct why *why = explain_offender(explainer, verdict);
-	struct phrase wait = words_longest_wait(explainer->model, verdict);
-
-	if (why)
-		why_write_text(why, &style, out);
-	else if (*wait.text)
-		text_printf(out, "%s%s\n", style.prefix, wait.text);
-}
-
-void verdicts_write_ktap(const struct verdicts *verdicts, const struct model *model, FILE *out)
-{
-	struct explainer explainer = { model };
+	const struct verdicts *verdicts = explainer->verdicts;
 
 	fprintf(out, "KTAP version 1\n1..%u\n", verdicts->list.len);
 	vec_for_each(verdict, &verdicts->list) {
-		text_printf(out, "%s %td %s # %s",
-			    verdict->outcome == OUTCOME_FAIL ? "not ok" : "ok",
-			    verdict - verdicts->list.at + 1, verdict->budget.text,
-			    verdict->outcome == OUTCOME_SKIP ? "SKIP " : "");
+		const struct why *why = explain_offender(explainer, verdict);
+		struct phrase wait = words_longest_wait(explainer->model, verdict);
+
+		fprintf(out, "%s %td ", verdict->outcome == OUTCOME_FAIL ? "not ok" : "ok",
+			verdict - verdicts->list.at + 1);
+		/* In KTAP a '#' would end the result's name, and could start a directive. */
+		text_put_escaping(out, verdict->budget.text, '#');
+		fputs(verdict->outcome == OUTCOME_SKIP ? " # SKIP " : " # ", out);
 		put_result(verdict, out);
 		fputc('\n', out);
-		put_reason(&explainer, verdict, out);
+		if (why)
+			why_write_text(why, &style, out);
+		else if (*wait.text)
+			text_printf(out, "%s%s\n", style.prefix, wait.text);
 	}
-	fprintf(out, "# Totals: pass:%u fail:%u skip:%u\n", verdicts_count(verdicts, OUTCOME_PASS),
-		verdicts_count(verdicts, OUTCOME_FAIL), verdicts_count(verdicts, OUTCOME_SKIP));
-	explainer_free(&explainer);
+	fprintf(out, "# Totals: pass:%u fail:%u skip:%u\n", verdicts->counts[OUTCOME_PASS],
+		verdicts->counts[OUTCOME_FAIL], verdicts->counts[OUTCOME_SKIP]);
 }
-
-struct verdict_rows {
-	const struct verdicts *verdicts;
-	struct explainer *explainer;
-};
 
 static const struct column verdict_columns[] = {
 	{ "budget" }, { "result" }, { "unit" }, { "value" }, { "limit" }, { "baseline" },
@@ -173,44 +155,47 @@ static void fill_verdict(const void *context, u32 row, struct cell *cells)
 	static const char *const results[] = {
 		[OUTCOME_PASS] = "pass", [OUTCOME_FAIL] = "fail", [OUTCOME_SKIP] = "skip",
 	};
-	const struct verdict_rows *rows = context;
-	const struct verdict *verdict = &rows->verdicts->list.at[row];
+	struct explainer *explainer = (struct explainer *)context;
+	const struct verdict *verdict = &explainer->verdicts->list.at[row];
 	const struct measurement *found = &verdict->found;
 	bool relative = verdict->budget.kind != LIMIT_ABSOLUTE;
-	const struct why *why = explain_offender(rows->explainer, verdict);
-	const struct model *model = rows->explainer->model;
-	struct phrase *reason = &rows->explainer->reason;
+	const struct why *why = explain_offender(explainer, verdict);
+	const struct model *model = explainer->model;
+	struct phrase *reason = &explainer->reason;
 
 	*reason = words_caveat(verdict);
-	if (!*reason->text)
+	if (found->value < 0)
+		*reason = phrase("%s", found->reason);
+	else if (verdict->limit < 0)
+		*reason = phrase("in the baseline, %s", verdict->baseline.reason);
+	else if (!*reason->text)
 		*reason = why ? words_sentence(why) : words_longest_wait(model, verdict);
 	cells[0] = cell_text(verdict->budget.text);
 	cells[1] = cell_text(results[verdict->outcome]);
-	cells[2] = cell_text(budget_is_count(&verdict->budget) ? "count" : "ns");
+	cells[2] = cell_text(metric_is_count(verdict->budget.metric) ? "count" : "ns");
 	cells[3] = cell_if(found->value >= 0, cell_int(found->value));
 	cells[4] = cell_if(verdict->limit >= 0, cell_int(verdict->limit));
 	cells[5] = cell_if(relative && verdict->limit >= 0, cell_int(verdict->baseline.value));
 	cells[6] = cell_if(verdict->budget.metric != METRIC_LOST, cell_uint(found->samples));
 	if (has_offender(verdict) && found->job != NONE)
 		cells[7] = cell_fence(model->jobs.at[found->job].fence);
-	if (found->value < 0)
-		cells[8] = cell_text(found->reason);
-	else if (verdict->limit < 0)
-		cells[8] = cell_text("the baseline has no such value");
-	else if (*reason->text)
-		cells[8] = cell_text(reason->text);
+	cells[8] = cell_if(*reason->text, cell_text(reason->text));
 }
 
-void verdicts_write_json(const struct verdicts *verdicts, const struct model *model,
-			 const struct diag *diag, FILE *out)
+void verdicts_write(const struct verdicts *verdicts, const struct model *model, enum format format,
+		    const struct diag *diag, FILE *out)
 {
-	struct explainer explainer = { model };
-	struct verdict_rows rows = { verdicts, &explainer };
-	u32 count = verdicts->list.len;
+	struct explainer explainer = { verdicts, model };
 
-	json_begin(out, "check");
-	json_put_cell(out, "passed", cell_bool(!verdicts_count(verdicts, OUTCOME_FAIL)));
-	json_put_table(out, "budgets", &TABLE(verdict_columns, count, fill_verdict, &rows));
-	json_end(out, diag);
-	explainer_free(&explainer);
+	if (format == FORMAT_JSON) {
+		json_begin(out, "check");
+		json_put_cell(out, "passed", cell_bool(!verdicts->counts[OUTCOME_FAIL]));
+		json_put_table(out, "budgets", &TABLE(verdict_columns, verdicts->list.len,
+						      fill_verdict, &explainer));
+		json_end(out, diag);
+	} else {
+		write_ktap(&explainer, out);
+	}
+	why_free(&explainer.why);
+	paths_free(explainer.paths);
 }

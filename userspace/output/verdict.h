@@ -6,8 +6,8 @@
 #include "analysis/budget/verdict.h"
 #include "output/common/json.h"
 
-void verdicts_write_ktap(const struct verdicts *verdicts, const struct model *model, FILE *out);
-void verdicts_write_json(const struct verdicts *verdicts, const struct model *model,
-			 const struct diag *diag, FILE *out);
+/* The text is KTAP. */
+void verdicts_write(const struct verdicts *verdicts, const struct model *model, enum format format,
+		    const struct diag *diag, FILE *out);
 
 #endif

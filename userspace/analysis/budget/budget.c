@@ -2,10 +2,31 @@
 /* Parses a budget. */
 #include "analysis/budget/budget.h"
 
-#include <errno.h>
-
 #define DIGITS		"0123456789"
 #define MAX_PERCENT	1e6
+
+const char *metric_name(u32 metric)
+{
+	static const char *const names[METRICS] = {
+		[METRIC_FRAME] = "frame", [METRIC_FRAMETIME] = "frametime",
+		[METRIC_LOCK_MAX] = "lock.max", [METRIC_LOCK_TOTAL] = "lock.total",
+		[METRIC_ERRORS] = "errors", [METRIC_KILLS] = "kills", [METRIC_HANGS] = "hangs",
+		[METRIC_STUCK] = "stuck", [METRIC_LOST] = "lost", [METRIC_STUTTERS] = "stutters",
+	};
+
+	return names[metric] ?: job_phase_name(metric);
+}
+
+/* Like strsep(), but drops the blanks around the word. */
+static char *take_word(char **rest, const char *separators)
+{
+	char *word = strsep(rest, separators);
+	struct span trimmed = span_trim(span_of(word));
+
+	word += trimmed.at - word;
+	word[trimmed.len] = '\0';
+	return word;
+}
 
 static bool parse_decimal(const char *text, const char *suffix, double *number)
 {
@@ -16,7 +37,7 @@ static bool parse_decimal(const char *text, const char *suffix, double *number)
 	if (*end == '.')
 		end += 1 + strspn(end + 1, DIGITS);
 	*number = strtod(text, NULL);
-	return !strcmp(end, suffix);
+	return !strcmp(end + (*end == ' '), suffix);
 }
 
 static bool parse_count(const char *text, s64 limit, s64 *count)
@@ -27,33 +48,23 @@ static bool parse_count(const char *text, s64 limit, s64 *count)
 
 static bool parse_statistic(const char *text, double *percentile)
 {
-	*percentile = 100;
-	return !strcmp(text, "max") || (*text == 'p' && parse_decimal(text + 1, "", percentile) &&
-					*percentile > 0 && *percentile <= 100);
+	*percentile = strcmp(text, ".mean") ? 100 : 0;
+	return !*percentile || !strcmp(text, ".max") ||
+	       (!strncmp(text, ".p", 2) && parse_decimal(text + 2, "", percentile) &&
+		*percentile > 0 && *percentile <= 100);
 }
 
-static bool parse_metric(struct budget *budget, char *text)
+static bool parse_metric(struct budget *budget, const char *text)
 {
-	static const char *const names[] = {
-		[METRIC_LOCK_MAX] = "lock.max", [METRIC_LOCK_TOTAL] = "lock.total",
-		[METRIC_ERRORS] = "errors", [METRIC_KILLS] = "kills", [METRIC_HANGS] = "hangs",
-		[METRIC_STUCK] = "stuck", [METRIC_LOST] = "lost", [METRIC_STUTTERS] = "stutters",
-	};
-	const char *subject;
+	for (budget->metric = 0; budget->metric < METRICS; budget->metric++) {
+		struct span rest = span_of(text);
 
-	for (budget->metric = 0; budget->metric < ARRAY_SIZE(names); budget->metric++)
-		if (names[budget->metric] && !strcmp(text, names[budget->metric]))
+		if (span_eat(&rest, metric_name(budget->metric)) &&
+		    (budget->metric > METRIC_FRAMETIME ? !rest.len :
+		     parse_statistic(rest.at, &budget->percentile)))
 			return true;
-
-	subject = strsep(&text, ".");
-	if (!text || !parse_statistic(text, &budget->percentile))
-		return false;
-	budget->metric = METRIC_PHASE;
-	for (budget->phase = 0; budget->phase < JOB_PHASES; budget->phase++)
-		if (!strcmp(subject, job_phase_name(budget->phase)))
-			return true;
-	budget->metric = strcmp(subject, "frame") ? METRIC_FRAMETIME : METRIC_FRAME;
-	return budget->metric == METRIC_FRAME || !strcmp(subject, "frametime");
+	}
+	return false;
 }
 
 static bool parse_limit(struct budget *budget, const char *text)
@@ -64,20 +75,24 @@ static bool parse_limit(struct budget *budget, const char *text)
 			return budget->percent <= MAX_PERCENT;
 		budget->kind = LIMIT_ADDED;
 	}
-	return budget_is_count(budget) ? parse_count(text, TIME_MAX, &budget->amount) :
-					 units_parse_duration(text, &budget->amount);
+	if (metric_is_count(budget->metric))
+		return parse_count(text, TIME_MAX, &budget->amount);
+	budget->lacks_unit = !text[strspn(text, DIGITS ".")] && strtod(text, NULL) > 0;
+	return units_parse_duration(text, &budget->amount);
 }
 
 /* Returns NULL, or what was expected. */
-static const char *parse_selector(struct budget *budget, char *value)
+static const char *parse_selector(struct budget *budget, char *rest)
 {
-	const char *key = strsep(&value, "=");
-	bool locks = budget_is_lock(budget);
+	const char *key = take_word(&rest, "="), *value = rest ? take_word(&rest, "") : "";
+	bool locks = metric_is_lock(budget->metric);
 	s64 pid;
 
+	if (is_digit(*key))
+		return "a number such as 1500 or 1.5, since a comma starts a selector";
 	if (budget->metric == METRIC_LOST)
 		return "no selector, since nobody knows whose events were lost";
-	if (!value || !*value)
+	if (!*value)
 		return "a selector such as ring=gfx after each comma";
 
 	if (!strcmp(key, "comm"))
@@ -97,29 +112,24 @@ static const char *parse_selector(struct budget *budget, char *value)
 	return NULL;
 }
 
-static const char *parse_words(struct budget *budget)
+const char *budget_parse(struct budget *budget, const char *text, const struct filter *filter)
 {
-	char *rest = budget->words, *limit = strsep(&rest, ","), *metric = strsep(&limit, "=");
-	const char *expected = NULL;
+	char *rest = xstrdup(text), *limit;
+	const char *metric, *expected = NULL;
 
-	if (!limit || strchr(budget->text, '#'))
+	*budget = (struct budget){ xstrdup(text), rest, .filter = *filter };
+	limit = strsep(&rest, ",");
+	metric = take_word(&limit, "=");
+	if (!limit)
 		return "METRIC=LIMIT, such as latency.p99=16ms";
 	if (!parse_metric(budget, metric))
 		return "a metric such as latency.p99, frametime.p99, stutters, errors or lock.max";
-	if (!parse_limit(budget, limit))
-		return budget_is_count(budget) ? "a limit such as 0, +2 or +10%" :
-						 "a limit such as 16ms, +2ms or +10%";
+	if (!parse_limit(budget, take_word(&limit, "")))
+		return metric_is_count(budget->metric) ? "a limit such as 0, +2 or +10%" :
+							 "a limit such as 16ms, +2ms or +10%";
 	while (rest && !expected)
 		expected = parse_selector(budget, strsep(&rest, ","));
 	return expected;
-}
-
-int budget_parse(struct budget *budget, const char *text, const struct filter *filter,
-		 const char **expected)
-{
-	*budget = (struct budget){ xstrdup(text), xstrdup(text), .filter = *filter };
-	*expected = parse_words(budget);
-	return *expected ? -EINVAL : 0;
 }
 
 void budget_free(struct budget *budget)
@@ -128,9 +138,34 @@ void budget_free(struct budget *budget)
 	free(budget->words);
 }
 
-u32 budget_event_types(const struct budget *budget)
+/* In a selector, the '#' of "render#2" or of "Worker #2" belongs to the name. */
+static bool starts_comment(const char *at, const char *end, bool in_selector)
 {
-	if (budget_is_frame(budget))
-		return EVENTS_ALL;
-	return budget_is_lock(budget) ? EVENTS_JOBS | EVENTS_LOCKS : EVENTS_JOBS;
+	return *at == '#' && (!in_selector ||
+			      (is_blank(at[-1]) && (at + 1 == end || !is_digit(at[1]))));
+}
+
+char *budget_take_line(struct span *file)
+{
+	const char *start = file->at, *comment = NULL;
+	bool in_selector = false;
+	struct span line;
+	char *text;
+
+	for (; file->len && *file->at != '\n' && *file->at != '\r'; span_skip(file, 1)) {
+		if (!comment && starts_comment(file->at, span_end(*file), in_selector))
+			comment = file->at;
+		in_selector |= *file->at == ',';
+	}
+	line = span_between(start, comment ?: file->at);
+	span_eat(file, "\r");
+	span_eat(file, "\n");
+	/* A NUL is taken for padding. It must not hide the rest of the line. */
+	text = xcalloc(line.len + 1, 1);
+	for (size_t i = 0; i < line.len; i++)
+		text[i] = line.at[i] ?: ' ';
+	line = span_trim(span_of(text));
+	memmove(text, line.at, line.len);
+	text[line.len] = '\0';
+	return text;
 }

@@ -4,19 +4,23 @@
 #define ANALYSIS_BUDGET_H
 
 #include "analysis/filter.h"
+#include "util/span.h"
 
+/* Each enum job_phase is a metric too. */
 enum metric {
-	METRIC_PHASE,
-	METRIC_FRAME,
+	METRIC_FRAME = JOB_PHASES,
 	METRIC_FRAMETIME,
-	METRIC_STUTTERS,
+	/* These take no statistic. */
 	METRIC_LOCK_MAX,
 	METRIC_LOCK_TOTAL,
+	/* These are counts. */
+	METRIC_STUTTERS,
 	METRIC_ERRORS,
 	METRIC_KILLS,
 	METRIC_HANGS,
 	METRIC_STUCK,
 	METRIC_LOST,
+	METRICS
 };
 
 enum limit_kind {
@@ -28,42 +32,40 @@ enum limit_kind {
 struct budget {
 	char *text;		/* as it was given */
 	char *words;		/* the same, cut up; the patterns point into it */
-	enum metric metric;
-	enum job_phase phase;
-	double percentile;
+	u32 metric;
+	double percentile;	/* 0 for the mean */
 	enum limit_kind kind;
 	s64 amount;
 	double percent;
 	struct filter filter;
 	const char *name;	/* a pattern for frames or for callers of locks, or NULL */
 	bool implied;		/* a default budget, which is skipped if the trace cannot show it */
+	bool lacks_unit;	/* its time was taken for seconds */
 };
 
 /*
- * Selectors in @text replace those of @filter. Returns 0, or -EINVAL and sets @expected. The caller
- * frees @budget either way.
+ * Selectors in @text replace those of @filter. Returns NULL, or what was expected. The caller frees
+ * @budget either way.
  */
-int budget_parse(struct budget *budget, const char *text, const struct filter *filter,
-		 const char **expected);
+const char *budget_parse(struct budget *budget, const char *text, const struct filter *filter);
 void budget_free(struct budget *budget);
-/* The set of event types that measuring and explaining it takes. */
-u32 budget_event_types(const struct budget *budget);
+/* Takes a line off a file of budgets, and returns it without its comment. The caller frees it. */
+char *budget_take_line(struct span *file);
+const char *metric_name(u32 metric);
 
-static inline bool budget_is_count(const struct budget *budget)
+static inline bool metric_is_count(u32 metric)
 {
-	return BIT(budget->metric) & (BIT(METRIC_ERRORS) | BIT(METRIC_KILLS) | BIT(METRIC_HANGS) |
-				      BIT(METRIC_STUCK) | BIT(METRIC_LOST) | BIT(METRIC_STUTTERS));
+	return metric >= METRIC_STUTTERS;
 }
 
-static inline bool budget_is_frame(const struct budget *budget)
+static inline bool metric_is_frame(u32 metric)
 {
-	return BIT(budget->metric) &
-	       (BIT(METRIC_FRAME) | BIT(METRIC_FRAMETIME) | BIT(METRIC_STUTTERS));
+	return metric == METRIC_FRAME || metric == METRIC_FRAMETIME || metric == METRIC_STUTTERS;
 }
 
-static inline bool budget_is_lock(const struct budget *budget)
+static inline bool metric_is_lock(u32 metric)
 {
-	return budget->metric == METRIC_LOCK_MAX || budget->metric == METRIC_LOCK_TOTAL;
+	return metric == METRIC_LOCK_MAX || metric == METRIC_LOCK_TOTAL;
 }
 
 #endif

@@ -32,4 +32,15 @@ struct measurement {
 void budget_measure(const struct budget *budget, const struct model *model,
 		    struct measurement *found);
 
+/* Whether @job counts as an error, a kill, a hang or stuck. */
+bool job_offends(enum metric metric, const struct model *model, const struct job *job);
+/* Returns why events with these SHOWS_* bits cannot give that count, or NULL if they can. */
+const char *count_is_unshown(enum metric metric, u32 shows);
+
+/* Returns what @wait adds to lock.total. The time of a nested wait is in another's. */
+static inline s64 measure_lock_wait(const struct lock_wait *wait)
+{
+	return wait->flags & GPULINE_LOCK_NESTED ? 0 : lock_wait_weight(wait);
+}
+
 #endif

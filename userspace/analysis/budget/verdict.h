@@ -9,6 +9,7 @@ enum outcome {
 	OUTCOME_PASS,
 	OUTCOME_FAIL,
 	OUTCOME_SKIP,
+	OUTCOMES
 };
 
 struct verdict {
@@ -19,13 +20,23 @@ struct verdict {
 	enum outcome outcome;
 };
 
+/* A zeroed struct is empty. */
 struct verdicts {
 	VEC(struct verdict) list;
+	u32 types;		/* the event types that measuring and explaining them takes */
+	u32 counts[OUTCOMES];
+	struct names *clients;	/* those of the baseline; NULL without one */
 };
 
-/* Sets each limit and outcome, from the measurements. */
-void verdicts_decide(struct verdicts *verdicts);
-u32 verdicts_count(const struct verdicts *verdicts, enum outcome outcome);
+/* Adds a budget, as budget_parse() reads it, and returns the same. */
+const char *verdicts_add(struct verdicts *verdicts, const char *text, const struct filter *filter);
+/* Adds the budgets that hold if the user gives none. */
+void verdicts_add_defaults(struct verdicts *verdicts, const struct filter *filter, bool relative);
+/* Measures the baseline, which may then be freed. Each of its clients gets the default budgets. */
+void verdicts_measure_baseline(struct verdicts *verdicts, const struct model *model);
+/* Measures the trace, and sets each limit and outcome. */
+void verdicts_decide(struct verdicts *verdicts, const struct model *model);
+void verdicts_free(struct verdicts *verdicts);
 
 /* Whether the value is within its limit, but the real one may not be. */
 static inline bool verdict_in_doubt(const struct verdict *verdict)

@@ -76,6 +76,9 @@ struct pending {
 /* @pending must be zeroed. */
 void pending_find(struct pending *pending, const struct model *model,
 		  const struct lock_filter *filter);
+/* Finds the same, and then the waits that ended, so that each wait is there once. */
+void lock_waits_find(struct pending *waits, const struct model *model,
+		     const struct lock_filter *filter);
 
 /* It points into the model. */
 struct lock_summary {

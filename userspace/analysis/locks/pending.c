@@ -47,3 +47,12 @@ void pending_find(struct pending *pending, const struct model *model,
 	vec_sort(pending, compare_pending);
 	map_free(&open);
 }
+
+void lock_waits_find(struct pending *waits, const struct model *model,
+		     const struct lock_filter *filter)
+{
+	pending_find(waits, model, filter);
+	vec_for_each(wait, &model->locks.waits)
+		if (!wait->pending && lock_filter_matches(filter, model, wait))
+			vec_push(waits, wait);
+}
