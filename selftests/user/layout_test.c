@@ -170,6 +170,56 @@ TEST_F(layout, a_lock_wait_keeps_its_stack)
 	EXPECT_STREQ("submit\\xff+0x24", found->array_values[1]->string_value);
 }
 
+TEST_F(layout, perfetto_is_told_the_clock_if_it_has_it)
+{
+	static const char *const clocks[] = { "local", [3] = "mono", [5] = "mono_raw", "boot" };
+	struct story *story = &self->story;
+
+	story_queue(story, 10, FENCE(3, 1));
+	for (u32 id = 0; id < ARRAY_SIZE(clocks); id++) {
+		const Pf__ClockSnapshot *snapshot;
+		Pf__Trace *trace;
+
+		if (!clocks[id])
+			continue;
+		story->info.clock = story_name(story, clocks[id]);
+		trace = perfetto_of(story_end(story, 100));
+		snapshot = trace->packet[0]->clock_snapshot;
+		EXPECT_EQ(id, snapshot ? snapshot->primary_trace_clock : 0);
+		EXPECT_EQ(id, snapshot ? snapshot->clocks[0]->clock_id : 0);
+		EXPECT_EQ(id, trace->packet[trace->n_packet - 1]->timestamp_clock_id);
+		pf__trace__free_unpacked(trace, NULL);
+	}
+}
+
+TEST_F(layout, perfetto_ranks_the_gpu_and_its_clients_first)
+{
+	struct story *story = &self->story;
+	const Pf__TrackDescriptor *root;
+	char order[100] = "";
+	int rank = -1;
+
+	story_queue(story, 10, FENCE(3, 1));
+	story_run(story, 20, FENCE(3, 1));
+	story_as(story, 2, "daemon");
+	story_event(story, 30, (struct event){ .type = EVENT_LOCK_WAIT, .lock.wait_ns = 5 });
+	self->trace = perfetto_of(story_end(story, 100));
+	root = self->trace->packet[0]->track_descriptor;
+	EXPECT_TRUE(root->has_uuid && !root->uuid);
+	EXPECT_EQ(3, root->child_ordering);
+	EXPECT_EQ(1, root->process_ordering);
+	for (size_t i = 1; i < self->trace->n_packet; i++) {
+		const Pf__TrackDescriptor *track = self->trace->packet[i]->track_descriptor;
+
+		if (!track || track->parent_uuid || track->thread)
+			continue;
+		EXPECT_LT(rank, track->sibling_order_rank);
+		rank = track->sibling_order_rank;
+		strncat(order, track->process ? track->process->process_name : track->name, 4);
+	}
+	EXPECT_STREQ("cardgamedaem", order);
+}
+
 static void mark(struct story *story, s64 time, enum marker_kind kind, s64 value)
 {
 	story_event(story, time, (struct event){

@@ -101,6 +101,53 @@ check_display()
 		"$(pick '$5 ~ /flip|frame|stutter/' 1 | wc -l) $(pick '$5 == "job"' 1 | wc -l)"
 }
 
+# mode_of TRACE_MODE UMASK [INPUT]: prints the modes of a page and of a Perfetto file.
+mode_of()
+{
+	local out
+
+	chmod "$1" "$tmp/private.txt"
+	for out in "$tmp"/mode.{html,pftrace}; do
+		# shellcheck disable=SC2002 # it must be a pipe
+		cat "$tmp/private.txt" |
+			(umask "$2" && "$GPULINE" timeline "${3-$tmp/private.txt}" -o "$out")
+		stat -c %a "$out"
+	done | xargs
+}
+
+# Prints the Perfetto file as text, and then in one line the page's data.
+texts_of()
+{
+	decode "$1" && "$GPULINE" timeline "$1" -o "$tmp/out.html" && cat "$tmp/text" &&
+		sed -n '/<script id="packed"/,/<.script>/ { /</!p }' "$tmp/out.html" | base64 -d |
+		python3 -c 'import sys, zlib; print(zlib.decompress(sys.stdin.buffer.read()))'
+}
+
+check_privacy()
+{
+	cp "$tmp/slow" "$tmp/private.txt"
+	tap_equal "a file is no more readable than its trace, or than the umask allows" \
+		"600 600, 640 640, 644 644, 644 644, 600 600" \
+		"$(mode_of 600 022), $(mode_of 640 022), $(mode_of 644 022), $(mode_of 444 022), $(
+		   mode_of 644 077)"
+	tap_equal "and private if the trace came through a pipe" "600 600" "$(mode_of 644 022 -)"
+
+	{
+		cat "$tmp/slow"
+		lock game-10 63 wait 3000 | sed 's/lock=[0-9a-f]*/lock=ffff888100abc000/'
+		lock hog-20 64 wait 3000 | sed 's/caller=.*/caller=0xffffffff81abc000/'
+		lock hog-20 68 wait 3000 | sed 's/caller=.*/caller=0xc1abc000/'
+		event game-10 70 tracing_mark_write "colour 0xffff0000"
+	} >"$tmp/addresses.txt"
+	tap_equal "both files have numbers for kernel addresses, and keep a program's own" \
+		"2 0xffff0000 2 <address 1> 2 <address 2> 2 <address 3> 2 <address 4>" \
+		"$(texts_of "$tmp/addresses.txt" >"$tmp/texts"
+		   for lines in '$!p' '$p'; do
+			sed -n "$lines" "$tmp/texts" |
+				grep -oE '<address [0-9]+>|0xffff0000|abc000|c0ffee' | sort -u
+		   done | LC_ALL=C sort | uniq -c | xargs)"
+}
+
 check_limit()
 {
 	local advice
@@ -173,6 +220,7 @@ decode "$tmp/pending.txt"
 # shellcheck disable=SC2016
 tap_equal "a lock wait is drawn once, however often it was reported" $'pin_3000\npin_4000' \
 	"$(pick '$5 ~ /^pin_/' '$5')"
+check_privacy
 check_display
 check_limit
 check_interrupt INT

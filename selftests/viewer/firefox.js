@@ -62,8 +62,8 @@ async function connect(profile) {
 
 /** Runs in the page. Returns the panel's heading, and a pixel of the bar of stutter 3. */
 async function look() {
-	const { view, brush, scroller } = await ready;
-	const [x, y] = [Math.round(view.overviewX(2.18e9)), 50];
+	const { overview, brush, scroller } = await ready;
+	const [x, y] = [Math.round(overview.x(2.18e9)), 50];
 
 	await new Promise(resolve => requestAnimationFrame(() => requestAnimationFrame(resolve)));
 	return {

@@ -298,7 +298,7 @@ test("the page opens on the worst stutter, with what grew and a typical frame", 
 test("the graph has a bar for each stutter, and a click on it selects that", async () => {
 	const top = await browser.run(() => app.scroller.offsetTop);
 	const at = async (seconds, y) =>
-		({ x: await browser.run(ns => app.view.overviewX(ns), seconds * 1e9), y: top + y });
+		({ x: await browser.run(ns => app.overview.x(ns), seconds * 1e9), y: top + y });
 
 	assert.deepEqual(await pixelAt(await at(1.46, 40)), [240, 119, 111]);
 	assert.deepEqual(await pixelAt(await at(1.2, 40)), [245, 246, 248]);

@@ -18,9 +18,9 @@ function root(uuid)
 
 function open_slice(uuid,	at, name)
 {
-	name = names[field["track_event/name_iid"]]
+	name = field["track_event/name"]
 	if (name == "")
-		fail("a name that was not interned")
+		fail("a slice with no name")
 	at = uuid SUBSEP (++depth[uuid])
 	open_name[at] = name
 	open_from[at] = field["packet/timestamp"]
@@ -69,10 +69,6 @@ function packet(	uuid)
 			      field["process/process_name"] field["thread/thread_name"]
 		parent[uuid] = field["track_descriptor/parent_uuid"]
 	}
-	if ("event_names/iid" in field)
-		names[field["event_names/iid"]] = field["event_names/name"]
-	if ("debug_annotation_names/iid" in field)
-		keys[field["debug_annotation_names/iid"]] = field["debug_annotation_names/name"]
 	if ("track_event/type" in field)
 		event()
 	split("", field)
@@ -100,9 +96,8 @@ BEGIN { OFS = "\t" }
 	field[key] = $0
 	if (key == "track_event/flow_ids" || key == "track_event/terminating_flow_ids")
 		flows[key, $0] = 1
-	if (key == "debug_annotations/string_value" &&
-	    keys[field["debug_annotations/name_iid"]] == "fence")
-		fence = $0
+	if (key == "debug_annotations/name" && $0 == "fence")
+		fence = field["debug_annotations/string_value"]
 }
 
 END {

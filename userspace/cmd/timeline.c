@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
 #include "output/timeline/timeline.h"
+#include "record/host/process.h"
 #include "util/os.h"
 #include "util/tempfile.h"
 
@@ -45,14 +47,34 @@ static int write_tempfile(struct trace *trace, const struct filter *filter, cons
 	return err;
 }
 
-static int write_file(struct trace *trace, const struct filter *filter, const char *title,
+/* Opens the private file @fd only to those who can read the trace. */
+static void share_like(int fd, const char *input)
+{
+	mode_t mask = umask(0);
+	struct stat trace, own;
+
+	umask(mask);
+	sudo_chown(fd);
+	if ((strcmp(input, "-") ? stat(input, &trace) : fstat(STDIN_FILENO, &trace)) ||
+	    fstat(fd, &own))
+		return;
+	if (own.st_gid != trace.st_gid && !(trace.st_mode & S_IROTH))
+		mask |= S_IRWXG;
+	fchmod(fd, (trace.st_mode | 0600) & 0666 & ~mask);
+}
+
+static int write_file(struct trace *trace, const struct filter *filter, const char *input,
 		      const char *path)
 {
 	struct tempfile tempfile;
-	int err = tempfile_create(&tempfile, path, true) ?:
-		  write_tempfile(trace, filter, title, is_page(path), tempfile.fd) ?:
-		  tempfile_commit(&tempfile, path, true);
+	int err = tempfile_create(&tempfile, path, false);
 
+	if (!err) {
+		share_like(tempfile.fd, input);
+		err = write_tempfile(trace, filter, os_basename(trace_title(input)), is_page(path),
+				     tempfile.fd) ?:
+		      tempfile_commit(&tempfile, path, true);
+	}
 	tempfile_close(&tempfile);
 	if (err && !trace->diag.error)
 		diag_error(&trace->diag, err, "cannot write %s: %s", path,
@@ -96,7 +118,7 @@ int cmd_timeline(int argc, char **argv)
 	err = trace_load_jobs(&trace, path, output ? EVENTS_ALL : EVENTS_LOCKS | EVENTS_VBLANKS,
 			      &filter);
 	if (!err && output)
-		err = write_file(&trace, &filter, os_basename(trace_title(path)), output);
+		err = write_file(&trace, &filter, path, output);
 	else if (!err)
 		draw(trace.model, &filter, width);
 	return trace_finish(&trace, err);

@@ -5,17 +5,9 @@
 #include "analysis/summary/summary.h"
 
 /* Two threads compute the percentiles of a large trace. Each needs 8 bytes a job. */
-#define WORKERS		2
 #define THREADED_FROM	100000
 
-/* The groups while they are built. A client's number is the order in which it was found. */
-struct grouping {
-	struct map numbers;
-	u32 *number_of_job;	/* NONE if the filter leaves it out */
-	u32 *sorted;		/* by number: its index in summary.clients, once sorted */
-};
-
-static int compare_names(const struct model *model, u32 a, u32 b)
+int compare_names(const struct model *model, u32 a, u32 b)
 {
 	return strverscmp(model_name(model, a) ?: "", model_name(model, b) ?: "");
 }
@@ -87,26 +79,20 @@ static void count_job(struct summary *summary, struct job_counts *counts, u32 in
 	}
 }
 
-static void group_jobs(struct summary *summary, struct grouping *grouping)
+static void group_jobs(struct summary *summary, struct map *numbers)
 {
 	const struct model *model = summary->model;
 
 	for (u32 i = 0; i < model->jobs.len; i++) {
 		const struct job *job = &model->jobs.at[i];
-		u32 ring = job_ring(model, job), client = job_client(model, job);
-		u32 number;
+		u32 ring = job_ring(model, job), client = job_client(model, job), number;
 
-		grouping->number_of_job[i] = NONE;
 		if (!filter_job(&summary->filter, model, job))
 			continue;
-		number = map_get(&grouping->numbers, ring, client);
-		if (number == NONE) {
-			number = summary->clients.len;
-			vec_push(&summary->clients,
-				 (struct group){ ring, client, .first = number });
-			map_set(&grouping->numbers, ring, client, number);
-		}
-		grouping->number_of_job[i] = number;
+		number = map_number(numbers, ring, client);
+		if (number == summary->clients.len)
+			vec_push(&summary->clients, (struct group){ ring, client });
+		vec_push(&summary->clients.at[number].jobs, i);
 		count_job(summary, &summary->clients.at[number].counts, i);
 	}
 }
@@ -121,22 +107,22 @@ static bool has_timeout(const struct summary *summary, const struct timeout *tim
 			   timeout->job == NONE ? NONE : model->jobs.at[timeout->job].task);
 }
 
-static void count_timeouts(struct summary *summary, const struct grouping *grouping)
+static void count_timeouts(struct summary *summary, const struct map *numbers)
 {
-	vec_for_each(timeout, &summary->model->timeouts) {
-		u32 number = timeout->job == NONE ? NONE : grouping->number_of_job[timeout->job];
-		u32 index = timeout - summary->model->timeouts.at;
+	const struct model *model = summary->model;
+
+	vec_for_each(timeout, &model->timeouts) {
+		const struct job *job = timeout->job == NONE ? NULL : &model->jobs.at[timeout->job];
+		u32 index = timeout - model->timeouts.at, number;
 
 		if (timeout->repeat || timeout->early || !has_timeout(summary, timeout))
 			continue;
-		summary->jobless_timeouts += timeout->job == NONE;
-		if (number == NONE)
+		summary->jobless_timeouts += !job;
+		if (!job || !filter_job(&summary->filter, model, job))
 			continue;
+		number = map_get(numbers, job_ring(model, job), job_client(model, job));
 		summary->clients.at[number].counts.hangs += timeout->hang;
-		if (timeout->hang)
-			vec_push(&summary->hangs, index);
-		else
-			vec_push(&summary->overruns, index);
+		vec_push(timeout->hang ? &summary->hangs : &summary->overruns, index);
 	}
 }
 
@@ -170,111 +156,56 @@ static int compare_clients(const void *left, const void *right, void *model)
 	const struct group *a = left, *b = right;
 
 	return compare_rings(model, a->ring, b->ring) ?: compare(b->counts.busy, a->counts.busy) ?:
-	       compare(b->counts.jobs, a->counts.jobs) ?: compare(a->first, b->first);
+	       compare(b->counts.jobs, a->counts.jobs) ?: compare(*a->jobs.at, *b->jobs.at);
 }
 
-/* Sorts the clients, adds them up by ring, and gives each a range in the array of values. */
-static void arrange_groups(struct summary *summary, struct grouping *grouping)
+/* Sorts the clients, and adds them up by ring. */
+static void arrange_groups(struct summary *summary)
 {
-	struct group *ring = NULL;
-
-	grouping->sorted = xcalloc(summary->clients.len, sizeof(*grouping->sorted));
 	if (summary->clients.len)
 		qsort_r(summary->clients.at, summary->clients.len, sizeof(struct group),
 			compare_clients, (void *)summary->model);
-
 	vec_for_each(client, &summary->clients) {
-		grouping->sorted[client->first] = client - summary->clients.at;
-		client->first = summary->all.jobs;
-		if (!ring || ring->ring != client->ring) {
-			ring = vec_add(&summary->rings);
-			*ring = (struct group){ client->ring, NONE, .first = client->first };
-		}
-		counts_add(&ring->counts, &client->counts);
+		if (client == summary->clients.at || client->ring != client[-1].ring)
+			vec_push(&summary->rings, (struct group){ client->ring, NONE });
+		counts_add(&summary->rings.at[summary->rings.len - 1].counts, &client->counts);
 		counts_add(&summary->all, &client->counts);
 	}
 }
 
-/* One thread's share of the phases: every WORKERS-th, from @phase on. */
-struct worker {
-	struct summary *summary;
-	const struct grouping *grouping;
-	int phase;
-	s64 *values;		/* each client's lie at its @first */
-	u32 *counts;		/* by client */
-};
-
-static void gather_phase(const struct worker *worker)
+/* A ring's values are those of its clients, one after another. */
+static void rank_phase(struct summary *summary, enum job_phase phase, s64 *values)
 {
-	const struct summary *summary = worker->summary;
-	const struct model *model = summary->model;
-
-	memset(worker->counts, 0, summary->clients.len * sizeof(*worker->counts));
-	for (u32 i = 0; i < model->jobs.len; i++) {
-		s64 ns = job_phase_ns(&model->jobs.at[i], worker->phase);
-		u32 client = worker->grouping->number_of_job[i];
-
-		if (client == NONE || !time_known(ns))
-			continue;
-		client = worker->grouping->sorted[client];
-		worker->values[summary->clients.at[client].first + worker->counts[client]++] = ns;
-	}
-}
-
-/* A ring's values are those of its clients, moved together. */
-static void rank_phase(const struct worker *worker)
-{
-	struct summary *summary = worker->summary;
 	struct group *client = summary->clients.at, *end = client + summary->clients.len;
-	s64 *values = worker->values;
-	int phase = worker->phase;
 
 	vec_for_each(ring, &summary->rings) {
 		const struct group *first = client;
 		u32 count = 0;
 
 		for (; client < end && client->ring == ring->ring; client++) {
-			u32 own = worker->counts[client - summary->clients.at];
+			u32 begin = count;
 
-			client->phases[phase] = percentiles_of(values + client->first, own);
-			if (client->first != ring->first + count)
-				memmove(values + ring->first + count, values + client->first,
-					own * sizeof(*values));
-			count += own;
+			vec_for_each(job, &client->jobs) {
+				values[count] = job_phase_ns(&summary->model->jobs.at[*job], phase);
+				count += time_known(values[count]);
+			}
+			client->phases[phase] = percentiles_of(values + begin, count - begin);
 		}
 		ring->phases[phase] = client == first + 1 ? first->phases[phase] :
-				      percentiles_of(values + ring->first, count);
+							    percentiles_of(values, count);
 	}
 }
 
-static void *worker_run(void *context)
+/* Each thread takes the next phase that no other has. */
+static void *rank_phases(void *context)
 {
-	struct worker *worker = context;
+	struct summary *summary = context;
+	s64 *values = xcalloc(summary->all.jobs, sizeof(*values));
 
-	/* Allocated here, so that the threads' counts do not share a cache line. */
-	worker->values = xcalloc(worker->summary->all.jobs, sizeof(*worker->values));
-	worker->counts = xcalloc(worker->summary->clients.len, sizeof(*worker->counts));
-	for (; worker->phase < JOB_PHASES; worker->phase += WORKERS) {
-		gather_phase(worker);
-		rank_phase(worker);
-	}
-	free(worker->values);
-	free(worker->counts);
+	for (int phase; (phase = summary->next_phase++) < JOB_PHASES;)
+		rank_phase(summary, phase, values);
+	free(values);
 	return NULL;
-}
-
-static void rank_phases(struct summary *summary, const struct grouping *grouping)
-{
-	struct worker workers[WORKERS] = { { summary, grouping, 0 }, { summary, grouping, 1 } };
-	pthread_t thread;
-	bool threaded = summary->all.jobs >= THREADED_FROM &&
-			!pthread_create(&thread, NULL, worker_run, &workers[1]);
-
-	worker_run(&workers[0]);
-	if (threaded)
-		pthread_join(thread, NULL);
-	else
-		worker_run(&workers[1]);
 }
 
 static void forget_device_time(const struct model *model, struct group *group)
@@ -295,31 +226,36 @@ static s64 observed_time(const struct summary *summary)
 
 void summary_make(struct summary *summary, const struct model *model, const struct filter *filter)
 {
-	struct grouping grouping = { .number_of_job = xcalloc(model->jobs.len, sizeof(u32)) };
+	struct map numbers = {};
+	pthread_t thread;
+	bool threaded;
 
 	*summary = (struct summary){
 		.model = model, .filter = *filter,
 		.from = filter_from(filter, model), .to = filter_to(filter, model),
 	};
 	vec_reserve(&summary->slowest, SUMMARY_SLOWEST + 1);
-	group_jobs(summary, &grouping);
-	count_timeouts(summary, &grouping);
+	group_jobs(summary, &numbers);
+	count_timeouts(summary, &numbers);
 	find_waiters(summary);
-	arrange_groups(summary, &grouping);
-	rank_phases(summary, &grouping);
+	arrange_groups(summary);
+	threaded = summary->all.jobs >= THREADED_FROM &&
+		   !pthread_create(&thread, NULL, rank_phases, summary);
+	rank_phases(summary);
+	if (threaded)
+		pthread_join(thread, NULL);
 	vec_for_each(ring, &summary->rings)
 		forget_device_time(model, ring);
 	vec_for_each(client, &summary->clients)
 		forget_device_time(model, client);
 	summary->observed = observed_time(summary);
-
-	map_free(&grouping.numbers);
-	free(grouping.number_of_job);
-	free(grouping.sorted);
+	map_free(&numbers);
 }
 
 void summary_free(struct summary *summary)
 {
+	vec_for_each(client, &summary->clients)
+		vec_free(&client->jobs);
 	vec_free(&summary->rings);
 	vec_free(&summary->clients);
 	vec_free(&summary->slowest);

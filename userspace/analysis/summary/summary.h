@@ -36,7 +36,7 @@ struct group {
 	u32 client;		/* NONE if unknown, and for a whole ring */
 	struct job_counts counts;	/* busy is TIME_UNKNOWN on a ring with device time */
 	struct percentiles phases[JOB_PHASES];
-	u32 first;		/* private to summary.c */
+	struct job_list jobs;	/* a client's, in queue order */
 };
 
 /* A task that was still waiting when the trace ended: for a fence, or else for a lock. */
@@ -60,12 +60,15 @@ struct summary {
 	struct job_list slowest;	/* by latency, the worst first */
 	struct job_list failures;	/* failed, killed or hung, in queue order */
 	struct job_list open;		/* in queue order */
-	VEC(u32) hangs;			/* in model.timeouts */
-	VEC(u32) overruns;		/* likewise: those whose job was not seen to hang */
+	/* In model.timeouts. The job of an overrun was not seen to hang. */
+	VEC(u32) hangs, overruns;
 	VEC(struct waiting_task) waiters;
+	_Atomic int next_phase;		/* private to summary.c */
 };
 
 void summary_make(struct summary *summary, const struct model *model, const struct filter *filter);
 void summary_free(struct summary *summary);
+/* Orders two of the model's names so that "ring9" comes before "ring10". */
+int compare_names(const struct model *model, u32 a, u32 b);
 
 #endif

@@ -2,7 +2,6 @@
 /* Draws the timeline for a terminal: a line for each ring, each of its clients, and each CRTC. */
 #include <ctype.h>
 
-#include "analysis/summary/raster.h"
 #include "output/common/phrase.h"
 #include "output/common/text.h"
 #include "output/report/report.h"
@@ -15,6 +14,8 @@
 #define OTHERS		'*'
 #define FAILURE_LIMIT	3
 #define MAX_SCREENS	8
+#define MAX_RINGS	64
+#define MAX_CLIENTS	8	/* rows on a ring; the last takes all the clients that remain */
 #define SEE_REPORT	"'gpuline report' lists them"
 
 enum { PLAIN = 0, DIM = 2, RED = 31 };
@@ -24,34 +25,170 @@ struct glyph {
 	const char *meaning;
 };
 
+enum line_kind { LINE_RING, LINE_CLIENT, LINE_SCREEN, LINE_KINDS };
+
 /* Each list ends with an empty entry. */
-static const struct glyph ring_glyphs[] = {
-	{ 'A', "busy, mostly for client A" }, { 'a', "under half the time" }, { '.', "idle" },
-	{ '!', "timed out" }, { '?', "not in the trace" }, {}
+static const struct glyph glyphs[LINE_KINDS][10] = {
+	[LINE_RING] = {
+		{ 'A', "busy, mostly for client A" }, { 'a', "under half the time" },
+		{ '.', "idle" }, { '!', "timed out" }, { '?', "not in the trace" },
+	},
+	[LINE_CLIENT] = {
+		{ '#', "executing" }, { '|', "executing briefly" }, { '-', "waiting" },
+		{ '=', "inside the GPU" }, { '%', "hung" }, { '!', "failed" }, { 'x', "killed" },
+		{ '>', "unfinished" }, { '?', "not in the trace" },
+	},
+	[LINE_SCREEN] = {
+		{ '^', "a flip took effect" }, { '-', "a flip was waiting" }, { '.', "neither" },
+		{ '?', "not in the trace" },
+	},
 };
 
-static const struct glyph client_glyphs[] = {
-	{ '#', "executing" }, { '|', "executing briefly" }, { '-', "waiting" },
-	{ '=', "inside the GPU" }, { '%', "hung" }, { '!', "failed" }, { 'x', "killed" },
-	{ '>', "unfinished" }, { '?', "not in the trace" }, {}
+enum activity {
+	ACTIVITY_WAITING,	/* queued, and not yet on the hardware */
+	ACTIVITY_EXECUTING,
+	ACTIVITY_IN_GPU,	/* executing or waiting there */
+	ACTIVITY_HUNG,
+	ACTIVITIES
 };
 
-static const struct glyph screen_glyphs[] = {
-	{ '^', "a flip took effect" }, { '-', "a flip was waiting" }, { '.', "neither" },
-	{ '?', "not in the trace" }, {}
+/* Events that have no duration. */
+enum {
+	MARK_FAILED	= BIT(0),
+	MARK_KILLED	= BIT(1),
+	MARK_OPEN	= BIT(2),
+	MARK_TIMEOUT	= BIT(3),
+	MARK_LOST	= BIT(4),	/* the last event of a job whose end is unknown */
+};
+
+struct pixel {
+	double cover[ACTIVITIES];	/* 1 for each job that did so all through the column */
+	u8 marks;
+};
+
+struct row {
+	const struct group *client;	/* the first, if the row stands for several */
+	u32 clients;
+	struct pixel *pixels;
 };
 
 struct canvas {
-	struct raster raster;
+	const struct summary *summary;
+	double span;			/* its length, and never 0 */
+	u32 width;			/* in columns of time */
+	u32 rings;			/* how many of the summary's have rows */
+	VEC(struct row) rows;	/* in the order of summary.clients */
 	const struct model *model;
 	FILE *out;
 	bool colour;
 	int label_width;
 	int pen;			/* the terminal's current colour */
 	u32 letter_owners[LETTERS];	/* the client of each letter, or NONE */
-	bool ring_used[128], client_used[128], screen_used[128];	/* glyphs for the legend */
+	int spaces;			/* held back, so that no line ends in white space */
+	bool used[LINE_KINDS][128];	/* glyphs for the legend */
 	u32 screens;			/* CRTCs with a flip to show */
 };
+
+/* Where @time lies, from 0 to the width. */
+static double column_of(const struct canvas *canvas, s64 time)
+{
+	double share = (double)(time - canvas->summary->from) / canvas->span;
+
+	return min(max(share, 0.0), 1.0) * canvas->width;
+}
+
+static s64 time_of(const struct canvas *canvas, u32 column)
+{
+	return canvas->summary->from + (s64)(canvas->span * column / canvas->width);
+}
+
+static void mark(const struct canvas *canvas, struct pixel *pixels, u8 kind, s64 time)
+{
+	if (time >= canvas->summary->from && time <= canvas->summary->to)
+		pixels[min((u32)column_of(canvas, time), canvas->width - 1)].marks |= kind;
+}
+
+static void paint_job(const struct canvas *canvas, struct pixel *pixels, const struct job *job)
+{
+	struct phase_spans all = job_phase_spans(canvas->model, job);
+	s64 end = job_last_seen(canvas->model, job);
+	enum job_state state = job_state(job);
+
+	for (const struct phase_span *span = all.at; span < all.at + all.count; span++) {
+		double left = column_of(canvas, span->from);
+		double right = column_of(canvas, span->to);
+		enum activity activity = ACTIVITY_WAITING;
+
+		if (span->phase == PHASE_EXECUTION || span->phase == PHASE_DEVICE)
+			activity = state == JOB_STATE_HUNG ? ACTIVITY_HUNG :
+				   span->phase == PHASE_DEVICE ? ACTIVITY_IN_GPU :
+								 ACTIVITY_EXECUTING;
+		for (u32 x = (u32)left; x < right; x++)
+			pixels[x].cover[activity] += min(right, x + 1.0) - max(left, x + 0.0);
+	}
+
+	if (job->flags & JOB_OPEN)
+		mark(canvas, pixels, MARK_OPEN, end);
+	else if (state == JOB_STATE_UNKNOWN)
+		mark(canvas, pixels, MARK_LOST, end);
+	else if (job_state_is_failure(state))
+		mark(canvas, pixels, state == JOB_STATE_KILLED ? MARK_KILLED : MARK_FAILED, end);
+}
+
+static void add_rows(struct canvas *canvas, struct map *rows)
+{
+	struct row *row = NULL;
+	u32 on_ring = 0;
+
+	vec_for_each(client, &canvas->summary->clients) {
+		if (!row || row->client->ring != client->ring) {
+			if (canvas->rings == MAX_RINGS)
+				break;
+			canvas->rings++;
+			on_ring = 0;
+		}
+		if (on_ring++ < MAX_CLIENTS) {
+			row = vec_add(&canvas->rows);
+			row->client = client;
+			row->pixels = xcalloc(canvas->width, sizeof(*row->pixels));
+		}
+		row->clients++;
+		map_set(rows, client->ring, client->client, canvas->rows.len - 1);
+	}
+}
+
+static struct pixel *pixels_of(const struct canvas *canvas, const struct map *rows,
+			       const struct job *job)
+{
+	const struct model *model = canvas->model;
+	u32 row = map_get(rows, job_ring(model, job), job_client(model, job));
+
+	return row == NONE ? NULL : canvas->rows.at[row].pixels;
+}
+
+/* Adds up what the jobs of each row did in each column. */
+static void paint(struct canvas *canvas)
+{
+	const struct summary *summary = canvas->summary;
+	const struct model *model = summary->model;
+	struct map rows = {};
+
+	add_rows(canvas, &rows);
+	vec_for_each(job, &model->jobs) {
+		struct pixel *pixels = pixels_of(canvas, &rows, job);
+
+		if (pixels && filter_job(&summary->filter, model, job))
+			paint_job(canvas, pixels, job);
+	}
+	vec_for_each(hang, &summary->hangs) {
+		const struct timeout *timeout = &model->timeouts.at[*hang];
+		struct pixel *pixels = pixels_of(canvas, &rows, &model->jobs.at[timeout->job]);
+
+		if (pixels)
+			mark(canvas, pixels, MARK_TIMEOUT, timeout->from);
+	}
+	map_free(&rows);
+}
 
 static void set_pen(struct canvas *canvas, int pen)
 {
@@ -68,7 +205,7 @@ static char find_letter(const struct canvas *canvas, u32 client)
 	return OTHERS;
 }
 
-static char row_letter(const struct canvas *canvas, const struct raster_row *row)
+static char row_letter(const struct canvas *canvas, const struct row *row)
 {
 	return find_letter(canvas, row->clients > 1 ? NONE : row->client->client);
 }
@@ -87,7 +224,7 @@ static void assign_letter(struct canvas *canvas, u32 client)
 	}
 }
 
-static int row_pen(const struct canvas *canvas, const struct raster_row *row)
+static int row_pen(const struct canvas *canvas, const struct row *row)
 {
 	static const int pens[] = { 32, 36, 33, 35, 34, 92, 96, 93, 95, 94 };
 	char letter = row_letter(canvas, row);
@@ -100,7 +237,7 @@ static int row_pen(const struct canvas *canvas, const struct raster_row *row)
 	return pens[rank % ARRAY_SIZE(pens)];
 }
 
-static struct phrase row_label(const struct canvas *canvas, const struct raster_row *row)
+static struct phrase row_label(const struct canvas *canvas, const struct row *row)
 {
 	u32 client = row->client->client;
 
@@ -143,30 +280,27 @@ static char client_symbol(const struct pixel *pixel)
 	return cover[ACTIVITY_WAITING] > 0 ? '-' : ' ';
 }
 
-/* Spaces are counted in @spaces and written late, so that no line ends in white space. */
-static void put_letter(struct canvas *canvas, int *spaces, char letter, int pen)
+static void put_symbol(struct canvas *canvas, enum line_kind kind, char symbol, int pen)
 {
-	if (letter == ' ') {
-		++*spaces;
+	bool letter = kind == LINE_RING && isalpha(symbol);
+
+	/* The legend for 'a' only makes sense after the one for 'A'. */
+	canvas->used[kind][letter ? 'A' : (u8)symbol] = true;
+	canvas->used[kind]['a'] |= letter && islower(symbol);
+	if (symbol == ' ') {
+		canvas->spaces++;
 		return;
 	}
-	set_pen(canvas, pen);
-	fprintf(canvas->out, "%*s%c", *spaces, "", letter);
-	*spaces = 0;
+	set_pen(canvas, !letter && strchr("!x%", symbol) ? RED : pen);
+	fprintf(canvas->out, "%*s%c", canvas->spaces, "", symbol);
+	canvas->spaces = 0;
 }
 
-static void put_client_symbol(struct canvas *canvas, int *spaces, char symbol, int pen)
+/* Returns what to draw in column @x when nothing happened there. */
+static char idle_symbol(const struct canvas *canvas, enum gap_kind kind, u32 x)
 {
-	canvas->client_used[(u8)symbol] = true;
-	put_letter(canvas, spaces, symbol, strchr("!x%", symbol) ? RED : pen);
-}
-
-static void put_ring_symbol(struct canvas *canvas, int *spaces, char symbol, int pen)
-{
-	int glyph = isupper(symbol) ? 'A' : islower(symbol) ? 'a' : symbol;
-
-	canvas->ring_used[glyph] = true;
-	put_letter(canvas, spaces, symbol, pen);
+	return model_has_gap(canvas->model, kind, time_of(canvas, x), time_of(canvas, x + 1)) ?
+	       '?' : '.';
 }
 
 /* A long label is cut at its start, because devices and rings usually differ at the end. */
@@ -182,13 +316,12 @@ static struct phrase fit_label(const struct canvas *canvas, struct phrase label)
 	return phrase("~%s", tail);
 }
 
-/* Writes the label, and returns the number of spaces that must follow it. */
-static int begin_line(struct canvas *canvas, const char *label)
+static void begin_line(struct canvas *canvas, const char *label)
 {
 	int width = min(text_width(label), canvas->label_width);
 
 	text_put_padded(canvas->out, label, width);
-	return canvas->label_width - width + 1;
+	canvas->spaces = canvas->label_width - width + 1;
 }
 
 static void end_line(struct canvas *canvas)
@@ -197,30 +330,27 @@ static void end_line(struct canvas *canvas)
 	putc('\n', canvas->out);
 }
 
-static void write_client(struct canvas *canvas, const struct raster_row *row)
+static void write_client(struct canvas *canvas, const struct row *row)
 {
-	int pen = row_pen(canvas, row), spaces;
+	int pen = row_pen(canvas, row);
 
 	set_pen(canvas, pen);
-	spaces = begin_line(canvas, row_label(canvas, row).text);
-	for (u32 x = 0; x < canvas->raster.width; x++)
-		put_client_symbol(canvas, &spaces, client_symbol(&row->pixels[x]), pen);
+	begin_line(canvas, row_label(canvas, row).text);
+	for (u32 x = 0; x < canvas->width; x++)
+		put_symbol(canvas, LINE_CLIENT, client_symbol(&row->pixels[x]), pen);
 	end_line(canvas);
 }
 
-static void write_ring(struct canvas *canvas, const struct raster_row *rows, u32 count)
+static void write_ring(struct canvas *canvas, const struct row *rows, u32 count)
 {
-	const struct raster *raster = &canvas->raster;
-	struct phrase label = phrase_ring(canvas->model, rows->client->ring);
-	int spaces = begin_line(canvas, fit_label(canvas, label).text);
-
-	for (u32 x = 0; x < raster->width; x++) {
-		const struct raster_row *most = rows;
+	begin_line(canvas, fit_label(canvas, phrase_ring(canvas->model, rows->client->ring)).text);
+	for (u32 x = 0; x < canvas->width; x++) {
+		const struct row *most = rows;
 		double busy = 0;
 		u8 marks = 0;
 		char letter;
 
-		for (const struct raster_row *row = rows; row < rows + count; row++) {
+		for (const struct row *row = rows; row < rows + count; row++) {
 			busy += on_gpu(&row->pixels[x]);
 			marks |= row->pixels[x].marks;
 			if (on_gpu(&row->pixels[x]) > on_gpu(&most->pixels[x]))
@@ -228,16 +358,12 @@ static void write_ring(struct canvas *canvas, const struct raster_row *rows, u32
 		}
 		letter = row_letter(canvas, most);
 		if (marks & MARK_TIMEOUT)
-			put_ring_symbol(canvas, &spaces, '!', RED);
+			put_symbol(canvas, LINE_RING, '!', RED);
 		else if (busy > 0)
-			put_ring_symbol(canvas, &spaces,
-					busy >= 0.5 ? letter : (char)tolower(letter),
-					row_pen(canvas, most));
-		else if (model_has_gap(canvas->model, GAP_JOBS, raster_time(raster, x),
-				       raster_time(raster, x + 1)))
-			put_ring_symbol(canvas, &spaces, '?', DIM);
+			put_symbol(canvas, LINE_RING, busy >= 0.5 ? letter : (char)tolower(letter),
+				   row_pen(canvas, most));
 		else
-			put_ring_symbol(canvas, &spaces, '.', DIM);
+			put_symbol(canvas, LINE_RING, idle_symbol(canvas, GAP_JOBS, x), DIM);
 	}
 	end_line(canvas);
 }
@@ -250,9 +376,9 @@ static struct phrase screen_label(const struct model *model, const struct crtc *
 }
 
 /* Marks the flips of @crtc in @line, and returns whether it has any. */
-static bool mark_flips(const struct raster *raster, u32 crtc, char *line)
+static bool mark_flips(const struct canvas *canvas, u32 crtc, char *line)
 {
-	const struct summary *summary = raster->summary;
+	const struct summary *summary = canvas->summary;
 	const struct model *model = summary->model;
 	bool any = false;
 
@@ -264,8 +390,8 @@ static bool mark_flips(const struct raster *raster, u32 crtc, char *line)
 		if (flip->crtc != crtc || from > summary->to || to < summary->from ||
 		    flip->flags & FLIP_NO_FRAME || !filter_flip(&summary->filter, model, flip))
 			continue;
-		last = min((u32)raster_position(raster, min(to, summary->to)), raster->width - 1);
-		for (u32 x = (u32)raster_position(raster, max(from, summary->from)); x <= last; x++)
+		last = min((u32)column_of(canvas, min(to, summary->to)), canvas->width - 1);
+		for (u32 x = (u32)column_of(canvas, max(from, summary->from)); x <= last; x++)
 			line[x] = line[x] == '^' ? '^' : '-';
 		if (time_known(flip->shown) && to <= summary->to)
 			line[last] = '^';
@@ -276,29 +402,23 @@ static bool mark_flips(const struct raster *raster, u32 crtc, char *line)
 
 static void write_screen(struct canvas *canvas, u32 crtc)
 {
-	const struct raster *raster = &canvas->raster;
 	struct phrase label = screen_label(canvas->model, &canvas->model->crtcs.at[crtc]);
 	char line[MAX_WIDTH] = {};
-	int spaces;
 
-	if (!mark_flips(raster, crtc, line) || canvas->screens++ >= MAX_SCREENS)
+	if (!mark_flips(canvas, crtc, line) || canvas->screens++ >= MAX_SCREENS)
 		return;
-	spaces = begin_line(canvas, fit_label(canvas, label).text);
-	for (u32 x = 0; x < raster->width; x++) {
-		if (!line[x])
-			line[x] = model_has_gap(canvas->model, GAP_FRAMES, raster_time(raster, x),
-						raster_time(raster, x + 1)) ? '?' : '.';
-		canvas->screen_used[(u8)line[x]] = true;
-		put_letter(canvas, &spaces, line[x], line[x] == '^' ? PLAIN : DIM);
-	}
+	begin_line(canvas, fit_label(canvas, label).text);
+	for (u32 x = 0; x < canvas->width; x++)
+		put_symbol(canvas, LINE_SCREEN, line[x] ?: idle_symbol(canvas, GAP_FRAMES, x),
+			   line[x] == '^' ? PLAIN : DIM);
 	end_line(canvas);
 }
 
 /* Returns the time between ticks, which is 1, 2 or 5 times a power of ten. */
-static s64 tick_step(const struct raster *raster)
+static s64 tick_step(const struct canvas *canvas)
 {
-	s64 least = (raster_time(raster, raster->width) - raster_time(raster, 0)) /
-		    max(raster->width / TICK_SPACING, 1U);
+	s64 least = (time_of(canvas, canvas->width) - time_of(canvas, 0)) /
+		    max(canvas->width / TICK_SPACING, 1U);
 	s64 power = 1;
 
 	while (power <= least / 10)
@@ -322,59 +442,50 @@ static struct short_text tick_label(s64 time, s64 step, s64 last)
 
 static void write_axis(struct canvas *canvas)
 {
-	const struct raster *raster = &canvas->raster;
-	s64 origin = canvas->model->start, step = tick_step(raster);
-	s64 first = raster->summary->from - origin, last = raster->summary->to - origin;
+	s64 origin = canvas->model->start, step = tick_step(canvas);
+	s64 first = canvas->summary->from - origin, last = canvas->summary->to - origin;
 	int at = -canvas->label_width - 1;	/* where the next character would go */
 	char rule[MAX_WIDTH + 1] = {};
 
-	memset(rule, '-', raster->width);
+	memset(rule, '-', canvas->width);
 	for (s64 tick = (first + step - 1) / step; tick <= last / step; tick++) {
-		int x = (int)raster_position(raster, origin + tick * step);
+		int x = (int)column_of(canvas, origin + tick * step);
 		struct short_text label = tick_label(tick * step, step, last);
 
-		if (x < (int)raster->width)
+		if (x < (int)canvas->width)
 			rule[x] = '+';
-		if (x > at && x + strlen(label.text) <= raster->width)
+		if (x > at && x + strlen(label.text) <= canvas->width)
 			at += fprintf(canvas->out, "%*s%s", x - at, "", label.text);
 	}
 	fprintf(canvas->out, "\n%*s %s\n", canvas->label_width, "", rule);
 }
 
-static void write_glyphs(const char *title, const struct glyph *glyph, const bool *used, int width,
-			 FILE *out)
-{
-	int at = fprintf(out, "%-8s", title);
-
-	for (; glyph->symbol; glyph++) {
-		if (!used[(u8)glyph->symbol])
-			continue;
-		if (at + 4 + (int)strlen(glyph->meaning) > width)
-			at = fprintf(out, "\n%8s", "") - 1;
-		at += fprintf(out, "  %c %s", glyph->symbol, glyph->meaning);
-	}
-	putc('\n', out);
-}
-
 static void write_legend(struct canvas *canvas, int width)
 {
-	const struct raster *raster = &canvas->raster;
+	static const char *const titles[LINE_KINDS] = { "Rings:", "Clients:", "Screens:" };
+	FILE *out = canvas->out;
 
-	fprintf(canvas->out, "\nA column is %s.\n",
-		units_duration(raster_time(raster, 1) - raster_time(raster, 0)).text);
-	/* The legend for 'a' only makes sense after the one for 'A'. */
-	canvas->ring_used['A'] |= canvas->ring_used['a'];
-	write_glyphs("Rings:", ring_glyphs, canvas->ring_used, width, canvas->out);
-	write_glyphs("Clients:", client_glyphs, canvas->client_used, width, canvas->out);
-	if (canvas->screens)
-		write_glyphs("Screens:", screen_glyphs, canvas->screen_used, width, canvas->out);
-	if (canvas->client_used['#'] || canvas->client_used['|'])
-		fputs("Execution is estimated from completion times.\n", canvas->out);
+	fprintf(out, "\nA column is %s.\n",
+		units_duration(time_of(canvas, 1) - time_of(canvas, 0)).text);
+	for (int kind = 0; kind < (canvas->screens ? LINE_KINDS : LINE_SCREEN); kind++) {
+		int at = fprintf(out, "%-8s", titles[kind]);
+
+		for (const struct glyph *glyph = glyphs[kind]; glyph->symbol; glyph++) {
+			if (!canvas->used[kind][(u8)glyph->symbol])
+				continue;
+			if (at + 4 + (int)strlen(glyph->meaning) > width)
+				at = fprintf(out, "\n%8s", "") - 1;
+			at += fprintf(out, "  %c %s", glyph->symbol, glyph->meaning);
+		}
+		putc('\n', out);
+	}
+	if (canvas->used[LINE_CLIENT]['#'] || canvas->used[LINE_CLIENT]['|'])
+		fputs("Execution is estimated from completion times.\n", out);
 }
 
 static void write_rings(struct canvas *canvas)
 {
-	const struct raster_row *row = canvas->raster.rows.at, *end = row + canvas->raster.rows.len;
+	const struct row *row = canvas->rows.at, *end = row + canvas->rows.len;
 
 	write_axis(canvas);
 	while (row < end) {
@@ -386,20 +497,20 @@ static void write_rings(struct canvas *canvas)
 		while (count--)
 			write_client(canvas, row++);
 	}
-	text_put_more(canvas->out, canvas->raster.summary->rings.len, canvas->raster.rings,
+	text_put_more(canvas->out, canvas->summary->rings.len, canvas->rings,
 		      "pick rings with --dev and --ring");
 	for (u32 crtc = 0; crtc < canvas->model->crtcs.len; crtc++)
 		write_screen(canvas, crtc);
 	text_put_more(canvas->out, canvas->screens, MAX_SCREENS, "pick screens with --dev");
 }
 
-/* The raster's width depends on this, so the labels are measured before the raster exists. */
+/* The number of columns depends on this, so the labels are measured before the rows exist. */
 static int measure_labels(const struct canvas *canvas, const struct summary *summary, int width)
 {
 	int widest = 0;
 
 	vec_for_each(client, &summary->clients) {
-		struct raster_row row = { client, 1 };
+		struct row row = { client, 1 };
 
 		widest = max(widest, text_width(row_label(canvas, &row).text));
 		widest = max(widest, text_width(phrase_ring(canvas->model, client->ring).text));
@@ -412,20 +523,24 @@ static int measure_labels(const struct canvas *canvas, const struct summary *sum
 
 void ascii_write(const struct summary *summary, int width, bool colour, FILE *out)
 {
-	struct canvas canvas = { .model = summary->model, .out = out, .colour = colour };
+	struct canvas canvas = { summary, .model = summary->model, .out = out, .colour = colour };
 
 	width = min(max(width, MIN_WIDTH), MAX_WIDTH);
 	memset(canvas.letter_owners, 0xff, sizeof(canvas.letter_owners));
 	canvas.label_width = measure_labels(&canvas, summary, width);
-	raster_make(&canvas.raster, summary, width - canvas.label_width - 1);
-	if (canvas.raster.rows.len) {
-		vec_for_each(row, &canvas.raster.rows)
+	canvas.span = (double)max(summary->to - summary->from, (s64)1);
+	canvas.width = width - canvas.label_width - 1;
+	paint(&canvas);
+	if (canvas.rows.len) {
+		vec_for_each(row, &canvas.rows)
 			if (row->clients == 1 && row->client->client != NONE)
 				assign_letter(&canvas, row->client->client);
 		write_rings(&canvas);
 		write_legend(&canvas, width);
 	}
-	raster_free(&canvas.raster);
+	vec_for_each(row, &canvas.rows)
+		free(row->pixels);
+	vec_free(&canvas.rows);
 	failures_write_hangs(summary, FAILURE_LIMIT, SEE_REPORT, out);
 	failures_write_open(summary, FAILURE_LIMIT, SEE_REPORT, out);
 }

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <zlib.h>
 
-#include "analysis/percentiles.h"
 #include "output/timeline/html.h"
 
 /* The limits of a page. Jobs count even if they are only there for another's critical path. */
 #define HTML_MAX_JOBS	250000
 #define HTML_MAX_SPANS	4000000
+/* Higher levels take several times as long on rows of digits, and save little. */
+#define DEFLATE_LEVEL	4
+/* Input bytes for each line of base64. */
+#define LINE_BYTES	750
 
 /* This is page/index.html with its style and scripts inlined. A NUL marks where the data goes. */
 static const unsigned char template[] = {
@@ -70,7 +74,7 @@ static void choose_jobs(struct html_page *page)
 	page->step_rows = rows_new(path_step_count(page->paths));
 
 	vec_for_each(job, &model->jobs) {
-		if (!filter_job(page->timeline.filter, model, job))
+		if (!filter_job(page->tl.filter, model, job))
 			continue;
 		vec_push(&page->shown, job - model->jobs.at);
 		floor = min(floor, job_first_seen(job));
@@ -85,58 +89,77 @@ static void choose_jobs(struct html_page *page)
 	number_rows(page->step_rows, path_step_count(page->paths));
 }
 
-/* Returns the time before which 90% of @limit items start. The rest is a safety margin. */
-static s64 time_that_fits(s64 *times, u32 count, u32 limit)
+/* Returns the time before which 90% of @limit spans, or of jobs' spans, start. */
+static s64 end_that_fits(const struct timeline *tl, bool jobs, u32 count, u32 limit)
 {
-	return count > limit ? percentile_of(times, count, 90.0 * limit / count) : TIME_MAX;
-}
-
-static s64 end_that_fits(const struct html_page *page, s64 *times)
-{
-	const struct model *model = page->model;
-	u32 count = 0;
+	VEC(s64) times = {};
 	s64 end;
 
-	for (u32 i = 0; i < model->jobs.len; i++)
-		if (page->job_rows[i] != NONE)
-			times[count++] = job_first_seen(&model->jobs.at[i]);
-	end = time_that_fits(times, count, HTML_MAX_JOBS);
-	count = 0;
-	vec_for_each(track, &page->timeline.tracks)
+	vec_for_each(track, &tl->tracks)
 		vec_for_each(span, &track->spans)
-			times[count++] = span->from;
-	return min(end, time_that_fits(times, count, HTML_MAX_SPANS));
+			if (!jobs || track->kind == TRACK_JOBS)
+				vec_push(&times, span->from);
+	end = count > limit ? percentile_of(times.at, times.len, 90.0 * limit / count) : TIME_MAX;
+	vec_free(&times);
+	return end;
 }
 
 static int fail_too_large(const struct html_page *page, struct diag *diag)
 {
-	const struct timeline *tl = &page->timeline;
-	s64 *times = xcalloc(max(page->job_count, tl->spans), sizeof(*times));
-	s64 start = page->model->start, end;
+	const struct timeline *tl = &page->tl;
+	s64 start = page->model->start;
+	s64 end = min(end_that_fits(tl, true, page->job_count, HTML_MAX_JOBS),
+		      end_that_fits(tl, false, tl->spans, HTML_MAX_SPANS));
+	struct phrase how = phrase(", as with --from %s --to %s",
+				   units_seconds(tl->from - start).text,
+				   units_seconds(end - start).text);
 	bool jobs = page->job_count > HTML_MAX_JOBS;
 
-	end = end_that_fits(page, times);
-	free(times);
-	diag_error(diag, -E2BIG, "the page would hold %u %s, and its limit is %u",
-		   jobs ? page->job_count : tl->spans, jobs ? "jobs" : "boxes",
-		   jobs ? HTML_MAX_JOBS : HTML_MAX_SPANS);
-	if (end <= tl->from)
-		return diag_error(diag, -E2BIG, "%s; %s", diag->error,
-				  "narrow it with --from and --to, or write a .pftrace file");
-	return diag_error(diag, -E2BIG, "%s; narrow it, as with --from %s --to %s, or %s",
-			  diag->error, units_seconds(tl->from - start).text,
-			  units_seconds(end - start).text, "write a .pftrace file");
+	return diag_error(diag, -E2BIG,
+			  "the page would hold %u %s, and its limit is %u; narrow it%s, or write a .pftrace file",
+			  jobs ? page->job_count : tl->spans, jobs ? "jobs" : "boxes",
+			  jobs ? HTML_MAX_JOBS : HTML_MAX_SPANS,
+			  end > tl->from ? how.text : " with --from and --to");
 }
 
+static void put_base64(FILE *out, const u8 *bytes, size_t len)
+{
+	static const char digits[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+	for (size_t at = 0; at < len; at += 3) {
+		u32 bits = 0;
+
+		for (size_t i = 0; i < 3; i++)
+			bits = bits << 8 | (at + i < len ? bytes[at + i] : 0);
+		for (size_t i = 0; i < 4; i++)
+			putc_unlocked(at + i <= len ? digits[bits >> (18 - 6 * i) & 63] : '=', out);
+		if (!((at + 3) % LINE_BYTES) || at + 3 >= len)
+			putc_unlocked('\n', out);
+	}
+}
+
+/* Packing keeps the page small enough to attach, and the trace's names from the HTML parser. */
 static void put_page(FILE *out, struct html_page *page)
 {
-	size_t head = strlen((const char *)template);
-	FILE *packed = html_pack_open(out);
+	size_t head = strlen((const char *)template), size;
+	uLongf len;
+	char *json;
+	u8 *packed;
 
+	page->out = must_alloc(open_memstream(&json, &size));
+	html_data_write(page);
+	if (ferror(page->out) || fclose(page->out))
+		out_of_memory();
+	len = compressBound(size);
+	packed = xmalloc(len);
+	if (compress2(packed, &len, (const u8 *)json, size, DEFLATE_LEVEL) != Z_OK)
+		out_of_memory();
 	fwrite(template, 1, head, out);
-	html_data_write(packed, page);
-	fclose(packed);
+	put_base64(out, packed, len);
 	fwrite(template + head + 1, 1, sizeof(template) - head - 1, out);
+	free(packed);
+	free(json);
 }
 
 int html_write(FILE *out, const struct model *model, const struct filter *filter, const char *title,
@@ -145,11 +168,10 @@ int html_write(FILE *out, const struct model *model, const struct filter *filter
 	struct html_page page = { .model = model, .title = title, .diag = diag };
 	int err = 0;
 
-	timeline_build(&page.timeline, model, filter);
-	labels_init(&page.labels, &page.timeline);
-	page.paths = streams_paths(&page.timeline.streams);
+	timeline_build(&page.tl, model, filter);
+	page.paths = streams_paths(&page.tl.streams);
 	choose_jobs(&page);
-	if (page.job_count > HTML_MAX_JOBS || page.timeline.spans > HTML_MAX_SPANS)
+	if (page.job_count > HTML_MAX_JOBS || page.tl.spans > HTML_MAX_SPANS)
 		err = fail_too_large(&page, diag);
 	else
 		put_page(out, &page);
@@ -157,7 +179,6 @@ int html_write(FILE *out, const struct model *model, const struct filter *filter
 	vec_free(&page.shown);
 	free(page.step_rows);
 	free(page.job_rows);
-	timeline_free(&page.timeline);
-	labels_free(&page.labels);
+	timeline_free(&page.tl);
 	return err;
 }

@@ -6,26 +6,25 @@
 #include "analysis/why/path.h"
 #include "output/timeline/label.h"
 
+#define HTML_MAX_COLUMNS	12
+
 struct html_page {
 	const struct model *model;
 	const char *title;
 	const struct diag *diag;
-	struct timeline timeline;
-	struct labels labels;
+	struct timeline tl;
 	const struct paths *paths;
 	/* These map each job and each path step to its row in the page's tables, or to NONE. */
 	u32 *job_rows, *step_rows;
 	u32 job_count;
 	VEC(u32) shown;		/* the jobs that match the filter, in order */
+
+	FILE *out;
+	s64 above[HTML_MAX_COLUMNS];	/* the last row that was written */
+	bool empty;			/* the table has no value yet */
 };
 
-/* Writes one JSON object. */
-void html_data_write(FILE *out, struct html_page *page);
-
-/*
- * Returns a stream that deflates its input and writes it to @out in base64, until fclose(). That
- * keeps the page small enough to attach, and keeps names from the trace away from the HTML parser.
- */
-FILE *html_pack_open(FILE *out);
+/* Writes one JSON object to page.out. */
+void html_data_write(struct html_page *page);
 
 #endif

@@ -20,237 +20,197 @@
 /* The sets of segments that a stutter has. A frame has only the first. */
 enum { SET_PATH, SET_TYPICAL, SET_GROWTHS, SETS };
 
-#define MAX_COLUMNS	12
-
-struct encoder {
-	FILE *out;
-	struct html_page *page;
-	const struct model *model;
-	struct labels *labels;
-	s64 above[MAX_COLUMNS];
-	bool empty;
-};
-
-static void table_begin(struct encoder *enc, const char *name, const char *columns)
+/* Begins a table. That ends the one before it or, for the first, opens the object. */
+static void table_begin(struct html_page *page, const char *name, const char *columns)
 {
-	fprintf(enc->out, "\"%s\":{\"columns\":\"%s\",\"values\":[", name, columns);
-	memset(enc->above, 0, sizeof(enc->above));
-	enc->empty = true;
+	fprintf(page->out, "%s\"%s\":{\"columns\":\"%s\",\"values\":[",
+		ftell(page->out) ? "]}," : "{", name, columns);
+	memset(page->above, 0, sizeof(page->above));
+	page->empty = true;
 }
 
-static void table_put(struct encoder *enc, const s64 *values, size_t count)
+static void table_put(struct html_page *page, const s64 *values, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		fprintf(enc->out, "%s%" PRId64, enc->empty ? "" : ",", values[i] - enc->above[i]);
-		enc->above[i] = values[i];
-		enc->empty = false;
+		fprintf(page->out, page->empty ? "%" PRId64 : ",%" PRId64,
+			values[i] - page->above[i]);
+		page->above[i] = values[i];
+		page->empty = false;
 	}
 }
 
-#define table_row(enc, ...) do {				\
-	const s64 row_[] = { __VA_ARGS__ };			\
-	_Static_assert(ARRAY_SIZE(row_) <= MAX_COLUMNS, "");	\
-	table_put(enc, row_, ARRAY_SIZE(row_));			\
+#define table_row(page, ...) do {					\
+	const s64 row_[] = { __VA_ARGS__ };				\
+	_Static_assert(ARRAY_SIZE(row_) <= HTML_MAX_COLUMNS, "");	\
+	table_put(page, row_, ARRAY_SIZE(row_));			\
 } while (0)
-
-static void table_end(struct encoder *enc)
-{
-	fputs("]},", enc->out);
-}
 
 static s64 ref(u32 index)
 {
 	return index == NONE ? -1 : (s64)index;
 }
 
-static s64 job_row(const struct encoder *enc, u32 job)
+static s64 job_row(const struct html_page *page, u32 job)
 {
-	return job == NONE ? -1 : ref(enc->page->job_rows[job]);
+	return job == NONE ? -1 : ref(page->job_rows[job]);
 }
 
-static s64 step_row(const struct encoder *enc, u32 step)
+static s64 step_row(const struct html_page *page, u32 step)
 {
-	return step == NONE ? -1 : ref(enc->page->step_rows[step]);
+	return step == NONE ? -1 : ref(page->step_rows[step]);
 }
 
 /* Returns @time relative to the start of the trace. */
-static s64 rel(const struct encoder *enc, s64 time)
+static s64 rel(const struct html_page *page, s64 time)
 {
-	return time - max(enc->model->start, (s64)0);
+	return time - max(page->model->start, (s64)0);
 }
 
-static u32 word(const struct encoder *enc, const char *text)
+static u32 text(struct html_page *page, const char *raw)
 {
-	return label_word(enc->labels, text);
-}
-
-static u32 sentence(const struct encoder *enc, const struct why *why)
-{
-	return label_text(enc->labels, "%s", words_sentence(why).text);
-}
-
-static void add_property(struct encoder *enc, struct bytebuf *lines,
-			 const struct property *property)
-{
-	const char *unit = strstr(property->key, "_ns");
-
-	for (const char *at = property->key; *at && at != unit; at++)
-		bytebuf_add(lines, *at == '_' ? " " : at, 1);
-	if (property->text != NAME_UNKNOWN)
-		bytebuf_printf(lines, "\t%s\n", label_get(enc->labels, property->text));
-	else if (unit)
-		bytebuf_printf(lines, "\t%s\n", units_duration(property->number).text);
-	else
-		bytebuf_printf(lines, "\t%" PRId64 "\n", property->number);
+	return label_text(&page->tl, raw);
 }
 
 /* Joins the properties as lines of key, tab and value. Escaped text has no tab or newline. */
-static u32 join_properties(struct encoder *enc, const struct label *label)
+static u32 join_properties(const struct label *label)
 {
 	const struct lock_stack *stack = label->stack;
+	struct timeline *tl = label->tl;
 	struct bytebuf lines = {};
-	u32 text;
+	u32 joined;
 
-	for (u32 i = 0; i < label->count; i++)
-		add_property(enc, &lines, &label->properties[i]);
-	for (u32 i = 0; stack && i < stack->depth; i++) {
-		text = label_frame(enc->labels, &enc->model->locks.frames.at[stack->first + i]);
-		bytebuf_printf(&lines, "%s\t%s\n", i ? "" : "stack", label_get(enc->labels, text));
+	for (u32 i = 0; i < label->count; i++) {
+		const struct property *property = &label->properties[i];
+		const char *unit = strstr(property->key, "_ns");
+
+		for (const char *at = property->key; *at && at != unit; at++)
+			bytebuf_add(&lines, *at == '_' ? " " : at, 1);
+		bytebuf_printf(&lines, "\t%s\n", names_get(tl->texts, property->text) ?:
+			       unit ? units_duration(property->number).text :
+				      phrase("%" PRId64, property->number).text);
 	}
-	text = word(enc, lines.at);
+	for (u32 i = 0; stack && i < stack->depth; i++) {
+		u32 frame = label_frame(tl, &tl->model->locks.frames.at[stack->first + i]);
+
+		bytebuf_printf(&lines, "%s\t%s\n", i ? "" : "stack",
+			       names_get(tl->texts, frame) ?: "");
+	}
+	joined = names_add(tl->texts, lines.at, lines.len);
 	free(lines.at);
-	return text;
+	return joined;
 }
 
-static void put_trace(struct encoder *enc)
+static void put_trace(struct html_page *page)
 {
-	const struct trace_info *info = enc->model->info;
-	const struct html_page *page = enc->page;
-	struct labels *labels = enc->labels;
-	struct label about = {};
+	const struct trace_info *info = page->model->info;
+	struct label about = { &page->tl };
 
-	property_text(&about, "kernel", label_name(labels, info->kernel));
-	property_text(&about, "format", word(enc, info->format));
-	property_text(&about, "clock", label_name(labels, info->clock));
-	property_text(&about, "stopped_by", label_name(labels, info->stop_reason));
+	property_text(&about, "kernel", model_name(page->model, info->kernel));
+	property_text(&about, "format", info->format);
+	property_text(&about, "clock", model_name(page->model, info->clock));
+	property_text(&about, "stopped_by", model_name(page->model, info->stop_reason));
 	vec_for_each(source, &info->sources) {
-		property_text(&about, "events", word(enc, source->title));
+		property_text(&about, "events", source->title);
 		if (source->jobs)
-			property_text(&about, "which_lack", word(enc, source->lacks));
+			property_text(&about, "which_lack", source->lacks);
 	}
 	if (info->lost_events)
 		property_number(&about, "lost_events", min(info->lost_events, (u64)INT64_MAX));
-	property_text(&about, "written_by", word(enc, "gpuline " GPULINE_VERSION));
+	property_text(&about, "written_by", "gpuline " GPULINE_VERSION);
 
-	table_begin(enc, "about", "title facts filter from to jobs stutters");
-	table_row(enc, label_text(labels, "%s", page->title), join_properties(enc, &about),
-		  label_text(labels, "%s", phrase_arguments(NULL, page->timeline.filter).text),
-		  rel(enc, page->timeline.from), rel(enc, page->timeline.to), page->shown.len,
-		  page->timeline.streams.stutters.len);
-	table_end(enc);
+	table_begin(page, "about", "title facts filter from to jobs stutters");
+	table_row(page, text(page, page->title), join_properties(&about),
+		  text(page, phrase_arguments(NULL, page->tl.filter).text),
+		  rel(page, page->tl.from), rel(page, page->tl.to), page->shown.len,
+		  page->tl.streams.stutters.len);
 
-	table_begin(enc, "warnings", "text");
+	table_begin(page, "warnings", "text");
 	vec_for_each(warning, &page->diag->warnings)
-		table_row(enc, label_text(labels, "%s", *warning));
-	table_end(enc);
+		table_row(page, text(page, *warning));
 }
 
-static void put_findings(struct encoder *enc)
+static void put_findings(struct html_page *page)
 {
-	struct timeline *tl = &enc->page->timeline;
+	struct timeline *tl = &page->tl;
 	struct findings findings;
 	struct summary summary;
 
-	summary_make(&summary, enc->model, tl->filter);
+	summary_make(&summary, page->model, tl->filter);
 	findings_make(&findings, &summary, &tl->streams, NULL);
-	table_begin(enc, "findings", "text job");
+	table_begin(page, "findings", "text job");
 	vec_for_each(finding, &findings.list)
-		table_row(enc, label_text(enc->labels, "%s.", finding->text.text),
-			  job_row(enc, finding->job));
+		table_row(page, text(page, phrase("%s.", finding->text.text).text),
+			  job_row(page, finding->job));
 	if (!findings.list.len)
-		table_row(enc, word(enc, findings.healthy.text), -1);
-	table_end(enc);
+		table_row(page, text(page, findings.healthy.text), -1);
 	vec_free(&findings.list);
 	summary_free(&summary);
 }
 
-static void put_tracks(struct encoder *enc)
+static void put_tracks(struct html_page *page)
 {
-	table_begin(enc, "groups", "name kind owner");
-	vec_for_each(group, &enc->page->timeline.groups)
-		table_row(enc, label_group(enc->labels, group),
-			  word(enc, group_kinds[group->kind].name),
+	table_begin(page, "groups", "name kind owner");
+	vec_for_each(group, &page->tl.groups)
+		table_row(page, text(page, phrase_group(page->model, group).text),
+			  text(page, group_kinds[group->kind].name),
 			  group_is_process(group) ? ref(group->ref) : -1);
-	table_end(enc);
 
-	table_begin(enc, "tracks", "name note kind group task lanes spans");
-	vec_for_each(track, &enc->page->timeline.tracks)
-		table_row(enc, label_track(enc->labels, track),
-			  label_track_note(enc->labels, track),
-			  word(enc, track_kinds[track->kind].name), track->group,
+	table_begin(page, "tracks", "name note kind group task lanes spans");
+	vec_for_each(track, &page->tl.tracks)
+		table_row(page, text(page, phrase_track(&page->tl, track).text),
+			  text(page, phrase_track_note(&page->tl, track).text),
+			  text(page, track_kinds[track->kind].name), track->group,
 			  track_is_of_thread(track) ? ref(track->ref) : -1, track->lanes,
 			  track->spans.len);
-	table_end(enc);
 }
 
-static void put_span(struct encoder *enc, const struct track *track, const struct track_span *span)
+static void put_spans(struct html_page *page)
 {
-	struct label label = { .task = NONE, .job = NONE };
+	table_begin(page, "spans", "from to lane label style facts owner job");
+	vec_for_each(track, &page->tl.tracks)
+		vec_for_each(span, &track->spans) {
+			struct label label = { &page->tl, .task = NONE, .job = span->ref };
 
-	/* A job's label is in the jobs table. A counter's value is text, to keep all 64 bits. */
-	if (track_has_jobs(track))
-		label.job = span->ref;
-	else if (track_is_counter(track))
-		label.name = label_text(enc->labels, "%" PRId64, span->ref);
-	else
-		label_span(enc->labels, track, span, &label);
-	table_row(enc, rel(enc, span->from), rel(enc, span->to), span->lane, label.name,
-		  word(enc, label.style), join_properties(enc, &label), ref(label.task),
-		  job_row(enc, label.job));
+			/* A job's label is in the jobs table. */
+			if (!track_has_jobs(track))
+				label_span(&page->tl, track, span, &label);
+			table_row(page, rel(page, span->from), rel(page, span->to), span->lane,
+				  label.name, text(page, label.style), join_properties(&label),
+				  ref(label.task), job_row(page, label.job));
+		}
 }
 
-static void put_spans(struct encoder *enc)
+static void put_jobs(struct html_page *page)
 {
-	table_begin(enc, "spans", "from to lane label style facts owner job");
-	vec_for_each(track, &enc->page->timeline.tracks)
-		vec_for_each(span, &track->spans)
-			put_span(enc, track, span);
-	table_end(enc);
-}
+	const struct model *model = page->model;
 
-static void put_job(struct encoder *enc, u32 index)
-{
-	const struct model *model = enc->model;
-	const struct job *job = &model->jobs.at[index];
-	struct label label;
+	table_begin(page, "jobs", "fence client owner state facts from to took phases step");
+	for (u32 i = 0; i < model->jobs.len; i++) {
+		const struct job *job = &model->jobs.at[i];
+		s64 ns = job_last_seen(model, job) - job_first_seen(job);
+		struct phrase took = phrase("%s", units_duration(ns).text);
+		struct label label;
 
-	label_job(enc->labels, index, &label);
-	table_row(enc, label.name, label_comm(enc->labels, label.task),
-		  ref(label.task), word(enc, label.style), join_properties(enc, &label),
-		  rel(enc, job_first_seen(job)), rel(enc, job_last_seen(model, job)),
-		  time_known(job_phase_ns(job, PHASE_LATENCY)),
-		  job_phase_spans(model, job).count, step_row(enc, path_first_step(index)));
-}
+		if (job_row(page, i) < 0)
+			continue;
+		if (!time_known(job_phase_ns(job, PHASE_LATENCY)))
+			took = ns ? phrase("over %s", took.text) : phrase("an unknown time");
+		label_job(&page->tl, i, &label);
+		table_row(page, label.name, label_comm(&page->tl, label.task), ref(label.task),
+			  text(page, label.style), join_properties(&label),
+			  rel(page, job_first_seen(job)), rel(page, job_last_seen(model, job)),
+			  text(page, took.text), job_phase_spans(model, job).count,
+			  step_row(page, path_first_step(i)));
+	}
 
-static void put_jobs(struct encoder *enc)
-{
-	const struct model *model = enc->model;
-
-	table_begin(enc, "jobs", "fence client owner state facts from to whole phases step");
-	for (u32 i = 0; i < model->jobs.len; i++)
-		if (job_row(enc, i) >= 0)
-			put_job(enc, i);
-	table_end(enc);
-
-	table_begin(enc, "phases", "phase from to");
+	table_begin(page, "phases", "phase from to");
 	for (u32 i = 0; i < model->jobs.len; i++) {
 		struct phase_spans all = job_phase_spans(model, &model->jobs.at[i]);
 
-		for (u32 n = 0; n < all.count && job_row(enc, i) >= 0; n++)
-			table_row(enc, word(enc, job_phase_name(all.at[n].phase)),
-				  rel(enc, all.at[n].from), rel(enc, all.at[n].to));
+		for (u32 n = 0; n < all.count && job_row(page, i) >= 0; n++)
+			table_row(page, text(page, job_phase_name(all.at[n].phase)),
+				  rel(page, all.at[n].from), rel(page, all.at[n].to));
 	}
-	table_end(enc);
 }
 
 static const char *dep_note(const struct model *model, const struct job *job, const struct dep *dep)
@@ -268,142 +228,133 @@ static const char *dep_note(const struct model *model, const struct job *job, co
 	return dep_run_only(model, job, dep) ? "only until it ran" : NULL;
 }
 
-static void put_dep(struct encoder *enc, u32 job, u32 flip, const struct dep *dep, const char *note)
+static void put_dep(struct html_page *page, u32 job, u32 flip, const struct dep *dep,
+		    const char *note)
 {
-	table_row(enc, job_row(enc, job), ref(flip), job_row(enc, dep_job(enc->model, dep)),
-		  label_fence(enc->labels, dep_fence(enc->model, dep)), word(enc, note));
+	table_row(page, job_row(page, job), ref(flip), job_row(page, dep_job(page->model, dep)),
+		  text(page, fence_text(dep_fence(page->model, dep)).text), text(page, note));
 }
 
-static void put_deps(struct encoder *enc)
+static void put_deps(struct html_page *page)
 {
-	const struct model *model = enc->model;
+	const struct model *model = page->model;
 
-	table_begin(enc, "deps", "job flip on fence note");
-	vec_for_each(index, &enc->page->shown) {
+	table_begin(page, "deps", "job flip on fence note");
+	vec_for_each(index, &page->shown) {
 		const struct job *job = &model->jobs.at[*index];
 
 		job_for_each_dep(dep, model, job)
-			put_dep(enc, *index, NONE, dep, dep_note(model, job, dep));
+			put_dep(page, *index, NONE, dep, dep_note(model, job, dep));
 	}
-	vec_for_each(track, &enc->page->timeline.tracks)
+	vec_for_each(track, &page->tl.tracks)
 		for (u32 i = 0; track->kind == TRACK_FLIPS && i < track->spans.len; i++)
 			flip_for_each_dep(dep, model, &model->flips.at[track->spans.at[i].ref])
-				put_dep(enc, NONE, track->first + i, dep,
+				put_dep(page, NONE, track->first + i, dep,
 					dep->flags & DEP_SIGNALED ? "met already" : NULL);
-	table_end(enc);
 }
 
-static u32 fence_name(const struct encoder *enc, u32 fence)
+static u32 fence_name(struct html_page *page, u32 fence)
 {
-	return fence == NONE ? NAME_UNKNOWN :
-			       label_fence(enc->labels, enc->model->fences.at[fence].id);
+	return text(page, fence == NONE ? "" : fence_text(page->model->fences.at[fence].id).text);
 }
 
-static void put_step(struct encoder *enc, struct path_step step)
+static u32 step_note(struct html_page *page, const struct path_step *step)
 {
-	u32 note = word(enc, words_detail(step.detail));
+	struct phrase by;
 
-	if (step.cause == CAUSE_FENCE && step.fence != NONE && note == NAME_UNKNOWN) {
-		note = label_signaler(enc->labels, &enc->model->fences.at[step.fence]);
-		if (note != NAME_UNKNOWN)
-			note = label_text(enc->labels, "signalled by %s",
-					  label_get(enc->labels, note));
+	if (step->detail || step->cause != CAUSE_FENCE || step->fence == NONE)
+		return text(page, words_detail(step->detail));
+	by = phrase_signaler(page->model, &page->model->fences.at[step->fence]);
+	return text(page, *by.text ? phrase("signalled by %s", by.text).text : "");
+}
+
+static void put_steps(struct html_page *page)
+{
+	table_begin(page, "steps", "from next via idle cause job fence note");
+	for (u32 id = 0; id < path_step_count(page->paths); id++) {
+		struct path_step step;
+
+		if (step_row(page, id) < 0)
+			continue;
+		step = path_step(page->paths, id);
+		table_row(page, rel(page, step.from), step_row(page, step.next),
+			  step_row(page, step.via), step.idle, text(page, cause_name(step.cause)),
+			  job_row(page, step.job), fence_name(page, step.fence),
+			  step_note(page, &step));
 	}
-	table_row(enc, rel(enc, step.from), step_row(enc, step.next), step_row(enc, step.via),
-		  step.idle, word(enc, cause_name(step.cause)), job_row(enc, step.job),
-		  fence_name(enc, step.fence), note);
 }
 
-static void put_steps(struct encoder *enc)
+static s64 latency_so_far(const struct model *model, u32 index)
 {
-	const struct paths *paths = enc->page->paths;
+	const struct job *job = &model->jobs.at[index];
 
-	table_begin(enc, "steps", "from next via idle cause job fence note");
-	for (u32 id = 0; id < path_step_count(paths); id++)
-		if (step_row(enc, id) >= 0)
-			put_step(enc, path_step(paths, id));
-	table_end(enc);
+	return job->flags & JOB_OPEN ? time_between(job_first_seen(job), model->end) :
+				       job_phase_ns(job, PHASE_LATENCY);
 }
 
-struct ranked {
-	s64 ns;
-	u32 index;
-};
-
-static int compare_longest_first(const void *left, const void *right)
+static int compare_jobs(const void *left, const void *right, void *model)
 {
-	const struct ranked *a = left, *b = right;
+	u32 a = *(const u32 *)left, b = *(const u32 *)right;
 
-	return compare(b->ns, a->ns) ?: compare(a->index, b->index);
+	return compare(latency_so_far(model, b), latency_so_far(model, a)) ?: compare(a, b);
 }
 
-static void put_worst_jobs(struct encoder *enc)
+/* This reorders page.shown. */
+static void put_worst_jobs(struct html_page *page)
 {
-	const struct model *model = enc->model;
-	VEC(struct ranked) worst = {};
+	u32 *jobs = page->shown.at, count = min(page->shown.len, (u32)WORST_JOBS);
+	struct why why = {};
 
-	vec_for_each(index, &enc->page->shown) {
-		const struct job *job = &model->jobs.at[*index];
-		s64 ns = job_phase_ns(job, PHASE_LATENCY);
-
-		if (job->flags & JOB_OPEN)
-			ns = time_between(job_first_seen(job), model->end);
-		if (time_known(ns))
-			vec_push(&worst, (struct ranked){ ns, *index });
+	if (count)
+		qsort_r(jobs, page->shown.len, sizeof(*jobs), compare_jobs, (void *)page->model);
+	table_begin(page, "worst", "job answer");
+	for (u32 i = 0; i < count && time_known(latency_so_far(page->model, jobs[i])); i++) {
+		why_job(&why, page->paths, jobs[i]);
+		table_row(page, job_row(page, jobs[i]), text(page, words_sentence(&why).text));
 	}
-	vec_sort(&worst, compare_longest_first);
-	table_begin(enc, "worst", "job answer");
-	for (u32 i = 0; i < worst.len && i < WORST_JOBS; i++) {
-		struct why why = {};
-
-		why_job(&why, enc->page->paths, worst.at[i].index);
-		table_row(enc, job_row(enc, worst.at[i].index), sentence(enc, &why));
-		why_free(&why);
-	}
-	table_end(enc);
-	vec_free(&worst);
+	why_free(&why);
 }
 
 /* A frame's path also runs through tasks, which have no steps, so its segments are stored. */
-static void put_segment(struct encoder *enc, u32 set, const struct growth *growth,
+static void put_segment(struct html_page *page, u32 set, const struct growth *growth,
 			struct phrase words)
 {
 	const struct segment *part = &growth->segment;
 
-	table_row(enc, set, rel(enc, part->from), rel(enc, part->to),
-		  word(enc, cause_name(part->cause)), word(enc, detail_name(part->detail)),
-		  job_row(enc, part->job), cause_is_task(part->cause) ? ref(part->task) : -1,
-		  fence_name(enc, part->cause == CAUSE_FENCE ? part->fence : NONE),
-		  label_text(enc->labels, "%s", words.text), growth->ns, growth->typical_ns);
+	table_row(page, set, rel(page, part->from), rel(page, part->to),
+		  text(page, cause_name(part->cause)), text(page, detail_name(part->detail)),
+		  job_row(page, part->job), cause_is_task(part->cause) ? ref(part->task) : -1,
+		  fence_name(page, part->cause == CAUSE_FENCE ? part->fence : NONE),
+		  text(page, words.text), growth->ns, growth->typical_ns);
 }
 
-static void put_path(struct encoder *enc, u32 set, const struct frame *frame)
+static void put_path(struct html_page *page, u32 set, const struct frame *frame)
 {
 	struct why why = {};
 
-	why_frame(&why, enc->page->paths, frame, NULL);
+	why_frame(&why, page->paths, frame, NULL);
 	vec_for_each(part, &why.path.segments)
-		put_segment(enc, set, &(struct growth){ .segment = *part },
+		put_segment(page, set, &(struct growth){ .segment = *part },
 			    words_segment(&why, part, 1));
 	why_free(&why);
 }
 
-static void put_comparison(struct encoder *enc, u32 sets, const struct stutter *stutter)
+static void put_comparison(struct html_page *page, u32 sets, const struct stutter *stutter)
 {
 	const struct growth *culprit = &stutter->culprit;
 	struct comparison comparison = {};
 
-	stutter_compare(&comparison, &enc->page->timeline.streams, stutter);
-	put_path(enc, sets + SET_PATH, &comparison.late);
+	stutter_compare(&comparison, &page->tl.streams, stutter);
+	put_path(page, sets + SET_PATH, &comparison.late);
 	if (comparison.typical)
-		put_path(enc, sets + SET_TYPICAL, comparison.typical);
-	put_segment(enc, sets + SET_GROWTHS, culprit, words_cause(enc->model, &culprit->segment));
+		put_path(page, sets + SET_TYPICAL, comparison.typical);
+	put_segment(page, sets + SET_GROWTHS, culprit, words_cause(page->model, &culprit->segment));
 	vec_for_each(growth, &comparison.growths)
 		if (growth->segment.from != culprit->segment.from &&
 		    (growth->ns >= frame_ns(&comparison.late) / SMALL_PART ||
 		     growth->typical_ns >= stutter->typical_ns / SMALL_PART))
-			put_segment(enc, sets + SET_GROWTHS, growth,
-				    words_cause(enc->model, &growth->segment));
+			put_segment(page, sets + SET_GROWTHS, growth,
+				    words_cause(page->model, &growth->segment));
 	vec_free(&comparison.growths);
 }
 
@@ -423,73 +374,58 @@ static int compare_frames(const void *left, const void *right)
 }
 
 /* The page explains the worst stutters or, if nothing draws steadily, the slowest marked frames. */
-static void put_frames(struct encoder *enc)
+static void put_frames(struct html_page *page)
 {
-	struct timeline *tl = &enc->page->timeline;
+	struct timeline *tl = &page->tl;
+	const struct model *model = page->model;
 	const struct stutter *stutters = tl->streams.stutters.at;
 	u32 count = min(tl->streams.stutters.len, (u32)WORST_STUTTERS);
 	struct frames slow = {};
 	struct why why = {};
 
 	if (!tl->streams.list.len || tl->streams.list.at->background)
-		frames_select(&slow, enc->model, tl->filter, NULL);
+		frames_select(&slow, model, tl->filter, NULL);
 	vec_sort(&slow.list, compare_frames);
 	slow.list.len = min(slow.list.len, (u32)WORST_FRAMES);
 
-	table_begin(enc, "frames", "name answer from to track same");
+	table_begin(page, "frames", "name answer from to track same");
 	for (const struct stutter *at = stutters; at < stutters + count; at++)
-		table_row(enc, label_comm(enc->labels, tl->streams.list.at[at->stream].client),
-			  label_text(enc->labels, "%s", words_stutter(&tl->streams, at).text),
-			  rel(enc, at->from), rel(enc, at->to), stream_track(tl, at->stream),
+		table_row(page, label_comm(tl, tl->streams.list.at[at->stream].client),
+			  text(page, words_stutter(&tl->streams, at).text),
+			  rel(page, at->from), rel(page, at->to), stream_track(tl, at->stream),
 			  ref(at->same_as));
 	vec_for_each(frame, &slow.list) {
-		why_frame(&why, enc->page->paths, frame, NULL);
-		table_row(enc, label_name(enc->labels, enc->model->markers.at[frame->marker].name),
-			  sentence(enc, &why), rel(enc, frame->from), rel(enc, frame->end), -1, -1);
-	}
-	table_end(enc);
+		const char *name = model_name(model, model->markers.at[frame->marker].name);
 
-	table_begin(enc, "segments", "set from to cause detail job task fence words ns usual");
+		why_frame(&why, page->paths, frame, NULL);
+		table_row(page, text(page, name), text(page, words_sentence(&why).text),
+			  rel(page, frame->from), rel(page, frame->end), -1, -1);
+	}
+
+	table_begin(page, "segments", "set from to cause detail job task fence words ns usual");
 	for (u32 i = 0; i < count; i++)
-		put_comparison(enc, i * SETS, &stutters[i]);
+		put_comparison(page, i * SETS, &stutters[i]);
 	for (u32 i = 0; i < slow.list.len; i++)
-		put_path(enc, i * SETS + SET_PATH, &slow.list.at[i]);
-	table_end(enc);
+		put_path(page, i * SETS + SET_PATH, &slow.list.at[i]);
 	why_free(&why);
 	vec_free(&slow.list);
 }
 
-static void put_texts(struct encoder *enc)
+void html_data_write(struct html_page *page)
 {
-	u32 count = names_count(enc->labels->texts);
-
-	fputs("\"texts\":[", enc->out);
-	for (u32 i = 0; i < count; i++) {
-		fputs(i ? "," : "", enc->out);
-		json_put_string(enc->out, label_get(enc->labels, i));
+	put_trace(page);
+	put_findings(page);
+	put_tracks(page);
+	put_spans(page);
+	put_jobs(page);
+	put_deps(page);
+	put_steps(page);
+	put_worst_jobs(page);
+	put_frames(page);
+	fputs("]},\"texts\":[", page->out);
+	for (u32 i = 0; i < names_count(page->tl.texts); i++) {
+		fputs(i ? "," : "", page->out);
+		json_put_string(page->out, names_get(page->tl.texts, i) ?: "");
 	}
-	fputs("]", enc->out);
-}
-
-void html_data_write(FILE *out, struct html_page *page)
-{
-	struct encoder enc = {
-		.out = out,
-		.page = page,
-		.model = page->model,
-		.labels = &page->labels,
-	};
-
-	fputs("{", out);
-	put_trace(&enc);
-	put_findings(&enc);
-	put_tracks(&enc);
-	put_spans(&enc);
-	put_jobs(&enc);
-	put_deps(&enc);
-	put_steps(&enc);
-	put_worst_jobs(&enc);
-	put_frames(&enc);
-	put_texts(&enc);
-	fputs("}", out);
+	fputs("]}", page->out);
 }

@@ -5,420 +5,316 @@
 #include "output/frames/frames.h"
 #include "output/timeline/label.h"
 
-void labels_init(struct labels *labels, const struct timeline *timeline)
+#define MISSING	"not in the trace"
+
+/* A timeline is made to be passed on, and an address tells an attacker where the kernel lies. */
+static struct phrase phrase_address(struct timeline *tl, u64 address)
 {
-	*labels = (struct labels){ timeline, timeline->model, names_new() };
+	return phrase("<address %u>", map_number(&tl->addresses, address, 0) + 1);
 }
 
-void labels_free(struct labels *labels)
+/* Stores and frees @text. */
+static u32 store(struct timeline *tl, char *text)
 {
-	names_free(labels->texts);
+	u32 number = names_add(tl->texts, text, strlen(text));
+
+	free(text);
+	return number;
 }
 
-u32 label_text(struct labels *labels, const char *fmt, ...)
+u32 label_text(struct timeline *tl, const char *raw)
 {
-	char *raw = format_arguments(fmt), *safe = text_escape(raw);
-	u32 text = label_word(labels, safe);
+	char *text = text_escape(raw ?: "");
 
-	free(safe);
-	free(raw);
-	return text;
-}
+	/* A function with no symbol is named by its address, which has the top bit of 32 or 64. */
+	for (char *at = text, *end, *hidden; (at = strstr(at, "0x")); at++) {
+		u64 address = strtoull(at, &end, 16);
 
-u32 label_word(struct labels *labels, const char *word)
-{
-	return word ? names_add(labels->texts, word, strlen(word)) : NAME_UNKNOWN;
-}
-
-const char *label_get(const struct labels *labels, u32 text)
-{
-	return names_get(labels->texts, text) ?: "";
-}
-
-u32 label_name(struct labels *labels, u32 name)
-{
-	return label_text(labels, "%s", model_name(labels->model, name) ?: "");
-}
-
-u32 label_comm(struct labels *labels, u32 task)
-{
-	const char *comm = task_comm(labels->model, task);
-
-	if (comm)
-		return label_text(labels, "%s", comm);
-	return task == NONE ? label_word(labels, "unknown") :
-			      label_text(labels, "pid %d", task_pid(labels->model, task));
-}
-
-u32 label_task(struct labels *labels, u32 task)
-{
-	return label_text(labels, "%s", phrase_task(labels->model, task).text);
-}
-
-static const char *ring_name(const struct model *model, u32 ring)
-{
-	return model_name(model, model->rings.at[ring].name) ?: "unknown ring";
-}
-
-u32 label_ring(struct labels *labels, u32 ring)
-{
-	return label_text(labels, "%s", phrase_ring(labels->model, ring).text);
-}
-
-u32 label_frame(struct labels *labels, const struct stack_frame *frame)
-{
-	const char *function = model_name(labels->model, frame->function);
-
-	if (!function || !frame->offset)
-		return label_name(labels, frame->function);
-	return label_text(labels, "%s+%#x", function, frame->offset);
-}
-
-u32 label_signaler(struct labels *labels, const struct fence *fence)
-{
-	if (fence->in_irq)
-		return label_word(labels, "an interrupt");
-	return fence->signaler == NONE ? NAME_UNKNOWN : label_task(labels, fence->signaler);
-}
-
-static u32 label_device(struct labels *labels, u32 dev)
-{
-	const struct model *model = labels->model;
-	const char *name = model_name(model, dev) ?: "unnamed device";
-
-	vec_for_each(ring, &model->rings)
-		if (ring->dev == dev && ring->driver != NAME_UNKNOWN)
-			return label_text(labels, "%s (%s)", name,
-					  model_name(model, ring->driver));
-	return label_text(labels, "%s", name);
-}
-
-u32 label_group(struct labels *labels, const struct track_group *group)
-{
-	switch (group->kind) {
-	case GROUP_TRACE:
-		return label_word(labels, "trace");
-	case GROUP_DISPLAY:
-		return label_word(labels, "frames and screens");
-	case GROUP_DEVICE:
-		return label_device(labels, group->ref);
-	case GROUP_FENCES:
-		return label_word(labels, "fences of no job in the trace");
-	case GROUP_CPUS:
-		return label_word(labels, "CPUs");
-	case GROUP_CLIENT:
-		return group->ref == NONE ? label_word(labels, "unknown client") :
-					    label_task(labels, group->ref);
-	default:
-		return label_task(labels, group->ref);
+		if (address >> 31 != 1 && address >> 63 != 1)
+			continue;
+		hidden = xasprintf("%.*s%s%s", (int)(at - text), text,
+				   phrase_address(tl, address).text, end);
+		at = hidden + (at - text);
+		free(text);
+		text = hidden;
 	}
+	return store(tl, text);
 }
 
-static u32 label_thread(struct labels *labels, u32 task, const char *what)
+u32 label_comm(struct timeline *tl, u32 task)
 {
 	if (task == NONE)
-		return label_word(labels, what);
-	return label_text(labels, "%s %d %s", task_comm(labels->model, task) ?: "thread",
-			  task_pid(labels->model, task), what);
+		return label_text(tl, "unknown");
+	return label_text(tl, task_comm(tl->model, task) ?: phrase_task(tl->model, task).text);
 }
 
-static u32 label_cpu(struct labels *labels, u32 cpu)
+u32 label_frame(struct timeline *tl, const struct stack_frame *frame)
 {
-	const struct trace_info *info = labels->model->info;
-	bool little = cpu < info->cpus.len && info->cpus.at[cpu].little;
+	const char *function = model_name(tl->model, frame->function);
 
-	return label_text(labels, "CPU %u%s", cpu, little ? " (little)" : "");
+	if (!function || !frame->offset)
+		return label_text(tl, function);
+	return label_text(tl, phrase("%s+%#x", function, frame->offset).text);
 }
 
-static u32 label_crtc(struct labels *labels, u32 index, const char *what)
+struct phrase phrase_signaler(const struct model *model, const struct fence *fence)
 {
-	const struct crtc *crtc = &labels->model->crtcs.at[index];
-	const char *dev = model_name(labels->model, crtc->dev);
-
-	return label_text(labels, "%s, CRTC %u%s%s", what, crtc->number, dev ? " of " : "",
-			  dev ?: "");
+	if (fence->in_irq || fence->signaler == NONE)
+		return phrase("%s", fence->in_irq ? "an interrupt" : "");
+	return phrase_task(model, fence->signaler);
 }
 
-u32 label_track(struct labels *labels, const struct track *track)
+struct phrase phrase_group(const struct model *model, const struct track_group *group)
 {
-	const struct streams *streams = &labels->timeline->streams;
-	const struct model *model = labels->model;
+	const char *dev;
+
+	if (group_is_process(group))
+		return phrase_task(model, group->ref);
+	if (group->kind != GROUP_DEVICE)
+		return phrase("%s", group_kinds[group->kind].title);
+	dev = model_name(model, group->ref) ?: "unnamed device";
+	vec_for_each(ring, &model->rings)
+		if (ring->dev == group->ref && ring->driver != NAME_UNKNOWN)
+			return phrase("%s (%s)", dev, model_name(model, ring->driver));
+	return phrase("%s", dev);
+}
+
+struct phrase phrase_track(const struct timeline *tl, const struct track *track)
+{
+	const char *title = track_kinds[track->kind].title, *name;
+	const struct model *model = tl->model;
+	u32 ref = track->ref;
 
 	switch (track->kind) {
-	case TRACK_GAPS:
-		return label_word(labels, "missing events");
 	case TRACK_FRAMES:
-		return label_text(labels, "frames of %s",
-				  words_stream(streams, &streams->list.at[track->ref]).text);
+		return phrase("frames of %s",
+			      words_stream(&tl->streams, &tl->streams.list.at[ref]).text);
 	case TRACK_VBLANKS:
-		return label_crtc(labels, track->ref, "vblank");
 	case TRACK_FLIPS:
-		return label_crtc(labels, track->ref, "flips");
+		name = model_name(model, model->crtcs.at[ref].dev);
+		return phrase("%s, CRTC %u%s%s", title, model->crtcs.at[ref].number,
+			      name ? " of " : "", name ?: "");
 	case TRACK_RING:
-		return label_text(labels, "%s", ring_name(model, track->ref));
 	case TRACK_BACKLOG:
-		return label_text(labels, "%s jobs waiting", ring_name(model, track->ref));
 	case TRACK_TIMEOUTS:
-		return label_text(labels, "%s timeouts", ring_name(model, track->ref));
-	case TRACK_FENCES:
-		return label_word(labels, "unsignalled fences");
+		name = model_name(model, model->rings.at[ref].name);
+		return phrase("%s%s", name ?: "unknown ring", title);
 	case TRACK_JOBS:
-		return label_text(labels, "jobs on %s", phrase_ring(model, track->ref).text);
+		return phrase("jobs on %s", phrase_ring(model, ref).text);
 	case TRACK_COUNTER:
-		return label_text(labels, "%s",
-				  model_name(model, model->counters.at[track->ref].name) ?:
-				  "counter");
+		return phrase("%s", model_name(model, model->counters.at[ref].name) ?: "counter");
 	case TRACK_CPU:
-		return label_cpu(labels, track->ref);
-	case TRACK_MARKERS:
-		return label_thread(labels, track->ref, "markers");
-	case TRACK_STATES:
-		return label_thread(labels, track->ref, "state");
-	case TRACK_FENCE_WAITS:
-		return label_thread(labels, track->ref, "fence waits");
+		return phrase("CPU %u%s", ref, ref < model->info->cpus.len &&
+			      model->info->cpus.at[ref].little ? " (little)" : "");
 	default:
-		return label_thread(labels, track->ref, "lock waits");
+		if (!track_is_of_thread(track))
+			return phrase("%s", title);
+		return phrase("%s %d %s", task_comm(model, ref) ?: "thread", task_pid(model, ref),
+			      title);
 	}
 }
 
-static u32 label_rate(struct labels *labels, const struct stream *stream)
+struct phrase phrase_track_note(const struct timeline *tl, const struct track *track)
 {
-	if (stream->time.total <= 0)
-		return NAME_UNKNOWN;
-	if (stream->irregular)
-		return label_text(labels, "%.0f irregular bursts a second", stream_rate(stream));
-	return label_text(labels, "%.1f fps (1%% low %.1f, by %s)", stream_rate(stream),
-			  stream_low_rate(stream), basis_name(stream->basis));
-}
-
-u32 label_track_note(struct labels *labels, const struct track *track)
-{
+	const struct stream *stream = track->kind == TRACK_FRAMES ?
+				      &tl->streams.list.at[track->ref] : NULL;
 	const char *reason;
 
-	if (track->kind == TRACK_FRAMES)
-		return label_rate(labels, &labels->timeline->streams.list.at[track->ref]);
+	if (stream && stream->time.total > 0 && stream->irregular)
+		return phrase("%.0f irregular bursts a second", stream_rate(stream));
+	if (stream && stream->time.total > 0)
+		return phrase("%.1f fps (1%% low %.1f, by %s)", stream_rate(stream),
+			      stream_low_rate(stream), basis_name(stream->basis));
 	if (track->kind != TRACK_RING)
-		return NAME_UNKNOWN;
-	reason = ring_mode_reason(labels->model->rings.at[track->ref].mode);
+		return (struct phrase){ "" };
+	reason = ring_mode_reason(tl->model->rings.at[track->ref].mode);
 	if (!reason)
-		return label_word(labels, "Execution is estimated from completion times.");
-	return label_text(labels, "Time inside the GPU, executing or waiting: %s.", reason);
+		return phrase("Execution is estimated from completion times.");
+	return phrase("Time inside the GPU, executing or waiting: %s.", reason);
 }
 
 void property_number(struct label *label, const char *key, s64 number)
 {
-	if (label->count < LABEL_MAX_PROPERTIES)
+	if (number >= 0 && label->count < LABEL_MAX_PROPERTIES)
 		label->properties[label->count++] = (struct property){ key, NAME_UNKNOWN, number };
 }
 
-void property_text(struct label *label, const char *key, u32 text)
+void property_text(struct label *label, const char *key, const char *raw)
 {
-	if (text != NAME_UNKNOWN && label->count < LABEL_MAX_PROPERTIES)
-		label->properties[label->count++] = (struct property){ .key = key, .text = text };
+	if (raw && *raw && label->count < LABEL_MAX_PROPERTIES)
+		label->properties[label->count++] =
+			(struct property){ key, label_text(label->tl, raw) };
 }
 
-void property_duration(struct label *label, const char *key, s64 ns)
-{
-	if (time_known(ns))
-		property_number(label, key, ns);
-}
-
-static void property_task(struct labels *labels, struct label *label, const char *key, u32 task)
+static void property_task(struct label *label, const char *key, u32 task)
 {
 	if (task != NONE)
-		property_text(label, key, label_task(labels, task));
+		property_text(label, key, phrase_task(label->tl->model, task).text);
 }
 
-u32 label_fence(struct labels *labels, struct fence_id id)
+/* Without a @name, the label is named after its style. */
+static void label_set(struct label *label, const char *style, const char *name)
 {
-	return label_word(labels, fence_text(id).text);
+	label->style = style;
+	label->name = label_text(label->tl, name ?: style);
 }
 
-void label_job(struct labels *labels, u32 index, struct label *label)
+void label_job(struct timeline *tl, u32 index, struct label *label)
 {
 	static const char *const priorities[] = { "low", "normal", "high", "kernel" };
-	const struct model *model = labels->model;
+	const struct model *model = tl->model;
 	const struct job *job = &model->jobs.at[index];
 
-	*label = (struct label){
-		.name = label_fence(labels, job->fence),
-		.style = job_state_name(job_state(job)),
-		.task = job_client(model, job),
-		.job = index,
-	};
-	property_text(label, "state", label_word(labels, label->style));
+	*label = (struct label){ tl, .task = job_client(model, job), .job = index };
+	label_set(label, job_state_name(job_state(job)), fence_text(job->fence).text);
+	property_text(label, "state", label->style);
 	if (job->flags & JOB_HAS_ERROR && job->error)
-		property_text(label, "error", label_word(labels, units_errno(job->error).text));
-	property_task(labels, label, "client", label->task);
+		property_text(label, "error", units_errno(job->error).text);
+	property_task(label, "client", label->task);
 	if (job->task != label->task)
-		property_task(labels, label, "thread", job->task);
+		property_task(label, "thread", job->task);
 	if (job->flags & JOB_KERNEL)
-		property_text(label, "origin", label_word(labels, "the kernel"));
-	property_text(label, "ring", label_ring(labels, job_ring(model, job)));
+		property_text(label, "origin", "the kernel");
+	property_text(label, "ring", phrase_ring(model, job_ring(model, job)).text);
 	if (job->flags & JOB_HAS_PRIORITY && (u8)job->priority < ARRAY_SIZE(priorities))
-		property_text(label, "priority", label_word(labels, priorities[job->priority]));
+		property_text(label, "priority", priorities[job->priority]);
 	if (job->credits)
 		property_number(label, "credits", job->credits);
 }
 
-static void describe_gap(struct labels *labels, u32 kinds, struct label *label)
+static void describe_gap(struct label *label, u32 kinds)
 {
 	struct phrase list = phrase("%s%s%s", kinds & BIT(GAP_JOBS) ? ", jobs, fences" : "",
 				    kinds & BIT(GAP_CPU) ? ", task states" : "",
 				    kinds & BIT(GAP_FRAMES) ? ", markers, vblanks, flips" : "");
 
-	label->name = label_text(labels, "may be missing:%s", list.text + !!kinds);
-	label->style = "gap";
+	label_set(label, "gap", phrase("may be missing:%s", list.text + !!kinds).text);
 }
 
-static void describe_vblank(struct labels *labels, const struct track *track,
-			    const struct track_span *span, struct label *label)
+static void describe_frame(struct label *label, u32 stream, u32 index)
 {
-	label->name = label_word(labels, "vblank");
-	label->style = "vblank";
-	property_number(label, "sequence", labels->model->vblanks.at[span->ref].seq);
-	if (span > track->spans.at)
-		property_duration(label, "since_previous_ns", span->from - span[-1].from);
-}
-
-static void describe_frame(struct labels *labels, u32 stream, u32 index, struct label *label)
-{
-	const struct streams *streams = &labels->timeline->streams;
+	const struct streams *streams = &label->tl->streams;
 	const struct frame *frame = &streams->list.at[stream].frames.at[index];
-	u32 number = map_get(&labels->timeline->stutter_map, stream, index);
-	bool pause = frame->kind == FRAME_PAUSE;
+	u32 number = map_get(&label->tl->stutter_map, stream, index);
 	const struct stutter *stutter;
 
-	label->style = number == NONE ? "frame" : pause ? "pause" : "stutter";
-	label->name = label_word(labels, label->style);
 	label->job = frame->last_job;
-	property_duration(label, "typical_ns", frame->typical ?: TIME_UNKNOWN);
-	if (number == NONE)
+	property_number(label, "typical_ns", frame->typical ?: TIME_UNKNOWN);
+	if (number == NONE) {
+		label_set(label, "frame", NULL);
 		return;
-	stutter = pause ? &streams->pauses.at[number] : &streams->stutters.at[number];
-	if (pause)
-		property_text(label, "reason",
-			      label_word(labels, pause_reason_name(stutter->pause)));
-	else
-		label->name = label_text(labels, "stutter %u", number + 1);
-	property_text(label, "what_grew",
-		      label_text(labels, "%s",
-				 words_growth(labels->model, &stutter->culprit).text));
+	}
+	if (frame->kind == FRAME_PAUSE) {
+		stutter = &streams->pauses.at[number];
+		label_set(label, "pause", NULL);
+		property_text(label, "reason", pause_reason_name(stutter->pause));
+	} else {
+		stutter = &streams->stutters.at[number];
+		label_set(label, "stutter", phrase("stutter %u", number + 1).text);
+	}
+	property_text(label, "what_grew", words_growth(streams->model, &stutter->culprit).text);
 	if (frame->end_state != FRAME_ENDED)
-		property_text(label, "end", label_word(labels, "not in the trace"));
+		property_text(label, "end", MISSING);
 }
 
-static void describe_flip(struct labels *labels, const struct flip *flip, struct label *label)
+static void describe_flip(struct label *label, const struct flip *flip)
 {
-	label->task = flip_client(labels->model, flip);
-	label->name = label_word(labels, "flip");
-	label->style = "flip";
-	property_task(labels, label, "client", label->task);
+	label_set(label, "flip", NULL);
+	label->task = flip_client(label->tl->model, flip);
+	property_task(label, "client", label->task);
 	if (!time_known(flip->queued))
-		property_text(label, "queued", label_word(labels, "not in the trace"));
+		property_text(label, "queued", MISSING);
 	else if (flip->task != label->task)
-		property_task(labels, label, "thread", flip->task);
+		property_task(label, "thread", flip->task);
 	if (flip->flags & FLIP_NO_FRAME)
-		property_text(label, "picture", label_word(labels, "unchanged"));
+		property_text(label, "picture", "unchanged");
 	if (!time_known(flip->shown))
-		property_text(label, "shown", label_word(labels, "not in the trace"));
+		property_text(label, "shown", MISSING);
 	else if (flip->flags & FLIP_SHOWN_BY_END)
-		property_text(label, "shown", label_word(labels, "by the end of its commit"));
+		property_text(label, "shown", "by the end of its commit");
 	else if (flip->seq)
 		property_number(label, "vblank", flip->seq);
 }
 
 /* The span is the run of the timeout handler, which begins long after the job hung. */
-static void describe_timeout(struct labels *labels, const struct timeout *timeout,
-			     struct label *label)
+static void describe_timeout(struct label *label, const struct timeout *timeout)
 {
-	const struct job *job = timeout->job == NONE ? NULL : &labels->model->jobs.at[timeout->job];
-
-	label->name = label_text(labels, "timeout handler%s", timeout->hang ? ", for a hang" : "");
-	label->style = "timeout";
+	label_set(label, "timeout",
+		  timeout->hang ? "timeout handler, for a hang" : "timeout handler");
 	label->job = timeout->job;
-	if (job) {
-		property_text(label, "oldest_job", label_fence(labels, job->fence));
-		property_duration(label, "on_the_hardware_for_ns",
-				  time_between(job->run, timeout->from));
+	if (timeout->job != NONE) {
+		const struct job *job = &label->tl->model->jobs.at[timeout->job];
+
+		property_text(label, "oldest_job", fence_text(job->fence).text);
+		property_number(label, "on_the_hardware_for_ns",
+				time_between(job->run, timeout->from));
 	}
 	if (!time_known(timeout->to))
-		property_text(label, "end", label_word(labels, "not in the trace"));
+		property_text(label, "end", MISSING);
 }
 
-static void describe_fence(struct labels *labels, const char *prefix, const struct fence *fence,
-			   struct label *label)
+static void describe_fence(struct label *label, const char *prefix, u32 index)
 {
-	const struct model *model = labels->model;
+	const struct model *model = label->tl->model;
+	const struct fence *fence = &model->fences.at[index];
 	struct fence_id id = fence->job == NONE ? fence->id : model->jobs.at[fence->job].fence;
 
-	label->name = label_text(labels, "%s%s %s", prefix,
-				 fence->job == NONE ? "fence" : "job", fence_text(id).text);
-	label->style = "fence";
+	label_set(label, "fence", phrase("%s%s %s", prefix, fence->job == NONE ? "fence" : "job",
+					 fence_text(id).text).text);
 	label->job = fence->job;
-	property_text(label, "driver", label_name(labels, fence->driver));
-	property_text(label, "timeline", label_name(labels, fence->timeline));
+	property_text(label, "driver", model_name(model, fence->driver));
+	property_text(label, "timeline", model_name(model, fence->timeline));
 	if (fence->job != NONE)
 		return;
 	if (time_known(fence->signaled))
-		property_text(label, "signalled_by", label_signaler(labels, fence));
+		property_text(label, "signalled_by", phrase_signaler(model, fence).text);
 	else
-		property_text(label, "signal", label_word(labels, "not in the trace"));
+		property_text(label, "signal", MISSING);
 }
 
-static void describe_fence_wait(struct labels *labels, const struct fence_wait *wait,
-				struct label *label)
+static void describe_fence_wait(struct label *label, const struct fence_wait *wait)
 {
-	describe_fence(labels, "wait for ", &labels->model->fences.at[wait->fence], label);
+	describe_fence(label, "wait for ", wait->fence);
 	if (!time_known(wait->to))
-		property_text(label, "end",
-			      label_word(labels, wait->open ? "still waiting" :
-							      "not in the trace"));
+		property_text(label, "end", wait->open ? "still waiting" : MISSING);
 }
 
-static void describe_marker(struct labels *labels, u32 index, struct label *label)
+static void describe_marker(struct label *label, u32 index)
 {
-	const struct marker *marker = &labels->model->markers.at[index];
-	u32 marked = map_get(&labels->timeline->marked_map, index, 0);
-	const struct frame *frame = marked == NONE ? NULL :
-				    &labels->timeline->marked.list.at[marked];
+	struct timeline *tl = label->tl;
+	const struct marker *marker = &tl->model->markers.at[index];
+	u32 marked = map_get(&tl->marked_map, index, 0);
+	const struct frame *frame = marked == NONE ? NULL : &tl->marked.list.at[marked];
 
-	label->name = label_name(labels, marker->name) ?: label_word(labels, "marker");
+	/* A program's own numbers are not addresses in the kernel. */
+	label->name = store(tl, text_escape(model_name(tl->model, marker->name) ?: "marker"));
 	label->style = "marker";
 	if (frame && frame->end_state == FRAME_ENDED && frame->last_job != NONE) {
 		label->job = frame->last_job;
-		property_duration(label, "with_its_jobs_ns", frame_ns(frame));
+		property_number(label, "with_its_jobs_ns", frame_ns(frame));
 	}
-	if (!time_known(marker->to) || slice_frame(labels->model, index).unclosed)
-		property_text(label, "end", label_word(labels, "not in the trace"));
+	if (!time_known(marker->to) || slice_frame(tl->model, index).unclosed)
+		property_text(label, "end", MISSING);
 }
 
-static u32 label_waker(struct labels *labels, const struct slice *slice)
+static struct phrase phrase_waker(const struct model *model, const struct slice *slice)
 {
-	const struct model *model = labels->model;
+	static const char *const others[] = {
+		[WAKE_NONE] = "", [WAKE_IRQ] = "an interrupt", [WAKE_VBLANK] = "a vblank",
+		[WAKE_FLIP] = "a flip",
+	};
 
-	switch (slice->wake) {
-	case WAKE_TASK:
-		return label_task(labels, slice->by);
-	case WAKE_IRQ:
-		return label_word(labels, "an interrupt");
-	case WAKE_JOB:
-		return label_text(labels, "the end of job %s",
-				  fence_text(model->jobs.at[slice->by].fence).text);
-	case WAKE_FENCE:
-		return label_text(labels, "fence %s",
-				  fence_text(model->fences.at[slice->by].id).text);
-	case WAKE_FLIP:
-		return label_word(labels, "a flip");
-	case WAKE_VBLANK:
-		return label_word(labels, "a vblank");
-	default:
-		return NAME_UNKNOWN;
-	}
+	if (slice->wake == WAKE_TASK)
+		return phrase_task(model, slice->by);
+	if (slice->wake == WAKE_JOB)
+		return phrase("the end of job %s",
+			      fence_text(model->jobs.at[slice->by].fence).text);
+	if (slice->wake == WAKE_FENCE)
+		return phrase("fence %s", fence_text(model->fences.at[slice->by].id).text);
+	return phrase("%s", others[slice->wake]);
 }
 
-static void describe_state(struct labels *labels, const struct slice *slice,
-			   struct label *label)
+static void describe_state(struct label *label, const struct slice *slice)
 {
 	static const char *const states[] = {
 		[TASK_RUNNING] = "running",
@@ -428,87 +324,87 @@ static void describe_state(struct labels *labels, const struct slice *slice,
 		[TASK_STOPPED] = "stopped",
 	};
 
-	label->style = states[slice->state];
-	label->name = label_word(labels, label->style);
-	if (slice->cpu >= 0 && (slice->state == TASK_RUNNING || slice->state == TASK_RUNNABLE))
+	label_set(label, states[slice->state], NULL);
+	if (slice->state == TASK_RUNNING || slice->state == TASK_RUNNABLE)
 		property_number(label, "cpu", slice->cpu);
-	property_text(label, "woken_by", label_waker(labels, slice));
+	property_text(label, "woken_by", phrase_waker(label->tl->model, slice).text);
 	if (slice->wake == WAKE_JOB)
 		label->job = slice->by;
 }
 
-static void describe_lock(struct labels *labels, const struct lock_wait *wait,
-			  struct label *label)
+static void describe_lock(struct label *label, const struct lock_wait *wait)
 {
-	const struct model *model = labels->model;
+	const struct model *model = label->tl->model;
 
-	label->name = label_name(labels, wait->caller.function) ?: label_word(labels, "lock wait");
-	label->style = "lock";
+	label_set(label, "lock", model_name(model, wait->caller.function) ?: "lock wait");
 	if (wait->stack != NONE)
 		label->stack = &model->locks.stacks.at[wait->stack];
-	property_text(label, "type", label_word(labels, lock_type_name(wait->flags)));
-	property_text(label, "lock", label_name(labels, wait->name) ?:
-				     label_text(labels, "%#" PRIx64, wait->lock));
-	property_task(labels, label, "owner", wait->owner);
+	property_text(label, "type", lock_type_name(wait->flags));
+	property_text(label, "lock",
+		      model_name(model, wait->name) ?: phrase_address(label->tl, wait->lock).text);
+	property_task(label, "owner", wait->owner);
 	if (wait->ret)
-		property_text(label, "error", label_word(labels, units_errno(wait->ret).text));
+		property_text(label, "error", units_errno(wait->ret).text);
 	if (wait->flags & GPULINE_LOCK_SAMPLED)
-		property_duration(label, "stands_for_ns", wait->weight_ns);
+		property_number(label, "stands_for_ns", wait->weight_ns);
 	if (wait->flags & GPULINE_LOCK_IRQ)
-		property_text(label, "waiter", label_word(labels, "an interrupt"));
+		property_text(label, "waiter", "an interrupt");
 	if (wait->pending)
-		property_text(label, "end", label_word(labels, "still waiting"));
+		property_text(label, "end", "still waiting");
 }
 
-void label_span(struct labels *labels, const struct track *track, const struct track_span *span,
+void label_span(struct timeline *tl, const struct track *track, const struct track_span *span,
 		struct label *label)
 {
-	const struct model *model = labels->model;
+	const struct model *model = tl->model;
 
-	*label = (struct label){ .task = NONE, .job = NONE };
+	*label = (struct label){ tl, .task = NONE, .job = NONE };
 	switch (track->kind) {
 	case TRACK_GAPS:
-		describe_gap(labels, span->ref, label);
+		describe_gap(label, span->ref);
 		break;
 	case TRACK_FRAMES:
-		describe_frame(labels, track->ref, span->ref, label);
+		describe_frame(label, track->ref, span->ref);
 		break;
 	case TRACK_FLIPS:
-		describe_flip(labels, &model->flips.at[span->ref], label);
+		describe_flip(label, &model->flips.at[span->ref]);
 		break;
 	case TRACK_VBLANKS:
-		describe_vblank(labels, track, span, label);
+		label_set(label, "vblank", NULL);
+		property_number(label, "sequence", model->vblanks.at[span->ref].seq);
+		if (span > track->spans.at)
+			property_number(label, "since_previous_ns", span->from - span[-1].from);
 		break;
 	case TRACK_RING:
 	case TRACK_JOBS:
-		label_job(labels, span->ref, label);
+		label_job(tl, span->ref, label);
 		break;
 	case TRACK_TIMEOUTS:
-		describe_timeout(labels, &model->timeouts.at[span->ref], label);
+		describe_timeout(label, &model->timeouts.at[span->ref]);
 		break;
 	case TRACK_FENCES:
-		describe_fence(labels, "", &model->fences.at[span->ref], label);
+		describe_fence(label, "", span->ref);
 		break;
 	case TRACK_CPU:
-		label->name = label_task(labels, span->ref);
-		label->style = "turn";
+		label_set(label, "turn", phrase_task(model, span->ref).text);
 		label->task = model->tasks.at[span->ref].process;
 		break;
 	case TRACK_MARKERS:
-		describe_marker(labels, span->ref, label);
+		describe_marker(label, span->ref);
 		break;
 	case TRACK_STATES:
-		describe_state(labels, &model->tasks.at[track->ref].slices.at[span->ref],
-			       label);
+		describe_state(label, &model->tasks.at[track->ref].slices.at[span->ref]);
 		break;
 	case TRACK_FENCE_WAITS:
-		describe_fence_wait(labels, &model->fence_waits.at[span->ref], label);
+		describe_fence_wait(label, &model->fence_waits.at[span->ref]);
 		break;
 	case TRACK_LOCKS:
-		describe_lock(labels, &model->locks.waits.at[span->ref], label);
+		describe_lock(label, &model->locks.waits.at[span->ref]);
 		break;
 	case TRACK_BACKLOG:
 	case TRACK_COUNTER:
+		/* The value is text, so that a page keeps all 64 bits. */
+		label->name = label_text(tl, phrase("%" PRId64, span->ref).text);
 		break;
 	}
 }

@@ -1,16 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Labels for the groups, tracks and spans of a timeline. Each string is escaped and stored once. */
+/* Labels for the groups, tracks and spans of a timeline. A text is a number in timeline.texts. */
 #ifndef OUTPUT_LABEL_H
 #define OUTPUT_LABEL_H
 
+#include "output/common/phrase.h"
 #include "output/timeline/timeline.h"
-
-/* The label_*() functions return a string as its index in @texts. */
-struct labels {
-	const struct timeline *timeline;
-	const struct model *model;
-	struct names *texts;
-};
 
 /* The value is @number if @text is NAME_UNKNOWN. The key of a duration ends in "_ns". */
 struct property {
@@ -23,6 +17,7 @@ struct property {
 
 /* Describes a span. Properties that the trace does not show are omitted. */
 struct label {
+	struct timeline *tl;
 	u32 name;
 	const char *style;	/* a static keyword that selects how a viewer draws it */
 	u32 task;		/* the task whose colour it takes, or NONE */
@@ -32,37 +27,25 @@ struct label {
 	struct property properties[LABEL_MAX_PROPERTIES];
 };
 
-void labels_init(struct labels *labels, const struct timeline *timeline);
-void labels_free(struct labels *labels);
+/* Stores @raw escaped, and with a number in place of each kernel address. NULL stands for "". */
+u32 label_text(struct timeline *tl, const char *raw);
+/* Stores "blender", or else its pid. @task may be NONE. */
+u32 label_comm(struct timeline *tl, u32 task);
+u32 label_frame(struct timeline *tl, const struct stack_frame *frame);
 
-__printf(2, 3) u32 label_text(struct labels *labels, const char *fmt, ...);
-/* Adds a string that needs no escaping. Returns NAME_UNKNOWN for NULL. */
-u32 label_word(struct labels *labels, const char *word);
-/* Adds a name from the model. NAME_UNKNOWN is returned unchanged. */
-u32 label_name(struct labels *labels, u32 name);
-/* Returns "" for NAME_UNKNOWN. */
-const char *label_get(const struct labels *labels, u32 text);
+struct phrase phrase_group(const struct model *model, const struct track_group *group);
+struct phrase phrase_track(const struct timeline *tl, const struct track *track);
+/* Says how to read the track, or is "". */
+struct phrase phrase_track_note(const struct timeline *tl, const struct track *track);
+/* Says who signalled @fence, such as "an interrupt", or is "". */
+struct phrase phrase_signaler(const struct model *model, const struct fence *fence);
 
-/* These add "blender", "blender (pid 2210)" and "card0 gfx". Each accepts NONE. */
-u32 label_comm(struct labels *labels, u32 task);
-u32 label_task(struct labels *labels, u32 task);
-u32 label_ring(struct labels *labels, u32 ring);
-u32 label_fence(struct labels *labels, struct fence_id id);
-u32 label_frame(struct labels *labels, const struct stack_frame *frame);
-/* Says who signalled @fence, such as "an interrupt". Returns NAME_UNKNOWN if unknown. */
-u32 label_signaler(struct labels *labels, const struct fence *fence);
-
-u32 label_group(struct labels *labels, const struct track_group *group);
-u32 label_track(struct labels *labels, const struct track *track);
-/* Returns a note on how to read the track, or NAME_UNKNOWN. */
-u32 label_track_note(struct labels *labels, const struct track *track);
-void label_job(struct labels *labels, u32 index, struct label *label);
-void label_span(struct labels *labels, const struct track *track, const struct track_span *span,
+void label_job(struct timeline *tl, u32 index, struct label *label);
+void label_span(struct timeline *tl, const struct track *track, const struct track_span *span,
 		struct label *label);
 
-/* Each of these adds a property, unless its text or duration is unknown. */
+/* Each of these adds a property, unless its value is NULL, "" or negative. */
+void property_text(struct label *label, const char *key, const char *raw);
 void property_number(struct label *label, const char *key, s64 number);
-void property_text(struct label *label, const char *key, u32 text);
-void property_duration(struct label *label, const char *key, s64 ns);
 
 #endif

@@ -5,42 +5,17 @@
  */
 #include "output/timeline/timeline.h"
 
-/* Node 1 is the root, and lane N is node width + N. A node holds the least of its children. */
-struct lane_tree {
-	s64 *free_at;
-	size_t width;
-};
-
-static void lanes_set(struct lane_tree *lanes, size_t lane, s64 time)
-{
-	size_t node = lanes->width + lane;
-
-	lanes->free_at[node] = time;
-	for (node /= 2; node; node /= 2)
-		lanes->free_at[node] = min(lanes->free_at[2 * node], lanes->free_at[2 * node + 1]);
-}
-
-static void lanes_grow(struct lane_tree *lanes)
-{
-	struct lane_tree wider = { .width = lanes->width ? 2 * lanes->width : 1 };
-
-	wider.free_at = xcalloc(2 * wider.width, sizeof(*wider.free_at));
-	for (size_t lane = 0; lane < lanes->width; lane++)
-		lanes_set(&wider, lane, lanes->free_at[lanes->width + lane]);
-	free(lanes->free_at);
-	*lanes = wider;
-}
-
-static void lanes_take(struct lane_tree *lanes, struct track_span *span)
+/* Node 1 is the root, and lane N is node @width + N. A node holds the least of its children. */
+static void take_lane(s64 *free_at, size_t width, struct track_span *span)
 {
 	size_t node = 1;
 
-	if (!lanes->width || lanes->free_at[1] > span->from)
-		lanes_grow(lanes);
-	while (node < lanes->width)
-		node = 2 * node + (lanes->free_at[2 * node] > span->from);
-	span->lane = node - lanes->width;
-	lanes_set(lanes, span->lane, span->to);
+	while (node < width)
+		node = 2 * node + (free_at[2 * node] > span->from);
+	span->lane = node - width;
+	free_at[node] = span->to;
+	for (node /= 2; node; node /= 2)
+		free_at[node] = min(free_at[2 * node], free_at[2 * node + 1]);
 }
 
 /* An instant sorts before a span with the same start, so that it needs no extra lane. */
@@ -54,14 +29,18 @@ static int compare_spans(const void *left, const void *right)
 
 void track_assign_lanes(struct track *track)
 {
-	struct lane_tree lanes = {};
+	size_t width = 1;
+	s64 *free_at;
 
+	while (width < track->spans.len)
+		width *= 2;
+	free_at = xcalloc(2 * width, sizeof(*free_at));
 	/* These are in order already. Sorting could swap counter samples with equal times. */
 	if (track->kind != TRACK_COUNTER && track->kind != TRACK_STATES)
 		vec_sort(&track->spans, compare_spans);
 	vec_for_each(span, &track->spans) {
-		lanes_take(&lanes, span);
+		take_lane(free_at, width, span);
 		track->lanes = max(track->lanes, span->lane + 1);
 	}
-	free(lanes.free_at);
+	free(free_at);
 }

@@ -7,18 +7,12 @@
 #include "output/timeline/label.h"
 #include "perfetto.pb-c.h"
 
-/* A name is sent once for each of Perfetto's tables that it is used in. */
-enum {
-	SENT_EVENT_NAME		= BIT(0),
-	SENT_ANNOTATION_NAME	= BIT(1),
-};
-
 /* Deeper stacks are cut at their outer end. */
 #define MAX_FRAMES	128
 
-/* An anchor identifies the event that begins or ends a span, by the span's number. */
-#define ANCHOR_BEGIN(span)	((u64)(span) * 2)
-#define ANCHOR_END(span)	((u64)(span) * 2 + 1)
+/* An anchor identifies the event that begins or ends a span. */
+#define ANCHOR_BEGIN(span)	((u64)(uintptr_t)(span))
+#define ANCHOR_END(span)	(ANCHOR_BEGIN(span) + 1)
 #define ANCHOR_NONE		UINT64_MAX
 
 /* Each dependency becomes a flow, which Perfetto draws as an arrow between two events. */
@@ -31,25 +25,19 @@ struct flow_end {
 struct perfetto_writer {
 	ProtobufCBuffer buffer;
 	FILE *out;
-	struct timeline timeline;
-	struct labels labels;
+	struct timeline tl;
 	VEC(struct flow_end) flow_ends;	/* sorted by anchor */
-	VEC(u8) sent;		/* SENT_* flags for each string */
 	VEC(u64) flow_ids[2];	/* scratch: flows that begin and end at an event */
 	VEC(s64) open;		/* scratch: end times of the open marker slices */
-	u64 uuid;		/* the last track uuid used */
+	u64 uuid;		/* of the next track; 0 is the root of them all */
+	u32 clock;		/* Perfetto's number for the trace's clock, or 0 */
 };
 
 #define set(message, field, value) ((message)->has_##field = true, (message)->field = (value))
 
-struct numbered_span {
-	const struct track_span *span;	/* or NULL */
-	u32 number;
-};
-
-/* The spans of a job. A fence or a flip has only a lifetime. */
+/* The spans of a job, or NULL. A fence or a flip has only a lifetime. */
 struct job_spans {
-	struct numbered_span hardware, lifetime;
+	const struct track_span *hardware, *lifetime;
 };
 
 /*
@@ -59,16 +47,17 @@ struct job_spans {
 static void add_flow(struct perfetto_writer *writer, const struct job_spans *from,
 		     const struct job_spans *to)
 {
-	const struct numbered_span *target = to->hardware.span ? &to->hardware : &to->lifetime;
-	const struct numbered_span *source = &from->hardware;
-	u64 id = writer->flow_ends.len / 2 + 1, end = ANCHOR_BEGIN(target->number);
+	const struct track_span *source = from->hardware, *target = to->hardware ?: to->lifetime;
+	u64 id = writer->flow_ends.len / 2 + 1, end = ANCHOR_BEGIN(target);
 
-	if (!source->span || source->span->from >= target->span->from)
-		source = &from->lifetime;
-	if (source->span->from >= target->span->from && target->span->to > target->span->from)
-		end = ANCHOR_END(target->number);
+	if (!from->lifetime || !to->lifetime)
+		return;
+	if (!source || source->from >= target->from)
+		source = from->lifetime;
+	if (source->from >= target->from && target->to > target->from)
+		end = ANCHOR_END(target);
 
-	vec_push(&writer->flow_ends, (struct flow_end){ ANCHOR_BEGIN(source->number), id });
+	vec_push(&writer->flow_ends, (struct flow_end){ ANCHOR_BEGIN(source), id });
 	vec_push(&writer->flow_ends, (struct flow_end){ end, id, .terminates = true });
 }
 
@@ -79,53 +68,40 @@ static int compare_ends(const void *left, const void *right)
 	return compare(a->anchor, b->anchor) ?: compare(a->id, b->id);
 }
 
-static void find_spans(const struct timeline *tl, struct job_spans *jobs,
-		       struct job_spans *fences, struct job_spans *flips)
+/* @all has the spans of the jobs, then of the fences, and then of the flips. */
+static const struct job_spans *spans_of_dep(const struct model *model, const struct job_spans *all,
+					    const struct dep *dep)
 {
-	vec_for_each(track, &tl->tracks)
-		vec_for_each(span, &track->spans) {
-			u32 number = track->first + (span - track->spans.at);
-			struct numbered_span found = { span, number };
+	u32 job = dep_job(model, dep);
 
-			if (track->kind == TRACK_RING)
-				jobs[span->ref].hardware = found;
-			else if (track->kind == TRACK_JOBS)
-				jobs[span->ref].lifetime = found;
-			else if (track->kind == TRACK_FENCES)
-				fences[span->ref].lifetime = found;
-			else if (track->kind == TRACK_FLIPS)
-				flips[span->ref].lifetime = found;
-		}
-}
-
-static void add_dep_flow(struct perfetto_writer *writer, const struct dep *dep,
-			 const struct job_spans *to, const struct job_spans *jobs,
-			 const struct job_spans *fences)
-{
-	u32 job = dep_job(writer->timeline.model, dep);
-	const struct job_spans *from = job == NONE ? &fences[dep->target] : &jobs[job];
-
-	if (from->lifetime.span && to->lifetime.span)
-		add_flow(writer, from, to);
+	return job == NONE ? &all[model->jobs.len + dep->target] : &all[job];
 }
 
 /* Adds a flow for each dependency whose two sides are both shown. */
 static void add_flows(struct perfetto_writer *writer)
 {
-	const struct model *model = writer->timeline.model;
-	struct job_spans *jobs = xcalloc(model->jobs.len, sizeof(*jobs));
-	struct job_spans *fences = xcalloc(model->fences.len, sizeof(*fences));
-	struct job_spans *flips = xcalloc(model->flips.len, sizeof(*flips));
+	const struct model *model = writer->tl.model;
+	struct job_spans *jobs = xcalloc((size_t)model->jobs.len + model->fences.len +
+					 model->flips.len, sizeof(*jobs));
+	struct job_spans *fences = jobs + model->jobs.len, *flips = fences + model->fences.len;
 
-	find_spans(&writer->timeline, jobs, fences, flips);
+	vec_for_each(track, &writer->tl.tracks)
+		vec_for_each(span, &track->spans) {
+			if (track->kind == TRACK_RING)
+				jobs[span->ref].hardware = span;
+			else if (track->kind == TRACK_JOBS)
+				jobs[span->ref].lifetime = span;
+			else if (track->kind == TRACK_FENCES)
+				fences[span->ref].lifetime = span;
+			else if (track->kind == TRACK_FLIPS)
+				flips[span->ref].lifetime = span;
+		}
 	for (u32 i = 0; i < model->jobs.len; i++)
 		job_for_each_dep(dep, model, &model->jobs.at[i])
-			add_dep_flow(writer, dep, &jobs[i], jobs, fences);
+			add_flow(writer, spans_of_dep(model, jobs, dep), &jobs[i]);
 	for (u32 i = 0; i < model->flips.len; i++)
 		flip_for_each_dep(dep, model, &model->flips.at[i])
-			add_dep_flow(writer, dep, &flips[i], jobs, fences);
-	free(flips);
-	free(fences);
+			add_flow(writer, spans_of_dep(model, jobs, dep), &flips[i]);
 	free(jobs);
 	vec_sort(&writer->flow_ends, compare_ends);
 }
@@ -149,30 +125,12 @@ static void put_packet(struct perfetto_writer *writer, Pf__TracePacket *packet)
 /* protobuf-c only reads the strings that it is given. */
 static char *text(const struct perfetto_writer *writer, u32 number)
 {
-	return (char *)names_get(writer->labels.texts, number);
+	return (char *)names_get(writer->tl.texts, number);
 }
 
-static u64 intern(struct perfetto_writer *writer, u32 name, u8 table)
+static char *safe_text(struct perfetto_writer *writer, struct phrase raw)
 {
-	Pf__InternedName entry = PF__INTERNED_NAME__INIT, *entries = &entry;
-	Pf__InternedData data = PF__INTERNED_DATA__INIT;
-	Pf__TracePacket packet = PF__TRACE_PACKET__INIT;
-
-	while (writer->sent.len <= name)
-		vec_push(&writer->sent, 0);
-	if (writer->sent.at[name] & table)
-		return name;
-	writer->sent.at[name] |= table;
-
-	set(&entry, iid, name);
-	entry.name = text(writer, name);
-	data.event_names = &entries;
-	data.n_event_names = table == SENT_EVENT_NAME;
-	data.debug_annotation_names = &entries;
-	data.n_debug_annotation_names = table == SENT_ANNOTATION_NAME;
-	packet.interned_data = &data;
-	put_packet(writer, &packet);
-	return name;
+	return text(writer, label_text(&writer->tl, raw.text));
 }
 
 static u64 put_descriptor(struct perfetto_writer *writer, Pf__TrackDescriptor *descriptor,
@@ -180,41 +138,44 @@ static u64 put_descriptor(struct perfetto_writer *writer, Pf__TrackDescriptor *d
 {
 	Pf__TracePacket packet = PF__TRACE_PACKET__INIT;
 
-	set(descriptor, uuid, ++writer->uuid);
+	set(descriptor, uuid, writer->uuid++);
 	if (parent)
 		set(descriptor, parent_uuid, parent);
 	packet.track_descriptor = descriptor;
 	put_packet(writer, &packet);
-	return writer->uuid;
+	return descriptor->uuid;
 }
 
-static u64 put_group(struct perfetto_writer *writer, const struct track_group *group)
+/* A group, and below it a thread, is ranked by its first track. */
+static u64 put_group(struct perfetto_writer *writer, const struct track *track)
 {
+	const struct track_group *group = &writer->tl.groups.at[track->group];
 	Pf__TrackDescriptor descriptor = PF__TRACK_DESCRIPTOR__INIT;
 	Pf__ProcessDescriptor process = PF__PROCESS_DESCRIPTOR__INIT;
 
 	if (group_is_process(group)) {
-		set(&process, pid, task_pid(writer->timeline.model, group->ref));
-		process.process_name = text(writer, label_comm(&writer->labels, group->ref));
+		set(&process, pid, task_pid(writer->tl.model, group->ref));
+		process.process_name = text(writer, label_comm(&writer->tl, group->ref));
 		descriptor.process = &process;
 	} else {
-		descriptor.name = text(writer, label_group(&writer->labels, group));
-		set(&descriptor, child_ordering,
-		    PF__TRACK_DESCRIPTOR__CHILD_TRACKS_ORDERING__EXPLICIT);
+		descriptor.name = safe_text(writer, phrase_group(writer->tl.model, group));
+		set(&descriptor, child_ordering, PF__ORDERING__TRACKS_BY_RANK);
 	}
+	set(&descriptor, sibling_order_rank, track - writer->tl.tracks.at);
 	return put_descriptor(writer, &descriptor, 0);
 }
 
-static u64 put_thread(struct perfetto_writer *writer, u32 task)
+static u64 put_thread(struct perfetto_writer *writer, const struct track *track)
 {
-	const struct model *model = writer->timeline.model;
+	const struct model *model = writer->tl.model;
 	Pf__TrackDescriptor descriptor = PF__TRACK_DESCRIPTOR__INIT;
 	Pf__ThreadDescriptor thread = PF__THREAD_DESCRIPTOR__INIT;
 
-	set(&thread, pid, task_pid(model, model->tasks.at[task].process));
-	set(&thread, tid, task_pid(model, task));
-	thread.thread_name = text(writer, label_comm(&writer->labels, task));
+	set(&thread, pid, task_pid(model, model->tasks.at[track->ref].process));
+	set(&thread, tid, task_pid(model, track->ref));
+	thread.thread_name = text(writer, label_comm(&writer->tl, track->ref));
 	descriptor.thread = &thread;
+	set(&descriptor, sibling_order_rank, track - writer->tl.tracks.at);
 	return put_descriptor(writer, &descriptor, 0);
 }
 
@@ -223,12 +184,12 @@ static u64 put_lanes(struct perfetto_writer *writer, const struct track *track, 
 {
 	Pf__CounterDescriptor counter = PF__COUNTER_DESCRIPTOR__INIT;
 	Pf__TrackDescriptor descriptor = PF__TRACK_DESCRIPTOR__INIT;
-	u64 first = writer->uuid + 1;
+	u64 first = writer->uuid;
 
-	descriptor.name = text(writer, label_track(&writer->labels, track));
-	descriptor.description = text(writer, label_track_note(&writer->labels, track));
+	descriptor.name = safe_text(writer, phrase_track(&writer->tl, track));
+	descriptor.description = safe_text(writer, phrase_track_note(&writer->tl, track));
 	descriptor.counter = track_is_counter(track) ? &counter : NULL;
-	set(&descriptor, sibling_order_rank, track - writer->timeline.tracks.at);
+	set(&descriptor, sibling_order_rank, track - writer->tl.tracks.at);
 	for (u32 lane = 0; lane < track->lanes; lane++)
 		put_descriptor(writer, &descriptor, parent);
 	return first;
@@ -237,10 +198,8 @@ static u64 put_lanes(struct perfetto_writer *writer, const struct track *track, 
 static void attach_flows(struct perfetto_writer *writer, Pf__TrackEvent *event, u64 anchor)
 {
 	const struct flow_end *ends = writer->flow_ends.at;
-	u32 count = writer->flow_ends.len, i = count;
+	u32 count = writer->flow_ends.len, i = bisect(at, 0, count, ends[at].anchor < anchor);
 
-	if (anchor != ANCHOR_NONE)
-		i = bisect(at, 0, count, ends[at].anchor < anchor);
 	writer->flow_ids[0].len = 0;
 	writer->flow_ids[1].len = 0;
 	for (; i < count && ends[i].anchor == anchor; i++)
@@ -259,7 +218,8 @@ static void put_event(struct perfetto_writer *writer, Pf__TrackEvent *event, u64
 	set(event, track_uuid, uuid);
 	attach_flows(writer, event, anchor);
 	set(&packet, timestamp, time);
-	set(&packet, sequence_flags, PF__TRACE_PACKET__SEQUENCE_FLAGS__SEQ_NEEDS_INCREMENTAL_STATE);
+	if (writer->clock)
+		set(&packet, timestamp_clock_id, writer->clock);
 	packet.track_event = event;
 	put_packet(writer, &packet);
 }
@@ -278,14 +238,12 @@ struct annotations {
 	u32 count;
 };
 
-static Pf__DebugAnnotation *annotate(struct perfetto_writer *writer, struct annotations *all,
-				     const char *key)
+static Pf__DebugAnnotation *annotate(struct annotations *all, const char *key)
 {
 	Pf__DebugAnnotation *item = &all->items[all->count];
 
 	pf__debug_annotation__init(item);
-	set(item, name_iid,
-	    intern(writer, label_word(&writer->labels, key), SENT_ANNOTATION_NAME));
+	item->name = (char *)key;
 	all->list[all->count++] = item;
 	return item;
 }
@@ -293,16 +251,14 @@ static Pf__DebugAnnotation *annotate(struct perfetto_writer *writer, struct anno
 static void annotate_stack(struct perfetto_writer *writer, struct annotations *all,
 			   const struct lock_stack *stack)
 {
-	const struct stack_frame *frames = writer->timeline.model->locks.frames.at + stack->first;
-	Pf__DebugAnnotation *item = annotate(writer, all, "stack");
+	const struct stack_frame *frames = writer->tl.model->locks.frames.at + stack->first;
+	Pf__DebugAnnotation *item = annotate(all, "stack");
 
 	item->array_values = all->stack;
 	item->n_array_values = min(stack->depth, (u32)MAX_FRAMES);
 	for (size_t i = 0; i < item->n_array_values; i++) {
-		u32 frame = label_frame(&writer->labels, &frames[i]);
-
 		pf__debug_annotation__init(&all->frames[i]);
-		all->frames[i].string_value = text(writer, frame);
+		all->frames[i].string_value = text(writer, label_frame(&writer->tl, &frames[i]));
 		all->stack[i] = &all->frames[i];
 	}
 }
@@ -317,7 +273,7 @@ static void put_begin(struct perfetto_writer *writer, const struct label *label,
 	all.count = 0;
 	for (u32 i = 0; i < label->count; i++) {
 		const struct property *property = &label->properties[i];
-		Pf__DebugAnnotation *item = annotate(writer, &all, property->key);
+		Pf__DebugAnnotation *item = annotate(&all, property->key);
 
 		item->string_value = text(writer, property->text);
 		if (!item->string_value)
@@ -327,7 +283,7 @@ static void put_begin(struct perfetto_writer *writer, const struct label *label,
 		annotate_stack(writer, &all, label->stack);
 	event.debug_annotations = all.list;
 	event.n_debug_annotations = all.count;
-	set(&event, name_iid, intern(writer, label->name, SENT_EVENT_NAME));
+	event.name = text(writer, label->name);
 	set(&event, type, span->to > span->from ? PF__TRACK_EVENT__TYPE__TYPE_SLICE_BEGIN :
 						  PF__TRACK_EVENT__TYPE__TYPE_INSTANT);
 	put_event(writer, &event, uuid, span->from, anchor);
@@ -335,12 +291,12 @@ static void put_begin(struct perfetto_writer *writer, const struct label *label,
 
 static void put_phases(struct perfetto_writer *writer, const struct job *job, u64 uuid)
 {
-	struct phase_spans all = job_phase_spans(writer->timeline.model, job);
+	struct phase_spans all = job_phase_spans(writer->tl.model, job);
 
 	for (u32 i = 0; i < all.count; i++) {
 		struct track_span span = { .from = all.at[i].from, .to = all.at[i].to };
 		struct label label = {
-			.name = label_word(&writer->labels, job_phase_name(all.at[i].phase)),
+			.name = label_text(&writer->tl, job_phase_name(all.at[i].phase)),
 		};
 
 		if (span.to == span.from)
@@ -350,32 +306,26 @@ static void put_phases(struct perfetto_writer *writer, const struct job *job, u6
 	}
 }
 
-/* Perfetto picks a colour by name, so a job on a ring is named after its client. */
-static void name_job(struct perfetto_writer *writer, const struct track *track, struct label *label)
-{
-	struct labels *labels = &writer->labels;
-	const struct job *job = &writer->timeline.model->jobs.at[label->job];
-
-	property_text(label, "fence", label->name);
-	property_duration(label, "latency_ns", job_phase_ns(job, PHASE_LATENCY));
-	label->name = track->kind == TRACK_RING ? label_comm(labels, label->task) :
-						  label_word(labels, "job");
-}
-
 static void put_slice(struct perfetto_writer *writer, const struct track *track,
 		      const struct track_span *span, u64 uuid)
 {
-	u32 number = track->first + (span - track->spans.at);
 	struct label label;
 
-	label_span(&writer->labels, track, span, &label);
-	if (track_has_jobs(track))
-		name_job(writer, track, &label);
-	put_begin(writer, &label, uuid, span, ANCHOR_BEGIN(number));
+	label_span(&writer->tl, track, span, &label);
+	if (track_has_jobs(track)) {
+		const struct job *job = &writer->tl.model->jobs.at[span->ref];
+
+		property_text(&label, "fence", fence_text(job->fence).text);
+		property_number(&label, "latency_ns", job_phase_ns(job, PHASE_LATENCY));
+		/* Perfetto picks a colour by name, so a job on a ring is named after its client. */
+		label.name = track->kind == TRACK_RING ? label_comm(&writer->tl, label.task) :
+							 label_text(&writer->tl, "job");
+	}
+	put_begin(writer, &label, uuid, span, ANCHOR_BEGIN(span));
 	if (track->kind == TRACK_JOBS)
-		put_phases(writer, &writer->timeline.model->jobs.at[span->ref], uuid);
+		put_phases(writer, &writer->tl.model->jobs.at[span->ref], uuid);
 	if (span->to > span->from)
-		put_end(writer, uuid, span->to, ANCHOR_END(number));
+		put_end(writer, uuid, span->to, ANCHOR_END(span));
 }
 
 static void put_sample(struct perfetto_writer *writer, const struct track_span *span, u64 uuid)
@@ -406,7 +356,7 @@ static void put_markers(struct perfetto_writer *writer, const struct track *trac
 			put_slice(writer, track, span, lanes + span->lane);
 			continue;
 		}
-		label_span(&writer->labels, track, span, &label);
+		label_span(&writer->tl, track, span, &label);
 		put_begin(writer, &label, thread, span, ANCHOR_NONE);
 		if (span->to != span->from)
 			vec_push(&writer->open, span->to);
@@ -431,24 +381,47 @@ static void put_track(struct perfetto_writer *writer, const struct track *track,
 	}
 }
 
+/* Names the clock, if Perfetto has it, so that the file can be merged with a program's trace. */
+static void put_clock(struct perfetto_writer *writer)
+{
+	static const char *const clocks[] = { [3] = "mono", [5] = "mono_raw", [6] = "boot" };
+	const char *name = model_name(writer->tl.model, writer->tl.model->info->clock) ?: "";
+	Pf__Clock clock = PF__CLOCK__INIT, *list = &clock;
+	Pf__ClockSnapshot snapshot = PF__CLOCK_SNAPSHOT__INIT;
+	Pf__TracePacket packet = PF__TRACE_PACKET__INIT;
+
+	for (u32 id = 0; id < ARRAY_SIZE(clocks); id++)
+		if (clocks[id] && !strcmp(clocks[id], name))
+			writer->clock = id;
+	set(&clock, clock_id, writer->clock);
+	set(&clock, timestamp, writer->tl.from);
+	set(&snapshot, primary_trace_clock, writer->clock);
+	snapshot.clocks = &list;
+	snapshot.n_clocks = 1;
+	packet.clock_snapshot = &snapshot;
+	if (writer->clock)
+		put_packet(writer, &packet);
+}
+
 static void put_timeline(struct perfetto_writer *writer)
 {
-	Pf__TracePacket first = PF__TRACE_PACKET__INIT;
+	Pf__TrackDescriptor root = PF__TRACK_DESCRIPTOR__INIT;
 	u32 group = NONE, task = NONE;
 	u64 group_uuid = 0, thread_uuid = 0;
 
-	set(&first, sequence_flags,
-	    PF__TRACE_PACKET__SEQUENCE_FLAGS__SEQ_INCREMENTAL_STATE_CLEARED);
-	put_packet(writer, &first);
+	set(&root, child_ordering, PF__ORDERING__TRACKS_BY_RANK);
+	set(&root, process_ordering, PF__ORDERING__TASKS_BY_RANK);
+	set(&root, thread_ordering, PF__ORDERING__TASKS_BY_RANK);
+	put_descriptor(writer, &root, 0);
 
-	vec_for_each(track, &writer->timeline.tracks) {
+	vec_for_each(track, &writer->tl.tracks) {
 		if (track->group != group) {
 			group = track->group;
-			group_uuid = put_group(writer, &writer->timeline.groups.at[group]);
+			group_uuid = put_group(writer, track);
 		}
 		if (track_is_of_thread(track) && track->ref != task) {
 			task = track->ref;
-			thread_uuid = put_thread(writer, task);
+			thread_uuid = put_thread(writer, track);
 		}
 		put_track(writer, track, track_is_of_thread(track) ? thread_uuid : group_uuid);
 	}
@@ -458,15 +431,13 @@ void perfetto_write(FILE *out, const struct model *model, const struct filter *f
 {
 	struct perfetto_writer writer = { .buffer.append = append, .out = out };
 
-	timeline_build(&writer.timeline, model, filter);
-	labels_init(&writer.labels, &writer.timeline);
+	timeline_build(&writer.tl, model, filter);
 	add_flows(&writer);
+	put_clock(&writer);
 	put_timeline(&writer);
 	vec_free(&writer.open);
 	vec_free(&writer.flow_ids[0]);
 	vec_free(&writer.flow_ids[1]);
-	vec_free(&writer.sent);
 	vec_free(&writer.flow_ends);
-	timeline_free(&writer.timeline);
-	labels_free(&writer.labels);
+	timeline_free(&writer.tl);
 }

@@ -3,32 +3,32 @@
 #include "output/timeline/timeline.h"
 
 const struct timeline_kind group_kinds[] = {
-	[GROUP_TRACE] = { 0, "trace" },
-	[GROUP_DISPLAY] = { 1, "display" },
-	[GROUP_DEVICE] = { 2, "device" },
-	[GROUP_FENCES] = { 3, "fences" },
-	[GROUP_CLIENT] = { 4, "client" },
-	[GROUP_NOTABLE] = { 5, "notable" },
-	[GROUP_CPUS] = { 6, "cpus" },
-	[GROUP_PROCESS] = { 7, "process" },
+	[GROUP_TRACE] = { "trace", "trace" },
+	[GROUP_DISPLAY] = { "display", "frames and screens" },
+	[GROUP_DEVICE] = { "device" },
+	[GROUP_FENCES] = { "fences", "fences of no job in the trace" },
+	[GROUP_CLIENT] = { "client", "unknown client" },
+	[GROUP_NOTABLE] = { "notable", "an unknown task" },
+	[GROUP_CPUS] = { "cpus", "CPUs" },
+	[GROUP_PROCESS] = { "process", "an unknown task" },
 };
 
 const struct timeline_kind track_kinds[] = {
-	[TRACK_GAPS] = { 0, "gaps" },
-	[TRACK_FRAMES] = { 0, "frames" },
-	[TRACK_VBLANKS] = { 1, "vblanks" },
-	[TRACK_FLIPS] = { 1, "flips" },
-	[TRACK_RING] = { 2, "ring" },
-	[TRACK_BACKLOG] = { 3, "counter" },
-	[TRACK_TIMEOUTS] = { 4, "timeouts" },
-	[TRACK_FENCES] = { 5, "fences" },
-	[TRACK_JOBS] = { 6, "jobs" },
-	[TRACK_COUNTER] = { 7, "counter" },
-	[TRACK_CPU] = { 8, "cpu" },
-	[TRACK_MARKERS] = { 9, "markers", true },
-	[TRACK_STATES] = { 10, "states", true },
-	[TRACK_FENCE_WAITS] = { 11, "waits", true },
-	[TRACK_LOCKS] = { 12, "locks", true },
+	[TRACK_GAPS] = { "gaps", "missing events" },
+	[TRACK_FRAMES] = { "frames" },
+	[TRACK_VBLANKS] = { "vblanks", "vblank" },
+	[TRACK_FLIPS] = { "flips", "flips" },
+	[TRACK_RING] = { "ring", "" },
+	[TRACK_BACKLOG] = { "counter", " jobs waiting" },
+	[TRACK_TIMEOUTS] = { "timeouts", " timeouts" },
+	[TRACK_FENCES] = { "fences", "unsignalled fences" },
+	[TRACK_JOBS] = { "jobs" },
+	[TRACK_COUNTER] = { "counter" },
+	[TRACK_CPU] = { "cpu" },
+	[TRACK_MARKERS] = { "markers", "markers" },
+	[TRACK_STATES] = { "states", "state" },
+	[TRACK_FENCE_WAITS] = { "waits", "fence waits" },
+	[TRACK_LOCKS] = { "locks", "lock waits" },
 };
 
 /* Identifies a track, which need not exist yet. */
@@ -40,35 +40,24 @@ struct track_id {
 
 static u32 group_get(struct timeline *tl, struct track_group want)
 {
-	/* A process has only one group. It takes the first-ranked kind that any track asks for. */
+	/* A process has only one group. It takes the first kind that any track asks for. */
 	u32 key = group_is_process(&want) ? GROUP_CLIENT : want.kind;
-	u32 index = map_get(&tl->group_map, key, want.ref);
-	struct track_group *group;
+	u32 index = map_number(&tl->group_map, key, want.ref);
 
-	if (index != NONE) {
-		group = &tl->groups.at[index];
-		if (group_kinds[want.kind].rank < group_kinds[group->kind].rank)
-			group->kind = want.kind;
-		return index;
-	}
-	map_set(&tl->group_map, key, want.ref, tl->groups.len);
-	vec_push(&tl->groups, want);
-	return tl->groups.len - 1;
+	if (index == tl->groups.len)
+		vec_push(&tl->groups, want);
+	tl->groups.at[index].kind = min(tl->groups.at[index].kind, want.kind);
+	return index;
 }
 
 static struct track *track_get(struct timeline *tl, struct track_id id)
 {
 	u32 group = group_get(tl, id.group);
-	u64 key = (u64)group << 32 | id.kind;
-	u32 index = map_get(&tl->track_map, key, id.ref);
-	struct track *track;
+	u32 index = map_number(&tl->track_map, (u64)group << 32 | id.kind, id.ref);
 
-	if (index != NONE)
-		return &tl->tracks.at[index];
-	track = vec_add(&tl->tracks);
-	map_set(&tl->track_map, key, id.ref, tl->tracks.len - 1);
-	*track = (struct track){ .kind = id.kind, .ref = id.ref, .group = group };
-	return track;
+	if (index == tl->tracks.len)
+		vec_push(&tl->tracks, (struct track){ id.kind, id.ref, group });
+	return &tl->tracks.at[index];
 }
 
 static void add_span(struct timeline *tl, struct track_id id, s64 from, s64 to, s64 ref)
@@ -272,7 +261,7 @@ static void add_states(struct timeline *tl, u32 index)
 	}
 }
 
-static void add_cpu(struct timeline *tl, u32 number, const bool *shown)
+static void add_cpu(struct timeline *tl, u32 number)
 {
 	const struct model *model = tl->model;
 	const struct cpu *cpu = &model->cpus.at[number];
@@ -282,7 +271,7 @@ static void add_cpu(struct timeline *tl, u32 number, const bool *shown)
 		const struct cpu_switch *sw = &cpu->switches.at[i];
 		s64 to = i + 1 < cpu->switches.len ? sw[1].from : model->end;
 
-		if (sw->task != NONE && shown[sw->task] && to > sw->from)
+		if (sw->task != NONE && to > sw->from && filter_task(tl->filter, model, sw->task))
 			add_span(tl, id, sw->from, to, sw->task);
 	}
 }
@@ -290,40 +279,22 @@ static void add_cpu(struct timeline *tl, u32 number, const bool *shown)
 static void add_tasks(struct timeline *tl)
 {
 	const struct model *model = tl->model;
-	bool *shown = xcalloc(model->tasks.len, sizeof(*shown));
-
-	for (u32 i = 0; i < model->tasks.len; i++) {
-		shown[i] = filter_task(tl->filter, model, i);
-		if (shown[i])
-			add_states(tl, i);
-	}
-	for (u32 i = 0; i < model->cpus.len; i++)
-		add_cpu(tl, i, shown);
-	free(shown);
-}
-
-static void add_lock_wait(struct timeline *tl, const struct lock_wait *wait)
-{
-	add_thread_span(tl, TRACK_LOCKS, wait->task, wait->from, wait->to,
-			wait - tl->model->locks.waits.at);
-}
-
-static void add_waits(struct timeline *tl)
-{
-	const struct model *model = tl->model;
 	const struct lock_filter all = LOCK_FILTER_ALL;
-	struct pending pending = {};
+	struct pending waits = {};
 
+	for (u32 i = 0; i < model->tasks.len; i++)
+		if (filter_task(tl->filter, model, i))
+			add_states(tl, i);
+	for (u32 i = 0; i < model->cpus.len; i++)
+		add_cpu(tl, i);
 	vec_for_each(wait, &model->fence_waits)
 		add_thread_span(tl, TRACK_FENCE_WAITS, wait->task, wait->from,
 				wait->open ? model->end : wait->to, wait - model->fence_waits.at);
-	vec_for_each(wait, &model->locks.waits)
-		if (!wait->pending)
-			add_lock_wait(tl, wait);
-	pending_find(&pending, model, &all);
-	vec_for_each(wait, &pending)
-		add_lock_wait(tl, *wait);
-	vec_free(&pending);
+	lock_waits_find(&waits, model, &all);
+	vec_for_each(wait, &waits)
+		add_thread_span(tl, TRACK_LOCKS, (*wait)->task, (*wait)->from, (*wait)->to,
+				*wait - model->locks.waits.at);
+	vec_free(&waits);
 }
 
 static void add_counter(struct timeline *tl, u32 index)
@@ -425,16 +396,11 @@ static void sum_running(struct timeline *tl, const struct track *track)
 			group->running_ns = time_add(group->running_ns, span->to - span->from);
 }
 
-static int compare_names(const struct model *model, u32 a, u32 b)
-{
-	return strverscmp(model_name(model, a) ?: "", model_name(model, b) ?: "");
-}
-
 static int compare_groups(const struct model *model, const struct track_group *a,
 			  const struct track_group *b)
 {
 	if (a->kind != b->kind)
-		return compare(group_kinds[a->kind].rank, group_kinds[b->kind].rank);
+		return compare(a->kind, b->kind);
 	if (a->kind == GROUP_DEVICE)
 		return compare_names(model, a->ref, b->ref);
 	if (a->kind == GROUP_PROCESS && a->running_ns != b->running_ns)
@@ -460,21 +426,20 @@ static int compare_tracks(const void *left, const void *right, void *context)
 				      model->rings.at[b->ref].name);
 	else if (track_is_of_thread(a) && track_is_of_thread(b))
 		order = compare(task_pid(model, a->ref), task_pid(model, b->ref));
-	return order ?: compare(track_kinds[a->kind].rank, track_kinds[b->kind].rank) ?:
-	       compare(a->ref, b->ref) ?: compare(a->kind, b->kind);
+	else if (groups[a->group].kind == GROUP_DISPLAY && min(a->kind, b->kind) != TRACK_FRAMES)
+		order = compare(a->ref, b->ref);
+	return order ?: compare(a->kind, b->kind) ?: compare(a->ref, b->ref);
 }
 
-void timeline_build(struct timeline *tl, const struct model *model,
-		    const struct filter *filter)
+void timeline_build(struct timeline *tl, const struct model *model, const struct filter *filter)
 {
-	*tl = (struct timeline){ .model = model, .filter = filter };
+	*tl = (struct timeline){ model, filter, .texts = names_new() };
 	tl->from = max(filter_from(filter, model), (s64)0);
 	tl->to = max(filter_to(filter, model), tl->from);
 
 	add_gaps(tl);
 	add_jobs_and_flips(tl);
 	add_tasks(tl);
-	add_waits(tl);
 	add_markers_and_vblanks(tl);
 	add_streams(tl);
 
@@ -503,6 +468,8 @@ void timeline_free(struct timeline *tl)
 	map_free(&tl->stutter_map);
 	vec_free(&tl->marked.list);
 	map_free(&tl->marked_map);
+	names_free(tl->texts);
+	map_free(&tl->addresses);
 	map_free(&tl->group_map);
 	map_free(&tl->track_map);
 }

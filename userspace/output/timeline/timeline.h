@@ -19,7 +19,7 @@ void perfetto_write(FILE *out, const struct model *model, const struct filter *f
 /* Draws rings and their clients for a terminal. The picture is complete without @colour. */
 void ascii_write(const struct summary *summary, int width, bool colour, FILE *out);
 
-/* The comments say what a group's ref is, where it has one. */
+/* Groups are shown in this order. The comments say what a group's ref is, where it has one. */
 enum group_kind {
 	GROUP_TRACE,
 	GROUP_DISPLAY,
@@ -37,7 +37,7 @@ struct track_group {
 	s64 running_ns;		/* CPU time of its threads */
 };
 
-/* The comments say what the track's ref is, and then what the ref of each span is. */
+/* Likewise. The comments say what the track's ref is, and then what the ref of each span is. */
 enum track_kind {
 	TRACK_GAPS,		/* NONE; a bit for each enum gap_kind */
 	TRACK_FRAMES,		/* a stream; one of its frames */
@@ -56,11 +56,9 @@ enum track_kind {
 	TRACK_LOCKS,		/* a task or NONE; a lock wait */
 };
 
-/* Groups, and the tracks in a group, are shown in order of rank. The page uses the names. */
 struct timeline_kind {
-	int rank;
-	const char *name;
-	bool of_thread;		/* the track's ref is a task */
+	const char *name;	/* for the page's scripts */
+	const char *title;	/* the fixed part of its label */
 };
 
 extern const struct timeline_kind group_kinds[], track_kinds[];
@@ -91,12 +89,13 @@ struct timeline {
 	struct map stutter_map;		/* a stream and a frame: its stutter, or its pause */
 	struct frames marked;
 	struct map marked_map;		/* a marker: its frame in @marked */
+	struct names *texts;		/* of labels */
+	struct map addresses;		/* a kernel address: the number that labels show for it */
 
 	struct map group_map, track_map;
 };
 
-void timeline_build(struct timeline *tl, const struct model *model,
-		    const struct filter *filter);
+void timeline_build(struct timeline *tl, const struct model *model, const struct filter *filter);
 void timeline_free(struct timeline *tl);
 
 /* Sorts the spans of @track, and puts each in the lowest lane that is free at its start. */
@@ -114,7 +113,7 @@ static inline bool track_has_jobs(const struct track *track)
 
 static inline bool track_is_of_thread(const struct track *track)
 {
-	return track_kinds[track->kind].of_thread && track->ref != NONE;
+	return track->kind >= TRACK_MARKERS && track->ref != NONE;
 }
 
 static inline bool group_is_process(const struct track_group *group)

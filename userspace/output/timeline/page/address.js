@@ -22,7 +22,7 @@ class Address {
 		/** @type {(range: Interval) => string} */
 		const seconds = ({ from, to }) => [from, to].map(ns => Math.round(ns) / 1e9).join();
 		const folds = layout.groups.flatMap((group, i) =>
-			group.open === opensAtFirst(group.kind) ? [] : [i]);
+			group.open === group.openAtFirst ? [] : [i]);
 
 		return [
 			(selected ? `${selected.link}&` : "") + `view=${seconds(view)}` +
@@ -84,7 +84,7 @@ class Address {
 		const folds = new Set(numbers("fold"));
 
 		layout.groups.forEach((group, i) =>
-			group.open = opensAtFirst(group.kind) !== folds.has(i));
+			group.open = group.openAtFirst !== folds.has(i));
 		app.resize();
 		app.scrollTo(numbers("scroll")[0] || 0);
 		app.measure = measure;

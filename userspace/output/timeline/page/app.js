@@ -24,6 +24,8 @@ class App {
 		this.trace = trace;
 		this.layout = new Layout(trace);
 		this.view = new View(trace);
+		/** This one always shows the whole trace. */
+		this.overview = new View(trace);
 		this.search = new Search(trace, this.layout);
 		this.brush = new Brush(/** @type {HTMLCanvasElement} */ (byId("canvas")), trace,
 				       this.layout);
@@ -106,6 +108,7 @@ class App {
 		const { clientWidth, clientHeight } = this.scroller;
 
 		this.view.resize(clientWidth, clientHeight);
+		this.overview.resize(clientWidth, clientHeight);
 		this.layout.arrange();
 		byId("spacer").style.height =
 			`${Math.max(0, this.layout.height + PATH_END - clientHeight)}px`;
@@ -253,7 +256,11 @@ class App {
 			return;
 		if (!this.layout.rowOf(span).group.open)
 			this.fold(this.layout.rowOf(span).group);
-		this.reveal(this.layout.spanBox(span));
+
+		const { y, height } = this.layout.spanBox(span);
+
+		if (this.view.y(y) < PATH_END || this.view.y(y + height) > this.view.height)
+			this.scrollTo(y - (this.view.height - PATH_END) * 2 / 3);
 	}
 
 	/**
@@ -269,14 +276,6 @@ class App {
 		else
 			this.view.zoomTo(segment);
 		this.redraw();
-	}
-
-	/** @param {{y: number, height: number}} box */
-	reveal({ y, height }) {
-		const { view } = this;
-
-		if (view.y(y) < PATH_END || view.y(y + height) > view.height)
-			this.scrollTo(y - (view.height - PATH_END) * 2 / 3);
 	}
 
 	zoomToSelection() {

@@ -177,21 +177,4 @@ class Brush {
 		this.context.fillStyle = this.colour(colour);
 		this.context.fillText(width > room ? cut : start, x, y + 0.5, room);
 	}
-
-	/**
-	 * Draws only inside a rectangle.
-	 * @param {number} x
-	 * @param {number} y
-	 * @param {number} width
-	 * @param {number} height
-	 * @param {() => void} draw
-	 */
-	within(x, y, width, height, draw) {
-		this.context.save();
-		this.context.beginPath();
-		this.context.rect(x, y, width, height);
-		this.context.clip();
-		draw();
-		this.context.restore();
-	}
 }

@@ -18,9 +18,9 @@
  * @property {Table<"name"|"note"|"kind"|"group"|"task"|"lanes"|"spans">} tracks In display order.
  * @property {Table<"from"|"to"|"lane"|"label"|"style"|"facts"|"owner"|"job">} spans
  *	Sorted by track, then by start. The label of a counter's span is its value.
- * @property {Table<"fence"|"client"|"owner"|"state"|"facts"|"from"|"to"|"whole"|"phases"|
+ * @property {Table<"fence"|"client"|"owner"|"state"|"facts"|"from"|"to"|"took"|"phases"|
  *	"step">} jobs
- *	A job lasts from its first event to its last. "whole" is set if that is its full latency.
+ *	A job lasts from its first event to its last. "took" is its latency in words.
  * @property {Table<"phase"|"from"|"to">} phases Sorted by job.
  * @property {Table<"job"|"flip"|"on"|"fence"|"note">} deps
  *	What waits is either a job or the span of a flip.
@@ -174,9 +174,7 @@ class Trace {
 	 * @returns {number}
 	 */
 	spanOfFence(fence) {
-		const span = this.fenceSpan.get(`fence ${fence}`);
-
-		return span === undefined ? -1 : span;
+		return this.fenceSpan.get(`fence ${fence}`) ?? -1;
 	}
 
 	/**
@@ -231,16 +229,6 @@ class Trace {
 	}
 
 	/**
-	 * @param {number} span
-	 * @returns {string}
-	 */
-	spanName(span) {
-		const job = this.jobOf(span);
-
-		return job >= 0 ? this.jobName(job) : this.texts[this.spans.label[span]];
-	}
-
-	/**
 	 * @param {number} job
 	 * @returns {boolean}
 	 */
@@ -248,14 +236,6 @@ class Trace {
 		const state = this.texts[this.jobs.state[job]];
 
 		return state === "failed" || state === "hung" || state === "killed";
-	}
-
-	/**
-	 * @param {number} job
-	 * @returns {boolean}
-	 */
-	hasDeviceTime(job) {
-		return this.phase(this.firstPhase[job + 1] - 1) === PHASES.device;
 	}
 
 	/**

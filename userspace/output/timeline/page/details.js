@@ -80,19 +80,6 @@ class Details {
 
 	/**
 	 * @param {number} job
-	 * @returns {string}
-	 */
-	latency(job) {
-		const { jobs } = this.trace;
-		const ns = jobs.to[job] - jobs.from[job];
-
-		if (jobs.whole[job])
-			return formatDuration(ns);
-		return ns ? `over ${formatDuration(ns)}` : "an unknown time";
-	}
-
-	/**
-	 * @param {number} job
 	 * @returns {Entry}
 	 */
 	jobEntry(job) {
@@ -104,7 +91,7 @@ class Details {
 			what: trace.jobName(job),
 			colour: this.brush.jobColour(job),
 			note: !shown ? "filtered out" : state === "done" ? "" : state,
-			amount: this.latency(job),
+			amount: trace.texts[trace.jobs.took[job]],
 			link: trace.texts[trace.jobs.fence[job]],
 			action: shown ? () => this.app.goTo(this.app.jobItem(job)) : undefined,
 		};
@@ -323,11 +310,11 @@ class Details {
 	 * @returns {HTMLElement[]} Its heading and its properties.
 	 */
 	jobElements(job) {
-		const { trace, trace: { jobs } } = this;
+		const { trace, trace: { texts, jobs } } = this;
 
 		return [
 			element("h2", "",
-				`Job ${trace.texts[jobs.fence[job]]} took ${this.latency(job)}`),
+				`Job ${texts[jobs.fence[job]]} took ${texts[jobs.took[job]]}`),
 			propertiesElement([
 				...trace.properties(jobs.facts[job]),
 				["from", formatTime(jobs.from[job])],

@@ -44,7 +44,10 @@ class Input {
 		canvas.addEventListener("pointermove", event => this.move(event));
 		canvas.addEventListener("pointerup", event => this.release(event));
 		canvas.addEventListener("pointercancel", () => this.drag = null);
-		canvas.addEventListener("pointerleave", () => this.leave());
+		canvas.addEventListener("pointerleave", () => {
+			this.x = NaN;
+			byId("tip").hidden = true;
+		});
 		canvas.addEventListener("wheel", event => this.wheel(event), { passive: false });
 		canvas.addEventListener("dblclick", event => {
 			if (event.offsetX >= this.view.left)
@@ -124,8 +127,8 @@ class Input {
 			return;
 		byId("tip").hidden = true;
 		if (drag.mode === "overview") {
-			view.show(view.overviewTime(Math.min(x, drag.x)),
-				  view.overviewTime(Math.max(x, drag.x)));
+			view.show(app.overview.time(Math.min(x, drag.x)),
+				  app.overview.time(Math.max(x, drag.x)));
 		} else if (drag.mode === "measure") {
 			app.measure = {
 				from: Math.min(drag.time, view.time(x)),
@@ -153,7 +156,7 @@ class Input {
 		if (frame !== undefined)
 			app.goTo(app.frameItem(frame));
 		else if (drag.mode === "overview" && drag.x >= view.left)
-			view.pan((view.overviewTime(drag.x) - (view.from + view.to) / 2) /
+			view.pan((app.overview.time(drag.x) - (view.from + view.to) / 2) /
 				 view.nsPerPixel);
 		else if (segment)
 			app.goToSegment(segment);
@@ -162,11 +165,6 @@ class Input {
 		else if (!row && drag.y >= PATH_END)
 			app.select(span === undefined ? null : app.spanItem(span));
 		app.redraw();
-	}
-
-	leave() {
-		this.x = NaN;
-		byId("tip").hidden = true;
 	}
 
 	/** @param {WheelEvent} event */

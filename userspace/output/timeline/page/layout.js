@@ -36,6 +36,7 @@ const MAX_LANES = 16;
  * @property {number} owner
  * @property {Row[]} rows
  * @property {boolean} open
+ * @property {boolean} openAtFirst
  * @property {number} y
  */
 
@@ -50,14 +51,6 @@ function laneHeightOf(kind, lanes) {
 	if (kind === "ring" && lanes === 1)
 		return 26;
 	return clamp(Math.floor((kind === "markers" ? 150 : 80) / lanes), 5, 15);
-}
-
-/**
- * @param {string} kind Of a group.
- * @returns {boolean}
- */
-function opensAtFirst(kind) {
-	return kind !== "process";
 }
 
 class Layout {
@@ -89,7 +82,8 @@ class Layout {
 					kind,
 					owner: groups.owner[at],
 					rows: [],
-					open: opensAtFirst(kind),
+					open: kind !== "process",
+					openAtFirst: kind !== "process",
 					y: 0,
 				});
 			this.addRow(track, this.groups[this.groups.length - 1]);

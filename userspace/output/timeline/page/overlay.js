@@ -17,72 +17,52 @@ class OverlayPainter {
 		this.brush = app.brush;
 		/** @type {Row | undefined} The stream that the overview shows. */
 		this.stream = app.layout.rows.find(row => row.kind === "frames");
-		this.bins = this.stream ? this.binFrames(this.stream) : this.binLatencies();
+		this.bins = this.makeBins();
 	}
 
 	/** @param {number} track The overview changes only if this is a track of frames. */
 	showStream(track) {
 		const row = this.layout.rows[track];
 
-		if (row && row.kind === "frames" && row !== this.stream)
-			[this.stream, this.bins] = [row, this.binFrames(row)];
-	}
-
-	/**
-	 * @param {number} time
-	 * @returns {number}
-	 */
-	binOf(time) {
-		const { from, to } = this.trace;
-
-		return clamp(Math.floor((time - from) / (to - from) * OVERVIEW_BINS), 0,
-			     OVERVIEW_BINS - 1);
-	}
-
-	/** @returns {Bin[]} For each bin, the highest latency of a job queued in it. */
-	binLatencies() {
-		const { jobs, clientSpan } = this.trace;
-		const bins = Array.from(Array(OVERVIEW_BINS), () => ({ ns: 0, colour: "queue" }));
-
-		for (let job = 0; job < jobs.length; job++) {
-			const bin = bins[this.binOf(jobs.from[job])];
-
-			if (clientSpan[job] >= 0)
-				bin.ns = Math.max(bin.ns, jobs.to[job] - jobs.from[job]);
+		if (row && row.kind === "frames" && row !== this.stream) {
+			this.stream = row;
+			this.bins = this.makeBins();
 		}
-		return bins;
 	}
 
-	/**
-	 * @param {Row} row
-	 * @returns {Bin[]} For each bin, the longest frame in it. Pauses are left out.
-	 */
-	binFrames({ track }) {
-		const { spans, texts, firstSpan } = this.trace;
+	/** @returns {Bin[]} The longest frame in each or, with no stream, the slowest job. */
+	makeBins() {
+		const { stream, layout, trace, trace: { spans, texts, firstSpan } } = this;
 		const bins = Array(OVERVIEW_BINS).fill({ ns: 0, colour: "queue" });
+		const scale = OVERVIEW_BINS / (trace.to - trace.from);
+		/** @type {(time: number) => number} */
+		const binOf = time =>
+			clamp(Math.floor((time - trace.from) * scale), 0, OVERVIEW_BINS - 1);
+		const rows = stream ? [stream] : layout.rows.filter(row => row.kind === "jobs");
 
-		for (let span = firstSpan[track]; span < firstSpan[track + 1]; span++) {
-			const [from, to] = [spans.from[span], spans.to[span]];
-			const style = texts[spans.style[span]];
-			const bin = { ns: to - from, colour: style === "frame" ? "queue" : style };
+		for (const { track } of rows)
+			for (let span = firstSpan[track]; span < firstSpan[track + 1]; span++) {
+				const [from, to] = [spans.from[span], spans.to[span]];
+				const style = texts[spans.style[span]];
+				const colour = style === "stutter" ? style : "queue";
 
-			for (let at = this.binOf(from); at <= this.binOf(to); at++)
-				if (style !== "pause" && bin.ns > bins[at].ns)
-					bins[at] = bin;
-		}
+				for (let at = binOf(from); at <= binOf(stream ? to : from); at++)
+					if (style !== "pause" && to - from > bins[at].ns)
+						bins[at] = { ns: to - from, colour };
+			}
 		return bins;
 	}
 
 	/** @returns {{frame: number, left: number, right: number}[]} Worst first. */
 	stutterMarks() {
-		const { view, stream, trace: { tables: { frames } } } = this;
+		const { stream, trace: { tables: { frames } } } = this;
 
 		return [...frames.track.keys()]
 			.filter(frame => stream && frames.track[frame] === stream.track)
 			.map(frame => ({
 				frame,
-				left: view.overviewX(frames.from[frame]),
-				right: view.overviewX(frames.to[frame]),
+				left: this.app.overview.x(frames.from[frame]),
+				right: this.app.overview.x(frames.to[frame]),
 			}));
 	}
 
@@ -204,7 +184,8 @@ class OverlayPainter {
 		if (!measure)
 			return;
 
-		const [from, to] = [view.x(measure.from), view.x(measure.to)];
+		const [from, to] = [measure.from, measure.to].map(time =>
+			Math.max(view.x(time), view.left));
 		const label = formatDuration(measure.to - measure.from);
 		const width = brush.context.measureText(label).width + 12;
 		const x = clamp((from + to - width) / 2, view.left, view.width - width);
@@ -228,12 +209,11 @@ class OverlayPainter {
 		];
 
 		brush.box(brush.colour("panel"), 0, 0, view.width, PATH_END);
-		brush.within(view.left, 0, view.width, view.height, () => {
-			this.drawOverview();
-			this.drawAxis();
-			this.drawPathStrip();
-			this.drawMeasure();
-		});
+		this.drawOverview();
+		this.drawAxis();
+		this.drawPathStrip();
+		this.drawMeasure();
+		brush.box(brush.colour("panel"), 0, 0, view.left, PATH_END);
 		names.forEach(([name, y], i) =>
 			brush.text(i ? "dim" : "text", name, 8, y, view.left - 12, i ? 0 : 0.5));
 		for (const end of [OVERVIEW_END, AXIS_END, PATH_END])
@@ -247,8 +227,8 @@ class OverlayPainter {
 		const highest = Math.max(1, ...this.bins.map(({ ns, colour }) =>
 			this.stream && colour !== "stutter" ? 2 * ns : ns));
 		const width = (view.width - view.left) / OVERVIEW_BINS;
-		const from = view.overviewX(view.from);
-		const length = Math.max(view.overviewX(view.to) - from, 2);
+		const from = this.app.overview.x(view.from);
+		const length = Math.max(this.app.overview.x(view.to) - from, 2);
 
 		this.bins.forEach(({ ns, colour }, bin) => {
 			const height = Math.ceil(ns / highest * (OVERVIEW_END - 16));

@@ -112,18 +112,9 @@ class Panel {
 		refill("list", rows);
 		refill("tabs", Object.keys(lists)
 			.filter(tab => lists[tab].length || tab === this.tab)
-			.map(tab => this.tabElement(tab)));
-	}
-
-	/**
-	 * @param {string} tab
-	 * @returns {HTMLElement}
-	 */
-	tabElement(tab) {
-		const button = element("button", tab === this.tab ? "current" : "", tab);
-
-		button.addEventListener("click", () => this.openTab(tab));
-		return button;
+			.map(tab => Object.assign(
+				element("button", tab === this.tab ? "current" : "", tab),
+				{ onclick: () => this.openTab(tab) })));
 	}
 
 	/** @param {number} index An index into the open list. It wraps around. */

@@ -185,11 +185,13 @@ class TrackPainter {
 	 * @param {number} height
 	 */
 	drawSpan(row, at, x, end, y, height) {
-		const { trace, brush, trace: { spans: { from, to } } } = this;
+		const { trace, brush, trace: { spans: { from, to, label } } } = this;
 		const span = this.layout.order[at];
 		const job = trace.jobOf(span);
 		const style = trace.texts[trace.spans.style[span]];
 		const alpha = this.search.fades(at, at + 1) ? FADED : 1;
+		const name = style === "frame" ? formatDuration(to[span] - from[span]) :
+			job >= 0 ? trace.jobName(job) : trace.texts[label[span]];
 
 		if (trace.spans.style[span] === this.layout.sleeping) {
 			brush.box(brush.spanColour(span), x, y + Math.floor(height / 2), end - x, 1,
@@ -198,14 +200,11 @@ class TrackPainter {
 			this.drawPhases(job, x, end, y, height, alpha);
 		} else {
 			brush.box(brush.spanColour(span), x, y, end - x - 0.7, height, alpha);
-			if (style === "gap" || style === "stopped" ||
-			    (job >= 0 && trace.hasDeviceTime(job)))
+			if (style === "gap" || style === "stopped" || (job >= 0 &&
+			    trace.phase(trace.firstPhase[job + 1] - 1) === PHASES.device))
 				brush.box(brush.stripes, x, y, end - x - 0.7, height, alpha);
-			if (style === "frame" && end - x > 54 && alpha === 1)
-				this.drawLabel(formatDuration(to[span] - from[span]), x, end, y,
-					       height);
-			else if (style !== "frame" && end - x > 28 && alpha === 1)
-				this.drawLabel(trace.spanName(span), x, end, y, height);
+			if (end - x > (style === "frame" ? 54 : 28) && alpha === 1)
+				this.drawLabel(name, x, end, y, height);
 		}
 	}
 
@@ -268,19 +267,15 @@ class TrackPainter {
 		const y = view.y(row.y);
 		let last = -Infinity;
 
-		context.beginPath();
+		context.fillStyle = brush.colour("timeout");
 		for (const span of row.failures) {
 			const x = view.x(this.trace.spans.to[span]);
 
 			if (Math.abs(x - last) < 4)
 				continue;
-			context.moveTo(x - 4, y);
-			context.lineTo(x + 4, y);
-			context.lineTo(x, y + 6);
+			context.fill(new Path2D(`M${x - 4} ${y}h8l-4 6z`));
 			last = x;
 		}
-		context.fillStyle = brush.colour("timeout");
-		context.fill();
 	}
 
 	/**

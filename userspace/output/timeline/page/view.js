@@ -12,7 +12,7 @@ const MIN_RANGE = 200;
 class View {
 	/** @param {Interval} bounds */
 	constructor(bounds) {
-		this.bounds = { from: bounds.from, to: bounds.to };
+		this.bounds = bounds;
 		this.from = bounds.from;
 		this.to = bounds.to;
 		this.width = 1;
@@ -61,26 +61,6 @@ class View {
 	 */
 	y(y) {
 		return y + PATH_END - this.scroll;
-	}
-
-	/**
-	 * @param {number} time
-	 * @returns {number}
-	 */
-	overviewX(time) {
-		const { from, to } = this.bounds;
-
-		return this.left + (time - from) / (to - from) * (this.width - this.left);
-	}
-
-	/**
-	 * @param {number} x
-	 * @returns {number}
-	 */
-	overviewTime(x) {
-		const { from, to } = this.bounds;
-
-		return from + (x - this.left) / (this.width - this.left) * (to - from);
 	}
 
 	/**
