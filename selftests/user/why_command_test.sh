@@ -166,4 +166,13 @@ else
 	tap_skip "real traces" "GPULINE_TRACES has no amdgpu.dat.xz"
 fi
 
+relations='[.culprit.relation, (.path[].relation | values)]'
+expect_json "JSON tells a job's own execution from the one that it was behind" \
+	'["behind","behind","own"]' "$relations" why "$tmp/slow" 2:1
+expect_json "and so for a frame" '["behind","behind","own"]' "$relations" why "$tmp/slow" --frame
+expect_json "the job ahead has only its own" '["own","own"]' "$relations" why "$tmp/slow" 4:1
+sed 's/dep=9:1 flags=0x2/dep=4:1 flags=0x21/' "$tmp/slow" >"$tmp/dependent"
+expect_json "and a dependency is neither" '["dependency","dependency","own"]' "$relations" \
+	why "$tmp/dependent" 2:1
+
 tap_done

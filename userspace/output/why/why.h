@@ -33,6 +33,8 @@ void cells_culprit(const struct model *model, const struct segment *segment, str
 
 /* words.c builds the phrases that all formats share. The caller must escape the result. */
 
+/* True if the waiter was only queued behind the segment's job, and did not depend on it. */
+bool segment_is_only_ahead(const struct model *model, const struct segment *segment);
 /* Returns the explanation in one sentence. */
 struct phrase words_sentence(const struct why *why);
 /* Says what @segment was spent on. If @parts is above 1, it is the longest of that many. */

@@ -44,7 +44,22 @@ void cells_culprit(const struct model *model, const struct segment *segment, str
 	}
 }
 
-static const struct column segment_columns[] = { { "from_ns" }, { "to_ns" }, WHO_COLUMNS };
+/* Tells the time of one's own job on the GPU from the time spent waiting for another's. */
+static struct cell cell_relation(const struct why *why, const struct segment *segment)
+{
+	const struct model *model = why->model;
+
+	if (!cause_is_job(segment->cause))
+		return cell_text(NULL);
+	if (why->is_frame ? segment->task == frame_client(model, &why->frame) :
+			    segment->job == why->job)
+		return cell_text("own");
+	return cell_text(segment_is_only_ahead(model, segment) ? "behind" : "dependency");
+}
+
+static const struct column segment_columns[] = {
+	{ "from_ns" }, { "to_ns" }, { "relation" }, WHO_COLUMNS
+};
 
 static void fill_segment(const void *context, u32 row, struct cell *cells)
 {
@@ -53,10 +68,13 @@ static void fill_segment(const void *context, u32 row, struct cell *cells)
 
 	cells[0] = cell_time(segment->from);
 	cells[1] = cell_time(segment->to);
-	fill_who(why->model, segment, &cells[2]);
+	cells[2] = cell_relation(why, segment);
+	fill_who(why->model, segment, &cells[3]);
 }
 
-static const struct column culprit_columns[] = { { "ns" }, { "parts" }, WHO_COLUMNS };
+static const struct column culprit_columns[] = {
+	{ "ns" }, { "parts" }, { "relation" }, WHO_COLUMNS
+};
 
 static void fill_culprit(const void *context, u32 row, struct cell *cells)
 {
@@ -65,12 +83,13 @@ static void fill_culprit(const void *context, u32 row, struct cell *cells)
 
 	cells[0] = cell_duration(why->culprit.ns);
 	cells[1] = cell_uint(why->culprit.parts);
+	cells[2] = cell_if(segment->cause != CAUSE_DEVICE, cell_relation(why, segment));
 	/* A driver's own events may give only device time. With no suspect, it is the job's. */
 	if (segment->cause == CAUSE_DEVICE && !why->suspect_count &&
 	    why->model->jobs.at[segment->job].flags & JOB_OWN_EVENTS)
-		fill_who(why->model, segment, &cells[2]);
+		fill_who(why->model, segment, &cells[3]);
 	else
-		cells_culprit(why->model, segment, &cells[2]);
+		cells_culprit(why->model, segment, &cells[3]);
 }
 
 static const struct column suspect_columns[] = {

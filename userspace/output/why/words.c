@@ -42,8 +42,7 @@ const char *words_detail(enum detail detail)
 	return words[detail];
 }
 
-/* True if the waiter was only queued behind the segment's job, and did not depend on it. */
-static bool only_ahead(const struct model *model, const struct segment *segment)
+bool segment_is_only_ahead(const struct model *model, const struct segment *segment)
 {
 	if (segment->waiter == segment->job)
 		return false;
@@ -65,7 +64,7 @@ static struct phrase words_gpu(const struct why *why, const struct segment *segm
 	const struct model *model = why->model;
 	const struct job *job = &model->jobs.at[segment->job];
 	struct phrase jobs = phrase_job(model, segment->job);
-	const char *verb = only_ahead(model, segment) ? "behind" : "waiting for";
+	const char *verb = segment_is_only_ahead(model, segment) ? "behind" : "waiting for";
 
 	if (segment->detail == DETAIL_RECOVERY)
 		return phrase("recovering from the %s of %s", job->flags & JOB_HUNG ? "hang" :
