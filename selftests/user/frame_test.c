@@ -492,7 +492,7 @@ TEST_F(frame, a_stall_counts_once_however_long_the_queue)
 	EXPECT_EQ(MS(40), delays.list.at[0].by_kind[DELAY_RING]);
 	EXPECT_EQ(FIRST, task_pid(model, delays.list.at[1].by));
 	EXPECT_EQ(MS(9), delays.list.at[1].by_kind[DELAY_FENCE]);
-	delays_free(&delays);
+	vec_free(&delays.list);
 }
 
 TEST_F(frame, a_hog_that_never_ends_delays_others)
@@ -510,7 +510,7 @@ TEST_F(frame, a_hog_that_never_ends_delays_others)
 	ASSERT_EQ(1, delays.list.len);
 	EXPECT_EQ(HOG, task_pid(s->model, delays.list.at[0].by));
 	EXPECT_EQ(MS(60), delays.list.at[0].ns);
-	delays_free(&delays);
+	vec_free(&delays.list);
 }
 
 TEST_HARNESS_MAIN

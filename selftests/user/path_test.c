@@ -334,7 +334,7 @@ static bool model_is_explained(const struct model *model, u64 seed)
 
 	why_free(&why);
 	pacing_free(&pacing);
-	delays_free(&delays);
+	vec_free(&delays.list);
 	streams_free(&streams);
 	vec_free(&frames.list);
 	paths_free(paths);

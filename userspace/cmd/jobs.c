@@ -1,7 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/selection.h"
 #include "cmd/cmd.h"
 #include "output/common/jobs.h"
+
+/* The jobs that the user asked to have listed, and their order. */
+struct selection {
+	const struct model *model;
+	u32 states;		/* a bit for each enum job_state wanted; 0 for all */
+	bool sorted;		/* by @phase, the longest first; else in queue order */
+	enum job_phase phase;
+	s32 top;		/* keep only so many; 0 for all */
+};
 
 static const char *opt_states(const char *arg, void *value)
 {
@@ -31,6 +39,30 @@ static const char *opt_sort(const char *arg, void *value)
 	return "latency, wait, dependency, scheduler, hw_queue, execution or device";
 }
 
+static int compare_jobs(const void *left, const void *right, void *context)
+{
+	u32 a = *(const u32 *)left, b = *(const u32 *)right;
+	const struct selection *selection = context;
+	const struct job *jobs = selection->model->jobs.at;
+
+	return compare(job_phase_ns(&jobs[b], selection->phase),
+		       job_phase_ns(&jobs[a], selection->phase)) ?: compare(a, b);
+}
+
+static void select_jobs(struct job_list *list, const struct model *model,
+			const struct filter *filter, struct selection *selection)
+{
+	selection->model = model;
+	vec_for_each(job, &model->jobs)
+		if ((!selection->states || selection->states & BIT(job_state(job))) &&
+		    filter_job(filter, model, job))
+			vec_push(list, job - model->jobs.at);
+	if (selection->sorted && list->len)
+		qsort_r(list->at, list->len, sizeof(*list->at), compare_jobs, selection);
+	if (selection->top)
+		list->len = min(list->len, (u32)selection->top);
+}
+
 int cmd_jobs(int argc, char **argv)
 {
 	struct filter filter = FILTER_ALL;
@@ -57,8 +89,14 @@ int cmd_jobs(int argc, char **argv)
 	options_parse(argc, argv, &usage);
 	err = trace_load_jobs(&trace, path, EVENTS_JOBS, &filter);
 	if (!err) {
-		selection_list(&jobs, trace.model, &filter, &selection);
-		jobs_write(trace.model, &jobs, format, &trace.diag, stdout);
+		bool json = format == FORMAT_JSON;
+
+		select_jobs(&jobs, trace.model, &filter, &selection);
+		if (json)
+			json_begin(stdout, "jobs");
+		jobs_write(trace.model, &jobs, format, json ? "jobs" : NULL, stdout);
+		if (json)
+			json_end(stdout, &trace.diag);
 	}
 	vec_free(&jobs);
 	return trace_finish(&trace, err);

@@ -104,59 +104,46 @@ static const char *opt_csv(const char *arg, void *value)
 	return set_format(value, FORMAT_CSV);
 }
 
-static void list_add(struct option_list *list, const struct opt *options)
+/* An option with nowhere to store its value is not offered. */
+static void list_add(struct option_list *list, const struct opt *opt)
 {
-	while (options && options->name && list->len < MAX_OPTIONS)
-		list->at[list->len++] = *options++;
-}
-
-static void list_add_filter(struct option_list *list, const struct usage *usage)
-{
-	struct filter *filter = usage->filter;
-	const struct opt rings[] = {
-		{ 0, "dev", "NAME", "only this device; names may be shell patterns", opt_string,
-		  &filter->dev },
-		{ 0, "ring", "NAME", "only this ring", opt_string, &filter->ring },
-		{}
-	};
-	const struct opt tasks[] = {
-		{ 0, "pid", "PID", "only this process or thread", opt_int, &filter->pid },
-		{ 0, "comm", "NAME", "only tasks of this name", opt_string, &filter->comm },
-		{}
-	};
-	const struct opt times[] = {
-		{ 0, "from", "TIME", "from this long after the trace's start, such as 1.5 or 16ms",
-		  opt_duration, &filter->from },
-		{ 0, "to", "TIME", "until this long after its start", opt_duration, &filter->to },
-		{}
-	};
-
-	list_add(list, usage->no_ring_filter ? NULL : rings);
-	list_add(list, tasks);
-	list_add(list, usage->no_time_filter ? NULL : times);
+	for (; opt && opt->name && list->len < MAX_OPTIONS; opt++)
+		if (opt->value || !opt->parse)
+			list->at[list->len++] = *opt;
 }
 
 static void list_options(struct option_list *list, const struct usage *usage)
 {
+	struct filter *tasks = usage->filter;
+	struct filter *rings = usage->no_ring_filter ? NULL : tasks;
+	struct filter *times = usage->no_time_filter ? NULL : tasks;
 	const struct opt input[] = {
 		{ 'i', "input", "FILE",
 		  "read FILE, '-' or a tracefs directory (default: trace.dat)",
 		  opt_input, usage->input },
 		{}
 	};
-	const struct opt json[] = {
-		{ 0, "json", NULL, "print one JSON object", opt_json, usage->format }, {}
+	const struct opt shared[] = {
+		{ 0, "dev", "NAME", "only this device; names may be shell patterns", opt_string,
+		  rings ? &rings->dev : NULL },
+		{ 0, "ring", "NAME", "only this ring", opt_string, rings ? &rings->ring : NULL },
+		{ 0, "pid", "PID", "only this process or thread", opt_int,
+		  tasks ? &tasks->pid : NULL },
+		{ 0, "comm", "NAME", "only tasks of this name", opt_string,
+		  tasks ? &tasks->comm : NULL },
+		{ 0, "from", "TIME", "from this long after the trace's start, such as 1.5 or 16ms",
+		  opt_duration, times ? &times->from : NULL },
+		{ 0, "to", "TIME", "until this long after its start", opt_duration,
+		  times ? &times->to : NULL },
+		{ 0, "json", NULL, "print one JSON object", opt_json, usage->format },
+		{ 0, "csv", NULL, "print CSV", opt_csv, usage->no_csv ? NULL : usage->format },
+		{ 'h', "help", NULL, "print this help" },
+		{}
 	};
-	const struct opt csv[] = { { 0, "csv", NULL, "print CSV", opt_csv, usage->format }, {} };
-	const struct opt help[] = { { 'h', "help", NULL, "print this help" }, {} };
 
-	list_add(list, usage->input ? input : NULL);
+	list_add(list, input);
 	list_add(list, usage->options);
-	if (usage->filter)
-		list_add_filter(list, usage);
-	list_add(list, usage->format ? json : NULL);
-	list_add(list, usage->format && !usage->no_csv ? csv : NULL);
-	list_add(list, help);
+	list_add(list, shared);
 }
 
 static bool arg_is_optional(const struct opt *opt)

@@ -44,7 +44,7 @@ int cmd_report(int argc, char **argv)
 	}
 	vec_free(&report.findings.list);
 	streams_free(&streams);
-	delays_free(&report.delays);
+	vec_free(&report.delays.list);
 	pacing_free(&report.pacing);
 	summary_free(&report.summary);
 	return trace_finish(&trace, err);

@@ -25,12 +25,9 @@ static void charge(struct delay_builder *builder, u32 victim, u32 by, enum delay
 
 	if (ns <= 0 || (victim == by && (kind != DELAY_FENCE || by != NONE)))
 		return;
-	index = map_get(&builder->map, victim, by);
-	if (index == NONE) {
-		index = builder->delays->list.len;
+	index = map_number(&builder->map, victim, by);
+	if (index == builder->delays->list.len)
 		vec_push(&builder->delays->list, (struct delay){ victim, by });
-		map_set(&builder->map, victim, by, index);
-	}
 	delay = &builder->delays->list.at[index];
 	delay->by_kind[kind] = time_add(delay->by_kind[kind], ns);
 	delay->ns = time_add(delay->ns, ns);
@@ -146,19 +143,13 @@ static void rank(struct delays *delays)
 void delays_compute(struct delays *delays, const struct model *model, const struct filter *filter)
 {
 	struct delay_builder builder = { delays, model, .looks = SPARE_LOOKS };
-	bool all = filter_is_all(filter);
 
 	delays->model = model;
 	vec_for_each(job, &model->jobs) {
 		builder.looks += LOOKS_PER_JOB;
-		if (all || filter_job(filter, model, job))
+		if (filter_job(filter, model, job))
 			charge_job(&builder, job);
 	}
 	map_free(&builder.map);
 	rank(delays);
-}
-
-void delays_free(struct delays *delays)
-{
-	vec_free(&delays->list);
 }

@@ -30,8 +30,7 @@ struct delays {
 	VEC(struct delay) list;
 };
 
-/* @filter picks the victims' jobs. Takes linear time. @delays must be zeroed. */
+/* @filter picks the victims' jobs. Takes linear time. The caller frees the list. */
 void delays_compute(struct delays *delays, const struct model *model, const struct filter *filter);
-void delays_free(struct delays *delays);
 
 #endif

@@ -11,11 +11,6 @@ enum {
 	COL_WAITS_FOR, COL_DEPS, COL_KERNEL_KIND,
 };
 
-const enum job_phase phase_order[JOB_PHASES] = {
-	PHASE_DEPENDENCY, PHASE_SCHEDULER, PHASE_HW_QUEUE, PHASE_EXECUTION, PHASE_DEVICE,
-	PHASE_WAIT, PHASE_LATENCY,
-};
-
 static const struct column columns[] = {
 	[COL_FENCE] = { "fence", "JOB" },
 	[COL_DEV] = { "dev", "DEVICE" },
@@ -50,7 +45,8 @@ static const struct column columns[] = {
 struct job_rows {
 	const struct model *model;
 	const struct job_list *jobs;
-	VEC(struct cell) *deps;	/* holds a row's list; NULL to omit dependencies */
+	bool with_deps;
+	VEC(struct cell) deps;	/* holds a row's list */
 };
 
 void cells_job(const struct model *model, u32 index, struct cell *cells)
@@ -90,8 +86,8 @@ static void fill_times(const struct job *job, struct cell *cells)
 	if (!time_known(job->ready))
 		cells[COL_UNTIL_RUN] = cell_duration(job_phase_ns(job, PHASE_WAIT));
 	for (int i = 0; i < JOB_PHASES; i++) {
-		cells[COL_PHASES + i] = cell_duration(job_phase_ns(job, phase_order[i]));
-		cells[COL_PHASES + i].estimate = job_phase_is_estimate(phase_order[i]);
+		cells[COL_PHASES + i] = cell_duration(job_phase_ns(job, i));
+		cells[COL_PHASES + i].estimate = job_phase_is_estimate(i);
 	}
 }
 
@@ -114,62 +110,35 @@ static void fill_outcome(const struct model *model, u32 index, struct cell *cell
 
 static void fill_job(const void *context, u32 row, struct cell *cells)
 {
-	const struct job_rows *rows = context;
+	struct job_rows *rows = (struct job_rows *)context;
 	const struct model *model = rows->model;
 	const struct job *job = &model->jobs.at[rows->jobs->at[row]];
 
 	fill_identity(model, job, cells);
 	fill_times(job, cells);
 	fill_outcome(model, rows->jobs->at[row], cells);
-	if (!rows->deps)
+	if (!rows->with_deps)
 		return;
-	rows->deps->len = 0;
+	rows->deps.len = 0;
 	job_for_each_dep(dep, model, job)
-		vec_push(rows->deps, cell_fence(dep_fence(model, dep)));
-	cells[COL_DEPS] = cell_list(rows->deps->at, rows->deps->len);
-}
-
-static struct table job_table(const struct job_rows *rows)
-{
-	struct table table = TABLE(columns, rows->jobs->len, fill_job, rows);
-
-	table.origin = rows->model->start;
-	return table;
+		vec_push(&rows->deps, cell_fence(dep_fence(model, dep)));
+	cells[COL_DEPS] = cell_list(rows->deps.at, rows->deps.len);
 }
 
 void jobs_write(const struct model *model, const struct job_list *jobs, enum format format,
-		const struct diag *diag, FILE *out)
+		const char *name, FILE *out)
 {
-	struct job_rows rows = { model, jobs, &(typeof(*rows.deps)){} };
-	struct table table = job_table(&rows);
+	struct job_rows rows = { model, jobs, format != FORMAT_TEXT || !name };
+	struct table table = TABLE(columns, jobs->len, fill_job, &rows);
 
-	if (format == FORMAT_JSON) {
-		json_begin(out, "jobs");
-		json_put_table(out, "jobs", &table);
-		json_end(out, diag);
-	} else if (format == FORMAT_CSV) {
+	table.origin = model->start;
+	if (format == FORMAT_JSON)
+		json_put_table(out, name, &table);
+	else if (format == FORMAT_CSV)
 		table_write_csv(&table, out);
-	} else {
+	else if (name)
+		table_write_section(&table, name, out);
+	else
 		table_write_text(&table, out);
-	}
-	vec_free(rows.deps);
-}
-
-void jobs_write_section(const struct model *model, const struct job_list *jobs,
-			const char *heading, FILE *out)
-{
-	struct job_rows rows = { model, jobs };
-	struct table table = job_table(&rows);
-
-	table_write_section(&table, heading, out);
-}
-
-void jobs_write_json(const struct model *model, const struct job_list *jobs, const char *key,
-		     FILE *out)
-{
-	struct job_rows rows = { model, jobs, &(typeof(*rows.deps)){} };
-	struct table table = job_table(&rows);
-
-	json_put_table(out, key, &table);
-	vec_free(rows.deps);
+	vec_free(&rows.deps);
 }

@@ -5,16 +5,9 @@
 
 #include "output/common/json.h"
 
-/* The order in which tables show the phases of a job. */
-extern const enum job_phase phase_order[JOB_PHASES];
-
+/* @name is the key in JSON. In text it is a section's heading, and leaves out the dependencies. */
 void jobs_write(const struct model *model, const struct job_list *jobs, enum format format,
-		const struct diag *diag, FILE *out);
-/* Writes a section of a text report, without the dependencies. */
-void jobs_write_section(const struct model *model, const struct job_list *jobs,
-			const char *heading, FILE *out);
-void jobs_write_json(const struct model *model, const struct job_list *jobs, const char *key,
-		     FILE *out);
+		const char *name, FILE *out);
 
 /* Fills five cells for the job at @index: fence, pid, comm, dev and ring. */
 void cells_job(const struct model *model, u32 index, struct cell *cells);

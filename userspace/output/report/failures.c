@@ -119,30 +119,19 @@ void failures_write_open(const struct summary *summary, u32 limit, const char *h
 	text_put_more(out, summary->waiters.len, limit, hint);
 }
 
-static void fill_timeout(const struct model *model, u32 index, struct cell *cells)
-{
-	const struct timeout *timeout = &model->timeouts.at[index];
-	const struct job *job = &model->jobs.at[timeout->job];
+struct timeout_rows {
+	const struct model *model;
+	const u32 *timeouts;
+};
 
-	cells[0] = cell_fence(job->fence);
-	cells_ring(model, job_ring(model, job), &cells[1], &cells[2]);
-	cells_task(model, job_client(model, job), &cells[3], &cells[4]);
+static void fill_timeout(const void *context, u32 row, struct cell *cells)
+{
+	const struct timeout_rows *rows = context;
+	const struct timeout *timeout = &rows->model->timeouts.at[rows->timeouts[row]];
+
+	cells_job(rows->model, timeout->job, cells);
 	cells[5] = cell_time(timeout->from);
 	cells[6] = cell_time(timeout->to);
-}
-
-static void fill_hang(const void *context, u32 row, struct cell *cells)
-{
-	const struct summary *summary = context;
-
-	fill_timeout(summary->model, summary->hangs.at[row], cells);
-}
-
-static void fill_overrun(const void *context, u32 row, struct cell *cells)
-{
-	const struct summary *summary = context;
-
-	fill_timeout(summary->model, summary->overruns.at[row], cells);
 }
 
 static void fill_waiter(const void *context, u32 row, struct cell *cells)
@@ -166,18 +155,21 @@ static void fill_waiter(const void *context, u32 row, struct cell *cells)
 void failures_write_json(const struct summary *summary, FILE *out)
 {
 	static const struct column hang_columns[] = {
-		{ "fence" }, { "dev" }, { "ring" }, { "pid" }, { "comm" },
+		{ "fence" }, { "pid" }, { "comm" }, { "dev" }, { "ring" },
 		{ "from_ns" }, { "to_ns" },
 	};
 	static const struct column waiter_columns[] = {
 		{ "pid" }, { "comm" }, { "since_ns" }, { "fence" }, { "caller" }, { "owner_pid" },
 	};
+	const struct timeout_rows hangs = { summary->model, summary->hangs.at };
+	const struct timeout_rows overruns = { summary->model, summary->overruns.at };
 
-	json_put_table(out, "hangs", &TABLE(hang_columns, summary->hangs.len, fill_hang, summary));
+	json_put_table(out, "hangs",
+		       &TABLE(hang_columns, summary->hangs.len, fill_timeout, &hangs));
 	json_put_table(out, "possible_hangs",
-		       &TABLE(hang_columns, summary->overruns.len, fill_overrun, summary));
-	jobs_write_json(summary->model, &summary->failures, "failed_jobs", out);
-	jobs_write_json(summary->model, &summary->open, "open_jobs", out);
+		       &TABLE(hang_columns, summary->overruns.len, fill_timeout, &overruns));
+	jobs_write(summary->model, &summary->failures, FORMAT_JSON, "failed_jobs", out);
+	jobs_write(summary->model, &summary->open, FORMAT_JSON, "open_jobs", out);
 	json_put_table(out, "waiting_tasks",
 		       &TABLE(waiter_columns, summary->waiters.len, fill_waiter, summary));
 }

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/common/jobs.h"
 #include "output/common/phrase.h"
 #include "output/common/text.h"
 #include "output/report/report.h"
@@ -83,15 +82,10 @@ static void fill_group(const void *context, u32 row, struct cell *cells)
 	cells[COL_HANGS] = cell_if(shows & SHOWS_TIMEOUTS, cell_int(counts->hangs));
 	cells[COL_OPEN] = cell_int(counts->open);
 	for (int i = 0; i < JOB_PHASES; i++)
-		cells_percentiles(&group->phases[phase_order[i]], &cells[COL_PHASES + FIGURES * i]);
+		cells_percentiles(&group->phases[i], &cells[COL_PHASES + FIGURES * i]);
 }
 
 enum { PHASE_COL_DEV, PHASE_COL_RING, PHASE_COL_COMM, PHASE_COL_FIGURE, PHASE_COL_FIRST };
-
-static const enum job_phase shown_phases[] = {
-	PHASE_WAIT, PHASE_DEPENDENCY, PHASE_SCHEDULER, PHASE_HW_QUEUE, PHASE_EXECUTION,
-	PHASE_DEVICE,
-};
 
 static const struct column phase_columns[] = {
 	{ NULL, "DEVICE" }, { NULL, "RING" }, { NULL, "CLIENT" }, { NULL, "" },
@@ -116,10 +110,12 @@ static void fill_phases(const void *context, u32 row, struct cell *cells)
 	for (int i = 0; figure && i < PHASE_COL_FIGURE; i++)
 		cells[i] = cell_text("");
 	cells[PHASE_COL_FIGURE] = cell_text(titles[figure]);
-	for (size_t i = skip_wait; i < ARRAY_SIZE(shown_phases); i++) {
-		cells_percentiles(&group->phases[shown_phases[i]], figures);
+	for (int i = skip_wait; i <= PHASE_WAIT; i++) {
+		enum job_phase phase = i ? i - 1 : PHASE_WAIT;
+
+		cells_percentiles(&group->phases[phase], figures);
 		cells[PHASE_COL_FIRST + i] = figures[figure];
-		cells[PHASE_COL_FIRST + i].estimate = job_phase_is_estimate(shown_phases[i]);
+		cells[PHASE_COL_FIRST + i].estimate = job_phase_is_estimate(phase);
 	}
 }
 
@@ -166,31 +162,24 @@ static void write_notes(const struct summary *summary, FILE *out)
 				    ring_mode_reason(mode));
 }
 
-void groups_write_text(const struct summary *summary, bool all, FILE *out)
+void groups_write(const struct summary *summary, enum format format, bool all, FILE *out)
 {
 	const struct group_range rings = { summary, 0, summary->rings.len };
 	const struct group_range clients = { summary, rings.count, summary->clients.len };
 
-	write_section(&rings, "Rings", false, all, out);
-	write_section(&clients, "Clients", false, all, out);
-	write_section(&rings, "Phases of a job", true, all, out);
-	if (all)
-		write_section(&clients, "Phases by client", true, all, out);
-	write_notes(summary, out);
-}
-
-void groups_write_csv(const struct summary *summary, FILE *out)
-{
-	const struct group_range all = { summary, 0, summary->rings.len + summary->clients.len };
-
-	table_write_csv(&TABLE(columns, all.count, fill_group, &all), out);
-}
-
-void groups_write_json(const struct summary *summary, FILE *out)
-{
-	const struct group_range rings = { summary, 0, summary->rings.len };
-	const struct group_range clients = { summary, rings.count, summary->clients.len };
-
-	json_put_table(out, "rings", &TABLE(columns, rings.count, fill_group, &rings));
-	json_put_table(out, "clients", &TABLE(columns, clients.count, fill_group, &clients));
+	if (format == FORMAT_CSV) {
+		table_write_csv(&TABLE(columns, rings.count + clients.count, fill_group, &rings),
+				out);
+	} else if (format == FORMAT_JSON) {
+		json_put_table(out, "rings", &TABLE(columns, rings.count, fill_group, &rings));
+		json_put_table(out, "clients",
+			       &TABLE(columns, clients.count, fill_group, &clients));
+	} else {
+		write_section(&rings, "Rings", false, all, out);
+		write_section(&clients, "Clients", false, all, out);
+		write_section(&rings, "Phases of a job", true, all, out);
+		if (all)
+			write_section(&clients, "Phases by client", true, all, out);
+		write_notes(summary, out);
+	}
 }

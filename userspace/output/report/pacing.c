@@ -26,14 +26,6 @@ static void fill_series(const void *context, u32 row, struct cell *cells)
 	cells[11] = cell_if(series->missed >= 0, cell_int(series->missed));
 }
 
-static struct table series_table(const struct pacing *pacing)
-{
-	struct table table = TABLE(series_columns, pacing->series.len, fill_series, pacing);
-
-	table.origin = pacing->model->start;
-	return table;
-}
-
 static const struct column crtc_columns[] = {
 	{ "dev", "DEVICE" }, { "crtc", "CRTC" }, { "count", "VBLANKS" },
 	{ "period_p50_ns", "EVERY P50" }, { "period_p99_ns", "P99" }, { "period_max_ns", "MAX" },
@@ -53,27 +45,21 @@ static void fill_crtc(const void *context, u32 row, struct cell *cells)
 	cells[7] = cell_uint(refresh->unseen);
 }
 
-static struct table crtc_table(const struct pacing *pacing)
+void pacing_write(const struct pacing *pacing, enum format format, FILE *out)
 {
-	return TABLE(crtc_columns, pacing->crtcs.len, fill_crtc, pacing);
-}
+	struct table series = TABLE(series_columns, pacing->series.len, fill_series, pacing);
+	struct table crtcs = TABLE(crtc_columns, pacing->crtcs.len, fill_crtc, pacing);
 
-void pacing_write_text(const struct pacing *pacing, FILE *out)
-{
-	struct table series = series_table(pacing), crtcs = crtc_table(pacing);
-
+	if (format == FORMAT_JSON) {
+		json_put_table(out, "frames", &series);
+		json_put_table(out, "vblanks", &crtcs);
+		return;
+	}
+	series.origin = pacing->model->start;
 	series.rows = min(series.rows, (u32)MAX_SERIES);
 	table_write_section(&series, "Marked frames; 'gpuline why --frame' explains the slowest",
 			    out);
 	text_put_more(out, pacing->series.len, series.rows, "--json has them");
 	table_write_section(&crtcs,
 			    "Vblanks; MISSED passed during a stutter, UNSEEN have no event", out);
-}
-
-void pacing_write_json(const struct pacing *pacing, FILE *out)
-{
-	struct table series = series_table(pacing), crtcs = crtc_table(pacing);
-
-	json_put_table(out, "frames", &series);
-	json_put_table(out, "vblanks", &crtcs);
 }

@@ -8,27 +8,20 @@
 
 static void write_states(const struct job_counts *counts, FILE *out)
 {
-	static const struct {
-		enum job_state state;
-		const char *text;
-	} states[] = {
-		{ JOB_STATE_DONE, "done" },
-		{ JOB_STATE_FAILED, "failed" },
-		{ JOB_STATE_KILLED, "killed" },
-		{ JOB_STATE_HUNG, "hung" },
-		{ JOB_STATE_WAITING, "still waiting" },
-		{ JOB_STATE_RUNNING, "still running" },
-		{ JOB_STATE_UNFINISHED, "still waiting or running" },
-		{ JOB_STATE_UNKNOWN, "with an end that the trace could not show" },
+	/* The others go by their names. */
+	static const char *const words[JOB_STATES] = {
+		[JOB_STATE_WAITING] = "still waiting",
+		[JOB_STATE_RUNNING] = "still running",
+		[JOB_STATE_UNFINISHED] = "still waiting or running",
+		[JOB_STATE_UNKNOWN] = "with an end that the trace could not show",
 	};
 	const char *separator = "  Jobs: ";
 
-	for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
-		u32 count = counts->states[states[i].state];
-
-		if (!count)
+	for (int state = 0; state < JOB_STATES; state++) {
+		if (!counts->states[state])
 			continue;
-		fprintf(out, "%s%u %s", separator, count, states[i].text);
+		fprintf(out, "%s%u %s", separator, counts->states[state],
+			words[state] ?: job_state_name(state));
 		separator = ", ";
 	}
 	if (counts->jobs)
@@ -58,11 +51,11 @@ static void write_text(const struct report *report, FILE *out)
 	findings_write_text(&report->findings, out);
 	fputc('\n', out);
 	write_heading(report, out);
-	groups_write_text(summary, report->all, out);
-	jobs_write_section(summary->model, &summary->slowest,
-			   "Slowest jobs; 'gpuline why' explains one", out);
-	delays_write_text(&report->delays, out);
-	pacing_write_text(&report->pacing, out);
+	groups_write(summary, FORMAT_TEXT, report->all, out);
+	jobs_write(summary->model, &summary->slowest, FORMAT_TEXT,
+		   "Slowest jobs; 'gpuline why' explains one", out);
+	delays_write(&report->delays, FORMAT_TEXT, out);
+	pacing_write(&report->pacing, FORMAT_TEXT, out);
 	failures_write_hangs(summary, limit, SEE_ALL, out);
 	failures_write_failed_jobs(summary, limit, SEE_ALL, out);
 	failures_write_open(summary, limit, SEE_ALL, out);
@@ -93,10 +86,10 @@ static void write_json(const struct report *report, const struct diag *diag, FIL
 	json_put_row(out, "states", &TABLE(states, 1, fill_states, &summary->all));
 	json_put_cell(out, "observed_ns", cell_duration(summary->observed));
 	trace_info_write_json(summary->model, out);
-	groups_write_json(summary, out);
-	jobs_write_json(summary->model, &summary->slowest, "slowest_jobs", out);
-	delays_write_json(&report->delays, out);
-	pacing_write_json(&report->pacing, out);
+	groups_write(summary, FORMAT_JSON, true, out);
+	jobs_write(summary->model, &summary->slowest, FORMAT_JSON, "slowest_jobs", out);
+	delays_write(&report->delays, FORMAT_JSON, out);
+	pacing_write(&report->pacing, FORMAT_JSON, out);
 	failures_write_json(summary, out);
 	json_end(out, diag);
 }
@@ -107,7 +100,7 @@ void report_write(const struct report *report, enum format format, const struct 
 	if (format == FORMAT_JSON)
 		write_json(report, diag, out);
 	else if (format == FORMAT_CSV)
-		groups_write_csv(&report->summary, out);
+		groups_write(&report->summary, FORMAT_CSV, true, out);
 	else
 		write_text(report, out);
 }

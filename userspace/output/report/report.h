@@ -51,15 +51,9 @@ void trace_info_write_counters(const struct model *model, FILE *out);
 void trace_info_write_json(const struct model *model, FILE *out);
 
 /* Statistics by ring and by client. */
-void groups_write_text(const struct summary *summary, bool all, FILE *out);
-void groups_write_csv(const struct summary *summary, FILE *out);
-void groups_write_json(const struct summary *summary, FILE *out);
-
-void delays_write_text(const struct delays *delays, FILE *out);
-void delays_write_json(const struct delays *delays, FILE *out);
-
-void pacing_write_text(const struct pacing *pacing, FILE *out);
-void pacing_write_json(const struct pacing *pacing, FILE *out);
+void groups_write(const struct summary *summary, enum format format, bool all, FILE *out);
+void delays_write(const struct delays *delays, enum format format, FILE *out);
+void pacing_write(const struct pacing *pacing, enum format format, FILE *out);
 
 /* Each list stops after @limit items, and @hint then says how to see the rest. */
 void failures_write_hangs(const struct summary *summary, u32 limit, const char *hint, FILE *out);
