@@ -51,6 +51,7 @@ tap_equal "every released option is still taken" "" "$(refused_options)"
 # Every key has a value in at least one of these traces.
 xz -dc "$here/../demo/marked.dat.xz" >marked.dat
 "$here/../viewer/make-trace" 60 >generated.txt
+"$here/../viewer/make-game" >game.txt
 
 # Each copy of a recording has one task's metadata replaced by another line of the same length.
 xz -dc "$here/../fuzz/seeds/recording.dat.xz" >recording.dat
@@ -151,6 +152,8 @@ keys()
 	for trace in recording-*.dat "$here/../fuzz/seeds/locks.txt"; do
 		keys report "$trace"
 	done
+	keys diff game.txt game.txt
+	keys diff game.txt failures.txt
 	keys jobs partial.txt
 	keys report partial.txt
 	keys why failures.txt 2:1
@@ -206,7 +209,7 @@ undocumented()
 		done
 }
 
-for command in jobs report why locks check; do
+for command in jobs report why locks check diff; do
 	tap_equal "json.rst has every key of $command" "" "$(undocumented $command)"
 done
 

@@ -11,5 +11,6 @@ COMMAND(timeline, "draw the rings over time: in the terminal, HTML or Perfetto")
 COMMAND(why, "say why a job or a frame was late, or a program stuttered");
 COMMAND(locks, "show kernel lock contention by its real caller");
 COMMAND(top, "watch frames, rings and clients live");
+COMMAND(diff, "say what changed between two traces, and if by more than noise");
 COMMAND(check, "hold a trace against budgets, for CI");
 COMMAND(doctor, "find what works on this machine, and how to fix the rest");

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
+#include "output/common/phrase.h"
+#include "output/common/text.h"
+#include "output/diff.h"
+
+/* This limits the text, but never hides a significant change. */
+#define MAX_ROWS	24
+
+struct figure_rows {
+	const struct diff *diff;
+	const struct figures *figures;
+};
+
+enum {
+	COL_COMM, COL_DEV, COL_RING, COL_CRTC, COL_METRIC, COL_BEFORE, COL_AFTER, COL_SHARE,
+	COL_LOW, COL_HIGH, COL_SIGNIFICANT, COL_SAMPLES,
+};
+
+#define NAME_COLUMNS \
+	{ "comm", "CLIENT" }, { "dev", "DEVICE" }, { "ring", "RING" }, { "crtc", "CRTC" }
+
+static const struct column change_columns[] = {
+	NAME_COLUMNS, { "metric", "METRIC" }, { "before_ns", "BEFORE" }, { "after_ns", "AFTER" },
+	{ NULL, "CHANGE" }, { "low_ns", "AT LEAST" }, { "high_ns", "AT MOST" },
+	{ "significant", "SIGNIFICANT" }, { "before_samples" }, { "after_samples" },
+};
+
+static const struct column count_columns[] = {
+	{ "comm", "CLIENT" }, [COL_METRIC] = { "metric", "COUNT" }, { "before", "BEFORE" },
+	{ "after", "AFTER" }, [COL_LOW] = { "low", "AT LEAST" }, { "high", "AT MOST" },
+	{ "significant", "SIGNIFICANT" },
+};
+
+static const struct column unmatched_columns[] = {
+	NAME_COLUMNS, { "what", "WHAT" }, { "only_in", "ONLY IN" },
+};
+
+static s64 rounded(double value)
+{
+	return llround(min(max(value, (double)-TIME_MAX), (double)TIME_MAX));
+}
+
+static const struct figure *fill_names(const struct figure_rows *rows, u32 row, struct cell *cells)
+{
+	const struct figure *figure = rows->figures->at[row];
+
+	cells[COL_COMM] = cell_text(names_get(rows->diff->names, figure->comm));
+	cells[COL_DEV] = cell_text(names_get(rows->diff->names, figure->dev));
+	cells[COL_RING] = cell_text(names_get(rows->diff->names, figure->ring));
+	cells[COL_CRTC] = cell_if(figure->crtc != NONE, cell_int(figure->crtc));
+	return figure;
+}
+
+static void fill_figure(const void *context, u32 row, struct cell *cells)
+{
+	const struct figure *figure = fill_names(context, row, cells);
+	bool count = metric_is_count(figure->metric);
+	double before = figure->runs[BEFORE].mean;
+
+	cells[COL_METRIC] = cell_text(metric_name(figure->metric));
+	for (int run = 0; run < RUNS; run++) {
+		s64 value = rounded(figure->runs[run].mean);
+		s64 bound = rounded(figure->change + (run ? figure->margin : -figure->margin));
+
+		cells[COL_BEFORE + run] = count ? cell_int(value) : cell_duration(value);
+		if (figure->margin >= 0)
+			cells[COL_LOW + run] = (struct cell){ count ? CELL_INT : CELL_CHANGE,
+							      .number = bound };
+		cells[COL_SAMPLES + run] = cell_if(figure->metric != METRIC_LOCK_TOTAL,
+						   cell_int(figure->runs[run].count));
+	}
+	if (before)
+		cells[COL_SHARE] = (struct cell){ CELL_GROWTH, .share = figure->change / before };
+	cells[COL_SIGNIFICANT] = cell_bool(figure->significant);
+}
+
+static void fill_unmatched(const void *context, u32 row, struct cell *cells)
+{
+	const struct figure *figure = fill_names(context, row, cells);
+
+	cells[COL_METRIC] = cell_text(figure->metric == METRIC_FRAMETIME ? "frames" : "jobs");
+	cells[COL_METRIC + 1] = cell_text(figure->seen[BEFORE] ? "before" : "after");
+}
+
+/* "execution on gfx rose by 12.5%, from 3.00 ms to 3.38 ms" */
+static struct phrase words_change(const struct diff *diff, const struct figure *figure)
+{
+	double before = figure->runs[BEFORE].mean, after = figure->runs[AFTER].mean;
+	const char *ring = names_get(diff->names, figure->ring);
+	struct phrase what = phrase("%s time%s%.60s", metric_name(figure->metric),
+				    ring ? " on " : "", ring ?: "");
+
+	if (metric_is_count(figure->metric))
+		return phrase("%s went from %.0f to %.0f%s", metric_name(figure->metric), before,
+			      after, figure->significant ? "" : ", which chance could explain");
+	if (figure->metric >= JOB_PHASES)
+		what = phrase(metric_is_lock(figure->metric) ? "wait for locks in each second" :
+							       "frame time");
+	if (!figure->significant)
+		return phrase("%s did not change beyond noise", what.text);
+	return phrase("%s %s%s from %s to %s", what.text, after > before ? "rose" : "fell",
+		      before ? phrase(" by %.1f%%,", 100 * fabs(after - before) / before).text : "",
+		      units_duration(rounded(before)).text, units_duration(rounded(after)).text);
+}
+
+static struct phrase words_owned(const struct diff *diff, const struct figure *figure)
+{
+	return phrase("%.60s's %s", names_get(diff->names, figure->comm) ?: "an unknown client",
+		      words_change(diff, figure).text);
+}
+
+/* Names the first significant change, what it did to that client's frames, and the first count. */
+static struct phrase words_answer(const struct diff *diff)
+{
+	const struct figure *first = diff->changes.len ? *diff->changes.at : NULL;
+	const struct figure *count = diff->counts.len ? *diff->counts.at : NULL, *frames = NULL;
+	struct phrase text = phrase("Nothing can be compared: no client has %d jobs on one ring in both traces",
+				    DIFF_LEAST_SAMPLES);
+
+	vec_for_each(change, &diff->changes)
+		if ((*change)->margin >= 0 && (*change)->metric != METRIC_LOCK_TOTAL)
+			text = phrase("%s changed beyond noise%s",
+				      count && count->significant ? "No time" : "Nothing",
+				      diff->unmatched.len ? " in what both traces have" : "");
+	if (first && first->significant) {
+		text = words_owned(diff, first);
+		vec_for_each(change, &diff->changes)
+			if ((*change)->metric == METRIC_FRAMETIME && (*change)->comm == first->comm)
+				frames = frames ?: *change;
+	}
+	if (frames && frames != first)
+		text = phrase("%s; its %s", text.text, words_change(diff, frames).text);
+	if (count && count->weight)
+		text = phrase("%s; %s", text.text, words_owned(diff, count).text);
+	return phrase("%s.", text.text);
+}
+
+static void write_section(struct table table, const char *heading, FILE *out)
+{
+	const struct figures *figures = ((const struct figure_rows *)table.context)->figures;
+	u32 rows = table.rows;
+
+	while (table.rows > MAX_ROWS && !figures->at[table.rows - 1]->significant)
+		table.rows--;
+	table_write_section(&table, heading, out);
+	text_put_more(out, rows, table.rows, "--json has them");
+}
+
+void diff_write(const struct diff *diff, enum format format, const struct diag *diag, FILE *out)
+{
+	const struct figure_rows rows[] = {
+		{ diff, &diff->changes }, { diff, &diff->counts }, { diff, &diff->unmatched },
+	};
+	struct table changes = TABLE(change_columns, diff->changes.len, fill_figure, &rows[0]);
+	struct table counts = TABLE(count_columns, diff->counts.len, fill_figure, &rows[1]);
+	struct table unmatched = TABLE(unmatched_columns, diff->unmatched.len, fill_unmatched,
+				       &rows[2]);
+
+	if (format == FORMAT_CSV) {
+		table_write_csv(&changes, out);
+	} else if (format == FORMAT_JSON) {
+		json_begin(out, "diff");
+		json_put_cell(out, "answer", cell_text(words_answer(diff).text));
+		json_put_table(out, "changes", &changes);
+		json_put_table(out, "counts", &counts);
+		json_put_table(out, "unmatched", &unmatched);
+		json_end(out, diag);
+	} else {
+		text_printf(out, "%s\n", words_answer(diff).text);
+		write_section(changes, "Mean times; lock.total is for each second", out);
+		while (counts.rows && !diff->counts.at[counts.rows - 1]->weight)
+			counts.rows--;
+		write_section(counts, "Counts", out);
+		write_section(unmatched, "Not compared", out);
+		fputs("\nA change lies between AT LEAST and AT MOST, with 95% confidence for all rows together\n"
+		      "(batch means, Bonferroni). It is SIGNIFICANT if that leaves out zero. Runs differ more than\n"
+		      "the frames of one run do, which one pair cannot show: compare two unchanged runs too.\n",
+		      out);
+	}
+}
