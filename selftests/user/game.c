@@ -312,8 +312,11 @@ s64 game_play(struct story *story, const struct game *game)
 	add_surroundings(&p);
 
 	vec_sort(&p.events, event_order);
-	vec_for_each(timed, &p.events)
+	vec_for_each(timed, &p.events) {
 		model_add(story->model, &timed->event);
+		if (story->log)
+			vec_push(story->log, timed->event);
+	}
 	vec_free(&p.events);
 	story_end(story, p.now);
 	return p.first_delay;

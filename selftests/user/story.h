@@ -7,10 +7,16 @@
 
 #define FENCE(context, seqno)	((struct fence_id){ context, seqno })
 
+struct event_log {
+	struct event *at;
+	u32 len, cap;
+};
+
 struct story {
 	struct names *names;
 	struct model *model;
 	struct trace_info info;
+	struct event_log *log;	/* if set, game_play() also adds its events here */
 	/* Given to each event from now on. */
 	s32 pid, cpu;
 	bool in_irq;

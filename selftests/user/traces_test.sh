@@ -45,7 +45,7 @@ done
 answer report --json "$traces/amdgpu.dat.xz" >"$tmp/report"
 tap_equal "amdgpu.dat: jobs, complete, unknown, stuck" "783 639 142 0" \
 	"$(query -r '"\(.jobs) \(.complete) \(.states.unknown) \(.stuck)"' "$tmp/report")"
-tap_equal "amdgpu.dat: the jobs and busy time of gfx" "759 1160221398" \
+tap_equal "amdgpu.dat: the jobs and busy time of gfx" "759 1155162047" \
 	"$(query -r '.rings[] | select(.ring == "gfx") | "\(.jobs) \(.busy_ns)"' "$tmp/report")"
 
 # Its two programs draw at the headset's 89.5 Hz, and one of them submits twice for each frame.

@@ -78,6 +78,8 @@ paints()
 
 expect_json "each output has its frames" '[["Paint (DP-1)",6],["Paint (DP-2)",6]]' \
 	'[.frames[] | [.name, .count]] | sort' report - < <(paints 'Paint (DP-%d)')
+expect_json "and is a stream" '["marker","marker"]' '[.streams[].basis]' frames - \
+	< <(paints 'Paint (DP-%d)')
 expect_json "other numbers count frames" '[["frame-* (*)",12]]' \
 	'[.frames[] | [.name, .count]]' report - < <(paints 'frame-%d (7)')
 

@@ -156,11 +156,11 @@ if [ -e "${GPULINE_TRACES-}/amdgpu.dat.xz" ]; then
 	amdgpu=$GPULINE_TRACES/amdgpu.dat.xz
 	expect_json "amdgpu: the slowest job" '["4929:3731",5195838,["unknown","execution"],5159322]' \
 		'[.fence, .latency_ns, [.path[].cause], .culprit.ns]' why "$amdgpu"
-	expect_json "amdgpu: one client behind another" '[4045158,"4929:3417",25155,3695272]' \
+	expect_json "amdgpu: one client behind another" '[4045158,"4929:3417",25118,3695272]' \
 		'[.latency_ns, (.culprit | .fence, .pid, .ns)]' why "$amdgpu" 105:3080890
 	expect_json "amdgpu: the slowest frame is about one refresh of the headset" '[1,11536055]' \
 		'[.frame.crtc, .latency_ns]' why --frame=vblank "$amdgpu"
-	expect_json "amdgpu: delays and vblanks" '[[1150,696397075],[25155,76006548],[34,0],[213,0]]' \
+	expect_json "amdgpu: delays and vblanks" '[[1128,692954240],[25118,76006548],[34,0],[213,0]]' \
 		'[(.delays[] | [.pid, .ns]), (.vblanks[] | [.count, .missed])]' report "$amdgpu"
 else
 	tap_skip "real traces" "GPULINE_TRACES has no amdgpu.dat.xz"

@@ -88,8 +88,9 @@ static s64 job_reached_queue_head(const struct model *model, struct job *job)
 	struct fence_id before = { job->fence.context, job->fence.seqno - 1 };
 	const struct job *prev;
 
-	/* The previous job may have been queued before the trace began. */
-	if (job->context_prev == NONE && !(job->fence.context & FENCE_UNNAMED)) {
+	/* The previous job may have been queued before the trace began, or in a gap. */
+	if ((job->context_prev == NONE || model->gaps[GAP_JOBS].list.len) &&
+	    !(job->fence.context & FENCE_UNNAMED)) {
 		u32 found = job_find(model, before);
 
 		if (found != NONE && model->jobs.at[found].queued < job->queued)

@@ -11,6 +11,7 @@ static void gaps_append(struct model *model, u32 types, s64 from, s64 to)
 		[GAP_JOBS] = EVENTS_JOBS_AND_FENCES,
 		[GAP_CPU] = EVENTS_CPU,
 		[GAP_FRAMES] = EVENTS_FRAMES,
+		[GAP_LOCKS] = EVENTS_LOCKS,
 	};
 
 	for (int kind = 0; kind < GAP_KINDS; kind++)
@@ -136,4 +137,12 @@ bool model_has_gap(const struct model *model, enum gap_kind kind, s64 from, s64 
 s64 model_gapless_until(const struct model *model, enum gap_kind kind, s64 from)
 {
 	return min(max(next_gap(&model->gaps[kind], from), from), TIME_MAX);
+}
+
+bool job_may_follow_lost(const struct model *model, const struct job *job, s64 previous)
+{
+	s64 ns = job_last_seen(model, job) - job->run;
+
+	return !job->credits && time_known(job->run) &&
+	       model_has_gap(model, GAP_JOBS, max(previous, job->run - ns), job->run + ns);
 }

@@ -31,6 +31,7 @@ enum gap_kind {
 	GAP_JOBS,		/* jobs and fences */
 	GAP_CPU,		/* context switches and wake-ups */
 	GAP_FRAMES,		/* markers, vblanks and flips */
+	GAP_LOCKS,		/* lock waits; paths only lose detail, so timelines omit these */
 	GAP_KINDS
 };
 
@@ -125,6 +126,12 @@ u64 model_size(const struct model *model);
 bool model_has_gap(const struct model *model, enum gap_kind kind, s64 from, s64 to);
 /* Returns when the first gap at or after @from begins, or TIME_MAX if there is none. */
 s64 model_gapless_until(const struct model *model, enum gap_kind kind, s64 from);
+
+/*
+ * Whether @job may have waited behind one that ran in a recent gap. Its ring's last known completion
+ * was at @previous. Where the trace has credits, they show such a job.
+ */
+bool job_may_follow_lost(const struct model *model, const struct job *job, s64 previous);
 
 /* NULL if unknown. */
 static inline const char *model_name(const struct model *model, u32 name)

@@ -123,7 +123,8 @@ static s64 job_estimate_start(const struct model *model, const struct job *job)
 	start = prev == NONE ? job->run : max(job->run, model->jobs.at[prev].done);
 
 	/* A lost completion may have been the real previous one. */
-	if (model_has_gap(model, GAP_JOBS, start, job_last_seen(model, job)))
+	if (model_has_gap(model, GAP_JOBS, start, job_last_seen(model, job)) ||
+	    job_may_follow_lost(model, job, prev == NONE ? 0 : model->jobs.at[prev].done))
 		return TIME_UNKNOWN;
 	return time_known(job->done) ? min(start, job->done) : start;
 }

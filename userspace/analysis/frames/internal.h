@@ -50,4 +50,10 @@ void stream_mark_late(struct stream *stream, const struct model *model);
 /* Explains the late frames, and fills in the stutters, pauses and causes. */
 void stutters_find(struct streams *streams);
 
+/* Returns the kind of events that a stream's frames are made from. */
+static inline enum gap_kind stream_gap_kind(const struct stream *stream)
+{
+	return stream->basis == BASIS_SUBMIT ? GAP_JOBS : GAP_FRAMES;
+}
+
 #endif

@@ -55,7 +55,6 @@ static void add_unbegun_frame(struct stream *stream, const struct model *model)
 static void link_frames(struct stream *stream, const struct model *model,
 			const struct frames *found)
 {
-	enum gap_kind kind = stream->basis == BASIS_SUBMIT ? GAP_JOBS : GAP_FRAMES;
 	s64 from = found->list.at->end;
 
 	vec_reserve(&stream->frames, found->list.len);
@@ -67,7 +66,7 @@ static void link_frames(struct stream *stream, const struct model *model,
 		frame.to = frame.end;
 		frame.unclosed = false;
 		if (found->list.at[i - 1].end_state != FRAME_ENDED ||
-		    model_has_gap(model, kind, from, frame.end))
+		    model_has_gap(model, stream_gap_kind(stream), from, frame.end))
 			frame.end_state = FRAME_MAYBE_LOST;
 		vec_push(&stream->frames, frame);
 		from = frame.end;
@@ -91,7 +90,8 @@ static void add_stream(struct stream_finder *finder, enum basis basis,
 	if (found->frames.list.len > MIN_FRAMES && map_get(&finder->wanted, found->client, 0) != NONE)
 		link_frames(&stream, model, &found->frames);
 	if (stream.frames.len >= MIN_FRAMES) {
-		map_set(&finder->has_stream, found->client, 0, 0);
+		map_set(&finder->has_stream, found->client, 0,
+			basis == BASIS_MARKER ? found->key : NAME_UNKNOWN);
 		add_unbegun_frame(&stream, model);
 	}
 	/* A frame in the range still needs its neighbours outside it. */
@@ -204,6 +204,12 @@ static void find_submitters(struct stream_finder *finder, struct collections *cl
 			bursts_find(&client->frames, model, client->jobs, PART_OF_FRAME_NS);
 }
 
+/* As "Paint (DP-1)" and "Paint (eDP-1)" do. A series has a digit only in an output's name. */
+static bool differ_by_output(const char *a, const char *b)
+{
+	return strpbrk(a, "0123456789") && !strncmp(a, b, strcspn(a, "(") + 1);
+}
+
 /* Of a process's slices, those with the commonest name are its frames. Failing that, its bursts. */
 static void add_programs(struct stream_finder *finder)
 {
@@ -214,11 +220,13 @@ static void add_programs(struct stream_finder *finder)
 	find_submitters(finder, &clients);
 	vec_for_each(one, &series.list) {
 		u32 bursts = collection_get(&clients, one->client, 0)->frames.list.len;
+		u32 chosen = map_get(&finder->has_stream, one->client, 0);
+		const char *name = names_get(names, one->key) ?: "";
 
 		/* Slices around the odd upload are no frames, unless they say so. */
-		if (map_get(&finder->has_stream, one->client, 0) == NONE &&
-		    (one->frames.list.len >= bursts / MAX_BURSTS_A_FRAME ||
-		     strcasestr(names_get(names, one->key) ?: "", "frame")))
+		if (chosen == NONE ? one->frames.list.len >= bursts / MAX_BURSTS_A_FRAME ||
+				     strcasestr(name, "frame") :
+				     differ_by_output(name, names_get(names, chosen) ?: ""))
 			add_stream(finder, BASIS_MARKER, one);
 	}
 	vec_for_each(client, &clients.list)

@@ -12,6 +12,8 @@
 #define MAX_UNEXPLAINED_NS	NSEC_PER_SEC
 /* One stall is looked for in this many other stutters. */
 #define MAX_OVERLAPS		64
+/* Whether a frame is late depends on this many before it and after it. */
+#define NORM_REACH		64U
 
 /* What is needed to judge the late frames of one stream. */
 struct judge {
@@ -98,26 +100,68 @@ static bool has_work_pending(const struct judge *judge, const struct stutter *st
 	return last->last_job != NONE || last->flip != NONE || last->marker != NONE;
 }
 
+/* Among uneven frames, those that were lost might have made a slow one ordinary. */
+static bool norm_is_doubtful(const struct judge *judge, const struct stutter *stutter)
+{
+	const struct stream *stream = judge->stream;
+	const struct frame *frames = stream->frames.at;
+	u32 first = stutter->first - min(stutter->first, NORM_REACH);
+	u32 end = min(stutter->first + stutter->count + NORM_REACH, stream->frames.len);
+	bool uneven = false;
+
+	for (u32 i = first; i < end; i++)
+		uneven |= frames[i].kind == FRAME_ORDINARY && frames[i].end_state == FRAME_ENDED &&
+			  frame_ns(&frames[i]) / 2 > stutter->typical_ns;
+	return uneven && model_has_gap(judge->streams->model, stream_gap_kind(stream),
+				       first ? frames[first].from : 0,
+				       end < stream->frames.len ? frames[end].from : TIME_MAX);
+}
+
+/* Whether lost events may hide what took most of the extra time, which could be a chosen sleep. */
+static bool cause_may_be_lost(const struct model *model, const struct stutter *stutter)
+{
+	const struct growth *culprit = &stutter->culprit;
+	bool unknown = culprit->segment.cause == CAUSE_UNKNOWN;
+
+	/* A task's state is unknown from a loss until its next switch. */
+	if (unknown && culprit->segment.detail == DETAIL_NO_SWITCHES &&
+	    model_has_gap(model, GAP_CPU, 0, stutter->to))
+		return true;
+	for (enum gap_kind kind = 0; kind < GAP_LOCKS; kind++)
+		if (model_has_gap(model, kind, stutter->from, stutter->to))
+			return unknown || growth_ns(culprit) <= stutter->lost_ns / 2;
+	return false;
+}
+
 /* Returns false if the frames are not worth listing, even as a pause. */
 static bool judge_stutter(struct judge *judge, struct stutter *stutter)
 {
-	const struct segment *culprit = &stutter->culprit.segment;
-	bool idle, unexplained;
+	const struct model *model = judge->streams->model;
+	struct segment *culprit = &stutter->culprit.segment;
+	bool idle, unexplained, lost;
 
 	stutter_compare(&judge->comparison, judge->streams, stutter);
 	idle = find_culprit(stutter, &judge->comparison);
 	/* Without wake-ups, a wait for another thread looks like a chosen sleep. */
-	unexplained = idle ? !(judge->streams->model->types & BIT(EVENT_WAKE)) &&
-			     culprit->detail == DETAIL_NONE :
+	unexplained = idle ? !(model->types & BIT(EVENT_WAKE)) && culprit->detail == DETAIL_NONE :
 			     culprit->cause == CAUSE_UNKNOWN && culprit->detail != DETAIL_COMMIT;
+	lost = cause_may_be_lost(model, stutter);
 	if (idle && !unexplained)
 		stutter->pause = PAUSE_IDLE;
 	else if (stutter->first < judge->start_up && culprit->cause != CAUSE_TIMEOUT)
 		stutter->pause = PAUSE_START_UP;
+	else if (lost || norm_is_doubtful(judge, stutter))
+		stutter->pause = PAUSE_UNKNOWN;
 	else if (unexplained &&
 		 (!judge->mostly_drawing || stutter->lost_ns > MAX_UNEXPLAINED_NS ||
 		  (stutter->open && !has_work_pending(judge, stutter))))
 		stutter->pause = PAUSE_UNKNOWN;
+
+	/* A wait for a lock, without its event, looks like any other sleep or like running. */
+	if (!idle && (lost || ((culprit->cause == CAUSE_SLEEP || culprit->cause == CAUSE_RUNNING) &&
+			       model->types & EVENTS_LOCKS &&
+			       model_has_gap(model, GAP_LOCKS, stutter->from, stutter->to))))
+		*culprit = segment_of(CAUSE_UNKNOWN, DETAIL_LOST);
 
 	/* A video whose rate does not divide the screen's holds some frames for one more vblank. */
 	if (idle && judge->stream->frames.at[stutter->first].often_late &&

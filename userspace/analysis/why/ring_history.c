@@ -109,7 +109,8 @@ static void push_job(struct history_builder *b, const struct interval *in, const
 {
 	s64 since;
 
-	if (ran_behind_unseen(job, in->from) && !(job->flags & JOB_DEVICE_TIME)) {
+	if ((ran_behind_unseen(job, in->from) || job_may_follow_lost(b->model, job, in->from)) &&
+	    !(job->flags & JOB_DEVICE_TIME)) {
 		push(b, floor, lost_span);
 		return;
 	}

@@ -23,6 +23,23 @@ static u32 find_cut_job(const struct why *why)
 	return NONE;
 }
 
+/* Time whose events or client were lost may be anybody's, so a narrow lead proves nothing. */
+static void doubt_culprit(struct why *why)
+{
+	struct culprit lost = { 0, 1, segment_of(CAUSE_UNKNOWN, DETAIL_LOST) };
+	s64 ns = why->culprit.ns;
+
+	vec_for_each(segment, &why->path.segments)
+		if (segment->detail == DETAIL_LOST || segment->detail == DETAIL_DEP_END ||
+		    (cause_is_job(segment->cause) && segment->task == NONE &&
+		     !time_known(why->model->jobs.at[segment->job].queued)))
+			lost.ns += segment_ns(segment);
+	if (why->culprit.segment.cause != CAUSE_UNKNOWN && lost.ns > ns / 8 &&
+	    ns <= (why->path.to - why->path.from) / 2 &&
+	    model_has_gap(why->model, GAP_JOBS, 0, why->path.to))
+		why->culprit = lost;
+}
+
 static void analyse(struct why *why, const struct growth *grew)
 {
 	vec_for_each(segment, &why->path.segments)
@@ -34,6 +51,8 @@ static void analyse(struct why *why, const struct growth *grew)
 						 grew->parts, grew->segment };
 	else
 		why_find_culprit(why);
+	if (!grew || !grew->ns)
+		doubt_culprit(why);
 	why_find_suspects(why);
 	why_find_chain(why);
 	why->deps_cut = find_cut_job(why);

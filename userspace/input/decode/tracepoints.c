@@ -46,8 +46,7 @@ struct tracepoint_state *tracepoints_find(const struct tracepoint_set *set, stru
 					  struct span name)
 {
 	vec_for_each(tp, &set->all)
-		if (span_is(name, tp->tracepoint->name) &&
-		    (!system.len || span_is(system, tp->tracepoint->system)))
+		if (span_is(name, tp->tracepoint->name) && span_is(system, tp->tracepoint->system))
 			return tp;
 	return NULL;
 }

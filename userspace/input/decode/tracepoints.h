@@ -41,7 +41,7 @@ struct tracepoint_set {
 void tracepoints_init(struct tracepoint_set *set, const struct dialect *const *list, u32 types);
 void tracepoints_free(struct tracepoint_set *set);
 
-/* Returns NULL if no dialect has the tracepoint. An empty @system matches any. */
+/* Returns NULL if no dialect has the tracepoint. */
 struct tracepoint_state *tracepoints_find(const struct tracepoint_set *set, struct span system,
 					  struct span name);
 /* Returns true if reading more of the trace could change which dialects are chosen. */

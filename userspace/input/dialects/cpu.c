@@ -25,26 +25,15 @@ static enum task_state state_of_bits(u64 bits)
 
 static enum task_state state_of_letters(struct span letters)
 {
-	switch (letters.len ? letters.at[0] : '\0') {
-	case 'R':
-		return TASK_RUNNABLE;
-	case 'D':
-		return span_find(letters, "N") ? TASK_SLEEPING : TASK_BLOCKED;
-	case 'X':
-	case 'Z':
-		return TASK_DEAD;
-	case 'T':
-	case 't':
-		return TASK_STOPPED;
-	case 'I':
-	case 'P':
-	case 'S':
-	case 'W':	/* trace-cmd's letter for I */
-	case 'x':
-		return TASK_SLEEPING;
-	default:
-		return TASK_UNKNOWN;
-	}
+	static const enum task_state states[UINT8_MAX + 1] = {
+		['R'] = TASK_RUNNABLE, ['D'] = TASK_BLOCKED, ['X'] = TASK_DEAD, ['Z'] = TASK_DEAD,
+		['T'] = TASK_STOPPED, ['t'] = TASK_STOPPED, ['S'] = TASK_SLEEPING,
+		['I'] = TASK_SLEEPING, ['P'] = TASK_SLEEPING, ['x'] = TASK_SLEEPING,
+		['W'] = TASK_SLEEPING,	/* trace-cmd's letter for I */
+	};
+	enum task_state state = letters.len ? states[(u8)letters.at[0]] : TASK_UNKNOWN;
+
+	return state == TASK_BLOCKED && span_find(letters, "N") ? TASK_SLEEPING : state;
 }
 
 static s32 record_pid(const struct record *record, enum role role)

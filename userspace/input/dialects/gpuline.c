@@ -97,9 +97,6 @@ static void decode_timeout(struct decoder *decoder, const struct record *record)
 #define RING_FIELDS \
 	[F_DEV] = "dev", [F_RING] = "ring", [F_SCHED] = "sched_id"
 #define RING_TEXT	"dev={dev} ring={ring} sched_id={sched_id}"
-#define FENCE_FIELDS \
-	[F_CONTEXT] = "fence_context", [F_SEQNO] = "fence_seqno"
-#define FENCE_TEXT	"fence={fence_context}:{fence_seqno}"
 #define JOB_FIELDS	RING_FIELDS, FENCE_FIELDS, [F_FLAGS] = "flags"
 #define JOB_TEXT(rest)	RING_TEXT " " FENCE_TEXT " " rest " flags={flags}"
 

@@ -7,6 +7,10 @@
 
 #define ADVICE_MODULE	"load gpuline.ko and record with 'gpuline record'"
 
+#define FENCE_FIELDS \
+	[F_CONTEXT] = "fence_context", [F_SEQNO] = "fence_seqno"
+#define FENCE_TEXT	"fence={fence_context}:{fence_seqno}"
+
 /* The kernel's dma_fence events have this layout. */
 #define FENCE_LAYOUT									\
 	.fields = {									\

@@ -23,9 +23,6 @@ static void decode_dep(struct decoder *decoder, const struct record *record)
 	job_send(decoder, &dialect_sched, &event, record);
 }
 
-#define FENCE_FIELDS \
-	[F_CONTEXT] = "fence_context", [F_SEQNO] = "fence_seqno"
-#define FENCE_TEXT	"fence={fence_context}:{fence_seqno}"
 #define JOB_FIELDS	FENCE_FIELDS, [F_DEV] = "dev", [F_RING] = "name", [F_CLIENT] = "client_id?"
 #define JOB_TEXT \
 	"dev={dev}, " FENCE_TEXT ", ring={name}, job count:{}, client_id:{client_id}"

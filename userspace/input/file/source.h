@@ -8,20 +8,32 @@
 #include "util/span.h"
 
 /* A cache in front of names_add(). Most events repeat a few short names, such as a ring's. */
-struct name_cache {
-	struct cached_name {
-		u64 head, tail;		/* the first and the last bytes, which may overlap */
-		u32 len, name;
-	} slots[256];
+struct cached_name {
+	u64 head, tail;		/* the first and the last bytes, which may overlap */
+	u32 len, name;
 };
 
-static inline u32 name_cache_add(struct name_cache *cache, struct names *names, struct span text)
+struct source {
+	const char *path;	/* as messages show it */
+	struct names *names;
+	struct diag *diag;
+	void (*progress)(u64 done, u64 total);	/* or NULL */
+	bool is_tracefs;	/* a tracefs directory can change while it is read */
+	struct trace_info info;
+	struct cached_name cache[256];
+};
+
+void source_init(struct source *source, const char *path, struct names *names, struct diag *diag);
+void source_free(struct source *source);
+
+/* Returns the number of @text in the source's names. */
+static inline u32 source_name(struct source *source, struct span text)
 {
 	struct cached_name key = { .len = text.len }, *slot;
 	u32 head, tail;
 
 	if (text.len < sizeof(head) || text.len > 2 * sizeof(key.head))
-		return names_add(names, text.at, text.len);
+		return names_add(source->names, text.at, text.len);
 	if (text.len >= sizeof(key.head)) {
 		memcpy(&key.head, text.at, sizeof(key.head));
 		memcpy(&key.tail, span_end(text) - sizeof(key.tail), sizeof(key.tail));
@@ -31,31 +43,12 @@ static inline u32 name_cache_add(struct name_cache *cache, struct names *names, 
 		key.head = head;
 		key.tail = tail;
 	}
-	slot = &cache->slots[(key.head * 31 + key.tail) * 0x9e3779b97f4a7c15ULL >> 56];
+	slot = &source->cache[(key.head * 31 + key.tail) * 0x9e3779b97f4a7c15ULL >> 56];
 	if (slot->head != key.head || slot->tail != key.tail || slot->len != key.len) {
-		key.name = names_add(names, text.at, text.len);
+		key.name = names_add(source->names, text.at, text.len);
 		*slot = key;
 	}
 	return slot->name;
-}
-
-struct source {
-	const char *path;	/* as messages show it */
-	struct names *names;
-	struct diag *diag;
-	void (*progress)(u64 done, u64 total);	/* or NULL */
-	bool is_tracefs;	/* a tracefs directory can change while it is read */
-	struct trace_info info;
-	struct name_cache cache;
-};
-
-void source_init(struct source *source, const char *path, struct names *names, struct diag *diag);
-void source_free(struct source *source);
-
-/* Returns the number of @text in the source's names. */
-static inline u32 source_name(struct source *source, struct span text)
-{
-	return name_cache_add(&source->cache, source->names, text);
 }
 
 /* Records that @buffer has lost at least @count events so far. @advice may be NAME_UNKNOWN. */

@@ -5,8 +5,14 @@ struct phrase words_stream(const struct streams *streams, const struct stream *s
 {
 	const struct model *model = streams->model;
 	const char *dev = model_name(model, stream->dev);
+	u32 marker = stream->frames.at->marker;
+	const char *name = marker == NONE ? NULL : model_name(model, model->markers.at[marker].name);
+	const char *output = name ? strchr(name, '(') : NULL;
 	struct phrase screen;
 
+	/* Of the names of marked frames, only the part that names an output is of use. */
+	if (output && strchr(output, '-'))
+		return phrase("%s %.60s", phrase_task(model, stream->client).text, output);
 	if (stream->crtc == NONE)
 		return phrase_task(model, stream->client);
 	screen = phrase("CRTC %u%s%.60s", model->crtcs.at[stream->crtc].number, dev ? " of " : "",

@@ -362,7 +362,7 @@ static u32 gap_kinds(const struct model *model, const struct gap *gap)
 {
 	u32 kinds = 0;
 
-	for (u32 kind = 0; kind < GAP_KINDS; kind++) {
+	for (u32 kind = 0; kind < GAP_LOCKS; kind++) {
 		const struct gaps *gaps = &model->gaps[kind];
 		u32 count = vec_count_until(&gaps->list, from, gap->from);
 
@@ -376,7 +376,7 @@ static void add_gaps(struct timeline *tl)
 {
 	struct track_id id = { { GROUP_TRACE, NONE }, TRACK_GAPS, NONE };
 
-	for (u32 kind = 0; kind < GAP_KINDS; kind++)
+	for (u32 kind = 0; kind < GAP_LOCKS; kind++)
 		vec_for_each(gap, &tl->model->gaps[kind].list) {
 			s64 from = max(gap->from, tl->from), to = min(gap->to, tl->to);
 			u32 kinds = gap_kinds(tl->model, gap);
