@@ -18,8 +18,9 @@ tap_require "the guest records flips, with and without gpuline.ko" \
 	gpuline record -o /out/module.dat -- $flip
 	$flip --flips 0 & gpuline top -b -n 2 >/out/top; kill \$!
 	rmmod gpuline
-	rm /lib/modules/*/updates/gpuline.ko
-	gpuline record -o /out/stock.dat -- $flip"
+	mkdir -p /run/modprobe.d && echo 'install gpuline /bin/false' >/run/modprobe.d/gpuline.conf
+	gpuline record -o /out/stock.dat -- $flip
+	test ! -e /sys/module/gpuline"
 
 tap_check "doctor says what the GPU can give" holds \
 	'any(.checks[]; .verdict == "ok" and (.found | test("virtio_gpu.s own events show its jobs")))' \
