@@ -61,7 +61,7 @@ help:
 	@: $(info $(help))
 
 # What a guest finds on its PATH
-programs: $(O)/gpuline $(O)/gpuline-workload $(O)/gpuline-flipper
+programs: $(O)/gpuline $(O)/gpuline-workload $(O)/gpuline-flipper $(O)/gpuline-faults
 
 # Without QEMU the demo still has a trace to decode, so go on if packages fail.
 demo:

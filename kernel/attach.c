@@ -97,7 +97,8 @@ static int hook_attach(struct gpuline_hook *hook)
 	for (i = 0; i < hook_size(hook); i++) {
 		struct gpuline_probe *probe = &hook->probes[i];
 
-		err = tracepoint_probe_register(probe->tp, probe->func, NULL);
+		err = tracepoint_probe_register_prio(probe->tp, probe->func, NULL,
+						     TRACEPOINT_DEFAULT_PRIO + probe->priority);
 		if (err) {
 			pr_err("cannot attach to the tracepoint %s: %pe\n", probe->tp->name,
 			       ERR_PTR(err));

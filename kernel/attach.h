@@ -12,17 +12,19 @@
  * @name: The tracepoint.
  * @old_name: What older kernels call it, or NULL.
  * @func: The probe. Its first argument is NULL, the rest are the tracepoint's.
+ * @priority: Added to the default. A tracepoint calls its probes from the highest down.
  * @tp: Set by gpuline_hook_add().
  */
 struct gpuline_probe {
 	const char *name;
 	const char *old_name;
 	void *func;
+	int priority;
 	struct tracepoint *tp;
 };
 
 #define GPULINE_HOOK_MAX_EVENTS 4
-#define GPULINE_HOOK_MAX_PROBES 2
+#define GPULINE_HOOK_MAX_PROBES 3
 
 /* Names one of gpuline's own events in &gpuline_hook.events. */
 #define GPULINE_EVENT(name) (&__tracepoint_##name)

@@ -6,10 +6,7 @@
  * take no lock and allocate nothing. Most waits are short and are not recorded,
  * so work is put off until a wait is known to be recorded.
  */
-#include <linux/hash.h>
 #include <linux/kobject.h>
-#include <linux/moduleparam.h>
-#include <linux/percpu.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched.h>
 #include <linux/sysfs.h>
@@ -24,28 +21,6 @@
 #include "create_events.h"
 #include <trace/events/gpuline_lock.h>
 
-static unsigned int lock_threshold_ns = 50 * NSEC_PER_USEC;
-module_param(lock_threshold_ns, uint, 0644);
-MODULE_PARM_DESC(lock_threshold_ns,
-		 "Sample lock waits that are shorter than this; 0 records all (default 50000)");
-
-static int set_stack_depth(const char *value, const struct kernel_param *param)
-{
-	return param_set_uint_minmax(value, param, 0, GPULINE_STACK_MAX);
-}
-
-static const struct kernel_param_ops stack_depth_ops = {
-	.set = set_stack_depth,
-	.get = param_get_uint,
-};
-
-static unsigned int lock_stack_depth = 8;
-module_param_cb(lock_stack_depth, &stack_depth_ops, &lock_stack_depth, 0644);
-MODULE_PARM_DESC(lock_stack_depth, "Frames in a lock wait's stack, 0 to 32 (default 8)");
-
-#define KIND_BITS (GPULINE_LOCK_SPIN | GPULINE_LOCK_READ | GPULINE_LOCK_WRITE | \
-		   GPULINE_LOCK_RT | GPULINE_LOCK_PERCPU | GPULINE_LOCK_MUTEX)
-
 /* Our flags are uAPI. If the kernel's values ever change, lock_kind() must translate them. */
 static_assert(LCB_F_SPIN == GPULINE_LOCK_SPIN && LCB_F_READ == GPULINE_LOCK_READ &&
 	      LCB_F_WRITE == GPULINE_LOCK_WRITE && LCB_F_RT == GPULINE_LOCK_RT &&
@@ -54,7 +29,8 @@ static_assert(LCB_F_SPIN == GPULINE_LOCK_SPIN && LCB_F_READ == GPULINE_LOCK_READ
 static u32 lock_kind(unsigned int kernel_flags)
 {
 	/* A mutex that spins is still a mutex. */
-	return kernel_flags & LCB_F_MUTEX ? GPULINE_LOCK_MUTEX : kernel_flags & KIND_BITS;
+	return kernel_flags & LCB_F_MUTEX ? GPULINE_LOCK_MUTEX :
+					    kernel_flags & GPULINE_LOCK_KIND_BITS;
 }
 
 static void probe_begin(void *data, void *lock, unsigned int kernel_flags)
@@ -70,18 +46,6 @@ static u64 waited_until(const struct open_wait *wait, u64 now)
 	return max_t(s64, now - wait->start - wait->excluded_ns, 0);
 }
 
-/*
- * Return: true with probability @wait_ns / @threshold. Steps of the golden ratio
- * cover their range more evenly than random numbers, also when every nth is taken,
- * so totals converge sooner and a periodic load does not skew them.
- */
-static bool sample(u64 wait_ns, u32 threshold)
-{
-	static DEFINE_PER_CPU(u32, phase);
-
-	return reciprocal_scale(this_cpu_add_return(phase, GOLDEN_RATIO_32), threshold) < wait_ns;
-}
-
 static void describe(struct gpuline_lock_report *report, const struct open_wait *wait, int cpu)
 {
 	report->lock = wait->lock;
@@ -93,10 +57,13 @@ static void describe(struct gpuline_lock_report *report, const struct open_wait 
 		report->flags |= GPULINE_LOCK_NESTED;
 }
 
-/* A waiter that failed does not hold the lock, and a threshold of 0 asks for every wait. */
+/*
+ * A waiter that backs off holds other locks, and a busy lock can make very many do so. Signals
+ * and timeouts set their own pace. A threshold of 0 asks for every wait.
+ */
 static bool has_budget(int ret, u32 threshold)
 {
-	return !ret && threshold;
+	return (!ret || ret == -EDEADLK) && threshold;
 }
 
 /*
@@ -125,10 +92,10 @@ static noinline void record(struct open_wait *slot, u64 end, int ret, u32 thresh
 		report.flags |= GPULINE_LOCK_THROTTLED;
 	if (current->nvcsw != wait.switches)
 		report.flags |= GPULINE_LOCK_SLEPT;
-	report.depth = gpuline_stack_save(stack, READ_ONCE(lock_stack_depth), &origin);
+	report.depth = gpuline_stack_save(stack, READ_ONCE(gpuline_lock_stack_depth), &origin);
 	/* The CPU matters only to a spinning waiter, which cannot have left it. */
 	describe(&report, &wait, raw_smp_processor_id());
-	trace_lock_wait(&report);
+	trace_lock_wait(&report, gpuline_lock_class(wait.lock, wait.flags));
 
 	cost_ns = max_t(s64, ktime_get_mono_fast_ns() - end, 0);
 	if (has_budget(ret, threshold))
@@ -149,8 +116,8 @@ static notrace void probe_end(void *data, void *lock, int ret)
 
 	now = ktime_get_mono_fast_ns();
 	wait_ns = waited_until(wait, now);
-	threshold = READ_ONCE(lock_threshold_ns);
-	if (!trace_lock_wait_enabled() || (wait_ns < threshold && !sample(wait_ns, threshold)))
+	threshold = READ_ONCE(gpuline_lock_threshold_ns);
+	if (!trace_lock_wait_enabled() || !gpuline_lock_sample(wait_ns, threshold))
 		goto skip;
 
 	raised = threshold;
@@ -180,7 +147,7 @@ static void inspect_waiter(struct gpuline_lock_report *report, const struct open
 		if (READ_ONCE(task->nvcsw) != wait->switches)
 			report->flags |= GPULINE_LOCK_SLEPT;
 		report->depth = gpuline_stack_save_sleeper(task, stack,
-							   READ_ONCE(lock_stack_depth));
+							   READ_ONCE(gpuline_lock_stack_depth));
 	}
 	rcu_read_unlock();
 }
@@ -232,7 +199,9 @@ const struct attribute_group gpuline_lock_group = {
 };
 
 static struct gpuline_hook lock_hook = {
-	.events = { GPULINE_EVENT(lock_wait), GPULINE_EVENT(lock_pending) },
+	.events = {
+		GPULINE_EVENT(lock_wait), GPULINE_EVENT(lock_pending), GPULINE_EVENT(lock_holder),
+	},
 	.detached = gpuline_waits_clear,
 	/* The end is attached first, so that every wait which is opened is also closed. */
 	.probes = {
@@ -243,13 +212,24 @@ static struct gpuline_hook lock_hook = {
 
 int __init gpuline_lock_init(void)
 {
+	int err;
+
 	check_trace_callback_type_contention_begin(probe_begin);
 	check_trace_callback_type_contention_end(probe_end);
 
-	return gpuline_hook_add(&lock_hook, NULL);
+	/* Hooks are detached in this order, and the slots are cleared once nothing uses them. */
+	err = gpuline_holder_init();
+	if (err)
+		return err;
+
+	err = gpuline_hook_add(&lock_hook, NULL);
+	if (err)
+		gpuline_holder_exit();
+	return err;
 }
 
 void gpuline_lock_exit(void)
 {
+	gpuline_holder_exit();
 	gpuline_hook_remove(&lock_hook);
 }

@@ -12,17 +12,40 @@
  * that threshold are sampled and weighted as usual, which keeps totals unbiased. Dropping
  * just the stack would not do: writing the event can alone exceed the budget.
  *
- * An exclusive lock serialises the updates of its own budget. Readers, and locks that
- * hash to the same entry, can race. That misjudges a threshold for a moment, but an
+ * An exclusive lock serialises the updates of its own budget. Readers, releases, and locks
+ * that hash to the same entry, can race. That misjudges a threshold for a moment, but an
  * event's weight always matches the threshold that it was sampled with.
  */
+#include <linux/gpuline_stack.h>
 #include <linux/hash.h>
 #include <linux/kernel.h>
 #include <linux/math64.h>
 #include <linux/minmax.h>
+#include <linux/moduleparam.h>
 #include <linux/time64.h>
 
 #include "lock_budget.h"
+
+unsigned int gpuline_lock_threshold_ns = 50 * NSEC_PER_USEC;
+module_param_named(lock_threshold_ns, gpuline_lock_threshold_ns, uint, 0644);
+MODULE_PARM_DESC(lock_threshold_ns,
+		 "Sample lock waits that are shorter than this; 0 records all (default 50000)");
+
+static int set_stack_depth(const char *value, const struct kernel_param *param)
+{
+	return param_set_uint_minmax(value, param, 0, GPULINE_STACK_MAX);
+}
+
+static const struct kernel_param_ops stack_depth_ops = {
+	.set = set_stack_depth,
+	.get = param_get_uint,
+};
+
+unsigned int gpuline_lock_stack_depth = 8;
+module_param_cb(lock_stack_depth, &stack_depth_ops, &gpuline_lock_stack_depth, 0644);
+MODULE_PARM_DESC(lock_stack_depth, "Frames in a lock event's stack, 0 to 32 (default 8)");
+
+DEFINE_PER_CPU(u32, gpuline_sample_phase);
 
 #define BUDGET_BITS		10
 
@@ -93,7 +116,7 @@ static u32 draw(struct lock_budget *budget)
 
 /**
  * gpuline_budget_sample() - decide whether a lock can afford to record a wait
- * @lock: The lock, which the waiter has taken.
+ * @lock: The lock, or any other key for a budget.
  * @threshold: The threshold of a lock that is within its budget; not 0.
  * @wait_ns: The length of the wait. One below @threshold has been sampled already.
  * @now: When the wait ended.

@@ -240,6 +240,29 @@ static bool copy_if_open(struct open_wait *copy, const struct open_wait *slot)
 	return gpuline_wait_still_open(copy, slot);
 }
 
+/* Return: whether @task waits for a lock that can sleep. This runs at every wake-up. */
+bool gpuline_wait_is_open(const struct task_struct *task)
+{
+	struct bucket *bucket = bucket_of(task);
+	unsigned long ways = READ_ONCE(bucket->taken);
+
+	return next_of_task(bucket, &ways, task);
+}
+
+/* Copies the wait with which @task has joined a queue, if there is one. @task may be running. */
+bool gpuline_wait_copy_queued(const struct task_struct *task, struct open_wait *copy)
+{
+	struct bucket *bucket = bucket_of(task);
+	unsigned long ways = READ_ONCE(bucket->taken);
+	const struct open_wait *slot;
+
+	while ((slot = next_of_task(bucket, &ways, task)))
+		if (READ_ONCE(slot->queue) && copy_if_open(copy, slot) && copy->task == task &&
+		    copy->queue)
+			return true;
+	return false;
+}
+
 static void visit_slots(struct open_wait *slots, int count, int cpu, open_wait_fn fn)
 {
 	struct open_wait copy;
@@ -264,6 +287,16 @@ void gpuline_waits_for_each(open_wait_fn fn)
 unsigned long gpuline_waits_dropped(void)
 {
 	return atomic_long_read(&dropped);
+}
+
+/* Takes every slot out of its queue. No probe of lock_holder.c may be running. */
+void gpuline_waits_unqueue(void)
+{
+	int i, way;
+
+	for (i = 0; i < ARRAY_SIZE(buckets); i++)
+		for (way = 0; way < WAYS; way++)
+			WRITE_ONCE(buckets[i].slots[way].queue, 0);
 }
 
 static void forget(const struct open_wait *copy, struct open_wait *slot, int cpu)

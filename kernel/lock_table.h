@@ -18,6 +18,9 @@ struct open_wait {
 	pid_t owner_pid;
 	u32 flags;
 	unsigned int sequence;		/* odd while it is open */
+	/* These are lock_holder.c's. It clears @queue before the slot closes. */
+	u32 queue;			/* its id in lock_queue.c, or 0 */
+	u32 queued_after_ns;		/* from @start until it joined that */
 };
 
 /* @slot is where @copy came from. @cpu is the waiter's if it spins. */
@@ -30,10 +33,13 @@ void gpuline_wait_close(struct open_wait *wait);
 void gpuline_waits_exclude(u64 ns);
 
 /* For anyone. */
+bool gpuline_wait_is_open(const struct task_struct *task);
+bool gpuline_wait_copy_queued(const struct task_struct *task, struct open_wait *copy);
 bool gpuline_wait_is_nested(const struct open_wait *copy, int cpu);
 bool gpuline_wait_still_open(const struct open_wait *copy, const struct open_wait *slot);
 void gpuline_waits_for_each(open_wait_fn fn);
 unsigned long gpuline_waits_dropped(void);
+void gpuline_waits_unqueue(void);
 void gpuline_waits_clear(void);
 
 #endif /* GPULINE_LOCK_TABLE_H */

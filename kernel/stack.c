@@ -16,17 +16,47 @@
 /* Room for the frames that are dropped. If there are more, the result is shorter. */
 #define SPARE_FRAMES 20
 
+/* How many frames from sched_waking on are searched for an unlock; a percpu-rwsem's is the 9th. */
+#define UNLOCK_REACH 10
+
 /* Is given frames one at a time, innermost first, and keeps those from the caller on. */
 struct stack_filter {
 	unsigned long *store;
 	unsigned int size;
 	unsigned int count;
 	unsigned int reach;	/* how many more frames are searched for a lock section */
+	bool of_release;	/* then @reach is for an unlock function */
+	bool unlocking;		/* the outermost locking frame so far is such a function */
 };
+
+/*
+ * The frames of the wake-up come first, then those of the lock. The last of these must be an
+ * unlock function: on PREEMPT_RT, down_read() also unlocks an rtmutex and wakes its waiter.
+ */
+static bool filter_add_release(struct stack_filter *filter, unsigned long ip)
+{
+	if (!filter->count && gpuline_text_is_unlock(ip)) {
+		filter->unlocking = true;
+		filter->reach = 0;
+		return true;
+	}
+	if (filter->reach)
+		return --filter->reach;
+	if (!filter->count && gpuline_text_is_locking_frame(ip)) {
+		filter->unlocking = false;
+		return true;
+	}
+
+	filter->store[filter->count++] = ip;
+	return filter->unlocking && filter->count < filter->size;
+}
 
 /* Return: whether the filter needs another frame. */
 static bool filter_add(struct stack_filter *filter, unsigned long ip)
 {
+	if (filter->of_release)
+		return filter_add_release(filter, ip);
+
 	if (filter->reach) {
 		filter->reach--;
 		if (gpuline_text_in_lock_section(ip)) {
@@ -180,6 +210,26 @@ unsigned int gpuline_stack_save(unsigned long *store, unsigned int size,
 	return filter.count;
 }
 EXPORT_SYMBOL_GPL(gpuline_stack_save);
+
+/*
+ * Like gpuline_stack_save(), from a probe on sched_waking, for the code that released a lock.
+ *
+ * Return: the number of frames, or -ENOENT unless the stack shows an unlock.
+ */
+int gpuline_stack_save_release(unsigned long *store, unsigned int size,
+			       const struct gpuline_stack_origin *origin)
+{
+	struct stack_filter filter = {
+		.store = store,
+		.size = min_t(unsigned int, size, GPULINE_STACK_MAX),
+		.reach = UNLOCK_REACH,
+		.of_release = true,
+	};
+
+	if (size && gpuline_stack_trusted())
+		unwind_from_probe(&filter, origin);
+	return filter.unlocking ? (int)filter.count : -ENOENT;
+}
 
 /*
  * Like gpuline_stack_save(), for another task that is asleep in a lock.

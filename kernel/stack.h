@@ -9,6 +9,8 @@ struct attribute_group;
 struct task_struct;
 
 /* stack.c */
+int gpuline_stack_save_release(unsigned long *store, unsigned int size,
+			       const struct gpuline_stack_origin *origin);
 unsigned int gpuline_stack_save_sleeper(struct task_struct *task, unsigned long *store,
 					unsigned int size);
 
@@ -17,6 +19,7 @@ int gpuline_text_init(void);
 void gpuline_text_exit(void);
 bool gpuline_text_in_lock_section(unsigned long ip);
 bool gpuline_text_is_locking_frame(unsigned long ip);
+bool gpuline_text_is_unlock(unsigned long ip);
 
 /* stack_check.c */
 extern const char *gpuline_stack_fault;

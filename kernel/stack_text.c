@@ -19,6 +19,8 @@
 /* This is several times what .sched.text holds, padding symbols included. */
 #define SCHED_TEXT_MAX_SYMBOLS	2048
 #define RANGES_PER_ALLOCATION	256
+/* This leaves room for a cold part and a clone of each. */
+#define MAX_UNLOCKS		64
 
 struct text_range {
 	unsigned long start;
@@ -30,6 +32,32 @@ static struct text_range sched_text __ro_after_init;
 /* The functions that stack_rule_skips() names, from the highest address to the lowest. */
 static struct text_range *ranges __ro_after_init;
 static unsigned int range_count __ro_after_init;
+
+/* The functions that release a sleeping lock, in no order. */
+static struct text_range unlocks[MAX_UNLOCKS] __ro_after_init;
+static unsigned int unlock_count __ro_after_init;
+
+static void __init note_if_unlock(const struct gpuline_symbol *symbol)
+{
+	/* An unlock function may end in a jump to its slow path, so those are listed too. */
+	static const char * const names[] = {
+		"mutex_unlock", "mutex_unlock_slowpath", "ww_mutex_unlock",
+		"rt_mutex_unlock", "rt_mutex_slowunlock",
+		"up_read", "up_read_non_owner", "up_write", "downgrade_write",
+		"rwsem_wake", "rwsem_downgrade_wake", "percpu_up_write",
+		"rt_spin_unlock", "rt_read_unlock", "rt_write_unlock",
+		"rwbase_read_unlock", "rwbase_write_unlock", "rwbase_write_downgrade",
+	};
+	const char *name = symbol->name + strspn(symbol->name, "_");
+	size_t length = strcspn(name, ".");
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(names) && unlock_count < MAX_UNLOCKS; i++)
+		if (!strncmp(name, names[i], length) && !names[i][length])
+			unlocks[unlock_count++] = (struct text_range){
+				symbol->start, symbol->start + symbol->size
+			};
+}
 
 /*
  * The bounds of .sched.text are not exported. The scheduler is linked ahead of
@@ -49,6 +77,7 @@ static int __init find_sched_text(void)
 			sched_text = (struct text_range){ start, address };
 			return 0;
 		}
+		note_if_unlock(&symbol);
 		address = symbol.start + symbol.size;
 	}
 	return -ENOENT;
@@ -82,8 +111,10 @@ static int __init find_named_functions(void)
 	int err = 0;
 
 	while (!err && gpuline_symbol_at(symbol.start - COMPAT_FUNCTION_PREFIX - 1, &symbol)) {
-		if (stack_rule_skips(symbol.name))
+		if (stack_rule_skips(symbol.name)) {
+			note_if_unlock(&symbol);
 			err = add_function(symbol.start, symbol.start + symbol.size);
+		}
 		cond_resched();
 	}
 	return err;
@@ -122,4 +153,15 @@ bool gpuline_text_is_locking_frame(unsigned long ip)
 	return gpuline_text_in_lock_section(ip) ||
 	       __inline_bsearch((void *)(ip - 1), ranges, range_count, sizeof(*ranges),
 				compare_range);
+}
+
+/* Context: any. */
+bool gpuline_text_is_unlock(unsigned long ip)
+{
+	unsigned int i;
+
+	for (i = 0; i < unlock_count; i++)
+		if (ip > unlocks[i].start && ip <= unlocks[i].end)
+			return true;
+	return false;
 }

@@ -24,7 +24,7 @@ $(O)/kernel-tools/tools/testing/selftests/lib.mk:
 $(TEST_GEN_PROGS): lib/launch
 	@install -D $< $@
 
-programs := gpuline gpuline-workload gpuline-flipper job-latency \
+programs := gpuline gpuline-workload gpuline-flipper gpuline-faults job-latency \
 	$(addprefix selftests/,$(basename $(wildcard kernel/*_test.c)))
 
 .PHONY: $(OUTPUT)/tree

@@ -59,7 +59,7 @@ explain_frame()
 
 	traced "$name" --delay $delay || return
 	answer why --json --frame=frame "$instance" >"$tmp/$name.json"
-	grep -v -E ': (sched_[a-z]+|lock_wait): ' "$instance/trace" |
+	grep -v -E ': (sched_[a-z]+|lock_wait|lock_holder): ' "$instance/trace" |
 		answer why --json --frame=frame - >"$tmp/$name.cut.json" 2>/dev/null
 }
 

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Threads on one CPU pass a semaphore round and hold it for no time, so that whatever a
- * tracer does with the lock held shows in the throughput. One thread in four waits in
- * take_convoy_few(), and the others in take_convoy_many().
+ * Threads on one CPU pass a semaphore or an rtmutex round and hold it for no time, so that
+ * whatever a tracer does with the lock held shows in the throughput. One thread in four
+ * waits in take_convoy_few(), and the others in take_convoy_many().
  */
 #include <linux/completion.h>
 #include <linux/delay.h>
 #include <linux/kthread.h>
+#include <linux/rtmutex.h>
 #include <linux/sched/task.h>
 #include <linux/semaphore.h>
 #include <linux/timekeeping.h>
@@ -15,21 +16,38 @@
 
 struct convoy_result locks_convoy;
 
-/* The semaphore protects locks_convoy and passes_left. */
+/* The lock protects locks_convoy and passes_left. */
 static unsigned int passes_left;
 static DECLARE_COMPLETION(finished);
+static bool use_rtmutex;
+
+static __always_inline void lock(void)
+{
+	if (use_rtmutex)
+		rt_mutex_lock(&locks_rtmutex);
+	else
+		down(&locks_semaphore);
+}
+
+static __always_inline void unlock(void)
+{
+	if (use_rtmutex)
+		rt_mutex_unlock(&locks_rtmutex);
+	else
+		up(&locks_semaphore);
+}
 
 static __always_inline bool pass(struct convoy_caller *caller)
 {
 	u64 start = ktime_get_ns();
 	bool more;
 
-	down(&locks_semaphore);
+	lock();
 	caller->wait_ns += ktime_get_ns() - start;
 	caller->waits++;
 	more = passes_left;
 	passes_left -= more;
-	up(&locks_semaphore);
+	unlock();
 	return more;
 }
 
@@ -67,14 +85,15 @@ static struct task_struct *start_waiter(bool few, int cpu)
 	return thread;
 }
 
-int locks_convoy_run(unsigned int count, unsigned int passes)
+int locks_convoy_run(unsigned int count, unsigned int passes, bool rtmutex)
 {
 	static struct task_struct *threads[MAX_CONVOY];
 	int cpu = raw_smp_processor_id(), err = 0;
 	unsigned int started, i;
 	u64 start;
 
-	down(&locks_semaphore);
+	use_rtmutex = rtmutex;
+	lock();
 	locks_convoy = (struct convoy_result){};
 	for (started = 0; started < count; started++) {
 		threads[started] = start_waiter(started % 4 == 3, cpu);
@@ -83,14 +102,14 @@ int locks_convoy_run(unsigned int count, unsigned int passes)
 			break;
 	}
 
-	/* A thread that found the semaphore free would keep it to itself. */
+	/* A thread that found the lock free would keep it to itself. */
 	for (i = 0; i < started; i++)
 		while (task_is_running(threads[i]))
 			usleep_range(100, 200);
 
 	passes_left = err ? 0 : passes;
 	start = ktime_get_ns();
-	up(&locks_semaphore);
+	unlock();
 	for (i = 0; i < started; i++)
 		wait_for_completion(&finished);
 	locks_convoy.run_ns = ktime_get_ns() - start;

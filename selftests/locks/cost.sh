@@ -31,6 +31,12 @@ measure()
 	done
 }
 
+# The least instructions for a wake-up of a thread that waits for no lock.
+per_wake_up()
+{
+	cat $locks/wake_up{,,,,} | sort -n | head -n 1
+}
+
 # row TITLE NAME
 row()
 {
@@ -67,6 +73,12 @@ echo 4000000000 >$parameters/lock_threshold_ns
 echo 1 >$tracing/events/gpuline/lock_wait/enable
 measure unrecorded
 
+echo 1 >$tracing/events/gpuline/lock_holder/enable
+measure holder
+waking=$(per_wake_up)
+echo 0 >$tracing/events/gpuline/lock_holder/enable
+waking=$((waking - $(per_wake_up)))
+
 echo 0 >$parameters/lock_threshold_ns
 measure recorded
 echo >$tracing/trace
@@ -94,11 +106,13 @@ printf '%-32s%12s%12s%12s%12s\n' '' semaphore '(deeper)' mutex '(deeper)'
 row 'untraced' untraced
 row 'loaded and off adds' off
 row 'a wait not recorded adds' unrecorded
+row '  with lock_holder on' holder
 row 'a recorded wait adds' recorded
 row '  with lock_stack_depth=1' caller
 row '  its wait_ns' reported
 row 'the stacktrace trigger adds' trigger
 row 'recorded, in % of the trigger' percent
+echo "lock_holder adds $waking to a wake-up that is for no lock"
 echo
 
 budget off 0
@@ -106,4 +120,8 @@ budget unrecorded 500
 budget percent 75
 # One frame costs more than this, so no unwinding was counted as waiting.
 budget reported 1000
+if ((waking > 60)); then
+	echo "over budget: a wake-up may cost 60 more"
+	broken=1
+fi
 exit $broken

@@ -46,6 +46,7 @@ extern const struct scene sleeping_scenes[];
 
 /* sleeping.c */
 extern struct semaphore locks_semaphore, locks_empty_semaphore;
+extern struct rt_mutex locks_rtmutex;
 
 /* convoy.c; one run at a time */
 #define MAX_CONVOY 256
@@ -59,7 +60,12 @@ struct convoy_result {
 };
 
 extern struct convoy_result locks_convoy;
-int locks_convoy_run(unsigned int count, unsigned int passes);
+int locks_convoy_run(unsigned int count, unsigned int passes, bool rtmutex);
+
+/* queue.c; one run at a time */
+int locks_queue_init(void);
+void locks_queue_exit(void);
+int locks_queue_run(const char *name, unsigned int hold_us);
 
 /* context.c */
 int locks_context_init(void);
@@ -83,6 +89,7 @@ int locks_probe_attach(unsigned int stretch_us);
 void locks_probe_detach(void);
 void locks_fire_nested(unsigned int count);
 void locks_fire_irq_tail(void);
+void locks_fire_siglock(void);
 int locks_mislead(bool on);
 
 #endif /* GPULINE_LOCKS_H */

@@ -7,20 +7,27 @@
  *		EOPNOTSUPP if the scene cannot be played in that context here.
  *		Reads as the time that the waiter took, in nanoseconds.
  * convoy	write "THREADS PASSES" to have threads pass the lock of the scene semaphore
- *		round. Reads as the nanoseconds that this took, and then the number
- *		and total time of the waits in take_convoy_many() and take_convoy_few().
+ *		round, or with " rtmutex" after that, the lock of that scene. Reads as
+ *		the nanoseconds that this took, and then the number and total time
+ *		of the waits in take_convoy_many() and take_convoy_few().
+ * queue	write "NAME HOLD_US" to play one of the queues in queue.c, or "signal" or
+ *		"backoff", in which a waiter is woken by a task that does not unlock
+ * wake_up	reads as the least nanoseconds that a wake-up takes which is for no lock
  * blocked	the pid of the waiter while it waits, else 0
  * stretch	write N to make each wait of semaphore_timeout last up to N us, and 0
  *		to stop. Reads as their total in nanoseconds, with none counted
  *		for over 1 ms, and the caller that the stack helper gave this module.
  * nest		write N to fake two spinlock waits in a task, two in a softirq and
  *		then N mutex waits. In each group, a wait is inside the one before it.
+ * siglock	write anything to fake a wait for the writer's siglock
  * mislead	write 1 to give waits that time out a false caller, and 0 to stop
  */
 #include <linux/kobject.h>
 #include <linux/module.h>
+#include <linux/sched.h>
 #include <linux/semaphore.h>
 #include <linux/sysfs.h>
+#include <linux/timekeeping.h>
 
 #include "locks.h"
 
@@ -111,9 +118,48 @@ static ssize_t convoy_store(struct kobject *kobj, struct kobj_attribute *attr, c
 
 	if (down_interruptible(&turn))
 		return -EINTR;
-	err = locks_convoy_run(threads, passes);
+	err = locks_convoy_run(threads, passes, strstr(buf, "rtmutex"));
 	up(&turn);
 	return err ?: count;
+}
+
+static ssize_t queue_store(struct kobject *kobj, struct kobj_attribute *attr, const char *buf,
+			   size_t count)
+{
+	unsigned int hold_us;
+	char name[16];
+	int err;
+
+	if (sscanf(buf, "%15s %u", name, &hold_us) != 2)
+		return -EINVAL;
+
+	if (down_interruptible(&turn))
+		return -EINTR;
+	err = locks_queue_run(name, hold_us);
+	up(&turn);
+	return err ?: count;
+}
+
+static ssize_t siglock_store(struct kobject *kobj, struct kobj_attribute *attr, const char *buf,
+			     size_t count)
+{
+	locks_fire_siglock();
+	return count;
+}
+
+/* The task wakes itself, so that no scheduling is counted. */
+static ssize_t wake_up_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
+{
+	u64 least = U64_MAX, start;
+	int i;
+
+	for (i = 0; i < 100; i++) {
+		start = ktime_get_ns();
+		set_current_state(TASK_UNINTERRUPTIBLE);
+		wake_up_process(current);
+		least = min(least, ktime_get_ns() - start);
+	}
+	return sysfs_emit(buf, "%llu\n", least);
 }
 
 static ssize_t blocked_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
@@ -183,6 +229,9 @@ static ssize_t mislead_store(struct kobject *kobj, struct kobj_attribute *attr, 
 static struct kobj_attribute scenes_attr = __ATTR_RO(scenes);
 static struct kobj_attribute run_attr = __ATTR_RW(run);
 static struct kobj_attribute convoy_attr = __ATTR_RW(convoy);
+static struct kobj_attribute queue_attr = __ATTR_WO(queue);
+static struct kobj_attribute siglock_attr = __ATTR_WO(siglock);
+static struct kobj_attribute wake_up_attr = __ATTR_RO(wake_up);
 static struct kobj_attribute blocked_attr = __ATTR_RO(blocked);
 static struct kobj_attribute stretch_attr = __ATTR_RW(stretch);
 static struct kobj_attribute nest_attr = __ATTR_WO(nest);
@@ -192,6 +241,9 @@ static struct attribute *attrs[] = {
 	&scenes_attr.attr,
 	&run_attr.attr,
 	&convoy_attr.attr,
+	&queue_attr.attr,
+	&siglock_attr.attr,
+	&wake_up_attr.attr,
 	&blocked_attr.attr,
 	&stretch_attr.attr,
 	&nest_attr.attr,
@@ -207,16 +259,22 @@ static int __init locks_init(void)
 {
 	int err;
 
-	err = locks_probe_init() ?: locks_context_init();
+	err = locks_probe_init() ?: locks_queue_init();
 	if (err)
 		return err;
+	err = locks_context_init();
+	if (err)
+		goto exit_queue;
 
 	directory = kobject_create_and_add(KBUILD_MODNAME, kernel_kobj);
 	err = directory ? sysfs_create_group(directory, &group) : -ENOMEM;
-	if (err) {
-		kobject_put(directory);
-		locks_context_exit();
-	}
+	if (!err)
+		return 0;
+
+	kobject_put(directory);
+	locks_context_exit();
+exit_queue:
+	locks_queue_exit();
 	return err;
 }
 module_init(locks_init);
@@ -228,6 +286,7 @@ static void __exit locks_exit(void)
 	locks_probe_detach();
 	locks_mislead(false);
 	locks_context_exit();
+	locks_queue_exit();
 }
 module_exit(locks_exit);
 

@@ -8,6 +8,7 @@
 #include <linux/module.h>
 #include <linux/poison.h>
 #include <linux/random.h>
+#include <linux/sched/signal.h>
 #include <linux/semaphore.h>
 #include <linux/timekeeping.h>
 #include <linux/tracepoint.h>
@@ -133,6 +134,18 @@ void locks_fire_irq_tail(void)
 	fire_end(NULL, &inner, 0);
 	local_irq_enable();
 	fire_end(NULL, &outer, 0);
+	preempt_enable();
+}
+
+/* Fakes a wait for this task's siglock, which cannot be held for long with interrupts on. */
+void locks_fire_siglock(void)
+{
+	void *lock = &rcu_access_pointer(current->sighand)->siglock;
+
+	preempt_disable();
+	fire_begin(NULL, lock, LCB_F_SPIN);
+	spin_until(ktime_get_mono_fast_ns() + NSEC_PER_MSEC);
+	fire_end(NULL, lock, 0);
 	preempt_enable();
 }
 

@@ -11,7 +11,7 @@
 #include "locks.h"
 
 static DEFINE_MUTEX(locks_mutex);
-static DEFINE_RT_MUTEX(locks_rtmutex);
+DEFINE_RT_MUTEX(locks_rtmutex);
 static DECLARE_RWSEM(locks_rwsem);
 DEFINE_STATIC_PERCPU_RWSEM(locks_percpu_rwsem);
 struct semaphore locks_semaphore = __SEMAPHORE_INITIALIZER(locks_semaphore, 1);

@@ -3,7 +3,7 @@
 #
 # In a guest: ROUNDS times, loads gpuline, turns its lock events on and off, asks
 # for the open waits and unloads it, while every kind of lock is being contended.
-# Prints how many planted waits were recorded.
+# Prints how many planted waits, and how many releases, were recorded.
 
 set -eu
 . "$(dirname "$0")/lib.sh"
@@ -16,6 +16,9 @@ contend()
 {
 	while [ ! -e /tmp/stop ]; do
 		play_all 2 200
+		for queue in mutex decoy rtmutex write read inode signal backoff; do
+			echo "$queue 200" >$locks/queue
+		done
 		sleep 0.05
 		play raw_spinlock softirq
 		play raw_spinlock hardirq
@@ -49,22 +52,27 @@ contender=$!
 churn &
 ask &
 
-recorded=0
+recorded=0 released=0
 for ((round = 0; round < rounds; round++)); do
 	modprobe gpuline lock_threshold_ns=$((round % 3 ? 0 : 50000)) \
 		lock_stack_depth=$((1 + round * 7 % 32))
 	[ "$(</sys/kernel/gpuline/stack_helper)" = ok ]
 	echo 1 >"$events/lock_pending/enable"
 	echo 1 >"$events/lock_wait/enable"
+	echo 1 >"$events/lock_holder/enable"
 	# By name: with lockdep, that system also has an event for every lock taken.
 	echo $((round % 2)) >"$instance/events/lock/contention_begin/enable"
 	echo $((round % 2)) >"$instance/events/lock/contention_end/enable"
+	sleep 0.2
+	echo 0 >"$events/lock_holder/enable"
+	echo 1 >"$events/lock_holder/enable"
 	sleep 0.2
 	echo 0 >"$events/enable"
 	echo 1 >"$events/enable"
 	sleep 0.2
 	echo 0 >"$instance/tracing_on"
 	recorded=$((recorded + $(grep -c 'lock_wait: .* caller=take_' "$instance/trace" || true)))
+	released=$((released + $(grep -c 'lock_holder: ' "$instance/trace" || true)))
 	echo 1 >"$instance/tracing_on"
 
 	# Half the time, try it with the events still on.
@@ -78,4 +86,4 @@ wait $contender
 wait
 rmdir "$instance"
 rmmod gpuline_locks
-echo "recorded $recorded"
+echo "recorded $recorded waits and $released releases"

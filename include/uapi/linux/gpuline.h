@@ -120,7 +120,7 @@ enum gpuline_flip_flags {
 };
 
 /**
- * enum gpuline_lock_flags - the ``flags`` of lock_wait and lock_pending
+ * enum gpuline_lock_flags - the ``flags`` of lock_wait, lock_pending and lock_holder
  * @GPULINE_LOCK_SPIN: A lock whose waiters spin: a spinlock or an rwlock.
  * @GPULINE_LOCK_READ: The reader's side of a reader-writer lock.
  * @GPULINE_LOCK_WRITE: The writer's side of a reader-writer lock.
@@ -133,9 +133,10 @@ enum gpuline_flip_flags {
  * @GPULINE_LOCK_NO_STACK: ``caller`` and ``stack`` are unknown.
  * @GPULINE_LOCK_SAMPLED: The wait was shorter than the lock's threshold, and stands
  *	for others that were not recorded: ``weight_ns`` is more than ``wait_ns``.
+ *	In lock_holder the same goes for the release and its ``blocked_ns``.
  * @GPULINE_LOCK_IRQ: The waiter was a softirq, a hard interrupt or an NMI, not
  *	the task that the event names.
- * @GPULINE_LOCK_THROTTLED: lock_wait only. Recording had used up this lock's
+ * @GPULINE_LOCK_THROTTLED: Not in lock_pending. Recording had used up this lock's
  *	budget, so the lock's threshold was higher than ``lock_threshold_ns``.
  *
  * The low byte is the kind of lock; a semaphore has none of its bits.
@@ -154,6 +155,27 @@ enum gpuline_lock_flags {
 	GPULINE_LOCK_SAMPLED		= 1 << 12,
 	GPULINE_LOCK_IRQ		= 1 << 13,
 	GPULINE_LOCK_THROTTLED		= 1 << 14,
+};
+
+/**
+ * enum gpuline_lock_class - the ``lock_class`` of lock_wait
+ * @GPULINE_LOCK_CLASS_MMAP_LOCK: The ``mmap_lock`` of the waiter's own address space.
+ * @GPULINE_LOCK_CLASS_SIGLOCK: The ``siglock`` of the process that the event names.
+ * @GPULINE_LOCK_CLASS_I_RWSEM: An inode's ``i_rwsem``.
+ * @GPULINE_LOCK_CLASS_DMA_RESV: The ``dma_resv`` inside a GEM object. Other buffers
+ *	may share it.
+ * @GPULINE_LOCK_CLASS_OTHER: The module did not recognise the lock. It may still be
+ *	one of those, such as the ``mmap_lock`` of another process.
+ *
+ * Treat a value that you do not know as %GPULINE_LOCK_CLASS_OTHER. A later release
+ * may recognise more locks.
+ */
+enum gpuline_lock_class {
+	GPULINE_LOCK_CLASS_OTHER	= 0,
+	GPULINE_LOCK_CLASS_MMAP_LOCK	= 1,
+	GPULINE_LOCK_CLASS_SIGLOCK	= 2,
+	GPULINE_LOCK_CLASS_I_RWSEM	= 3,
+	GPULINE_LOCK_CLASS_DMA_RESV	= 4,
 };
 
 #endif /* _UAPI_LINUX_GPULINE_H */

@@ -156,7 +156,7 @@ static void sim_device_fini(void *data)
 
 	destroy_workqueue(sdev->wq);
 	xa_destroy(&sdev->jobs);
-	dma_resv_fini(&sdev->resv.resv);
+	dma_resv_fini(sdev->resv.buffer.resv);
 }
 
 /* From here on every ioctl fails. The rings stay until every file is closed and its jobs end. */

@@ -6,7 +6,8 @@
 
 void sim_resv_init(struct sim_resv *resv)
 {
-	dma_resv_init(&resv->resv);
+	drm_gem_private_object_init(&container_of(resv, struct sim_device, resv)->drm,
+				    &resv->buffer, 0);
 	init_waitqueue_head(&resv->wait);
 }
 
@@ -17,10 +18,10 @@ noinline int sim_resv_reserve(struct sim_resv *resv)
 
 	atomic_inc(&resv->submitters);
 	wake_up_all(&resv->wait);
-	err = dma_resv_lock_interruptible(&resv->resv, NULL);
+	err = dma_resv_lock_interruptible(resv->buffer.resv, NULL);
 	atomic_dec(&resv->submitters);
 	if (!err)
-		dma_resv_unlock(&resv->resv);
+		dma_resv_unlock(resv->buffer.resv);
 	return err;
 }
 
@@ -34,7 +35,7 @@ int sim_resv_hold_ioctl(struct drm_device *drm, void *data, struct drm_file *fil
 	if (args->ns > SIM_MAX_DURATION_NS)
 		return -EINVAL;
 
-	err = dma_resv_lock_interruptible(&resv->resv, NULL);
+	err = dma_resv_lock_interruptible(resv->buffer.resv, NULL);
 	if (err)
 		return err;
 
@@ -47,7 +48,7 @@ int sim_resv_hold_ioctl(struct drm_device *drm, void *data, struct drm_file *fil
 		schedule_timeout_killable(nsecs_to_jiffies(args->ns) + 1);
 
 	WRITE_ONCE(resv->held, false);
-	dma_resv_unlock(&resv->resv);
+	dma_resv_unlock(resv->buffer.resv);
 	return sim_wait_result(left);
 }
 

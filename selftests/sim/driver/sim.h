@@ -13,6 +13,7 @@
 #include <linux/xarray.h>
 #include <drm/drm_device.h>
 #include <drm/drm_file.h>
+#include <drm/drm_gem.h>
 #include <drm/gpu_scheduler.h>
 
 #include "../gpuline_sim.h"
@@ -55,7 +56,7 @@ struct sim_hw_ring {
 };
 
 struct sim_resv {
-	struct dma_resv resv;
+	struct drm_gem_object buffer;	/* empty; only its dma_resv is used */
 	wait_queue_head_t wait;
 	atomic_t submitters;		/* that want the lock */
 	bool held;			/* by SIM_IOCTL_RESV_HOLD */
