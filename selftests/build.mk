@@ -75,7 +75,7 @@ stutter_suite := 'stutter=selftests/stutter/check' 'live=selftests/stutter/live'
 ALL_KERNELS := debug arm64 rt latest 6.12 6.1
 # Emulated, a debug kernel is ten times as slow, so it runs only what tests the module.
 DEBUG_TESTS := attach flip_event flip_module job_event job_dep job_enable locks locks_holder \
-	module format decode_failures
+	locks_owner module format decode_failures
 BUILTIN_TESTS := flip_module job_event job_enable module
 # Every guest has four CPUs to emulate.
 GUESTS ?= 2

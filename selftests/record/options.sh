@@ -47,6 +47,7 @@ redacted()
 	expect has printed 'workqueue_execute_start: [^:]*: function [a-z_]'
 	expect has printed 'tracing_mark_write: frame'
 	expect has printed 'caller=[a-z_]'
+	expect has printed 'lock_holder: .* caller=sim_resv_hold_ioctl'
 	expect lacks printed 'caller=0x'
 	expect grep -a "Linux $HOSTNAME " plain.dat
 	expect grep -a 'Linux (none) ' trace.dat

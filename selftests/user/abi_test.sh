@@ -108,6 +108,8 @@ finish()
 	finish 25 copy 4 10:1 0
 	# A frame that waits for a lock, and waits that never end.
 	event game-10 30 tracing_mark_write 'B|10|frame'
+	event hog-20 39 lock_holder lock=00000000000000a0 flags=0x20 held_ns=8000000 \
+		blocked_ns=8000000 weight_ns=8000000 waiter_pid=10 caller=evict+0x15/0x30
 	event game-10 39 lock_wait lock=00000000000000a0 flags=0x120 ret=0 wait_ns=8000000 \
 		weight_ns=8000000 owner_pid=20 caller=submit+0x15/0x30
 	event hog-20 39 lock_wait lock=00000000000000b0 flags=0x5500 ret=0 wait_ns=100000 \
@@ -117,6 +119,8 @@ finish()
 	event game-10 41 tracing_mark_write 'E|10'
 	event hog-20 41 dma_fence_wait_end driver=sim timeline=t context=9 seqno=0
 	event hog-20 41 dma_fence_wait_start driver=sim timeline=t context=9 seqno=1
+	event hog-20 3000 lock_holder lock=00000000000000a0 flags=0x20 held_ns=8000000 \
+		blocked_ns=8000000 weight_ns=8000000 waiter_pid=11 caller=evict+0x15/0x30
 	event record-40 3000 lock_pending pid=10 lock=00000000000000a0 flags=0x120 ret=0 \
 		wait_ns=7000000 weight_ns=7000000 owner_pid=20 caller=unmap+0x1/0x9
 } >failures.txt

@@ -114,9 +114,10 @@ TEST_F(frame, lock_held_by_another_task)
 	switch_to(s, MS(46), TASK_SLEEPING, APP);
 	lock_wait(s, MS(1), MS(46));
 	close_frame(s, MS(48));
-	EXPECT_PATH(self, "running app 1, lock app 44, cpu app 1, running app 2, execution 2:1 2");
+	EXPECT_PATH(self,
+		    "running app 1, lock app 1, lock app 43, cpu app 1, running app 2, execution 2:1 2");
 	EXPECT_ANSWER(self,
-		      "app's frame \"frame 7\" took 50.0 ms, because of the CPU; 44.0 ms (88%) with app (pid 10) waiting for a lock in pin_buffer, held by hog (pid 20)");
+		      "app's frame \"frame 7\" took 50.0 ms, because of the CPU; 43.0 ms (86%) with app (pid 10) waiting for a lock in pin_buffer, held by hog (pid 20), which was running");
 }
 
 TEST_F(frame, lock_without_context_switches)

@@ -69,7 +69,8 @@ done <<'EOF'
 --pending|70000000
 EOF
 
-tap_equal "the text" "~9 lock waits took ~19.9 ms, in a trace of 500 ms
+tap_equal "the text" "Lock 0xa0, held by blender (pid 20), kept game (pid 10) in submit waiting for 10.0 ms (evidence: owner_pid).
+~9 lock waits took ~19.9 ms, in a trace of 500 ms
 
    TOTAL  COUNT       MAX      MEAN       P50       P99   SLEPT  TYPE      RESULT   CALLER     LOCK
  10.0 ms      2   9.00 ms   5.00 ms   1.00 ms   9.00 ms  100.0%  mutex              submit     0xa0

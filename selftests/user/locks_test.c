@@ -134,8 +134,8 @@ TEST(samples_stand_for_the_rest)
 
 TEST(results_and_nested_waits_stay_apart)
 {
-	static const enum lock_result order[] = {
-		LOCK_ACQUIRED, LOCK_BACKED_OFF, LOCK_INTERRUPTED, LOCK_TIMED_OUT, LOCK_ACQUIRED
+	static const char * const order[] = {
+		"acquired", "backoff", "interrupted", "timeout", "acquired"
 	};
 	struct lock_summary summary;
 	struct story story;
@@ -150,7 +150,7 @@ TEST(results_and_nested_waits_stay_apart)
 
 	ASSERT_EQ(ARRAY_SIZE(order), summary.rows.len);
 	for (u32 i = 0; i < summary.rows.len; i++)
-		EXPECT_EQ(order[i], lock_result_of(summary.rows.at[i].first));
+		EXPECT_STREQ(order[i], lock_result(summary.rows.at[i].first));
 	EXPECT_EQ(4, summary.count);
 	EXPECT_EQ(11110, summary.total_ns);
 	lock_summary_free(&summary);
@@ -207,14 +207,56 @@ TEST(only_the_last_word_on_a_pending_wait_counts)
 	story_free(&story);
 }
 
+/* Whatever the evidence says, and however it conflicts, dividing waits neither adds nor loses. */
+TEST(holders_share_all_the_waiting)
+{
+	static const u32 flags[] = {
+		MUTEX, MUTEX | GPULINE_LOCK_SLEPT, MUTEX | GPULINE_LOCK_SLEPT | GPULINE_LOCK_SAMPLED,
+		GPULINE_LOCK_READ | GPULINE_LOCK_SLEPT, SPIN,
+	};
+
+	for (u64 round = 1; round <= 20; round++) {
+		struct lock_summary whole, divided;
+		struct story story;
+		u64 seed = round;
+		s64 total = 0;
+
+		story_begin(&story);
+		for (int i = 0; i < 300; i++) {
+			now += story_random(&seed, 200);
+			story_as(&story, 1 + (s32)story_random(&seed, 6), "task");
+			story_event(&story, now, (struct event){
+				.type = story_random(&seed, 2) ? EVENT_LOCK_WAIT : EVENT_LOCK_HOLDER,
+				.lock = WAIT(&story, "f", story_random(&seed, 20000),
+					     .lock = story_random(&seed, 2), .weight_ns = THRESHOLD,
+					     .flags = flags[story_random(&seed, ARRAY_SIZE(flags))],
+					     .owner_pid = (s32)story_random(&seed, 7)),
+			});
+		}
+		whole = summarise(&story, QUERY());
+		divided = summarise(&story, QUERY(.key = LOCK_BY_OWNER));
+		vec_for_each(row, &divided.rows) {
+			EXPECT_GE(row->figures[LOCK_TOTAL], 0);
+			total += row->figures[LOCK_TOTAL];
+		}
+		EXPECT_GT(divided.rows.len, 2);
+		EXPECT_EQ(whole.total_ns, total);
+		EXPECT_EQ(whole.count, divided.count);
+		lock_summary_free(&whole);
+		lock_summary_free(&divided);
+		story_free(&story);
+	}
+}
+
 TEST(lists)
 {
 	struct cpu_list cpus;
+	u64 kinds;
 
-	EXPECT_TRUE(lock_types_valid("mutex,rwsem:W,percpu-rwsem"));
-	EXPECT_FALSE(lock_types_valid("mut"));
-	EXPECT_FALSE(lock_types_valid("mutex,"));
-	EXPECT_FALSE(lock_types_valid(""));
+	EXPECT_TRUE(lock_types_parse(&kinds, "mutex,rwsem:W,percpu-rwsem"));
+	EXPECT_FALSE(lock_types_parse(&kinds, "mut"));
+	EXPECT_FALSE(lock_types_parse(&kinds, "mutex,"));
+	EXPECT_FALSE(lock_types_parse(&kinds, ""));
 	EXPECT_TRUE(cpu_list_parse(&cpus, "0,2-3,17"));
 	EXPECT_FALSE(cpu_list_parse(&cpus, "3-2"));
 	EXPECT_FALSE(cpu_list_parse(&cpus, "1,"));

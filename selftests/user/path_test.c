@@ -397,7 +397,11 @@ static void tell_nonsense(struct story *s, s64 time, u64 *seed)
 						      s->pid };
 		break;
 	case EVENT_LOCK_WAIT:
-		event.lock = (struct event_lock){ .owner_pid = pid, .wait_ns = time / 4 };
+	case EVENT_LOCK_HOLDER:
+		event.lock = (struct event_lock){
+			.flags = GPULINE_LOCK_MUTEX | GPULINE_LOCK_SLEPT, .owner_pid = pid,
+			.wait_ns = time / 4,
+		};
 		break;
 	case EVENT_LOST:
 		if (!story_random(seed, 8))

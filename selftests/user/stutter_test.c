@@ -71,10 +71,9 @@ static bool blames(const struct model *model, const struct stutter *stutter, enu
 		[DELAY_SLEEP] = { CAUSE_SLEEP, DETAIL_INTERRUPT, GAME_MAIN },
 	};
 	const struct segment *segment = &stutter->culprit.segment;
-	u32 task = segment->cause == CAUSE_CPU ? segment->rival : segment->task;
+	bool has_rival = segment->cause == CAUSE_CPU || segment->cause == CAUSE_LOCK;
+	u32 task = has_rival ? segment->rival : segment->task;
 
-	if (segment->cause == CAUSE_LOCK)
-		task = model->locks.waits.at[segment->lock_wait].owner;
 	return segment->cause == culprits[delay].cause &&
 	       segment->detail == culprits[delay].detail &&
 	       task_pid(model, task) == culprits[delay].pid;

@@ -14,7 +14,6 @@ struct locks_request {
 	const char *input;
 	struct lock_query query;
 	enum format format;
-	bool folded;
 	bool live;
 	s64 duration;
 	char **command;
@@ -27,7 +26,7 @@ static const char *opt_key(const char *arg, void *value)
 	for (*key = 0; *key < LOCK_KEYS; ++*key)
 		if (lock_key_names[*key] && !strcmp(arg, lock_key_names[*key]))
 			return NULL;
-	return "caller, stack, lock, task or owner";
+	return "caller, stack, lock, task, owner or holder";
 }
 
 static const char *opt_order(const char *arg, void *value)
@@ -42,10 +41,8 @@ static const char *opt_order(const char *arg, void *value)
 
 static const char *opt_types(const char *arg, void *value)
 {
-	static const char expected[] =
-		"spinlock, rwlock, mutex, rwsem, percpu-rwsem, rtmutex, rt-rwlock or semaphore";
-
-	return lock_types_valid(arg) ? opt_string(arg, value) : expected;
+	return lock_types_parse(value, arg) ? NULL :
+	       "spinlock, rwlock, mutex, rwsem, percpu-rwsem, rtmutex, rt-rwlock or semaphore";
 }
 
 static const char *opt_cpus(const char *arg, void *value)
@@ -58,7 +55,7 @@ static const char *opt_cpus(const char *arg, void *value)
 
 static void check_request(const struct locks_request *request)
 {
-	if (request->folded && request->format != FORMAT_TEXT)
+	if (request->query.folded && request->format != FORMAT_TEXT)
 		options_fail("--folded excludes --json and --csv");
 	if (request->query.filter.spinning && request->query.filter.sleeping)
 		options_fail("--spinning and --sleeping exclude each other");
@@ -82,8 +79,9 @@ static void parse(struct locks_request *request, int argc, char **argv)
 		  opt_true, &request->live },
 		{ 'd', "duration", "TIME", "with --live, stop after this long",
 		  opt_positive_duration, &request->duration },
-		{ 'b', "by", "KEY", "a row for each caller (default), stack, lock, task or owner",
-		  opt_key, &query->key },
+		{ 'b', "by", "KEY",
+		  "a row for each caller (default), stack, lock, task, owner or holder", opt_key,
+		  &query->key },
 		{ 's', "sort", "FIGURE", "by total (default), count, max, mean, p50 or p99",
 		  opt_order, &query->order },
 		{ 'n', "top", "N", "only the first N rows", opt_positive_int, &top },
@@ -92,12 +90,14 @@ static void parse(struct locks_request *request, int argc, char **argv)
 		{ 0, "pending", NULL, "add up the waits that were still open instead", opt_true,
 		  &query->pending },
 		{ 0, "folded", NULL, "print folded stacks, for a flame graph", opt_true,
-		  &request->folded },
+		  &query->folded },
+		{ 0, "offsets", NULL, "show callers and holders with offsets, for faddr2line",
+		  opt_true, &query->offsets },
 		{ 't', "type", "LIST", "only these kinds of lock, such as mutex,rwsem:W", opt_types,
-		  &filter->types },
+		  &filter->kinds },
 		{ 0, "caller", "NAME", "only this caller; names may be shell patterns", opt_string,
 		  &filter->caller },
-		{ 0, "lock", "NAME", "only this lock, by symbol or address", opt_string,
+		{ 0, "lock", "NAME", "only this lock, by name or address", opt_string,
 		  &filter->lock },
 		{ 0, "cpu", "LIST", "only waits that ended on these CPUs, such as 0,2-3", opt_cpus,
 		  &filter->cpus },
@@ -122,27 +122,19 @@ static void parse(struct locks_request *request, int argc, char **argv)
 	request->command = options_parse(argc, argv, &usage);
 	check_request(request);
 	query->top = top;
-	if (request->folded)
-		query->key = LOCK_BY_FUNCTIONS;
-}
-
-static bool is_from_module(const struct trace_info *info)
-{
-	vec_for_each(source, &info->sources)
-		if (!strcmp(source->key, "gpuline_locks"))
-			return true;
-	return false;
 }
 
 static void warn_of_missing_data(const struct locks_request *request,
 				 const struct lock_summary *summary, struct trace *trace)
 {
 	const struct model *model = trace->model;
-	u32 sampled = 0, owners = 0, callers = 0, pending = 0, count = model->locks.waits.len;
+	u32 sampled = 0, callers = 0, pending = 0, count = model->locks.waits.len;
+	bool from_module = false;
 
+	vec_for_each(source, &model->info->sources)
+		from_module |= !strcmp(source->key, "gpuline_locks");
 	vec_for_each(wait, &model->locks.waits) {
 		sampled += !!(wait->flags & GPULINE_LOCK_SAMPLED);
-		owners += wait->owner != NONE;
 		callers += !(wait->flags & GPULINE_LOCK_NO_STACK);
 		pending += wait->pending;
 	}
@@ -155,16 +147,16 @@ static void warn_of_missing_data(const struct locks_request *request,
 		diag_warn(&trace->diag,
 			  "--exact left out %u sampled wait%s, shorter than the threshold; to record every wait set the module's lock_threshold_ns to 0",
 			  sampled, plural(sampled));
-	if (count > pending && !callers && is_from_module(model->info))
+	if (count > pending && !callers && from_module)
 		diag_warn(&trace->diag,
 			  "the module captured no stack: its lock_stack_depth was 0, or its stack helper is not trusted; see 'gpuline doctor'");
-	if (count && !owners && request->query.key == LOCK_BY_OWNER)
+	if (count && request->query.key >= LOCK_BY_OWNER && ~model->types & BIT(EVENT_LOCK_HOLDER))
 		diag_warn(&trace->diag,
-			  "no wait has a known owner: that takes the gpuline module, and a mutex, rtmutex or write-locked rwsem");
+			  "this trace has no lock_holder events, so owners are inferred and their functions unknown; 'gpuline record' adds them");
 	if (!summary->rows.len && (request->query.pending ? pending : count - pending))
 		diag_warn(&trace->diag, "no lock wait matches the filter; try without one");
 	if (summary->pending.len && !request->query.pending &&
-	    (request->folded || request->format == FORMAT_CSV))
+	    (request->query.folded || request->format == FORMAT_CSV))
 		diag_warn(&trace->diag,
 			  "%u more lock wait%s had not ended when the trace did; see --pending",
 			  summary->pending.len, plural(summary->pending.len));
@@ -172,23 +164,18 @@ static void warn_of_missing_data(const struct locks_request *request,
 
 static void report(const struct locks_request *request, struct trace *trace)
 {
-	const struct lock_query *query = &request->query;
 	struct lock_summary summary = {};
 
-	lock_summary_build(&summary, trace->model, query);
+	lock_summary_build(&summary, trace->model, &request->query);
 	warn_of_missing_data(request, &summary, trace);
-	if (request->folded)
-		locks_write_folded(&summary, trace->model, stdout);
-	else
-		locks_write(&summary, trace->model, query->key, request->format, &trace->diag,
-			    stdout);
+	locks_write(&summary, trace->model, &request->query, request->format, &trace->diag, stdout);
 	lock_summary_free(&summary);
 }
 
 static int from_file(const struct locks_request *request)
 {
 	struct trace trace = {};
-	int err = trace_load(&trace, request->input, EVENTS_LOCKS);
+	int err = trace_load(&trace, request->input, EVENTS_LOCKS | EVENTS_CPU);
 
 	/* A trace with the lock events enabled but no waits is a valid result, not an error. */
 	if (!err && !(trace.model->info->types & EVENTS_LOCKS))
@@ -202,15 +189,16 @@ static int from_file(const struct locks_request *request)
 
 static int watch(struct live_session *session, struct trace *trace)
 {
+	const struct locks *locks = &trace->model->locks;
 	int err;
 
 	while ((err = live_session_step(session, -1)) > 0) {
 		cmd_warn(&trace->diag);
-		if (trace->model->locks.waits.len < MAX_LIVE_WAITS)
+		if (locks->waits.len + locks->turns[TURNS_RELEASED].len < MAX_LIVE_WAITS)
 			continue;
 		recorder_stop(session->recorder, "too many lock waits to keep in memory");
 		diag_warn(&trace->diag,
-			  "stopped early, at %d lock waits; a higher lock_threshold_ns records fewer",
+			  "stopped early, at %d lock events; a higher lock_threshold_ns records fewer",
 			  MAX_LIVE_WAITS);
 	}
 	return err;

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <errno.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
 #include "output/frames/frames.h"
 #include "output/report/report.h"
+#include "util/span.h"
 
 struct why_request {
 	const char *input;
@@ -33,27 +33,12 @@ static const char *opt_stutter(const char *arg, void *value)
 	return opt_positive_int(arg ?: "1", value);
 }
 
-static bool parse_number(const char **text, u64 *number)
-{
-	char *end;
-
-	if (!isdigit((unsigned char)**text))
-		return false;
-	errno = 0;
-	*number = strtoull(*text, &end, 10);
-	*text = end;
-	return !errno;
-}
-
 /* Parses what fence_text() writes. For "?:N", the context becomes FENCE_UNNAMED. */
-static bool parse_fence(const char *text, struct fence_id *id)
+static bool parse_fence(struct span text, struct fence_id *id)
 {
 	id->context = FENCE_UNNAMED;
-	if (*text == '?')
-		text++;
-	else if (!parse_number(&text, &id->context))
-		return false;
-	return *text++ == ':' && parse_number(&text, &id->seqno) && !*text;
+	return (span_eat(&text, "?") || span_eat_u64(&text, &id->context)) &&
+	       span_eat(&text, ":") && span_eat_u64(&text, &id->seqno) && !text.len;
 }
 
 static void parse(struct why_request *request, int argc, char **argv)
@@ -93,7 +78,7 @@ static void parse(struct why_request *request, int argc, char **argv)
 			     operand);
 	if (!operand)
 		return;
-	if (parse_fence(operand, &request->fence))
+	if (parse_fence(span_of(operand), &request->fence))
 		request->job = operand;
 	if (request->frame && request->job)
 		options_fail("a job and --frame exclude each other");
@@ -192,18 +177,6 @@ static bool wants_findings(const struct why_request *request)
 	return !request->job && !request->frame && !request->dot && request->format == FORMAT_TEXT;
 }
 
-static void print(const struct why *why, struct diag *diag, const struct why_request *request)
-{
-	if (request->dot)
-		why_write_dot(why, stdout);
-	else if (request->format == FORMAT_JSON)
-		why_write_json(why, diag, stdout);
-	else
-		why_write_text(why, &request->style, stdout);
-	if (wants_findings(request))
-		print_findings(why->model, request, why->job);
-}
-
 static int explain_stutter(struct trace *trace, const struct why_request *request)
 {
 	struct streams streams = {};
@@ -255,8 +228,14 @@ int cmd_why(int argc, char **argv)
 		paths = paths_new(trace.model);
 		err = (request.frame ? explain_frame : explain_job)(&why, &trace, paths, &request);
 	}
-	if (!err)
-		print(&why, &trace.diag, &request);
+	if (!err && request.dot)
+		why_write_dot(&why, stdout);
+	else if (!err && request.format == FORMAT_JSON)
+		why_write_json(&why, &trace.diag, stdout);
+	else if (!err)
+		why_write_text(&why, &request.style, stdout);
+	if (!err && wants_findings(&request))
+		print_findings(why.model, &request, why.job);
 	why_free(&why);
 	paths_free(paths);
 	return trace_finish(&trace, err);

@@ -159,6 +159,7 @@ void model_finalize(struct model *model, const struct trace_info *info)
 	rings_identify(model);
 	vblanks_finalize(model);
 	tasks_finalize(model);
+	locks_finalize(model);
 	flips_finalize(model);
 	jobs_finalize_ends(model);
 	fence_waits_finalize(model);

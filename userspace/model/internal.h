@@ -104,6 +104,7 @@ void flips_finalize(struct model *model);
 
 /* lock.c */
 void locks_add(struct model *model, const struct event *event);
+void locks_finalize(struct model *model);
 
 /* gap.c */
 void gaps_add(struct model *model, const struct event *event);

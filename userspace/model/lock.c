@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/internal.h"
 
+/* A release stands for waiting this many times its weight at most; more is too unlikely. */
+#define SAMPLE_REACH	8
+/* The clocks of two events differ a little, so a turn is taken to be longer by this part. */
+#define TURN_SLACK	64
+/* Only this many of a waiter's states are searched for wake-ups. */
+#define MAX_STATES	64
+
 const char *lock_type_name(u32 flags)
 {
 	static const char * const names[LOCK_KIND + 1] = {
@@ -21,33 +28,49 @@ const char *lock_type_name(u32 flags)
 	return names[flags & LOCK_KIND];
 }
 
-static bool stack_equal(const struct locks *locks, u32 index, const struct event_lock *event)
-{
-	const struct lock_stack *stack = &locks->stacks.at[index];
-
-	return stack->depth == event->depth &&
-	       !memcmp(&locks->frames.at[stack->first], event->stack,
-		       event->depth * sizeof(*event->stack));
-}
-
 static u32 stack_get(struct locks *locks, const struct event_lock *event)
 {
-	u32 rank, index;
 	u64 hash = 0;
 
 	if (!event->depth)
 		return NONE;
 	for (const struct stack_frame *at = event->stack; at < event->stack + event->depth; at++)
 		hash = hash_pair(hash, (u64)at->function << 32 | at->offset);
-	for (rank = 0; (index = map_get(&locks->stack_map, hash, rank)) != NONE; rank++)
-		if (stack_equal(locks, index, event))
-			return index;
+	for (u64 rank = event->depth;; rank += UINT64_C(1) << 32) {
+		u32 index = map_number(&locks->stack_map, hash, rank);
 
-	map_set(&locks->stack_map, hash, rank, locks->stacks.len);
+		if (index == locks->stacks.len)
+			break;
+		if (!memcmp(&locks->frames.at[locks->stacks.at[index].first], event->stack,
+			    event->depth * sizeof(*event->stack)))
+			return index;
+	}
+
 	vec_push(&locks->stacks, (struct lock_stack){ locks->frames.len, event->depth });
 	for (u32 i = 0; i < event->depth; i++)
 		vec_push(&locks->frames, event->stack[i]);
 	return locks->stacks.len - 1;
+}
+
+struct stack_frame lock_frame(const struct model *model, u32 stack, u32 depth)
+{
+	return stack == NONE ? (struct stack_frame){} :
+			       model->locks.frames.at[model->locks.stacks.at[stack].first + depth];
+}
+
+/* @hold is a lock_holder event, read as if it were a wait. */
+static void add_release(struct locks *locks, const struct lock_wait *hold)
+{
+	struct lock_turn turn = {
+		hold->from - lock_wait_ns(hold) / TURN_SLACK, hold->to, hold->lock, hold->task,
+		hold->owner, hold->stack, BY_RELEASE, hold->flags & GPULINE_LOCK_THROTTLED,
+	};
+
+	vec_push(&locks->turns[TURNS_RELEASED], turn);
+	turn.from = turn.to - min(hold->weight_ns, TIME_MAX / SAMPLE_REACH) * SAMPLE_REACH;
+	turn.evidence = BY_SAMPLE;
+	if (hold->flags & GPULINE_LOCK_SAMPLED)
+		vec_push(&locks->turns[TURNS_SAMPLED], turn);
 }
 
 void locks_add(struct model *model, const struct event *event)
@@ -69,5 +92,130 @@ void locks_add(struct model *model, const struct event *event)
 	wait.task = task_get(model, event->pid);
 	wait.owner = task_get(model, lock->owner_pid);
 	wait.stack = stack_get(&model->locks, lock);
-	vec_push(&model->locks.waits, wait);
+	if (event->type == EVENT_LOCK_HOLDER)
+		add_release(&model->locks, &wait);
+	else
+		vec_push(&model->locks.waits, wait);
+}
+
+static void note_holder(struct locks *locks, const struct lock_wait *wait, s64 time, u32 task,
+			enum lock_evidence evidence)
+{
+	vec_push(&locks->turns[TURNS_SEEN], (struct lock_turn){
+		time, time, wait->lock, task, evidence == BY_WAKE_UP ? wait->task : NONE, NONE,
+		evidence,
+	});
+}
+
+static void find_holders(struct model *model, const struct lock_wait *wait)
+{
+	const struct task *task = wait->task == NONE ? NULL : &model->tasks.at[wait->task];
+	u32 end = task ? vec_count_until(&task->slices, from, wait->to) : 0;
+
+	if (wait->owner != NONE)
+		note_holder(&model->locks, wait, wait->from, wait->owner, BY_OWNER);
+	/* A spinlock's first waiter is not traced, and a semaphore has no holder. */
+	if (wait->ret || wait->pending || wait->flags & GPULINE_LOCK_SPIN || !(u8)wait->flags)
+		return;
+
+	/* Any of several readers may be the one that holds the lock for long. */
+	note_holder(&model->locks, wait, wait->to,
+		    wait->flags & GPULINE_LOCK_READ ? NONE : wait->task, BY_ACQUISITION);
+	for (u32 i = end; i-- && end - i <= MAX_STATES && task->slices.at[i].from > wait->from;)
+		if (task->slices.at[i].wake == WAKE_TASK)
+			note_holder(&model->locks, wait, task->slices.at[i].from,
+				    task->slices.at[i].by, BY_WAKE_UP);
+}
+
+static int turn_order(const void *a, const void *b)
+{
+	const struct lock_turn *x = a, *y = b;
+
+	return compare(x->lock, y->lock) ?: compare(x->to, y->to) ?:
+	       compare(x->evidence, y->evidence) ?: compare(x->task, y->task);
+}
+
+void locks_finalize(struct model *model)
+{
+	model->locks.turns[TURNS_SEEN].len = 0;
+	vec_for_each(wait, &model->locks.waits)
+		find_holders(model, wait);
+	for (int list = 0; list < TURN_LISTS; list++)
+		vec_sort(&model->locks.turns[list], turn_order);
+}
+
+/* The last turn that ends before a time, and the first that does not. Either can be NULL. */
+struct neighbours {
+	const struct lock_turn *before, *after;
+};
+
+/* Looks in one of the lists, among the turns of @lock that end in @from..@to. */
+static struct neighbours find_turns(const struct model *model, int list, u64 lock, s64 from,
+				    s64 time, s64 to)
+{
+	const struct lock_turn *at = model->locks.turns[list].at;
+	u32 len = model->locks.turns[list].len;
+	u32 next = bisect(i, 0, len, (compare(at[i].lock, lock) ?: compare(at[i].to, time)) < 0);
+
+	return (struct neighbours){
+		next && at[next - 1].lock == lock && at[next - 1].to >= from ? &at[next - 1] : NULL,
+		next < len && at[next].lock == lock && at[next].to <= to ? &at[next] : NULL,
+	};
+}
+
+/* Whether @release, if there is one, let the waiter in. One release wakes all readers. */
+static bool ended_wait(const struct lock_turn *release, const struct lock_wait *wait)
+{
+	return release && release->evidence <= BY_WAKE_UP && !wait->ret && !wait->pending &&
+	       (release->woken == wait->task || wait->flags & GPULINE_LOCK_READ);
+}
+
+/* A task that is seen with the lock keeps it until the next sign, and a waker had it before. */
+static const struct lock_turn *infer_holder(struct neighbours seen, const struct lock_wait *wait)
+{
+	const struct lock_turn *before = seen.before, *after = seen.after;
+	bool woke = after && after->evidence == BY_WAKE_UP;
+
+	if (before && before->evidence != BY_WAKE_UP && before->task != NONE)
+		return woke && after->task == before->task ? after : before;
+	if (!woke && ended_wait(before, wait))
+		return before;
+	/* After a wake-up, the lock is kept for the task that takes it next. */
+	return woke || (before && before->evidence == BY_WAKE_UP) ? after : NULL;
+}
+
+struct lock_turn lock_turn_at(const struct model *model, const struct lock_wait *wait, s64 time)
+{
+	bool acquired = !wait->ret && !wait->pending;
+	struct neighbours release = find_turns(model, TURNS_RELEASED, wait->lock, wait->from, time,
+					       acquired ? wait->to : TIME_MAX);
+	s64 from = release.before ? release.before->to : wait->from;
+	struct neighbours seen = find_turns(model, TURNS_SEEN, wait->lock, from, time, wait->to);
+	const struct lock_turn *sample = find_turns(model, TURNS_SAMPLED, wait->lock, from, time,
+						    TIME_MAX).after;
+	const struct lock_turn *found = infer_holder(seen, wait);
+	struct lock_turn turn = { .task = NONE, .stack = NONE, .evidence = BY_NOTHING };
+
+	if (release.after && release.after->from < time) {
+		found = release.after;
+		from = max(from, found->from);
+	} else if (!release.after && ended_wait(release.before, wait)) {
+		found = release.before;
+	} else if (sample && acquired && wait->flags & GPULINE_LOCK_SLEPT &&
+		   time - from <= sample->to - sample->from &&
+		   (sample->throttled || !found || found->task == sample->task)) {
+		/* Most waits for a throttled lock are missing, so what the rest show misleads. */
+		found = sample;
+	} else {
+		from = seen.before ? seen.before->to : from;
+		if (found && release.after && found->task == release.after->task)
+			found = release.after;
+	}
+
+	if (found && found->task != NONE && found->task != wait->task)
+		turn = *found;
+	turn.over = turn.evidence <= BY_WAKE_UP && turn.to < time;
+	turn.from = from;
+	turn.to = time;
+	return turn;
 }

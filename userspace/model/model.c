@@ -28,6 +28,8 @@ void model_free(struct model *model)
 		vec_free(&model->gaps[kind].list);
 	vec_free(&model->interruptions);
 	vec_free(&model->suspensions);
+	for (int list = 0; list < TURN_LISTS; list++)
+		vec_free(&model->locks.turns[list]);
 	vec_free(&model->jobs);
 	vec_free(&model->runs);
 	vec_free(&model->completions);
@@ -90,6 +92,7 @@ static void (*const handlers[EVENT_TYPES])(struct model *model, const struct eve
 	[EVENT_LOCK_WAIT] = locks_add,
 	[EVENT_LOCK_PENDING] = locks_add,
 	[EVENT_SUSPEND] = gaps_note_suspend,
+	[EVENT_LOCK_HOLDER] = locks_add,
 	[EVENT_TASK] = task_described,
 	[EVENT_LOST] = gaps_add,
 };

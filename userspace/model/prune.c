@@ -5,18 +5,6 @@
  */
 #include "model/prune.h"
 
-static void mark_job(struct model *model, struct survivors *alive, u32 index)
-{
-	const struct job *job = &model->jobs.at[index];
-
-	keep(alive->jobs, index);
-	keep(alive->jobs, job->context_prev);
-	keep(alive->jobs, job->ring_prev);
-	if (job->sched != NONE)
-		keep(alive->jobs, model->scheds.at[job->sched].last_done);
-	deps_keep(model, alive, job->deps);
-}
-
 static bool job_is_past(const struct model *model, u32 index, s64 time)
 {
 	const struct job *job = &model->jobs.at[index];
@@ -24,20 +12,23 @@ static bool job_is_past(const struct model *model, u32 index, s64 time)
 	return !(job->flags & JOB_OPEN) && job_last_seen(model, job) < time;
 }
 
-static void prune_job(struct job *job)
-{
-	job->flags |= JOB_PRUNED;
-	job->deps = NONE;
-	job->last_dep = NONE;
-}
-
 static void mark_jobs(struct model *model, struct survivors *alive, s64 time)
 {
 	for (u32 i = 0; i < model->jobs.len; i++) {
-		if (job_is_past(model, i, time))
-			prune_job(&model->jobs.at[i]);
-		else
-			mark_job(model, alive, i);
+		struct job *job = &model->jobs.at[i];
+
+		if (job_is_past(model, i, time)) {
+			job->flags |= JOB_PRUNED;
+			job->deps = NONE;
+			job->last_dep = NONE;
+			continue;
+		}
+		keep(alive->jobs, i);
+		keep(alive->jobs, job->context_prev);
+		keep(alive->jobs, job->ring_prev);
+		if (job->sched != NONE)
+			keep(alive->jobs, model->scheds.at[job->sched].last_done);
+		deps_keep(model, alive, job->deps);
 	}
 	for (u32 i = 0; i < model->fences.len; i++)
 		if (alive->fences[i] != NONE)
@@ -52,23 +43,17 @@ static void mark_jobs(struct model *model, struct survivors *alive, s64 time)
 
 static void prune_timeouts(struct model *model, struct survivors *alive, s64 time)
 {
-	u32 kept = 0;
-
+	/* While its job lives, a timeout is the evidence that the job hung. */
+	vec_filter(timeout, &model->timeouts, !time_known(timeout->to) || timeout->to >= time ||
+		   (timeout->job != NONE && !job_is_past(model, timeout->job, time)));
 	map_clear(&model->timeout_map);
 	vec_for_each(timeout, &model->timeouts) {
-		bool open = !time_known(timeout->to);
-
-		/* While its job lives, a timeout is the evidence that the job hung. */
-		if (!open && timeout->to < time &&
-		    (timeout->job == NONE || job_is_past(model, timeout->job, time)))
-			continue;
 		keep(alive->scheds, timeout->sched);
 		keep(alive->jobs, timeout->job);
-		if (open)
-			map_set(&model->timeout_map, model->scheds.at[timeout->sched].id, 0, kept);
-		model->timeouts.at[kept++] = *timeout;
+		if (!time_known(timeout->to))
+			map_set(&model->timeout_map, model->scheds.at[timeout->sched].id, 0,
+				timeout - model->timeouts.at);
 	}
-	model->timeouts.len = kept;
 }
 
 static void prune_fence_waits(struct model *model, struct survivors *alive, s64 time)
@@ -100,16 +85,6 @@ static void prune_gaps(struct gaps *gaps, s64 time)
 	vec_drop_front(&gaps->list, old - 1);
 }
 
-static void renumber_list(struct job_list *list, const u32 *jobs)
-{
-	u32 kept = 0;
-
-	vec_for_each(job, list)
-		if (jobs[*job] != NONE)
-			list->at[kept++] = jobs[*job];
-	list->len = kept;
-}
-
 static void renumber_jobs(struct model *model, const struct survivors *alive)
 {
 	vec_for_each(job, &model->jobs) {
@@ -131,8 +106,8 @@ static void renumber_jobs(struct model *model, const struct survivors *alive)
 	}
 	vec_for_each(wait, &model->fence_waits)
 		wait->fence = moved(alive->fences, wait->fence);
-	renumber_list(&model->runs, alive->jobs);
-	renumber_list(&model->completions, alive->jobs);
+	vec_filter(job, &model->runs, (*job = alive->jobs[*job]) != NONE);
+	vec_filter(job, &model->completions, (*job = alive->jobs[*job]) != NONE);
 	job_index_rebuild(model);
 }
 
@@ -143,13 +118,9 @@ static void renumber_maps(struct model *model, const struct survivors *alive)
 		model->fences.at[i].job = moved(alive->jobs, model->fences.at[i].job);
 		fence_index(model, i);
 	}
-	map_clear(&model->context_map);
-	for (u32 i = 0; i < model->contexts.len; i++) {
-		struct context *context = &model->contexts.at[i];
-
+	renumber_map(&model->context_map, alive->contexts);
+	vec_for_each(context, &model->contexts)
 		context->last_job = moved(alive->jobs, context->last_job);
-		map_set(&model->context_map, context->id, 0, i);
-	}
 	map_clear(&model->sched_map);
 	for (u32 i = 0; i < model->scheds.len; i++) {
 		struct sched *sched = &model->scheds.at[i];
@@ -198,6 +169,8 @@ void model_prune(struct model *model, s64 time)
 		prune_gaps(&model->gaps[kind], time);
 	vec_drop_front(&model->suspensions, vec_count_until(&model->suspensions, to, time));
 	vec_drop_front(&model->locks.waits, vec_count_until(&model->locks.waits, to, time - 1));
+	for (int list = 0; list < TURN_LISTS; list++)
+		vec_filter(turn, &model->locks.turns[list], turn->to >= time);
 	model->pruned_until = max(model->pruned_until, time);
 	free(alive.jobs);
 }
@@ -211,6 +184,8 @@ u64 model_size(const struct model *model)
 		   vec_bytes(&model->vblanks) + vec_bytes(&model->flips) +
 		   vec_bytes(&model->locks.waits);
 
+	for (int list = 0; list < TURN_LISTS; list++)
+		size += vec_bytes(&model->locks.turns[list]);
 	vec_for_each(task, &model->tasks)
 		size += vec_bytes(&task->slices);
 	vec_for_each(cpu, &model->cpus)

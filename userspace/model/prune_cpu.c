@@ -5,30 +5,24 @@
 /* A task with no event for this long is dropped, because the event of its exit may be lost. */
 #define SLEEPER_MEMORY_NS	(60 * NSEC_PER_SEC)
 
+/* Returns the survivors among the things that cause such a wake-up, if they are marked. */
+static u32 *wakers(const struct survivors *alive, enum wake_cause cause)
+{
+	return cause == WAKE_JOB ? alive->jobs : cause == WAKE_FENCE ? alive->fences :
+	       cause == WAKE_FLIP ? alive->flips : NULL;
+}
+
 static void keep_waker(struct survivors *alive, enum wake_cause cause, u32 by)
 {
-	if (cause == WAKE_JOB)
-		keep(alive->jobs, by);
-	else if (cause == WAKE_FENCE)
-		keep(alive->fences, by);
-	else if (cause == WAKE_FLIP)
-		keep(alive->flips, by);
+	if (wakers(alive, cause))
+		keep(wakers(alive, cause), by);
 }
 
 static u32 moved_waker(const struct survivors *alive, enum wake_cause cause, u32 by)
 {
-	switch (cause) {
-	case WAKE_JOB:
-		return moved(alive->jobs, by);
-	case WAKE_FENCE:
-		return moved(alive->fences, by);
-	case WAKE_FLIP:
-		return moved(alive->flips, by);
-	case WAKE_VBLANK:
+	if (cause == WAKE_VBLANK)
 		return by == NONE || by < alive->old_vblanks ? NONE : by - alive->old_vblanks;
-	default:
-		return by;
-	}
+	return wakers(alive, cause) ? moved(wakers(alive, cause), by) : by;
 }
 
 /* A wake-up explains the sleep before it, so an old one need not keep its waker alive. */
@@ -98,6 +92,11 @@ static void visit_task_references(struct model *model, u32 *alive,
 		wait->task = visit(model, alive, wait->task);
 		wait->owner = visit(model, alive, wait->owner);
 	}
+	for (int list = 0; list < TURN_LISTS; list++)
+		vec_for_each(turn, &model->locks.turns[list]) {
+			turn->task = visit(model, alive, turn->task);
+			turn->woken = visit(model, alive, turn->woken);
+		}
 	vec_for_each(flip, &model->flips) {
 		flip->task = visit(model, alive, flip->task);
 		flip->worker = visit(model, alive, flip->worker);

@@ -5,8 +5,7 @@
 /* Requests for a vblank are never answered if their file is closed, so forget them at this many. */
 #define MAX_VBLANK_REQUESTS	4096
 
-/* Renumbers the values of @map, and removes those that were dropped. */
-static void renumber_map(struct map *map, const u32 *survivors)
+void renumber_map(struct map *map, const u32 *survivors)
 {
 	struct map old = *map;
 
@@ -74,17 +73,13 @@ void counters_index(struct model *model)
 
 static void prune_counters(struct model *model, s64 time)
 {
-	u32 kept = 0;
-
 	vec_for_each(counter, &model->counters) {
 		vec_prune_front(&counter->samples,
 				vec_count_until(&counter->samples, time, time - 1));
-		if (counter->samples.len)
-			model->counters.at[kept++] = *counter;
-		else
+		if (!counter->samples.len)
 			vec_free(&counter->samples);
 	}
-	model->counters.len = kept;
+	vec_filter(counter, &model->counters, counter->samples.len);
 	counters_index(model);
 }
 

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/common/json.h"
+#include "output/common/phrase.h"
 #include "output/common/text.h"
 #include "output/locks.h"
 #include "trace/limits.h"
 
-/* A frame's text holds the kernel's longest symbol and an offset. */
-#define FRAME_TEXT_SIZE	(512 + 16)
 #define STACK_INDENT	"        "
 
 const char *const lock_key_names[LOCK_KEYS] = {
@@ -14,6 +13,7 @@ const char *const lock_key_names[LOCK_KEYS] = {
 	[LOCK_BY_LOCK] = "lock",
 	[LOCK_BY_TASK] = "task",
 	[LOCK_BY_OWNER] = "owner",
+	[LOCK_BY_HOLDER] = "holder",
 };
 
 const char *const lock_figure_names[LOCK_FIGURES] = {
@@ -28,14 +28,14 @@ const char *const lock_figure_names[LOCK_FIGURES] = {
 /* Holds the strings that the cells of the current row point to. */
 struct scratch {
 	struct short_text address, result;
+	struct phrase caller, holder, frame_texts[LIMIT_STACK];
 	struct cell frames[LIMIT_STACK];
-	char frame_texts[LIMIT_STACK][FRAME_TEXT_SIZE];
 };
 
 struct view {
 	const struct lock_summary *summary;
 	const struct model *model;
-	enum lock_key key;
+	const struct lock_query *query;
 	bool text;
 	struct scratch *scratch;
 };
@@ -43,21 +43,18 @@ struct view {
 /* Both tables end with these columns, which say who waited for what. */
 enum {
 	WHO_TYPE, WHO_RESULT, WHO_NESTED, WHO_INTERRUPT, WHO_PID, WHO_COMM, WHO_CALLER, WHO_LOCK,
-	WHO_ADDRESS, WHO_OWNER_PID, WHO_OWNER_COMM, WHO_STACK,
+	WHO_ADDRESS, WHO_OWNER_PID, WHO_OWNER_COMM, WHO_STACK, WHO_HOLDER, WHO_EVIDENCE, WHO_COUNT,
 };
 
 #define COLUMNS_THEN_WHO(...) {								\
 	__VA_ARGS__,									\
 	{ "type", "TYPE" }, { "result", "RESULT" }, { "nested" }, { "in_interrupt" },	\
 	{ "pid", "PID" }, { "comm", "TASK" }, { "caller", "CALLER" }, { "lock", "LOCK" },	\
-	{ "address" }, { "owner_pid", "OWNER PID" }, { "owner_comm", "OWNER" }, { "stack" }	\
+	{ "address" }, { "owner_pid", "OWNER PID" }, { "owner_comm", "OWNER" }, { "stack" },	\
+	{ "holder", "HOLDER" }, { "evidence", "EVIDENCE" }				\
 }
 
-/* The first columns of the table of rows show these figures. */
-static const enum lock_figure figure_order[LOCK_FIGURES] = {
-	LOCK_TOTAL, LOCK_COUNT, LOCK_MAX, LOCK_MEAN, LOCK_P50, LOCK_P99,
-};
-
+/* The first columns are the figures, in the order of their enum. */
 enum { ROW_SLEPT = LOCK_FIGURES, ROW_SLEPT_NS, ROW_RECORDED, ROW_ESTIMATED, ROW_WHO };
 
 static const struct column row_columns[] =
@@ -70,158 +67,166 @@ enum { PENDING_WAIT, PENDING_SINCE, PENDING_SLEPT, PENDING_WHO };
 static const struct column pending_columns[] =
 	COLUMNS_THEN_WHO({ "wait_ns", "WAITED" }, { "since_ns", "SINCE" }, { "slept", "SLEPT" });
 
-/* Returns the frames from the caller outwards, or only the caller if there is no stack. */
-static const struct stack_frame *frames_of(const struct model *model, const struct lock_wait *wait,
-					   u32 *depth)
+/* Returns @frame as faddr2line takes it, or only its function. @text is room for the former. */
+static struct cell frame_cell(const struct view *view, struct stack_frame frame, bool offset,
+			      struct phrase *text)
 {
-	const struct lock_stack *stack;
+	const char *name = model_name(view->model, frame.function);
 
-	if (wait->stack == NONE) {
-		*depth = wait->caller.function != NAME_UNKNOWN;
-		return &wait->caller;
-	}
-	stack = &model->locks.stacks.at[wait->stack];
-	*depth = min(stack->depth, (u32)LIMIT_STACK);
-	return &model->locks.frames.at[stack->first];
+	if (!offset || !frame.offset)
+		return cell_text(name);
+	*text = phrase("%s+0x%x", name ?: "?", frame.offset);
+	return cell_text(text->text);
 }
 
-static struct cell stack_cell(const struct view *view, const struct lock_wait *wait)
+static struct cell stack_cell(const struct view *view, u32 index, bool offsets)
 {
+	const struct locks *locks = &view->model->locks;
+	u32 depth = index == NONE ? 0 : min(locks->stacks.at[index].depth, (u32)LIMIT_STACK);
 	struct scratch *scratch = view->scratch;
-	u32 depth;
-	const struct stack_frame *frames = frames_of(view->model, wait, &depth);
 
 	for (u32 i = 0; i < depth; i++) {
-		const char *name = model_name(view->model, frames[i].function) ?: "?";
+		struct cell cell = frame_cell(view, lock_frame(view->model, index, i), offsets,
+					      &scratch->frame_texts[i]);
 
-		snprintf(scratch->frame_texts[i], FRAME_TEXT_SIZE, "%s+0x%x", name,
-			 frames[i].offset);
-		scratch->frames[i] = cell_text(frames[i].offset ? scratch->frame_texts[i] : name);
+		scratch->frames[i] = cell.type == CELL_TEXT ? cell : cell_text("?");
 	}
 	return cell_if(depth, cell_list(scratch->frames, depth));
 }
 
-/* Fills the WHO_* cells, except for those in @omit, a mask of LOCK_VARIES_*. */
-static void fill_who(const struct view *view, const struct lock_wait *wait, u32 omit,
-		     struct cell *cells)
-{
-	const struct model *model = view->model;
-	struct scratch *scratch = view->scratch;
-
-	cells[WHO_RESULT] = cell_text(lock_result_name(lock_result_of(wait)));
-	cells[WHO_NESTED] = cell_bool(wait->flags & GPULINE_LOCK_NESTED);
-	if (!(omit & LOCK_VARIES_TYPE))
-		cells[WHO_TYPE] = cell_text(lock_type_name(wait->flags));
-	if (!(omit & LOCK_VARIES_CONTEXT))
-		cells[WHO_INTERRUPT] = cell_bool(wait->flags & GPULINE_LOCK_IRQ);
-	if (!(omit & LOCK_VARIES_CALLER))
-		cells[WHO_CALLER] = cell_text(model_name(model, wait->caller.function));
-	if (!(omit & LOCK_VARIES_TASK))
-		cells_task(model, lock_waiter(wait), &cells[WHO_PID], &cells[WHO_COMM]);
-	if (!(omit & LOCK_VARIES_LOCK)) {
-		scratch->address = lock_address_text(wait->lock);
-		cells[WHO_LOCK] = cell_text(model_name(model, wait->name));
-		cells[WHO_ADDRESS] = cell_if(wait->lock, cell_text(scratch->address.text));
-	}
-	if (!(omit & LOCK_VARIES_OWNER))
-		cells_task(model, wait->owner, &cells[WHO_OWNER_PID], &cells[WHO_OWNER_COMM]);
-	if (!(omit & LOCK_VARIES_STACK))
-		cells[WHO_STACK] = stack_cell(view, wait);
-}
-
 struct short_text locks_result_text(const struct lock_wait *wait)
 {
-	enum lock_result result = lock_result_of(wait);
-	bool usual = result == LOCK_ACQUIRED || result == LOCK_PENDING;
-	bool nested = wait->flags & GPULINE_LOCK_NESTED;
+	bool usual = !wait->ret || wait->pending, nested = wait->flags & GPULINE_LOCK_NESTED;
 	struct short_text out;
 
-	snprintf(out.text, sizeof(out.text), "%s%s%s", usual ? "" : lock_result_name(result),
+	snprintf(out.text, sizeof(out.text), "%s%s%s", usual ? "" : lock_result(wait),
 		 !usual && nested ? "," : "", nested ? "nested" : "");
 	return out;
 }
 
-/* Text has fewer columns: it folds some into others, and leaves out the usual result. */
-static void condense_who(const struct view *view, const struct lock_wait *wait, u32 omit,
-			 struct cell *cells)
+/* Fills the WHO_* cells, except for those in @omit, a mask of LOCK_VARIES_*. */
+static void fill_who(const struct view *view, const struct lock_row *row, u32 omit,
+		     struct cell *cells)
 {
-	view->scratch->result = locks_result_text(wait);
-	cells[WHO_RESULT] = cell_text(view->scratch->result.text);
-	if (cells[WHO_LOCK].type == CELL_UNKNOWN)
+	/* In text, a value that differs between the waits of a row must not look unknown. */
+	const struct cell several = cell_if(view->text, cell_text("(several)"));
+	const struct lock_wait *wait = row->first;
+	const struct model *model = view->model;
+	struct scratch *scratch = view->scratch;
+	bool offsets = view->query->offsets;
+
+	scratch->address = lock_address_text(wait->lock);
+	scratch->result = locks_result_text(wait);
+	cells[WHO_RESULT] = cell_text(view->text ? scratch->result.text : lock_result(wait));
+	cells[WHO_NESTED] = cell_bool(wait->flags & GPULINE_LOCK_NESTED);
+	cells[WHO_TYPE] = omit & LOCK_VARIES_TYPE ? several :
+			  cell_text(lock_type_name(wait->flags));
+	cells[WHO_INTERRUPT] = cell_if(!(omit & LOCK_VARIES_CONTEXT),
+				       cell_bool(wait->flags & GPULINE_LOCK_IRQ));
+	cells[WHO_CALLER] = omit & LOCK_VARIES_CALLER ? several :
+			    frame_cell(view, wait->caller, offsets, &scratch->caller);
+	cells[WHO_ADDRESS] = omit & LOCK_VARIES_LOCK ? several :
+			     cell_if(wait->lock, cell_text(scratch->address.text));
+	if (row->name && !(omit & LOCK_VARIES_NAME))
+		cells[WHO_LOCK] = cell_text(model_name(model, row->name));
+	else if (view->text)
 		cells[WHO_LOCK] = cells[WHO_ADDRESS];
-	if (!(omit & LOCK_VARIES_TASK) && (wait->flags & GPULINE_LOCK_IRQ))
+
+	if (!(omit & LOCK_VARIES_TASK))
+		cells_task(model, lock_waiter(wait), &cells[WHO_PID], &cells[WHO_COMM]);
+	if (!(omit & LOCK_VARIES_TASK) && view->text && wait->flags & GPULINE_LOCK_IRQ)
 		cells[WHO_COMM] = cell_text("(interrupt)");
-}
-
-static u32 omitted(const struct view *view, const struct lock_row *row)
-{
-	u32 omit = row->varies | (view->key == LOCK_BY_STACK ? 0 : LOCK_VARIES_STACK);
-
-	if (view->text && view->key != LOCK_BY_TASK)
-		omit |= LOCK_VARIES_TASK;
-	if (view->text && view->key != LOCK_BY_OWNER)
-		omit |= LOCK_VARIES_OWNER;
-	return omit;
-}
-
-/* In text, a value that differs between the waits of a row must not look like an unknown one. */
-static void mark_varying(u32 varies, struct cell *cells)
-{
-	if (varies & LOCK_VARIES_TYPE)
-		cells[WHO_TYPE] = cell_text("(several)");
-	if (varies & LOCK_VARIES_CALLER)
-		cells[WHO_CALLER] = cell_text("(several)");
-	if (varies & LOCK_VARIES_LOCK)
-		cells[WHO_LOCK] = cell_text("(several)");
+	if (!(omit & LOCK_VARIES_STACK))
+		cells[WHO_STACK] = stack_cell(view, wait->stack, true);
+	if (!(omit & LOCK_VARIES_OWNER))
+		cells_task(model, row->turn.task, &cells[WHO_OWNER_PID], &cells[WHO_OWNER_COMM]);
+	if (!(omit & LOCK_VARIES_HOLDER))
+		cells[WHO_HOLDER] = frame_cell(view, lock_frame(model, row->turn.stack, 0),
+					       offsets, &scratch->holder);
+	if (!view->text || view->query->key >= LOCK_BY_OWNER)
+		cells[WHO_EVIDENCE] = cell_text(evidence_name(row->evidence));
 }
 
 static void fill_row(const void *context, u32 index, struct cell *cells)
 {
 	const struct view *view = context;
 	const struct lock_row *row = &view->summary->rows.at[index];
-	u32 omit = omitted(view, row);
+	enum lock_key key = view->query->key;
+	u32 omit = row->varies | (key == LOCK_BY_STACK ? 0 : LOCK_VARIES_STACK);
 
-	for (int i = 0; i < LOCK_FIGURES; i++) {
-		enum lock_figure figure = figure_order[i];
-
-		cells[i] = figure == LOCK_COUNT ? cell_int(row->figures[figure]) :
-						  cell_duration(row->figures[figure]);
+	for (enum lock_figure i = 0; i < LOCK_FIGURES; i++) {
+		cells[i] = i == LOCK_COUNT ? cell_int(row->figures[i]) :
+					     cell_duration(row->figures[i]);
 		/* Only short waits are sampled, so the max is exact if any wait was not. */
-		if (figure == LOCK_MAX ? row->sampled == row->recorded : row->sampled > 0)
-			cells[i] = cell_estimate(cells[i]);
+		cells[i].estimate = row->sampled >= (i == LOCK_MAX ? row->recorded : 1);
 	}
 	cells[ROW_SLEPT] = cell_share(row->slept_ns, row->figures[LOCK_TOTAL]);
 	cells[ROW_SLEPT_NS] = cell_duration(row->slept_ns);
 	cells[ROW_RECORDED] = cell_int(row->recorded);
 	cells[ROW_ESTIMATED] = cell_bool(row->sampled);
 
-	fill_who(view, row->first, omit, cells + ROW_WHO);
-	if (view->text) {
-		condense_who(view, row->first, omit, cells + ROW_WHO);
-		mark_varying(row->varies, cells + ROW_WHO);
-	}
+	if (view->text && key != LOCK_BY_TASK)
+		omit |= LOCK_VARIES_TASK;
+	if (view->text && key < LOCK_BY_OWNER)
+		omit |= LOCK_VARIES_OWNER | LOCK_VARIES_HOLDER;
+	fill_who(view, row, omit, cells + ROW_WHO);
+	if (view->text && key == LOCK_BY_OWNER && row->turn.task == NONE)
+		cells[ROW_WHO + WHO_OWNER_COMM] = cell_text("(unknown)");
+	if (view->text && key == LOCK_BY_HOLDER && row->turn.stack == NONE)
+		cells[ROW_WHO + WHO_HOLDER] = cell_text("(unknown)");
 }
 
 static void fill_pending(const void *context, u32 index, struct cell *cells)
 {
 	const struct view *view = context;
 	const struct lock_wait *wait = view->summary->pending.at[index];
+	struct lock_row row = { wait, lock_turn_at(view->model, wait, wait->to), wait->name };
 
 	cells[PENDING_WAIT] = cell_duration(lock_wait_ns(wait));
 	cells[PENDING_SINCE] = cell_time(wait->from);
 	cells[PENDING_SLEPT] = cell_bool(wait->flags & GPULINE_LOCK_SLEPT);
-	fill_who(view, wait, 0, cells + PENDING_WHO);
-	if (view->text)
-		condense_who(view, wait, 0, cells + PENDING_WHO);
+	row.evidence = row.turn.evidence;
+	fill_who(view, &row, 0, cells + PENDING_WHO);
 }
 
-/* In text, the stack is written below its row. It is the last cell in both tables. */
+/* In text, the stack is written below its row. */
 static void write_stack(const struct table *table, const struct cell *cells, FILE *out)
 {
-	const struct cell *stack = &cells[table->column_count - 1];
+	const struct cell *stack = &cells[table->column_count - WHO_COUNT + WHO_STACK];
 
 	for (u32 i = 0; stack->type == CELL_LIST && i < stack->list.count; i++)
 		text_printf(out, STACK_INDENT "%s\n", stack->list.items[i].text);
+}
+
+/* Says which hold of which lock caused the most waiting. */
+static void write_lead(const struct view *view, FILE *out)
+{
+	const struct model *model = view->model;
+	struct lock_query query = { view->query->filter, LOCK_BY_HOLD };
+	struct lock_summary holds = {};
+
+	lock_summary_build(&holds, model, &query);
+	vec_for_each(row, &holds.rows) {
+		const struct lock_wait *wait = row->first;
+		const char *caller = model_name(model, wait->caller.function);
+		const char *evidence = evidence_name(row->evidence);
+
+		if (wait->flags & GPULINE_LOCK_NESTED)
+			continue;
+		text_printf(out, "%s, %s, kept %s%s%s%s waiting for %s%s%s.\n",
+			    model_name(model, row->name) ?:
+			    phrase("Lock %s", lock_address_text(wait->lock).text).text,
+			    evidence ? phrase_holder(model, &row->turn).text :
+				       "whose holder is unknown",
+			    wait->flags & GPULINE_LOCK_IRQ ? "an interrupt" :
+							     phrase_task(model, wait->task).text,
+			    caller ? " in " : "", caller ?: "",
+			    row->varies & LOCK_VARIES_TASK ? " and others" : "",
+			    row->sampled ? "~" : "", units_duration(row->figures[LOCK_TOTAL]).text,
+			    evidence ? phrase(" (evidence: %s)", evidence).text : "");
+		break;
+	}
+	lock_summary_free(&holds);
 }
 
 static void write_headline(const struct view *view, FILE *out)
@@ -273,7 +278,7 @@ static void write_json(const struct view *view, const struct table *rows,
 	const struct trace_info *info = view->model->info;
 
 	json_begin(out, "locks");
-	json_put_cell(out, "by", cell_text(lock_key_names[view->key]));
+	json_put_cell(out, "by", cell_text(lock_key_names[view->query->key]));
 	json_put_cell(out, "count", cell_int(summary->count));
 	json_put_cell(out, "total_ns", cell_duration(summary->total_ns));
 	json_put_cell(out, "estimated", cell_bool(summary->estimated));
@@ -288,58 +293,54 @@ static void write_json(const struct view *view, const struct table *rows,
 	json_end(out, diag);
 }
 
-void locks_write(const struct lock_summary *summary, const struct model *model, enum lock_key key,
-		 enum format format, const struct diag *diag, FILE *out)
+static void write_folded(const struct view *view, const struct lock_row *row, FILE *out)
+{
+	const struct lock_wait *wait = row->first;
+	u32 index = view->query->key == LOCK_BY_HOLDER ? row->turn.stack : wait->stack;
+	struct cell stack = stack_cell(view, index, false);
+
+	if (stack.type != CELL_LIST)
+		fputs("[unknown];", out);
+	for (u32 i = stack.type == CELL_LIST ? stack.list.count : 0; i--;) {
+		struct phrase name = phrase("%s", stack.list.items[i].text);
+
+		/* A semicolon would end the frame, and a space the stack. */
+		for (char *at = name.text; (at = strpbrk(at, "; "));)
+			*at = '_';
+		text_printf(out, "%s;", name.text);
+	}
+	fprintf(out, "[%s%s%s] %" PRId64 "\n", lock_type_name(wait->flags) ?: "lock",
+		wait->ret || wait->pending ? "," : "",
+		wait->ret || wait->pending ? lock_result(wait) : "", row->figures[LOCK_TOTAL]);
+}
+
+void locks_write(const struct lock_summary *summary, const struct model *model,
+		 const struct lock_query *query, enum format format, const struct diag *diag,
+		 FILE *out)
 {
 	struct scratch *scratch = xmalloc(sizeof(*scratch));
-	struct view view = { summary, model, key, format == FORMAT_TEXT, scratch };
+	struct view view = { summary, model, query, format == FORMAT_TEXT, scratch };
 	struct table rows = TABLE(row_columns, summary->rows.len, fill_row, &view);
 	struct table pending = TABLE(pending_columns, summary->pending.len, fill_pending, &view);
 
 	rows.after_row = write_stack;
 	pending.after_row = write_stack;
 	pending.origin = model->start;
-	if (format == FORMAT_JSON) {
+	if (query->folded) {
+		vec_for_each(row, &summary->rows)
+			if (!(row->first->flags & GPULINE_LOCK_NESTED))
+				write_folded(&view, row, out);
+	} else if (format == FORMAT_JSON) {
 		write_json(&view, &rows, &pending, diag, out);
 	} else if (format == FORMAT_CSV) {
 		table_write_csv(&rows, out);
 	} else {
+		if (query->key == LOCK_BY_CALLER && !query->pending)
+			write_lead(&view, out);
 		write_headline(&view, out);
 		table_write_section(&rows, NULL, out);
 		write_notes(&view, out);
 		table_write_section(&pending, "Still waiting when the trace ended", out);
 	}
 	free(scratch);
-}
-
-/* In the folded format a semicolon ends a frame and a space ends the stack, so replace both. */
-static void put_folded_frame(const char *name, FILE *out)
-{
-	char text[FRAME_TEXT_SIZE];
-
-	snprintf(text, sizeof(text), "%s", name ?: "?");
-	for (char *at = text; (at = strpbrk(at, "; "));)
-		*at = '_';
-	text_printf(out, "%s;", text);
-}
-
-void locks_write_folded(const struct lock_summary *summary, const struct model *model, FILE *out)
-{
-	vec_for_each(row, &summary->rows) {
-		enum lock_result result = lock_result_of(row->first);
-		u32 depth;
-		const struct stack_frame *frames = frames_of(model, row->first, &depth);
-
-		if (row->first->flags & GPULINE_LOCK_NESTED)
-			continue;
-		if (!depth)
-			fputs("[unknown];", out);
-		while (depth--)
-			put_folded_frame(model_name(model, frames[depth].function), out);
-
-		fprintf(out, "[%s", lock_type_name(row->first->flags) ?: "lock");
-		if (result != LOCK_ACQUIRED)
-			fprintf(out, ",%s", lock_result_name(result));
-		fprintf(out, "] %" PRId64 "\n", row->figures[LOCK_TOTAL]);
-	}
 }

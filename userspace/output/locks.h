@@ -13,10 +13,9 @@ extern const char *const lock_key_names[LOCK_KEYS], *const lock_figure_names[LOC
 /* Returns "backoff", "nested" and so on, or "" for an ordinary wait that got its lock. */
 struct short_text locks_result_text(const struct lock_wait *wait);
 
-/* @key is the one that @summary was built with. */
-void locks_write(const struct lock_summary *summary, const struct model *model, enum lock_key key,
-		 enum format format, const struct diag *diag, FILE *out);
-/* Writes nanoseconds for a flame graph. @summary must be built with LOCK_BY_FUNCTIONS. */
-void locks_write_folded(const struct lock_summary *summary, const struct model *model, FILE *out);
+/* Writes @summary, which was built with @query. With query.folded, that is for a flame graph. */
+void locks_write(const struct lock_summary *summary, const struct model *model,
+		 const struct lock_query *query, enum format format, const struct diag *diag,
+		 FILE *out);
 
 #endif

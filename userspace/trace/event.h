@@ -50,6 +50,7 @@ enum event_type {
 	EVENT_LOCK_WAIT,	/* lock; the event's time is the end of the wait */
 	EVENT_LOCK_PENDING,	/* lock; the event's pid is the waiter's */
 	EVENT_SUSPEND,		/* suspended; the machine begins to suspend, or has resumed */
+	EVENT_LOCK_HOLDER,	/* lock; wait_ns is the hold, and owner_pid the waiter */
 	EVENT_TASK,		/* task; before any other event, its time may be 0 */
 	EVENT_LOST,		/* lost */
 	EVENT_TYPES
@@ -71,7 +72,8 @@ enum event_type {
 				 BIT(EVENT_FLIP_DONE) | BIT(EVENT_FLIP_END))
 #define EVENTS_MARKERS		BIT(EVENT_MARKER)
 #define EVENTS_CPU		(BIT(EVENT_SWITCH) | BIT(EVENT_WAKE) | BIT(EVENT_BLOCKED_IN))
-#define EVENTS_LOCKS		(BIT(EVENT_LOCK_WAIT) | BIT(EVENT_LOCK_PENDING))
+#define EVENTS_LOCKS		(BIT(EVENT_LOCK_WAIT) | BIT(EVENT_LOCK_PENDING) |	\
+				 BIT(EVENT_LOCK_HOLDER))
 /* The reader makes these itself. They have no tracepoint. */
 #define EVENTS_SYNTHETIC	(BIT(EVENT_TASK) | BIT(EVENT_LOST))
 
@@ -290,7 +292,7 @@ struct stack_frame {
 
 struct event_lock {
 	u64 lock;		/* identifies the lock; in text, a hashed address */
-	u32 name;		/* its symbol, if it has one */
+	u32 name;		/* its symbol or its class, if it has one */
 	u32 flags;		/* GPULINE_LOCK_* */
 	s32 ret;
 	s32 owner_pid;		/* or PID_UNKNOWN */

@@ -55,22 +55,22 @@ static struct owner_total *owner_get(struct comparer *comparer, const struct seg
 	return &comparer->owners.at[index];
 }
 
-static u32 segment_part(const struct model *model, const struct segment *segment)
+static u32 segment_part(const struct segment *segment)
 {
 	if (segment->cause == CAUSE_CPU)
 		return segment->rival;
 	if (segment->cause == CAUSE_LOCK)
-		return model->locks.waits.at[segment->lock_wait].owner;
+		return segment->rival * DETAILS + segment->detail;
 	return cause_is_job(segment->cause) ? segment->job : NONE;
 }
 
 static void add_late(struct comparer *comparer, const struct segment *segment)
 {
 	struct owner_total *owner = owner_get(comparer, segment);
-	u32 part = segment_part(comparer->model, segment);
+	u32 part = segment_part(segment);
 	u32 index = map_number(&comparer->part_map, owner - comparer->owners.at, part);
 	struct growth *growth = &owner->growth;
-	bool same_part = growth->ns && part == segment_part(comparer->model, &growth->segment);
+	bool same_part = growth->ns && part == segment_part(&growth->segment);
 
 	if (index == comparer->parts.len) {
 		vec_push(&comparer->parts, 0);

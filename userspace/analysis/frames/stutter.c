@@ -248,7 +248,7 @@ static struct culprit_key culprit_key(const struct model *model, const struct st
 	if (segment->cause == CAUSE_LOCK) {
 		const struct lock_wait *wait = &model->locks.waits.at[segment->lock_wait];
 
-		key.owner = (u64)wait->caller.function << 32 | wait->owner;
+		key.owner = (u64)wait->caller.function << 32 | segment->rival;
 	}
 	return key;
 }

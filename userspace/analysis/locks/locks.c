@@ -10,7 +10,12 @@
 #define KERNEL_ETIMEDOUT	110
 #define KERNEL_ERESTARTSYS	512
 
+/* Past this many turns, the rest of a wait is only probed, as often again. */
+#define MAX_TURNS	32
+
+/* A wait, or the part of it that is in one row. */
 struct sample {
+	const struct lock_wait *wait;
 	s64 ns;
 	double waits;		/* how many waits it represents */
 	u32 row;
@@ -22,131 +27,154 @@ struct lock_builder {
 	const struct lock_query *query;
 	struct map row_map;
 	VEC(struct sample) samples;
+	double waits;
 };
 
-enum lock_result lock_result_of(const struct lock_wait *wait)
+const char *lock_result(const struct lock_wait *wait)
 {
-	if (wait->pending)
-		return LOCK_PENDING;
-
-	switch (wait->ret) {
-	case 0:
-		return LOCK_ACQUIRED;
-	case -KERNEL_EDEADLK:
-		return LOCK_BACKED_OFF;
-	case -KERNEL_EINTR:
-	case -KERNEL_ERESTARTSYS:
-		return LOCK_INTERRUPTED;
-	case -KERNEL_ETIME:
-	case -KERNEL_ETIMEDOUT:
-		return LOCK_TIMED_OUT;
-	default:
-		return LOCK_FAILED;
-	}
+	if (wait->pending || !wait->ret)
+		return wait->pending ? "pending" : "acquired";
+	if (wait->ret == -KERNEL_EINTR || wait->ret == -KERNEL_ERESTARTSYS)
+		return "interrupted";
+	if (wait->ret == -KERNEL_ETIME || wait->ret == -KERNEL_ETIMEDOUT)
+		return "timeout";
+	return wait->ret == -KERNEL_EDEADLK ? "backoff" : "failed";
 }
 
-const char *lock_result_name(enum lock_result result)
+static u64 hash_functions(const struct model *model, u32 stack)
 {
-	static const char * const names[] = {
-		[LOCK_ACQUIRED] = "acquired",
-		[LOCK_BACKED_OFF] = "backoff",
-		[LOCK_INTERRUPTED] = "interrupted",
-		[LOCK_TIMED_OUT] = "timeout",
-		[LOCK_FAILED] = "failed",
-		[LOCK_PENDING] = "pending",
-	};
-
-	return names[result];
-}
-
-static u64 hash_functions(const struct locks *locks, u32 index)
-{
-	const struct lock_stack *stack = &locks->stacks.at[index];
 	u64 hash = 0;
 
-	for (u32 i = 0; i < stack->depth; i++)
-		hash = hash_pair(hash, locks->frames.at[stack->first + i].function);
+	for (u32 i = 0; stack != NONE && i < model->locks.stacks.at[stack].depth; i++)
+		hash = hash_pair(hash, lock_frame(model, stack, i).function);
 	return hash;
 }
 
-static u64 key_of(const struct lock_builder *builder, const struct lock_wait *wait)
+static u64 site(const struct lock_builder *builder, struct stack_frame frame)
 {
-	/* A text trace has the caller alone. */
-	u64 caller_only = (u64)1 << 32 | wait->caller.function;
-
-	switch (builder->query->key) {
-	case LOCK_BY_STACK:
-		return wait->stack == NONE ? caller_only : wait->stack;
-	case LOCK_BY_FUNCTIONS:
-		return wait->stack == NONE ? caller_only :
-					     hash_functions(&builder->model->locks, wait->stack);
-	case LOCK_BY_LOCK:
-		return wait->lock;
-	case LOCK_BY_TASK:
-		return (u64)(wait->flags & GPULINE_LOCK_IRQ) << 32 | lock_waiter(wait);
-	case LOCK_BY_OWNER:
-		return wait->owner;
-	default:
-		return wait->caller.function;
-	}
+	return (u64)(builder->query->offsets ? frame.offset : 0) << 32 | frame.function;
 }
 
-/* Waits with the same key go in different rows if this differs. */
-static u64 class_of(const struct lock_builder *builder, const struct lock_wait *wait)
+static u64 holder_site(const struct lock_builder *builder, const struct lock_turn *turn)
 {
-	enum lock_key key = builder->query->key;
-	u32 kind = key == LOCK_BY_TASK || key == LOCK_BY_OWNER ? 0 : LOCK_KIND;
-
-	return (u64)lock_result_of(wait) << 32 | (wait->flags & (kind | GPULINE_LOCK_NESTED));
+	return site(builder, lock_frame(builder->model, turn->stack, 0));
 }
 
-static u32 differences(const struct lock_wait *a, const struct lock_wait *b)
+static struct lock_row *row_get(struct lock_builder *builder, const struct lock_wait *wait,
+				const struct lock_turn *turn)
 {
+	const struct lock_query *query = builder->query;
+	const u64 keys[LOCK_KEYS] = {
+		[LOCK_BY_CALLER] = site(builder, wait->caller),
+		[LOCK_BY_STACK] = wait->stack,
+		[LOCK_BY_LOCK] = wait->lock,
+		[LOCK_BY_TASK] = (u64)(wait->flags & GPULINE_LOCK_IRQ) << 32 | lock_waiter(wait),
+		[LOCK_BY_OWNER] = turn->task,
+		[LOCK_BY_HOLDER] = holder_site(builder, turn),
+		[LOCK_BY_HOLD] = hash_pair(hash_pair(wait->lock, turn->task),
+					   holder_site(builder, turn)),
+	};
+	u32 stack = query->key == LOCK_BY_HOLDER ? turn->stack : wait->stack;
+	u64 key = query->folded ? hash_functions(builder->model, stack) : keys[query->key];
+	u32 kind = query->folded || query->key < LOCK_BY_TASK ? LOCK_KIND : 0;
+	u64 class = hash_pair((uintptr_t)lock_result(wait),
+			      wait->flags & (kind | GPULINE_LOCK_NESTED));
+	u32 index = map_number(&builder->row_map, key, class);
+
+	if (index == builder->summary->rows.len)
+		vec_push(&builder->summary->rows, (struct lock_row){ wait, *turn });
+	return &builder->summary->rows.at[index];
+}
+
+static u32 differences(const struct lock_builder *builder, const struct lock_row *row,
+		       const struct lock_wait *b, const struct lock_turn *turn)
+{
+	const struct lock_wait *a = row->first;
 	u32 flags = a->flags ^ b->flags;
 
-	return (a->caller.function != b->caller.function ? LOCK_VARIES_CALLER : 0) |
+	return (site(builder, a->caller) != site(builder, b->caller) ? LOCK_VARIES_CALLER : 0) |
 	       (a->stack != b->stack ? LOCK_VARIES_STACK : 0) |
 	       (a->lock != b->lock ? LOCK_VARIES_LOCK : 0) |
+	       (a->lock != b->lock && row->name != b->name ? LOCK_VARIES_NAME : 0) |
 	       (lock_waiter(a) != lock_waiter(b) ? LOCK_VARIES_TASK : 0) |
-	       (a->owner != b->owner ? LOCK_VARIES_OWNER : 0) |
+	       (row->turn.task != turn->task ? LOCK_VARIES_OWNER : 0) |
+	       (holder_site(builder, &row->turn) != holder_site(builder, turn) ?
+		LOCK_VARIES_HOLDER : 0) |
 	       (flags & LOCK_KIND ? LOCK_VARIES_TYPE : 0) |
 	       (flags & GPULINE_LOCK_IRQ ? LOCK_VARIES_CONTEXT : 0);
 }
 
-static u32 row_get(struct lock_builder *builder, const struct lock_wait *wait)
+/* Adds @ns of the wait in @whole, which stand for @weight of waiting, to the row of @turn. */
+static void add_part(struct lock_builder *builder, struct sample whole,
+		     const struct lock_turn *turn, s64 ns, s64 weight)
 {
-	u64 key = key_of(builder, wait), class = class_of(builder, wait);
-	u32 index = map_get(&builder->row_map, key, class);
+	const struct lock_wait *wait = whole.wait;
+	struct lock_row *row = row_get(builder, wait, turn);
+	bool by_sample = turn->evidence == BY_SAMPLE && builder->query->key >= LOCK_BY_OWNER;
 
-	if (index != NONE)
-		return index;
-	index = builder->summary->rows.len;
-	vec_push(&builder->summary->rows, (struct lock_row){ .first = wait });
-	map_set(&builder->row_map, key, class, index);
-	return index;
+	if (!row->recorded || builder->samples.at[row->last_sample].wait != wait) {
+		row->last_sample = builder->samples.len;
+		vec_push(&builder->samples,
+			 (struct sample){ wait, 0, whole.waits, row - builder->summary->rows.at });
+		row->recorded++;
+		row->sampled += wait->flags & GPULINE_LOCK_SAMPLED || by_sample;
+	}
+	builder->samples.at[row->last_sample].ns += ns;
+	row->varies |= differences(builder, row, wait, turn);
+	row->name = row->name ?: wait->name;
+	if (turn->to - turn->from > row->turn.to - row->turn.from) {
+		row->first = wait;
+		row->turn = *turn;
+	}
+	row->by_evidence[turn->evidence] = time_add(row->by_evidence[turn->evidence], weight);
+	if (row->by_evidence[turn->evidence] >= row->by_evidence[row->evidence])
+		row->evidence = turn->evidence;
+	row->figures[LOCK_TOTAL] = time_add(row->figures[LOCK_TOTAL], weight);
+	if (wait->flags & GPULINE_LOCK_SLEPT)
+		row->slept_ns = time_add(row->slept_ns, weight);
+}
+
+static s64 rounded(double value)
+{
+	return value < (double)TIME_MAX ? llround(value) : TIME_MAX;
 }
 
 static void add_wait(struct lock_builder *builder, const struct lock_wait *wait)
 {
 	struct lock_summary *summary = builder->summary;
-	bool sampled = wait->flags & GPULINE_LOCK_SAMPLED;
-	s64 ns = lock_wait_ns(wait), weight = lock_wait_weight(wait);
-	u32 index = row_get(builder, wait);
-	struct lock_row *row = &summary->rows.at[index];
-
+	s64 ns = lock_wait_ns(wait), weight = lock_wait_weight(wait), left = weight;
 	/* It was recorded with probability ns / weight. */
-	vec_push(&builder->samples,
-		 (struct sample){ ns, sampled && ns ? (double)weight / (double)ns : 1, index });
-	row->varies |= differences(row->first, wait);
-	row->recorded++;
-	row->sampled += sampled;
-	row->figures[LOCK_TOTAL] = time_add(row->figures[LOCK_TOTAL], weight);
-	if (wait->flags & GPULINE_LOCK_SLEPT)
-		row->slept_ns = time_add(row->slept_ns, weight);
-	if (sampled && wait->flags & GPULINE_LOCK_THROTTLED)
+	struct sample whole = { wait, ns, ns ? (double)weight / (double)ns : 1 };
+	bool divide = builder->query->key >= LOCK_BY_OWNER;
+	struct lock_turn longest = {};
+
+	for (s64 time = wait->to, turns = 0; !turns || time > wait->from; turns++) {
+		struct lock_turn turn = lock_turn_at(builder->model, wait, time);
+		s64 part;
+
+		if (turns >= MAX_TURNS)
+			turn.from = max(wait->from, min(turn.from, time - ns / MAX_TURNS));
+		part = turn.from == wait->from ? left :
+		       min(rounded((double)(time - turn.from) * whole.waits), left);
+		if (divide)
+			add_part(builder, whole, &turn, time - turn.from, part);
+		if (time - turn.from >= longest.to - longest.from)
+			longest = turn;
+		left -= part;
+		time = turn.from;
+	}
+	if (!divide)
+		add_part(builder, whole, &longest, ns, weight);
+
+	if (wait->flags & GPULINE_LOCK_SAMPLED && wait->flags & GPULINE_LOCK_THROTTLED)
 		summary->throttled_ns = max(summary->throttled_ns, weight);
-	else if (sampled)
+	else if (wait->flags & GPULINE_LOCK_SAMPLED)
 		summary->threshold_ns = max(summary->threshold_ns, weight);
+	if (wait->flags & GPULINE_LOCK_NESTED)
+		return;
+	builder->waits += whole.waits;
+	summary->total_ns = time_add(summary->total_ns, weight);
+	summary->estimated |= !!(wait->flags & GPULINE_LOCK_SAMPLED);
 }
 
 static int compare_samples(const void *left, const void *right)
@@ -169,13 +197,7 @@ static s64 percentile(const struct sample *samples, u32 count, double waits, int
 	return samples[count - 1].ns;
 }
 
-static s64 rounded(double value)
-{
-	return value < (double)TIME_MAX ? llround(value) : TIME_MAX;
-}
-
-static void finish_row(struct lock_summary *summary, struct lock_row *row,
-		       const struct sample *samples)
+static void finish_row(struct lock_row *row, const struct sample *samples)
 {
 	s64 *figures = row->figures;
 	double waits = 0;
@@ -188,12 +210,6 @@ static void finish_row(struct lock_summary *summary, struct lock_row *row,
 	figures[LOCK_MAX] = samples[row->recorded - 1].ns;
 	figures[LOCK_P50] = percentile(samples, row->recorded, waits, 50);
 	figures[LOCK_P99] = percentile(samples, row->recorded, waits, 99);
-
-	if (row->first->flags & GPULINE_LOCK_NESTED)
-		return;
-	summary->count = time_add(summary->count, figures[LOCK_COUNT]);
-	summary->total_ns = time_add(summary->total_ns, figures[LOCK_TOTAL]);
-	summary->estimated |= row->sampled > 0;
 }
 
 static int compare_rows(const void *left, const void *right, void *context)
@@ -206,33 +222,12 @@ static int compare_rows(const void *left, const void *right, void *context)
 	       compare(a->first, b->first);
 }
 
-static void finish_rows(struct lock_builder *builder)
-{
-	struct lock_summary *summary = builder->summary;
-	enum lock_figure order = builder->query->order;
-	u32 first = 0, top = builder->query->top;
-
-	if (!builder->samples.len)
-		return;
-
-	vec_sort(&builder->samples, compare_samples);
-	vec_for_each(row, &summary->rows) {
-		finish_row(summary, row, &builder->samples.at[first]);
-		first += row->recorded;
-	}
-
-	qsort_r(summary->rows.at, summary->rows.len, sizeof(*summary->rows.at), compare_rows,
-		&order);
-	if (top && top < summary->rows.len) {
-		summary->rows_cut = summary->rows.len - top;
-		summary->rows.len = top;
-	}
-}
-
 void lock_summary_build(struct lock_summary *summary, const struct model *model,
 			const struct lock_query *query)
 {
 	struct lock_builder builder = { .summary = summary, .model = model, .query = query };
+	enum lock_figure order = query->order;
+	u32 first = 0;
 
 	pending_find(&summary->pending, model, &query->filter);
 	if (query->pending) {
@@ -243,7 +238,20 @@ void lock_summary_build(struct lock_summary *summary, const struct model *model,
 			if (!wait->pending && lock_filter_matches(&query->filter, model, wait))
 				add_wait(&builder, wait);
 	}
-	finish_rows(&builder);
+	summary->count = rounded(builder.waits);
+
+	vec_sort(&builder.samples, compare_samples);
+	vec_for_each(row, &summary->rows) {
+		finish_row(row, &builder.samples.at[first]);
+		first += row->recorded;
+	}
+	if (summary->rows.len)
+		qsort_r(summary->rows.at, summary->rows.len, sizeof(*summary->rows.at),
+			compare_rows, &order);
+	if (query->top && query->top < summary->rows.len) {
+		summary->rows_cut = summary->rows.len - query->top;
+		summary->rows.len = query->top;
+	}
 	map_free(&builder.row_map);
 	vec_free(&builder.samples);
 }

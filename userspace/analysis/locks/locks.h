@@ -1,17 +1,41 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Lock waits, added up by caller, stack, lock, task or owner. */
+/* Lock waits, added up by caller, stack, lock, task, owner or holding function. */
 #ifndef ANALYSIS_LOCKS_H
 #define ANALYSIS_LOCKS_H
 
-#include "analysis/locks/lock_filter.h"
+#include "analysis/filter.h"
+#include "trace/parse.h"
+#include "util/units.h"
+
+struct lock_filter {
+	struct filter common;
+	u64 kinds;		/* from lock_types_parse(), or 0 */
+	const struct cpu_list *cpus;	/* or NULL */
+	const char *caller, *lock;	/* shell patterns, or NULL */
+	s64 min_wait;
+	bool exact;		/* leave sampled waits out */
+	bool spinning;		/* leave out the waits that slept */
+	bool sleeping;		/* leave out the others */
+};
+
+#define LOCK_FILTER_ALL { .common = FILTER_ALL }
+
+/* Takes names as lock_type_name() gives them; "rwsem" stands for "rwsem:R" and "rwsem:W". */
+bool lock_types_parse(u64 *kinds, const char *list);
+bool lock_filter_matches(const struct lock_filter *filter, const struct model *model,
+			 const struct lock_wait *wait);
+/* The name of a lock that has no symbol. */
+struct short_text lock_address_text(u64 lock);
 
 enum lock_key {
 	LOCK_BY_CALLER,
 	LOCK_BY_STACK,
 	LOCK_BY_LOCK,
 	LOCK_BY_TASK,
+	/* These divide each wait among its holders. */
 	LOCK_BY_OWNER,
-	LOCK_BY_FUNCTIONS,	/* by stack, whatever the offsets */
+	LOCK_BY_HOLDER,
+	LOCK_BY_HOLD,		/* by lock, owner and holder together */
 	LOCK_KEYS
 };
 
@@ -26,15 +50,6 @@ enum lock_figure {
 	LOCK_FIGURES
 };
 
-enum lock_result {
-	LOCK_ACQUIRED,
-	LOCK_BACKED_OFF,
-	LOCK_INTERRUPTED,
-	LOCK_TIMED_OUT,
-	LOCK_FAILED,
-	LOCK_PENDING,
-};
-
 /* Properties that differ among the waits of a row. */
 enum {
 	LOCK_VARIES_CALLER	= BIT(0),
@@ -44,6 +59,8 @@ enum {
 	LOCK_VARIES_OWNER	= BIT(4),
 	LOCK_VARIES_TYPE	= BIT(5),
 	LOCK_VARIES_CONTEXT	= BIT(6),
+	LOCK_VARIES_HOLDER	= BIT(7),
+	LOCK_VARIES_NAME	= BIT(8),
 };
 
 /*
@@ -51,12 +68,19 @@ enum {
  * lock, they also have the same type.
  */
 struct lock_row {
-	const struct lock_wait *first;	/* gives the properties that do not vary */
+	/* The longest wait and its longest turn give the properties that do not vary. */
+	const struct lock_wait *first;
+	struct lock_turn turn;
+	u32 name;		/* of the lock, which not every wait may know */
 	u32 varies;
 	u32 recorded;
 	u32 sampled;		/* of those; the figures are estimates unless this is 0 */
 	s64 figures[LOCK_FIGURES];
 	s64 slept_ns;		/* the part of the total in waits that slept */
+	enum lock_evidence evidence;	/* what most of the total rests on */
+	/* Private. */
+	s64 by_evidence[BY_NOTHING + 1];
+	u32 last_sample;
 };
 
 struct lock_query {
@@ -65,6 +89,8 @@ struct lock_query {
 	enum lock_figure order;
 	u32 top;		/* rows to keep; 0 for all */
 	bool pending;		/* make the rows of open waits, not of those that ended */
+	bool offsets;		/* tell the calls in one function apart */
+	bool folded;		/* a row for each stack of functions, the holder's or the waiter's */
 };
 
 /* The waits that were reported as open and were not seen to end, the longest first. */
@@ -97,7 +123,7 @@ void lock_summary_build(struct lock_summary *summary, const struct model *model,
 			const struct lock_query *query);
 void lock_summary_free(struct lock_summary *summary);
 
-enum lock_result lock_result_of(const struct lock_wait *wait);
-const char *lock_result_name(enum lock_result result);
+/* "acquired", "backoff" and so on. Equal results have the same address. */
+const char *lock_result(const struct lock_wait *wait);
 
 #endif

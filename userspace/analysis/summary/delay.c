@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/summary/delay.h"
 
-#include "analysis/why/last_wait.h"
+#include "analysis/why/walk.h"
 
 /*
  * With thousands of contexts on one ring, each job waits behind thousands of others. To stay

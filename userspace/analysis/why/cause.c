@@ -5,15 +5,14 @@
 static const struct {
 	const char *name;
 	enum side side;
-	bool is_job;
 } causes[CAUSES] = {
 	[CAUSE_UNKNOWN] = { "unknown", SIDE_UNKNOWN },
-	[CAUSE_EXECUTION] = { "execution", SIDE_GPU, .is_job = true },
-	[CAUSE_DEVICE] = { "device", SIDE_GPU, .is_job = true },
+	[CAUSE_EXECUTION] = { "execution", SIDE_GPU },
+	[CAUSE_DEVICE] = { "device", SIDE_GPU },
 	[CAUSE_SCHEDULER] = { "scheduler", SIDE_GPU },
 	[CAUSE_DRIVER] = { "driver", SIDE_GPU },
 	[CAUSE_FENCE] = { "fence", SIDE_FENCE },
-	[CAUSE_TIMEOUT] = { "timeout", SIDE_GPU, .is_job = true },
+	[CAUSE_TIMEOUT] = { "timeout", SIDE_GPU },
 	[CAUSE_LOCK] = { "lock", SIDE_CPU },
 	[CAUSE_CPU] = { "cpu", SIDE_CPU },
 	[CAUSE_SLEEP] = { "sleep", SIDE_CPU },
@@ -30,11 +29,6 @@ enum side cause_side(enum cause cause)
 	return causes[cause].side;
 }
 
-bool cause_is_job(enum cause cause)
-{
-	return causes[cause].is_job;
-}
-
 const char *detail_name(enum detail detail)
 {
 	static const char *const names[DETAILS] = {
@@ -49,6 +43,8 @@ const char *detail_name(enum detail detail)
 		[DETAIL_CYCLE] = "cycle",
 		[DETAIL_COMMIT] = "commit",
 		[DETAIL_RECOVERY] = "recovery",
+		[DETAIL_HOLDER_RUNNING] = "holder_running",
+		[DETAIL_HOLDER_ASLEEP] = "holder_asleep",
 		[DETAIL_LITTLE_CORE] = "little_core",
 		[DETAIL_INTERRUPT] = "interrupt",
 		[DETAIL_VBLANK] = "vblank",
@@ -58,16 +54,4 @@ const char *detail_name(enum detail detail)
 	};
 
 	return names[detail];
-}
-
-const char *side_name(enum side side)
-{
-	static const char *const names[SIDES] = {
-		[SIDE_UNKNOWN] = "unknown",
-		[SIDE_GPU] = "gpu",
-		[SIDE_CPU] = "cpu",
-		[SIDE_FENCE] = "fence",
-	};
-
-	return names[side];
 }

@@ -36,6 +36,9 @@ enum detail {
 	DETAIL_COMMIT,		/* a flip was ready for a vblank, but missed it */
 	/* Of CAUSE_TIMEOUT. */
 	DETAIL_RECOVERY,
+	/* Of CAUSE_LOCK. */
+	DETAIL_HOLDER_RUNNING,
+	DETAIL_HOLDER_ASLEEP,
 	/* Of CAUSE_RUNNING. */
 	DETAIL_LITTLE_CORE,
 	/* Of CAUSE_SLEEP. */
@@ -59,11 +62,14 @@ enum side {
 /* The names in JSON. That of DETAIL_NONE is NULL. */
 const char *cause_name(enum cause cause);
 const char *detail_name(enum detail detail);
-const char *side_name(enum side side);
 
 enum side cause_side(enum cause cause);
+
 /* True if the time is that of a job on the GPU. */
-bool cause_is_job(enum cause cause);
+static inline bool cause_is_job(enum cause cause)
+{
+	return cause == CAUSE_EXECUTION || cause == CAUSE_DEVICE || cause == CAUSE_TIMEOUT;
+}
 
 /* True if the time is a ring's, on its way to run the segment's job. */
 static inline bool cause_is_ring(enum cause cause)

@@ -22,6 +22,7 @@ struct sleeper {
 	s64 since;
 	/* The first sleeper so far whose wait is uninterruptible, and its function; or NONE. */
 	u32 blocked, function;
+	u32 lock_wait;		/* walk.lock_wait, for when the path comes back to it */
 };
 
 struct frame_walk {
@@ -74,7 +75,7 @@ static struct segment task_segment(const struct frame_walk *fw, enum cause cause
 /* @slice is the sleep of the current task, or NULL if that is not known. */
 static void follow_waker(struct frame_walk *fw, u32 waker, s64 since, const struct slice *slice)
 {
-	struct sleeper sleeper = { fw->task, since, NONE };
+	struct sleeper sleeper = { fw->task, since, NONE, NONE, fw->walk.lock_wait };
 
 	if (fw->sleepers.len && last_sleeper(fw)->blocked != NONE) {
 		sleeper.blocked = last_sleeper(fw)->blocked;
@@ -452,60 +453,48 @@ static const struct slice *known_slice(const struct frame_walk *fw, s64 *from)
 	return slice;
 }
 
-/* Finds the last time in @from..walk.time at which @task slept until a job or a fence ended. */
-static bool find_gpu_wait(const struct frame_walk *fw, u32 task, s64 from, struct task_span *found)
+/*
+ * Returns whether the holder of a lock was waiting for a CPU, the GPU or another lock. If not,
+ * @what says whether it ran or slept. Either way, @from is raised to when that began.
+ */
+static bool holder_waits(const struct frame_walk *holder, s64 *from, struct segment *what)
 {
-	const struct walk *walk = &fw->walk;
-	const struct task_span *wait = task_span_before(&walk->tasks->fences, task, walk->time);
-	const struct task *holder = &walk->model->tasks.at[task];
-	u32 end = min(vec_count_until(&holder->slices, from, walk->time - 1) + 1,
-		      holder->slices.len);
+	const struct task *task = &holder->walk.model->tasks.at[holder->task];
+	const struct task_span *lock = current_wait(holder, &holder->walk.tasks->locks, from);
+	const struct task_span *fence = current_wait(holder, &holder->walk.tasks->fences, from);
+	const struct slice *slice = known_slice(holder, from);
 
-	if (wait && wait->to > from) {
-		*found = *wait;
+	if (slice && slice->state == TASK_RUNNABLE)
+		return true;
+	/* A deadlock would lead round in a circle, so only one more lock is followed. */
+	if (fence || (lock && holder->walk.lock_wait == NONE)) {
+		*from = max(*from, (fence ?: lock)->from);
 		return true;
 	}
-	for (u32 i = end; i-- > 1 && end - i <= MAX_LOOK_BACK;) {
-		const struct slice *slice = &holder->slices.at[i];
-
-		if (slice->from <= from)
-			break;
-		if (slice->wake == WAKE_JOB || slice->wake == WAKE_FENCE) {
-			*found = (struct task_span){ task, NONE, slice[-1].from, slice->from };
-			return true;
-		}
-	}
-	return false;
+	if (!slice)
+		return false;
+	what->detail = slice->state == TASK_RUNNING ? DETAIL_HOLDER_RUNNING : DETAIL_HOLDER_ASLEEP;
+	return slice->state != TASK_RUNNING && slice + 1 < task->slices.at + task->slices.len &&
+	       (slice[1].wake == WAKE_JOB || slice[1].wake == WAKE_FENCE);
 }
 
-/*
- * Returns the task that held the lock until @wait ended, or NONE. That is the one that woke the
- * waiter. The event's owner is from the start of the wait, and may have been another.
- */
-static u32 lock_holder(const struct frame_walk *fw, const struct lock_wait *wait,
-		       const struct slice *slice)
+/* The time goes to the lock, except while its holder was itself kept waiting. */
+static void explain_lock(struct frame_walk *fw, s64 from, u32 index)
 {
-	const struct task *task = &fw->walk.model->tasks.at[fw->task];
-
-	if (!slice || slice + 1 == task->slices.at + task->slices.len || slice[1].wake != WAKE_TASK)
-		return wait->owner;
-	return wait->owner == NONE || wait->owner == slice[1].by ? slice[1].by : NONE;
-}
-
-/* The time goes to the lock, except while its holder was waiting for the GPU. */
-static void explain_lock(struct frame_walk *fw, s64 from, u32 index, const struct slice *slice)
-{
+	const struct model *model = fw->walk.model;
+	struct lock_turn turn = lock_turn_at(model, &model->locks.waits.at[index], fw->walk.time);
 	struct segment what = task_segment(fw, CAUSE_LOCK, DETAIL_NONE);
-	u32 holder = lock_holder(fw, &fw->walk.model->locks.waits.at[index], slice);
-	struct task_span wait;
+	struct frame_walk holder = { fw->walk, .task = lock_holder(&turn) };
 
+	from = max(from, turn.from);
 	what.lock_wait = index;
-	if (holder == NONE || holder == fw->task || !find_gpu_wait(fw, holder, from, &wait)) {
+	what.rival = holder.task;
+	if (holder.task == NONE || turn.over || !holder_waits(&holder, &from, &what)) {
 		walk_take(&fw->walk, from, what);
 		return;
 	}
-	walk_take(&fw->walk, wait.to, what);
-	follow_waker(fw, holder, max(from, wait.from), NULL);
+	follow_waker(fw, holder.task, from, NULL);
+	fw->walk.lock_wait = index;
 }
 
 /* Explains one state of the current task, or moves on to what the task waited for. */
@@ -520,7 +509,7 @@ static void explain_task(struct frame_walk *fw)
 	if (slice && slice->state == TASK_RUNNABLE) {
 		explain_runnable(fw, from, slice->cpu);
 	} else if (lock) {
-		explain_lock(fw, max(from, lock->from), lock->index, slice);
+		explain_lock(fw, max(from, lock->from), lock->index);
 	} else if (!slice) {
 		if (!follow_fence_wait(fw, &from))
 			walk_take(&fw->walk, from,
@@ -543,6 +532,7 @@ static void explain_tasks(struct frame_walk *fw, s64 floor)
 
 		if (walk->time <= task_floor(fw)) {
 			fw->task = last_sleeper(fw)->task;
+			walk->lock_wait = last_sleeper(fw)->lock_wait;
 			fw->sleepers.len--;
 			continue;
 		}
@@ -560,7 +550,7 @@ static void explain_worker(struct frame_walk *fw, u32 worker, s64 since)
 	/* It follows no flip, so this does not recurse. */
 	struct frame_walk inner = { fw->walk, .task = worker, .source = NONE };
 
-	vec_push(&inner.sleepers, (struct sleeper){ NONE, since, worker, NONE });
+	vec_push(&inner.sleepers, (struct sleeper){ NONE, since, worker, NONE, NONE });
 	explain_tasks(&inner, since);
 	fw->walk.time = inner.walk.time;
 	vec_free(&inner.sleepers);

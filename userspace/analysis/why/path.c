@@ -7,9 +7,6 @@
  * The walk never continues into the past of a job that was only ahead on the ring. On a ring that
  * is always busy, that would blame other clients for every dependency.
  */
-#include "analysis/why/path.h"
-
-#include "analysis/why/last_wait.h"
 #include "analysis/why/ring_history.h"
 #include "analysis/why/walk.h"
 
@@ -242,14 +239,14 @@ void walk_begin(struct walk *walk, struct path *path, const struct paths *paths,
 	path->from = from;
 	path->to = max(from, to);
 	path->segments.len = 0;
-	*walk = (struct walk){ paths, paths->model, &paths->tasks, path, path->to };
+	*walk = (struct walk){ paths, paths->model, &paths->tasks, path, path->to, NONE };
 }
 
 static bool same_subject(const struct segment *a, const struct segment *b)
 {
 	return a->job == b->job && a->cause == b->cause && a->detail == b->detail &&
 	       a->task == b->task && a->waiter == b->waiter && a->fence == b->fence &&
-	       a->cpu == b->cpu;
+	       a->cpu == b->cpu && a->lock_wait == b->lock_wait;
 }
 
 void walk_take(struct walk *walk, s64 from, struct segment what)
@@ -259,6 +256,8 @@ void walk_take(struct walk *walk, s64 from, struct segment what)
 
 	what.from = max(from, path->from);
 	what.to = walk->time;
+	if (what.cause != CAUSE_LOCK)
+		what.lock_wait = walk->lock_wait;
 	if (what.from >= what.to)
 		return;
 	walk->time = what.from;

@@ -41,10 +41,10 @@ struct segment {
 	 * Otherwise it is a job, which differs from @job if that one was only ahead on the ring.
 	 */
 	u32 waiter;
+	u32 lock_wait;		/* CAUSE_LOCK; else a wait for a lock whose holder this delayed */
 	union {
 		u32 fence;	/* CAUSE_FENCE and CAUSE_UNKNOWN: in model.fences */
-		u32 lock_wait;	/* CAUSE_LOCK: in model.locks.waits */
-		u32 rival;	/* CAUSE_CPU and CAUSE_DEVICE: who had the CPU or the engine */
+		u32 rival;	/* who had the CPU, the engine or the lock */
 		u32 function;	/* DETAIL_UNINTERRUPTIBLE: the name of where, or NONE */
 	};
 	u8 cause;

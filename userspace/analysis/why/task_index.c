@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/why/task_index.h"
-
 #include "analysis/locks/locks.h"
+#include "analysis/why/walk.h"
 
 static int span_order(const void *a, const void *b)
 {
@@ -15,14 +14,6 @@ static void add_wait(struct task_spans *spans, u32 task, u32 index, s64 from, s6
 {
 	if (task != NONE && to > from)
 		vec_push(&spans->list, (struct task_span){ task, index, from, to });
-}
-
-static void add_lock(struct task_index *index, const struct model *model,
-		     const struct lock_wait *lock)
-{
-	if (!(lock->flags & (GPULINE_LOCK_NESTED | GPULINE_LOCK_IRQ)))
-		add_wait(&index->locks, lock->task, lock - model->locks.waits.at, lock->from,
-			 lock->to);
 }
 
 static void add_jobs(struct task_index *index, const struct model *model)
@@ -46,15 +37,14 @@ static void add_jobs(struct task_index *index, const struct model *model)
 void task_index_build(struct task_index *index, const struct model *model)
 {
 	const struct lock_filter all = LOCK_FILTER_ALL;
-	struct pending pending = {};
+	struct pending locks = {};
 
-	pending_find(&pending, model, &all);
-	vec_for_each(lock, &pending)
-		add_lock(index, model, *lock);
-	vec_free(&pending);
-	vec_for_each(lock, &model->locks.waits)
-		if (!lock->pending)
-			add_lock(index, model, lock);
+	lock_waits_find(&locks, model, &all);
+	vec_for_each(lock, &locks)
+		if (!((*lock)->flags & GPULINE_LOCK_NESTED))
+			add_wait(&index->locks, lock_waiter(*lock), *lock - model->locks.waits.at,
+				 (*lock)->from, (*lock)->to);
+	vec_free(&locks);
 	vec_for_each(wait, &model->fence_waits)
 		add_wait(&index->fences, wait->task, wait - model->fence_waits.at, wait->from,
 			 wait->open ? model->end : wait->to);

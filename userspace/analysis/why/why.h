@@ -13,7 +13,7 @@ struct culprit {
 	s64 ns;
 	/*
 	 * Above 1 if the culprit is a group in which no member has half the time: that many jobs of
-	 * one client, or tasks that had a CPU. @segment then belongs to the largest member.
+	 * one client, or tasks that had a CPU or a lock. @segment is then the largest member's.
 	 */
 	u32 parts;
 	struct segment segment;	/* its longest */

@@ -14,20 +14,16 @@
 static const char * const kind_words[] = { "SPIN", "READ", "WRITE", "RT", "PERCPU", "MUTEX" };
 
 struct open_wait {
-	u64 lock;
-	u32 name;
-	u32 flags;
-	s64 from;
-	s32 cpu;
+	struct event event;	/* as of the begin */
 	enum irq_context context;
 	bool saw_stack;
-	VEC(struct stack_frame) stack;
+	u32 first_frame;	/* in the waiter's frames */
 };
 
 /* The open waits of a thread or an idle task, and of its interrupts. The innermost one is last. */
 struct contention_waiter {
-	s32 pid;
 	VEC(struct open_wait) waits;
+	VEC(struct stack_frame) frames;
 };
 
 struct section {
@@ -37,7 +33,6 @@ struct section {
 struct contention {
 	VEC(struct contention_waiter) waiters;
 	struct map waiter_map;
-	bool sections_known;
 	struct section kernel_text, sched_text, lock_text;
 	u64 ended, stacks, callers;
 };
@@ -52,14 +47,6 @@ static struct section find_section(struct symbols *symbols, const char *start, c
 	struct section section = { symbols_address(symbols, start), symbols_address(symbols, end) };
 
 	return section.start ? section : (struct section){};
-}
-
-static void find_sections(struct contention *state, struct symbols *symbols)
-{
-	state->sections_known = true;
-	state->kernel_text = find_section(symbols, "_stext", "_etext");
-	state->sched_text = find_section(symbols, "__sched_text_start", "__sched_text_end");
-	state->lock_text = find_section(symbols, "__lock_text_start", "__lock_text_end");
 }
 
 /* A return address can be just past its function. */
@@ -107,32 +94,19 @@ static u32 find_caller(const struct decoder *decoder, const struct record *recor
 }
 
 /* The idle tasks all have pid 0, so their key includes the CPU. */
-static u64 idle_cpu(const struct record *record)
+static struct contention_waiter *waiter_of(struct contention *state, const struct record *record)
 {
-	return record->pid > 0 ? 0 : (u32)record->cpu;
-}
+	u32 index = map_number(&state->waiter_map, (u32)record->pid,
+			       record->pid > 0 ? 0 : (u32)record->cpu);
 
-static struct contention_waiter *waiter_find(const struct contention *state,
-					     const struct record *record)
-{
-	u32 index = map_get(&state->waiter_map, (u32)record->pid, idle_cpu(record));
-
-	return index == NONE ? NULL : &state->waiters.at[index];
-}
-
-static struct contention_waiter *waiter_get(struct contention *state, const struct record *record)
-{
-	u32 index = map_number(&state->waiter_map, (u32)record->pid, idle_cpu(record));
-
-	if (index == state->waiters.len)
-		vec_add(&state->waiters)->pid = record->pid;
-	return &state->waiters.at[index];
+	return index < state->waiters.len ? &state->waiters.at[index] : vec_add(&state->waiters);
 }
 
 static void waiter_truncate(struct contention_waiter *waiter, u32 count)
 {
-	while (waiter->waits.len > count)
-		vec_free(&waiter->waits.at[--waiter->waits.len].stack);
+	if (count < waiter->waits.len)
+		waiter->frames.len = waiter->waits.at[count].first_frame;
+	waiter->waits.len = count;
 }
 
 /* Finds the innermost match, because a sleeping lock can share its address with its spinlock. */
@@ -141,7 +115,8 @@ static u32 waiter_search(const struct contention_waiter *waiter, const struct re
 	for (u32 i = waiter->waits.len; i--;) {
 		const struct open_wait *wait = &waiter->waits.at[i];
 
-		if (wait->lock == record->value[F_POINTER] && wait->context == record->context)
+		if (wait->event.lock.lock == record->value[F_POINTER] &&
+		    wait->context == record->context)
 			return i;
 	}
 	return NONE;
@@ -166,102 +141,93 @@ static u32 kernel_flags(const struct record *record)
 
 static void decode_begin(struct decoder *decoder, const struct record *record)
 {
-	struct contention_waiter *waiter = waiter_get(state_of(decoder), record);
-	u32 flags = kernel_flags(record), index;
+	struct contention_waiter *waiter = waiter_of(state_of(decoder), record);
+	u32 flags = kernel_flags(record), index = waiter_search(waiter, record);
 	u32 kind = flags & GPULINE_LOCK_MUTEX ? GPULINE_LOCK_MUTEX : flags;
 	/* The kernel only says which path the waiter took, so the sleeping path counts as sleep. */
 	u32 slept = flags & GPULINE_LOCK_SPIN ? 0 : GPULINE_LOCK_SLEPT;
-	struct open_wait *wait;
+	struct open_wait wait = { .context = record->context };
+	struct event_lock *lock = &wait.event.lock;
 
-	index = waiter_search(waiter, record);
-	if (index != NONE && (u8)waiter->waits.at[index].flags == kind) {
+	if (index != NONE && (u8)waiter->waits.at[index].event.lock.flags == kind) {
 		/* A mutex begins again when it stops spinning. Any other wait lost its end. */
 		waiter_truncate(waiter, index + (kind == GPULINE_LOCK_MUTEX));
 		if (kind == GPULINE_LOCK_MUTEX) {
-			waiter->waits.at[index].flags |= slept;
+			waiter->waits.at[index].event.lock.flags |= slept;
 			return;
 		}
 	}
 	if (waiter->waits.len == MAX_NESTING)
 		waiter_truncate(waiter, 0);
 
-	wait = vec_add(&waiter->waits);
-	wait->lock = record->value[F_POINTER];
-	wait->name = record->is_text ? NAME_UNKNOWN :
-				       symbols_variable(&decoder->symbols, wait->lock);
-	wait->flags = kind | slept | (record->context == CONTEXT_TASK ? 0 : GPULINE_LOCK_IRQ);
-	wait->context = record->context;
-	wait->from = record->time;
-	wait->cpu = record->cpu;
+	event_init(&wait.event, EVENT_LOCK_PENDING, record);
+	*lock = (struct event_lock){ record->value[F_POINTER], .owner_pid = PID_UNKNOWN };
+	if (!record->is_text)
+		lock->name = symbols_variable(&decoder->symbols, lock->lock);
+	lock->flags = kind | slept | GPULINE_LOCK_NO_OWNER | GPULINE_LOCK_NO_STACK |
+		      (wait.event.in_irq ? GPULINE_LOCK_IRQ : 0) |
+		      (waiter->waits.len ? GPULINE_LOCK_NESTED : 0);
+	wait.first_frame = waiter->frames.len;
+	vec_push(&waiter->waits, wait);
 }
 
 /* The first stack after a begin, from the same context, is that of the wait. */
 static void decode_stack(struct decoder *decoder, const struct record *record)
 {
 	struct contention *state = state_of(decoder);
-	struct contention_waiter *waiter = waiter_find(state, record);
-	struct open_wait *wait;
-	u32 caller, depth;
+	struct contention_waiter *waiter = waiter_of(state, record);
+	u32 count = waiter->waits.len;
+	struct open_wait *wait = count ? &waiter->waits.at[count - 1] : NULL;
+	struct symbols *symbols = &decoder->symbols;
 
-	if (!waiter || !waiter->waits.len)
-		return;
-	wait = &waiter->waits.at[waiter->waits.len - 1];
-	if (wait->saw_stack || wait->context != record->context)
+	if (!wait || wait->saw_stack || wait->context != record->context)
 		return;
 	wait->saw_stack = true;
-	state->stacks++;
+	if (!state->stacks++) {
+		state->kernel_text = find_section(symbols, "_stext", "_etext");
+		state->sched_text = find_section(symbols, "__sched_text_start", "__sched_text_end");
+		state->lock_text = find_section(symbols, "__lock_text_start", "__lock_text_end");
+	}
 
-	if (!state->sections_known)
-		find_sections(state, &decoder->symbols);
-	caller = find_caller(decoder, record);
-	depth = record->depth - caller;
-	if (!depth)
-		return;
-
-	vec_reserve(&wait->stack, depth);
-	memcpy(wait->stack.at, record->stack + caller, depth * sizeof(*record->stack));
-	wait->stack.len = depth;
-	state->callers++;
+	for (u32 frame = find_caller(decoder, record); frame < record->depth; frame++)
+		vec_push(&waiter->frames, record->stack[frame]);
+	wait->event.lock.depth = waiter->frames.len - wait->first_frame;
+	state->callers += !!wait->event.lock.depth;
 }
 
-/* Completes @event, which has its type, time and result, and sends it. */
-static void send_wait(struct decoder *decoder, const struct contention_waiter *waiter, u32 index,
-		      struct event *event)
+/* Sends the event of @wait, as it stands at @time. */
+static void send_wait(struct decoder *decoder, const struct contention_waiter *waiter,
+		      struct open_wait *wait, s64 time)
 {
-	const struct open_wait *wait = &waiter->waits.at[index];
-	struct event_lock *lock = &event->lock;
+	struct event_lock *lock = &wait->event.lock;
 
-	event->pid = waiter->pid;
-	event->in_irq = wait->flags & GPULINE_LOCK_IRQ;
-	lock->lock = wait->lock;
-	lock->name = wait->name;
-	lock->flags = wait->flags | GPULINE_LOCK_NO_OWNER | (index ? GPULINE_LOCK_NESTED : 0);
-	lock->owner_pid = PID_UNKNOWN;
-	lock->wait_ns = time_between(wait->from, event->time);
+	lock->wait_ns = time_between(wait->event.time, time);
 	lock->weight_ns = lock->wait_ns;
-	lock->depth = wait->stack.len;
-	lock->stack = wait->stack.at;
-	if (lock->depth)
+	if (lock->depth) {
+		lock->stack = &waiter->frames.at[wait->first_frame];
 		lock->caller = lock->stack[0];
-	else
-		lock->flags |= GPULINE_LOCK_NO_STACK;
-	decoder_send(decoder, event);
+		lock->flags &= ~GPULINE_LOCK_NO_STACK;
+	}
+	wait->event.time = time;
+	decoder_send(decoder, &wait->event);
 }
 
 static void decode_end(struct decoder *decoder, const struct record *record)
 {
 	struct contention *state = state_of(decoder);
-	struct contention_waiter *waiter = waiter_find(state, record);
-	u32 index = waiter ? waiter_search(waiter, record) : NONE;
-	struct event event = {};
+	struct contention_waiter *waiter = waiter_of(state, record);
+	u32 index = waiter_search(waiter, record);
+	struct open_wait *wait;
 
 	/* The wait began before the trace did, so its length is unknown. */
 	if (index == NONE)
 		return;
 
-	event_init(&event, EVENT_LOCK_WAIT, record);
-	event.lock.ret = (s32)record->value[F_ERROR];
-	send_wait(decoder, waiter, index, &event);
+	wait = &waiter->waits.at[index];
+	wait->event.type = EVENT_LOCK_WAIT;
+	wait->event.cpu = record->cpu;
+	wait->event.lock.ret = (s32)record->value[F_ERROR];
+	send_wait(decoder, waiter, wait, record->time);
 	waiter_truncate(waiter, index);
 	state->ended++;
 }
@@ -271,8 +237,8 @@ static void contention_release(void *data)
 	struct contention *state = data;
 
 	vec_for_each(waiter, &state->waiters) {
-		waiter_truncate(waiter, 0);
 		vec_free(&waiter->waits);
+		vec_free(&waiter->frames);
 	}
 	vec_free(&state->waiters);
 	map_free(&state->waiter_map);
@@ -284,9 +250,17 @@ static void contention_lost(struct decoder *decoder)
 	contention_release(state_of(decoder));
 }
 
-static void explain_missing_callers(struct decoder *decoder)
+static void contention_finish(struct decoder *decoder)
 {
-	const struct contention *state = state_of(decoder);
+	struct contention *state = state_of(decoder);
+	s64 end = decoder->source->info.end;
+	u32 open = 0;
+
+	vec_for_each(waiter, &state->waiters) {
+		open += waiter->waits.len;
+		vec_for_each(wait, &waiter->waits)
+			send_wait(decoder, waiter, wait, max(end, wait->event.time));
+	}
 
 	if (state->ended && !state->stacks)
 		diag_warn(decoder->source->diag,
@@ -296,30 +270,11 @@ static void explain_missing_callers(struct decoder *decoder)
 		diag_warn(decoder->source->diag,
 			  "no stack in %s names a locking function, so the callers are unknown; that takes the kernel's symbols",
 			  decoder->source->path);
-}
-
-static void contention_finish(struct decoder *decoder)
-{
-	struct contention *state = state_of(decoder);
-	s64 end = decoder->source->info.end;
-
-	explain_missing_callers(decoder);
 	/* Without contention_end every wait would seem to be open. */
-	if (!state->ended && state->waiters.len)
+	if (!state->ended && open)
 		diag_warn(decoder->source->diag,
 			  "no lock wait in %s is seen to end; check that lock:contention_end was recorded too",
 			  decoder->source->path);
-
-	vec_for_each(waiter, &state->waiters)
-		for (u32 i = 0; i < waiter->waits.len; i++) {
-			struct event event = {
-				.type = EVENT_LOCK_PENDING,
-				.time = max(end, waiter->waits.at[i].from),
-				.cpu = waiter->waits.at[i].cpu,
-			};
-
-			send_wait(decoder, waiter, i, &event);
-		}
 }
 
 static const struct tracepoint tracepoints[] = {
@@ -338,7 +293,7 @@ static const struct tracepoint tracepoints[] = {
 const struct dialect dialect_contention = {
 	.key = "contention",
 	.title = "the kernel's lock events",
-	.lacks = "lock owners",
+	.lacks = "the functions that hold locks",
 	.advice = "load the gpuline module",
 	.family = FAMILY_LOCKS,
 	.tracepoints = tracepoints,

@@ -121,15 +121,35 @@ struct phrase phrase_fence(const struct model *model, u32 index)
 		      model_name(model, fence->driver));
 }
 
-struct phrase phrase_lock(const struct model *model, const struct lock_wait *wait)
+const char *evidence_name(enum lock_evidence evidence)
+{
+	static const char * const names[BY_NOTHING + 1] = {
+		"lock_holder", "sample", "wakeup", "acquisition", "owner_pid",
+	};
+
+	return names[evidence];
+}
+
+struct phrase phrase_holder(const struct model *model, const struct lock_turn *turn)
+{
+	const char *holder = model_name(model, lock_frame(model, turn->stack, 0).function);
+
+	return phrase("held by %s%s%.100s", phrase_task(model, turn->task).text,
+		      holder ? " in " : "", holder ?: "");
+}
+
+struct phrase phrase_lock(const struct model *model, const struct lock_wait *wait, s64 time,
+			  bool mostly)
 {
 	const char *caller = model_name(model, wait->caller.function);
+	struct lock_turn turn = lock_turn_at(model, wait, time);
 	struct phrase text = phrase("%.60s%s%.100s", model_name(model, wait->name) ?: "a lock",
 				    caller ? " in " : "", caller ?: "");
 
-	if (wait->owner == NONE)
+	if (lock_holder(&turn) == NONE)
 		return text;
-	return phrase("%s, held by %s", text.text, phrase_task(model, wait->owner).text);
+	return phrase("%s, %s%s", text.text, mostly ? "mostly " : "",
+		      phrase_holder(model, &turn).text);
 }
 
 struct phrase phrase_link(const struct model *model, const struct blocker *blocker)

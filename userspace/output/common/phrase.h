@@ -31,8 +31,12 @@ struct phrase phrase_job_ring(const struct model *model, u32 job);
 struct phrase phrase_job(const struct model *model, u32 job);
 /* "fence 9:1 (vgem)", or phrase_job() if the fence belongs to a job */
 struct phrase phrase_fence(const struct model *model, u32 index);
-/* "a lock in ttm_bo_evict, held by blender (pid 2210)" */
-struct phrase phrase_lock(const struct model *model, const struct lock_wait *wait);
+/* "held by blender (pid 2210) in ttm_bo_evict", and what that rests on, or NULL */
+struct phrase phrase_holder(const struct model *model, const struct lock_turn *turn);
+const char *evidence_name(enum lock_evidence evidence);
+/* "dma_resv in drm_exec_lock_obj, held by ...", as it was just before @time */
+struct phrase phrase_lock(const struct model *model, const struct lock_wait *wait, s64 time,
+			  bool mostly);
 /* "depends on job ...", for any kind but BLOCKER_NONE */
 struct phrase phrase_link(const struct model *model, const struct blocker *blocker);
 /* phrase_link() for an unfinished job, or its state, such as "is on the hardware" */

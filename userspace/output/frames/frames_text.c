@@ -165,7 +165,7 @@ static void write_causes(const struct frames_printer *pr)
 
 		text_printf(pr->out, "%9s  %5u  %5u  %s\n", units_duration(cause->lost_ns).text,
 			    cause->count, cause->worst + 1,
-			    words_cause(streams->model, culprit).text);
+			    words_cause(streams->model, culprit, 1).text);
 	}
 	text_put_more(pr->out, streams->causes.len, limit, SEE_ALL);
 }

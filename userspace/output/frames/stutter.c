@@ -25,7 +25,7 @@ static void write_growths(const struct stutter_view *view, bool all, FILE *out)
 		    growth->typical_ns >= view->stutter->typical_ns / SMALL_PART)
 			text_printf(out, "%9s %9s  %s\n", words_time(growth->ns).text,
 				    words_time(growth->typical_ns).text,
-				    words_cause(view->streams->model, &growth->segment).text);
+				    words_cause(view->streams->model, &growth->segment, 1).text);
 }
 
 static void write_text(const struct stutter_view *view, const struct why_style *style, FILE *out)

@@ -109,7 +109,9 @@ struct phrase words_growth(const struct model *model, const struct growth *growt
 			      words_fence(model, segment->fence).text);
 	case CAUSE_LOCK:
 		return phrase("%s waited %s for %s", task.text, amount.text,
-			      phrase_lock(model, &model->locks.waits.at[segment->lock_wait]).text);
+			      phrase_lock(model, &model->locks.waits.at[segment->lock_wait],
+					  segment->to, segment_ns(segment) < growth->ns / 10 * 9 &&
+					  growth->parts > 1).text);
 	case CAUSE_CPU:
 		return words_cpu(model, growth);
 	case CAUSE_SLEEP:
@@ -128,7 +130,8 @@ struct phrase words_growth(const struct model *model, const struct growth *growt
 struct phrase words_stutter_cause(struct streams *streams, const struct stutter *stutter)
 {
 	const struct stream *stream = &streams->list.at[stutter->stream];
-	struct phrase text = words_growth(streams->model, &stutter->culprit);
+	struct phrase text = phrase("%s%s", words_growth(streams->model, &stutter->culprit).text,
+				    words_holder(streams->model, &stutter->culprit.segment).text);
 	struct frame late = stream->frames.at[stutter->first + stutter->count - 1];
 	struct why why = {};
 

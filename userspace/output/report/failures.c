@@ -89,7 +89,8 @@ static struct phrase phrase_awaited(const struct model *model, const struct wait
 {
 	if (waiter->fence != NONE)
 		return phrase_fence(model, waiter->fence);
-	return phrase_lock(model, &model->locks.waits.at[waiter->lock_wait]);
+	return phrase_lock(model, &model->locks.waits.at[waiter->lock_wait],
+			   model->locks.waits.at[waiter->lock_wait].to, false);
 }
 
 void failures_write_open(const struct summary *summary, u32 limit, const char *hint, FILE *out)
@@ -149,7 +150,7 @@ static void fill_waiter(const void *context, u32 row, struct cell *cells)
 	}
 	wait = &model->locks.waits.at[waiter->lock_wait];
 	cells[4] = cell_text(model_name(model, wait->caller.function));
-	cells[5] = cell_pid(task_pid(model, wait->owner));
+	cells[5] = cell_pid(task_pid(model, lock_turn_at(model, wait, wait->to).task));
 }
 
 void failures_write_json(const struct summary *summary, FILE *out)

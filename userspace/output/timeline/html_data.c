@@ -348,13 +348,14 @@ static void put_comparison(struct html_page *page, u32 sets, const struct stutte
 	put_path(page, sets + SET_PATH, &comparison.late);
 	if (comparison.typical)
 		put_path(page, sets + SET_TYPICAL, comparison.typical);
-	put_segment(page, sets + SET_GROWTHS, culprit, words_cause(page->model, &culprit->segment));
+	put_segment(page, sets + SET_GROWTHS, culprit,
+		    words_cause(page->model, &culprit->segment, 1));
 	vec_for_each(growth, &comparison.growths)
 		if (growth->segment.from != culprit->segment.from &&
 		    (growth->ns >= frame_ns(&comparison.late) / SMALL_PART ||
 		     growth->typical_ns >= stutter->typical_ns / SMALL_PART))
 			put_segment(page, sets + SET_GROWTHS, growth,
-				    words_cause(page->model, &growth->segment));
+				    words_cause(page->model, &growth->segment, 1));
 	vec_free(&comparison.growths);
 }
 

@@ -26,7 +26,8 @@ void why_put_path(const struct why *why, const char *key, FILE *out);
 /* The JSON keys that say what a segment was spent on, and who owned that. */
 #define WHO_COLUMNS									\
 	{ "cause" }, { "detail" }, { "fence" }, { "pid" }, { "comm" }, { "dev" }, { "ring" },	\
-	{ "caller" }, { "owner_pid" }, { "owner_comm" }
+	{ "caller" }, { "owner_pid" }, { "owner_comm" }, { "lock" }, { "holder" },	\
+	{ "evidence" }
 
 /* Fills the WHO_COLUMNS for a segment that is blamed. */
 void cells_culprit(const struct model *model, const struct segment *segment, struct cell *cells);
@@ -40,7 +41,7 @@ struct phrase words_sentence(const struct why *why);
 /* Says what @segment was spent on. If @parts is above 1, it is the longest of that many. */
 struct phrase words_segment(const struct why *why, const struct segment *segment, u32 parts);
 /* Names the cause and owner of @segment without its job, as in "jobs of blender (pid 2210)". */
-struct phrase words_cause(const struct model *model, const struct segment *segment);
+struct phrase words_cause(const struct model *model, const struct segment *segment, u32 parts);
 /* "in an uninterruptible wait in io_schedule", for DETAIL_UNINTERRUPTIBLE */
 struct phrase words_blocked(const struct model *model, const struct segment *segment);
 /* "fence 9:1 (vgem), signalled by producer (pid 80)" */
@@ -49,8 +50,11 @@ struct phrase words_fence(const struct model *model, u32 index);
 struct phrase words_unknown(const struct model *model, const struct segment *segment);
 /* Returns NULL for DETAIL_NONE. */
 const char *words_detail(enum detail detail);
-/* "game (pid 90) waiting for a lock in ttm_bo_evict, held by blender (pid 2210)" */
-struct phrase words_lock(const struct model *model, const struct lock_wait *wait);
+/* "game (pid 90) waiting for " and phrase_lock() */
+struct phrase words_lock(const struct model *model, const struct lock_wait *wait, s64 time,
+			 bool mostly);
+/* ", which was asleep" for a lock's holder; else "; that kept" and a lock's waiter; or "" */
+struct phrase words_holder(const struct model *model, const struct segment *segment);
 /* Describes the last job of a chain of blockers, as in "which hangs on the hardware". */
 struct phrase words_root_state(const struct model *model, u32 job);
 /* Returns "82%". Uses "<1%" and ">99%" rather than round to nothing or to all. */

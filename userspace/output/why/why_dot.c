@@ -27,32 +27,19 @@ struct graph {
 	struct map map;
 	struct node nodes[MAX_NODES];
 	u32 count;
-	bool cut;
 };
 
-/* Finds or adds a node. Returns NULL if the graph is full. */
-static struct node *node_get(struct graph *graph, enum node_kind kind, u32 index)
+/* Finds or adds a node, and marks it if it is @critical. Returns NULL if the graph is full. */
+static struct node *node_get(struct graph *graph, enum node_kind kind, u32 index, bool critical)
 {
-	u32 id = map_get(&graph->map, kind, index);
+	u32 id = map_number(&graph->map, kind, index);
 
-	if (id != NONE)
-		return &graph->nodes[id];
-	if (graph->count == MAX_NODES) {
-		graph->cut = true;
+	if (id >= MAX_NODES)
 		return NULL;
-	}
-	map_set(&graph->map, kind, index, graph->count);
-	graph->nodes[graph->count] = (struct node){ kind, index, .behind = NONE };
-	return &graph->nodes[graph->count++];
-}
-
-static struct node *node_critical(struct graph *graph, enum node_kind kind, u32 index)
-{
-	struct node *node = node_get(graph, kind, index);
-
-	if (node)
-		node->critical = true;
-	return node;
+	if (id == graph->count)
+		graph->nodes[graph->count++] = (struct node){ kind, index, .behind = NONE };
+	graph->nodes[id].critical |= critical;
+	return &graph->nodes[id];
 }
 
 static void add_segment(struct graph *graph, const struct segment *segment)
@@ -62,11 +49,11 @@ static void add_segment(struct graph *graph, const struct segment *segment)
 	if (cause_is_task(segment->cause))
 		return;
 	if (segment->waiter != NONE)
-		waiter = node_critical(graph, NODE_JOB, segment->waiter);
+		waiter = node_get(graph, NODE_JOB, segment->waiter, true);
 	if (segment->cause == CAUSE_FENCE)
-		node = node_critical(graph, NODE_FENCE, segment->fence);
+		node = node_get(graph, NODE_FENCE, segment->fence, true);
 	else if (cause_is_job(segment->cause))
-		node = node_critical(graph, NODE_JOB, segment->job);
+		node = node_get(graph, NODE_JOB, segment->job, true);
 	if (!node)
 		return;
 	node->path_ns += segment_ns(segment);
@@ -77,12 +64,12 @@ static void add_segment(struct graph *graph, const struct segment *segment)
 static void add_critical(struct graph *graph)
 {
 	const struct why *why = graph->why;
-	struct node *prev = why->job == NONE ? NULL : node_critical(graph, NODE_JOB, why->job);
+	struct node *prev = why->job == NONE ? NULL : node_get(graph, NODE_JOB, why->job, true);
 
 	vec_for_each(blocker, &why->chain) {
 		struct node *node = blocker->kind == BLOCKER_FENCE ?
-				    node_critical(graph, NODE_FENCE, blocker->fence) :
-				    node_critical(graph, NODE_JOB, blocker->job);
+				    node_get(graph, NODE_FENCE, blocker->fence, true) :
+				    node_get(graph, NODE_JOB, blocker->job, true);
 
 		if (node && prev && blocker->kind == BLOCKER_RING)
 			node->behind = prev - graph->nodes;
@@ -146,11 +133,11 @@ static void write_edges(struct graph *graph, const struct node *node)
 
 		if (other != NONE && other == job->context_prev)
 			earlier = NONE;
-		write_edge(graph, other == NONE ? node_get(graph, NODE_FENCE, dep->target) :
-						  node_get(graph, NODE_JOB, other),
+		write_edge(graph, other == NONE ? node_get(graph, NODE_FENCE, dep->target, false) :
+						  node_get(graph, NODE_JOB, other, false),
 			   node, "style=solid");
 	}
-	if (earlier != NONE)
+	if (earlier < MAX_NODES)
 		write_edge(graph, &graph->nodes[earlier], node, "style=dotted, label=\"context\"");
 	if (node->behind != NONE)
 		write_edge(graph, node, &graph->nodes[node->behind],
@@ -171,7 +158,7 @@ void why_write_dot(const struct why *why, FILE *out)
 		if (graph.nodes[i].kind == NODE_JOB)
 			write_edges(&graph, &graph.nodes[i]);
 	}
-	if (graph.cut)
+	if (graph.map.len > MAX_NODES)
 		fprintf(out, "\tcut [shape=note, label=\"Only the nearest %d nodes are shown\"];\n",
 			MAX_NODES);
 	fputs("}\n", out);

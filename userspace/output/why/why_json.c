@@ -4,8 +4,22 @@
 
 enum {
 	WHO_CAUSE, WHO_DETAIL, WHO_FENCE, WHO_PID, WHO_COMM, WHO_DEV, WHO_RING,
-	WHO_CALLER, WHO_OWNER_PID, WHO_OWNER_COMM,
+	WHO_CALLER, WHO_OWNER_PID, WHO_OWNER_COMM, WHO_LOCK, WHO_HOLDER, WHO_EVIDENCE,
 };
+
+static void fill_lock(const struct model *model, const struct segment *segment, struct cell *cells)
+{
+	const struct lock_wait *wait = &model->locks.waits.at[segment->lock_wait];
+	struct lock_turn turn = lock_turn_at(model, wait, segment->to);
+
+	if (segment->cause == CAUSE_LOCK)
+		cells[WHO_CALLER] = cell_text(model_name(model, wait->caller.function));
+	cells[WHO_LOCK] = cell_text(model_name(model, wait->name));
+	if (lock_holder(&turn) == NONE)
+		return;
+	cells[WHO_HOLDER] = cell_text(model_name(model, lock_frame(model, turn.stack, 0).function));
+	cells[WHO_EVIDENCE] = cell_text(evidence_name(turn.evidence));
+}
 
 static void fill_who(const struct model *model, const struct segment *segment, struct cell *cells)
 {
@@ -19,29 +33,21 @@ static void fill_who(const struct model *model, const struct segment *segment, s
 		cells_job(model, segment->job, &cells[WHO_FENCE]);
 	cells_task(model, segment->task, &cells[WHO_PID], &cells[WHO_COMM]);
 
-	if (segment->cause == CAUSE_LOCK) {
-		const struct lock_wait *wait = &model->locks.waits.at[segment->lock_wait];
-
-		cells[WHO_CALLER] = cell_text(model_name(model, wait->caller.function));
-		cells_task(model, wait->owner, &cells[WHO_OWNER_PID], &cells[WHO_OWNER_COMM]);
-	} else if (segment->detail == DETAIL_UNINTERRUPTIBLE && segment->function != NONE) {
+	if (segment->detail == DETAIL_UNINTERRUPTIBLE && segment->function != NONE)
 		cells[WHO_CALLER] = cell_text(model_name(model, segment->function));
-	} else if (segment->cause == CAUSE_CPU || segment->cause == CAUSE_DEVICE) {
+	if (segment->cause == CAUSE_CPU || segment->cause == CAUSE_DEVICE ||
+	    segment->cause == CAUSE_LOCK)
 		cells_task(model, segment->rival, &cells[WHO_OWNER_PID], &cells[WHO_OWNER_COMM]);
-	}
+	if (segment->lock_wait != NONE)
+		fill_lock(model, segment, cells);
 }
 
 void cells_culprit(const struct model *model, const struct segment *segment, struct cell *cells)
 {
+	fill_who(model, segment, cells);
 	/* The job inside the GPU is not named, because it may be the victim of a suspect. */
-	if (segment->cause == CAUSE_DEVICE) {
-		cells[WHO_CAUSE] = cell_text(cause_name(CAUSE_DEVICE));
-		cells_ring(model, job_ring(model, &model->jobs.at[segment->job]), &cells[WHO_DEV],
-			   &cells[WHO_RING]);
-		cells_task(model, segment->rival, &cells[WHO_OWNER_PID], &cells[WHO_OWNER_COMM]);
-	} else {
-		fill_who(model, segment, cells);
-	}
+	for (int i = WHO_FENCE; i <= WHO_COMM && segment->cause == CAUSE_DEVICE; i++)
+		cells[i] = cell_text(NULL);
 }
 
 /* Tells the time of one's own job on the GPU from the time spent waiting for another's. */
@@ -140,13 +146,17 @@ static const struct column frame_columns[] = {
 
 static void fill_frame(const void *context, u32 row, struct cell *cells)
 {
+	static const char *const sides[SIDES] = {
+		[SIDE_UNKNOWN] = "unknown", [SIDE_GPU] = "gpu", [SIDE_CPU] = "cpu",
+		[SIDE_FENCE] = "fence",
+	};
 	const struct why *why = context;
 	const struct model *model = why->model;
 	const struct frame *frame = &why->frame;
 
 	cells[0] = cell_time(frame->from);
 	cells[1] = cell_if(!frame->unclosed, cell_time(frame->to));
-	cells[2] = cell_text(side_name(why_verdict(why)));
+	cells[2] = cell_text(sides[why_verdict(why)]);
 	cells[3] = cell_duration(why->by_side[SIDE_CPU]);
 	cells[4] = cell_duration(why->by_side[SIDE_GPU]);
 	if (frame->marker != NONE)

@@ -31,13 +31,15 @@ static void line_break(const struct why_printer *pr)
 	fprintf(pr->out, "%.*s\n", (int)strcspn(prefix, " "), prefix);
 }
 
-static void line_put(const struct why_printer *pr, bool bold, const char *text)
+static void line_put(const struct why_printer *pr, bool bold, struct phrase line)
 {
 	bold = bold && pr->style->colour;
 	fprintf(pr->out, "%s%s", pr->style->prefix ?: "", bold ? "\033[1m" : "");
-	text_put(pr->out, text);
+	text_put(pr->out, line.text);
 	fprintf(pr->out, "%s\n", bold ? "\033[0m" : "");
 }
+
+#define line_printf(pr, ...)	line_put(pr, false, phrase(__VA_ARGS__))
 
 static bool folds_with(const struct why *why, const struct segment *a, const struct segment *b)
 {
@@ -48,12 +50,9 @@ static bool folds_with(const struct why *why, const struct segment *a, const str
 	if (cause_is_job(a->cause) || cause_is_ring(a->cause))
 		return model->jobs.at[a->job].sched == model->jobs.at[b->job].sched &&
 		       why_is_own(why, a) == why_is_own(why, b);
-	if (a->cause == CAUSE_LOCK) {
-		const struct lock_wait *x = &model->locks.waits.at[a->lock_wait];
-		const struct lock_wait *y = &model->locks.waits.at[b->lock_wait];
-
-		return x->caller.function == y->caller.function && x->owner == y->owner;
-	}
+	if (a->cause == CAUSE_LOCK && model->locks.waits.at[a->lock_wait].caller.function !=
+				      model->locks.waits.at[b->lock_wait].caller.function)
+		return false;
 	return a->cause == CAUSE_CPU || a->fence == b->fence;
 }
 
@@ -103,14 +102,10 @@ static struct row next_row(const struct why_printer *pr, u32 *next)
 
 static void row_merge(struct row *group, const struct row *row)
 {
-	if (!group->merged++) {
-		*group = *row;
-		group->merged = 1;
-		return;
-	}
+	if (!group->merged)
+		*group = (struct row){ row->from, .longest = row->longest, .parts = row->parts };
+	group->merged++;
 	group->to = row->to;
-	if (segment_ns(row->longest) > segment_ns(group->longest))
-		group->longest = row->longest;
 	for (enum cause cause = 0; cause < CAUSES; cause++)
 		group->by_cause[cause] += row->by_cause[cause];
 }
@@ -162,12 +157,13 @@ static void write_row(const struct why_printer *pr, const struct row *row)
 			units_duration(row->from - why->path.from).text, units_duration(ns).text,
 			words_share(ns, total).text, BAR_WIDTH, bar, "##########",
 			row->merged > 1 ? "..." : cause_name(row->longest->cause),
-			words_row(why, row).text).text);
+			words_row(why, row).text));
 }
 
-static void write_path(const struct why_printer *pr)
+void why_write_path(const struct why *why, const struct why_style *style, FILE *out)
 {
-	const struct path *path = &pr->why->path;
+	const struct why_printer *pr = &(const struct why_printer){ why, style, out };
+	const struct path *path = &why->path;
 	struct row group = {};
 	s64 short_ns = 0;
 	u32 rows = 0;
@@ -177,7 +173,7 @@ static void write_path(const struct why_printer *pr)
 	if (rows > MAX_ROWS && !pr->style->unfolded)
 		short_ns = (path->to - path->from) / SMALL_PART;
 
-	line_put(pr, false, "    AFTER       FOR SHARE            CAUSE");
+	line_printf(pr, "    AFTER       FOR SHARE            CAUSE");
 	for (u32 next = 0; next < path->segments.len;) {
 		struct row row = next_row(pr, &next);
 
@@ -197,17 +193,15 @@ static void write_path(const struct why_printer *pr)
 static void write_totals(const struct why_printer *pr)
 {
 	const struct why *why = pr->why;
-	struct phrase sides = { "" };
+	struct phrase sides = phrase("CPU %s, GPU %s; ",
+				     units_duration(why->by_side[SIDE_CPU]).text,
+				     units_duration(why->by_side[SIDE_GPU]).text);
 
-	if (why->is_frame)
-		sides = phrase("CPU %s, GPU %s; ", units_duration(why->by_side[SIDE_CPU]).text,
-			       units_duration(why->by_side[SIDE_GPU]).text);
-	line_put(pr, false,
-		 phrase("From %s s to %s s of the trace: %s%s.",
-			units_seconds(time_between(why->model->start, why->path.from)).text,
-			units_seconds(time_between(why->model->start, why->path.to)).text,
-			sides.text,
-			words_shares(why->by_cause, why->path.to - why->path.from).text).text);
+	line_printf(pr, "From %s s to %s s of the trace: %s%s.",
+		    units_seconds(time_between(why->model->start, why->path.from)).text,
+		    units_seconds(time_between(why->model->start, why->path.to)).text,
+		    why->is_frame ? sides.text : "",
+		    words_shares(why->by_cause, why->path.to - why->path.from).text);
 }
 
 static void write_chain(const struct why_printer *pr)
@@ -217,20 +211,19 @@ static void write_chain(const struct why_printer *pr)
 	u32 count = why->chain.len, root = why->chain.at[count - 1].job;
 
 	line_break(pr);
-	line_put(pr, false, phrase("At the end of the trace, %s",
-				   phrase_job(model, why->job).text).text);
+	line_printf(pr, "At the end of the trace, %s", phrase_job(model, why->job).text);
 	for (u32 i = 0; i < count; i++) {
 		if (i == CHAIN_ENDS && count > 3 * CHAIN_ENDS && !pr->style->unfolded) {
-			line_put(pr, false, phrase("  ... %u more ...", count - 2 * i).text);
+			line_printf(pr, "  ... %u more ...", count - 2 * i);
 			i = count - CHAIN_ENDS;
 		}
-		line_put(pr, false, phrase("  %s%s", i ? "which " : "",
-					   phrase_link(model, &why->chain.at[i]).text).text);
+		line_printf(pr, "  %s%s", i ? "which " : "",
+			    phrase_link(model, &why->chain.at[i]).text);
 	}
 	if (why->deadlock)
-		line_put(pr, true, "  which closes the circle: a deadlock");
+		line_put(pr, true, phrase("  which closes the circle: a deadlock"));
 	else if (root != NONE)
-		line_put(pr, true, phrase("  %s", words_root_state(model, root).text).text);
+		line_put(pr, true, phrase("  %s", words_root_state(model, root).text));
 }
 
 static void write_suspects(const struct why_printer *pr)
@@ -238,16 +231,15 @@ static void write_suspects(const struct why_printer *pr)
 	const struct why *why = pr->why;
 
 	line_break(pr);
-	line_put(pr, false, "Suspects, which had jobs inside the GPU at the same time:");
+	line_printf(pr, "Suspects, which had jobs inside the GPU at the same time:");
 	for (u32 i = 0; i < why->suspect_count; i++) {
 		const struct suspect *suspect = &why->suspects[i];
 		struct phrase jobs = phrase_job(why->model, suspect->job);
 
 		if (suspect->jobs > 1)
 			jobs = phrase("%u jobs, above all %s", suspect->jobs, jobs.text);
-		line_put(pr, false,
-			 phrase("%9s  %s%s", units_duration(suspect->ns).text, jobs.text,
-				suspect->only_later ? "; it came later and left later" : "").text);
+		line_printf(pr, "%9s  %s%s", units_duration(suspect->ns).text, jobs.text,
+			    suspect->only_later ? "; it came later and left later" : "");
 	}
 }
 
@@ -260,13 +252,11 @@ static void write_device_note(const struct why_printer *pr)
 	while (segment->cause != CAUSE_DEVICE)
 		segment++;
 	ring = job_ring(model, &model->jobs.at[segment->job]);
-	line_put(pr, false,
-		 phrase("On %s, execution cannot be told from waiting: %s.",
-			phrase_ring(model, ring).text,
-			ring_mode_reason(model->rings.at[ring].mode) ?:
-			(gpu_driver_known(model->rings.at[ring].gpu) ?
-			 "it shares its engine with other rings" :
-			 "its driver is unknown, so it may share its engine with other rings")).text);
+	line_printf(pr, "On %s, execution cannot be told from waiting: %s.",
+		    phrase_ring(model, ring).text, ring_mode_reason(model->rings.at[ring].mode) ?:
+		    (gpu_driver_known(model->rings.at[ring].gpu) ?
+		    "it shares its engine with other rings" :
+		    "its driver is unknown, so it may share its engine with other rings"));
 }
 
 static bool was_behind_others(const struct why *why)
@@ -293,56 +283,50 @@ static void write_frame_notes(const struct why_printer *pr)
 {
 	const struct why *why = pr->why;
 	const struct frame *frame = &why->frame;
+	const struct segment *culprit = &why->culprit.segment;
 	u32 types = why->model->info->types;
+	struct lock_turn turn = {};
 
+	if (culprit->lock_wait != NONE)
+		turn = lock_turn_at(why->model, &why->model->locks.waits.at[culprit->lock_wait],
+				    culprit->to);
 	if (frame->typical && frame->kind == FRAME_ORDINARY)
-		line_put(pr, false, phrase("This frame was not late: a typical one nearby took %s.",
-					   units_duration(frame->typical).text).text);
+		line_printf(pr, "This frame was not late: a typical one nearby took %s.",
+			    units_duration(frame->typical).text);
 	if (why->by_side[SIDE_UNKNOWN] && !(types & BIT(EVENT_SWITCH)))
-		line_put(pr, false, "This trace has no sched_switch; 'gpuline record' adds it.");
+		line_printf(pr, "This trace has no sched_switch; 'gpuline record' adds it.");
 	if (why->by_cause[CAUSE_SLEEP] && !(types & BIT(EVENT_WAKE)))
-		line_put(pr, false,
-			 "This trace has no sched_waking: a sleep has no waker, and includes the wait for a CPU.");
+		line_printf(pr, "This trace has no sched_waking: a sleep has no waker, and includes the wait for a CPU.");
+	if (turn.evidence > BY_SAMPLE && turn.task != NONE)
+		line_printf(pr, "The lock's holder is inferred from %s: no lock_holder event shows it.",
+			    evidence_name(turn.evidence));
 	if (why->by_side[SIDE_CPU] && has_throttled_lock(why))
-		line_put(pr, false,
-			 "A lock was too busy to record every wait: see 'gpuline locks' for its total.");
+		line_printf(pr, "A lock was too busy to record every wait: see 'gpuline locks' for its total.");
 }
 
-static void write_notes(const struct why_printer *pr)
+/* Writes what follows the path: the suspects, the totals and the notes. */
+static void write_end(const struct why_printer *pr)
 {
 	const struct why *why = pr->why;
 
-	if (why->is_frame)
-		write_frame_notes(pr);
-	if (why->by_cause[CAUSE_EXECUTION])
-		line_put(pr, false, "Execution is estimated from completion times.");
-	if (why->by_cause[CAUSE_DEVICE])
-		write_device_note(pr);
-	if (!(why->model->info->shows & SHOWS_DEPS) && was_behind_others(why))
-		line_put(pr, false,
-			 "This trace does not list dependencies: a job behind others may have had one too.");
-	vec_for_each(source, &why->model->info->sources)
-		if (*source->missing)
-			line_put(pr, false,
-				 phrase("For the rest, record %s too.", source->missing).text);
-	if (why->deps_cut != NONE)
-		line_put(pr, false,
-			 phrase("The dependency list of %s was cut: some fences are not named.",
-				phrase_job(why->model, why->deps_cut).text).text);
-}
-
-void why_write_path(const struct why *why, const struct why_style *style, FILE *out)
-{
-	write_path(&(const struct why_printer){ why, style, out });
-}
-
-static void write_end(const struct why_printer *pr)
-{
-	if (pr->why->suspect_count)
+	if (why->suspect_count)
 		write_suspects(pr);
 	line_break(pr);
 	write_totals(pr);
-	write_notes(pr);
+	if (why->is_frame)
+		write_frame_notes(pr);
+	if (why->by_cause[CAUSE_EXECUTION])
+		line_printf(pr, "Execution is estimated from completion times.");
+	if (why->by_cause[CAUSE_DEVICE])
+		write_device_note(pr);
+	if (!(why->model->info->shows & SHOWS_DEPS) && was_behind_others(why))
+		line_printf(pr, "This trace does not list dependencies: a job behind others may have had one too.");
+	vec_for_each(source, &why->model->info->sources)
+		if (*source->missing)
+			line_printf(pr, "For the rest, record %s too.", source->missing);
+	if (why->deps_cut != NONE)
+		line_printf(pr, "The dependency list of %s was cut: some fences are not named.",
+			    phrase_job(why->model, why->deps_cut).text);
 }
 
 void why_write_details(const struct why *why, const struct why_style *style, FILE *out)
@@ -358,12 +342,12 @@ void why_write_text(const struct why *why, const struct why_style *style, FILE *
 {
 	const struct why_printer pr = { why, style, out };
 
-	line_put(&pr, true, words_sentence(why).text);
+	line_put(&pr, true, words_sentence(why));
 	if (why->chain.len)
 		write_chain(&pr);
 	if (!why->path.segments.len)
 		return;
 	line_break(&pr);
-	write_path(&pr);
+	why_write_path(why, style, out);
 	write_end(&pr);
 }

@@ -31,6 +31,8 @@ const char *words_detail(enum detail detail)
 		[DETAIL_CYCLE] = "jobs wait for each other, or their events are out of order",
 		[DETAIL_COMMIT] = "the flip was ready, but the display driver showed it late",
 		[DETAIL_RECOVERY] = "while the ring was being recovered",
+		[DETAIL_HOLDER_RUNNING] = ", which was running",
+		[DETAIL_HOLDER_ASLEEP] = ", which was asleep",
 		[DETAIL_LITTLE_CORE] = "on a little core",
 		[DETAIL_INTERRUPT] = "until a timer or another interrupt",
 		[DETAIL_VBLANK] = "until a vblank",
@@ -108,10 +110,22 @@ struct phrase words_fence(const struct model *model, u32 index)
 	return phrase("%s, signalled by %s", name.text, phrase_task(model, fence->signaler).text);
 }
 
-struct phrase words_lock(const struct model *model, const struct lock_wait *wait)
+struct phrase words_lock(const struct model *model, const struct lock_wait *wait, s64 time,
+			 bool mostly)
 {
 	return phrase("%s waiting for %s", phrase_task(model, wait->task).text,
-		      phrase_lock(model, wait).text);
+		      phrase_lock(model, wait, time, mostly).text);
+}
+
+struct phrase words_holder(const struct model *model, const struct segment *segment)
+{
+	if (segment->lock_wait == NONE)
+		return (struct phrase){ "" };
+	if (segment->cause == CAUSE_LOCK)
+		return phrase("%s", words_detail(segment->detail) ?: "");
+	return phrase("; that kept %s",
+		      words_lock(model, &model->locks.waits.at[segment->lock_wait], segment->to,
+				 false).text);
 }
 
 static struct phrase words_cpu(const struct model *model, const struct segment *segment, u32 parts)
@@ -163,7 +177,7 @@ static struct phrase words_task_state(const struct model *model, const struct se
 		      segment->detail ? " " : "", words_detail(segment->detail) ?: "");
 }
 
-struct phrase words_cause(const struct model *model, const struct segment *segment)
+struct phrase words_cause(const struct model *model, const struct segment *segment, u32 parts)
 {
 	switch (segment->cause) {
 	case CAUSE_EXECUTION:
@@ -181,9 +195,11 @@ struct phrase words_cause(const struct model *model, const struct segment *segme
 	case CAUSE_FENCE:
 		return phrase("waiting for %s", words_fence(model, segment->fence).text);
 	case CAUSE_LOCK:
-		return words_lock(model, &model->locks.waits.at[segment->lock_wait]);
+		return phrase("%s%s", words_lock(model, &model->locks.waits.at[segment->lock_wait],
+						 segment->to, parts > 1).text,
+			      words_holder(model, segment).text);
 	case CAUSE_CPU:
-		return words_cpu(model, segment, 1);
+		return words_cpu(model, segment, parts);
 	case CAUSE_SLEEP:
 	case CAUSE_RUNNING:
 		return words_task_state(model, segment);
@@ -201,9 +217,7 @@ struct phrase words_segment(const struct why *why, const struct segment *segment
 	if (segment->cause == CAUSE_DRIVER && !why_is_own(why, segment))
 		return phrase("in the driver's run_job for %s",
 			      phrase_job(why->model, segment->job).text);
-	if (segment->cause == CAUSE_CPU)
-		return words_cpu(why->model, segment, parts);
-	return words_cause(why->model, segment);
+	return words_cause(why->model, segment, parts);
 }
 
 /* Returns "compositor's ", or "" if the client has no name. */
@@ -313,23 +327,6 @@ static struct phrase words_suspects(const struct why *why)
 		      phrase_task(why->model, first->client).text);
 }
 
-/* Names the lock that the path went through to reach the culprit, if there is one. */
-static struct phrase words_through_lock(const struct why *why)
-{
-	const struct segment *culprit = &why->culprit.segment;
-
-	vec_for_each(segment, &why->path.segments) {
-		const struct lock_wait *wait;
-
-		if (segment->cause != CAUSE_LOCK || segment->from < culprit->to)
-			continue;
-		wait = &why->model->locks.waits.at[segment->lock_wait];
-		if (wait->from < culprit->to)
-			return phrase("; that kept %s", words_lock(why->model, wait).text);
-	}
-	return (struct phrase){ "" };
-}
-
 static struct phrase words_culprit(const struct why *why)
 {
 	const struct culprit *culprit = &why->culprit;
@@ -337,27 +334,14 @@ static struct phrase words_culprit(const struct why *why)
 	struct phrase share = phrase("%s (%s)", units_duration(culprit->ns).text,
 				     words_share(culprit->ns, why->path.to - why->path.from).text);
 	struct phrase what = words_segment(why, &culprit->segment, culprit->parts);
+	struct phrase then = words_holder(why->model, &culprit->segment);
 
 	if (cause == CAUSE_UNKNOWN)
 		return phrase("%s unknown: %s", share.text, what.text);
-	if (cause_is_task(cause))
-		return phrase("%s with %s%s", share.text, what.text, words_wake_ups(why).text);
-	return phrase("%s %s%s%s", share.text, what.text,
-		      cause == CAUSE_DEVICE ? words_suspects(why).text : "",
-		      words_through_lock(why).text);
-}
-
-static struct phrase words_deadlock(const struct why *why, const struct blocker *last)
-{
-	struct phrase text = phrase("deadlock: %s waits for itself",
-				    phrase_job(why->model, last->job).text);
-	u32 others = 0;
-
-	while (others + 1 < why->chain.len && (last - others - 1)->job != last->job)
-		others++;
-	if (!others)
-		return text;
-	return phrase("%s through %u other job%s", text.text, others, plural(others));
+	if (cause == CAUSE_LOCK || !*then.text)
+		then = cause_is_task(cause) ? words_wake_ups(why) : (struct phrase){ "" };
+	return phrase("%s %s%s%s%s", share.text, cause_is_task(cause) ? "with " : "", what.text,
+		      cause == CAUSE_DEVICE ? words_suspects(why).text : "", then.text);
 }
 
 static struct phrase words_root(const struct why *why)
@@ -365,13 +349,18 @@ static struct phrase words_root(const struct why *why)
 	const struct model *model = why->model;
 	const struct blocker *root = &why->chain.at[why->chain.len - 1];
 	const char *verb = why->chain.len > 1 ? "in the end it waits for" : "it waits for";
+	u32 others = 0;
 
-	if (why->deadlock)
-		return words_deadlock(why, root);
 	if (root->kind == BLOCKER_FENCE)
 		return phrase("%s %s", verb, words_fence(model, root->fence).text);
-	return phrase("%s %s, %s", verb, phrase_job(model, root->job).text,
-		      words_root_state(model, root->job).text);
+	if (!why->deadlock)
+		return phrase("%s %s, %s", verb, phrase_job(model, root->job).text,
+			      words_root_state(model, root->job).text);
+
+	while (others + 1 < why->chain.len && (root - others - 1)->job != root->job)
+		others++;
+	return phrase("deadlock: %s waits for itself%s", phrase_job(model, root->job).text,
+		      others ? phrase(" through %u other job%s", others, plural(others)).text : "");
 }
 
 struct phrase words_root_state(const struct model *model, u32 job)
