@@ -19,17 +19,12 @@ static u32 crtc_new(struct model *model, u32 number, u32 seq)
 	return model->crtcs.len - 1;
 }
 
-static bool crtc_has_vblank(const struct model *model, const struct crtc *crtc, u32 seq)
-{
-	return crtc->vblanks.len &&
-	       model->vblanks.at[crtc->vblanks.at[crtc->vblanks.len - 1]].seq == seq;
-}
-
 /* True if @crtc's counter can have come to the event's value. A counter never goes back. */
 static bool crtc_can_reach(const struct model *model, const struct crtc *crtc,
 			   const struct event *event, u32 seq)
 {
-	if (event->type == EVENT_VBLANK && crtc_has_vblank(model, crtc, seq))
+	if (event->type == EVENT_VBLANK && crtc->vblanks.len &&
+	    model->vblanks.at[crtc->vblanks.at[crtc->vblanks.len - 1]].seq == seq)
 		return false;
 	return (s32)(seq - crtc->seq) >= 0 &&
 	       seq - crtc->seq <= (event->time - crtc->seq_time) / MIN_REFRESH_NS + 1;

@@ -319,7 +319,7 @@ static bool join_by_sleeps(struct burst_finder *finder)
 	}
 	quick = percentile_of(beats.at, beats.len, 10);
 	slow = percentile_of(beats.at, beats.len, 90);
-	steady = beats.len >= 8 && beats.len < finder->bursts.len * 0.98 &&
+	steady = beats.len >= 8 && beats.len < finder->bursts.len * 0.9 &&
 		 slow <= min(quick + quick / 2, LONG_FRAME_NS);
 	vec_free(&beats);
 

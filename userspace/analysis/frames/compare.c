@@ -95,17 +95,16 @@ static bool is_ordinary(const struct frame *frame, s64 typical, bool strict)
 static u32 find_neighbours(const struct frame **found, const struct stream *stream,
 			   const struct stutter *stutter, s64 before, bool strict)
 {
+	const struct frame *frames = stream->frames.at;
 	u32 count = 0;
 
 	for (u32 i = 0; i < 2 * MAX_DISTANCE && count < NEIGHBOURS; i++) {
 		u32 index = i % 2 ? stutter->first + stutter->count + i / 2 :
 				    stutter->first - 1 - i / 2;
-		const struct frame *frame = index < stream->frames.len ? &stream->frames.at[index] :
-									 NULL;
 
-		if (frame && is_ordinary(frame, stutter->typical_ns, strict) &&
-		    (i % 2 || frame->end <= before))
-			found[count++] = frame;
+		if (index < stream->frames.len && (i % 2 || frames[index].end <= before) &&
+		    is_ordinary(&frames[index], stutter->typical_ns, strict))
+			found[count++] = &frames[index];
 	}
 	return count;
 }

@@ -27,14 +27,6 @@ static u32 busiest_crtc(const struct model *model, u64 number)
 	return best ? (u32)(best - model->crtcs.at) : NONE;
 }
 
-static bool has_screen(const struct streams *streams, u32 crtc)
-{
-	vec_for_each(stream, &streams->list)
-		if (crtc != NONE && stream->crtc == crtc)
-			return true;
-	return false;
-}
-
 static struct frame with_vblank(const struct model *model, struct frame frame, u32 index)
 {
 	const struct crtc *crtc = index == NONE ? NULL : &model->crtcs.at[index];
@@ -55,10 +47,11 @@ static void add_streams(struct frames *frames, const struct model *model,
 	const struct stream *worst_stream = NULL;
 	const struct frame *worst = NULL;
 	struct streams streams;
-	bool screen_only;
+	bool screen_only = false;
 
 	streams_find(&streams, model, filter);
-	screen_only = has_screen(&streams, crtc);
+	vec_for_each(stream, &streams.list)
+		screen_only |= crtc != NONE && stream->crtc == crtc;
 	vec_for_each(stream, &streams.list) {
 		if (stream->background || (screen_only && stream->crtc != crtc))
 			continue;

@@ -105,26 +105,19 @@ u32 job_source(const struct model *model, const struct job *job, s64 since)
 	return source;
 }
 
-/* Remembers the client's new job that @job used, if that client was drawing before. */
-static void note_source(struct frame_walk *fw, const struct job *job)
-{
-	const struct model *model = fw->walk.model;
-	s64 from = fw->walk.path->from;
-	u32 source = fw->typical ? job_source(model, job, from) : NONE;
-	u32 before = source == NONE ? NONE : model->jobs.at[source].context_prev;
-
-	if (before != NONE && model->jobs.at[before].done >= from - RECENT_FRAMES * fw->typical) {
-		fw->source = source;
-		fw->source_user = job->task;
-	}
-}
-
 /* Returns the task that queued the job at which the steps end. */
 static u32 take_job(struct frame_walk *fw, u32 job)
 {
 	const struct job *jobs = fw->walk.model->jobs.at;
+	s64 from = fw->walk.path->from;
+	u32 source = fw->typical ? job_source(fw->walk.model, &jobs[job], from) : NONE;
+	u32 before = source == NONE ? NONE : jobs[source].context_prev;
 
-	note_source(fw, &jobs[job]);
+	/* Remember the client's new job that this one used, if that client was drawing before. */
+	if (before != NONE && jobs[before].done >= from - RECENT_FRAMES * fw->typical) {
+		fw->source = source;
+		fw->source_user = jobs[job].task;
+	}
 	return jobs[walk_job(&fw->walk, job, task_floor(fw))].task;
 }
 
@@ -262,25 +255,18 @@ static void follow_flip(struct frame_walk *fw, const struct flip *flip, s64 sinc
 	continue_with(fw, flip->task, since);
 }
 
-/*
- * Counts the wake-ups of @task by a thread or a job of @process in @from..@to, but no more than
- * @enough.
- */
-static u32 count_wake_ups(const struct model *model, u32 task, u32 process, s64 from, s64 to,
-			  u32 enough)
+/* True if a thread or a job of @process woke @task in @from..@to. */
+static bool was_woken_by(const struct model *model, u32 task, u32 process, s64 from, s64 to)
 {
 	const struct slice *slices = model->tasks.at[task].slices.at;
-	u32 end = vec_count_until(&model->tasks.at[task].slices, from, to), count = 0;
+	u32 end = vec_count_until(&model->tasks.at[task].slices, from, to);
 
-	for (u32 i = end; i-- && end - i <= MAX_LOOK_BACK && count < enough;) {
-		if (slices[i].from < from)
-			break;
-		if (slices[i].wake == WAKE_TASK)
-			count += model->tasks.at[slices[i].by].process == process;
-		else if (slices[i].wake == WAKE_JOB)
-			count += job_client(model, &model->jobs.at[slices[i].by]) == process;
-	}
-	return count;
+	for (u32 i = end; i-- && end - i <= MAX_LOOK_BACK && slices[i].from >= from;)
+		if (slices[i].wake == WAKE_TASK ? model->tasks.at[slices[i].by].process == process :
+		    slices[i].wake == WAKE_JOB &&
+		    job_client(model, &model->jobs.at[slices[i].by]) == process)
+			return true;
+	return false;
 }
 
 /*
@@ -295,8 +281,8 @@ static bool was_waiting_for(const struct frame_walk *fw, u32 waker, s64 since)
 	s64 recent = since - RECENT_FRAMES * fw->typical;
 
 	return !fw->typical || own == other || model->tasks.at[waker].tgid == PID_UNKNOWN ||
-	       count_wake_ups(model, fw->task, other, recent, since, 1) ||
-	       count_wake_ups(model, waker, own, recent, since + fw->typical, 1);
+	       was_woken_by(model, fw->task, other, recent, since) ||
+	       was_woken_by(model, waker, own, recent, since + fw->typical);
 }
 
 /*
@@ -370,44 +356,34 @@ static void explain_sleep(struct frame_walk *fw, s64 from, const struct slice *s
 	}
 }
 
-static void explain_runnable(struct frame_walk *fw, s64 from, s16 cpu)
+/* Returns the last context switch on @cpu until @time, or NULL. */
+static const struct cpu_switch *switch_at(const struct model *model, s32 cpu, s64 time)
 {
-	const struct model *model = fw->walk.model;
-	struct segment what = task_segment(fw, CAUSE_CPU, DETAIL_NONE);
+	const struct cpu *on = (u32)cpu < model->cpus.len ? &model->cpus.at[cpu] : NULL;
+	u32 count = on ? vec_count_until(&on->switches, from, time) : 0;
 
-	if (cpu >= 0 && (u32)cpu < model->cpus.len) {
-		const struct cpu *on = &model->cpus.at[cpu];
-		u32 count = vec_count_until(&on->switches, from, fw->walk.time - 1);
-
-		what.cpu = cpu;
-		if (count) {
-			const struct cpu_switch *last = &on->switches.at[count - 1];
-
-			what.rival = last->task == fw->task ? NONE : last->task;
-			from = max(from, last->from);
-		}
-	}
-	walk_take(&fw->walk, from, what);
+	return count ? &on->switches.at[count - 1] : NULL;
 }
 
-/* Returns the scheduler's thread that ran @job, or NONE. */
-static u32 job_runner(const struct model *model, const struct job *job)
+static void explain_runnable(struct frame_walk *fw, s64 from, s16 cpu)
 {
-	const struct cpu *cpu;
-	u32 count;
+	const struct cpu_switch *last = switch_at(fw->walk.model, cpu, fw->walk.time - 1);
+	struct segment what = task_segment(fw, CAUSE_CPU, DETAIL_NONE);
 
-	if (!time_known(job->run) || (u32)job->run_cpu >= model->cpus.len)
-		return NONE;
-	cpu = &model->cpus.at[job->run_cpu];
-	count = vec_count_until(&cpu->switches, from, job->run);
-	return count ? cpu->switches.at[count - 1].task : NONE;
+	if ((u32)cpu < fw->walk.model->cpus.len)
+		what.cpu = cpu;
+	if (last && last->task != fw->task)
+		what.rival = last->task;
+	walk_take(&fw->walk, last ? max(from, last->from) : from, what);
 }
 
 /* A long wait for the scheduler is a wait for a CPU, as far as its thread was runnable. */
 static void take_scheduler(struct walk *walk, s64 from, struct segment what)
 {
 	const struct model *model = walk->model;
-	struct frame_walk runner = { *walk, .task = job_runner(model, &model->jobs.at[what.job]) };
+	const struct job *job = &model->jobs.at[what.job];
+	const struct cpu_switch *ran = switch_at(model, job->run_cpu, job->run);
+	struct frame_walk runner = { *walk, .task = ran ? ran->task : NONE };
 
 	from = max(from, walk->path->from);
 	if (walk->time - from > SKEW_NS && runner.task != NONE &&
