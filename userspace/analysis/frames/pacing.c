@@ -2,67 +2,58 @@
 #include "analysis/frames/internal.h"
 #include "analysis/frames/pacing.h"
 
-struct pacing_scan {
-	struct pacing *pacing;
-	const struct streams *streams;
-	const struct model *model;
-	struct refresh busiest;	/* of the CRTCs with a known period; zeroed if there is none */
-	VEC(s64) values;
-};
-
-static s64 vblanks_lost(const struct stutter *stutter, s64 period)
+/*
+ * Counts the refresh periods that were lost in the stutters of a process, or else of a CRTC's flips,
+ * or else of all programs that do not flip. Returns -1 if no such stream draws.
+ */
+static s64 count_missed(const struct streams *streams, const u32 *client, u32 crtc, s64 period)
 {
-	return (stutter->lost_ns + period / 2) / period;
-}
-
-/* Counts the stutters of the CRTC's own flips or, if the trace has none, those of all programs. */
-static s64 missed_by_crtc(const struct streams *streams, u32 crtc, s64 period)
-{
-	bool has_flips = false, draws = false;
+	bool draws = false;
 	s64 missed = 0;
 
-	vec_for_each(stream, &streams->list) {
-		has_flips |= stream->crtc == crtc;
-		draws |= !stream->background && stream->crtc == NONE;
-	}
-	vec_for_each(stutter, &streams->stutters) {
-		u32 own = streams->list.at[stutter->stream].crtc;
+	vec_for_each(stream, &streams->list)
+		draws |= client ? stream->client == *client :
+				  stream->crtc == crtc && !stream->background;
+	for (u32 i = 0; draws && i < streams->stutters.len; i++) {
+		const struct stutter *stutter = &streams->stutters.at[i];
+		const struct stream *stream = &streams->list.at[stutter->stream];
 
-		if (has_flips ? own == crtc : own == NONE && stutter->same_as == NONE)
-			missed += vblanks_lost(stutter, period);
+		if (client ? stream->client == *client :
+		    stream->crtc == crtc && (crtc != NONE || stutter->same_as == NONE))
+			missed += (stutter->lost_ns + period / 2) / period;
 	}
-	return has_flips || draws ? missed : -1;
+	if (!draws && !client && crtc != NONE)
+		return count_missed(streams, NULL, NONE, period);
+	return draws ? missed : -1;
 }
 
-static void add_crtc(struct pacing_scan *scan, const struct crtc *crtc)
+static void add_crtc(struct pacing *pacing, const struct streams *streams, const struct crtc *crtc)
 {
-	const struct model *model = scan->model;
+	const struct model *model = pacing->model;
 	struct refresh refresh = { crtc, .missed = -1 };
 	const struct vblank *previous = NULL;
+	VEC(s64) values = {};
 
-	scan->values.len = 0;
 	vec_for_each(index, &crtc->vblanks) {
 		const struct vblank *vblank = &model->vblanks.at[*index];
 		s32 step = previous ? (s32)(vblank->seq - previous->seq) : 0;
 
-		if (!filter_span(&scan->streams->filter, model, vblank->time, vblank->time))
+		if (!filter_span(&streams->filter, model, vblank->time, vblank->time))
 			continue;
 		if (step == 1)
-			vec_push(&scan->values, time_between(previous->time, vblank->time));
+			vec_push(&values, time_between(previous->time, vblank->time));
 		else if (step > 1)
 			refresh.unseen += step - 1;
 		refresh.vblanks++;
 		previous = vblank;
 	}
-	refresh.period = percentiles_of(scan->values.at, scan->values.len);
-	if (refresh.period.p50 > 0) {
-		refresh.missed = missed_by_crtc(scan->streams, crtc - model->crtcs.at,
-						refresh.period.p50);
-		if (refresh.vblanks > scan->busiest.vblanks)
-			scan->busiest = refresh;
-	}
+	refresh.period = percentiles_of(values.at, values.len);
+	vec_free(&values);
+	if (refresh.period.p50 > 0)
+		refresh.missed = count_missed(streams, NULL, crtc - model->crtcs.at,
+					      refresh.period.p50);
 	if (refresh.vblanks)
-		vec_push(&scan->pacing->crtcs, refresh);
+		vec_push(&pacing->crtcs, refresh);
 }
 
 /* Nearly every trace ends inside a frame. That one counts only if it is the slowest already. */
@@ -71,53 +62,34 @@ static bool counts(const struct frame *frame, s64 longest)
 	return frame->end_state == FRAME_ENDED || frame_ns(frame) > longest;
 }
 
-static void add_series(struct pacing_scan *scan, const struct collection *found)
+static struct series measure_series(const struct model *model, const struct collection *found)
 {
 	struct series series = { found->client, found->key };
 	const struct frames *frames = &found->frames;
 	s64 longest = TIME_UNKNOWN, slowest = TIME_UNKNOWN;
+	VEC(s64) values = {};
 
 	vec_for_each(frame, &frames->list)
 		if (frame->end_state == FRAME_ENDED)
 			longest = max(longest, frame_ns(frame));
-	scan->values.len = 0;
 	vec_for_each(frame, &frames->list) {
 		if (!counts(frame, longest))
 			continue;
-		vec_push(&scan->values, frame_ns(frame));
+		vec_push(&values, frame_ns(frame));
 		if (frame_ns(frame) > slowest)
 			series.slowest_at = frame->from;
 		slowest = max(slowest, frame_ns(frame));
 	}
-	series.time = percentiles_of(scan->values.at, scan->values.len);
+	series.time = percentiles_of(values.at, values.len);
 
-	scan->values.len = 0;
+	values.len = 0;
 	vec_for_each(frame, &frames->list)
 		if (frame > frames->list.at && counts(frame - 1, longest) && counts(frame, longest) &&
-		    !model_has_gap(scan->model, GAP_FRAMES, frame[-1].end, frame->end))
-			vec_push(&scan->values, frame->end - frame[-1].end);
-	series.interval = percentiles_of(scan->values.at, scan->values.len);
-	vec_push(&scan->pacing->series, series);
-}
-
-/* Each series gets the stutters of its process. One that is too short to be a stream gets -1. */
-static void count_missed(const struct pacing_scan *scan)
-{
-	const struct streams *streams = scan->streams;
-	u32 unknown = scan->model->tasks.len;
-	s64 *missed = memset(xcalloc(unknown + 1, sizeof(*missed)), 0xff,
-			     (unknown + 1) * sizeof(*missed));
-
-	if (scan->busiest.vblanks) {
-		vec_for_each(stream, &streams->list)
-			missed[min(stream->client, unknown)] = 0;
-		vec_for_each(stutter, &streams->stutters)
-			missed[min(streams->list.at[stutter->stream].client, unknown)] +=
-				vblanks_lost(stutter, scan->busiest.period.p50);
-	}
-	vec_for_each(series, &scan->pacing->series)
-		series->missed = missed[min(series->client, unknown)];
-	free(missed);
+		    !model_has_gap(model, GAP_FRAMES, frame[-1].end, frame->end))
+			vec_push(&values, frame->end - frame[-1].end);
+	series.interval = percentiles_of(values.at, values.len);
+	vec_free(&values);
+	return series;
 }
 
 static int series_order(const void *a, const void *b)
@@ -137,22 +109,27 @@ static int refresh_order(const void *a, const void *b)
 
 void pacing_compute(struct pacing *pacing, const struct streams *streams)
 {
-	struct pacing_scan scan = { pacing, streams, streams->model };
 	struct collections series = {};
+	struct refresh busiest = {};
 
-	pacing->model = streams->model;
-	pacing->names = names_new();
-	vec_for_each(crtc, &scan.model->crtcs)
-		add_crtc(&scan, crtc);
+	*pacing = (struct pacing){ streams->model, names_new() };
+	vec_for_each(crtc, &pacing->model->crtcs)
+		add_crtc(pacing, streams, crtc);
+	vec_for_each(refresh, &pacing->crtcs)
+		if (refresh->period.p50 > 0 && refresh->vblanks > busiest.vblanks)
+			busiest = *refresh;
 	vec_sort(&pacing->crtcs, refresh_order);
 
-	series_find(&series, pacing->names, scan.model, &streams->filter);
-	vec_for_each(found, &series.list)
-		add_series(&scan, found);
-	count_missed(&scan);
+	series_find(&series, pacing->names, pacing->model, &streams->filter);
+	vec_for_each(found, &series.list) {
+		struct series one = measure_series(pacing->model, found);
+
+		one.missed = busiest.vblanks ?
+			     count_missed(streams, &one.client, NONE, busiest.period.p50) : -1;
+		vec_push(&pacing->series, one);
+	}
 	vec_sort(&pacing->series, series_order);
 	collections_free(&series);
-	vec_free(&scan.values);
 }
 
 void pacing_free(struct pacing *pacing)
