@@ -64,11 +64,9 @@ static u32 *match_streams(struct watch *watch)
 	vec_for_each(stream, &watch->streams.list) {
 		s32 pid = task_pid(watch->model, stream->client);
 
-		*index = map_number(&known, pid, stream->crtc);
-		if (*index == watch->list.len)
-			vec_push(&watch->list,
-				 (struct watched_stream){ pid, .crtc = stream->crtc });
-		index++;
+		*index++ = map_element(&known, pid, stream->crtc, &watch->list,
+				       (struct watched_stream){ pid, .crtc = stream->crtc }) -
+			   watch->list.at;
 	}
 	map_free(&known);
 	return indices;
@@ -148,14 +146,6 @@ static s64 stream_needed_from(const struct stream *stream, s64 judged_until)
 	return stream->frames.at->from - LEAD_IN_FRAMES * stream->frames.at->typical;
 }
 
-static int compare_watched(const void *a, const void *b)
-{
-	const struct watched_stream *x = a, *y = b;
-
-	return compare(y->active, x->active) ?: compare(x->crtc, y->crtc) ?:
-	       compare(x->pid, y->pid);
-}
-
 static void forget_streams(struct watch *watch)
 {
 	bool has_room = watch->list.len <= MAX_REMEMBERED;
@@ -166,7 +156,7 @@ static void forget_streams(struct watch *watch)
 		    (has_room && (watched->stutters || watched->active)))
 			watch->list.at[kept++] = *watched;
 	watch->list.len = kept;
-	vec_sort(&watch->list, compare_watched);
+	vec_sort_by(&watch->list, DOWN(active), UP(crtc), UP(pid));
 }
 
 void watch_look(struct watch *watch, const struct trace_info *info, bool last)

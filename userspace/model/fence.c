@@ -10,20 +10,11 @@ static u32 fence_find_narrow(const struct model *model, struct fence_id id)
 	return map_get(&model->fence_map, (u32)id.context, (u32)id.seqno);
 }
 
-void fence_index(struct model *model, u32 fence)
-{
-	struct fence_id id = model->fences.at[fence].id;
-
-	map_set(&model->fence_map, id.context, id.seqno, fence);
-	map_set(&model->fence_map, (u32)id.context, (u32)id.seqno, fence);
-}
-
 static u32 fence_new(struct model *model, struct fence_id id)
 {
-	struct fence fence = { id, .signaled = TIME_UNKNOWN, .job = NONE, .signaler = NONE };
-
-	vec_push(&model->fences, fence);
-	fence_index(model, model->fences.len - 1);
+	map_set(&model->fence_map, id.context, id.seqno, model->fences.len);
+	map_set(&model->fence_map, (u32)id.context, (u32)id.seqno, model->fences.len);
+	vec_push(&model->fences, (struct fence){ id, TIME_UNKNOWN, .job = NONE, .signaler = NONE });
 	return model->fences.len - 1;
 }
 
@@ -34,20 +25,15 @@ static u32 fence_find(const struct model *model, struct fence_id id)
 	return fence != NONE && fence_equal(model->fences.at[fence].id, id) ? fence : NONE;
 }
 
-u32 fence_get(struct model *model, struct fence_id id)
-{
-	u32 fence = fence_find(model, id);
-
-	return fence != NONE ? fence : fence_new(model, id);
-}
-
 void dep_append(struct model *model, u32 *first, u32 *last, struct fence_id on, u32 flags)
 {
 	struct dep dep = { job_find(model, on), NONE, flags };
 
 	if (dep.target == NONE) {
 		dep.flags |= DEP_ON_FENCE;
-		dep.target = fence_get(model, on);
+		dep.target = fence_find(model, on);
+		if (dep.target == NONE)
+			dep.target = fence_new(model, on);
 	} else if (!time_known(model->jobs.at[dep.target].done)) {
 		model->jobs.at[dep.target].flags |= JOB_AWAITED;
 	}

@@ -182,16 +182,14 @@ static void flips_find_owners(struct model *model, bool backwards)
 
 	for (u32 i = 0; i < model->flips.len; i++) {
 		struct flip *flip = &model->flips.at[backwards ? model->flips.len - 1 - i : i];
-		u32 index;
+		struct file_owner *owner;
 
 		if (time_known(flip->queued))
 			continue;
-		index = map_number(&files, flip->file, 0);
-		if (index == owners.len)
-			vec_push(&owners, (struct file_owner){ NONE });
-		owner_vote(model, &owners.at[index], flip->task);
+		owner = map_element(&files, flip->file, 0, &owners, (struct file_owner){ NONE });
+		owner_vote(model, owner, flip->task);
 		if (!backwards || flip->task == NONE)
-			flip->task = owners.at[index].task;
+			flip->task = owner->task;
 	}
 	vec_free(&owners);
 	map_free(&files);

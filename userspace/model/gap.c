@@ -50,17 +50,12 @@ void gaps_note_signal(struct model *model, const struct event *event)
 		model->unseen_job_signal = event->time;
 }
 
-static int compare_gaps(const void *a, const void *b)
-{
-	return compare(((const struct gap *)a)->from, ((const struct gap *)b)->from);
-}
-
 static void gaps_merge(struct gaps *gaps)
 {
 	struct gap *list = gaps->list.at;
 	u32 len = 0;
 
-	vec_sort(&gaps->list, compare_gaps);
+	vec_sort_by(&gaps->list, UP(from));
 	vec_for_each(gap, &gaps->list) {
 		if (len && gap->from <= list[len - 1].to)
 			list[len - 1].to = max(list[len - 1].to, gap->to);

@@ -34,8 +34,6 @@ void job_index_rebuild(struct model *model);
 void dep_add(struct model *model, const struct event *event);
 
 /* fence.c */
-u32 fence_get(struct model *model, struct fence_id id);
-void fence_index(struct model *model, u32 fence);
 /* Appends a dependency on the fence @on to the list of a job or a flip. */
 void dep_append(struct model *model, u32 *first, u32 *last, struct fence_id on, u32 flags);
 /* If something already waits for @job's fence, records that the fence belongs to @job. */
@@ -51,7 +49,6 @@ void fence_waits_finalize(struct model *model);
 
 /* ring.c */
 u32 sched_get(struct model *model, const struct ring_id *id);
-void sched_index(struct model *model, u32 index);
 void ring_set_unordered(struct ring *ring, enum ring_mode mode);
 void rings_finalize(struct model *model);
 

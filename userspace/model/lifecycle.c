@@ -11,14 +11,9 @@
 
 static u32 context_get(struct model *model, u64 id)
 {
-	u32 index = map_get(&model->context_map, id, 0);
-
-	if (index != NONE)
-		return index;
-	map_set(&model->context_map, id, 0, model->contexts.len);
-	vec_push(&model->contexts,
-		 (struct context){ .id = id, .last_job = NONE, .newest_success = TIME_UNKNOWN });
-	return model->contexts.len - 1;
+	return map_element(&model->context_map, id, 0, &model->contexts, (struct context){
+		.id = id, .last_job = NONE, .newest_success = TIME_UNKNOWN,
+	}) - model->contexts.at;
 }
 
 static u32 job_new(struct model *model, struct fence_id id, u32 context, s64 time)

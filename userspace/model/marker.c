@@ -100,21 +100,18 @@ static void span_add(struct model *model, const struct event *event, u32 task)
 static void counter_add(struct model *model, const struct event *event, u32 task)
 {
 	u32 process = task == NONE ? NONE : model->tasks.at[task].process;
-	u32 index = map_get(&model->counter_map, event->marker.name, process);
+	struct counter *counter = map_element(&model->counter_map, event->marker.name, process,
+					      &model->counters,
+					      (struct counter){ event->marker.name, process });
 
-	if (index == NONE) {
-		index = model->counters.len;
-		vec_push(&model->counters, (struct counter){ event->marker.name, process });
-		map_set(&model->counter_map, event->marker.name, process, index);
-	}
-	vec_push(&model->counters.at[index].samples,
-		 (struct counter_sample){ event->time, event->marker.value });
+	vec_push(&counter->samples, (struct counter_sample){ event->time, event->marker.value });
 }
 
 void marker_add(struct model *model, const struct event *event)
 {
 	const struct event_marker *marker = &event->marker;
-	u64 async_key = (u64)marker->name << 32 | (u32)marker->tgid;
+	bool global = marker->kind == MARKER_GLOBAL_BEGIN || marker->kind == MARKER_GLOBAL_END;
+	u64 key = global ? KEY_GLOBAL : (u64)marker->name << 32 | (u32)marker->tgid;
 	u32 task = task_get(model, event->pid);
 	struct event shifted = *event;
 
@@ -134,22 +131,18 @@ void marker_add(struct model *model, const struct event *event)
 		slice_end(model, event, task);
 		break;
 	case MARKER_ASYNC_BEGIN:
-		async_begin(model, event, task, async_key);
+	case MARKER_GLOBAL_BEGIN:
+		async_begin(model, event, task, key);
 		break;
 	case MARKER_ASYNC_END:
-		async_end(model, event, async_key);
+	case MARKER_GLOBAL_END:
+		async_end(model, event, key);
 		break;
 	case MARKER_CONTEXT_BEGIN:
 		context_begin(model, event, task);
 		break;
 	case MARKER_CONTEXT_END:
 		async_end(model, event, KEY_CONTEXT(event->pid));
-		break;
-	case MARKER_GLOBAL_BEGIN:
-		async_begin(model, event, task, KEY_GLOBAL);
-		break;
-	case MARKER_GLOBAL_END:
-		async_end(model, event, KEY_GLOBAL);
 		break;
 	case MARKER_SPAN:
 		span_add(model, event, task);

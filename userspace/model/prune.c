@@ -113,22 +113,17 @@ static void renumber_jobs(struct model *model, const struct survivors *alive)
 
 static void renumber_maps(struct model *model, const struct survivors *alive)
 {
-	map_clear(&model->fence_map);
-	for (u32 i = 0; i < model->fences.len; i++) {
-		model->fences.at[i].job = moved(alive->jobs, model->fences.at[i].job);
-		fence_index(model, i);
-	}
-	renumber_map(&model->context_map, alive->contexts);
+	vec_for_each(fence, &model->fences)
+		fence->job = moved(alive->jobs, fence->job);
 	vec_for_each(context, &model->contexts)
 		context->last_job = moved(alive->jobs, context->last_job);
-	map_clear(&model->sched_map);
-	for (u32 i = 0; i < model->scheds.len; i++) {
-		struct sched *sched = &model->scheds.at[i];
-
+	vec_for_each(sched, &model->scheds) {
 		sched->last_done = moved(alive->jobs, sched->last_done);
 		sched->oldest_open = moved(alive->jobs, sched->oldest_open);
-		sched_index(model, i);
 	}
+	renumber_map(&model->fence_map, alive->fences);
+	renumber_map(&model->context_map, alive->contexts);
+	renumber_map(&model->sched_map, alive->scheds);
 }
 
 void model_prune(struct model *model, s64 time)

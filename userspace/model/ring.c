@@ -34,38 +34,20 @@ void ring_set_unordered(struct ring *ring, enum ring_mode mode)
 		ring->mode = mode;
 }
 
-static u64 names_key(u32 dev, u32 ring)
-{
-	return (u64)dev << 32 | ring;
-}
-
-void sched_index(struct model *model, u32 index)
-{
-	const struct sched *sched = &model->scheds.at[index];
-	const struct ring *ring = &model->rings.at[sched->ring];
-
-	map_set(&model->sched_map, sched->id, names_key(ring->dev, ring->name), index);
-}
-
 u32 sched_get(struct model *model, const struct ring_id *id)
 {
-	u32 index = map_get(&model->sched_map, id->sched_id, names_key(id->dev, id->ring));
-	u32 ring = map_get(&model->ring_map, id->dev, id->ring);
+	struct ring *ring = map_element(&model->ring_map, id->dev, id->ring, &model->rings,
+					(struct ring){ .dev = id->dev, .name = id->ring });
+	u32 index = map_number(&model->sched_map, id->sched_id, ring - model->rings.at);
 
-	if (index != NONE)
+	if (index < model->scheds.len)
 		return index;
-	if (ring == NONE) {
-		ring = model->rings.len;
-		map_set(&model->ring_map, id->dev, id->ring, ring);
-		vec_push(&model->rings, (struct ring){ .dev = id->dev, .name = id->ring });
-	}
 	vec_push(&model->scheds, (struct sched){
-		.id = id->sched_id, .ring = ring, .last_done = NONE, .oldest_open = NONE,
+		id->sched_id, ring - model->rings.at, .last_done = NONE, .oldest_open = NONE,
 	});
-	if (model->rings.at[ring].scheds++)
-		ring_set_unordered(&model->rings.at[ring], RING_SHARED);
-	sched_index(model, model->scheds.len - 1);
-	return model->scheds.len - 1;
+	if (ring->scheds++)
+		ring_set_unordered(ring, RING_SHARED);
+	return index;
 }
 
 /* A hung job that a reset dropped has no hardware fence any more, but it did reach the hardware. */

@@ -29,15 +29,6 @@ void map_set(struct map *map, u64 a, u64 b, u32 value)
 	*slot = (struct map_slot){ a, b, value, true };
 }
 
-u32 map_number(struct map *map, u64 a, u64 b)
-{
-	u32 number = min(map_get(map, a, b), map->len);
-
-	if (number == map->len)
-		map_set(map, a, b, number);
-	return number;
-}
-
 void map_remove(struct map *map, u64 a, u64 b)
 {
 	struct map_slot *slot = map->len ? map_slot(map, a, b) : NULL;

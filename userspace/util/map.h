@@ -45,11 +45,27 @@ static inline u32 map_get(const struct map *map, u64 a, u64 b)
 
 /* Adds the key, or replaces its value. */
 void map_set(struct map *map, u64 a, u64 b, u32 value);
-/* Numbers keys from 0 in the order of their first use, and returns the number of this one. */
-u32 map_number(struct map *map, u64 a, u64 b);
 void map_remove(struct map *map, u64 a, u64 b);
 /* Removes every key, but keeps the memory. */
 void map_clear(struct map *map);
 void map_free(struct map *map);
+
+/* Numbers keys from 0 in the order of their first use, and returns the number of this one. */
+static inline u32 map_number(struct map *map, u64 a, u64 b)
+{
+	u32 number = min(map_get(map, a, b), map->len);
+
+	if (number == map->len)
+		map_set(map, a, b, number);
+	return number;
+}
+
+/* Returns the key's element of @vec, which @map indexes. The last argument is added if it is new. */
+#define map_element(map, a, b, vec, ...) ({						\
+	u32 number_ = map_number(map, a, b);						\
+	if (number_ == (vec)->len)							\
+		vec_push(vec, __VA_ARGS__);						\
+	&(vec)->at[number_];								\
+})
 
 #endif

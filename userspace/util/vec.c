@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "util/cursor.h"
 #include "util/vec.h"
 
 #define HUGE_FROM	(8 << 20)
@@ -34,4 +35,19 @@ void vec_grow(void *at, u32 *cap, size_t want, size_t size)
 		prefer_huge_pages(elements);
 	memcpy(at, &elements, sizeof(elements));
 	*cap = count;
+}
+
+int vec_compare(const void *a, const void *b, void *keys)
+{
+	int order = 0;
+
+	for (const struct sort_key *key = keys; !order && key->size; key++) {
+		const u8 *x = (const u8 *)a + key->offset, *y = (const u8 *)b + key->offset;
+		/* With the sign bit inverted, signed numbers are in order as unsigned ones. */
+		u64 sign = (u64)key->is_signed << (8 * key->size - 1);
+
+		order = key->direction * (key->size == 1 ? compare(*x, *y) :
+			compare(load_word(x, key->size) ^ sign, load_word(y, key->size) ^ sign));
+	}
+	return order;
 }

@@ -54,6 +54,31 @@ void vec_grow(void *at, u32 *cap, size_t want, size_t size);
 		qsort(s_->at, s_->len, sizeof(*s_->at), cmp);				\
 } while (0)
 
+/* A member of an element, a bool or a number of 32 or 64 bits, and its direction. */
+struct sort_key {
+	u32 offset, size;
+	bool is_signed;
+	int direction;
+};
+
+int vec_compare(const void *a, const void *b, void *keys);
+
+#define SORT_KEY(member, direction) {							\
+	offsetof(element_, member), sizeof(((element_ *)NULL)->member),			\
+	(typeof(((element_ *)NULL)->member))-1 < 1, direction				\
+}
+#define UP(member)	SORT_KEY(member, 1)
+#define DOWN(member)	SORT_KEY(member, -1)
+
+/* Sorts by each key in turn, as in vec_sort_by(&causes, DOWN(lost_ns), UP(first)). */
+#define vec_sort_by(vec, ...) do {							\
+	typeof(vec) s_ = (vec);								\
+	typedef typeof(*s_->at) element_;						\
+	struct sort_key keys_[] = { __VA_ARGS__, {} };					\
+	if (s_->len)									\
+		qsort_r(s_->at, s_->len, sizeof(*s_->at), vec_compare, keys_);		\
+} while (0)
+
 /* Declares @pos, a pointer to each element in turn. */
 #define vec_for_each(pos, vec)								\
 	for (typeof((vec)->at + 0) pos = (vec)->at; pos && pos < (vec)->at + (vec)->len; pos++)

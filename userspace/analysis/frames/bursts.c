@@ -69,11 +69,10 @@ static void measure_contexts(struct burst_finder *finder)
 {
 	for (u32 i = 0; i < finder->jobs.len; i++) {
 		const struct job *job = job_at(finder, i);
-		struct context_use *use;
+		struct context_use *use = map_element(&finder->context_map, job->context, 0,
+						      &finder->contexts,
+						      (struct context_use){ job->queued });
 
-		if (map_number(&finder->context_map, job->context, 0) == finder->contexts.len)
-			vec_push(&finder->contexts, (struct context_use){ job->queued });
-		use = use_at(finder, i);
 		use->last = job->queued;
 		use->gpu_ns += job_weight(job);
 		use->jobs++;

@@ -48,11 +48,9 @@ static struct owner_total *owner_get(struct comparer *comparer, const struct seg
 	u64 cause = segment->cause == CAUSE_DEVICE ? CAUSE_EXECUTION : segment->cause;
 	u64 kind = cause << 8 | (by_detail ? segment->detail : 0);
 	u64 owner = segment_owner(comparer->model, segment);
-	u32 index = map_number(&comparer->owner_map, kind, owner);
 
-	if (index == comparer->owners.len)
-		vec_push(&comparer->owners, (struct owner_total){ .growth.segment = *segment });
-	return &comparer->owners.at[index];
+	return map_element(&comparer->owner_map, kind, owner, &comparer->owners,
+			   (struct owner_total){ .growth.segment = *segment });
 }
 
 static u32 segment_part(const struct segment *segment)
@@ -68,19 +66,17 @@ static void add_late(struct comparer *comparer, const struct segment *segment)
 {
 	struct owner_total *owner = owner_get(comparer, segment);
 	u32 part = segment_part(segment);
-	u32 index = map_number(&comparer->part_map, owner - comparer->owners.at, part);
+	s64 *ns = map_element(&comparer->part_map, owner - comparer->owners.at, part,
+			      &comparer->parts, 0);
 	struct growth *growth = &owner->growth;
 	bool same_part = growth->ns && part == segment_part(&growth->segment);
 
-	if (index == comparer->parts.len) {
-		vec_push(&comparer->parts, 0);
-		growth->parts++;
-	}
+	growth->parts += !*ns;
 	growth->ns += segment_ns(segment);
-	comparer->parts.at[index] += segment_ns(segment);
-	if (comparer->parts.at[index] <= owner->part_ns)
+	*ns += segment_ns(segment);
+	if (*ns <= owner->part_ns)
 		return;
-	owner->part_ns = comparer->parts.at[index];
+	owner->part_ns = *ns;
 	if (!same_part || segment_ns(segment) > segment_ns(&growth->segment))
 		growth->segment = *segment;
 }

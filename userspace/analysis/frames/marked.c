@@ -168,13 +168,6 @@ static enum frame_end_state frame_end_state(const struct model *model, const str
 	return FRAME_ENDED;
 }
 
-static int frame_order(const void *a, const void *b)
-{
-	const struct frame *x = a, *y = b;
-
-	return compare(x->to, y->to) ?: compare(x->from, y->from) ?: compare(x->marker, y->marker);
-}
-
 /* A frame takes the jobs that its process queued during it. */
 static void find_last_jobs(struct frames *frames, const struct model *model,
 			   const struct filter *filter)
@@ -183,7 +176,7 @@ static void find_last_jobs(struct frames *frames, const struct model *model,
 	struct latest_jobs *latest = xcalloc((size_t)model->tasks.len + 1, sizeof(*latest));
 	u32 next = 0;
 
-	vec_sort(&frames->list, frame_order);
+	vec_sort_by(&frames->list, UP(to), UP(from), UP(marker));
 	vec_for_each(frame, &frames->list) {
 		u32 client;
 

@@ -92,14 +92,6 @@ static struct series measure_series(const struct model *model, const struct coll
 	return series;
 }
 
-static int series_order(const void *a, const void *b)
-{
-	const struct series *x = a, *y = b;
-
-	return compare(y->time.count, x->time.count) ?: compare(x->client, y->client) ?:
-	       compare(x->name, y->name);
-}
-
 static int refresh_order(const void *a, const void *b)
 {
 	const struct refresh *x = a, *y = b;
@@ -128,7 +120,7 @@ void pacing_compute(struct pacing *pacing, const struct streams *streams)
 			     count_missed(streams, &one.client, NONE, busiest.period.p50) : -1;
 		vec_push(&pacing->series, one);
 	}
-	vec_sort(&pacing->series, series_order);
+	vec_sort_by(&pacing->series, DOWN(time.count), UP(client), UP(name));
 	collections_free(&series);
 }
 

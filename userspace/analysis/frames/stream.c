@@ -17,11 +17,7 @@ struct stream_finder {
 
 static struct collection *collection_get(struct collections *all, u32 client, u32 key)
 {
-	u32 index = map_number(&all->map, client, key);
-
-	if (index == all->list.len)
-		vec_push(&all->list, (struct collection){ client, key });
-	return &all->list.at[index];
+	return map_element(&all->map, client, key, &all->list, (struct collection){ client, key });
 }
 
 void collections_free(struct collections *all)
@@ -144,21 +140,6 @@ static void add_screens(struct stream_finder *finder)
 	collections_free(&screens);
 }
 
-static int compare_ends(const void *a, const void *b)
-{
-	const struct frame *x = a, *y = b;
-
-	return compare(x->end, y->end) ?: compare(x->marker, y->marker);
-}
-
-static int compare_sizes(const void *a, const void *b)
-{
-	const struct collection *x = a, *y = b;
-
-	return compare(y->frames.list.len, x->frames.list.len) ?: compare(x->client, y->client) ?:
-	       compare(x->key, y->key);
-}
-
 void series_find(struct collections *series, struct names *names, const struct model *model,
 		 const struct filter *filter)
 {
@@ -169,9 +150,9 @@ void series_find(struct collections *series, struct names *names, const struct m
 		vec_push(&collection_get(series, frame_client(model, frame),
 					 frame_series_name(names, model, frame))->frames.list,
 			 *frame);
-	vec_sort(&series->list, compare_sizes);
+	vec_sort_by(&series->list, DOWN(frames.list.len), UP(client), UP(key));
 	vec_for_each(one, &series->list)
-		vec_sort(&one->frames.list, compare_ends);
+		vec_sort_by(&one->frames.list, UP(end), UP(marker));
 	vec_free(&marked.list);
 }
 
@@ -191,10 +172,8 @@ static void find_submitters(struct stream_finder *finder, struct collections *cl
 		if (model->tasks.at[client].tgid == PID_UNKNOWN &&
 		    model->contexts.at[job->context].client_id) {
 			first = map_get(&by_context, job->context, 0);
-			if (first == NONE)
-				map_set(&by_context, job->context, 0, client);
-			else
-				client = first;
+			client = first == NONE ? client : first;
+			map_set(&by_context, job->context, 0, client);
 		}
 		vec_push(&collection_get(clients, client, 0)->jobs, job - model->jobs.at);
 	}
@@ -262,14 +241,6 @@ static void measure_stream(const struct streams *streams, struct stream *stream)
 	free(times);
 }
 
-static int stream_order(const void *a, const void *b)
-{
-	const struct stream *x = a, *y = b;
-
-	return compare(x->background, y->background) ?: compare(x->crtc, y->crtc) ?:
-	       compare(y->frames.len, x->frames.len) ?: compare(x->client, y->client);
-}
-
 void streams_find(struct streams *streams, const struct model *model, const struct filter *filter)
 {
 	struct stream_finder finder = { streams, model, FILTER_ALL };
@@ -288,7 +259,7 @@ void streams_find(struct streams *streams, const struct model *model, const stru
 	map_free(&finder.wanted);
 	map_free(&finder.has_stream);
 
-	vec_sort(&streams->list, stream_order);
+	vec_sort_by(&streams->list, UP(background), UP(crtc), DOWN(frames.len), UP(client));
 	stutters_find(streams);
 	vec_for_each(stream, &streams->list)
 		measure_stream(streams, stream);

@@ -222,14 +222,6 @@ static void judge_stream(struct streams *streams, struct stream *stream)
 	vec_free(&judge.comparison.growths);
 }
 
-static int compare_losses(const void *a, const void *b)
-{
-	const struct stutter *x = a, *y = b;
-
-	return compare(y->lost_ns, x->lost_ns) ?: compare(x->from, y->from) ?:
-	       compare(x->stream, y->stream);
-}
-
 /* Identifies a culprit, whichever stream it held up. */
 struct culprit_key {
 	u64 kind, owner;
@@ -311,13 +303,6 @@ static void link_stalls(struct streams *streams)
 			stutter->same_as = all[stutter->same_as].same_as;
 }
 
-static int compare_causes(const void *a, const void *b)
-{
-	const struct stutter_cause *x = a, *y = b;
-
-	return compare(y->lost_ns, x->lost_ns) ?: compare(x->worst, y->worst);
-}
-
 static void group_causes(struct streams *streams)
 {
 	struct map map = {};
@@ -325,18 +310,16 @@ static void group_causes(struct streams *streams)
 	for (u32 i = 0; i < streams->stutters.len; i++) {
 		const struct stutter *stutter = &streams->stutters.at[i];
 		struct culprit_key key = culprit_key(streams->model, stutter);
-		u32 index;
+		struct stutter_cause *cause;
 
 		if (stutter->same_as != NONE)
 			continue;
-		index = map_number(&map, key.kind, key.owner);
-		if (index == streams->causes.len)
-			vec_push(&streams->causes, (struct stutter_cause){ i });
-		streams->causes.at[index].count++;
-		streams->causes.at[index].lost_ns = time_add(streams->causes.at[index].lost_ns,
-							     stutter->lost_ns);
+		cause = map_element(&map, key.kind, key.owner, &streams->causes,
+				    (struct stutter_cause){ i });
+		cause->count++;
+		cause->lost_ns = time_add(cause->lost_ns, stutter->lost_ns);
 	}
-	vec_sort(&streams->causes, compare_causes);
+	vec_sort_by(&streams->causes, DOWN(lost_ns), UP(worst));
 	map_free(&map);
 }
 
@@ -344,8 +327,8 @@ void stutters_find(struct streams *streams)
 {
 	vec_for_each(stream, &streams->list)
 		judge_stream(streams, stream);
-	vec_sort(&streams->stutters, compare_losses);
-	vec_sort(&streams->pauses, compare_losses);
+	vec_sort_by(&streams->stutters, DOWN(lost_ns), UP(from), UP(stream));
+	vec_sort_by(&streams->pauses, DOWN(lost_ns), UP(from), UP(stream));
 	link_stalls(streams);
 	group_causes(streams);
 }

@@ -52,14 +52,6 @@ s64 job_on_engine_from(const struct model *model, const struct job *job)
 						    model->start;
 }
 
-static int use_order(const void *a, const void *b)
-{
-	const struct engine_use *x = a, *y = b;
-
-	return compare(x->engine, y->engine) ?: compare(x->from, y->from) ?:
-	       compare(x->job, y->job);
-}
-
 /* Calls come in order of @other's start, so the first that overlaps over half stays the rival. */
 static void meet(const struct model *model, u32 *rivals, struct presence *own,
 		 const struct engine_use *other)
@@ -100,7 +92,7 @@ u32 *engines_find_rivals(const struct model *model)
 	}
 	if (!uses.len)
 		return NULL;
-	vec_sort(&uses, use_order);
+	vec_sort_by(&uses, UP(engine), UP(from), UP(job));
 	rivals = memset(xcalloc(model->jobs.len, sizeof(u32)), 0xff, model->jobs.len * sizeof(u32));
 	vec_for_each(use, &uses) {
 		struct presence new = { *use, .rival = NONE };

@@ -93,20 +93,15 @@ static void consider(struct suspect_search *search, const struct job *job)
 	s64 from = same_engine(model, search->victim, job) ? job_on_engine_from(model, job) :
 							     TIME_UNKNOWN;
 	s64 to = job_last_seen(model, job), ns = time_known(from) ? overlap(search, from, to) : 0;
-	u32 client = job_client(model, job), index = map_get(&search->clients, client, 0);
+	u32 client = job_client(model, job);
 	const struct device_interval *last;
 	struct candidate *candidate;
 
 	if (!ns || jobs_share_client(model, search->victim, job))
 		return;
-	if (index == NONE) {
-		index = search->candidates.len;
-		vec_add(&search->candidates);
-		map_set(&search->clients, client, 0, index);
-	}
 	last = &search->intervals.at[search->intervals.len - 1];
-	candidate = &search->candidates.at[index];
-	candidate->suspect.client = client;
+	candidate = map_element(&search->clients, client, 0, &search->candidates,
+				(struct candidate){ .suspect.client = client });
 	if (!candidate->suspect.jobs++ || candidate->suspect.only_later)
 		candidate->suspect.only_later = from > last->from && to > last->to;
 	candidate->suspect.ns += overlap(search, max(from, candidate->counted_until), to);
@@ -116,16 +111,6 @@ static void consider(struct suspect_search *search, const struct job *job)
 		candidate->since = ns >= overlap(search, 0, TIME_MAX) / 5 * 4 ? from : TIME_MAX;
 		candidate->suspect.job = job - model->jobs.at;
 	}
-}
-
-/* Of several jobs that were there all along, the later ones may have waited for the first. */
-static int candidate_order(const void *a, const void *b)
-{
-	const struct candidate *x = a, *y = b;
-
-	return compare(x->suspect.only_later, y->suspect.only_later) ?:
-	       compare(x->since, y->since) ?:
-	       compare(y->suspect.ns, x->suspect.ns) ?: compare(x->suspect.job, y->suspect.job);
 }
 
 void why_find_suspects(struct why *why)
@@ -147,7 +132,9 @@ void why_find_suspects(struct why *why)
 	vec_for_each(index, &model->runs)
 		consider(&search, &model->jobs.at[*index]);
 
-	vec_sort(&search.candidates, candidate_order);
+	/* Of several jobs that were there all along, the later ones may have waited for the first. */
+	vec_sort_by(&search.candidates, UP(suspect.only_later), UP(since), DOWN(suspect.ns),
+		    UP(suspect.job));
 	vec_for_each(candidate, &search.candidates)
 		if (why->suspect_count < WHY_MAX_SUSPECTS && candidate->suspect.ns >= least)
 			why->suspects[why->suspect_count++] = candidate->suspect;

@@ -2,14 +2,6 @@
 #include "analysis/locks/locks.h"
 #include "analysis/why/walk.h"
 
-static int span_order(const void *a, const void *b)
-{
-	const struct task_span *x = a, *y = b;
-
-	return compare(x->task, y->task) ?: compare(x->from, y->from) ?:
-	       compare(x->index, y->index);
-}
-
 static void add_wait(struct task_spans *spans, u32 task, u32 index, s64 from, s64 to)
 {
 	if (task != NONE && to > from)
@@ -50,9 +42,9 @@ void task_index_build(struct task_index *index, const struct model *model)
 			 wait->open ? model->end : wait->to);
 	add_jobs(index, model);
 
-	vec_sort(&index->locks.list, span_order);
-	vec_sort(&index->fences.list, span_order);
-	vec_sort(&index->jobs.list, span_order);
+	vec_sort_by(&index->locks.list, UP(task), UP(from), UP(index));
+	vec_sort_by(&index->fences.list, UP(task), UP(from), UP(index));
+	vec_sort_by(&index->jobs.list, UP(task), UP(from), UP(index));
 }
 
 void task_index_free(struct task_index *index)

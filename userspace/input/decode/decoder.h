@@ -78,6 +78,14 @@ static inline void decoder_send(struct decoder *decoder, struct event *event)
 	event_queue_send(&decoder->queue, event);
 }
 
+/* Sends an event whose @member of the union has the remaining arguments as its initializer. */
+#define decoder_emit(decoder, type, record, member, ...) do {				\
+	struct event event_;								\
+	event_init(&event_, type, record);						\
+	event_.member = (typeof(event_.member)){ __VA_ARGS__ };				\
+	decoder_send(decoder, &event_);							\
+} while (0)
+
 /* Returns the private state of @dialect. */
 void *decoder_state(const struct decoder *decoder, const struct dialect *dialect);
 /* Returns a map for @dialect's own use, which is often all the state that it needs. */

@@ -11,13 +11,6 @@
 #define LAST_SIZE_MAX		256
 #define SYMBOL_NAME_MAX		512
 
-static int symbol_compare(const void *left, const void *right)
-{
-	const struct symbol *a = left, *b = right;
-
-	return compare(a->address, b->address) ?: compare(a->name, b->name);
-}
-
 static void symbols_load(struct symbols *symbols)
 {
 	bool sorted = true;
@@ -47,7 +40,7 @@ static void symbols_load(struct symbols *symbols)
 		});
 	}
 	if (!sorted)
-		vec_sort(&symbols->table, symbol_compare);
+		vec_sort_by(&symbols->table, UP(address), UP(name));
 }
 
 const char *symbols_problem(const struct symbols *symbols)

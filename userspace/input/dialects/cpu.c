@@ -49,32 +49,24 @@ static void note_task(struct decoder *decoder, const struct record *record, enum
 
 static void decode_switch(struct decoder *decoder, const struct record *record)
 {
-	struct event event;
+	enum task_state state = record->is_text ? state_of_letters(record->text) :
+						  state_of_bits(record->value[F_WORD]);
 
-	event_init(&event, EVENT_SWITCH, record);
-	event.sched_switch = (struct event_switch){
-		.prev_pid = record_pid(record, F_PID),
-		.next_pid = record_pid(record, F_OTHER_PID),
-		.prev_state = record->is_text ? state_of_letters(record->text) :
-						state_of_bits(record->value[F_WORD]),
-	};
 	note_task(decoder, record, F_PID, F_COMM);
 	note_task(decoder, record, F_OTHER_PID, F_OTHER_COMM);
-	decoder_send(decoder, &event);
-	if (event.sched_switch.prev_state == TASK_DEAD)
-		decoder_task_exit(decoder, event.sched_switch.prev_pid);
+	decoder_emit(decoder, EVENT_SWITCH, record, sched_switch, record_pid(record, F_PID),
+		     record_pid(record, F_OTHER_PID), state);
+	if (state == TASK_DEAD)
+		decoder_task_exit(decoder, record_pid(record, F_PID));
 }
 
 static void decode_wake(struct decoder *decoder, const struct record *record)
 {
 	u64 cpu = record->value[F_CPU];
-	struct event event;
 
-	event_init(&event, EVENT_WAKE, record);
-	event.wake.pid = record_pid(record, F_PID);
-	event.wake.target_cpu = cpu < LIMIT_CPUS ? (s32)cpu : CPU_UNKNOWN;
 	note_task(decoder, record, F_PID, F_COMM);
-	decoder_send(decoder, &event);
+	decoder_emit(decoder, EVENT_WAKE, record, wake, record_pid(record, F_PID),
+		     cpu < LIMIT_CPUS ? (s32)cpu : CPU_UNKNOWN);
 }
 
 static void decode_waking(struct decoder *decoder, const struct record *record)
@@ -100,19 +92,10 @@ static void decode_wakeup_new(struct decoder *decoder, const struct record *reco
 	decode_wake(decoder, record);
 }
 
-static void send_blocked(struct decoder *decoder, const struct record *record, s32 pid,
-			 u32 function)
-{
-	struct event event;
-
-	event_init(&event, EVENT_BLOCKED_IN, record);
-	event.blocked = (struct event_blocked){ pid, function };
-	decoder_send(decoder, &event);
-}
-
 static void decode_blocked_reason(struct decoder *decoder, const struct record *record)
 {
-	send_blocked(decoder, record, record_pid(record, F_PID), record->caller.function);
+	decoder_emit(decoder, EVENT_BLOCKED_IN, record, blocked, record_pid(record, F_PID),
+		     record->caller.function);
 }
 
 /* Like /proc/PID/wchan, this passes over the functions that only implement a wait. */
@@ -135,7 +118,8 @@ static void decode_stack(struct decoder *decoder, const struct record *record)
 		const char *name = names_get(decoder->source->names, function) ?: "";
 
 		if (in_scheduler && !only_waits(name)) {
-			send_blocked(decoder, record, record->pid, function);
+			decoder_emit(decoder, EVENT_BLOCKED_IN, record, blocked, record->pid,
+				     function);
 			return;
 		}
 		in_scheduler |= !strcmp(name, "__schedule") || !strcmp(name, "schedule");

@@ -3,14 +3,9 @@
 
 static void decode_fence(struct decoder *decoder, const struct record *record)
 {
-	struct event event;
-
-	event_init(&event, record->type, record);
-	event.fence = (struct event_fence){
-		record_fence(record), record->value[F_DRIVER], record->value[F_RING],
-		decoder_name_info(decoder, record->value[F_DRIVER])->fence_kind,
-	};
-	decoder_send(decoder, &event);
+	decoder_emit(decoder, record->type, record, fence, record_fence(record),
+		     record->value[F_DRIVER], record->value[F_RING],
+		     decoder_name_info(decoder, record->value[F_DRIVER])->fence_kind);
 }
 
 static void decode_signal(struct decoder *decoder, const struct record *record)

@@ -145,13 +145,8 @@ static void decode_retire(struct decoder *decoder, const struct record *record)
 
 static void decode_wait(struct decoder *decoder, const struct record *record)
 {
-	struct event event;
-
-	event_init(&event, record->type, record);
-	event.fence = (struct event_fence){
-		record_fence(record), decoder_numbered_name(decoder, "i915", NONE),
-	};
-	decoder_send(decoder, &event);
+	decoder_emit(decoder, record->type, record, fence, record_fence(record),
+		     decoder_numbered_name(decoder, "i915", NONE));
 }
 
 #define FIELDS										\

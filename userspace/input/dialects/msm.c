@@ -76,16 +76,12 @@ static void msm_signal(struct decoder *decoder, const struct record *record)
 {
 	const char *timeline = names_get(decoder->source->names, record->value[F_RING]);
 	const struct flush *flush;
-	struct event event;
 
 	if (!timeline || !span_starts(span_of(timeline), "gpu-ring-"))
 		return;
 	flush = flush_slot(decoder, timeline[strlen(timeline) - 1] - '0', record);
-	if (!flush->time || flush->seqno != record->value[F_SEQNO])
-		return;
-	event_init(&event, EVENT_JOB_DONE, record);
-	event.job = (struct event_job){ flush->fence };
-	decoder_send(decoder, &event);
+	if (flush->time && flush->seqno == record->value[F_SEQNO])
+		decoder_emit(decoder, EVENT_JOB_DONE, record, job, flush->fence);
 }
 
 /* A worker retires the job, perhaps much later. The counter says when it really ended. */

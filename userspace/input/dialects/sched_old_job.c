@@ -6,7 +6,6 @@ void old_job_name(struct old_state *state, struct old_job *job, struct fence_id 
 		  const struct record *record)
 {
 	u64 *context = &state->entities.at[job->entity].context;
-	struct event event;
 
 	if (old_job_named(job))
 		return;
@@ -14,12 +13,10 @@ void old_job_name(struct old_state *state, struct old_job *job, struct fence_id 
 	if (old_job_maybe_lost(state->decoder, job) && *context && *context != fence.context)
 		return;
 
-	event_init(&event, EVENT_JOB_NAMED, record);
-	event.named = (struct event_named){ job->fence, fence };
+	decoder_emit(state->decoder, EVENT_JOB_NAMED, record, named, job->fence, fence);
 	job->fence = fence;
 	*context = fence.context;
 	map_set(&state->finished_contexts, fence.context, 0, 0);
-	decoder_send(state->decoder, &event);
 }
 
 bool old_is_ring_thread(const struct old_state *state, const struct record *record, u32 ring)

@@ -10,13 +10,9 @@ static void decode_vblank(struct decoder *decoder, const struct record *record)
 		       (span_starts(record->text, "true") || span_is(record->text, "1")) :
 		       record_get(record, F_WORD);
 	u64 time = precise ? record_get(record, F_TICKS) : 0;
-	struct event event;
 
-	event_init(&event, EVENT_VBLANK, record);
-	event.vblank = (struct event_vblank){
-		record->value[F_ID], record->value[F_SEQNO], time <= TIME_MAX ? time : 0,
-	};
-	decoder_send(decoder, &event);
+	decoder_emit(decoder, EVENT_VBLANK, record, vblank, record->value[F_ID],
+		     record->value[F_SEQNO], time <= TIME_MAX ? time : 0);
 }
 
 #define FILE_LAYOUT									\

@@ -76,13 +76,6 @@ static void apply(struct task_table *tasks, const struct task_change *change)
 		entry->task.tgid = parent->task.tgid;
 }
 
-static int compare_changes(const void *left, const void *right)
-{
-	const struct task_change *a = left, *b = right;
-
-	return compare(a->time, b->time);
-}
-
 /* Drops the oldest exited tasks. Active and inactive ones have separate quotas. */
 static void prune(struct task_table *tasks)
 {
@@ -108,7 +101,7 @@ void task_table_apply(struct task_table *tasks, s64 until,
 {
 	u32 waiting = 0;
 
-	vec_sort(&tasks->changes, compare_changes);
+	vec_sort_by(&tasks->changes, UP(time));
 	vec_for_each(change, &tasks->changes) {
 		if (change->time <= until)
 			apply(tasks, change);
