@@ -62,13 +62,6 @@ static void add_line(struct ksyms *ksyms, char *line)
 		emit_line(ksyms, symbol.address, text);
 }
 
-static int compare_symbols(const void *left, const void *right)
-{
-	const struct ksym *a = left, *b = right;
-
-	return compare(a->address, b->address) ?: compare(a->text, b->text);
-}
-
 /* Hashes each module's name, size and address, but not its ever-changing reference count. */
 static u64 hash_modules(const struct ksyms *ksyms)
 {
@@ -100,7 +93,7 @@ void ksyms_load(struct ksyms *ksyms)
 	while (fgets_unlocked(line, sizeof(line), file))
 		add_line(ksyms, line);
 	fclose(file);
-	vec_sort(&ksyms->of_modules.symbols, compare_symbols);
+	vec_sort_by(&ksyms->of_modules.symbols, UP(address), UP(text));
 	ksyms->loaded = ksyms->core.symbols.len;
 }
 

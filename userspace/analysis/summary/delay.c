@@ -116,14 +116,6 @@ static void charge_job(struct delay_builder *builder, const struct job *job)
 	charge_unfinished(builder, victim, job, since);
 }
 
-static int delay_order(const void *a, const void *b)
-{
-	const struct delay *x = a, *y = b;
-
-	return compare(y->victim_ns, x->victim_ns) ?: compare(x->victim, y->victim) ?:
-	       compare(y->ns, x->ns) ?: compare(x->by, y->by);
-}
-
 static void rank(struct delays *delays)
 {
 	u32 unknown = delays->model->tasks.len;
@@ -137,7 +129,7 @@ static void rank(struct delays *delays)
 	vec_for_each(delay, &delays->list)
 		delay->victim_ns = totals[min(delay->victim, unknown)];
 	free(totals);
-	vec_sort(&delays->list, delay_order);
+	vec_sort_by(&delays->list, DOWN(victim_ns), UP(victim), DOWN(ns), UP(by));
 }
 
 void delays_compute(struct delays *delays, const struct model *model, const struct filter *filter)

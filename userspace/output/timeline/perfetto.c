@@ -61,13 +61,6 @@ static void add_flow(struct perfetto_writer *writer, const struct job_spans *fro
 	vec_push(&writer->flow_ends, (struct flow_end){ end, id, .terminates = true });
 }
 
-static int compare_ends(const void *left, const void *right)
-{
-	const struct flow_end *a = left, *b = right;
-
-	return compare(a->anchor, b->anchor) ?: compare(a->id, b->id);
-}
-
 /* @all has the spans of the jobs, then of the fences, and then of the flips. */
 static const struct job_spans *spans_of_dep(const struct model *model, const struct job_spans *all,
 					    const struct dep *dep)
@@ -103,7 +96,7 @@ static void add_flows(struct perfetto_writer *writer)
 		flip_for_each_dep(dep, model, &model->flips.at[i])
 			add_flow(writer, spans_of_dep(model, jobs, dep), &flips[i]);
 	free(jobs);
-	vec_sort(&writer->flow_ends, compare_ends);
+	vec_sort_by(&writer->flow_ends, UP(anchor), UP(id));
 }
 
 static void append(ProtobufCBuffer *buffer, size_t len, const uint8_t *data)
