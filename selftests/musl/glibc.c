@@ -12,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/sysmacros.h>
+#include <sys/types.h>
 #include <syslog.h>
 
 /* Makes a call that takes "args", the variable arguments after @last. */
@@ -52,6 +54,9 @@ DEFINE(int __open64_2(const char *path, int flags), open(path, flags))
 DEFINE(long __fdelt_chk(long fd), fd / (8 * (long)sizeof(long)))
 DEFINE(void *__sched_cpualloc(size_t count), CPU_ALLOC(count))
 DEFINE(void __sched_cpufree(void *set), free(set))
+DEFINE(dev_t gnu_dev_makedev(unsigned int high, unsigned int low), makedev(high, low))
+DEFINE(unsigned int gnu_dev_major(dev_t dev), major(dev))
+DEFINE(unsigned int gnu_dev_minor(dev_t dev), minor(dev))
 DEFINE(int fcntl64(int fd, int command, long arg), fcntl(fd, command, arg))
 DEFINE(void arc4random_buf(void *to, size_t len), (void)getrandom(to, len, 0))
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

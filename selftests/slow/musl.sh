@@ -32,7 +32,7 @@ done
 
 make=(make -s -j"$(nproc)" O="$out" CC=musl-gcc WERROR=-Werror CPPFLAGS="${flags[*]}" SAN_FLAGS=-O1
       GPULINE_LIBS="-static $out/glibc.o -Wl,--start-group ${archives[*]} -Wl,--end-group")
-musl-gcc -O1 -c -o "$out/glibc.o" selftests/musl/glibc.c
+tap_require "what the libraries need of glibc builds" musl-gcc -O1 -c -o "$out/glibc.o" selftests/musl/glibc.c
 tap_require "the decoder builds with no warning" "${make[@]}" "$out/san/gpuline"
 tap_equal "it has no part of glibc" "" "$(nm "$out/san/gpuline" | grep -w gnu_get_libc_version)"
 
@@ -44,7 +44,7 @@ for test in selftests/user/*_test.{c,sh}; do
 	esac
 	if [[ $test == *.c ]]; then
 		test=$out/san/${test%.c}
-		"${make[@]}" "$test"
+		"${make[@]}" "$test" || rm -f "$test"
 	fi
 	tap_check "${name%_test.*}" env O="$out" GPULINE="$(realpath "$out/san/gpuline")" \
 		selftests/lib/runner "$test"
