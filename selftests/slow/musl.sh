@@ -33,7 +33,7 @@ done
 make=(make -s -j"$(nproc)" O="$out" CC=musl-gcc WERROR=-Werror CPPFLAGS="${flags[*]}" SAN_FLAGS=-O1
       GPULINE_LIBS="-static $out/glibc.o -Wl,--start-group ${archives[*]} -Wl,--end-group")
 tap_require "what the libraries need of glibc builds" musl-gcc -O1 -c -o "$out/glibc.o" selftests/musl/glibc.c
-tap_require "the decoder builds with no warning" "${make[@]}" "$out/san/gpuline"
+tap_require "the decoder builds with no warning" "${make[@]}" "$out"/{san/gpuline,tracegen}
 tap_equal "it has no part of glibc" "" "$(nm "$out/san/gpuline" | grep -w gnu_get_libc_version)"
 
 # Those left out test no C code of the decoder, or need a dynamic program.

@@ -291,6 +291,8 @@ void gen_make(struct gen *gen, const struct gen_config *config)
 	gen_text_header(gen, play.out);
 	if (fseeko(play.out, end, SEEK_SET) || fclose(play.out))
 		abort();
+	/* musl leaves the size at the end of the last write. */
+	gen->size = end;
 }
 
 void gen_free(struct gen *gen)
