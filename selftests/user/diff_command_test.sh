@@ -93,8 +93,10 @@ expect_json "but not if one trace lacks them" '[]' '[.changes[] | select(.metric
 
 play fail=7 >"$tmp/error"
 expect "one error is told, and not called significant" 0 \
-	"^Nothing changed beyond noise; game's errors went from 0 to 1, which chance could explain" \
+	"^Nothing changed beyond noise; game's errors went from 0 in 1.99 s to 1 in 1.99 s, which chance" \
 	diff "$tmp/before" "$tmp/error"
+expect "an error in both is no change" 0 "^Nothing changed beyond noise.$" \
+	diff "$tmp/error" "$tmp/error"
 play frames=400 every=20 >"$tmp/stutters"
 expect_json "stutters that went away" '["stutters",20,0,true,true]' \
 	'.counts | map(select(.comm == "game"))[0] | [.metric, .before, .after, .significant, .high < 0]' \

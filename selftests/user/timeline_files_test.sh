@@ -139,6 +139,7 @@ check_privacy()
 		lock hog-20 68 wait 3000 | sed 's/caller=.*/caller=0xc1abc000/'
 		event game-10 70 tracing_mark_write "colour 0xffff0000"
 	} >"$tmp/addresses.txt"
+	# shellcheck disable=SC2016
 	tap_equal "both files have numbers for kernel addresses, and keep a program's own" \
 		"2 0xffff0000 2 <address 1> 2 <address 2> 2 <address 3> 2 <address 4>" \
 		"$(texts_of "$tmp/addresses.txt" >"$tmp/texts"

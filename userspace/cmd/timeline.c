@@ -58,8 +58,9 @@ static void share_like(int fd, const char *input)
 	if ((strcmp(input, "-") ? stat(input, &trace) : fstat(STDIN_FILENO, &trace)) ||
 	    fstat(fd, &own))
 		return;
-	if (own.st_gid != trace.st_gid && !(trace.st_mode & S_IROTH))
-		mask |= S_IRWXG;
+	/* If the trace is not for everyone, the members of another group must not see the file. */
+	if (own.st_gid != trace.st_gid && !(trace.st_mode & 0004))
+		mask |= 0070;
 	fchmod(fd, (trace.st_mode | 0600) & 0666 & ~mask);
 }
 

@@ -18,11 +18,9 @@ enum {
 	COL_LOW, COL_HIGH, COL_SIGNIFICANT, COL_SAMPLES,
 };
 
-#define NAME_COLUMNS \
-	{ "comm", "CLIENT" }, { "dev", "DEVICE" }, { "ring", "RING" }, { "crtc", "CRTC" }
-
 static const struct column change_columns[] = {
-	NAME_COLUMNS, { "metric", "METRIC" }, { "before_ns", "BEFORE" }, { "after_ns", "AFTER" },
+	{ "comm", "CLIENT" }, { "dev", "DEVICE" }, { "ring", "RING" }, { "crtc", "CRTC" },
+	{ "metric", "METRIC" }, { "before_ns", "BEFORE" }, { "after_ns", "AFTER" },
 	{ NULL, "CHANGE" }, { "low_ns", "AT LEAST" }, { "high_ns", "AT MOST" },
 	{ "significant", "SIGNIFICANT" }, { "before_samples" }, { "after_samples" },
 };
@@ -34,7 +32,8 @@ static const struct column count_columns[] = {
 };
 
 static const struct column unmatched_columns[] = {
-	NAME_COLUMNS, { "what", "WHAT" }, { "only_in", "ONLY IN" },
+	{ "comm", "CLIENT" }, { "dev", "DEVICE" }, { "ring", "RING" }, { "crtc", "CRTC" },
+	{ "what", "WHAT" }, { "only_in", "ONLY IN" },
 };
 
 static s64 rounded(double value)
@@ -93,8 +92,11 @@ static struct phrase words_change(const struct diff *diff, const struct figure *
 				    ring ? " on " : "", ring ?: "");
 
 	if (metric_is_count(figure->metric))
-		return phrase("%s went from %.0f to %.0f%s", metric_name(figure->metric), before,
-			      after, figure->significant ? "" : ", which chance could explain");
+		return phrase("%s went from %.0f in %s to %.0f in %s%s",
+			      metric_name(figure->metric), before,
+			      units_duration(diff->duration[BEFORE]).text, after,
+			      units_duration(diff->duration[AFTER]).text,
+			      figure->significant ? "" : ", which chance could explain");
 	if (figure->metric >= JOB_PHASES)
 		what = phrase(metric_is_lock(figure->metric) ? "wait for locks in each second" :
 							       "frame time");
@@ -116,8 +118,7 @@ static struct phrase words_answer(const struct diff *diff)
 {
 	const struct figure *first = diff->changes.len ? *diff->changes.at : NULL;
 	const struct figure *count = diff->counts.len ? *diff->counts.at : NULL, *frames = NULL;
-	struct phrase text = phrase("Nothing can be compared: no client has %d jobs on one ring in both traces",
-				    DIFF_LEAST_SAMPLES);
+	struct phrase text = { "Nothing can be compared: no client has enough jobs in both traces" };
 
 	vec_for_each(change, &diff->changes)
 		if ((*change)->margin >= 0 && (*change)->metric != METRIC_LOCK_TOTAL)
@@ -132,7 +133,7 @@ static struct phrase words_answer(const struct diff *diff)
 	}
 	if (frames && frames != first)
 		text = phrase("%s; its %s", text.text, words_change(diff, frames).text);
-	if (count && count->weight)
+	if (count && count_differs(count))
 		text = phrase("%s; %s", text.text, words_owned(diff, count).text);
 	return phrase("%s.", text.text);
 }
@@ -174,9 +175,8 @@ void diff_write(const struct diff *diff, enum format format, const struct diag *
 			counts.rows--;
 		write_section(counts, "Counts", out);
 		write_section(unmatched, "Not compared", out);
-		fputs("\nA change lies between AT LEAST and AT MOST, with 95% confidence for all rows together\n"
-		      "(batch means, Bonferroni). It is SIGNIFICANT if that leaves out zero. Runs differ more than\n"
-		      "the frames of one run do, which one pair cannot show: compare two unchanged runs too.\n",
-		      out);
+		fputs("\nA change is between AT LEAST and AT MOST, with 95% confidence for all\n"
+		      "rows at once (batch means, Bonferroni). Runs differ more than frames do,\n"
+		      "which one pair cannot show: compare two unchanged runs too.\n", out);
 	}
 }

@@ -30,13 +30,13 @@ static struct figure of_client(const struct pass *pass, u32 client)
 }
 
 /* A figure has a ring or a CRTC, and never both. */
-#define FIGURE_KEY(of, metric)						\
-	(u64)(of)->comm << 32 | (of)->dev, (u64)((of)->ring ?: (of)->crtc) << 32 | (metric)
+#define CLIENT_KEY(of)		((u64)(of)->comm << 32 | (of)->dev)
+#define METRIC_KEY(of, metric)	((u64)((of)->ring ?: (of)->crtc) << 32 | (metric))
 
 /* Returns the figure with the names of @of, or NULL. */
 static const struct figure *sibling(const struct diff *diff, const struct figure *of, u32 metric)
 {
-	u32 index = map_get(&diff->numbers, FIGURE_KEY(of, metric));
+	u32 index = map_get(&diff->numbers, CLIENT_KEY(of), METRIC_KEY(of, metric));
 
 	return index == NONE ? NULL : &diff->figures.at[index];
 }
@@ -44,7 +44,7 @@ static const struct figure *sibling(const struct diff *diff, const struct figure
 static struct samples *samples_of(const struct pass *pass, const struct figure *of, u32 metric)
 {
 	struct diff *diff = pass->diff;
-	u32 index = map_number(&diff->numbers, FIGURE_KEY(of, metric));
+	u32 index = map_number(&diff->numbers, CLIENT_KEY(of), METRIC_KEY(of, metric));
 
 	if (index == diff->figures.len)
 		vec_push(&diff->figures, *of);
@@ -200,8 +200,9 @@ static double weight_of(const struct diff *diff, const struct figure *figure)
 	double rate = figure->runs[AFTER].count * 1e9 / (double)diff->duration[AFTER];
 	bool whole = figure->metric == PHASE_LATENCY || figure->metric == METRIC_FRAMETIME;
 
+	/* Of the counts that differ, hangs come first. One that is 0 in both has no weight. */
 	if (metric_is_count(figure->metric))
-		return figure->runs[BEFORE].mean + figure->runs[AFTER].mean ? figure->metric : 0;
+		return count_differs(figure) ? figure->metric : figure->runs[AFTER].mean > 0;
 	if (is_own_work(figure) || figure->metric == METRIC_LOCK_TOTAL)
 		return fabs(figure->change);
 	return fabs(figure->change) * rate / (whole ? 2 : 1);

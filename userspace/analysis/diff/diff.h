@@ -6,8 +6,7 @@
 #include "analysis/budget/budget.h"
 #include "analysis/budget/samples.h"
 
-#define DIFF_BATCHES		20
-#define DIFF_LEAST_SAMPLES	5
+#define DIFF_BATCHES	20
 
 enum run { BEFORE, AFTER, RUNS };
 
@@ -40,6 +39,11 @@ struct figure {
 	bool significant;
 	double weight;		/* ranks it among the others */
 };
+
+static inline bool count_differs(const struct figure *count)
+{
+	return count->significant || count->runs[BEFORE].mean != count->runs[AFTER].mean;
+}
 
 struct figures {
 	const struct figure **at;

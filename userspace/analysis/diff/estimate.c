@@ -8,6 +8,7 @@
 #include "analysis/diff/diff.h"
 
 #define FALSE_ALARMS	0.05
+#define LEAST_SAMPLES	5
 /* A steady drift has a correlation near 1, which would make the interval endless. */
 #define MAX_CORRELATION	0.8
 
@@ -55,7 +56,7 @@ double estimate_margin(const struct estimate *a, const struct estimate *b, u32 i
 {
 	double variance = a->variance + b->variance, freedom;
 
-	if (min(a->count, b->count) < DIFF_LEAST_SAMPLES)
+	if (min(a->count, b->count) < LEAST_SAMPLES)
 		return -1;
 	if (!variance)
 		return 0;

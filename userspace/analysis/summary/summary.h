@@ -3,6 +3,8 @@
 #ifndef ANALYSIS_SUMMARY_H
 #define ANALYSIS_SUMMARY_H
 
+#include <stdatomic.h>
+
 #include "analysis/filter.h"
 #include "analysis/percentiles.h"
 
@@ -63,7 +65,7 @@ struct summary {
 	/* In model.timeouts. The job of an overrun was not seen to hang. */
 	VEC(u32) hangs, overruns;
 	VEC(struct waiting_task) waiters;
-	_Atomic int next_phase;		/* private to summary.c */
+	atomic_int next_phase;		/* private to summary.c */
 };
 
 void summary_make(struct summary *summary, const struct model *model, const struct filter *filter);
