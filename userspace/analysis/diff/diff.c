@@ -43,14 +43,12 @@ static const struct figure *sibling(const struct diff *diff, const struct figure
 
 static struct samples *samples_of(const struct pass *pass, const struct figure *of, u32 metric)
 {
-	struct diff *diff = pass->diff;
-	u32 index = map_number(&diff->numbers, CLIENT_KEY(of), METRIC_KEY(of, metric));
+	struct figure *figure = map_element(&pass->diff->numbers, CLIENT_KEY(of),
+					    METRIC_KEY(of, metric), &pass->diff->figures, *of);
 
-	if (index == diff->figures.len)
-		vec_push(&diff->figures, *of);
-	diff->figures.at[index].metric = metric;
-	diff->figures.at[index].seen[pass->run] = true;
-	return &diff->figures.at[index].samples;
+	figure->metric = metric;
+	figure->seen[pass->run] = true;
+	return &figure->samples;
 }
 
 /* The samples of counts and of lock waits are their sums over equal parts of the trace. */

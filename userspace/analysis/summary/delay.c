@@ -21,14 +21,11 @@ struct delay_builder {
 static void charge(struct delay_builder *builder, u32 victim, u32 by, enum delay_kind kind, s64 ns)
 {
 	struct delay *delay;
-	u32 index;
 
 	if (ns <= 0 || (victim == by && (kind != DELAY_FENCE || by != NONE)))
 		return;
-	index = map_number(&builder->map, victim, by);
-	if (index == builder->delays->list.len)
-		vec_push(&builder->delays->list, (struct delay){ victim, by });
-	delay = &builder->delays->list.at[index];
+	delay = map_element(&builder->map, victim, by, &builder->delays->list,
+			    (struct delay){ victim, by });
 	delay->by_kind[kind] = time_add(delay->by_kind[kind], ns);
 	delay->ns = time_add(delay->ns, ns);
 }

@@ -85,15 +85,15 @@ static void group_jobs(struct summary *summary, struct map *numbers)
 
 	for (u32 i = 0; i < model->jobs.len; i++) {
 		const struct job *job = &model->jobs.at[i];
-		u32 ring = job_ring(model, job), client = job_client(model, job), number;
+		u32 ring = job_ring(model, job), client = job_client(model, job);
+		struct group *group;
 
 		if (!filter_job(&summary->filter, model, job))
 			continue;
-		number = map_number(numbers, ring, client);
-		if (number == summary->clients.len)
-			vec_push(&summary->clients, (struct group){ ring, client });
-		vec_push(&summary->clients.at[number].jobs, i);
-		count_job(summary, &summary->clients.at[number].counts, i);
+		group = map_element(numbers, ring, client, &summary->clients,
+				    (struct group){ ring, client });
+		vec_push(&group->jobs, i);
+		count_job(summary, &group->counts, i);
 	}
 }
 

@@ -53,11 +53,9 @@ static u32 group_get(struct timeline *tl, struct track_group want)
 static struct track *track_get(struct timeline *tl, struct track_id id)
 {
 	u32 group = group_get(tl, id.group);
-	u32 index = map_number(&tl->track_map, (u64)group << 32 | id.kind, id.ref);
 
-	if (index == tl->tracks.len)
-		vec_push(&tl->tracks, (struct track){ id.kind, id.ref, group });
-	return &tl->tracks.at[index];
+	return map_element(&tl->track_map, (u64)group << 32 | id.kind, id.ref, &tl->tracks,
+			   (struct track){ id.kind, id.ref, group });
 }
 
 static void add_span(struct timeline *tl, struct track_id id, s64 from, s64 to, s64 ref)
