@@ -118,7 +118,7 @@ static struct phrase words_answer(const struct diff *diff)
 {
 	const struct figure *first = diff->changes.len ? *diff->changes.at : NULL;
 	const struct figure *count = diff->counts.len ? *diff->counts.at : NULL, *frames = NULL;
-	struct phrase text = { "Nothing can be compared: no client has enough jobs in both traces" };
+	struct phrase text = { "Nothing can be compared: no client has enough jobs in both" };
 
 	vec_for_each(change, &diff->changes)
 		if ((*change)->margin >= 0 && (*change)->metric != METRIC_LOCK_TOTAL)
