@@ -148,6 +148,15 @@ TEST_F(lines, perfetto_prints_raw_fields_and_changes_names)
 	EXPECT_STREQ("a-b", NAME(self->task.comm));
 }
 
+TEST_F(lines, a_last_raw_line_is_believed_unless_it_is_shorter)
+{
+#define RAW(seqno) HEAD "drm_sched_job_done: fence_context=3 fence_seqno=" seqno
+	parse(self, RAW("122\n") RAW("123"));
+	EXPECT_EQ(EVENT_JOB_DONE, self->event.type);
+	parse(self, RAW("122\n") RAW("12"));
+	EXPECT_EQ(EVENT_LOST, self->event.type);
+}
+
 /* Two nested slices can end within one microsecond. */
 TEST_F(lines, a_second_dump_adds_only_what_is_new)
 {

@@ -11,7 +11,7 @@
 
 /* The drop_*() functions remove text from the end of @head. */
 
-static char last_of(struct span head)
+static inline char last_of(struct span head)
 {
 	return head.len ? head.at[head.len - 1] : '\0';
 }
@@ -26,21 +26,24 @@ static bool drop_char(struct span *head, char c)
 
 static bool drop_blanks(struct span *head)
 {
-	size_t len = head->len;
+	size_t before = head->len, len = before;
 
-	while (is_blank(last_of(*head)))
-		head->len--;
-	return head->len < len;
+	while (len && is_blank(head->at[len - 1]))
+		len--;
+	head->len = len;
+	return len < before;
 }
 
 /* Returns how many digits there were; 0 if too many. */
 static size_t drop_number(struct span *head, u64 *value)
 {
+	size_t len = head->len, digits;
 	u64 sum = 0, scale = 1;
-	size_t digits = 0;
 
-	for (; is_digit(last_of(*head)); head->len--, scale *= 10, digits++)
-		sum += (last_of(*head) - '0') * scale;
+	for (; len && is_digit(head->at[len - 1]); len--, scale *= 10)
+		sum += (head->at[len - 1] - '0') * scale;
+	digits = head->len - len;
+	head->len = len;
 	*value = sum;
 	return digits <= 18 ? digits : 0;
 }

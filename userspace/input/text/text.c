@@ -137,7 +137,7 @@ static bool is_wrapped(const struct line *line, struct span rest)
 }
 
 /* @rest is the text after the line. */
-static bool reader_match(struct reader *reader, const struct text_event *event,
+static bool reader_match(struct reader *reader, struct text_event *event,
 			 const struct line *line, struct span rest)
 {
 	const struct pattern *pattern = text_match(reader->text, event, line->body, &reader->record);
@@ -147,11 +147,15 @@ static bool reader_match(struct reader *reader, const struct text_event *event,
 
 	/* Perfetto prints raw fields. trace-cmd can too, but with states and functions as numbers. */
 	if (!pattern) {
-		if (pass->from_trace_cmd || span_end(line->body) == span_end(reader->text->data) ||
+		bool cut = span_end(line->body) == span_end(reader->text->data) &&
+			   line->body.len < (event->raw_len ?: SIZE_MAX);
+
+		if (pass->from_trace_cmd || cut ||
 		    !pattern_match_raw(event->tp->tracepoint, reader->source, line->body, record,
 				       &is_raw))
 			return false;
 		pass->from_perfetto = is_raw;
+		event->raw_len = line->body.len;
 		return is_raw;
 	}
 	if (reader_may_be_cut(reader, pattern, line) ||
@@ -207,7 +211,7 @@ static int reader_take_line(struct reader *reader, struct span *rest)
 {
 	struct span text = text_take_line(rest);
 	struct record *record = &reader->record;
-	const struct text_event *event;
+	struct text_event *event;
 	struct line line;
 
 	if (text.len > LIMIT_LINE || !line_parse(text, &line))

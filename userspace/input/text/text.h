@@ -121,6 +121,7 @@ struct text_event {
 	struct tracepoint_state *tp;
 	struct span name;
 	u64 fence_sum;		/* the sum of the hashes of the fences in its lines */
+	size_t raw_len;		/* of its last raw fields; a shorter last line may be cut */
 	struct text_event *next;	/* in its bucket */
 	struct pattern patterns[TRACEPOINT_PATTERNS];
 };

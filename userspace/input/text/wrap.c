@@ -19,8 +19,8 @@ static struct survey survey_lines(const struct text *text, struct span rest)
 	struct survey survey = {};
 	struct record record;
 
-	while (rest.len) {
-		struct span raw = text_take_line(&rest);
+	/* A sample ends in the middle of a line. */
+	for (struct span raw = text_take_line(&rest); rest.len; raw = text_take_line(&rest)) {
 		const struct text_event *event;
 		bool certain = false;
 		struct line line;
