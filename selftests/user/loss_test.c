@@ -167,8 +167,8 @@ static struct loss random_loss(const struct reading *whole, u64 *random)
 		span = stutter->to - from;
 	}
 	loss.from = from + span * story_random(random, 1000) / 1000;
-	loss.to = loss.from + 2 + (span * story_random(random, 1000) / 1000 >> story_random(random, 7));
-	loss.to = min(loss.to, model->end + 1);
+	span = span * story_random(random, 1000) / 1000;
+	loss.to = min(loss.from + 2 + (span >> story_random(random, 7)), model->end + 1);
 	return loss;
 }
 
@@ -192,8 +192,9 @@ static u32 try_losses(const struct event_log *log, struct names *names,
 				problem = check_stutter(&whole, &lossy, stutter);
 		kept->stutters += lossy.streams.stutters.len;
 		if (*problem.text)
-			printf("# seed %" PRIu64 ", types %#x, CPU %d, %" PRId64 "..%" PRId64 ": %s\n",
-			       seed, loss.types, loss.cpu, loss.from, loss.to, problem.text);
+			printf("# seed %" PRIu64 ", types %#x, CPU %d, %" PRId64 "..%" PRId64
+			       ": %s\n", seed, loss.types, loss.cpu, loss.from, loss.to,
+			       problem.text);
 		failures += !!*problem.text;
 		reading_free(&lossy);
 	}
@@ -265,6 +266,7 @@ TEST_F_TIMEOUT(loss, in_recordings, PATIENCE)
 		"selftests/demo/demo.dat.xz", "selftests/demo/marked.dat.xz",
 		"selftests/user/fixtures/1.0.dat.xz", "selftests/user/fixtures/1.0-02e8ed6.dat.xz",
 	};
+	const struct event_sink sink = { log_event, &self->log };
 	const char *own = getenv("LOSS_TRACE");
 
 	for (u32 i = 0; i < (own ? 1 : ARRAY_SIZE(paths)); i++) {
@@ -274,7 +276,7 @@ TEST_F_TIMEOUT(loss, in_recordings, PATIENCE)
 		loaded_begin(&loaded, &config);
 		self->log.len = 0;
 		ASSERT_EQ(0, input_open(&loaded.input, own ?: paths[i], &config));
-		ASSERT_EQ(0, input_read(loaded.input, &(struct event_sink){ log_event, &self->log }));
+		ASSERT_EQ(0, input_read(loaded.input, &sink));
 		EXPECT_EQ(0, try_losses(&self->log, loaded.names, input_info(loaded.input), i,
 					rounds(100), &self->kept));
 		loaded_free(&loaded);

@@ -128,8 +128,8 @@ bool model_has_gap(const struct model *model, enum gap_kind kind, s64 from, s64 
 s64 model_gapless_until(const struct model *model, enum gap_kind kind, s64 from);
 
 /*
- * Whether @job may have waited behind one that ran in a recent gap. Its ring's last known completion
- * was at @previous. Where the trace has credits, they show such a job.
+ * Whether @job may have waited behind one that ran in a recent gap. Its ring's last known
+ * completion was at @previous. Where the trace has credits, they show such a job.
  */
 bool job_may_follow_lost(const struct model *model, const struct job *job, s64 previous);
 

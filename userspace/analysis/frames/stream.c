@@ -83,7 +83,8 @@ static void add_stream(struct stream_finder *finder, enum basis basis,
 	const struct model *model = finder->model;
 	struct stream stream = { basis, found->client, basis == BASIS_FLIP ? found->key : NONE };
 
-	if (found->frames.list.len > MIN_FRAMES && map_get(&finder->wanted, found->client, 0) != NONE)
+	if (found->frames.list.len > MIN_FRAMES &&
+	    map_get(&finder->wanted, found->client, 0) != NONE)
 		link_frames(&stream, model, &found->frames);
 	if (stream.frames.len >= MIN_FRAMES) {
 		map_set(&finder->has_stream, found->client, 0,

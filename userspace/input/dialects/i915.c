@@ -31,10 +31,13 @@ static struct i915_state *i915_state(struct decoder *decoder)
 		return state;
 	state->described = true;
 	vec_for_each(tp, &decoder->tracepoints.all) {
-		if (tp->dialect != &dialect_i915 || !tracepoints_may_occur(&decoder->tracepoints, tp))
+		enum event_type type = tp->tracepoint->type;
+
+		if (!tracepoints_may_occur(&decoder->tracepoints, tp) ||
+		    tp->dialect != &dialect_i915)
 			continue;
-		state->has_runs |= tp->tracepoint->type == EVENT_JOB_RUN && tp->decode == decode_step;
-		state->has_outs |= tp->tracepoint->type == EVENT_JOB_DONE && tp->decode;
+		state->has_runs |= type == EVENT_JOB_RUN && tp->decode == decode_step;
+		state->has_outs |= type == EVENT_JOB_DONE && tp->decode;
 	}
 	return state;
 }

@@ -82,7 +82,8 @@ int text_note_bad(struct text *text, struct span line, const struct text_event *
 	bool is_raw = false;
 
 	if (text->pass.from_trace_cmd &&
-	    pattern_match_raw(event->tp->tracepoint, text->source, line, &record, &is_raw) && is_raw)
+	    pattern_match_raw(event->tp->tracepoint, text->source, line, &record, &is_raw) &&
+	    is_raw)
 		return source_error(text->source, -EINVAL,
 				    "has raw fields, as 'trace-cmd report -R' or -r prints them; name the trace.dat itself, or report without that option");
 	text->source->info.lost_events++;

@@ -40,7 +40,8 @@ static struct cpu_lines *pass_cpu(struct first_pass *pass, s32 number)
 
 static void pass_add_gap(struct first_pass *pass, s32 cpu, s64 from, s64 to)
 {
-	vec_push(&pass->text->pass.gaps, (struct text_gap){ min(from, to), to, min(from, to), cpu });
+	from = min(from, to);
+	vec_push(&pass->text->pass.gaps, (struct text_gap){ from, to, from, cpu });
 }
 
 static void pass_lost(struct first_pass *pass, struct cpu_lines *cpu, u64 count)

@@ -177,7 +177,8 @@ static bool find_field(struct span text, struct span name, struct span *value)
 	bool found = false;
 
 	while (text.len) {
-		struct span word = span_split(&text, ' '), rest = word, key = span_split(&rest, '=');
+		struct span word = span_split(&text, ' '), rest = word;
+		struct span key = span_split(&rest, '=');
 
 		if (found && key.len < word.len)
 			break;

@@ -140,12 +140,12 @@ static bool is_wrapped(const struct line *line, struct span rest)
 static bool reader_match(struct reader *reader, struct text_event *event,
 			 const struct line *line, struct span rest)
 {
-	const struct pattern *pattern = text_match(reader->text, event, line->body, &reader->record);
 	struct text_first_pass *pass = &reader->text->pass;
 	struct record *record = &reader->record;
+	const struct pattern *pattern = text_match(reader->text, event, line->body, record);
 	bool is_raw = pass->from_perfetto;
 
-	/* Perfetto prints raw fields. trace-cmd can too, but with states and functions as numbers. */
+	/* Perfetto prints raw fields. So can trace-cmd, but its states are then numbers. */
 	if (!pattern) {
 		bool cut = span_end(line->body) == span_end(reader->text->data) &&
 			   line->body.len < (event->raw_len ?: SIZE_MAX);

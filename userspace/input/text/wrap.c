@@ -99,7 +99,8 @@ char *text_unwrap(struct text *text)
 
 	for (enum wrap wrap = WRAP_AT_COLUMN; plain.unreadable && wrap < WRAPS; wrap++) {
 		char *trial = xmalloc(2 * sample.len + 1);
-		u32 count = survey_lines(text, join_lines(sample, wrap, plain.width, trial)).readable;
+		struct span joined = join_lines(sample, wrap, plain.width, trial);
+		u32 count = survey_lines(text, joined).readable;
 
 		best = count > most ? wrap : best;
 		most = max(most, count);

@@ -6,8 +6,8 @@ struct phrase words_stream(const struct streams *streams, const struct stream *s
 	const struct model *model = streams->model;
 	const char *dev = model_name(model, stream->dev);
 	u32 marker = stream->frames.at->marker;
-	const char *name = marker == NONE ? NULL : model_name(model, model->markers.at[marker].name);
-	const char *output = name ? strchr(name, '(') : NULL;
+	u32 name = marker == NONE ? NAME_UNKNOWN : model->markers.at[marker].name;
+	const char *output = strchr(model_name(model, name) ?: "", '(');
 	struct phrase screen;
 
 	/* Of the names of marked frames, only the part that names an output is of use. */
