@@ -318,7 +318,7 @@ static void (*const parts[])(const struct gen_dat *dat, struct bytebuf *buf) = {
 };
 
 static void put_option(const struct gen_dat *dat, struct bytebuf *buf, u16 id,
-			  struct bytebuf *data)
+		       struct bytebuf *data)
 {
 	put_number(dat, buf, id, 2);
 	put_block(dat, buf, data, 4);

@@ -161,9 +161,12 @@ TEST_F(lines, a_last_raw_line_is_believed_unless_it_is_shorter)
 TEST_F(lines, a_second_dump_adds_only_what_is_new)
 {
 #define MARK(time)	"a-7 [000] ..... " time ": tracing_mark_write: E\n"
-#define DUMP		MARK("1.000000") MARK("1.000000") MARK("1.000100")
-	EXPECT_EQ(3, parse(self, DUMP));
-	EXPECT_EQ(4, parse(self, DUMP DUMP DUMP MARK("1.000200")));
+	const char *dump = MARK("1.000000") MARK("1.000000") MARK("1.000100");
+	char text[1024];
+
+	EXPECT_EQ(3, parse(self, dump));
+	snprintf(text, sizeof(text), "%s%s%s" MARK("1.000200"), dump, dump, dump);
+	EXPECT_EQ(4, parse(self, text));
 }
 
 TEST_F(lines, markers)

@@ -202,11 +202,12 @@ static void add_programs(struct stream_finder *finder)
 		u32 bursts = collection_get(&clients, one->client, 0)->frames.list.len;
 		u32 chosen = map_get(&finder->has_stream, one->client, 0);
 		const char *name = names_get(names, one->key) ?: "";
-
 		/* Slices around the odd upload are no frames, unless they say so. */
-		if (chosen == NONE ? one->frames.list.len >= bursts / MAX_BURSTS_A_FRAME ||
-				     strcasestr(name, "frame") :
-				     differ_by_output(name, names_get(names, chosen) ?: ""))
+		bool are_frames = one->frames.list.len >= bursts / MAX_BURSTS_A_FRAME ||
+				  strcasestr(name, "frame");
+
+		if (chosen == NONE ? are_frames :
+		    differ_by_output(name, names_get(names, chosen) ?: ""))
 			add_stream(finder, BASIS_MARKER, one);
 	}
 	vec_for_each(client, &clients.list)
