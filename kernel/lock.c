@@ -98,8 +98,10 @@ static noinline void record(struct open_wait *slot, u64 end, int ret, u32 thresh
 	trace_lock_wait(&report, gpuline_lock_class(wait.lock, wait.flags));
 
 	cost_ns = max_t(s64, ktime_get_mono_fast_ns() - end, 0);
+	/* While releases are recorded too, the waits leave them half of the lock's budget. */
 	if (has_budget(ret, threshold))
-		gpuline_budget_charge(wait.lock, cost_ns);
+		gpuline_budget_charge(wait.lock,
+				      trace_lock_holder_enabled() ? 2 * cost_ns : cost_ns);
 	if (report.flags & GPULINE_LOCK_NESTED)
 		gpuline_waits_exclude(cost_ns);
 }
