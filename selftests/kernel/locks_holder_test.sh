@@ -90,6 +90,8 @@ traced queue "inode 1000"
 tap_equal "an inode's lock is named" i_rwsem "$(class lock_inode)"
 traced queue "decoy 1000"
 tap_equal "a lock that only looks like a buffer's is not" other "$(class lock_decoy)"
+traced queue "heap 1000"
+tap_equal "nor is an rwsem outside an inode" other "$(class lock_heap)"
 traced siglock 1
 tap_equal "a siglock is named" siglock \
 	"$(events lock_wait 'at["caller"] == "locks_fire_siglock" { print at["lock_class"] }')"

@@ -50,6 +50,10 @@ measure()
 measure semaphore lock_wait
 measure semaphore lock_wait lock_holder
 measure rtmutex lock_wait lock_holder
+
+echo gpuline:lock_holder >$tracing/set_event
+echo "A recorded release adds $(($(per_pass rtmutex 4 0) - $(per_pass rtmutex 4 4000000000)))"
+: >$tracing/set_event
 echo "$default" >$parameters/lock_threshold_ns
 
 ((!broken)) || echo "over budget: the throughput must be at least 95%"

@@ -53,11 +53,12 @@ DEFINE_STATIC_PERCPU_RWSEM(queue_percpu);
 static struct dma_resv queue_resv, queue_backoff, spare_resv;
 static struct file *file;
 
-/* It has a pointer to its lock just before it, as a GEM object has. */
+/* Locks of no class. The first has a pointer to it just before it, as in a GEM object. */
 static struct decoy {
 	unsigned long padding[64];
 	struct dma_resv *pointer;
 	struct dma_resv resv;
+	struct rw_semaphore rwsem;
 } *decoy;
 
 /* The barriers prevent tail calls, which would take a function off the stack. */
@@ -75,6 +76,7 @@ static struct decoy {
 DEFINE_QUEUE(mutex, mutex_lock(&queue_mutex), mutex_unlock(&queue_mutex))
 DEFINE_QUEUE(resv, dma_resv_lock(&queue_resv, NULL), dma_resv_unlock(&queue_resv))
 DEFINE_QUEUE(decoy, dma_resv_lock(&decoy->resv, NULL), dma_resv_unlock(&decoy->resv))
+DEFINE_QUEUE(heap, down_write(&decoy->rwsem), up_write(&decoy->rwsem))
 DEFINE_QUEUE(rtmutex, rt_mutex_lock(&queue_rtmutex), rt_mutex_unlock(&queue_rtmutex))
 DEFINE_QUEUE(write, (role == QUICK_READER ? down_read : down_write)(&queue_write),
 	     (role == QUICK_READER ? up_read : up_write)(&queue_write))
@@ -87,7 +89,7 @@ DEFINE_QUEUE(inode, inode_lock(file_inode(file)), inode_unlock(file_inode(file))
 
 static const struct queue queues[] = {
 	QUEUE(mutex), QUEUE(resv), QUEUE(decoy), QUEUE(rtmutex), QUEUE(write), QUEUE(read),
-	QUEUE(percpu), QUEUE(inode),
+	QUEUE(percpu), QUEUE(inode), QUEUE(heap),
 };
 
 static void hold_until_formed(void)
@@ -280,6 +282,7 @@ int __init locks_queue_init(void)
 
 	decoy->pointer = &decoy->resv;
 	dma_resv_init(&decoy->resv);
+	init_rwsem(&decoy->rwsem);
 	dma_resv_init(&queue_resv);
 	dma_resv_init(&queue_backoff);
 	dma_resv_init(&spare_resv);

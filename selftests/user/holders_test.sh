@@ -62,8 +62,8 @@ expect_json "offsets" '["pin+0x10","evict+0x24"]' '.locks[0] | [.caller, .holder
 expect "the first line names the lock, its holder and a waiter" 0 \
 	'^dma_resv, held by evictor \(pid 30\) in evict, kept game \(pid 10\) in pin and others waiting for 180 ms \(evidence: lock_holder\)' \
 	locks "$tmp/queue"
-expect_json "a lock is chosen by its class" '[["dma_resv",1]]' '[.locks[] | [.lock, .count]]' \
-	locks --lock dma_resv "$tmp/queue"
+expect_json "a lock is chosen by its class, which waits that overlap share" '[["dma_resv",3]]' \
+	'[.locks[] | [.lock, .count]]' locks --lock dma_resv "$tmp/queue"
 
 queue_of_three | trace turns
 expect_json "without releases, a task has the lock from the end of its wait" \
@@ -98,14 +98,55 @@ expect_json "a spinlock's holder is not inferred" '[[null,7,null]]' "$owners" \
 	locks --by owner "$tmp/spinning"
 expect "and is called unknown" 0 'whose holder is unknown' locks "$tmp/spinning"
 
-# The waits' own releases were passed over. The sample's weight is too small for the second.
+{ waited game-10 0 3000 40 0x20; enters 4000 quick-40; } | trace spun
+expect_json "a mutex's spinner shows only the owner" '[["quick",null,"owner_pid"]]' \
+	'[.locks[] | [.owner_comm, .holder, .evidence]]' locks --by owner "$tmp/spun"
+
+# woken_by: game-10 begins to wait behind quick-40, and is woken by slow-30. Stdin has more events.
+woken_by()
 {
-	waited game-10 0 1000 40 0x4120
-	waited game-10 2000 52000 40 0x4120
+	{
+		cat
+		enters 50 slow-30
+		leaves 110 game-10 D
+		wakes 90000 slow-30 game-10
+		enters 90050 game-10
+		waited game-10 100 90100 "$@"
+	} | trace woken
+}
+
+woken_by 40 </dev/null
+expect_json "a wake-up outweighs the owner at the start" '[["slow",90,"wakeup"]]' "$owners" \
+	locks --by owner "$tmp/woken"
+waited slow-30 60 90010 0 0x504 | sed 's/ret=0/ret=-4/' | woken_by 0 0x502
+expect_json "a waiter that gives up and wakes another is no holder" '[[null,90,null]]' "$owners" \
+	locks --by owner --pid 10 "$tmp/woken"
+
+# The waits' own releases were passed over. The first is too long before the sample.
+{
+	waited game-10 0 2000 40 0x4120
+	waited game-10 51000 52000 40 0x4120
 	released evictor-30 60000 60100 11 evict 0x5020 2000
 } | trace sampled
-expect_json "a sampled release stands for others, within reason" \
-	'[[null,50,false],["evict",1,true]]' "$holders" locks --by holder "$tmp/sampled"
+expect_json "a sampled release stands for those just before it" \
+	'[[null,2,false],["evict",1,true]]' "$holders" locks --by holder "$tmp/sampled"
+expect_json "but not with --exact" '[[null,3,false]]' "$holders" \
+	locks --by holder --exact "$tmp/sampled"
+
+{
+	released slow-30 0 90000 11 evict
+	for ((i = 90000; i < 90400; i += 10)); do
+		released quick-40 $i $((i + 10)) 11 peek
+	done
+	waited game-10 0 90400 30
+} | trace many
+expect_json "a wait with very many holders is estimated" '[["evict",true],["peek",true]]' \
+	'[.locks[] | [.holder, .estimated]]' locks --by holder "$tmp/many"
+expect_json "and its owner is that of its longest part" '"slow"' '.locks[0].owner_comm' \
+	locks "$tmp/many"
+
+released slow-30 0 90000 10 evict | trace alone
+expect "releases alone do not show that nobody waited" 1 "has no lock events" locks "$tmp/alone"
 
 # held: the game's frame waits 60 ms for holder-30, whose events are read from stdin.
 held()

@@ -128,7 +128,7 @@ static void warn_of_missing_data(const struct locks_request *request,
 				 const struct lock_summary *summary, struct trace *trace)
 {
 	const struct model *model = trace->model;
-	u32 sampled = 0, callers = 0, pending = 0, count = model->locks.waits.len;
+	u32 sampled = 0, slept = 0, callers = 0, pending = 0, count = model->locks.waits.len;
 	bool from_module = false;
 
 	vec_for_each(source, &model->info->sources)
@@ -136,6 +136,7 @@ static void warn_of_missing_data(const struct locks_request *request,
 	vec_for_each(wait, &model->locks.waits) {
 		sampled += !!(wait->flags & GPULINE_LOCK_SAMPLED);
 		callers += !(wait->flags & GPULINE_LOCK_NO_STACK);
+		slept += !!(wait->flags & GPULINE_LOCK_SLEPT);
 		pending += wait->pending;
 	}
 
@@ -150,7 +151,7 @@ static void warn_of_missing_data(const struct locks_request *request,
 	if (count > pending && !callers && from_module)
 		diag_warn(&trace->diag,
 			  "the module captured no stack: its lock_stack_depth was 0, or its stack helper is not trusted; see 'gpuline doctor'");
-	if (count && request->query.key >= LOCK_BY_OWNER && ~model->types & BIT(EVENT_LOCK_HOLDER))
+	if (slept && request->query.key >= LOCK_BY_OWNER && ~model->types & BIT(EVENT_LOCK_HOLDER))
 		diag_warn(&trace->diag,
 			  "this trace has no lock_holder events, so owners are inferred and their functions unknown; 'gpuline record' adds them");
 	if (!summary->rows.len && (request->query.pending ? pending : count - pending))

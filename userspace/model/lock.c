@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/internal.h"
 
-/* A release stands for waiting this many times its weight at most; more is too unlikely. */
+/* A sampled release stands for those up to this many times its weight before it. */
 #define SAMPLE_REACH	8
 /* The clocks of two events differ a little, so a turn is taken to be longer by this part. */
 #define TURN_SLACK	64
-/* Only this many of a waiter's states are searched for wake-ups. */
-#define MAX_STATES	64
+/* A search among a waiter's states, other waits or a wait's turns takes this many steps. */
+#define MAX_STEPS	64
 
 const char *lock_type_name(u32 flags)
 {
@@ -107,6 +107,18 @@ static void note_holder(struct locks *locks, const struct lock_wait *wait, s64 t
 	});
 }
 
+/* A waiter wakes others as it gives up, and on PREEMPT_RT as it becomes a reader. */
+static bool was_waiting(const struct locks *locks, u32 task, u64 lock, s64 time)
+{
+	const struct lock_wait *waits = locks->waits.at;
+	u32 first = vec_count_until(&locks->waits, to, time);
+
+	for (u32 i = first; i < locks->waits.len && i - first < MAX_STEPS; i++)
+		if (waits[i].task == task && waits[i].lock == lock && waits[i].from < time)
+			return true;
+	return false;
+}
+
 static void find_holders(struct model *model, const struct lock_wait *wait)
 {
 	const struct task *task = wait->task == NONE ? NULL : &model->tasks.at[wait->task];
@@ -121,27 +133,43 @@ static void find_holders(struct model *model, const struct lock_wait *wait)
 	/* Any of several readers may be the one that holds the lock for long. */
 	note_holder(&model->locks, wait, wait->to,
 		    wait->flags & GPULINE_LOCK_READ ? NONE : wait->task, BY_ACQUISITION);
-	for (u32 i = end; i-- && end - i <= MAX_STATES && task->slices.at[i].from > wait->from;)
-		if (task->slices.at[i].wake == WAKE_TASK)
-			note_holder(&model->locks, wait, task->slices.at[i].from,
-				    task->slices.at[i].by, BY_WAKE_UP);
+	for (u32 i = end; i-- && end - i <= MAX_STEPS && task->slices.at[i].from > wait->from;) {
+		const struct slice *slice = &task->slices.at[i];
+
+		if (slice->wake == WAKE_TASK &&
+		    !was_waiting(&model->locks, slice->by, wait->lock, slice->from))
+			note_holder(&model->locks, wait, slice->from, slice->by, BY_WAKE_UP);
+	}
 }
 
-static int turn_order(const void *a, const void *b)
+/* Not every waiter can tell a lock's class. While two waits overlap, an address is one lock. */
+static void share_name(struct locks *locks, struct map *named, u32 index)
 {
-	const struct lock_turn *x = a, *y = b;
+	struct lock_wait *wait = &locks->waits.at[index];
+	u32 other = map_get(named, wait->lock, 0);
 
-	return compare(x->lock, y->lock) ?: compare(x->to, y->to) ?:
-	       compare(x->evidence, y->evidence) ?: compare(x->task, y->task);
+	if (wait->name)
+		map_set(named, wait->lock, 0, index);
+	else if (other != NONE && locks->waits.at[other].from <= wait->to &&
+		 wait->from <= locks->waits.at[other].to)
+		wait->name = locks->waits.at[other].name;
 }
 
 void locks_finalize(struct model *model)
 {
-	model->locks.turns[TURNS_SEEN].len = 0;
-	vec_for_each(wait, &model->locks.waits)
-		find_holders(model, wait);
+	struct locks *locks = &model->locks;
+	struct map earlier = {}, later = {};
+
+	locks->turns[TURNS_SEEN].len = 0;
+	for (u32 i = 0; i < locks->waits.len; i++) {
+		find_holders(model, &locks->waits.at[i]);
+		share_name(locks, &earlier, i);
+		share_name(locks, &later, locks->waits.len - 1 - i);
+	}
 	for (int list = 0; list < TURN_LISTS; list++)
-		vec_sort(&model->locks.turns[list], turn_order);
+		vec_sort_by(&locks->turns[list], UP(lock), UP(to), UP(evidence), UP(task));
+	map_free(&earlier);
+	map_free(&later);
 }
 
 /* The last turn that ends before a time, and the first that does not. Either can be NULL. */
@@ -170,14 +198,26 @@ static bool ended_wait(const struct lock_turn *release, const struct lock_wait *
 	       (release->woken == wait->task || wait->flags & GPULINE_LOCK_READ);
 }
 
-/* A task that is seen with the lock keeps it until the next sign, and a waker had it before. */
-static const struct lock_turn *infer_holder(struct neighbours seen, const struct lock_wait *wait)
+/* Whether @task was off the CPU for the first half of @from..@to, and so took no lock. */
+static bool stayed_away(const struct model *model, u32 task, s64 from, s64 to)
+{
+	const struct slice *slice = task_slice_at(&model->tasks.at[task], from);
+
+	return slice && slice->state != TASK_RUNNING &&
+	       slice == task_slice_at(&model->tasks.at[task], from + (to - from) / 2);
+}
+
+/* A waker had the lock before. Else a task that is seen with it keeps it until the next sign. */
+static const struct lock_turn *infer_holder(const struct model *model, struct neighbours seen,
+					    const struct lock_wait *wait)
 {
 	const struct lock_turn *before = seen.before, *after = seen.after;
 	bool woke = after && after->evidence == BY_WAKE_UP;
 
 	if (before && before->evidence != BY_WAKE_UP && before->task != NONE)
-		return woke && after->task == before->task ? after : before;
+		return woke && (after->task == before->task ||
+				!stayed_away(model, after->task, before->to, after->to)) ?
+		       after : before;
 	if (!woke && ended_wait(before, wait))
 		return before;
 	/* After a wake-up, the lock is kept for the task that takes it next. */
@@ -193,17 +233,18 @@ struct lock_turn lock_turn_at(const struct model *model, const struct lock_wait 
 	struct neighbours seen = find_turns(model, TURNS_SEEN, wait->lock, from, time, wait->to);
 	const struct lock_turn *sample = find_turns(model, TURNS_SAMPLED, wait->lock, from, time,
 						    TIME_MAX).after;
-	const struct lock_turn *found = infer_holder(seen, wait);
-	struct lock_turn turn = { .task = NONE, .stack = NONE, .evidence = BY_NOTHING };
+	const struct lock_turn *found = infer_holder(model, seen, wait);
+	struct lock_turn turn = LOCK_TURN_UNKNOWN;
 
 	if (release.after && release.after->from < time) {
 		found = release.after;
 		from = max(from, found->from);
 	} else if (!release.after && ended_wait(release.before, wait)) {
 		found = release.before;
-	} else if (sample && acquired && wait->flags & GPULINE_LOCK_SLEPT &&
-		   time - from <= sample->to - sample->from &&
-		   (sample->throttled || !found || found->task == sample->task)) {
+	} else if (sample && acquired && wait->flags & GPULINE_LOCK_SLEPT && sample->from <= from &&
+		   (sample->throttled ||
+		    ((!found || found->task == sample->task) &&
+		     time - from <= (sample->to - sample->from) / SAMPLE_REACH))) {
 		/* Most waits for a throttled lock are missing, so what the rest show misleads. */
 		found = sample;
 	} else {
@@ -218,4 +259,17 @@ struct lock_turn lock_turn_at(const struct model *model, const struct lock_wait 
 	turn.from = from;
 	turn.to = time;
 	return turn;
+}
+
+struct lock_turn lock_main_turn(const struct model *model, const struct lock_wait *wait)
+{
+	struct lock_turn longest = lock_turn_at(model, wait, wait->to), turn = longest;
+	s64 step = lock_wait_ns(wait) / MAX_STEPS;
+
+	while (min(turn.from, turn.to - step) > wait->from) {
+		turn = lock_turn_at(model, wait, min(turn.from, turn.to - step));
+		if (turn.to - turn.from >= longest.to - longest.from)
+			longest = turn;
+	}
+	return longest;
 }

@@ -56,6 +56,9 @@ struct lock_turn {
 	bool over;		/* it had released the lock, and the waiter had yet to run */
 };
 
+#define LOCK_TURN_UNKNOWN \
+	((struct lock_turn){ .task = NONE, .stack = NONE, .evidence = BY_NOTHING })
+
 /* Releases; those that were sampled; and the other evidence, which has only an instant. */
 enum { TURNS_RELEASED, TURNS_SAMPLED, TURNS_SEEN, TURN_LISTS };
 
@@ -72,6 +75,8 @@ const char *lock_type_name(u32 flags);
 
 /* Returns the part of @wait that ends at @time and has one holder, who may be unknown. */
 struct lock_turn lock_turn_at(const struct model *model, const struct lock_wait *wait, s64 time);
+/* Returns the longest of those parts. */
+struct lock_turn lock_main_turn(const struct model *model, const struct lock_wait *wait);
 /* Returns a frame of @stack, which may be NONE. The innermost is at depth 0. */
 struct stack_frame lock_frame(const struct model *model, u32 stack, u32 depth);
 

@@ -127,8 +127,8 @@ static void fill_who(const struct view *view, const struct lock_row *row, u32 om
 			    frame_cell(view, wait->caller, offsets, &scratch->caller);
 	cells[WHO_ADDRESS] = omit & LOCK_VARIES_LOCK ? several :
 			     cell_if(wait->lock, cell_text(scratch->address.text));
-	if (row->name && !(omit & LOCK_VARIES_NAME))
-		cells[WHO_LOCK] = cell_text(model_name(model, row->name));
+	if (wait->name && !(omit & LOCK_VARIES_NAME))
+		cells[WHO_LOCK] = cell_text(model_name(model, wait->name));
 	else if (view->text)
 		cells[WHO_LOCK] = cells[WHO_ADDRESS];
 
@@ -180,7 +180,7 @@ static void fill_pending(const void *context, u32 index, struct cell *cells)
 {
 	const struct view *view = context;
 	const struct lock_wait *wait = view->summary->pending.at[index];
-	struct lock_row row = { wait, lock_turn_at(view->model, wait, wait->to), wait->name };
+	struct lock_row row = { wait, lock_turn_at(view->model, wait, wait->to) };
 
 	cells[PENDING_WAIT] = cell_duration(lock_wait_ns(wait));
 	cells[PENDING_SINCE] = cell_time(wait->from);
@@ -214,7 +214,7 @@ static void write_lead(const struct view *view, FILE *out)
 		if (wait->flags & GPULINE_LOCK_NESTED)
 			continue;
 		text_printf(out, "%s, %s, kept %s%s%s%s waiting for %s%s%s.\n",
-			    model_name(model, row->name) ?:
+			    model_name(model, wait->name) ?:
 			    phrase("Lock %s", lock_address_text(wait->lock).text).text,
 			    evidence ? phrase_holder(model, &row->turn).text :
 				       "whose holder is unknown",

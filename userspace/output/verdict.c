@@ -48,7 +48,7 @@ static struct phrase words_longest_wait(const struct model *model, const struct 
 	return phrase("the longest wait took %s from %s s, with %s",
 		      units_duration(lock_wait_ns(wait)).text,
 		      units_seconds(time_between(model->start, wait->from)).text,
-		      words_lock(model, wait, wait->from + lock_wait_ns(wait) / 2, false).text);
+		      words_lock(model, wait, lock_main_turn(model, wait).to, false).text);
 }
 
 static struct phrase amount_text(const struct budget *budget, s64 amount)

@@ -161,9 +161,9 @@ TRACE_EVENT(lock_pending,
  *	The return address in the function that unlocked. If unlocking was the
  *	last thing that this function did, it may be in that function's caller.
  * ``u32 flags``
- *	The kind of lock, as in the wait of ``waiter_pid``, and any of
- *	``GPULINE_LOCK_SAMPLED``, ``GPULINE_LOCK_THROTTLED`` and
- *	``GPULINE_LOCK_NO_STACK``.
+ *	The kind of lock, as in the wait of ``waiter_pid``;
+ *	``GPULINE_LOCK_SAMPLED`` and ``GPULINE_LOCK_THROTTLED``; and
+ *	``GPULINE_LOCK_NO_STACK`` if the unwinder stopped at the unlock function.
  * ``s32 waiter_pid``
  *	The thread that was woken, in the initial pid namespace.
  * ``u64 stack[]``

@@ -164,8 +164,8 @@ enum gpuline_lock_flags {
  * @GPULINE_LOCK_CLASS_I_RWSEM: An inode's ``i_rwsem``.
  * @GPULINE_LOCK_CLASS_DMA_RESV: The ``dma_resv`` inside a GEM object. Other buffers
  *	may share it.
- * @GPULINE_LOCK_CLASS_OTHER: The module did not recognise the lock. It may still be
- *	one of those, such as the ``mmap_lock`` of another process.
+ * @GPULINE_LOCK_CLASS_OTHER: Any lock that no other value describes, such as
+ *	the ``mmap_lock`` of another process.
  *
  * Treat a value that you do not know as %GPULINE_LOCK_CLASS_OTHER. A later release
  * may recognise more locks.

@@ -19,6 +19,7 @@ struct sample {
 	s64 ns;
 	double waits;		/* how many waits it represents */
 	u32 row;
+	bool estimated;
 };
 
 struct lock_builder {
@@ -95,7 +96,7 @@ static u32 differences(const struct lock_builder *builder, const struct lock_row
 	return (site(builder, a->caller) != site(builder, b->caller) ? LOCK_VARIES_CALLER : 0) |
 	       (a->stack != b->stack ? LOCK_VARIES_STACK : 0) |
 	       (a->lock != b->lock ? LOCK_VARIES_LOCK : 0) |
-	       (a->lock != b->lock && row->name != b->name ? LOCK_VARIES_NAME : 0) |
+	       (a->lock != b->lock && a->name != b->name ? LOCK_VARIES_NAME : 0) |
 	       (lock_waiter(a) != lock_waiter(b) ? LOCK_VARIES_TASK : 0) |
 	       (row->turn.task != turn->task ? LOCK_VARIES_OWNER : 0) |
 	       (holder_site(builder, &row->turn) != holder_site(builder, turn) ?
@@ -104,24 +105,25 @@ static u32 differences(const struct lock_builder *builder, const struct lock_row
 	       (flags & GPULINE_LOCK_IRQ ? LOCK_VARIES_CONTEXT : 0);
 }
 
-/* Adds @ns of the wait in @whole, which stand for @weight of waiting, to the row of @turn. */
-static void add_part(struct lock_builder *builder, struct sample whole,
-		     const struct lock_turn *turn, s64 ns, s64 weight)
+/* Adds @part of a wait, which stands for @weight of waiting, to the row of @turn. */
+static void add_part(struct lock_builder *builder, struct sample part, const struct lock_turn *turn,
+		     s64 weight)
 {
-	const struct lock_wait *wait = whole.wait;
+	const struct lock_wait *wait = part.wait;
 	struct lock_row *row = row_get(builder, wait, turn);
-	bool by_sample = turn->evidence == BY_SAMPLE && builder->query->key >= LOCK_BY_OWNER;
+	struct sample *sample;
 
 	if (!row->recorded || builder->samples.at[row->last_sample].wait != wait) {
 		row->last_sample = builder->samples.len;
 		vec_push(&builder->samples,
-			 (struct sample){ wait, 0, whole.waits, row - builder->summary->rows.at });
+			 (struct sample){ wait, 0, part.waits, row - builder->summary->rows.at });
 		row->recorded++;
-		row->sampled += wait->flags & GPULINE_LOCK_SAMPLED || by_sample;
 	}
-	builder->samples.at[row->last_sample].ns += ns;
+	sample = &builder->samples.at[row->last_sample];
+	sample->ns += part.ns;
+	row->sampled += part.estimated && !sample->estimated;
+	sample->estimated |= part.estimated;
 	row->varies |= differences(builder, row, wait, turn);
-	row->name = row->name ?: wait->name;
 	if (turn->to - turn->from > row->turn.to - row->turn.from) {
 		row->first = wait;
 		row->turn = *turn;
@@ -139,49 +141,57 @@ static s64 rounded(double value)
 	return value < (double)TIME_MAX ? llround(value) : TIME_MAX;
 }
 
-static void add_wait(struct lock_builder *builder, const struct lock_wait *wait)
+/* Divides the wait in @whole, and the @weight that it stands for, among its holders. */
+static void divide_wait(struct lock_builder *builder, struct sample whole, s64 weight)
 {
-	struct lock_summary *summary = builder->summary;
-	s64 ns = lock_wait_ns(wait), weight = lock_wait_weight(wait), left = weight;
-	/* It was recorded with probability ns / weight. */
-	struct sample whole = { wait, ns, ns ? (double)weight / (double)ns : 1 };
-	bool divide = builder->query->key >= LOCK_BY_OWNER;
-	struct lock_turn longest = {};
+	const struct lock_wait *wait = whole.wait;
 
 	for (s64 time = wait->to, turns = 0; !turns || time > wait->from; turns++) {
 		struct lock_turn turn = lock_turn_at(builder->model, wait, time);
-		s64 part;
+		s64 from = max(wait->from, turns < MAX_TURNS ? turn.from :
+					   min(turn.from, time - whole.ns / MAX_TURNS));
+		struct sample part = { wait, time - from, whole.waits };
+		s64 share = from == wait->from ? weight :
+			    min(rounded((double)part.ns * whole.waits), weight);
 
-		if (turns >= MAX_TURNS)
-			turn.from = max(wait->from, min(turn.from, time - ns / MAX_TURNS));
-		part = turn.from == wait->from ? left :
-		       min(rounded((double)(time - turn.from) * whole.waits), left);
-		if (divide)
-			add_part(builder, whole, &turn, time - turn.from, part);
-		if (time - turn.from >= longest.to - longest.from)
-			longest = turn;
-		left -= part;
-		time = turn.from;
+		if (turn.evidence == BY_SAMPLE && builder->query->filter.exact)
+			turn = LOCK_TURN_UNKNOWN;
+		part.estimated = whole.estimated || turn.evidence == BY_SAMPLE ||
+				 turns >= MAX_TURNS;
+		add_part(builder, part, &turn, share);
+		weight -= share;
+		time = from;
 	}
-	if (!divide)
-		add_part(builder, whole, &longest, ns, weight);
+}
 
-	if (wait->flags & GPULINE_LOCK_SAMPLED && wait->flags & GPULINE_LOCK_THROTTLED)
+static void add_wait(struct lock_builder *builder, const struct lock_wait *wait)
+{
+	struct lock_summary *summary = builder->summary;
+	s64 ns = lock_wait_ns(wait), weight = lock_wait_weight(wait);
+	/* It was recorded with probability ns / weight. */
+	struct sample whole = {
+		wait, ns, ns ? (double)weight / (double)ns : 1,
+		.estimated = wait->flags & GPULINE_LOCK_SAMPLED,
+	};
+
+	if (builder->query->key >= LOCK_BY_OWNER) {
+		divide_wait(builder, whole, weight);
+	} else {
+		struct lock_turn turn = lock_main_turn(builder->model, wait);
+
+		add_part(builder, whole, turn.evidence == BY_SAMPLE ? &LOCK_TURN_UNKNOWN : &turn,
+			 weight);
+	}
+
+	if (whole.estimated && wait->flags & GPULINE_LOCK_THROTTLED)
 		summary->throttled_ns = max(summary->throttled_ns, weight);
-	else if (wait->flags & GPULINE_LOCK_SAMPLED)
+	else if (whole.estimated)
 		summary->threshold_ns = max(summary->threshold_ns, weight);
 	if (wait->flags & GPULINE_LOCK_NESTED)
 		return;
 	builder->waits += whole.waits;
 	summary->total_ns = time_add(summary->total_ns, weight);
-	summary->estimated |= !!(wait->flags & GPULINE_LOCK_SAMPLED);
-}
-
-static int compare_samples(const void *left, const void *right)
-{
-	const struct sample *a = left, *b = right;
-
-	return compare(a->row, b->row) ?: compare(a->ns, b->ns);
+	summary->estimated |= whole.estimated;
 }
 
 /* By nearest rank, among the @waits that the sorted @samples stand for. */
@@ -212,21 +222,10 @@ static void finish_row(struct lock_row *row, const struct sample *samples)
 	figures[LOCK_P99] = percentile(samples, row->recorded, waits, 99);
 }
 
-static int compare_rows(const void *left, const void *right, void *context)
-{
-	const struct lock_row *a = left, *b = right;
-	const enum lock_figure *order = context;
-
-	return compare(b->figures[*order], a->figures[*order]) ?:
-	       compare(b->figures[LOCK_TOTAL], a->figures[LOCK_TOTAL]) ?:
-	       compare(a->first, b->first);
-}
-
 void lock_summary_build(struct lock_summary *summary, const struct model *model,
 			const struct lock_query *query)
 {
 	struct lock_builder builder = { .summary = summary, .model = model, .query = query };
-	enum lock_figure order = query->order;
 	u32 first = 0;
 
 	pending_find(&summary->pending, model, &query->filter);
@@ -240,14 +239,13 @@ void lock_summary_build(struct lock_summary *summary, const struct model *model,
 	}
 	summary->count = rounded(builder.waits);
 
-	vec_sort(&builder.samples, compare_samples);
+	vec_sort_by(&builder.samples, UP(row), UP(ns));
 	vec_for_each(row, &summary->rows) {
 		finish_row(row, &builder.samples.at[first]);
 		first += row->recorded;
 	}
-	if (summary->rows.len)
-		qsort_r(summary->rows.at, summary->rows.len, sizeof(*summary->rows.at),
-			compare_rows, &order);
+	vec_sort_by(&summary->rows, DOWN(figures[query->order]), DOWN(figures[LOCK_TOTAL]),
+		    UP(last_sample));
 	if (query->top && query->top < summary->rows.len) {
 		summary->rows_cut = summary->rows.len - query->top;
 		summary->rows.len = query->top;

@@ -71,7 +71,6 @@ struct lock_row {
 	/* The longest wait and its longest turn give the properties that do not vary. */
 	const struct lock_wait *first;
 	struct lock_turn turn;
-	u32 name;		/* of the lock, which not every wait may know */
 	u32 varies;
 	u32 recorded;
 	u32 sampled;		/* of those; the figures are estimates unless this is 0 */

@@ -342,7 +342,7 @@ static void describe_lock(struct label *label, const struct lock_wait *wait)
 	property_text(label, "type", lock_type_name(wait->flags));
 	property_text(label, "lock",
 		      model_name(model, wait->name) ?: phrase_address(label->tl, wait->lock).text);
-	property_task(label, "owner", wait->owner);
+	property_task(label, "owner", lock_main_turn(model, wait).task);
 	if (wait->ret)
 		property_text(label, "error", units_errno(wait->ret).text);
 	if (wait->flags & GPULINE_LOCK_SAMPLED)
