@@ -73,7 +73,6 @@ static void parse(struct locks_request *request, int argc, char **argv)
 {
 	struct lock_query *query = &request->query;
 	struct lock_filter *filter = &query->filter;
-	s32 top = 0;
 	const struct opt options[] = {
 		{ 0, "live", NULL, "watch the running kernel, until COMMAND ends or Ctrl-C",
 		  opt_true, &request->live },
@@ -84,7 +83,7 @@ static void parse(struct locks_request *request, int argc, char **argv)
 		  &query->key },
 		{ 's', "sort", "FIGURE", "by total (default), count, max, mean, p50 or p99",
 		  opt_order, &query->order },
-		{ 'n', "top", "N", "only the first N rows", opt_positive_int, &top },
+		{ 'n', "top", "N", "only the first N rows", opt_positive_int, &query->top },
 		{ 0, "exact", NULL, "no estimates: leave samples out or, live, record every wait",
 		  opt_true, &filter->exact },
 		{ 0, "pending", NULL, "add up the waits that were still open instead", opt_true,
@@ -121,7 +120,6 @@ static void parse(struct locks_request *request, int argc, char **argv)
 
 	request->command = options_parse(argc, argv, &usage);
 	check_request(request);
-	query->top = top;
 }
 
 static void warn_of_missing_data(const struct locks_request *request,
@@ -173,21 +171,6 @@ static void report(const struct locks_request *request, struct trace *trace)
 	lock_summary_free(&summary);
 }
 
-static int from_file(const struct locks_request *request)
-{
-	struct trace trace = {};
-	int err = trace_load(&trace, request->input, EVENTS_LOCKS | EVENTS_CPU);
-
-	/* A trace with the lock events enabled but no waits is a valid result, not an error. */
-	if (!err && !(trace.model->info->types & EVENTS_LOCKS))
-		err = diag_error(&trace.diag, -ENODATA,
-				 "%s has no lock events; record with 'gpuline record' or 'trace-cmd record -e gpuline'",
-				 trace_title(request->input));
-	if (!err)
-		report(request, &trace);
-	return trace_finish(&trace, err);
-}
-
 static int watch(struct live_session *session, struct trace *trace)
 {
 	const struct locks *locks = &trace->model->locks;
@@ -236,7 +219,20 @@ static int from_kernel(const struct locks_request *request)
 int cmd_locks(int argc, char **argv)
 {
 	struct locks_request request = { .query.filter = LOCK_FILTER_ALL };
+	struct trace trace = {};
+	int err;
 
 	parse(&request, argc, argv);
-	return request.live ? from_kernel(&request) : from_file(&request);
+	if (request.live)
+		return from_kernel(&request);
+
+	err = trace_load(&trace, request.input, EVENTS_LOCKS | EVENTS_CPU);
+	/* A trace with the lock events enabled but no waits is a valid result, not an error. */
+	if (!err && !(trace.model->info->types & EVENTS_LOCKS))
+		err = diag_error(&trace.diag, -ENODATA,
+				 "%s has no lock events; record with 'gpuline record' or 'trace-cmd record -e gpuline'",
+				 trace_title(request.input));
+	if (!err)
+		report(&request, &trace);
+	return trace_finish(&trace, err);
 }

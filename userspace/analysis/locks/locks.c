@@ -56,35 +56,28 @@ static u64 site(const struct lock_builder *builder, struct stack_frame frame)
 	return (u64)(builder->query->offsets ? frame.offset : 0) << 32 | frame.function;
 }
 
-static u64 holder_site(const struct lock_builder *builder, const struct lock_turn *turn)
-{
-	return site(builder, lock_frame(builder->model, turn->stack, 0));
-}
-
 static struct lock_row *row_get(struct lock_builder *builder, const struct lock_wait *wait,
 				const struct lock_turn *turn)
 {
 	const struct lock_query *query = builder->query;
+	const u64 holder = site(builder, lock_frame(builder->model, turn->stack, 0));
 	const u64 keys[LOCK_KEYS] = {
 		[LOCK_BY_CALLER] = site(builder, wait->caller),
 		[LOCK_BY_STACK] = wait->stack,
 		[LOCK_BY_LOCK] = wait->lock,
 		[LOCK_BY_TASK] = (u64)(wait->flags & GPULINE_LOCK_IRQ) << 32 | lock_waiter(wait),
 		[LOCK_BY_OWNER] = turn->task,
-		[LOCK_BY_HOLDER] = holder_site(builder, turn),
-		[LOCK_BY_HOLD] = hash_pair(hash_pair(wait->lock, turn->task),
-					   holder_site(builder, turn)),
+		[LOCK_BY_HOLDER] = holder,
+		[LOCK_BY_HOLD] = hash_pair(hash_pair(wait->lock, turn->task), holder),
 	};
 	u32 stack = query->key == LOCK_BY_HOLDER ? turn->stack : wait->stack;
 	u64 key = query->folded ? hash_functions(builder->model, stack) : keys[query->key];
 	u32 kind = query->folded || query->key < LOCK_BY_TASK ? LOCK_KIND : 0;
 	u64 class = hash_pair((uintptr_t)lock_result(wait),
 			      wait->flags & (kind | GPULINE_LOCK_NESTED));
-	u32 index = map_number(&builder->row_map, key, class);
 
-	if (index == builder->summary->rows.len)
-		vec_push(&builder->summary->rows, (struct lock_row){ wait, *turn });
-	return &builder->summary->rows.at[index];
+	return map_element(&builder->row_map, key, class, &builder->summary->rows,
+			   (struct lock_row){ wait, *turn });
 }
 
 static u32 differences(const struct lock_builder *builder, const struct lock_row *row,
@@ -99,8 +92,8 @@ static u32 differences(const struct lock_builder *builder, const struct lock_row
 	       (a->lock != b->lock && a->name != b->name ? LOCK_VARIES_NAME : 0) |
 	       (lock_waiter(a) != lock_waiter(b) ? LOCK_VARIES_TASK : 0) |
 	       (row->turn.task != turn->task ? LOCK_VARIES_OWNER : 0) |
-	       (holder_site(builder, &row->turn) != holder_site(builder, turn) ?
-		LOCK_VARIES_HOLDER : 0) |
+	       (site(builder, lock_frame(builder->model, row->turn.stack, 0)) !=
+		site(builder, lock_frame(builder->model, turn->stack, 0)) ? LOCK_VARIES_HOLDER : 0) |
 	       (flags & LOCK_KIND ? LOCK_VARIES_TYPE : 0) |
 	       (flags & GPULINE_LOCK_IRQ ? LOCK_VARIES_CONTEXT : 0);
 }
@@ -246,7 +239,7 @@ void lock_summary_build(struct lock_summary *summary, const struct model *model,
 	}
 	vec_sort_by(&summary->rows, DOWN(figures[query->order]), DOWN(figures[LOCK_TOTAL]),
 		    UP(last_sample));
-	if (query->top && query->top < summary->rows.len) {
+	if (query->top && (u32)query->top < summary->rows.len) {
 		summary->rows_cut = summary->rows.len - query->top;
 		summary->rows.len = query->top;
 	}

@@ -86,7 +86,7 @@ struct lock_query {
 	struct lock_filter filter;
 	enum lock_key key;
 	enum lock_figure order;
-	u32 top;		/* rows to keep; 0 for all */
+	s32 top;		/* rows to keep; 0 for all */
 	bool pending;		/* make the rows of open waits, not of those that ended */
 	bool offsets;		/* tell the calls in one function apart */
 	bool folded;		/* a row for each stack of functions, the holder's or the waiter's */

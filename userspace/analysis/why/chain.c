@@ -14,12 +14,6 @@ struct level {
 	bool context_tried;
 };
 
-struct chain_search {
-	const struct model *model;
-	u8 *visits;
-	VEC(struct level) levels;
-};
-
 /* The next job, itself still in the scheduler, that the job of @level waits for; or NONE. */
 static struct blocker next_blocker(const struct model *model, struct level *level)
 {
@@ -41,35 +35,29 @@ static struct blocker next_blocker(const struct model *model, struct level *leve
 	return (struct blocker){ .job = NONE };
 }
 
-static void descend(struct chain_search *search, struct blocker blocker)
-{
-	vec_push(&search->levels,
-		 (struct level){ blocker, search->model->jobs.at[blocker.job].deps });
-	search->visits[blocker.job] = VISIT_ON_CHAIN;
-}
-
 /* A depth-first search of all dependencies: a cycle behind any of them blocks the job for ever. */
 static void find_cycle(struct why *why)
 {
-	struct chain_search search = { why->model, xcalloc(why->model->jobs.len, 1) };
+	const struct model *model = why->model;
+	u8 *visits = xcalloc(model->jobs.len, 1);
+	struct blocker next = { .job = why->job };
+	VEC(struct level) levels = {};
 
-	descend(&search, (struct blocker){ .job = why->job });
-	while (search.levels.len && !why->deadlock) {
-		struct level *level = &search.levels.at[search.levels.len - 1];
-		struct blocker next = next_blocker(why->model, level);
-
+	for (;; next = next_blocker(model, &levels.at[levels.len - 1])) {
 		if (next.job == NONE) {
-			search.visits[level->blocker.job] = VISIT_OVER;
-			search.levels.len--;
-		} else if (search.visits[next.job] != VISIT_OVER) {
-			why->deadlock = search.visits[next.job] == VISIT_ON_CHAIN;
-			descend(&search, next);
+			visits[levels.at[--levels.len].blocker.job] = VISIT_OVER;
+		} else if (visits[next.job] != VISIT_OVER) {
+			why->deadlock = visits[next.job] == VISIT_ON_CHAIN;
+			visits[next.job] = VISIT_ON_CHAIN;
+			vec_push(&levels, (struct level){ next, model->jobs.at[next.job].deps });
 		}
+		if (!levels.len || why->deadlock)
+			break;
 	}
-	for (u32 i = 1; i < search.levels.len; i++)
-		vec_push(&why->chain, search.levels.at[i].blocker);
-	free(search.visits);
-	vec_free(&search.levels);
+	for (u32 i = 1; i < levels.len; i++)
+		vec_push(&why->chain, levels.at[i].blocker);
+	free(visits);
+	vec_free(&levels);
 }
 
 void why_find_chain(struct why *why)

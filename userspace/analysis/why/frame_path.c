@@ -4,7 +4,6 @@
  * thread that queued it, and from a sleeping thread to the task, job or flip that woke it. The
  * waker explains only the time for which the sleeper slept.
  */
-#include "analysis/why/ring_history.h"
 #include "analysis/why/walk.h"
 
 /* Only a damaged trace makes the walk move between this many tasks at one instant. */
@@ -534,7 +533,7 @@ static void explain_worker(struct frame_walk *fw, u32 worker, s64 since)
 
 void path_of_frame(struct path *path, const struct paths *paths, const struct frame *frame)
 {
-	const struct model *model = paths_model(paths);
+	const struct model *model = paths->model;
 	struct frame_walk fw = {
 		.task = NONE, .typical = frame->typical, .source = NONE,
 		.flips_left = min(frame->flip, model->flips.len),

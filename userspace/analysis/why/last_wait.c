@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/why/ring_history.h"
 #include "analysis/why/walk.h"
 
 /* Returns when @job stopped blocking the next job of its context, with the values of dep_met(). */

@@ -7,7 +7,6 @@
  * The walk never continues into the past of a job that was only ahead on the ring. On a ring that
  * is always busy, that would blame other clients for every dependency.
  */
-#include "analysis/why/ring_history.h"
 #include "analysis/why/walk.h"
 
 enum stage {
@@ -15,14 +14,6 @@ enum stage {
 	STAGE_RUN,		/* back to ready */
 	STAGE_BLOCKED,		/* back to queued, if no other job explains that time */
 	STAGES
-};
-
-struct paths {
-	const struct model *model;
-	struct ring_histories histories;
-	struct task_index tasks;
-	struct last_wait *waits;	/* by job */
-	u32 first_span;		/* the step number of the first ring span */
 };
 
 struct paths *paths_new(const struct model *model)
@@ -46,14 +37,11 @@ void paths_free(struct paths *paths)
 	if (!paths)
 		return;
 	ring_histories_free(&paths->histories);
-	task_index_free(&paths->tasks);
+	vec_free(&paths->tasks.locks.list);
+	vec_free(&paths->tasks.fences.list);
+	vec_free(&paths->tasks.jobs.list);
 	free(paths->waits);
 	free(paths);
-}
-
-const struct model *paths_model(const struct paths *paths)
-{
-	return paths->model;
 }
 
 u32 path_step_count(const struct paths *paths)

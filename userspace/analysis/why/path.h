@@ -81,7 +81,6 @@ struct path {
 /* Builds what all the paths of a finalized model share, in linear time. */
 struct paths *paths_new(const struct model *model);
 void paths_free(struct paths *paths);
-const struct model *paths_model(const struct paths *paths);
 
 /* Steps are numbered from 0: three for each job, then one for each ring span. */
 u32 path_step_count(const struct paths *paths);

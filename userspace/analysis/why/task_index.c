@@ -47,13 +47,6 @@ void task_index_build(struct task_index *index, const struct model *model)
 	vec_sort_by(&index->jobs.list, UP(task), UP(from), UP(index));
 }
 
-void task_index_free(struct task_index *index)
-{
-	vec_free(&index->locks.list);
-	vec_free(&index->fences.list);
-	vec_free(&index->jobs.list);
-}
-
 const struct task_span *task_span_before(const struct task_spans *spans, u32 task, s64 time)
 {
 	const struct task_span *at = spans->list.at;

@@ -5,6 +5,7 @@
 
 #include "analysis/frames/frame.h"
 #include "analysis/why/path.h"
+#include "analysis/why/ring_history.h"
 
 /* last_wait.c finds the last thing that a job waited for before it was ready. */
 enum last_wait_kind {
@@ -51,9 +52,16 @@ struct task_index {
 };
 
 void task_index_build(struct task_index *index, const struct model *model);
-void task_index_free(struct task_index *index);
 /* Returns the last span of @task that began before @time, or NULL. */
 const struct task_span *task_span_before(const struct task_spans *spans, u32 task, s64 time);
+
+struct paths {
+	const struct model *model;
+	struct ring_histories histories;
+	struct task_index tasks;
+	struct last_wait *waits;	/* by job */
+	u32 first_span;		/* the step number of the first ring span */
+};
 
 struct walk {
 	const struct paths *paths;

@@ -46,13 +46,13 @@ static void analyse(struct why *why, const struct growth *grew)
 		why->by_cause[segment->cause] += segment_ns(segment);
 	for (enum cause cause = 0; cause < CAUSES; cause++)
 		why->by_side[cause_side(cause)] += why->by_cause[cause];
-	if (grew && grew->ns)
+	if (grew && grew->ns) {
 		why->culprit = (struct culprit){ min(grew->ns, why->path.to - why->path.from),
 						 grew->parts, grew->segment };
-	else
+	} else {
 		why_find_culprit(why);
-	if (!grew || !grew->ns)
 		doubt_culprit(why);
+	}
 	why_find_suspects(why);
 	why_find_chain(why);
 	why->deps_cut = find_cut_job(why);
@@ -61,8 +61,7 @@ static void analyse(struct why *why, const struct growth *grew)
 void why_job(struct why *why, const struct paths *paths, u32 job)
 {
 	why_free(why);
-	why->model = paths_model(paths);
-	why->job = job;
+	*why = (struct why){ paths->model, job };
 	path_of_job(&why->path, paths, job);
 	analyse(why, NULL);
 }
@@ -71,10 +70,7 @@ void why_frame(struct why *why, const struct paths *paths, const struct frame *f
 	       const struct growth *grew)
 {
 	why_free(why);
-	why->model = paths_model(paths);
-	why->job = frame->last_job;
-	why->is_frame = true;
-	why->frame = *frame;
+	*why = (struct why){ paths->model, frame->last_job, .is_frame = true, .frame = *frame };
 	path_of_frame(&why->path, paths, frame);
 	analyse(why, grew);
 }

@@ -131,10 +131,9 @@ static void fill_blocker(const void *context, u32 row, struct cell *cells)
 	const struct blocker *blocker = &why->chain.at[row];
 
 	cells[0] = cell_text(links[blocker->kind]);
-	if (blocker->kind == BLOCKER_FENCE) {
-		cells[2] = cell_fence(model->fences.at[blocker->fence].id);
+	cells[2] = cell_fence(blocker_fence(model, blocker));
+	if (blocker->kind == BLOCKER_FENCE)
 		return;
-	}
 	cells[1] = cell_text(job_state_name(job_state(&model->jobs.at[blocker->job])));
 	cells_job(model, blocker->job, &cells[2]);
 }

@@ -259,14 +259,6 @@ static void write_device_note(const struct why_printer *pr)
 		    "its driver is unknown, so it may share its engine with other rings"));
 }
 
-static bool was_behind_others(const struct why *why)
-{
-	vec_for_each(segment, &why->path.segments)
-		if (segment->cause == CAUSE_EXECUTION && segment->job != segment->waiter)
-			return true;
-	return false;
-}
-
 /* Whether a lock was past its budget at the end of a wait within the path. */
 static bool has_throttled_lock(const struct why *why)
 {
@@ -308,6 +300,7 @@ static void write_frame_notes(const struct why_printer *pr)
 static void write_end(const struct why_printer *pr)
 {
 	const struct why *why = pr->why;
+	bool behind = false;
 
 	if (why->suspect_count)
 		write_suspects(pr);
@@ -319,7 +312,9 @@ static void write_end(const struct why_printer *pr)
 		line_printf(pr, "Execution is estimated from completion times.");
 	if (why->by_cause[CAUSE_DEVICE])
 		write_device_note(pr);
-	if (!(why->model->info->shows & SHOWS_DEPS) && was_behind_others(why))
+	vec_for_each(segment, &why->path.segments)
+		behind |= segment->cause == CAUSE_EXECUTION && segment->job != segment->waiter;
+	if (behind && !(why->model->info->shows & SHOWS_DEPS))
 		line_printf(pr, "This trace does not list dependencies: a job behind others may have had one too.");
 	vec_for_each(source, &why->model->info->sources)
 		if (*source->missing)
