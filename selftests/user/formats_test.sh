@@ -65,12 +65,13 @@ tap_equal "the recording has its jobs" 61 "$(wc -l <<<"$expected")"
 
 same "a pipe" < <(cat "$dat")
 same "tracefs text" <"$text"
-for packer in gzip xz zstd bzip2; do
+for packer in gzip xz zstd bzip2 lz4; do
 	same "trace.dat in $packer" < <($packer <"$dat")
 	same "text in two $packer members" < <(head -n 99 "$text" | $packer; tail -n +100 "$text" | $packer)
 done
 
 same "zstd with a window of 2 GiB" < <(zstd --long=31 <"$text")
+same "zstd after a skippable frame" < <(printf '\x5e*M\x18\1\0\0\0x'; zstd <"$text")
 same "xz with padding" < <(xz <"$text"; head -c 8 /dev/zero)
 
 mkdir "$tmp/folder"

@@ -47,6 +47,8 @@ clients "by a program of the same name" '[["old",1],["old",1]]' \
 clients "after an exit that only the next birth shows" '[["new",1],["old",1]]' \
 	< <(job old-10 0 2:1; event sh-7 4 sched_wakeup_new comm=sh pid=10 prio=120 target_cpu=000
 		job new-10 6 4:1)
+clients "with no scheduling events" '[["new",1],["old",1]]' \
+	< <(job old-10 0 2:1; event sh-7 4 task_newtask pid=10 comm=sh clone_flags=0; job new-10 6 4:1)
 clients "by a thread of another process" '[["new",1],["old",1]]' \
 	< <(job old-10 0 2:1 | sed 's/-10/& (10)/'; job new-10 6 4:1 | sed 's/-10/& (30)/')
 clients "a program that sleeps and renames itself stays one" '[["new",2]]' \

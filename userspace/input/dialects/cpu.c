@@ -92,6 +92,24 @@ static void decode_wakeup_new(struct decoder *decoder, const struct record *reco
 	decode_wake(decoder, record);
 }
 
+/*
+ * The dialect's map is the set of pids that have queued a job. If no event has named such a task,
+ * its name is from the file's table, which describes the last task with that pid.
+ */
+static void decode_newtask(struct decoder *decoder, const struct record *record)
+{
+	s32 pid = record_pid(record, F_PID);
+	const struct known_task *known = decoder_find_task(decoder, pid);
+	struct event_task later = known && !known->seen ? known->task : (struct event_task){};
+
+	if (map_get(decoder_map(decoder, &dialect_cpu), pid, 0) == NONE)
+		later.pid = 0;
+	decoder_task(decoder, later.pid, PID_UNKNOWN,
+		     source_name(decoder->source, span_of("<...>")));
+	decoder_task_exit(decoder, pid);
+	decoder_task(decoder, later.pid, later.tgid, later.comm);
+}
+
 static void decode_blocked_reason(struct decoder *decoder, const struct record *record)
 {
 	decoder_emit(decoder, EVENT_BLOCKED_IN, record, blocked, record_pid(record, F_PID),
@@ -168,6 +186,11 @@ static const struct tracepoint tracepoints[] = {
 		"sched", "sched_blocked_reason", decode_blocked_reason, EVENT_BLOCKED_IN,
 		.fields = { [F_PID] = "pid", [F_CALLER] = "caller" },
 		.patterns = { "pid={pid} {}caller={caller}" },
+	}, {
+		"task", "task_newtask", decode_newtask, EVENT_TASK, ENABLE_NEVER,
+		.incidental = true,
+		.fields = { [F_PID] = "pid" },
+		.patterns = { "pid={pid} comm=" },
 	}, {
 		"printk", "console", decode_log, EVENT_SUSPEND, .incidental = true,
 		.fields = { [F_TEXT] = "msg" },

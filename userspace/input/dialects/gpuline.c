@@ -38,6 +38,7 @@ static void decode_queue(struct decoder *decoder, const struct record *record)
 	/* The first release of the module took every job of client 0 for the kernel's. */
 	if (!(flags & GPULINE_JOB_NO_CLIENT) && !event.job.client_id)
 		event.job.flags |= JOB_CLIENT_ZERO;
+	map_set(decoder_map(decoder, &dialect_cpu), record->pid, 0, 0);
 	job_send(decoder, &dialect_gpuline, &event, record);
 }
 

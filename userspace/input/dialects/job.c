@@ -79,6 +79,8 @@ void job_event_init(struct decoder *decoder, struct event *event, enum event_typ
 
 	event_init(event, type, record);
 	*job = (struct event_job){ .tgid = PID_UNKNOWN };
+	if (event->type == EVENT_JOB_QUEUE)
+		map_set(decoder_map(decoder, &dialect_cpu), record->pid, 0, 0);
 	if (record_has(record, F_CONTEXT))
 		job->fence = record_fence(record);
 	if (record_has(record, F_CLIENT)) {

@@ -222,8 +222,9 @@ static int copy_load(struct copy *copy, int fd)
 	start = (struct span){ copy->packed, copy->in.size };
 	if (!gzdirect(copy->file))
 		bytes->packing = "gzip";
-	/* The output of pzstd begins with a skippable frame. */
-	if (span_starts(start, ZSTD_MAGIC) || span_starts(start, "\x50\x2a\x4d\x18")) {
+	/* A skippable frame may come first, as from pzstd. It has one of 16 magic numbers. */
+	if (span_starts(start, ZSTD_MAGIC) ||
+	    (start.len > 3 && (*start.at & 0xf0) == 0x50 && !memcmp(start.at + 1, "*M\x18", 3))) {
 		bytes->packing = "zstd";
 		copy->zstd = must_alloc(ZSTD_createDCtx());
 		ZSTD_DCtx_setParameter(copy->zstd, ZSTD_d_windowLogMax, ZSTD_WINDOW_LOG);
