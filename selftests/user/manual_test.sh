@@ -51,7 +51,7 @@ test -s "\${2:-$tmp/stdout}"
 END
 chmod +x "$tmp/bin/gpuline"
 
-# Any trace that an example names is the demo's, and any job is one of its jobs.
+# Any trace that an example reads but does not write is the demo's, and any job is one of its jobs.
 run_block()
 (
 	local name
@@ -59,7 +59,8 @@ run_block()
 	cd "$tmp" || exit 1
 	while read -r name; do
 		[ -e "$name" ] || ln -s trace.dat "$name"
-	done < <(grep -Eo '[a-z-]+\.dat\b' <<<"$1")
+	done < <(grep -Eo '[a-z-]+\.dat\b' <<<"$1" |
+		 grep -vFx -f <(grep -Po -- '-o \K[a-z-]+\.dat' <<<"$1"))
 	PATH=$tmp/bin:$PATH bash -e -o pipefail -c "$(sed -E "s/ [0-9]+:[0-9]+( |$)/ $job\1/" <<<"$1")"
 )
 

@@ -10,7 +10,7 @@
 #include "record/scan/scan.h"
 #include "record/store/store.h"
 #include "trace/ksyms.h"
-#include "trace/payload.h"
+#include "trace/redact.h"
 #include "trace/spool.h"
 #include "util/os.h"
 #include "util/tempfile.h"
@@ -577,38 +577,38 @@ TEST_F(file, redacted_addresses_keep_name_offset_and_identity)
 	struct ksyms ksyms = load_symbols(&self->spool, true);
 	u64 heap = ksyms_use(&ksyms, 0xffff888000001000);
 
-	EXPECT_EQ(0x10001010U, ksyms_use(&ksyms, 0xffffffff81000210));
+	EXPECT_EQ(0x10001210U, ksyms_use(&ksyms, 0xffffffff81000210));
 	EXPECT_NE(heap, ksyms_use(&ksyms, 0xffff888000002000));
 	EXPECT_EQ(heap, ksyms_use(&ksyms, 0xffff888000001000));
 	EXPECT_GT(0x10000000U, heap);
-	EXPECT_STREQ("0000000010001000 t lock_it\n0000000010001080 t end_of_symbol\n",
-		     self->spool.at);
+	EXPECT_STREQ("0000000010001000 T _stext\n"
+		     "0000000010001200 t lock_it\n"
+		     "0000000010001280 t after\n", self->spool.at);
 	ksyms_free(&ksyms);
 }
 
 TEST_F(file, redaction_clears_what_no_field_covers)
 {
 	struct raw_page raw = make_raw_page(self, 0, 0, 2);
-	u8 *page = (u8 *)raw.data, *second = page + 16 + 48, clean[PAGE], scratch[PAGE];
-	struct tep_handle *tep = tep_alloc();
-	struct tep_event *event;
+	u8 *page = (u8 *)raw.data, *second = page + 16 + 48, clean[PAGE];
+	struct ksyms ksyms = { .redact = true };
+	struct redactor redactor = { &ksyms, 8 };
 
-	ASSERT_EQ(0, tep_parse_format(tep, &event, print_format, strlen(print_format), "ftrace"));
-	/* The second is discarded; the first has old bytes in a hole and after its text. */
+	ASSERT_NE(NULL, redactor_add(&redactor, span_of("ftrace"), span_of(print_format)));
+	/* The second is discarded; the first has old bytes after its text. */
 	memset(second, 0, 48);
 	store_word(second, 4, 1 << 5 | RECORD_PADDING);
 	store_word(second + 4, 4, 44);
 	page[20 + 16 + 8] = '\0';
 	memset(page + 20 + 16 + 9, 0, 19);
 	memcpy(clean, page, PAGE);
-	page[20 + 3] = 0xff;
 	memset(page + 20 + 16 + 9, 0xff, 19);
 	memset(second + 8, 0xff, 40);
 
-	page_scrub_padding(&self->setup.page, page);
-	payload_scrub((struct payload){ page + 20, 44 }, event, scratch);
+	redact_padding(&self->setup.page, page);
+	redact_event(&redactor, (char *)page + 20, 44);
 	EXPECT_EQ(0, memcmp(clean, page, PAGE));
-	tep_free(tep);
+	redactor_free(&redactor);
 }
 
 static void ignore_entry(void *context, const struct task_entry *entry)

@@ -70,4 +70,28 @@ for file in "$traces"/stutter/*.dat; do
 		   query -c --arg truth "$truths" --arg file "${file##*/}" "$wrong")"
 done
 
+culprits='.stutters[] | [.pid, .from_ns, .to_ns, .culprit]'
+# Prints the stutters that lose their culprit when each is trimmed out and redacted.
+lost_by_trim()
+{
+	local line number=0
+
+	answer frames --json "$1" | jq -c "$culprits" | while read -r line; do
+		answer trim --redact --stutter=$((++number)) "$1" -o "$tmp/one.dat" &>/dev/null &&
+			answer frames --json "$tmp/one.dat" | query -c "$culprits" >"$tmp/kept" &&
+			grep -qFx "$line" "$tmp/kept" || echo "${1##*/} $line"
+	done
+}
+tap_equal "each stutter keeps its culprit when trimmed" "" \
+	"$(for file in "$traces"/stutter/*.dat; do lost_by_trim "$file"; done)"
+for file in amdgpu.dat.xz stock-6.1.dat stock-7.3.dat; do
+	answer trim --redact "$traces/$file" -o "$tmp/redacted.dat" &>/dev/null
+	tap_equal "$file has the same report when redacted" \
+		"$(answer report --json "$traces/$file" | query 'del(.host, .format, .findings)')" \
+		"$(answer report --json "$tmp/redacted.dat" | query 'del(.host, .format, .findings)')"
+done
+answer trim --redact "$traces/stock-locks-6.1.dat" -o "$tmp/redacted.dat" &>/dev/null
+tap_equal "stock-locks-6.1.dat has the same callers when redacted" \
+	"$(answer locks "$traces/stock-locks-6.1.dat")" "$(answer locks "$tmp/redacted.dat")"
+
 tap_done

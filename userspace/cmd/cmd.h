@@ -38,6 +38,9 @@ int trace_check_jobs(struct trace *trace, const char *path, const struct filter 
 /* Like trace_load(), and finds the streams. Fails if there is none. */
 int trace_load_streams(struct trace *trace, const char *path, const struct filter *filter,
 		       struct streams *streams);
+/* The same, and fails unless there is a stutter with this @number. */
+int trace_load_stutter(struct trace *trace, const char *path, const struct filter *filter,
+		       struct streams *streams, u32 number);
 /* Calls cmd_finish(), and then frees the trace. */
 int trace_finish(struct trace *trace, int err);
 /* Frees the trace, and moves its error to @diag, and its warnings with @prefix before each. */

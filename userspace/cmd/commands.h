@@ -13,4 +13,5 @@ COMMAND(locks, "show kernel lock contention by its real caller");
 COMMAND(top, "watch frames, rings and clients live");
 COMMAND(diff, "say what changed between two traces, and if by more than noise");
 COMMAND(check, "hold a trace against budgets, for CI");
+COMMAND(trim, "cut a trace down to a range or a stutter, or redact it");
 COMMAND(doctor, "find what works on this machine, and how to fix the rest");

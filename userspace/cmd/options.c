@@ -74,6 +74,11 @@ const char *opt_positive_int(const char *arg, void *value)
 	return opt_int(arg, value) || !*(s32 *)value ? "a whole number above zero" : NULL;
 }
 
+const char *opt_stutter(const char *arg, void *value)
+{
+	return opt_positive_int(arg ?: "1", value);
+}
+
 const char *opt_positive_duration(const char *arg, void *value)
 {
 	return opt_duration(arg, value) ?: *(s64 *)value ? NULL : "a time above zero";

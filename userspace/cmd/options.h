@@ -22,6 +22,7 @@ const char *opt_string(const char *arg, void *value);		/* const char * */
 const char *opt_duration(const char *arg, void *value);		/* s64 */
 /* These reject zero, so that zero can mean that the option was not given. */
 const char *opt_positive_int(const char *arg, void *value);		/* s32 */
+const char *opt_stutter(const char *arg, void *value);		/* s32; 1 without @arg */
 const char *opt_positive_duration(const char *arg, void *value);
 const char *opt_positive_size(const char *arg, void *value);		/* u64 */
 

@@ -5,6 +5,7 @@
 
 #include "cmd/cmd.h"
 #include "input/input.h"
+#include "output/common/phrase.h"
 #include "output/report/report.h"
 #include "util/os.h"
 
@@ -113,6 +114,19 @@ int trace_load_streams(struct trace *trace, const char *path, const struct filte
 	return diag_error(&trace->diag, -ENODATA,
 			  "%s has no program or screen with five frames or more; record with 'gpuline record' while it draws",
 			  trace_title(path));
+}
+
+int trace_load_stutter(struct trace *trace, const char *path, const struct filter *filter,
+		       struct streams *streams, u32 number)
+{
+	int err = trace_load_streams(trace, path, filter, streams);
+	u32 count = streams->stutters.len;
+
+	if (err || number <= count)
+		return err;
+	return diag_error(&trace->diag, -ENOENT, "%s has %s; 'gpuline frames' sums it up",
+			  trace_title(path),
+			  count ? phrase("only %u stutter%s", count, plural(count)).text : "no stutter");
 }
 
 int trace_finish(struct trace *trace, int err)

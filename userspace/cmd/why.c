@@ -28,11 +28,6 @@ static const char *opt_frame(const char *arg, void *value)
 	return NULL;
 }
 
-static const char *opt_stutter(const char *arg, void *value)
-{
-	return opt_positive_int(arg ?: "1", value);
-}
-
 /* Parses what fence_text() writes. For "?:N", the context becomes FENCE_UNNAMED. */
 static bool parse_fence(struct span text, struct fence_id *id)
 {
@@ -180,14 +175,9 @@ static bool wants_findings(const struct why_request *request)
 static int explain_stutter(struct trace *trace, const struct why_request *request)
 {
 	struct streams streams = {};
-	int err = trace_load_streams(trace, request->input, &request->filter, &streams);
-	u32 count = streams.stutters.len;
+	int err = trace_load_stutter(trace, request->input, &request->filter, &streams,
+				     request->stutter);
 
-	if (!err && (u32)request->stutter > count)
-		err = diag_error(&trace->diag, -ENOENT, "%s has %s; 'gpuline frames' sums it up",
-				 trace_title(request->input),
-				 count ? phrase("only %u stutter%s", count, plural(count)).text :
-					 "no stutter");
 	if (!err)
 		stutter_write(&streams, &streams.stutters.at[request->stutter - 1], request->format,
 			      &request->style, &trace->diag, stdout);

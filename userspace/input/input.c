@@ -212,6 +212,11 @@ const struct trace_info *input_info(const struct input *input)
 	return &input->source.info;
 }
 
+struct dat *input_dat(struct input *input)
+{
+	return input->is_text ? NULL : &input->dat;
+}
+
 void input_close(struct input *input)
 {
 	if (!input)

@@ -26,6 +26,8 @@ int input_open_memory(struct input **input, const char *name, const void *data, 
 int input_read(struct input *input, const struct event_sink *sink);
 /* The info is complete once input_read() has returned, and is valid until input_close(). */
 const struct trace_info *input_info(const struct input *input);
+/* Returns NULL for a text trace. */
+struct dat *input_dat(struct input *input);
 void input_close(struct input *input);
 
 /*

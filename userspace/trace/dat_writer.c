@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <endian.h>
 #include <errno.h>
 #include <unistd.h>
+#include <zstd.h>
 
 #include "trace/dat_format.h"
 #include "trace/dat_writer.h"
 #include "util/os.h"
 
-#define CLOCK_NAME		"mono"
+#define FILE_HEADER_SIZE	32
 #define SECTION_HEADER_SIZE	16
 #define OUTPUT_BATCH		(256 << 10)
 
@@ -19,22 +19,47 @@
 struct file_cpu {
 	u64 pages;
 	u32 fill;		/* bytes used in the last page */
-	u64 offset;		/* of the first page in the file; set only when writing */
+
+	/* The rest is set only when writing. */
+	u64 offset, size;	/* of its data in the file */
+	u32 batches;		/* how many have been written, and their size */
+	u64 done;
+	struct bytebuf batch;	/* its latest pages, to be written in one call or as one chunk */
 };
 
 struct dat_writer {
 	int fd;
-	const struct file_layout *layout;
+	bool compress;
+	const struct dat_head *head;
 	const struct meta *meta;
 	struct file_layout written;
+	u64 end;		/* of what has its place in the file */
 	u64 section[DAT_IDS];
-	u64 buffer_start[META_MAX_BUFFERS + 1];
-
-	/* Adjacent pages are collected here, and written at @batch_offset in one call. */
-	u8 *batch;
-	u64 batch_offset;
-	u32 batch_len;
+	u64 buffer_start[META_MAX_BUFFERS], buffer_end[META_MAX_BUFFERS];
+	struct raw_page last;	/* only its buffer and CPU are used */
+	int err;
 };
+
+static void count_one(struct bytebuf *out)
+{
+	if (!out->len)
+		bytebuf_u32(out, 0);
+	store_word(out->at, sizeof(u32), load_u32(out->at, false) + 1);
+}
+
+/* trace.dat allows a system to be listed more than once, so each event gets its own. */
+void dat_head_add_format(struct dat_head *head, const char *system, struct span text)
+{
+	struct bytebuf *out = &head->part[strcmp(system, "ftrace") ? HEAD_EVENTS : HEAD_FTRACE];
+
+	count_one(out);
+	if (out == &head->part[HEAD_EVENTS]) {
+		bytebuf_string(out, system);
+		bytebuf_u32(out, 1);
+	}
+	bytebuf_u64(out, text.len);
+	bytebuf_add(out, text.at, text.len);
+}
 
 void dat_head_free(struct dat_head *head)
 {
@@ -87,28 +112,61 @@ u64 file_layout_size(const struct file_layout *layout, const struct dat_head *he
 	return size + (layout->pages + meta->buffers.len) * layout->page.page_size;
 }
 
-static void put_section_header(struct bytebuf *out, u16 id, u64 size)
+/* After an error, this does nothing. */
+static void write_at(struct dat_writer *writer, const void *data, size_t len, u64 offset)
 {
-	bytebuf_u16(out, id);
-	bytebuf_u16(out, 0);	/* not compressed */
-	bytebuf_u32(out, 0);	/* described by the first string */
-	bytebuf_u64(out, size);
+	writer->err = writer->err ?: os_write_at(writer->fd, data, len, offset);
 }
 
-/* Some sections begin with their length again, in @length_size bytes. */
-static void put_section(struct dat_writer *writer, struct bytebuf *out, u16 id, u32 length_size,
-			const struct bytebuf *data)
+/* Replaces @data with its stored size, its own size and a zstd frame. */
+static void compress(struct bytebuf *data)
 {
-	writer->section[id] = out->len;
-	put_section_header(out, id, length_size + data->len);
-	if (length_size == sizeof(u32))
-		bytebuf_u32(out, data->len);
-	else if (length_size)
-		bytebuf_u64(out, data->len);
-	bytebuf_add(out, data->at, data->len);
+	u32 header = 2 * sizeof(u32);
+	struct bytebuf out = {};
+	size_t size;
+
+	vec_reserve(&out, header + ZSTD_compressBound(data->len));
+	size = ZSTD_compress(out.at + header, out.cap - header, data->at, data->len, 9);
+	if (ZSTD_isError(size))
+		out_of_memory();
+	store_word(out.at, sizeof(u32), size);
+	store_word(out.at + sizeof(u32), sizeof(u32), data->len);
+	out.len = header + size;
+	vec_free(data);
+	*data = out;
 }
 
-static void put_cmdlines(struct dat_writer *writer, struct bytebuf *out)
+static void write_section_header(struct dat_writer *writer, u16 id, u64 offset, u64 end)
+{
+	struct {
+		u16 id, compressed;
+		u32 description;	/* the first string */
+		u64 size;
+	} header = { id, writer->compress, 0, end - offset - SECTION_HEADER_SIZE };
+
+	write_at(writer, &header, sizeof(header), offset);
+}
+
+/* Some sections begin with their length again, in @length_size bytes, or with a count. */
+static void write_section(struct dat_writer *writer, u16 id, u32 length_size, struct span data)
+{
+	struct bytebuf out = {};
+
+	if (length_size == sizeof(u64))
+		bytebuf_u64(&out, data.len);
+	else if (length_size || !data.len)
+		bytebuf_u32(&out, data.len);
+	bytebuf_add(&out, data.at, data.len);
+	if (writer->compress)
+		compress(&out);
+	writer->section[id] = writer->end;
+	writer->end += SECTION_HEADER_SIZE + out.len;
+	write_section_header(writer, id, writer->section[id], writer->end);
+	write_at(writer, out.at, out.len, writer->end - out.len);
+	vec_free(&out);
+}
+
+static void write_cmdlines(struct dat_writer *writer)
 {
 	struct bytebuf lines = {};
 
@@ -119,7 +177,7 @@ static void put_cmdlines(struct dat_writer *writer, struct bytebuf *out)
 		if ((int)strspn(task->comm, " \t\v\f\r") < len)
 			bytebuf_printf(&lines, "%d %.*s\n", task->pid, len, task->comm);
 	}
-	put_section(writer, out, DAT_CMDLINES, sizeof(u64), &lines);
+	write_section(writer, DAT_CMDLINES, sizeof(u64), bytebuf_span(&lines));
 	vec_free(&lines);
 }
 
@@ -140,46 +198,50 @@ static void put_bytebuf_option(struct bytebuf *out, u16 id, struct bytebuf *data
 static void put_buffer_option(struct dat_writer *writer, struct bytebuf *out, u32 buffer)
 {
 	const struct meta *meta = writer->meta;
-	const struct file_layout *layout = writer->layout;
+	const struct file_layout *layout = &writer->written;
 	const char *name = names_get(meta->names, meta->buffers.at[buffer].name) ?: "?";
 	struct bytebuf data = {};
 	u32 used = 0;
 
 	for (u32 cpu = 0; cpu < layout->cpus; cpu++)
-		used += cpu_buffer(layout, buffer, cpu)->pages > 0;
+		used += cpu_buffer(layout, buffer, cpu)->size > 0;
 	bytebuf_u64(&data, writer->buffer_start[buffer]);
 	bytebuf_string(&data, buffer ? name : "");
-	bytebuf_string(&data, CLOCK_NAME);
+	bytebuf_string(&data, writer->head->clock ?: "mono");
 	bytebuf_u32(&data, layout->page.page_size);
 	bytebuf_u32(&data, used);
 	for (u32 cpu = 0; cpu < layout->cpus; cpu++) {
-		u64 pages = cpu_buffer(layout, buffer, cpu)->pages;
+		const struct file_cpu *cb = cpu_buffer(layout, buffer, cpu);
 
-		if (!pages)
+		if (!cb->size)
 			continue;
 		bytebuf_u32(&data, cpu);
-		bytebuf_u64(&data, cpu_buffer(&writer->written, buffer, cpu)->offset);
-		bytebuf_u64(&data, pages * layout->page.page_size);
+		bytebuf_u64(&data, cb->offset);
+		bytebuf_u64(&data, cb->size);
 	}
 	put_bytebuf_option(out, DAT_BUFFER, &data);
 }
 
-static void put_options(struct dat_writer *writer, struct bytebuf *out)
+static void write_options(struct dat_writer *writer)
 {
-	static const char clock[] = "[" CLOCK_NAME "]\n", version[] = "gpuline " GPULINE_VERSION;
+	static const char version[] = "gpuline " GPULINE_VERSION;
 	const struct meta *meta = writer->meta;
 	struct bytebuf options = {}, data = {};
 	u64 no_more = 0;
 
 	for (int id = DAT_HEADER_INFO; id <= DAT_CMDLINES; id++)
 		put_option(&options, id, &writer->section[id], sizeof(u64));
-	put_option(&options, DAT_CPUCOUNT, &writer->layout->cpus, sizeof(u32));
-	put_option(&options, DAT_TRACECLOCK, clock, sizeof(clock));
-	put_option(&options, DAT_VERSION, version, sizeof(version));
-	bytebuf_printf(&data, "Linux %s %s", names_get(meta->names, meta->host) ?: "(none)",
-		       names_get(meta->names, meta->kernel) ?: "(none)");
+	put_option(&options, DAT_CPUCOUNT, &writer->written.cpus, sizeof(u32));
+	bytebuf_printf(&data, "[%s]\n", writer->head->clock ?: "mono");
 	bytebuf_string(&data, "");
-	put_bytebuf_option(&options, DAT_UNAME, &data);
+	put_bytebuf_option(&options, DAT_TRACECLOCK, &data);
+	put_option(&options, DAT_VERSION, version, sizeof(version));
+	if (meta->kernel) {
+		bytebuf_printf(&data, "Linux %s %s", names_get(meta->names, meta->host) ?: "(none)",
+			       names_get(meta->names, meta->kernel));
+		bytebuf_string(&data, "");
+		put_bytebuf_option(&options, DAT_UNAME, &data);
+	}
 	meta_write_fixed(meta, &data);
 	meta_write_progress(meta, &data);
 	meta_write_result(meta, &data);
@@ -187,163 +249,174 @@ static void put_options(struct dat_writer *writer, struct bytebuf *out)
 	for (u32 buffer = 0; buffer < meta->buffers.len; buffer++)
 		put_buffer_option(writer, &options, buffer);
 	put_option(&options, DAT_DONE, &no_more, sizeof(no_more));
-	put_section(writer, out, DAT_DONE, 0, &options);
+	write_section(writer, DAT_DONE, 0, bytebuf_span(&options));
 	vec_free(&options);
 }
 
-/* Computes the offset of each buffer's section, and of its pages, which are page-aligned. */
-static void lay_out_buffers(struct dat_writer *writer, u64 offset)
+/* Writes everything but the pages at writer->end, and the file's header. */
+static void write_head(struct dat_writer *writer)
 {
-	const struct file_layout *layout = writer->layout;
-	u64 page_size = layout->page.page_size;
-	u32 buffer;
-
-	for (buffer = 0; buffer < writer->meta->buffers.len; buffer++) {
-		writer->buffer_start[buffer] = offset;
-		offset = (offset + SECTION_HEADER_SIZE + page_size - 1) / page_size * page_size;
-		for (u32 cpu = 0; cpu < layout->cpus; cpu++) {
-			cpu_buffer(&writer->written, buffer, cpu)->offset = offset;
-			offset += cpu_buffer(layout, buffer, cpu)->pages * page_size;
-		}
-	}
-	writer->buffer_start[buffer] = offset;
-}
-
-/* All metadata precedes the pages, so that a truncated file still opens. */
-static void put_head(struct dat_writer *writer, const struct dat_head *head, struct bytebuf *out)
-{
-	static const char description[] = "gpuline";
-	u32 options_pointer, options;
-
-	bytebuf_string(out, DAT_MAGIC "7");
-	bytebuf_add(out, (u8[]){ BYTE_ORDER == BIG_ENDIAN, writer->layout->page.long_size }, 2);
-	bytebuf_u32(out, writer->layout->page.page_size);
-	bytebuf_string(out, "none");
-	bytebuf_string(out, "");
-	options_pointer = out->len;
-	bytebuf_u64(out, 0);
-
-	put_section_header(out, DAT_STRINGS, sizeof(description));
-	bytebuf_string(out, description);
-	put_section(writer, out, DAT_HEADER_INFO, 0, &head->part[HEAD_LAYOUT]);
-	put_section(writer, out, DAT_FTRACE_EVENTS, 0, &head->part[HEAD_FTRACE]);
-	put_section(writer, out, DAT_EVENT_FORMATS, 0, &head->part[HEAD_EVENTS]);
-	put_section(writer, out, DAT_KALLSYMS, sizeof(u32), &head->part[HEAD_SYMBOLS]);
-	put_section(writer, out, DAT_PRINTK, sizeof(u32), &head->part[HEAD_PRINTK]);
-	put_cmdlines(writer, out);
-
-	/* The options hold the pages' offsets, which depend on the options' size: two passes. */
-	options = out->len;
-	put_options(writer, out);
-	lay_out_buffers(writer, out->len);
-	out->len = options;
-	put_options(writer, out);
-	store_word(out->at + options_pointer, sizeof(u64), options);
-}
-
-static int write_head(struct dat_writer *writer, const struct dat_head *head)
-{
-	const u64 *start = writer->buffer_start;
+	const struct bytebuf *part = writer->head->part;
 	struct bytebuf out = {};
-	int err;
 
-	put_head(writer, head, &out);
-	err = os_write_at(writer->fd, out.at, out.len, 0);
-	for (u32 i = 0; !err && i < writer->meta->buffers.len; i++) {
-		out.len = 0;
-		put_section_header(&out, DAT_BUFFER, start[i + 1] - start[i] - SECTION_HEADER_SIZE);
-		err = os_write_at(writer->fd, out.at, out.len, start[i]);
-	}
+	write_section(writer, DAT_STRINGS, 0, (struct span){ "gpuline", sizeof("gpuline") });
+	write_section(writer, DAT_HEADER_INFO, 0, bytebuf_span(&part[HEAD_LAYOUT]));
+	write_section(writer, DAT_FTRACE_EVENTS, 0, bytebuf_span(&part[HEAD_FTRACE]));
+	write_section(writer, DAT_EVENT_FORMATS, 0, bytebuf_span(&part[HEAD_EVENTS]));
+	write_section(writer, DAT_KALLSYMS, sizeof(u32), bytebuf_span(&part[HEAD_SYMBOLS]));
+	write_section(writer, DAT_PRINTK, sizeof(u32), bytebuf_span(&part[HEAD_PRINTK]));
+	write_cmdlines(writer);
+	write_options(writer);
+
+	bytebuf_string(&out, DAT_MAGIC "7");
+	bytebuf_add(&out, (u8[]){ HOST_BIG_ENDIAN, writer->written.page.long_size }, 2);
+	bytebuf_u32(&out, writer->written.page.page_size);
+	bytebuf_string(&out, writer->compress ? "zstd" : "none");
+	bytebuf_string(&out, "");
+	bytebuf_u64(&out, writer->section[DAT_DONE]);
+	write_at(writer, out.at, out.len, 0);
 	vec_free(&out);
-	return err;
 }
 
-static int flush_batch(struct dat_writer *writer)
+/* Begins the section of @buffer if that is new, and extends it to writer->end. */
+static void extend_buffer(struct dat_writer *writer, u32 buffer)
 {
-	u32 len = writer->batch_len;
-
-	writer->batch_len = 0;
-	return os_write_at(writer->fd, writer->batch, len, writer->batch_offset);
-}
-
-static int write_page(struct dat_writer *writer, const struct raw_page *raw, u64 offset)
-{
-	u32 page_size = writer->layout->page.page_size;
-	u8 *page;
-
-	if (offset != writer->batch_offset + writer->batch_len ||
-	    writer->batch_len + page_size > OUTPUT_BATCH) {
-		int err = flush_batch(writer);
-
-		if (err)
-			return err;
-		writer->batch_offset = offset;
+	if (!writer->buffer_start[buffer]) {
+		writer->buffer_start[buffer] = writer->end;
+		writer->end += SECTION_HEADER_SIZE;
 	}
-	page = writer->batch + writer->batch_len;
-	memcpy(page, raw->data, raw->len);
-	memset(page + raw->len, 0, page_size - raw->len);
-	writer->batch_len += page_size;
-	return 0;
+	writer->buffer_end[buffer] = writer->end;
 }
 
-/* Changes part of a page that has been written or is in the batch. */
-static int patch_page(struct dat_writer *writer, u64 offset, const void *data, u32 len)
+/* Compressed data is a count of chunks, which its size leaves out, and the chunks. */
+static void flush_batch(struct dat_writer *writer, u32 buffer, u32 cpu)
 {
-	if (offset < writer->batch_offset || offset >= writer->batch_offset + writer->batch_len)
-		return os_write_at(writer->fd, data, len, offset);
-	memcpy(writer->batch + (offset - writer->batch_offset), data, len);
-	return 0;
+	struct file_cpu *cb = cpu_buffer(&writer->written, buffer, cpu);
+	u32 count_size = writer->compress ? sizeof(cb->batches) : 0;
+
+	if (!cb->batch.len)
+		return;
+	cb->batches++;
+	if (writer->compress) {
+		compress(&cb->batch);
+		extend_buffer(writer, buffer);
+		cb->offset = cb->offset ?: writer->end;
+		cb->size += cb->batch.len;
+		writer->end = cb->offset + count_size + cb->size;
+		extend_buffer(writer, buffer);
+		write_at(writer, &cb->batches, count_size, cb->offset);
+	}
+	/* A source that yields more pages than its layout counted must not overwrite others. */
+	if (cb->done + cb->batch.len > cb->size)
+		writer->err = -EIO;
+	write_at(writer, cb->batch.at, cb->batch.len, cb->offset + count_size + cb->done);
+	cb->done += cb->batch.len;
+	vec_free(&cb->batch);
 }
 
-static int join_page(struct dat_writer *writer, const struct raw_page *raw, u64 page, u32 at)
+static void join_page(const struct page_layout *format, const struct raw_page *raw, char *page,
+		      u32 at)
 {
-	const struct page_layout *format = &writer->layout->page;
 	u32 header = page_header_size(format), len = raw->len - header;
 	u64 time = page_stamp(format, raw->data);
 	struct record_header stamp = {
 		RECORD_TIME_STAMP, time % BIT(RECORD_DELTA_BITS), time >> RECORD_DELTA_BITS
 	};
-	u8 commit[sizeof(u64)];
 
-	store_word(commit, format->long_size, at + sizeof(stamp) + len - header);
-	return patch_page(writer, page + at, &stamp, sizeof(stamp)) ?:
-	       patch_page(writer, page + at + sizeof(stamp), (const u8 *)raw->data + header, len) ?:
-	       patch_page(writer, page + PAGE_COMMIT_OFFSET, commit, format->long_size);
+	memcpy(page + at, &stamp, sizeof(stamp));
+	memcpy(page + at + sizeof(stamp), (const u8 *)raw->data + header, len);
+	store_word(page + PAGE_COMMIT_OFFSET, format->long_size, at + sizeof(stamp) + len - header);
 }
 
-static int write_raw_pages(struct dat_writer *writer, struct page_source source)
+void dat_writer_add(struct dat_writer *writer, const struct raw_page *raw)
 {
-	struct raw_page raw;
-	int ret;
+	struct bytebuf *batch = &cpu_buffer(&writer->written, raw->buffer, raw->cpu)->batch;
+	u32 at = file_layout_add(&writer->written, raw), size = writer->written.page.page_size;
 
-	while ((ret = source.next(source.context, &raw)) > 0) {
-		struct file_cpu *cb = cpu_buffer(&writer->written, raw.buffer, raw.cpu);
-		u32 at = file_layout_add(&writer->written, &raw);
-		u64 page = cb->offset + (cb->pages - 1) * writer->layout->page.page_size;
-
-		if (cb->pages > cpu_buffer(writer->layout, raw.buffer, raw.cpu)->pages)
-			return -EIO;
-		ret = at ? join_page(writer, &raw, page, at) : write_page(writer, &raw, page);
-		if (ret)
-			return ret;
+	if (at) {
+		join_page(&writer->written.page, raw, batch->at + batch->len - size, at);
+		return;
 	}
-	if (!ret && writer->written.pages != writer->layout->pages)
-		return -EIO;
-	return ret ?: flush_batch(writer);
+	if (writer->compress && (raw->buffer != writer->last.buffer || raw->cpu != writer->last.cpu))
+		flush_batch(writer, writer->last.buffer, writer->last.cpu);
+	else if (batch->len >= OUTPUT_BATCH / (writer->compress ? 1 : writer->written.cpus))
+		flush_batch(writer, raw->buffer, raw->cpu);
+	writer->last = *raw;
+	vec_reserve(batch, batch->len + size);
+	memcpy(memset(batch->at + batch->len, 0, size), raw->data, raw->len);
+	batch->len += size;
 }
 
+struct dat_writer *dat_writer_new(int fd, const struct page_layout *page, u32 cpus,
+				  const struct dat_head *head, const struct meta *meta)
+{
+	struct dat_writer *writer = xmalloc(sizeof(*writer));
+
+	*writer = (struct dat_writer){ fd, true, head, meta, .end = FILE_HEADER_SIZE };
+	file_layout_init(&writer->written, page, cpus);
+	return writer;
+}
+
+int dat_writer_finish(struct dat_writer *writer)
+{
+	int err;
+
+	flush_batch(writer, writer->last.buffer, writer->last.cpu);
+	for (u32 i = 0; i < writer->meta->buffers.len; i++) {
+		for (u32 cpu = 0; cpu < writer->written.cpus; cpu++)
+			flush_batch(writer, i, cpu);
+		if (!writer->buffer_start[i])
+			extend_buffer(writer, i);
+		write_section_header(writer, DAT_BUFFER, writer->buffer_start[i],
+				     writer->buffer_end[i]);
+	}
+	if (writer->compress)
+		write_head(writer);
+	else if (!writer->err && ftruncate(writer->fd, writer->end))
+		writer->err = -errno;
+	err = writer->err;
+	free(writer->written.cpu_buffers);
+	free(writer);
+	return err;
+}
+
+/* Places each buffer's section from writer->end on, with its pages aligned. */
+static void lay_out_buffers(struct dat_writer *writer, const struct file_layout *layout)
+{
+	u64 page_size = layout->page.page_size;
+
+	for (u32 buffer = 0; buffer < writer->meta->buffers.len; buffer++) {
+		writer->buffer_start[buffer] = writer->end;
+		writer->end = (writer->end + SECTION_HEADER_SIZE + page_size - 1) & -page_size;
+		for (u32 cpu = 0; cpu < layout->cpus; cpu++) {
+			struct file_cpu *cb = cpu_buffer(&writer->written, buffer, cpu);
+
+			cb->offset = writer->end;
+			cb->size = cpu_buffer(layout, buffer, cpu)->pages * page_size;
+			writer->end += cb->size;
+		}
+		writer->buffer_end[buffer] = writer->end;
+	}
+}
+
+/* All metadata precedes the pages, so that a truncated file still opens. */
 int dat_write(int fd, const struct file_layout *layout, const struct dat_head *head,
 	      const struct meta *meta, struct page_source source)
 {
-	struct dat_writer writer = { .fd = fd, .layout = layout, .meta = meta };
-	int err;
+	struct dat_writer *writer = dat_writer_new(fd, &layout->page, layout->cpus, head, meta);
+	struct raw_page raw;
+	int ret = 0;
 
-	file_layout_init(&writer.written, &layout->page, layout->cpus);
-	writer.batch = xmalloc(OUTPUT_BATCH);
-	err = write_head(&writer, head) ?: write_raw_pages(&writer, source);
-	if (!err && ftruncate(fd, writer.buffer_start[meta->buffers.len]))
-		err = -errno;
-	free(writer.batch);
-	free(writer.written.cpu_buffers);
-	return err;
+	writer->compress = false;
+	/* The options hold the pages' offsets, which depend on the options' size: two passes. */
+	lay_out_buffers(writer, layout);
+	for (int pass = 0; pass < 2; pass++) {
+		writer->end = FILE_HEADER_SIZE;
+		write_head(writer);
+		lay_out_buffers(writer, layout);
+	}
+	while (!writer->err && (ret = source.next(source.context, &raw)) > 0)
+		dat_writer_add(writer, &raw);
+	writer->err = writer->err ?: ret ?: writer->written.pages != layout->pages ? -EIO : 0;
+	return dat_writer_finish(writer);
 }

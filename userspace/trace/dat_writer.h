@@ -2,7 +2,7 @@
 /*
  * Writes a trace.dat, version 7; libtracecmd has no public interface for that. Each CPU's pages
  * must be contiguous in the file, so it takes two passes over the raw pages: one to compute the
- * layout, and one to write.
+ * layout, and one to write. Pages that come CPU by CPU take one pass, and are compressed.
  */
 #ifndef TRACE_DAT_WRITER_H
 #define TRACE_DAT_WRITER_H
@@ -22,8 +22,10 @@ enum head_part {
 
 struct dat_head {
 	struct bytebuf part[HEAD_PARTS];
+	const char *clock;	/* NULL for the recorder's */
 };
 
+void dat_head_add_format(struct dat_head *head, const char *system, struct span text);
 void dat_head_free(struct dat_head *head);
 
 /*
@@ -51,5 +53,13 @@ struct page_source {
 /* Writes to the empty file @fd. @source must yield the pages of @layout again, in order. */
 int dat_write(int fd, const struct file_layout *layout, const struct dat_head *head,
 	      const struct meta *meta, struct page_source source);
+
+/* Begins a compressed trace in the empty file @fd. @head and @meta are read when it finishes. */
+struct dat_writer *dat_writer_new(int fd, const struct page_layout *page, u32 cpus,
+				  const struct dat_head *head, const struct meta *meta);
+/* The pages of each buffer must come together, and within those the pages of each CPU. */
+void dat_writer_add(struct dat_writer *writer, const struct raw_page *raw);
+/* Frees @writer, and returns the first error. */
+int dat_writer_finish(struct dat_writer *writer);
 
 #endif

@@ -1,18 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdio.h>
-
 #include "trace/ksyms.h"
 #include "trace/parse.h"
 #include "util/os.h"
 
 /* An address that is further than this from the previous symbol has no symbol. */
 #define MAX_SYMBOL_SIZE		(1 << 20)
+#define MAX_STEP		(MAX_SYMBOL_SIZE + UINT64_C(16))
 
 /* Redacted addresses are laid out as serial numbers, the marker's symbol, and the other symbols. */
 #define FIRST_SERIAL		0x1000
 #define REDACTED_MARKER		0x10000000
 #define FIRST_REDACTED		0x10001000
-#define END_MARK		"t end_of_symbol"
 
 /* Padding and export tables make up nearly half of kallsyms, and no event points into them. */
 static bool is_unused(struct span name)
@@ -56,10 +54,8 @@ static void add_line(struct ksyms *ksyms, char *line)
 	table = strchr(text, '\t') ? &ksyms->of_modules : &ksyms->core;
 	if (table == &ksyms->core && ksyms->loaded)
 		return;
-	vec_push(&table->symbols, (struct ksym){ symbol.address, table->text.len });
+	vec_push(&table->symbols, (struct ksym){ symbol.address, .text = table->text.len });
 	bytebuf_string(&table->text, text);
-	if (!ksyms->redact && is_section_symbol(symbol.name.at))
-		emit_line(ksyms, symbol.address, text);
 }
 
 /* Hashes each module's name, size and address, but not its ever-changing reference count. */
@@ -79,22 +75,66 @@ static u64 hash_modules(const struct ksyms *ksyms)
 	return hash;
 }
 
-/* kallsyms is sorted for the core kernel but not for modules. A reload reads only the modules. */
-void ksyms_load(struct ksyms *ksyms)
+/* Emits the symbol at @index and all its aliases, unless that has been done. */
+static void emit(struct ksyms *ksyms, struct ksym_table *table, u32 index)
 {
-	FILE *file = fopen(ksyms->kallsyms, "re");
+	struct ksym *symbols = table->symbols.at;
+
+	if (index >= table->symbols.len || symbols[index].emitted)
+		return;
+	while (index && symbols[index - 1].address == symbols[index].address)
+		index--;
+	for (u32 i = index; i < table->symbols.len && symbols[i].address == symbols[index].address;
+	     i++) {
+		emit_line(ksyms, symbols[i].shown, table->text.at + symbols[i].text);
+		symbols[i].emitted = true;
+	}
+}
+
+/*
+ * False addresses keep the order and the sizes of symbols, by which readers tell what section an
+ * address is in. They do not depend on where the kernel was loaded.
+ */
+static void place_symbols(struct ksyms *ksyms, struct ksym_table *table)
+{
+	u64 previous = 0;
+
+	vec_sort_by(&table->symbols, UP(address), UP(text));
+	vec_for_each(symbol, &table->symbols) {
+		ksyms->redacted_bytes += previous ? min(symbol->address - previous, MAX_STEP) : 0;
+		symbol->shown = ksyms->redact ? FIRST_REDACTED + ksyms->redacted_bytes :
+						symbol->address;
+		previous = symbol->address;
+	}
+	ksyms->redacted_bytes += MAX_STEP;
+	vec_for_each(symbol, &table->symbols)
+		if (is_section_symbol(table->text.at + symbol->text + strlen("t ")))
+			emit(ksyms, table, symbol - table->symbols.at);
+}
+
+/* A reload reads only the modules. */
+void ksyms_read(struct ksyms *ksyms, FILE *file)
+{
 	char line[1024];
 
-	if (!file)
-		return;
-	ksyms->modules_hash = hash_modules(ksyms);
 	ksyms->of_modules.symbols.len = 0;
 	ksyms->of_modules.text.len = 0;
 	while (fgets_unlocked(line, sizeof(line), file))
 		add_line(ksyms, line);
 	fclose(file);
-	vec_sort_by(&ksyms->of_modules.symbols, UP(address), UP(text));
+	if (!ksyms->loaded)
+		place_symbols(ksyms, &ksyms->core);
+	place_symbols(ksyms, &ksyms->of_modules);
 	ksyms->loaded = ksyms->core.symbols.len;
+}
+
+void ksyms_load(struct ksyms *ksyms)
+{
+	FILE *file = fopen(ksyms->kallsyms, "re");
+
+	ksyms->modules_hash = hash_modules(ksyms);
+	if (file)
+		ksyms_read(ksyms, file);
 }
 
 void ksyms_free(struct ksyms *ksyms)
@@ -104,57 +144,6 @@ void ksyms_free(struct ksyms *ksyms)
 	vec_free(&ksyms->of_modules.symbols);
 	vec_free(&ksyms->of_modules.text);
 	map_free(&ksyms->serials);
-}
-
-/* Emits the symbol at index @end - 1, and all its aliases, with the address @address. */
-static void emit_aliases(struct ksyms *ksyms, struct ksym_table *table, u32 end, u64 address)
-{
-	const struct ksym *symbols = table->symbols.at;
-	u32 first = end - 1;
-
-	while (first && symbols[first - 1].address == symbols[end - 1].address)
-		first--;
-	for (u32 i = first; i < end; i++)
-		if (ksyms->redact || !is_section_symbol(table->text.at + symbols[i].text + 2))
-			emit_line(ksyms, address, table->text.at + symbols[i].text);
-}
-
-static void emit_once(struct ksyms *ksyms, struct ksym_table *table, u32 end)
-{
-	struct ksym *symbol = &table->symbols.at[end - 1];
-
-	if (!symbol->emitted_at)
-		emit_aliases(ksyms, table, end, symbol->address);
-	symbol->emitted_at = 1;
-}
-
-static u64 serial_number(struct ksyms *ksyms, u64 address)
-{
-	u32 serial = map_get(&ksyms->serials, address, 0);
-
-	if (serial != NONE)
-		return serial;
-	serial = min(FIRST_SERIAL + ksyms->serials.len * 8, REDACTED_MARKER - 8U);
-	map_set(&ksyms->serials, address, 0, serial);
-	return serial;
-}
-
-static u64 redact_address(struct ksyms *ksyms, struct ksym_table *table, u32 end, u64 address)
-{
-	struct ksym *symbol = &table->symbols.at[end - 1];
-	u64 size = MAX_SYMBOL_SIZE;
-
-	if (!symbol->emitted_at) {
-		if (ksyms->redacted_bytes > UINT32_MAX - FIRST_REDACTED - 2 * MAX_SYMBOL_SIZE)
-			return serial_number(ksyms, address);
-		if (end < table->symbols.len)
-			size = min(size, symbol[1].address - symbol->address);
-		symbol->emitted_at = FIRST_REDACTED + ksyms->redacted_bytes;
-		ksyms->redacted_bytes += (size + 16) & ~15;
-		emit_aliases(ksyms, table, end, symbol->emitted_at);
-		emit_line(ksyms, symbol->emitted_at + size, END_MARK);
-	}
-	return symbol->emitted_at + (address - symbol->address);
 }
 
 u64 ksyms_use(struct ksyms *ksyms, u64 address)
@@ -176,17 +165,17 @@ u64 ksyms_use(struct ksyms *ksyms, u64 address)
 			offset = address - table->symbols.at[count - 1].address;
 		}
 	}
-	if (ksyms->redact)
-		return table ? redact_address(ksyms, table, end, address) :
-			       serial_number(ksyms, address);
+	if (!table && ksyms->redact)
+		return min(FIRST_SERIAL + map_number(&ksyms->serials, address, 0) * UINT64_C(8),
+			   REDACTED_MARKER - UINT64_C(8));
 	if (!table)
 		return address;
-	/* Readers assume that a symbol ends where the next one begins, so emit that too. */
-	emit_once(ksyms, table, end);
-	if (end < table->symbols.len)
-		emit_once(ksyms, table, vec_count_until(&table->symbols, address,
-							table->symbols.at[end].address));
-	return address;
+	/* A symbol ends where the next begins, and a return address can be just past its end. */
+	emit(ksyms, table, end - 1);
+	emit(ksyms, table, end);
+	if (!offset)
+		emit(ksyms, table, vec_count_until(&table->symbols, address, address - 1) - 1);
+	return table->symbols.at[end - 1].shown + offset;
 }
 
 u64 ksyms_use_marker(struct ksyms *ksyms, u64 address)
@@ -197,7 +186,7 @@ u64 ksyms_use_marker(struct ksyms *ksyms, u64 address)
 		address = REDACTED_MARKER;
 	if (!ksyms->marker_emitted) {
 		emit_line(ksyms, address, "t tracing_mark_write");
-		emit_line(ksyms, address + 1, END_MARK);
+		emit_line(ksyms, address + 1, "t end_of_symbol");
 		ksyms->marker_emitted = true;
 	}
 	return address;

@@ -6,13 +6,16 @@
 #ifndef TRACE_KSYMS_H
 #define TRACE_KSYMS_H
 
+#include <stdio.h>
+
 #include "util/bytebuf.h"
 #include "util/map.h"
 
 struct ksym {
 	u64 address;
+	u64 shown;		/* the address that the trace gives it */
 	u32 text;		/* the offset of its type and name in the table's text */
-	u32 emitted_at;		/* 0 until it is emitted; when redacting, then its new address */
+	bool emitted;
 };
 
 struct ksym_table {
@@ -32,12 +35,14 @@ struct ksyms {
 	bool marker_emitted;
 	u64 modules_hash;
 	struct ksym_table core, of_modules;
-	u32 redacted_bytes;		/* how much of the redacted address space is in use */
+	u64 redacted_bytes;		/* how much of the redacted address space is in use */
 	struct map serials;
 };
 
 /* Until this is called, no address has a symbol. */
 void ksyms_load(struct ksyms *ksyms);
+/* Does the same for another copy of kallsyms, and closes @file. Set @modules_checked. */
+void ksyms_read(struct ksyms *ksyms, FILE *file);
 void ksyms_free(struct ksyms *ksyms);
 
 /*

@@ -29,28 +29,30 @@ bool parse_cpu_stats(struct span text, struct cpu_stats *stats)
 	return span_find(text, "\noverrun:");
 }
 
+bool parse_field_line(struct span line, struct field_line *found)
+{
+	struct span declaration = span_trim(span_split(&line, ';'));
+	const char *end = span_end(declaration), *start;
+
+	found->array = declaration.len && end[-1] == ']';
+	if (found->array)
+		end = memrchr(declaration.at, '[', declaration.len) ?: end;
+	for (start = end; start > declaration.at && start[-1] != ' ' && start[-1] != '*';)
+		start--;
+	found->type = span_between(declaration.at, start);
+	found->name = span_between(start, end);
+	if (!span_number_after(line, "signed:", &found->is_signed))
+		found->is_signed = false;
+	return span_number_after(line, "offset:", &found->offset) &&
+	       span_number_after(line, "size:", &found->size) &&
+	       found->offset <= UINT16_MAX && found->size <= UINT16_MAX;
+}
+
 bool parse_format_field(struct span format, struct span name, struct field_line *found)
 {
-	while (span_eat_through(&format, "field:")) {
-		struct span line = span_split(&format, '\n');
-		struct span declaration = span_trim(span_split(&line, ';'));
-		const char *end = span_end(declaration), *start;
-
-		found->array = declaration.len && end[-1] == ']';
-		if (found->array)
-			end = memrchr(declaration.at, '[', declaration.len) ?: end;
-		for (start = end; start > declaration.at && start[-1] != ' ' && start[-1] != '*';)
-			start--;
-		if (!span_equal(span_between(start, end), name))
-			continue;
-
-		found->type = span_between(declaration.at, start);
-		if (!span_number_after(line, "signed:", &found->is_signed))
-			found->is_signed = false;
-		return span_number_after(line, "offset:", &found->offset) &&
-		       span_number_after(line, "size:", &found->size) &&
-		       found->offset <= UINT16_MAX && found->size <= UINT16_MAX;
-	}
+	while (span_eat_through(&format, "field:"))
+		if (parse_field_line(span_split(&format, '\n'), found) && span_equal(found->name, name))
+			return true;
 	return false;
 }
 

@@ -29,11 +29,13 @@ bool parse_cpu_stats(struct span text, struct cpu_stats *stats);
 
 /* A line of an event's format file: "field:char comm[16]; offset:8; size:16; signed:1;". */
 struct field_line {
-	struct span type;
+	struct span type, name;
 	bool array;
 	u64 offset, size, is_signed;
 };
 
+/* @line is what follows "field:". */
+bool parse_field_line(struct span line, struct field_line *found);
 bool parse_format_field(struct span format, struct span name, struct field_line *found);
 /* Returns the size of the kernel's long according to events/header_page: 4, 8, or 0 if unknown. */
 u32 parse_long_size(struct span header_page);

@@ -57,18 +57,16 @@ static int dat_read_v6_buffers(struct dat *dat, struct cursor *cursor)
 
 static int dat_read_v6(struct dat *dat, struct cursor *cursor)
 {
-	const char *kallsyms;
-
 	dat_read_part(dat, DAT_HEADER_INFO, cursor);
 	dat_read_part(dat, DAT_FTRACE_EVENTS, cursor);
 	dat_read_part(dat, DAT_EVENT_FORMATS, cursor);
 	if (cursor->failed)
 		return dat_fail_cut(dat, "event formats");
 
-	kallsyms = cursor->rest.at;
+	dat->kallsyms.data = cursor->rest;
 	cursor_block(cursor, sizeof(u32));
-	dat->kallsyms.data = span_between(kallsyms, cursor->rest.at);
-	cursor_block(cursor, sizeof(u32));	/* the formats of trace_printk() */
+	dat->printk.data = cursor->rest;
+	cursor_block(cursor, sizeof(u32));
 	dat_read_part(dat, DAT_CMDLINES, cursor);
 	dat->cpus = cursor_number(cursor, sizeof(u32));
 	dat_read_v6_options(dat, cursor);
@@ -83,14 +81,18 @@ static int dat_read_v6(struct dat *dat, struct cursor *cursor)
 	return dat_read_v6_buffers(dat, cursor);
 }
 
-static struct span dat_load_symbols(void *context, void **owned)
+struct span dat_text(struct dat *dat, const struct dat_section *section, void **owned)
 {
-	struct dat *dat = context;
 	struct cursor cursor = { .swap = dat->swap };
 
-	if (dat_unpack(dat, &dat->kallsyms, &cursor.rest, owned))
+	if (dat_unpack(dat, section, &cursor.rest, owned))
 		return (struct span){};
 	return cursor_block(&cursor, sizeof(u32));
+}
+
+static struct span dat_load_symbols(void *dat, void **owned)
+{
+	return dat_text(dat, &((struct dat *)dat)->kallsyms, owned);
 }
 
 static void dat_warn_cut(struct dat *dat)
@@ -118,6 +120,7 @@ int dat_open(struct dat *dat, struct pages *pages, struct span file)
 	int err;
 
 	*dat = (struct dat){ .pages = pages, .source = pages->source, .file = file };
+	meta_init(&dat->meta, dat->source->names);
 	cursor_take(&cursor, strlen(DAT_MAGIC));
 	version = cursor_string(&cursor);
 	dat->swap = !!cursor_number(&cursor, 1) != HOST_BIG_ENDIAN;
@@ -153,4 +156,6 @@ void dat_close(struct dat *dat)
 		free(*owned);
 	vec_free(&dat->owned);
 	vec_free(&dat->options);
+	vec_free(&dat->formats);
+	meta_free(&dat->meta);
 }

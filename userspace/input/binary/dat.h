@@ -8,10 +8,15 @@
 
 #include "input/binary/pages.h"
 #include "trace/dat_format.h"
+#include "trace/meta.h"
 
 struct dat_option {
 	u16 id;
 	struct span data;
+};
+
+struct dat_format {
+	struct span system, text;
 };
 
 struct dat_section {
@@ -30,8 +35,11 @@ struct dat {
 	char format[32];
 
 	VEC(struct dat_option) options;
-	VEC(void *) owned;		/* decompressed sections that options point into */
-	struct dat_section kallsyms;
+	VEC(void *) owned;		/* decompressed sections that spans point into */
+	struct dat_section kallsyms, printk;
+	struct span header;		/* the section that describes a page */
+	VEC(struct dat_format) formats;
+	struct meta meta;		/* empty unless gpuline wrote the file */
 	u64 unpacked;			/* the size that the compressed data claims in total */
 	u64 claimed;			/* the bytes of the file that the CPU buffers cover */
 	bool cut;
@@ -40,6 +48,16 @@ struct dat {
 /* Fills @pages from @file. Both @file and @dat must outlive @pages. */
 int dat_open(struct dat *dat, struct pages *pages, struct span file);
 void dat_close(struct dat *dat);
+/* Returns the text of dat.kallsyms or dat.printk. The caller frees @owned. */
+struct span dat_text(struct dat *dat, const struct dat_section *section, void **owned);
+
+struct trim_range {
+	s64 from, to;		/* on the trace's clock */
+	bool redact;
+};
+
+/* Writes part of a trace, which must have been read, to the empty file @fd. Call it only once. */
+int dat_trim(struct dat *dat, const struct trim_range *range, int fd);
 
 /* dat_parts.c reads the parts that both versions have. */
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Applies the options of a trace.dat that describe the machine, the clock and the buffers. */
 #include "input/binary/dat.h"
-#include "trace/meta.h"
 
 /* @text is "Linux HOST RELEASE MACHINE". */
 static void apply_uname(struct dat *dat, struct span text)
@@ -79,18 +78,15 @@ static void apply_tgids(struct dat *dat, struct span text)
 static void apply_recording(struct dat *dat)
 {
 	bool found = false;
-	struct meta meta;
 
-	meta_init(&meta, dat->source->names);
 	vec_for_each(option, &dat->options) {
 		if (option->id != META_OPTION)
 			continue;
-		meta_parse(&meta, option->data.at, option->data.len, dat->source->diag);
+		meta_parse(&dat->meta, option->data.at, option->data.len, dat->source->diag);
 		found = true;
 	}
 	if (found)
-		recording_apply(dat->pages, &meta);
-	meta_free(&meta);
+		recording_apply(dat->pages, &dat->meta);
 }
 
 void dat_apply_options(struct dat *dat)

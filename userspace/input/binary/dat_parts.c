@@ -30,6 +30,7 @@ static void dat_read_formats(struct dat *dat, struct cursor *cursor, struct span
 		if (cursor->failed)
 			break;
 		formats_add(&dat->pages->formats, system, text);
+		vec_push(&dat->formats, (struct dat_format){ system, text });
 	}
 }
 
@@ -52,10 +53,12 @@ void dat_read_part(struct dat *dat, enum dat_id id, struct cursor *cursor)
 {
 	switch (id) {
 	case DAT_HEADER_INFO:
+		dat->header = cursor->rest;
 		cursor->failed |= !span_is(cursor_string(cursor), "header_page");
 		formats_set_header(&dat->pages->formats, cursor_block(cursor, sizeof(u64)));
 		cursor_string(cursor);
 		cursor_block(cursor, sizeof(u64));
+		dat->header.len -= cursor->rest.len;
 		break;
 	case DAT_FTRACE_EVENTS:
 		dat_read_formats(dat, cursor, span_of("ftrace"));

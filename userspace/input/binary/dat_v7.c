@@ -190,15 +190,13 @@ static int section_read(struct dat *dat, const struct dat_section *section, enum
 			const char *what)
 {
 	struct cursor cursor = { .swap = dat->swap };
-	void *owned;
 	int err;
 
 	if (!section->found)
 		return 0;
-	err = dat_unpack(dat, section, &cursor.rest, &owned);
+	err = dat_unpack(dat, section, &cursor.rest, vec_add(&dat->owned));
 	if (!err)
 		dat_read_part(dat, id, &cursor);
-	free(owned);
 	if (!err && cursor.failed)
 		source_damage(dat->source, "its %s cannot be read, or not all of them", what);
 	return err;
@@ -218,6 +216,7 @@ static int sections_read(struct dat *dat, struct sections *sections, struct curs
 		return dat_fail_cut(dat, "event formats");
 
 	dat->kallsyms = by_id[DAT_KALLSYMS];
+	dat->printk = by_id[DAT_PRINTK];
 	err = section_read(dat, &by_id[DAT_HEADER_INFO], DAT_HEADER_INFO, "page headers") ?:
 	      section_read(dat, &by_id[DAT_FTRACE_EVENTS], DAT_FTRACE_EVENTS, "ftrace formats") ?:
 	      section_read(dat, &by_id[DAT_EVENT_FORMATS], DAT_EVENT_FORMATS, "event formats") ?:

@@ -199,6 +199,21 @@ static bool cpu_buffer_next_page(struct pages *pages, struct cpu_buffer *cb, enu
 	return true;
 }
 
+bool cpu_buffer_next(struct pages *pages, struct cpu_buffer *cb)
+{
+	enum page_step step;
+
+	do {
+		step = page_next(&cb->walk, pages->formats.layout.swap, &cb->record);
+		if (step == PAGE_RECORD && cb->record.size >= COMMON_SIZE) {
+			cb->last = max(pages_time(pages, cb->walk.stamp), cb->last);
+			cb->first = time_known(cb->first) ? cb->first : cb->last;
+			return true;
+		}
+	} while (cpu_buffer_next_page(pages, cb, step == PAGE_END ? step : PAGE_BAD));
+	return false;
+}
+
 static void pages_maybe_lost_until(struct pages *pages, u32 buffer, s64 time)
 {
 	if (!pages->in_first_pass && pages_buffer_types(pages, buffer) & EVENTS_JOBS_AND_FENCES)

@@ -176,6 +176,8 @@ void pages_describe(struct pages *pages);
 /* merge.c walks the pages. */
 
 void cpu_buffer_rewind(struct cpu_buffer *cb);
+/* Moves to the next record of any event, without decoding it. The caller clears cb->in_gap. */
+bool cpu_buffer_next(struct pages *pages, struct cpu_buffer *cb);
 /* Returns the event types that a buffer holds, or may hold because no other one is known to. */
 u32 pages_buffer_types(const struct pages *pages, u32 buffer);
 /* Reads enough of each CPU buffer to choose the dialects. The caller then rewinds them. */

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cmd/cmd.h"
+#include "input/binary/dat.h"
+#include "output/common/text.h"
+#include "record/store/store.h"
+
+/* A stutter is judged by the frames around it. This many are kept on each side, and this long. */
+#define MARGIN_FRAMES	32
+#define MARGIN_NS	(500 * NSEC_PER_MSEC)
+
+/* The culprit may have been queued, or got its CPU, long before the frame that it held up. */
+static void choose_around(struct trim_range *range, const struct streams *streams,
+			  const struct stutter *stutter)
+{
+	const struct model *model = streams->model;
+	const struct stream *stream = &streams->list.at[stutter->stream];
+	const struct segment *culprit = &stutter->culprit.segment;
+	u32 first = stutter->first - min(stutter->first, (u32)MARGIN_FRAMES);
+	u32 end = min(stutter->first + stutter->count + MARGIN_FRAMES, stream->frames.len);
+	u32 task = culprit->cause == CAUSE_CPU ? culprit->rival : culprit->task;
+	const struct slice *slice = task == NONE || !cause_is_task(culprit->cause) ? NULL :
+				    task_slice_at(&model->tasks.at[task], culprit->from);
+	s64 from = min(stream->frames.at[first].from, stutter->from - MARGIN_NS);
+
+	if (slice)
+		from = min(from, slice->from);
+	if (culprit->job != NONE)
+		from = min(from, job_first_seen(&model->jobs.at[culprit->job]));
+	range->from = max(from, model->start);
+	range->to = min(max(stream->frames.at[end - 1].end, stutter->to + MARGIN_NS), model->end);
+}
+
+static int write_file(struct trace *trace, const struct trim_range *range, const char *path,
+		      const struct stat *input)
+{
+	struct tempfile file;
+	struct stat status;
+	mode_t mask = umask(0);
+	int err = tempfile_create(&file, path, false) ?:
+		  dat_trim(input_dat(trace->input), range, file.fd);
+
+	umask(mask);
+	/* Nobody may read it who could not read the input. */
+	if (!err && !fstat(file.fd, &status) && S_ISREG(input->st_mode))
+		fchmod(file.fd, 0600 | (input->st_mode & ~mask & 044 &
+					(status.st_gid == input->st_gid ? 044 : 0)));
+	err = err ?: tempfile_commit(&file, path, true);
+	tempfile_close(&file);
+	if (err)
+		return trace->diag.error ? err : outfile_error(&trace->diag, err, path);
+	text_printf(stdout, "Wrote %s (%s): %s s to %s s of the trace%s.\n", path,
+		    units_size(status.st_size).text, units_seconds(range->from - trace->model->start).text,
+		    units_seconds(range->to - trace->model->start).text,
+		    range->redact ? ", without the host's name and kernel addresses" : "");
+	return 0;
+}
+
+static int check_files(struct diag *diag, const char *path, const char *output, struct stat *input)
+{
+	char resolved[OUTFILE_MAX_PATH];
+	struct stat old;
+
+	if (strcmp(path, "-") ? stat(path, input) : fstat(STDIN_FILENO, input))
+		return diag_error(diag, -errno, "cannot open %s: %s; name a trace.dat", path,
+				  strerror(errno));
+	if (!stat(output, &old) && old.st_dev == input->st_dev && old.st_ino == input->st_ino)
+		return diag_error(diag, -EEXIST, "%s is the input; choose another path with -o",
+				  output);
+	return outfile_check(output, resolved, diag);
+}
+
+int cmd_trim(int argc, char **argv)
+{
+	struct filter filter = FILTER_ALL;
+	const char *path, *output = NULL;
+	struct trim_range range = {};
+	struct streams streams = {};
+	struct trace trace = {};
+	struct stat input;
+	s32 stutter = 0;
+	const struct opt options[] = {
+		{ 'o', "output", "FILE", "write the new trace.dat here", opt_string, &output },
+		{ 's', "stutter", "[N]", "keep stutter N of 'gpuline frames', by default the worst",
+		  opt_stutter, &stutter },
+		{ 0, "redact", NULL, "leave out the host name and kernel addresses", opt_true,
+		  &range.redact },
+		{}
+	};
+	const struct usage usage = {
+		.synopsis = "[OPTION...] [FILE] -o FILE",
+		.description = "Copy a range or a stutter to a smaller trace.dat, or redact a trace.",
+		.options = options, .input = &path, .filter = &filter,
+	};
+	int err;
+
+	options_parse(argc, argv, &usage);
+	if (!output)
+		options_fail("trim needs -o FILE, the trace to write");
+	if (!stutter && (filter.dev || filter.ring || filter.comm || filter.pid != PID_UNKNOWN))
+		options_fail("trim keeps every task and ring; a filter only chooses a --stutter");
+	err = check_files(&trace.diag, path, output, &input) ?:
+	      stutter ? trace_load_stutter(&trace, path, &filter, &streams, stutter) :
+			trace_load(&trace, path, EVENTS_ALL);
+	if (!err && !input_dat(trace.input))
+		err = diag_error(&trace.diag, -EINVAL,
+				 "%s is text, and trim takes a trace.dat; cut it with an editor",
+				 trace_title(path));
+	if (!err && filter.from > trace.model->end - trace.model->start)
+		err = diag_error(&trace.diag, -ERANGE, "%s lasts only %s; choose an earlier --from",
+				 trace_title(path),
+				 units_duration(trace.model->end - trace.model->start).text);
+	if (!err) {
+		range.from = filter_from(&filter, trace.model);
+		range.to = filter_to(&filter, trace.model);
+		if (stutter)
+			choose_around(&range, &streams, &streams.stutters.at[stutter - 1]);
+		err = write_file(&trace, &range, output, &input);
+	}
+	streams_free(&streams);
+	return trace_finish(&trace, err);
+}
