@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Budgets on the losses that only a recording can report. check_test.sh has the rest. */
-#include "analysis/budget/verdict.h"
+#include "analysis/budget/budget.h"
 #include "kselftest_harness.h"
 #include "story.h"
 

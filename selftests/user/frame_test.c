@@ -2,8 +2,8 @@
 /* Why a frame was late, across tasks and jobs; frame pacing; and who delayed whom. */
 #include <linux/gpuline.h>
 
-#include "analysis/summary/delay.h"
-#include "analysis/frames/pacing.h"
+#include "analysis/summary/summary.h"
+#include "analysis/frames/stream.h"
 #include "answer.h"
 #include "kselftest_harness.h"
 

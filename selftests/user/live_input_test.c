@@ -5,7 +5,7 @@
 
 #include "kselftest_harness.h"
 
-#include "input/live.h"
+#include "input/input.h"
 #include "user/faithful.h"
 #include "util/cursor.h"
 #include "util/os.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the model makes of each kind of story. */
-#include "analysis/why/blocker.h"
+#include "analysis/why/path.h"
 #include "analysis/summary/summary.h"
 #include "kselftest_harness.h"
 #include "story.h"

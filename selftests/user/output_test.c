@@ -4,8 +4,8 @@
 
 #include "kselftest_harness.h"
 #include "output/doctor.h"
-#include "output/common/json.h"
-#include "output/common/text.h"
+#include "output/common/table.h"
+#include "output/common/phrase.h"
 #include "story.h"
 
 static s64 duration(const char *text)

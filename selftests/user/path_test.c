@@ -2,8 +2,8 @@
 /* What holds of every critical path: on random job graphs, on nonsense, and on a million jobs. */
 #include <errno.h>
 
-#include "analysis/summary/delay.h"
-#include "analysis/frames/pacing.h"
+#include "analysis/summary/summary.h"
+#include "analysis/frames/stream.h"
 #include "answer.h"
 #include "kselftest_harness.h"
 #include "output/why/why.h"

@@ -9,7 +9,6 @@
 #include "model/model.h"
 #include "record/scan/scan.h"
 #include "record/store/store.h"
-#include "trace/ksyms.h"
 #include "trace/redact.h"
 #include "trace/spool.h"
 #include "util/os.h"

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 #include "record/host/machine.h"
-#include "record/host/pmu.h"
 #include "util/os.h"
 
 #include "kselftest_harness.h"

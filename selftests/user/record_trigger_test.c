@@ -2,7 +2,7 @@
 /* When the flight recorder saves. */
 #include <errno.h>
 
-#include "analysis/trigger.h"
+#include "analysis/watch.h"
 #include "kselftest_harness.h"
 #include "story.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The frame model, on made-up games with planted delays. */
-#include "analysis/frames/pacing.h"
+#include "analysis/frames/stream.h"
 #include "game.h"
 #include "kselftest_harness.h"
 #include "output/frames/frames.h"
@@ -278,7 +278,8 @@ TEST(a_program_that_froze_and_was_killed_is_told_from_one_that_exited)
 		play(&played, &game);
 		ASSERT_EQ(seconds == 3, played.streams.stutters.len);
 		vec_for_each(stutter, &played.streams.stutters)
-			EXPECT_TRUE(stutter->open && blames(played.story.model, stutter, DELAY_MAIN));
+			EXPECT_TRUE(stutter->open &&
+				    blames(played.story.model, stutter, DELAY_MAIN));
 		played_free(&played);
 	}
 }

@@ -33,7 +33,8 @@ static void make(FIXTURE_DATA(trim) * self, u32 seed, u32 lossy_cpus)
 		.seed = seed, .jobs = 200, .events = families[seed % 3] | GEN_SIGNALS | GEN_CONTEXT,
 		.container = seed % 4, .narrow = seed % 5 == 1, .page_size = 1024 << seed % 3,
 		.instance = !lossy_cpus && seed % 7 < 2, .lossy_cpus = lossy_cpus,
-		.lost_from = GEN_START + 3 * NSEC_PER_MSEC, .lost_to = GEN_START + 9 * NSEC_PER_MSEC,
+		.lost_from = GEN_START + 3 * NSEC_PER_MSEC,
+		.lost_to = GEN_START + 9 * NSEC_PER_MSEC,
 	});
 }
 
@@ -95,7 +96,7 @@ TEST_F_TIMEOUT(trim, a_range_has_its_jobs_and_keeps_its_losses, PATIENCE)
 		u32 first = seed % 11 * 4, last = first + 20 + seed % 13 * 8;
 
 		make(self, seed, seed % 16);
-		/* These events do not say on which ring a job ended that was run before the range. */
+		/* These events do not give the ring of a job that ran before the range. */
 		if (self->gen.config.events & GEN_SCHED)
 			first = 0;
 		ASSERT_EQ(0, copy(self, self->gen.size, self->gen.jobs[first].queued,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
 
-#include "analysis/trigger.h"
+#include "analysis/watch.h"
 
 struct look {
 	struct trigger *trigger;

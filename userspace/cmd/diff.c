@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/cmd.h"
-#include "output/diff.h"
+#include "output/verdict.h"
 
 int cmd_diff(int argc, char **argv)
 {

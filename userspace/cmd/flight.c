@@ -2,11 +2,11 @@
 /* The flight recorder feeds a model from a live session, and saves when the trigger fires. */
 #include <unistd.h>
 
-#include "analysis/trigger.h"
+#include "analysis/watch.h"
 #include "cmd/cmd.h"
 #include "cmd/live_session.h"
 #include "cmd/record.h"
-#include "output/common/text.h"
+#include "output/common/phrase.h"
 #include "output/frames/frames.h"
 
 /* The trigger has seen every job that ended before this long ago. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/cmd.h"
-#include "output/common/jobs.h"
+#include "output/common/table.h"
 
 /* The jobs that the user asked to have listed, and their order. */
 struct selection {
@@ -17,8 +17,8 @@ static const char *opt_states(const char *arg, void *value)
 		size_t len = strcspn(arg, ",");
 		int state = 0;
 
-		while (state < JOB_STATES && (strlen(job_state_name(state)) != len ||
-					      strncmp(job_state_name(state), arg, len) != 0))
+		while (state < JOB_STATES && (strlen(job_state_names[state]) != len ||
+					      strncmp(job_state_names[state], arg, len) != 0))
 			state++;
 		if (state == JOB_STATES)
 			return "some of done,failed,killed,hung,waiting,running,unfinished,unknown";
@@ -34,7 +34,7 @@ static const char *opt_sort(const char *arg, void *value)
 
 	selection->sorted = true;
 	for (selection->phase = 0; selection->phase < JOB_PHASES; selection->phase++)
-		if (!strcmp(arg, job_phase_name(selection->phase)))
+		if (!strcmp(arg, job_phase_names[selection->phase]))
 			return NULL;
 	return "latency, wait, dependency, scheduler, hw_queue, execution or device";
 }

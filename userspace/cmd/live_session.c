@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/live_session.h"
-#include "input/live.h"
+#include "input/input.h"
 #include "record/host/check.h"
 
 /* An event is time-stamped before it is committed, so the newest ones wait for late arrivals. */

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "output/common/text.h"
+#include "output/common/phrase.h"
 
 #define MAX_OPTIONS	64
 #define LONG_ONLY	256	/* an option with no letter has this code plus its index */

@@ -5,7 +5,7 @@
 
 #include "cmd/cmd.h"
 #include "cmd/record.h"
-#include "output/common/text.h"
+#include "output/common/phrase.h"
 #include "util/units.h"
 
 void progress_begin(const struct record_config *config, struct diag *diag)

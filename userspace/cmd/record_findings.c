@@ -11,7 +11,7 @@
 
 #include "cmd/cmd.h"
 #include "cmd/record.h"
-#include "output/common/text.h"
+#include "output/common/phrase.h"
 #include "output/report/report.h"
 #include "util/os.h"
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "output/common/text.h"
+#include "output/common/phrase.h"
 #include "util/span.h"
 
 #define DEFAULT_WIDTH	100

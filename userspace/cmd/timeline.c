@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
 #include "output/timeline/timeline.h"
-#include "record/host/process.h"
 #include "util/os.h"
-#include "util/tempfile.h"
 
 static bool has_suffix(const char *path, const char *suffix)
 {
@@ -29,58 +26,24 @@ static const char *opt_output(const char *arg, void *value)
 	return opt_string(arg, value);
 }
 
-static int write_tempfile(struct trace *trace, const struct filter *filter, const char *title,
-			  bool page, int fd)
+static int write_file(struct trace *trace, const struct filter *filter, const char *input,
+		      const char *path)
 {
-	FILE *out = fdopen(dup(fd), "w");
-	int err = 0;
+	struct tempfile file;
+	int err = trace_create_output(&file, input, path);
+	FILE *out = err ? NULL : fdopen(dup(file.fd), "w");
 
 	if (!out)
-		return -errno;
-	if (page)
-		err = html_write(out, trace->model, filter, title, &trace->diag);
+		return trace_commit_output(trace, &file, path, err ?: -errno);
+	if (is_page(path))
+		err = html_write(out, trace->model, filter, os_basename(trace_title(input)),
+				 &trace->diag);
 	else
 		perfetto_write(out, trace->model, filter);
 	if (!err && (fflush(out) || ferror(out)))
 		err = -(errno ?: EIO);
 	fclose(out);
-	return err;
-}
-
-/* Opens the private file @fd only to those who can read the trace. */
-static void share_like(int fd, const char *input)
-{
-	mode_t mask = umask(0);
-	struct stat trace, own;
-
-	umask(mask);
-	sudo_chown(fd);
-	if ((strcmp(input, "-") ? stat(input, &trace) : fstat(STDIN_FILENO, &trace)) ||
-	    fstat(fd, &own))
-		return;
-	/* If the trace is not for everyone, the members of another group must not see the file. */
-	if (own.st_gid != trace.st_gid && !(trace.st_mode & 0004))
-		mask |= 0070;
-	fchmod(fd, (trace.st_mode | 0600) & 0666 & ~mask);
-}
-
-static int write_file(struct trace *trace, const struct filter *filter, const char *input,
-		      const char *path)
-{
-	struct tempfile tempfile;
-	int err = tempfile_create(&tempfile, path, false);
-
-	if (!err) {
-		share_like(tempfile.fd, input);
-		err = write_tempfile(trace, filter, os_basename(trace_title(input)), is_page(path),
-				     tempfile.fd) ?:
-		      tempfile_commit(&tempfile, path, true);
-	}
-	tempfile_close(&tempfile);
-	if (err && !trace->diag.error)
-		diag_error(&trace->diag, err, "cannot write %s: %s", path,
-			   err == -EINVAL ? "it is not a regular file" : strerror(-err));
-	return err;
+	return trace_commit_output(trace, &file, path, err);
 }
 
 static void draw(const struct model *model, const struct filter *filter, int width)

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loads a trace for the commands that read one. */
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
 #include "input/input.h"
-#include "output/common/phrase.h"
 #include "output/report/report.h"
+#include "record/store/store.h"
 #include "util/os.h"
 
 #define PROGRESS_DELAY_NS	(500 * NSEC_PER_MSEC)
@@ -125,8 +126,39 @@ int trace_load_stutter(struct trace *trace, const char *path, const struct filte
 	if (err || number <= count)
 		return err;
 	return diag_error(&trace->diag, -ENOENT, "%s has %s; 'gpuline frames' sums it up",
-			  trace_title(path),
-			  count ? phrase("only %u stutter%s", count, plural(count)).text : "no stutter");
+			  trace_title(path), !count ? "no stutter" :
+			  phrase("only %u stutter%s", count, plural(count)).text);
+}
+
+int trace_create_output(struct tempfile *file, const char *input, const char *path)
+{
+	struct stat trace = {}, own;
+	bool known = !(strcmp(input, "-") ? stat(input, &trace) : fstat(STDIN_FILENO, &trace));
+	mode_t mask = umask(0);
+	int err;
+
+	umask(mask);
+	*file = (struct tempfile){ .fd = -1 };
+	if (known && !stat(path, &own) && own.st_dev == trace.st_dev && own.st_ino == trace.st_ino)
+		return -ETXTBSY;
+	err = outfile_create(file, path, false);
+	if (err || !S_ISREG(trace.st_mode) || fstat(file->fd, &own))
+		return err;
+	if (own.st_gid != trace.st_gid && !(trace.st_mode & 0004))
+		mask |= 0070;
+	fchmod(file->fd, (trace.st_mode | 0600) & 0666 & ~mask);
+	return 0;
+}
+
+int trace_commit_output(struct trace *trace, struct tempfile *file, const char *path, int err)
+{
+	err = err ?: tempfile_commit(file, path, true);
+	tempfile_close(file);
+	if (!err || trace->diag.error)
+		return err;
+	return diag_error(&trace->diag, err, "cannot write %s: %s", path,
+			  err == -ETXTBSY ? "it is the input; choose another path with -o" :
+			  err == -EINVAL ? "it is not a regular file" : strerror(-err));
 }
 
 int trace_finish(struct trace *trace, int err)

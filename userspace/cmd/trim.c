@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
 #include "input/binary/dat.h"
-#include "output/common/text.h"
-#include "record/store/store.h"
+#include "output/common/phrase.h"
 
 /* A stutter is judged by the frames around it. This many are kept on each side, and this long. */
 #define MARGIN_FRAMES	32
@@ -34,43 +32,22 @@ static void choose_around(struct trim_range *range, const struct streams *stream
 	range->to = min(max(stream->frames.at[end - 1].end, stutter->to + MARGIN_NS), model->end);
 }
 
-static int write_file(struct trace *trace, const struct trim_range *range, const char *path,
-		      const struct stat *input)
+static int write_file(struct trace *trace, const struct trim_range *range, const char *input,
+		      const char *path)
 {
 	struct tempfile file;
-	struct stat status;
-	mode_t mask = umask(0);
-	int err = tempfile_create(&file, path, false) ?:
+	int err = trace_create_output(&file, input, path) ?:
 		  dat_trim(input_dat(trace->input), range, file.fd);
+	u64 size = err ? 0 : lseek(file.fd, 0, SEEK_END);
 
-	umask(mask);
-	/* Nobody may read it who could not read the input. */
-	if (!err && !fstat(file.fd, &status) && S_ISREG(input->st_mode))
-		fchmod(file.fd, 0600 | (input->st_mode & ~mask & 044 &
-					(status.st_gid == input->st_gid ? 044 : 0)));
-	err = err ?: tempfile_commit(&file, path, true);
-	tempfile_close(&file);
-	if (err)
-		return trace->diag.error ? err : outfile_error(&trace->diag, err, path);
-	text_printf(stdout, "Wrote %s (%s): %s s to %s s of the trace%s.\n", path,
-		    units_size(status.st_size).text, units_seconds(range->from - trace->model->start).text,
-		    units_seconds(range->to - trace->model->start).text,
-		    range->redact ? ", without the host's name and kernel addresses" : "");
-	return 0;
-}
-
-static int check_files(struct diag *diag, const char *path, const char *output, struct stat *input)
-{
-	char resolved[OUTFILE_MAX_PATH];
-	struct stat old;
-
-	if (strcmp(path, "-") ? stat(path, input) : fstat(STDIN_FILENO, input))
-		return diag_error(diag, -errno, "cannot open %s: %s; name a trace.dat", path,
-				  strerror(errno));
-	if (!stat(output, &old) && old.st_dev == input->st_dev && old.st_ino == input->st_ino)
-		return diag_error(diag, -EEXIST, "%s is the input; choose another path with -o",
-				  output);
-	return outfile_check(output, resolved, diag);
+	err = trace_commit_output(trace, &file, path, err);
+	if (!err)
+		text_printf(stdout, "Wrote %s (%s): %s s to %s s of the trace%s.\n", path,
+			    units_size(size).text,
+			    units_seconds(range->from - trace->model->start).text,
+			    units_seconds(range->to - trace->model->start).text,
+			    range->redact ? ", without the host's name and kernel addresses" : "");
+	return err;
 }
 
 int cmd_trim(int argc, char **argv)
@@ -80,7 +57,6 @@ int cmd_trim(int argc, char **argv)
 	struct trim_range range = {};
 	struct streams streams = {};
 	struct trace trace = {};
-	struct stat input;
 	s32 stutter = 0;
 	const struct opt options[] = {
 		{ 'o', "output", "FILE", "write the new trace.dat here", opt_string, &output },
@@ -92,18 +68,17 @@ int cmd_trim(int argc, char **argv)
 	};
 	const struct usage usage = {
 		.synopsis = "[OPTION...] [FILE] -o FILE",
-		.description = "Copy a range or a stutter to a smaller trace.dat, or redact a trace.",
+		.description = "Copy a range or a stutter to a smaller trace.dat, or redact one.",
 		.options = options, .input = &path, .filter = &filter,
 	};
 	int err;
 
 	options_parse(argc, argv, &usage);
-	if (!output)
+	if (!output || !strcmp(output, "-"))
 		options_fail("trim needs -o FILE, the trace to write");
 	if (!stutter && (filter.dev || filter.ring || filter.comm || filter.pid != PID_UNKNOWN))
 		options_fail("trim keeps every task and ring; a filter only chooses a --stutter");
-	err = check_files(&trace.diag, path, output, &input) ?:
-	      stutter ? trace_load_stutter(&trace, path, &filter, &streams, stutter) :
+	err = stutter ? trace_load_stutter(&trace, path, &filter, &streams, stutter) :
 			trace_load(&trace, path, EVENTS_ALL);
 	if (!err && !input_dat(trace.input))
 		err = diag_error(&trace.diag, -EINVAL,
@@ -118,7 +93,7 @@ int cmd_trim(int argc, char **argv)
 		range.to = filter_to(&filter, trace.model);
 		if (stutter)
 			choose_around(&range, &streams, &streams.stutters.at[stutter - 1]);
-		err = write_file(&trace, &range, output, &input);
+		err = write_file(&trace, &range, path, output);
 	}
 	streams_free(&streams);
 	return trace_finish(&trace, err);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "input/binary/dat.h"
-#include "input/file/bytes.h"
+#include "input/file/source.h"
 #include "input/input.h"
 #include "input/text/text.h"
 #include "trace/spool.h"

@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "input/binary/pages.h"
-#include "input/live.h"
+#include "input/input.h"
 #include "util/os.h"
 
 /* After this many lookups the set of pids is cleared, and each task is looked up again. */

@@ -47,20 +47,16 @@ static u32 crtc_find(const struct model *model, const struct event *event, u32 n
 	return best ? (u32)(best - model->crtcs.at) : NONE;
 }
 
-void crtc_set_counter(struct crtc *crtc, u32 seq, s64 time)
-{
-	crtc->seq = seq;
-	crtc->seq_time = time;
-}
-
 u32 crtc_by_counter(struct model *model, const struct event *event, u32 number, u32 seq)
 {
 	u32 index = crtc_find(model, event, number, seq);
 
 	if (index == NONE)
 		index = crtc_new(model, number, seq);
-	if (index != NONE)
-		crtc_set_counter(&model->crtcs.at[index], seq, event->time);
+	if (index != NONE) {
+		model->crtcs.at[index].seq = seq;
+		model->crtcs.at[index].seq_time = event->time;
+	}
 	return index;
 }
 

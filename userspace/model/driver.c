@@ -39,9 +39,9 @@ void rings_identify(struct model *model)
 		    (ring->dev || gpu_driver_engine(model->rings.at[other].gpu, name) != NONE))
 			ring->gpu = model->rings.at[other].gpu;
 		if (ring_is_listed(ring->gpu->shared_names, name))
-			ring_set_unordered(ring, RING_SHARED);
+			ring->mode = max(ring->mode, (enum ring_mode)RING_SHARED);
 		if (ring->gpu->firmware)
-			ring_set_unordered(ring, RING_FIRMWARE);
+			ring->mode = max(ring->mode, (enum ring_mode)RING_FIRMWARE);
 	}
 	map_free(&identified);
 }

@@ -149,7 +149,8 @@ void flip_completed(struct model *model, const struct event *event)
 	flip->seq = event->flip.seq;
 	flip->flags &= ~FLIP_SHOWN_BY_END;
 	if (crtc) {
-		crtc_set_counter(crtc, flip->seq, event->time);
+		crtc->seq = flip->seq;
+		crtc->seq_time = event->time;
 		if (time_known(flip->ended))
 			crtc->pending = NONE;
 	}

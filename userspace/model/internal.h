@@ -49,7 +49,6 @@ void fence_waits_finalize(struct model *model);
 
 /* ring.c */
 u32 sched_get(struct model *model, const struct ring_id *id);
-void ring_set_unordered(struct ring *ring, enum ring_mode mode);
 void rings_finalize(struct model *model);
 
 /* driver.c */
@@ -87,7 +86,6 @@ void marker_add(struct model *model, const struct event *event);
 /* These two find or add a CRTC. They return NONE if there are too many. */
 u32 crtc_by_counter(struct model *model, const struct event *event, u32 number, u32 seq);
 u32 crtc_by_device(struct model *model, const struct event *event);
-void crtc_set_counter(struct crtc *crtc, u32 seq, s64 time);
 void vblank_add(struct model *model, const struct event *event);
 void vblanks_finalize(struct model *model);
 

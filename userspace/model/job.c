@@ -19,36 +19,26 @@ enum job_state job_state(const struct job *job)
 	return job->error || job->flags & JOB_DROPPED ? JOB_STATE_FAILED : JOB_STATE_DONE;
 }
 
-const char *job_state_name(enum job_state state)
-{
-	static const char *const names[JOB_STATES] = {
-		[JOB_STATE_DONE] = "done",
-		[JOB_STATE_FAILED] = "failed",
-		[JOB_STATE_KILLED] = "killed",
-		[JOB_STATE_HUNG] = "hung",
-		[JOB_STATE_WAITING] = "waiting",
-		[JOB_STATE_RUNNING] = "running",
-		[JOB_STATE_UNFINISHED] = "unfinished",
-		[JOB_STATE_UNKNOWN] = "unknown",
-	};
+const char *const job_state_names[JOB_STATES] = {
+	[JOB_STATE_DONE] = "done",
+	[JOB_STATE_FAILED] = "failed",
+	[JOB_STATE_KILLED] = "killed",
+	[JOB_STATE_HUNG] = "hung",
+	[JOB_STATE_WAITING] = "waiting",
+	[JOB_STATE_RUNNING] = "running",
+	[JOB_STATE_UNFINISHED] = "unfinished",
+	[JOB_STATE_UNKNOWN] = "unknown",
+};
 
-	return names[state];
-}
-
-const char *job_phase_name(enum job_phase phase)
-{
-	static const char *const names[JOB_PHASES] = {
-		[PHASE_DEPENDENCY] = "dependency",
-		[PHASE_SCHEDULER] = "scheduler",
-		[PHASE_HW_QUEUE] = "hw_queue",
-		[PHASE_EXECUTION] = "execution",
-		[PHASE_DEVICE] = "device",
-		[PHASE_WAIT] = "wait",
-		[PHASE_LATENCY] = "latency",
-	};
-
-	return names[phase];
-}
+const char *const job_phase_names[JOB_PHASES] = {
+	[PHASE_DEPENDENCY] = "dependency",
+	[PHASE_SCHEDULER] = "scheduler",
+	[PHASE_HW_QUEUE] = "hw_queue",
+	[PHASE_EXECUTION] = "execution",
+	[PHASE_DEVICE] = "device",
+	[PHASE_WAIT] = "wait",
+	[PHASE_LATENCY] = "latency",
+};
 
 s64 job_last_seen(const struct model *model, const struct job *job)
 {

@@ -122,8 +122,8 @@ enum job_phase {
 #define JOB_STUCK_NS	NSEC_PER_SEC
 
 enum job_state job_state(const struct job *job);
-const char *job_state_name(enum job_state state);
-const char *job_phase_name(enum job_phase phase);
+extern const char *const job_state_names[];
+extern const char *const job_phase_names[];
 
 static inline bool job_state_is_failure(enum job_state state)
 {

@@ -80,9 +80,9 @@ static void job_describe(struct model *model, struct job *job, const struct even
 	ring->own_events |= from->flags & JOB_OWN_EVENTS;
 	ring->types |= BIT(event->type);
 	if (from->flags & JOB_AMBIGUOUS_RING)
-		ring_set_unordered(ring, RING_AMBIGUOUS);
+		ring->mode = max(ring->mode, (enum ring_mode)RING_AMBIGUOUS);
 	if (from->flags & JOB_UNSEEN_START)
-		ring_set_unordered(ring, RING_UNSEEN);
+		ring->mode = max(ring->mode, (enum ring_mode)RING_UNSEEN);
 }
 
 static s64 no_later_than(s64 time, s64 limit)

@@ -12,7 +12,6 @@
 #include "model/display.h"
 #include "model/job.h"
 #include "model/lock.h"
-#include "model/marker.h"
 #include "model/ring.h"
 #include "model/task.h"
 #include "trace/info.h"
@@ -132,6 +131,11 @@ s64 model_gapless_until(const struct model *model, enum gap_kind kind, s64 from)
  * completion was at @previous. Where the trace has credits, they show such a job.
  */
 bool job_may_follow_lost(const struct model *model, const struct job *job, s64 previous);
+
+static inline double model_seconds(const struct model *model, s64 time)
+{
+	return (double)time_between(model->start, time) / NSEC_PER_SEC;
+}
 
 /* NULL if unknown. */
 static inline const char *model_name(const struct model *model, u32 name)

@@ -15,24 +15,13 @@ u32 ring_shows(const struct model *model, u32 index)
 	return index != NONE && model->rings.at[index].own_events ? 0 : model->info->shows;
 }
 
-const char *ring_mode_reason(enum ring_mode mode)
-{
-	static const char *const reasons[RING_MODES] = {
-		[RING_FIRMWARE] = "its firmware decides what runs",
-		[RING_UNSEEN] = "its events do not show what a job waits for, or when it starts",
-		[RING_SHARED] = "several schedulers go by its name",
-		[RING_AMBIGUOUS] = "the trace cannot tell its devices apart",
-		[RING_OUT_OF_ORDER] = "its jobs end out of order",
-	};
-
-	return reasons[mode];
-}
-
-void ring_set_unordered(struct ring *ring, enum ring_mode mode)
-{
-	if (mode > ring->mode)
-		ring->mode = mode;
-}
+const char *const ring_mode_reasons[RING_MODES] = {
+	[RING_FIRMWARE] = "its firmware decides what runs",
+	[RING_UNSEEN] = "its events do not show what a job waits for, or when it starts",
+	[RING_SHARED] = "several schedulers go by its name",
+	[RING_AMBIGUOUS] = "the trace cannot tell its devices apart",
+	[RING_OUT_OF_ORDER] = "its jobs end out of order",
+};
 
 u32 sched_get(struct model *model, const struct ring_id *id)
 {
@@ -46,7 +35,7 @@ u32 sched_get(struct model *model, const struct ring_id *id)
 		id->sched_id, ring - model->rings.at, .last_done = NONE, .oldest_open = NONE,
 	});
 	if (ring->scheds++)
-		ring_set_unordered(ring, RING_SHARED);
+		ring->mode = max(ring->mode, (enum ring_mode)RING_SHARED);
 	return index;
 }
 
@@ -69,7 +58,8 @@ static void rings_check_order(struct model *model)
 			continue;
 		sched = &model->scheds.at[job->sched];
 		if (time_known(job->done) && job->done + CLOCK_SKEW_NS < sched->latest_end)
-			ring_set_unordered(&model->rings.at[sched->ring], RING_OUT_OF_ORDER);
+			model->rings.at[sched->ring].mode =
+				model->rings.at[sched->ring].mode ?: RING_OUT_OF_ORDER;
 		sched->latest_end = max(sched->latest_end, job->done);
 	}
 }

@@ -70,6 +70,6 @@ const struct gpu_driver *job_driver(const struct model *model, const struct job 
 /* Returns the SHOWS_* bits that hold for the jobs of the ring at @index, which may be NONE. */
 u32 ring_shows(const struct model *model, u32 index);
 /* Why the ring has device time, as a clause; NULL for RING_IN_ORDER. */
-const char *ring_mode_reason(enum ring_mode mode);
+extern const char *const ring_mode_reasons[];
 
 #endif

@@ -87,4 +87,28 @@ u32 job_client(const struct model *model, const struct job *job);
 s32 task_pid(const struct model *model, u32 task);
 const char *task_comm(const struct model *model, u32 task);
 
+/* The slices and counters that programs wrote to trace_marker. */
+
+struct marker {
+	s64 from;
+	s64 to;			/* from, for free text; TIME_UNKNOWN if its end was not seen */
+	u32 name;
+	u32 task;		/* or NONE */
+	u32 parent;		/* the slice of that thread around it, or NONE */
+	u16 depth;
+	u8 kind;		/* enum marker_kind of the event that made it */
+	bool open;		/* its end has not come, or may have been lost */
+};
+
+struct counter_sample {
+	s64 time;
+	s64 value;
+};
+
+struct counter {
+	u32 name;
+	u32 process;		/* a task, or NONE */
+	VEC(struct counter_sample) samples;
+};
+
 #endif

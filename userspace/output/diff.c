@@ -2,8 +2,7 @@
 #include <math.h>
 
 #include "output/common/phrase.h"
-#include "output/common/text.h"
-#include "output/diff.h"
+#include "output/verdict.h"
 
 /* This limits the text, but never hides a significant change. */
 #define MAX_ROWS	24

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/common/text.h"
+#include "output/common/phrase.h"
 #include "output/doctor.h"
 
 static const struct {

@@ -3,7 +3,7 @@
 #ifndef OUTPUT_DOCTOR_H
 #define OUTPUT_DOCTOR_H
 
-#include "output/common/json.h"
+#include "output/common/table.h"
 #include "record/host/check.h"
 
 void doctor_write_text(const struct doctor_report *report, bool colour, FILE *out);

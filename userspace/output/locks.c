@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/common/json.h"
+#include "output/common/table.h"
 #include "output/common/phrase.h"
-#include "output/common/text.h"
 #include "output/locks.h"
 #include "trace/limits.h"
 
@@ -144,7 +143,7 @@ static void fill_who(const struct view *view, const struct lock_row *row, u32 om
 		cells[WHO_HOLDER] = frame_cell(view, lock_frame(model, row->turn.stack, 0),
 					       offsets, &scratch->holder);
 	if (!view->text || view->query->key >= LOCK_BY_OWNER)
-		cells[WHO_EVIDENCE] = cell_text(evidence_name(row->evidence));
+		cells[WHO_EVIDENCE] = cell_text(evidence_names[row->evidence]);
 }
 
 static void fill_row(const void *context, u32 index, struct cell *cells)
@@ -209,7 +208,7 @@ static void write_lead(const struct view *view, FILE *out)
 	vec_for_each(row, &holds.rows) {
 		const struct lock_wait *wait = row->first;
 		const char *caller = model_name(model, wait->caller.function);
-		const char *evidence = evidence_name(row->evidence);
+		const char *evidence = evidence_names[row->evidence];
 
 		if (wait->flags & GPULINE_LOCK_NESTED)
 			continue;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/common/phrase.h"
-#include "output/common/text.h"
 #include "output/locks.h"
 #include "output/top.h"
 
@@ -119,7 +118,7 @@ static void fill_program(const void *context, u32 row, struct cell *cells)
 						watch->model->crtcs.at[stream->crtc].dev));
 		cells[3] = cell_uint(watch->model->crtcs.at[stream->crtc].number);
 	}
-	cells[4] = cell_text(basis_name(stream->basis));
+	cells[4] = cell_text(basis_names[stream->basis]);
 	if (stream->total_ns) {
 		cells[5] = cell_rate((double)NSEC_PER_SEC * stream->frames /
 				     (double)stream->total_ns);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/syscall.h>
 
-#include "record/host/pmu.h"
+#include "record/host/machine.h"
 #include "record/host/process.h"
 #include "record/recorder.h"
 #include "util/os.h"

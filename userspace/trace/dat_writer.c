@@ -332,13 +332,14 @@ void dat_writer_add(struct dat_writer *writer, const struct raw_page *raw)
 {
 	struct bytebuf *batch = &cpu_buffer(&writer->written, raw->buffer, raw->cpu)->batch;
 	u32 at = file_layout_add(&writer->written, raw), size = writer->written.page.page_size;
+	const struct raw_page *last = &writer->last;
 
 	if (at) {
 		join_page(&writer->written.page, raw, batch->at + batch->len - size, at);
 		return;
 	}
-	if (writer->compress && (raw->buffer != writer->last.buffer || raw->cpu != writer->last.cpu))
-		flush_batch(writer, writer->last.buffer, writer->last.cpu);
+	if (writer->compress && (raw->buffer != last->buffer || raw->cpu != last->cpu))
+		flush_batch(writer, last->buffer, last->cpu);
 	else if (batch->len >= OUTPUT_BATCH / (writer->compress ? 1 : writer->written.cpus))
 		flush_batch(writer, raw->buffer, raw->cpu);
 	writer->last = *raw;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/ksyms.h"
+#include "trace/redact.h"
 #include "trace/parse.h"
 #include "util/os.h"
 

@@ -51,7 +51,8 @@ bool parse_field_line(struct span line, struct field_line *found)
 bool parse_format_field(struct span format, struct span name, struct field_line *found)
 {
 	while (span_eat_through(&format, "field:"))
-		if (parse_field_line(span_split(&format, '\n'), found) && span_equal(found->name, name))
+		if (parse_field_line(span_split(&format, '\n'), found) &&
+		    span_equal(found->name, name))
 			return true;
 	return false;
 }

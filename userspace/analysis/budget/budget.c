@@ -14,7 +14,7 @@ const char *metric_name(u32 metric)
 		[METRIC_STUCK] = "stuck", [METRIC_LOST] = "lost", [METRIC_STUTTERS] = "stutters",
 	};
 
-	return names[metric] ?: job_phase_name(metric);
+	return names[metric] ?: job_phase_names[metric];
 }
 
 /* Like strsep(), but drops the blanks around the word. */

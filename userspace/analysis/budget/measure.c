@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/budget/measure.h"
+#include "analysis/budget/budget.h"
 
-#include "analysis/budget/samples.h"
 #include "analysis/locks/locks.h"
 
 #define NO_JOB	"no job matches"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/budget/samples.h"
+#include "analysis/budget/budget.h"
 
-#include "analysis/why/blocker.h"
+#include "analysis/why/path.h"
 
 /* Returns when an open job entered @phase, or TIME_UNKNOWN unless it is known to be in it still. */
 static s64 in_phase_since(const struct model *model, const struct job *job, enum job_phase phase)

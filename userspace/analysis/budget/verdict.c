@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/budget/verdict.h"
+#include "analysis/budget/budget.h"
 
 const char *verdicts_add(struct verdicts *verdicts, const char *text, const struct filter *filter)
 {

@@ -4,7 +4,6 @@
 #define ANALYSIS_DIFF_H
 
 #include "analysis/budget/budget.h"
-#include "analysis/budget/samples.h"
 
 #define DIFF_BATCHES	20
 

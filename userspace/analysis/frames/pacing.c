@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/frames/internal.h"
-#include "analysis/frames/pacing.h"
+#include "analysis/frames/stream.h"
 
 /*
- * Counts the refresh periods that were lost in the stutters of a process, or else of a CRTC's flips,
+ * Counts the refresh periods lost in the stutters of a process, or else of a CRTC's flips,
  * or else of all programs that do not flip. Returns -1 if no such stream draws.
  */
 static s64 count_missed(const struct streams *streams, const u32 *client, u32 crtc, s64 period)
@@ -30,7 +30,7 @@ static s64 count_missed(const struct streams *streams, const u32 *client, u32 cr
 static void add_crtc(struct pacing *pacing, const struct streams *streams, const struct crtc *crtc)
 {
 	const struct model *model = pacing->model;
-	struct refresh refresh = { crtc, .missed = -1 };
+	struct refresh refresh = { crtc->number, crtc - model->crtcs.at, .missed = -1 };
 	const struct vblank *previous = NULL;
 	VEC(s64) values = {};
 
@@ -50,30 +50,29 @@ static void add_crtc(struct pacing *pacing, const struct streams *streams, const
 	refresh.period = percentiles_of(values.at, values.len);
 	vec_free(&values);
 	if (refresh.period.p50 > 0)
-		refresh.missed = count_missed(streams, NULL, crtc - model->crtcs.at,
-					      refresh.period.p50);
+		refresh.missed = count_missed(streams, NULL, refresh.index, refresh.period.p50);
 	if (refresh.vblanks)
 		vec_push(&pacing->crtcs, refresh);
 }
 
 /* Nearly every trace ends inside a frame. That one counts only if it is the slowest already. */
-static bool counts(const struct frame *frame, s64 longest)
+static bool counts(const struct frame *frame, s64 most)
 {
-	return frame->end_state == FRAME_ENDED || frame_ns(frame) > longest;
+	return frame->end_state == FRAME_ENDED || frame_ns(frame) > most;
 }
 
 static struct series measure_series(const struct model *model, const struct collection *found)
 {
 	struct series series = { found->client, found->key };
 	const struct frames *frames = &found->frames;
-	s64 longest = TIME_UNKNOWN, slowest = TIME_UNKNOWN;
+	s64 most = TIME_UNKNOWN, slowest = TIME_UNKNOWN;
 	VEC(s64) values = {};
 
 	vec_for_each(frame, &frames->list)
 		if (frame->end_state == FRAME_ENDED)
-			longest = max(longest, frame_ns(frame));
+			most = max(most, frame_ns(frame));
 	vec_for_each(frame, &frames->list) {
-		if (!counts(frame, longest))
+		if (!counts(frame, most))
 			continue;
 		vec_push(&values, frame_ns(frame));
 		if (frame_ns(frame) > slowest)
@@ -84,19 +83,12 @@ static struct series measure_series(const struct model *model, const struct coll
 
 	values.len = 0;
 	vec_for_each(frame, &frames->list)
-		if (frame > frames->list.at && counts(frame - 1, longest) && counts(frame, longest) &&
+		if (frame > frames->list.at && counts(frame - 1, most) && counts(frame, most) &&
 		    !model_has_gap(model, GAP_FRAMES, frame[-1].end, frame->end))
 			vec_push(&values, frame->end - frame[-1].end);
 	series.interval = percentiles_of(values.at, values.len);
 	vec_free(&values);
 	return series;
-}
-
-static int refresh_order(const void *a, const void *b)
-{
-	const struct refresh *x = a, *y = b;
-
-	return compare(x->crtc->number, y->crtc->number) ?: compare(x->crtc, y->crtc);
 }
 
 void pacing_compute(struct pacing *pacing, const struct streams *streams)
@@ -110,7 +102,7 @@ void pacing_compute(struct pacing *pacing, const struct streams *streams)
 	vec_for_each(refresh, &pacing->crtcs)
 		if (refresh->period.p50 > 0 && refresh->vblanks > busiest.vblanks)
 			busiest = *refresh;
-	vec_sort(&pacing->crtcs, refresh_order);
+	vec_sort_by(&pacing->crtcs, UP(number), UP(index));
 
 	series_find(&series, pacing->names, pacing->model, &streams->filter);
 	vec_for_each(found, &series.list) {

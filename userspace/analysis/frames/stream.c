@@ -280,11 +280,6 @@ void streams_free(struct streams *streams)
 	streams->paths = NULL;
 }
 
-const char *basis_name(enum basis basis)
-{
-	static const char *const names[BASES] = {
-		[BASIS_FLIP] = "flip", [BASIS_MARKER] = "marker", [BASIS_SUBMIT] = "submit",
-	};
-
-	return names[basis];
-}
+const char *const basis_names[BASES] = {
+	[BASIS_FLIP] = "flip", [BASIS_MARKER] = "marker", [BASIS_SUBMIT] = "submit",
+};

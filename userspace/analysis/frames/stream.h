@@ -78,8 +78,8 @@ void streams_find(struct streams *streams, const struct model *model, const stru
 void streams_free(struct streams *streams);
 /* Builds the model's paths on first use. */
 const struct paths *streams_paths(struct streams *streams);
-const char *basis_name(enum basis basis);
-const char *pause_reason_name(enum pause_reason reason);
+extern const char *const basis_names[];
+extern const char *const pause_reason_names[];
 
 /* Frames a second, on average and over the slowest 1%. The stream must have a frame that counts. */
 static inline double stream_rate(const struct stream *stream)
@@ -122,5 +122,36 @@ void frames_select(struct frames *frames, const struct model *model, const struc
 		   const char *which);
 /* Returns the frame that took longest, or NULL. */
 const struct frame *frames_worst(const struct frames *frames);
+
+/* Statistics of marked frames and of vblanks, and how many vblanks passed during stutters. */
+
+/* The marked frames of one process whose names differ only in numbers. */
+struct series {
+	u32 client;		/* or NONE */
+	u32 name;		/* in pacing.names, with '*' for each number */
+	struct percentiles time;	/* from a frame's start to its end */
+	struct percentiles interval;	/* from one frame's end to the next's */
+	s64 slowest_at;
+	s64 missed;		/* vblanks of the busiest CRTC; -1 if unknown */
+};
+
+struct refresh {
+	u32 number, index;	/* of the CRTC in its device, and in model.crtcs */
+	u32 vblanks;
+	struct percentiles period;
+	u64 unseen;		/* by which the count jumped: vblanks were off, or events lost */
+	s64 missed;		/* -1 if nothing draws */
+};
+
+struct pacing {
+	const struct model *model;
+	struct names *names;
+	VEC(struct series) series;	/* those with the most frames first */
+	VEC(struct refresh) crtcs;	/* by number */
+};
+
+/* @pacing must be zeroed. It uses the filter of @streams. */
+void pacing_compute(struct pacing *pacing, const struct streams *streams);
+void pacing_free(struct pacing *pacing);
 
 #endif

@@ -93,13 +93,6 @@ static bool find_culprit(struct stutter *stutter, const struct comparison *compa
 	return true;
 }
 
-static bool has_work_pending(const struct judge *judge, const struct stutter *stutter)
-{
-	const struct frame *last = &judge->stream->frames.at[stutter->first + stutter->count - 1];
-
-	return last->last_job != NONE || last->flip != NONE || last->marker != NONE;
-}
-
 /* Among uneven frames, those that were lost might have made a slow one ordinary. */
 static bool norm_is_doubtful(const struct judge *judge, const struct stutter *stutter)
 {
@@ -138,6 +131,8 @@ static bool judge_stutter(struct judge *judge, struct stutter *stutter)
 {
 	const struct model *model = judge->streams->model;
 	struct segment *culprit = &stutter->culprit.segment;
+	const struct frame *last = &judge->stream->frames.at[stutter->first + stutter->count - 1];
+	bool pending = last->last_job != NONE || last->flip != NONE || last->marker != NONE;
 	bool idle, unexplained, lost;
 
 	stutter_compare(&judge->comparison, judge->streams, stutter);
@@ -154,7 +149,7 @@ static bool judge_stutter(struct judge *judge, struct stutter *stutter)
 		stutter->pause = PAUSE_UNKNOWN;
 	else if (unexplained &&
 		 (!judge->mostly_drawing || stutter->lost_ns > MAX_UNEXPLAINED_NS ||
-		  (stutter->open && !has_work_pending(judge, stutter))))
+		  (stutter->open && !pending)))
 		stutter->pause = PAUSE_UNKNOWN;
 
 	/* A wait for a lock, without its event, looks like any other sleep or like running. */
@@ -348,11 +343,6 @@ struct growth frame_culprit(struct streams *streams, const struct stream *stream
 	return stutter.culprit;
 }
 
-const char *pause_reason_name(enum pause_reason reason)
-{
-	static const char *const names[] = {
-		[PAUSE_IDLE] = "idle", [PAUSE_START_UP] = "start_up", [PAUSE_UNKNOWN] = "unknown",
-	};
-
-	return names[reason];
-}
+const char *const pause_reason_names[] = {
+	[PAUSE_IDLE] = "idle", [PAUSE_START_UP] = "start_up", [PAUSE_UNKNOWN] = "unknown",
+};

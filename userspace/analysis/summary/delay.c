@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/summary/delay.h"
+#include "analysis/summary/summary.h"
 
 #include "analysis/why/walk.h"
 

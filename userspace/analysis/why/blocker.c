@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/why/blocker.h"
+#include "analysis/why/path.h"
 
 /* Returns a dependency that is known to be unmet, or else the last that blocked the job. */
 static struct blocker unmet_dependency(const struct model *model, const struct job *job)

@@ -61,7 +61,7 @@ enum side {
 
 /* The names in JSON. That of DETAIL_NONE is NULL. */
 const char *cause_name(enum cause cause);
-const char *detail_name(enum detail detail);
+extern const char *const detail_names[];
 
 enum side cause_side(enum cause cause);
 

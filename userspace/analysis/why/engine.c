@@ -4,7 +4,7 @@
  * its engine for over half of its execution. One that came later and left later does not count,
  * because it is more likely the victim.
  */
-#include "analysis/why/engine.h"
+#include "analysis/why/ring_history.h"
 
 /* This many jobs on one engine at a time are compared, which keeps the search linear. */
 #define MAX_PRESENT	32

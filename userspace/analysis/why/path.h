@@ -90,4 +90,24 @@ struct path_step path_step(const struct paths *paths, u32 id);
 /* Fills in the path of a job from its first event to its last, or to the end of the trace. */
 void path_of_job(struct path *path, const struct paths *paths, u32 index);
 
+/* What a job that had not ended with the trace was still waiting for. */
+
+enum blocker_kind {
+	BLOCKER_NONE,		/* it is on the hardware, or the trace shows nothing in its way */
+	BLOCKER_DEPENDENCY,	/* @job is a dependency */
+	BLOCKER_CONTEXT,	/* it is earlier in the same context */
+	BLOCKER_RING,		/* it is ahead on the hardware */
+	BLOCKER_FENCE,		/* there is no job, but @fence */
+};
+
+struct blocker {
+	enum blocker_kind kind;
+	u32 job;
+	u32 fence;
+};
+
+/* Returns what directly blocks the open job at @index. */
+struct blocker blocker_of(const struct model *model, u32 index);
+struct fence_id blocker_fence(const struct model *model, const struct blocker *blocker);
+
 #endif

@@ -2,8 +2,6 @@
 /* A ring's history is built backwards, one interval between two completions at a time. */
 #include "analysis/why/ring_history.h"
 
-#include "analysis/why/engine.h"
-
 /* One job is checked against this many timeouts, and one timeout against this many jobs. */
 #define MAX_LOOKS	32
 

@@ -40,4 +40,16 @@ void ring_histories_free(struct ring_histories *histories);
 /* Returns the index of the span that holds the moment just before @time. */
 u32 ring_histories_find(const struct ring_histories *histories, u32 sched, s64 time);
 
+/* Which jobs had to share their engine with another client's jobs on other rings. */
+
+/*
+ * Returns an array that has, for each job, the job that most likely slowed it, or NONE. Returns
+ * NULL if no rings share an engine. The caller frees the array.
+ */
+u32 *engines_find_rivals(const struct model *model);
+/* True if both jobs are from one DRM file or, where the trace does not say, from one process. */
+bool jobs_share_client(const struct model *model, const struct job *a, const struct job *b);
+/* Returns when @job, which has a ring, may have begun to use its engine; or TIME_UNKNOWN. */
+s64 job_on_engine_from(const struct model *model, const struct job *job);
+
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where the trace cannot say which job executed, finds the other clients on the same engine. */
-#include "analysis/why/engine.h"
+#include "analysis/why/ring_history.h"
 #include "analysis/why/why.h"
 
 /* One interval of the victim's device time. */
@@ -132,7 +132,7 @@ void why_find_suspects(struct why *why)
 	vec_for_each(index, &model->runs)
 		consider(&search, &model->jobs.at[*index]);
 
-	/* Of several jobs that were there all along, the later ones may have waited for the first. */
+	/* Of the jobs that were there all along, later ones may have waited for the first. */
 	vec_sort_by(&search.candidates, UP(suspect.only_later), UP(since), DOWN(suspect.ns),
 		    UP(suspect.job));
 	vec_for_each(candidate, &search.candidates)

@@ -4,7 +4,6 @@
 #define ANALYSIS_WHY_H
 
 #include "analysis/frames/frame.h"
-#include "analysis/why/blocker.h"
 #include "analysis/why/path.h"
 
 #define WHY_MAX_SUSPECTS	8

@@ -24,7 +24,7 @@ struct trimmer {
 	struct raw_page raw;
 	struct bytebuf page;
 	s64 time;		/* of its last event */
-	s64 missed;		/* events that were lost before it, at least; or -1 if none can be */
+	s64 missed;		/* events lost before it, at least; or -1 if none can be */
 };
 
 static void flush_page(struct trimmer *tr)
@@ -89,12 +89,13 @@ static void add_event(struct trimmer *tr, struct page_record record, s64 time, s
 static void copy_cpu(struct trimmer *tr, struct cpu_buffer *cb, struct meta_buffer *buffer)
 {
 	struct pages *pages = tr->dat->pages;
+	const struct trim_range *range = tr->range;
 	u64 *lost = &pages->buffers.at[cb->buffer].lost;
 	bool late = cb->start == START_LATE || cb->records < cb->expected / 2, more, any = false;
 
 	cpu_buffer_rewind(cb);
-	for (*lost = 0; (more = cpu_buffer_next(pages, cb)) && cb->last <= tr->range->to; *lost = 0) {
-		if (cb->last >= tr->range->from) {
+	for (*lost = 0; (more = cpu_buffer_next(pages, cb)) && cb->last <= range->to; *lost = 0) {
+		if (cb->last >= range->from) {
 			add_event(tr, cb->record, cb->last, late || cb->in_gap ? (s64)*lost : -1);
 			any = true;
 		}
@@ -106,7 +107,7 @@ static void copy_cpu(struct trimmer *tr, struct cpu_buffer *cb, struct meta_buff
 		if (any)
 			begin_page(tr, tr->time, (s64)*lost);
 		else
-			buffer->begin = tr->range->to;
+			buffer->begin = range->to;
 	}
 	flush_page(tr);
 }
@@ -130,8 +131,8 @@ static u32 place_buffer(struct meta *meta, const struct buffer *buffer, u32 *tak
 static int copy_buffers(struct trimmer *tr, bool whole)
 {
 	struct pages *pages = tr->dat->pages;
-	const struct trim_range *range = tr->range;
 	struct meta *meta = &tr->dat->meta;
+	s64 to = tr->range->to;
 	u32 taken = 0;
 
 	if (!meta->buffers.len)
@@ -148,7 +149,7 @@ static int copy_buffers(struct trimmer *tr, bool whole)
 					    "has more than %d instances, which is all that trim can write",
 					    META_MAX_BUFFERS);
 		buffer = &meta->buffers.at[tr->raw.buffer];
-		buffer->begin = old->cut ? range->to : min(max(buffer->begin, range->from), range->to);
+		buffer->begin = min(max(buffer->begin, old->cut ? to : tr->range->from), to);
 		/* For a range, the pages say how many events were lost. */
 		buffer->lost = whole ? max(buffer->lost, old->lost_by_stats) : 0;
 		vec_for_each(cb, &pages->cpu_buffers) {
@@ -217,8 +218,8 @@ static void read_head(struct trimmer *tr)
 static void add_formats(struct trimmer *tr)
 {
 	vec_for_each(format, &tr->redactor.formats)
-		if (format->used || tracepoints_find(&tr->dat->pages->decoder->tracepoints,
-						     span_of(format->system), span_of(format->name)))
+		if (tracepoints_find(&tr->dat->pages->decoder->tracepoints, span_of(format->system),
+				     span_of(format->name)) || format->used)
 			dat_head_add_format(&tr->head, format->system, bytebuf_span(&format->text));
 }
 
@@ -232,7 +233,7 @@ static void list_dropped(struct trimmer *tr)
 	struct diag *diag = tr->dat->source->diag;
 
 	if (tr->unknown)
-		diag_warn(diag, "dropped %" PRIu64 " event%s whose format is missing or not understood",
+		diag_warn(diag, "dropped %" PRIu64 " event%s with a missing or unusable format",
 			  tr->unknown, plural(tr->unknown));
 	if (tr->range->redact && tr->head.part[HEAD_PRINTK].len) {
 		diag_warn(diag, "dropped the printk formats, which are listed by address");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "input/decode/event_queue.h"
+#include "input/decode/decoder.h"
 
 /* At most this many events wait behind an empty slot. */
 #define HELD_MAX	4096

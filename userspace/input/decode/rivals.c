@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "input/decode/rivals.h"
+#include "input/decode/decoder.h"
 
 /*
  * A driver's own event comes before the scheduler's, in the same system call. So a lesser dialect's

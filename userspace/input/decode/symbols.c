@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
 
-#include "input/decode/symbols.h"
+#include "input/decode/decoder.h"
 #include "trace/parse.h"
 
 /* No function or variable is larger than this, so an address further past a symbol has no name. */

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "input/decode/tracepoints.h"
+#include "input/decode/decoder.h"
 
 /* A dialect needs these to be useful. Done is not one, because a fence's signal can replace it. */
 static const u32 core_types[FAMILIES] = {

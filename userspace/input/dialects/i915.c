@@ -167,28 +167,22 @@ static void decode_wait(struct decoder *decoder, const struct record *record)
 #define RETIRE_LAYOUT									\
 	.fields = { FIELDS, [F_OTHER_SEQNO] = "global?" },				\
 	.patterns = { BY_CLASS, BY_NUMBER ", global={global}", BY_NUMBER }
+/* The oldest kernels have "gem" in the names. */
+#define REQUEST(name, ...)								\
+	{ "i915", "i915_request_" name, __VA_ARGS__ },					\
+	{ "i915", "i915_gem_request_" name, __VA_ARGS__ }
 
 static const struct tracepoint tracepoints[] = {
-	{ "i915", "i915_request_add", decode_add, EVENT_JOB_QUEUE, LAYOUT },
-	{ "i915", "i915_request_queue", decode_queue, EVENT_JOB_QUEUE, LAYOUT },
-	{ "i915", "i915_request_submit", decode_step, EVENT_JOB_READY, LAYOUT },
-	{ "i915", "i915_request_execute", decode_step, EVENT_JOB_RUN, LAYOUT },
-	{ "i915", "i915_request_in", decode_step, EVENT_JOB_RUN, LAYOUT },
-	{ "i915", "i915_request_out", decode_out, EVENT_JOB_DONE, OUT_LAYOUT },
-	{ "i915", "i915_request_retire", decode_retire, EVENT_JOB_RETIRED, RETIRE_LAYOUT },
-	{ "i915", "i915_request_wait_begin", decode_wait, EVENT_FENCE_WAIT, LAYOUT },
-	{ "i915", "i915_request_wait_end", decode_wait, EVENT_FENCE_WAIT_END, LAYOUT },
+	REQUEST("add", decode_add, EVENT_JOB_QUEUE, LAYOUT),
+	REQUEST("queue", decode_queue, EVENT_JOB_QUEUE, LAYOUT),
+	REQUEST("submit", decode_step, EVENT_JOB_READY, LAYOUT),
+	REQUEST("execute", decode_step, EVENT_JOB_RUN, LAYOUT),
+	REQUEST("in", decode_step, EVENT_JOB_RUN, LAYOUT),
+	REQUEST("out", decode_out, EVENT_JOB_DONE, OUT_LAYOUT),
+	REQUEST("retire", decode_retire, EVENT_JOB_RETIRED, RETIRE_LAYOUT),
+	REQUEST("wait_begin", decode_wait, EVENT_FENCE_WAIT, LAYOUT),
+	REQUEST("wait_end", decode_wait, EVENT_FENCE_WAIT_END, LAYOUT),
 	{ "i915", "i915_request_guc_submit", decode_guc_submit, EVENT_JOB_RUN, LAYOUT },
-	/* The oldest kernels have these names. */
-	{ "i915", "i915_gem_request_add", decode_add, EVENT_JOB_QUEUE, LAYOUT },
-	{ "i915", "i915_gem_request_queue", decode_queue, EVENT_JOB_QUEUE, LAYOUT },
-	{ "i915", "i915_gem_request_submit", decode_step, EVENT_JOB_READY, LAYOUT },
-	{ "i915", "i915_gem_request_execute", decode_step, EVENT_JOB_RUN, LAYOUT },
-	{ "i915", "i915_gem_request_in", decode_step, EVENT_JOB_RUN, LAYOUT },
-	{ "i915", "i915_gem_request_out", decode_out, EVENT_JOB_DONE, OUT_LAYOUT },
-	{ "i915", "i915_gem_request_retire", decode_retire, EVENT_JOB_RETIRED, RETIRE_LAYOUT },
-	{ "i915", "i915_gem_request_wait_begin", decode_wait, EVENT_FENCE_WAIT, LAYOUT },
-	{ "i915", "i915_gem_request_wait_end", decode_wait, EVENT_FENCE_WAIT_END, LAYOUT },
 	{
 		"i915", "intel_engine_notify", decode_notify, EVENT_JOB_RETIRED,
 		.incidental = true,

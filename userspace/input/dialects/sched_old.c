@@ -17,20 +17,13 @@ static struct old_state *old_state(struct decoder *decoder)
 	return state;
 }
 
-/* Returns the index in @vec that @keys has for @key, after adding an element if there is none. */
-#define old_intern(vec, keys, key) ({							\
-	typeof(vec) vec_ = (vec);							\
-	u32 index_ = map_number(keys, key, 0);						\
-	if (index_ == vec_->len)							\
-		vec_add(vec_);								\
-	index_;										\
-})
-
 static u32 old_job_new(struct decoder *decoder, const struct record *record)
 {
 	struct old_state *state = old_state(decoder);
-	u32 index = old_intern(&state->jobs, &state->by_address, record->value[F_POINTER]);
-	u32 entity = old_intern(&state->entities, &state->entity_map, record->value[F_ENTITY]);
+	u32 index = map_element(&state->by_address, record->value[F_POINTER], 0, &state->jobs,
+				(struct old_job){}) - state->jobs.at;
+	u32 entity = map_element(&state->entity_map, record->value[F_ENTITY], 0, &state->entities,
+				 (struct old_entity){}) - state->entities.at;
 
 	if (state->jobs.at[index].serial)
 		old_job_leave_queue(state, index, NULL);
@@ -92,11 +85,10 @@ static void old_expect(struct decoder *decoder, int kind, u32 job, const struct 
 		       bool reserve)
 {
 	struct old_state *state = old_state(decoder);
-	struct old_expectation *expected;
-	u32 index;
+	struct old_expectation *expected =
+		map_element(&state->expectation_map, old_origin(kind, record), 0,
+			    &state->expectations, (struct old_expectation){});
 
-	index = old_intern(&state->expectations, &state->expectation_map, old_origin(kind, record));
-	expected = &state->expectations.at[index];
 	if (expected->active && expected->reserved)
 		event_queue_fill(&decoder->queue, expected->slot, NULL);
 	*expected = (struct old_expectation){

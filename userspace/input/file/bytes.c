@@ -8,7 +8,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "input/file/bytes.h"
+#include "input/file/source.h"
 #include "trace/dat_format.h"
 #include "trace/limits.h"
 #include "util/os.h"

@@ -5,7 +5,7 @@
 #include <sys/utsname.h>
 #include <sys/vfs.h>
 
-#include "input/file/bytes.h"
+#include "input/file/source.h"
 #include "util/os.h"
 
 /* The text of an event is never this many times as long as its record. */

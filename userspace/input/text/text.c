@@ -288,11 +288,6 @@ static int reader_run_sorted(struct reader *reader)
 	return err;
 }
 
-static int compare_gap_ends(const void *a, const void *b)
-{
-	return compare(((const struct text_gap *)a)->to, ((const struct text_gap *)b)->to);
-}
-
 static int text_decode(struct text *text, const struct event_sink *sink)
 {
 	struct reader reader = { .text = text, .source = text->source, .decoder = text->decoder };
@@ -302,7 +297,7 @@ static int text_decode(struct text *text, const struct event_sink *sink)
 	reader.record = (struct record){
 		.is_text = true, .stack = reader.stack, .addresses = reader.addresses,
 	};
-	vec_sort(&pass->gaps, compare_gap_ends);
+	vec_sort_by(&pass->gaps, UP(to));
 	for (u32 i = pass->gaps.len; i-- > 1;)
 		pass->gaps.at[i - 1].earliest = min(pass->gaps.at[i - 1].from,
 						    pass->gaps.at[i].earliest);

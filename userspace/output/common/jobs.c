@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/why/blocker.h"
-#include "output/common/jobs.h"
+#include "analysis/why/path.h"
+#include "output/common/table.h"
 
 enum {
 	COL_FENCE, COL_DEV, COL_RING, COL_SCHED, COL_COMM, COL_PID, COL_TID, COL_CLIENT_ID,
@@ -95,7 +95,7 @@ static void fill_outcome(const struct model *model, u32 index, struct cell *cell
 {
 	const struct job *job = &model->jobs.at[index];
 
-	cells[COL_STATE] = cell_text(job_state_name(job_state(job)));
+	cells[COL_STATE] = cell_text(job_state_names[job_state(job)]);
 	cells[COL_ERROR] = cell_if(job->flags & JOB_HAS_ERROR, cell_errno(job->error));
 	cells[COL_ERROR_NAME] = job->error ? cell_errno(job->error) : cell_text("");
 	cells[COL_STUCK] = cell_bool(job_is_stuck(model, job));

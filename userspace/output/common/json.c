@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/common/json.h"
-#include "output/common/text.h"
+#include "output/common/table.h"
+#include "output/common/phrase.h"
 
 #define SCHEMA_VERSION	1
 

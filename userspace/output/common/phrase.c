@@ -121,14 +121,9 @@ struct phrase phrase_fence(const struct model *model, u32 index)
 		      model_name(model, fence->driver));
 }
 
-const char *evidence_name(enum lock_evidence evidence)
-{
-	static const char * const names[BY_NOTHING + 1] = {
-		"lock_holder", "sample", "wakeup", "acquisition", "owner_pid",
-	};
-
-	return names[evidence];
-}
+const char *const evidence_names[BY_NOTHING + 1] = {
+	"lock_holder", "sample", "wakeup", "acquisition", "owner_pid",
+};
 
 struct phrase phrase_holder(const struct model *model, const struct lock_turn *turn)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes a table as aligned text or as CSV. */
 #include "output/common/table.h"
-#include "output/common/text.h"
+#include "output/common/phrase.h"
 
 #define GUTTER		2
 /* One very long name overflows its own row, and does not widen every other. */

@@ -10,6 +10,7 @@
 
 #include "analysis/percentiles.h"
 #include "model/model.h"
+#include "util/diag.h"
 #include "util/units.h"
 
 #define TABLE_MAX_COLUMNS	48
@@ -115,5 +116,29 @@ void cells_percentiles(const struct percentiles *percentiles, struct cell *cells
 
 /* Formats a cell for JSON or CSV. Does not handle CELL_TEXT and CELL_LIST. */
 struct short_text cell_exact_text(const struct cell *cell);
+
+/* Writes the object that --json prints one member at a time, so it is never held in memory. */
+
+/* Opens the object, and sets "schema" to "gpuline.@command/1". */
+void json_begin(FILE *out, const char *command);
+void json_put_cell(FILE *out, const char *key, struct cell cell);
+/* Writes an array with one object for each row. */
+void json_put_table(FILE *out, const char *key, const struct table *table);
+/* Writes the first row as an object, or null if the table is empty. */
+void json_put_row(FILE *out, const char *key, const struct table *table);
+/* Adds "warnings", and closes the object. */
+void json_end(FILE *out, const struct diag *diag);
+
+/* Writes a quoted string. A byte that is not valid UTF-8 becomes the four characters \xNN. */
+void json_put_string(FILE *out, const char *text);
+
+/* Writes a list of jobs. Every command that lists jobs uses the same columns. */
+
+/* @name is the key in JSON. In text it is a section's heading, and leaves out the dependencies. */
+void jobs_write(const struct model *model, const struct job_list *jobs, enum format format,
+		const char *name, FILE *out);
+
+/* Fills five cells for the job at @index: fence, pid, comm, dev and ring. */
+void cells_job(const struct model *model, u32 index, struct cell *cells);
 
 #endif

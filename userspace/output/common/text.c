@@ -3,7 +3,7 @@
 #include <string.h>
 #include <wchar.h>
 
-#include "output/common/text.h"
+#include "output/common/phrase.h"
 #include "util/alloc.h"
 
 #define ESCAPE_WIDTH	4	/* of \xNN */
@@ -123,19 +123,12 @@ void text_put_more(FILE *out, u32 count, u32 limit, const char *hint)
 
 char *text_escape(const char *text)
 {
-	char *copy = xmalloc(strlen(text) * ESCAPE_WIDTH + 1), *end = copy;
+	char *copy = NULL;
+	size_t len;
+	FILE *out = must_alloc(open_memstream(&copy, &len));
 
-	while (*text) {
-		u32 code;
-		int len = text_char(text, &code);
-
-		if (len && !text_is_control(code)) {
-			end = mempcpy(end, text, len);
-			text += len;
-		} else {
-			end += sprintf(end, "\\x%02x", (u8)*text++);
-		}
-	}
-	*end = '\0';
+	text_put(out, text);
+	if (fclose(out) || !copy)
+		out_of_memory();
 	return copy;
 }

@@ -9,7 +9,7 @@ static void cells_stream(const struct model *model, const struct stream *stream,
 	cells[2] = cell_text(model_name(model, stream->dev));
 	if (stream->crtc != NONE)
 		cells[3] = cell_uint(model->crtcs.at[stream->crtc].number);
-	cells[4] = cell_text(basis_name(stream->basis));
+	cells[4] = cell_text(basis_names[stream->basis]);
 }
 
 static const struct column stream_columns[] = {
@@ -81,7 +81,7 @@ static void fill_stutter(const void *context, u32 row, struct cell *cells)
 	cells[11] = cell_uint(stutter->count);
 	cells[12] = cell_bool(stutter->open);
 	cells[13] = cell_if(stutter->same_as != NONE, cell_uint(stutter->same_as + 1));
-	cells[14] = cell_text(pause_reason_name(stutter->pause));
+	cells[14] = cell_text(pause_reason_names[stutter->pause]);
 	cells[15] = cell_object(&culprits);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The text of "gpuline frames". */
-#include "output/common/text.h"
+#include "output/common/phrase.h"
 #include "output/frames/frames.h"
 
 /* Without --all, lists stop at these lengths. */
@@ -19,11 +19,6 @@ struct frames_printer {
 static u32 list_limit(const struct frames_printer *pr, u32 limit)
 {
 	return pr->style->all ? UINT32_MAX : limit;
-}
-
-static double seconds(const struct frames_printer *pr, s64 time)
-{
-	return (double)time_between(pr->streams->model->start, time) / NSEC_PER_SEC;
 }
 
 static struct short_text range_length(const struct streams *streams)
@@ -56,7 +51,7 @@ static void write_healthy(const struct frames_printer *pr)
 				stream_rate(stream));
 		else
 			fprintf(pr->out, " at %.1f fps (1%% low %.1f, by %s)", stream_rate(stream),
-				stream_low_rate(stream), basis_name(stream->basis));
+				stream_low_rate(stream), basis_names[stream->basis]);
 	}
 	if (others)
 		fprintf(pr->out, " and %u more", others);
@@ -75,7 +70,8 @@ static void write_stutter(const struct frames_printer *pr, const struct stutter 
 			      phrase("the same stall as %u", stutter->same_as + 1);
 
 	text_printf(pr->out, "%3td  at %.2f s  %7s  %s%s\n", stutter - streams->stutters.at + 1,
-		    seconds(pr, stutter->from), units_duration(stutter->to - stutter->from).text,
+		    model_seconds(streams->model, stutter->from),
+		    units_duration(stutter->to - stutter->from).text,
 		    stutter->open ? "and drew no more: " : "", cause.text);
 }
 
@@ -180,7 +176,8 @@ static void write_pauses(const struct frames_printer *pr)
 	for (u32 i = 0; i < min(streams->pauses.len, limit); i++) {
 		const struct stutter *pause = &streams->pauses.at[i];
 
-		text_printf(pr->out, "     at %.2f s  %7s  %s: %s\n", seconds(pr, pause->from),
+		text_printf(pr->out, "     at %.2f s  %7s  %s: %s\n",
+			    model_seconds(streams->model, pause->from),
 			    units_duration(pause->to - pause->from).text,
 			    words_stream(streams, &streams->list.at[pause->stream]).text,
 			    words_stutter_cause(streams, pause).text);
@@ -208,7 +205,7 @@ static void write_table(const struct frames_printer *pr)
 	}
 	for (int basis = 0; basis < BASES; basis++)
 		if (used & BIT(basis))
-			fprintf(pr->out, "By %s, a frame ends when %s.\n", basis_name(basis),
+			fprintf(pr->out, "By %s, a frame ends when %s.\n", basis_names[basis],
 				bases[basis]);
 	if (irregular)
 		fputs("An irregular program may submit several bursts for each frame.\n", pr->out);

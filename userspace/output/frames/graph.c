@@ -78,7 +78,7 @@ void graph_write(const struct streams *streams, const struct stream *stream, int
 		/* An even stream should not fill the graph. */
 		max(max(stream->time.max, stream->time.p50 * 3), (s64)1),
 	};
-	struct phrase from = phrase("%.2f s", (double)(graph.from - model->start) / NSEC_PER_SEC);
+	struct phrase from = phrase("%.2f s", model_seconds(model, graph.from));
 
 	add_frames(&graph, streams, stream);
 	add_numbers(&graph, streams, stream - streams->list.at);
@@ -86,6 +86,5 @@ void graph_write(const struct streams *streams, const struct stream *stream, int
 		write_row(&graph, row, row == ROWS - 1 ? units_duration(graph.top).text : "", out);
 	fprintf(out, "%*s +%s\n", LABEL_WIDTH - 2, "0", graph.axis);
 	fprintf(out, "%*s%s%*.2f s\n", LABEL_WIDTH, "", from.text,
-		(int)(graph.columns - strlen(from.text) - 2),
-		(double)(graph.to - model->start) / NSEC_PER_SEC);
+		(int)(graph.columns - strlen(from.text) - 2), model_seconds(model, graph.to));
 }

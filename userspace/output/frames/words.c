@@ -61,7 +61,7 @@ static struct phrase words_sleep(const struct model *model, const struct growth 
 {
 	const struct segment *segment = &growth->segment;
 	struct phrase task = phrase_task(model, segment->task), amount = words_amount(growth);
-	const char *until = words_detail(segment->detail);
+	const char *until = detail_words[segment->detail];
 
 	if (segment->detail == DETAIL_STOPPED)
 		return phrase("%s was stopped for %s by a signal or a debugger", task.text,
@@ -158,7 +158,7 @@ struct phrase words_stutter(struct streams *streams, const struct stutter *stutt
 		      words_stream(streams, &streams->list.at[stutter->stream]).text,
 		      stutter->pause ? "paused" : stutter->open ? "froze" : "stuttered",
 		      units_duration(stutter->to - stutter->from).text,
-		      (double)time_between(streams->model->start, stutter->from) / NSEC_PER_SEC,
+		      model_seconds(streams->model, stutter->from),
 		      units_duration(stutter->typical_ns).text,
 		      words_stutter_cause(streams, stutter).text);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What is wrong in a trace, worst first: a sentence for each, and the command that tells more. */
-#include "output/common/text.h"
+#include "output/common/phrase.h"
 #include "output/frames/frames.h"
 #include "output/report/report.h"
 
@@ -11,11 +11,6 @@ static void add(struct findings *findings, const char *kind, u32 job, struct phr
 		struct phrase command)
 {
 	vec_push(&findings->list, (struct finding){ kind, job, text, command });
-}
-
-static double seconds(const struct model *model, s64 time)
-{
-	return (double)time_between(model->start, time) / NSEC_PER_SEC;
 }
 
 static struct phrase words_others(u32 count, const char *noun)
@@ -43,7 +38,7 @@ static void add_hangs(struct findings *findings, const struct summary *summary, 
 	first = &model->timeouts.at[summary->hangs.at[0]];
 	add(findings, "hang", summary->hangs.len == 1 ? first->job : NONE,
 	    phrase("%s hung at %.2f s%s", phrase_job(model, first->job).text,
-		   seconds(model, first->from), words_others(summary->hangs.len, "job").text),
+		   model_seconds(model, first->from), words_others(summary->hangs.len, "job").text),
 	    why_command(model, first->job, path));
 }
 
@@ -121,7 +116,7 @@ static void add_errors(struct findings *findings, const struct summary *summary,
 			continue;
 		add(findings, "error", NONE,
 		    phrase("%s failed at %.2f s %s%s%s", phrase_job(model, *index).text,
-			   seconds(model, job->done), job->error ? "with " : "at a reset",
+			   model_seconds(model, job->done), job->error ? "with " : "at a reset",
 			   job->error ? units_errno(job->error).text : "",
 			   words_others(summary->all.states[JOB_STATE_FAILED], "job").text),
 		    phrase("gpuline jobs --state failed%s",
@@ -134,9 +129,9 @@ struct phrase words_interruption(const struct model *model, const struct interru
 {
 	if (what->to >= model->end)
 		return phrase("%s, so the trace is incomplete after %.2f s", what->cause,
-			      seconds(model, what->from));
+			      model_seconds(model, what->from));
 	return phrase("%s, so nothing is blamed for the time from %.2f s to %.2f s", what->cause,
-		      seconds(model, what->from), seconds(model, what->to));
+		      model_seconds(model, what->from), model_seconds(model, what->to));
 }
 
 static void add_losses(struct findings *findings, const struct model *model, const char *path)

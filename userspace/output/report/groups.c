@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/common/phrase.h"
-#include "output/common/text.h"
 #include "output/report/report.h"
 
 /* The most rows in a text table, unless --all is given. */
@@ -159,7 +158,7 @@ static void write_notes(const struct summary *summary, FILE *out)
 				    phrase_ring(model, example[mode]).text,
 				    counts[mode] > 1 ? phrase(" and %u more",
 							      counts[mode] - 1).text : "",
-				    ring_mode_reason(mode));
+				    ring_mode_reasons[mode]);
 }
 
 void groups_write(const struct summary *summary, enum format format, bool all, FILE *out)

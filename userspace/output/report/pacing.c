@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/common/text.h"
+#include "output/common/phrase.h"
 #include "output/report/report.h"
 
 /* This limits the text. JSON has every row. */
@@ -36,9 +36,10 @@ static void fill_crtc(const void *context, u32 row, struct cell *cells)
 {
 	const struct pacing *pacing = context;
 	const struct refresh *refresh = &pacing->crtcs.at[row];
+	const struct model *model = pacing->model;
 
-	cells[0] = cell_text(model_name(pacing->model, refresh->crtc->dev));
-	cells[1] = cell_uint(refresh->crtc->number);
+	cells[0] = cell_text(model_name(model, model->crtcs.at[refresh->index].dev));
+	cells[1] = cell_uint(refresh->number);
 	cells[2] = cell_uint(refresh->vblanks);
 	cells_percentiles(&refresh->period, &cells[3]);
 	cells[6] = cell_if(refresh->missed >= 0, cell_int(refresh->missed));

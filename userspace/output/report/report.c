@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/common/jobs.h"
-#include "output/common/text.h"
+#include "output/common/table.h"
+#include "output/common/phrase.h"
 #include "output/report/report.h"
 
 #define FAILURE_LIMIT	8
@@ -21,7 +21,7 @@ static void write_states(const struct job_counts *counts, FILE *out)
 		if (!counts->states[state])
 			continue;
 		fprintf(out, "%s%u %s", separator, counts->states[state],
-			words[state] ?: job_state_name(state));
+			words[state] ?: job_state_names[state]);
 		separator = ", ";
 	}
 	if (counts->jobs)
@@ -76,7 +76,7 @@ static void write_json(const struct report *report, const struct diag *diag, FIL
 	struct column states[JOB_STATES];
 
 	for (int state = 0; state < JOB_STATES; state++)
-		states[state] = (struct column){ job_state_name(state) };
+		states[state] = (struct column){ job_state_names[state] };
 
 	json_begin(out, "report");
 	findings_write_json(&report->findings, out);

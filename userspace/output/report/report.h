@@ -3,10 +3,9 @@
 #ifndef OUTPUT_REPORT_H
 #define OUTPUT_REPORT_H
 
-#include "analysis/frames/pacing.h"
-#include "analysis/summary/delay.h"
+#include "analysis/frames/stream.h"
 #include "analysis/summary/summary.h"
-#include "output/common/json.h"
+#include "output/common/table.h"
 #include "output/common/phrase.h"
 
 /* Something that is wrong in a trace. */

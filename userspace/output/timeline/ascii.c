@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 #include "output/common/phrase.h"
-#include "output/common/text.h"
 #include "output/report/report.h"
 #include "output/timeline/timeline.h"
 

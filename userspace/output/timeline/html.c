@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <zlib.h>
 
-#include "output/timeline/html.h"
+#include "output/timeline/timeline.h"
 
 /* The limits of a page. Jobs count even if they are only there for another's critical path. */
 #define HTML_MAX_JOBS	250000

@@ -6,7 +6,7 @@
  */
 #include "output/frames/frames.h"
 #include "output/report/report.h"
-#include "output/timeline/html.h"
+#include "output/timeline/timeline.h"
 #include "util/bytebuf.h"
 
 /* Only the slowest get a written explanation, since each takes time linear in the trace. */
@@ -208,7 +208,7 @@ static void put_jobs(struct html_page *page)
 		struct phase_spans all = job_phase_spans(model, &model->jobs.at[i]);
 
 		for (u32 n = 0; n < all.count && job_row(page, i) >= 0; n++)
-			table_row(page, text(page, job_phase_name(all.at[n].phase)),
+			table_row(page, text(page, job_phase_names[all.at[n].phase]),
 				  rel(page, all.at[n].from), rel(page, all.at[n].to));
 	}
 }
@@ -263,7 +263,7 @@ static u32 step_note(struct html_page *page, const struct path_step *step)
 	struct phrase by;
 
 	if (step->detail || step->cause != CAUSE_FENCE || step->fence == NONE)
-		return text(page, words_detail(step->detail));
+		return text(page, detail_words[step->detail]);
 	by = phrase_signaler(page->model, &page->model->fences.at[step->fence]);
 	return text(page, *by.text ? phrase("signalled by %s", by.text).text : "");
 }
@@ -322,7 +322,7 @@ static void put_segment(struct html_page *page, u32 set, const struct growth *gr
 	const struct segment *part = &growth->segment;
 
 	table_row(page, set, rel(page, part->from), rel(page, part->to),
-		  text(page, cause_name(part->cause)), text(page, detail_name(part->detail)),
+		  text(page, cause_name(part->cause)), text(page, detail_names[part->detail]),
 		  job_row(page, part->job), cause_is_task(part->cause) ? ref(part->task) : -1,
 		  fence_name(page, part->cause == CAUSE_FENCE ? part->fence : NONE),
 		  text(page, words.text), growth->ns, growth->typical_ns);

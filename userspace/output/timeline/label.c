@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/gpuline.h>
 
-#include "output/common/text.h"
+#include "output/common/phrase.h"
 #include "output/frames/frames.h"
-#include "output/timeline/label.h"
+#include "output/timeline/timeline.h"
 
 #define MISSING	"not in the trace"
 
@@ -124,10 +124,10 @@ struct phrase phrase_track_note(const struct timeline *tl, const struct track *t
 		return phrase("%.0f irregular bursts a second", stream_rate(stream));
 	if (stream && stream->time.total > 0)
 		return phrase("%.1f fps (1%% low %.1f, by %s)", stream_rate(stream),
-			      stream_low_rate(stream), basis_name(stream->basis));
+			      stream_low_rate(stream), basis_names[stream->basis]);
 	if (track->kind != TRACK_RING)
 		return (struct phrase){ "" };
-	reason = ring_mode_reason(tl->model->rings.at[track->ref].mode);
+	reason = ring_mode_reasons[tl->model->rings.at[track->ref].mode];
 	if (!reason)
 		return phrase("Execution is estimated from completion times.");
 	return phrase("Time inside the GPU, executing or waiting: %s.", reason);
@@ -166,7 +166,7 @@ void label_job(struct timeline *tl, u32 index, struct label *label)
 	const struct job *job = &model->jobs.at[index];
 
 	*label = (struct label){ tl, .task = job_client(model, job), .job = index };
-	label_set(label, job_state_name(job_state(job)), fence_text(job->fence).text);
+	label_set(label, job_state_names[job_state(job)], fence_text(job->fence).text);
 	property_text(label, "state", label->style);
 	if (job->flags & JOB_HAS_ERROR && job->error)
 		property_text(label, "error", units_errno(job->error).text);
@@ -207,7 +207,7 @@ static void describe_frame(struct label *label, u32 stream, u32 index)
 	if (frame->kind == FRAME_PAUSE) {
 		stutter = &streams->pauses.at[number];
 		label_set(label, "pause", NULL);
-		property_text(label, "reason", pause_reason_name(stutter->pause));
+		property_text(label, "reason", pause_reason_names[stutter->pause]);
 	} else {
 		stutter = &streams->stutters.at[number];
 		label_set(label, "stutter", phrase("stutter %u", number + 1).text);

@@ -4,7 +4,7 @@
  * file's events itself. The slices of a Perfetto track must nest, so each lane becomes a track of
  * its own. Perfetto shows sibling tracks that have the same name as one.
  */
-#include "output/timeline/label.h"
+#include "output/timeline/timeline.h"
 #include "perfetto.pb-c.h"
 
 /* Deeper stacks are cut at their outer end. */
@@ -289,7 +289,7 @@ static void put_phases(struct perfetto_writer *writer, const struct job *job, u6
 	for (u32 i = 0; i < all.count; i++) {
 		struct track_span span = { .from = all.at[i].from, .to = all.at[i].to };
 		struct label label = {
-			.name = label_text(&writer->tl, job_phase_name(all.at[i].phase)),
+			.name = label_text(&writer->tl, job_phase_names[all.at[i].phase]),
 		};
 
 		if (span.to == span.from)

@@ -4,7 +4,7 @@
 #define OUTPUT_WHY_H
 
 #include "analysis/why/why.h"
-#include "output/common/json.h"
+#include "output/common/table.h"
 #include "output/common/phrase.h"
 
 struct why_style {
@@ -48,8 +48,8 @@ struct phrase words_blocked(const struct model *model, const struct segment *seg
 struct phrase words_fence(const struct model *model, u32 index);
 /* Says what the trace lacks, for CAUSE_UNKNOWN. */
 struct phrase words_unknown(const struct model *model, const struct segment *segment);
-/* Returns NULL for DETAIL_NONE. */
-const char *words_detail(enum detail detail);
+/* That of DETAIL_NONE is NULL. */
+extern const char *const detail_words[];
 /* "game (pid 90) waiting for " and phrase_lock() */
 struct phrase words_lock(const struct model *model, const struct lock_wait *wait, s64 time,
 			 bool mostly);

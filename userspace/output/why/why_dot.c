@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes what a job waited for as a Graphviz graph. Each arrow points to the waiter. */
-#include "output/common/text.h"
+#include "output/common/phrase.h"
 #include "output/why/why.h"
 
 /* Graphviz takes minutes to lay out a larger graph, and the result is unreadable. */
@@ -103,7 +103,7 @@ static void write_node(struct graph *graph, const struct node *node)
 		  (node->kind == NODE_JOB ? phrase_job : phrase_fence)(model, node->index).text);
 	if (node->kind == NODE_JOB && job_state(&model->jobs.at[node->index]) != JOB_STATE_DONE)
 		fprintf(graph->out, "\\n%s",
-			job_state_name(job_state(&model->jobs.at[node->index])));
+			job_state_names[job_state(&model->jobs.at[node->index])]);
 	if (node->path_ns)
 		fprintf(graph->out, "\\n%s on the path", units_duration(node->path_ns).text);
 	fprintf(graph->out, "\"%s%s];\n", node->kind == NODE_FENCE ? ", shape=ellipse" : "",

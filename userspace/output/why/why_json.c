@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/common/jobs.h"
+#include "output/common/table.h"
 #include "output/why/why.h"
 
 enum {
@@ -18,13 +18,13 @@ static void fill_lock(const struct model *model, const struct segment *segment, 
 	if (lock_holder(&turn) == NONE)
 		return;
 	cells[WHO_HOLDER] = cell_text(model_name(model, lock_frame(model, turn.stack, 0).function));
-	cells[WHO_EVIDENCE] = cell_text(evidence_name(turn.evidence));
+	cells[WHO_EVIDENCE] = cell_text(evidence_names[turn.evidence]);
 }
 
 static void fill_who(const struct model *model, const struct segment *segment, struct cell *cells)
 {
 	cells[WHO_CAUSE] = cell_text(cause_name(segment->cause));
-	cells[WHO_DETAIL] = cell_text(detail_name(segment->detail));
+	cells[WHO_DETAIL] = cell_text(detail_names[segment->detail]);
 	if (segment->cause == CAUSE_UNKNOWN)
 		return;
 	if (segment->cause == CAUSE_FENCE)
@@ -134,7 +134,7 @@ static void fill_blocker(const void *context, u32 row, struct cell *cells)
 	cells[2] = cell_fence(blocker_fence(model, blocker));
 	if (blocker->kind == BLOCKER_FENCE)
 		return;
-	cells[1] = cell_text(job_state_name(job_state(&model->jobs.at[blocker->job])));
+	cells[1] = cell_text(job_state_names[job_state(&model->jobs.at[blocker->job])]);
 	cells_job(model, blocker->job, &cells[2]);
 }
 
@@ -186,7 +186,7 @@ void why_put_json(const struct why *why, const char *answer, FILE *out)
 								TIME_UNKNOWN;
 	json_put_cell(out, "answer", cell_text(answer));
 	json_put_cell(out, "fence", job ? cell_fence(job->fence) : cell_text(NULL));
-	json_put_cell(out, "state", cell_text(job ? job_state_name(job_state(job)) : NULL));
+	json_put_cell(out, "state", cell_text(job ? job_state_names[job_state(job)] : NULL));
 	json_put_cell(out, "from_ns", cell_time(why->path.from));
 	json_put_cell(out, "to_ns", cell_time(why->path.to));
 	json_put_cell(out, "latency_ns", cell_duration(latency));

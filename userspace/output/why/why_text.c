@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes the explanation for a terminal: one sentence, then the path, folded to fit a screen. */
-#include "output/common/text.h"
+#include "output/common/phrase.h"
 #include "output/why/why.h"
 
 /* If there are more than MAX_ROWS, adjacent rows under 1/SMALL_PART of the path are merged. */
@@ -253,7 +253,7 @@ static void write_device_note(const struct why_printer *pr)
 		segment++;
 	ring = job_ring(model, &model->jobs.at[segment->job]);
 	line_printf(pr, "On %s, execution cannot be told from waiting: %s.",
-		    phrase_ring(model, ring).text, ring_mode_reason(model->rings.at[ring].mode) ?:
+		    phrase_ring(model, ring).text, ring_mode_reasons[model->rings.at[ring].mode] ?:
 		    (gpu_driver_known(model->rings.at[ring].gpu) ?
 		    "it shares its engine with other rings" :
 		    "its driver is unknown, so it may share its engine with other rings"));
@@ -291,7 +291,7 @@ static void write_frame_notes(const struct why_printer *pr)
 		line_printf(pr, "This trace has no sched_waking: a sleep has no waker, and includes the wait for a CPU.");
 	if (turn.evidence > BY_SAMPLE && turn.task != NONE)
 		line_printf(pr, "The lock's holder is inferred from %s: no lock_holder event shows it.",
-			    evidence_name(turn.evidence));
+			    evidence_names[turn.evidence]);
 	if (why->by_side[SIDE_CPU] && has_throttled_lock(why))
 		line_printf(pr, "A lock was too busy to record every wait: see 'gpuline locks' for its total.");
 }

@@ -17,32 +17,27 @@ struct short_text words_share(s64 part, s64 total)
 	return text;
 }
 
-const char *words_detail(enum detail detail)
-{
-	static const char *const words[DETAILS] = {
-		[DETAIL_LOST] = "the trace lacks the events",
-		[DETAIL_NO_DEPS] = "a dependency or the scheduler; the trace lists no dependencies",
-		[DETAIL_DEPS_CUT] = "a dependency or the scheduler; its dependency list was cut",
-		[DETAIL_DEP_UNNAMED] = "a dependency that the trace does not name",
-		[DETAIL_DEP_END] = "the trace does not show when a dependency was met",
-		[DETAIL_NOT_QUEUED] = "what it waited for last had not been queued yet",
-		[DETAIL_AMBIGUOUS] = "the trace cannot tell the devices with this ring apart",
-		[DETAIL_NO_SWITCHES] = "the trace does not show what the task was doing",
-		[DETAIL_CYCLE] = "jobs wait for each other, or their events are out of order",
-		[DETAIL_COMMIT] = "the flip was ready, but the display driver showed it late",
-		[DETAIL_RECOVERY] = "while the ring was being recovered",
-		[DETAIL_HOLDER_RUNNING] = ", which was running",
-		[DETAIL_HOLDER_ASLEEP] = ", which was asleep",
-		[DETAIL_LITTLE_CORE] = "on a little core",
-		[DETAIL_INTERRUPT] = "until a timer or another interrupt",
-		[DETAIL_VBLANK] = "until a vblank",
-		[DETAIL_IDLE] = "until another process had work for it",
-		[DETAIL_UNINTERRUPTIBLE] = "in an uninterruptible wait",
-		[DETAIL_STOPPED] = "stopped by a signal or a debugger",
-	};
-
-	return words[detail];
-}
+const char *const detail_words[DETAILS] = {
+	[DETAIL_LOST] = "the trace lacks the events",
+	[DETAIL_NO_DEPS] = "a dependency or the scheduler; the trace lists no dependencies",
+	[DETAIL_DEPS_CUT] = "a dependency or the scheduler; its dependency list was cut",
+	[DETAIL_DEP_UNNAMED] = "a dependency that the trace does not name",
+	[DETAIL_DEP_END] = "the trace does not show when a dependency was met",
+	[DETAIL_NOT_QUEUED] = "what it waited for last had not been queued yet",
+	[DETAIL_AMBIGUOUS] = "the trace cannot tell the devices with this ring apart",
+	[DETAIL_NO_SWITCHES] = "the trace does not show what the task was doing",
+	[DETAIL_CYCLE] = "jobs wait for each other, or their events are out of order",
+	[DETAIL_COMMIT] = "the flip was ready, but the display driver showed it late",
+	[DETAIL_RECOVERY] = "while the ring was being recovered",
+	[DETAIL_HOLDER_RUNNING] = ", which was running",
+	[DETAIL_HOLDER_ASLEEP] = ", which was asleep",
+	[DETAIL_LITTLE_CORE] = "on a little core",
+	[DETAIL_INTERRUPT] = "until a timer or another interrupt",
+	[DETAIL_VBLANK] = "until a vblank",
+	[DETAIL_IDLE] = "until another process had work for it",
+	[DETAIL_UNINTERRUPTIBLE] = "in an uninterruptible wait",
+	[DETAIL_STOPPED] = "stopped by a signal or a debugger",
+};
 
 bool segment_is_only_ahead(const struct model *model, const struct segment *segment)
 {
@@ -122,7 +117,7 @@ struct phrase words_holder(const struct model *model, const struct segment *segm
 	if (segment->lock_wait == NONE)
 		return (struct phrase){ "" };
 	if (segment->cause == CAUSE_LOCK)
-		return phrase("%s", words_detail(segment->detail) ?: "");
+		return phrase("%s", detail_words[segment->detail] ?: "");
 	return phrase("; that kept %s",
 		      words_lock(model, &model->locks.waits.at[segment->lock_wait], segment->to,
 				 false).text);
@@ -149,7 +144,7 @@ struct phrase words_unknown(const struct model *model, const struct segment *seg
 		return phrase("the trace does not show what %s was doing",
 			      phrase_task(model, segment->task).text);
 	if (segment->fence == NONE)
-		return phrase("%s", words_detail(segment->detail ?: DETAIL_LOST));
+		return phrase("%s", detail_words[segment->detail ?: DETAIL_LOST]);
 	fence = fence_text(model->fences.at[segment->fence].id);
 	if (segment->detail == DETAIL_DEP_END)
 		return phrase("the trace does not show when fence %s signalled", fence.text);
@@ -161,7 +156,7 @@ struct phrase words_blocked(const struct model *model, const struct segment *seg
 	const char *function = segment->function == NONE ? NULL :
 			       model_name(model, segment->function);
 
-	return phrase("%s%s%.100s", words_detail(DETAIL_UNINTERRUPTIBLE), function ? " in " : "",
+	return phrase("%s%s%.100s", detail_words[DETAIL_UNINTERRUPTIBLE], function ? " in " : "",
 		      function ?: "");
 }
 
@@ -172,9 +167,9 @@ static struct phrase words_task_state(const struct model *model, const struct se
 	if (segment->detail == DETAIL_UNINTERRUPTIBLE)
 		return phrase("%s %s", task.text, words_blocked(model, segment).text);
 	if (segment->detail == DETAIL_STOPPED)
-		return phrase("%s %s", task.text, words_detail(segment->detail));
+		return phrase("%s %s", task.text, detail_words[segment->detail]);
 	return phrase("%s %s%s%s", task.text, segment->cause == CAUSE_SLEEP ? "asleep" : "running",
-		      segment->detail ? " " : "", words_detail(segment->detail) ?: "");
+		      segment->detail ? " " : "", detail_words[segment->detail] ?: "");
 }
 
 struct phrase words_cause(const struct model *model, const struct segment *segment, u32 parts)

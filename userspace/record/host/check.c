@@ -10,7 +10,6 @@
 
 #include "record/host/check.h"
 #include "record/host/machine.h"
-#include "record/host/pmu.h"
 #include "trace/drivers.h"
 #include "util/os.h"
 

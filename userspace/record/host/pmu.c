@@ -8,7 +8,6 @@
 #include <sys/syscall.h>
 
 #include "record/host/machine.h"
-#include "record/host/pmu.h"
 #include "util/os.h"
 
 #define PMU_DIR		"%s/bus/event_source/devices/%s"

@@ -25,10 +25,10 @@ static int copy_format(struct inspector *inspector, int dir, const struct enable
 		       struct dat_head *head)
 {
 	/* Only the top-level directory is sure to have the formats of the ftrace system. */
-	const char *top = strcmp(enabled->system, "ftrace") ? "." : "../..";
+	const char *up = strcmp(enabled->system, "ftrace") ? "" : "../../";
 	const struct event_format *format;
 	struct bytebuf text = {};
-	int err = os_read(&text, dir, "%s/events/%s/%s/format", top, enabled->system, enabled->name);
+	int err = os_read(&text, dir, "%sevents/%s/%s/format", up, enabled->system, enabled->name);
 
 	if (err)
 		return err;
@@ -125,8 +125,8 @@ static void inspect_event(struct inspector *inspector, bool busy, s64 time, char
 	s32 pid = (s32)load_u32(data + COMMON_PID, false);
 
 	/* Without a format, it is an event that another program enabled. */
-	if (format && !note_change(inspector->tasks, format, pid, time, (struct span){ data, size }) &&
-	    !busy)
+	if (format &&
+	    !note_change(inspector->tasks, format, pid, time, (struct span){ data, size }) && !busy)
 		task_table_activate(inspector->tasks, pid);
 }
 

@@ -3,9 +3,9 @@
 #ifndef RECORD_SCAN_H
 #define RECORD_SCAN_H
 
-#include "record/tracefs/event_list.h"
+#include "record/tracefs/tracer.h"
 #include "trace/dat_writer.h"
-#include "trace/ksyms.h"
+#include "trace/redact.h"
 
 /*
  * Tracks the comm and tgid of each task. The kernel's saved_cmdlines and saved_tgids are shared by

@@ -2,7 +2,7 @@
 #include <fnmatch.h>
 
 #include "record/host/check.h"
-#include "record/tracefs/event_list.h"
+#include "record/tracefs/tracer.h"
 #include "trace/dialect.h"
 #include "trace/drivers.h"
 #include "util/os.h"

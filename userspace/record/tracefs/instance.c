@@ -3,7 +3,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include "record/tracefs/instance.h"
+#include "record/tracefs/tracer.h"
 #include "util/os.h"
 
 /* A new instance inherits the top level's options, which someone may have changed. */

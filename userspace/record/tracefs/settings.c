@@ -4,7 +4,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include "record/tracefs/instance.h"
+#include "record/tracefs/tracer.h"
 #include "util/os.h"
 #include "util/units.h"
 
