@@ -158,6 +158,15 @@ keys()
 	done
 	keys diff game.txt game.txt
 	keys diff game.txt failures.txt
+	for ((at = 10; at < 100; at += 10)); do
+		event kwin-30 $at tracing_mark_write 'B|30|frame (DP-1)'
+		queue kwin-30 $at gfx 1 6:$at
+		event kwin-30 $((at + 1)) tracing_mark_write 'E|30'
+		run $((at + 1)) gfx 1 6:$at
+		finish $((at + 2)) gfx 1 6:$at 0
+	done >output.txt
+	keys diff output.txt output.txt
+	keys diff output.txt game.txt
 	keys jobs partial.txt
 	keys report partial.txt
 	keys why failures.txt 2:1

@@ -185,6 +185,12 @@ expect_json "a '#' in a name starts no comment" '[[0,47000000,null],"latency.max
 	'[[.budgets[].value], .budgets[1].budget]' check "$tmp/hash" --budget-file "$tmp/budgets"
 expect "nor after a space, and it does not end the name in KTAP" 3 \
 	'^ok 3 latency.max=1s,comm=hog \\x232 # 47.0 ms' check "$tmp/spaced-hash" --budget-file "$tmp/budgets"
+printf 'latency.max=1s,ring=gfx%s\n' '# note' '#' ' #123 was the bug' ' #note, too' >"$tmp/budgets"
+expect_json "other comments after a selector" '["latency.max=1s,ring=gfx"]' \
+	'[.budgets[].budget] | unique' check "$tmp/slow" --budget-file "$tmp/budgets"
+echo 'latency.max=1s,ring=gfx #123' >"$tmp/budgets"
+expect "one that looks like a name is pointed out" 3 "warning: .* the '#' is part of a name" \
+	check "$tmp/slow" --budget-file "$tmp/budgets"
 printf '%s\n' '# limits' 'latency.max = 50 ms , comm = game' 'latency.mean=1s' >"$tmp/typed"
 for saved in cat "sed s/\$/\r/" "tr \n \r" "iconv -t UTF-16" "sed 1s/^/\xef\xbb\xbf/" \
 	"sed s/\x20/\xc2\xa0/g" "sed 2s/\x20/\x00/"; do

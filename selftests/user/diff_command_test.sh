@@ -56,7 +56,7 @@ expect "and so is a fix" 0 "^game's execution time on gfx fell by 14.3%" \
 expect_json "its JSON" '["game","card0","gfx","execution",3000000,3500000,440000,560000,true,200]' \
 	'.changes[0] | [.comm, .dev, .ring, .metric, .before_ns, .after_ns, .low_ns, .high_ns,
 	 .significant, .after_samples]' diff "$tmp/before" "$tmp/slower"
-expect "its CSV" 0 "^game,card0,gfx,,execution,3000000,3500000,440000,560000,true," \
+expect "its CSV" 0 "^game,card0,gfx,,,execution,3000000,3500000,440000,560000,true," \
 	diff --csv "$tmp/before" "$tmp/slower"
 expect_json "a filter applies to both" '[["hog"],false]' \
 	'[(.changes | map(.comm) | unique), .changes[0].significant]' \
@@ -98,9 +98,68 @@ expect "one error is told, and not called significant" 0 \
 expect "an error in both is no change" 0 "^Nothing changed beyond noise.$" \
 	diff "$tmp/error" "$tmp/error"
 play frames=400 every=20 >"$tmp/stutters"
+play frames=400 >"$tmp/smooth"
 expect_json "stutters that went away" '["stutters",20,0,true,true]' \
 	'.counts | map(select(.comm == "game"))[0] | [.metric, .before, .after, .significant, .high < 0]' \
-	diff "$tmp/stutters" "$tmp/before"
+	diff "$tmp/stutters" "$tmp/smooth"
+play frames=10 >"$tmp/brief"
+expect "a run too short for a stutter does not show that there are none" 0 \
+	"stutters went from 0 in 191 ms to 20 in 9.19 s, which chance" diff "$tmp/brief" "$tmp/stutters"
+
+# lose FROM TO FILE: drops the events between two times, with a notice.
+lose()
+{
+	awk -v from="$1" -v to="$2" '$4 + 0 < from || $4 + 0 >= to { print; next }
+		!told++ { print "CPU:0 [LOST 999 EVENTS]" }' "$3"
+}
+lose 100.5 108.5 "$tmp/stutters" >"$tmp/gap"
+expect "stutters that were lost did not go away" 0 \
+	"^No time changed .* stutters went from 20 in .* to [0-9] in .*, but events are missing.$" \
+	diff "$tmp/stutters" "$tmp/gap"
+lose 100.2 101.8 "$tmp/many-locks" >"$tmp/gap"
+expect_json "nor did lock waits" '[null,false]' \
+	'.changes[] | select(.metric == "lock.total" and .comm == "game") | [.low_ns, .significant]' \
+	diff "$tmp/many-locks" "$tmp/gap"
+
+# steady COMM-PID CONTEXT PERIOD_MS JOB_MS UNTIL_MS [MARKER]: one job a frame, on a ring of its own.
+steady()
+{
+	local at ring="dev=card0 ring=r$2 sched_id=0x$2"
+
+	for ((at = $3; at <= $5; at += $3)); do
+		[ -z "${6-}" ] || event "$1" $at tracing_mark_write "$6 begin_ctx=$2$at"
+		queue "$1" $at "$2:$at"
+		run $at "$2:$at"
+		[ -z "${6-}" ] || event "$1" $((at + 1)) tracing_mark_write "$6 end_ctx=$2$at"
+		(($4 == 0)) || finish $((at + $4)) "$2:$at"
+	done
+}
+# beside FILE: adds a desktop to the events on standard input.
+beside()
+{
+	sort -sk4,4n - "$tmp/desktop" >"$tmp/$1"
+}
+steady sway-30 6 40 1 4000 >"$tmp/desktop"
+steady game-10 2 40 12 4000 | beside healthy
+{ steady game-10 2 40 12 1000 && steady game-10 2 1040 0 1040; } | beside stuck
+expect "a game that got stuck is not unchanged" 0 \
+	"^Cannot tell: game's execution .* 12.0 ms to 125 ms, which chance.* stuck jobs went from 0 .* to 1 in 3.96 s.$" \
+	diff "$tmp/healthy" "$tmp/stuck"
+steady game-10 2 900 800 3600 | beside crawling
+expect "nor is one that is too slow for an interval" 0 \
+	"^Cannot tell: game's execution time on r2 went from 12.0 ms to 800 ms, on too few" \
+	diff "$tmp/healthy" "$tmp/crawling"
+
+for period in 20 40; do
+	{
+		steady kwin-40 2 $period 1 2000 "Paint (DP-1)"
+		steady kwin-40 4 10 1 2000 "Paint (DP-2)"
+	} | beside outputs-$period
+done
+expect_json "each output of a compositor has its own frame time" \
+	'[["Paint (DP-1)",20,40,true],["Paint (DP-2)",10,10,false]]' \
+	'[.changes[] | select(.marker) | [.marker, .before_ns / 1e6, .after_ns / 1e6, .significant]]' \
+	diff "$tmp"/outputs-{20,40}
 
 expect_json "clients of only one trace are listed" '[["hog","before"],["another","after"]]' \
 	'[.unmatched[] | select(.what == "jobs") | [.comm, .only_in]]' diff "$tmp/before" "$tmp/new"
@@ -127,14 +186,21 @@ expect "though it does jump" 3 "^not ok 1 .* 6.00 ms over 201 jobs; baseline 2.0
 expect_json "a budget on a mean measures what diff does" '[3000000,3500000]' \
 	'.budgets[0] | [.baseline, .value]' \
 	check --baseline "$tmp/before" "$tmp/slower" -b execution.mean=+5%,comm=game
-expect "a client that is gone is skipped" 0 "^ok .*,comm=hog # SKIP no job matches" \
-	check --baseline "$tmp/before" "$tmp/new"
+expect_json "a run in which the game never started fails" '["latency.p50=+10%,comm=game"]' \
+	"$failed" check --baseline "$tmp/healthy" "$tmp/desktop"
+grep -v 'fence=6:' "$tmp/healthy" >"$tmp/alone"
+expect "a minor client that is gone is skipped" 3 "^ok .*,comm=sway # SKIP no job matches" \
+	check --baseline "$tmp/healthy" "$tmp/alone"
+steady clock-50 8 900 1 900 | beside clock-1
+steady clock-50 8 900 2 900 | beside clock-2
+expect_json "a percentile needs enough of a client's jobs" '["latency.p50=+10%,comm=sway"]' \
+	'[.budgets[].budget | select(contains("comm="))]' check --baseline "$tmp"/clock-{1,2}
 expect "a baseline of another workload fails" 3 "^not ok 5 .* in the baseline, no client" \
 	check --baseline "$tmp/unrelated" "$tmp/before"
 expect "with a budget of the user's too" 3 "^not ok 1 .* in the baseline, no client" \
 	check --baseline "$tmp/unrelated" "$tmp/before" -b latency.max=+1s
 play 'game=g*' neighbour=game frames=10 >"$tmp/pattern"
-expect_json "a client's name is not a pattern" '[20,20]' \
+expect_json "a client's name is not a pattern" '[20]' \
 	'[.budgets[] | select(.budget | endswith("comm=g*")).samples]' \
 	check --baseline "$tmp/pattern" "$tmp/pattern"
 

@@ -131,6 +131,9 @@ check_privacy()
 		"$(mode_of 600 022), $(mode_of 640 022), $(mode_of 644 022), $(mode_of 444 022), $(
 		   mode_of 644 077)"
 	tap_equal "and private if the trace came through a pipe" "600 600" "$(mode_of 644 022 -)"
+	mkdir -m 755 "$tmp/tracefs"
+	install -m 600 "$tmp/slow" "$tmp/tracefs/trace"
+	tap_equal "or from a directory" "600 600" "$(mode_of 644 022 "$tmp/tracefs")"
 
 	{
 		cat "$tmp/slow"
@@ -147,6 +150,13 @@ check_privacy()
 			sed -n "$lines" "$tmp/texts" |
 				grep -oE '<address [0-9]+>|0xffff0000|abc000|c0ffee' | sort -u
 		   done | LC_ALL=C sort | uniq -c | xargs)"
+
+	{
+		cat "$tmp/slow"
+		event a-1 70 job_run ffff888100abc000 c1abc000 fde60000.gpu 90000000
+	} >"$tmp/quoted.txt"
+	tap_equal "so has a line that a warning quotes" "<address 1> <address 2> fde60000.gpu 90000000" \
+		"$(texts_of "$tmp/quoted.txt" 2>/dev/null | grep -o 'job_run: .* 90000000' | cut -c10-)"
 }
 
 check_limit()

@@ -139,6 +139,11 @@ int cmd_check(int argc, char **argv)
 	err = err ?: trace_load(&trace, request.input, verdicts.types);
 	if (!err) {
 		verdicts_decide(&verdicts, trace.model);
+		vec_for_each(verdict, &verdicts.list)
+			if (request.file && verdict->found.value < 0 &&
+			    strchr(verdict->budget.text, '#'))
+				diag_warn(&trace.diag, "in '%s', the '#' is part of a name; %s",
+					  verdict->budget.text, "to start a comment, write '# '");
 		verdicts_write(&verdicts, trace.model, request.format, &trace.diag, stdout);
 	}
 

@@ -13,15 +13,16 @@ struct figure_rows {
 };
 
 enum {
-	COL_COMM, COL_DEV, COL_RING, COL_CRTC, COL_METRIC, COL_BEFORE, COL_AFTER, COL_SHARE,
-	COL_LOW, COL_HIGH, COL_SIGNIFICANT, COL_SAMPLES,
+	COL_COMM, COL_DEV, COL_RING, COL_CRTC, COL_MARKER, COL_METRIC, COL_BEFORE, COL_AFTER,
+	COL_SHARE, COL_LOW, COL_HIGH, COL_SIGNIFICANT, COL_SAMPLES,
 };
 
 static const struct column change_columns[] = {
 	{ "comm", "CLIENT" }, { "dev", "DEVICE" }, { "ring", "RING" }, { "crtc", "CRTC" },
-	{ "metric", "METRIC" }, { "before_ns", "BEFORE" }, { "after_ns", "AFTER" },
-	{ NULL, "CHANGE" }, { "low_ns", "AT LEAST" }, { "high_ns", "AT MOST" },
-	{ "significant", "SIGNIFICANT" }, { "before_samples" }, { "after_samples" },
+	{ "marker", "MARKER" }, { "metric", "METRIC" }, { "before_ns", "BEFORE" },
+	{ "after_ns", "AFTER" }, { NULL, "CHANGE" }, { "low_ns", "AT LEAST" },
+	{ "high_ns", "AT MOST" }, { "significant", "SIGNIFICANT" }, { "before_samples" },
+	{ "after_samples" },
 };
 
 static const struct column count_columns[] = {
@@ -32,7 +33,7 @@ static const struct column count_columns[] = {
 
 static const struct column unmatched_columns[] = {
 	{ "comm", "CLIENT" }, { "dev", "DEVICE" }, { "ring", "RING" }, { "crtc", "CRTC" },
-	{ "what", "WHAT" }, { "only_in", "ONLY IN" },
+	{ "marker", "MARKER" }, { "what", "WHAT" }, { "only_in", "ONLY IN" },
 };
 
 static s64 rounded(double value)
@@ -46,7 +47,8 @@ static const struct figure *fill_names(const struct figure_rows *rows, u32 row, 
 
 	cells[COL_COMM] = cell_text(names_get(rows->diff->names, figure->comm));
 	cells[COL_DEV] = cell_text(names_get(rows->diff->names, figure->dev));
-	cells[COL_RING] = cell_text(names_get(rows->diff->names, figure->ring));
+	cells[figure->metric == METRIC_FRAMETIME ? COL_MARKER : COL_RING] =
+		cell_text(names_get(rows->diff->names, figure->ring));
 	cells[COL_CRTC] = cell_if(figure->crtc != NONE, cell_int(figure->crtc));
 	return figure;
 }
@@ -82,28 +84,35 @@ static void fill_unmatched(const void *context, u32 row, struct cell *cells)
 	cells[COL_METRIC + 1] = cell_text(figure->seen[BEFORE] ? "before" : "after");
 }
 
-/* "execution on gfx rose by 12.5%, from 3.00 ms to 3.38 ms" */
+/* "execution time on gfx rose by 12.5%, from 3.00 ms to 3.38 ms" */
 static struct phrase words_change(const struct diff *diff, const struct figure *figure)
 {
 	double before = figure->runs[BEFORE].mean, after = figure->runs[AFTER].mean;
+	const char *name = metric_name(figure->metric == METRIC_FRAMETIME ? METRIC_FRAME :
+				       figure->metric);
 	const char *ring = names_get(diff->names, figure->ring);
-	struct phrase what = phrase("%s time%s%.60s", metric_name(figure->metric),
-				    ring ? " on " : "", ring ?: "");
+	struct phrase what = phrase("%s time%s%.60s", name, ring ? " on " : "", ring ?: "");
+	struct phrase range = phrase("from %s to %s", units_duration(rounded(before)).text,
+				     units_duration(rounded(after)).text);
+	const char *but = figure->lossy ? ", but events are missing" :
+			  figure->margin < 0 ? ", on too few samples to be sure" :
+			  figure->significant || figure->metric >= METRIC_HANGS ? "" :
+			  ", which chance could explain";
 
 	if (metric_is_count(figure->metric))
-		return phrase("%s went from %.0f in %s to %.0f in %s%s",
-			      metric_name(figure->metric), before,
+		return phrase("%s%s went from %.0f in %s to %.0f in %s%s", name,
+			      figure->metric == METRIC_STUCK ? " jobs" : "", before,
 			      units_duration(diff->duration[BEFORE]).text, after,
-			      units_duration(diff->duration[AFTER]).text,
-			      figure->significant ? "" : ", which chance could explain");
-	if (figure->metric >= JOB_PHASES)
-		what = phrase(metric_is_lock(figure->metric) ? "wait for locks in each second" :
-							       "frame time");
+			      units_duration(diff->duration[AFTER]).text, but);
+	if (metric_is_lock(figure->metric))
+		what = phrase("wait for locks in each second");
+	if (figure->in_doubt)
+		return phrase("%s went %s%s", what.text, range.text, but);
 	if (!figure->significant)
 		return phrase("%s did not change beyond noise", what.text);
-	return phrase("%s %s%s from %s to %s", what.text, after > before ? "rose" : "fell",
+	return phrase("%s %s%s %s", what.text, after > before ? "rose" : "fell",
 		      before ? phrase(" by %.1f%%,", 100 * fabs(after - before) / before).text : "",
-		      units_duration(rounded(before)).text, units_duration(rounded(after)).text);
+		      range.text);
 }
 
 static struct phrase words_owned(const struct diff *diff, const struct figure *figure)
@@ -116,22 +125,31 @@ static struct phrase words_owned(const struct diff *diff, const struct figure *f
 static struct phrase words_answer(const struct diff *diff)
 {
 	const struct figure *first = diff->changes.len ? *diff->changes.at : NULL;
-	const struct figure *count = diff->counts.len ? *diff->counts.at : NULL, *frames = NULL;
+	const struct figure *count = diff->counts.len ? *diff->counts.at : NULL;
+	const struct figure *frames = NULL, *doubt = NULL;
 	struct phrase text = { "Nothing can be compared: no client has enough jobs in both" };
+	bool counts_matter = count && count_differs(count) &&
+			     (count->significant || count->lossy || count->metric >= METRIC_HANGS);
 
-	vec_for_each(change, &diff->changes)
+	vec_for_each(change, &diff->changes) {
 		if ((*change)->margin >= 0 && (*change)->metric != METRIC_LOCK_TOTAL)
 			text = phrase("%s changed beyond noise%s",
-				      count && count->significant ? "No time" : "Nothing",
+				      counts_matter ? "No time" : "Nothing",
 				      diff->unmatched.len ? " in what both traces have" : "");
+		if ((*change)->metric == METRIC_FRAMETIME && (*change)->comm == first->comm)
+			frames = frames ?: *change;
+		if ((*change)->in_doubt)
+			doubt = doubt ?: *change;
+	}
 	if (first && first->significant) {
 		text = words_owned(diff, first);
-		vec_for_each(change, &diff->changes)
-			if ((*change)->metric == METRIC_FRAMETIME && (*change)->comm == first->comm)
-				frames = frames ?: *change;
+		if (frames && first->metric != METRIC_FRAMETIME)
+			text = phrase("%s; its %s", text.text, words_change(diff, frames).text);
+		if (doubt && doubt->comm != first->comm)
+			text = phrase("%s; %s", text.text, words_owned(diff, doubt).text);
+	} else if (doubt) {
+		text = phrase("Cannot tell: %s", words_owned(diff, doubt).text);
 	}
-	if (frames && frames != first)
-		text = phrase("%s; its %s", text.text, words_change(diff, frames).text);
 	if (count && count_differs(count))
 		text = phrase("%s; %s", text.text, words_owned(diff, count).text);
 	return phrase("%s.", text.text);

@@ -139,31 +139,34 @@ void budget_free(struct budget *budget)
 }
 
 /* In a selector, the '#' of "render#2" or of "Worker #2" belongs to the name. */
-static bool starts_comment(const char *at, const char *end, bool in_selector)
+static bool starts_comment(const char *at, bool in_selector)
 {
-	return *at == '#' && (!in_selector ||
-			      (is_blank(at[-1]) && (at + 1 == end || !is_digit(at[1]))));
+	size_t digits = strspn(at + 1, DIGITS), blanks = strspn(at + 1 + digits, " \t");
+
+	if (!in_selector || !at[1] || is_blank(at[1]))
+		return true;
+	/* A number that words follow, as in "#123 was the bug", is no longer a name's. */
+	return is_blank(at[-1]) && (!digits || (blanks && !strchr(",#", at[1 + digits + blanks])));
 }
 
 char *budget_take_line(struct span *file)
 {
-	const char *start = file->at, *comment = NULL;
-	bool in_selector = false;
+	const char *start = file->at;
 	struct span line;
 	char *text;
 
-	for (; file->len && *file->at != '\n' && *file->at != '\r'; span_skip(file, 1)) {
-		if (!comment && starts_comment(file->at, span_end(*file), in_selector))
-			comment = file->at;
-		in_selector |= *file->at == ',';
-	}
-	line = span_between(start, comment ?: file->at);
+	while (file->len && *file->at != '\n' && *file->at != '\r')
+		span_skip(file, 1);
+	line = span_between(start, file->at);
 	span_eat(file, "\r");
 	span_eat(file, "\n");
 	/* A NUL is taken for padding. It must not hide the rest of the line. */
 	text = xcalloc(line.len + 1, 1);
 	for (size_t i = 0; i < line.len; i++)
 		text[i] = line.at[i] ?: ' ';
+	for (char *at = text, *comma = strchr(text, ','); *at; at++)
+		if (*at == '#' && starts_comment(at, comma && at > comma))
+			*at = '\0';
 	line = span_trim(span_of(text));
 	memmove(text, line.at, line.len);
 	text[line.len] = '\0';

@@ -97,6 +97,8 @@ struct measurement {
 void budget_measure(const struct budget *budget, const struct model *model,
 		    struct measurement *found);
 
+/* Whether what the trace reports as lost may include events that @metric needs. */
+bool metric_is_lossy(u32 metric, const struct filter *filter, const struct model *model);
 /* Whether @job counts as an error, a kill, a hang or stuck. */
 bool job_offends(enum metric metric, const struct model *model, const struct job *job);
 /* Returns why events with these SHOWS_* bits cannot give that count, or NULL if they can. */
@@ -119,6 +121,7 @@ enum outcome {
 
 struct verdict {
 	struct budget budget;
+	bool minor;			/* it is for a client that may be absent */
 	struct measurement baseline;	/* only for a relative budget; its indices are invalid */
 	struct measurement found;
 	s64 limit;			/* -1 if the baseline gives none */

@@ -272,23 +272,21 @@ static bool range_has_gap(const struct filter *filter, const struct model *model
 			     filter_to(filter, model));
 }
 
-/* Whether what the trace reports as lost may include events that the budget needs. */
-static bool is_lossy(const struct budget *budget, const struct model *model)
+bool metric_is_lossy(u32 metric, const struct filter *filter, const struct model *model)
 {
-	const struct filter *filter = &budget->filter;
 	const struct trace_info *info = model->info;
 
-	if (info->truncated || (metric_is_lock(budget->metric) && info->lock_drops))
+	if (info->truncated || (metric_is_lock(metric) && info->lock_drops))
 		return true;
 	if (!info->lost_events && !model->interruptions.len)
 		return false;
 	/* A loss with no time to it is of the oldest events, which were overwritten. */
 	if (info->lost_events && !model->lost_types && !filter->from)
 		return true;
-	if (metric_is_lock(budget->metric) && model->lost_types & EVENTS_LOCKS)
+	if (metric_is_lock(metric) && model->lost_types & EVENTS_LOCKS)
 		return true;
 	return range_has_gap(filter, model, GAP_JOBS) ||
-	       (metric_is_frame(budget->metric) && range_has_gap(filter, model, GAP_FRAMES));
+	       (metric_is_frame(metric) && range_has_gap(filter, model, GAP_FRAMES));
 }
 
 void budget_measure(const struct budget *budget, const struct model *model,
@@ -306,7 +304,7 @@ void budget_measure(const struct budget *budget, const struct model *model,
 		return;
 	}
 
-	found->lossy = is_lossy(budget, model);
+	found->lossy = metric_is_lossy(budget->metric, &budget->filter, model);
 	if (budget->metric < JOB_PHASES)
 		measure_phase(budget, model, found);
 	else if (budget->metric == METRIC_FRAME)

@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/budget/budget.h"
 
+/* With fewer jobs in the baseline, a client's percentile would differ between equal runs. */
+#define LEAST_JOBS_P50	20
+#define LEAST_JOBS_P99	300
+/* Without a client that had this share of the GPU's time, the workload is another. */
+#define MAJOR_SHARE	0.1
+
 const char *verdicts_add(struct verdicts *verdicts, const char *text, const struct filter *filter)
 {
 	struct budget *budget = &vec_add(&verdicts->list)->budget;
@@ -38,6 +44,17 @@ static u32 add_clients(struct names *clients, const struct model *model)
 	return least;
 }
 
+static double gpu_time(const struct filter *filter, const struct model *model)
+{
+	double sum = 0;
+
+	vec_for_each(job, &model->jobs)
+		if (filter_job(filter, model, job))
+			sum += (double)max(max(job_phase_ns(job, PHASE_EXECUTION),
+					       job_phase_ns(job, PHASE_DEVICE)), (s64)0);
+	return sum;
+}
+
 static double measure_at(struct budget budget, double percentile, const struct model *model)
 {
 	struct measurement found;
@@ -55,11 +72,15 @@ static void add_for_client(struct verdicts *verdicts, struct budget budget, cons
 			   const struct model *model)
 {
 	const char *limit = strchr(budget.text, '=');
-	bool jumps = false;
+	const struct filter all = budget.filter;
+	struct measurement found;
+	bool jumps = false, minor;
 
 	budget.filter.client = client;
-	if (measure_at(budget, budget.percentile, model) < 0)
+	budget_measure(&budget, model, &found);
+	if (found.samples < (budget.percentile == 50 ? LEAST_JOBS_P50 : LEAST_JOBS_P99))
 		return;
+	minor = gpu_time(&budget.filter, model) < MAJOR_SHARE * gpu_time(&all, model);
 	if (budget.percentile == 50)
 		jumps = measure_at(budget, 55, model) * 100 >
 			measure_at(budget, 45, model) * (100 + budget.percent);
@@ -68,7 +89,7 @@ static void add_for_client(struct verdicts *verdicts, struct budget budget, cons
 	budget.text = jumps ? xasprintf("latency.mean%s,comm=%s", limit, client) :
 			      xasprintf("%s,comm=%s", budget.text, client);
 	budget.words = NULL;
-	vec_push(&verdicts->list, (struct verdict){ budget });
+	vec_push(&verdicts->list, (struct verdict){ budget, minor });
 }
 
 void verdicts_measure_baseline(struct verdicts *verdicts, const struct model *model)
@@ -117,7 +138,7 @@ static enum outcome verdict_outcome(const struct verdict *verdict, bool loss_is_
 	const struct measurement *found = &verdict->found;
 	bool implied = verdict->budget.implied;
 
-	if ((found->unshown && implied) || (found->value < 0 && verdict->budget.filter.client))
+	if ((found->unshown && implied) || (found->value < 0 && verdict->minor))
 		return OUTCOME_SKIP;
 	if (found->value < 0 || found->value > verdict->limit || found->truncated)
 		return OUTCOME_FAIL;

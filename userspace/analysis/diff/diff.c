@@ -10,6 +10,8 @@
 /* The same in nanoseconds: the resolution of a text trace, and lock waits for each second. */
 #define LEAST_NS	NSEC_PER_USEC
 #define LEAST_LOCK_NS	NSEC_PER_MSEC
+/* A change of over this share is never called noise, however wide its interval. */
+#define LARGE_SHARE	0.5
 
 /* The trace that is being measured. */
 struct pass {
@@ -29,9 +31,8 @@ static struct figure of_client(const struct pass *pass, u32 client)
 	return (struct figure){ own_name(pass, task_comm(pass->model, client)), .crtc = NONE };
 }
 
-/* A figure has a ring or a CRTC, and never both. */
 #define CLIENT_KEY(of)		((u64)(of)->comm << 32 | (of)->dev)
-#define METRIC_KEY(of, metric)	((u64)((of)->ring ?: (of)->crtc) << 32 | (metric))
+#define METRIC_KEY(of, metric)	((u64)(of)->ring << 32 | (of)->crtc << 8 | (metric))
 
 /* Returns the figure with the names of @of, or NULL. */
 static const struct figure *sibling(const struct diff *diff, const struct figure *of, u32 metric)
@@ -67,7 +68,7 @@ static void add_at(const struct pass *pass, const struct figure *of, u32 metric,
 
 static void add_job(const struct pass *pass, const struct job *job)
 {
-	static const enum metric counts[] = { METRIC_ERRORS, METRIC_HANGS };
+	static const enum metric counts[] = { METRIC_ERRORS, METRIC_HANGS, METRIC_STUCK };
 	const struct model *model = pass->model;
 	struct figure of = of_client(pass, job_client(model, job));
 	u32 ring = job_ring(model, job);
@@ -88,6 +89,7 @@ static void add_job(const struct pass *pass, const struct job *job)
 
 static void add_streams(const struct pass *pass, const struct filter *filter)
 {
+	struct names *names = pass->diff->names;
 	struct streams streams;
 
 	streams_find(&streams, pass->model, filter);
@@ -99,6 +101,11 @@ static void add_streams(const struct pass *pass, const struct filter *filter)
 		add_at(pass, &of, METRIC_STUTTERS, pass->from, 0);
 		of.dev = own_name(pass, model_name(pass->model, stream->dev));
 		of.crtc = stream->crtc == NONE ? NONE : pass->model->crtcs.at[stream->crtc].number;
+		if (stream->basis == BASIS_MARKER)
+			of.ring = frame_series_name(names, pass->model, stream->frames.at);
+		/* A series has a digit only in an output's name, as in "Paint (DP-1)". */
+		if (!strpbrk(names_get(names, of.ring) ?: "", "0123456789"))
+			of.ring = NAME_UNKNOWN;
 		samples_add_stream(samples_of(pass, &of, METRIC_FRAMETIME), &streams, stream);
 	}
 	vec_for_each(stutter, &streams.stutters) {
@@ -151,6 +158,8 @@ void diff_measure(struct diff *diff, enum run run, const struct model *model,
 
 		if (figure->metric == METRIC_LOCK_TOTAL)
 			factor = (double)DIFF_BATCHES * NSEC_PER_SEC / (double)diff->duration[run];
+		if (figure->metric >= METRIC_LOCK_TOTAL)
+			figure->lossy |= metric_is_lossy(figure->metric, filter, model);
 		samples_settle(samples, 0);
 		figure->runs[run] = scaled(estimate_of(samples->values.at, samples->values.len),
 					   factor);
@@ -170,8 +179,8 @@ static bool is_compared(const struct diff *diff, const struct figure *figure)
 				       !is_measured(sibling(diff, figure, PHASE_DEPENDENCY)));
 }
 
-/* A short phase is judged against the time that its jobs take on the GPU. */
-static double least_margin(const struct diff *diff, const struct figure *figure)
+/* Returns @share of a time. A short phase is judged against its jobs' time on the GPU. */
+static double share_of(const struct diff *diff, const struct figure *figure, double share)
 {
 	double scale = figure->runs[BEFORE].mean;
 
@@ -180,7 +189,7 @@ static double least_margin(const struct diff *diff, const struct figure *figure)
 	if (figure->metric < JOB_PHASES)
 		scale = max(scale, sibling(diff, figure, PHASE_EXECUTION)->runs[BEFORE].mean +
 				   sibling(diff, figure, PHASE_DEVICE)->runs[BEFORE].mean);
-	return max(LEAST_SHARE * scale,
+	return max(share * scale,
 		   (double)(figure->metric == METRIC_LOCK_TOTAL ? LEAST_LOCK_NS : LEAST_NS));
 }
 
@@ -198,7 +207,7 @@ static double weight_of(const struct diff *diff, const struct figure *figure)
 	double rate = figure->runs[AFTER].count * 1e9 / (double)diff->duration[AFTER];
 	bool whole = figure->metric == PHASE_LATENCY || figure->metric == METRIC_FRAMETIME;
 
-	/* Of the counts that differ, hangs come first. One that is 0 in both has no weight. */
+	/* Of the counts that differ, the gravest come first. One that is 0 in both has no weight. */
 	if (metric_is_count(figure->metric))
 		return count_differs(figure) ? figure->metric : figure->runs[AFTER].mean > 0;
 	if (is_own_work(figure) || figure->metric == METRIC_LOCK_TOTAL)
@@ -220,10 +229,18 @@ void diff_compare(struct diff *diff)
 	double stretch = (double)diff->duration[AFTER] / (double)diff->duration[BEFORE];
 	u32 intervals = 0;
 
-	/* A figure that never varies cannot raise a false alarm. */
-	vec_for_each(figure, &diff->figures)
-		intervals += is_compared(diff, figure) &&
-			     figure->runs[BEFORE].variance + figure->runs[AFTER].variance;
+	vec_for_each(figure, &diff->figures) {
+		struct estimate *before = &figure->runs[BEFORE], *after = &figure->runs[AFTER];
+		double expected = (before->mean + after->mean) / (1 + stretch);
+
+		/* A count varies at least as a Poisson process with the rate of both traces. */
+		if (metric_is_count(figure->metric)) {
+			before->variance = max(before->variance, expected);
+			after->variance = max(after->variance, expected * stretch);
+		}
+		/* A figure that never varies cannot raise a false alarm. */
+		intervals += is_compared(diff, figure) && before->variance + after->variance;
+	}
 	vec_for_each(figure, &diff->figures) {
 		bool count = metric_is_count(figure->metric);
 		struct estimate before = scaled(figure->runs[BEFORE], count ? stretch : 1);
@@ -234,10 +251,13 @@ void diff_compare(struct diff *diff)
 		if (!is_compared(diff, figure))
 			continue;
 		figure->change = figure->runs[AFTER].mean - before.mean;
-		figure->margin = estimate_margin(&before, &figure->runs[AFTER], intervals);
+		figure->margin = figure->lossy ? -1 :
+				 estimate_margin(&before, &figure->runs[AFTER], intervals);
 		if (figure->margin >= 0)
-			figure->margin = max(figure->margin, least_margin(diff, figure));
+			figure->margin = max(figure->margin, share_of(diff, figure, LEAST_SHARE));
 		figure->significant = figure->margin >= 0 && fabs(figure->change) > figure->margin;
+		figure->in_doubt = !count && !figure->significant &&
+				   fabs(figure->change) > share_of(diff, figure, LARGE_SHARE);
 		figure->weight = weight_of(diff, figure);
 		vec_push(count ? &diff->counts : &diff->changes, figure);
 	}

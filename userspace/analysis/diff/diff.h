@@ -26,16 +26,18 @@ double estimate_margin(const struct estimate *a, const struct estimate *b, u32 i
 
 /* One metric of one client: a mean time, lock waits for each second, or a count. */
 struct figure {
-	u32 comm, dev, ring;	/* in diff.names */
+	u32 comm, dev, ring;	/* in diff.names; for frames, @ring is a marker with an output */
 	u32 crtc;		/* its number, for the frames of a screen; else NONE */
 	u32 metric;
 	bool seen[RUNS];
+	bool lossy;		/* it is a sum over time, and a trace lacks some of that time */
 	struct estimate runs[RUNS];
 	struct samples samples;	/* while a trace is measured */
 
 	double change;		/* for a count, as if both traces were as long as the second */
 	double margin;		/* half the width of its interval; -1 if there is none */
 	bool significant;
+	bool in_doubt;		/* a time changed too much to ignore, but not significantly */
 	double weight;		/* ranks it among the others */
 };
 

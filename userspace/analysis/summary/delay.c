@@ -16,6 +16,7 @@ struct delay_builder {
 	const struct model *model;
 	struct map map;
 	u64 looks;
+	s64 *totals;	/* of each victim, by its index plus one, so that NONE is first */
 };
 
 static void charge(struct delay_builder *builder, u32 victim, u32 by, enum delay_kind kind, s64 ns)
@@ -28,6 +29,7 @@ static void charge(struct delay_builder *builder, u32 victim, u32 by, enum delay
 			    (struct delay){ victim, by });
 	delay->by_kind[kind] = time_add(delay->by_kind[kind], ns);
 	delay->ns = time_add(delay->ns, ns);
+	builder->totals[victim + 1] = time_add(builder->totals[victim + 1], ns);
 }
 
 /* Returns when @job came to the head of its context, with no earlier job in its way. */
@@ -44,27 +46,18 @@ static s64 job_at_head(const struct model *model, const struct job *job)
 	return max(job_first_seen(job), max(prev->start, prev->run));
 }
 
-static void charge_last_wait(struct delay_builder *builder, u32 victim,
-			     const struct last_wait *wait, s64 since)
-{
-	const struct model *model = builder->model;
-
-	if (wait->kind == WAITED_FENCE) {
-		u32 task = model->fences.at[wait->on].signaler;
-
-		charge(builder, victim, task == NONE ? NONE : model->tasks.at[task].process,
-		       DELAY_FENCE, wait->until - since);
-	} else if (wait->kind == WAITED_JOB_DONE || wait->kind == WAITED_JOB_RUN) {
-		charge(builder, victim, job_client(model, &model->jobs.at[wait->on]),
-		       DELAY_DEPENDENCY, wait->until - since);
-	}
-}
-
 static void charge_ring(struct delay_builder *builder, u32 victim, const struct job *job, s64 since)
 {
 	const struct model *model = builder->model;
-	u32 index = job->flags & JOB_OPEN ? model->scheds.at[job->sched].last_done : job->ring_prev;
+	const struct sched *sched = &model->scheds.at[job->sched];
+	u32 index = job->flags & JOB_OPEN ? sched->last_done : job->ring_prev;
+	const struct job *last = sched->oldest_open == NONE ? NULL :
+				 &model->jobs.at[sched->oldest_open];
 
+	/* The job that was still on the hardware at the end is not among those that ended. */
+	if (job->flags & JOB_OPEN && last && time_known(last->start))
+		charge(builder, victim, job_client(model, last), DELAY_RING,
+		       model->end - max(last->start, since));
 	while (index != NONE) {
 		const struct job *ahead = &model->jobs.at[index];
 
@@ -82,19 +75,6 @@ static void charge_ring(struct delay_builder *builder, u32 victim, const struct 
 	}
 }
 
-/* Charges the job that was still on the hardware at the end, which charge_ring() does not see. */
-static void charge_unfinished(struct delay_builder *builder, u32 victim, const struct job *job,
-			      s64 since)
-{
-	const struct model *model = builder->model;
-	u32 index = model->scheds.at[job->sched].oldest_open;
-	const struct job *ahead = index == NONE ? NULL : &model->jobs.at[index];
-
-	if (job->flags & JOB_OPEN && ahead && time_known(ahead->start))
-		charge(builder, victim, job_client(model, ahead), DELAY_RING,
-		       model->end - max(ahead->start, since));
-}
-
 static void charge_job(struct delay_builder *builder, const struct job *job)
 {
 	const struct model *model = builder->model;
@@ -103,30 +83,19 @@ static void charge_job(struct delay_builder *builder, const struct job *job)
 
 	if (!time_known(job->ready) || job->ready > since) {
 		struct last_wait wait = last_wait_of(model, job);
+		u32 task = wait.kind == WAITED_FENCE ? model->fences.at[wait.on].signaler : NONE;
 
-		charge_last_wait(builder, victim, &wait, since);
+		if (wait.kind == WAITED_FENCE)
+			charge(builder, victim, task == NONE ? NONE : model->tasks.at[task].process,
+			       DELAY_FENCE, wait.until - since);
+		else if (wait.kind == WAITED_JOB_DONE || wait.kind == WAITED_JOB_RUN)
+			charge(builder, victim, job_client(model, &model->jobs.at[wait.on]),
+			       DELAY_DEPENDENCY, wait.until - since);
 		since = max(since, wait.until);
 	}
 	if (job->sched == NONE || job->flags & JOB_DEVICE_TIME)
 		return;
 	charge_ring(builder, victim, job, since);
-	charge_unfinished(builder, victim, job, since);
-}
-
-static void rank(struct delays *delays)
-{
-	u32 unknown = delays->model->tasks.len;
-	s64 *totals = xcalloc((size_t)unknown + 1, sizeof(*totals));
-
-	vec_for_each(delay, &delays->list) {
-		s64 *total = &totals[min(delay->victim, unknown)];
-
-		*total = time_add(*total, delay->ns);
-	}
-	vec_for_each(delay, &delays->list)
-		delay->victim_ns = totals[min(delay->victim, unknown)];
-	free(totals);
-	vec_sort_by(&delays->list, DOWN(victim_ns), UP(victim), DOWN(ns), UP(by));
 }
 
 void delays_compute(struct delays *delays, const struct model *model, const struct filter *filter)
@@ -134,11 +103,15 @@ void delays_compute(struct delays *delays, const struct model *model, const stru
 	struct delay_builder builder = { delays, model, .looks = SPARE_LOOKS };
 
 	delays->model = model;
+	builder.totals = xcalloc((size_t)model->tasks.len + 1, sizeof(*builder.totals));
 	vec_for_each(job, &model->jobs) {
 		builder.looks += LOOKS_PER_JOB;
 		if (filter_job(filter, model, job))
 			charge_job(&builder, job);
 	}
+	vec_for_each(delay, &delays->list)
+		delay->victim_ns = builder.totals[delay->victim + 1];
+	vec_sort_by(&delays->list, DOWN(victim_ns), UP(victim), DOWN(ns), UP(by));
 	map_free(&builder.map);
-	rank(delays);
+	free(builder.totals);
 }

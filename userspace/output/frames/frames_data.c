@@ -45,7 +45,7 @@ struct table streams_table(const struct streams *streams)
 	return TABLE(stream_columns, streams->list.len, fill_stream, streams);
 }
 
-static const struct column culprit_columns[] = { { "ns" }, { "typical_ns" }, WHO_COLUMNS };
+static const struct column culprit_columns[] = WITH_WHO_COLUMNS({ "ns" }, { "typical_ns" });
 
 static void fill_culprit(const void *context, u32 row, struct cell *cells)
 {
@@ -90,9 +90,8 @@ struct table stutters_table(const struct stutter_rows *rows, u32 count)
 	return TABLE(stutter_columns, count, fill_stutter, rows);
 }
 
-static const struct column cause_columns[] = {
-	{ "count" }, { "lost_ns" }, { "worst" }, WHO_COLUMNS
-};
+static const struct column cause_columns[] =
+	WITH_WHO_COLUMNS({ "count" }, { "lost_ns" }, { "worst" });
 
 static void fill_cause(const void *context, u32 row, struct cell *cells)
 {

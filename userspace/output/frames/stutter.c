@@ -55,7 +55,7 @@ static void write_text(const struct stutter_view *view, const struct why_style *
 	why_write_details(&view->late, style, out);
 }
 
-static const struct column growth_columns[] = { { "ns" }, { "typical_ns" }, WHO_COLUMNS };
+static const struct column growth_columns[] = WITH_WHO_COLUMNS({ "ns" }, { "typical_ns" });
 
 static void fill_growth(const void *context, u32 row, struct cell *cells)
 {

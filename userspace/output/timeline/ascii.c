@@ -134,9 +134,12 @@ static void paint_job(const struct canvas *canvas, struct pixel *pixels, const s
 		mark(canvas, pixels, state == JOB_STATE_KILLED ? MARK_KILLED : MARK_FAILED, end);
 }
 
-static void add_rows(struct canvas *canvas, struct map *rows)
+/* Makes the rows, and adds up what the jobs of each did in each column. */
+static void paint(struct canvas *canvas)
 {
+	const struct model *model = canvas->model;
 	struct row *row = NULL;
+	struct map rows = {};
 	u32 on_ring = 0;
 
 	vec_for_each(client, &canvas->summary->clients) {
@@ -152,39 +155,17 @@ static void add_rows(struct canvas *canvas, struct map *rows)
 			row->pixels = xcalloc(canvas->width, sizeof(*row->pixels));
 		}
 		row->clients++;
-		map_set(rows, client->ring, client->client, canvas->rows.len - 1);
+		vec_for_each(job, &client->jobs)
+			paint_job(canvas, row->pixels, &model->jobs.at[*job]);
+		map_set(&rows, client->ring, client->client, canvas->rows.len - 1);
 	}
-}
-
-static struct pixel *pixels_of(const struct canvas *canvas, const struct map *rows,
-			       const struct job *job)
-{
-	const struct model *model = canvas->model;
-	u32 row = map_get(rows, job_ring(model, job), job_client(model, job));
-
-	return row == NONE ? NULL : canvas->rows.at[row].pixels;
-}
-
-/* Adds up what the jobs of each row did in each column. */
-static void paint(struct canvas *canvas)
-{
-	const struct summary *summary = canvas->summary;
-	const struct model *model = summary->model;
-	struct map rows = {};
-
-	add_rows(canvas, &rows);
-	vec_for_each(job, &model->jobs) {
-		struct pixel *pixels = pixels_of(canvas, &rows, job);
-
-		if (pixels && filter_job(&summary->filter, model, job))
-			paint_job(canvas, pixels, job);
-	}
-	vec_for_each(hang, &summary->hangs) {
+	vec_for_each(hang, &canvas->summary->hangs) {
 		const struct timeout *timeout = &model->timeouts.at[*hang];
-		struct pixel *pixels = pixels_of(canvas, &rows, &model->jobs.at[timeout->job]);
+		const struct job *job = &model->jobs.at[timeout->job];
+		u32 at = map_get(&rows, job_ring(model, job), job_client(model, job));
 
-		if (pixels)
-			mark(canvas, pixels, MARK_TIMEOUT, timeout->from);
+		if (at != NONE)
+			mark(canvas, canvas->rows.at[at].pixels, MARK_TIMEOUT, timeout->from);
 	}
 	map_free(&rows);
 }
@@ -426,17 +407,15 @@ static s64 tick_step(const struct canvas *canvas)
 }
 
 /* Formats a time as --from accepts it, with just enough digits to distinguish the ticks. */
-static struct short_text tick_label(s64 time, s64 step, s64 last)
+static struct phrase tick_label(s64 time, s64 step, s64 last)
 {
 	s64 unit = last >= NSEC_PER_SEC ? NSEC_PER_SEC : NSEC_PER_MSEC;
-	struct short_text out;
 	int decimals = 0;
 
 	for (; step < unit; step *= 10)
 		decimals++;
-	snprintf(out.text, sizeof(out.text), "%.*f%s", decimals, (double)time / (double)unit,
-		 unit == NSEC_PER_SEC ? "s" : "ms");
-	return out;
+	return phrase("%.*f%s", decimals, (double)time / (double)unit,
+		      unit == NSEC_PER_SEC ? "s" : "ms");
 }
 
 static void write_axis(struct canvas *canvas)
@@ -449,7 +428,7 @@ static void write_axis(struct canvas *canvas)
 	memset(rule, '-', canvas->width);
 	for (s64 tick = (first + step - 1) / step; tick <= last / step; tick++) {
 		int x = (int)column_of(canvas, origin + tick * step);
-		struct short_text label = tick_label(tick * step, step, last);
+		struct phrase label = tick_label(tick * step, step, last);
 
 		if (x < (int)canvas->width)
 			rule[x] = '+';

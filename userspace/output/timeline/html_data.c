@@ -45,19 +45,14 @@ static void table_put(struct html_page *page, const s64 *values, size_t count)
 	table_put(page, row_, ARRAY_SIZE(row_));			\
 } while (0)
 
-static s64 ref(u32 index)
-{
-	return index == NONE ? -1 : (s64)index;
-}
-
 static s64 job_row(const struct html_page *page, u32 job)
 {
-	return job == NONE ? -1 : ref(page->job_rows[job]);
+	return job == NONE ? -1 : (s32)page->job_rows[job];
 }
 
 static s64 step_row(const struct html_page *page, u32 step)
 {
-	return step == NONE ? -1 : ref(page->step_rows[step]);
+	return step == NONE ? -1 : (s32)page->step_rows[step];
 }
 
 /* Returns @time relative to the start of the trace. */
@@ -153,14 +148,14 @@ static void put_tracks(struct html_page *page)
 	vec_for_each(group, &page->tl.groups)
 		table_row(page, text(page, phrase_group(page->model, group).text),
 			  text(page, group_kinds[group->kind].name),
-			  group_is_process(group) ? ref(group->ref) : -1);
+			  group_is_process(group) ? (s32)group->ref : -1);
 
 	table_begin(page, "tracks", "name note kind group task lanes spans");
 	vec_for_each(track, &page->tl.tracks)
 		table_row(page, text(page, phrase_track(&page->tl, track).text),
 			  text(page, phrase_track_note(&page->tl, track).text),
 			  text(page, track_kinds[track->kind].name), track->group,
-			  track_is_of_thread(track) ? ref(track->ref) : -1, track->lanes,
+			  track_is_of_thread(track) ? (s32)track->ref : -1, track->lanes,
 			  track->spans.len);
 }
 
@@ -176,7 +171,7 @@ static void put_spans(struct html_page *page)
 				label_span(&page->tl, track, span, &label);
 			table_row(page, rel(page, span->from), rel(page, span->to), span->lane,
 				  label.name, text(page, label.style), join_properties(&label),
-				  ref(label.task), job_row(page, label.job));
+				  (s32)label.task, job_row(page, label.job));
 		}
 }
 
@@ -196,7 +191,7 @@ static void put_jobs(struct html_page *page)
 		if (!time_known(job_phase_ns(job, PHASE_LATENCY)))
 			took = ns ? phrase("over %s", took.text) : phrase("an unknown time");
 		label_job(&page->tl, i, &label);
-		table_row(page, label.name, label_comm(&page->tl, label.task), ref(label.task),
+		table_row(page, label.name, label_comm(&page->tl, label.task), (s32)label.task,
 			  text(page, label.style), join_properties(&label),
 			  rel(page, job_first_seen(job)), rel(page, job_last_seen(model, job)),
 			  text(page, took.text), job_phase_spans(model, job).count,
@@ -231,7 +226,7 @@ static const char *dep_note(const struct model *model, const struct job *job, co
 static void put_dep(struct html_page *page, u32 job, u32 flip, const struct dep *dep,
 		    const char *note)
 {
-	table_row(page, job_row(page, job), ref(flip), job_row(page, dep_job(page->model, dep)),
+	table_row(page, job_row(page, job), (s32)flip, job_row(page, dep_job(page->model, dep)),
 		  text(page, fence_text(dep_fence(page->model, dep)).text), text(page, note));
 }
 
@@ -323,7 +318,7 @@ static void put_segment(struct html_page *page, u32 set, const struct growth *gr
 
 	table_row(page, set, rel(page, part->from), rel(page, part->to),
 		  text(page, cause_name(part->cause)), text(page, detail_names[part->detail]),
-		  job_row(page, part->job), cause_is_task(part->cause) ? ref(part->task) : -1,
+		  job_row(page, part->job), cause_is_task(part->cause) ? (s32)part->task : -1,
 		  fence_name(page, part->cause == CAUSE_FENCE ? part->fence : NONE),
 		  text(page, words.text), growth->ns, growth->typical_ns);
 }
@@ -394,7 +389,7 @@ static void put_frames(struct html_page *page)
 		table_row(page, label_comm(tl, tl->streams.list.at[at->stream].client),
 			  text(page, words_stutter(&tl->streams, at).text),
 			  rel(page, at->from), rel(page, at->to), stream_track(tl, at->stream),
-			  ref(at->same_as));
+			  (s32)at->same_as);
 	vec_for_each(frame, &slow.list) {
 		const char *name = model_name(model, model->markers.at[frame->marker].name);
 

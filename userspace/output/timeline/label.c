@@ -4,6 +4,7 @@
 #include "output/common/phrase.h"
 #include "output/frames/frames.h"
 #include "output/timeline/timeline.h"
+#include "util/span.h"
 
 #define MISSING	"not in the trace"
 
@@ -22,15 +23,26 @@ static u32 store(struct timeline *tl, char *text)
 	return number;
 }
 
+/* A kernel address has the top bit of 32 or 64. A quoted line may have it bare, or cut short. */
+static bool is_address(const char *at, const char *end, u64 value)
+{
+	bool prefixed = !strncmp(at, "0x", 2);
+
+	if (value >> 32)
+		return (prefixed && value >> 63) || !strncmp(prefixed ? at + 2 : at, "ff", 2);
+	/* A decimal number is none, and nor is a device such as "fde60000.gpu". */
+	return value >> 31 && (prefixed || (end - at == 8 && strspn(at, "0123456789") < 8 &&
+					    !is_word(end[*end == '.'])));
+}
+
 u32 label_text(struct timeline *tl, const char *raw)
 {
 	char *text = text_escape(raw ?: "");
 
-	/* A function with no symbol is named by its address, which has the top bit of 32 or 64. */
-	for (char *at = text, *end, *hidden; (at = strstr(at, "0x")); at++) {
+	for (char *at = text, *end, *hidden; (at = strpbrk(at, "089abcdef")); at++) {
 		u64 address = strtoull(at, &end, 16);
 
-		if (address >> 31 != 1 && address >> 63 != 1)
+		if ((at > text && is_word(at[-1]) && at[1] != 'x') || !is_address(at, end, address))
 			continue;
 		hidden = xasprintf("%.*s%s%s", (int)(at - text), text,
 				   phrase_address(tl, address).text, end);

@@ -321,15 +321,6 @@ static void put_slice(struct perfetto_writer *writer, const struct track *track,
 		put_end(writer, uuid, span->to, ANCHOR_END(span));
 }
 
-static void put_sample(struct perfetto_writer *writer, const struct track_span *span, u64 uuid)
-{
-	Pf__TrackEvent event = PF__TRACK_EVENT__INIT;
-
-	set(&event, type, PF__TRACK_EVENT__TYPE__TYPE_COUNTER);
-	set(&event, counter_value, span->ref);
-	put_event(writer, &event, uuid, span->from, ANCHOR_NONE);
-}
-
 static void close_markers(struct perfetto_writer *writer, u64 uuid, s64 time)
 {
 	while (writer->open.len && writer->open.at[writer->open.len - 1] <= time)
@@ -359,6 +350,7 @@ static void put_markers(struct perfetto_writer *writer, const struct track *trac
 
 static void put_track(struct perfetto_writer *writer, const struct track *track, u64 parent)
 {
+	Pf__TrackEvent sample = PF__TRACK_EVENT__INIT;
 	u64 lanes;
 
 	if (track->kind == TRACK_MARKERS && track_is_of_thread(track)) {
@@ -366,9 +358,11 @@ static void put_track(struct perfetto_writer *writer, const struct track *track,
 		return;
 	}
 	lanes = put_lanes(writer, track, parent);
+	set(&sample, type, PF__TRACK_EVENT__TYPE__TYPE_COUNTER);
 	vec_for_each(span, &track->spans) {
+		set(&sample, counter_value, span->ref);
 		if (track_is_counter(track))
-			put_sample(writer, span, lanes);
+			put_event(writer, &sample, lanes, span->from, ANCHOR_NONE);
 		else
 			put_slice(writer, track, span, lanes + span->lane);
 	}

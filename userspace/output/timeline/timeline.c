@@ -38,31 +38,26 @@ struct track_id {
 	u32 ref;
 };
 
-static u32 group_get(struct timeline *tl, struct track_group want)
-{
-	/* A process has only one group. It takes the first kind that any track asks for. */
-	u32 key = group_is_process(&want) ? GROUP_CLIENT : want.kind;
-	u32 index = map_number(&tl->group_map, key, want.ref);
-
-	if (index == tl->groups.len)
-		vec_push(&tl->groups, want);
-	tl->groups.at[index].kind = min(tl->groups.at[index].kind, want.kind);
-	return index;
-}
-
-static struct track *track_get(struct timeline *tl, struct track_id id)
-{
-	u32 group = group_get(tl, id.group);
-
-	return map_element(&tl->track_map, (u64)group << 32 | id.kind, id.ref, &tl->tracks,
-			   (struct track){ id.kind, id.ref, group });
-}
-
 static void add_span(struct timeline *tl, struct track_id id, s64 from, s64 to, s64 ref)
 {
+	/* A process has only one group. It takes the first kind that any track asks for. */
+	u32 key = group_is_process(&id.group) ? GROUP_CLIENT : id.group.kind, index;
+	struct track_group *group;
+	struct track *track;
+
 	to = max(from, to);
-	if (time_known(from) && from <= tl->to && to >= tl->from)
-		vec_push(&track_get(tl, id)->spans, (struct track_span){ from, to, ref });
+	if (!time_known(from) || from > tl->to || to < tl->from)
+		return;
+	group = map_element(&tl->group_map, key, id.group.ref, &tl->groups, id.group);
+	group->kind = min(group->kind, id.group.kind);
+	if (id.kind == TRACK_STATES &&
+	    tl->model->tasks.at[id.ref].slices.at[ref].state == TASK_RUNNING)
+		group->running_ns = time_add(group->running_ns, to - from);
+
+	index = group - tl->groups.at;
+	track = map_element(&tl->track_map, (u64)index << 32 | id.kind, id.ref, &tl->tracks,
+			    (struct track){ id.kind, id.ref, index });
+	vec_push(&track->spans, (struct track_span){ from, to, ref });
 }
 
 static struct track_id on_ring(const struct timeline *tl, enum track_kind kind, u32 ring)
@@ -384,16 +379,6 @@ static void add_gaps(struct timeline *tl)
 		}
 }
 
-static void sum_running(struct timeline *tl, const struct track *track)
-{
-	const struct task *task = &tl->model->tasks.at[track->ref];
-	struct track_group *group = &tl->groups.at[track->group];
-
-	vec_for_each(span, &track->spans)
-		if (task->slices.at[span->ref].state == TASK_RUNNING)
-			group->running_ns = time_add(group->running_ns, span->to - span->from);
-}
-
 static int compare_groups(const struct model *model, const struct track_group *a,
 			  const struct track_group *b)
 {
@@ -441,9 +426,6 @@ void timeline_build(struct timeline *tl, const struct model *model, const struct
 	add_markers_and_vblanks(tl);
 	add_streams(tl);
 
-	vec_for_each(track, &tl->tracks)
-		if (track->kind == TRACK_STATES)
-			sum_running(tl, track);
 	if (tl->tracks.len)
 		qsort_r(tl->tracks.at, tl->tracks.len, sizeof(*tl->tracks.at),
 			compare_tracks, tl);

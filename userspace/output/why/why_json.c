@@ -63,9 +63,8 @@ static struct cell cell_relation(const struct why *why, const struct segment *se
 	return cell_text(segment_is_only_ahead(model, segment) ? "behind" : "dependency");
 }
 
-static const struct column segment_columns[] = {
-	{ "from_ns" }, { "to_ns" }, { "relation" }, WHO_COLUMNS
-};
+static const struct column segment_columns[] =
+	WITH_WHO_COLUMNS({ "from_ns" }, { "to_ns" }, { "relation" });
 
 static void fill_segment(const void *context, u32 row, struct cell *cells)
 {
@@ -78,9 +77,8 @@ static void fill_segment(const void *context, u32 row, struct cell *cells)
 	fill_who(why->model, segment, &cells[3]);
 }
 
-static const struct column culprit_columns[] = {
-	{ "ns" }, { "parts" }, { "relation" }, WHO_COLUMNS
-};
+static const struct column culprit_columns[] =
+	WITH_WHO_COLUMNS({ "ns" }, { "parts" }, { "relation" });
 
 static void fill_culprit(const void *context, u32 row, struct cell *cells)
 {
