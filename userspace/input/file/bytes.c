@@ -179,8 +179,8 @@ static int copy_member(struct copy *copy)
 	}
 	if (copy_problem(copy))
 		source_damage(copy->source,
-			      "only its first %" PRIu64 " bytes can be read or unpacked (%s); the rest is missing",
-			      written, copy_problem(copy));
+			      "only its first %llu bytes can be read or unpacked (%s); the rest is missing",
+			      (unsigned long long)written, copy_problem(copy));
 	err = err ?: bytes_map(copy->bytes, copy->source, fd, written);
 	os_close(&fd);
 	return err;
@@ -204,8 +204,7 @@ static int copy_archive(struct copy *copy, struct archive_entry *entry)
 	} while (!err && copy->len >= 0 && copy_next(copy, &entry));
 	if (err || bytes->data.len)
 		return err;
-	return copy_refuse(copy,
-			   "is an archive with no trace in it, or only a compressed one; unpack it, and name the trace");
+	return copy_refuse(copy, "has no trace in it that is not packed again; unpack it first");
 }
 
 static int copy_load(struct copy *copy, int fd)
@@ -257,16 +256,18 @@ int bytes_load(struct bytes *bytes, struct source *source, int fd, u64 limit)
 		archive_read_support_format_empty,
 	};
 	int own_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0), err;
+	struct archive *archive;
 	struct copy *copy;
 	struct stat st;
 
 	if (own_fd < 0)
 		return fail(source, "cannot read", "");
 	copy = xmalloc(sizeof(*copy));
-	*copy = (struct copy){ bytes, source, must_alloc(archive_read_new()), limit };
+	archive = must_alloc(archive_read_new());
+	*copy = (struct copy){ bytes, source, archive, limit };
 	copy->file = must_alloc(gzdopen(own_fd, "r"));
 	for (size_t i = 0; i < ARRAY_SIZE(supports); i++)
-		if (supports[i](copy->archive) == ARCHIVE_FATAL)
+		if (supports[i](archive) == ARCHIVE_FATAL)
 			out_of_memory();
 	/* The files of tracefs have a size of 0, so they are copied like a pipe. */
 	if (!fstat(fd, &st) && S_ISREG(st.st_mode))

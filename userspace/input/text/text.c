@@ -101,7 +101,7 @@ static void reader_take_stack(struct reader *reader, struct span rest, bool from
 							     &reader->addresses[record->depth]);
 		record->depth++;
 	}
-	if (record->depth)
+	if (tp->decode && record->depth)
 		tp->decode(reader->decoder, record);
 }
 
