@@ -16,7 +16,8 @@ lint_module := $(filter kernel/% include/%,$(lint_c)) $(if $(filter selftests/%,
 		$(filter selftests/%,$(lint_c))))
 lint_module += $(filter selftests/sim/driver/% selftests/sim/kms/% selftests/locks/% selftests/real/standin/%,\
 	$(lint_c))
-lint_program := $(filter %.c,$(filter-out $(lint_module),$(lint_c)))
+# What is in selftests/musl conflicts with glibc's headers.
+lint_program := $(filter %.c,$(filter-out $(lint_module) selftests/musl/%,$(lint_c)))
 L := $(O)/lint
 
 lint:

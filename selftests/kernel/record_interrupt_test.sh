@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # What happens to the machine during a recording is named, and no program is blamed for it.
+# With --slow it runs the cases that "make check" has no time for.
 # shellcheck disable=SC2016
 
 . "$(dirname "$0")/../lib/tap.sh"
@@ -147,7 +148,12 @@ two_with_exact_locks()
 	finish INT
 }
 
-run_case "gpuline.ko is unloaded" unload
+if [ "${1-}" = --slow ]; then
+	run_case "gpuline.ko is unloaded" unload
+	run_case "another program fills the disk" fill_disk
+	run_case "the lock threshold stays at 0 until the last recorder ends" two_with_exact_locks
+	tap_done
+fi
 run_case "gpuline.ko is unloaded and at once loaded again" unload reload
 if [ -e /sys/power/pm_test ] && has /sys/power/state freeze; then
 	run_case "the machine is suspended" suspend_and_resume
@@ -155,6 +161,4 @@ else
 	tap_skip "the machine is suspended" "the kernel lacks CONFIG_SUSPEND or CONFIG_PM_DEBUG"
 fi
 run_case "the driver is unbound with jobs in flight" unbind
-run_case "another program fills the disk" fill_disk
-run_case "the lock threshold stays at 0 until the last recorder ends" two_with_exact_locks
 tap_done

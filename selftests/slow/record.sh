@@ -10,6 +10,7 @@ for kernel in ${K:-6.1 6.12 latest}; do
 	for suite in options flight; do
 		suites+=("$kernel $suite=selftests/vm/run -k $kernel -- selftests/record/$suite.sh")
 	done
+	suites+=("$kernel interrupt=selftests/vm/run -k $kernel -- selftests/kernel/record_interrupt_test.sh --slow")
 done
 exec selftests/lib/runner "${suites[@]}" \
 	"arm64 pmu=selftests/vm/run -k arm64 --icount -- selftests/record/pmu.sh"

@@ -25,7 +25,7 @@ static const char *opt_output(const char *arg, void *value)
 
 	for (u32 i = 0; i < ARRAY_SIZE(other_formats); i++)
 		if (!strcasecmp(strrchr(arg, '.') ?: "", other_formats[i]))
-			return "a name for an uncompressed trace.dat, such as bug.dat; compress that afterwards, or make a page of it with 'gpuline timeline -o'";
+			return "a name such as bug.dat, since it writes an uncompressed trace.dat";
 	return opt_string(arg, value);
 }
 

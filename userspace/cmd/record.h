@@ -22,7 +22,8 @@ struct progress {
 
 void progress_begin(const struct record_config *config, struct diag *diag);
 /* Prints new warnings and losses and, on a terminal, a status line. */
-void progress_show(struct progress *progress, const struct record_status *status, struct diag *diag);
+void progress_show(struct progress *progress, const struct record_status *status,
+		   struct diag *diag);
 /* Erases the status line. Call it before printing anything else. */
 void progress_clear(struct progress *progress);
 /*
