@@ -52,10 +52,10 @@ expect_named()
 # expect_no_stutter FILE FROM TO: a busy host causes stutters of its own, but none can span a gap.
 expect_no_stutter()
 {
-	gpuline frames --json "$1" >frames 2>/dev/null
+	gpuline frames --json "$1" >stutters 2>/dev/null
 	expect [ "$(jq --argjson from "$2" --argjson to "$3" \
 		'(.streams | length > 0) and all(.stutters[]; .to_ns <= $from or .from_ns >= $to)' \
-		frames)" = true ]
+		stutters)" = true ]
 }
 
 # unload [reload]
@@ -79,12 +79,12 @@ suspend_and_resume()
 	local delay=/sys/module/suspend/parameters/pm_test_delay former times
 
 	record_game
-	read -r former <$delay
-	echo 1 >$delay
+	read -r former <"$delay"
+	echo 1 >"$delay"
 	echo freezer >/sys/power/pm_test
 	echo freeze >/sys/power/state
 	echo none >/sys/power/pm_test
-	echo "$former" >$delay
+	echo "$former" >"$delay"
 	echo 'a private message' >/dev/kmsg
 	finish_later
 	end_game
@@ -105,13 +105,13 @@ unbind()
 	gpuline-workload stuck --delay 1ms --then ': >ready; cat release' >/dev/null 2>&1 &
 	workload=$!
 	: <ready
-	echo gpuline_sim.0 >$driver/unbind &
+	echo gpuline_sim.0 >"$driver/unbind" &
 	unbinder=$!
 	expect await has said 'warning: the driver of gpuline_sim.0 was unbound'
 	finish_later
 	: >release
 	wait "$workload" "$unbinder"
-	echo gpuline_sim.0 >$driver/bind
+	echo gpuline_sim.0 >"$driver/bind"
 	expect_named trace.dat 'the driver of gpuline_sim.0 was unbound, so'
 	expect lacks json 'gpuline_sim.1 was unbound'
 }

@@ -10,7 +10,7 @@
 #include "util/cursor.h"
 
 #ifndef __always_inline
-#define __always_inline	inline __attribute__((__always_inline__))
+#define __always_inline	inline
 #endif
 
 /* A record begins with 32 bits: 5 of type, and 27 of time since the previous record. */
