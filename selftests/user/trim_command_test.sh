@@ -65,6 +65,20 @@ for command in report frames jobs "why --frame" "locks --by stack"; do
 		"$(answer $command --json redacted.dat | query -c "$same" | md5sum)"
 done
 
+# The host becomes "ga.me". The kernel's release has all of that, and a task its first part.
+LC_ALL=C sed 's/guest/ga.me/g; s/doomed/ga-ing/g; s/-amd64/-ga.me/g' plain.dat >domain.dat
+answer trim --redact domain.dat -o redacted.dat >/dev/null
+expect_json "a host's name goes from tasks and from the release, with or without its domain" \
+	'[true,true]' '[(.kernel | endswith("-xxxxx")), any(.clients[]; .comm == "xx-ing")]' \
+	report redacted.dat
+tap_check "trace-cmd dump reads the options" grep -q "4096.*Page size" \
+	<(trace-cmd dump --options -i redacted.dat 2>&1)
+
+head -c $(($(stat -c %s demo.dat) * 9 / 10)) demo.dat >cut.dat
+answer trim cut.dat -o copy.dat >/dev/null 2>&1
+expect "the copy of a damaged trace fails the budget for lost events" 3 'not ok . lost=0' \
+	check -b lost=0 copy.dat
+
 ln -s demo.dat link.dat
 ln demo.dat twin.dat
 for name in demo.dat link.dat twin.dat; do

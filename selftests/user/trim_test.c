@@ -127,7 +127,7 @@ TEST_F_TIMEOUT(trim, a_copy_of_a_file_cut_short_says_so, PATIENCE)
 			TH_LOG("seed %u", seed);
 		EXPECT_LE(0, count_gaps(self))
 			TH_LOG("seed %u", seed);
-		EXPECT_TRUE(loaded_says(&self->copy, "cut short or damaged"));
+		EXPECT_TRUE(loaded_says(&self->copy, "a copy of a damaged trace"));
 	}
 	EXPECT_LT(30, copied);
 }

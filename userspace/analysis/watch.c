@@ -149,13 +149,9 @@ static s64 stream_needed_from(const struct stream *stream, s64 judged_until)
 static void forget_streams(struct watch *watch)
 {
 	bool has_room = watch->list.len <= MAX_REMEMBERED;
-	u32 kept = 0;
 
-	vec_for_each(watched, &watch->list)
-		if (watched->seen > watch->model->end - WATCH_LONGEST_NS ||
-		    (has_room && (watched->stutters || watched->active)))
-			watch->list.at[kept++] = *watched;
-	watch->list.len = kept;
+	vec_filter(watched, &watch->list, watched->seen > watch->model->end - WATCH_LONGEST_NS ||
+		   (has_room && (watched->stutters || watched->active)));
 	vec_sort_by(&watch->list, DOWN(active), UP(crtc), UP(pid));
 }
 

@@ -93,6 +93,10 @@ int cmd_trim(int argc, char **argv)
 		range.to = filter_to(&filter, trace.model);
 		if (stutter)
 			choose_around(&range, &streams, &streams.stutters.at[stutter - 1]);
+		/* The events from which such a gap was inferred are not copied. */
+		vec_for_each(gap, &trace.model->interruptions)
+			if (gap->from < range.from)
+				meta_interrupt(&input_dat(trace.input)->meta, *gap);
 		err = write_file(&trace, &range, path, output);
 	}
 	streams_free(&streams);

@@ -47,16 +47,6 @@ static inline u32 survivors_slide(void *elements, u32 len, size_t size, u32 *sur
 #define vec_slide(vec, survivors) \
 	((vec)->len = survivors_slide((vec)->at, (vec)->len, sizeof(*(vec)->at), survivors))
 
-/* Keeps the elements for which @wanted, an expression of the pointer @pos, is true. */
-#define vec_filter(pos, vec, wanted) do {						\
-	typeof(vec) k_ = (vec);								\
-	u32 kept_ = 0;									\
-	vec_for_each(pos, k_)								\
-		if (wanted)								\
-			k_->at[kept_++] = *pos;						\
-	k_->len = kept_;								\
-} while (0)
-
 /* Like vec_drop_front(), but frees spare memory, or each task would keep its peak for ever. */
 #define vec_prune_front(vec, count) do {						\
 	typeof(vec) p_ = (vec);								\

@@ -136,13 +136,19 @@ static void compress(struct bytebuf *data)
 	*data = out;
 }
 
+/* "trace-cmd dump" loses its place at an unknown option if the options are compressed. */
+static bool is_compressed(const struct dat_writer *writer, u16 id)
+{
+	return writer->compress && id != DAT_DONE;
+}
+
 static void write_section_header(struct dat_writer *writer, u16 id, u64 offset, u64 end)
 {
 	struct {
 		u16 id, compressed;
 		u32 description;	/* the first string */
 		u64 size;
-	} header = { id, writer->compress, 0, end - offset - SECTION_HEADER_SIZE };
+	} header = { id, is_compressed(writer, id), 0, end - offset - SECTION_HEADER_SIZE };
 
 	write_at(writer, &header, sizeof(header), offset);
 }
@@ -157,7 +163,7 @@ static void write_section(struct dat_writer *writer, u16 id, u32 length_size, st
 	else if (length_size || !data.len)
 		bytebuf_u32(&out, data.len);
 	bytebuf_add(&out, data.at, data.len);
-	if (writer->compress)
+	if (is_compressed(writer, id))
 		compress(&out);
 	writer->section[id] = writer->end;
 	writer->end += SECTION_HEADER_SIZE + out.len;

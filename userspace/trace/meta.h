@@ -50,7 +50,7 @@ struct meta {
 	u32 host;
 	u32 stop_reason;	/* a clause, such as "the command ended" */
 	enum stop_kind stop_kind;
-	bool cut_short;		/* the recorder never finished: this comes from its spool */
+	bool cut_short;		/* this comes from a spool, or from a damaged trace */
 	s64 end;		/* until when every buffer covers every CPU; or TIME_UNKNOWN */
 	u64 lock_drops;
 	VEC(struct meta_buffer) buffers;

@@ -116,7 +116,8 @@ void redactor_free(struct redactor *redactor)
 
 void redact_text(const struct redactor *redactor, char *text, size_t len)
 {
-	size_t host = strlen(redactor->host ?: ""), digits = 0;
+	const char *name = redactor->host ?: "";
+	size_t host = strcspn(name, "."), digits = 0;
 
 	for (size_t end = 1; end <= len; end++) {
 		digits = isxdigit((u8)text[end - 1]) ? digits + 1 : 0;
@@ -124,8 +125,11 @@ void redact_text(const struct redactor *redactor, char *text, size_t len)
 			memset(text + end - ADDRESS_DIGITS, 'x', ADDRESS_DIGITS);
 		if (host && end >= host && (end == len || !is_word(text[end])) &&
 		    (end == host || !is_word(text[end - host - 1])) &&
-		    !memcmp(text + end - host, redactor->host, host))
-			memset(text + end - host, 'x', host);
+		    !memcmp(text + end - host, name, host))
+			/* The domain goes too, as far as it follows. */
+			for (size_t i = 0; i < len - end + host && name[i] &&
+			     text[end - host + i] == name[i]; i++)
+				text[end - host + i] = 'x';
 	}
 }
 

@@ -48,6 +48,16 @@ void vec_grow(void *at, u32 *cap, size_t want, size_t size);
 		memmove(d_->at, d_->at + n_, d_->len * sizeof(*d_->at));		\
 } while (0)
 
+/* Keeps the elements for which @wanted, an expression of the pointer @pos, is true. */
+#define vec_filter(pos, vec, wanted) do {						\
+	typeof(vec) k_ = (vec);								\
+	u32 kept_ = 0;									\
+	vec_for_each(pos, k_)								\
+		if (wanted)								\
+			k_->at[kept_++] = *pos;						\
+	k_->len = kept_;								\
+} while (0)
+
 #define vec_sort(vec, cmp) do {								\
 	typeof(vec) s_ = (vec);								\
 	if (s_->len)									\

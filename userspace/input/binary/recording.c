@@ -47,7 +47,7 @@ static void apply_outcome(struct source *source, const struct meta *meta)
 
 	if (meta->cut_short)
 		source_damage(source,
-			      "its recorder never finished; the last moments may be missing");
+			      "its recorder never finished, or it is a copy of a damaged trace; the last moments may be missing");
 	else
 		source->info.end = min(meta->end, TIME_MAX);
 	if (meta->cut_short || meta->stop_kind == STOP_NO_ROOM)

@@ -166,14 +166,16 @@ static void describe(struct trimmer *tr, bool whole)
 {
 	const struct trace_info *info = &tr->dat->source->info;
 	struct meta *meta = &tr->dat->meta;
-	bool foreign = !meta->tasks.len;
-	u32 kept = 0;
+	bool foreign = !meta->tasks.len, damaged = info->truncated && !meta->cut_short;
+	char *release = xstrdup(names_get(meta->names, info->kernel) ?: "");
 
-	meta->kernel = info->kernel;
+	/* A kernel that its user built often has the host's name in its release. */
+	if (tr->range->redact)
+		redact_text(&tr->redactor, release, strlen(release));
+	meta->kernel = info->kernel ? meta_name(meta, release) : NAME_UNKNOWN;
+	free(release);
 	meta->host = tr->range->redact ? NAME_UNKNOWN : info->host;
 	tr->head.clock = names_get(meta->names, info->clock) ?: "";
-	if (info->truncated && !meta->cut_short)
-		meta_note(meta, "it was made from a trace that was cut short or damaged");
 	if (!whole)
 		meta->counters.len = 0;
 	if (tr->range->to < (time_known(meta->end) ? min(meta->end, info->end) : info->end)) {
@@ -181,12 +183,10 @@ static void describe(struct trimmer *tr, bool whole)
 		meta->stop_kind = STOP_ORDINARY;
 		meta->cut_short = false;
 	}
+	meta->cut_short |= damaged;
 	meta->end = time_known(meta->end) ? min(meta->end, tr->range->to) : tr->range->to;
-
-	vec_for_each(interruption, &meta->interruptions)
-		if (interruption->to >= tr->range->from && interruption->from <= tr->range->to)
-			meta->interruptions.at[kept++] = *interruption;
-	meta->interruptions.len = kept;
+	vec_filter(gap, &meta->interruptions,
+		   gap->to >= tr->range->from && gap->from <= tr->range->to);
 
 	for (u32 i = 0; foreign && i < tr->dat->pages->decoder->tasks.len; i++) {
 		const struct event_task *known = &tr->dat->pages->decoder->tasks.at[i].task;
@@ -235,6 +235,8 @@ static void list_dropped(struct trimmer *tr)
 	if (tr->unknown)
 		diag_warn(diag, "dropped %" PRIu64 " event%s with a missing or unusable format",
 			  tr->unknown, plural(tr->unknown));
+	if (tr->range->redact && !tr->redactor.host)
+		diag_warn(diag, "the trace does not name its host, so a task or marker still may");
 	if (tr->range->redact && tr->head.part[HEAD_PRINTK].len) {
 		diag_warn(diag, "dropped the printk formats, which are listed by address");
 		tr->head.part[HEAD_PRINTK].len = 0;
