@@ -65,6 +65,23 @@ expect "the first line names the lock, its holder and a waiter" 0 \
 expect_json "a lock is chosen by its class, which waits that overlap share" '[["dma_resv",3]]' \
 	'[.locks[] | [.lock, .count]]' locks --lock dma_resv "$tmp/queue"
 
+expect "check names the holder, not the first owner, and its evidence" 3 \
+	'held by evictor .*\(evidence: lock_holder\)' check -b lock.max=1ms "$tmp/queue"
+
+{
+	waited other-11 1000 2000 40
+	waited evictor-30 3000 4000 40 0x120 " lock_class=mmap_lock"
+	waited game-10 0 9000 40 0x120 " lock_class=mmap_lock"
+} | trace overlaps
+expect_json "also with a wait that ends much later" 3 .count locks --lock mmap_lock "$tmp/overlaps"
+
+{
+	waited game-10 0 50 30 | sed 's/ret=0/ret=-35/'
+	released evictor-30 900000 900100 11 unrelated
+} | trace late
+expect_json "a later hold by the same task does not give the function" '[["evictor",null]]' \
+	'[.locks[] | [.owner_comm, .holder]]' locks --by owner "$tmp/late"
+
 queue_of_three | trace turns
 expect_json "without releases, a task has the lock from the end of its wait" \
 	'[["evictor",180,"acquisition"],["quick",3,"owner_pid"],["game",2,"acquisition"]]' \
@@ -132,6 +149,12 @@ expect_json "a sampled release stands for those just before it" \
 	'[[null,2,false],["evict",1,true]]' "$holders" locks --by holder "$tmp/sampled"
 expect_json "but not with --exact" '[[null,3,false]]' "$holders" \
 	locks --by holder --exact "$tmp/sampled"
+for name in queue sampled; do
+	{ frame_behind_hog 47; grep lock_ "$tmp/$name" | tail -n 2; } | sort -sk4,4 >"$tmp/with-jobs"
+	"$GPULINE" timeline "$tmp/with-jobs" -o "$tmp/$name.pftrace"
+done
+tap_equal "the timeline gives an owner's evidence, and no owner from a sample" "1 0" \
+	"$(grep -acm1 evidence "$tmp/queue.pftrace") $(grep -acm1 evidence "$tmp/sampled.pftrace")"
 
 {
 	released slow-30 0 90000 11 evict
@@ -147,6 +170,7 @@ expect_json "and its owner is that of its longest part" '"slow"' '.locks[0].owne
 
 released slow-30 0 90000 10 evict | trace alone
 expect "releases alone do not show that nobody waited" 1 "has no lock events" locks "$tmp/alone"
+expect "nor do they pass a budget" 3 'no lock events' check -b lock.max=1ms "$tmp/alone"
 
 # held: the game's frame waits 60 ms for holder-30, whose events are read from stdin.
 held()

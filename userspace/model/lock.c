@@ -146,13 +146,14 @@ static void find_holders(struct model *model, const struct lock_wait *wait)
 static void share_name(struct locks *locks, struct map *named, u32 index)
 {
 	struct lock_wait *wait = &locks->waits.at[index];
-	u32 other = map_get(named, wait->lock, 0);
+	u32 known = map_get(named, wait->lock, 0);
+	const struct lock_wait *other = known == NONE ? NULL : &locks->waits.at[known];
 
-	if (wait->name)
+	/* Going forwards, keep the named wait that ends last; going back, that which began first. */
+	if (wait->name && (!other || index > known || wait->from < other->from))
 		map_set(named, wait->lock, 0, index);
-	else if (other != NONE && locks->waits.at[other].from <= wait->to &&
-		 wait->from <= locks->waits.at[other].to)
-		wait->name = locks->waits.at[other].name;
+	else if (!wait->name && other && other->from <= wait->to && wait->from <= other->to)
+		wait->name = other->name;
 }
 
 void locks_finalize(struct model *model)
@@ -249,7 +250,8 @@ struct lock_turn lock_turn_at(const struct model *model, const struct lock_wait 
 		found = sample;
 	} else {
 		from = seen.before ? seen.before->to : from;
-		if (found && release.after && found->task == release.after->task)
+		if (found && release.after && found->task == release.after->task &&
+		    release.after->from <= wait->to)
 			found = release.after;
 	}
 

@@ -41,14 +41,17 @@ static const struct why *explain_offender(struct explainer *explainer,
 static struct phrase words_longest_wait(const struct model *model, const struct verdict *verdict)
 {
 	const struct lock_wait *wait;
+	struct lock_turn turn;
 
 	if (!has_offender(verdict) || verdict->found.lock_wait == NONE)
 		return (struct phrase){ "" };
 	wait = &model->locks.waits.at[verdict->found.lock_wait];
-	return phrase("the longest wait took %s from %s s, with %s",
+	turn = lock_main_turn(model, wait);
+	return phrase("the longest wait took %s from %s s, with %s%s",
 		      units_duration(lock_wait_ns(wait)).text,
 		      units_seconds(time_between(model->start, wait->from)).text,
-		      words_lock(model, wait, lock_main_turn(model, wait).to, false).text);
+		      words_lock(model, wait, turn.to, false).text, lock_holder(&turn) == NONE ? "" :
+		      phrase(" (evidence: %s)", evidence_names[turn.evidence]).text);
 }
 
 static struct phrase amount_text(const struct budget *budget, s64 amount)

@@ -347,6 +347,7 @@ static void describe_state(struct label *label, const struct slice *slice)
 static void describe_lock(struct label *label, const struct lock_wait *wait)
 {
 	const struct model *model = label->tl->model;
+	struct lock_turn turn = lock_main_turn(model, wait);
 
 	label_set(label, "lock", model_name(model, wait->caller.function) ?: "lock wait");
 	if (wait->stack != NONE)
@@ -354,7 +355,9 @@ static void describe_lock(struct label *label, const struct lock_wait *wait)
 	property_text(label, "type", lock_type_name(wait->flags));
 	property_text(label, "lock",
 		      model_name(model, wait->name) ?: phrase_address(label->tl, wait->lock).text);
-	property_task(label, "owner", lock_main_turn(model, wait).task);
+	property_task(label, "owner", lock_holder(&turn));
+	if (lock_holder(&turn) != NONE)
+		property_text(label, "evidence", evidence_names[turn.evidence]);
 	if (wait->ret)
 		property_text(label, "error", units_errno(wait->ret).text);
 	if (wait->flags & GPULINE_LOCK_SAMPLED)
