@@ -134,7 +134,8 @@ fill_disk()
 	umount disk
 }
 
-# The first to begin is the first to end. The end of every case checks that the value is back.
+# two_with_exact_locks SIGNAL: the first to begin gets it. The end of every case checks that the
+# value is back.
 two_with_exact_locks()
 {
 	local first
@@ -142,8 +143,8 @@ two_with_exact_locks()
 	start --no-{sched,markers} --exact-locks -o first.dat
 	first=$recorder
 	start --no-{sched,markers} --exact-locks
-	kill -INT "$first"
-	wait "$first"
+	kill "-$1" "$first"
+	wait "$first" 2>/dev/null
 	expect has "$threshold" '^0$'
 	finish INT
 }
@@ -151,7 +152,8 @@ two_with_exact_locks()
 if [ "${1-}" = --slow ]; then
 	run_case "gpuline.ko is unloaded" unload
 	run_case "another program fills the disk" fill_disk
-	run_case "the lock threshold stays at 0 until the last recorder ends" two_with_exact_locks
+	run_case "the lock threshold stays at 0 until the last recorder ends" two_with_exact_locks INT
+	run_case "the last recorder restores it, though the other was killed" two_with_exact_locks KILL
 	tap_done
 fi
 run_case "gpuline.ko is unloaded and at once loaded again" unload reload

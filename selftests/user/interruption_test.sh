@@ -62,7 +62,11 @@ for message in 'PM: suspend' 'PM: hibernation: hibernation'; do
 done
 tap_equal "frames finds no stutter, and says why" '[0,true]' \
 	"$(ask '[(.stutters | length), any(.warnings[]; test("was suspended"))]' frames)"
-tap_equal "why does not blame the job" '"unknown"' "$(ask .culprit.cause why)"
+tap_equal "why does not blame the job" '"unknown"' \
+	"$(answer why --json "$tmp/trace" 8:100 2>/dev/null | query -c .culprit.cause)"
+tap_equal "nor does it choose it as the slowest" true "$(ask '.culprit.ns < 1e7' why)"
+"$GPULINE" check "$tmp/trace" -b latency.max=10ms >"$tmp/verdict" 2>&1
+tap_equal "it breaks no budget, but the gap leaves the result open" 3 $?
 
 game stall=0.9 message='PM: suspend' stuck=1
 tap_equal "a job that never ends after the resume is still stuck" '[1,true]' \

@@ -32,7 +32,7 @@ refuses 2 'not both' --exact-locks --no-locks -p 1 -- true
 refuses 2 'nothing to record' --no-{jobs,fences,vblanks,markers,locks,sched} --exact-locks
 refuses 2 '--no-jobs' --slow 1ms --no-jobs --exact-locks --no-locks
 refuses 2 'to see frames' --stutter --no-{jobs,vblanks,markers,locks} --exact-locks
-for name in bug.html bug.dat.xz BUG.PFTRACE; do
+for name in bug.html bug.dat.xz bug.dat.zstd BUG.PFTRACE; do
 	refuses 2 'uncompressed trace.dat' -o $name --counters
 done
 refuses 2 'needs a command' -o html.d/bug.2 --counters

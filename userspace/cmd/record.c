@@ -21,6 +21,7 @@ static const char *opt_output(const char *arg, void *value)
 	static const char *const other_formats[] = {
 		".html", ".htm", ".pftrace", ".perfetto-trace", ".txt", ".csv", ".json", ".spool",
 		".gz", ".xz", ".zst", ".bz2", ".lz4", ".lzma", ".zip", ".7z", ".tar", ".tgz",
+		".zstd", ".lz", ".lzo", ".br", ".z", ".txz", ".tzst", ".svg", ".png",
 	};
 
 	for (u32 i = 0; i < ARRAY_SIZE(other_formats); i++)

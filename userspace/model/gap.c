@@ -28,7 +28,9 @@ void gaps_add(struct model *model, const struct event *event)
 
 static struct gap *last_suspension(const struct model *model)
 {
-	return model->suspensions.len ? &model->suspensions.at[model->suspensions.len - 1] : NULL;
+	u32 count = model->suspensions.list.len;
+
+	return count ? &model->suspensions.list.at[count - 1] : NULL;
 }
 
 void gaps_note_suspend(struct model *model, const struct event *event)
@@ -38,7 +40,7 @@ void gaps_note_suspend(struct model *model, const struct event *event)
 	if (last && last->to == TIME_MAX)
 		last->to = event->time;
 	if (event->suspended)
-		vec_push(&model->suspensions, (struct gap){ event->time, TIME_MAX });
+		vec_push(&model->suspensions.list, (struct gap){ event->time, TIME_MAX });
 }
 
 void gaps_note_signal(struct model *model, const struct event *event)
@@ -92,7 +94,7 @@ void gaps_finalize(struct model *model)
 			model->last_job_event, TIME_MAX, RECORD_JOBS | RECORD_VBLANKS,
 			"jobs went on but their events stopped, as when a module is unloaded",
 		});
-	vec_for_each(suspension, &model->suspensions)
+	vec_for_each(suspension, &model->suspensions.list)
 		interrupt(model, (struct interruption){
 			suspension->from, suspension->to, RECORD_DEFAULT,
 			"the machine was suspended",
@@ -132,6 +134,12 @@ bool model_has_gap(const struct model *model, enum gap_kind kind, s64 from, s64 
 s64 model_gapless_until(const struct model *model, enum gap_kind kind, s64 from)
 {
 	return min(max(next_gap(&model->gaps[kind], from), from), TIME_MAX);
+}
+
+bool job_spans_suspension(const struct model *model, const struct job *job)
+{
+	return !(job->flags & JOB_OPEN) &&
+	       next_gap(&model->suspensions, job_first_seen(job)) < job_last_seen(model, job);
 }
 
 bool job_may_follow_lost(const struct model *model, const struct job *job, s64 previous)

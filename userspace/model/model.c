@@ -27,7 +27,7 @@ void model_free(struct model *model)
 	for (int kind = 0; kind < GAP_KINDS; kind++)
 		vec_free(&model->gaps[kind].list);
 	vec_free(&model->interruptions);
-	vec_free(&model->suspensions);
+	vec_free(&model->suspensions.list);
 	for (int list = 0; list < TURN_LISTS; list++)
 		vec_free(&model->locks.turns[list]);
 	vec_free(&model->jobs);

@@ -89,7 +89,7 @@ struct model {
 	struct job_index job_index;
 	struct last_signal signals[SIGNAL_SLOTS];	/* by the low bits of the CPU's number */
 	bool completions_unsorted;
-	VEC(struct gap) suspensions;
+	struct gaps suspensions;
 	s64 last_job_event;
 	s64 unseen_job_signal;		/* when a job that has no events last ended */
 	struct map fence_map, context_map, ring_map, sched_map, timeout_map, task_map;
@@ -125,6 +125,8 @@ u64 model_size(const struct model *model);
 bool model_has_gap(const struct model *model, enum gap_kind kind, s64 from, s64 to);
 /* Returns when the first gap at or after @from begins, or TIME_MAX if there is none. */
 s64 model_gapless_until(const struct model *model, enum gap_kind kind, s64 from);
+/* Whether @job ended, but took longer by the time that the machine needed to suspend and resume. */
+bool job_spans_suspension(const struct model *model, const struct job *job);
 
 /*
  * Whether @job may have waited behind one that ran in a recent gap. Its ring's last known

@@ -162,7 +162,7 @@ void model_prune(struct model *model, s64 time)
 	markers_prune(model, time);
 	for (int kind = 0; kind < GAP_KINDS; kind++)
 		prune_gaps(&model->gaps[kind], time);
-	vec_drop_front(&model->suspensions, vec_count_until(&model->suspensions, to, time));
+	vec_filter(gap, &model->suspensions.list, gap->to > time);
 	vec_drop_front(&model->locks.waits, vec_count_until(&model->locks.waits, to, time - 1));
 	for (int list = 0; list < TURN_LISTS; list++)
 		vec_filter(turn, &model->locks.turns[list], turn->to >= time);

@@ -32,6 +32,8 @@ s64 samples_add_job(struct samples *samples, const struct model *model, const st
 {
 	s64 ns = job_phase_ns(job, phase), seen = job_first_seen(job);
 
+	if (job_spans_suspension(model, job))
+		return TIME_UNKNOWN;
 	if (time_known(ns)) {
 		vec_push(&samples->values, ns);
 	} else if (job->flags & JOB_OPEN) {

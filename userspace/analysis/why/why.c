@@ -92,7 +92,8 @@ u32 why_slowest_job(const struct model *model, const struct filter *filter)
 		s64 ns = time_between(time_known(job->queued) ? job->queued : job_first_seen(job),
 				      job->flags & JOB_OPEN ? model->end : job_exact_end(job));
 
-		if (ns > longest && filter_job(filter, model, job)) {
+		if (ns > longest && filter_job(filter, model, job) &&
+		    !job_spans_suspension(model, job)) {
 			longest = ns;
 			slowest = job - model->jobs.at;
 		}

@@ -378,6 +378,8 @@ void tracer_close(struct tracer *tracer)
 				  tracefs_path(), instance->path, strerror(-err));
 	}
 	os_close(&lock);
+	/* A recorder that was killed meanwhile would otherwise keep the lock threshold at 0. */
+	instances_sweep(tracer->tracefs, tracer->diag);
 	os_close(&tracer->tracefs);
 	vec_free(&tracer->cpu_buffers);
 	vec_free(&tracer->removables);
