@@ -6,7 +6,7 @@ gpuline-y := kernel/main.o kernel/attach.o kernel/symbol.o kernel/layout.o
 gpuline-y += kernel/event.o kernel/dep.o kernel/job.o kernel/direct.o
 gpuline-y += kernel/sched_code.o kernel/scheduler.o
 gpuline-y += kernel/work.o kernel/flip.o kernel/display.o
-gpuline-y += kernel/lock.o kernel/lock_budget.o kernel/lock_owner.o kernel/lock_table.o
+gpuline-y += kernel/lock.o kernel/lock_budget.o kernel/lock_table.o
 gpuline-y += kernel/lock_class.o kernel/lock_holder.o kernel/lock_queue.o
 gpuline-y += kernel/stack.o kernel/stack_check.o kernel/stack_text.o
 

@@ -21,23 +21,22 @@
 #include "create_events.h"
 #include <trace/events/gpuline_lock.h>
 
-/* Our flags are uAPI. If the kernel's values ever change, lock_kind() must translate them. */
+/* Our flags are uAPI. If the kernel's values ever change, probe_begin() must translate them. */
 static_assert(LCB_F_SPIN == GPULINE_LOCK_SPIN && LCB_F_READ == GPULINE_LOCK_READ &&
 	      LCB_F_WRITE == GPULINE_LOCK_WRITE && LCB_F_RT == GPULINE_LOCK_RT &&
 	      LCB_F_PERCPU == GPULINE_LOCK_PERCPU && LCB_F_MUTEX == GPULINE_LOCK_MUTEX);
 
-static u32 lock_kind(unsigned int kernel_flags)
-{
-	/* A mutex that spins is still a mutex. */
-	return kernel_flags & LCB_F_MUTEX ? GPULINE_LOCK_MUTEX :
-					    kernel_flags & GPULINE_LOCK_KIND_BITS;
-}
-
 static void probe_begin(void *data, void *lock, unsigned int kernel_flags)
 {
 	/* A mutex fires this with LCB_F_SPIN first, and again without it before it sleeps. */
-	if (kernel_flags != LCB_F_MUTEX)
-		gpuline_wait_open(lock, lock_kind(kernel_flags));
+	if (kernel_flags == LCB_F_MUTEX)
+		return;
+	if (kernel_flags & LCB_F_MUTEX)
+		gpuline_wait_open_sleeping(lock, GPULINE_LOCK_MUTEX);
+	else if (kernel_flags & LCB_F_SPIN)
+		gpuline_wait_open_spinning(lock, kernel_flags & GPULINE_LOCK_KIND_BITS);
+	else
+		gpuline_wait_open_sleeping(lock, kernel_flags & GPULINE_LOCK_KIND_BITS);
 }
 
 /* The NMI-safe clock can step back a little while it is being adjusted. */

@@ -48,7 +48,4 @@ enum gpuline_lock_class gpuline_lock_class(const void *lock, u32 flags);
 int gpuline_holder_init(void);
 void gpuline_holder_exit(void);
 
-/* lock_owner.c */
-bool gpuline_lock_owner(const void *lock, u32 kind, pid_t *pid);
-
 #endif /* GPULINE_LOCK_H */

@@ -16,7 +16,7 @@
 #include <linux/timekeeping.h>
 #include <uapi/linux/gpuline.h>
 
-#include "lock.h"
+#include "lock_owner.h"
 #include "lock_table.h"
 
 /*
@@ -30,6 +30,7 @@
 #define CONTEXTS		(CONTEXT_LEVELS + INTERRUPTIBLE_LEVELS)
 
 #define BUCKET_BITS	8
+#define BUCKETS		(1 << BUCKET_BITS)
 #define WAYS		16
 
 /* An rwlock's waiters queue on a spinlock inside it, so a context can have one of each. */
@@ -39,32 +40,40 @@ enum { SLOT_SPINLOCK, SLOT_RWLOCK, SLOTS_PER_CONTEXT };
 
 struct cpu_waits {
 	struct open_wait slots[CPU_SLOTS];
+	unsigned int open;	/* how many of them; mostly none, so a search can skip them */
 };
 
 static DEFINE_PER_CPU(struct cpu_waits, cpu_waits);
 
-struct bucket {
-	unsigned long taken;	/* a bit for each slot, so that a search skips the free ones */
-	struct open_wait slots[WAYS];
-} ____cacheline_aligned;
-
-static struct bucket buckets[1 << BUCKET_BITS];
+/* For each bucket: a bit for each of its slots, so that a search skips the free ones. */
+static struct {
+	unsigned long ways;
+} ____cacheline_aligned taken[BUCKETS];
+static struct open_wait task_slots[BUCKETS * WAYS] ____cacheline_aligned;
 static atomic_long_t dropped;
 
-static struct bucket *bucket_of(const struct task_struct *task)
+/* The slots of one bucket that a search has yet to look at. */
+struct search {
+	unsigned long bucket;
+	unsigned long ways;
+};
+
+static __always_inline struct search search_for(const struct task_struct *task)
 {
-	return &buckets[hash_ptr(task, BUCKET_BITS)];
+	unsigned long bucket = hash_ptr(task, BUCKET_BITS);
+
+	return (struct search){ bucket, READ_ONCE(taken[bucket].ways) };
 }
 
-/* Return: @task's next slot in @ways, a copy of bucket->taken that this consumes; or NULL. */
-static __always_inline struct open_wait *next_of_task(struct bucket *bucket, unsigned long *ways,
+/* Return: @task's next slot, or NULL. */
+static __always_inline struct open_wait *next_of_task(struct search *search,
 						      const struct task_struct *task)
 {
 	struct open_wait *wait;
 
-	while (*ways) {
-		wait = &bucket->slots[__ffs(*ways)];
-		*ways &= *ways - 1;
+	while (search->ways) {
+		wait = &task_slots[search->bucket * WAYS + __ffs(search->ways)];
+		search->ways &= search->ways - 1;
 		if (READ_ONCE(wait->task) == task)
 			return wait;
 	}
@@ -86,64 +95,17 @@ static struct open_wait *context_slots(void)
 	return &raw_cpu_ptr(&cpu_waits)->slots[context * SLOTS_PER_CONTEXT];
 }
 
-static struct open_wait *claim_cpu_slot(u32 flags)
+static __always_inline void publish(struct open_wait *wait, const void *lock, u32 flags,
+				    pid_t owner_pid)
 {
-	bool rwlock = flags & (GPULINE_LOCK_READ | GPULINE_LOCK_WRITE);
-	struct open_wait *wait = &context_slots()[rwlock ? SLOT_RWLOCK : SLOT_SPINLOCK];
-
-	/* Another probe took a lock inside the wait, or the wait had no end event. Drop it. */
-	if (unlikely(is_open(wait))) {
-		gpuline_wait_close(wait);
-		atomic_long_inc(&dropped);
-	}
-	return wait;
-}
-
-static __always_inline struct open_wait *find_task_slot(struct bucket *bucket, const void *lock)
-{
-	unsigned long ways = READ_ONCE(bucket->taken);
-	struct open_wait *wait;
-
-	do {
-		wait = next_of_task(bucket, &ways, current);
-	} while (wait && wait->lock != lock);
-	return wait;
-}
-
-static struct open_wait *claim_task_slot(const void *lock)
-{
-	struct bucket *bucket = bucket_of(current);
-	unsigned int way;
-
-	/* A mutex begins again each time it wakes up and spins. */
-	if (find_task_slot(bucket, lock))
-		return NULL;
-
-	for (way = 0; way < WAYS; way++)
-		if (!test_bit(way, &bucket->taken) && !test_and_set_bit_lock(way, &bucket->taken))
-			return &bucket->slots[way];
-
-	atomic_long_inc(&dropped);
-	return NULL;
-}
-
-/* Does nothing if the wait is open already, or has to be dropped. */
-void gpuline_wait_open(const void *lock, u32 kind)
-{
-	bool spins = kind & GPULINE_LOCK_SPIN;
-	struct open_wait *wait = spins ? claim_cpu_slot(kind) : claim_task_slot(lock);
-
-	if (!wait)
-		return;
+	struct task_struct *task = current;
 
 	wait->lock = lock;
-	wait->flags = in_task() ? kind : kind | GPULINE_LOCK_IRQ;
-	wait->pid = current->pid;
-	wait->switches = current->nvcsw;
+	wait->flags = flags;
+	wait->pid = task->pid;
+	wait->switches = task->nvcsw;
 	wait->excluded_ns = 0;
-	wait->owner_pid = 0;
-	if (spins || !gpuline_lock_owner(lock, kind, &wait->owner_pid))
-		wait->flags |= GPULINE_LOCK_NO_OWNER;
+	wait->owner_pid = owner_pid;
 	wait->start = ktime_get_mono_fast_ns();
 
 	WRITE_ONCE(wait->task, current);
@@ -151,8 +113,67 @@ void gpuline_wait_open(const void *lock, u32 kind)
 	smp_store_release(&wait->sequence, wait->sequence + 1);
 }
 
+void gpuline_wait_open_spinning(const void *lock, u32 kind)
+{
+	bool rwlock = kind & (GPULINE_LOCK_READ | GPULINE_LOCK_WRITE);
+	struct open_wait *wait = &context_slots()[rwlock ? SLOT_RWLOCK : SLOT_SPINLOCK];
+
+	/* Another probe took a lock inside the wait, or the wait had no end event. Drop it. */
+	if (unlikely(is_open(wait))) {
+		gpuline_wait_close(wait);
+		atomic_long_inc(&dropped);
+	}
+	this_cpu_inc(cpu_waits.open);
+	publish(wait, lock, kind | GPULINE_LOCK_NO_OWNER | (in_task() ? 0 : GPULINE_LOCK_IRQ), 0);
+}
+
+static __always_inline struct open_wait *find_task_slot(struct search *search, const void *lock)
+{
+	struct open_wait *wait;
+
+	do {
+		wait = next_of_task(search, current);
+	} while (wait && wait->lock != lock);
+	return wait;
+}
+
+/* Does nothing if the wait is open already, or has to be dropped. */
+void gpuline_wait_open_sleeping(const void *lock, u32 kind)
+{
+	struct search search = search_for(current);
+	unsigned long way = 0;
+	pid_t owner_pid = 0;
+
+	/* A mutex begins again each time it wakes up and spins. */
+	if (find_task_slot(&search, lock))
+		return;
+
+	while (test_and_set_bit_lock(way, &taken[search.bucket].ways)) {
+		if (++way == WAYS) {
+			atomic_long_inc(&dropped);
+			return;
+		}
+	}
+	if (!gpuline_lock_owner(lock, kind, &owner_pid))
+		kind |= GPULINE_LOCK_NO_OWNER;
+	/* Only there can a softirq wait for a sleeping lock. */
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && !in_task())
+		kind |= GPULINE_LOCK_IRQ;
+	publish(&task_slots[search.bucket * WAYS + way], lock, kind, owner_pid);
+}
+
+static __always_inline struct open_wait *find_sleeping(const void *lock)
+{
+	struct search search = search_for(current);
+
+	/* As interrupt_context_level(), in one test. */
+	if (preempt_count() & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET))
+		return NULL;
+	return find_task_slot(&search, lock);
+}
+
 /* Spinning waits come first, since a sleeping lock can share its address with its spinlock. */
-struct open_wait *gpuline_wait_find(const void *lock)
+static noinline struct open_wait *find_any(const void *lock)
 {
 	struct open_wait *slots = context_slots();
 	int i;
@@ -160,35 +181,42 @@ struct open_wait *gpuline_wait_find(const void *lock)
 	for (i = 0; i < SLOTS_PER_CONTEXT; i++)
 		if (READ_ONCE(slots[i].task) == current && slots[i].lock == lock)
 			return &slots[i];
+	return find_sleeping(lock);
+}
 
-	return interrupt_context_level() ? NULL : find_task_slot(bucket_of(current), lock);
+struct open_wait *gpuline_wait_find(const void *lock)
+{
+	return raw_cpu_read(cpu_waits.open) ? find_any(lock) : find_sleeping(lock);
 }
 
 void gpuline_wait_close(struct open_wait *wait)
 {
-	struct bucket *bucket = bucket_of(wait->task);
+	unsigned long index;
 
 	WRITE_ONCE(wait->sequence, wait->sequence + 1);
 	/* Pairs with gpuline_wait_still_open(): the slot closes before it changes. */
 	smp_wmb();
 	/* With this cleared, a task that finds itself in a slot owns it, and needs no barrier. */
 	WRITE_ONCE(wait->task, NULL);
-	if (!(wait->flags & GPULINE_LOCK_SPIN))
-		clear_bit_unlock(wait - bucket->slots, &bucket->taken);
+	if (wait->flags & GPULINE_LOCK_SPIN) {
+		this_cpu_dec(cpu_waits.open);
+	} else {
+		index = wait - task_slots;
+		clear_bit_unlock(index % WAYS, &taken[index / WAYS].ways);
+	}
 }
 
 /* Subtracts @ns from every open wait that encloses the running code. */
 void gpuline_waits_exclude(u64 ns)
 {
 	struct open_wait *wait = raw_cpu_ptr(&cpu_waits)->slots;
-	struct bucket *bucket = bucket_of(current);
-	unsigned long ways = READ_ONCE(bucket->taken);
+	struct search search = search_for(current);
 	int i;
 
 	for (i = 0; i < CPU_SLOTS; i++, wait++)
 		if (READ_ONCE(wait->task) == current && is_open(wait))
 			wait->excluded_ns += ns;
-	while ((wait = next_of_task(bucket, &ways, current)))
+	while ((wait = next_of_task(&search, current)))
 		if (is_open(wait))
 			wait->excluded_ns += ns;
 }
@@ -204,8 +232,7 @@ static bool encloses(const struct open_wait *outer, const struct open_wait *inne
 /* Return: whether the same task, or the code that it interrupted on @cpu, was already waiting. */
 bool gpuline_wait_is_nested(const struct open_wait *copy, int cpu)
 {
-	struct bucket *bucket = bucket_of(copy->task);
-	unsigned long ways = READ_ONCE(bucket->taken);
+	struct search search = search_for(copy->task);
 	const struct open_wait *outer;
 	int i;
 
@@ -214,7 +241,7 @@ bool gpuline_wait_is_nested(const struct open_wait *copy, int cpu)
 			if (encloses(&per_cpu(cpu_waits, cpu).slots[i], copy))
 				return true;
 
-	while ((outer = next_of_task(bucket, &ways, copy->task)))
+	while ((outer = next_of_task(&search, copy->task)))
 		if (encloses(outer, copy))
 			return true;
 	return false;
@@ -229,7 +256,7 @@ bool gpuline_wait_still_open(const struct open_wait *copy, const struct open_wai
 
 static bool copy_if_open(struct open_wait *copy, const struct open_wait *slot)
 {
-	/* Pairs with gpuline_wait_open(). */
+	/* Pairs with publish(). */
 	unsigned int sequence = smp_load_acquire(&slot->sequence);
 
 	if (!(sequence & 1))
@@ -243,20 +270,18 @@ static bool copy_if_open(struct open_wait *copy, const struct open_wait *slot)
 /* Return: whether @task waits for a lock that can sleep. This runs at every wake-up. */
 bool gpuline_wait_is_open(const struct task_struct *task)
 {
-	struct bucket *bucket = bucket_of(task);
-	unsigned long ways = READ_ONCE(bucket->taken);
+	struct search search = search_for(task);
 
-	return next_of_task(bucket, &ways, task);
+	return next_of_task(&search, task);
 }
 
 /* Copies the wait with which @task has joined a queue, if there is one. @task may be running. */
 bool gpuline_wait_copy_queued(const struct task_struct *task, struct open_wait *copy)
 {
-	struct bucket *bucket = bucket_of(task);
-	unsigned long ways = READ_ONCE(bucket->taken);
+	struct search search = search_for(task);
 	const struct open_wait *slot;
 
-	while ((slot = next_of_task(bucket, &ways, task)))
+	while ((slot = next_of_task(&search, task)))
 		if (READ_ONCE(slot->queue) && copy_if_open(copy, slot) && copy->task == task &&
 		    copy->queue)
 			return true;
@@ -280,8 +305,8 @@ void gpuline_waits_for_each(open_wait_fn fn)
 
 	for_each_possible_cpu(cpu)
 		visit_slots(per_cpu(cpu_waits, cpu).slots, CPU_SLOTS, cpu, fn);
-	for (i = 0; i < ARRAY_SIZE(buckets); i++)
-		visit_slots(buckets[i].slots, WAYS, -1, fn);
+	for (i = 0; i < BUCKETS; i++)
+		visit_slots(&task_slots[i * WAYS], WAYS, -1, fn);
 }
 
 unsigned long gpuline_waits_dropped(void)
@@ -292,11 +317,10 @@ unsigned long gpuline_waits_dropped(void)
 /* Takes every slot out of its queue. No probe of lock_holder.c may be running. */
 void gpuline_waits_unqueue(void)
 {
-	int i, way;
+	int i;
 
-	for (i = 0; i < ARRAY_SIZE(buckets); i++)
-		for (way = 0; way < WAYS; way++)
-			WRITE_ONCE(buckets[i].slots[way].queue, 0);
+	for (i = 0; i < ARRAY_SIZE(task_slots); i++)
+		WRITE_ONCE(task_slots[i].queue, 0);
 }
 
 static void forget(const struct open_wait *copy, struct open_wait *slot, int cpu)
@@ -307,5 +331,10 @@ static void forget(const struct open_wait *copy, struct open_wait *slot, int cpu
 /* Forgets the waits whose end will not be seen. No probe may be running. */
 void gpuline_waits_clear(void)
 {
+	int cpu;
+
 	gpuline_waits_for_each(forget);
+	/* Those slots were counted down on this CPU, and not on their own. */
+	for_each_possible_cpu(cpu)
+		per_cpu(cpu_waits.open, cpu) = 0;
 }

@@ -27,7 +27,8 @@ struct open_wait {
 typedef void (*open_wait_fn)(const struct open_wait *copy, struct open_wait *slot, int cpu);
 
 /* For the waiter, in any context. */
-void gpuline_wait_open(const void *lock, u32 kind);
+void gpuline_wait_open_spinning(const void *lock, u32 kind);
+void gpuline_wait_open_sleeping(const void *lock, u32 kind);
 struct open_wait *gpuline_wait_find(const void *lock);
 void gpuline_wait_close(struct open_wait *wait);
 void gpuline_waits_exclude(u64 ns);

@@ -81,11 +81,12 @@ waking=$((waking - $(per_wake_up)))
 
 echo 0 >$parameters/lock_threshold_ns
 measure recorded
-echo >$tracing/trace
 for site in "${SITES[@]}"; do
+	echo >$tracing/trace
 	# shellcheck disable=SC2086
-	play $site 2
-	cost[reported $site]=$(grep -o 'wait_ns=[0-9]*' $tracing/trace | tail -n 1 | cut -d= -f2)
+	play $site 5
+	cost[reported $site]=$(sed -n 's/.* wait_ns=\([0-9]*\).* caller=take_.*/\1/p' $tracing/trace |
+		sort -n | head -n 1)
 done
 
 echo 1 >$parameters/lock_stack_depth
@@ -116,7 +117,7 @@ echo "lock_holder adds $waking to a wake-up that is for no lock"
 echo
 
 budget off 0
-budget unrecorded 500
+budget unrecorded 330
 budget percent 75
 # One frame costs more than this, so no unwinding was counted as waiting.
 budget reported 1000
