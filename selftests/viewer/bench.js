@@ -13,7 +13,7 @@ function draw(count) {
 	for (let i = 0; i < count; i++) {
 		app.draw();
 		// Reading a pixel makes the browser finish the picture.
-		app.brush.context.getImageData(0, 0, 1, 1);
+		brush.context.getImageData(0, 0, 1, 1);
 	}
 }
 
@@ -36,7 +36,7 @@ async function measure(browser, page) {
 		const all = await cpuTime(browser, () => browser.run(draw, PICTURES));
 
 		picture = Math.max(picture, all / PICTURES);
-		await browser.run(() => app.view.zoom(0.3, app.view.width / 2));
+		await browser.run(() => view.zoom(0.3, view.width / 2));
 	}
 
 	const search = await cpuTime(browser, () => browser.run(() => app.find("blender")));

@@ -86,10 +86,10 @@ class Browser {
 		await loaded;
 	}
 
-	/** Opens a timeline, and waits until it is drawn. The page's App becomes "app". */
+	/** Opens a timeline, and waits until it is drawn. */
 	async open(path, hash = "") {
 		await this.load(path, hash);
-		await this.run(async () => void (window.app = await ready));
+		await this.run(() => ready);
 		await this.settle();
 	}
 
@@ -169,7 +169,8 @@ class Browser {
 	async prefer(scheme) {
 		await this.send("Emulation.setEmulatedMedia",
 				{ features: [{ name: "prefers-color-scheme", value: scheme }] });
-		await this.until(dark => !window.app || app.dark === dark, scheme === "dark");
+		await this.until(dark => typeof app === "undefined" || app.dark === dark,
+				 scheme === "dark");
 		await this.settle();
 	}
 

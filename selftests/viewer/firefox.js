@@ -62,7 +62,9 @@ async function connect(profile) {
 
 /** Runs in the page. Returns the panel's heading, and a pixel of the bar of stutter 3. */
 async function look() {
-	const { overview, brush, scroller } = await ready;
+	await ready;
+
+	const { overview, scroller } = app;
 	const [x, y] = [Math.round(overview.x(2.18e9)), 50];
 
 	await new Promise(resolve => requestAnimationFrame(() => requestAnimationFrame(resolve)));

@@ -43,7 +43,7 @@ const smallPage = makePage(small);
 const game = makeTrace("game.txt", "", "make-game");
 const gamePage = makePage(game);
 const jobs = JSON.parse(gpuline("jobs", small, "--json")).jobs;
-const range = () => browser.run(() => ({ from: app.view.from, to: app.view.to }));
+const range = () => browser.run(() => ({ from: view.from, to: view.to }));
 const address = () => browser.run(() => location.hash);
 const heading = async () => (await browser.text("details")).split("\n")[0];
 const length = ({ from, to }) => to - from;
@@ -58,9 +58,8 @@ function goBack() {
 /** The middle of a job on its ring, in the window. */
 function pointOf(fence) {
 	return browser.run(fence => {
-		const { trace, view } = app;
 		const span = trace.ringSpan[trace.findJob(fence)];
-		const box = app.layout.spanBox(span);
+		const box = layout.spanBox(span);
 
 		return {
 			x: view.x((trace.spans.from[span] + trace.spans.to[span]) / 2),
@@ -71,7 +70,7 @@ function pointOf(fence) {
 
 function pixelAt(point) {
 	return browser.run(({ x, y }) => {
-		const pixel = app.brush.context.getImageData(x, y - app.scroller.offsetTop, 1, 1);
+		const pixel = brush.context.getImageData(x, y - app.scroller.offsetTop, 1, 1);
 
 		return [...pixel.data.slice(0, 3)];
 	}, point);
@@ -96,9 +95,9 @@ async function comparePaths(trace, fences) {
 	for (const fence of fences) {
 		const why = JSON.parse(gpuline("why", trace, fence, "--json"));
 		const shown = await browser.run(fence => {
-			const { texts, jobs } = app.trace;
+			const { texts, jobs } = trace;
 
-			return app.jobItem(app.trace.findJob(fence)).path.map(part => ({
+			return app.jobItem(trace.findJob(fence)).path.map(part => ({
 				...part,
 				fence: part.fence || texts[jobs.fence[part.job]] || null,
 			}));
@@ -118,8 +117,8 @@ test("the page loads, asks for nothing else, and has every kind of track", async
 	await browser.press("Escape", "0");
 	assert.equal(browser.requests.length, 1);
 
-	const names = await browser.run(() => app.layout.rows.map(row =>
-		`${row.group.name}/${app.trace.texts[app.trace.tables.tracks.name[row.track]]}`));
+	const names = await browser.run(() => layout.rows.map(row =>
+		`${row.group.name}/${trace.texts[trace.tables.tracks.name[row.track]]}`));
 
 	for (const name of ["frames and screens/vblank, CRTC 0", "card0 (made_up)/gfx",
 			    "card1 (made_up)/npu",
@@ -132,7 +131,7 @@ test("the page loads, asks for nothing else, and has every kind of track", async
 
 test("the wheel zooms about the pointer", async () => {
 	const point = { x: 700, y: 300 };
-	const under = () => browser.run(x => app.view.time(x), point.x);
+	const under = () => browser.run(x => view.time(x), point.x);
 	const [whole, time] = [await range(), await under()];
 
 	await browser.mouse("mouseWheel", point, { deltaX: 0, deltaY: -250 });
@@ -142,7 +141,7 @@ test("the wheel zooms about the pointer", async () => {
 
 test("dragging pans, and with Shift it measures", async () => {
 	const before = await range();
-	const step = await browser.run(() => 100 * app.view.nsPerPixel);
+	const step = await browser.run(() => 100 * view.nsPerPixel);
 
 	await browser.drag({ x: 700, y: 300 }, { x: 600, y: 300 });
 	assert.ok(Math.abs((await range()).from - before.from - step) < 1);
@@ -195,8 +194,6 @@ test("a click on a job shows its phases, its path and its dependencies", async (
 
 	// An arrow begins with a dot at the end of the job that was waited for.
 	const end = await browser.run(fence => {
-		const { trace, view } = app;
-
 		return view.x(trace.jobs.to[trace.findJob(fence)]);
 	}, job.deps[0]);
 
@@ -316,11 +313,11 @@ test("a row of a path selects and shows its task, job or lock", async () => {
 	]) {
 		await browser.clickOn("#list .row", `${stutter}. game`);
 		await browser.run(() =>
-			app.fold(app.layout.groups.find(each => each.kind === "client")));
+			app.fold(layout.groups.find(each => each.kind === "client")));
 		await browser.clickOn("#details .row", row);
 		assert.match(await browser.text("details"), details);
 		assert.ok(await browser.run(() => {
-			const { selected, view, layout } = app;
+			const { selected } = app;
 			const { group, y, height } = layout.rowOf(selected.outlined[0]);
 
 			return group.open && app.tracks.onScreen(y, height) &&
@@ -331,9 +328,9 @@ test("a row of a path selects and shows its task, job or lock", async () => {
 
 test("a stopped task has a colour of its own", async () => {
 	const colours = await browser.run(() => [
-		app.brush.spanColour(app.selected.span),
+		brush.spanColour(app.selected.span),
 		...["running", "runnable", "sleeping", "blocked", "unknown"]
-			.map(state => app.brush.colour(state)),
+			.map(state => brush.colour(state)),
 	]);
 
 	assert.equal(new Set(colours).size, colours.length);
@@ -346,14 +343,14 @@ test("a flip shows who asked for it, and an arrow from the job that it waited fo
 		     /^flip\n[^]*waited\n80.2 ms\nclient\ngame [^]*WAITS FOR\ngame 11:80/);
 
 	const end = await browser.run(() =>
-		app.view.x(app.trace.jobs.to[app.trace.findJob("11:80")]));
+		view.x(trace.jobs.to[trace.findJob("11:80")]));
 
 	assert.deepEqual(await pixelAt({ ...await pointOf("11:80"), x: end }), [21, 88, 214]);
 });
 
 test("a link opens on the same picture, and Back returns to the last one", async () => {
 	const picture = () => browser.run(() => ({
-		canvas: app.brush.canvas.toDataURL(),
+		canvas: brush.canvas.toDataURL(),
 		details: document.getElementById("details").innerText,
 	}));
 	const pictures = [];
@@ -367,7 +364,7 @@ test("a link opens on the same picture, and Back returns to the last one", async
 		[() => browser.drag({ x: 500, y: 300 }, { x: 600, y: 300 }, { modifiers: SHIFT }),
 		 "&measure="],
 		[async () => {
-			await browser.run(() => app.fold(app.layout.groups[1]));
+			await browser.run(() => app.fold(layout.groups[1]));
 			await browser.press("0");
 		}, "&fold=1"],
 	]) {
@@ -524,7 +521,7 @@ test("a real trace's paths are those of why --json", async () => {
 	assert.match(await browser.text("summary"), /^783 jobs/);
 	await browser.press("n");
 	return comparePaths(trace, await browser.run(() => {
-		const { texts, jobs, tables: { worst } } = app.trace;
+		const { texts, jobs, tables: { worst } } = trace;
 
 		return [worst.job[0], 10, 300, 500].map(job => texts[jobs.fence[job]]);
 	}));
@@ -538,7 +535,6 @@ test("with 100,000 jobs, a picture takes a few shapes for each column of pixels"
 		await browser.press(...keys);
 
 		const { shapes, pixels } = await browser.run(() => {
-			const { brush, layout, view } = app;
 			const lanes = layout.rows
 				.filter(row => app.tracks.onScreen(row.y, row.height))
 				.flatMap(row => row.lanes).length;

@@ -2,7 +2,6 @@
 #include <curses.h>
 #include <locale.h>
 
-#include "output/common/phrase.h"
 #include "output/top.h"
 
 /* The SCREEN from newterm(), while it is open. */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/common/phrase.h"
 #include "output/locks.h"
 #include "output/top.h"
 

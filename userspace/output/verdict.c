@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/common/phrase.h"
 #include "output/verdict.h"
 #include "output/why/why.h"
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The text of "gpuline frames". */
-#include "output/common/phrase.h"
 #include "output/frames/frames.h"
 
 /* Without --all, lists stop at these lengths. */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The output of "gpuline why --stutter": what grew, and the late path beside a typical one. */
-#include "output/common/phrase.h"
 #include "output/frames/frames.h"
 
 /* Without --all, a cause is listed if it takes this part of the late frame or of a typical one. */

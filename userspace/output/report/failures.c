@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/common/table.h"
-#include "output/common/phrase.h"
 #include "output/report/report.h"
 
 static struct short_text trace_time(const struct model *model, s64 time)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What is wrong in a trace, worst first: a sentence for each, and the command that tells more. */
-#include "output/common/phrase.h"
 #include "output/frames/frames.h"
 #include "output/report/report.h"
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/common/phrase.h"
 #include "output/report/report.h"
 
 /* The most rows in a text table, unless --all is given. */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/common/phrase.h"
 #include "output/report/report.h"
 
 /* This limits the text. JSON has every row. */

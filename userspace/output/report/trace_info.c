@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/common/phrase.h"
 #include "output/report/report.h"
 
 static void write_sources(const struct trace_info *info, FILE *out)

@@ -2,7 +2,6 @@
 /* Draws the timeline for a terminal: a line for each ring, each of its clients, and each CRTC. */
 #include <ctype.h>
 
-#include "output/common/phrase.h"
 #include "output/report/report.h"
 #include "output/timeline/timeline.h"
 

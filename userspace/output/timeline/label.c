@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/gpuline.h>
 
-#include "output/common/phrase.h"
 #include "output/frames/frames.h"
 #include "output/timeline/timeline.h"
 #include "util/span.h"

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes what a job waited for as a Graphviz graph. Each arrow points to the waiter. */
-#include "output/common/phrase.h"
 #include "output/why/why.h"
 
 /* Graphviz takes minutes to lay out a larger graph, and the result is unreadable. */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/common/table.h"
 #include "output/why/why.h"
 
 enum {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes the explanation for a terminal: one sentence, then the path, folded to fit a screen. */
-#include "output/common/phrase.h"
 #include "output/why/why.h"
 
 /* If there are more than MAX_ROWS, adjacent rows under 1/SMALL_PART of the path are merged. */

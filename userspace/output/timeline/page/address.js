@@ -8,9 +8,7 @@
 const REST_MS = 300;
 
 class Address {
-	/** @param {App} app */
-	constructor(app) {
-		this.app = app;
+	constructor() {
 		/** The picture that the current history entry stands for. */
 		this.saved = ["", ""];
 		this.timer = 0;
@@ -18,7 +16,7 @@ class Address {
 
 	/** @returns {string[]} The part that deserves a history entry, and the rest. */
 	describe() {
-		const { selected, view, measure, layout, search } = this.app;
+		const { selected, measure, search } = app;
 		/** @type {(range: Interval) => string} */
 		const seconds = ({ from, to }) => [from, to].map(ns => Math.round(ns) / 1e9).join();
 		const folds = layout.groups.flatMap((group, i) =>
@@ -57,7 +55,7 @@ class Address {
 	 * @returns {Item | null}
 	 */
 	findItem(fields) {
-		const { app, app: { trace, trace: { spans, tables: { frames } } } } = this;
+		const { spans, tables: { frames } } = trace;
 		const frame = Number(fields.get("stutter") || fields.get("frame")) - 1;
 		const span = Number(fields.get("span") || -1);
 		const job = trace.findJob([...fields.keys()][0]);
@@ -71,16 +69,15 @@ class Address {
 
 	/** Shows the picture that the address names, or the first one if it names none. */
 	follow() {
-		const { app, app: { layout, trace } } = this;
 		const fields = new URLSearchParams(location.hash.slice(1));
 		/** @type {(key: string) => number[]} */
 		const numbers = key => (fields.get(key) || "none").split(",").map(Number);
-		const [view, measure] = ["view", "measure"].map(key => {
+		const [shown, measure] = ["view", "measure"].map(key => {
 			const [from, to] = numbers(key).map(seconds => seconds * 1e9);
 
 			return to > from && Number.isFinite(to - from) ? { from, to } : null;
 		});
-		const item = this.findItem(fields) || (view ? null : app.firstItem());
+		const item = this.findItem(fields) || (shown ? null : app.firstItem());
 		const folds = new Set(numbers("fold"));
 
 		layout.groups.forEach((group, i) =>
@@ -91,8 +88,8 @@ class Address {
 		if ((fields.get("find") || "") !== app.search.query)
 			app.find(app.input.box.value = fields.get("find") || "");
 		app.setSelected(item);
-		app.view.show((view || trace).from, (view || trace).to);
-		if (item && !view)
+		view.show((shown || trace).from, (shown || trace).to);
+		if (item && !shown)
 			app.bringIntoView(item);
 		this.saved = this.describe();
 	}

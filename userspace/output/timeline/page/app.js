@@ -18,19 +18,25 @@
 
 const NO_ITEM = { job: -1, frame: -1, span: -1, path: [], waitsFor: [], waitedBy: [] };
 
+// The page shows one trace on one canvas. Each of these is set once, when the data is unpacked.
+/** @type {Trace} */
+let trace;
+/** @type {Layout} */
+let layout;
+/** @type {View} */
+let view;
+/** @type {Brush} */
+let brush;
+/** @type {App} */
+let app;
+
 class App {
-	/** @param {Trace} trace */
-	constructor(trace) {
-		this.trace = trace;
-		this.layout = new Layout(trace);
-		this.view = new View(trace);
+	constructor() {
 		/** This one always shows the whole trace. */
-		this.overview = new View(trace);
-		this.search = new Search(trace, this.layout);
-		this.brush = new Brush(/** @type {HTMLCanvasElement} */ (byId("canvas")), trace,
-				       this.layout);
+		this.overview = new View();
+		this.search = new Search();
 		this.scroller = byId("scroller");
-		this.failures = this.layout.rows.filter(row => row.kind === "jobs")
+		this.failures = layout.rows.filter(row => row.kind === "jobs")
 			.flatMap(row => row.failures)
 			.sort((a, b) => trace.spans.from[a] - trace.spans.from[b]);
 		/** @type {Item | null} */
@@ -39,22 +45,16 @@ class App {
 		this.measure = null;
 		this.dark = false;
 		this.drawing = false;
-		/** @type {TrackPainter} */
-		this.tracks = new TrackPainter(this);
-		/** @type {OverlayPainter} */
-		this.overlay = new OverlayPainter(this);
-		/** @type {Details} */
-		this.details = new Details(this);
-		/** @type {Panel} */
-		this.panel = new Panel(this);
-		/** @type {Input} */
-		this.input = new Input(this);
-		/** @type {Address} */
-		this.address = new Address(this);
+		this.tracks = new TrackPainter();
+		this.overlay = new OverlayPainter();
+		this.details = new Details();
+		this.panel = new Panel();
+		this.input = new Input();
+		this.address = new Address();
 	}
 
 	start() {
-		const { trace, trace: { tables: { about, warnings } } } = this;
+		const { about, warnings } = trace.tables;
 		const scheme = matchMedia("(prefers-color-scheme: dark)");
 		const [title, filter] = [trace.texts[about.title[0]], trace.texts[about.filter[0]]];
 
@@ -70,6 +70,7 @@ class App {
 		].filter(part => part).join(", ");
 		byId("filter").textContent = `Only a part of the trace is shown:${filter}`;
 		byId("filter").hidden = !filter;
+		this.panel.tab = this.panel.firstTab();
 		this.input.listen();
 		new ResizeObserver(() => this.resize()).observe(this.scroller);
 		this.scroller.addEventListener("scroll",
@@ -82,7 +83,7 @@ class App {
 
 	/** @returns {Item | null} The worst that happened, in the order of "gpuline report". */
 	firstItem() {
-		const { trace, trace: { texts, jobs, tables: { frames, findings } } } = this;
+		const { texts, jobs, tables: { frames, findings } } = trace;
 		const failed = this.failures.map(span => trace.jobOf(span));
 		const hung = failed.find(job => texts[jobs.state[job]] === "hung");
 		const job = hung ?? findings.job.find(each => each >= 0);
@@ -98,7 +99,7 @@ class App {
 	setDark(dark) {
 		this.dark = dark;
 		document.documentElement.classList.toggle("dark", dark);
-		this.brush.loadTheme();
+		brush.loadTheme();
 		this.details.show();
 		this.panel.showList();
 		this.redraw();
@@ -107,11 +108,11 @@ class App {
 	resize() {
 		const { clientWidth, clientHeight } = this.scroller;
 
-		this.view.resize(clientWidth, clientHeight);
+		view.resize(clientWidth, clientHeight);
 		this.overview.resize(clientWidth, clientHeight);
-		this.layout.arrange();
+		layout.arrange();
 		byId("spacer").style.height =
-			`${Math.max(0, this.layout.height + PATH_END - clientHeight)}px`;
+			`${Math.max(0, layout.height + PATH_END - clientHeight)}px`;
 		this.draw();
 	}
 
@@ -119,7 +120,7 @@ class App {
 	scrollTo(y) {
 		if (this.scroller.scrollTop !== y)
 			this.scroller.scrollTop = y;
-		this.view.scroll = Math.round(this.scroller.scrollTop);
+		view.scroll = Math.round(this.scroller.scrollTop);
 		this.redraw();
 	}
 
@@ -141,9 +142,7 @@ class App {
 	}
 
 	draw() {
-		const { view, brush } = this;
-
-		brush.begin(view);
+		brush.begin();
 		this.overlay.drawGrid();
 		this.tracks.draw();
 		this.overlay.drawSelection();
@@ -157,7 +156,6 @@ class App {
 	 * @returns {Item}
 	 */
 	jobItem(job) {
-		const { trace } = this;
 		const fence = trace.texts[trace.jobs.fence[job]];
 
 		return {
@@ -168,7 +166,7 @@ class App {
 			outlined: [trace.spanOf(job), trace.clientSpan[job]],
 			from: trace.jobs.from[job],
 			to: trace.jobs.to[job],
-			path: jobPath(trace, job),
+			path: jobPath(job),
 			waitsFor: trace.depsOf(job, "job"),
 			waitedBy: trace.depsOf(job, "on"),
 		};
@@ -179,8 +177,8 @@ class App {
 	 * @returns {Item}
 	 */
 	frameItem(frame) {
-		const { trace, trace: { tables: { frames } } } = this;
-		const path = frameSegments(trace, frame, "path");
+		const { frames } = trace.tables;
+		const path = frameSegments(frame, "path");
 
 		return {
 			...NO_ITEM,
@@ -188,7 +186,7 @@ class App {
 			link: `${frames.track[frame] < 0 ? "frame" : "stutter"}=${frame + 1}`,
 			from: path.length ? path[0].from : frames.from[frame],
 			to: frames.to[frame],
-			outlined: frameSegments(trace, frame, "growths").slice(0, 1)
+			outlined: frameSegments(frame, "growths").slice(0, 1)
 				.map(culprit => trace.spanOfSegment(culprit)),
 			path,
 		};
@@ -199,7 +197,7 @@ class App {
 	 * @returns {Item}
 	 */
 	spanItem(span) {
-		const { trace, trace: { spans } } = this;
+		const { spans } = trace;
 
 		if (trace.jobOf(span) >= 0)
 			return this.jobItem(trace.jobOf(span));
@@ -218,8 +216,6 @@ class App {
 
 	/** @param {Item | null} item */
 	setSelected(item) {
-		const { trace } = this;
-
 		this.selected = item;
 		if (item)
 			this.overlay.showStream(item.frame < 0 ? trace.trackOf(item.span) :
@@ -251,16 +247,16 @@ class App {
 	bringIntoView(item) {
 		const [span] = item.outlined;
 
-		this.view.zoomTo(item);
+		view.zoomTo(item);
 		if (!(span >= 0))
 			return;
-		if (!this.layout.rowOf(span).group.open)
-			this.fold(this.layout.rowOf(span).group);
+		if (!layout.rowOf(span).group.open)
+			this.fold(layout.rowOf(span).group);
 
-		const { y, height } = this.layout.spanBox(span);
+		const { y, height } = layout.spanBox(span);
 
-		if (this.view.y(y) < PATH_END || this.view.y(y + height) > this.view.height)
-			this.scrollTo(y - (this.view.height - PATH_END) * 2 / 3);
+		if (view.y(y) < PATH_END || view.y(y + height) > view.height)
+			this.scrollTo(y - (view.height - PATH_END) * 2 / 3);
 	}
 
 	/**
@@ -269,12 +265,12 @@ class App {
 	 * @param {Segment} segment
 	 */
 	goToSegment(segment) {
-		const span = this.trace.spanOfSegment(segment);
+		const span = trace.spanOfSegment(segment);
 
 		if (span >= 0 && this.spanItem(span).link !== this.selected?.link)
 			this.goTo(this.spanItem(span));
 		else
-			this.view.zoomTo(segment);
+			view.zoomTo(segment);
 		this.redraw();
 	}
 
@@ -282,12 +278,12 @@ class App {
 		const range = this.selected || this.measure;
 
 		if (range)
-			this.view.zoomTo(range);
+			view.zoomTo(range);
 		this.redraw();
 	}
 
 	fit() {
-		this.view.show(this.trace.from, this.trace.to);
+		view.show(trace.from, trace.to);
 		this.redraw();
 	}
 
@@ -301,10 +297,12 @@ class App {
 
 /** This promise resolves once the page is drawn. */
 const ready = unpackTables(byId("packed").textContent || "").then(tables => {
-	const app = new App(new Trace(tables));
-
+	trace = new Trace(tables);
+	layout = new Layout();
+	view = new View();
+	brush = new Brush(/** @type {HTMLCanvasElement} */ (byId("canvas")));
+	app = new App();
 	app.start();
-	return app;
 });
 
 ready.catch(error => showFailure(error.message));

@@ -10,19 +10,14 @@ const CAUSE_COLOURS = {
 };
 
 class Brush {
-	/**
-	 * @param {HTMLCanvasElement} canvas
-	 * @param {Trace} trace
-	 * @param {Layout} layout
-	 */
-	constructor(canvas, trace, layout) {
+	/** @param {HTMLCanvasElement} canvas */
+	constructor(canvas) {
 		const context = canvas.getContext("2d", { alpha: false });
 
 		if (!context)
 			throw new Error("the browser gave it no canvas");
 		this.canvas = canvas;
 		this.context = context;
-		this.trace = trace;
 		/** @type {Map<string, string>} */
 		this.colours = new Map();
 		/** @type {string[]} */
@@ -87,8 +82,8 @@ class Brush {
 	 * @returns {string}
 	 */
 	jobColour(job) {
-		return this.trace.failed(job) ? this.colour("timeout") :
-			this.ownerColour(this.trace.jobs.owner[job]);
+		return trace.failed(job) ? this.colour("timeout") :
+			this.ownerColour(trace.jobs.owner[job]);
 	}
 
 	/**
@@ -96,8 +91,8 @@ class Brush {
 	 * @returns {string}
 	 */
 	spanColour(span) {
-		const { spans, texts } = this.trace;
-		const job = this.trace.jobOf(span);
+		const { spans, texts } = trace;
+		const job = trace.jobOf(span);
 		const style = texts[spans.style[span]];
 
 		if (job >= 0)
@@ -112,17 +107,15 @@ class Brush {
 	 */
 	segmentColour(segment) {
 		if (isOnGpu(segment) && segment.cause !== "timeout")
-			return this.ownerColour(this.trace.jobs.owner[segment.job]);
+			return this.ownerColour(trace.jobs.owner[segment.job]);
 		return this.colour(CAUSE_COLOURS[segment.detail || ""] ||
 				   CAUSE_COLOURS[segment.cause] || segment.cause);
 	}
 
-	/**
-	 * Resizes and clears the canvas before a draw.
-	 * @param {View} view
-	 */
-	begin({ width, height }) {
+	/** Resizes and clears the canvas before a draw. */
+	begin() {
 		const { canvas, context } = this;
+		const { width, height } = view;
 		const ratio = window.devicePixelRatio;
 		const size = {
 			width: Math.round(width * ratio),

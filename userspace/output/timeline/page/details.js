@@ -71,29 +71,21 @@ function propertiesElement(props) {
 }
 
 class Details {
-	/** @param {App} app */
-	constructor(app) {
-		this.app = app;
-		this.trace = app.trace;
-		this.brush = app.brush;
-	}
-
 	/**
 	 * @param {number} job
 	 * @returns {Entry}
 	 */
 	jobEntry(job) {
-		const { trace } = this;
 		const state = trace.texts[trace.jobs.state[job]];
 		const shown = trace.clientSpan[job] >= 0;
 
 		return {
 			what: trace.jobName(job),
-			colour: this.brush.jobColour(job),
+			colour: brush.jobColour(job),
 			note: !shown ? "filtered out" : state === "done" ? "" : state,
 			amount: trace.texts[trace.jobs.took[job]],
 			link: trace.texts[trace.jobs.fence[job]],
-			action: shown ? () => this.app.goTo(this.app.jobItem(job)) : undefined,
+			action: shown ? () => app.goTo(app.jobItem(job)) : undefined,
 		};
 	}
 
@@ -102,19 +94,19 @@ class Details {
 	 * @returns {Entry}
 	 */
 	spanEntry(span) {
-		const { trace, trace: { spans } } = this;
+		const { spans } = trace;
 
 		if (trace.jobOf(span) >= 0)
 			return this.jobEntry(trace.jobOf(span));
 		return {
 			what: trace.texts[spans.label[span]],
-			colour: this.brush.spanColour(span),
+			colour: brush.spanColour(span),
 			note: trace.texts[trace.tables.tracks.name[trace.trackOf(span)]],
 			amount: spans.to[span] > spans.from[span] ?
 				formatDuration(spans.to[span] - spans.from[span]) :
 				`at ${formatTime(spans.from[span], 1e6)}`,
 			link: `span=${span}`,
-			action: () => this.app.goTo(this.app.spanItem(span)),
+			action: () => app.goTo(app.spanItem(span)),
 		};
 	}
 
@@ -123,23 +115,23 @@ class Details {
 	 * @returns {Entry}
 	 */
 	frameEntry(frame) {
-		const { texts, tables: { frames } } = this.trace;
+		const { texts, tables: { frames } } = trace;
 
 		const stutter = frames.track[frame] >= 0;
-		const [culprit] = frameSegments(this.trace, frame, "growths");
+		const [culprit] = frameSegments(frame, "growths");
 		const seconds = (frames.from[frame] / 1e9).toFixed(2);
 		const name = `${texts[frames.name[frame]]} at ${seconds} s`;
 		const same = frames.same[frame] + 1;
 
 		return {
 			what: stutter ? `${frame + 1}. ${name}` : name,
-			colour: stutter ? this.brush.segmentColour(culprit) :
-				this.brush.colour("frame"),
+			colour: stutter ? brush.segmentColour(culprit) :
+				brush.colour("frame"),
 			note: same ? `the same stall as ${same}` :
 				stutter ? culprit.words : "with its jobs",
 			link: `${stutter ? "stutter" : "frame"}=${frame + 1}`,
 			amount: formatDuration(frames.to[frame] - frames.from[frame]),
-			action: () => this.app.goTo(this.app.frameItem(frame)),
+			action: () => app.goTo(app.frameItem(frame)),
 		};
 	}
 
@@ -148,7 +140,7 @@ class Details {
 	 * @returns {HTMLElement[]}
 	 */
 	phaseElements(job) {
-		const { trace, brush, trace: { jobs, tables: { phases } } } = this;
+		const { jobs, tables: { phases } } = trace;
 		const duration = jobs.to[job] - jobs.from[job];
 		const hung = trace.texts[jobs.state[job]] === "hung";
 		let rest = duration;
@@ -187,9 +179,9 @@ class Details {
 	segmentEntry(segment, what, ns, beside) {
 		return {
 			what, beside,
-			colour: this.brush.segmentColour(segment),
+			colour: brush.segmentColour(segment),
 			amount: ns ? formatDuration(ns) : "0",
-			action: () => this.app.goToSegment(segment),
+			action: () => app.goToSegment(segment),
 		};
 	}
 
@@ -208,7 +200,7 @@ class Details {
 		return sectionElements(
 			path.length > limit ? `${heading}: longest parts` : heading,
 			longest.map(part => this.segmentEntry(
-				part, segmentWords(this.trace, part, job), part.to - part.from,
+				part, segmentWords(part, job), part.to - part.from,
 				formatShare((part.to - part.from) / pathLength(path)))),
 			path.length);
 	}
@@ -218,7 +210,7 @@ class Details {
 	 * @returns {HTMLElement[]}
 	 */
 	pathElements({ path, job }) {
-		const shares = (path.length > 5 ? pathShares(this.trace, path, job) : [])
+		const shares = (path.length > 5 ? pathShares(path, job) : [])
 			.map(({ longest, name, ns }) => this.segmentEntry(
 				longest, name, ns, formatShare(ns / pathLength(path))));
 
@@ -244,7 +236,7 @@ class Details {
 		/** @type {(time: number) => number} */
 		const at = time => Math.round(500 * (time - path[0].from) / pathLength(path)) / 5;
 		const stops = path.filter(part => at(part.to) > at(part.from)).map(part =>
-			`${this.brush.segmentColour(part)} ${at(part.from)}% ${at(part.to)}%`);
+			`${brush.segmentColour(part)} ${at(part.from)}% ${at(part.to)}%`);
 
 		bar.style.width = `max(${100 * pathLength(path) / full}%, 2px)`;
 		bar.style.background = `linear-gradient(to right, ${stops})`;
@@ -256,10 +248,10 @@ class Details {
 	 * @returns {HTMLElement[]}
 	 */
 	stutterElements({ frame, path, from }) {
-		const { trace, trace: { texts, tables: { frames, segments } } } = this;
-		const typical = frameSegments(trace, frame, "typical");
+		const { texts, tables: { frames, segments } } = trace;
+		const typical = frameSegments(frame, "typical");
 		const full = Math.max(pathLength(path), pathLength(typical));
-		const growths = frameSegments(trace, frame, "growths").map(part => {
+		const growths = frameSegments(frame, "growths").map(part => {
 			const { row = 0, words = "" } = part;
 			const usual = segments.usual[row];
 
@@ -286,7 +278,7 @@ class Details {
 	 * @returns {HTMLElement[]}
 	 */
 	depElements(heading, rows, side) {
-		const { trace, trace: { texts, tables: { deps } } } = this;
+		const { texts, tables: { deps } } = trace;
 
 		return sectionElements(heading, rows.slice(0, MAX_ROWS).map(dep => {
 			const fence = texts[deps.fence[dep]];
@@ -310,7 +302,7 @@ class Details {
 	 * @returns {HTMLElement[]} Its heading and its properties.
 	 */
 	jobElements(job) {
-		const { trace, trace: { texts, jobs } } = this;
+		const { texts, jobs } = trace;
 
 		return [
 			element("h2", "",
@@ -327,9 +319,9 @@ class Details {
 	 * @returns {HTMLElement[]}
 	 */
 	spanElements(span) {
-		const { trace, trace: { texts, spans } } = this;
+		const { texts, spans } = trace;
 		const ns = spans.to[span] - spans.from[span];
-		const length = LENGTH_NAMES[this.app.layout.rowOf(span).kind] || "for";
+		const length = LENGTH_NAMES[layout.rowOf(span).kind] || "for";
 
 		return [
 			element("h2", "", texts[spans.label[span]]),
@@ -348,7 +340,7 @@ class Details {
 	 */
 	itemElements(selected) {
 		const { job, span, frame } = selected;
-		const { texts, spans, tables: { worst, frames } } = this.trace;
+		const { texts, spans, tables: { worst, frames } } = trace;
 
 		if (frames.track[frame] >= 0)
 			return this.stutterElements(selected);
@@ -370,9 +362,9 @@ class Details {
 
 		const [heading, props] = this.jobElements(job);
 		const rank = worst.job.indexOf(job);
-		const timeouts = this.app.layout.rows.filter(row => row.kind === "timeouts")
-			.flatMap(({ track }) => [...this.app.layout.order.subarray(
-				this.trace.firstSpan[track], this.trace.firstSpan[track + 1])])
+		const timeouts = layout.rows.filter(row => row.kind === "timeouts")
+			.flatMap(({ track }) => [...layout.order.subarray(
+				trace.firstSpan[track], trace.firstSpan[track + 1])])
 			.filter(each => spans.job[each] === job);
 
 		return [
@@ -389,9 +381,8 @@ class Details {
 
 	/** @returns {HTMLElement[]} */
 	traceElements() {
-		const { trace, app, trace: { texts, tables } } = this;
-		const { about, warnings, findings, tracks } = tables;
-		const streams = app.layout.rows.filter(row => row.kind === "frames");
+		const { texts, tables: { about, warnings, findings, tracks } } = trace;
+		const streams = layout.rows.filter(row => row.kind === "frames");
 		const rates = streams.slice(0, MAX_ROWS).map(({ track }) => ({
 			what: texts[tracks.name[track]],
 			note: texts[tracks.note[track]],
@@ -412,7 +403,7 @@ class Details {
 	}
 
 	show() {
-		const { selected } = this.app;
+		const { selected } = app;
 		const focused = byId("details").contains(document.activeElement);
 
 		byId("details").replaceChildren(...selected ? this.itemElements(selected) :

@@ -25,10 +25,7 @@ const SLACK = 3;
  */
 
 class Input {
-	/** @param {App} app */
-	constructor(app) {
-		this.app = app;
-		this.view = app.view;
+	constructor() {
 		this.box = /** @type {HTMLInputElement} */ (byId("search"));
 		this.help = /** @type {HTMLDialogElement} */ (byId("keys"));
 		/** @type {Drag | null} */
@@ -38,7 +35,7 @@ class Input {
 	}
 
 	listen() {
-		const { app, box, app: { brush: { canvas } } } = this;
+		const { canvas } = brush;
 
 		canvas.addEventListener("pointerdown", event => this.press(event));
 		canvas.addEventListener("pointermove", event => this.move(event));
@@ -50,11 +47,11 @@ class Input {
 		});
 		canvas.addEventListener("wheel", event => this.wheel(event), { passive: false });
 		canvas.addEventListener("dblclick", event => {
-			if (event.offsetX >= this.view.left)
+			if (event.offsetX >= view.left)
 				app.zoomToSelection();
 		});
 		document.addEventListener("keydown", event => this.key(event));
-		box.addEventListener("input", () => app.find(box.value));
+		this.box.addEventListener("input", () => app.find(this.box.value));
 		byId("home").addEventListener("click", () => app.select(null));
 		byId("fit").addEventListener("click", () => app.fit());
 		byId("theme").addEventListener("click", () => app.setDark(!app.dark));
@@ -67,13 +64,13 @@ class Input {
 	 * @returns {Hit}
 	 */
 	hit({ offsetX: x, offsetY: y }) {
-		const { view, app: { layout, selected } } = this;
+		const { selected } = app;
 		const time = view.time(x);
 		/** @type {(part: Segment) => boolean} */
 		const covers = part => part.from <= time && time < part.to;
 
 		if (y < OVERVIEW_END && x >= view.left)
-			return this.app.overlay.stutterMarks().find(mark =>
+			return app.overlay.stutterMarks().find(mark =>
 				mark.left - SLACK <= x && x <= mark.right + SLACK) || {};
 		if (y < AXIS_END || (y < PATH_END && x < view.left))
 			return {};
@@ -98,26 +95,26 @@ class Input {
 
 		if (event.button)
 			return;
-		this.app.brush.canvas.setPointerCapture(event.pointerId);
+		brush.canvas.setPointerCapture(event.pointerId);
 		this.drag = {
 			mode: y < OVERVIEW_END ? "overview" : measures ? "measure" : "pan",
 			x, y,
-			time: this.view.time(x),
-			scroll: this.view.scroll,
+			time: view.time(x),
+			scroll: view.scroll,
 			moved: false,
 		};
 	}
 
 	/** @param {PointerEvent} event */
 	move(event) {
-		const { app, view, drag } = this;
+		const { drag } = this;
 		const { offsetX: x, offsetY: y } = event;
 
 		this.x = x >= view.left ? x : NaN;
 		if (!drag) {
 			const hit = this.hit(event);
 
-			app.brush.canvas.style.cursor =
+			brush.canvas.style.cursor =
 				Object.keys(hit).length && !hit.row ? "pointer" : "";
 			app.panel.showTip(hit, event.clientX, event.clientY);
 			return;
@@ -143,7 +140,7 @@ class Input {
 
 	/** @param {PointerEvent} event */
 	release(event) {
-		const { app, view, drag } = this;
+		const { drag } = this;
 
 		this.drag = null;
 		if (!drag || drag.moved)
@@ -173,20 +170,19 @@ class Input {
 		const [dx, dy] = [event.deltaX * scale, event.deltaY * scale];
 
 		byId("tip").hidden = true;
-		if (event.offsetX < this.view.left)
+		if (event.offsetX < view.left)
 			return;
 		event.preventDefault();
 		if (event.shiftKey || Math.abs(dx) > Math.abs(dy))
-			this.view.pan(dx || dy);
+			view.pan(dx || dy);
 		else
-			this.view.zoom(2 ** clamp(dy / (event.ctrlKey ? 60 : 250), -1, 1),
-				       event.offsetX);
-		this.app.redraw();
+			view.zoom(2 ** clamp(dy / (event.ctrlKey ? 60 : 250), -1, 1),
+				  event.offsetX);
+		app.redraw();
 	}
 
 	/** @returns {Record<string, () => void>} */
 	keys() {
-		const { app, view } = this;
 		const x = Number.isNaN(this.x) ? (view.left + view.width) / 2 : this.x;
 		const closer = () => view.zoom(2 / 3, x);
 		const farther = () => view.zoom(3 / 2, x);
@@ -218,7 +214,7 @@ class Input {
 
 	/** @param {KeyboardEvent} event */
 	key(event) {
-		const { app, box } = this;
+		const { box } = this;
 		const action = this.keys()[event.key.toLowerCase()];
 
 		if (event.ctrlKey || event.metaKey || event.altKey || this.help.open)

@@ -54,11 +54,9 @@ function laneHeightOf(kind, lanes) {
 }
 
 class Layout {
-	/** @param {Trace} trace */
-	constructor(trace) {
+	constructor() {
 		const { texts, spans, tables: { groups, tracks } } = trace;
 
-		this.trace = trace;
 		/** Spans sorted by track, lane and start. The next two arrays parallel it. */
 		this.order = new Int32Array(spans.length);
 		/** The latest end time among the spans of the lane up to this one. */
@@ -96,7 +94,7 @@ class Layout {
 	 * @param {Group} group
 	 */
 	addRow(track, group) {
-		const { texts, spans, firstSpan, tables: { tracks } } = this.trace;
+		const { texts, spans, firstSpan, tables: { tracks } } = trace;
 		const kind = texts[tracks.kind[track]];
 		const lanes = this.indexLanes(track, clamp(tracks.lanes[track], 1, MAX_LANES));
 		const laneHeight = laneHeightOf(kind, lanes.length);
@@ -115,7 +113,7 @@ class Layout {
 
 		if (kind === "ring" || kind === "jobs")
 			for (let span = first; span < end; span++)
-				if (this.trace.failed(spans.job[span]))
+				if (trace.failed(spans.job[span]))
 					row.failures.push(span);
 		group.rows.push(row);
 		this.rows.push(row);
@@ -127,7 +125,7 @@ class Layout {
 	 * @returns {Lane[]}
 	 */
 	indexLanes(track, count) {
-		const { spans, firstSpan } = this.trace;
+		const { spans, firstSpan } = trace;
 		const { order, maxEnd, busy } = this;
 		const lanes = [];
 		let at = firstSpan[track];
@@ -172,7 +170,7 @@ class Layout {
 	 * @returns {Row}
 	 */
 	rowOf(span) {
-		return this.rows[this.trace.trackOf(span)];
+		return this.rows[trace.trackOf(span)];
 	}
 
 	/**
@@ -195,7 +193,7 @@ class Layout {
 	 * @returns {{y: number, height: number}}
 	 */
 	spanBox(span) {
-		return this.laneBox(this.rowOf(span), this.trace.spans.lane[span]);
+		return this.laneBox(this.rowOf(span), trace.spans.lane[span]);
 	}
 
 	/**
@@ -221,7 +219,7 @@ class Layout {
 	 * @returns {number}
 	 */
 	spanAt(row, y, time, slack) {
-		const { spans } = this.trace;
+		const { spans } = trace;
 		const index = Math.floor((y - row.y - ROW_PADDING) / row.laneHeight);
 		const lane = row.lanes[clamp(index, 0, row.lanes.length - 1)];
 		const next = firstAbove(this.maxEnd, lane.begin, lane.end, time);

@@ -8,21 +8,15 @@ const MAX_ARROWS = 200;
 /** @typedef {{ns: number, colour: string}} Bin A bar of the overview. */
 
 class OverlayPainter {
-	/** @param {App} app */
-	constructor(app) {
-		this.app = app;
-		this.trace = app.trace;
-		this.layout = app.layout;
-		this.view = app.view;
-		this.brush = app.brush;
+	constructor() {
 		/** @type {Row | undefined} The stream that the overview shows. */
-		this.stream = app.layout.rows.find(row => row.kind === "frames");
+		this.stream = layout.rows.find(row => row.kind === "frames");
 		this.bins = this.makeBins();
 	}
 
 	/** @param {number} track The overview changes only if this is a track of frames. */
 	showStream(track) {
-		const row = this.layout.rows[track];
+		const row = layout.rows[track];
 
 		if (row && row.kind === "frames" && row !== this.stream) {
 			this.stream = row;
@@ -32,7 +26,8 @@ class OverlayPainter {
 
 	/** @returns {Bin[]} The longest frame in each or, with no stream, the slowest job. */
 	makeBins() {
-		const { stream, layout, trace, trace: { spans, texts, firstSpan } } = this;
+		const { stream } = this;
+		const { spans, texts, firstSpan } = trace;
 		const bins = Array(OVERVIEW_BINS).fill({ ns: 0, colour: "queue" });
 		const scale = OVERVIEW_BINS / (trace.to - trace.from);
 		/** @type {(time: number) => number} */
@@ -55,20 +50,20 @@ class OverlayPainter {
 
 	/** @returns {{frame: number, left: number, right: number}[]} Worst first. */
 	stutterMarks() {
-		const { stream, trace: { tables: { frames } } } = this;
+		const { stream } = this;
+		const { frames } = trace.tables;
 
 		return [...frames.track.keys()]
 			.filter(frame => stream && frames.track[frame] === stream.track)
 			.map(frame => ({
 				frame,
-				left: this.app.overview.x(frames.from[frame]),
-				right: this.app.overview.x(frames.to[frame]),
+				left: app.overview.x(frames.from[frame]),
+				right: app.overview.x(frames.to[frame]),
 			}));
 	}
 
 	/** @returns {{step: number, times: number[]}} Round times, far enough apart to label. */
 	ticks() {
-		const { view } = this;
 		const least = view.nsPerPixel * 100;
 		const power = 10 ** Math.floor(Math.log10(least));
 		const step = power * ([1, 2, 5].find(factor => power * factor >= least) || 10);
@@ -79,15 +74,13 @@ class OverlayPainter {
 	}
 
 	drawGrid() {
-		const { view, brush } = this;
-
 		for (const time of this.ticks().times)
 			brush.box(brush.colour("grid"), Math.floor(view.x(time)), 0, 1,
 				  view.height);
 	}
 
 	drawSelection() {
-		const { trace, view, brush, app: { selected } } = this;
+		const { selected } = app;
 
 		if (!selected)
 			return;
@@ -99,7 +92,7 @@ class OverlayPainter {
 		}
 
 		for (const span of selected.outlined.filter(each => each >= 0)) {
-			const { y, height } = this.layout.spanBox(span);
+			const { y, height } = layout.spanBox(span);
 			const x = view.x(trace.spans.from[span]);
 
 			Object.assign(brush.context,
@@ -119,18 +112,17 @@ class OverlayPainter {
 	 * @param {Segment[]} path
 	 */
 	drawPath(path) {
-		const { view, brush } = this;
 		let before = NaN;
 
 		for (const segment of path) {
 			const from = view.x(segment.from);
 			const to = view.x(segment.to);
-			const span = to - from >= 2 ? this.trace.spanOfSegment(segment) : -1;
+			const span = to - from >= 2 ? trace.spanOfSegment(segment) : -1;
 
 			if (span < 0)
 				continue;
 
-			const box = this.layout.spanBox(span);
+			const box = layout.spanBox(span);
 			const y = view.y(box.y + box.height);
 
 			brush.box(brush.colour("path"), from, y, to - from, 3);
@@ -148,7 +140,7 @@ class OverlayPainter {
 	 * @param {number[]} dashes
 	 */
 	drawArrow(dep, dashes) {
-		const { trace, view, brush, brush: { context } } = this;
+		const { context } = brush;
 		const { deps } = trace.tables;
 		const source = deps.on[dep] >= 0 ? trace.spanOf(deps.on[dep]) :
 			trace.spanOfFence(trace.texts[deps.fence[dep]]);
@@ -159,7 +151,7 @@ class OverlayPainter {
 			return;
 
 		const [y0, y1] = [source, target].map(span => {
-			const { y, height } = this.layout.spanBox(span);
+			const { y, height } = layout.spanBox(span);
 
 			return view.y(y + height / 2);
 		});
@@ -179,7 +171,7 @@ class OverlayPainter {
 	}
 
 	drawMeasure() {
-		const { view, brush, app: { measure } } = this;
+		const { measure } = app;
 
 		if (!measure)
 			return;
@@ -196,8 +188,8 @@ class OverlayPainter {
 	}
 
 	drawStrips() {
-		const { view, brush } = this;
-		const { stream, trace: { texts, tables: { tracks } } } = this;
+		const { stream } = this;
+		const { texts, tables: { tracks } } = trace;
 		const highest = formatDuration(Math.max(...this.bins.map(bin => bin.ns)));
 		/** @type {[string, number][]} */
 		const names = [
@@ -222,13 +214,12 @@ class OverlayPainter {
 	}
 
 	drawOverview() {
-		const { view, brush } = this;
 		// An even stream should not fill the graph.
 		const highest = Math.max(1, ...this.bins.map(({ ns, colour }) =>
 			this.stream && colour !== "stutter" ? 2 * ns : ns));
 		const width = (view.width - view.left) / OVERVIEW_BINS;
-		const from = this.app.overview.x(view.from);
-		const length = Math.max(this.app.overview.x(view.to) - from, 2);
+		const from = app.overview.x(view.from);
+		const length = Math.max(app.overview.x(view.to) - from, 2);
 
 		this.bins.forEach(({ ns, colour }, bin) => {
 			const height = Math.ceil(ns / highest * (OVERVIEW_END - 16));
@@ -254,7 +245,6 @@ class OverlayPainter {
 	}
 
 	drawAxis() {
-		const { view, brush } = this;
 		const { step, times } = this.ticks();
 
 		for (const time of times) {
@@ -268,7 +258,7 @@ class OverlayPainter {
 	}
 
 	drawPathStrip() {
-		const { view, brush, app: { selected } } = this;
+		const { selected } = app;
 		const [y, height] = [AXIS_END + 3, PATH_END - AXIS_END - 7];
 
 		if (!selected || !selected.path.length) {
@@ -290,7 +280,7 @@ class OverlayPainter {
 			    segment.detail === "stopped")
 				brush.box(brush.stripes, from, y, to - from, height);
 			if (to - left > 25)
-				brush.text("ink", segmentWords(this.trace, segment, selected.job),
+				brush.text("ink", segmentWords(segment, selected.job),
 					   left, y + height / 2, to - left - 3);
 		}
 	}

@@ -20,21 +20,16 @@ function refill(id, children) {
 }
 
 class Panel {
-	/** @param {App} app */
-	constructor(app) {
-		this.app = app;
-		this.trace = app.trace;
-		this.details = app.details;
-		/** @type {string} */
-		this.tab = this.firstTab();
+	constructor() {
+		this.tab = "";
 		/** The index of the list entry that was visited last. */
 		this.cursor = -1;
 	}
 
 	/** @returns {Record<string, List>} */
 	lists() {
-		const { details, search: { found }, failures } = this.app;
-		const { worst, frames } = this.trace.tables;
+		const { details, search: { found }, failures } = app;
+		const { worst, frames } = trace.tables;
 		/** @type {(spans: number[]) => List} */
 		const listOf = all =>
 			({ length: all.length, entry: i => details.spanEntry(all[i]) });
@@ -50,11 +45,11 @@ class Panel {
 
 	/** @returns {string} The tab that lists what the page opens on. */
 	firstTab() {
-		const item = this.app.firstItem();
+		const item = app.firstItem();
 
 		if (item && item.frame >= 0)
 			return "Stutters";
-		return item && this.trace.failed(item.job) ? "Failed" : "Slow jobs";
+		return item && trace.failed(item.job) ? "Failed" : "Slow jobs";
 	}
 
 	/** @returns {Entry[]} The part of the open list that has the cursor. */
@@ -72,7 +67,7 @@ class Panel {
 
 	/** Moves the cursor to the selection, if that is listed. */
 	followSelection() {
-		const { selected } = this.app;
+		const { selected } = app;
 		const index = this.entries().findIndex(entry => entry.link === selected?.link);
 
 		if (index >= 0)
@@ -92,7 +87,7 @@ class Panel {
 		const lists = this.lists();
 		const { first } = this;
 		const { length } = lists[this.tab];
-		const [stutters] = this.trace.tables.about.stutters;
+		const [stutters] = trace.tables.about.stutters;
 		const rows = this.entries().map((entry, i) => {
 			const row = entryElement({ ...entry, action: () => this.goTo(first + i) });
 
@@ -144,14 +139,14 @@ class Panel {
 	 * @returns {HTMLElement[]}
 	 */
 	tipElements({ span, segment, frame, row, group }) {
-		const { trace, details, app: { selected } } = this;
+		const { details, selected } = app;
 		const { texts, tables: { tracks, frames } } = trace;
 
 		if (frame !== undefined)
 			return [element("p", "", texts[frames.answer[frame]])];
 		if (segment && selected)
 			return [
-				element("h2", "", segmentWords(trace, segment, selected.job)),
+				element("h2", "", segmentWords(segment, selected.job)),
 				element("p", "", formatDuration(segment.to - segment.from)),
 			];
 		if (span !== undefined) {

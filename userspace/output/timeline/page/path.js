@@ -27,11 +27,10 @@ const CAUSE_NAMES = {
 };
 
 /**
- * @param {Trace} trace
  * @param {number} job
  * @returns {Segment[]} In time order.
  */
-function jobPath(trace, job) {
+function jobPath(job) {
 	const { texts, tables: { steps } } = trace;
 	const floor = trace.jobs.from[job];
 	/** @type {Segment[]} */
@@ -71,12 +70,11 @@ function jobPath(trace, job) {
 }
 
 /**
- * @param {Trace} trace
  * @param {number} frame
  * @param {"path" | "typical" | "growths"} which
  * @returns {Segment[]}
  */
-function frameSegments(trace, frame, which) {
+function frameSegments(frame, which) {
 	const { texts, tables: { segments } } = trace;
 	const set = 3 * frame + ["path", "typical", "growths"].indexOf(which);
 	const first = firstAbove(segments.set, 0, segments.length, set - 1);
@@ -116,12 +114,11 @@ function isOnGpu({ cause, job }) {
 }
 
 /**
- * @param {Trace} trace
  * @param {Segment} segment
  * @param {number} own The job whose path it is, or -1.
  * @returns {string}
  */
-function segmentWords(trace, segment, own) {
+function segmentWords(segment, own) {
 	const { cause, job, fence, note, words } = segment;
 
 	if (words)
@@ -144,12 +141,11 @@ function segmentWords(trace, segment, own) {
 
 /**
  * Adds up the path's time by cause and client, and returns the largest share first.
- * @param {Trace} trace
  * @param {Segment[]} path
  * @param {number} own
  * @returns {{name: string, ns: number, longest: Segment}[]}
  */
-function pathShares(trace, path, own) {
+function pathShares(path, own) {
 	/** @type {Map<string, {name: string, ns: number, longest: Segment}>} */
 	const shares = new Map();
 

@@ -7,13 +7,7 @@
 const MAX_WORDS = 8;
 
 class Search {
-	/**
-	 * @param {Trace} trace
-	 * @param {Layout} layout
-	 */
-	constructor(trace, layout) {
-		this.trace = trace;
-		this.layout = layout;
+	constructor() {
 		this.query = "";
 		/** @type {number[]} One span for each match, sorted by rank and then by time. */
 		this.found = [];
@@ -32,7 +26,7 @@ class Search {
 
 	/** @param {string[]} words A span matches if it has them all. */
 	match(words) {
-		const { trace, trace: { spans, jobs, tables: { tracks, groups } }, layout } = this;
+		const { spans, jobs, tables: { tracks, groups } } = trace;
 		/** @type {(text: string) => number} */
 		const maskOf = text =>
 			words.reduce((mask, word, i) => mask | Number(text.includes(word)) << i, 0);
@@ -69,7 +63,7 @@ class Search {
 		if (!this.query)
 			return;
 
-		const { trace, trace: { spans } } = this;
+		const { spans } = trace;
 		const exact = trace.findJob(this.query.split(" ").pop() || "");
 		const words = this.query.split(/[\s(),]+/).filter(word => word).slice(0, MAX_WORDS);
 

@@ -8,26 +8,16 @@ const MIN_SPAN_WIDTH = 3;
 const FADED = 0.18;
 
 class TrackPainter {
-	/** @param {App} app */
-	constructor({ trace, layout, view, brush, search }) {
-		this.trace = trace;
-		this.layout = layout;
-		this.view = view;
-		this.brush = brush;
-		this.search = search;
-	}
-
 	/**
 	 * @param {number} y In the layout.
 	 * @param {number} height
 	 * @returns {boolean}
 	 */
 	onScreen(y, height) {
-		return this.view.y(y) + height > PATH_END && this.view.y(y) < this.view.height;
+		return view.y(y) + height > PATH_END && view.y(y) < view.height;
 	}
 
 	draw() {
-		const { layout, view, brush } = this;
 		const rows = layout.rows.filter(row => row.group.open &&
 						       this.onScreen(row.y, row.height));
 
@@ -55,7 +45,7 @@ class TrackPainter {
 	 * @param {Row} row
 	 */
 	shadeGaps(row) {
-		const { view, brush, trace: { spans, firstSpan } } = this;
+		const { spans, firstSpan } = trace;
 		let shaded = view.left;
 
 		for (let span = firstSpan[row.track]; span < firstSpan[row.track + 1]; span++) {
@@ -70,8 +60,6 @@ class TrackPainter {
 	}
 
 	drawNames() {
-		const { trace, layout, view, brush } = this;
-
 		brush.box(brush.colour("panel"), 0, 0, view.left, view.height);
 		for (const group of layout.groups) {
 			if (this.onScreen(group.y, GROUP_HEIGHT))
@@ -88,7 +76,7 @@ class TrackPainter {
 
 	/** @param {Group} group */
 	drawHeading(group) {
-		const { view, brush, brush: { context } } = this;
+		const { context } = brush;
 		const y = view.y(group.y) + GROUP_HEIGHT / 2;
 
 		brush.box(brush.colour("band"), 0, view.y(group.y), view.left, GROUP_HEIGHT - 1);
@@ -107,7 +95,6 @@ class TrackPainter {
 	 * @param {Group} group
 	 */
 	drawBand(group) {
-		const { view, brush } = this;
 		const row = group.rows.find(each => each.kind !== "counter");
 
 		brush.box(brush.colour("band"), 0, view.y(group.y), view.width, GROUP_HEIGHT - 1);
@@ -121,8 +108,9 @@ class TrackPainter {
 	 * @param {number} index
 	 */
 	drawLane(row, lane, index) {
-		const { view, trace: { spans }, layout: { order, maxEnd } } = this;
-		const { y, height } = this.layout.laneBox(row, index);
+		const { spans } = trace;
+		const { order, maxEnd } = layout;
+		const { y, height } = layout.laneBox(row, index);
 		const top = view.y(y);
 		let at = firstAbove(maxEnd, lane.begin, lane.end, view.from - 1);
 
@@ -147,8 +135,8 @@ class TrackPainter {
 				this.drawCluster(at, next, x, top, height);
 			if (!wide && row.kind === "markers" && height >= 11 && next === at + 1 &&
 			    room > 50)
-				this.brush.text("dim", this.trace.texts[spans.label[span]], x + 5,
-						top + height / 2, room - 10);
+				brush.text("dim", trace.texts[spans.label[span]], x + 5,
+					   top + height / 2, room - 10);
 			at = end > view.width ? lane.end : next;
 		}
 	}
@@ -163,17 +151,18 @@ class TrackPainter {
 	 * @param {number} height
 	 */
 	drawCluster(begin, end, x, y, height) {
-		const { view, brush, trace: { spans }, layout: { order, busy, maxEnd } } = this;
+		const { spans } = trace;
+		const { order, busy, maxEnd } = layout;
 		const ns = busy[end] - busy[begin];
 		const middle =
 			ns ? firstAbove(busy, begin + 1, end, busy[begin] + ns / 2) - 1 : begin;
 		const width = Math.max(1, Math.round(view.x(maxEnd[end - 1])) - Math.floor(x));
 		const alpha = ns ? Math.min(1, 0.45 + ns / view.nsPerPixel / width) : 1;
-		const asleep = spans.style[order[middle]] === this.layout.sleeping;
+		const asleep = spans.style[order[middle]] === layout.sleeping;
 
 		brush.box(brush.spanColour(order[middle]), Math.floor(x),
 			  asleep ? y + Math.floor(height / 2) : y, width, asleep ? 1 : height,
-			  this.search.fades(begin, end) ? FADED : alpha);
+			  app.search.fades(begin, end) ? FADED : alpha);
 	}
 
 	/**
@@ -185,15 +174,15 @@ class TrackPainter {
 	 * @param {number} height
 	 */
 	drawSpan(row, at, x, end, y, height) {
-		const { trace, brush, trace: { spans: { from, to, label } } } = this;
-		const span = this.layout.order[at];
+		const { spans: { from, to, label } } = trace;
+		const span = layout.order[at];
 		const job = trace.jobOf(span);
 		const style = trace.texts[trace.spans.style[span]];
-		const alpha = this.search.fades(at, at + 1) ? FADED : 1;
+		const alpha = app.search.fades(at, at + 1) ? FADED : 1;
 		const name = style === "frame" ? formatDuration(to[span] - from[span]) :
 			job >= 0 ? trace.jobName(job) : trace.texts[label[span]];
 
-		if (trace.spans.style[span] === this.layout.sleeping) {
+		if (trace.spans.style[span] === layout.sleeping) {
 			brush.box(brush.spanColour(span), x, y + Math.floor(height / 2), end - x, 1,
 				  alpha);
 		} else if (row.kind === "jobs") {
@@ -216,11 +205,11 @@ class TrackPainter {
 	 * @param {number} height
 	 */
 	drawLabel(text, x, end, y, height) {
-		const left = Math.max(x, this.view.left) + 4;
+		const left = Math.max(x, view.left) + 4;
 
 		if (height >= 11)
-			this.brush.text("ink", text, left, y + height / 2,
-					Math.min(end, this.view.width) - left - 3);
+			brush.text("ink", text, left, y + height / 2,
+				   Math.min(end, view.width) - left - 3);
 	}
 
 	/**
@@ -233,7 +222,7 @@ class TrackPainter {
 	 * @param {number} alpha
 	 */
 	drawPhases(job, x, end, y, height, alpha) {
-		const { trace, view, brush, trace: { tables: { phases } } } = this;
+		const { phases } = trace.tables;
 		const inset = Math.floor(height * 0.3);
 		const colour = brush.jobColour(job);
 
@@ -263,13 +252,13 @@ class TrackPainter {
 	 * @param {Row} row
 	 */
 	drawFailures(row) {
-		const { view, brush, brush: { context } } = this;
+		const { context } = brush;
 		const y = view.y(row.y);
 		let last = -Infinity;
 
 		context.fillStyle = brush.colour("timeout");
 		for (const span of row.failures) {
-			const x = view.x(this.trace.spans.to[span]);
+			const x = view.x(trace.spans.to[span]);
 
 			if (Math.abs(x - last) < 4)
 				continue;
@@ -283,12 +272,12 @@ class TrackPainter {
 	 * @param {Row} row
 	 */
 	drawCounter(row) {
-		const { view, brush, trace: { spans } } = this;
+		const { spans } = trace;
 		const { begin, end } = row.lanes[0];
 		const scale = (row.laneHeight - 1) / (row.high - row.low || 1);
 		const zero = view.y(row.y) + ROW_PADDING + row.high * scale;
 		const middle = view.y(row.y + row.height / 2);
-		const alpha = this.search.query ? FADED : 0.75;
+		const alpha = app.search.query ? FADED : 0.75;
 
 		for (let at = firstAbove(spans.to, begin, end, view.from); at < end;) {
 			const x = Math.floor(view.x(spans.from[at]));
@@ -318,7 +307,7 @@ class TrackPainter {
 	 * @param {Row} row
 	 */
 	drawVblankLines(row) {
-		const { view, brush, trace: { spans } } = this;
+		const { spans } = trace;
 		const { begin, end } = row.lanes[0];
 		const first = firstAbove(spans.from, begin, end, view.from);
 		const last = firstAbove(spans.from, first, end, view.to);

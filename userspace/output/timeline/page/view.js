@@ -10,11 +10,9 @@ const PATH_END = 110;
 const MIN_RANGE = 200;
 
 class View {
-	/** @param {Interval} bounds */
-	constructor(bounds) {
-		this.bounds = bounds;
-		this.from = bounds.from;
-		this.to = bounds.to;
+	constructor() {
+		this.from = trace.from;
+		this.to = trace.to;
 		this.width = 1;
 		this.height = 1;
 		/** The x coordinate at which the names end and the spans begin. */
@@ -69,10 +67,9 @@ class View {
 	 * @param {number} to
 	 */
 	show(from, to) {
-		const length = clamp(to - from, MIN_RANGE, this.bounds.to - this.bounds.from);
+		const length = clamp(to - from, MIN_RANGE, trace.to - trace.from);
 
-		this.from =
-			clamp((from + to - length) / 2, this.bounds.from, this.bounds.to - length);
+		this.from = clamp((from + to - length) / 2, trace.from, trace.to - length);
 		this.to = this.from + length;
 	}
 
