@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finds who holds a lock, for the kinds of lock that record it. It is inline, as every wait asks. */
+/* Finds who holds a lock, for the kinds that record it. It is inline, as every wait asks. */
 #ifndef GPULINE_LOCK_OWNER_H
 #define GPULINE_LOCK_OWNER_H
 
@@ -61,22 +61,11 @@ static inline bool read_owner(const unsigned long *word, u32 kind, pid_t *pid)
 
 	/* A task that exited with the lock held is gone, so this may point anywhere. */
 	owner = (const void *)(value & ~OWNER_STATE_BITS);
-	if (!owner)
-		return false;
-
-	/* This is copy_from_kernel_nofault() for one word, at a fifth of its cost. */
-	pagefault_disable();
-	__get_kernel_nofault(pid, &owner->pid, pid_t, fault);
-	pagefault_enable();
-	return true;
-fault:
-	pagefault_enable();
-	*pid = 0;
-	return false;
+	return owner && !copy_from_kernel_nofault(pid, &owner->pid, sizeof(*pid));
 }
 
 /*
- * @kind is the low byte of the event's flags. @pid, which must be 0, stays so on failure.
+ * @kind is the low byte of the event's flags. Leaves @pid alone on failure.
  *
  * Context: a task that waits for @lock, which keeps it alive. RCU does the same
  * for the owner, should it unlock and exit meanwhile.
