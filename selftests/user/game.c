@@ -292,6 +292,9 @@ s64 game_play(struct story *story, const struct game *game)
 	name_task(&p, GAME_RIVAL, GAME_RIVAL, "rival");
 	name_task(&p, GAME_BACKGROUND, GAME_BACKGROUND, "background");
 	name_task(&p, GAME_COMPOSITOR, GAME_COMPOSITOR, "compositor");
+	if (game->execs)
+		add(&p, game->begin, GAME_MAIN,
+		    (struct event){ EVENT_TASK, .task = { GAME_MAIN, .began = true } });
 	doze(&p, 0, GAME_WORKER, TASK_SLEEPING);
 	doze(&p, 0, GAME_COMPOSITOR, TASK_SLEEPING);
 	add_switch(&p, p.now, GAME_MAIN, 0, TASK_RUNNABLE, GAME_MAIN);

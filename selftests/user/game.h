@@ -41,6 +41,7 @@ struct game {
 	s64 period;		/* of its frames, and of the display unless @refresh is set */
 	s64 refresh;
 	s64 begin;		/* how long after the trace's start it begins */
+	bool execs;		/* the trace shows its exec, at @begin */
 	u32 frames;
 	u32 jobs;		/* in each frame */
 	bool spread;		/* it submits them all through the frame, not in one burst */
@@ -53,7 +54,7 @@ struct game {
 	u32 menu_frames;
 	s64 exit_ns;		/* how long it runs after its last frame */
 
-	/* The frame @delayed gets the delay and, unless @every is 0, so does each @every-th after. */
+	/* The frame @delayed gets the delay, as does each @every-th after, unless that is 0. */
 	enum game_delay delay;
 	s64 delay_ns;
 	u32 delayed, every;

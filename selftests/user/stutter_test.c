@@ -328,12 +328,15 @@ TEST(slow_first_frames_are_start_up_only_if_the_trace_saw_the_start)
 	EXPECT_TRUE(found_planted(&played, &game));
 	played_free(&played);
 
-	game.begin = MS(300);
-	play(&played, &game);
-	EXPECT_EQ(0, played.streams.stutters.len);
-	ASSERT_EQ(1, played.streams.pauses.len);
-	EXPECT_EQ(PAUSE_START_UP, played.streams.pauses.at->pause);
-	played_free(&played);
+	for (int execs = 0; execs < 2; execs++) {
+		game.execs = execs;
+		game.begin = execs ? MS(5) : MS(300);
+		play(&played, &game);
+		EXPECT_EQ(0, played.streams.stutters.len);
+		ASSERT_EQ(1, played.streams.pauses.len);
+		EXPECT_EQ(PAUSE_START_UP, played.streams.pauses.at->pause);
+		played_free(&played);
+	}
 }
 
 TEST(a_lasting_change_of_rate_is_no_stutter)

@@ -50,6 +50,8 @@ void task_described(struct model *model, const struct event *event)
 	task = task_get(model, event->task.pid);
 	if (task != NONE && event->task.comm)
 		model->tasks.at[task].comm = event->task.comm;
+	if (task != NONE && event->task.began && !model->tasks.at[task].began)
+		model->tasks.at[task].began = event->time;
 	task_set_process(model, task, event->task.tgid);
 }
 

@@ -37,6 +37,7 @@ struct task {
 	s32 tgid;		/* or PID_UNKNOWN */
 	u32 comm;		/* the last one it had */
 	u32 process;		/* the task whose pid is tgid; itself if that is unknown */
+	s64 began;		/* when the trace first shows it start a program; or 0 */
 	VEC(struct slice) slices;
 	/* Private to model/. */
 	struct slice early_wake;

@@ -309,6 +309,7 @@ struct event_task {
 	s32 tgid;		/* or PID_UNKNOWN */
 	u32 comm;		/* or NAME_UNKNOWN */
 	bool is_new;		/* until now, the pid was another task's */
+	bool began;		/* it may be starting a program */
 };
 
 /* One buffer lacks events from @since to the time of this event. */

@@ -27,11 +27,13 @@ struct judge {
 static u32 count_start_up(const struct model *model, const struct stream *stream)
 {
 	const struct frame *first = stream->frames.at;
-	s64 seen_from = max(model->start, model->info->complete_from);
+	s64 seen_from = max(max(model->start, model->info->complete_from), model->pruned_until);
+	s64 began = stream->client == NONE ? 0 : model->tasks.at[stream->client].began;
 	u32 steady = 0;
 
 	/* It was drawing already when the trace began, or what is left of a live one. */
-	if (first->from - max(seen_from, model->pruned_until) <= 4 * first->typical)
+	if ((began <= seen_from || began > first->from) &&
+	    first->from - seen_from <= 4 * first->typical)
 		return 0;
 	for (u32 i = 0; i < min(stream->frames.len, (u32)MAX_START_UP); i++) {
 		steady = first[i].kind == FRAME_ORDINARY ? steady + 1 : 0;

@@ -110,6 +110,12 @@ static void decode_newtask(struct decoder *decoder, const struct record *record)
 	decoder_task(decoder, later.pid, later.tgid, later.comm);
 }
 
+/* An exec renames the task that calls it. Linux 6.14 dropped this event's pid field. */
+static void decode_rename(struct decoder *decoder, const struct record *record)
+{
+	decoder_emit(decoder, EVENT_TASK, record, task, record->pid, PID_UNKNOWN, .began = true);
+}
+
 static void decode_blocked_reason(struct decoder *decoder, const struct record *record)
 {
 	decoder_emit(decoder, EVENT_BLOCKED_IN, record, blocked, record_pid(record, F_PID),
@@ -191,6 +197,9 @@ static const struct tracepoint tracepoints[] = {
 		.incidental = true,
 		.fields = { [F_PID] = "pid" },
 		.patterns = { "pid={pid} comm=" },
+	}, {
+		"task", "task_rename", decode_rename, EVENT_TASK, ENABLE_NEVER,
+		.incidental = true, .patterns = { "{}oldcomm=" },
 	}, {
 		"printk", "console", decode_log, EVENT_SUSPEND, .incidental = true,
 		.fields = { [F_TEXT] = "msg" },
