@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Finds the allocator that this one stands in front of: the C library's, or a sanitizer's. */
@@ -20,11 +21,17 @@
 
 static unsigned long count, first, last;
 
-static bool fails(void)
+#define fails()	fails_for(__builtin_return_address(0))
+
+static bool fails_for(const void *caller)
 {
 	unsigned long number = __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED);
+	Dl_info object;
 
 	if (number < first || number > last)
+		return false;
+	/* libarchive 3.6 uses some allocations unchecked, which its callers cannot help. */
+	if (dladdr(caller, &object) && strstr(object.dli_fname, "libarchive"))
 		return false;
 	errno = ENOMEM;
 	return true;

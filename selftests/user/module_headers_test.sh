@@ -19,7 +19,9 @@ released="
 	FLIP_NO_VBLANK=0x20 FLIP_NO_END=0x40
 	LOCK_SPIN=0x1 LOCK_READ=0x2 LOCK_WRITE=0x4 LOCK_RT=0x8 LOCK_PERCPU=0x10 LOCK_MUTEX=0x20
 	LOCK_SLEPT=0x100 LOCK_NESTED=0x200 LOCK_NO_OWNER=0x400 LOCK_NO_STACK=0x800
-	LOCK_SAMPLED=0x1000 LOCK_IRQ=0x2000 LOCK_THROTTLED=0x4000"
+	LOCK_SAMPLED=0x1000 LOCK_IRQ=0x2000 LOCK_THROTTLED=0x4000
+	LOCK_CLASS_OTHER=0 LOCK_CLASS_MMAP_LOCK=1 LOCK_CLASS_SIGLOCK=2 LOCK_CLASS_I_RWSEM=3
+	LOCK_CLASS_DMA_RESV=4"
 
 {
 	echo '#include <linux/gpuline.h>'
@@ -43,7 +45,7 @@ tap_equal "every value is in the released list" "$names" \
 tap_equal "every value is documented" "$names" \
 	"$(sed -n 's/^ \* @GPULINE_\(\w*\):.*/\1/p' "$top/include/uapi/linux/gpuline.h" | sort)"
 
-needs=(CONFIG_EVENT_TRACING CONFIG_KALLSYMS CONFIG_DMA_SHARED_BUFFER)
+needs=(CONFIG_EVENT_TRACING CONFIG_KALLSYMS CONFIG_SYSFS CONFIG_DMA_SHARED_BUFFER)
 for lacking in "${needs[@]}"; do
 	tap_equal "the build names $lacking when the kernel lacks it" "$lacking" \
 		"$("${CC:-cc}" -E -M -MG "${needs[@]/#/-D}" -U"$lacking" "$top/kernel/compat.h" 2>&1 |

@@ -99,6 +99,7 @@ expect "so is a range after the end" 1 'lasts only' trim --from 1h demo.dat -o n
 expect "and a stutter that is not there" 1 'has only' trim --stutter=99 demo.dat -o none.dat
 expect "and a filter without --stutter" 2 'only chooses' trim --comm x demo.dat -o none.dat
 expect "and no output" 2 'needs -o' trim demo.dat
-tap_check "none of which leaves a file" test ! -e none.dat
+tap_equal "none of which leaves a file" "cannot open" \
+	"$("$GPULINE" report none.dat 2>&1 | grep -o 'cannot open')"
 
 tap_done
