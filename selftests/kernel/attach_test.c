@@ -115,6 +115,7 @@ static uint64_t read_map(int map)
 static int load_program(enum bpf_prog_type type, int map)
 {
 	const struct bpf_insn code[] = {
+		/* NOLINTNEXTLINE(misc-redundant-expression): two of these are 0 */
 		{ BPF_LD | BPF_DW | BPF_IMM, BPF_REG_1, BPF_PSEUDO_MAP_VALUE, 0, map }, {},
 		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_0, 0, 0, 1 },
 		{ BPF_STX | BPF_DW | BPF_ATOMIC, BPF_REG_1, BPF_REG_0, 0, BPF_ADD },

@@ -14,7 +14,7 @@ GPULINE=${GPULINE:-${O:-build}/gpuline}
 
 build_release()
 {
-	mkdir -p "$old" && git archive $release | tar -x -C "$old" &&
+	mkdir -p "$old" && git archive "$release" | tar -x -C "$old" &&
 		make -s -C "$old" -j"$(nproc)" O=build build/gpuline
 }
 

@@ -211,7 +211,8 @@ TEST(only_the_last_word_on_a_pending_wait_counts)
 TEST(holders_share_all_the_waiting)
 {
 	static const u32 flags[] = {
-		MUTEX, MUTEX | GPULINE_LOCK_SLEPT, MUTEX | GPULINE_LOCK_SLEPT | GPULINE_LOCK_SAMPLED,
+		MUTEX, MUTEX | GPULINE_LOCK_SLEPT,
+		MUTEX | GPULINE_LOCK_SLEPT | GPULINE_LOCK_SAMPLED,
 		GPULINE_LOCK_READ | GPULINE_LOCK_SLEPT, SPIN,
 	};
 
@@ -226,7 +227,8 @@ TEST(holders_share_all_the_waiting)
 			now += story_random(&seed, 200);
 			story_as(&story, 1 + (s32)story_random(&seed, 6), "task");
 			story_event(&story, now, (struct event){
-				.type = story_random(&seed, 2) ? EVENT_LOCK_WAIT : EVENT_LOCK_HOLDER,
+				.type = story_random(&seed, 2) ? EVENT_LOCK_WAIT :
+								 EVENT_LOCK_HOLDER,
 				.lock = WAIT(&story, "f", story_random(&seed, 20000),
 					     .lock = story_random(&seed, 2), .weight_ns = THRESHOLD,
 					     .flags = flags[story_random(&seed, ARRAY_SIZE(flags))],

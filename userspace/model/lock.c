@@ -149,7 +149,7 @@ static void share_name(struct locks *locks, struct map *named, u32 index)
 	u32 known = map_get(named, wait->lock, 0);
 	const struct lock_wait *other = known == NONE ? NULL : &locks->waits.at[known];
 
-	/* Going forwards, keep the named wait that ends last; going back, that which began first. */
+	/* Going forwards, keep the named wait that ends last; going back, the first to begin. */
 	if (wait->name && (!other || index > known || wait->from < other->from))
 		map_set(named, wait->lock, 0, index);
 	else if (!wait->name && other && other->from <= wait->to && wait->from <= other->to)

@@ -49,7 +49,8 @@ static struct phrase words_longest_wait(const struct model *model, const struct 
 	return phrase("the longest wait took %s from %s s, with %s%s",
 		      units_duration(lock_wait_ns(wait)).text,
 		      units_seconds(time_between(model->start, wait->from)).text,
-		      words_lock(model, wait, turn.to, false).text, lock_holder(&turn) == NONE ? "" :
+		      words_lock(model, wait, turn.to, false).text,
+		      lock_holder(&turn) == NONE ? "" :
 		      phrase(" (evidence: %s)", evidence_names[turn.evidence]).text);
 }
 

@@ -125,12 +125,13 @@ static void compress(struct bytebuf *data)
 	struct bytebuf out = {};
 	size_t size;
 
+	bytebuf_u32(&out, 0);
+	bytebuf_u32(&out, data->len);
 	vec_reserve(&out, header + ZSTD_compressBound(data->len));
 	size = ZSTD_compress(out.at + header, out.cap - header, data->at, data->len, 9);
 	if (ZSTD_isError(size))
 		out_of_memory();
 	store_word(out.at, sizeof(u32), size);
-	store_word(out.at + sizeof(u32), sizeof(u32), data->len);
 	out.len = header + size;
 	vec_free(data);
 	*data = out;

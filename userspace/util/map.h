@@ -60,7 +60,7 @@ static inline u32 map_number(struct map *map, u64 a, u64 b)
 	return number;
 }
 
-/* Returns the key's element of @vec, which @map indexes. The last argument is added if it is new. */
+/* Returns the key's element of @vec, which @map indexes. A new key gets the last argument. */
 #define map_element(map, a, b, vec, ...) ({						\
 	u32 number_ = map_number(map, a, b);						\
 	if (number_ == (vec)->len)							\

@@ -207,7 +207,7 @@ static double weight_of(const struct diff *diff, const struct figure *figure)
 	double rate = figure->runs[AFTER].count * 1e9 / (double)diff->duration[AFTER];
 	bool whole = figure->metric == PHASE_LATENCY || figure->metric == METRIC_FRAMETIME;
 
-	/* Of the counts that differ, the gravest come first. One that is 0 in both has no weight. */
+	/* Of the counts that differ, the gravest are first. One that is 0 in both weighs 0. */
 	if (metric_is_count(figure->metric))
 		return count_differs(figure) ? figure->metric : figure->runs[AFTER].mean > 0;
 	if (is_own_work(figure) || figure->metric == METRIC_LOCK_TOTAL)

@@ -93,7 +93,8 @@ static void choose_contexts(struct burst_finder *finder)
 	const struct context_use *top = finder->contexts.at;
 
 	vec_for_each(use, &finder->contexts)
-		if ((compare(use->load > 0, top->load > 0) ?: compare(use->gpu_ns, top->gpu_ns)) > 0)
+		if ((compare(use->load > 0, top->load > 0) ?:
+		     compare(use->gpu_ns, top->gpu_ns)) > 0)
 			top = use;
 	vec_for_each(use, &finder->contexts)
 		use->draws = !top->load || use->last < top->first || use->first > top->last ||
@@ -352,7 +353,8 @@ static bool join_bursts(struct burst_finder *finder)
 				continue;
 			/* Where the pattern stops, as in a menu, no burst is a clear peak. */
 			for (u32 i = 0; i < finder->bursts.len; i++)
-				finder->bursts.at[i].goes_on = !is_peak(finder, pattern, i, 1 / PEAK);
+				finder->bursts.at[i].goes_on =
+					!is_peak(finder, pattern, i, 1 / PEAK);
 			return true;
 		}
 	}

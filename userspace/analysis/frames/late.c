@@ -59,7 +59,8 @@ static struct norm window_norm(const s64 *all, u32 count, s64 part_ns)
 		return (struct norm){ median, max(3 * slow, LONG_FRAME_NS), .irregular = true };
 	/* Frames that vary too much to form a cluster are still late if they are far above it. */
 	if (slow / 3 > median)
-		return (struct norm){ median, min(slow + slow / 2, max(3 * median, LONG_FRAME_NS)) };
+		return (struct norm){ median,
+				      min(slow + slow / 2, max(3 * median, LONG_FRAME_NS)) };
 	return (struct norm){ median, slow + slow / 2 };
 }
 

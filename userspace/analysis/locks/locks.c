@@ -93,7 +93,8 @@ static u32 differences(const struct lock_builder *builder, const struct lock_row
 	       (lock_waiter(a) != lock_waiter(b) ? LOCK_VARIES_TASK : 0) |
 	       (row->turn.task != turn->task ? LOCK_VARIES_OWNER : 0) |
 	       (site(builder, lock_frame(builder->model, row->turn.stack, 0)) !=
-		site(builder, lock_frame(builder->model, turn->stack, 0)) ? LOCK_VARIES_HOLDER : 0) |
+		site(builder, lock_frame(builder->model, turn->stack, 0)) ?
+		LOCK_VARIES_HOLDER : 0) |
 	       (flags & LOCK_KIND ? LOCK_VARIES_TYPE : 0) |
 	       (flags & GPULINE_LOCK_IRQ ? LOCK_VARIES_CONTEXT : 0);
 }

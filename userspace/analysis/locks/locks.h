@@ -89,7 +89,7 @@ struct lock_query {
 	s32 top;		/* rows to keep; 0 for all */
 	bool pending;		/* make the rows of open waits, not of those that ended */
 	bool offsets;		/* tell the calls in one function apart */
-	bool folded;		/* a row for each stack of functions, the holder's or the waiter's */
+	bool folded;		/* a row for each stack, the holder's or the waiter's */
 };
 
 /* The waits that were reported as open and were not seen to end, the longest first. */

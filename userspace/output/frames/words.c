@@ -48,8 +48,8 @@ static struct phrase words_jobs(const struct model *model, const struct growth *
 static struct phrase words_cpu(const struct model *model, const struct growth *growth)
 {
 	const struct segment *segment = &growth->segment;
-	struct phrase text = phrase("%s waited %s for a CPU",
-				    phrase_task(model, segment->task).text, words_amount(growth).text);
+	struct phrase text = phrase("%s waited %s for a CPU", phrase_task(model, segment->task).text,
+				    words_amount(growth).text);
 
 	if (segment->rival == NONE)
 		return text;
