@@ -91,7 +91,7 @@ for file in amdgpu.dat.xz stock-6.1.dat stock-7.3.dat; do
 		"$(answer report --json "$tmp/redacted.dat" | query 'del(.host, .format, .findings)')"
 done
 answer trim --redact "$traces/stock-locks-6.1.dat" -o "$tmp/redacted.dat" &>/dev/null
-no_addresses='walk(if type == "string" then gsub("0x[0-9a-f]{4,}"; "") end) | del(.host, .format)'
+no_addresses='del(.. | objects | .address)'
 tap_equal "stock-locks-6.1.dat has the same callers when redacted" \
 	"$(answer locks --json "$traces/stock-locks-6.1.dat" | query "$no_addresses")" \
 	"$(answer locks --json "$tmp/redacted.dat" | query "$no_addresses")"
