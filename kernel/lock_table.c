@@ -30,7 +30,7 @@
 #define CONTEXTS		(CONTEXT_LEVELS + INTERRUPTIBLE_LEVELS)
 
 #define BUCKET_BITS	8
-#define BUCKETS		(1 << BUCKET_BITS)
+#define BUCKETS		BIT(BUCKET_BITS)
 #define WAYS		16
 
 /* An rwlock's waiters queue on a spinlock inside it, so a context can have one of each. */

@@ -93,7 +93,7 @@ unsigned long __init gpuline_function_after(unsigned long anchor, const char *na
 unsigned long gpuline_module_function(const struct module *mod, const char *name)
 {
 	const struct mod_kallsyms *table = &mod->core_kallsyms;
-	const Elf_Sym *sym;
+	const typeof(*table->symtab) *sym;
 
 	for (sym = table->symtab; sym < table->symtab + table->num_symtab; sym++)
 		if (ELF_ST_TYPE(sym->st_info) == STT_FUNC &&

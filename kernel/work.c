@@ -31,6 +31,7 @@ static struct gpuline_hook queue_hook;
 
 static __always_inline bool may_be_watched(work_func_t func)
 {
+	/* A stale count only concerns a function that is just being watched or dropped. */
 	return unlikely(data_race(filter[(u16)(unsigned long)func]));
 }
 
@@ -96,20 +97,20 @@ static notrace void probe_work_end(void *data, struct work_struct *work, work_fu
 		work_ended(func, work);
 }
 
-#define FLIP_EVENTS GPULINE_EVENT(flip_queue), GPULINE_EVENT(flip_dep), GPULINE_EVENT(flip_end)
-
 static struct gpuline_hook end_hook = {
-	.events = { FLIP_EVENTS, GPULINE_EVENT(ring_timeout_end) },
+	.events = { GPULINE_EVENT(flip_queue), GPULINE_EVENT(flip_dep), GPULINE_EVENT(flip_end),
+		    GPULINE_EVENT(ring_timeout_end) },
 	.probes = { { .name = "workqueue_execute_end", .func = probe_work_end } },
 };
 
 static struct gpuline_hook start_hook = {
-	.events = { FLIP_EVENTS, GPULINE_EVENT(ring_timeout) },
+	.events = { GPULINE_EVENT(flip_queue), GPULINE_EVENT(flip_dep), GPULINE_EVENT(flip_end),
+		    GPULINE_EVENT(ring_timeout) },
 	.probes = { { .name = "workqueue_execute_start", .func = probe_work_start } },
 };
 
 static struct gpuline_hook queue_hook = {
-	.events = { FLIP_EVENTS },
+	.events = { GPULINE_EVENT(flip_queue), GPULINE_EVENT(flip_dep), GPULINE_EVENT(flip_end) },
 	.detached = gpuline_flip_forget_all,
 	.probes = { { .name = "workqueue_queue_work", .func = probe_work_queue } },
 };

@@ -57,6 +57,8 @@ $(L)/.checkpatch.conf: .checkpatch.conf
 $(L)/userspace/% $(L)/selftests/% $(L)/samples/%: checkpatch_flags = $(addprefix --ignore ,\
 	PREFER_KERNEL_TYPES PREFER_DEFINED_ATTRIBUTE_MACRO BIT_MACRO STRCPY STRNCPY STRLCPY \
 	VOLATILE CAMELCASE SSCANF_TO_KSTRTO NAKED_SSCANF PREFER_FALLTHROUGH MINMAX)
+# A macro for two entries of a table cannot have parentheses.
+$(L)/userspace/input/dialects/%: checkpatch_flags += --ignore COMPLEX_MACRO
 # Trace events have a layout of their own.
 $(L)/include/trace/%: checkpatch_flags = --ignore PARENTHESIS_ALIGNMENT,OPEN_ENDED_LINE
 

@@ -27,9 +27,16 @@ static struct dma_fence job;
 static struct dma_fence fences[NODES + 1];
 static struct dma_fence_chain nodes[NODES];
 
-/* arrays[0] holds fences[0], and each of the others holds the one before it. */
-static struct dma_fence_array arrays[ARRAYS];
 static struct dma_fence *members[ARRAYS];
+
+/* Array 0 holds fences[0], and each of the others holds the one before it. */
+static struct dma_fence_array *array(unsigned int i)
+{
+	/* The structure may end in a flexible array, so C has no array of it. */
+	static u64 room[ARRAYS][DIV_ROUND_UP(sizeof(struct dma_fence_array), sizeof(u64))];
+
+	return (void *)room[i];
+}
 
 static struct tracepoint *job_dep;
 
@@ -62,10 +69,10 @@ static void init_containers(void)
 	}
 
 	for (int i = 0; i < ARRAYS; i++) {
-		init_fence(&arrays[i].base, &dma_fence_array_ops, ARRAY_CONTEXT + i);
-		members[i] = i ? &arrays[i - 1].base : &fences[0];
-		arrays[i].fences = &members[i];
-		arrays[i].num_fences = 1;
+		init_fence(&array(i)->base, &dma_fence_array_ops, ARRAY_CONTEXT + i);
+		members[i] = i ? &array(i - 1)->base : &fences[0];
+		array(i)->fences = &members[i];
+		array(i)->num_fences = 1;
 	}
 }
 
@@ -78,15 +85,15 @@ static int whole_chain(void)
 static int nested_arrays(void)
 {
 	for (int i = 0; i < ARRAYS; i++)
-		gpuline_job_dep(&job, &arrays[i].base);
+		gpuline_job_dep(&job, &array(i)->base);
 	return 0;
 }
 
 /* An array can be made to signal with the first of its fences, while others are pending. */
 static int signaled_array(void)
 {
-	set_bit(DMA_FENCE_FLAG_SIGNALED_BIT, &arrays[0].base.flags);
-	gpuline_job_dep(&job, &arrays[0].base);
+	set_bit(DMA_FENCE_FLAG_SIGNALED_BIT, &array(0)->base.flags);
+	gpuline_job_dep(&job, &array(0)->base);
 	return 0;
 }
 
@@ -105,7 +112,7 @@ static int references(void)
 	for (int i = 0; i < NODES; i++)
 		changed |= kref_read(&nodes[i].base.refcount) != 1;
 	for (int i = 0; i < ARRAYS; i++)
-		changed |= kref_read(&arrays[i].base.refcount) != 1;
+		changed |= kref_read(&array(i)->base.refcount) != 1;
 	return changed ? -EBUSY : 0;
 }
 

@@ -74,16 +74,16 @@ struct sort_key {
 int vec_compare(const void *a, const void *b, void *keys);
 
 #define SORT_KEY(member, direction) {							\
-	offsetof(element_, member), sizeof(((element_ *)NULL)->member),			\
-	(typeof(((element_ *)NULL)->member))-1 < 1, direction				\
+	offsetof(typeof(*s_->at), member), sizeof(s_->at->member),			\
+	(typeof(s_->at->member))-1 < 1, direction					\
 }
+
 #define UP(member)	SORT_KEY(member, 1)
 #define DOWN(member)	SORT_KEY(member, -1)
 
 /* Sorts by each key in turn, as in vec_sort_by(&causes, DOWN(lost_ns), UP(first)). */
 #define vec_sort_by(vec, ...) do {							\
 	typeof(vec) s_ = (vec);								\
-	typedef typeof(*s_->at) element_;						\
 	struct sort_key keys_[] = { __VA_ARGS__, {} };					\
 	if (s_->len)									\
 		qsort_r(s_->at, s_->len, sizeof(*s_->at), vec_compare, keys_);		\

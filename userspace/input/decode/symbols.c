@@ -48,7 +48,7 @@ const char *symbols_problem(const struct symbols *symbols)
 	if (!symbols->asked || symbols->table.len)
 		return NULL;
 	if (symbols->hidden)
-		return "the kernel hid its symbols' addresses; record as root, with kernel.kptr_restrict below 2";
+		return "its symbols' addresses are hidden; record as root, with kptr_restrict < 2";
 	return "it has no kernel symbols; record as root, on a kernel with CONFIG_KALLSYMS";
 }
 

@@ -78,7 +78,9 @@ static const struct tracepoint tracepoints[] = {
 		"gpuline", "lock_holder", decode_lock, EVENT_LOCK_HOLDER,
 		.incidental = true,	/* alone, it does not show that waits were traced */
 		.fields = { LOCK_FIELDS, [F_DURATION] = "held_ns", [F_OTHER_PID] = "waiter_pid" },
-		.patterns = { "lock={lock} flags={flags} held_ns={held_ns} blocked_ns={} weight_ns={weight_ns} waiter_pid={waiter_pid} caller={caller}" },
+		.patterns = {
+			"lock={lock} flags={flags} held_ns={held_ns} blocked_ns={} weight_ns={weight_ns} waiter_pid={waiter_pid} caller={caller}",
+		},
 	},
 	{}
 };

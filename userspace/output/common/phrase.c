@@ -17,8 +17,8 @@ struct phrase phrase(const char *fmt, ...)
 
 struct phrase phrase_quoted(const char *word)
 {
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-				    "0123456789_-+.,:/@%=";
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@%=";
 	struct phrase out = { "" };
 
 	if (*word && !word[strspn(word, plain)])

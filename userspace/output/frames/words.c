@@ -48,7 +48,8 @@ static struct phrase words_jobs(const struct model *model, const struct growth *
 static struct phrase words_cpu(const struct model *model, const struct growth *growth)
 {
 	const struct segment *segment = &growth->segment;
-	struct phrase text = phrase("%s waited %s for a CPU", phrase_task(model, segment->task).text,
+	struct phrase text = phrase("%s waited %s for a CPU",
+				    phrase_task(model, segment->task).text,
 				    words_amount(growth).text);
 
 	if (segment->rival == NONE)
@@ -166,8 +167,8 @@ struct phrase words_stutter(struct streams *streams, const struct stutter *stutt
 const char *words_missing_events(const struct model *model)
 {
 	if (!(model->types & BIT(EVENT_SWITCH)))
-		return "This trace has no sched_switch, so it shows no cause on the CPU; 'gpuline record' adds it.";
+		return "With no sched_switch, no cause on the CPU shows; 'gpuline record' adds it.";
 	if (!(model->types & BIT(EVENT_WAKE)))
-		return "This trace has no sched_waking, so it does not show what a thread slept for; 'gpuline record' adds it.";
+		return "With no sched_waking, no sleep's cause shows; 'gpuline record' adds it.";
 	return NULL;
 }

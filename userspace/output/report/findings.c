@@ -163,7 +163,7 @@ static struct phrase words_healthy(const struct summary *summary, const struct s
 	vec_for_each(stream, &streams->list)
 		draws |= !stream->background;
 	if (summary->overruns.len)
-		return phrase("Nothing is known to be wrong, but %u job%s timed out and then succeeded.",
+		return phrase("No fault is known, but %u job%s timed out and then succeeded.",
 			      summary->overruns.len, plural(summary->overruns.len));
 	return phrase("Nothing is wrong%s: no %sstuck job%s or lost event.%s",
 		      (shows & both) == both ? "" : " that this trace can show",

@@ -24,8 +24,8 @@ static void write_sources(const struct trace_info *info, FILE *out)
 			fprintf(out, "  Next time: %s.\n", source->advice);
 	}
 	if (!count)
-		fputs("  No job events; for those, use 'gpuline record' or 'trace-cmd record -e gpu_scheduler'.\n",
-		      out);
+		fprintf(out,
+			"  No job events; for those, use 'gpuline record' or 'trace-cmd record -e gpu_scheduler'.\n");
 }
 
 /* Groups adjacent CPUs of one kind, as in "0-3 cortex-a53 (little), 4-5 cortex-a72". */

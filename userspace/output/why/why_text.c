@@ -287,12 +287,15 @@ static void write_frame_notes(const struct why_printer *pr)
 	if (why->by_side[SIDE_UNKNOWN] && !(types & BIT(EVENT_SWITCH)))
 		line_printf(pr, "This trace has no sched_switch; 'gpuline record' adds it.");
 	if (why->by_cause[CAUSE_SLEEP] && !(types & BIT(EVENT_WAKE)))
-		line_printf(pr, "This trace has no sched_waking: a sleep has no waker, and includes the wait for a CPU.");
+		line_printf(pr,
+			    "This trace has no sched_waking: a sleep has no waker, and includes the wait for a CPU.");
 	if (turn.evidence > BY_SAMPLE && turn.task != NONE)
-		line_printf(pr, "The lock's holder is inferred from %s: no lock_holder event shows it.",
+		line_printf(pr,
+			    "The lock's holder is inferred from %s: no lock_holder event shows it.",
 			    evidence_names[turn.evidence]);
 	if (why->by_side[SIDE_CPU] && has_throttled_lock(why))
-		line_printf(pr, "A lock was too busy to record every wait: see 'gpuline locks' for its total.");
+		line_printf(pr,
+			    "A lock was too busy to record every wait: see 'gpuline locks' for its total.");
 }
 
 /* Writes what follows the path: the suspects, the totals and the notes. */
@@ -314,7 +317,8 @@ static void write_end(const struct why_printer *pr)
 	vec_for_each(segment, &why->path.segments)
 		behind |= segment->cause == CAUSE_EXECUTION && segment->job != segment->waiter;
 	if (behind && !(why->model->info->shows & SHOWS_DEPS))
-		line_printf(pr, "This trace does not list dependencies: a job behind others may have had one too.");
+		line_printf(pr,
+			    "This trace does not list dependencies: a job behind others may have had one too.");
 	vec_for_each(source, &why->model->info->sources)
 		if (*source->missing)
 			line_printf(pr, "For the rest, record %s too.", source->missing);
