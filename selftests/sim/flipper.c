@@ -20,11 +20,12 @@ static const char usage[] =
 	"  --crtcs N       how many CRTCs (default 1)\n"
 	"  --hz N          the refresh rate (default: that of the first mode)\n"
 	"  --flips N       how many flips on each CRTC (default: no end)\n"
+	"  --cursors N     how many new cursor images to set before each flip (default 0)\n"
 	"  --job-us N      make each flip wait for a job of that length on the test GPU\n"
 	"  --slow-flip N   make the job of flip N, counted from 1, last --slow-us instead\n"
 	"  --slow-us N     (default 200000)\n";
 
-enum setting { DEVICE, CRTCS, HZ, FLIPS, JOB_US, SLOW_FLIP, SLOW_US, SETTINGS };
+enum setting { DEVICE, CRTCS, HZ, FLIPS, CURSORS, JOB_US, SLOW_FLIP, SLOW_US, SETTINGS };
 
 static unsigned int settings[SETTINGS] = { [CRTCS] = 1, [SLOW_US] = 200000 };
 static const char *driver = KMS_DRIVER_NAME;
@@ -52,6 +53,7 @@ static void parse(int argc, char **argv)
 		{ "crtcs", required_argument, NULL, CRTCS },
 		{ "hz", required_argument, NULL, HZ },
 		{ "flips", required_argument, NULL, FLIPS },
+		{ "cursors", required_argument, NULL, CURSORS },
 		{ "job-us", required_argument, NULL, JOB_US },
 		{ "slow-flip", required_argument, NULL, SLOW_FLIP },
 		{ "slow-us", required_argument, NULL, SLOW_US },
@@ -85,6 +87,8 @@ static void flip(struct kms_display *display, unsigned int crtc, const struct si
 	struct kms_commit commit = { .crtcs = 1U << crtc };
 	struct sim_job job;
 
+	for (unsigned int i = 0; i < settings[CURSORS]; i++)
+		must(kms_set_cursor(display, crtc), "set the cursor");
 	if (queue) {
 		must(sim_submit(queue, &(struct sim_job_args){ .duration_ns = us * SIM_US }, &job),
 		     "queue a job");

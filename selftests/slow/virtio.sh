@@ -1,14 +1,15 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# QEMU's virtio-gpu under the distribution's driver. Each page flip sends the host a fenced command.
+# QEMU's virtio-gpu under the distribution's driver. Without 3D, a page flip has no fence, but the
+# upload of a cursor's image does.
 
 cd "$(dirname "$0")/../.." || exit 1
 . selftests/lib/tap.sh
 . selftests/lib/decoder.sh
 
 flips=30
-flip="gpuline-flipper --driver virtio_gpu --flips $flips"
+flip="gpuline-flipper --driver virtio_gpu --cursors 1 --flips $flips"
 
 tap_require "the guest records flips, with and without gpuline.ko" \
 	env GPULINE_VM_MODULES=virtio-gpu selftests/vm/run -k 6.12 --device virtio-gpu-pci \
@@ -30,7 +31,7 @@ for name in module stock; do
 	answer report --json "$tmp/$name.dat" >"$tmp/report"
 	tap_equal "$name: the jobs are virtio-gpu's" '[["virtio_gpu","controlq"]]' \
 		"$(query -c '[.rings[] | [.driver, .ring]]' "$tmp/report")"
-	tap_check "$name: each flip has one, and all are done" \
+	tap_check "$name: each cursor image has one, and all are done" \
 		holds ".jobs >= $flips and .complete == .jobs and .states.done == .jobs" "$tmp/report"
 done
 

@@ -65,6 +65,8 @@ int kms_open(struct kms_display *display, const char *driver, unsigned int nth, 
 int kms_commit(struct kms_display *display, const struct kms_commit *commit);
 /* The legacy ioctl. @flags are DRM_MODE_PAGE_FLIP_*, to which it adds the event. */
 int kms_page_flip(struct kms_display *display, unsigned int crtc, uint32_t flags);
+/* The legacy ioctl, which gives the cursor a new image. */
+int kms_set_cursor(const struct kms_display *display, unsigned int crtc);
 /* Makes @fence an implicit fence of the back buffer. */
 int kms_attach_fence(const struct kms_display *display, unsigned int crtc,
 		     const struct sim_fence *fence);

@@ -122,6 +122,24 @@ int kms_page_flip(struct kms_display *display, unsigned int crtc, uint32_t flags
 	return 0;
 }
 
+int kms_set_cursor(const struct kms_display *display, unsigned int crtc)
+{
+	struct drm_mode_create_dumb image = { .width = 64, .height = 64, .bpp = 32 };
+	struct drm_mode_cursor cursor = {
+		.flags = DRM_MODE_CURSOR_BO, .crtc_id = display->outputs[crtc].crtc_id,
+		.width = image.width, .height = image.height,
+	};
+	int err = sim_ioctl(display->fd, DRM_IOCTL_MODE_CREATE_DUMB, &image);
+
+	if (err)
+		return err;
+	cursor.handle = image.handle;
+	err = sim_ioctl(display->fd, DRM_IOCTL_MODE_CURSOR, &cursor);
+	sim_ioctl(display->fd, DRM_IOCTL_MODE_DESTROY_DUMB,
+		  &(struct drm_mode_destroy_dumb){ image.handle });
+	return err;
+}
+
 int kms_attach_fence(const struct kms_display *display, unsigned int crtc,
 		     const struct sim_fence *fence)
 {
