@@ -238,7 +238,7 @@ int main(void)
 	start_tracing();
 
 	puts("DEVICE         RING            FENCE      ERROR     PID   LATENCY/us DEPENDENCIES");
-	while (!fflush(stdout) && !stopping) {
+	while (!fflush(stdout) && !ferror(stdout) && !stopping) {
 		usleep(100 * 1000);
 		handle_events_until_now();
 	}

@@ -124,7 +124,8 @@ tap_equal "it states nothing wrong after a loss" "" \
 tap_equal "and prints the later jobs in full" "" \
 	"$(submitted_jobs "$tmp/after" | LC_ALL=C comm -23 - <(printed_jobs))"
 
-job-latency >/dev/full 2>"$tmp/warnings"
+# With line buffering, as under run_kselftest.sh, the error comes before any fflush().
+stdbuf -oL job-latency >/dev/full 2>"$tmp/warnings"
 tap_equal "it fails if it cannot write, and removes its instance" \
 	"1 $tracing/instances/job-latency-*" "$? $(echo "$tracing"/instances/job-latency-*)"
 
