@@ -44,8 +44,8 @@ check_frames()
 		tap_equal "$name: the stall '$cause' is named, and told once" named \
 			"$(ask_frames '$stalls[] | select(.cause == "'"$cause"'") | verdict($stutters)')"
 	done < <(tail -n +2 "$dir/$name.truth")
-	# A client that exits or starts up can really take the guest's only CPU from weston.
-	[ "$name" != idle ] || judged='.culprit.cause != "cpu" or .comm != "weston" or
+	# A client that exits or starts up can really take the guest's only CPU from the others.
+	[ "$name" != idle ] || judged='.culprit.cause != "cpu" or
 		(.culprit.owner_comm | IN("es2gears", "vkcube") | not)'
 	tap_equal "$name: nothing stutters but what was planted" none \
 		"$(ask_frames '$stutters | map(select('"$judged"')) | false_alarms($stalls)')"
