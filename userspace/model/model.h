@@ -134,6 +134,17 @@ bool job_spans_suspension(const struct model *model, const struct job *job);
  */
 bool job_may_follow_lost(const struct model *model, const struct job *job, s64 previous);
 
+/* For a walk along @list. Its jobs are scattered, so this prefetches a later one. */
+static inline const struct job *job_of_list(const struct model *model, const struct job_list *list,
+					    u32 position)
+{
+	const struct job *ahead = &model->jobs.at[list->at[min(position + 16, list->len - 1)]];
+
+	__builtin_prefetch(&ahead->queued);
+	__builtin_prefetch(&ahead->flags);
+	return &model->jobs.at[list->at[position]];
+}
+
 static inline double model_seconds(const struct model *model, s64 time)
 {
 	return (double)time_between(model->start, time) / NSEC_PER_SEC;

@@ -32,9 +32,16 @@ struct burst {
 	bool goes_on;		/* the next burst is part of the same frame */
 };
 
+/* What most passes need of a job. One client's jobs are too far apart for the cache. */
+struct submit {
+	s64 queued, weight;
+	u32 use;
+};
+
 struct burst_finder {
 	const struct model *model;
 	struct job_list jobs;
+	struct submit *submits;	/* one for each of @jobs */
 	struct map context_map;
 	VEC(struct context_use) contexts;
 	s64 min_gap;		/* a longer one separates two bursts */
@@ -43,14 +50,12 @@ struct burst_finder {
 
 static const struct job *job_at(const struct burst_finder *finder, u32 position)
 {
-	return &finder->model->jobs.at[finder->jobs.at[position]];
+	return job_of_list(finder->model, &finder->jobs, position);
 }
 
 static struct context_use *use_at(const struct burst_finder *finder, u32 position)
 {
-	u32 index = map_get(&finder->context_map, job_at(finder, position)->context, 0);
-
-	return &finder->contexts.at[index];
+	return &finder->contexts.at[finder->submits[position].use];
 }
 
 static s64 job_weight(const struct job *job)
@@ -73,8 +78,10 @@ static void measure_contexts(struct burst_finder *finder)
 						      &finder->contexts,
 						      (struct context_use){ job->queued });
 
+		finder->submits[i] = (struct submit){ job->queued, job_weight(job),
+						      use - finder->contexts.at };
 		use->last = job->queued;
-		use->gpu_ns += job_weight(job);
+		use->gpu_ns += finder->submits[i].weight;
 		use->jobs++;
 	}
 	vec_for_each(use, &finder->contexts) {
@@ -114,7 +121,7 @@ static void choose_min_gap(struct burst_finder *finder, s64 most)
 	VEC(s64) gaps = {};
 
 	for (u32 i = 0; i < finder->jobs.len; i++) {
-		s64 time = job_at(finder, i)->queued;
+		s64 time = finder->submits[i].queued;
 
 		if (!use_at(finder, i)->draws)
 			continue;
@@ -152,7 +159,7 @@ static void drop_unrelated_jobs(struct burst_finder *finder)
 
 	for (u32 i = 0; i < count; i++) {
 		struct context_use *use = use_at(finder, i);
-		s64 time = job_at(finder, i)->queued, following;
+		s64 time = finder->submits[i].queued, following;
 
 		if (use->draws) {
 			bursts += time - previous > finder->min_gap;
@@ -161,14 +168,16 @@ static void drop_unrelated_jobs(struct burst_finder *finder)
 		}
 		for (next = max(next, i); next < count && !use_at(finder, next)->draws;)
 			next++;
-		following = next < count ? job_at(finder, next)->queued : TIME_MAX;
+		following = next < count ? finder->submits[next].queued : TIME_MAX;
 		use->in_step += min(time - previous, following - time) <= finder->min_gap;
 	}
 	for (u32 i = 0; i < count; i++) {
 		const struct context_use *use = use_at(finder, i);
 
-		if (use->draws || (use->in_step >= bursts / 2 && use->in_step >= use->jobs * 0.9))
+		if (use->draws || (use->in_step >= bursts / 2 && use->in_step >= use->jobs * 0.9)) {
+			finder->submits[kept] = finder->submits[i];
 			finder->jobs.at[kept++] = finder->jobs.at[i];
+		}
 	}
 	finder->jobs.len = kept;
 }
@@ -181,8 +190,8 @@ static void cut_at_gaps(struct burst_finder *finder)
 		bool last = i + 1 == finder->jobs.len;
 
 		burst.count++;
-		burst.gpu_ns += job_weight(job_at(finder, i));
-		burst.gap = last ? 0 : job_at(finder, i + 1)->queued - job_at(finder, i)->queued;
+		burst.gpu_ns += finder->submits[i].weight;
+		burst.gap = last ? 0 : finder->submits[i + 1].queued - finder->submits[i].queued;
 		if (last || burst.gap > finder->min_gap) {
 			vec_push(&finder->bursts, burst);
 			burst = (struct burst){ i + 1 };
@@ -242,8 +251,8 @@ static s64 burst_interval(const struct burst_finder *finder, u32 step, double pe
 	u32 count = 0;
 
 	for (u32 i = sample_start(finder); i + step < finder->bursts.len && count < SAMPLE; i++)
-		values[count++] = time_between(job_at(finder, bursts[i].first)->queued,
-					       job_at(finder, bursts[i + step].first)->queued);
+		values[count++] = time_between(finder->submits[bursts[i].first].queued,
+					       finder->submits[bursts[i + step].first].queued);
 	return percentile_of(values, count, percent);
 }
 
@@ -326,7 +335,7 @@ static bool join_by_sleeps(struct burst_finder *finder)
 	/* A program that has fallen behind does not sleep, so longer stretches stay apart. */
 	for (struct burst *last = first; steady && last < finder->bursts.at + finder->bursts.len;
 	     last++) {
-		s64 ns = job_at(finder, last->first)->queued - job_at(finder, first->first)->queued;
+		s64 ns = finder->submits[last->first].queued - finder->submits[first->first].queued;
 
 		if (!time_known(paced_at(finder, last)))
 			continue;
@@ -378,7 +387,7 @@ static u32 usual_job_count(const struct burst_finder *finder)
 static void add_frame(struct frames *frames, const struct burst_finder *finder, u32 first, u32 end)
 {
 	const struct model *model = finder->model;
-	struct frame frame = frame_between(job_at(finder, first)->queued, TIME_UNKNOWN, NONE);
+	struct frame frame = frame_between(finder->submits[first].queued, TIME_UNKNOWN, NONE);
 
 	for (u32 i = first; i < end; i++) {
 		const struct job *job = job_at(finder, i);
@@ -408,7 +417,7 @@ static void add_frames(struct frames *frames, struct burst_finder *finder)
 	vec_for_each(burst, &finder->bursts) {
 		u32 end = burst->first + burst->count;
 
-		if (job_at(finder, end - 1)->queued - job_at(finder, burst->first)->queued >
+		if (finder->submits[end - 1].queued - finder->submits[burst->first].queued >
 		    STRETCH_NS && finder->min_gap) {
 			bursts_find(frames, finder->model,
 				    (struct job_list){ finder->jobs.at + first, end - first },
@@ -429,7 +438,7 @@ static void add_frames(struct frames *frames, struct burst_finder *finder)
 void bursts_find(struct frames *frames, const struct model *model, struct job_list jobs,
 		 s64 max_inner_gap)
 {
-	struct burst_finder finder = { model, jobs };
+	struct burst_finder finder = { model, jobs, xcalloc(jobs.len, sizeof(struct submit)) };
 
 	measure_contexts(&finder);
 	choose_contexts(&finder);
@@ -437,6 +446,7 @@ void bursts_find(struct frames *frames, const struct model *model, struct job_li
 	drop_unrelated_jobs(&finder);
 	cut_at_gaps(&finder);
 	add_frames(frames, &finder);
+	free(finder.submits);
 	map_free(&finder.context_map);
 	vec_free(&finder.contexts);
 	vec_free(&finder.bursts);

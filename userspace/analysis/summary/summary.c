@@ -185,8 +185,9 @@ static void rank_phase(struct summary *summary, enum job_phase phase, s64 *value
 		for (; client < end && client->ring == ring->ring; client++) {
 			u32 begin = count;
 
-			vec_for_each(job, &client->jobs) {
-				values[count] = job_phase_ns(&summary->model->jobs.at[*job], phase);
+			for (u32 i = 0; i < client->jobs.len; i++) {
+				values[count] = job_phase_ns(job_of_list(summary->model,
+									 &client->jobs, i), phase);
 				count += time_known(values[count]);
 			}
 			client->phases[phase] = percentiles_of(values + begin, count - begin);
