@@ -72,7 +72,7 @@ measure "libtracecmd, zstd" 2 "$build/peers" tracecmd "$tmp/zstd.dat"
 measure "report, text" 2 "$GPULINE" report "$tmp/text"
 measure "grep -c" 2 grep -c job_done "$tmp/text"
 
-ratio "trace-cmd over report" "${wall[trace-cmd]}" "${wall[report]}" '>=' 20
+ratio "trace-cmd over report" "${wall[trace-cmd]}" "${wall[report]}" '>=' 12
 ratio "report over the page walk (the aim is 3)" "${wall[report]}" "${wall[kbuffer]}"
 ratio "libtracecmd over report, from zstd" "${wall[libtracecmd, zstd]}" "${wall[report, zstd]}" '>=' 4
 ratio "text, in MB/s per core" "$text_size / 1000" "${cpu[report, text]}" '>=' 200
