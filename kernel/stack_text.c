@@ -29,8 +29,11 @@ struct text_range {
 
 static struct text_range sched_text __ro_after_init;
 
-/* The functions that stack_rule_skips() names, from the highest address to the lowest. */
-static struct text_range *ranges __ro_after_init;
+/*
+ * The functions that stack_rule_skips() names, from the highest address to the lowest.
+ * The pointer is not __ro_after_init, because kmemleak does not scan that part of a module.
+ */
+static struct text_range *ranges __read_mostly;
 static unsigned int range_count __ro_after_init;
 
 /* The functions that release a sleeping lock, in no order. */
