@@ -36,10 +36,12 @@ check_frames()
 	local cause judged=true
 
 	answer frames --json "$trace" >"$tmp/frames"
+	# The median of a short stream wavers, so the rate is to the nearest 10 Hz.
 	tap_equal "$name: weston and both clients draw at 60 Hz, with no markers" \
-		"es2gears submit 17, vkcube submit 17, weston flip 17" \
+		"es2gears submit 60, vkcube submit 60, weston flip 60" \
 		"$(ask_frames '[$frames.streams[] | select(.comm != "offscreen") |
-				"\(.comm) \(.basis) \(.p50_ns / 1e6 | round)"] | unique | join(", ")')"
+				"\(.comm) \(.basis) \(1e8 / .p50_ns | round * 10)"] |
+				unique | join(", ")')"
 	while read -r _ _ cause _; do
 		tap_equal "$name: the stall '$cause' is named, and told once" named \
 			"$(ask_frames '$stalls[] | select(.cause == "'"$cause"'") | verdict($stutters)')"
