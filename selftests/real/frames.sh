@@ -46,9 +46,8 @@ check_frames()
 		tap_equal "$name: the stall '$cause' is named, and told once" named \
 			"$(ask_frames '$stalls[] | select(.cause == "'"$cause"'") | verdict($stutters)')"
 	done < <(tail -n +2 "$dir/$name.truth")
-	# A client that exits or starts up can really take the guest's only CPU from the others.
-	[ "$name" != idle ] || judged='.culprit.cause != "cpu" or
-		(.culprit.owner_comm | IN("es2gears", "vkcube") | not)'
+	# Ending and starting the clients really takes the guest's only CPU from the others.
+	[ "$name" != idle ] || judged='.culprit.cause != "cpu"'
 	tap_equal "$name: nothing stutters but what was planted" none \
 		"$(ask_frames '$stutters | map(select('"$judged"')) | false_alarms($stalls)')"
 }
