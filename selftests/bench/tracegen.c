@@ -2,6 +2,9 @@
 /* Writes a made-up trace to standard output, for benchmarks, shell tests and fuzzers' seeds. */
 #include "user/gen.h"
 
+/* The option of a version 6 file in which gpuvis lists the threads of each process. */
+#define TGIDS_OPTION	32
+
 static const char *const containers[GEN_CONTAINERS] = {
 	"v6", "v7", "zlib", "zstd", "tracefs", "tgid", "bare", "latency", "perf", "perf-no-cpu",
 };
@@ -26,6 +29,8 @@ static bool apply(struct gen_config *config, const char *word)
 		config->events |= BIT(family);
 	else if (!strncmp(word, "jobs=", 5))
 		config->jobs = strtoul(word + 5, NULL, 0);
+	else if (!strncmp(word, "busy=", 5))
+		config->busy_seconds = strtoul(word + 5, NULL, 0);
 	else if (!strncmp(word, "page=", 5))
 		config->page_size = strtoul(word + 5, NULL, 0);
 	else if (!strncmp(word, "clock=", 6))
@@ -62,6 +67,11 @@ int main(int argc, char **argv)
 		fprintf(stderr, "tracegen: unknown word '%s'; see the top of %s\n", argv[i],
 			__FILE__);
 		return 2;
+	}
+	if (config.busy_seconds) {
+		config.tgids_option = TGIDS_OPTION;
+		gen_busy(&config, stdout);
+		return fflush(stdout) || ferror(stdout);
 	}
 	gen_make(&gen, &config);
 	written = fwrite(gen.data, 1, gen.size, stdout) == gen.size && !fflush(stdout);

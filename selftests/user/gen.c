@@ -16,7 +16,7 @@
 /* Once in this many jobs there is a pause, too long for the time field of a record. */
 #define PAUSE_EVERY	150
 
-#define S(text)		((u64)(uintptr_t)(text))
+#define S(text)		GEN_STRING(text)
 
 enum step_kind { STEP_FREE, STEP_DONE, STEP_QUEUE, STEP_RUN, STEPS };
 

@@ -11,6 +11,7 @@
 #include "util/vec.h"
 
 #define GEN_CPUS	4
+#define GEN_BUSY_CPUS	16
 #define GEN_DEPS	3
 #define GEN_FIELDS	14
 /* All times are whole microseconds from here on, so that text loses nothing. */
@@ -23,6 +24,7 @@ enum {
 	GEN_AMDGPU	= BIT(3),
 	GEN_SIGNALS	= BIT(4),
 	GEN_CONTEXT	= BIT(5),	/* switches, wake-ups, vblanks and markers */
+	GEN_FLIPS	= BIT(6),	/* only the busy desktop has them */
 };
 
 enum gen_container {
@@ -47,6 +49,7 @@ struct gen_config {
 	bool one_device;	/* else two, with the same ring names */
 	bool workers;		/* jobs are run by any worker, and not by a thread for each ring */
 	bool chain;		/* all are queued first, and each depends on the one before */
+	u32 busy_seconds;	/* for gen_busy() */
 	const char *comm;	/* of every client; by default each has its own */
 
 	/* Of a trace.dat. */
@@ -86,6 +89,8 @@ struct gen {
 
 void gen_make(struct gen *gen, const struct gen_config *config);
 void gen_free(struct gen *gen);
+/* Writes a busy desktop as a trace.dat, in place of the jobs of gen_make(). */
+void gen_busy(const struct gen_config *config, FILE *out);
 const char *gen_dev(u32 ring);
 const char *gen_ring(u32 ring);
 const char *gen_comm(const struct gen *gen, s32 pid);
@@ -98,7 +103,8 @@ enum gen_kind {
 	K_SCHED_QUEUE, K_SCHED_DEP, K_SCHED_RUN, K_SCHED_DONE,
 	K_OLD_QUEUE, K_OLD_DEP, K_OLD_RUN, K_OLD_DONE,
 	K_AMDGPU_QUEUE, K_AMDGPU_RUN,
-	K_SIGNAL, K_WAKING, K_SWITCH, K_VBLANK, K_PRINT,
+	K_SIGNAL, K_WAKING, K_SWITCH, K_VBLANK,
+	K_FLIP_QUEUE, K_FLIP_DEP, K_FLIP_END, K_DELIVERED, K_PRINT,
 	GEN_KINDS
 };
 
@@ -112,6 +118,8 @@ struct gen_format {
 
 extern const struct gen_format gen_formats[GEN_KINDS];
 extern const s32 gen_pids[];	/* ends with 0 */
+
+#define GEN_STRING(text)	((u64)(uintptr_t)(text))
 
 struct gen_event {
 	enum gen_kind kind;

@@ -40,9 +40,9 @@ struct cpu_pages {
 struct gen_dat {
 	const struct gen *gen;
 	const struct gen_config *config;
-	u32 long_size, page_size;
+	u32 long_size, page_size, cpu_count;
 	struct layout layouts[GEN_KINDS];
-	struct cpu_pages cpus[BUFFERS][GEN_CPUS];
+	struct cpu_pages cpus[BUFFERS][GEN_BUSY_CPUS];
 };
 
 static char *bytebuf_grow(struct bytebuf *buf, size_t count)
@@ -135,6 +135,7 @@ struct gen_dat *gen_dat_new(const struct gen *gen)
 		abort();
 	dat->gen = gen;
 	dat->config = &gen->config;
+	dat->cpu_count = gen->config.busy_seconds ? GEN_BUSY_CPUS : GEN_CPUS;
 	dat->long_size = gen->config.narrow ? 4 : 8;
 	dat->page_size = gen->config.page_size ?: 4096;
 	for (int kind = 0; kind < GEN_KINDS; kind++)
@@ -282,8 +283,10 @@ static void put_ftrace_formats(const struct gen_dat *dat, struct bytebuf *buf)
 /* Every format, as 'trace-cmd extract' saves them, with each in a system of its own. */
 static void put_formats(const struct gen_dat *dat, struct bytebuf *buf)
 {
-	put_number(dat, buf, K_PRINT, 4);
-	for (int kind = 0; kind < K_PRINT; kind++) {
+	int count = dat->config->busy_seconds ? K_PRINT : K_FLIP_QUEUE;
+
+	put_number(dat, buf, count, 4);
+	for (int kind = 0; kind < count; kind++) {
 		put_string(buf, gen_formats[kind].system);
 		put_number(dat, buf, 1, 4);
 		put_format(dat, buf, kind);
@@ -307,7 +310,7 @@ static void put_cmdlines(const struct gen_dat *dat, struct bytebuf *buf)
 {
 	struct bytebuf text = {};
 
-	for (const s32 *pid = gen_pids; *pid; pid++)
+	for (const s32 *pid = gen_pids; *pid && !dat->config->busy_seconds; pid++)
 		put_text(&text, "%d %s\n", *pid, gen_comm(dat->gen, *pid));
 	put_block(dat, buf, &text, 8);
 }
@@ -342,7 +345,7 @@ static void put_stats(const struct gen_dat *dat, struct bytebuf *buf)
 	if (dat->config->lossy_cpus && !dat->config->lost_from)
 		return;
 	for (u32 buffer = 0; buffer < buffer_count(dat); buffer++) {
-		for (u32 cpu = 0; cpu < GEN_CPUS; cpu++) {
+		for (u32 cpu = 0; cpu < dat->cpu_count; cpu++) {
 			if (buffer && !cpu) {
 				put_string(&text, "\nBuffer: gpu\n\n");
 				put_option(dat, buf, 2, &text);
@@ -366,23 +369,32 @@ static void put_clock(const struct gen_dat *dat, struct bytebuf *text)
 	put_text(text, "local [%s]\n", dat->config->clock ?: "mono");
 }
 
+/* Whether the pages end the file. They can be gigabytes, so they are then written with no copy. */
+static bool pages_follow(const struct gen_dat *dat)
+{
+	return dat->config->container == GEN_V6 && !dat->config->instance;
+}
+
 static void put_v6_buffer(const struct gen_dat *dat, struct bytebuf *file, u32 buffer)
 {
 	struct bytebuf clock = {};
-	size_t index;
+	size_t index, later = 0;
 
 	put_string(file, "flyrecord");
 	index = file->len;
-	bytebuf_grow(file, GEN_CPUS * 16);
+	bytebuf_grow(file, dat->cpu_count * 16);
 	put_clock(dat, &clock);
 	put_block(dat, file, &clock, 8);
 	put_padding(dat, file);
-	for (u32 cpu = 0; cpu < GEN_CPUS; cpu++) {
+	for (u32 cpu = 0; cpu < dat->cpu_count; cpu++) {
 		const struct bytebuf *pages = &dat->cpus[buffer][cpu].pages;
 
-		store(dat, file->at + index + cpu * 16, file->len, 8);
+		store(dat, file->at + index + cpu * 16, file->len + later, 8);
 		store(dat, file->at + index + cpu * 16 + 8, pages->len, 8);
-		put_bytes(file, pages->at, pages->len);
+		if (pages_follow(dat))
+			later += pages->len;
+		else
+			put_bytes(file, pages->at, pages->len);
 	}
 }
 
@@ -393,14 +405,15 @@ static void put_v6(const struct gen_dat *dat, struct bytebuf *file)
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		parts[i](dat, file);
-	put_number(dat, file, GEN_CPUS, 4);
+	put_number(dat, file, dat->cpu_count, 4);
 	put_string(file, "options  ");
 	put_clock(dat, &data);
 	put_string(&data, "");
 	put_option(dat, file, 4, &data);
 	put_stats(dat, file);
 	if (dat->config->tgids_option) {
-		put_string(&data, "1000 1000\n1001 1000\n");
+		put_text(&data, "1000 1000\n1001 1000\n");
+		put_string(&data, dat->config->busy_seconds ? "1002 1000\n1003 1000\n" : "");
 		put_option(dat, file, dat->config->tgids_option, &data);
 	}
 	if (dat->config->instance) {
@@ -488,7 +501,7 @@ static void put_v7_buffer(const struct gen_dat *dat, struct bytebuf *file, struc
 	put_number(dat, &index, dat->page_size, 4);
 	count = index.len;
 	bytebuf_grow(&index, 4);
-	for (u32 cpu = 0, used = 0; cpu < GEN_CPUS; cpu++) {
+	for (u32 cpu = 0, used = 0; cpu < dat->cpu_count; cpu++) {
 		const struct bytebuf *pages = &dat->cpus[buffer][cpu].pages;
 		size_t start;
 
@@ -543,7 +556,7 @@ static void put_v7(const struct gen_dat *dat, struct bytebuf *file)
 		put_option(dat, &options, 16 + i, &data);
 	}
 	put_stats(dat, &options);
-	put_number(dat, &data, GEN_CPUS, 4);
+	put_number(dat, &data, dat->cpu_count, 4);
 	put_option(dat, &options, 8, &data);
 	link = put_options(dat, file, &options, link);
 	for (u32 buffer = 0; buffer < buffer_count(dat); buffer++)
@@ -569,9 +582,14 @@ void gen_dat_finish(struct gen_dat *dat, FILE *out)
 	else
 		put_v7(dat, &file);
 
-	for (u32 i = 0; i < BUFFERS * GEN_CPUS; i++)
-		free(dat->cpus[i / GEN_CPUS][i % GEN_CPUS].pages.at);
 	fwrite(file.at, 1, file.len, out);
+	for (u32 i = 0; i < BUFFERS * dat->cpu_count; i++) {
+		struct bytebuf *pages = &dat->cpus[i / dat->cpu_count][i % dat->cpu_count].pages;
+
+		if (pages->len && pages_follow(dat))
+			fwrite(pages->at, 1, pages->len, out);
+		free(pages->at);
+	}
 	free(file.at);
 	free(dat);
 }

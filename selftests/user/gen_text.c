@@ -79,6 +79,23 @@ const struct gen_format gen_formats[GEN_KINDS] = {
 	},
 	[K_VBLANK] = { "drm", "drm_vblank_event", GEN_CONTEXT, "crtc=%d, seq=%u",
 		       { "crtc", "seq" } },
+	[K_FLIP_QUEUE] = {
+		"gpuline", "flip_queue", GEN_FLIPS,
+		"dev=%s crtc=%u flip_id=%llu crtc_id=%u driver=%s tgid=%d file=%p seq=%u flags=0x%x",
+		{ "dev", "crtc", "flip_id", "crtc_id", "driver", "tgid", "file", "seq", "flags" },
+	},
+	[K_FLIP_DEP] = {
+		"gpuline", "flip_dep", GEN_FLIPS, "flip_id=%llu crtc=%u dep=%llu:%llu flags=0x%x",
+		{ "flip_id", "crtc", "dep_context", "dep_seqno", "flags" },
+	},
+	[K_FLIP_END] = {
+		"gpuline", "flip_end", GEN_FLIPS, "dev=%s crtc=%u flip_id=%llu",
+		{ "dev", "crtc", "flip_id" },
+	},
+	[K_DELIVERED] = {
+		"drm", "drm_vblank_event_delivered", GEN_FLIPS, "file=%p, crtc=%d, seq=%u",
+		{ "file", "crtc", "seq" },
+	},
 	[K_PRINT] = { "ftrace", "print", GEN_CONTEXT, "%ps: %.999s", { "ip", "buf" } },
 };
 
