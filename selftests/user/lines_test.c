@@ -98,6 +98,61 @@ TEST_F(lines, origins)
 	}
 }
 
+#define VBLANK	": drm_vblank_event: crtc=1, seq=9\n"
+
+TEST_F(lines, a_line_like_an_earlier_one_has_its_own_time)
+{
+	static const struct {
+		const char *first, *second;
+		s64 time;
+	} cases[] = {
+		{ "12.000001", "12.987654", 12987654000 },
+		{ "12.000000001", "12.987654321", 12987654321 },
+		{ "12.999999", "13.000001", 13000001000 },
+		{ "12.000000001", "12345.000002", 12345000002000 },
+		{ "   12.000002", "12.000003000", 12000003000 },
+		{ "12.000001", "12.00:002", TIME_UNKNOWN },
+		{ "12.000001", "12.00000/", TIME_UNKNOWN },
+		{ "12.000000001", "12.x00000002", TIME_UNKNOWN },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		char text[256];
+
+		snprintf(text, sizeof(text),
+			 "    game-57 [001] %s" VBLANK "    game-57 [001] %s" VBLANK,
+			 cases[i].first, cases[i].second);
+		EXPECT_EQ(cases[i].time, parse(self, text) == 2 ? self->event.time : TIME_UNKNOWN)
+			TH_LOG("%s", text);
+	}
+}
+
+TEST_F(lines, one_byte_tells_a_line_from_an_earlier_one)
+{
+	ASSERT_EQ(2, parse(self, "game-57 [001] ..... 2.000000" VBLANK
+				 "fame-57 [001] ..... 2.000001" VBLANK));
+	EXPECT_STREQ("fame", NAME(self->task.comm));
+	EXPECT_EQ(1, parse(self, "game-57 [001] ..... 2.000000" VBLANK
+				 "game-57 [001] ..... 2.000001: drm_vblank_evens: crtc=1\n"));
+}
+
+#define ID	" sched_id=FEDCBA9876543210"
+
+TEST_F(lines, fields_are_read_whatever_their_blanks_and_lengths)
+{
+	ASSERT_EQ(2, parse(self, HEAD "job_dep: fence=2:1 dep=9:1 flags=0x0\n"
+				 HEAD "job_dep:   fence=2:12345678901234567\t dep=9:1  flags=1\n"));
+	EXPECT_EQ(12345678901234567, self->event.dep.fence.seqno);
+	EXPECT_NE(0, self->event.dep.flags & DEP_IS_JOB);
+
+	ASSERT_EQ(1, parse(self, HEAD "ring_timeout: dev=\xc3\xa9\x01-long-name\tring=b" ID END));
+	EXPECT_STREQ("\xc3\xa9\x01-long-name", NAME(self->event.place.dev));
+	EXPECT_EQ(0xfedcba9876543210, self->event.place.sched_id);
+
+	parse(self, HEAD "job_dep: fence=2:18446744073709551616 dep=9:1 flags=0x0\n");
+	EXPECT_EQ(EVENT_LOST, self->event.type);
+}
+
 TEST_F(lines, queueing_and_running_name_a_client)
 {
 #define JOB "dev=d, fence=6:1, ring=r, job count:1, hw job count:1, client_id:101" END

@@ -10,23 +10,13 @@ static u32 name_hash(struct span name)
 	       TEXT_BUCKETS;
 }
 
-static struct text_event *text_find(const struct text *text, struct span name)
+struct text_event *text_find(const struct text *text, struct span system, struct span name)
 {
 	struct text_event *event = name.len ? text->buckets[name_hash(name)] : NULL;
 
 	while (event && !span_equal(event->name, name))
 		event = event->next;
-	return event;
-}
-
-struct text_event *text_event_of(const struct text *text, const struct line *line)
-{
-	struct text_event *event;
-
-	if (!line->event.len)
-		return span_starts(line->body, "<stack trace>") ? text->stack_event : NULL;
-	event = text_find(text, line->event);
-	if (event && line->system.len && !span_is(line->system, event->tp->tracepoint->system))
+	if (event && system.len && !span_is(system, event->tp->tracepoint->system))
 		return NULL;
 	return event;
 }
@@ -56,20 +46,24 @@ const struct text_event *text_event_in(const struct text *text, struct span line
 	while (line.len) {
 		struct span part = span_split(&line, ':');
 		const char *start = span_end(part);
+		const struct text_event *event;
 
 		while (start > part.at && is_word(start[-1]))
 			start--;
 		part = span_between(start, span_end(part));
-		if (line.len && is_blank(line.at[0]) && !span_is(part, "print") &&
-		    text_find(text, part))
-			return text_find(text, part);
+		event = text_find(text, (struct span){}, part);
+		if (event && line.len && is_blank(line.at[0]) && !span_is(part, "print"))
+			return event;
 	}
 	return NULL;
 }
 
-const struct pattern *text_match(const struct text *text, const struct text_event *event,
+const struct pattern *text_match(struct text *text, const struct text_event *event,
 				 struct span body, struct record *record)
 {
+	vec_reserve(&text->body, body.len + PATTERN_PAD);
+	memset(mempcpy(text->body.at, body.at, body.len), 0, PATTERN_PAD);
+	body.at = text->body.at;
 	for (u32 i = 0; i < TRACEPOINT_PATTERNS && event->patterns[i].count; i++)
 		if (pattern_match(&event->patterns[i], text->source, body, record))
 			return &event->patterns[i];

@@ -69,7 +69,6 @@ static void pass_event(struct first_pass *pass, struct text_event *event, struct
 
 static int pass_entry(struct first_pass *pass, const struct line *line)
 {
-	struct text_event *event = text_event_of(pass->text, line);
 	struct trace_info *info = &pass->source->info;
 	struct span label = {};
 	struct cpu_lines *cpu;
@@ -80,7 +79,7 @@ static int pass_entry(struct first_pass *pass, const struct line *line)
 				    "has events of CPU %d, and the limit is %d CPUs; remove those lines",
 				    line->cpu, LIMIT_CPUS);
 	cpu = pass_cpu(pass, line->cpu);
-	if (line_is_perf_loss(line)) {
+	if (line->is_perf_loss) {
 		span_number_after(line->body, " lost", &count);
 		pass_lost(pass, cpu, count);
 		return 0;
@@ -101,14 +100,13 @@ static int pass_entry(struct first_pass *pass, const struct line *line)
 				      (line->time <= info->start && line->time < info->end);
 	info->start = pass->text->pass.entries++ ? min(info->start, line->time) : line->time;
 	info->end = max(info->end, line->time);
-	if (pass->text->pass.from_trace_cmd && !pass->text->pass.has_labels &&
-	    span_find(line->task, ": "))
+	if (pass->text->pass.from_trace_cmd && !pass->text->pass.has_labels)
 		line_comm(line, true, &label);
-	pass->text->pass.has_labels |= label.len;
+	pass->text->pass.has_labels |= label.len && span_find(line->task, ": ");
 	pass->in_ticks |= line->in_ticks;
 	pass->style = line->style;
-	if (event)
-		pass_event(pass, event, line->body);
+	if (line->event)
+		pass_event(pass, line->event, line->body);
 	return 0;
 }
 
@@ -216,7 +214,7 @@ static int pass_lines(struct first_pass *pass)
 		if (text.len > LIMIT_LINE) {
 			pass->long_lines++;
 			pass->bad_since = pass->source->info.end;
-		} else if (line_parse(text, &line)) {
+		} else if (line_parse(pass->text, text, &line)) {
 			/* Older kernels print their notice on the line of the next message. */
 			if (span_starts(text, "** "))
 				pass_notice(pass, line.task);

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A task's name can hold anything, and anything can precede it. So a line is read backwards from
- * the colon after its time stamp, and the name is what is left.
+ * the colon after its time stamp, and the name is what is left. That is slow, but most lines repeat
+ * an earlier one up to the body, apart from the fraction of a second. Those are only recognised.
  */
 #include "input/text/text.h"
+#include "util/cursor.h"
 
 /* How far into a line its time stamp may end. */
 #define HEAD_MAX	320
 #define MARKER_WRITER	"tracing_mark_write"
+#define PERF_LOSS	"PERF_RECORD_LOST"
+#define WORD		sizeof(u64)
 
 /* The drop_*() functions remove text from the end of @head. */
 
@@ -166,11 +170,11 @@ static bool drop_tgid(struct span *head, struct line *line)
 	return true;
 }
 
-static bool drop_pid(struct span *head, struct line *line)
+static bool drop_pid(struct span *head, bool from_perf, struct line *line)
 {
 	if (!drop_tgid(head, line) || !drop_id(head, &line->pid))
 		return false;
-	if (!line->system.len)
+	if (!from_perf)
 		return line->style != LINE_PERF && drop_char(head, '-');
 
 	/* perf prints "tid" or "pid/tid", and -1 for a task that is exiting. */
@@ -210,84 +214,182 @@ static bool eat_marker_writer(struct span *text)
 	return true;
 }
 
-/* Parses "event: body" or "system:event: body". */
-static void take_event(struct span text, struct line *line)
+/* Consumes "event: " or "system:event: ", and returns the event's name or nothing. */
+static struct span take_event(struct span *text, struct span *system)
 {
 	struct span rest, word;
 
-	span_eat_blanks(&text);
-	line->system = (struct span){};
-	line->event = (struct span){};
+	span_eat_blanks(text);
 	/* trace-cmd can add the time since the previous event, and perf a sample's period. */
-	if (span_starts(text, "(+") || (text.len && is_digit(text.at[0]) && text.at[0] != '0')) {
-		span_split(&text, ' ');
-		span_eat_blanks(&text);
+	if (span_starts(*text, "(+") || (text->len && is_digit(*text->at) && *text->at != '0')) {
+		span_split(text, ' ');
+		span_eat_blanks(text);
 	}
-	line->body = text;
-	if (eat_marker_writer(&line->body)) {
-		line->event = span_of(MARKER_WRITER);
-		return;
-	}
+	if (eat_marker_writer(text))
+		return span_of(MARKER_WRITER);
 
-	rest = text;
+	rest = *text;
 	word = take_word(&rest);
 	if (!span_eat(&rest, ":")) {
 		if (span_is(word, PERF_LOSS))
-			line->system = word;
-		return;
+			*system = word;
+		return (struct span){};
 	}
 	if (rest.len && is_word(rest.at[0])) {
-		line->system = word;
+		*system = word;
 		word = take_word(&rest);
 		if (!span_eat(&rest, ":"))
-			return;
+			return (struct span){};
 	}
 	span_eat_blanks(&rest);
 	if (span_is(word, "print"))
 		eat_marker_writer(&rest);
-	line->event = word;
-	line->body = rest;
+	*text = rest;
+	return word;
 }
 
-static bool line_parse_at(struct span head, struct span tail, struct line *line)
+/* Returns where the point would be in a time of six or nine decimals; 0 in too short a line. */
+static size_t point_before(struct span raw, size_t colon)
 {
-	line->style = LINE_FTRACE;
-	line->has_flags = false;
-	line->context = CONTEXT_TASK;
-	line->cpu = CPU_UNKNOWN;
-	line->tgid = PID_UNKNOWN;
+	if (colon < 10 + WORD || colon + 2 * WORD > raw.len)
+		return 0;
+	return raw.at[colon - 7] == '.' ? colon - 7 : colon - 10;
+}
+
+/*
+ * The end of the event's name is not known yet, so two words after the time stand for it. The last
+ * digits of the seconds are left out, so that a head replaces the one that it has made obsolete.
+ */
+static inline struct known_head *head_slot(struct heads *heads, struct span raw, size_t point,
+					   size_t colon)
+{
+	const char *name = raw.at + colon;
+	u64 hash;
+
+	/* perf pads "system:event" on the left. */
+	if (name[2] == ' ')
+		name = memchr(name + 1, ':', raw.len - colon - 2 * WORD) ?: name;
+	hash = load_u64(name, false) * 31 + load_u64(name + WORD, false);
+	for (size_t end = point - 2; end >= WORD; end -= WORD)
+		hash = (hash << 13 | hash >> 51) + load_u64(raw.at + end - WORD, false);
+	return &heads->at[hash * 0x9e3779b97f4a7c15 >> (64 - HEAD_BITS)];
+}
+
+static void head_remember(struct heads *heads, struct span raw, size_t colon, struct line *line)
+{
+	size_t point = point_before(raw, colon), len = line->body.at - raw.at;
+	struct known_head *known;
+
+	if (!point || raw.at[point] != '.' || len < colon + WORD || len > sizeof(known->text) ||
+	    !is_blank(raw.at[len - 1]) || line->time > TIME_MAX - NSEC_PER_SEC ||
+	    strspn(raw.at + point + 1, "0123456789") != colon - point - 1)
+		return;
+	known = head_slot(heads, raw, point, colon);
+	line->head = known;
+	*known = (struct known_head){ *line, point, colon, len };
+	known->line.time -= line->time % NSEC_PER_SEC;
+	memcpy(known->text, raw.at, len);
+}
+
+/* Compares bytes @from to @to, which are at least a word. That is too few to call memcmp() for. */
+static inline bool same_part(const char *a, const char *b, size_t from, size_t to)
+{
+	u64 differ = load_u64(a + to - WORD, false) ^ load_u64(b + to - WORD, false);
+
+	for (; from < to - WORD; from += WORD)
+		differ |= load_u64(a + from, false) ^ load_u64(b + from, false);
+	return !differ;
+}
+
+/* Returns the nanoseconds in six or nine decimals, or -1. Eight digits are converted at once. */
+static inline s64 fraction_ns(const char *point, const char *colon)
+{
+	u64 word = load_u64(colon - WORD, HOST_BIG_ENDIAN) ^ EACH_BYTE('0');
+	u8 tenths = point[1] - '0';
+	bool is_micro = colon - point == 7;
+
+	word &= is_micro ? UINT64_MAX << 16 : UINT64_MAX;
+	if (tenths > 9 || (word | (word + EACH_BYTE(0x80 - 10))) & EACH_BYTE(0x80))
+		return -1;
+	word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+	word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+	word = (u32)(word * 10000 + (word >> 32));
+	return is_micro ? word * NSEC_PER_USEC : word + tenths * (NSEC_PER_SEC / 10);
+}
+
+static bool head_recall(struct heads *heads, struct span raw, struct line *line)
+{
+	size_t colon = heads->colon, point = point_before(raw, colon);
+	const struct known_head *known = point ? head_slot(heads, raw, point, colon) : NULL;
+	s64 fraction;
+
+	if (!known || known->point != point || known->colon != colon || known->len > raw.len ||
+	    !same_part(known->text, raw.at, 0, point + 1) ||
+	    !same_part(known->text, raw.at, colon, known->len))
+		return false;
+	fraction = fraction_ns(raw.at + point, raw.at + colon);
+	*line = known->line;
+	line->time += fraction;
+	line->task.at = raw.at;
+	span_skip(&raw, known->len);
+	span_eat_blanks(&raw);
+	line->body = raw;
+	return fraction >= 0;
+}
+
+static bool line_parse_at(struct text *text, struct span raw, size_t colon, struct line *line)
+{
+	struct span head = { raw.at, colon }, system = {}, name;
+
+	*line = (struct line){ .cpu = CPU_UNKNOWN, .tgid = PID_UNKNOWN, .body = raw };
 	if (!drop_time(&head, line) || !drop_cpu_and_flags(&head, line))
 		return false;
-	take_event(tail, line);
+	span_skip(&line->body, colon + 1);
+	name = take_event(&line->body, &system);
 	/* Only perf prints "system:event:", and perf does not print the latency flags. */
-	if (line->system.len && line->has_flags)
-		line->system = (struct span){};
-	if (!drop_pid(&head, line))
+	if (line->has_flags)
+		system.len = 0;
+	if (!drop_pid(&head, system.len, line))
 		return false;
 	line->task = head;
+	line->has_name = name.len;
+	line->is_perf_loss = span_is(system, PERF_LOSS);
+	line->event = text_find(text, system, name);
+	if (!name.len && span_starts(line->body, "<stack trace>"))
+		line->event = text->stack_event;
+	/* In other lines, where the body begins depends on what it says. */
+	if (name.len && !span_is(name, "print"))
+		head_remember(text->heads, raw, colon, line);
 	return true;
 }
 
-bool line_parse(struct span text, struct line *line)
+/* This is not inlined, so that a line that is recognised at once does not pay for its frame. */
+static __attribute__((noinline)) bool line_search(struct text *text, struct span raw,
+						  struct line *line)
 {
-	struct span rest = { text.at, min(text.len, (size_t)HEAD_MAX) };
-	const char *colon;
+	const char *end = raw.at + min(raw.len, (size_t)HEAD_MAX);
 
-	while (rest.len && (colon = memchr(rest.at, ':', rest.len))) {
-		struct span tail = span_between(colon + 1, span_end(text));
-
-		span_skip(&rest, tail.at - rest.at);
-		if ((!tail.len || is_blank(tail.at[0])) &&
-		    line_parse_at(span_between(text.at, colon), tail, line))
+	for (const char *at = raw.at; (at = memchr(at, ':', end - at)); at++) {
+		if (at + 1 < span_end(raw) && !is_blank(at[1]))
+			continue;
+		text->heads->colon = at - raw.at;
+		if (head_recall(text->heads, raw, line) ||
+		    line_parse_at(text, raw, at - raw.at, line))
 			return true;
 	}
 	return false;
 }
 
-struct span line_comm(const struct line *line, bool from_trace_cmd, struct span *label)
+bool line_parse(struct text *text, struct span raw, struct line *line)
+{
+	return head_recall(text->heads, raw, line) || line_search(text, raw, line);
+}
+
+static struct span split_task(const struct line *line, struct span task, bool from_trace_cmd,
+			      struct span *label)
 {
 	size_t width = line->style == LINE_LATENCY ? SHORT_COMM_LEN : COMM_LEN;
-	struct span all = paste_unquote(line->task), comm = all;
+	struct span all = paste_unquote(task), comm = all;
 	u64 pid;
 
 	/* If spaces were squeezed, no padding separates the labels from the name. */
@@ -311,4 +413,17 @@ struct span line_comm(const struct line *line, bool from_trace_cmd, struct span 
 			comm.len = 0;
 	}
 	return comm;
+}
+
+struct span line_comm(const struct line *line, bool from_trace_cmd, struct span *label)
+{
+	struct known_head *known = line->head;
+
+	if (!known)
+		return split_task(line, line->task, from_trace_cmd, label);
+	if (!known->comm.at)
+		known->comm = split_task(line, (struct span){ known->text, line->task.len },
+					 from_trace_cmd, &known->label);
+	*label = known->label;
+	return known->comm;
 }

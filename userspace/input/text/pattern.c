@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "input/text/text.h"
+#include "util/cursor.h"
 
 #define ROLE_END	ROLES		/* no field follows the step's text */
 #define ROLE_ANY	(ROLES + 1)	/* "{}" follows it */
@@ -11,6 +12,7 @@ _Static_assert(ROLE_ANY < 64, "ROLE_BIT() must work for every role");
 struct match {
 	struct source *source;
 	struct record *record;
+	const char *end;
 	int tries;
 };
 
@@ -27,34 +29,39 @@ static int role_named(const struct tracepoint *tracepoint, struct span name)
 	return -1;
 }
 
+static void step_set_text(struct pattern_step *step, struct span text)
+{
+	step->text = text;
+	memcpy(step->words, text.at, min(text.len, sizeof(step->words)));
+	if (text.len <= sizeof(step->masks) && !(text.len && span_end(text)[-1] == ' '))
+		memset(step->masks, 0xff, text.len);
+}
+
 bool pattern_compile(struct pattern *pattern, const struct tracepoint *tracepoint,
 		     const char *text)
 {
 	struct span rest = span_of(text);
 
-	for (*pattern = (struct pattern){}; pattern->count < PATTERN_STEPS;) {
+	for (*pattern = (struct pattern){ .last_role = ROLES }; pattern->count < PATTERN_STEPS;) {
 		struct pattern_step *step = &pattern->steps[pattern->count++];
 		int role = ROLE_END;
 
-		step->text = span_split(&rest, '{');
+		step_set_text(step, span_split(&rest, '{'));
 		if (rest.len)
 			role = role_named(tracepoint, span_split(&rest, '}'));
 		if (role < 0)
 			break;
 		step->role = role;
+		if (ROLE_BIT(role) & ROLES_NUMBER)
+			step->base = ROLE_BIT(role) & ROLES_HEX ? 16 : 10;
 		if (role == ROLE_END)
 			return true;
 		pattern->has |= role < ROLES ? ROLE_BIT(role) : 0;
+		if (role < ROLES && !rest.len)
+			pattern->last_role = role;
 	}
 	pattern->count = 0;
 	return false;
-}
-
-enum role pattern_last_role(const struct pattern *pattern)
-{
-	const struct pattern_step *end = &pattern->steps[pattern->count - 1];
-
-	return pattern->count < 2 || end->text.len || end[-1].role > ROLES ? ROLES : end[-1].role;
 }
 
 struct stack_frame pattern_frame(struct source *source, struct span text, u64 *address)
@@ -69,46 +76,85 @@ struct stack_frame pattern_frame(struct source *source, struct span text, u64 *a
 	return (struct stack_frame){ source_name(source, name), offset };
 }
 
-static inline bool eat_fixed(struct span *text, struct span fixed)
-{
-	const char *at = text->at, *end = span_end(*text);
+/* The skip_*() functions return the end of what they match at @at, or NULL. */
 
+static const char *skip_loosely(const char *at, struct span fixed)
+{
+	if (!strncmp(at, fixed.at, fixed.len) && !is_blank(at[fixed.len]))
+		return at + fixed.len;
 	for (size_t i = 0; i < fixed.len; i++) {
-		if (at == end)
-			return false;
-		if (fixed.at[i] != ' ') {
-			if (*at++ != fixed.at[i])
-				return false;
-			continue;
-		}
-		if (!is_blank(*at))
-			return false;
-		while (at < end && is_blank(*at))
+		if (fixed.at[i] == ' ' ? !is_blank(*at++) : *at++ != fixed.at[i])
+			return NULL;
+		while (fixed.at[i] == ' ' && is_blank(*at))
 			at++;
 	}
-	*text = span_between(at, end);
-	return true;
+	return at;
 }
 
-static inline bool eat_number(struct span *text, bool is_hex, u64 *value)
+static inline const char *skip_fixed(const char *at, const struct pattern_step *step)
 {
-	s64 negative;
-
-	/* A pointer is "(____ptrval____)" until the kernel can hash it, and then fails to match. */
-	if (is_hex) {
-		*value = 0;
-		return span_eat_hex(text, value) || span_eat(text, "(nil)") ||
-		       span_eat(text, "(null)");
-	}
-	if (span_eat_u64(text, value))
-		return true;
-	if (!span_eat_s64(text, &negative))
-		return false;
-	*value = negative;
-	return true;
+	if ((load_u64(at, false) & step->masks[0]) == step->words[0] &&
+	    (load_u64(at + sizeof(u64), false) & step->masks[1]) == step->words[1])
+		return at + step->text.len;
+	return skip_loosely(at, step->text);
 }
 
-static void store_string(struct match *match, int role, struct span text)
+static const char *skip_any_number(struct span text, bool is_hex, u64 *value)
+{
+	*value = 0;
+	/* A pointer is "(____ptrval____)" until the kernel can hash it, and then fails to match. */
+	if (is_hex && (span_eat(&text, "(nil)") || span_eat(&text, "(null)")))
+		return text.at;
+	if (is_hex)
+		return span_eat_hex(&text, value) ? text.at : NULL;
+	return span_eat_u64(&text, value) || span_eat_s64(&text, (s64 *)value) ? text.at : NULL;
+}
+
+/* Nearly every number is up to 16 plain digits, which cannot overflow. */
+static inline const char *skip_number(const char *at, const char *end, bool is_hex, u64 *value)
+{
+	/* Each is its value plus one. */
+	static const u8 digits[UINT8_MAX + 1] = {
+		['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+		['A'] = 11, 12, 13, 14, 15, 16,
+		['a'] = 11, 12, 13, 14, 15, 16,
+	};
+	const char *first = at, *next;
+	u64 sum = 0, digit;
+
+	if (is_hex) {
+		first += at[0] == '0' && at[1] == 'x' ? 2 : 0;
+		for (next = first; (digit = digits[(u8)*next]); next++)
+			sum = sum * 16 + digit - 1;
+	} else {
+		for (next = first; (digit = (u8)*next - (u64)'0') < 10; next++)
+			sum = sum * 10 + digit;
+	}
+	*value = sum;
+	if ((size_t)(next - first - 1) >= 16)
+		return skip_any_number(span_between(at, end), is_hex, value);
+	return next;
+}
+
+/* Sets the top bit of the lowest byte that is below @limit, and of no byte before it. */
+static inline u64 bytes_below(u64 word, u8 limit)
+{
+	return (word - EACH_BYTE(limit)) & ~word & EACH_BYTE(0x80);
+}
+
+/* Returns the first byte that is @c, a space or a control character. */
+static inline const char *find_byte(const char *at, u8 c)
+{
+	for (;; at += sizeof(u64)) {
+		u64 word = load_u64(at, HOST_BIG_ENDIAN);
+		u64 found = bytes_below(word, ' ' + 1) | bytes_below(word ^ EACH_BYTE(c), 1);
+
+		if (found)
+			return at + __builtin_ctzll(found) / 8;
+	}
+}
+
+static inline void store_string(struct match *match, int role, struct span text)
 {
 	u64 address;
 
@@ -120,55 +166,54 @@ static void store_string(struct match *match, int role, struct span text)
 		match->record->value[role] = source_name(match->source, text);
 }
 
-static bool match_fields(struct match *match, const struct pattern_step *step, struct span text);
+static bool match_fields(struct match *match, const struct pattern_step *step, const char *at);
 
 /* The string ends at the first place from which the rest of the pattern matches. */
-static bool match_string(struct match *match, const struct pattern_step *step, struct span text)
+static bool match_string(struct match *match, const struct pattern_step *step, const char *start)
 {
 	struct span fixed = step[1].text;
+	const char *at = fixed.len ? start : match->end, *rest;
 
-	if (!fixed.len) {
-		store_string(match, step->role, text);
-		return true;
-	}
-	for (const char *at = text.at; at < span_end(text); at++) {
-		struct span rest = span_between(at, span_end(text));
-
-		if (fixed.at[0] == ' ' ? !is_blank(*at) : *at != fixed.at[0])
+	for (; fixed.len; at++) {
+		at = find_byte(at, *fixed.at);
+		if (at >= match->end)
+			return false;
+		if (*fixed.at == ' ' ? !is_blank(*at) : *at != *fixed.at)
 			continue;
 		if (--match->tries < 0)
+			return false;
+		rest = skip_fixed(at, step + 1);
+		if (rest && match_fields(match, step + 1, rest))
 			break;
-		if (eat_fixed(&rest, fixed) && match_fields(match, step + 1, rest)) {
-			store_string(match, step->role, span_between(text.at, at));
-			return true;
-		}
 	}
-	return false;
+	store_string(match, step->role, span_between(start, at));
+	return true;
 }
 
 /* Matches from the field of @step on. */
-static bool match_fields(struct match *match, const struct pattern_step *step, struct span text)
+static bool match_fields(struct match *match, const struct pattern_step *step, const char *at)
 {
-	for (; ROLE_BIT(step->role) & ROLES_NUMBER; step++)
-		if (!eat_number(&text, ROLE_BIT(step->role) & ROLES_HEX,
-				&match->record->value[step->role]) ||
-		    !eat_fixed(&text, step[1].text))
+	for (; step->base; step++) {
+		at = skip_number(at, match->end, step->base == 16,
+				 &match->record->value[step->role]);
+		at = at ? skip_fixed(at, step + 1) : NULL;
+		if (!at)
 			return false;
+	}
 	if (step->role != ROLE_END)
-		return match_string(match, step, text);
+		return match_string(match, step, at);
 	/* "seqno=12x" is damage, and not 12. */
-	return step->text.len || !text.len || is_blank(text.at[0]) || text.at[0] == ',' ||
-	       text.at[0] == '`';
+	return step->text.len || at == match->end || is_blank(*at) || *at == ',' || *at == '`';
 }
 
 bool pattern_match(const struct pattern *pattern, struct source *source, struct span text,
 		   struct record *record)
 {
-	struct match match = { source, record, MATCH_TRIES };
+	struct match match = { source, record, span_end(text), MATCH_TRIES };
+	const char *at = skip_fixed(text.at, pattern->steps);
 
 	record->has = pattern->has;
-	return eat_fixed(&text, pattern->steps[0].text) &&
-	       match_fields(&match, pattern->steps, text);
+	return at && match_fields(&match, pattern->steps, at);
 }
 
 /* Finds "@name=" at the start of a word. Its value ends before the next word that has a '='. */
@@ -211,8 +256,8 @@ bool pattern_match_raw(const struct tracepoint *tracepoint, struct source *sourc
 		}
 		if (!(ROLE_BIT(role) & ROLES_NUMBER))
 			store_string(&match, role, value);
-		else if (!eat_number(&value, span_starts(value, "0x"), &record->value[role]) ||
-			 span_trim(value).len)
+		else if (skip_any_number(value, span_starts(value, "0x"), &record->value[role]) !=
+			 span_end(span_trim(value)))
 			return false;
 		record->has |= ROLE_BIT(role);
 		for (u32 i = 0; i < TRACEPOINT_PATTERNS && tracepoint->patterns[i]; i++)

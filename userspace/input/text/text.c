@@ -112,11 +112,10 @@ static void reader_take_stack(struct reader *reader, struct span rest, bool from
 static bool reader_may_be_cut(const struct reader *reader, const struct pattern *pattern,
 			      const struct line *line)
 {
-	enum role role;
+	enum role role = pattern->last_role;
 
 	if (span_end(line->body) != span_end(reader->text->data))
 		return false;
-	role = pattern_last_role(pattern);
 	return (role == F_SEQNO || role == F_OTHER_SEQNO) &&
 	       reader->record.value[role] <= (reader->largest_seqno + 1) / 10;
 }
@@ -159,7 +158,7 @@ static bool reader_match(struct reader *reader, struct text_event *event,
 		return is_raw;
 	}
 	if (reader_may_be_cut(reader, pattern, line) ||
-	    (pattern_last_role(pattern) != ROLES && is_wrapped(line, rest)))
+	    (pattern->last_role != ROLES && is_wrapped(line, rest)))
 		return false;
 	reader->largest_seqno = max(reader->largest_seqno,
 				    max(record_get(record, F_SEQNO), record_get(record, F_ID)));
@@ -186,7 +185,7 @@ static bool reader_repeats(const struct reader *reader, const struct line *line)
 
 	return line->time == previous->time && line->cpu == previous->cpu &&
 	       line->pid == previous->pid && reader->record.type != EVENT_MARKER &&
-	       span_equal(line->event, previous->event) && span_equal(line->body, previous->body);
+	       line->event == previous->event && span_equal(line->body, previous->body);
 }
 
 /* Decodes the record, unless another instance, file or dump has had the same. */
@@ -214,9 +213,9 @@ static int reader_take_line(struct reader *reader, struct span *rest)
 	struct text_event *event;
 	struct line line;
 
-	if (text.len > LIMIT_LINE || !line_parse(text, &line))
+	if (text.len > LIMIT_LINE || !line_parse(reader->text, text, &line))
 		return 0;
-	event = text_event_of(reader->text, &line);
+	event = line.event;
 	reader_pass_gaps(reader, line.time);
 	reader_note_task(reader, &line);
 	if (!event || !event->tp->decode)
@@ -271,7 +270,8 @@ static int reader_run_sorted(struct reader *reader)
 		struct span text = text_take_line(&rest);
 		struct line line;
 
-		if (text.len > LIMIT_LINE || !line_parse(text, &line) || line_is_perf_loss(&line))
+		if (text.len > LIMIT_LINE || !line_parse(reader->text, text, &line) ||
+		    line.is_perf_loss)
 			continue;
 		start = (struct line_start){
 			line.time, text.at, start.part + (line.time < start.time),
@@ -340,6 +340,7 @@ int text_read(struct decoder *decoder, struct span data, const struct event_sink
 	if (err == -EILSEQ)
 		source_damage(text.source,
 			      "its UTF-16 is damaged or cut short; anything after that is missing");
+	text.heads = xcalloc(1, sizeof(*text.heads));
 	text_add_events(&text);
 	joined = text_unwrap(&text);
 	if (err && err != -EILSEQ)
@@ -351,6 +352,8 @@ int text_read(struct decoder *decoder, struct span data, const struct event_sink
 	if (!err && text.bad_lines)
 		text_warn_bad(&text);
 	vec_free(&text.pass.gaps);
+	vec_free(&text.body);
+	free(text.heads);
 	free(text.events);
 	free(joined);
 	free(copy);
@@ -359,6 +362,7 @@ int text_read(struct decoder *decoder, struct span data, const struct event_sink
 
 bool text_is_trace(struct span start)
 {
+	struct text text = {};
 	bool found = false;
 	struct line line;
 	char *copy;
@@ -366,8 +370,10 @@ bool text_is_trace(struct span start)
 	if (paste_classify(start) != PASTE_TEXT)
 		return false;
 	paste_clean(&start, &copy);
+	text.heads = xcalloc(1, sizeof(*text.heads));
 	while (start.len && !found)
-		found = line_parse(text_take_line(&start), &line);
+		found = line_parse(&text, text_take_line(&start), &line);
+	free(text.heads);
 	free(copy);
 	return found;
 }

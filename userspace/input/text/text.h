@@ -4,6 +4,9 @@
 #define INPUT_TEXT_H
 
 #include "input/decode/decoder.h"
+#include "util/bytebuf.h"
+
+#define EACH_BYTE(byte)	(UINT64_MAX / UINT8_MAX * (byte))
 
 /* Undoes what shells, terminals, mail and the kernel's log do to a trace's text. */
 
@@ -44,46 +47,61 @@ enum line_style {
 };
 
 struct line {
-	enum line_style style;
 	s64 time;
-	bool in_ticks;		/* its clock does not count time */
-	bool has_flags;
+	enum line_style style;
 	enum irq_context context;
 	s32 cpu, pid, tgid;
+	bool in_ticks;		/* its clock does not count time */
+	bool has_flags;
+	bool has_name;		/* false if the text is not an event's, as from a function tracer */
+	bool is_perf_loss;
+	struct text_event *event;	/* NULL if no dialect has it */
+	struct known_head *head;	/* until the next line is parsed; or NULL */
 	struct span task;	/* all that precedes the pid */
-	struct span system;	/* empty unless perf printed it */
-	struct span event;	/* empty if the text is not an event's, as from a function tracer */
 	struct span body;
 };
 
-/* Returns false unless @text is the line of an entry in a trace. */
-bool line_parse(struct span text, struct line *line);
+#define HEAD_BITS	11
+
+/* What precedes the body in earlier lines, by hash. A zeroed struct is empty. */
+struct heads {
+	size_t colon;		/* where the latest line's time ended */
+	struct known_head {
+		struct line line;	/* with the whole seconds of its time */
+		u8 point, colon, len;
+		char text[125];
+		struct span comm, label;	/* in @text, once line_comm() has been asked */
+	} at[BIT(HEAD_BITS)];
+};
+
+struct text;
+
+/* Returns false unless @raw is the line of an entry in a trace. */
+bool line_parse(struct text *text, struct span raw, struct line *line);
 /*
  * Returns the task's name, or nothing if the kernel had forgotten it. @label is set to what
  * precedes the name, which in the text of trace-cmd is a file's name, an instance's, or both.
  */
 struct span line_comm(const struct line *line, bool from_trace_cmd, struct span *label);
 
-#define PERF_LOSS	"PERF_RECORD_LOST"
-
-static inline bool line_is_perf_loss(const struct line *line)
-{
-	return span_is(line->system, PERF_LOSS);
-}
-
 /* Reads the fields of an event's text by the patterns of its tracepoint. */
 
 #define PATTERN_STEPS	20
+/* So many NULs must follow a text to match, which is then read in words and without bounds. */
+#define PATTERN_PAD	16
 
 /* A step is some fixed text, followed by a field. */
 struct pattern_step {
 	struct span text;
+	u64 words[2], masks[2];	/* the text; they match nothing if it needs more care */
 	u8 role;		/* an enum role, or pattern.c's ROLE_END or ROLE_ANY */
+	u8 base;		/* of a number; otherwise 0 */
 };
 
 struct pattern {
 	u64 has;		/* as in struct record */
 	u32 count;		/* 0 for no pattern */
+	enum role last_role;	/* of the field that the pattern ends with, or ROLES */
 	struct pattern_step steps[PATTERN_STEPS];
 };
 
@@ -98,8 +116,6 @@ bool pattern_match(const struct pattern *pattern, struct source *source, struct 
  */
 bool pattern_match_raw(const struct tracepoint *tracepoint, struct source *source, struct span text,
 		       struct record *record, bool *certain);
-/* Returns the role of the field that the pattern ends with, or ROLES. */
-enum role pattern_last_role(const struct pattern *pattern);
 
 /* Parses "function", "function+0x1c/0x40 [module]" or "function (ffffffff81000000)". */
 struct stack_frame pattern_frame(struct source *source, struct span text, u64 *address);
@@ -116,6 +132,7 @@ bool text_is_trace(struct span start);
 /* The rest is private to input/text/. */
 
 #define TEXT_BUCKETS	256
+#define READ_AHEAD	2048
 
 struct text_event {
 	struct tracepoint_state *tp;
@@ -147,6 +164,8 @@ struct text {
 	struct text_event *events;	/* one for each known tracepoint */
 	struct text_event *buckets[TEXT_BUCKETS];
 	struct text_event *stack_event;
+	struct heads *heads;
+	struct bytebuf body;		/* a padded copy of the latest that was matched */
 	struct text_first_pass pass;
 
 	u64 bad_lines;
@@ -159,6 +178,9 @@ static inline struct span text_take_line(struct span *rest)
 {
 	struct span line = span_split(rest, '\n');
 
+	/* A processor does not read ahead into the next page of a mapped file by itself. */
+	for (size_t i = 0; i < 3; i++)
+		__builtin_prefetch((const void *)((uintptr_t)rest->at + READ_AHEAD + 64 * i));
 	line.len -= rest->len && line.len && !line.at[line.len - 1];
 	while (line.len && is_blank(line.at[line.len - 1]))
 		line.len--;
@@ -168,12 +190,12 @@ static inline struct span text_take_line(struct span *rest)
 /* events.c serves both passes. */
 
 void text_add_events(struct text *text);
-/* These return NULL if no dialect has the event. */
-struct text_event *text_event_of(const struct text *text, const struct line *line);
+/* These return NULL if no dialect has the event. @system may be empty. */
+struct text_event *text_find(const struct text *text, struct span system, struct span name);
 /* Looks for "EVENT: " in a line that could not be parsed. */
 const struct text_event *text_event_in(const struct text *text, struct span line);
 /* Fills in @record by the first of the event's patterns that fits, and returns that or NULL. */
-const struct pattern *text_match(const struct text *text, const struct text_event *event,
+const struct pattern *text_match(struct text *text, const struct text_event *event,
 				 struct span body, struct record *record);
 /* Counts a line that names @event and cannot be read. Fails for trace-cmd's raw fields. */
 int text_note_bad(struct text *text, struct span line, const struct text_event *event);

@@ -14,7 +14,7 @@ struct survey {
 	size_t width;			/* of the longest line that begins an entry */
 };
 
-static struct survey survey_lines(const struct text *text, struct span rest)
+static struct survey survey_lines(struct text *text, struct span rest)
 {
 	struct survey survey = {};
 	struct record record;
@@ -25,14 +25,14 @@ static struct survey survey_lines(const struct text *text, struct span rest)
 		bool certain = false;
 		struct line line;
 
-		if (!line_parse(raw, &line)) {
+		if (!line_parse(text, raw, &line)) {
 			survey.unreadable += !!text_event_in(text, raw);
 			continue;
 		}
 		survey.width = max(survey.width, raw.len);
-		event = text_event_of(text, &line);
+		event = line.event;
 		if (!event || event == text->stack_event)
-			survey.unreadable += !line.event.len && !line.body.len;
+			survey.unreadable += !line.has_name && !line.body.len;
 		else if (text_match(text, event, line.body, &record) ||
 			 pattern_match_raw(event->tp->tracepoint, text->source, line.body, &record,
 					   &certain))
@@ -60,7 +60,8 @@ static struct span continuation(struct span line, size_t room)
 }
 
 /* @out has twice the size of @rest. Blank lines keep each entry at its line number. */
-static struct span join_lines(struct span rest, enum wrap wrap, size_t width, char *out)
+static struct span join_lines(struct text *text, struct span rest, enum wrap wrap,
+			      size_t width, char *out)
 {
 	size_t previous = 0, joins = 0;
 	char *end = out;
@@ -68,7 +69,7 @@ static struct span join_lines(struct span rest, enum wrap wrap, size_t width, ch
 	while (rest.len) {
 		struct span raw = text_take_line(&rest), more = {};
 		struct line line;
-		bool is_entry = line_parse(raw, &line);
+		bool is_entry = line_parse(text, raw, &line);
 
 		if (previous && !is_entry)
 			more = continuation(raw, width - min(previous, width));
@@ -99,7 +100,7 @@ char *text_unwrap(struct text *text)
 
 	for (enum wrap wrap = WRAP_AT_COLUMN; plain.unreadable && wrap < WRAPS; wrap++) {
 		char *trial = xmalloc(2 * sample.len + 1);
-		struct span joined = join_lines(sample, wrap, plain.width, trial);
+		struct span joined = join_lines(text, sample, wrap, plain.width, trial);
 		u32 count = survey_lines(text, joined).readable;
 
 		best = count > most ? wrap : best;
@@ -109,6 +110,6 @@ char *text_unwrap(struct text *text)
 	if (best == WRAP_NONE)
 		return NULL;
 	copy = xmalloc(2 * text->data.len + 1);
-	text->data = join_lines(text->data, best, plain.width, copy);
+	text->data = join_lines(text, text->data, best, plain.width, copy);
 	return copy;
 }
