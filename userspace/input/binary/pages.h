@@ -185,7 +185,7 @@ void pages_first_pass(struct pages *pages);
 /* Delivers the events up to @until. The decoder must have a sink. */
 void pages_merge(struct pages *pages, s64 until);
 
-/* unpack.c decompresses chunks on every core, a little ahead of the reader. */
+/* unpack.c decompresses chunks on other cores, a little ahead of the reader. */
 
 /* Decompresses @in on this thread. Returns false unless the result has exactly @size bytes. */
 bool unpack_block(enum codec codec, struct span in, void *out, size_t size);
