@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdio.h>
 
 #include "trace/meta.h"
 
 #define META_MAGIC	"gpuline"
 #define MAX_LINE	4096
-#define MAX_FIELDS	8
+#define MAX_FIELDS	4
 #define MAX_NOTES	32
 #define MAX_GAPS	64
 
@@ -163,37 +162,19 @@ void meta_write_result(const struct meta *meta, struct bytebuf *out)
 		meta_write_task(task, out);
 }
 
-static void unescape(char *text)
+static char *unescape(char *field)
 {
-	char *to = text;
+	char *text = field, *to = field;
 
-	while (*text) {
+	for (; *text; text++, to++) {
+		*to = *text;
 		if (!strncmp(text, "\\x", 2) && strspn(text + 2, "0123456789abcdef") >= 2) {
-			*to++ = strtol((char[]){ text[2], text[3], '\0' }, NULL, 16);
-			text += 4;
-		} else {
-			*to++ = *text++;
+			*to = strtol((char[]){ text[2], text[3], '\0' }, NULL, 16);
+			text += 3;
 		}
 	}
 	*to = '\0';
-}
-
-static bool get_unsigned(const char *text, u64 limit, u64 *value)
-{
-	struct span rest = span_of(text);
-
-	return span_eat_u64(&rest, value) && !rest.len && *value <= limit;
-}
-
-/* Parses a time or a pid, where -1 means unknown. */
-static bool get_optional(const char *text, s64 limit, s64 *value)
-{
-	u64 number = -1;
-
-	if (strcmp(text, "-1") != 0 && !get_unsigned(text, limit, &number))
-		return false;
-	*value = number;
-	return true;
+	return field;
 }
 
 /* An unknown group, from a later version, could hold any kind of event. */
@@ -212,176 +193,132 @@ static u32 get_groups(char *text)
 	return groups;
 }
 
-/* These parse the fields after the key, and return 0 or -EINVAL. */
+/* A line's key, and the fields after it. Those that are absent are empty. */
+struct meta_line {
+	char *key, *texts[MAX_FIELDS];
+	s64 numbers[MAX_FIELDS];
+	bool is_known;
+};
 
-static int parse_cpu(struct meta *meta, char **field)
+/*
+ * Returns true if @line has @key, and a number for each letter in @kinds: 'n' for a count, 'i' for
+ * an id, 't' for a time and 'p' for a pid. The last two can be -1, for unknown. A '-' is any text.
+ */
+static bool line_is(struct meta_line *line, const char *key, const char *kinds)
 {
-	u64 cpu;
+	if (strcmp(line->key, key) != 0)
+		return false;
+	line->is_known = true;
+	for (int i = 0; kinds[i]; i++) {
+		s64 limit = kinds[i] == 'n' ? INT64_MAX : kinds[i] == 't' ? TIME_MAX : INT32_MAX;
+		s64 least = strchr("tp", kinds[i]) ? -1 : 0, *number = &line->numbers[i];
+		struct span rest = span_of(line->texts[i]);
 
-	if (!get_unsigned(field[0], LIMIT_CPUS - 1, &cpu))
-		return -EINVAL;
-	while (meta->cpus.len <= cpu)
-		vec_add(&meta->cpus);
-	meta->cpus.at[cpu].kind = meta_name(meta, field[1]);
-	meta->cpus.at[cpu].little = !strcmp(field[2], "1");
-	return 0;
+		if (kinds[i] != '-' && (!span_eat_s64(&rest, number) || rest.len ||
+					*number < least || *number > limit))
+			return false;
+	}
+	return true;
 }
 
-static int parse_buffer(struct meta *meta, char **field)
+/* Returns false if the line is damaged. */
+static bool apply_line(struct meta *meta, struct meta_line *line)
 {
-	struct meta_buffer *buffer;
-	u64 index;
-	s64 begin;
+	const s64 *number = line->numbers;
+	char **text = line->texts;
 
-	if (!get_unsigned(field[0], min(meta->buffers.len, META_MAX_BUFFERS - 1U), &index) ||
-	    !get_optional(field[3], TIME_MAX, &begin))
-		return -EINVAL;
-	buffer = index < meta->buffers.len ? &meta->buffers.at[index] : vec_add(&meta->buffers);
-	buffer->name = meta_name(meta, field[1]);
-	buffer->groups = get_groups(field[2]);
-	buffer->begin = begin;
-	return 0;
-}
+	if (line_is(line, "task", "ip")) {
+		struct meta_task task = { number[0], number[1] };
 
-static int parse_lost(struct meta *meta, char **field)
-{
-	u64 index, lost;
-
-	if (!get_unsigned(field[0], META_MAX_BUFFERS, &index) || index >= meta->buffers.len ||
-	    !get_unsigned(field[1], UINT64_MAX / 2 / META_MAX_BUFFERS, &lost))
-		return -EINVAL;
-	meta->buffers.at[index].lost = lost;
-	meta->buffers.at[index].advice = meta_name(meta, field[2]);
-	return 0;
-}
-
-static int parse_gap(struct meta *meta, char **field)
-{
-	s64 from, to;
-
-	if (!get_optional(field[0], TIME_MAX, &from) || !get_optional(field[1], TIME_MAX, &to) ||
-	    !*field[3])
-		return -EINVAL;
-	meta_interrupt(meta, (struct interruption){
-		from, time_known(to) ? to : TIME_MAX, get_groups(field[2]), field[3],
-	});
-	return 0;
-}
-
-static int parse_counter(struct meta *meta, char **field)
-{
-	struct trace_counter *counter;
-	u64 value = 0;
-
-	if (!*field[3] && !get_unsigned(field[2], INT64_MAX, &value))
-		return -EINVAL;
-	counter = vec_add(&meta->counters);
-	counter->name = meta_name(meta, field[0]);
-	counter->kind = meta_name(meta, field[1]);
-	counter->value = value;
-	counter->failure = meta_name(meta, field[3]);
-	return 0;
-}
-
-static int parse_task(struct meta *meta, char **field)
-{
-	struct meta_task *task;
-	s64 tgid;
-	u64 pid;
-
-	if (!get_unsigned(field[0], INT32_MAX, &pid) || !get_optional(field[1], INT32_MAX, &tgid))
-		return -EINVAL;
-	task = vec_add(&meta->tasks);
-	task->pid = pid;
-	task->tgid = tgid;
-	memcpy(task->comm, field[2], strnlen(field[2], COMM_SIZE - 1));
-	return 0;
-}
-
-static int parse_stop(struct meta *meta, char **field)
-{
-	meta->stop_reason = meta_name(meta, field[0]);
-	for (enum stop_kind kind = 0; kind < STOP_KINDS; kind++)
-		if (!strcmp(field[1], stop_kinds[kind]))
-			meta->stop_kind = kind;
-	return 0;
-}
-
-static int parse_fields(struct meta *meta, const char *key, char **field)
-{
-	u64 value;
-
-	if (!strcmp(key, "task"))
-		return parse_task(meta, field);
-	if (!strcmp(key, "end"))
-		return get_optional(field[0], TIME_MAX, &meta->end) ? 0 : -EINVAL;
-	if (!strcmp(key, "cpu"))
-		return parse_cpu(meta, field);
-	if (!strcmp(key, "buffer"))
-		return parse_buffer(meta, field);
-	if (!strcmp(key, "lost"))
-		return parse_lost(meta, field);
-	if (!strcmp(key, "gap"))
-		return parse_gap(meta, field);
-	if (!strcmp(key, "counter"))
-		return parse_counter(meta, field);
-	if (!strcmp(key, "stop"))
-		return parse_stop(meta, field);
-	if (!strcmp(key, META_MAGIC))
-		return get_unsigned(field[0], META_VERSION, &value) ? 0 : -EPROTO;
-
-	if (!strcmp(key, "kernel")) {
-		meta->kernel = meta_name(meta, field[0]);
-	} else if (!strcmp(key, "host")) {
-		meta->host = meta_name(meta, field[0]);
-	} else if (!strcmp(key, "device")) {
-		vec_push(&meta->devices, (struct trace_device){
-			meta_name(meta, field[0]), meta_name(meta, field[1])
+		memcpy(task.comm, text[2], strnlen(text[2], COMM_SIZE - 1));
+		vec_push(&meta->tasks, task);
+	} else if (line_is(line, "end", "t")) {
+		meta->end = number[0];
+	} else if (line_is(line, "cpu", "i") && number[0] < LIMIT_CPUS) {
+		while (meta->cpus.len <= number[0])
+			vec_add(&meta->cpus);
+		meta->cpus.at[number[0]].kind = meta_name(meta, text[1]);
+		meta->cpus.at[number[0]].little = !strcmp(text[2], "1");
+	} else if (line_is(line, "buffer", "i--t") &&
+		   number[0] <= min(meta->buffers.len, META_MAX_BUFFERS - 1U)) {
+		if (number[0] == meta->buffers.len)
+			vec_add(&meta->buffers);
+		meta->buffers.at[number[0]].name = meta_name(meta, text[1]);
+		meta->buffers.at[number[0]].groups = get_groups(text[2]);
+		meta->buffers.at[number[0]].begin = number[3];
+	} else if (line_is(line, "lost", "in") && number[0] < meta->buffers.len &&
+		   number[1] <= INT64_MAX / META_MAX_BUFFERS) {
+		meta->buffers.at[number[0]].lost = number[1];
+		meta->buffers.at[number[0]].advice = meta_name(meta, text[2]);
+	} else if (line_is(line, "gap", "tt") && *text[3]) {
+		meta_interrupt(meta, (struct interruption){
+			number[0], time_known(number[1]) ? number[1] : TIME_MAX,
+			get_groups(text[2]), text[3],
 		});
-	} else if (!strcmp(key, "note")) {
-		meta_note(meta, "%s", field[0]);
-	} else if (!strcmp(key, "cut-short")) {
+	} else if (line_is(line, "counter", *text[3] ? "" : "--n")) {
+		vec_push(&meta->counters, (struct trace_counter){
+			meta_name(meta, text[0]), meta_name(meta, text[1]), number[2],
+			meta_name(meta, text[3]),
+		});
+	} else if (line_is(line, "stop", "")) {
+		meta->stop_reason = meta_name(meta, text[0]);
+		for (enum stop_kind kind = 0; kind < STOP_KINDS; kind++)
+			if (!strcmp(text[1], stop_kinds[kind]))
+				meta->stop_kind = kind;
+	} else if (line_is(line, "kernel", "")) {
+		meta->kernel = meta_name(meta, text[0]);
+	} else if (line_is(line, "host", "")) {
+		meta->host = meta_name(meta, text[0]);
+	} else if (line_is(line, "device", "")) {
+		vec_push(&meta->devices, (struct trace_device){
+			meta_name(meta, text[0]), meta_name(meta, text[1])
+		});
+	} else if (line_is(line, "note", "")) {
+		meta_note(meta, "%s", text[0]);
+	} else if (line_is(line, "cut-short", "")) {
 		meta->cut_short = true;
-	} else if (!strcmp(key, "lock-drops")) {
-		if (!get_unsigned(field[0], INT64_MAX, &value))
-			return -EINVAL;
-		meta->lock_drops = value;
+	} else if (line_is(line, "lock-drops", "n")) {
+		meta->lock_drops = number[0];
+	} else {
+		return !line->is_known;
 	}
-	return 0;
+	return true;
 }
 
-static int parse_line(struct meta *meta, const char *text, size_t len)
+/* The fields point into @copy. Returns false if @text cannot be a line. */
+static bool split_line(struct meta_line *line, struct span text, char copy[MAX_LINE])
 {
-	char line[MAX_LINE], *rest = line, *field[MAX_FIELDS];
+	char *rest = copy;
 
-	if (len >= sizeof(line) || memchr(text, '\0', len))
-		return -EINVAL;
-	memcpy(line, text, len);
-	line[len] = '\0';
-	/* Fields that are absent are empty. */
-	for (u32 i = 0; i < MAX_FIELDS; i++) {
-		field[i] = strsep(&rest, "\t") ?: line + len;
-		unescape(field[i]);
-	}
-	return parse_fields(meta, field[0], field + 1);
+	if (text.len >= MAX_LINE || memchr(text.at, '\0', text.len))
+		return false;
+	*(char *)mempcpy(copy, text.at, text.len) = '\0';
+	line->key = unescape(strsep(&rest, "\t"));
+	for (u32 i = 0; i < MAX_FIELDS; i++)
+		line->texts[i] = unescape(strsep(&rest, "\t") ?: copy + text.len);
+	return true;
 }
 
 void meta_parse(struct meta *meta, const char *text, size_t len, struct diag *diag)
 {
+	struct span rest = { text, len };
 	bool damaged = false;
 
-	for (const char *end; len && (end = memchr(text, '\n', len)); text = end + 1) {
-		int err = parse_line(meta, text, end - text);
+	while (span_find(rest, "\n")) {
+		struct meta_line line = {};
+		char copy[MAX_LINE];
 
-		if (err == -EPROTO) {
+		if (!split_line(&line, span_split(&rest, '\n'), copy)) {
+			damaged = true;
+		} else if (strcmp(line.key, META_MAGIC) != 0) {
+			damaged |= !apply_line(meta, &line);
+		} else if (!line_is(&line, META_MAGIC, "n") || *line.numbers > META_VERSION) {
 			diag_warn(diag,
 				  "a later gpuline recorded this trace; upgrade to see why it stopped and what it lost");
 			return;
 		}
-		damaged |= err < 0;
-		len -= end + 1 - text;
 	}
-	if (damaged || len)
+	if (damaged || rest.len)
 		diag_warn(diag,
 			  "the recorder's notes in the trace are damaged; names, losses or the stop reason may be missing");
 }
