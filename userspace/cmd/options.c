@@ -6,12 +6,15 @@
 #include "output/common/phrase.h"
 
 #define MAX_OPTIONS	64
-#define LONG_ONLY	256	/* an option with no letter has this code plus its index */
+#define LONG_CODE	256	/* getopt returns this plus the index of a long option */
 #define HELP_COLUMN	28
 
 struct option_list {
 	struct opt at[MAX_OPTIONS];
 	int len;
+	struct option longs[MAX_OPTIONS + 1];
+	char letters[3 * MAX_OPTIONS + 3];
+	bool json, csv;
 };
 
 const char * const options_default_input = "trace.dat";
@@ -91,30 +94,21 @@ const char *opt_positive_size(const char *arg, void *value)
 	return *(u64 *)value ? NULL : "a size above zero";
 }
 
-static const char *set_format(enum format *format, enum format wanted)
-{
-	if (*format != FORMAT_TEXT && *format != wanted)
-		options_fail("--json and --csv exclude each other");
-	*format = wanted;
-	return NULL;
-}
-
-static const char *opt_json(const char *arg, void *value)
-{
-	return set_format(value, FORMAT_JSON);
-}
-
-static const char *opt_csv(const char *arg, void *value)
-{
-	return set_format(value, FORMAT_CSV);
-}
-
 /* An option with nowhere to store its value is not offered. */
 static void list_add(struct option_list *list, const struct opt *opt)
 {
-	for (; opt && opt->name && list->len < MAX_OPTIONS; opt++)
-		if (opt->value || !opt->parse)
-			list->at[list->len++] = *opt;
+	for (; opt && opt->name && list->len < MAX_OPTIONS; opt++) {
+		int colons = opt->arg ? 1 + (*opt->arg == '[') : 0;
+
+		if (opt->parse && !opt->value)
+			continue;
+		if (opt->letter)
+			sprintf(strchr(list->letters, '\0'), "%c%.*s", opt->letter, colons, "::");
+		list->longs[list->len] = (struct option){
+			opt->name, colons, NULL, LONG_CODE + list->len,
+		};
+		list->at[list->len++] = *opt;
+	}
 }
 
 static void list_options(struct option_list *list, const struct usage *usage)
@@ -140,8 +134,10 @@ static void list_options(struct option_list *list, const struct usage *usage)
 		  opt_duration, times ? &times->from : NULL },
 		{ 0, "to", "TIME", "until this long after its start", opt_duration,
 		  times ? &times->to : NULL },
-		{ 0, "json", NULL, "print one JSON object", opt_json, usage->format },
-		{ 0, "csv", NULL, "print CSV", opt_csv, usage->no_csv ? NULL : usage->format },
+		{ 0, "json", NULL, "print one JSON object", opt_true,
+		  usage->format ? &list->json : NULL },
+		{ 0, "csv", NULL, "print CSV", opt_true,
+		  usage->format && !usage->no_csv ? &list->csv : NULL },
 		{ 'h', "help", NULL, "print this help" },
 		{}
 	};
@@ -149,11 +145,6 @@ static void list_options(struct option_list *list, const struct usage *usage)
 	list_add(list, input);
 	list_add(list, usage->options);
 	list_add(list, shared);
-}
-
-static bool arg_is_optional(const struct opt *opt)
-{
-	return opt->arg && *opt->arg == '[';
 }
 
 static _Noreturn void print_help(const struct usage *usage, const struct option_list *list)
@@ -164,7 +155,7 @@ static _Noreturn void print_help(const struct usage *usage, const struct option_
 		int width = opt->letter ? printf("  -%c, ", opt->letter) : printf("      ");
 
 		width += printf("--%s", opt->name);
-		if (arg_is_optional(opt))
+		if (opt->arg && *opt->arg == '[')
 			width += printf("[=%s", opt->arg + 1);
 		else if (opt->arg)
 			width += printf(" %s", opt->arg);
@@ -173,42 +164,16 @@ static _Noreturn void print_help(const struct usage *usage, const struct option_
 	exit(cmd_finish(&(struct diag){}, 0));
 }
 
-static int option_code(const struct option_list *list, int index)
-{
-	return list->at[index].letter ?: LONG_ONLY + index;
-}
-
-static void describe_to_getopt(const struct option_list *list, char *letters, struct option *longs)
-{
-	for (int i = 0; i < list->len; i++) {
-		const struct opt *opt = &list->at[i];
-		int colons = !!opt->arg + arg_is_optional(opt);
-
-		longs[i] = (struct option){ opt->name, colons, NULL, option_code(list, i) };
-		if (opt->letter)
-			letters += sprintf(letters, "%c%.*s", opt->letter, colons, "::");
-	}
-}
-
-/* getopt accepts "--js" for "--json". Adding an option could then break a script. */
-static void refuse_abbreviation(const struct opt *opt, const char *word)
-{
-	int len = (int)strcspn(word, "=");
-
-	if (len - 2 != (int)strlen(opt->name))
-		options_fail("%s has no option '%.*s'; write --%s in full", command_name, len, word,
-			     opt->name);
-}
-
 /* @word is the command line argument that holds the option, if it is a long one. */
 static void handle_option(const struct usage *usage, const struct option_list *list, int code,
-			  bool is_long, const char *word)
+			  const char *word)
 {
+	int wanted = code == ':' || code == '?' ? optopt : code, len = (int)strcspn(word, "=");
 	const struct opt *opt = NULL;
 	const char *expected;
 
 	for (int i = 0; i < list->len; i++)
-		if (option_code(list, i) == (code == ':' || code == '?' ? optopt : code))
+		if (wanted == LONG_CODE + i || (wanted && wanted == list->at[i].letter))
 			opt = &list->at[i];
 	if (!opt && optopt)
 		options_fail("%s has no option '-%c'", command_name, optopt);
@@ -218,8 +183,10 @@ static void handle_option(const struct usage *usage, const struct option_list *l
 		options_fail("--%s needs a value, %s", opt->name, opt->arg);
 	if (code == '?')
 		options_fail("--%s takes no value", opt->name);
-	if (is_long)
-		refuse_abbreviation(opt, word);
+	/* getopt accepts "--js" for "--json". Adding an option could then break a script. */
+	if (code >= LONG_CODE && len - 2 != (int)strlen(opt->name))
+		options_fail("%s has no option '%.*s'; write --%s in full", command_name, len, word,
+			     opt->name);
 	if (!opt->parse)
 		print_help(usage, list);
 
@@ -253,26 +220,25 @@ char **options_parse(int argc, char **argv, const struct usage *usage)
 {
 	/* If a file may be named, options can follow it, so the command must come after "--". */
 	bool stop_at_operand = usage->runs_command && !usage->input;
-	struct option longs[MAX_OPTIONS + 1] = {};
-	char letters[3 * MAX_OPTIONS + 3] = "+:";
-	struct option_list list = {};
+	struct option_list list = { .letters = "+:" };
 	char **command = NULL;
-	int code, index = -1;
+	int code;
 
 	command_name = argv[0];
 	list_options(&list, usage);
-	describe_to_getopt(&list, letters + 2, longs);
 	if (usage->input)
 		*usage->input = NULL;
 	for (int i = 1; usage->runs_command && usage->input && i < argc; i++)
 		if (!strcmp(argv[i], "--"))
 			command = &argv[argc = i] + 1;
 
-	while ((code = getopt_long(argc, argv, letters + !stop_at_operand, longs, &index)) != -1) {
-		handle_option(usage, &list, code, index >= 0,
-			      argv[optind - 1 - (optarg == argv[optind - 1])]);
-		index = -1;
-	}
+	while ((code = getopt_long(argc, argv, list.letters + !stop_at_operand, list.longs,
+				   NULL)) != -1)
+		handle_option(usage, &list, code, argv[optind - 1 - (optarg == argv[optind - 1])]);
+	if (list.json && list.csv)
+		options_fail("--json and --csv exclude each other");
+	if (list.json || list.csv)
+		*usage->format = list.json ? FORMAT_JSON : FORMAT_CSV;
 	if (usage->filter && usage->filter->from > usage->filter->to)
 		options_fail("--from is later than --to");
 	if (command && optind < argc)
