@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads the header of a trace.dat, and the layout of version 6. */
+/* Reads the header and the options of a trace.dat, and the layout of version 6. */
 #include <errno.h>
 #include <stdio.h>
 
@@ -13,15 +13,9 @@ static int dat_read_v6_buffer(struct dat *dat, struct span name, struct cursor *
 	if (buffer < 0)
 		return buffer;
 	cursor->failed |= !span_is(cursor_string(cursor), "flyrecord");
-	for (u32 cpu = 0; !err && cpu < dat->cpus && !cursor->failed; cpu++) {
-		u64 offset = cursor_number(cursor, sizeof(u64));
-		u64 size = cursor_number(cursor, sizeof(u64));
-
-		if (!cursor->failed)
-			err = dat_add_cpu(dat, buffer, cpu, offset, size, false);
-	}
+	for (u32 cpu = 0; !err && cpu < dat->cpus && !cursor->failed; cpu++)
+		err = dat_add_cpu(dat, buffer, cpu, cursor, false);
 	dat->pages->buffers.at[buffer].cut = cursor->failed;
-	dat->cut |= cursor->failed;
 	return err;
 }
 
@@ -81,36 +75,133 @@ static int dat_read_v6(struct dat *dat, struct cursor *cursor)
 	return dat_read_v6_buffers(dat, cursor);
 }
 
-struct span dat_text(struct dat *dat, const struct dat_section *section, void **owned)
+struct span dat_text(struct dat *dat, const struct dat_section *section)
 {
-	struct cursor cursor = { .swap = dat->swap };
+	struct cursor cursor;
 
-	if (dat_unpack(dat, section, &cursor.rest, owned))
-		return (struct span){};
+	dat_unpack(dat, section, &cursor);
 	return cursor_block(&cursor, sizeof(u32));
 }
 
 static struct span dat_load_symbols(void *dat, void **owned)
 {
-	return dat_text(dat, &((struct dat *)dat)->kallsyms, owned);
+	return dat_text(dat, &((struct dat *)dat)->kallsyms);
 }
 
-static void dat_warn_cut(struct dat *dat)
+/* @text is "Linux HOST RELEASE MACHINE". */
+static void apply_uname(struct dat *dat, struct span text)
 {
-	u32 cut = 0;
+	struct trace_info *info = &dat->source->info;
+	struct span host;
+
+	span_split(&text, ' ');
+	host = span_split(&text, ' ');
+	if (!span_is(host, "(none)"))
+		info->host = source_name(dat->source, host);
+	info->kernel = source_name(dat->source, span_split(&text, ' '));
+}
+
+/* The statistics of an instance's CPUs follow a line with its name. */
+static void apply_stats(struct dat *dat, struct span text, u32 *buffer)
+{
+	struct pages *pages = dat->pages;
+	u64 cpu;
+	u32 index;
+
+	text = span_trim(text);
+	if (span_eat(&text, "Buffer: ")) {
+		*buffer = pages_find_buffer(pages,
+					    source_name(dat->source, span_split(&text, '\n')));
+		text = span_trim(text);
+	}
+	if (!span_eat(&text, "CPU: ") || !span_eat_u64(&text, &cpu))
+		return;
+	index = map_get(&pages->cpu_buffer_map, *buffer, cpu);
+	if (index != NONE)
+		pages_add_stats(pages, &pages->cpu_buffers.at[index], text);
+}
+
+static void apply_tsc(struct dat *dat, struct span data)
+{
+	struct cursor cursor = { data, dat->swap };
+	u32 mult = cursor_number(&cursor, sizeof(u32)), shift = cursor_number(&cursor, sizeof(u32));
+
+	if (cursor.failed || !mult || shift > 32)
+		return;
+	dat->pages->clock.mult = mult;
+	dat->pages->clock.shift = shift;
+	dat->source->info.clock = source_name(dat->source, span_of("tsc2nsec"));
+}
+
+/* trace-cmd stores --date in hexadecimal microseconds, and --ts-offset in nanoseconds. */
+static void apply_offset(struct dat *dat, struct span text, u64 unit)
+{
+	u64 offset;
+
+	if ((span_starts(text, "0x") || !span_eat_s64(&text, (s64 *)&offset)) &&
+	    !span_eat_hex(&text, &offset))
+		return;
+	dat->pages->clock.offset = (u64)dat->pages->clock.offset + unit * offset;
+	dat->pages->clock.mult = dat->pages->clock.mult ?: 1;
+}
+
+/* Call this after every buffer has been added. */
+static void dat_apply_options(struct dat *dat)
+{
+	u32 buffer = pages_find_buffer(dat->pages, NAME_UNKNOWN);
+	bool converted, is_ours = false;
+
+	vec_for_each(option, &dat->options)
+		if (option->id == DAT_TSC2NSEC)
+			apply_tsc(dat, option->data);
+	converted = dat->pages->clock.mult;
+
+	vec_for_each(option, &dat->options) {
+		struct span rest = option->data, text = span_split(&rest, '\0');
+
+		if (option->id == DAT_UNAME)
+			apply_uname(dat, text);
+		else if (option->id == DAT_CPUSTAT)
+			apply_stats(dat, text, &buffer);
+		else if (option->id == DAT_DATE || option->id == DAT_OFFSET)
+			apply_offset(dat, text, option->id == DAT_DATE ? NSEC_PER_USEC : 1);
+		else if (option->id == DAT_BUFFER_CLOCK && !converted)
+			source_set_clock(dat->source, text);
+		else if (option->id == DAT_GPUVIS_TGIDS ||
+			 (option->id == DAT_CPUCOUNT && option->data.len > sizeof(u64)))
+			dat_read_tasks(dat, text, true);
+		else if (option->id == META_OPTION)
+			meta_parse(&dat->meta, option->data.at, option->data.len,
+				   dat->source->diag);
+		is_ours |= option->id == META_OPTION;
+	}
+	/* The top-level buffer's clock comes last, because that buffer may be unused. */
+	vec_for_each(option, &dat->options)
+		if (option->id == DAT_TRACECLOCK && dat->source->info.clock == NAME_UNKNOWN)
+			source_set_clock(dat->source, option->data);
+	if (is_ours)
+		recording_apply(dat->pages, &dat->meta);
+}
+
+static int dat_check_cut(struct dat *dat)
+{
+	u32 cut = 0, count = dat->pages->cpu_buffers.len;
+	bool index_cut = false;
 
 	vec_for_each(cb, &dat->pages->cpu_buffers)
 		cut += cb->cut;
 	vec_for_each(buffer, &dat->pages->buffers)
-		if (buffer->cut)
-			cut = 0;
-	if (cut)
-		source_damage(dat->source,
-			      "it is cut short or damaged: the events of %u of its %u CPU buffers end early or are missing",
-			      cut, dat->pages->cpu_buffers.len);
-	else
+		index_cut |= buffer->cut;
+	if (index_cut && !count)
+		return dat_fail_cut(dat, "index");
+	if (index_cut)
 		source_damage(dat->source,
 			      "it is cut short or damaged: its index of CPU buffers is gone, and some of them may be too");
+	else if (cut)
+		source_damage(dat->source,
+			      "it is cut short or damaged: the events of %u of its %u CPU buffers end early or are missing",
+			      cut, count);
+	return 0;
 }
 
 int dat_open(struct dat *dat, struct pages *pages, struct span file)
@@ -140,14 +231,10 @@ int dat_open(struct dat *dat, struct pages *pages, struct span file)
 	pages->decoder->symbols.load = dat_load_symbols;
 	pages->decoder->symbols.context = dat;
 	err = span_is(version, "6") ? dat_read_v6(dat, &cursor) : dat_read_v7(dat, &cursor);
-	if (err)
-		return err;
-	if (dat->cut && !pages->cpu_buffers.len)
-		return dat_fail_cut(dat, "index");
-	if (dat->cut)
-		dat_warn_cut(dat);
-	dat_apply_options(dat);
-	return 0;
+	err = err ?: dat_check_cut(dat);
+	if (!err)
+		dat_apply_options(dat);
+	return err;
 }
 
 void dat_close(struct dat *dat)

@@ -42,14 +42,13 @@ struct dat {
 	struct meta meta;		/* empty unless gpuline wrote the file */
 	u64 unpacked;			/* the size that the compressed data claims in total */
 	u64 claimed;			/* the bytes of the file that the CPU buffers cover */
-	bool cut;
 };
 
 /* Fills @pages from @file. Both @file and @dat must outlive @pages. */
 int dat_open(struct dat *dat, struct pages *pages, struct span file);
 void dat_close(struct dat *dat);
-/* Returns the text of dat.kallsyms or dat.printk. The caller frees @owned. */
-struct span dat_text(struct dat *dat, const struct dat_section *section, void **owned);
+/* Returns the text of dat.kallsyms or dat.printk. */
+struct span dat_text(struct dat *dat, const struct dat_section *section);
 
 struct trim_range {
 	s64 from, to;		/* on the trace's clock */
@@ -65,19 +64,17 @@ int dat_trim(struct dat *dat, const struct trim_range *range, int fd);
 struct cursor dat_cursor(const struct dat *dat, u64 offset);
 int dat_fail_cut(const struct dat *dat, const char *where);
 /* Reads the page header, the formats or the task names, as @id says. */
-void dat_read_part(struct dat *dat, enum dat_id id, struct cursor *cursor);
-/* Adds the plain pages or the chunks of a CPU, or as much of them as the file has. */
-int dat_add_cpu(struct dat *dat, u32 buffer, u32 cpu, u64 offset, u64 size, bool compressed);
+void dat_read_part(struct dat *dat, u16 id, struct cursor *cursor);
+/* Each line is "PID TGID" or else "PID NAME". The first name of a pid is kept. */
+void dat_read_tasks(struct dat *dat, struct span text, bool has_tgids);
+/* Takes an offset and a size off @index, and adds what the file has of those pages or chunks. */
+int dat_add_cpu(struct dat *dat, u32 buffer, u32 cpu, struct cursor *index, bool compressed);
 /* Adds the chunks at @cursor, and moves past them. */
 int dat_add_chunks(struct dat *dat, struct cpu_buffer *cb, struct cursor *cursor);
-/* Sets @data to a section's contents, or to nothing if it is damaged. The caller frees @owned. */
-int dat_unpack(struct dat *dat, const struct dat_section *section, struct span *data, void **owned);
+/* Sets @data to a section's contents, or to nothing if it is damaged. */
+int dat_unpack(struct dat *dat, const struct dat_section *section, struct cursor *data);
 
 /* dat_v7.c */
 int dat_read_v7(struct dat *dat, struct cursor *cursor);
-/* dat_recover.c finds the CPUs in a section of pages whose index was cut off. */
-int dat_recover_buffer(struct dat *dat, const struct dat_section *section);
-/* dat_options.c applies the options. Call it after every buffer has been added. */
-void dat_apply_options(struct dat *dat);
 
 #endif

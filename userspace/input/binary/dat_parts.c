@@ -34,22 +34,24 @@ static void dat_read_formats(struct dat *dat, struct cursor *cursor, struct span
 	}
 }
 
-/* Each line of saved_cmdlines is "PID NAME". The first name of a pid is kept. */
-static void dat_read_cmdlines(struct dat *dat, struct span text)
+void dat_read_tasks(struct dat *dat, struct span text, bool has_tgids)
 {
 	struct decoder *decoder = dat->pages->decoder;
 
 	while (text.len) {
 		struct span line = span_split(&text, '\n');
-		u64 pid;
+		u64 pid, tgid;
 
-		if (span_eat_u64(&line, &pid) && pid <= INT32_MAX && span_eat(&line, " ") &&
-		    !span_is(line, "<...>") && !decoder_find_task(decoder, pid))
+		if (!span_eat_u64(&line, &pid) || pid > INT32_MAX || !span_eat(&line, " "))
+			continue;
+		if (has_tgids && span_eat_u64(&line, &tgid) && tgid <= INT32_MAX)
+			decoder_task(decoder, pid, tgid, NAME_UNKNOWN);
+		if (!has_tgids && !span_is(line, "<...>") && !decoder_find_task(decoder, pid))
 			decoder_task(decoder, pid, PID_UNKNOWN, source_name(dat->source, line));
 	}
 }
 
-void dat_read_part(struct dat *dat, enum dat_id id, struct cursor *cursor)
+void dat_read_part(struct dat *dat, u16 id, struct cursor *cursor)
 {
 	switch (id) {
 	case DAT_HEADER_INFO:
@@ -68,9 +70,7 @@ void dat_read_part(struct dat *dat, enum dat_id id, struct cursor *cursor)
 			dat_read_formats(dat, cursor, cursor_string(cursor));
 		break;
 	case DAT_CMDLINES:
-		dat_read_cmdlines(dat, cursor_block(cursor, sizeof(u64)));
-		break;
-	default:
+		dat_read_tasks(dat, cursor_block(cursor, sizeof(u64)), false);
 		break;
 	}
 }
@@ -85,14 +85,14 @@ static int dat_claim_unpacked(struct dat *dat, u64 size)
 			    LIMIT_RATIO);
 }
 
-int dat_unpack(struct dat *dat, const struct dat_section *section, struct span *data, void **owned)
+int dat_unpack(struct dat *dat, const struct dat_section *section, struct cursor *data)
 {
 	struct cursor cursor = { section->data, dat->swap };
 	u32 packed, size;
+	char *copy;
 	int err;
 
-	*owned = NULL;
-	*data = section->compressed ? (struct span){} : section->data;
+	*data = cursor_on(&cursor, section->compressed ? (struct span){} : section->data);
 	if (!section->compressed)
 		return 0;
 	packed = cursor_number(&cursor, sizeof(u32));
@@ -107,19 +107,18 @@ int dat_unpack(struct dat *dat, const struct dat_section *section, struct span *
 	if (err)
 		return err;
 
-	*owned = xmalloc(size);
-	if (unpack_block(dat->pages->codec, cursor_take(&cursor, packed), *owned, size))
-		*data = (struct span){ *owned, size };
+	copy = xmalloc(size);
+	vec_push(&dat->owned, copy);
+	if (unpack_block(dat->pages->codec, cursor_take(&cursor, packed), copy, size))
+		data->rest = (struct span){ copy, size };
 	return 0;
 }
 
 static int dat_add_chunk(struct dat *dat, struct cpu_buffer *cb, struct span chunk, u32 size)
 {
-	if (!size || size > LIMIT_CHUNK || size / LIMIT_CHUNK_RATIO > chunk.len) {
-		cpu_buffer_add(cb, (struct span){}, 0);
-		return 0;
-	}
-	cpu_buffer_add(cb, chunk, size);
+	if (size > LIMIT_CHUNK || size / LIMIT_CHUNK_RATIO > chunk.len)
+		size = 0;
+	cpu_buffer_add(cb, size ? chunk : (struct span){}, size);
 	return dat_claim_unpacked(dat, size);
 }
 
@@ -138,7 +137,6 @@ int dat_add_chunks(struct dat *dat, struct cpu_buffer *cb, struct cursor *cursor
 			err = dat_add_chunk(dat, cb, chunk, size);
 	}
 	cb->cut |= cursor->failed;
-	dat->cut |= cursor->failed;
 	return err;
 }
 
@@ -175,14 +173,15 @@ static int dat_add_zstd_chunks(struct dat *dat, struct cpu_buffer *cb, struct cu
 	return err;
 }
 
-int dat_add_cpu(struct dat *dat, u32 buffer, u32 cpu, u64 offset, u64 size, bool compressed)
+int dat_add_cpu(struct dat *dat, u32 buffer, u32 cpu, struct cursor *index, bool compressed)
 {
-	struct cursor cursor = dat_cursor(dat, offset);
+	struct cursor cursor = dat_cursor(dat, cursor_number(index, sizeof(u64)));
+	u64 size = cursor_number(index, sizeof(u64));
 	struct cpu_buffer *cb;
 	struct span data;
 	int err;
 
-	if (!size)
+	if (!size || index->failed)
 		return 0;
 	err = pages_cpu_buffer(dat->pages, buffer, cpu, &cb);
 	if (err)
@@ -196,12 +195,9 @@ int dat_add_cpu(struct dat *dat, u32 buffer, u32 cpu, u64 offset, u64 size, bool
 				    "claims the same data for several CPUs; it is damaged");
 	if (compressed && !cursor.failed && dat->pages->codec == CODEC_ZSTD)
 		return dat_add_zstd_chunks(dat, cb, cursor_on(&cursor, data));
-	if (compressed) {
-		cursor = cursor_on(&cursor, data);
-		return dat_add_chunks(dat, cb, &cursor);
-	}
+	if (compressed)
+		return dat_add_chunks(dat, cb, &(struct cursor){ data, dat->swap });
 	cb->cut |= cursor.failed;
-	dat->cut |= cursor.failed;
 	if (data.len)
 		cpu_buffer_add(cb, data, 0);
 	return 0;

@@ -16,7 +16,6 @@ struct sections {
 	struct dat_section by_id[DAT_IDS];
 	VEC(struct dat_section) buffers;	/* in file order; @found until an index covers it */
 	VEC(struct dat_section) options;	/* in file order */
-	bool any_indexed;
 	bool chain_complete;
 };
 
@@ -64,8 +63,8 @@ static void sections_walk(struct sections *sections, struct cursor cursor)
 /* Sets @next to the offset of the next section of options, or UINT64_MAX if this one is cut. */
 static int options_read(struct dat *dat, const struct dat_section *section, u64 *next)
 {
-	struct cursor cursor = { .swap = dat->swap };
-	int err = dat_unpack(dat, section, &cursor.rest, vec_add(&dat->owned));
+	struct cursor cursor;
+	int err = dat_unpack(dat, section, &cursor);
 
 	*next = UINT64_MAX;
 	while (!err) {
@@ -124,24 +123,14 @@ static int buffer_read(struct dat *dat, struct sections *sections, struct cursor
 	buffer = pages_add_buffer(dat->pages, name, page_size);
 	if (buffer < 0)
 		return buffer;
-	sections->any_indexed = true;
 	vec_for_each(walked, &sections->buffers)
 		walked->found &= walked->data.at != section.data.at;
-	if (!section.found)
-		section.compressed = dat->pages->codec != CODEC_NONE;
 
-	while (!err && count--) {
-		u32 cpu = cursor_number(option, sizeof(u32));
-		u64 offset = cursor_number(option, sizeof(u64));
-		u64 size = cursor_number(option, sizeof(u64));
-
-		if (option->failed)
-			break;
-		err = dat_add_cpu(dat, buffer, cpu, offset, size,
-				  section.compressed && dat->pages->codec != CODEC_NONE);
-	}
+	while (!err && count-- && !option->failed)
+		err = dat_add_cpu(dat, buffer, cursor_number(option, sizeof(u32)), option,
+				  (section.compressed || !section.found) &&
+				  dat->pages->codec != CODEC_NONE);
 	dat->pages->buffers.at[buffer].cut = option->failed;
-	dat->cut |= option->failed;
 	if (!err && dat->pages->cpu_buffers.len > cpu_buffers)
 		vec_push(&dat->options, (struct dat_option){ DAT_BUFFER_CLOCK, clock });
 	return err;
@@ -149,10 +138,9 @@ static int buffer_read(struct dat *dat, struct sections *sections, struct cursor
 
 static int options_find_sections(struct dat *dat, struct sections *sections)
 {
-	u32 count = dat->options.len;
 	int err = 0;
 
-	for (u32 i = 0; !err && i < count; i++) {
+	for (u32 i = 0; !err && i < dat->options.len; i++) {
 		struct cursor data = { dat->options.at[i].data, dat->swap };
 		u16 id = dat->options.at[i].id;
 		struct dat_section section;
@@ -168,48 +156,85 @@ static int options_find_sections(struct dat *dat, struct sections *sections)
 	return err;
 }
 
+/* Takes the plain pages of one CPU. The next begins where time goes back. */
+static struct span take_pages(const struct dat *dat, struct cursor *cursor)
+{
+	const struct page_layout *layout = &dat->pages->formats.layout;
+	const char *first = cursor->rest.at;
+	u64 stamp;
+
+	do {
+		stamp = page_stamp(layout, cursor_take(cursor, dat->page_size).at);
+	} while (cursor->rest.len >= page_header_size(layout) &&
+		 page_stamp(layout, cursor->rest.at) >= stamp);
+	return span_between(first, cursor->rest.at);
+}
+
+/*
+ * A section of pages holds one CPU after another, each from a page boundary of the file. Without
+ * the index they are numbered as they come, so a CPU that had no events shifts those after it.
+ */
+static int buffer_recover(struct dat *dat, const struct dat_section *section)
+{
+	int buffer = pages_add_buffer(dat->pages, (struct span){}, dat->page_size), err = 0;
+	bool compressed = section->compressed && dat->pages->codec != CODEC_NONE;
+	size_t least = compressed ? 1 : page_header_size(&dat->pages->formats.layout);
+	struct cursor cursor = { section->data, dat->swap };
+	struct cpu_buffer *cb;
+
+	if (buffer < 0)
+		return buffer;
+	dat->pages->buffers.at[buffer].cut = section->cut;
+	for (u32 cpu = 0; !err; cpu++) {
+		cursor_take(&cursor, -(size_t)(cursor.rest.at - dat->file.at) % dat->page_size);
+		if (cursor.failed || cursor.rest.len < least)
+			break;
+		err = pages_cpu_buffer(dat->pages, buffer, cpu, &cb);
+		if (!err && compressed) {
+			err = dat_add_chunks(dat, cb, &cursor);
+		} else if (!err) {
+			cpu_buffer_add(cb, take_pages(dat, &cursor), 0);
+			cb->cut = section->cut && cursor.rest.len < least;
+		}
+	}
+	return err;
+}
+
 static int buffers_recover(struct dat *dat, const struct sections *sections)
 {
 	int buffer, err = 0;
 
 	vec_for_each(section, &sections->buffers)
 		if (!err && section->found)
-			err = dat_recover_buffer(dat, section);
+			err = buffer_recover(dat, section);
 
 	/* This empty buffer represents any instance that was lost with the end of the file. */
 	buffer = err ?: pages_add_buffer(dat->pages, (struct span){}, dat->page_size);
 	if (buffer < 0)
 		return buffer;
 	dat->pages->buffers.at[buffer].cut = true;
-	dat->cut = true;
 	return 0;
 }
 
 /* @what names the section's contents, for the warning if it is damaged. */
-static int section_read(struct dat *dat, const struct dat_section *section, enum dat_id id,
-			const char *what)
+static int section_read(struct dat *dat, const struct dat_section *section, const char *what)
 {
-	struct cursor cursor = { .swap = dat->swap };
-	int err;
+	struct cursor cursor;
+	int err = section->found ? dat_unpack(dat, section, &cursor) : 0;
 
-	if (!section->found)
-		return 0;
-	err = dat_unpack(dat, section, &cursor.rest, vec_add(&dat->owned));
-	if (!err)
-		dat_read_part(dat, id, &cursor);
-	if (!err && cursor.failed)
+	if (err || !section->found)
+		return err;
+	dat_read_part(dat, section->id, &cursor);
+	if (cursor.failed)
 		source_damage(dat->source, "its %s cannot be read, or not all of them", what);
-	return err;
+	return 0;
 }
 
-static int sections_read(struct dat *dat, struct sections *sections, struct cursor *cursor,
-			 u64 first)
+static int sections_read(struct dat *dat, struct sections *sections, u64 first)
 {
 	const struct dat_section *by_id = sections->by_id;
-	int err;
+	int err = options_follow(dat, sections, first) ?: options_find_sections(dat, sections);
 
-	sections_walk(sections, *cursor);
-	err = options_follow(dat, sections, first) ?: options_find_sections(dat, sections);
 	if (err)
 		return err;
 	if (!by_id[DAT_EVENT_FORMATS].found && !by_id[DAT_FTRACE_EVENTS].found)
@@ -217,11 +242,11 @@ static int sections_read(struct dat *dat, struct sections *sections, struct curs
 
 	dat->kallsyms = by_id[DAT_KALLSYMS];
 	dat->printk = by_id[DAT_PRINTK];
-	err = section_read(dat, &by_id[DAT_HEADER_INFO], DAT_HEADER_INFO, "page headers") ?:
-	      section_read(dat, &by_id[DAT_FTRACE_EVENTS], DAT_FTRACE_EVENTS, "ftrace formats") ?:
-	      section_read(dat, &by_id[DAT_EVENT_FORMATS], DAT_EVENT_FORMATS, "event formats") ?:
-	      section_read(dat, &by_id[DAT_CMDLINES], DAT_CMDLINES, "task names");
-	if (err || (sections->chain_complete && sections->any_indexed))
+	err = section_read(dat, &by_id[DAT_HEADER_INFO], "page headers") ?:
+	      section_read(dat, &by_id[DAT_FTRACE_EVENTS], "ftrace formats") ?:
+	      section_read(dat, &by_id[DAT_EVENT_FORMATS], "event formats") ?:
+	      section_read(dat, &by_id[DAT_CMDLINES], "task names");
+	if (err || (sections->chain_complete && dat->pages->buffers.len))
 		return err;
 	if (sections->chain_complete && !sections->buffers.len && by_id[DAT_STRINGS].found)
 		return 0;
@@ -249,7 +274,8 @@ int dat_read_v7(struct dat *dat, struct cursor *cursor)
 				    (int)min(codec.len, (size_t)16), codec.at);
 	}
 
-	err = sections_read(dat, &sections, cursor, first);
+	sections_walk(&sections, *cursor);
+	err = sections_read(dat, &sections, first);
 	vec_free(&sections.buffers);
 	vec_free(&sections.options);
 	return err;

@@ -52,19 +52,14 @@ static int field_shape(const struct field_line *line, enum role role)
 	}
 }
 
-static int shape_rank(enum field_shape shape)
-{
-	return shape == SHAPE_U64 ? 0 : shape == SHAPE_U32 ? 1 : 2;
-}
-
 /* Returns false if a required field is missing or has an unusable type. */
 static bool binding_add_field(struct binding *binding, struct span text, enum role role)
 {
 	struct span name = span_of(binding->tp->tracepoint->fields[role]);
 	bool optional = name.at[name.len - 1] == '?';
 	struct field_line line;
+	u32 i = binding->count;
 	int shape;
-	u32 i;
 
 	name.len -= optional;
 	if (!parse_format_field(text, name, &line))
@@ -75,12 +70,12 @@ static bool binding_add_field(struct binding *binding, struct span text, enum ro
 	if (shape == SHAPE_TAIL)
 		line.size = 0;
 
-	for (i = binding->count++;
-	     i && shape_rank(binding->fields[i - 1].shape) > shape_rank(shape); i--)
+	for (; i && shape <= SHAPE_U32 && binding->fields[i - 1].shape > shape; i--)
 		binding->fields[i] = binding->fields[i - 1];
 	binding->fields[i] = (struct field){
 		line.offset, line.size, role, shape, span_find(line.type, "64") ? sizeof(u64) : 0,
 	};
+	binding->count++;
 	binding->wide += shape == SHAPE_U64;
 	binding->narrow += shape == SHAPE_U64 || shape == SHAPE_U32;
 	binding->has |= ROLE_BIT(role);

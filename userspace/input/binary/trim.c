@@ -203,13 +203,13 @@ static void describe(struct trimmer *tr, bool whole)
 static void read_head(struct trimmer *tr)
 {
 	struct dat *dat = tr->dat;
-	struct span text = dat_text(dat, &dat->printk, vec_add(&dat->owned));
+	struct span text = dat_text(dat, &dat->printk);
 
 	bytebuf_add(&tr->head.part[HEAD_PRINTK], text.at, text.len);
 	bytebuf_add(&tr->head.part[HEAD_LAYOUT], dat->header.at, dat->header.len);
 	vec_for_each(format, &dat->formats)
 		redactor_add(&tr->redactor, format->system, format->text);
-	text = dat_text(dat, &dat->kallsyms, vec_add(&dat->owned));
+	text = dat_text(dat, &dat->kallsyms);
 	if (text.len)
 		ksyms_read(&tr->ksyms, must_alloc(fmemopen((void *)text.at, text.len, "r")));
 }

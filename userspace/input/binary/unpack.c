@@ -135,15 +135,14 @@ struct span unpacker_get(struct unpacker *unpacker, u32 index, u32 extent)
 {
 	struct batch_pair *pair = &unpacker->pairs[index];
 	const struct batch *batch = &pair->current;
-	const char *at;
+	size_t offset = 0;
 
 	if (extent == batch->first + batch->count)
 		pair_advance(pair, unpacker, &unpacker->pages->cpu_buffers.at[index], extent);
-	at = batch->pages.at;
 	extent -= batch->first;
-	for (u32 i = 0; i < extent; i++)
-		at += batch->chunks[i].unpacked;
 	if (batch->damaged & BIT(extent))
-		return (struct span){ at, 0 };
-	return (struct span){ at, batch->chunks[extent].unpacked };
+		return (struct span){ batch->pages.at, 0 };
+	for (u32 i = 0; i < extent; i++)
+		offset += batch->chunks[i].unpacked;
+	return (struct span){ batch->pages.at + offset, batch->chunks[extent].unpacked };
 }
