@@ -173,14 +173,13 @@ struct symbols {
 	void *context;
 
 	/* The rest is private. */
-	bool loaded;
 	bool asked;		/* an address has been looked up */
 	bool hidden;		/* the symbols are listed, but every address is zero */
 	struct span text;
 	void *owned;
 	VEC(struct symbol) table;	/* by address */
 	VEC(struct stack_frame) frames;
-	struct map frame_map;
+	struct map frame_map, variables;
 };
 
 /* If lookups failed for lack of symbols, returns the cause and the remedy; otherwise NULL. */

@@ -9,11 +9,10 @@
 static u64 record_hash(const struct tracepoint *tracepoint, const struct record *record)
 {
 	u64 hash = hash_pair((uintptr_t)tracepoint, record->pid);
-	bool has_text = record_has(record, F_TEXT);
 
 	for (u64 roles = record->has & ~ROLES_SPECIAL; roles; roles &= roles - 1)
 		hash = hash_pair(hash, record->value[__builtin_ctzll(roles)]);
-	for (size_t i = 0; has_text && i < record->text.len; i++)
+	for (size_t i = 0; record_has(record, F_TEXT) && i < record->text.len; i++)
 		hash = hash * 131 + record->text.at[i];
 	return hash;
 }

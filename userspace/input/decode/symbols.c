@@ -14,15 +14,13 @@
 static void symbols_load(struct symbols *symbols)
 {
 	bool sorted = true;
-	struct span rest;
-	u64 previous = 0;
 
-	if (symbols->loaded || !symbols->load)
+	if (!symbols->load)
 		return;
-	symbols->loaded = true;
 	symbols->text = symbols->load(symbols->context, &symbols->owned);
+	symbols->load = NULL;
 
-	for (rest = symbols->text; rest.len;) {
+	for (struct span rest = symbols->text; rest.len;) {
 		struct kallsyms_line symbol;
 
 		if (!parse_kallsyms_line(span_split(&rest, '\n'), &symbol))
@@ -30,8 +28,8 @@ static void symbols_load(struct symbols *symbols)
 		symbols->hidden = !symbol.address && !symbols->table.len;
 		if (!symbol.address)
 			continue;
-		sorted &= previous <= symbol.address;
-		previous = symbol.address;
+		sorted &= !symbols->table.len ||
+			  symbols->table.at[symbols->table.len - 1].address <= symbol.address;
 		vec_push(&symbols->table, (struct symbol){
 			.address = symbol.address,
 			.name = symbol.name.at - symbols->text.at,
@@ -76,6 +74,7 @@ static const struct symbol *symbols_find(struct symbols *symbols, u64 address, u
 	const struct symbol *table, *found;
 	u32 low;
 
+	symbols->asked = true;
 	symbols_load(symbols);
 	table = symbols->table.at;
 	low = vec_count_until(&symbols->table, address, address);
@@ -90,65 +89,51 @@ static const struct symbol *symbols_find(struct symbols *symbols, u64 address, u
 	return symbol_is_label(symbols, found) ? NULL : found;
 }
 
-static struct stack_frame symbols_name_code(struct symbols *symbols, u64 address)
+struct stack_frame symbols_frame(struct symbols *symbols, u64 address)
 {
+	u32 index = map_number(&symbols->frame_map, address, 0);
 	const struct symbol *symbol;
+	struct stack_frame *frame;
 	char text[24];
 	u64 next;
 
+	if (index < symbols->frames.len)
+		return symbols->frames.at[index];
+	frame = vec_add(&symbols->frames);
 	/* A call that never returns can be the last instruction of its function. */
 	symbol = symbols_find(symbols, address - 1, &next);
-	if (address && symbol && address - symbol->address <= FUNCTION_SIZE_MAX)
-		return (struct stack_frame){
-			names_add(symbols->names, symbol_name(symbols, symbol).at, symbol->len),
-			address - symbol->address,
-		};
-	snprintf(text, sizeof(text), "0x%" PRIx64, address);
-	return (struct stack_frame){ names_add(symbols->names, text, sizeof(text)), 0 };
-}
-
-static struct stack_frame symbols_name_data(struct symbols *symbols, u64 address)
-{
-	char text[SYMBOL_NAME_MAX + 24];
-	const struct symbol *symbol;
-	u64 next, offset;
-
-	symbol = symbols_find(symbols, address, &next);
-	if (!symbol || (symbol->type != 'd' && symbol->type != 'b'))
-		return (struct stack_frame){};
-	offset = address - symbol->address;
-	if (next - symbol->address > VARIABLE_SIZE_MAX && offset >= LAST_SIZE_MAX)
-		return (struct stack_frame){};
-	snprintf(text, sizeof(text), offset ? "%.*s+0x%" PRIx64 : "%.*s", symbol->len,
-		 symbol_name(symbols, symbol).at, offset);
-	return (struct stack_frame){ names_add(symbols->names, text, sizeof(text)), 0 };
-}
-
-static struct stack_frame symbols_cached(struct symbols *symbols, u64 address, bool code)
-{
-	u32 index = map_get(&symbols->frame_map, address, code);
-	struct stack_frame frame;
-
-	if (index != NONE)
-		return symbols->frames.at[index];
-	symbols->asked = true;
-	frame = code ? symbols_name_code(symbols, address) : symbols_name_data(symbols, address);
-	/* Misses are not cached, or a live reader would grow with every lock on the heap. */
-	if (frame.function == NAME_UNKNOWN)
-		return frame;
-	map_set(&symbols->frame_map, address, code, symbols->frames.len);
-	vec_push(&symbols->frames, frame);
-	return frame;
-}
-
-struct stack_frame symbols_frame(struct symbols *symbols, u64 address)
-{
-	return symbols_cached(symbols, address, true);
+	if (address && symbol && address - symbol->address <= FUNCTION_SIZE_MAX) {
+		frame->function = names_add(symbols->names, symbol_name(symbols, symbol).at,
+					    symbol->len);
+		frame->offset = address - symbol->address;
+	} else {
+		snprintf(text, sizeof(text), "0x%" PRIx64, address);
+		frame->function = names_add(symbols->names, text, sizeof(text));
+	}
+	return *frame;
 }
 
 u32 symbols_variable(struct symbols *symbols, u64 address)
 {
-	return symbols_cached(symbols, address, false).function;
+	u32 name = map_get(&symbols->variables, address, 0);
+	char text[SYMBOL_NAME_MAX + 24];
+	const struct symbol *symbol;
+	u64 next, offset;
+
+	if (name != NONE)
+		return name;
+	/* Misses are not cached, or a live reader would grow with every lock on the heap. */
+	symbol = symbols_find(symbols, address, &next);
+	if (!symbol || (symbol->type != 'd' && symbol->type != 'b'))
+		return NAME_UNKNOWN;
+	offset = address - symbol->address;
+	if (next - symbol->address > VARIABLE_SIZE_MAX && offset >= LAST_SIZE_MAX)
+		return NAME_UNKNOWN;
+	snprintf(text, sizeof(text), offset ? "%.*s+0x%" PRIx64 : "%.*s", symbol->len,
+		 symbol_name(symbols, symbol).at, offset);
+	name = names_add(symbols->names, text, sizeof(text));
+	map_set(&symbols->variables, address, 0, name);
+	return name;
 }
 
 u64 symbols_address(struct symbols *symbols, const char *name)
@@ -168,4 +153,5 @@ void symbols_free(struct symbols *symbols)
 	vec_free(&symbols->table);
 	vec_free(&symbols->frames);
 	map_free(&symbols->frame_map);
+	map_free(&symbols->variables);
 }

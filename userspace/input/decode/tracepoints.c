@@ -109,20 +109,13 @@ static bool family_undecided(const struct tracepoint_set *set, enum event_family
 	vec_for_each(entry, &set->dialects)
 		rivals += entry->dialect->family == family &&
 			  dialect_types(set, entry->dialect, RECORDED);
-	return rivals > 1 && dialect_score(set, best, SEEN) < dialect_score(set, best, RECORDED);
+	return set->wanted_types & core_types[family] && rivals > 1 &&
+	       dialect_score(set, best, SEEN) < dialect_score(set, best, RECORDED);
 }
 
 bool tracepoints_undecided(const struct tracepoint_set *set)
 {
-	for (enum event_family family = 0; family < FAMILIES; family++)
-		if (set->wanted_types & core_types[family] && family_undecided(set, family))
-			return true;
-	return false;
-}
-
-static const struct dialect *job_dialect(const struct tracepoint_set *set)
-{
-	return set->chosen[FAMILY_JOBS];
+	return family_undecided(set, FAMILY_JOBS) || family_undecided(set, FAMILY_LOCKS);
 }
 
 static void choose_decode(struct tracepoint_set *set, struct tracepoint_state *tp)
@@ -148,12 +141,11 @@ static void choose_decode(struct tracepoint_set *set, struct tracepoint_state *t
 
 void tracepoints_choose(struct tracepoint_set *set)
 {
-	for (enum event_family family = 0; family < FAMILIES; family++)
-		if (family != FAMILY_NONE)
-			set->chosen[family] = family_best(set, family, SEEN) ?:
-					      family_best(set, family, RECORDED);
-	set->job_types = dialect_types(set, job_dialect(set), SEEN) ?:
-			 dialect_types(set, job_dialect(set), RECORDED);
+	for (enum event_family family = FAMILY_NONE + 1; family < FAMILIES; family++)
+		set->chosen[family] = family_best(set, family, SEEN) ?:
+				      family_best(set, family, RECORDED);
+	set->job_types = dialect_types(set, set->chosen[FAMILY_JOBS], SEEN) ?:
+			 dialect_types(set, set->chosen[FAMILY_JOBS], RECORDED);
 	vec_for_each(tp, &set->all)
 		choose_decode(set, tp);
 }
@@ -189,7 +181,7 @@ int tracepoints_check(const struct tracepoint_set *set, struct source *source)
 /* Returns true for a dialect of job events that another was preferred to. */
 static bool is_unused(const struct tracepoint_set *set, const struct dialect *dialect)
 {
-	return dialect->family == FAMILY_JOBS && dialect != job_dialect(set);
+	return dialect->family == FAMILY_JOBS && dialect != set->chosen[FAMILY_JOBS];
 }
 
 /* Lists the steps of a job that the best dialect has a tracepoint for, but the trace does not. */
@@ -203,7 +195,7 @@ static void find_missing(const struct tracepoint_set *set, struct trace_source *
 		const struct tracepoint *point = tp->tracepoint;
 		size_t len = strlen(source->missing);
 
-		if (tp->dialect == job_dialect(set) && BIT(point->type) & steps & ~types)
+		if (tp->dialect == set->chosen[FAMILY_JOBS] && BIT(point->type) & steps & ~types)
 			snprintf(source->missing + len, sizeof(source->missing) - len, "%s%s:%s",
 				 len ? " " : "", point->system, point->name);
 	}
@@ -221,7 +213,7 @@ static void describe_sources(const struct tracepoint_set *set, struct trace_info
 
 		if (!types && !entry->used)
 			continue;
-		if (dialect == job_dialect(set))
+		if (dialect == set->chosen[FAMILY_JOBS])
 			best = info->sources.len;
 		found = vec_add(&info->sources);
 		*found = (struct trace_source){ dialect->key, dialect->title };

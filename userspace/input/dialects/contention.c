@@ -17,13 +17,12 @@ struct open_wait {
 	struct event event;	/* as of the begin */
 	enum irq_context context;
 	bool saw_stack;
-	u32 first_frame;	/* in the waiter's frames */
+	VEC(struct stack_frame) frames;		/* from the caller on */
 };
 
 /* The open waits of a thread or an idle task, and of its interrupts. The innermost one is last. */
 struct contention_waiter {
 	VEC(struct open_wait) waits;
-	VEC(struct stack_frame) frames;
 };
 
 struct section {
@@ -96,17 +95,14 @@ static u32 find_caller(const struct decoder *decoder, const struct record *recor
 /* The idle tasks all have pid 0, so their key includes the CPU. */
 static struct contention_waiter *waiter_of(struct contention *state, const struct record *record)
 {
-	u32 index = map_number(&state->waiter_map, (u32)record->pid,
-			       record->pid > 0 ? 0 : (u32)record->cpu);
-
-	return index < state->waiters.len ? &state->waiters.at[index] : vec_add(&state->waiters);
+	return map_element(&state->waiter_map, record->pid, record->pid > 0 ? 0 : record->cpu,
+			   &state->waiters, (struct contention_waiter){});
 }
 
 static void waiter_truncate(struct contention_waiter *waiter, u32 count)
 {
-	if (count < waiter->waits.len)
-		waiter->frames.len = waiter->waits.at[count].first_frame;
-	waiter->waits.len = count;
+	while (waiter->waits.len > count)
+		free(waiter->waits.at[--waiter->waits.len].frames.at);
 }
 
 /* Finds the innermost match, because a sleeping lock can share its address with its spinlock. */
@@ -167,7 +163,6 @@ static void decode_begin(struct decoder *decoder, const struct record *record)
 	lock->flags = kind | slept | GPULINE_LOCK_NO_OWNER | GPULINE_LOCK_NO_STACK |
 		      (wait.event.in_irq ? GPULINE_LOCK_IRQ : 0) |
 		      (waiter->waits.len ? GPULINE_LOCK_NESTED : 0);
-	wait.first_frame = waiter->frames.len;
 	vec_push(&waiter->waits, wait);
 }
 
@@ -190,24 +185,21 @@ static void decode_stack(struct decoder *decoder, const struct record *record)
 	}
 
 	for (u32 frame = find_caller(decoder, record); frame < record->depth; frame++)
-		vec_push(&waiter->frames, record->stack[frame]);
-	wait->event.lock.depth = waiter->frames.len - wait->first_frame;
-	state->callers += !!wait->event.lock.depth;
+		vec_push(&wait->frames, record->stack[frame]);
+	if (!wait->frames.len)
+		return;
+	wait->event.lock.stack = wait->frames.at;
+	wait->event.lock.depth = wait->frames.len;
+	wait->event.lock.caller = wait->frames.at[0];
+	wait->event.lock.flags &= ~GPULINE_LOCK_NO_STACK;
+	state->callers++;
 }
 
 /* Sends the event of @wait, as it stands at @time. */
-static void send_wait(struct decoder *decoder, const struct contention_waiter *waiter,
-		      struct open_wait *wait, s64 time)
+static void send_wait(struct decoder *decoder, struct open_wait *wait, s64 time)
 {
-	struct event_lock *lock = &wait->event.lock;
-
-	lock->wait_ns = time_between(wait->event.time, time);
-	lock->weight_ns = lock->wait_ns;
-	if (lock->depth) {
-		lock->stack = &waiter->frames.at[wait->first_frame];
-		lock->caller = lock->stack[0];
-		lock->flags &= ~GPULINE_LOCK_NO_STACK;
-	}
+	wait->event.lock.wait_ns = time_between(wait->event.time, time);
+	wait->event.lock.weight_ns = wait->event.lock.wait_ns;
 	wait->event.time = time;
 	decoder_send(decoder, &wait->event);
 }
@@ -227,7 +219,7 @@ static void decode_end(struct decoder *decoder, const struct record *record)
 	wait->event.type = EVENT_LOCK_WAIT;
 	wait->event.cpu = record->cpu;
 	wait->event.lock.ret = (s32)record->value[F_ERROR];
-	send_wait(decoder, waiter, wait, record->time);
+	send_wait(decoder, wait, record->time);
 	waiter_truncate(waiter, index);
 	state->ended++;
 }
@@ -237,8 +229,8 @@ static void contention_release(void *data)
 	struct contention *state = data;
 
 	vec_for_each(waiter, &state->waiters) {
+		waiter_truncate(waiter, 0);
 		vec_free(&waiter->waits);
-		vec_free(&waiter->frames);
 	}
 	vec_free(&state->waiters);
 	map_free(&state->waiter_map);
@@ -259,7 +251,7 @@ static void contention_finish(struct decoder *decoder)
 	vec_for_each(waiter, &state->waiters) {
 		open += waiter->waits.len;
 		vec_for_each(wait, &waiter->waits)
-			send_wait(decoder, waiter, wait, max(end, wait->event.time));
+			send_wait(decoder, wait, max(end, wait->event.time));
 	}
 
 	if (state->ended && !state->stacks)

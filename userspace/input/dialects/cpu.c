@@ -69,20 +69,17 @@ static void decode_wake(struct decoder *decoder, const struct record *record)
 		     cpu < LIMIT_CPUS ? (s32)cpu : CPU_UNKNOWN);
 }
 
+/* The dialect's state says that the trace has sched_waking. */
 static void decode_waking(struct decoder *decoder, const struct record *record)
 {
-	bool *has_waking = decoder_state(decoder, &dialect_cpu);
-
-	*has_waking = true;
+	*(bool *)decoder_state(decoder, &dialect_cpu) = true;
 	decode_wake(decoder, record);
 }
 
 /* sched_waking is preferred, because sched_wakeup may fire on the target's CPU, not the waker's. */
 static void decode_wakeup(struct decoder *decoder, const struct record *record)
 {
-	const bool *has_waking = decoder_state(decoder, &dialect_cpu);
-
-	if (!*has_waking)
+	if (!*(bool *)decoder_state(decoder, &dialect_cpu))
 		decode_wake(decoder, record);
 }
 

@@ -66,8 +66,6 @@ void job_event_init(struct decoder *decoder, struct event *event, enum event_typ
  */
 void dep_name_job(struct event_dep *dep, const struct map *finished_contexts);
 
-/* Sends a flip's event, with whichever roles the record has. */
-void decode_flip(struct decoder *decoder, const struct record *record);
 /* Returns the DEP_* flags of one of gpuline.ko's dependency events. */
 u32 gpuline_dep_flags(const struct record *record);
 

@@ -42,23 +42,20 @@ static u32 old_job_new(struct decoder *decoder, const struct record *record)
 	return index;
 }
 
-static void old_job_send(struct decoder *decoder, const struct old_job *job,
-			 const struct record *record)
+static void old_send(struct decoder *decoder, enum event_type type, struct fence_id fence,
+		     const struct record *record)
 {
 	struct event event;
 
-	job_event_init(decoder, &event, record->type, record);
-	event.job.fence = job->fence;
+	job_event_init(decoder, &event, type, record);
+	event.job.fence = fence;
 	job_send(decoder, &dialect_sched_old, &event, record);
 }
 
 /* This only shows that the ring has jobs, in case no other dialect reports them. */
 static void old_unchosen(struct decoder *decoder, const struct record *record)
 {
-	struct event event;
-
-	job_event_init(decoder, &event, EVENT_JOB_RUN, record);
-	job_send(decoder, &dialect_sched_old, &event, record);
+	old_send(decoder, EVENT_JOB_RUN, (struct fence_id){}, record);
 }
 
 /*
@@ -94,7 +91,7 @@ static void old_expect(struct decoder *decoder, int kind, u32 job, const struct 
 	*expected = (struct old_expectation){
 		.active = true, .reserved = reserve,
 		.pid = record->pid, .cpu = record->cpu, .context = record->context,
-		.job = job, .serial = job == NONE ? 0 : state->jobs.at[job].serial,
+		.job = { job, job == NONE ? 0 : state->jobs.at[job].serial },
 		.losses = state->losses,
 		.slot = reserve ? event_queue_reserve(&decoder->queue, record->time) : 0,
 	};
@@ -106,7 +103,7 @@ static void decode_queue(struct decoder *decoder, const struct record *record)
 	u32 index = old_job_new(decoder, record);
 
 	old_job_enter_queue(state, index);
-	old_job_send(decoder, &state->jobs.at[index], record);
+	old_send(decoder, record->type, state->jobs.at[index].fence, record);
 }
 
 /* If two ring threads have the same name, two schedulers share that name. */
@@ -149,7 +146,7 @@ static void decode_run(struct decoder *decoder, const struct record *record)
 	if (queued.context != NONE)
 		old_job_name(state, job, queued, record);
 	old_note_thread(decoder, job, record);
-	old_job_send(decoder, job, record);
+	old_send(decoder, record->type, job->fence, record);
 	old_expect(decoder, EXPECT_RUN, index, record, false);
 }
 
@@ -169,25 +166,22 @@ static void decode_done(struct decoder *decoder, const struct record *record)
 	old_job_leave_queue(state, index, NULL);
 	job->stage = OLD_DONE;
 	job->seen = record->time;
-	old_job_send(decoder, job, record);
+	old_send(decoder, record->type, job->fence, record);
 	old_expect(decoder, EXPECT_DONE, index, record, false);
 }
 
-/* Returns the expected job, or NULL if another job has reused its address. */
-static struct old_job *old_expected_job(struct old_state *state,
-					const struct old_expectation *expected)
+static void old_signal_after_done(struct decoder *decoder, struct old_expectation *expected,
+				  const struct record *signal)
 {
-	struct old_job *job = expected->job == NONE ? NULL : &state->jobs.at[expected->job];
-
-	return job && job->serial == expected->serial ? job : NULL;
-}
-
-static void old_confirm_done(struct decoder *decoder, const struct old_expectation *expected,
-			     const struct record *signal)
-{
-	struct old_job *job = old_expected_job(old_state(decoder), expected);
+	struct old_job *job = old_job_find(old_state(decoder), expected->job);
 	struct event event;
 
+	expected->active = false;
+	if (!expected->reserved) {
+		if (job)
+			old_job_name(old_state(decoder), job, record_fence(signal), signal);
+		return;
+	}
 	/* If the job at that address has no name, this may be its end or another's. */
 	if (job && !old_job_named(job) && job->stage != OLD_DONE) {
 		event_queue_fill(&decoder->queue, expected->slot, NULL);
@@ -195,22 +189,9 @@ static void old_confirm_done(struct decoder *decoder, const struct old_expectati
 	}
 	if (job && job->stage == OLD_RUN)
 		job->stage = OLD_DONE;
-
+	/* The signal names the job's finished fence. */
 	job_event_init(decoder, &event, EVENT_JOB_DONE, signal);
-	event.job.fence = record_fence(signal);
 	event_queue_fill(&decoder->queue, expected->slot, &event);
-}
-
-static void old_signal_after_done(struct decoder *decoder, struct old_expectation *expected,
-				  const struct record *signal)
-{
-	struct old_job *job = old_expected_job(old_state(decoder), expected);
-
-	expected->active = false;
-	if (expected->reserved)
-		old_confirm_done(decoder, expected, signal);
-	else if (job)
-		old_job_name(old_state(decoder), job, record_fence(signal), signal);
 }
 
 /* Gives @fence to the job that the thread of @record has just run. */
@@ -219,7 +200,7 @@ static void old_name_after_run(struct decoder *decoder, const struct record *rec
 {
 	struct old_state *state = old_state(decoder);
 	struct old_expectation *expected = old_expectation(state, EXPECT_RUN, record);
-	struct old_job *job = expected ? old_expected_job(state, expected) : NULL;
+	struct old_job *job = expected ? old_job_find(state, expected->job) : NULL;
 
 	if (!job || job->ring != record_get(record, F_RING) || record->context != CONTEXT_TASK)
 		return;

@@ -25,10 +25,15 @@ struct old_job {
 	bool behind;		/* a job that its entity queued earlier has not run yet */
 };
 
+/* Refers to one of old_state.jobs. A zeroed one refers to none. */
+struct old_ref {
+	u32 index;
+	u64 serial;
+};
+
 struct old_entity {
 	u64 context;		/* of its jobs' finished fences; 0 until one is named */
-	u64 last_serial;
-	u32 last_job;
+	struct old_ref last;
 	s32 thread;		/* the pid of its scheduler's own thread, or 0 */
 };
 
@@ -39,8 +44,7 @@ struct old_wait {
 	s64 time;
 	s32 pid, cpu;
 	u64 losses;		/* old_state.losses at that time */
-	u32 target;		/* the job that @on belongs to, or NONE */
-	u64 target_serial;
+	struct old_ref target;	/* the job that @on belongs to */
 	bool was_met;
 	bool last_of_thread;	/* that thread has not turned to another job since */
 };
@@ -51,8 +55,7 @@ struct old_expectation {
 	bool reserved;		/* the job's end is waiting in @slot of the event queue */
 	s32 pid, cpu;
 	enum irq_context context;
-	u32 job;		/* or NONE */
-	u64 serial;
+	struct old_ref job;
 	u64 slot;
 	u64 losses;		/* old_state.losses when the expectation was set */
 };
@@ -70,6 +73,14 @@ struct old_state {
 	u64 waits_dropped;
 	bool has_signals;
 };
+
+/* Returns NULL if there is no job, or if another has reused its address. */
+static inline struct old_job *old_job_find(const struct old_state *state, struct old_ref ref)
+{
+	struct old_job *job = ref.serial ? &state->jobs.at[ref.index] : NULL;
+
+	return job && job->serial == ref.serial ? job : NULL;
+}
 
 static inline bool old_job_named(const struct old_job *job)
 {

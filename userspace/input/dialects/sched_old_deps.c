@@ -12,19 +12,46 @@
 /* For this long after a gap, a job whose queue event was lost in it may still be queued. */
 #define DOUBT_NS	NSEC_PER_SEC
 
+void old_job_name(struct old_state *state, struct old_job *job, struct fence_id fence,
+		  const struct record *record)
+{
+	u64 *context = &state->entities.at[job->entity].context;
+
+	if (old_job_named(job))
+		return;
+	/* An entity's address is reused too, so its context can change. */
+	if (old_job_maybe_lost(state->decoder, job) && *context && *context != fence.context)
+		return;
+
+	decoder_emit(state->decoder, EVENT_JOB_NAMED, record, named, job->fence, fence);
+	job->fence = fence;
+	*context = fence.context;
+	map_set(&state->finished_contexts, fence.context, 0, 0);
+}
+
+bool old_is_ring_thread(const struct old_state *state, const struct record *record, u32 ring)
+{
+	const struct known_task *known = decoder_find_task(state->decoder, record->pid);
+	const char *comm = names_get(state->decoder->source->names, known ? known->task.comm : 0);
+	const char *name = names_get(state->decoder->source->names, ring);
+
+	if (!comm || !name)
+		return false;
+	return !strncmp(comm, name, strlen(comm) == SHORT_COMM_LEN ? SHORT_COMM_LEN : COMM_LEN);
+}
+
 void old_job_enter_queue(struct old_state *state, u32 index)
 {
-	struct old_job *job = &state->jobs.at[index], *previous;
+	struct old_job *job = &state->jobs.at[index];
 	struct old_entity *entity = &state->entities.at[job->entity];
+	struct old_job *previous = old_job_find(state, entity->last);
 
 	job->stage = OLD_QUEUED;
-	previous = &state->jobs.at[entity->last_job];
-	if (previous->serial == entity->last_serial && previous->stage == OLD_QUEUED) {
+	if (previous && previous->stage == OLD_QUEUED) {
 		previous->next = index;
 		job->behind = true;
 	}
-	entity->last_job = index;
-	entity->last_serial = job->serial;
+	entity->last = (struct old_ref){ index, job->serial };
 
 	job->twin = map_get(&state->by_id, job->ring, job->id);
 	map_set(&state->by_id, job->ring, job->id, index);
@@ -41,21 +68,13 @@ static void send_dep(struct old_state *state, const struct old_job *job, struct 
 	decoder_send(state->decoder, &event);
 }
 
-/* Returns the job that is waited for, or NULL if it is unknown or its address has been reused. */
-static const struct old_job *wait_target(const struct old_state *state, const struct old_wait *wait)
-{
-	const struct old_job *job = wait->target == NONE ? NULL : &state->jobs.at[wait->target];
-
-	return job && job->serial == wait->target_serial ? job : NULL;
-}
-
 enum dep_match { MATCH_NO, MATCH_UNKNOWN, MATCH_YES };
 
 /* Decides whether an unassigned dependency belongs to @job, which has just run. */
 static enum dep_match wait_judge(const struct old_state *state, const struct old_wait *wait,
 				 const struct old_job *job, const struct record *run)
 {
-	const struct old_job *target = wait_target(state, wait);
+	const struct old_job *target = old_job_find(state, wait->target);
 	bool no_gap = wait->time > state->decoder->maybe_lost_until;
 
 	if (old_is_ring_thread(state, run, job->ring))
@@ -73,12 +92,16 @@ static enum dep_match wait_judge(const struct old_state *state, const struct old
 	return MATCH_UNKNOWN;
 }
 
-/* Job @index, one of the two in @wait, has left the queue. This assigns or drops the dependency. */
-static void wait_assign(struct old_state *state, const struct old_wait *wait, u32 index,
+/* Job @index has left the queue. If it is one of the two in @wait, this assigns or drops that. */
+static bool wait_settle(struct old_state *state, struct old_wait *wait, u32 index,
 			const struct record *run)
 {
 	enum dep_match match;
 
+	if (wait->jobs[0] != index && wait->jobs[1] != index) {
+		wait->last_of_thread &= !run || run->pid != wait->pid;
+		return false;
+	}
 	match = run ? wait_judge(state, wait, &state->jobs.at[index], run) : MATCH_UNKNOWN;
 	if (match == MATCH_NO)
 		index = wait->jobs[wait->jobs[0] == index];
@@ -86,21 +109,7 @@ static void wait_assign(struct old_state *state, const struct old_wait *wait, u3
 		state->waits_dropped++;
 	else if (index != NONE)
 		send_dep(state, &state->jobs.at[index], wait->on, run);
-}
-
-static void waits_assign(struct old_state *state, u32 index, const struct record *run)
-{
-	u32 kept = 0;
-
-	vec_for_each(wait, &state->waits) {
-		if (wait->jobs[0] == index || wait->jobs[1] == index) {
-			wait_assign(state, wait, index, run);
-			continue;
-		}
-		wait->last_of_thread &= !run || run->pid != wait->pid;
-		state->waits.at[kept++] = *wait;
-	}
-	state->waits.len = kept;
+	return true;
 }
 
 /* Twins are listed newest first. One beyond TWINS_MAX stays in the list, and searches skip it. */
@@ -135,7 +144,7 @@ void old_job_leave_queue(struct old_state *state, u32 index, const struct record
 	if (job->next != NONE && state->jobs.at[job->next].entity == job->entity)
 		state->jobs.at[job->next].behind = false;
 	twins_remove(state, index);
-	waits_assign(state, index, run);
+	vec_filter(wait, &state->waits, !wait_settle(state, wait, index, run));
 }
 
 /* A scheduler checks only the oldest job of each of its entities, and no job waits for itself. */
@@ -165,7 +174,7 @@ static u32 wait_find_jobs(const struct old_state *state, struct old_wait *wait,
 			continue;
 		/* Even without a twin, the record may be about a job with no queue event. */
 		if (decoder_name_info(state->decoder, job->ring)->ambiguous &&
-		    !job_could_wait(state, job, wait_target(state, wait), record))
+		    !job_could_wait(state, job, old_job_find(state, wait->target), record))
 			continue;
 		if (count < ARRAY_SIZE(wait->jobs))
 			wait->jobs[count] = at;
@@ -196,8 +205,7 @@ static void wait_find_target(struct old_state *state, struct old_wait *wait,
 	if (job && !old_job_maybe_lost(state->decoder, job))
 		old_job_name(state, job, wait->on, record);
 	if (job && job->fence.context == wait->on.context && job->fence.seqno == wait->on.seqno) {
-		wait->target = index;
-		wait->target_serial = job->serial;
+		wait->target = (struct old_ref){ index, job->serial };
 		wait->was_met = job->stage == OLD_DONE;
 	}
 }
@@ -211,7 +219,6 @@ void old_add_wait(struct old_state *state, const struct record *record)
 		.pid = record->pid,
 		.cpu = record->cpu,
 		.losses = state->losses,
-		.target = NONE,
 		.last_of_thread = true,
 	};
 	u32 count;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The flip events of gpuline.ko. */
+/* The flip events of gpuline.ko, and the DRM core's vblank events. */
 #include <linux/gpuline.h>
 
 #include "input/dialects/job.h"
@@ -11,7 +11,8 @@ static u32 queue_flags(u32 flags)
 	       (flags & GPULINE_FLIP_NO_VBLANK ? FLIP_NO_VBLANK : 0);
 }
 
-void decode_flip(struct decoder *decoder, const struct record *record)
+/* Sends a flip's event, with whichever roles the record has. */
+static void decode_flip(struct decoder *decoder, const struct record *record)
 {
 	struct event event;
 
@@ -30,7 +31,7 @@ void decode_flip(struct decoder *decoder, const struct record *record)
 	decoder_send(decoder, &event);
 }
 
-static const struct tracepoint tracepoints[] = {
+static const struct tracepoint flips[] = {
 	{
 		"gpuline", "flip_queue", decode_flip, EVENT_FLIP_QUEUE,
 		.fields = {
@@ -61,5 +62,45 @@ static const struct tracepoint tracepoints[] = {
 const struct dialect dialect_gpuline_flips = {
 	.key = "gpuline_flip",
 	.title = "gpuline's flip events",
-	.tracepoints = tracepoints,
+	.tracepoints = flips,
+};
+
+/* Without high_prec, the time is only that of the interrupt. */
+static void decode_vblank(struct decoder *decoder, const struct record *record)
+{
+	bool precise = record->is_text ?
+		       record_has(record, F_WORD) &&
+		       (span_starts(record->text, "true") || span_is(record->text, "1")) :
+		       record_get(record, F_WORD);
+	u64 time = precise ? record_get(record, F_TICKS) : 0;
+
+	decoder_emit(decoder, EVENT_VBLANK, record, vblank, record->value[F_ID],
+		     record->value[F_SEQNO], time <= TIME_MAX ? time : 0);
+}
+
+#define FILE_LAYOUT									\
+	.fields = { [F_POINTER] = "file", [F_ID] = "crtc", [F_SEQNO] = "seq" },		\
+	.patterns = { "file={file}, crtc={crtc}, seq={seq}" }
+
+static const struct tracepoint vblanks[] = {
+	{
+		"drm", "drm_vblank_event", decode_vblank, EVENT_VBLANK,
+		.fields = {
+			[F_ID] = "crtc", [F_SEQNO] = "seq", [F_TICKS] = "time?",
+			[F_WORD] = "high_prec?",
+		},
+		.patterns = {
+			"crtc={crtc}, seq={seq}, time={time}, high-prec={high_prec}",
+			"crtc={crtc}, seq={seq}",
+		},
+	},
+	{ "drm", "drm_vblank_event_queued", decode_flip, EVENT_VBLANK_REQUEST, FILE_LAYOUT },
+	{ "drm", "drm_vblank_event_delivered", decode_flip, EVENT_FLIP_DONE, FILE_LAYOUT },
+	{}
+};
+
+const struct dialect dialect_vblanks = {
+	.key = "vblank",
+	.title = "vblanks",
+	.tracepoints = vblanks,
 };
