@@ -15,6 +15,7 @@ struct look {
 	s64 floor;		/* the model cannot keep what is older */
 	s64 until;		/* stutters that ended by then are reported */
 	s64 freeze_ns;
+	struct map known;	/* indexes watch.list by pid and CRTC */
 };
 
 void watch_init(struct watch *watch, struct names *names, const struct filter *filter)
@@ -53,23 +54,14 @@ static s64 find_floor(const struct watch *watch)
 				WATCH_LONGEST_NS);
 }
 
-/* Returns the index in watch.list of each stream, after adding those that are new. */
-static u32 *match_streams(struct watch *watch)
+/* Adds the stream to watch.list if it is new. The pointer is valid until the next call. */
+static struct watched_stream *watched_of(struct look *look, u32 index)
 {
-	u32 *indices = xcalloc(watch->streams.list.len, sizeof(*indices)), *index = indices;
-	struct map known = {};
+	const struct stream *stream = &look->watch->streams.list.at[index];
+	s32 pid = task_pid(look->watch->model, stream->client);
 
-	vec_for_each(watched, &watch->list)
-		map_set(&known, watched->pid, watched->crtc, watched - watch->list.at);
-	vec_for_each(stream, &watch->streams.list) {
-		s32 pid = task_pid(watch->model, stream->client);
-
-		*index++ = map_element(&known, pid, stream->crtc, &watch->list,
-				       (struct watched_stream){ pid, .crtc = stream->crtc }) -
-			   watch->list.at;
-	}
-	map_free(&known);
-	return indices;
+	return map_element(&look->known, pid, stream->crtc, &look->watch->list,
+			   (struct watched_stream){ pid, .crtc = stream->crtc });
 }
 
 static void measure(const struct watch *watch, struct watched_stream *watched,
@@ -161,7 +153,6 @@ void watch_look(struct watch *watch, const struct trace_info *info, bool last)
 	struct filter filter = watch->filter;
 	struct model *model = watch->model;
 	s64 needed;
-	u32 *indices;
 
 	model_finalize(model, info);
 	look.floor = find_floor(watch);
@@ -170,18 +161,19 @@ void watch_look(struct watch *watch, const struct trace_info *info, bool last)
 	filter.from = time_between(model->start, watch->judged_until);
 	streams_find(&watch->streams, model, &filter);
 
-	indices = match_streams(watch);
-	vec_for_each(watched, &watch->list)
+	vec_for_each(watched, &watch->list) {
+		map_number(&look.known, watched->pid, watched->crtc);
 		watched->frozen = false;
+	}
 	needed = look.until;
 	for (u32 i = 0; i < watch->streams.list.len; i++) {
-		measure(watch, &watch->list.at[indices[i]], &watch->streams.list.at[i]);
+		measure(watch, watched_of(&look, i), &watch->streams.list.at[i]);
 		needed = min(needed, stream_needed_from(&watch->streams.list.at[i], look.until));
 	}
 	vec_for_each(stutter, &watch->streams.by_time)
 		if (is_judged(&look, *stutter))
-			count(&look, &watch->list.at[indices[(*stutter)->stream]], *stutter);
-	free(indices);
+			count(&look, watched_of(&look, (*stutter)->stream), *stutter);
+	map_free(&look.known);
 	forget_streams(watch);
 
 	watch->judged_until = max(watch->judged_until, look.until);
