@@ -167,8 +167,6 @@ char *budget_take_line(struct span *file)
 	for (char *at = text, *comma = strchr(text, ','); *at; at++)
 		if (*at == '#' && starts_comment(at, comma && at > comma))
 			*at = '\0';
-	line = span_trim(span_of(text));
-	memmove(text, line.at, line.len);
-	text[line.len] = '\0';
-	return text;
+	start = take_word(&(char *){ text }, "");
+	return memmove(text, start, strlen(start) + 1);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
-#include "analysis/budget/budget.h"
 #include "analysis/diff/diff.h"
 #include "analysis/locks/locks.h"
 
