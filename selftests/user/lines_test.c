@@ -122,7 +122,9 @@ TEST_F(lines, a_line_like_an_earlier_one_has_its_own_time)
 		snprintf(text, sizeof(text),
 			 "    game-57 [001] %s" VBLANK "    game-57 [001] %s" VBLANK,
 			 cases[i].first, cases[i].second);
-		EXPECT_EQ(cases[i].time, parse(self, text) == 2 ? self->event.time : TIME_UNKNOWN)
+		if (parse(self, text) != 2)
+			self->event.time = TIME_UNKNOWN;
+		EXPECT_EQ(cases[i].time, self->event.time)
 			TH_LOG("%s", text);
 	}
 }

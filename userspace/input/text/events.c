@@ -75,7 +75,7 @@ int text_note_bad(struct text *text, struct span line, const struct text_event *
 	struct record record;
 	bool is_raw = false;
 
-	if (text->pass.from_trace_cmd &&
+	if (text->from_trace_cmd &&
 	    pattern_match_raw(event->tp->tracepoint, text->source, line, &record, &is_raw) &&
 	    is_raw)
 		return source_error(text->source, -EINVAL,

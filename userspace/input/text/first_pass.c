@@ -41,7 +41,7 @@ static struct cpu_lines *pass_cpu(struct first_pass *pass, s32 number)
 static void pass_add_gap(struct first_pass *pass, s32 cpu, s64 from, s64 to)
 {
 	from = min(from, to);
-	vec_push(&pass->text->pass.gaps, (struct text_gap){ from, to, from, cpu });
+	vec_push(&pass->text->gaps, (struct text_gap){ from, to, from, cpu });
 }
 
 static void pass_lost(struct first_pass *pass, struct cpu_lines *cpu, u64 count)
@@ -96,13 +96,13 @@ static int pass_entry(struct first_pass *pass, const struct line *line)
 	cpu->first = cpu->count++ ? min(cpu->first, line->time) : line->time;
 	cpu->last = line->time;
 
-	pass->text->pass.unordered |= line->time + ORDER_SLACK < info->end ||
-				      (line->time <= info->start && line->time < info->end);
-	info->start = pass->text->pass.entries++ ? min(info->start, line->time) : line->time;
+	pass->text->unordered |= line->time + ORDER_SLACK < info->end ||
+				 (line->time <= info->start && line->time < info->end);
+	info->start = pass->text->entries++ ? min(info->start, line->time) : line->time;
 	info->end = max(info->end, line->time);
-	if (pass->text->pass.from_trace_cmd && !pass->text->pass.has_labels)
+	if (pass->text->from_trace_cmd && !pass->text->has_labels)
 		line_comm(line, true, &label);
-	pass->text->pass.has_labels |= label.len && span_find(line->task, ": ");
+	pass->text->has_labels |= label.len && span_find(line->task, ": ");
 	pass->in_ticks |= line->in_ticks;
 	pass->style = line->style;
 	if (line->event)
@@ -119,7 +119,7 @@ static void pass_header(struct first_pass *pass, struct span line)
 	    !span_eat_u64(&line, &written))
 		return;
 	if (in_buffer == PERFETTO_ENTRIES && written == PERFETTO_ENTRIES) {
-		pass->text->pass.from_perfetto = true;
+		pass->text->from_perfetto = true;
 		return;
 	}
 	pass->has_header = true;
@@ -138,7 +138,7 @@ static void pass_dropped(struct first_pass *pass, u64 count)
 {
 	struct trace_info *info = &pass->source->info;
 
-	if (!pass->text->pass.entries)
+	if (!pass->text->entries)
 		return;
 	info->lost_events = min(info->lost_events + min(count, LOST_MAX), LOST_MAX);
 	pass->bad_since = info->end;
@@ -191,7 +191,7 @@ static int pass_other(struct first_pass *pass, struct span raw)
 		pass->lost_anywhere = true;
 		pass->lost = max(pass->lost, min(count, LOST_MAX));
 	} else if (span_starts(line, "cpus=") || span_find(line, ": cpus=")) {
-		pass->text->pass.from_trace_cmd = true;
+		pass->text->from_trace_cmd = true;
 	} else if (text_event_in(pass->text, line)) {
 		pass->bad_since = pass->source->info.end;
 		return text_note_bad(pass->text, raw, text_event_in(pass->text, line));
@@ -246,7 +246,7 @@ static bool pass_is_complete(const struct first_pass *pass)
 {
 	if (pass->has_header)
 		return pass->written <= pass->in_buffer &&
-		       pass->text->pass.entries + pass->text->bad_lines >= pass->in_buffer;
+		       pass->text->entries + pass->text->bad_lines >= pass->in_buffer;
 	return pass->style == LINE_PERF || pass_is_balanced(pass);
 }
 
@@ -284,7 +284,7 @@ static void pass_find_starts(struct first_pass *pass)
 static void pass_note_losses(struct first_pass *pass)
 {
 	struct source *source = pass->source;
-	u64 entries = pass->text->pass.entries + pass->text->bad_lines;
+	u64 entries = pass->text->entries + pass->text->bad_lines;
 	const char *advice = pass->style == LINE_PERF ? "a larger buffer (perf record -m)" : "";
 
 	if (pass->long_lines)
@@ -302,14 +302,14 @@ static void pass_note_losses(struct first_pass *pass)
 
 static int pass_conclude(struct first_pass *pass)
 {
-	bool from_trace_cmd = pass->text->pass.from_trace_cmd;
+	bool from_trace_cmd = pass->text->from_trace_cmd;
 	struct source *source = pass->source;
 
-	if (!pass->text->pass.entries && pass->long_lines)
+	if (!pass->text->entries && pass->long_lines)
 		return source_error(source, -EFBIG,
 				    "has a line longer than %s, which is the limit, and no event; it is not a trace's text",
 				    units_size(LIMIT_LINE).text);
-	if (!pass->text->pass.entries && !pass->text->bad_lines && !pass->has_header &&
+	if (!pass->text->entries && !pass->text->bad_lines && !pass->has_header &&
 	    !from_trace_cmd)
 		return source_not_a_trace(source);
 

@@ -15,11 +15,6 @@
 
 /* The drop_*() functions remove text from the end of @head. */
 
-static inline char last_of(struct span head)
-{
-	return head.len ? head.at[head.len - 1] : '\0';
-}
-
 static bool drop_char(struct span *head, char c)
 {
 	bool found = last_of(*head) == c;
@@ -30,12 +25,11 @@ static bool drop_char(struct span *head, char c)
 
 static bool drop_blanks(struct span *head)
 {
-	size_t before = head->len, len = before;
+	size_t before = head->len;
 
-	while (len && is_blank(head->at[len - 1]))
-		len--;
-	head->len = len;
-	return len < before;
+	while (is_blank(last_of(*head)))
+		head->len--;
+	return head->len < before;
 }
 
 /* Returns how many digits there were; 0 if too many. */
@@ -260,7 +254,7 @@ static size_t point_before(struct span raw, size_t colon)
  * The end of the event's name is not known yet, so two words after the time stand for it. The last
  * digits of the seconds are left out, so that a head replaces the one that it has made obsolete.
  */
-static inline struct known_head *head_slot(struct heads *heads, struct span raw, size_t point,
+static inline struct known_head *head_slot(const struct text *text, struct span raw, size_t point,
 					   size_t colon)
 {
 	const char *name = raw.at + colon;
@@ -272,69 +266,47 @@ static inline struct known_head *head_slot(struct heads *heads, struct span raw,
 	hash = load_u64(name, false) * 31 + load_u64(name + WORD, false);
 	for (size_t end = point - 2; end >= WORD; end -= WORD)
 		hash = (hash << 13 | hash >> 51) + load_u64(raw.at + end - WORD, false);
-	return &heads->at[hash * 0x9e3779b97f4a7c15 >> (64 - HEAD_BITS)];
+	return &text->heads[hash * 0x9e3779b97f4a7c15 >> (64 - HEAD_BITS)];
 }
 
-static void head_remember(struct heads *heads, struct span raw, size_t colon, struct line *line)
+static void head_remember(const struct text *text, struct span raw, size_t colon, struct line *line)
 {
 	size_t point = point_before(raw, colon), len = line->body.at - raw.at;
 	struct known_head *known;
 
-	if (!point || raw.at[point] != '.' || len < colon + WORD || len > sizeof(known->text) ||
+	if (!point || raw.at[point] != '.' || len > sizeof(known->text) ||
 	    !is_blank(raw.at[len - 1]) || line->time > TIME_MAX - NSEC_PER_SEC ||
 	    strspn(raw.at + point + 1, "0123456789") != colon - point - 1)
 		return;
-	known = head_slot(heads, raw, point, colon);
+	known = head_slot(text, raw, point, colon);
 	line->head = known;
 	*known = (struct known_head){ *line, point, colon, len };
 	known->line.time -= line->time % NSEC_PER_SEC;
 	memcpy(known->text, raw.at, len);
 }
 
-/* Compares bytes @from to @to, which are at least a word. That is too few to call memcmp() for. */
-static inline bool same_part(const char *a, const char *b, size_t from, size_t to)
+static bool head_recall(const struct text *text, struct span raw, struct line *line)
 {
-	u64 differ = load_u64(a + to - WORD, false) ^ load_u64(b + to - WORD, false);
-
-	for (; from < to - WORD; from += WORD)
-		differ |= load_u64(a + from, false) ^ load_u64(b + from, false);
-	return !differ;
-}
-
-/* Returns the nanoseconds in six or nine decimals, or -1. Eight digits are converted at once. */
-static inline s64 fraction_ns(const char *point, const char *colon)
-{
-	u64 word = load_u64(colon - WORD, HOST_BIG_ENDIAN) ^ EACH_BYTE('0');
-	u8 tenths = point[1] - '0';
-	bool is_micro = colon - point == 7;
-
-	word &= is_micro ? UINT64_MAX << 16 : UINT64_MAX;
-	if (tenths > 9 || (word | (word + EACH_BYTE(0x80 - 10))) & EACH_BYTE(0x80))
-		return -1;
-	word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-	word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-	word = (u32)(word * 10000 + (word >> 32));
-	return is_micro ? word * NSEC_PER_USEC : word + tenths * (NSEC_PER_SEC / 10);
-}
-
-static bool head_recall(struct heads *heads, struct span raw, struct line *line)
-{
-	size_t colon = heads->colon, point = point_before(raw, colon);
-	const struct known_head *known = point ? head_slot(heads, raw, point, colon) : NULL;
-	s64 fraction;
+	size_t colon = text->colon, point = point_before(raw, colon);
+	const struct known_head *known = point ? head_slot(text, raw, point, colon) : NULL;
+	u64 fraction = 0;
 
 	if (!known || known->point != point || known->colon != colon || known->len > raw.len ||
-	    !same_part(known->text, raw.at, 0, point + 1) ||
-	    !same_part(known->text, raw.at, colon, known->len))
+	    memcmp(known->text, raw.at, point + 1) ||
+	    memcmp(known->text + colon, raw.at + colon, known->len - colon))
 		return false;
-	fraction = fraction_ns(raw.at + point, raw.at + colon);
+	for (size_t i = point + 1; i < colon; i++) {
+		if (!is_digit(raw.at[i]))
+			return false;
+		fraction = fraction * 10 + raw.at[i] - '0';
+	}
 	*line = known->line;
-	line->time += fraction;
+	line->time += fraction * (colon - point == 7 ? NSEC_PER_USEC : 1);
 	line->task.at = raw.at;
 	span_skip(&raw, known->len);
 	span_eat_blanks(&raw);
 	line->body = raw;
-	return fraction >= 0;
+	return true;
 }
 
 static bool line_parse_at(struct text *text, struct span raw, size_t colon, struct line *line)
@@ -359,39 +331,41 @@ static bool line_parse_at(struct text *text, struct span raw, size_t colon, stru
 		line->event = text->stack_event;
 	/* In other lines, where the body begins depends on what it says. */
 	if (name.len && !span_is(name, "print"))
-		head_remember(text->heads, raw, colon, line);
+		head_remember(text, raw, colon, line);
 	return true;
 }
 
-/* This is not inlined, so that a line that is recognised at once does not pay for its frame. */
-static __attribute__((noinline)) bool line_search(struct text *text, struct span raw,
-						  struct line *line)
+bool line_parse(struct text *text, struct span raw, struct line *line)
 {
 	const char *end = raw.at + min(raw.len, (size_t)HEAD_MAX);
 
+	/* Most tools put the time in the same column of every line. */
+	if (head_recall(text, raw, line))
+		return true;
 	for (const char *at = raw.at; (at = memchr(at, ':', end - at)); at++) {
 		if (at + 1 < span_end(raw) && !is_blank(at[1]))
 			continue;
-		text->heads->colon = at - raw.at;
-		if (head_recall(text->heads, raw, line) ||
+		text->colon = at - raw.at;
+		if (head_recall(text, raw, line) ||
 		    line_parse_at(text, raw, at - raw.at, line))
 			return true;
 	}
 	return false;
 }
 
-bool line_parse(struct text *text, struct span raw, struct line *line)
-{
-	return head_recall(text->heads, raw, line) || line_search(text, raw, line);
-}
-
-static struct span split_task(const struct line *line, struct span task, bool from_trace_cmd,
-			      struct span *label)
+struct span line_comm(const struct line *line, bool from_trace_cmd, struct span *label)
 {
 	size_t width = line->style == LINE_LATENCY ? SHORT_COMM_LEN : COMM_LEN;
-	struct span all = paste_unquote(task), comm = all;
+	struct known_head *known = line->head;
+	struct span all, comm, rest;
 	u64 pid;
 
+	if (known && known->comm.at) {
+		*label = known->label;
+		return known->comm;
+	}
+	all = paste_unquote((struct span){ known ? known->text : line->task.at, line->task.len });
+	comm = all;
 	/* If spaces were squeezed, no padding separates the labels from the name. */
 	if (from_trace_cmd && !span_starts(all, " ") && !span_find(all, "  "))
 		while (span_eat_through(&comm, ": "))
@@ -404,26 +378,14 @@ static struct span split_task(const struct line *line, struct span task, bool fr
 	if (comm.len > width)
 		comm = span_trim(span_between(span_end(comm) - width, span_end(comm)));
 	*label = span_trim(span_between(all.at, comm.at));
-	if (span_is(comm, "<...>") || span_is(comm, "<idle>") || span_is(comm, "<unknown>"))
+	rest = comm;
+	if (span_is(comm, "<...>") || span_is(comm, "<idle>") || span_is(comm, "<unknown>") ||
+	    (line->style == LINE_PERF && span_eat(&rest, ":") && span_eat_u64(&rest, &pid) &&
+	     !rest.len))
 		comm.len = 0;
-	if (line->style == LINE_PERF) {
-		struct span rest = comm;
-
-		if (span_eat(&rest, ":") && span_eat_u64(&rest, &pid) && !rest.len)
-			comm.len = 0;
+	if (known) {
+		known->comm = comm;
+		known->label = *label;
 	}
 	return comm;
-}
-
-struct span line_comm(const struct line *line, bool from_trace_cmd, struct span *label)
-{
-	struct known_head *known = line->head;
-
-	if (!known)
-		return split_task(line, line->task, from_trace_cmd, label);
-	if (!known->comm.at)
-		known->comm = split_task(line, (struct span){ known->text, line->task.len },
-					 from_trace_cmd, &known->label);
-	*label = known->label;
-	return known->comm;
 }

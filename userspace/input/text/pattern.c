@@ -29,14 +29,6 @@ static int role_named(const struct tracepoint *tracepoint, struct span name)
 	return -1;
 }
 
-static void step_set_text(struct pattern_step *step, struct span text)
-{
-	step->text = text;
-	memcpy(step->words, text.at, min(text.len, sizeof(step->words)));
-	if (text.len <= sizeof(step->masks) && !(text.len && span_end(text)[-1] == ' '))
-		memset(step->masks, 0xff, text.len);
-}
-
 bool pattern_compile(struct pattern *pattern, const struct tracepoint *tracepoint,
 		     const char *text)
 {
@@ -46,7 +38,12 @@ bool pattern_compile(struct pattern *pattern, const struct tracepoint *tracepoin
 		struct pattern_step *step = &pattern->steps[pattern->count++];
 		int role = ROLE_END;
 
-		step_set_text(step, span_split(&rest, '{'));
+		step->text = span_split(&rest, '{');
+		step->first[0] = *step->text.at;
+		memcpy(step->words, step->text.at, min(step->text.len, sizeof(step->words)));
+		/* A final space would have to match all the blanks that follow. */
+		if (step->text.len <= sizeof(step->masks) && last_of(step->text) != ' ')
+			memset(step->masks, 0xff, step->text.len);
 		if (rest.len)
 			role = role_named(tracepoint, span_split(&rest, '}'));
 		if (role < 0)
@@ -119,39 +116,19 @@ static inline const char *skip_number(const char *at, const char *end, bool is_h
 		['A'] = 11, 12, 13, 14, 15, 16,
 		['a'] = 11, 12, 13, 14, 15, 16,
 	};
-	const char *first = at, *next;
+	const char *first = is_hex && at[0] == '0' && at[1] == 'x' ? at + 2 : at, *next = first;
 	u64 sum = 0, digit;
 
-	if (is_hex) {
-		first += at[0] == '0' && at[1] == 'x' ? 2 : 0;
-		for (next = first; (digit = digits[(u8)*next]); next++)
+	if (is_hex)
+		for (; (digit = digits[(u8)*next]); next++)
 			sum = sum * 16 + digit - 1;
-	} else {
-		for (next = first; (digit = (u8)*next - (u64)'0') < 10; next++)
+	else
+		for (; (digit = (u8)*next - (u64)'0') < 10; next++)
 			sum = sum * 10 + digit;
-	}
 	*value = sum;
 	if ((size_t)(next - first - 1) >= 16)
 		return skip_any_number(span_between(at, end), is_hex, value);
 	return next;
-}
-
-/* Sets the top bit of the lowest byte that is below @limit, and of no byte before it. */
-static inline u64 bytes_below(u64 word, u8 limit)
-{
-	return (word - EACH_BYTE(limit)) & ~word & EACH_BYTE(0x80);
-}
-
-/* Returns the first byte that is @c, a space or a control character. */
-static inline const char *find_byte(const char *at, u8 c)
-{
-	for (;; at += sizeof(u64)) {
-		u64 word = load_u64(at, HOST_BIG_ENDIAN);
-		u64 found = bytes_below(word, ' ' + 1) | bytes_below(word ^ EACH_BYTE(c), 1);
-
-		if (found)
-			return at + __builtin_ctzll(found) / 8;
-	}
 }
 
 static inline void store_string(struct match *match, int role, struct span text)
@@ -175,12 +152,8 @@ static bool match_string(struct match *match, const struct pattern_step *step, c
 	const char *at = fixed.len ? start : match->end, *rest;
 
 	for (; fixed.len; at++) {
-		at = find_byte(at, *fixed.at);
-		if (at >= match->end)
-			return false;
-		if (*fixed.at == ' ' ? !is_blank(*at) : *at != *fixed.at)
-			continue;
-		if (--match->tries < 0)
+		at += strcspn(at, *fixed.at == ' ' ? " \t\r" : step[1].first);
+		if (at >= match->end || (*at && --match->tries < 0))
 			return false;
 		rest = skip_fixed(at, step + 1);
 		if (rest && match_fields(match, step + 1, rest))

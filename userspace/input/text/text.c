@@ -18,7 +18,7 @@ struct task_prefix {
 
 struct line_start {
 	s64 time;
-	const char *at;
+	size_t offset;
 	u32 part;		/* counts the places before it where time goes back */
 };
 
@@ -30,7 +30,7 @@ struct reader {
 	struct stack_frame stack[LIMIT_STACK];
 	u64 addresses[LIMIT_STACK];
 	struct task_prefix tasks[TASK_SLOTS];
-	u32 begun, ended;	/* in text->pass.gaps */
+	u32 begun, ended;	/* in text->gaps */
 	u64 largest_seqno;
 	u32 part;
 	struct line previous;
@@ -40,7 +40,6 @@ static void reader_note_task(struct reader *reader, const struct line *line)
 {
 	struct task_prefix *known = &reader->tasks[(u32)line->pid % TASK_SLOTS];
 	u32 exits = reader->decoder->exits;
-	const struct text_first_pass *pass = &reader->text->pass;
 	const struct known_task *task;
 	struct span comm, label;
 
@@ -50,10 +49,11 @@ static void reader_note_task(struct reader *reader, const struct line *line)
 	*known = (struct task_prefix){ line->pid, line->tgid, exits, line->task };
 
 	/* The latency format shortens the name in this column, and Perfetto replaces its dashes. */
-	comm = line_comm(line, pass->from_trace_cmd, &label);
+	comm = line_comm(line, reader->text->from_trace_cmd, &label);
 	task = decoder_find_task(reader->decoder, line->pid);
-	if (((line->style == LINE_LATENCY && comm.len == SHORT_COMM_LEN) || pass->from_perfetto) &&
-	    task && task->task.comm && !task->exited)
+	if (task && task->task.comm && !task->exited &&
+	    (reader->text->from_perfetto ||
+	     (line->style == LINE_LATENCY && comm.len == SHORT_COMM_LEN)))
 		comm.len = 0;
 	decoder_task(reader->decoder, line->pid, line->tgid, source_name(reader->source, comm));
 }
@@ -61,8 +61,8 @@ static void reader_note_task(struct reader *reader, const struct line *line)
 /* Notes the gaps that have begun by @time, and sends EVENT_LOST for those that have ended. */
 static void reader_pass_gaps(struct reader *reader, s64 time)
 {
-	const struct text_gap *gaps = reader->text->pass.gaps.at;
-	u32 count = reader->text->pass.gaps.len;
+	const struct text_gap *gaps = reader->text->gaps.at;
+	u32 count = reader->text->gaps.len;
 	struct decoder *decoder = reader->decoder;
 
 	for (; reader->begun < count && gaps[reader->begun].earliest <= time; reader->begun++)
@@ -114,9 +114,8 @@ static bool reader_may_be_cut(const struct reader *reader, const struct pattern 
 {
 	enum role role = pattern->last_role;
 
-	if (span_end(line->body) != span_end(reader->text->data))
-		return false;
-	return (role == F_SEQNO || role == F_OTHER_SEQNO) &&
+	return span_end(line->body) == span_end(reader->text->data) &&
+	       (role == F_SEQNO || role == F_OTHER_SEQNO) &&
 	       reader->record.value[role] <= (reader->largest_seqno + 1) / 10;
 }
 
@@ -126,34 +125,32 @@ static bool is_wrapped(const struct line *line, struct span rest)
 	struct span next;
 	size_t len = 0;
 
-	if (!rest.len || is_blank(rest.at[0]) || !line->body.len)
+	if (!rest.len || is_blank(rest.at[0]) || !isxdigit((u8)last_of(line->body)))
 		return false;
 	next = paste_unquote(text_take_line(&rest));
 	while (len < next.len && (isxdigit((u8)next.at[len]) || next.at[len] == 'x'))
 		len++;
-	return len && (len == next.len || next.at[len] == ',') &&
-	       isxdigit((u8)span_end(line->body)[-1]);
+	return len && (len == next.len || next.at[len] == ',');
 }
 
 /* @rest is the text after the line. */
-static bool reader_match(struct reader *reader, struct text_event *event,
-			 const struct line *line, struct span rest)
+static bool reader_match(struct reader *reader, const struct line *line, struct span rest)
 {
-	struct text_first_pass *pass = &reader->text->pass;
+	struct text_event *event = line->event;
 	struct record *record = &reader->record;
 	const struct pattern *pattern = text_match(reader->text, event, line->body, record);
-	bool is_raw = pass->from_perfetto;
+	bool is_raw = reader->text->from_perfetto;
 
 	/* Perfetto prints raw fields. So can trace-cmd, but its states are then numbers. */
 	if (!pattern) {
 		bool cut = span_end(line->body) == span_end(reader->text->data) &&
 			   line->body.len < (event->raw_len ?: SIZE_MAX);
 
-		if (pass->from_trace_cmd || cut ||
+		if (reader->text->from_trace_cmd || cut ||
 		    !pattern_match_raw(event->tp->tracepoint, reader->source, line->body, record,
 				       &is_raw))
 			return false;
-		pass->from_perfetto = is_raw;
+		reader->text->from_perfetto = is_raw;
 		event->raw_len = line->body.len;
 		return is_raw;
 	}
@@ -166,8 +163,7 @@ static bool reader_match(struct reader *reader, struct text_event *event,
 }
 
 /* Reports the event of an unreadable line as lost. */
-static int reader_skip_bad(struct reader *reader, struct span text, const struct line *line,
-			   const struct text_event *event)
+static int reader_skip_bad(struct reader *reader, struct span text, const struct line *line)
 {
 	u32 types = BIT(reader->record.type);
 	struct decoder *decoder = reader->decoder;
@@ -175,7 +171,7 @@ static int reader_skip_bad(struct reader *reader, struct span text, const struct
 	if (types & EVENTS_JOBS_AND_FENCES)
 		decoder->maybe_lost_until = max(decoder->maybe_lost_until, line->time);
 	decoder_lost(decoder, line->cpu, line->time - 1, line->time, types);
-	return text_note_bad(reader->text, text, event);
+	return text_note_bad(reader->text, text, line->event);
 }
 
 /* Two logs of one dump, merged, have each line twice. Only a marker can repeat that quickly. */
@@ -189,18 +185,16 @@ static bool reader_repeats(const struct reader *reader, const struct line *line)
 }
 
 /* Decodes the record, unless another instance, file or dump has had the same. */
-static void reader_decode(struct reader *reader, const struct text_event *event,
-			  const struct line *line)
+static void reader_decode(struct reader *reader, const struct line *line)
 {
-	const struct text_first_pass *pass = &reader->text->pass;
 	struct span label;
 
-	if (pass->has_labels || pass->unordered) {
-		line_comm(line, pass->from_trace_cmd, &label);
-		decoder_take_once(reader->decoder, event->tp, &reader->record,
+	if (reader->text->has_labels || reader->text->unordered) {
+		line_comm(line, reader->text->from_trace_cmd, &label);
+		decoder_take_once(reader->decoder, line->event->tp, &reader->record,
 				  hash_pair(source_name(reader->source, label), reader->part));
 	} else if (!reader_repeats(reader, line)) {
-		event->tp->decode(reader->decoder, &reader->record);
+		line->event->tp->decode(reader->decoder, &reader->record);
 	}
 	reader->previous = *line;
 }
@@ -210,30 +204,28 @@ static int reader_take_line(struct reader *reader, struct span *rest)
 {
 	struct span text = text_take_line(rest);
 	struct record *record = &reader->record;
-	struct text_event *event;
 	struct line line;
 
 	if (text.len > LIMIT_LINE || !line_parse(reader->text, text, &line))
 		return 0;
-	event = line.event;
 	reader_pass_gaps(reader, line.time);
 	reader_note_task(reader, &line);
-	if (!event || !event->tp->decode)
+	if (!line.event || !line.event->tp->decode)
 		return 0;
 
-	record->type = event->tp->tracepoint->type;
+	record->type = line.event->tp->tracepoint->type;
 	record->time = line.time;
 	record->cpu = line.cpu;
 	record->pid = line.pid;
 	record->context = line.context;
 	record->depth = 0;
-	if (event != reader->text->stack_event) {
-		if (!reader_match(reader, event, &line, *rest))
-			return reader_skip_bad(reader, text, &line, event);
-		reader_decode(reader, event, &line);
+	if (line.event != reader->text->stack_event) {
+		if (!reader_match(reader, &line, *rest))
+			return reader_skip_bad(reader, text, &line);
+		reader_decode(reader, &line);
 	}
-	if (event == reader->text->stack_event || line.style == LINE_PERF)
-		reader_take_stack(reader, *rest, event != reader->text->stack_event);
+	if (line.event == reader->text->stack_event || line.style == LINE_PERF)
+		reader_take_stack(reader, *rest, line.event != reader->text->stack_event);
 	return 0;
 }
 
@@ -250,13 +242,6 @@ static int reader_run(struct reader *reader)
 	return err;
 }
 
-static int compare_lines(const void *left, const void *right)
-{
-	const struct line_start *a = left, *b = right;
-
-	return compare(a->time, b->time) ?: compare(a->at, b->at);
-}
-
 /* Decodes a text that has one CPU's, instance's or dump's lines after another's. */
 static int reader_run_sorted(struct reader *reader)
 {
@@ -265,7 +250,7 @@ static int reader_run_sorted(struct reader *reader)
 	struct line_start start = {};
 	int err = 0;
 
-	vec_reserve(&lines, reader->text->pass.entries);
+	vec_reserve(&lines, reader->text->entries);
 	while (rest.len) {
 		struct span text = text_take_line(&rest);
 		struct line line;
@@ -273,14 +258,15 @@ static int reader_run_sorted(struct reader *reader)
 		if (text.len > LIMIT_LINE || !line_parse(reader->text, text, &line) ||
 		    line.is_perf_loss)
 			continue;
-		start = (struct line_start){
-			line.time, text.at, start.part + (line.time < start.time),
-		};
+		start.part += line.time < start.time;
+		start.time = line.time;
+		start.offset = text.at - reader->text->data.at;
 		vec_push(&lines, start);
 	}
-	vec_sort(&lines, compare_lines);
+	vec_sort_by(&lines, UP(time), UP(offset));
 	for (u32 i = 0; !err && i < lines.len; i++) {
-		rest = span_between(lines.at[i].at, span_end(reader->text->data));
+		rest = reader->text->data;
+		span_skip(&rest, lines.at[i].offset);
 		reader->part = lines.at[i].part;
 		err = reader_take_line(reader, &rest);
 	}
@@ -290,20 +276,19 @@ static int reader_run_sorted(struct reader *reader)
 
 static int text_decode(struct text *text, const struct event_sink *sink)
 {
-	struct reader reader = { .text = text, .source = text->source, .decoder = text->decoder };
-	struct text_first_pass *pass = &text->pass;
+	struct reader reader = {
+		.text = text, .source = text->source, .decoder = text->decoder,
+		.record = { .is_text = true, .stack = reader.stack, .addresses = reader.addresses },
+	};
 	int err;
 
-	reader.record = (struct record){
-		.is_text = true, .stack = reader.stack, .addresses = reader.addresses,
-	};
-	vec_sort_by(&pass->gaps, UP(to));
-	for (u32 i = pass->gaps.len; i-- > 1;)
-		pass->gaps.at[i - 1].earliest = min(pass->gaps.at[i - 1].from,
-						    pass->gaps.at[i].earliest);
-	text->decoder->copies_are_exact = !pass->has_labels;
+	vec_sort_by(&text->gaps, UP(to));
+	for (u32 i = text->gaps.len; i-- > 1;)
+		text->gaps.at[i - 1].earliest = min(text->gaps.at[i - 1].from,
+						    text->gaps.at[i].earliest);
+	text->decoder->copies_are_exact = !text->has_labels;
 	decoder_start(text->decoder, sink);
-	err = pass->unordered ? reader_run_sorted(&reader) : reader_run(&reader);
+	err = text->unordered ? reader_run_sorted(&reader) : reader_run(&reader);
 	reader_pass_gaps(&reader, TIME_MAX);
 	if (err)
 		return err;
@@ -340,7 +325,7 @@ int text_read(struct decoder *decoder, struct span data, const struct event_sink
 	if (err == -EILSEQ)
 		source_damage(text.source,
 			      "its UTF-16 is damaged or cut short; anything after that is missing");
-	text.heads = xcalloc(1, sizeof(*text.heads));
+	text.heads = xcalloc(BIT(HEAD_BITS), sizeof(*text.heads));
 	text_add_events(&text);
 	joined = text_unwrap(&text);
 	if (err && err != -EILSEQ)
@@ -351,7 +336,7 @@ int text_read(struct decoder *decoder, struct span data, const struct event_sink
 		err = text_first_pass(&text) ?: text_decode(&text, sink);
 	if (!err && text.bad_lines)
 		text_warn_bad(&text);
-	vec_free(&text.pass.gaps);
+	vec_free(&text.gaps);
 	vec_free(&text.body);
 	free(text.heads);
 	free(text.events);
@@ -370,7 +355,7 @@ bool text_is_trace(struct span start)
 	if (paste_classify(start) != PASTE_TEXT)
 		return false;
 	paste_clean(&start, &copy);
-	text.heads = xcalloc(1, sizeof(*text.heads));
+	text.heads = xcalloc(BIT(HEAD_BITS), sizeof(*text.heads));
 	while (start.len && !found)
 		found = line_parse(&text, text_take_line(&start), &line);
 	free(text.heads);

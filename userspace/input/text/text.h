@@ -6,7 +6,10 @@
 #include "input/decode/decoder.h"
 #include "util/bytebuf.h"
 
-#define EACH_BYTE(byte)	(UINT64_MAX / UINT8_MAX * (byte))
+static inline char last_of(struct span text)
+{
+	return text.len ? text.at[text.len - 1] : '\0';
+}
 
 /* Undoes what shells, terminals, mail and the kernel's log do to a trace's text. */
 
@@ -61,23 +64,14 @@ struct line {
 	struct span body;
 };
 
-#define HEAD_BITS	11
-
-/* What precedes the body in earlier lines, by hash. A zeroed struct is empty. */
-struct heads {
-	size_t colon;		/* where the latest line's time ended */
-	struct known_head {
-		struct line line;	/* with the whole seconds of its time */
-		u8 point, colon, len;
-		char text[125];
-		struct span comm, label;	/* in @text, once line_comm() has been asked */
-	} at[BIT(HEAD_BITS)];
+/* What precedes the body in an earlier line. */
+struct known_head {
+	struct line line;	/* with the whole seconds of its time */
+	u8 point, colon, len;	/* the offsets of the time's point and end, and of the body */
+	char text[125];
+	struct span comm, label;	/* in @text, once line_comm() has been asked */
 };
 
-struct text;
-
-/* Returns false unless @raw is the line of an entry in a trace. */
-bool line_parse(struct text *text, struct span raw, struct line *line);
 /*
  * Returns the task's name, or nothing if the kernel had forgotten it. @label is set to what
  * precedes the name, which in the text of trace-cmd is a file's name, an instance's, or both.
@@ -94,6 +88,7 @@ struct span line_comm(const struct line *line, bool from_trace_cmd, struct span 
 struct pattern_step {
 	struct span text;
 	u64 words[2], masks[2];	/* the text; they match nothing if it needs more care */
+	char first[2];		/* its first character, as a string */
 	u8 role;		/* an enum role, or pattern.c's ROLE_END or ROLE_ANY */
 	u8 base;		/* of a number; otherwise 0 */
 };
@@ -132,6 +127,7 @@ bool text_is_trace(struct span start);
 /* The rest is private to input/text/. */
 
 #define TEXT_BUCKETS	256
+#define HEAD_BITS	11
 #define READ_AHEAD	2048
 
 struct text_event {
@@ -149,14 +145,6 @@ struct text_gap {
 	s32 cpu;
 };
 
-struct text_first_pass {
-	VEC(struct text_gap) gaps;
-	u64 entries;		/* lines with a time stamp, whatever their event */
-	bool unordered;
-	bool from_trace_cmd, has_labels;
-	bool from_perfetto;
-};
-
 struct text {
 	struct source *source;
 	struct decoder *decoder;
@@ -164,9 +152,16 @@ struct text {
 	struct text_event *events;	/* one for each known tracepoint */
 	struct text_event *buckets[TEXT_BUCKETS];
 	struct text_event *stack_event;
-	struct heads *heads;
+	struct known_head *heads;	/* by a hash of HEAD_BITS */
+	size_t colon;			/* where the latest line's time ended */
 	struct bytebuf body;		/* a padded copy of the latest that was matched */
-	struct text_first_pass pass;
+
+	/* The first pass finds these. */
+	VEC(struct text_gap) gaps;
+	u64 entries;		/* lines with a time stamp, whatever their event */
+	bool unordered;
+	bool from_trace_cmd, has_labels;
+	bool from_perfetto;
 
 	u64 bad_lines;
 	struct span first_bad;
@@ -182,10 +177,13 @@ static inline struct span text_take_line(struct span *rest)
 	for (size_t i = 0; i < 3; i++)
 		__builtin_prefetch((const void *)((uintptr_t)rest->at + READ_AHEAD + 64 * i));
 	line.len -= rest->len && line.len && !line.at[line.len - 1];
-	while (line.len && is_blank(line.at[line.len - 1]))
+	while (is_blank(last_of(line)))
 		line.len--;
 	return line;
 }
+
+/* Returns false unless @raw is the line of an entry in a trace. */
+bool line_parse(struct text *text, struct span raw, struct line *line);
 
 /* events.c serves both passes. */
 
@@ -204,7 +202,7 @@ void text_progress(const struct text *text, int pass, const char *at);
 
 /* Joins the lines of a wrapped text. Returns the copy for the caller to free, or NULL. */
 char *text_unwrap(struct text *text);
-/* Fills in text->pass, chooses the dialects, and sets the times and losses in the source's info. */
+/* Surveys the lines, chooses the dialects, and sets the times and losses in the source's info. */
 int text_first_pass(struct text *text);
 
 #endif
