@@ -25,9 +25,12 @@ jobs=$("$GPULINE" why --json "$tmp/chain.dat" | grep -c '"to_ns".*"cause":"execu
 tap_check "the path has $jobs stretches of execution" test "$jobs" -ge 1000000
 
 report=$(cpu_ms report)
-why=$(cpu_ms why)
-tap_diag "report $report ms, why $why ms, why --json $(cpu_ms why --json) ms of CPU"
-ratio=$(awk "BEGIN { printf \"%.2f\", $why / $report }")
-tap_check "why over report: $ratio, at most 2" awk "BEGIN { exit !($ratio <= 2) }"
+for command in why "why --json"; do
+	# shellcheck disable=SC2086 # the command has two words
+	why=$(cpu_ms $command)
+	tap_diag "report $report ms, $command $why ms of CPU"
+	ratio=$(awk "BEGIN { printf \"%.2f\", $why / $report }")
+	tap_check "$command over report: $ratio, at most 2" awk "BEGIN { exit !($ratio <= 2) }"
+done
 
 tap_done

@@ -7,6 +7,7 @@
 #include "output/common/table.h"
 #include "output/common/phrase.h"
 #include "story.h"
+#include "util/bytebuf.h"
 
 static s64 duration(const char *text)
 {
@@ -132,13 +133,45 @@ TEST(json_escapes_controls_and_keeps_the_value)
 
 	for (int byte = 1; byte < 0x80; byte++)
 		name[strlen(name)] = (char)byte;
-	json_put_string(out, name);
+	json_put_value(out, cell_text(name));
 	fclose(out);
 	EXPECT_EQ(0, strncmp(start, text, strlen(start)));
 	EXPECT_EQ(NULL, strpbrk(text, "\n\033\177"));
 	string = json_tokener_parse(text);
 	EXPECT_STREQ(name, json_object_get_string(string));
 	json_object_put(string);
+}
+
+static const s64 numbers[] = { 0, 9, 10, 99, 100, 1000, -1, -100, INT64_MAX, INT64_MIN };
+
+static void fill_numbers(const void *name, u32 row, struct cell *cells)
+{
+	cells[0] = cell_text((const char *)name + row * 997);
+	cells[1] = cell_int(numbers[row]);
+	cells[2] = cell_fence(((struct fence_id){ row, (u64)numbers[row] }));
+}
+
+TEST(json_rows_can_be_longer_than_its_buffer)
+{
+	static const struct column columns[] = { { "name" }, { "n" }, { "fence" } };
+	struct bytebuf name = {}, expected = {};
+	char *text;
+	size_t len;
+	FILE *out = open_memstream(&text, &len);
+
+	while (name.len < 100000)
+		bytebuf_printf(&name, "%u ", name.len);
+	for (u32 row = 0; row < ARRAY_SIZE(numbers); row++)
+		bytebuf_printf(&expected, "%s\n{\"name\":\"%s\",\"n\":%jd,\"fence\":\"%u:%ju\"}",
+			       row ? "," : ",\n\"rows\":[", name.at + row * 997,
+			       (intmax_t)numbers[row], row, (uintmax_t)numbers[row]);
+	bytebuf_printf(&expected, "]");
+	json_put_table(out, "rows", &TABLE(columns, ARRAY_SIZE(numbers), fill_numbers, name.at));
+	fclose(out);
+	EXPECT_EQ(0, strcmp(expected.at, text));
+	free(text);
+	free(expected.at);
+	free(name.at);
 }
 
 /* abi_test.sh checks the other commands by running them. */

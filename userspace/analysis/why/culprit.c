@@ -17,14 +17,17 @@ enum {
 	KEY_MEMBER = BIT(17),
 };
 
-/* Numbers the group that @segment is in, or with @member its owner within that group. */
+/*
+ * Numbers the group that @segment is in, or with @member its owner within that group. A job has its
+ * own index, since a path may have millions, and all else comes after the jobs.
+ */
 static u32 share_number(struct map *map, const struct why *why, const struct segment *segment,
 			bool member)
 {
 	u64 kind = segment->cause, owner = segment->task;
 
 	if (member && cause_is_job(segment->cause))
-		return map_number(map, KEY_MEMBER, segment->job);
+		return segment->job;
 	if (member && (segment->cause == CAUSE_CPU || segment->cause == CAUSE_LOCK))
 		kind |= (u64)segment->rival << 32 | KEY_MEMBER | segment->detail << 8;
 
@@ -38,7 +41,7 @@ static u32 share_number(struct map *map, const struct why *why, const struct seg
 		owner = why->model->locks.waits.at[segment->lock_wait].caller.function;
 	else if (segment->cause == CAUSE_UNKNOWN)
 		owner = 0;
-	return map_number(map, kind, owner);
+	return why->model->jobs.len + map_number(map, kind, owner);
 }
 
 static void consider(struct culprit *best, s64 ns, const struct segment *segment)
@@ -49,7 +52,8 @@ static void consider(struct culprit *best, s64 ns, const struct segment *segment
 
 void why_find_culprit(struct why *why)
 {
-	struct share *shares = xcalloc(why->path.segments.len, 2 * sizeof(*shares)), *top = NULL;
+	size_t count = why->model->jobs.len + 2 * (size_t)why->path.segments.len;
+	struct share *shares = xcalloc(count, sizeof(*shares)), *top = NULL;
 	struct culprit owner = { .segment = segment_of(CAUSE_UNKNOWN, DETAIL_LOST) };
 	struct culprit member = owner;
 	struct map map = {};

@@ -19,22 +19,53 @@ void table_get_row(const struct table *table, u32 row, struct cell *cells)
 	table->fill(table->context, row, cells);
 }
 
-struct short_text cell_exact_text(const struct cell *cell)
+/* This is several times as fast as sprintf(). It may write up to 20 bytes at @at. */
+static char *put_decimal(char *at, u64 value)
 {
-	struct short_text out = {};
+	char digits[40], *first = digits + 20;
 
-	if (cell->type == CELL_FENCE)
-		return fence_text(cell->fence);
-	if (cell->type == CELL_UINT)
-		snprintf(out.text, sizeof(out.text), "%" PRIu64, cell->unsigned_number);
-	else if (cell->type == CELL_ID)
-		snprintf(out.text, sizeof(out.text), "0x%" PRIx64, cell->unsigned_number);
-	else if (cell->type == CELL_SHARE || cell->type == CELL_RATE)
-		snprintf(out.text, sizeof(out.text), "%.6g", cell->share);
-	else if (cell->type == CELL_BOOL)
-		snprintf(out.text, sizeof(out.text), "%s", cell->number ? "true" : "false");
-	else if (cell->type != CELL_UNKNOWN)
-		snprintf(out.text, sizeof(out.text), "%" PRId64, cell->number);
+	do {
+		u32 pair = value % 100;
+
+		*--first = (char)('0' + pair % 10);
+		*--first = (char)('0' + pair / 10);
+	} while (value /= 100);
+	first += *first == '0';
+	return (char *)memcpy(at, first, 20) + (digits + 20 - first);
+}
+
+char *cell_put_exact(char *at, const struct cell *cell)
+{
+	switch (cell->type) {
+	case CELL_UNKNOWN:
+		return at;
+	case CELL_FENCE:
+		if (cell->fence.context & FENCE_UNNAMED)
+			return stpcpy(at, fence_text(cell->fence).text);
+		at = put_decimal(at, cell->fence.context);
+		*at = ':';
+		return put_decimal(at + 1, cell->fence.seqno);
+	case CELL_UINT:
+		return put_decimal(at, cell->unsigned_number);
+	case CELL_ID:
+		return at + sprintf(at, "0x%" PRIx64, cell->unsigned_number);
+	case CELL_SHARE:
+	case CELL_RATE:
+		return at + sprintf(at, "%.6g", cell->share);
+	case CELL_BOOL:
+		return stpcpy(at, cell->number ? "true" : "false");
+	default:
+		*at = '-';
+		return cell->number < 0 ? put_decimal(at + 1, -cell->unsigned_number) :
+					  put_decimal(at, cell->unsigned_number);
+	}
+}
+
+static struct short_text cell_exact_text(const struct cell *cell)
+{
+	struct short_text out;
+
+	*cell_put_exact(out.text, cell) = '\0';
 	return out;
 }
 

@@ -100,22 +100,72 @@ void table_write_csv(const struct table *table, FILE *out);
 #define cell_list(items, count)	((struct cell){ CELL_LIST, .list = { items, count } })
 
 /* NULL, TIME_UNKNOWN and PID_UNKNOWN become CELL_UNKNOWN. */
-struct cell cell_text(const char *text);
-struct cell cell_pid(s32 pid);
-struct cell cell_duration(s64 ns);
-struct cell cell_time(s64 ns);
-struct cell cell_share(s64 part, s64 total);
-struct cell cell_estimate(struct cell cell);
-struct cell cell_if(bool known, struct cell cell);
+static inline struct cell cell_text(const char *text)
+{
+	return (struct cell){ .type = text ? CELL_TEXT : CELL_UNKNOWN, .text = text };
+}
+
+static inline struct cell cell_pid(s32 pid)
+{
+	return (struct cell){ .type = pid == PID_UNKNOWN ? CELL_UNKNOWN : CELL_INT, .number = pid };
+}
+
+static inline struct cell cell_duration(s64 ns)
+{
+	return (struct cell){ .type = time_known(ns) ? CELL_DURATION : CELL_UNKNOWN, .number = ns };
+}
+
+static inline struct cell cell_time(s64 ns)
+{
+	return (struct cell){ .type = time_known(ns) ? CELL_TIME : CELL_UNKNOWN, .number = ns };
+}
+
+static inline struct cell cell_share(s64 part, s64 total)
+{
+	if (part < 0 || total <= 0)
+		return (struct cell){};
+	return (struct cell){ .type = CELL_SHARE, .share = (double)part / (double)total };
+}
+
+static inline struct cell cell_estimate(struct cell cell)
+{
+	cell.estimate = true;
+	return cell;
+}
+
+static inline struct cell cell_if(bool known, struct cell cell)
+{
+	return known ? cell : (struct cell){};
+}
 
 /* These fill the cells that many tables share. @task and @ring may be NONE. */
-void cells_task(const struct model *model, u32 task, struct cell *pid, struct cell *comm);
-void cells_ring(const struct model *model, u32 ring, struct cell *dev, struct cell *name);
-/* Fills three cells: p50, p99 and max. */
-void cells_percentiles(const struct percentiles *percentiles, struct cell *cells);
+static inline void cells_task(const struct model *model, u32 task, struct cell *pid,
+			      struct cell *comm)
+{
+	*pid = cell_pid(task_pid(model, task));
+	*comm = cell_text(task_comm(model, task));
+}
 
-/* Formats a cell for JSON or CSV. Does not handle CELL_TEXT and CELL_LIST. */
-struct short_text cell_exact_text(const struct cell *cell);
+static inline void cells_ring(const struct model *model, u32 ring, struct cell *dev,
+			      struct cell *name)
+{
+	*dev = cell_text(ring == NONE ? NULL : model_name(model, model->rings.at[ring].dev));
+	*name = cell_text(ring == NONE ? NULL : model_name(model, model->rings.at[ring].name));
+}
+
+/* Fills three cells: p50, p99 and max. */
+static inline void cells_percentiles(const struct percentiles *percentiles, struct cell *cells)
+{
+	cells[0] = cell_duration(percentiles->p50);
+	cells[1] = cell_duration(percentiles->p99);
+	cells[2] = cell_duration(percentiles->max);
+}
+
+/*
+ * Formats a cell, but not CELL_TEXT or CELL_LIST, for JSON or CSV. @at must have the room of a
+ * struct short_text. Returns the end, which is not terminated.
+ */
+char *cell_put_exact(char *at, const struct cell *cell);
 
 /* Writes the object that --json prints one member at a time, so it is never held in memory. */
 
@@ -129,8 +179,8 @@ void json_put_row(FILE *out, const char *key, const struct table *table);
 /* Adds "warnings", and closes the object. */
 void json_end(FILE *out, const struct diag *diag);
 
-/* Writes a quoted string. A byte that is not valid UTF-8 becomes the four characters \xNN. */
-void json_put_string(FILE *out, const char *text);
+/* Writes a value alone. In text, a byte that is not valid UTF-8 becomes the characters \xNN. */
+void json_put_value(FILE *out, struct cell cell);
 
 /* Writes a list of jobs. Every command that lists jobs uses the same columns. */
 

@@ -421,7 +421,7 @@ void html_data_write(struct html_page *page)
 	fputs("]},\"texts\":[", page->out);
 	for (u32 i = 0; i < names_count(page->tl.texts); i++) {
 		fputs(i ? "," : "", page->out);
-		json_put_string(page->out, names_get(page->tl.texts, i) ?: "");
+		json_put_value(page->out, cell_text(names_get(page->tl.texts, i) ?: ""));
 	}
 	fputs("]}", page->out);
 }
