@@ -117,6 +117,18 @@ expect "and says if the slowest was not late" 0 'was not late' why --frame "$tmp
 expect "why points to the stutter" 0 '^    gpuline why --stutter=1 ' why "$tmp/hog"
 expect "or says that nothing is wrong" 0 '^Nothing is wrong' why "$tmp/smooth"
 
+sed 's/hog/gpuline/g' "$tmp/hog" >"$tmp/recorded"
+# Here the recorder has the CPU for only the last of the 50 ms.
+sed "/prev_comm=hog/ { s/hog/gpuline/g; s/\\b20\\b/21/g; i $(switch 239 hog-20 S gpuline-21)
+	}" "$tmp/hog" >"$tmp/brief"
+expect "frames says if the culprit is the recorder" 0 "taken by gpuline's recorder \(pid 20\)" \
+	frames "$tmp/recorded"
+expect_json "so does the answer of why" '[true,"gpuline"]' \
+	'[(.answer | test("by gpuline.s recorder")), .culprit.owner_comm]' why --frame "$tmp/recorded"
+expect "and a note, however short its part" 0 "^gpuline's recorder itself took 1.00 ms of this" \
+	why --stutter "$tmp/brief"
+tap_equal "but only then" 0 "$(answer why --stutter "$tmp/hog" | grep -c recorder)"
+
 tap_equal "report begins with the stutter" "* game (pid 10) stuttered for 60.0 ms" \
 	"$(answer report "$tmp/hog" | sed -n '1s/ at .*//p')"
 command=$(answer report --json --from 0.1 "$tmp/it's odd" | query -r '.findings[0].command')

@@ -64,6 +64,11 @@ struct phrase phrase_ring(const struct model *model, u32 ring)
 	return phrase("%.60s%s%.60s", dev ?: "", dev ? " " : "", name ?: "an unknown ring");
 }
 
+bool task_is_recorder(const struct model *model, u32 task)
+{
+	return !strcmp(task_comm(model, task) ?: "", "gpuline");
+}
+
 struct phrase phrase_task(const struct model *model, u32 task)
 {
 	const char *comm = task_comm(model, task);
@@ -72,7 +77,8 @@ struct phrase phrase_task(const struct model *model, u32 task)
 		return phrase("an unknown task");
 	if (!comm)
 		return phrase("pid %d", task_pid(model, task));
-	return phrase("%.60s (pid %d)", comm, task_pid(model, task));
+	return phrase("%.60s%s (pid %d)", comm, task_is_recorder(model, task) ? "'s recorder" : "",
+		      task_pid(model, task));
 }
 
 struct phrase phrase_job_owner(const struct model *model, u32 job)

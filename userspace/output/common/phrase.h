@@ -25,7 +25,9 @@ struct phrase phrase_arguments(const char *path, const struct filter *filter);
 
 /* "card0 gfx" */
 struct phrase phrase_ring(const struct model *model, u32 ring);
-/* "blender (pid 2210)" */
+/* Only its name tells the recorder from other tasks, since a trace does not hold its pid. */
+bool task_is_recorder(const struct model *model, u32 task);
+/* "blender (pid 2210)", or "gpuline's recorder (pid 77)" */
 struct phrase phrase_task(const struct model *model, u32 task);
 /* " of blender (pid 2210)" and " on card0 gfx", or "" if unknown. @job must not be NONE. */
 struct phrase phrase_job_owner(const struct model *model, u32 job);

@@ -270,6 +270,21 @@ static bool has_throttled_lock(const struct why *why)
 	return false;
 }
 
+/* The time for which the path was in the recorder, or waited for a CPU or a lock that it had. */
+static s64 recorder_ns(const struct why *why)
+{
+	s64 ns = 0;
+
+	vec_for_each(segment, &why->path.segments) {
+		bool has_rival = segment->cause == CAUSE_CPU || segment->cause == CAUSE_LOCK;
+
+		if (task_is_recorder(why->model, segment->task) ||
+		    (has_rival && task_is_recorder(why->model, segment->rival)))
+			ns += segment_ns(segment);
+	}
+	return ns;
+}
+
 static void write_frame_notes(const struct why_printer *pr)
 {
 	const struct why *why = pr->why;
@@ -281,6 +296,9 @@ static void write_frame_notes(const struct why_printer *pr)
 	if (culprit->lock_wait != NONE)
 		turn = lock_turn_at(why->model, &why->model->locks.waits.at[culprit->lock_wait],
 				    culprit->to);
+	if (recorder_ns(why))
+		line_printf(pr, "gpuline's recorder itself took %s of this path.",
+			    units_duration(recorder_ns(why)).text);
 	if (frame->typical && frame->kind == FRAME_ORDINARY)
 		line_printf(pr, "This frame was not late: a typical one nearby took %s.",
 			    units_duration(frame->typical).text);
