@@ -82,7 +82,7 @@ TEST_F(layout, a_ring_shows_execution_and_its_backlog)
 	story_run(story, 25, FENCE(3, 2));
 	story_done(story, 50, FENCE(3, 1), 0);
 	story_done(story, 70, FENCE(3, 2), 0);
-	timeline_build(&self->timeline, story_end(story, 100), &all);
+	timeline_build(&self->timeline, story_end(story, 100), &all, NONE);
 	EXPECT_STREQ("20-50:0 50-70:1 ", spans_of(&self->timeline, TRACK_RING));
 	EXPECT_STREQ("10-12:1 12-20:2 20-50:1 50-100:0 ", spans_of(&self->timeline, TRACK_BACKLOG));
 	EXPECT_STREQ("10-50:0 12-70:1 ", spans_of(&self->timeline, TRACK_JOBS));
@@ -98,7 +98,7 @@ TEST_F(layout, only_jobs_that_ran_are_on_the_ring)
 	story_done(story, 30, FENCE(5, 1), -ESRCH);
 	story_queue(story, 40, FENCE(7, 1));
 	story_run(story, 45, FENCE(7, 1));
-	timeline_build(&self->timeline, story_end(story, 100), &all);
+	timeline_build(&self->timeline, story_end(story, 100), &all, NONE);
 	EXPECT_STREQ("45-100:2 ", spans_of(&self->timeline, TRACK_RING));
 	EXPECT_STREQ("10-100:0 15-30:1 40-100:2 ", spans_of(&self->timeline, TRACK_JOBS));
 	EXPECT_STREQ("10-100:0 ", spans_of(&self->timeline, TRACK_FENCES));
@@ -125,7 +125,7 @@ TEST_F(layout, a_flip_that_is_never_shown_waits_until_the_end_with_its_fence)
 	});
 	story_event(story, 30, (struct event){ .type = EVENT_FLIP_DONE, .flip.file = 1 });
 	queue_flip(story, 40, 2, FENCE(90, 2));
-	timeline_build(&self->timeline, story_end(story, 100), &all);
+	timeline_build(&self->timeline, story_end(story, 100), &all, NONE);
 	EXPECT_STREQ("10-30:0 40-100:1 ", spans_of(&self->timeline, TRACK_FLIPS));
 	EXPECT_STREQ("10-20:0 40-100:1 ", spans_of(&self->timeline, TRACK_FENCES));
 }

@@ -124,9 +124,15 @@ void text_put_more(FILE *out, u32 count, u32 limit, const char *hint)
 char *text_escape(const char *text)
 {
 	char *copy = NULL;
-	size_t len;
-	FILE *out = must_alloc(open_memstream(&copy, &len));
+	size_t len = 0;
+	FILE *out;
 
+	/* A timeline has millions of texts, and nearly all are plain. */
+	while (text[len] >= ' ' && text[len] <= '~')
+		len++;
+	if (!text[len])
+		return xstrndup(text, len);
+	out = must_alloc(open_memstream(&copy, &len));
 	text_put(out, text);
 	if (fclose(out) || !copy)
 		out_of_memory();

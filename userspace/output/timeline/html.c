@@ -7,6 +7,8 @@
 /* The limits of a page. Jobs count even if they are only there for another's critical path. */
 #define HTML_MAX_JOBS	250000
 #define HTML_MAX_SPANS	4000000
+/* With more states of tasks, a page would take seconds to open, so it sums most of them up. */
+#define HTML_MAX_STATES	500000
 /* Higher levels take several times as long on rows of digits, and save little. */
 #define DEFLATE_LEVEL	4
 /* Input bytes for each line of base64. */
@@ -162,19 +164,34 @@ static void put_page(FILE *out, struct html_page *page)
 	free(json);
 }
 
+static struct phrase words_summed(const struct timeline *tl)
+{
+	u32 all = tl->streams.stutters.len, cut = tl->stutters_cut;
+	struct phrase where = cut ? phrase("%u of the %u stutters", all - cut, all) :
+				    phrase("each stutter");
+
+	if (!tl->kept_before)
+		return (struct phrase){ "" };
+	return phrase("the page has every frame and job, but sums up threads and CPUs%s%s; for full detail, narrow it with --from and --to",
+		      all ? " except around " : "", all ? where.text : "");
+}
+
 int html_write(FILE *out, const struct model *model, const struct filter *filter, const char *title,
 	       struct diag *diag)
 {
 	struct html_page page = { .model = model, .title = title, .diag = diag };
 	int err = 0;
 
-	timeline_build(&page.tl, model, filter);
+	timeline_build(&page.tl, model, filter, HTML_MAX_STATES);
+	page.summed = words_summed(&page.tl);
 	page.paths = streams_paths(&page.tl.streams);
 	choose_jobs(&page);
 	if (page.job_count > HTML_MAX_JOBS || page.tl.spans > HTML_MAX_SPANS)
 		err = fail_too_large(&page, diag);
 	else
 		put_page(out, &page);
+	if (!err && *page.summed.text)
+		diag_warn(diag, "%s", page.summed.text);
 
 	vec_free(&page.shown);
 	free(page.step_rows);

@@ -113,9 +113,10 @@ static void put_trace(struct html_page *page)
 		property_number(&about, "lost_events", min(info->lost_events, (u64)INT64_MAX));
 	property_text(&about, "written_by", "gpuline " GPULINE_VERSION);
 
-	table_begin(page, "about", "title facts filter from to jobs stutters");
+	table_begin(page, "about", "title facts filter summed from to jobs stutters");
 	table_row(page, text(page, page->title), join_properties(&about),
 		  text(page, phrase_arguments(NULL, page->tl.filter).text),
+		  text(page, page->summed.text),
 		  rel(page, page->tl.from), rel(page, page->tl.to), page->shown.len,
 		  page->tl.streams.stutters.len);
 

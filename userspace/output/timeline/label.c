@@ -367,12 +367,26 @@ static void describe_lock(struct label *label, const struct lock_wait *wait)
 		property_text(label, "end", "still waiting");
 }
 
+/* The page takes the height of the box from the number that its name begins with. */
+static void describe_sum(struct label *label, const struct track_span *span)
+{
+	double share = (double)span->ref / (double)(span->to - span->from);
+
+	label_set(label, "summed", phrase("%.0f%% running, summed up", 100 * share).text);
+	property_number(label, "running_ns", span->ref);
+	property_number(label, "boxes", span->summed + 1);
+}
+
 void label_span(struct timeline *tl, const struct track *track, const struct track_span *span,
 		struct label *label)
 {
 	const struct model *model = tl->model;
 
 	*label = (struct label){ tl, .task = NONE, .job = NONE };
+	if (span->summed) {
+		describe_sum(label, span);
+		return;
+	}
 	switch (track->kind) {
 	case TRACK_GAPS:
 		describe_gap(label, span->ref);

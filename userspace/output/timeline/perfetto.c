@@ -418,7 +418,7 @@ void perfetto_write(FILE *out, const struct model *model, const struct filter *f
 {
 	struct perfetto_writer writer = { .buffer.append = append, .out = out };
 
-	timeline_build(&writer.tl, model, filter);
+	timeline_build(&writer.tl, model, filter, NONE);
 	add_flows(&writer);
 	put_clock(&writer);
 	put_timeline(&writer);

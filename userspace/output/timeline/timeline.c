@@ -38,26 +38,43 @@ struct track_id {
 	u32 ref;
 };
 
+/* Returns how long a task ran in @span, if that is a state or a turn on a CPU; and else -1. */
+static s64 running_ns(const struct timeline *tl, struct track_id id, const struct track_span *span)
+{
+	if (id.kind != TRACK_STATES && id.kind != TRACK_CPU)
+		return -1;
+	if (span->summed)
+		return span->ref;
+	if (id.kind == TRACK_STATES &&
+	    tl->model->tasks.at[id.ref].slices.at[span->ref].state != TASK_RUNNING)
+		return 0;
+	return span->to - span->from;
+}
+
 static void add_span(struct timeline *tl, struct track_id id, s64 from, s64 to, s64 ref)
 {
 	/* A process has only one group. It takes the first kind that any track asks for. */
 	u32 key = group_is_process(&id.group) ? GROUP_CLIENT : id.group.kind, index;
+	struct track_span span = { from, max(from, to), ref }, *last;
+	s64 running = running_ns(tl, id, &span);
 	struct track_group *group;
 	struct track *track;
 
-	to = max(from, to);
-	if (!time_known(from) || from > tl->to || to < tl->from)
+	if (!time_known(from) || from > tl->to || span.to < tl->from)
 		return;
 	group = map_element(&tl->group_map, key, id.group.ref, &tl->groups, id.group);
 	group->kind = min(group->kind, id.group.kind);
-	if (id.kind == TRACK_STATES &&
-	    tl->model->tasks.at[id.ref].slices.at[ref].state == TASK_RUNNING)
-		group->running_ns = time_add(group->running_ns, to - from);
+	group->running_ns = time_add(group->running_ns, max(running, 0));
 
 	index = group - tl->groups.at;
 	track = map_element(&tl->track_map, (u64)index << 32 | id.kind, id.ref, &tl->tracks,
 			    (struct track){ id.kind, id.ref, index });
-	vec_push(&track->spans, (struct track_span){ from, to, ref });
+	last = track->spans.len ? &track->spans.at[track->spans.len - 1] : NULL;
+	if (last && running >= 0 && detail_may_sum(tl, last, to))
+		*last = (struct track_span){ last->from, to, running_ns(tl, id, last) + running,
+					     .summed = last->summed + 1 };
+	else
+		vec_push(&track->spans, span);
 }
 
 static struct track_id on_ring(const struct timeline *tl, enum track_kind kind, u32 ring)
@@ -314,7 +331,6 @@ static void add_streams(struct timeline *tl)
 {
 	struct streams *streams = &tl->streams;
 
-	streams_find(streams, tl->model, tl->filter);
 	index_stutters(tl, streams->stutters.at, streams->stutters.len);
 	index_stutters(tl, streams->pauses.at, streams->pauses.len);
 	vec_for_each(stream, &streams->list) {
@@ -414,11 +430,14 @@ static int compare_tracks(const void *left, const void *right, void *context)
 	return order ?: compare(a->kind, b->kind) ?: compare(a->ref, b->ref);
 }
 
-void timeline_build(struct timeline *tl, const struct model *model, const struct filter *filter)
+void timeline_build(struct timeline *tl, const struct model *model, const struct filter *filter,
+		    u32 max_states)
 {
 	*tl = (struct timeline){ model, filter, .texts = names_new() };
 	tl->from = max(filter_from(filter, model), (s64)0);
 	tl->to = max(filter_to(filter, model), tl->from);
+	streams_find(&tl->streams, model, filter);
+	detail_choose(tl, max_states);
 
 	add_gaps(tl);
 	add_jobs_and_flips(tl);
@@ -445,6 +464,7 @@ void timeline_free(struct timeline *tl)
 	vec_free(&tl->tracks);
 	vec_free(&tl->groups);
 	streams_free(&tl->streams);
+	free(tl->kept_before);
 	map_free(&tl->stutter_map);
 	vec_free(&tl->marked.list);
 	map_free(&tl->marked_map);

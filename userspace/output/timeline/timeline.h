@@ -68,6 +68,7 @@ struct track_span {
 	s64 from, to;		/* equal for an instant */
 	s64 ref;
 	u32 lane;		/* the spans of one lane do not overlap */
+	u32 summed;		/* how many more it stands for; if any, @ref is their running time */
 };
 
 struct track {
@@ -87,6 +88,10 @@ struct timeline {
 	VEC(struct track) tracks;	/* in display order, which keeps each group together */
 	u32 spans;			/* in all tracks */
 	struct streams streams;
+	/* Where tasks are summed up: see detail.c. */
+	u64 states;			/* of the tasks that match the filter */
+	u32 *kept_before;		/* by slot, the earlier ones in full; NULL if all are */
+	u32 stutters_cut;		/* how many there was no room for */
 	struct map stutter_map;		/* a stream and a frame: its stutter, or its pause */
 	struct frames marked;
 	struct map marked_map;		/* a marker: its frame in @marked */
@@ -96,8 +101,14 @@ struct timeline {
 	struct map group_map, track_map;
 };
 
-void timeline_build(struct timeline *tl, const struct model *model, const struct filter *filter);
+/* With over @max_states states of tasks, most of them are summed up. NONE keeps them all. */
+void timeline_build(struct timeline *tl, const struct model *model, const struct filter *filter,
+		    u32 max_states);
 void timeline_free(struct timeline *tl);
+
+void detail_choose(struct timeline *tl, u32 max_states);
+/* Whether @span, of a task's state or turn, may grow to take in the next one, which ends at @to. */
+bool detail_may_sum(const struct timeline *tl, const struct track_span *span, s64 to);
 
 /* Sorts the spans of @track, and puts each in the lowest lane that is free at its start. */
 void track_assign_lanes(struct track *track);
@@ -199,6 +210,7 @@ struct html_page {
 	const struct model *model;
 	const char *title;
 	const struct diag *diag;
+	struct phrase summed;	/* says where tasks are summed up, or is "" */
 	struct timeline tl;
 	const struct paths *paths;
 	/* These map each job and each path step to its row in the page's tables, or to NONE. */

@@ -56,7 +56,8 @@ class App {
 	start() {
 		const { about, warnings } = trace.tables;
 		const scheme = matchMedia("(prefers-color-scheme: dark)");
-		const [title, filter] = [trace.texts[about.title[0]], trace.texts[about.filter[0]]];
+		const [title, filter, summed] =
+			[about.title, about.filter, about.summed].map(([at]) => trace.texts[at]);
 
 		document.title = `${title} \u2013 gpuline`;
 		byId("title").textContent = title;
@@ -68,8 +69,11 @@ class App {
 			this.failures.length && `${this.failures.length} failed`,
 			warnings.length && formatCount(warnings.length, "warning"),
 		].filter(part => part).join(", ");
-		byId("filter").textContent = `Only a part of the trace is shown:${filter}`;
-		byId("filter").hidden = !filter;
+		byId("filter").textContent = [
+			filter && `Only a part of the trace is shown:${filter}`,
+			summed && `This trace is busy: ${summed}.`,
+		].filter(part => part).join(". ");
+		byId("filter").hidden = !filter && !summed;
 		this.panel.tab = this.panel.firstTab();
 		this.input.listen();
 		new ResizeObserver(() => this.resize()).observe(this.scroller);

@@ -11,7 +11,8 @@
 
 /**
  * @typedef {object} Tables
- * @property {Table<"title"|"facts"|"filter"|"from"|"to"|"jobs"|"stutters">} about One row.
+ * @property {Table<"title"|"facts"|"filter"|"summed"|"from"|"to"|"jobs"|"stutters">} about
+ *	One row. "summed" says where tasks are summed up, if anywhere.
  * @property {Table<"text">} warnings
  * @property {Table<"text"|"job">} findings What is wrong, worst first; or that nothing is.
  * @property {Table<"name"|"kind"|"owner">} groups

@@ -61,9 +61,10 @@ class Layout {
 		this.order = new Int32Array(spans.length);
 		/** The latest end time among the spans of the lane up to this one. */
 		this.maxEnd = new Float64Array(spans.length);
-		/** The total duration of all earlier spans, not counting sleep. */
+		/** The total duration of all earlier spans, weighted by busyShare(). */
 		this.busy = new Float64Array(spans.length + 1);
 		this.sleeping = texts.indexOf("sleeping");
+		this.summed = texts.indexOf("summed");
 		/** @type {Group[]} */
 		this.groups = [];
 		/** @type {Row[]} Indexed by track. */
@@ -138,16 +139,27 @@ class Layout {
 					continue;
 
 				const to = spans.to[span];
-				const asleep = spans.style[span] === this.sleeping;
 
 				order[at] = span;
 				maxEnd[at] = at > begin ? Math.max(maxEnd[at - 1], to) : to;
-				busy[at + 1] = busy[at] + (asleep ? 0 : to - spans.from[span]);
+				busy[at + 1] = busy[at] + this.busyShare(span) * (to - spans.from[span]);
 				at++;
 			}
 			lanes.push({ begin, end: at });
 		}
 		return lanes;
+	}
+
+	/**
+	 * @param {number} span
+	 * @returns {number} 0 for a sleep, the share of running for a sum, and else 1.
+	 */
+	busyShare(span) {
+		const { spans: { style, label }, texts } = trace;
+
+		if (style[span] === this.summed)
+			return parseInt(texts[label[span]]) / 100;
+		return Number(style[span] !== this.sleeping);
 	}
 
 	/** Sets every y coordinate. Call it after opening or closing a group. */

@@ -7,6 +7,8 @@ const MIN_SPAN_WIDTH = 3;
 /** The opacity of spans that do not match the search. */
 const FADED = 0.18;
 
+/** @typedef {{x: number, width: number, y: number, height: number, alpha: number}} Box */
+
 class TrackPainter {
 	/**
 	 * @param {number} y In the layout.
@@ -128,11 +130,15 @@ class TrackPainter {
 			const next = firstAbove(maxEnd, at + 1, lane.end, until);
 			const after = next < lane.end ? spans.from[order[next]] : view.to;
 			const room = view.x(after) - x;
+			const alpha = app.search.fades(at, wide ? at + 1 : next) ? FADED : 1;
+			const box = { x, width: end - x, y: top, height, alpha };
 
-			if (wide)
-				this.drawSpan(row, at, x, end, top, height);
+			if (!wide)
+				this.drawCluster({ begin: at, end: next }, box);
+			else if (row.kind === "jobs")
+				this.drawPhases(spans.job[span], box);
 			else
-				this.drawCluster(at, next, x, top, height);
+				this.drawSpan(span, box);
 			if (!wide && row.kind === "markers" && height >= 11 && next === at + 1 &&
 			    room > 50)
 				brush.text("dim", trace.texts[spans.label[span]], x + 5,
@@ -142,91 +148,85 @@ class TrackPainter {
 	}
 
 	/**
+	 * Draws a sleep as a line, a sum as high as its share of running, and all else in full.
+	 * @param {number} span
+	 * @param {Box} box
+	 */
+	drawPlain(span, { x, width, y, height, alpha }) {
+		const colour = brush.spanColour(span);
+		const bar = Math.max(1, height * layout.busyShare(span));
+		const asleep = trace.spans.style[span] === layout.sleeping;
+
+		if (trace.spans.style[span] === layout.summed)
+			brush.box(colour, x, y, width, height, alpha / 4);
+		brush.box(colour, x, y + (asleep ? Math.floor(height / 2) : height - bar), width, bar,
+			  alpha);
+	}
+
+	/**
 	 * Draws a run of narrow spans as one box. Its opacity shows how busy that time was, and its
 	 * colour is that of the span in the middle of the busy time.
-	 * @param {number} begin
-	 * @param {number} end
-	 * @param {number} x
-	 * @param {number} y
-	 * @param {number} height
+	 * @param {Lane} run
+	 * @param {Box} box That of the first.
 	 */
-	drawCluster(begin, end, x, y, height) {
-		const { spans } = trace;
+	drawCluster({ begin, end }, box) {
 		const { order, busy, maxEnd } = layout;
 		const ns = busy[end] - busy[begin];
 		const middle =
 			ns ? firstAbove(busy, begin + 1, end, busy[begin] + ns / 2) - 1 : begin;
-		const width = Math.max(1, Math.round(view.x(maxEnd[end - 1])) - Math.floor(x));
-		const alpha = ns ? Math.min(1, 0.45 + ns / view.nsPerPixel / width) : 1;
-		const asleep = spans.style[order[middle]] === layout.sleeping;
+		const x = Math.floor(box.x);
+		const width = Math.max(1, Math.round(view.x(maxEnd[end - 1])) - x);
+		const busyAlpha = ns ? Math.min(1, 0.45 + ns / view.nsPerPixel / width) : 1;
 
-		brush.box(brush.spanColour(order[middle]), Math.floor(x),
-			  asleep ? y + Math.floor(height / 2) : y, width, asleep ? 1 : height,
-			  app.search.fades(begin, end) ? FADED : alpha);
+		this.drawPlain(order[middle],
+			       { ...box, x, width, alpha: Math.min(box.alpha, busyAlpha) });
 	}
 
 	/**
-	 * @param {Row} row
-	 * @param {number} at An index into Layout.order.
-	 * @param {number} x
-	 * @param {number} end
-	 * @param {number} y
-	 * @param {number} height
+	 * @param {number} span
+	 * @param {Box} box
 	 */
-	drawSpan(row, at, x, end, y, height) {
-		const { spans: { from, to, label } } = trace;
-		const span = layout.order[at];
+	drawSpan(span, box) {
+		const { from, to, label } = trace.spans;
 		const job = trace.jobOf(span);
 		const style = trace.texts[trace.spans.style[span]];
-		const alpha = app.search.fades(at, at + 1) ? FADED : 1;
 		const name = style === "frame" ? formatDuration(to[span] - from[span]) :
 			job >= 0 ? trace.jobName(job) : trace.texts[label[span]];
+		const asleep = style === "sleeping";
+		const width = asleep ? box.width : box.width - 0.7;
 
-		if (trace.spans.style[span] === layout.sleeping) {
-			brush.box(brush.spanColour(span), x, y + Math.floor(height / 2), end - x, 1,
-				  alpha);
-		} else if (row.kind === "jobs") {
-			this.drawPhases(job, x, end, y, height, alpha);
-		} else {
-			brush.box(brush.spanColour(span), x, y, end - x - 0.7, height, alpha);
-			if (style === "gap" || style === "stopped" || (job >= 0 &&
-			    trace.phase(trace.firstPhase[job + 1] - 1) === PHASES.device))
-				brush.box(brush.stripes, x, y, end - x - 0.7, height, alpha);
-			if (end - x > (style === "frame" ? 54 : 28) && alpha === 1)
-				this.drawLabel(name, x, end, y, height);
-		}
+		this.drawPlain(span, { ...box, width });
+		if (style === "gap" || style === "stopped" || (job >= 0 &&
+		    trace.phase(trace.firstPhase[job + 1] - 1) === PHASES.device))
+			brush.box(brush.stripes, box.x, box.y, width, box.height, box.alpha);
+		if (!asleep && box.width > (style === "frame" ? 54 : 28))
+			this.drawLabel(name, box, style === "summed" ? "text" : "ink");
 	}
 
 	/**
 	 * @param {string} text
-	 * @param {number} x
-	 * @param {number} end
-	 * @param {number} y
-	 * @param {number} height
+	 * @param {Box} box
 	 */
-	drawLabel(text, x, end, y, height) {
+	drawLabel(text, { x, width, y, height, alpha }, colour = "ink") {
 		const left = Math.max(x, view.left) + 4;
 
-		if (height >= 11)
-			brush.text("ink", text, left, y + height / 2,
-				   Math.min(end, view.width) - left - 3);
+		if (height >= 11 && alpha === 1)
+			brush.text(colour, text, left, y + height / 2,
+				   Math.min(x + width, view.width) - left - 3);
 	}
 
 	/**
 	 * Draws waits as thin bars, time on the hardware as thick ones, and the rest as a line.
 	 * @param {number} job
-	 * @param {number} x
-	 * @param {number} end
-	 * @param {number} y
-	 * @param {number} height
-	 * @param {number} alpha
+	 * @param {Box} box
 	 */
-	drawPhases(job, x, end, y, height, alpha) {
+	drawPhases(job, box) {
 		const { phases } = trace.tables;
+		const { x, y, height, alpha } = box;
 		const inset = Math.floor(height * 0.3);
 		const colour = brush.jobColour(job);
 
-		brush.box(brush.colour("dim"), x, y + Math.floor(height / 2), end - x, 1, alpha);
+		brush.box(brush.colour("dim"), x, y + Math.floor(height / 2), box.width, 1, alpha);
 		for (let at = trace.firstPhase[job]; at < trace.firstPhase[job + 1]; at++) {
 			const waiting = trace.phase(at).colour;
 			const from = view.x(phases.from[at]);
@@ -240,9 +240,7 @@ class TrackPainter {
 			brush.box(colour, from, y, Math.max(width - 0.7, 1), height, alpha);
 			if (trace.phase(at) === PHASES.device)
 				brush.box(brush.stripes, from, y, width, height, alpha);
-			if (alpha === 1)
-				this.drawLabel(trace.texts[trace.jobs.fence[job]], from,
-					       from + width, y, height);
+			this.drawLabel(trace.texts[trace.jobs.fence[job]], { ...box, x: from, width });
 		}
 		brush.box(colour, x, y + 1, 1, height - 2, alpha);
 	}
