@@ -57,9 +57,9 @@ TEST(a_map_is_an_array)
 	map_free(&map);
 }
 
-static void fill_name(const void *name, u32 row, struct cell *cells)
+static void fill_name(const struct table *table, u32 row, struct cell *cells)
 {
-	cells[0] = cell_text(name);
+	cells[0] = cell_text(table->context);
 	cells[1] = cell_duration(row ? 1500 : TIME_UNKNOWN);
 }
 
@@ -90,7 +90,7 @@ TEST(a_terminal_gets_no_controls)
 	EXPECT_EQ(4, text_width("\xe6\xb8\xb8\xe6\x88\x8f"));
 }
 
-static void fill_share(const void *context, u32 row, struct cell *cells)
+static void fill_share(const struct table *table, u32 row, struct cell *cells)
 {
 	cells[0] = cell_estimate(cell_share(row * row * row, 10000));
 }
@@ -144,9 +144,9 @@ TEST(json_escapes_controls_and_keeps_the_value)
 
 static const s64 numbers[] = { 0, 9, 10, 99, 100, 1000, -1, -100, INT64_MAX, INT64_MIN };
 
-static void fill_numbers(const void *name, u32 row, struct cell *cells)
+static void fill_numbers(const struct table *table, u32 row, struct cell *cells)
 {
-	cells[0] = cell_text((const char *)name + row * 997);
+	cells[0] = cell_text((const char *)table->context + row * 997);
 	cells[1] = cell_int(numbers[row]);
 	cells[2] = cell_fence(((struct fence_id){ row, (u64)numbers[row] }));
 }

@@ -155,12 +155,10 @@ static void print_findings(const struct model *model, const struct why_request *
 	findings_make(&findings, &summary, &streams, trace_argument(request->input));
 	if (!findings.list.len)
 		printf("\n%s\n", findings.healthy.text);
-	for (u32 i = 0, shown = 0; i < findings.list.len; i++) {
-		if (findings.list.at[i].job == job)
-			continue;
-		if (!shown++)
-			puts("\nThat is only the slowest job. The trace also shows:");
-		finding_write_text(&findings.list.at[i], stdout);
+	vec_filter(finding, &findings.list, finding->job != job);
+	if (findings.list.len) {
+		puts("\nThat is only the slowest job. The trace also shows:");
+		findings_write_text(&findings, stdout);
 	}
 	vec_free(&findings.list);
 	streams_free(&streams);

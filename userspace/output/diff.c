@@ -7,11 +7,6 @@
 /* This limits the text, but never hides a significant change. */
 #define MAX_ROWS	24
 
-struct figure_rows {
-	const struct diff *diff;
-	const struct figures *figures;
-};
-
 enum {
 	COL_COMM, COL_DEV, COL_RING, COL_CRTC, COL_MARKER, COL_METRIC, COL_BEFORE, COL_AFTER,
 	COL_SHARE, COL_LOW, COL_HIGH, COL_SIGNIFICANT, COL_SAMPLES,
@@ -41,21 +36,22 @@ static s64 rounded(double value)
 	return llround(min(max(value, (double)-TIME_MAX), (double)TIME_MAX));
 }
 
-static const struct figure *fill_names(const struct figure_rows *rows, u32 row, struct cell *cells)
+static const struct figure *fill_names(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct figure *figure = rows->figures->at[row];
+	const struct figure *figure = ((const struct figures *)table->items)->at[row];
+	const struct names *names = table->context;
 
-	cells[COL_COMM] = cell_text(names_get(rows->diff->names, figure->comm));
-	cells[COL_DEV] = cell_text(names_get(rows->diff->names, figure->dev));
+	cells[COL_COMM] = cell_text(names_get(names, figure->comm));
+	cells[COL_DEV] = cell_text(names_get(names, figure->dev));
 	cells[figure->metric == METRIC_FRAMETIME ? COL_MARKER : COL_RING] =
-		cell_text(names_get(rows->diff->names, figure->ring));
+		cell_text(names_get(names, figure->ring));
 	cells[COL_CRTC] = cell_if(figure->crtc != NONE, cell_int(figure->crtc));
 	return figure;
 }
 
-static void fill_figure(const void *context, u32 row, struct cell *cells)
+static void fill_figure(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct figure *figure = fill_names(context, row, cells);
+	const struct figure *figure = fill_names(table, row, cells);
 	bool count = metric_is_count(figure->metric);
 	double before = figure->runs[BEFORE].mean;
 
@@ -76,9 +72,9 @@ static void fill_figure(const void *context, u32 row, struct cell *cells)
 	cells[COL_SIGNIFICANT] = cell_bool(figure->significant);
 }
 
-static void fill_unmatched(const void *context, u32 row, struct cell *cells)
+static void fill_unmatched(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct figure *figure = fill_names(context, row, cells);
+	const struct figure *figure = fill_names(table, row, cells);
 
 	cells[COL_METRIC] = cell_text(figure->metric == METRIC_FRAMETIME ? "frames" : "jobs");
 	cells[COL_METRIC + 1] = cell_text(figure->seen[BEFORE] ? "before" : "after");
@@ -157,7 +153,7 @@ static struct phrase words_answer(const struct diff *diff)
 
 static void write_section(struct table table, const char *heading, FILE *out)
 {
-	const struct figures *figures = ((const struct figure_rows *)table.context)->figures;
+	const struct figures *figures = table.items;
 	u32 rows = table.rows;
 
 	while (table.rows > MAX_ROWS && !figures->at[table.rows - 1]->significant)
@@ -168,13 +164,12 @@ static void write_section(struct table table, const char *heading, FILE *out)
 
 void diff_write(const struct diff *diff, enum format format, const struct diag *diag, FILE *out)
 {
-	const struct figure_rows rows[] = {
-		{ diff, &diff->changes }, { diff, &diff->counts }, { diff, &diff->unmatched },
-	};
-	struct table changes = TABLE(change_columns, diff->changes.len, fill_figure, &rows[0]);
-	struct table counts = TABLE(count_columns, diff->counts.len, fill_figure, &rows[1]);
+	struct table changes = TABLE(change_columns, diff->changes.len, fill_figure, diff->names,
+				     &diff->changes);
+	struct table counts = TABLE(count_columns, diff->counts.len, fill_figure, diff->names,
+				    &diff->counts);
 	struct table unmatched = TABLE(unmatched_columns, diff->unmatched.len, fill_unmatched,
-				       &rows[2]);
+				       diff->names, &diff->unmatched);
 
 	if (format == FORMAT_CSV) {
 		table_write_csv(&changes, out);

@@ -27,9 +27,9 @@ void doctor_write_text(const struct doctor_report *report, bool colour, FILE *ou
 	fprintf(out, "\n%s\n", verdicts[report->verdict].conclusion);
 }
 
-static void fill_result(const void *context, u32 row, struct cell *cells)
+static void fill_result(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct doctor_report *report = context;
+	const struct doctor_report *report = table->context;
 	const struct check_result *result = &report->results.at[row];
 
 	*cells++ = cell_text(result->topic);

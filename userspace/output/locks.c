@@ -146,9 +146,9 @@ static void fill_who(const struct view *view, const struct lock_row *row, u32 om
 		cells[WHO_EVIDENCE] = cell_text(evidence_names[row->evidence]);
 }
 
-static void fill_row(const void *context, u32 index, struct cell *cells)
+static void fill_row(const struct table *table, u32 index, struct cell *cells)
 {
-	const struct view *view = context;
+	const struct view *view = table->context;
 	const struct lock_row *row = &view->summary->rows.at[index];
 	enum lock_key key = view->query->key;
 	u32 omit = row->varies | (key == LOCK_BY_STACK ? 0 : LOCK_VARIES_STACK);
@@ -175,9 +175,9 @@ static void fill_row(const void *context, u32 index, struct cell *cells)
 		cells[ROW_WHO + WHO_HOLDER] = cell_text("(unknown)");
 }
 
-static void fill_pending(const void *context, u32 index, struct cell *cells)
+static void fill_pending(const struct table *table, u32 index, struct cell *cells)
 {
-	const struct view *view = context;
+	const struct view *view = table->context;
 	const struct lock_wait *wait = view->summary->pending.at[index];
 	struct lock_row row = { wait, lock_turn_at(view->model, wait, wait->to) };
 

@@ -8,18 +8,13 @@
 #define PROGRAM_LINES	3
 #define STUTTER_LINES	2
 
-struct group_list {
-	const struct summary *summary;
-	const struct group *groups;
-};
-
-static void fill_group(const void *context, u32 row, struct cell *cells)
+static void fill_group(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct group_list *list = context;
-	const struct model *model = list->summary->model;
-	const struct group *group = &list->groups[row];
+	const struct summary *summary = table->context;
+	const struct model *model = summary->model;
+	const struct group *group = (const struct group *)table->items + row;
 	const struct job_counts *counts = &group->counts;
-	s64 ns = list->summary->observed;
+	s64 ns = summary->observed;
 	s64 rate = (counts_ended(counts) * NSEC_PER_SEC + ns / 2) / (ns ?: 1);
 	bool in_order = group->ring != NONE && model->rings.at[group->ring].mode == RING_IN_ORDER;
 
@@ -32,7 +27,8 @@ static void fill_group(const void *context, u32 row, struct cell *cells)
 	cells_percentiles(&group->phases[PHASE_LATENCY], &cells[8]);
 }
 
-static void write_groups(const struct group_list *list, u32 count, u32 limit, FILE *out)
+static void write_groups(const struct summary *summary, const struct group *groups, u32 count,
+			 u32 limit, FILE *out)
 {
 	static const struct column columns[] = {
 		{ NULL, "PID" }, { NULL, "CLIENT" }, { NULL, "DEVICE" }, { NULL, "RING" },
@@ -40,7 +36,8 @@ static void write_groups(const struct group_list *list, u32 count, u32 limit, FI
 		{ NULL, "P50" }, { NULL, "P99" }, { NULL, "MAX" },
 	};
 
-	table_write_section(&TABLE(columns, min(count, limit), fill_group, list), NULL, out);
+	table_write_section(&TABLE(columns, min(count, limit), fill_group, summary, groups), NULL,
+			    out);
 	text_put_more(out, count, limit, "narrow it with a filter");
 }
 
@@ -70,24 +67,18 @@ static void write_oldest(const struct summary *summary, FILE *out)
 	text_printf(out, "  It %s.\n", phrase_blocker(model, job).text);
 }
 
-struct lock_list {
-	const struct model *model;
-	const struct lock_row *rows;
-	struct short_text *result;	/* storage for the row being filled */
-};
-
-static void fill_lock(const void *context, u32 row, struct cell *cells)
+static void fill_lock(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct lock_list *list = context;
-	const struct lock_row *lock = &list->rows[row];
+	const struct lock_row *lock = (const struct lock_row *)table->items + row;
+	static struct short_text result;	/* the cell points to it until the next row */
 
-	*list->result = locks_result_text(lock->first);
-	cells[0] = cell_text(model_name(list->model, lock->first->caller.function));
+	result = locks_result_text(lock->first);
+	cells[0] = cell_text(model_name(table->context, lock->first->caller.function));
 	cells[1] = cell_int(lock->figures[LOCK_COUNT]);
 	cells[2] = cell_duration(lock->figures[LOCK_TOTAL]);
 	cells[3] = cell_duration(lock->figures[LOCK_MAX]);
 	cells[4] = cell_text(lock_type_name(lock->first->flags));
-	cells[5] = cell_text(list->result->text);
+	cells[5] = cell_text(result.text);
 	cells[1].estimate = lock->sampled;
 	cells[2].estimate = lock->sampled;
 }
@@ -99,15 +90,14 @@ static void write_locks(const struct top_view *view, u32 count, FILE *out)
 		{ NULL, "LOCK CALLER" }, { NULL, "WAITS" }, { NULL, "TOTAL" }, { NULL, "MAX" },
 		{ NULL, "TYPE" }, { NULL, "RESULT" },
 	};
-	struct short_text result;
-	struct lock_list list = { view->summary->model, view->locks->rows.at, &result };
 
-	table_write_section(&TABLE(columns, count, fill_lock, &list), NULL, out);
+	table_write_section(&TABLE(columns, count, fill_lock, view->summary->model,
+				   view->locks->rows.at), NULL, out);
 }
 
-static void fill_program(const void *context, u32 row, struct cell *cells)
+static void fill_program(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct watch *watch = context;
+	const struct watch *watch = table->context;
 	const struct watched_stream *stream = &watch->list.at[row];
 
 	cells[0] = cell_pid(stream->pid);
@@ -181,11 +171,9 @@ void top_write(const struct top_view *view, int height, FILE *out)
 
 	write_heading(view, out);
 	write_programs(view, programs, out);
-	write_groups(&(struct group_list){ summary, summary->rings.at }, summary->rings.len, rings,
-		     out);
+	write_groups(summary, summary->rings.at, summary->rings.len, rings, out);
 	vec_sort(&view->summary->clients, compare_busy);
-	write_groups(&(struct group_list){ summary, summary->clients.at }, summary->clients.len,
-		     room - locks - rings, out);
+	write_groups(summary, summary->clients.at, summary->clients.len, room - locks - rings, out);
 	write_oldest(summary, out);
 	write_locks(view, locks, out);
 }

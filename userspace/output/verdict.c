@@ -153,12 +153,12 @@ static const struct column verdict_columns[] = {
 	{ "samples" }, { "fence" }, { "reason" },
 };
 
-static void fill_verdict(const void *context, u32 row, struct cell *cells)
+static void fill_verdict(const struct table *table, u32 row, struct cell *cells)
 {
 	static const char *const results[] = {
 		[OUTCOME_PASS] = "pass", [OUTCOME_FAIL] = "fail", [OUTCOME_SKIP] = "skip",
 	};
-	struct explainer *explainer = (struct explainer *)context;
+	struct explainer *explainer = (struct explainer *)table->context;
 	const struct verdict *verdict = &explainer->verdicts->list.at[row];
 	const struct measurement *found = &verdict->found;
 	bool relative = verdict->budget.kind != LIMIT_ABSOLUTE;

@@ -36,7 +36,10 @@ void paths_free(struct paths *paths)
 {
 	if (!paths)
 		return;
-	ring_histories_free(&paths->histories);
+	free(paths->histories.of_sched);
+	free(paths->histories.rivals);
+	map_free(&paths->histories.slow_calls);
+	vec_free(&paths->histories.spans);
 	vec_free(&paths->tasks.locks.list);
 	vec_free(&paths->tasks.fences.list);
 	vec_free(&paths->tasks.jobs.list);
@@ -88,7 +91,10 @@ static struct path_step span_step(const struct paths *paths, u32 id)
 /* Returns the step of the ring span that holds the moment before @time on @job's ring. */
 static u32 ring_step_at(const struct paths *paths, const struct job *job, s64 time)
 {
-	return paths->first_span + ring_histories_find(&paths->histories, job->sched, time);
+	const struct ring_history *history = &paths->histories.of_sched[job->sched];
+
+	return paths->first_span + bisect(i, history->first, history->first + history->count - 1,
+					  paths->histories.spans.at[i].from >= time);
 }
 
 /* A step may lead only to a job that was ready earlier, so a damaged trace cannot form a loop. */

@@ -318,19 +318,3 @@ void ring_histories_build(struct ring_histories *histories, const struct model *
 	add_slow_calls(&b);
 	free(b.backlogs);
 }
-
-void ring_histories_free(struct ring_histories *histories)
-{
-	free(histories->of_sched);
-	free(histories->rivals);
-	map_free(&histories->slow_calls);
-	vec_free(&histories->spans);
-}
-
-u32 ring_histories_find(const struct ring_histories *histories, u32 sched, s64 time)
-{
-	const struct ring_history *history = &histories->of_sched[sched];
-
-	return bisect(i, history->first, history->first + history->count - 1,
-		      histories->spans.at[i].from >= time);
-}

@@ -36,9 +36,6 @@ struct ring_histories {
 
 /* @histories must be zeroed. */
 void ring_histories_build(struct ring_histories *histories, const struct model *model);
-void ring_histories_free(struct ring_histories *histories);
-/* Returns the index of the span that holds the moment just before @time. */
-u32 ring_histories_find(const struct ring_histories *histories, u32 sched, s64 time);
 
 /* Which jobs had to share their engine with another client's jobs on other rings. */
 

@@ -108,9 +108,9 @@ static void fill_outcome(const struct model *model, u32 index, struct cell *cell
 	}
 }
 
-static void fill_job(const void *context, u32 row, struct cell *cells)
+static void fill_job(const struct table *table, u32 row, struct cell *cells)
 {
-	struct job_rows *rows = (struct job_rows *)context;
+	struct job_rows *rows = (struct job_rows *)table->context;
 	const struct model *model = rows->model;
 	const struct job *job = &model->jobs.at[rows->jobs->at[row]];
 

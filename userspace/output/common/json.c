@@ -108,11 +108,9 @@ static char *put_row(struct json_buffer *buffer, char *at, const struct table *t
 		at += members[i].len;
 		if (cells[i].type == CELL_OBJECT) {
 			struct member inner[TABLE_MAX_COLUMNS];
-			struct table object = *cells[i].object;
 
-			object.context = table->context;
-			members_prepare(inner, &object);
-			at = put_row(buffer, at, &object, inner, row);
+			members_prepare(inner, cells[i].object);
+			at = put_row(buffer, at, cells[i].object, inner, 0);
 		} else {
 			at = cells[i].type ? put_cell(buffer, at, &cells[i]) :
 					     put_literal(at, "null");

@@ -16,7 +16,7 @@ struct column_layout {
 void table_get_row(const struct table *table, u32 row, struct cell *cells)
 {
 	memset(cells, 0, table->column_count * sizeof(*cells));
-	table->fill(table->context, row, cells);
+	table->fill(table, row, cells);
 }
 
 /* This is several times as fast as sprintf(). It may write up to 20 bytes at @at. */

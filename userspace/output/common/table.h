@@ -37,7 +37,7 @@ enum cell_type {
 	CELL_ERRNO,		/* its name in text; else the number */
 	CELL_FENCE,
 	CELL_LIST,		/* joined by spaces, or an array */
-	CELL_OBJECT,		/* JSON only: other columns, with this row and context */
+	CELL_OBJECT,		/* JSON only: the one row of another table */
 };
 
 struct cell {
@@ -67,19 +67,17 @@ struct table {
 	u32 column_count;
 	u32 rows;
 	/* Fills one row. The cells start as CELL_UNKNOWN. It may be called twice for a row. */
-	void (*fill)(const void *context, u32 row, struct cell *cells);
+	void (*fill)(const struct table *table, u32 row, struct cell *cells);
 	const void *context;
+	const void *items;	/* the rows' array, if the context does not tell it */
 	s64 origin;		/* the time that text shows as 0 */
 	/* If set, this writes extra lines below each row of text. */
 	void (*after_row)(const struct table *table, const struct cell *cells, FILE *out);
 };
 
-/* @columns must be an array. */
-#define TABLE(columns, rows, fill, context) \
-	((struct table){ columns, ARRAY_SIZE(columns), rows, fill, context })
-
-/* The columns of a CELL_OBJECT. */
-#define TABLE_OF(columns, fill)	{ columns, ARRAY_SIZE(columns), 0, fill }
+/* @columns must be an array. The context follows @fill, and then any other member. */
+#define TABLE(columns, rows, fill, ...) \
+	((struct table){ columns, ARRAY_SIZE(columns), rows, fill, __VA_ARGS__ })
 
 /* @cells must have room for TABLE_MAX_COLUMNS. */
 void table_get_row(const struct table *table, u32 row, struct cell *cells);

@@ -17,13 +17,11 @@ void frames_write_json(struct streams *streams, const struct diag *diag, FILE *o
 void frames_write_csv(const struct streams *streams, FILE *out);
 /* The table of streams, with their frame rates. */
 struct table streams_table(const struct streams *streams);
-/* The table of the stutters from @first on, for JSON. @rows must outlive it. */
-struct stutter_rows {
-	struct streams *streams;
-	const struct stutter *first;
-};
-
-struct table stutters_table(const struct stutter_rows *rows, u32 count);
+/* Writes the members of "why --stutter" that "frames" has tables for. */
+void stutter_put_json(const struct streams *streams, const struct stutter *stutter,
+		      const struct comparison *comparison, FILE *out);
+/* Maps a stream and a frame to the stutter among @all that has it. */
+void stutters_index(struct map *map, const struct stutter *all, u32 count);
 /* Draws the frame times of one stream, with the number of each stutter under it. */
 void graph_write(const struct streams *streams, const struct stream *stream, int width, FILE *out);
 

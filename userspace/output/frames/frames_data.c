@@ -20,9 +20,9 @@ static const struct column stream_columns[] = {
 	{ NULL, "NOTE" },
 };
 
-static void fill_stream(const void *context, u32 row, struct cell *cells)
+static void fill_stream(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct streams *streams = context;
+	const struct streams *streams = table->context;
 	const struct stream *stream = &streams->list.at[row];
 
 	cells_stream(streams->model, stream, cells);
@@ -45,16 +45,15 @@ struct table streams_table(const struct streams *streams)
 	return TABLE(stream_columns, streams->list.len, fill_stream, streams);
 }
 
-static const struct column culprit_columns[] = WITH_WHO_COLUMNS({ "ns" }, { "typical_ns" });
+static const struct column growth_columns[] = WITH_WHO_COLUMNS({ "ns" }, { "typical_ns" });
 
-static void fill_culprit(const void *context, u32 row, struct cell *cells)
+static void fill_growth(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct stutter_rows *rows = context;
-	const struct growth *culprit = &rows->first[row].culprit;
+	const struct growth *growth = (const struct growth *)table->items + row;
 
-	cells[0] = cell_duration(culprit->ns);
-	cells[1] = cell_duration(culprit->typical_ns);
-	cells_culprit(rows->streams->model, &culprit->segment, &cells[2]);
+	cells[0] = cell_duration(growth->ns);
+	cells[1] = cell_duration(growth->typical_ns);
+	cells_culprit(table->context, &growth->segment, &cells[2]);
 }
 
 static const struct column stutter_columns[] = {
@@ -63,12 +62,11 @@ static const struct column stutter_columns[] = {
 	{ "same_as" }, { "reason" }, { "culprit" },
 };
 
-static void fill_stutter(const void *context, u32 row, struct cell *cells)
+static void fill_stutter(const struct table *table, u32 row, struct cell *cells)
 {
-	static const struct table culprits = TABLE_OF(culprit_columns, fill_culprit);
-	const struct stutter_rows *rows = context;
-	const struct streams *streams = rows->streams;
-	const struct stutter *stutter = &rows->first[row];
+	const struct streams *streams = table->context;
+	const struct stutter *stutter = (const struct stutter *)table->items + row;
+	static struct table culprit;	/* the cell points to it until the next row */
 	const struct stutter *list = stutter->pause ? streams->pauses.at : streams->stutters.at;
 
 	cells[0] = cell_uint(stutter - list + 1);
@@ -82,20 +80,24 @@ static void fill_stutter(const void *context, u32 row, struct cell *cells)
 	cells[12] = cell_bool(stutter->open);
 	cells[13] = cell_if(stutter->same_as != NONE, cell_uint(stutter->same_as + 1));
 	cells[14] = cell_text(pause_reason_names[stutter->pause]);
-	cells[15] = cell_object(&culprits);
+	culprit = TABLE(growth_columns, 1, fill_growth, streams->model, &stutter->culprit);
+	cells[15] = cell_object(&culprit);
 }
 
-struct table stutters_table(const struct stutter_rows *rows, u32 count)
+void stutter_put_json(const struct streams *streams, const struct stutter *stutter,
+		      const struct comparison *comparison, FILE *out)
 {
-	return TABLE(stutter_columns, count, fill_stutter, rows);
+	json_put_row(out, "stutter", &TABLE(stutter_columns, 1, fill_stutter, streams, stutter));
+	json_put_table(out, "growth", &TABLE(growth_columns, comparison->growths.len, fill_growth,
+					     streams->model, comparison->growths.at));
 }
 
 static const struct column cause_columns[] =
 	WITH_WHO_COLUMNS({ "count" }, { "lost_ns" }, { "worst" });
 
-static void fill_cause(const void *context, u32 row, struct cell *cells)
+static void fill_cause(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct streams *streams = context;
+	const struct streams *streams = table->context;
 	const struct stutter_cause *cause = &streams->causes.at[row];
 
 	cells[0] = cell_uint(cause->count);
@@ -107,19 +109,24 @@ static void fill_cause(const void *context, u32 row, struct cell *cells)
 
 void frames_write_json(struct streams *streams, const struct diag *diag, FILE *out)
 {
-	struct stutter_rows stutters = { streams, streams->stutters.at };
-	struct stutter_rows pauses = { streams, streams->pauses.at };
 	struct table table = streams_table(streams);
 
 	json_begin(out, "frames");
 	json_put_table(out, "streams", &table);
-	table = stutters_table(&stutters, streams->stutters.len);
-	json_put_table(out, "stutters", &table);
-	table = stutters_table(&pauses, streams->pauses.len);
-	json_put_table(out, "pauses", &table);
+	json_put_table(out, "stutters", &TABLE(stutter_columns, streams->stutters.len, fill_stutter,
+					       streams, streams->stutters.at));
+	json_put_table(out, "pauses", &TABLE(stutter_columns, streams->pauses.len, fill_stutter,
+					     streams, streams->pauses.at));
 	json_put_table(out, "causes",
 		       &TABLE(cause_columns, streams->causes.len, fill_cause, streams));
 	json_end(out, diag);
+}
+
+void stutters_index(struct map *map, const struct stutter *all, u32 count)
+{
+	for (u32 i = 0; i < count; i++)
+		for (u32 n = 0; n < all[i].count; n++)
+			map_set(map, all[i].stream, all[i].first + n, i);
 }
 
 struct frame_row {
@@ -137,9 +144,9 @@ static const struct column frame_columns[] = {
 	{ "frame_ns" }, { "typical_ns" }, { "state" }, { "stutter" }, { "fence" },
 };
 
-static void fill_frame(const void *context, u32 row, struct cell *cells)
+static void fill_frame(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct frame_rows *rows = context;
+	const struct frame_rows *rows = table->context;
 	const struct model *model = rows->streams->model;
 	const struct frame_row *at = &rows->list.at[row];
 	const struct stream *stream = &rows->streams->list.at[at->stream];
@@ -163,10 +170,7 @@ void frames_write_csv(const struct streams *streams, FILE *out)
 {
 	struct frame_rows rows = { streams };
 
-	vec_for_each(stutter, &streams->stutters)
-		for (u32 i = 0; i < stutter->count; i++)
-			map_set(&rows.stutters, stutter->stream, stutter->first + i,
-				stutter - streams->stutters.at);
+	stutters_index(&rows.stutters, streams->stutters.at, streams->stutters.len);
 	vec_for_each(stream, &streams->list)
 		vec_for_each(frame, &stream->frames)
 			if ((frame->end_state != FRAME_OPEN || frame->kind) &&

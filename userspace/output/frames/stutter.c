@@ -54,28 +54,11 @@ static void write_text(const struct stutter_view *view, const struct why_style *
 	why_write_details(&view->late, style, out);
 }
 
-static const struct column growth_columns[] = WITH_WHO_COLUMNS({ "ns" }, { "typical_ns" });
-
-static void fill_growth(const void *context, u32 row, struct cell *cells)
-{
-	const struct stutter_view *view = context;
-	const struct growth *growth = &view->comparison.growths.at[row];
-
-	cells[0] = cell_duration(growth->ns);
-	cells[1] = cell_duration(growth->typical_ns);
-	cells_culprit(view->streams->model, &growth->segment, &cells[2]);
-}
-
 static void write_json(const struct stutter_view *view, const struct diag *diag, FILE *out)
 {
-	struct stutter_rows rows = { view->streams, view->stutter };
-	struct table table = stutters_table(&rows, 1);
-
 	json_begin(out, "why");
 	why_put_json(&view->late, words_stutter(view->streams, view->stutter).text, out);
-	json_put_row(out, "stutter", &table);
-	json_put_table(out, "growth",
-		       &TABLE(growth_columns, view->comparison.growths.len, fill_growth, view));
+	stutter_put_json(view->streams, view->stutter, &view->comparison, out);
 	why_put_path(&view->typical, "typical_path", out);
 	json_end(out, diag);
 }

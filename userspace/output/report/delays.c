@@ -17,9 +17,9 @@ struct delay_rows {
 	const struct delay *shown[MAX_VICTIMS * MAX_CAUSES];	/* in text */
 };
 
-static void fill_delay(const void *context, u32 row, struct cell *cells)
+static void fill_delay(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct delay_rows *rows = context;
+	const struct delay_rows *rows = table->context;
 	const struct delay *delay = rows->text ? rows->shown[row] : &rows->delays->list.at[row];
 
 	cells_task(rows->delays->model, delay->victim, &cells[1], &cells[0]);

@@ -117,24 +117,19 @@ void failures_write_open(const struct summary *summary, u32 limit, const char *h
 	text_put_more(out, summary->waiters.len, limit, hint);
 }
 
-struct timeout_rows {
-	const struct model *model;
-	const u32 *timeouts;
-};
-
-static void fill_timeout(const void *context, u32 row, struct cell *cells)
+static void fill_timeout(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct timeout_rows *rows = context;
-	const struct timeout *timeout = &rows->model->timeouts.at[rows->timeouts[row]];
+	const struct model *model = table->context;
+	const struct timeout *timeout = &model->timeouts.at[((const u32 *)table->items)[row]];
 
-	cells_job(rows->model, timeout->job, cells);
+	cells_job(model, timeout->job, cells);
 	cells[5] = cell_time(timeout->from);
 	cells[6] = cell_time(timeout->to);
 }
 
-static void fill_waiter(const void *context, u32 row, struct cell *cells)
+static void fill_waiter(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct summary *summary = context;
+	const struct summary *summary = table->context;
 	const struct model *model = summary->model;
 	const struct waiting_task *waiter = &summary->waiters.at[row];
 	const struct lock_wait *wait;
@@ -152,20 +147,18 @@ static void fill_waiter(const void *context, u32 row, struct cell *cells)
 
 void failures_write_json(const struct summary *summary, FILE *out)
 {
-	static const struct column hang_columns[] = {
+	static const struct column timeouts[] = {
 		{ "fence" }, { "pid" }, { "comm" }, { "dev" }, { "ring" },
 		{ "from_ns" }, { "to_ns" },
 	};
 	static const struct column waiter_columns[] = {
 		{ "pid" }, { "comm" }, { "since_ns" }, { "fence" }, { "caller" }, { "owner_pid" },
 	};
-	const struct timeout_rows hangs = { summary->model, summary->hangs.at };
-	const struct timeout_rows overruns = { summary->model, summary->overruns.at };
 
-	json_put_table(out, "hangs",
-		       &TABLE(hang_columns, summary->hangs.len, fill_timeout, &hangs));
-	json_put_table(out, "possible_hangs",
-		       &TABLE(hang_columns, summary->overruns.len, fill_timeout, &overruns));
+	json_put_table(out, "hangs", &TABLE(timeouts, summary->hangs.len, fill_timeout,
+					    summary->model, summary->hangs.at));
+	json_put_table(out, "possible_hangs", &TABLE(timeouts, summary->overruns.len, fill_timeout,
+						     summary->model, summary->overruns.at));
 	jobs_write(summary->model, &summary->failures, FORMAT_JSON, "failed_jobs", out);
 	jobs_write(summary->model, &summary->open, FORMAT_JSON, "open_jobs", out);
 	json_put_table(out, "waiting_tasks",

@@ -183,23 +183,19 @@ void findings_make(struct findings *findings, const struct summary *summary,
 	add_losses(findings, summary->model, path);
 }
 
-void finding_write_text(const struct finding *finding, FILE *out)
-{
-	text_printf(out, "* %s.\n", finding->text.text);
-	text_printf(out, "    %s\n", finding->command.text);
-}
-
 void findings_write_text(const struct findings *findings, FILE *out)
 {
-	vec_for_each(finding, &findings->list)
-		finding_write_text(finding, out);
+	vec_for_each(finding, &findings->list) {
+		text_printf(out, "* %s.\n", finding->text.text);
+		text_printf(out, "    %s\n", finding->command.text);
+	}
 	if (!findings->list.len)
 		fprintf(out, "%s\n", findings->healthy.text);
 }
 
-static void fill_finding(const void *context, u32 row, struct cell *cells)
+static void fill_finding(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct finding *finding = &((const struct findings *)context)->list.at[row];
+	const struct finding *finding = &((const struct findings *)table->context)->list.at[row];
 
 	cells[0] = cell_text(finding->kind);
 	cells[1] = cell_text(finding->text.text);

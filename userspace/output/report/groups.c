@@ -52,9 +52,9 @@ static const struct group *group_at(const struct group_range *range, u32 index)
 					    &summary->clients.at[index - summary->rings.len];
 }
 
-static void fill_group(const void *context, u32 row, struct cell *cells)
+static void fill_group(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct group_range *range = context;
+	const struct group_range *range = table->context;
 	const struct summary *summary = range->summary;
 	const struct group *group = group_at(range, row);
 	const struct model *model = summary->model;
@@ -92,10 +92,10 @@ static const struct column phase_columns[] = {
 };
 
 /* Each group takes one row for each figure, and only the first of them names it. */
-static void fill_phases(const void *context, u32 row, struct cell *cells)
+static void fill_phases(const struct table *table, u32 row, struct cell *cells)
 {
 	static const char *const titles[FIGURES] = { "P50", "P99", "MAX" };
-	const struct group_range *range = context;
+	const struct group_range *range = table->context;
 	const struct model *model = range->summary->model;
 	const struct group *group = group_at(range, row / FIGURES);
 	/* PHASE_WAIT is the sum of the next two columns, so it is shown only in their absence. */

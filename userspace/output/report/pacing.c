@@ -11,9 +11,9 @@ static const struct column series_columns[] = {
 	{ "interval_max_ns", "MAX" }, { "missed_vblanks", "MISSED" },
 };
 
-static void fill_series(const void *context, u32 row, struct cell *cells)
+static void fill_series(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct pacing *pacing = context;
+	const struct pacing *pacing = table->context;
 	const struct series *series = &pacing->series.at[row];
 
 	cells[0] = cell_text(names_get(pacing->names, series->name));
@@ -31,9 +31,9 @@ static const struct column crtc_columns[] = {
 	{ "missed", "MISSED" }, { "unseen", "UNSEEN" },
 };
 
-static void fill_crtc(const void *context, u32 row, struct cell *cells)
+static void fill_crtc(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct pacing *pacing = context;
+	const struct pacing *pacing = table->context;
 	const struct refresh *refresh = &pacing->crtcs.at[row];
 	const struct model *model = pacing->model;
 

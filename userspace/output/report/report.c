@@ -60,9 +60,9 @@ static void write_text(const struct report *report, FILE *out)
 	trace_info_write_counters(summary->model, out);
 }
 
-static void fill_states(const void *context, u32 row, struct cell *cells)
+static void fill_states(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct job_counts *counts = context;
+	const struct job_counts *counts = table->context;
 
 	for (int state = 0; state < JOB_STATES; state++)
 		cells[state] = cell_int(counts->states[state]);

@@ -26,7 +26,6 @@ void findings_make(struct findings *findings, const struct summary *summary,
 		   struct streams *streams, const char *path);
 /* Says what happened, and which part of the trace that puts in doubt. */
 struct phrase words_interruption(const struct model *model, const struct interruption *what);
-void finding_write_text(const struct finding *finding, FILE *out);
 void findings_write_text(const struct findings *findings, FILE *out);
 void findings_write_json(const struct findings *findings, FILE *out);
 

@@ -83,9 +83,9 @@ void trace_info_write_text(const struct model *model, FILE *out)
 			    model_name(model, info->stop_reason));
 }
 
-static void fill_counter(const void *context, u32 row, struct cell *cells)
+static void fill_counter(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct model *model = context;
+	const struct model *model = table->context;
 	const struct trace_counter *counter = &model->info->counters.at[row];
 
 	*cells++ = cell_text(model_name(model, counter->name));
@@ -111,9 +111,9 @@ void trace_info_write_counters(const struct model *model, FILE *out)
 	table_write_section(&table, "The recorded command on the CPU", out);
 }
 
-static void fill_source(const void *context, u32 row, struct cell *cells)
+static void fill_source(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct trace_source *source = &((const struct trace_info *)context)->sources.at[row];
+	const struct trace_source *source = &((const struct trace_info *)table->context)->sources.at[row];
 
 	*cells++ = cell_text(source->key);
 	*cells++ = cell_bool(source->jobs);
@@ -122,26 +122,26 @@ static void fill_source(const void *context, u32 row, struct cell *cells)
 	*cells++ = cell_text(*source->missing ? source->missing : NULL);
 }
 
-static void fill_device(const void *context, u32 row, struct cell *cells)
+static void fill_device(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct model *model = context;
+	const struct model *model = table->context;
 
 	*cells++ = cell_text(model_name(model, model->info->devices.at[row].name));
 	*cells++ = cell_text(model_name(model, model->info->devices.at[row].driver));
 }
 
-static void fill_cpu(const void *context, u32 row, struct cell *cells)
+static void fill_cpu(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct model *model = context;
+	const struct model *model = table->context;
 
 	*cells++ = cell_int(row);
 	*cells++ = cell_text(model_name(model, model->info->cpus.at[row].kind));
 	*cells++ = cell_bool(model->info->cpus.at[row].little);
 }
 
-static void fill_loss(const void *context, u32 row, struct cell *cells)
+static void fill_loss(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct model *model = context;
+	const struct model *model = table->context;
 	const struct trace_loss *loss = &model->info->losses.at[row];
 
 	*cells++ = cell_text(model_name(model, loss->buffer));

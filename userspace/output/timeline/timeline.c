@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/locks/locks.h"
+#include "output/frames/frames.h"
 #include "output/timeline/timeline.h"
 
 const struct timeline_kind group_kinds[] = {
@@ -320,19 +321,12 @@ static void add_counter(struct timeline *tl, u32 index)
 	}
 }
 
-static void index_stutters(struct timeline *tl, const struct stutter *all, u32 count)
-{
-	for (u32 i = 0; i < count; i++)
-		for (u32 n = 0; n < all[i].count; n++)
-			map_set(&tl->stutter_map, all[i].stream, all[i].first + n, i);
-}
-
 static void add_streams(struct timeline *tl)
 {
 	struct streams *streams = &tl->streams;
 
-	index_stutters(tl, streams->stutters.at, streams->stutters.len);
-	index_stutters(tl, streams->pauses.at, streams->pauses.len);
+	stutters_index(&tl->stutter_map, streams->stutters.at, streams->stutters.len);
+	stutters_index(&tl->stutter_map, streams->pauses.at, streams->pauses.len);
 	vec_for_each(stream, &streams->list) {
 		struct track_id id = {
 			{ GROUP_DISPLAY, NONE }, TRACK_FRAMES, stream - streams->list.at

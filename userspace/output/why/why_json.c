@@ -65,9 +65,9 @@ static struct cell cell_relation(const struct why *why, const struct segment *se
 static const struct column segment_columns[] =
 	WITH_WHO_COLUMNS({ "from_ns" }, { "to_ns" }, { "relation" });
 
-static void fill_segment(const void *context, u32 row, struct cell *cells)
+static void fill_segment(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct why *why = context;
+	const struct why *why = table->context;
 	const struct segment *segment = &why->path.segments.at[row];
 
 	cells[0] = cell_time(segment->from);
@@ -79,9 +79,9 @@ static void fill_segment(const void *context, u32 row, struct cell *cells)
 static const struct column culprit_columns[] =
 	WITH_WHO_COLUMNS({ "ns" }, { "parts" }, { "relation" });
 
-static void fill_culprit(const void *context, u32 row, struct cell *cells)
+static void fill_culprit(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct why *why = context;
+	const struct why *why = table->context;
 	const struct segment *segment = &why->culprit.segment;
 
 	cells[0] = cell_duration(why->culprit.ns);
@@ -100,9 +100,9 @@ static const struct column suspect_columns[] = {
 	{ "ring" },
 };
 
-static void fill_suspect(const void *context, u32 row, struct cell *cells)
+static void fill_suspect(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct why *why = context;
+	const struct why *why = table->context;
 	const struct suspect *suspect = &why->suspects[row];
 
 	cells[0] = cell_duration(suspect->ns);
@@ -115,7 +115,7 @@ static const struct column blocker_columns[] = {
 	{ "link" }, { "state" }, { "fence" }, { "pid" }, { "comm" }, { "dev" }, { "ring" },
 };
 
-static void fill_blocker(const void *context, u32 row, struct cell *cells)
+static void fill_blocker(const struct table *table, u32 row, struct cell *cells)
 {
 	static const char *const links[] = {
 		[BLOCKER_DEPENDENCY] = "dependency",
@@ -123,7 +123,7 @@ static void fill_blocker(const void *context, u32 row, struct cell *cells)
 		[BLOCKER_RING] = "ring",
 		[BLOCKER_FENCE] = "fence",
 	};
-	const struct why *why = context;
+	const struct why *why = table->context;
 	const struct model *model = why->model;
 	const struct blocker *blocker = &why->chain.at[row];
 
@@ -140,13 +140,13 @@ static const struct column frame_columns[] = {
 	{ "name" }, { "pid" }, { "comm" }, { "crtc" }, { "seq" },
 };
 
-static void fill_frame(const void *context, u32 row, struct cell *cells)
+static void fill_frame(const struct table *table, u32 row, struct cell *cells)
 {
 	static const char *const sides[SIDES] = {
 		[SIDE_UNKNOWN] = "unknown", [SIDE_GPU] = "gpu", [SIDE_CPU] = "cpu",
 		[SIDE_FENCE] = "fence",
 	};
-	const struct why *why = context;
+	const struct why *why = table->context;
 	const struct model *model = why->model;
 	const struct frame *frame = &why->frame;
 
