@@ -62,7 +62,7 @@ function pointOf(fence) {
 		const box = layout.spanBox(span);
 
 		return {
-			x: view.x((trace.spans.from[span] + trace.spans.to[span]) / 2),
+			x: view.x((spans.from[span] + spans.to[span]) / 2),
 			y: view.y(box.y + box.height / 2) + app.scroller.offsetTop,
 		};
 	}, fence);
@@ -95,8 +95,6 @@ async function comparePaths(trace, fences) {
 	for (const fence of fences) {
 		const why = JSON.parse(gpuline("why", trace, fence, "--json"));
 		const shown = await browser.run(fence => {
-			const { texts, jobs } = trace;
-
 			return app.jobItem(trace.findJob(fence)).path.map(part => ({
 				...part,
 				fence: part.fence || texts[jobs.fence[part.job]] || null,
@@ -118,7 +116,7 @@ test("the page loads, asks for nothing else, and has every kind of track", async
 	assert.equal(browser.requests.length, 1);
 
 	const names = await browser.run(() => layout.rows.map(row =>
-		`${row.group.name}/${trace.texts[trace.tables.tracks.name[row.track]]}`));
+		`${row.group.name}/${texts[tables.tracks.name[row.track]]}`));
 
 	for (const name of ["frames and screens/vblank, CRTC 0", "card0 (made_up)/gfx",
 			    "card1 (made_up)/npu",
@@ -194,7 +192,7 @@ test("a click on a job shows its phases, its path and its dependencies", async (
 
 	// An arrow begins with a dot at the end of the job that was waited for.
 	const end = await browser.run(fence => {
-		return view.x(trace.jobs.to[trace.findJob(fence)]);
+		return view.x(jobs.to[trace.findJob(fence)]);
 	}, job.deps[0]);
 
 	assert.deepEqual(await pixelAt({ ...await pointOf(job.deps[0]), x: end }), [21, 88, 214]);
@@ -343,7 +341,7 @@ test("a flip shows who asked for it, and an arrow from the job that it waited fo
 		     /^flip\n[^]*waited\n80.2 ms\nclient\ngame [^]*WAITS FOR\ngame 11:80/);
 
 	const end = await browser.run(() =>
-		view.x(trace.jobs.to[trace.findJob("11:80")]));
+		view.x(jobs.to[trace.findJob("11:80")]));
 
 	assert.deepEqual(await pixelAt({ ...await pointOf("11:80"), x: end }), [21, 88, 214]);
 });
@@ -521,7 +519,7 @@ test("a real trace's paths are those of why --json", async () => {
 	assert.match(await browser.text("summary"), /^783 jobs/);
 	await browser.press("n");
 	return comparePaths(trace, await browser.run(() => {
-		const { texts, jobs, tables: { worst } } = trace;
+		const { worst } = tables;
 
 		return [worst.job[0], 10, 300, 500].map(job => texts[jobs.fence[job]]);
 	}));

@@ -164,7 +164,7 @@ static bool fence_explains(const struct frame_walk *fw, u32 index, s64 from)
 /* Follows the dma_fence_wait() that the task is in. If there is none, raises @from likewise. */
 static bool follow_fence_wait(struct frame_walk *fw, s64 *from)
 {
-	const struct task_span *wait = current_wait(fw, &fw->walk.tasks->fences, from);
+	const struct task_span *wait = current_wait(fw, &fw->walk.paths->fences, from);
 	u32 fence = wait ? fw->walk.model->fence_waits.at[wait->index].fence : NONE;
 
 	if (fence == NONE || !fence_explains(fw, fence, max(*from, wait->from)))
@@ -191,7 +191,7 @@ static s64 vblank_before(const struct frame_walk *fw, const struct flip *flip)
 static struct flip_wait infer_flip_wait(const struct frame_walk *fw, const struct flip *flip)
 {
 	const struct model *model = fw->walk.model;
-	const struct task_spans *jobs = &fw->walk.tasks->jobs;
+	const struct task_spans *jobs = &fw->walk.paths->jobs;
 	u32 client = flip_client(model, flip);
 	const struct task_span *span = task_span_before(jobs, client, flip->shown);
 	const struct slice *last = task_slice_at(&model->tasks.at[flip->task], flip->shown - 1);
@@ -435,8 +435,8 @@ static const struct slice *known_slice(const struct frame_walk *fw, s64 *from)
 static bool holder_waits(const struct frame_walk *holder, s64 *from, struct segment *what)
 {
 	const struct task *task = &holder->walk.model->tasks.at[holder->task];
-	const struct task_span *lock = current_wait(holder, &holder->walk.tasks->locks, from);
-	const struct task_span *fence = current_wait(holder, &holder->walk.tasks->fences, from);
+	const struct task_span *lock = current_wait(holder, &holder->walk.paths->locks, from);
+	const struct task_span *fence = current_wait(holder, &holder->walk.paths->fences, from);
 	const struct slice *slice = known_slice(holder, from);
 
 	if (slice && slice->state == TASK_RUNNABLE)
@@ -477,7 +477,7 @@ static void explain_task(struct frame_walk *fw)
 {
 	const struct task *task = &fw->walk.model->tasks.at[fw->task];
 	s64 from = task_floor(fw);
-	const struct task_span *lock = current_wait(fw, &fw->walk.tasks->locks, &from);
+	const struct task_span *lock = current_wait(fw, &fw->walk.paths->locks, &from);
 	const struct slice *slice = known_slice(fw, &from);
 
 	/* Once a lock's waiter is woken, it waits for a CPU and no longer for the lock. */

@@ -24,7 +24,7 @@ struct paths *paths_new(const struct model *model)
 	paths->first_span = model->jobs.len * STAGES;
 	paths->waits = xcalloc(model->jobs.len, sizeof(*paths->waits));
 	ring_histories_build(&paths->histories, model);
-	task_index_build(&paths->tasks, model);
+	task_index_build(paths);
 	if ((u64)model->jobs.len * STAGES + paths->histories.spans.len >= NONE)
 		out_of_memory();
 	for (u32 i = 0; i < model->jobs.len; i++)
@@ -40,9 +40,9 @@ void paths_free(struct paths *paths)
 	free(paths->histories.rivals);
 	map_free(&paths->histories.slow_calls);
 	vec_free(&paths->histories.spans);
-	vec_free(&paths->tasks.locks.list);
-	vec_free(&paths->tasks.fences.list);
-	vec_free(&paths->tasks.jobs.list);
+	vec_free(&paths->locks.list);
+	vec_free(&paths->fences.list);
+	vec_free(&paths->jobs.list);
 	free(paths->waits);
 	free(paths);
 }
@@ -233,7 +233,7 @@ void walk_begin(struct walk *walk, struct path *path, const struct paths *paths,
 	path->from = from;
 	path->to = max(from, to);
 	path->segments.len = 0;
-	*walk = (struct walk){ paths, paths->model, &paths->tasks, path, path->to, NONE };
+	*walk = (struct walk){ paths, paths->model, path, path->to, NONE };
 }
 
 static bool same_subject(const struct segment *a, const struct segment *b)

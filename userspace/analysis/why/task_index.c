@@ -8,7 +8,7 @@ static void add_wait(struct task_spans *spans, u32 task, u32 index, s64 from, s6
 		vec_push(&spans->list, (struct task_span){ task, index, from, to });
 }
 
-static void add_jobs(struct task_index *index, const struct model *model)
+static void add_jobs(struct paths *paths, const struct model *model)
 {
 	struct map flippers = {};
 
@@ -21,30 +21,31 @@ static void add_jobs(struct task_index *index, const struct model *model)
 		struct task_span span = { job_client(model, job), at, job->done, job->done };
 
 		if (map_get(&flippers, span.task, 0) != NONE)
-			vec_push(&index->jobs.list, span);
+			vec_push(&paths->jobs.list, span);
 	}
 	map_free(&flippers);
 }
 
-void task_index_build(struct task_index *index, const struct model *model)
+void task_index_build(struct paths *paths)
 {
+	const struct model *model = paths->model;
 	const struct lock_filter all = LOCK_FILTER_ALL;
 	struct pending locks = {};
 
 	lock_waits_find(&locks, model, &all);
 	vec_for_each(lock, &locks)
 		if (!((*lock)->flags & GPULINE_LOCK_NESTED))
-			add_wait(&index->locks, lock_waiter(*lock), *lock - model->locks.waits.at,
+			add_wait(&paths->locks, lock_waiter(*lock), *lock - model->locks.waits.at,
 				 (*lock)->from, (*lock)->to);
 	vec_free(&locks);
 	vec_for_each(wait, &model->fence_waits)
-		add_wait(&index->fences, wait->task, wait - model->fence_waits.at, wait->from,
+		add_wait(&paths->fences, wait->task, wait - model->fence_waits.at, wait->from,
 			 wait->open ? model->end : wait->to);
-	add_jobs(index, model);
+	add_jobs(paths, model);
 
-	vec_sort_by(&index->locks.list, UP(task), UP(from), UP(index));
-	vec_sort_by(&index->fences.list, UP(task), UP(from), UP(index));
-	vec_sort_by(&index->jobs.list, UP(task), UP(from), UP(index));
+	vec_sort_by(&paths->locks.list, UP(task), UP(from), UP(index));
+	vec_sort_by(&paths->fences.list, UP(task), UP(from), UP(index));
+	vec_sort_by(&paths->jobs.list, UP(task), UP(from), UP(index));
 }
 
 const struct task_span *task_span_before(const struct task_spans *spans, u32 task, s64 time)

@@ -44,21 +44,17 @@ struct task_spans {
 	VEC(struct task_span) list;
 };
 
-struct task_index {
-	struct task_spans locks;	/* of model.locks.waits */
-	struct task_spans fences;	/* of model.fence_waits */
-	/* Of model.jobs, by process, from their end. Only for those that have inferred flips. */
-	struct task_spans jobs;
-};
-
-void task_index_build(struct task_index *index, const struct model *model);
+void task_index_build(struct paths *paths);
 /* Returns the last span of @task that began before @time, or NULL. */
 const struct task_span *task_span_before(const struct task_spans *spans, u32 task, s64 time);
 
 struct paths {
 	const struct model *model;
 	struct ring_histories histories;
-	struct task_index tasks;
+	struct task_spans locks;	/* of model.locks.waits */
+	struct task_spans fences;	/* of model.fence_waits */
+	/* Of model.jobs, by process, from their end. Only for those that have inferred flips. */
+	struct task_spans jobs;
 	struct last_wait *waits;	/* by job */
 	u32 first_span;		/* the step number of the first ring span */
 };
@@ -66,7 +62,6 @@ struct paths {
 struct walk {
 	const struct paths *paths;
 	const struct model *model;
-	const struct task_index *tasks;
 	struct path *path;
 	s64 time;		/* all later time is explained already */
 	u32 lock_wait;		/* the path has gone from this wait into its holder; or NONE */

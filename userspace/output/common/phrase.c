@@ -30,17 +30,13 @@ struct phrase phrase_quoted(const char *word)
 
 static struct phrase name_option(const char *option, const char *value)
 {
-	if (!value)
-		return (struct phrase){ "" };
-	return phrase(" --%s %s", option, phrase_quoted(value).text);
+	return phrase_if(value, " --%s %s", option, phrase_quoted(value).text);
 }
 
 static struct phrase time_option(const char *option, s64 ns, s64 unset)
 {
-	if (ns == unset)
-		return (struct phrase){ "" };
-	return ns % NSEC_PER_USEC ? phrase(" --%s %" PRId64 "ns", option, ns) :
-				    name_option(option, units_seconds(ns).text);
+	return phrase_if(ns != unset, " --%s %s", option, ns % NSEC_PER_USEC ?
+			 phrase("%" PRId64 "ns", ns).text : units_seconds(ns).text);
 }
 
 struct phrase phrase_arguments(const char *path, const struct filter *filter)
@@ -99,9 +95,7 @@ struct phrase phrase_job_ring(const struct model *model, u32 job)
 {
 	u32 ring = job_ring(model, &model->jobs.at[job]);
 
-	if (ring == NONE)
-		return (struct phrase){ "" };
-	return phrase(" on %s", phrase_ring(model, ring).text);
+	return phrase_if(ring != NONE, " on %s", phrase_ring(model, ring).text);
 }
 
 struct phrase phrase_job(const struct model *model, u32 job)
@@ -131,26 +125,26 @@ const char *const evidence_names[BY_NOTHING + 1] = {
 	"lock_holder", "sample", "wakeup", "acquisition", "owner_pid",
 };
 
+struct phrase phrase_in(const struct model *model, u32 function)
+{
+	return phrase_if(function && function != NONE, " in %.100s", model_name(model, function));
+}
+
 struct phrase phrase_holder(const struct model *model, const struct lock_turn *turn)
 {
-	const char *holder = model_name(model, lock_frame(model, turn->stack, 0).function);
-
-	return phrase("held by %s%s%.100s", phrase_task(model, turn->task).text,
-		      holder ? " in " : "", holder ?: "");
+	return phrase("held by %s%s", phrase_task(model, turn->task).text,
+		      phrase_in(model, lock_frame(model, turn->stack, 0).function).text);
 }
 
 struct phrase phrase_lock(const struct model *model, const struct lock_wait *wait, s64 time,
 			  bool mostly)
 {
-	const char *caller = model_name(model, wait->caller.function);
 	struct lock_turn turn = lock_turn_at(model, wait, time);
-	struct phrase text = phrase("%.60s%s%.100s", model_name(model, wait->name) ?: "a lock",
-				    caller ? " in " : "", caller ?: "");
 
-	if (lock_holder(&turn) == NONE)
-		return text;
-	return phrase("%s, %s%s", text.text, mostly ? "mostly " : "",
-		      phrase_holder(model, &turn).text);
+	return phrase("%.60s%s%s", model_name(model, wait->name) ?: "a lock",
+		      phrase_in(model, wait->caller.function).text,
+		      phrase_if(lock_holder(&turn) != NONE, ", %s%s", mostly ? "mostly " : "",
+				phrase_holder(model, &turn).text).text);
 }
 
 struct phrase phrase_link(const struct model *model, const struct blocker *blocker)

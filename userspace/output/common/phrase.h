@@ -15,6 +15,8 @@ struct phrase {
 };
 
 __printf(1, 2) struct phrase phrase(const char *fmt, ...);
+/* Is empty unless @wanted. Only then are the other arguments evaluated. */
+#define phrase_if(wanted, ...)	((wanted) ? phrase(__VA_ARGS__) : (struct phrase){ "" })
 
 /* Returns @word as a shell would need it. */
 struct phrase phrase_quoted(const char *word);
@@ -36,6 +38,8 @@ struct phrase phrase_job_ring(const struct model *model, u32 job);
 struct phrase phrase_job(const struct model *model, u32 job);
 /* "fence 9:1 (vgem)", or phrase_job() if the fence belongs to a job */
 struct phrase phrase_fence(const struct model *model, u32 index);
+/* " in io_schedule", or "" if the name @function is unknown */
+struct phrase phrase_in(const struct model *model, u32 function);
 /* "held by blender (pid 2210) in ttm_bo_evict", and what that rests on, or NULL */
 struct phrase phrase_holder(const struct model *model, const struct lock_turn *turn);
 extern const char *const evidence_names[];

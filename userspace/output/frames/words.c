@@ -45,19 +45,6 @@ static struct phrase words_jobs(const struct model *model, const struct growth *
 		      phrase_job_ring(model, job).text);
 }
 
-static struct phrase words_cpu(const struct model *model, const struct growth *growth)
-{
-	const struct segment *segment = &growth->segment;
-	struct phrase text = phrase("%s waited %s for a CPU",
-				    phrase_task(model, segment->task).text,
-				    words_amount(growth).text);
-
-	if (segment->rival == NONE)
-		return text;
-	return phrase("%s, taken %sby %s", text.text, growth->parts > 1 ? "mostly " : "",
-		      phrase_task(model, segment->rival).text);
-}
-
 static struct phrase words_sleep(const struct model *model, const struct growth *growth)
 {
 	const struct segment *segment = &growth->segment;
@@ -78,9 +65,8 @@ static struct phrase words_sleep(const struct model *model, const struct growth 
 /* " while game (pid 90) waited for it", if the path came to this task from one that slept. */
 static struct phrase words_waiter(const struct model *model, const struct segment *segment)
 {
-	if (segment->waiter == NONE || segment->waiter == segment->task)
-		return (struct phrase){ "" };
-	return phrase(" while %s waited for it", phrase_task(model, segment->waiter).text);
+	return phrase_if(segment->waiter != NONE && segment->waiter != segment->task,
+			 " while %s waited for it", phrase_task(model, segment->waiter).text);
 }
 
 struct phrase words_growth(const struct model *model, const struct growth *growth)
@@ -114,7 +100,10 @@ struct phrase words_growth(const struct model *model, const struct growth *growt
 					  segment->to, segment_ns(segment) < growth->ns / 10 * 9 &&
 					  growth->parts > 1).text);
 	case CAUSE_CPU:
-		return words_cpu(model, growth);
+		return phrase("%s waited %s for a CPU%s", task.text, amount.text,
+			      phrase_if(segment->rival != NONE, ", taken %sby %s",
+					growth->parts > 1 ? "mostly " : "",
+					phrase_task(model, segment->rival).text).text);
 	case CAUSE_SLEEP:
 		return phrase("%s%s", words_sleep(model, growth).text,
 			      segment_is_idle(segment) ? "" : words_waiter(model, segment).text);

@@ -12,11 +12,9 @@ static void add(struct findings *findings, const char *kind, u32 job, struct phr
 	vec_push(&findings->list, (struct finding){ kind, job, text, command });
 }
 
-static struct phrase words_others(u32 count, const char *noun)
+static struct phrase words_others(u32 count)
 {
-	if (count < 2)
-		return (struct phrase){ "" };
-	return phrase(", and so did %u more %s%s", count - 1, noun, plural(count - 1));
+	return phrase_if(count > 1, ", and so did %u more job%s", count - 1, plural(count - 1));
 }
 
 static struct phrase why_command(const struct model *model, u32 job, const char *path)
@@ -37,7 +35,7 @@ static void add_hangs(struct findings *findings, const struct summary *summary, 
 	first = &model->timeouts.at[summary->hangs.at[0]];
 	add(findings, "hang", summary->hangs.len == 1 ? first->job : NONE,
 	    phrase("%s hung at %.2f s%s", phrase_job(model, first->job).text,
-		   model_seconds(model, first->from), words_others(summary->hangs.len, "job").text),
+		   model_seconds(model, first->from), words_others(summary->hangs.len).text),
 	    why_command(model, first->job, path));
 }
 
@@ -117,7 +115,7 @@ static void add_errors(struct findings *findings, const struct summary *summary,
 		    phrase("%s failed at %.2f s %s%s%s", phrase_job(model, *index).text,
 			   model_seconds(model, job->done), job->error ? "with " : "at a reset",
 			   job->error ? units_errno(job->error).text : "",
-			   words_others(summary->all.states[JOB_STATE_FAILED], "job").text),
+			   words_others(summary->all.states[JOB_STATE_FAILED]).text),
 		    phrase("gpuline jobs --state failed%s",
 			   phrase_arguments(path, &summary->filter).text));
 		return;

@@ -170,10 +170,9 @@ static struct phrase words_summed(const struct timeline *tl)
 	struct phrase where = cut ? phrase("%u of the %u stutters", all - cut, all) :
 				    phrase("each stutter");
 
-	if (!tl->kept_before)
-		return (struct phrase){ "" };
-	return phrase("the page has every frame and job, but sums up threads and CPUs%s%s; for full detail, narrow it with --from and --to",
-		      all ? " except around " : "", all ? where.text : "");
+	return phrase_if(tl->kept_before,
+			 "the page has every frame and job, but sums up threads and CPUs%s%s; for full detail, narrow it with --from and --to",
+			 all ? " except around " : "", all ? where.text : "");
 }
 
 int html_write(FILE *out, const struct model *model, const struct filter *filter, const char *title,

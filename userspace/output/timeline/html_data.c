@@ -280,35 +280,28 @@ static void put_steps(struct html_page *page)
 	}
 }
 
-static s64 latency_so_far(const struct model *model, u32 index)
-{
-	const struct job *job = &model->jobs.at[index];
-
-	return job->flags & JOB_OPEN ? time_between(job_first_seen(job), model->end) :
-				       job_phase_ns(job, PHASE_LATENCY);
-}
-
-static int compare_jobs(const void *left, const void *right, void *model)
-{
-	u32 a = *(const u32 *)left, b = *(const u32 *)right;
-
-	return compare(latency_so_far(model, b), latency_so_far(model, a)) ?: compare(a, b);
-}
-
-/* This reorders page.shown. */
 static void put_worst_jobs(struct html_page *page)
 {
-	u32 *jobs = page->shown.at, count = min(page->shown.len, (u32)WORST_JOBS);
+	const struct model *model = page->model;
+	VEC(struct { s64 ns; u32 job; }) slow = {};
 	struct why why = {};
 
-	if (count)
-		qsort_r(jobs, page->shown.len, sizeof(*jobs), compare_jobs, (void *)page->model);
+	vec_for_each(index, &page->shown) {
+		const struct job *job = &model->jobs.at[*index];
+		s64 ns = job->flags & JOB_OPEN ? time_between(job_first_seen(job), model->end) :
+						 job_phase_ns(job, PHASE_LATENCY);
+
+		if (time_known(ns))
+			vec_push(&slow, (typeof(*slow.at)){ ns, *index });
+	}
+	vec_sort_by(&slow, DOWN(ns), UP(job));
 	table_begin(page, "worst", "job answer");
-	for (u32 i = 0; i < count && time_known(latency_so_far(page->model, jobs[i])); i++) {
-		why_job(&why, page->paths, jobs[i]);
-		table_row(page, job_row(page, jobs[i]), text(page, words_sentence(&why).text));
+	for (u32 i = 0; i < min(slow.len, (u32)WORST_JOBS); i++) {
+		why_job(&why, page->paths, slow.at[i].job);
+		table_row(page, job_row(page, why.job), text(page, words_sentence(&why).text));
 	}
 	why_free(&why);
+	vec_free(&slow);
 }
 
 /* A frame's path also runs through tasks, which have no steps, so its segments are stored. */

@@ -71,7 +71,7 @@ u32 label_frame(struct timeline *tl, const struct stack_frame *frame)
 struct phrase phrase_signaler(const struct model *model, const struct fence *fence)
 {
 	if (fence->in_irq || fence->signaler == NONE)
-		return phrase("%s", fence->in_irq ? "an interrupt" : "");
+		return phrase_if(fence->in_irq, "an interrupt");
 	return phrase_task(model, fence->signaler);
 }
 

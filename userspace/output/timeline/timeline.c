@@ -83,23 +83,15 @@ static struct track_id on_ring(const struct timeline *tl, enum track_kind kind, 
 	return (struct track_id){ { GROUP_DEVICE, tl->model->rings.at[ring].dev }, kind, ring };
 }
 
-static struct track_id on_thread(const struct timeline *tl, enum track_kind kind, u32 task)
-{
-	bool notable = kind == TRACK_MARKERS || kind == TRACK_FENCE_WAITS;
-
-	return (struct track_id){
-		.group.kind = notable ? GROUP_NOTABLE : GROUP_PROCESS,
-		.group.ref = task == NONE ? NONE : tl->model->tasks.at[task].process,
-		.kind = kind,
-		.ref = task,
-	};
-}
-
 static void add_thread_span(struct timeline *tl, enum track_kind kind, u32 task, s64 from,
 			    s64 to, s64 ref)
 {
+	bool notable = kind == TRACK_MARKERS || kind == TRACK_FENCE_WAITS;
+	u32 process = task == NONE ? NONE : tl->model->tasks.at[task].process;
+	struct track_id id = { { notable ? GROUP_NOTABLE : GROUP_PROCESS, process }, kind, task };
+
 	if (filter_task(tl->filter, tl->model, task))
-		add_span(tl, on_thread(tl, kind, task), from, to, ref);
+		add_span(tl, id, from, to, ref);
 }
 
 static void add_phase_span(struct phase_spans *all, enum job_phase phase, s64 from, s64 to)
@@ -261,7 +253,7 @@ static void add_jobs_and_flips(struct timeline *tl)
 static void add_states(struct timeline *tl, u32 index)
 {
 	const struct task *task = &tl->model->tasks.at[index];
-	struct track_id id = on_thread(tl, TRACK_STATES, index);
+	struct track_id id = { { GROUP_PROCESS, task->process }, TRACK_STATES, index };
 
 	for (u32 i = 0; i < task->slices.len; i++) {
 		const struct slice *slice = &task->slices.at[i];

@@ -133,15 +133,13 @@ static struct phrase words_shares(const s64 *by_cause, s64 total)
 static struct phrase words_row(const struct why *why, const struct row *row)
 {
 	s64 ns = row->to - row->from, between = ns - row->by_cause[row->longest->cause];
-	struct phrase text;
 
 	if (row->merged > 1)
 		return phrase("%u short steps: %s", row->merged,
 			      words_shares(row->by_cause, ns).text);
-	text = words_segment(why, row->longest, row->parts);
-	if (!between)
-		return text;
-	return phrase("%s; %s of it in the scheduler", text.text, units_duration(between).text);
+	return phrase("%s%s", words_segment(why, row->longest, row->parts).text,
+		      phrase_if(between, "; %s of it in the scheduler",
+				units_duration(between).text).text);
 }
 
 static void write_row(const struct why_printer *pr, const struct row *row)

@@ -83,12 +83,11 @@ static struct phrase words_gpu(const struct why *why, const struct segment *segm
 static struct phrase words_scheduler(const struct why *why, const struct segment *segment)
 {
 	const struct job *job = &why->model->jobs.at[segment->job];
-	struct phrase text = phrase("waiting for the scheduler of %s",
-				    phrase_ring(why->model, job_ring(why->model, job)).text);
 
-	if (why_is_own(why, segment))
-		return text;
-	return phrase("%s, with job %s ready", text.text, fence_text(job->fence).text);
+	return phrase("waiting for the scheduler of %s%s",
+		      phrase_ring(why->model, job_ring(why->model, job)).text,
+		      phrase_if(!why_is_own(why, segment), ", with job %s ready",
+				fence_text(job->fence).text).text);
 }
 
 struct phrase words_fence(const struct model *model, u32 index)
@@ -153,11 +152,8 @@ struct phrase words_unknown(const struct model *model, const struct segment *seg
 
 struct phrase words_blocked(const struct model *model, const struct segment *segment)
 {
-	const char *function = segment->function == NONE ? NULL :
-			       model_name(model, segment->function);
-
-	return phrase("%s%s%.100s", detail_words[DETAIL_UNINTERRUPTIBLE], function ? " in " : "",
-		      function ?: "");
+	return phrase("%s%s", detail_words[DETAIL_UNINTERRUPTIBLE],
+		      phrase_in(model, segment->function).text);
 }
 
 static struct phrase words_task_state(const struct model *model, const struct segment *segment)
@@ -218,9 +214,7 @@ struct phrase words_segment(const struct why *why, const struct segment *segment
 /* Returns "compositor's ", or "" if the client has no name. */
 static struct phrase words_owner(const struct model *model, u32 client)
 {
-	const char *comm = task_comm(model, client);
-
-	return phrase("%.60s%s", comm ?: "", comm ? "'s " : "");
+	return phrase_if(task_comm(model, client), "%.60s's ", task_comm(model, client));
 }
 
 static struct phrase words_job_end(const struct why *why)

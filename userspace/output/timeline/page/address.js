@@ -20,7 +20,7 @@ class Address {
 		/** @type {(range: Interval) => string} */
 		const seconds = ({ from, to }) => [from, to].map(ns => Math.round(ns) / 1e9).join();
 		const folds = layout.groups.flatMap((group, i) =>
-			group.open === group.openAtFirst ? [] : [i]);
+			group.open === (group.kind === "process") ? [i] : []);
 
 		return [
 			(selected ? `${selected.link}&` : "") + `view=${seconds(view)}` +
@@ -50,23 +50,6 @@ class Address {
 		this.timer = setTimeout(() => this.save(), REST_MS);
 	}
 
-	/**
-	 * @param {URLSearchParams} fields
-	 * @returns {Item | null}
-	 */
-	findItem(fields) {
-		const { spans, tables: { frames } } = trace;
-		const frame = Number(fields.get("stutter") || fields.get("frame")) - 1;
-		const span = Number(fields.get("span") || -1);
-		const job = trace.findJob([...fields.keys()][0]);
-
-		if (frame in frames.from)
-			return app.frameItem(frame);
-		if (span in spans.from)
-			return app.spanItem(span);
-		return job >= 0 ? app.jobItem(job) : null;
-	}
-
 	/** Shows the picture that the address names, or the first one if it names none. */
 	follow() {
 		const fields = new URLSearchParams(location.hash.slice(1));
@@ -77,11 +60,20 @@ class Address {
 
 			return to > from && Number.isFinite(to - from) ? { from, to } : null;
 		});
-		const item = this.findItem(fields) || (shown ? null : app.firstItem());
+		const frame = Number(fields.get("stutter") || fields.get("frame")) - 1;
+		const span = Number(fields.get("span") || -1);
+		const job = trace.findJob([...fields.keys()][0]);
 		const folds = new Set(numbers("fold"));
+		let item = shown ? null : app.firstItem();
 
+		if (frame in tables.frames.from)
+			item = app.frameItem(frame);
+		else if (span in spans.from)
+			item = app.spanItem(span);
+		else if (job >= 0)
+			item = app.jobItem(job);
 		layout.groups.forEach((group, i) =>
-			group.open = group.openAtFirst !== folds.has(i));
+			group.open = (group.kind === "process") === folds.has(i));
 		app.resize();
 		app.scrollTo(numbers("scroll")[0] || 0);
 		app.measure = measure;

@@ -38,7 +38,7 @@ class App {
 		this.scroller = byId("scroller");
 		this.failures = layout.rows.filter(row => row.kind === "jobs")
 			.flatMap(row => row.failures)
-			.sort((a, b) => trace.spans.from[a] - trace.spans.from[b]);
+			.sort((a, b) => spans.from[a] - spans.from[b]);
 		/** @type {Item | null} */
 		this.selected = null;
 		/** @type {Interval | null} */
@@ -54,10 +54,10 @@ class App {
 	}
 
 	start() {
-		const { about, warnings } = trace.tables;
+		const { about, warnings } = tables;
 		const scheme = matchMedia("(prefers-color-scheme: dark)");
 		const [title, filter, summed] =
-			[about.title, about.filter, about.summed].map(([at]) => trace.texts[at]);
+			[about.title, about.filter, about.summed].map(([at]) => texts[at]);
 
 		document.title = `${title} \u2013 gpuline`;
 		byId("title").textContent = title;
@@ -87,7 +87,7 @@ class App {
 
 	/** @returns {Item | null} The worst that happened, in the order of "gpuline report". */
 	firstItem() {
-		const { texts, jobs, tables: { frames, findings } } = trace;
+		const { frames, findings } = tables;
 		const failed = this.failures.map(span => trace.jobOf(span));
 		const hung = failed.find(job => texts[jobs.state[job]] === "hung");
 		const job = hung ?? findings.job.find(each => each >= 0);
@@ -160,7 +160,7 @@ class App {
 	 * @returns {Item}
 	 */
 	jobItem(job) {
-		const fence = trace.texts[trace.jobs.fence[job]];
+		const fence = texts[jobs.fence[job]];
 
 		return {
 			...NO_ITEM,
@@ -168,8 +168,8 @@ class App {
 			// Two jobs can have one fence, as after a driver was reloaded.
 			link: trace.findJob(fence) === job ? fence : `span=${trace.spanOf(job)}`,
 			outlined: [trace.spanOf(job), trace.clientSpan[job]],
-			from: trace.jobs.from[job],
-			to: trace.jobs.to[job],
+			from: jobs.from[job],
+			to: jobs.to[job],
 			path: jobPath(job),
 			waitsFor: trace.depsOf(job, "job"),
 			waitedBy: trace.depsOf(job, "on"),
@@ -181,7 +181,7 @@ class App {
 	 * @returns {Item}
 	 */
 	frameItem(frame) {
-		const { frames } = trace.tables;
+		const { frames } = tables;
 		const path = frameSegments(frame, "path");
 
 		return {
@@ -201,12 +201,15 @@ class App {
 	 * @returns {Item}
 	 */
 	spanItem(span) {
-		const { spans } = trace;
+		const { track, from, to } = tables.frames;
+		const [own, time] = [trace.trackOf(span), spans.from[span]];
+		const stutter =
+			track.findIndex((at, i) => at === own && from[i] <= time && time < to[i]);
 
 		if (trace.jobOf(span) >= 0)
 			return this.jobItem(trace.jobOf(span));
-		if (trace.stutterOf(span) >= 0)
-			return this.frameItem(trace.stutterOf(span));
+		if (stutter >= 0)
+			return this.frameItem(stutter);
 		return {
 			...NO_ITEM,
 			span,
@@ -223,7 +226,7 @@ class App {
 		this.selected = item;
 		if (item)
 			this.overlay.showStream(item.frame < 0 ? trace.trackOf(item.span) :
-						trace.tables.frames.track[item.frame]);
+						tables.frames.track[item.frame]);
 		this.details.show();
 		this.panel.followSelection();
 		this.redraw();
@@ -300,11 +303,11 @@ class App {
 }
 
 /** This promise resolves once the page is drawn. */
-const ready = unpackTables(byId("packed").textContent || "").then(tables => {
-	trace = new Trace(tables);
+const ready = unpackTables(byId("packed").textContent || "").then(() => {
+	trace = new Trace();
 	layout = new Layout();
 	view = new View();
-	brush = new Brush(/** @type {HTMLCanvasElement} */ (byId("canvas")));
+	brush = new Brush();
 	app = new App();
 	app.start();
 });

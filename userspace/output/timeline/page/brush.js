@@ -10,8 +10,8 @@ const CAUSE_COLOURS = {
 };
 
 class Brush {
-	/** @param {HTMLCanvasElement} canvas */
-	constructor(canvas) {
+	constructor() {
+		const canvas = /** @type {HTMLCanvasElement} */ (byId("canvas"));
 		const context = canvas.getContext("2d", { alpha: false });
 
 		if (!context)
@@ -83,7 +83,7 @@ class Brush {
 	 */
 	jobColour(job) {
 		return trace.failed(job) ? this.colour("timeout") :
-			this.ownerColour(trace.jobs.owner[job]);
+			this.ownerColour(jobs.owner[job]);
 	}
 
 	/**
@@ -91,7 +91,6 @@ class Brush {
 	 * @returns {string}
 	 */
 	spanColour(span) {
-		const { spans, texts } = trace;
 		const job = trace.jobOf(span);
 		const style = texts[spans.style[span]];
 
@@ -107,7 +106,7 @@ class Brush {
 	 */
 	segmentColour(segment) {
 		if (isOnGpu(segment) && segment.cause !== "timeout")
-			return this.ownerColour(trace.jobs.owner[segment.job]);
+			return this.ownerColour(jobs.owner[segment.job]);
 		return this.colour(CAUSE_COLOURS[segment.detail || ""] ||
 				   CAUSE_COLOURS[segment.cause] || segment.cause);
 	}

@@ -67,17 +67,23 @@ function decodeTable({ columns, values }) {
 	})]);
 }
 
-/**
- * @param {string} base64
- * @returns {Promise<Tables>}
- */
+/** @type {Tables} Set by unpackTables(), as are these short names for the most used of them. */
+let tables;
+/** @type {Tables["texts"]} */
+let texts;
+/** @type {Tables["spans"]} */
+let spans;
+/** @type {Tables["jobs"]} */
+let jobs;
+
+/** @param {string} base64 */
 async function unpackTables(base64) {
 	const Inflate = Reflect.get(window, "DecompressionStream");
 
 	if (!Inflate)
 		throw new Error("it needs Chrome 86, Firefox 113, Safari 16.4 or later");
 
-	const tables = await (async () => {
+	const stored = await (async () => {
 		const binary = atob(base64);
 		const bytes = new Uint8Array(binary.length);
 
@@ -87,10 +93,10 @@ async function unpackTables(base64) {
 			.json();
 	})().catch(() => Promise.reject(new Error("its data is damaged. Ask for another copy")));
 
-	for (const name of Object.keys(tables))
+	for (const name of Object.keys(stored))
 		if (name !== "texts")
-			tables[name] = decodeTable(tables[name]);
-	return tables;
+			stored[name] = decodeTable(stored[name]);
+	({ texts, spans, jobs } = tables = stored);
 }
 
 /**
@@ -106,21 +112,16 @@ function offsetsOf(counts) {
 	return offsets;
 }
 
-/** Holds the tables, and provides look-ups across them. */
+/** Provides look-ups across the tables. */
 class Trace {
-	/** @param {Tables} tables */
-	constructor(tables) {
-		this.tables = tables;
-		this.texts = tables.texts;
-		this.spans = tables.spans;
-		this.jobs = tables.jobs;
+	constructor() {
 		this.from = tables.about.from[0];
 		this.to = Math.max(tables.about.to[0], this.from + 1000);
 		this.firstSpan = offsetsOf(tables.tracks.spans);
 		this.firstPhase = offsetsOf(tables.jobs.phases);
 		/** Each job's span on its client's track, and on its ring's. */
-		this.clientSpan = new Int32Array(this.jobs.length).fill(-1);
-		this.ringSpan = new Int32Array(this.jobs.length).fill(-1);
+		this.clientSpan = new Int32Array(jobs.length).fill(-1);
+		this.ringSpan = new Int32Array(jobs.length).fill(-1);
 		/** @type {Map<string, number>} Spans of fences that belong to no job, by label. */
 		this.fenceSpan = new Map();
 		/** @type {Map<string, number>} The tracks of threads, by kind and task. */
@@ -131,16 +132,16 @@ class Trace {
 
 	/** @param {number} track */
 	indexTrack(track) {
-		const kind = this.texts[this.tables.tracks.kind[track]];
+		const kind = texts[tables.tracks.kind[track]];
 
-		this.threadTrack.set(`${kind} ${this.tables.tracks.task[track]}`, track);
+		this.threadTrack.set(`${kind} ${tables.tracks.task[track]}`, track);
 		for (let span = this.firstSpan[track]; span < this.firstSpan[track + 1]; span++) {
 			if (kind === "jobs")
-				this.clientSpan[this.spans.job[span]] = span;
+				this.clientSpan[spans.job[span]] = span;
 			else if (kind === "ring")
-				this.ringSpan[this.spans.job[span]] = span;
+				this.ringSpan[spans.job[span]] = span;
 			else if (kind === "fences")
-				this.fenceSpan.set(this.texts[this.spans.label[span]], span);
+				this.fenceSpan.set(texts[spans.label[span]], span);
 		}
 	}
 
@@ -158,7 +159,7 @@ class Trace {
 	 * @returns {number}
 	 */
 	jobOf(span) {
-		return this.spans.label[span] ? -1 : this.spans.job[span];
+		return spans.label[span] ? -1 : spans.job[span];
 	}
 
 	/**
@@ -191,10 +192,10 @@ class Trace {
 
 		if (task >= 0 && track !== undefined) {
 			const first = this.firstSpan[track];
-			const span = firstAbove(this.spans.from, first, this.firstSpan[track + 1],
+			const span = firstAbove(spans.from, first, this.firstSpan[track + 1],
 						(from + to) / 2) - 1;
 
-			return span >= first && this.spans.to[span] > from ? span : -1;
+			return span >= first && spans.to[span] > from ? span : -1;
 		}
 		if (this.spanOfFence(fence) >= 0 || job < 0)
 			return this.spanOfFence(fence);
@@ -202,23 +203,11 @@ class Trace {
 	}
 
 	/**
-	 * Returns the row of frames for the stutter that the span is a part of, or -1.
-	 * @param {number} span
-	 * @returns {number}
-	 */
-	stutterOf(span) {
-		const { track, from, to } = this.tables.frames;
-		const [own, time] = [this.trackOf(span), this.spans.from[span]];
-
-		return track.findIndex((at, i) => at === own && from[i] <= time && time < to[i]);
-	}
-
-	/**
 	 * @param {string} fence
 	 * @returns {number}
 	 */
 	findJob(fence) {
-		return this.jobs.fence.lastIndexOf(this.texts.indexOf(fence));
+		return jobs.fence.lastIndexOf(texts.indexOf(fence));
 	}
 
 	/**
@@ -226,7 +215,7 @@ class Trace {
 	 * @returns {string}
 	 */
 	jobName(job) {
-		return `${this.texts[this.jobs.client[job]]} ${this.texts[this.jobs.fence[job]]}`;
+		return `${texts[jobs.client[job]]} ${texts[jobs.fence[job]]}`;
 	}
 
 	/**
@@ -234,7 +223,7 @@ class Trace {
 	 * @returns {boolean}
 	 */
 	failed(job) {
-		const state = this.texts[this.jobs.state[job]];
+		const state = texts[jobs.state[job]];
 
 		return state === "failed" || state === "hung" || state === "killed";
 	}
@@ -244,7 +233,7 @@ class Trace {
 	 * @returns {{name: string, colour: string}}
 	 */
 	phase(row) {
-		return PHASES[this.texts[this.tables.phases.phase[row]]];
+		return PHASES[texts[tables.phases.phase[row]]];
 	}
 
 	/**
@@ -254,7 +243,7 @@ class Trace {
 	 * @returns {number[]}
 	 */
 	depsOf(job, side) {
-		const column = this.tables.deps[side];
+		const column = tables.deps[side];
 		const rows = [];
 
 		for (let at = column.indexOf(job); at >= 0; at = column.indexOf(job, at + 1))
@@ -267,6 +256,6 @@ class Trace {
 	 * @returns {string[][]}
 	 */
 	properties(text) {
-		return this.texts[text].split("\n").slice(0, -1).map(line => line.split("\t"));
+		return texts[text].split("\n").slice(0, -1).map(line => line.split("\t"));
 	}
 }

@@ -76,15 +76,15 @@ class Details {
 	 * @returns {Entry}
 	 */
 	jobEntry(job) {
-		const state = trace.texts[trace.jobs.state[job]];
+		const state = texts[jobs.state[job]];
 		const shown = trace.clientSpan[job] >= 0;
 
 		return {
 			what: trace.jobName(job),
 			colour: brush.jobColour(job),
 			note: !shown ? "filtered out" : state === "done" ? "" : state,
-			amount: trace.texts[trace.jobs.took[job]],
-			link: trace.texts[trace.jobs.fence[job]],
+			amount: texts[jobs.took[job]],
+			link: texts[jobs.fence[job]],
 			action: shown ? () => app.goTo(app.jobItem(job)) : undefined,
 		};
 	}
@@ -94,14 +94,12 @@ class Details {
 	 * @returns {Entry}
 	 */
 	spanEntry(span) {
-		const { spans } = trace;
-
 		if (trace.jobOf(span) >= 0)
 			return this.jobEntry(trace.jobOf(span));
 		return {
-			what: trace.texts[spans.label[span]],
+			what: texts[spans.label[span]],
 			colour: brush.spanColour(span),
-			note: trace.texts[trace.tables.tracks.name[trace.trackOf(span)]],
+			note: texts[tables.tracks.name[trace.trackOf(span)]],
 			amount: spans.to[span] > spans.from[span] ?
 				formatDuration(spans.to[span] - spans.from[span]) :
 				`at ${formatTime(spans.from[span], 1e6)}`,
@@ -115,7 +113,7 @@ class Details {
 	 * @returns {Entry}
 	 */
 	frameEntry(frame) {
-		const { texts, tables: { frames } } = trace;
+		const { frames } = tables;
 
 		const stutter = frames.track[frame] >= 0;
 		const [culprit] = frameSegments(frame, "growths");
@@ -140,16 +138,15 @@ class Details {
 	 * @returns {HTMLElement[]}
 	 */
 	phaseElements(job) {
-		const { jobs, tables: { phases } } = trace;
 		const duration = jobs.to[job] - jobs.from[job];
-		const hung = trace.texts[jobs.state[job]] === "hung";
+		const hung = texts[jobs.state[job]] === "hung";
 		let rest = duration;
 		/** @type {Entry[]} */
 		const entries = [];
 
 		for (let at = trace.firstPhase[job]; at < trace.firstPhase[job + 1]; at++) {
 			const { name, colour } = trace.phase(at);
-			const ns = phases.to[at] - phases.from[at];
+			const ns = tables.phases.to[at] - tables.phases.from[at];
 
 			rest -= ns;
 			entries.push({
@@ -248,21 +245,20 @@ class Details {
 	 * @returns {HTMLElement[]}
 	 */
 	stutterElements({ frame, path, from }) {
-		const { texts, tables: { frames, segments } } = trace;
 		const typical = frameSegments(frame, "typical");
 		const full = Math.max(pathLength(path), pathLength(typical));
 		const growths = frameSegments(frame, "growths").map(part => {
 			const { row = 0, words = "" } = part;
-			const usual = segments.usual[row];
+			const usual = tables.segments.usual[row];
 
-			return this.segmentEntry(part, words, segments.ns[row],
+			return this.segmentEntry(part, words, tables.segments.ns[row],
 						 usual ? formatDuration(usual) : "0");
 		});
 
 		return [
 			element("h2", "", `Stutter ${frame + 1}`),
-			element("p", "answer", texts[frames.answer[frame]]),
-			...this.barElements(from < frames.from[frame] ?
+			element("p", "answer", texts[tables.frames.answer[frame]]),
+			...this.barElements(from < tables.frames.from[frame] ?
 				"Late, with the slow frame before" : "Late", path, full),
 			...this.barElements("A typical frame", typical, full),
 			...sectionElements("What grew: late, and usually", growths),
@@ -278,7 +274,7 @@ class Details {
 	 * @returns {HTMLElement[]}
 	 */
 	depElements(heading, rows, side) {
-		const { texts, tables: { deps } } = trace;
+		const { deps } = tables;
 
 		return sectionElements(heading, rows.slice(0, MAX_ROWS).map(dep => {
 			const fence = texts[deps.fence[dep]];
@@ -302,8 +298,6 @@ class Details {
 	 * @returns {HTMLElement[]} Its heading and its properties.
 	 */
 	jobElements(job) {
-		const { texts, jobs } = trace;
-
 		return [
 			element("h2", "",
 				`Job ${texts[jobs.fence[job]]} took ${texts[jobs.took[job]]}`),
@@ -319,14 +313,13 @@ class Details {
 	 * @returns {HTMLElement[]}
 	 */
 	spanElements(span) {
-		const { texts, spans } = trace;
 		const ns = spans.to[span] - spans.from[span];
 		const length = LENGTH_NAMES[layout.rowOf(span).kind] || "for";
 
 		return [
 			element("h2", "", texts[spans.label[span]]),
 			propertiesElement([
-				["track", texts[trace.tables.tracks.name[trace.trackOf(span)]]],
+				["track", texts[tables.tracks.name[trace.trackOf(span)]]],
 				[ns ? "from" : "at", formatTime(spans.from[span])],
 				...ns ? [[length, formatDuration(ns)]] : [],
 				...trace.properties(spans.facts[span]),
@@ -340,7 +333,7 @@ class Details {
 	 */
 	itemElements(selected) {
 		const { job, span, frame } = selected;
-		const { texts, spans, tables: { worst, frames } } = trace;
+		const { worst, frames } = tables;
 
 		if (frames.track[frame] >= 0)
 			return this.stutterElements(selected);
@@ -363,8 +356,7 @@ class Details {
 		const [heading, props] = this.jobElements(job);
 		const rank = worst.job.indexOf(job);
 		const timeouts = layout.rows.filter(row => row.kind === "timeouts")
-			.flatMap(({ track }) => [...layout.order.subarray(
-				trace.firstSpan[track], trace.firstSpan[track + 1])])
+			.flatMap(({ track }) => [...layout.spansOf(track)])
 			.filter(each => spans.job[each] === job);
 
 		return [
@@ -381,7 +373,7 @@ class Details {
 
 	/** @returns {HTMLElement[]} */
 	traceElements() {
-		const { texts, tables: { about, warnings, findings, tracks } } = trace;
+		const { about, warnings, findings, tracks } = tables;
 		const streams = layout.rows.filter(row => row.kind === "frames");
 		const rates = streams.slice(0, MAX_ROWS).map(({ track }) => ({
 			what: texts[tracks.name[track]],

@@ -35,27 +35,13 @@ const MAX_LANES = 16;
  * @property {string} kind
  * @property {number} owner
  * @property {Row[]} rows
- * @property {boolean} open
- * @property {boolean} openAtFirst
+ * @property {boolean} open At first, all but those of kind "process" are.
  * @property {number} y
  */
 
-/**
- * @param {string} kind
- * @param {number} lanes
- * @returns {number}
- */
-function laneHeightOf(kind, lanes) {
-	if (kind === "counter")
-		return 16;
-	if (kind === "ring" && lanes === 1)
-		return 26;
-	return clamp(Math.floor((kind === "markers" ? 150 : 80) / lanes), 5, 15);
-}
-
 class Layout {
 	constructor() {
-		const { texts, spans, tables: { groups, tracks } } = trace;
+		const { groups, tracks } = tables;
 
 		/** Spans sorted by track, lane and start. The next two arrays parallel it. */
 		this.order = new Int32Array(spans.length);
@@ -63,8 +49,6 @@ class Layout {
 		this.maxEnd = new Float64Array(spans.length);
 		/** The total duration of all earlier spans, weighted by busyShare(). */
 		this.busy = new Float64Array(spans.length + 1);
-		this.sleeping = texts.indexOf("sleeping");
-		this.summed = texts.indexOf("summed");
 		/** @type {Group[]} */
 		this.groups = [];
 		/** @type {Row[]} Indexed by track. */
@@ -73,21 +57,18 @@ class Layout {
 
 		for (let track = 0; track < tracks.length; track++) {
 			const at = tracks.group[track];
-			const kind = texts[groups.kind[at]];
 
 			if (!track || at !== tracks.group[track - 1])
 				this.groups.push({
 					name: texts[groups.name[at]],
-					kind,
+					kind: texts[groups.kind[at]],
 					owner: groups.owner[at],
 					rows: [],
-					open: kind !== "process",
-					openAtFirst: kind !== "process",
+					open: false,
 					y: 0,
 				});
 			this.addRow(track, this.groups[this.groups.length - 1]);
 		}
-		this.arrange();
 	}
 
 	/**
@@ -95,11 +76,14 @@ class Layout {
 	 * @param {Group} group
 	 */
 	addRow(track, group) {
-		const { texts, spans, firstSpan, tables: { tracks } } = trace;
+		const { tracks } = tables;
 		const kind = texts[tracks.kind[track]];
 		const lanes = this.indexLanes(track, clamp(tracks.lanes[track], 1, MAX_LANES));
-		const laneHeight = laneHeightOf(kind, lanes.length);
-		const [first, end] = [firstSpan[track], firstSpan[track + 1]];
+		const room = kind === "markers" ? 150 : 80;
+		const laneHeight = kind === "counter" ? 16 :
+			kind === "ring" && lanes.length === 1 ? 26 :
+			clamp(Math.floor(room / lanes.length), 5, 15);
+		const [first, end] = trace.firstSpan.subarray(track);
 		const values = spans.label.subarray(first, kind === "counter" ? end : first)
 			.map(label => Number(texts[label]));
 		/** @type {Row} */
@@ -126,23 +110,23 @@ class Layout {
 	 * @returns {Lane[]}
 	 */
 	indexLanes(track, count) {
-		const { spans, firstSpan } = trace;
 		const { order, maxEnd, busy } = this;
+		const [first, end] = trace.firstSpan.subarray(track);
 		const lanes = [];
-		let at = firstSpan[track];
+		let at = first;
 
 		for (let lane = 0; lane < count; lane++) {
 			const begin = at;
 
-			for (let span = firstSpan[track]; span < firstSpan[track + 1]; span++) {
+			for (let span = first; span < end; span++) {
 				if (Math.min(spans.lane[span], count - 1) !== lane)
 					continue;
 
-				const to = spans.to[span];
+				const [from, to] = [spans.from[span], spans.to[span]];
 
 				order[at] = span;
 				maxEnd[at] = at > begin ? Math.max(maxEnd[at - 1], to) : to;
-				busy[at + 1] = busy[at] + this.busyShare(span) * (to - spans.from[span]);
+				busy[at + 1] = busy[at] + this.busyShare(span) * (to - from);
 				at++;
 			}
 			lanes.push({ begin, end: at });
@@ -155,11 +139,14 @@ class Layout {
 	 * @returns {number} 0 for a sleep, the share of running for a sum, and else 1.
 	 */
 	busyShare(span) {
-		const { spans: { style, label }, texts } = trace;
+		if (texts[spans.style[span]] === "summed")
+			return parseInt(texts[spans.label[span]]) / 100;
+		return Number(texts[spans.style[span]] !== "sleeping");
+	}
 
-		if (style[span] === this.summed)
-			return parseInt(texts[label[span]]) / 100;
-		return Number(style[span] !== this.sleeping);
+	/** @param {number} track */
+	spansOf(track) {
+		return this.order.subarray(trace.firstSpan[track], trace.firstSpan[track + 1]);
 	}
 
 	/** Sets every y coordinate. Call it after opening or closing a group. */
@@ -205,7 +192,7 @@ class Layout {
 	 * @returns {{y: number, height: number}}
 	 */
 	spanBox(span) {
-		return this.laneBox(this.rowOf(span), trace.spans.lane[span]);
+		return this.laneBox(this.rowOf(span), spans.lane[span]);
 	}
 
 	/**
@@ -231,7 +218,6 @@ class Layout {
 	 * @returns {number}
 	 */
 	spanAt(row, y, time, slack) {
-		const { spans } = trace;
 		const index = Math.floor((y - row.y - ROW_PADDING) / row.laneHeight);
 		const lane = row.lanes[clamp(index, 0, row.lanes.length - 1)];
 		const next = firstAbove(this.maxEnd, lane.begin, lane.end, time);

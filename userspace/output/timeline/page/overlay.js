@@ -27,7 +27,6 @@ class OverlayPainter {
 	/** @returns {Bin[]} The longest frame in each or, with no stream, the slowest job. */
 	makeBins() {
 		const { stream } = this;
-		const { spans, texts, firstSpan } = trace;
 		const bins = Array(OVERVIEW_BINS).fill({ ns: 0, colour: "queue" });
 		const scale = OVERVIEW_BINS / (trace.to - trace.from);
 		/** @type {(time: number) => number} */
@@ -36,7 +35,7 @@ class OverlayPainter {
 		const rows = stream ? [stream] : layout.rows.filter(row => row.kind === "jobs");
 
 		for (const { track } of rows)
-			for (let span = firstSpan[track]; span < firstSpan[track + 1]; span++) {
+			for (const span of layout.spansOf(track)) {
 				const [from, to] = [spans.from[span], spans.to[span]];
 				const style = texts[spans.style[span]];
 				const colour = style === "stutter" ? style : "queue";
@@ -51,7 +50,7 @@ class OverlayPainter {
 	/** @returns {{frame: number, left: number, right: number}[]} Worst first. */
 	stutterMarks() {
 		const { stream } = this;
-		const { frames } = trace.tables;
+		const { frames } = tables;
 
 		return [...frames.track.keys()]
 			.filter(frame => stream && frames.track[frame] === stream.track)
@@ -93,12 +92,12 @@ class OverlayPainter {
 
 		for (const span of selected.outlined.filter(each => each >= 0)) {
 			const { y, height } = layout.spanBox(span);
-			const x = view.x(trace.spans.from[span]);
+			const x = view.x(spans.from[span]);
 
 			Object.assign(brush.context,
 				      { strokeStyle: brush.colour("accent"), lineWidth: 2 });
 			brush.context.strokeRect(x - 1, view.y(y) - 1,
-						 view.x(trace.spans.to[span]) - x + 2, height + 2);
+						 view.x(spans.to[span]) - x + 2, height + 2);
 		}
 		this.drawPath(selected.path);
 		for (const dep of selected.waitsFor.slice(0, MAX_ARROWS))
@@ -141,9 +140,9 @@ class OverlayPainter {
 	 */
 	drawArrow(dep, dashes) {
 		const { context } = brush;
-		const { deps } = trace.tables;
+		const { deps } = tables;
 		const source = deps.on[dep] >= 0 ? trace.spanOf(deps.on[dep]) :
-			trace.spanOfFence(trace.texts[deps.fence[dep]]);
+			trace.spanOfFence(texts[deps.fence[dep]]);
 		const job = deps.job[dep];
 		const target = job < 0 ? deps.flip[dep] : trace.spanOf(job);
 
@@ -155,8 +154,8 @@ class OverlayPainter {
 
 			return view.y(y + height / 2);
 		});
-		const x0 = view.x(trace.spans.to[source]);
-		const x1 = view.x(trace.spans[trace.ringSpan[job] >= 0 ? "from" : "to"][target]);
+		const x0 = view.x(spans.to[source]);
+		const x1 = view.x(spans[trace.ringSpan[job] >= 0 ? "from" : "to"][target]);
 		const bend = clamp(Math.abs(x1 - x0) / 2, 30, 80);
 		const lift = y0 === y1 ? 24 : 0;
 
@@ -189,7 +188,7 @@ class OverlayPainter {
 
 	drawStrips() {
 		const { stream } = this;
-		const { texts, tables: { tracks } } = trace;
+		const { tracks } = tables;
 		const highest = formatDuration(Math.max(...this.bins.map(bin => bin.ns)));
 		/** @type {[string, number][]} */
 		const names = [

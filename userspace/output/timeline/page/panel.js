@@ -29,7 +29,7 @@ class Panel {
 	/** @returns {Record<string, List>} */
 	lists() {
 		const { details, search: { found }, failures } = app;
-		const { worst, frames } = trace.tables;
+		const { worst, frames } = tables;
 		/** @type {(spans: number[]) => List} */
 		const listOf = all =>
 			({ length: all.length, entry: i => details.spanEntry(all[i]) });
@@ -87,7 +87,7 @@ class Panel {
 		const lists = this.lists();
 		const { first } = this;
 		const { length } = lists[this.tab];
-		const [stutters] = trace.tables.about.stutters;
+		const [stutters] = tables.about.stutters;
 		const rows = this.entries().map((entry, i) => {
 			const row = entryElement({ ...entry, action: () => this.goTo(first + i) });
 
@@ -140,7 +140,7 @@ class Panel {
 	 */
 	tipElements({ span, segment, frame, row, group }) {
 		const { details, selected } = app;
-		const { texts, tables: { tracks, frames } } = trace;
+		const { tracks, frames } = tables;
 
 		if (frame !== undefined)
 			return [element("p", "", texts[frames.answer[frame]])];

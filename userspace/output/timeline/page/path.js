@@ -31,11 +31,11 @@ const CAUSE_NAMES = {
  * @returns {Segment[]} In time order.
  */
 function jobPath(job) {
-	const { texts, tables: { steps } } = trace;
-	const floor = trace.jobs.from[job];
+	const { steps } = tables;
+	const floor = jobs.from[job];
 	/** @type {Segment[]} */
 	const path = [];
-	let time = trace.jobs.to[job];
+	let time = jobs.to[job];
 
 	/** @type {(step: number, from: number) => void} */
 	const take = (step, from) => {
@@ -58,7 +58,7 @@ function jobPath(job) {
 		time = from;
 	};
 
-	for (let step = trace.jobs.step[job]; step >= 0 && time > floor; step = steps.next[step]) {
+	for (let step = jobs.step[job]; step >= 0 && time > floor; step = steps.next[step]) {
 		const until = Math.max(steps.from[step], floor);
 
 		for (let via = steps.via[step]; via >= 0 && time > until; via = steps.next[via])
@@ -75,7 +75,7 @@ function jobPath(job) {
  * @returns {Segment[]}
  */
 function frameSegments(frame, which) {
-	const { texts, tables: { segments } } = trace;
+	const { segments } = tables;
 	const set = 3 * frame + ["path", "typical", "growths"].indexOf(which);
 	const first = firstAbove(segments.set, 0, segments.length, set - 1);
 	const path = [];
@@ -152,8 +152,8 @@ function pathShares(path, own) {
 	for (const segment of path) {
 		const { cause, job, from, to } = segment;
 		const other = isOnGpu(segment) && job !== own;
-		const key = other ? `${cause} ${trace.jobs.owner[job]}` : cause;
-		const who = other ? `jobs of ${trace.texts[trace.jobs.client[job]]}` : "this job";
+		const key = other ? `${cause} ${jobs.owner[job]}` : cause;
+		const who = other ? `jobs of ${texts[jobs.client[job]]}` : "this job";
 		const name = isOnGpu(segment) ? `${cause}: ${who}` : CAUSE_NAMES[cause] || cause;
 		const share = shares.get(key) || { name, ns: 0, longest: segment };
 

@@ -26,19 +26,18 @@ class Search {
 
 	/** @param {string[]} words A span matches if it has them all. */
 	match(words) {
-		const { spans, jobs, tables: { tracks, groups } } = trace;
 		/** @type {(text: string) => number} */
 		const maskOf = text =>
 			words.reduce((mask, word, i) => mask | Number(text.includes(word)) << i, 0);
 		// Search the values of properties, but not their keys.
-		const masks = Uint8Array.from(trace.texts, text =>
+		const masks = Uint8Array.from(texts, text =>
 			maskOf(text.replace(/^.*\t/gm, "").toLowerCase()));
 		const listed = new Uint8Array(jobs.length);
 
 		this.before = new Int32Array(spans.length + 1);
 		for (const { track } of layout.rows) {
-			const around = masks[tracks.name[track]] |
-				masks[groups.name[tracks.group[track]]];
+			const around = masks[tables.tracks.name[track]] |
+				masks[tables.groups.name[tables.tracks.group[track]]];
 			const end = trace.firstSpan[track + 1];
 
 			for (let at = trace.firstSpan[track]; at < end; at++) {
@@ -63,7 +62,6 @@ class Search {
 		if (!this.query)
 			return;
 
-		const { spans } = trace;
 		const exact = trace.findJob(this.query.split(" ").pop() || "");
 		const words = this.query.split(/[\s(),]+/).filter(word => word).slice(0, MAX_WORDS);
 

@@ -47,10 +47,10 @@ class TrackPainter {
 	 * @param {Row} row
 	 */
 	shadeGaps(row) {
-		const { spans, firstSpan } = trace;
+		const [first, end] = trace.firstSpan.subarray(row.track);
 		let shaded = view.left;
 
-		for (let span = firstSpan[row.track]; span < firstSpan[row.track + 1]; span++) {
+		for (let span = first; span < end; span++) {
 			const from = Math.max(view.x(spans.from[span]), shaded);
 			const to = view.x(spans.to[span]);
 
@@ -69,7 +69,7 @@ class TrackPainter {
 			for (const row of group.open ? group.rows : [])
 				if (this.onScreen(row.y, row.height))
 					brush.text(row.kind === "ring" ? "text" : "dim",
-						   trace.texts[trace.tables.tracks.name[row.track]],
+						   texts[tables.tracks.name[row.track]],
 						   20, view.y(row.y) + Math.min(row.height, 30) / 2,
 						   view.left - 24, 0.4);
 		}
@@ -110,7 +110,6 @@ class TrackPainter {
 	 * @param {number} index
 	 */
 	drawLane(row, lane, index) {
-		const { spans } = trace;
 		const { order, maxEnd } = layout;
 		const { y, height } = layout.laneBox(row, index);
 		const top = view.y(y);
@@ -141,7 +140,7 @@ class TrackPainter {
 				this.drawSpan(span, box);
 			if (!wide && row.kind === "markers" && height >= 11 && next === at + 1 &&
 			    room > 50)
-				brush.text("dim", trace.texts[spans.label[span]], x + 5,
+				brush.text("dim", texts[spans.label[span]], x + 5,
 					   top + height / 2, room - 10);
 			at = end > view.width ? lane.end : next;
 		}
@@ -155,12 +154,12 @@ class TrackPainter {
 	drawPlain(span, { x, width, y, height, alpha }) {
 		const colour = brush.spanColour(span);
 		const bar = Math.max(1, height * layout.busyShare(span));
-		const asleep = trace.spans.style[span] === layout.sleeping;
+		const style = texts[spans.style[span]];
+		const top = y + (style === "sleeping" ? Math.floor(height / 2) : height - bar);
 
-		if (trace.spans.style[span] === layout.summed)
+		if (style === "summed")
 			brush.box(colour, x, y, width, height, alpha / 4);
-		brush.box(colour, x, y + (asleep ? Math.floor(height / 2) : height - bar), width, bar,
-			  alpha);
+		brush.box(colour, x, top, width, bar, alpha);
 	}
 
 	/**
@@ -187,11 +186,10 @@ class TrackPainter {
 	 * @param {Box} box
 	 */
 	drawSpan(span, box) {
-		const { from, to, label } = trace.spans;
 		const job = trace.jobOf(span);
-		const style = trace.texts[trace.spans.style[span]];
-		const name = style === "frame" ? formatDuration(to[span] - from[span]) :
-			job >= 0 ? trace.jobName(job) : trace.texts[label[span]];
+		const style = texts[spans.style[span]];
+		const name = style === "frame" ? formatDuration(spans.to[span] - spans.from[span]) :
+			job >= 0 ? trace.jobName(job) : texts[spans.label[span]];
 		const asleep = style === "sleeping";
 		const width = asleep ? box.width : box.width - 0.7;
 
@@ -221,7 +219,6 @@ class TrackPainter {
 	 * @param {Box} box
 	 */
 	drawPhases(job, box) {
-		const { phases } = trace.tables;
 		const { x, y, height, alpha } = box;
 		const inset = Math.floor(height * 0.3);
 		const colour = brush.jobColour(job);
@@ -229,8 +226,8 @@ class TrackPainter {
 		brush.box(brush.colour("dim"), x, y + Math.floor(height / 2), box.width, 1, alpha);
 		for (let at = trace.firstPhase[job]; at < trace.firstPhase[job + 1]; at++) {
 			const waiting = trace.phase(at).colour;
-			const from = view.x(phases.from[at]);
-			const width = view.x(phases.to[at]) - from;
+			const from = view.x(tables.phases.from[at]);
+			const width = view.x(tables.phases.to[at]) - from;
 
 			if (waiting) {
 				brush.box(brush.colour(waiting), from, y + inset, width,
@@ -240,7 +237,7 @@ class TrackPainter {
 			brush.box(colour, from, y, Math.max(width - 0.7, 1), height, alpha);
 			if (trace.phase(at) === PHASES.device)
 				brush.box(brush.stripes, from, y, width, height, alpha);
-			this.drawLabel(trace.texts[trace.jobs.fence[job]], { ...box, x: from, width });
+			this.drawLabel(texts[jobs.fence[job]], { ...box, x: from, width });
 		}
 		brush.box(colour, x, y + 1, 1, height - 2, alpha);
 	}
@@ -256,7 +253,7 @@ class TrackPainter {
 
 		context.fillStyle = brush.colour("timeout");
 		for (const span of row.failures) {
-			const x = view.x(trace.spans.to[span]);
+			const x = view.x(spans.to[span]);
 
 			if (Math.abs(x - last) < 4)
 				continue;
@@ -270,7 +267,6 @@ class TrackPainter {
 	 * @param {Row} row
 	 */
 	drawCounter(row) {
-		const { spans } = trace;
 		const { begin, end } = row.lanes[0];
 		const scale = (row.laneHeight - 1) / (row.high - row.low || 1);
 		const zero = view.y(row.y) + ROW_PADDING + row.high * scale;
@@ -305,7 +301,6 @@ class TrackPainter {
 	 * @param {Row} row
 	 */
 	drawVblankLines(row) {
-		const { spans } = trace;
 		const { begin, end } = row.lanes[0];
 		const first = firstAbove(spans.from, begin, end, view.from);
 		const last = firstAbove(spans.from, first, end, view.to);
