@@ -318,7 +318,7 @@ test("a row of a path selects and shows its task, job or lock", async () => {
 			const { selected } = app;
 			const { group, y, height } = layout.rowOf(selected.outlined[0]);
 
-			return group.open && app.tracks.onScreen(y, height) &&
+			return group.open && onScreen(y, height) &&
 				view.from < selected.from && view.to > selected.to;
 		}), `${row} is not in view`);
 	}
@@ -534,7 +534,7 @@ test("with 100,000 jobs, a picture takes a few shapes for each column of pixels"
 
 		const { shapes, pixels } = await browser.run(() => {
 			const lanes = layout.rows
-				.filter(row => app.tracks.onScreen(row.y, row.height))
+				.filter(row => onScreen(row.y, row.height))
 				.flatMap(row => row.lanes).length;
 			let shapes = 0;
 

@@ -28,25 +28,3 @@ enum side cause_side(enum cause cause)
 {
 	return causes[cause].side;
 }
-
-const char *const detail_names[DETAILS] = {
-	[DETAIL_LOST] = "missing_events",
-	[DETAIL_NO_DEPS] = "no_dependencies",
-	[DETAIL_DEPS_CUT] = "dependencies_cut",
-	[DETAIL_DEP_UNNAMED] = "hidden_dependency",
-	[DETAIL_DEP_END] = "dependency_end",
-	[DETAIL_NOT_QUEUED] = "not_queued",
-	[DETAIL_AMBIGUOUS] = "ambiguous_ring",
-	[DETAIL_NO_SWITCHES] = "no_task_state",
-	[DETAIL_CYCLE] = "cycle",
-	[DETAIL_COMMIT] = "commit",
-	[DETAIL_RECOVERY] = "recovery",
-	[DETAIL_HOLDER_RUNNING] = "holder_running",
-	[DETAIL_HOLDER_ASLEEP] = "holder_asleep",
-	[DETAIL_LITTLE_CORE] = "little_core",
-	[DETAIL_INTERRUPT] = "interrupt",
-	[DETAIL_VBLANK] = "vblank",
-	[DETAIL_IDLE] = "idle",
-	[DETAIL_UNINTERRUPTIBLE] = "uninterruptible",
-	[DETAIL_STOPPED] = "stopped",
-};

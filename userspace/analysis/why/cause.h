@@ -59,10 +59,8 @@ enum side {
 	SIDES
 };
 
-/* The names in JSON. That of DETAIL_NONE is NULL. */
+/* Its name in JSON. */
 const char *cause_name(enum cause cause);
-extern const char *const detail_names[];
-
 enum side cause_side(enum cause cause);
 
 /* True if the time is that of a job on the GPU. */

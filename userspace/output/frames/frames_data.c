@@ -130,13 +130,9 @@ void stutters_index(struct map *map, const struct stutter *all, u32 count)
 }
 
 struct frame_row {
-	u32 stream, frame;
-};
-
-struct frame_rows {
-	const struct streams *streams;
-	VEC(struct frame_row) list;
-	struct map stutters;	/* by stream and frame */
+	const struct stream *stream;
+	const struct frame *frame;
+	u32 stutter;		/* or NONE */
 };
 
 static const struct column frame_columns[] = {
@@ -146,39 +142,38 @@ static const struct column frame_columns[] = {
 
 static void fill_frame(const struct table *table, u32 row, struct cell *cells)
 {
-	const struct frame_rows *rows = table->context;
-	const struct model *model = rows->streams->model;
-	const struct frame_row *at = &rows->list.at[row];
-	const struct stream *stream = &rows->streams->list.at[at->stream];
-	const struct frame *frame = &stream->frames.at[at->frame];
-	u32 stutter = map_get(&rows->stutters, at->stream, at->frame);
+	const struct frame_row *at = (const struct frame_row *)table->items + row;
+	const struct model *model = table->context;
+	const struct frame *frame = at->frame;
 	bool lost = frame->end_state == FRAME_MAYBE_LOST;
 
-	cells_stream(model, stream, cells);
+	cells_stream(model, at->stream, cells);
 	cells[5] = cell_time(frame->from);
 	cells[6] = cell_time(frame->end);
 	cells[7] = cell_if(!lost, cell_duration(frame_ns(frame)));
 	cells[8] = cell_duration(frame->typical);
 	cells[9] = cell_text(lost ? "unknown" : frame->kind == FRAME_STUTTER ? "stutter" :
 			     frame->kind == FRAME_PAUSE ? "pause" : "ok");
-	cells[10] = cell_if(stutter != NONE, cell_uint(stutter + 1));
+	cells[10] = cell_if(at->stutter != NONE, cell_uint(at->stutter + 1));
 	if (frame->last_job != NONE)
 		cells[11] = cell_fence(model->jobs.at[frame->last_job].fence);
 }
 
 void frames_write_csv(const struct streams *streams, FILE *out)
 {
-	struct frame_rows rows = { streams };
+	VEC(struct frame_row) rows = {};
+	struct map stutters = {};
 
-	stutters_index(&rows.stutters, streams->stutters.at, streams->stutters.len);
+	stutters_index(&stutters, streams->stutters.at, streams->stutters.len);
 	vec_for_each(stream, &streams->list)
 		vec_for_each(frame, &stream->frames)
 			if ((frame->end_state != FRAME_OPEN || frame->kind) &&
 			    filter_span(&streams->filter, streams->model, frame->from, frame->end))
-				vec_push(&rows.list, (struct frame_row){
-					stream - streams->list.at, frame - stream->frames.at,
+				vec_push(&rows, (struct frame_row){
+					stream, frame, map_get(&stutters, stream - streams->list.at,
+							       frame - stream->frames.at),
 				});
-	table_write_csv(&TABLE(frame_columns, rows.list.len, fill_frame, &rows), out);
-	vec_free(&rows.list);
-	map_free(&rows.stutters);
+	table_write_csv(&TABLE(frame_columns, rows.len, fill_frame, streams->model, rows.at), out);
+	vec_free(&rows);
+	map_free(&stutters);
 }

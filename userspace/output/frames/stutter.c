@@ -54,15 +54,6 @@ static void write_text(const struct stutter_view *view, const struct why_style *
 	why_write_details(&view->late, style, out);
 }
 
-static void write_json(const struct stutter_view *view, const struct diag *diag, FILE *out)
-{
-	json_begin(out, "why");
-	why_put_json(&view->late, words_stutter(view->streams, view->stutter).text, out);
-	stutter_put_json(view->streams, view->stutter, &view->comparison, out);
-	why_put_path(&view->typical, "typical_path", out);
-	json_end(out, diag);
-}
-
 void stutter_write(struct streams *streams, const struct stutter *stutter, enum format format,
 		   const struct why_style *style, const struct diag *diag, FILE *out)
 {
@@ -73,10 +64,15 @@ void stutter_write(struct streams *streams, const struct stutter *stutter, enum 
 	why_frame(&view.late, paths, &view.comparison.late, &stutter->culprit);
 	if (view.comparison.typical)
 		why_frame(&view.typical, paths, view.comparison.typical, NULL);
-	if (format == FORMAT_JSON)
-		write_json(&view, diag, out);
-	else
+	if (format == FORMAT_JSON) {
+		json_begin(out, "why");
+		why_put_json(&view.late, words_stutter(streams, stutter).text, out);
+		stutter_put_json(streams, stutter, &view.comparison, out);
+		why_put_path(&view.typical, "typical_path", out);
+		json_end(out, diag);
+	} else {
 		write_text(&view, style, out);
+	}
 	why_free(&view.late);
 	why_free(&view.typical);
 	vec_free(&view.comparison.growths);

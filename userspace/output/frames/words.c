@@ -49,7 +49,7 @@ static struct phrase words_sleep(const struct model *model, const struct growth 
 {
 	const struct segment *segment = &growth->segment;
 	struct phrase task = phrase_task(model, segment->task), amount = words_amount(growth);
-	const char *until = detail_words[segment->detail];
+	const char *until = details[segment->detail].words;
 
 	if (segment->detail == DETAIL_STOPPED)
 		return phrase("%s was stopped for %s by a signal or a debugger", task.text,

@@ -259,7 +259,7 @@ static u32 step_note(struct html_page *page, const struct path_step *step)
 	struct phrase by;
 
 	if (step->detail || step->cause != CAUSE_FENCE || step->fence == NONE)
-		return text(page, detail_words[step->detail]);
+		return text(page, details[step->detail].words);
 	by = phrase_signaler(page->model, &page->model->fences.at[step->fence]);
 	return text(page, *by.text ? phrase("signalled by %s", by.text).text : "");
 }
@@ -311,7 +311,7 @@ static void put_segment(struct html_page *page, u32 set, const struct growth *gr
 	const struct segment *part = &growth->segment;
 
 	table_row(page, set, rel(page, part->from), rel(page, part->to),
-		  text(page, cause_name(part->cause)), text(page, detail_names[part->detail]),
+		  text(page, cause_name(part->cause)), text(page, details[part->detail].name),
 		  job_row(page, part->job), cause_is_task(part->cause) ? (s32)part->task : -1,
 		  fence_name(page, part->cause == CAUSE_FENCE ? part->fence : NONE),
 		  text(page, words.text), growth->ns, growth->typical_ns);

@@ -48,8 +48,10 @@ struct phrase words_blocked(const struct model *model, const struct segment *seg
 struct phrase words_fence(const struct model *model, u32 index);
 /* Says what the trace lacks, for CAUSE_UNKNOWN. */
 struct phrase words_unknown(const struct model *model, const struct segment *segment);
-/* That of DETAIL_NONE is NULL. */
-extern const char *const detail_words[];
+/* Each detail's name in JSON, and its wording. Those of DETAIL_NONE are NULL. */
+extern const struct detail_text {
+	const char *name, *words;
+} details[];
 /* "game (pid 90) waiting for " and phrase_lock() */
 struct phrase words_lock(const struct model *model, const struct lock_wait *wait, s64 time,
 			 bool mostly);

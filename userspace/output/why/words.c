@@ -17,26 +17,31 @@ struct short_text words_share(s64 part, s64 total)
 	return text;
 }
 
-const char *const detail_words[DETAILS] = {
-	[DETAIL_LOST] = "the trace lacks the events",
-	[DETAIL_NO_DEPS] = "a dependency or the scheduler; the trace lists no dependencies",
-	[DETAIL_DEPS_CUT] = "a dependency or the scheduler; its dependency list was cut",
-	[DETAIL_DEP_UNNAMED] = "a dependency that the trace does not name",
-	[DETAIL_DEP_END] = "the trace does not show when a dependency was met",
-	[DETAIL_NOT_QUEUED] = "what it waited for last had not been queued yet",
-	[DETAIL_AMBIGUOUS] = "the trace cannot tell the devices with this ring apart",
-	[DETAIL_NO_SWITCHES] = "the trace does not show what the task was doing",
-	[DETAIL_CYCLE] = "jobs wait for each other, or their events are out of order",
-	[DETAIL_COMMIT] = "the flip was ready, but the display driver showed it late",
-	[DETAIL_RECOVERY] = "while the ring was being recovered",
-	[DETAIL_HOLDER_RUNNING] = ", which was running",
-	[DETAIL_HOLDER_ASLEEP] = ", which was asleep",
-	[DETAIL_LITTLE_CORE] = "on a little core",
-	[DETAIL_INTERRUPT] = "until a timer or another interrupt",
-	[DETAIL_VBLANK] = "until a vblank",
-	[DETAIL_IDLE] = "until another process had work for it",
-	[DETAIL_UNINTERRUPTIBLE] = "in an uninterruptible wait",
-	[DETAIL_STOPPED] = "stopped by a signal or a debugger",
+const struct detail_text details[DETAILS] = {
+	[DETAIL_LOST] = { "missing_events", "the trace lacks the events" },
+	[DETAIL_NO_DEPS] = { "no_dependencies",
+		"a dependency or the scheduler; the trace lists no dependencies" },
+	[DETAIL_DEPS_CUT] = { "dependencies_cut",
+		"a dependency or the scheduler; its dependency list was cut" },
+	[DETAIL_DEP_UNNAMED] = { "hidden_dependency", "a dependency that the trace does not name" },
+	[DETAIL_DEP_END] = { "dependency_end",
+		"the trace does not show when a dependency was met" },
+	[DETAIL_NOT_QUEUED] = { "not_queued", "what it waited for last had not been queued yet" },
+	[DETAIL_AMBIGUOUS] = { "ambiguous_ring",
+		"the trace cannot tell the devices with this ring apart" },
+	[DETAIL_NO_SWITCHES] = { "no_task_state",
+		"the trace does not show what the task was doing" },
+	[DETAIL_CYCLE] = { "cycle", "jobs wait for each other, or their events are out of order" },
+	[DETAIL_COMMIT] = { "commit", "the flip was ready, but the display driver showed it late" },
+	[DETAIL_RECOVERY] = { "recovery", "while the ring was being recovered" },
+	[DETAIL_HOLDER_RUNNING] = { "holder_running", ", which was running" },
+	[DETAIL_HOLDER_ASLEEP] = { "holder_asleep", ", which was asleep" },
+	[DETAIL_LITTLE_CORE] = { "little_core", "on a little core" },
+	[DETAIL_INTERRUPT] = { "interrupt", "until a timer or another interrupt" },
+	[DETAIL_VBLANK] = { "vblank", "until a vblank" },
+	[DETAIL_IDLE] = { "idle", "until another process had work for it" },
+	[DETAIL_UNINTERRUPTIBLE] = { "uninterruptible", "in an uninterruptible wait" },
+	[DETAIL_STOPPED] = { "stopped", "stopped by a signal or a debugger" },
 };
 
 bool segment_is_only_ahead(const struct model *model, const struct segment *segment)
@@ -116,7 +121,7 @@ struct phrase words_holder(const struct model *model, const struct segment *segm
 	if (segment->lock_wait == NONE)
 		return (struct phrase){ "" };
 	if (segment->cause == CAUSE_LOCK)
-		return phrase("%s", detail_words[segment->detail] ?: "");
+		return phrase("%s", details[segment->detail].words ?: "");
 	return phrase("; that kept %s",
 		      words_lock(model, &model->locks.waits.at[segment->lock_wait], segment->to,
 				 false).text);
@@ -143,7 +148,7 @@ struct phrase words_unknown(const struct model *model, const struct segment *seg
 		return phrase("the trace does not show what %s was doing",
 			      phrase_task(model, segment->task).text);
 	if (segment->fence == NONE)
-		return phrase("%s", detail_words[segment->detail ?: DETAIL_LOST]);
+		return phrase("%s", details[segment->detail ?: DETAIL_LOST].words);
 	fence = fence_text(model->fences.at[segment->fence].id);
 	if (segment->detail == DETAIL_DEP_END)
 		return phrase("the trace does not show when fence %s signalled", fence.text);
@@ -152,7 +157,7 @@ struct phrase words_unknown(const struct model *model, const struct segment *seg
 
 struct phrase words_blocked(const struct model *model, const struct segment *segment)
 {
-	return phrase("%s%s", detail_words[DETAIL_UNINTERRUPTIBLE],
+	return phrase("%s%s", details[DETAIL_UNINTERRUPTIBLE].words,
 		      phrase_in(model, segment->function).text);
 }
 
@@ -163,9 +168,9 @@ static struct phrase words_task_state(const struct model *model, const struct se
 	if (segment->detail == DETAIL_UNINTERRUPTIBLE)
 		return phrase("%s %s", task.text, words_blocked(model, segment).text);
 	if (segment->detail == DETAIL_STOPPED)
-		return phrase("%s %s", task.text, detail_words[segment->detail]);
+		return phrase("%s %s", task.text, details[segment->detail].words);
 	return phrase("%s %s%s%s", task.text, segment->cause == CAUSE_SLEEP ? "asleep" : "running",
-		      segment->detail ? " " : "", detail_words[segment->detail] ?: "");
+		      segment->detail ? " " : "", details[segment->detail].words ?: "");
 }
 
 struct phrase words_cause(const struct model *model, const struct segment *segment, u32 parts)

@@ -45,9 +45,7 @@ class App {
 		this.measure = null;
 		this.dark = false;
 		this.drawing = false;
-		this.tracks = new TrackPainter();
 		this.overlay = new OverlayPainter();
-		this.details = new Details();
 		this.panel = new Panel();
 		this.input = new Input();
 		this.address = new Address();
@@ -104,7 +102,7 @@ class App {
 		this.dark = dark;
 		document.documentElement.classList.toggle("dark", dark);
 		brush.loadTheme();
-		this.details.show();
+		showDetails();
 		this.panel.showList();
 		this.redraw();
 	}
@@ -148,9 +146,9 @@ class App {
 	draw() {
 		brush.begin();
 		this.overlay.drawGrid();
-		this.tracks.draw();
+		drawTracks();
 		this.overlay.drawSelection();
-		this.tracks.drawNames();
+		drawNames();
 		this.overlay.drawStrips();
 		this.address.saveAtRest();
 	}
@@ -227,7 +225,7 @@ class App {
 		if (item)
 			this.overlay.showStream(item.frame < 0 ? trace.trackOf(item.span) :
 						tables.frames.track[item.frame]);
-		this.details.show();
+		showDetails();
 		this.panel.followSelection();
 		this.redraw();
 	}

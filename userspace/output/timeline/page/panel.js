@@ -28,17 +28,16 @@ class Panel {
 
 	/** @returns {Record<string, List>} */
 	lists() {
-		const { details, search: { found }, failures } = app;
+		const { search: { found }, failures } = app;
 		const { worst, frames } = tables;
 		/** @type {(spans: number[]) => List} */
-		const listOf = all =>
-			({ length: all.length, entry: i => details.spanEntry(all[i]) });
+		const listOf = all => ({ length: all.length, entry: i => spanEntry(all[i]) });
 
 		return {
 			[frames.track[0] >= 0 ? "Stutters" : "Slow frames"]:
-				{ ...frames, entry: i => details.frameEntry(i) },
+				{ ...frames, entry: i => frameEntry(i) },
 			"Failed": listOf(failures),
-			"Slow jobs": { ...worst, entry: i => details.jobEntry(worst.job[i]) },
+			"Slow jobs": { ...worst, entry: i => jobEntry(worst.job[i]) },
 			"Matches": listOf(found),
 		};
 	}
@@ -139,7 +138,7 @@ class Panel {
 	 * @returns {HTMLElement[]}
 	 */
 	tipElements({ span, segment, frame, row, group }) {
-		const { details, selected } = app;
+		const { selected } = app;
 		const { tracks, frames } = tables;
 
 		if (frame !== undefined)
@@ -152,8 +151,8 @@ class Panel {
 		if (span !== undefined) {
 			const job = trace.jobOf(span);
 
-			return job < 0 ? details.spanElements(span) :
-				[...details.jobElements(job), ...details.phaseElements(job)];
+			return job < 0 ? spanElements(span) :
+				[...jobElements(job), ...phaseElements(job)];
 		}
 		if (!row)
 			return group ? [element("h2", "", group.name)] : [];
