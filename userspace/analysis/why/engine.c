@@ -10,8 +10,13 @@
 #define MAX_PRESENT	32
 
 struct engine_use {
-	u32 engine, job;
+	u32 job;
 	s64 from, to;
+};
+
+struct engine_uses {
+	VEC(struct engine_use) list;
+	bool unsorted;
 };
 
 /* A job that is on the engine, and how it has overlapped with other clients' jobs so far. */
@@ -72,34 +77,20 @@ static void meet(const struct model *model, u32 *rivals, struct presence *own,
 		rivals[use->job] = own->rival;
 }
 
-u32 *engines_find_rivals(const struct model *model)
+static void find_rivals(const struct model *model, u32 *rivals, struct engine_uses *uses)
 {
 	const struct job *jobs = model->jobs.at;
 	struct presence present[MAX_PRESENT];
-	VEC(struct engine_use) uses = {};
-	u32 *rivals, count = 0;
+	u32 count = 0;
 
-	vec_for_each(job, &model->jobs) {
-		u32 index = job_ring(model, job);
-		const struct ring *ring = index == NONE ? NULL : &model->rings.at[index];
-		s64 from = ring && ring->shares_engine && !ring->gpu->firmware ?
-			   job_on_engine_from(model, job) : TIME_UNKNOWN;
-
-		if (time_known(from))
-			vec_push(&uses, (struct engine_use){
-				ring->engine, job - jobs, from, job_last_seen(model, job),
-			});
-	}
-	if (!uses.len)
-		return NULL;
-	vec_sort_by(&uses, UP(engine), UP(from), UP(job));
-	rivals = memset(xcalloc(model->jobs.len, sizeof(u32)), 0xff, model->jobs.len * sizeof(u32));
-	vec_for_each(use, &uses) {
+	if (uses->unsorted)
+		vec_sort_by(&uses->list, UP(from), UP(job));
+	vec_for_each(use, &uses->list) {
 		struct presence new = { *use, .rival = NONE };
 		u32 kept = 0;
 
 		for (struct presence *old = present; old < present + count; old++) {
-			if (old->use.engine != use->engine || old->use.to <= use->from)
+			if (old->use.to <= use->from)
 				continue;
 			if (!jobs_share_client(model, &jobs[old->use.job], &jobs[use->job])) {
 				meet(model, rivals, old, use);
@@ -110,6 +101,33 @@ u32 *engines_find_rivals(const struct model *model)
 		count = min(kept + 1, (u32)MAX_PRESENT);
 		present[count - 1] = new;
 	}
-	vec_free(&uses);
+	vec_free(&uses->list);
+}
+
+u32 *engines_find_rivals(const struct model *model)
+{
+	struct engine_uses *engines = xcalloc(model->rings.len, sizeof(*engines));
+	size_t size = model->jobs.len * sizeof(u32);
+	u32 *rivals = NULL;
+
+	vec_for_each(job, &model->jobs) {
+		u32 index = job_ring(model, job);
+		const struct ring *ring = index == NONE ? NULL : &model->rings.at[index];
+		s64 from = ring && ring->shares_engine && !ring->gpu->firmware ?
+			   job_on_engine_from(model, job) : TIME_UNKNOWN;
+		struct engine_uses *uses;
+
+		if (!time_known(from))
+			continue;
+		uses = &engines[ring->engine];
+		uses->unsorted |= uses->list.len && from < uses->list.at[uses->list.len - 1].from;
+		vec_push(&uses->list, (struct engine_use){
+			job - model->jobs.at, from, job_last_seen(model, job),
+		});
+		rivals = rivals ?: memset(xmalloc(size), 0xff, size);
+	}
+	for (u32 i = 0; i < model->rings.len; i++)
+		find_rivals(model, rivals, &engines[i]);
+	free(engines);
 	return rivals;
 }

@@ -4,10 +4,11 @@
 
 /* One job is checked against this many timeouts, and one timeout against this many jobs. */
 #define MAX_LOOKS	32
+#define PREFETCH_AHEAD	16
 
 /* What one scheduler's spans have yet to cover, oldest first. */
 struct backlog {
-	VEC(const struct job *) unfinished;
+	VEC(const struct job *) finished, unfinished;
 	VEC(const struct timeout *) hangs;
 };
 
@@ -255,6 +256,19 @@ static const struct job *take_unfinished(struct history_builder *b, const struct
 	return oldest;
 }
 
+/* A ring's jobs are scattered and each leads to the next, so the CPU cannot foresee them. */
+static void prefetch_finished(struct backlog *backlog)
+{
+	const struct job *ahead;
+
+	if (backlog->finished.len <= PREFETCH_AHEAD)
+		return;
+	ahead = backlog->finished.at[--backlog->finished.len - PREFETCH_AHEAD];
+	__builtin_prefetch(&ahead->queued);
+	__builtin_prefetch(&ahead->ring_prev);
+	__builtin_prefetch(&ahead->flags);
+}
+
 static void build_history(struct history_builder *b)
 {
 	const struct model *model = b->model;
@@ -267,6 +281,7 @@ static void build_history(struct history_builder *b)
 	for (;;) {
 		const struct job *prev = index == NONE ? NULL : &model->jobs.at[index];
 
+		prefetch_finished(&b->backlogs[b->sched]);
 		in.from = prev ? max(prev->done, 0) : 0;
 		in.unfinished = take_unfinished(b, prev);
 		push_interval(b, &in);
@@ -301,17 +316,19 @@ void ring_histories_build(struct ring_histories *histories, const struct model *
 	histories->of_sched = xcalloc(model->scheds.len, sizeof(*histories->of_sched));
 	histories->rivals = engines_find_rivals(model);
 	b.backlogs = xcalloc(model->scheds.len, sizeof(*b.backlogs));
-	vec_for_each(index, &model->runs) {
-		const struct job *job = &model->jobs.at[*index];
+	for (u32 i = 0; i < model->runs.len; i++) {
+		const struct job *job = job_of_list(model, &model->runs, i);
 
-		if (!time_known(job->done) && job->sched != NONE)
-			vec_push(&b.backlogs[job->sched].unfinished, job);
+		if (job->sched != NONE)
+			vec_push(time_known(job->done) ? &b.backlogs[job->sched].finished :
+							 &b.backlogs[job->sched].unfinished, job);
 	}
 	vec_for_each(timeout, &model->timeouts)
 		if (timeout->hang || timeout->fault)
 			vec_push(&b.backlogs[timeout->sched].hangs, timeout);
 	for (b.sched = 0; b.sched < model->scheds.len; b.sched++) {
 		build_history(&b);
+		vec_free(&b.backlogs[b.sched].finished);
 		vec_free(&b.backlogs[b.sched].unfinished);
 		vec_free(&b.backlogs[b.sched].hangs);
 	}

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes a table as aligned text or as CSV. */
+#include <endian.h>
+
 #include "output/common/table.h"
 #include "output/common/phrase.h"
 
@@ -19,19 +21,25 @@ void table_get_row(const struct table *table, u32 row, struct cell *cells)
 	table->fill(table, row, cells);
 }
 
-/* This is several times as fast as sprintf(). It may write up to 20 bytes at @at. */
+/*
+ * This is many times as fast as sprintf(). Eight digits are split into fours, twos and ones side by
+ * side in one word, with the first in its lowest byte. It may write 7 bytes past the end it returns.
+ */
 static char *put_decimal(char *at, u64 value)
 {
-	char digits[40], *first = digits + 20;
+	u64 above = value / 100000000, word = value % 100000000, high;
+	u32 zeros;
 
-	do {
-		u32 pair = value % 100;
-
-		*--first = (char)('0' + pair % 10);
-		*--first = (char)('0' + pair / 10);
-	} while (value /= 100);
-	first += *first == '0';
-	return (char *)memcpy(at, first, 20) + (digits + 20 - first);
+	if (above)
+		at = put_decimal(at, above);
+	word = word / 10000 | word % 10000 << 32;
+	high = word * 10486 >> 20 & 0x0000007f0000007f;		/* each divided by 100 */
+	word = high | (word - 100 * high) << 16;
+	high = word * 103 >> 10 & 0x000f000f000f000f;		/* each divided by 10 */
+	word = high | (word - 10 * high) << 8;
+	zeros = above ? 0 : __builtin_ctzll(word | 1ULL << 56) / 8;
+	word = htole64((word | 0x3030303030303030) >> 8 * zeros);
+	return (char *)memcpy(at, &word, 8) + 8 - zeros;
 }
 
 char *cell_put_exact(char *at, const struct cell *cell)

@@ -87,42 +87,50 @@ void table_write_text(const struct table *table, FILE *out);
 void table_write_section(const struct table *table, const char *heading, FILE *out);
 void table_write_csv(const struct table *table, FILE *out);
 
-#define cell_int(value)		((struct cell){ CELL_INT, .number = (value) })
-#define cell_uint(value)	((struct cell){ CELL_UINT, .unsigned_number = (value) })
-#define cell_id(value)		((struct cell){ CELL_ID, .unsigned_number = (value) })
-#define cell_bool(value)	((struct cell){ CELL_BOOL, .number = !!(value) })
-#define cell_rate(value)	((struct cell){ CELL_RATE, .share = (value) })
-#define cell_object(columns)	((struct cell){ CELL_OBJECT, .object = (columns) })
-#define cell_errno(error)	((struct cell){ CELL_ERRNO, .number = (error) })
-#define cell_fence(id)		((struct cell){ CELL_FENCE, .fence = (id) })
+/* From an initialiser, gcc builds the cell on the stack, and copying it from there stalls. */
+#define cell_of(kind, member, value) ({						\
+	struct cell cell_;							\
+	cell_.type = (kind);							\
+	cell_.estimate = false;							\
+	cell_.member = (value);							\
+	cell_;									\
+})
+
+#define cell_int(value)		cell_of(CELL_INT, number, value)
+#define cell_uint(value)	cell_of(CELL_UINT, unsigned_number, value)
+#define cell_id(value)		cell_of(CELL_ID, unsigned_number, value)
+#define cell_bool(value)	cell_of(CELL_BOOL, number, !!(value))
+#define cell_rate(value)	cell_of(CELL_RATE, share, value)
+#define cell_object(table)	cell_of(CELL_OBJECT, object, table)
+#define cell_errno(error)	cell_of(CELL_ERRNO, number, error)
+#define cell_fence(id)		cell_of(CELL_FENCE, fence, id)
 #define cell_list(items, count)	((struct cell){ CELL_LIST, .list = { items, count } })
 
 /* NULL, TIME_UNKNOWN and PID_UNKNOWN become CELL_UNKNOWN. */
 static inline struct cell cell_text(const char *text)
 {
-	return (struct cell){ .type = text ? CELL_TEXT : CELL_UNKNOWN, .text = text };
+	return cell_of(text ? CELL_TEXT : CELL_UNKNOWN, text, text);
 }
 
 static inline struct cell cell_pid(s32 pid)
 {
-	return (struct cell){ .type = pid == PID_UNKNOWN ? CELL_UNKNOWN : CELL_INT, .number = pid };
+	return cell_of(pid == PID_UNKNOWN ? CELL_UNKNOWN : CELL_INT, number, pid);
 }
 
 static inline struct cell cell_duration(s64 ns)
 {
-	return (struct cell){ .type = time_known(ns) ? CELL_DURATION : CELL_UNKNOWN, .number = ns };
+	return cell_of(time_known(ns) ? CELL_DURATION : CELL_UNKNOWN, number, ns);
 }
 
 static inline struct cell cell_time(s64 ns)
 {
-	return (struct cell){ .type = time_known(ns) ? CELL_TIME : CELL_UNKNOWN, .number = ns };
+	return cell_of(time_known(ns) ? CELL_TIME : CELL_UNKNOWN, number, ns);
 }
 
 static inline struct cell cell_share(s64 part, s64 total)
 {
-	if (part < 0 || total <= 0)
-		return (struct cell){};
-	return (struct cell){ .type = CELL_SHARE, .share = (double)part / (double)total };
+	return cell_of(part < 0 || total <= 0 ? CELL_UNKNOWN : CELL_SHARE, share,
+		       (double)part / (double)(total ?: 1));
 }
 
 static inline struct cell cell_estimate(struct cell cell)

@@ -70,6 +70,11 @@ static void fill_segment(const struct table *table, u32 row, struct cell *cells)
 	const struct why *why = table->context;
 	const struct segment *segment = &why->path.segments.at[row];
 
+	/* Waiting for the jobs' memory would take a third of the time for a long path. */
+	if (row + 16 < table->rows && segment[16].job != NONE) {
+		__builtin_prefetch(&why->model->jobs.at[segment[16].job].fence);
+		__builtin_prefetch(&why->model->jobs.at[segment[16].job].flags);
+	}
 	cells[0] = cell_time(segment->from);
 	cells[1] = cell_time(segment->to);
 	cells[2] = cell_relation(why, segment);
