@@ -57,26 +57,20 @@ TEST(a_map_is_an_array)
 	map_free(&map);
 }
 
-static void fill_name(const struct table *table, u32 row, struct cell *cells)
-{
-	cells[0] = cell_text(table->context);
-	cells[1] = cell_duration(row ? 1500 : TIME_UNKNOWN);
-}
-
 static const char *written(enum format format, const char *name)
 {
 	static const struct column columns[] = { { "name", "NAME" }, { "ns", "TIME" } };
-	struct table table = TABLE(columns, 2, fill_name, name);
 	static char text[512];
 	FILE *out = fmemopen(text, sizeof(text), "w");
 
-	if (format == FORMAT_JSON) {
+	if (format == FORMAT_JSON)
 		json_begin(out, "test");
-		json_put_table(out, "rows", &table);
-		json_end(out, &(struct diag){});
-	} else {
-		(format == FORMAT_CSV ? table_write_csv : table_write_text)(&table, out);
+	table_for_each(i, cells, columns, 2, format, out, "rows", .alone = true) {
+		cells[0] = cell_text(name);
+		cells[1] = cell_duration(i ? 1500 : TIME_UNKNOWN);
 	}
+	if (format == FORMAT_JSON)
+		json_end(out, &(struct diag){});
 	fclose(out);
 	return text;
 }
@@ -90,20 +84,39 @@ TEST(a_terminal_gets_no_controls)
 	EXPECT_EQ(4, text_width("\xe6\xb8\xb8\xe6\x88\x8f"));
 }
 
-static void fill_share(const struct table *table, u32 row, struct cell *cells)
-{
-	cells[0] = cell_estimate(cell_share(row * row * row, 10000));
-}
-
 TEST(a_small_share_is_not_zero)
 {
 	static const struct column columns[] = { { NULL, "SHARE" } };
 	char text[64];
 	FILE *out = fmemopen(text, sizeof(text), "w");
 
-	table_write_text(&TABLE(columns, 3, fill_share, NULL), out);
+	table_for_each(i, cells, columns, 3, FORMAT_TEXT, out, .alone = true)
+		cells[0] = cell_estimate(cell_share(i * i * i, 10000));
 	fclose(out);
 	EXPECT_STREQ("SHARE\n~0.0%\n<0.1%\n~0.1%\n", text);
+}
+
+static const char *limited(enum format format, u32 rows, u32 limit)
+{
+	static const struct column columns[] = { { "n", "N" } };
+	static char text[128];
+	FILE *out = fmemopen(memset(text, 0, sizeof(text)), sizeof(text), "w");
+
+	table_for_each(i, cells, columns, rows, format, out, "all", "Some", limit, "ask")
+		cells[0] = cell_uint(i * 7ULL);
+	fclose(out);
+	return text;
+}
+
+TEST(only_text_has_a_limit_or_leaves_a_table_out)
+{
+	EXPECT_STREQ("\nSome\nN\n0\n7\n  ... and 1 more; ask\n", limited(FORMAT_TEXT, 3, 2));
+	EXPECT_STREQ("  ... and 3 more; ask\n", limited(FORMAT_TEXT, 3, 0));
+	EXPECT_STREQ("", limited(FORMAT_TEXT, 0, 2));
+	EXPECT_STREQ("n\n0\n7\n14\n", limited(FORMAT_CSV, 3, 2));
+	EXPECT_STREQ("n\n", limited(FORMAT_CSV, 0, 2));
+	EXPECT_STREQ(",\n\"all\":[\n{\"n\":0},\n{\"n\":7}]", limited(FORMAT_JSON, 2, 1));
+	EXPECT_STREQ(",\n\"all\":[]", limited(FORMAT_JSON, 0, 1));
 }
 
 TEST(a_spreadsheet_gets_no_formula)
@@ -142,18 +155,23 @@ TEST(json_escapes_controls_and_keeps_the_value)
 	json_object_put(string);
 }
 
-static const s64 numbers[] = { 0, 9, 10, 99, 100, 1000, -1, -100, INT64_MAX, INT64_MIN };
-
-static void fill_numbers(const struct table *table, u32 row, struct cell *cells)
+TEST(numbers_of_every_length_are_those_of_printf)
 {
-	cells[0] = cell_text((const char *)table->context + row * 997);
-	cells[1] = cell_int(numbers[row]);
-	cells[2] = cell_fence(((struct fence_id){ row, (u64)numbers[row] }));
+	for (u64 i = 0, power = 1; i < 20000; i++, power = i % 20 ? power * 10 : 1) {
+		/* Around each power of ten, and then with many groups of four digits. */
+		u64 value = i < 60 ? power + i / 20 - 1 : i * 100010001 * power;
+		struct cell cell = cell_uint(value);
+		struct short_text text, expected;
+
+		*cell_put_exact(text.text, &cell) = '\0';
+		snprintf(expected.text, sizeof(expected.text), "%" PRIu64, value);
+		ASSERT_STREQ(expected.text, text.text);
+	}
 }
 
 TEST(json_rows_can_be_longer_than_its_buffer)
 {
-	static const struct column columns[] = { { "name" }, { "n" }, { "fence" } };
+	static const s64 numbers[] = { 0, 9, 10, 99, 100, 1000, -1, -100, INT64_MAX, INT64_MIN };
 	struct bytebuf name = {}, expected = {};
 	char *text;
 	size_t len;
@@ -166,7 +184,11 @@ TEST(json_rows_can_be_longer_than_its_buffer)
 			       row ? "," : ",\n\"rows\":[", name.at + row * 997,
 			       (intmax_t)numbers[row], row, (uintmax_t)numbers[row]);
 	bytebuf_printf(&expected, "]");
-	json_put_table(out, "rows", &TABLE(columns, ARRAY_SIZE(numbers), fill_numbers, name.at));
+	json_for_each(i, cells, ARRAY_SIZE(numbers), out, "rows", { "name" }, { "n" }, { "fence" }) {
+		cells[0] = cell_text(name.at + i * 997);
+		cells[1] = cell_int(numbers[i]);
+		cells[2] = cell_fence(((struct fence_id){ i, (u64)numbers[i] }));
+	}
 	fclose(out);
 	EXPECT_EQ(0, strcmp(expected.at, text));
 	free(text);

@@ -36,25 +36,21 @@ static s64 rounded(double value)
 	return llround(min(max(value, (double)-TIME_MAX), (double)TIME_MAX));
 }
 
-static const struct figure *fill_names(const struct table *table, u32 row, struct cell *cells)
+static void fill_names(const struct names *names, const struct figure *figure, struct cell *cells)
 {
-	const struct figure *figure = ((const struct figures *)table->items)->at[row];
-	const struct names *names = table->context;
-
 	cells[COL_COMM] = cell_text(names_get(names, figure->comm));
 	cells[COL_DEV] = cell_text(names_get(names, figure->dev));
 	cells[figure->metric == METRIC_FRAMETIME ? COL_MARKER : COL_RING] =
 		cell_text(names_get(names, figure->ring));
 	cells[COL_CRTC] = cell_if(figure->crtc != NONE, cell_int(figure->crtc));
-	return figure;
 }
 
-static void fill_figure(const struct table *table, u32 row, struct cell *cells)
+static void fill_figure(const struct names *names, const struct figure *figure, struct cell *cells)
 {
-	const struct figure *figure = fill_names(table, row, cells);
 	bool count = metric_is_count(figure->metric);
 	double before = figure->runs[BEFORE].mean;
 
+	fill_names(names, figure, cells);
 	cells[COL_METRIC] = cell_text(metric_name(figure->metric));
 	for (int run = 0; run < RUNS; run++) {
 		s64 value = rounded(figure->runs[run].mean);
@@ -70,14 +66,6 @@ static void fill_figure(const struct table *table, u32 row, struct cell *cells)
 	if (before)
 		cells[COL_SHARE] = (struct cell){ CELL_GROWTH, .share = figure->change / before };
 	cells[COL_SIGNIFICANT] = cell_bool(figure->significant);
-}
-
-static void fill_unmatched(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct figure *figure = fill_names(table, row, cells);
-
-	cells[COL_METRIC] = cell_text(figure->metric == METRIC_FRAMETIME ? "frames" : "jobs");
-	cells[COL_METRIC + 1] = cell_text(figure->seen[BEFORE] ? "before" : "after");
 }
 
 /* "execution time on gfx rose by 12.5%, from 3.00 ms to 3.38 ms" */
@@ -151,44 +139,46 @@ static struct phrase words_answer(const struct diff *diff)
 	return phrase("%s.", text.text);
 }
 
-static void write_section(struct table table, const char *heading, FILE *out)
+static u32 text_rows(const struct figures *figures, u32 rows)
 {
-	const struct figures *figures = table.items;
-	u32 rows = table.rows;
-
-	while (table.rows > MAX_ROWS && !figures->at[table.rows - 1]->significant)
-		table.rows--;
-	table_write_section(&table, heading, out);
-	text_put_more(out, rows, table.rows, "--json has them");
+	while (rows > MAX_ROWS && !figures->at[rows - 1]->significant)
+		rows--;
+	return rows;
 }
 
 void diff_write(const struct diff *diff, enum format format, const struct diag *diag, FILE *out)
 {
-	struct table changes = TABLE(change_columns, diff->changes.len, fill_figure, diff->names,
-				     &diff->changes);
-	struct table counts = TABLE(count_columns, diff->counts.len, fill_figure, diff->names,
-				    &diff->counts);
-	struct table unmatched = TABLE(unmatched_columns, diff->unmatched.len, fill_unmatched,
-				       diff->names, &diff->unmatched);
+	u32 counts = diff->counts.len;
 
-	if (format == FORMAT_CSV) {
-		table_write_csv(&changes, out);
-	} else if (format == FORMAT_JSON) {
+	if (format == FORMAT_JSON) {
 		json_begin(out, "diff");
 		json_put_cell(out, "answer", cell_text(words_answer(diff).text));
-		json_put_table(out, "changes", &changes);
-		json_put_table(out, "counts", &counts);
-		json_put_table(out, "unmatched", &unmatched);
-		json_end(out, diag);
-	} else {
+	} else if (format == FORMAT_TEXT) {
 		text_printf(out, "%s\n", words_answer(diff).text);
-		write_section(changes, "Mean times; lock.total is for each second", out);
-		while (counts.rows && !diff->counts.at[counts.rows - 1]->weight)
-			counts.rows--;
-		write_section(counts, "Counts", out);
-		write_section(unmatched, "Not compared", out);
+		while (counts && !diff->counts.at[counts - 1]->weight)
+			counts--;
+	}
+	table_for_each(i, cells, change_columns, diff->changes.len, format, out, "changes",
+		       "Mean times; lock.total is for each second",
+		       text_rows(&diff->changes, diff->changes.len), SEE_JSON)
+		fill_figure(diff->names, diff->changes.at[i], cells);
+	if (format == FORMAT_CSV)
+		return;
+	table_for_each(i, cells, count_columns, counts, format, out, "counts", "Counts",
+		       text_rows(&diff->counts, counts), SEE_JSON)
+		fill_figure(diff->names, diff->counts.at[i], cells);
+	table_for_each(i, cells, unmatched_columns, diff->unmatched.len, format, out, "unmatched",
+		       "Not compared", text_rows(&diff->unmatched, diff->unmatched.len), SEE_JSON) {
+		const struct figure *only = diff->unmatched.at[i];
+
+		fill_names(diff->names, only, cells);
+		cells[COL_METRIC] = cell_text(only->metric == METRIC_FRAMETIME ? "frames" : "jobs");
+		cells[COL_METRIC + 1] = cell_text(only->seen[BEFORE] ? "before" : "after");
+	}
+	if (format == FORMAT_JSON)
+		json_end(out, diag);
+	else
 		fputs("\nA change is between AT LEAST and AT MOST, with 95% confidence for all\n"
 		      "rows at once (batch means, Bonferroni). Runs differ more than frames do,\n"
 		      "which one pair cannot show: compare two unchanged runs too.\n", out);
-	}
 }

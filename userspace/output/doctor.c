@@ -27,23 +27,16 @@ void doctor_write_text(const struct doctor_report *report, bool colour, FILE *ou
 	fprintf(out, "\n%s\n", verdicts[report->verdict].conclusion);
 }
 
-static void fill_result(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct doctor_report *report = table->context;
-	const struct check_result *result = &report->results.at[row];
-
-	*cells++ = cell_text(result->topic);
-	*cells++ = cell_text(verdicts[result->check.verdict].name);
-	*cells++ = cell_text(result->check.found);
-	*cells++ = cell_if(*result->check.fix, cell_text(result->check.fix));
-}
-
 void doctor_write_json(const struct doctor_report *report, FILE *out)
 {
-	static const struct column columns[] = { { "topic" }, { "verdict" }, { "found" },
-						 { "fix" } };
-
 	json_put_cell(out, "verdict", cell_text(verdicts[report->verdict].name));
-	json_put_table(out, "checks",
-		       &TABLE(columns, report->results.len, fill_result, report));
+	json_for_each(i, cells, report->results.len, out, "checks",
+		      { "topic" }, { "verdict" }, { "found" }, { "fix" }) {
+		const struct check_result *result = &report->results.at[i];
+
+		cells[0] = cell_text(result->topic);
+		cells[1] = cell_text(verdicts[result->check.verdict].name);
+		cells[2] = cell_text(result->check.found);
+		cells[3] = cell_if(*result->check.fix, cell_text(result->check.fix));
+	}
 }

@@ -4,8 +4,6 @@
 #include "output/locks.h"
 #include "trace/limits.h"
 
-#define STACK_INDENT	"        "
-
 const char *const lock_key_names[LOCK_KEYS] = {
 	[LOCK_BY_CALLER] = "caller",
 	[LOCK_BY_STACK] = "stack",
@@ -24,33 +22,30 @@ const char *const lock_figure_names[LOCK_FIGURES] = {
 	[LOCK_P99] = "p99",
 };
 
-/* Holds the strings that the cells of the current row point to. */
-struct scratch {
-	struct short_text address, result;
-	struct phrase caller, holder, frame_texts[LIMIT_STACK];
-	struct cell frames[LIMIT_STACK];
-};
-
 struct view {
 	const struct lock_summary *summary;
 	const struct model *model;
 	const struct lock_query *query;
+	enum format format;
 	bool text;
-	struct scratch *scratch;
+	/* The cells of the current row point to these. */
+	struct phrase *frame_texts, caller, holder;
+	struct short_text address, result;
+	struct cell frames[LIMIT_STACK];
 };
 
 /* Both tables end with these columns, which say who waited for what. */
 enum {
 	WHO_TYPE, WHO_RESULT, WHO_NESTED, WHO_INTERRUPT, WHO_PID, WHO_COMM, WHO_CALLER, WHO_LOCK,
-	WHO_ADDRESS, WHO_OWNER_PID, WHO_OWNER_COMM, WHO_STACK, WHO_HOLDER, WHO_EVIDENCE, WHO_COUNT,
+	WHO_ADDRESS, WHO_OWNER_PID, WHO_OWNER_COMM, WHO_STACK, WHO_HOLDER, WHO_EVIDENCE,
 };
 
 #define COLUMNS_THEN_WHO(...) {								\
 	__VA_ARGS__,									\
 	{ "type", "TYPE" }, { "result", "RESULT" }, { "nested" }, { "in_interrupt" },	\
 	{ "pid", "PID" }, { "comm", "TASK" }, { "caller", "CALLER" }, { "lock", "LOCK" },	\
-	{ "address" }, { "owner_pid", "OWNER PID" }, { "owner_comm", "OWNER" }, { "stack" },	\
-	{ "holder", "HOLDER" }, { "evidence", "EVIDENCE" }				\
+	{ "address" }, { "owner_pid", "OWNER PID" }, { "owner_comm", "OWNER" },		\
+	{ "stack", .below = true }, { "holder", "HOLDER" }, { "evidence", "EVIDENCE" }	\
 }
 
 /* The first columns are the figures, in the order of their enum. */
@@ -78,19 +73,18 @@ static struct cell frame_cell(const struct view *view, struct stack_frame frame,
 	return cell_text(text->text);
 }
 
-static struct cell stack_cell(const struct view *view, u32 index, bool offsets)
+static struct cell stack_cell(struct view *view, u32 index, bool offsets)
 {
 	const struct locks *locks = &view->model->locks;
 	u32 depth = index == NONE ? 0 : min(locks->stacks.at[index].depth, (u32)LIMIT_STACK);
-	struct scratch *scratch = view->scratch;
 
 	for (u32 i = 0; i < depth; i++) {
 		struct cell cell = frame_cell(view, lock_frame(view->model, index, i), offsets,
-					      &scratch->frame_texts[i]);
+					      &view->frame_texts[i]);
 
-		scratch->frames[i] = cell.type == CELL_TEXT ? cell : cell_text("?");
+		view->frames[i] = cell.type == CELL_TEXT ? cell : cell_text("?");
 	}
-	return cell_if(depth, cell_list(scratch->frames, depth));
+	return cell_if(depth, cell_list(view->frames, depth));
 }
 
 struct short_text locks_result_text(const struct lock_wait *wait)
@@ -104,28 +98,26 @@ struct short_text locks_result_text(const struct lock_wait *wait)
 }
 
 /* Fills the WHO_* cells, except for those in @omit, a mask of LOCK_VARIES_*. */
-static void fill_who(const struct view *view, const struct lock_row *row, u32 omit,
-		     struct cell *cells)
+static void fill_who(struct view *view, const struct lock_row *row, u32 omit, struct cell *cells)
 {
 	/* In text, a value that differs between the waits of a row must not look unknown. */
 	const struct cell several = cell_if(view->text, cell_text("(several)"));
 	const struct lock_wait *wait = row->first;
 	const struct model *model = view->model;
-	struct scratch *scratch = view->scratch;
 	bool offsets = view->query->offsets;
 
-	scratch->address = lock_address_text(wait->lock);
-	scratch->result = locks_result_text(wait);
-	cells[WHO_RESULT] = cell_text(view->text ? scratch->result.text : lock_result(wait));
+	view->address = lock_address_text(wait->lock);
+	view->result = locks_result_text(wait);
+	cells[WHO_RESULT] = cell_text(view->text ? view->result.text : lock_result(wait));
 	cells[WHO_NESTED] = cell_bool(wait->flags & GPULINE_LOCK_NESTED);
 	cells[WHO_TYPE] = omit & LOCK_VARIES_TYPE ? several :
 			  cell_text(lock_type_name(wait->flags));
 	cells[WHO_INTERRUPT] = cell_if(!(omit & LOCK_VARIES_CONTEXT),
 				       cell_bool(wait->flags & GPULINE_LOCK_IRQ));
 	cells[WHO_CALLER] = omit & LOCK_VARIES_CALLER ? several :
-			    frame_cell(view, wait->caller, offsets, &scratch->caller);
+			    frame_cell(view, wait->caller, offsets, &view->caller);
 	cells[WHO_ADDRESS] = omit & LOCK_VARIES_LOCK ? several :
-			     cell_if(wait->lock, cell_text(scratch->address.text));
+			     cell_if(wait->lock, cell_text(view->address.text));
 	if (wait->name && !(omit & LOCK_VARIES_NAME))
 		cells[WHO_LOCK] = cell_text(model_name(model, wait->name));
 	else if (view->text)
@@ -141,15 +133,13 @@ static void fill_who(const struct view *view, const struct lock_row *row, u32 om
 		cells_task(model, row->turn.task, &cells[WHO_OWNER_PID], &cells[WHO_OWNER_COMM]);
 	if (!(omit & LOCK_VARIES_HOLDER))
 		cells[WHO_HOLDER] = frame_cell(view, lock_frame(model, row->turn.stack, 0),
-					       offsets, &scratch->holder);
+					       offsets, &view->holder);
 	if (!view->text || view->query->key >= LOCK_BY_OWNER)
 		cells[WHO_EVIDENCE] = cell_text(evidence_names[row->evidence]);
 }
 
-static void fill_row(const struct table *table, u32 index, struct cell *cells)
+static void fill_row(struct view *view, const struct lock_row *row, struct cell *cells)
 {
-	const struct view *view = table->context;
-	const struct lock_row *row = &view->summary->rows.at[index];
 	enum lock_key key = view->query->key;
 	u32 omit = row->varies | (key == LOCK_BY_STACK ? 0 : LOCK_VARIES_STACK);
 
@@ -175,26 +165,26 @@ static void fill_row(const struct table *table, u32 index, struct cell *cells)
 		cells[ROW_WHO + WHO_HOLDER] = cell_text("(unknown)");
 }
 
-static void fill_pending(const struct table *table, u32 index, struct cell *cells)
+static void write_rows(struct view *view, FILE *out)
 {
-	const struct view *view = table->context;
-	const struct lock_wait *wait = view->summary->pending.at[index];
-	struct lock_row row = { wait, lock_turn_at(view->model, wait, wait->to) };
-
-	cells[PENDING_WAIT] = cell_duration(lock_wait_ns(wait));
-	cells[PENDING_SINCE] = cell_time(wait->from);
-	cells[PENDING_SLEPT] = cell_bool(wait->flags & GPULINE_LOCK_SLEPT);
-	row.evidence = row.turn.evidence;
-	fill_who(view, &row, 0, cells + PENDING_WHO);
+	table_for_each(i, cells, row_columns, view->summary->rows.len, view->format, out, "locks")
+		fill_row(view, &view->summary->rows.at[i], cells);
 }
 
-/* In text, the stack is written below its row. */
-static void write_stack(const struct table *table, const struct cell *cells, FILE *out)
+static void write_pending(struct view *view, FILE *out)
 {
-	const struct cell *stack = &cells[table->column_count - WHO_COUNT + WHO_STACK];
+	table_for_each(i, cells, pending_columns, view->summary->pending.len, view->format, out,
+		       "pending", "Still waiting when the trace ended",
+		       .origin = view->model->start) {
+		const struct lock_wait *wait = view->summary->pending.at[i];
+		struct lock_row row = { wait, lock_turn_at(view->model, wait, wait->to) };
 
-	for (u32 i = 0; stack->type == CELL_LIST && i < stack->list.count; i++)
-		text_printf(out, STACK_INDENT "%s\n", stack->list.items[i].text);
+		cells[PENDING_WAIT] = cell_duration(lock_wait_ns(wait));
+		cells[PENDING_SINCE] = cell_time(wait->from);
+		cells[PENDING_SLEPT] = cell_bool(wait->flags & GPULINE_LOCK_SLEPT);
+		row.evidence = row.turn.evidence;
+		fill_who(view, &row, 0, cells + PENDING_WHO);
+	}
 }
 
 /* Says which hold of which lock caused the most waiting. */
@@ -270,8 +260,7 @@ static void write_notes(const struct view *view, FILE *out)
 		fputs("A nested wait lies inside another, and is left out of the sum.\n", out);
 }
 
-static void write_json(const struct view *view, const struct table *rows,
-		       const struct table *pending, const struct diag *diag, FILE *out)
+static void write_json(struct view *view, const struct diag *diag, FILE *out)
 {
 	const struct lock_summary *summary = view->summary;
 	const struct trace_info *info = view->model->info;
@@ -287,12 +276,12 @@ static void write_json(const struct view *view, const struct table *rows,
 	json_put_cell(out, "lost_events", cell_uint(info->lost_events));
 	json_put_cell(out, "truncated", cell_bool(info->truncated));
 	json_put_cell(out, "stop_reason", cell_text(model_name(view->model, info->stop_reason)));
-	json_put_table(out, "locks", rows);
-	json_put_table(out, "pending", pending);
+	write_rows(view, out);
+	write_pending(view, out);
 	json_end(out, diag);
 }
 
-static void write_folded(const struct view *view, const struct lock_row *row, FILE *out)
+static void write_folded(struct view *view, const struct lock_row *row, FILE *out)
 {
 	const struct lock_wait *wait = row->first;
 	u32 index = view->query->key == LOCK_BY_HOLDER ? row->turn.stack : wait->stack;
@@ -317,29 +306,24 @@ void locks_write(const struct lock_summary *summary, const struct model *model,
 		 const struct lock_query *query, enum format format, const struct diag *diag,
 		 FILE *out)
 {
-	struct scratch *scratch = xmalloc(sizeof(*scratch));
-	struct view view = { summary, model, query, format == FORMAT_TEXT, scratch };
-	struct table rows = TABLE(row_columns, summary->rows.len, fill_row, &view);
-	struct table pending = TABLE(pending_columns, summary->pending.len, fill_pending, &view);
+	struct view view = { summary, model, query, format, format == FORMAT_TEXT };
 
-	rows.after_row = write_stack;
-	pending.after_row = write_stack;
-	pending.origin = model->start;
+	view.frame_texts = xcalloc(LIMIT_STACK, sizeof(*view.frame_texts));
 	if (query->folded) {
 		vec_for_each(row, &summary->rows)
 			if (!(row->first->flags & GPULINE_LOCK_NESTED))
 				write_folded(&view, row, out);
 	} else if (format == FORMAT_JSON) {
-		write_json(&view, &rows, &pending, diag, out);
+		write_json(&view, diag, out);
 	} else if (format == FORMAT_CSV) {
-		table_write_csv(&rows, out);
+		write_rows(&view, out);
 	} else {
 		if (query->key == LOCK_BY_CALLER && !query->pending)
 			write_lead(&view, out);
 		write_headline(&view, out);
-		table_write_section(&rows, NULL, out);
+		write_rows(&view, out);
 		write_notes(&view, out);
-		table_write_section(&pending, "Still waiting when the trace ended", out);
+		write_pending(&view, out);
 	}
-	free(scratch);
+	free(view.frame_texts);
 }

@@ -7,25 +7,7 @@
 /* The same for the list of programs, and for the last stutter. */
 #define PROGRAM_LINES	3
 #define STUTTER_LINES	2
-
-static void fill_group(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct summary *summary = table->context;
-	const struct model *model = summary->model;
-	const struct group *group = (const struct group *)table->items + row;
-	const struct job_counts *counts = &group->counts;
-	s64 ns = summary->observed;
-	s64 rate = (counts_ended(counts) * NSEC_PER_SEC + ns / 2) / (ns ?: 1);
-	bool in_order = group->ring != NONE && model->rings.at[group->ring].mode == RING_IN_ORDER;
-
-	cells_task(model, group->client, &cells[0], &cells[1]);
-	cells_ring(model, group->ring, &cells[2], &cells[3]);
-	cells[4] = cell_if(in_order, cell_estimate(cell_share(counts_busy_now(counts), ns)));
-	cells[5] = cell_if(ns > 0, cell_int(rate));
-	cells[6] = cell_int(counts->open);
-	cells[7] = cell_if(model->info->shows & SHOWS_ERRORS, cell_int(counts->errors));
-	cells_percentiles(&group->phases[PHASE_LATENCY], &cells[8]);
-}
+#define USE_FILTER	"narrow it with a filter"
 
 static void write_groups(const struct summary *summary, const struct group *groups, u32 count,
 			 u32 limit, FILE *out)
@@ -35,10 +17,23 @@ static void write_groups(const struct summary *summary, const struct group *grou
 		{ NULL, "BUSY" }, { NULL, "JOBS/s" }, { NULL, "OPEN" }, { NULL, "ERRORS" },
 		{ NULL, "P50" }, { NULL, "P99" }, { NULL, "MAX" },
 	};
+	const struct model *model = summary->model;
+	s64 ns = summary->observed;
 
-	table_write_section(&TABLE(columns, min(count, limit), fill_group, summary, groups), NULL,
-			    out);
-	text_put_more(out, count, limit, "narrow it with a filter");
+	table_for_each(i, cells, columns, count, FORMAT_TEXT, out, .limit = limit, USE_FILTER) {
+		const struct group *group = &groups[i];
+		const struct job_counts *counts = &group->counts;
+
+		cells_task(model, group->client, &cells[0], &cells[1]);
+		cells_ring(model, group->ring, &cells[2], &cells[3]);
+		if (group->ring != NONE && model->rings.at[group->ring].mode == RING_IN_ORDER)
+			cells[4] = cell_estimate(cell_share(counts_busy_now(counts), ns));
+		if (ns > 0)
+			cells[5] = cell_int((counts_ended(counts) * NSEC_PER_SEC + ns / 2) / ns);
+		cells[6] = cell_int(counts->open);
+		cells[7] = cell_if(model->info->shows & SHOWS_ERRORS, cell_int(counts->errors));
+		cells_percentiles(&group->phases[PHASE_LATENCY], &cells[8]);
+	}
 }
 
 static int compare_busy(const void *left, const void *right)
@@ -67,22 +62,6 @@ static void write_oldest(const struct summary *summary, FILE *out)
 	text_printf(out, "  It %s.\n", phrase_blocker(model, job).text);
 }
 
-static void fill_lock(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct lock_row *lock = (const struct lock_row *)table->items + row;
-	static struct short_text result;	/* the cell points to it until the next row */
-
-	result = locks_result_text(lock->first);
-	cells[0] = cell_text(model_name(table->context, lock->first->caller.function));
-	cells[1] = cell_int(lock->figures[LOCK_COUNT]);
-	cells[2] = cell_duration(lock->figures[LOCK_TOTAL]);
-	cells[3] = cell_duration(lock->figures[LOCK_MAX]);
-	cells[4] = cell_text(lock_type_name(lock->first->flags));
-	cells[5] = cell_text(result.text);
-	cells[1].estimate = lock->sampled;
-	cells[2].estimate = lock->sampled;
-}
-
 /* A caller gets one row for each lock type and result. */
 static void write_locks(const struct top_view *view, u32 count, FILE *out)
 {
@@ -90,48 +69,52 @@ static void write_locks(const struct top_view *view, u32 count, FILE *out)
 		{ NULL, "LOCK CALLER" }, { NULL, "WAITS" }, { NULL, "TOTAL" }, { NULL, "MAX" },
 		{ NULL, "TYPE" }, { NULL, "RESULT" },
 	};
+	const struct model *model = view->summary->model;
+	struct short_text result;
 
-	table_write_section(&TABLE(columns, count, fill_lock, view->summary->model,
-				   view->locks->rows.at), NULL, out);
-}
+	table_for_each(i, cells, columns, count, FORMAT_TEXT, out) {
+		const struct lock_row *lock = &view->locks->rows.at[i];
 
-static void fill_program(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct watch *watch = table->context;
-	const struct watched_stream *stream = &watch->list.at[row];
-
-	cells[0] = cell_pid(stream->pid);
-	cells[1] = cell_text(model_name(watch->model, stream->comm));
-	if (stream->crtc != NONE) {
-		cells[2] = cell_text(model_name(watch->model,
-						watch->model->crtcs.at[stream->crtc].dev));
-		cells[3] = cell_uint(watch->model->crtcs.at[stream->crtc].number);
+		result = locks_result_text(lock->first);
+		cells[0] = cell_text(model_name(model, lock->first->caller.function));
+		cells[1] = cell_int(lock->figures[LOCK_COUNT]);
+		cells[2] = cell_duration(lock->figures[LOCK_TOTAL]);
+		cells[3] = cell_duration(lock->figures[LOCK_MAX]);
+		cells[4] = cell_text(lock_type_name(lock->first->flags));
+		cells[5] = cell_text(result.text);
+		cells[1].estimate = lock->sampled;
+		cells[2].estimate = lock->sampled;
 	}
-	cells[4] = cell_text(basis_names[stream->basis]);
-	if (stream->total_ns) {
-		cells[5] = cell_rate((double)NSEC_PER_SEC * stream->frames /
-				     (double)stream->total_ns);
-		cells[6] = cell_duration(stream->slowest_ns);
-	}
-	cells[7] = cell_uint(stream->stutters);
-	cells[8] = cell_text(stream->frozen ? "frozen" : stream->irregular ? "irregular" : NULL);
 }
 
-static u32 count_programs(const struct watch *watch)
-{
-	return bisect(i, 0, watch->list.len, watch->list.at[i].active);
-}
-
-static void write_programs(const struct top_view *view, u32 limit, FILE *out)
+static void write_programs(const struct top_view *view, u32 count, u32 limit, FILE *out)
 {
 	static const struct column columns[] = {
 		{ NULL, "PID" }, { NULL, "PROGRAM" }, { NULL, "DEVICE" }, { NULL, "CRTC" },
 		{ NULL, "BY" }, { NULL, "FPS" }, { NULL, "SLOWEST" }, { NULL, "STUTTERS" },
 		{ NULL, "NOTE" },
 	};
+	const struct model *model = view->watch->model;
 
-	table_write_section(&TABLE(columns, limit, fill_program, view->watch), NULL, out);
-	text_put_more(out, count_programs(view->watch), limit, "narrow it with a filter");
+	table_for_each(i, cells, columns, count, FORMAT_TEXT, out, .limit = limit, USE_FILTER) {
+		const struct watched_stream *stream = &view->watch->list.at[i];
+
+		cells[0] = cell_pid(stream->pid);
+		cells[1] = cell_text(model_name(model, stream->comm));
+		if (stream->crtc != NONE) {
+			cells[2] = cell_text(model_name(model, model->crtcs.at[stream->crtc].dev));
+			cells[3] = cell_uint(model->crtcs.at[stream->crtc].number);
+		}
+		cells[4] = cell_text(basis_names[stream->basis]);
+		if (stream->total_ns) {
+			cells[5] = cell_rate((double)NSEC_PER_SEC * stream->frames /
+					     (double)stream->total_ns);
+			cells[6] = cell_duration(stream->slowest_ns);
+		}
+		cells[7] = cell_uint(stream->stutters);
+		if (stream->frozen || stream->irregular)
+			cells[8] = cell_text(stream->frozen ? "frozen" : "irregular");
+	}
 	if (*view->last_stutter.text) {
 		putc('\n', out);
 		text_printf(out, "Last stutter: %s.\n", view->last_stutter.text);
@@ -158,19 +141,18 @@ static void write_heading(const struct top_view *view, FILE *out)
 void top_write(const struct top_view *view, int height, FILE *out)
 {
 	const struct summary *summary = view->summary;
-	u32 programs = count_programs(view->watch);
-	int fixed = FIXED_LINES + (programs ? PROGRAM_LINES : 0) +
+	u32 active = bisect(i, 0, view->watch->list.len, view->watch->list.at[i].active);
+	int fixed = FIXED_LINES + (active ? PROGRAM_LINES : 0) +
 		    (*view->last_stutter.text ? STUTTER_LINES : 0);
-	u32 room = height > 0 ? (u32)max(height - fixed, programs ? 4 : 3) : UINT32_MAX;
-	u32 locks, rings;
+	u32 room = height > 0 ? (u32)max(height - fixed, active ? 4 : 3) : UINT32_MAX;
+	u32 programs = min(active, room / 3), locks, rings;
 
-	programs = min(programs, room / 3);
 	room -= programs;
 	locks = min(view->locks->rows.len, min(room / 3, 5U));
 	rings = min(summary->rings.len, (room - locks) / 2);
 
 	write_heading(view, out);
-	write_programs(view, programs, out);
+	write_programs(view, active, programs, out);
 	write_groups(summary, summary->rings.at, summary->rings.len, rings, out);
 	vec_sort(&view->summary->clients, compare_busy);
 	write_groups(summary, summary->clients.at, summary->clients.len, room - locks - rings, out);

@@ -4,11 +4,9 @@
 
 /* Holds the explanation of one broken budget at a time. */
 struct explainer {
-	const struct verdicts *verdicts;
 	const struct model *model;
 	struct paths *paths;	/* built when the first failure needs them */
 	struct why why;
-	struct phrase reason;	/* for JSON: a caveat, the worst offender, or "" */
 };
 
 /* False if the budget failed only because the trace lacks information. */
@@ -122,10 +120,9 @@ static void put_result(const struct verdict *verdict, FILE *out)
 			amount_text(budget, verdict->limit).text);
 }
 
-static void write_ktap(struct explainer *explainer, FILE *out)
+static void write_ktap(struct explainer *explainer, const struct verdicts *verdicts, FILE *out)
 {
 	static const struct why_style style = { .prefix = "#   " };
-	const struct verdicts *verdicts = explainer->verdicts;
 
 	fprintf(out, "KTAP version 1\n1..%u\n", verdicts->list.len);
 	vec_for_each(verdict, &verdicts->list) {
@@ -148,57 +145,62 @@ static void write_ktap(struct explainer *explainer, FILE *out)
 		verdicts->counts[OUTCOME_FAIL], verdicts->counts[OUTCOME_SKIP]);
 }
 
-static const struct column verdict_columns[] = {
-	{ "budget" }, { "result" }, { "unit" }, { "value" }, { "limit" }, { "baseline" },
-	{ "samples" }, { "fence" }, { "reason" },
-};
+/* Returns a caveat, the worst offender, or "". */
+static struct phrase words_reason(struct explainer *explainer, const struct verdict *verdict)
+{
+	const struct why *why = explain_offender(explainer, verdict);
+	struct phrase caveat = words_caveat(verdict);
 
-static void fill_verdict(const struct table *table, u32 row, struct cell *cells)
+	if (verdict->found.value < 0)
+		return phrase("%s", verdict->found.reason);
+	if (verdict->limit < 0)
+		return phrase("in the baseline, %s", verdict->baseline.reason);
+	if (*caveat.text)
+		return caveat;
+	return why ? words_sentence(why) : words_longest_wait(explainer->model, verdict);
+}
+
+static void write_json(struct explainer *explainer, const struct verdicts *verdicts,
+		       const struct diag *diag, FILE *out)
 {
 	static const char *const results[] = {
 		[OUTCOME_PASS] = "pass", [OUTCOME_FAIL] = "fail", [OUTCOME_SKIP] = "skip",
 	};
-	struct explainer *explainer = (struct explainer *)table->context;
-	const struct verdict *verdict = &explainer->verdicts->list.at[row];
-	const struct measurement *found = &verdict->found;
-	bool relative = verdict->budget.kind != LIMIT_ABSOLUTE;
-	const struct why *why = explain_offender(explainer, verdict);
-	const struct model *model = explainer->model;
-	struct phrase *reason = &explainer->reason;
+	struct phrase reason;
 
-	*reason = words_caveat(verdict);
-	if (found->value < 0)
-		*reason = phrase("%s", found->reason);
-	else if (verdict->limit < 0)
-		*reason = phrase("in the baseline, %s", verdict->baseline.reason);
-	else if (!*reason->text)
-		*reason = why ? words_sentence(why) : words_longest_wait(model, verdict);
-	cells[0] = cell_text(verdict->budget.text);
-	cells[1] = cell_text(results[verdict->outcome]);
-	cells[2] = cell_text(metric_is_count(verdict->budget.metric) ? "count" : "ns");
-	cells[3] = cell_if(found->value >= 0, cell_int(found->value));
-	cells[4] = cell_if(verdict->limit >= 0, cell_int(verdict->limit));
-	cells[5] = cell_if(relative && verdict->limit >= 0, cell_int(verdict->baseline.value));
-	cells[6] = cell_if(verdict->budget.metric != METRIC_LOST, cell_uint(found->samples));
-	if (has_offender(verdict) && found->job != NONE)
-		cells[7] = cell_fence(model->jobs.at[found->job].fence);
-	cells[8] = cell_if(*reason->text, cell_text(reason->text));
+	json_begin(out, "check");
+	json_put_cell(out, "passed", cell_bool(!verdicts->counts[OUTCOME_FAIL]));
+	json_for_each(i, cells, verdicts->list.len, out, "budgets",
+		      { "budget" }, { "result" }, { "unit" }, { "value" }, { "limit" },
+		      { "baseline" }, { "samples" }, { "fence" }, { "reason" }) {
+		const struct verdict *verdict = &verdicts->list.at[i];
+		const struct measurement *found = &verdict->found;
+
+		reason = words_reason(explainer, verdict);
+		cells[0] = cell_text(verdict->budget.text);
+		cells[1] = cell_text(results[verdict->outcome]);
+		cells[2] = cell_text(metric_is_count(verdict->budget.metric) ? "count" : "ns");
+		cells[3] = cell_if(found->value >= 0, cell_int(found->value));
+		cells[4] = cell_if(verdict->limit >= 0, cell_int(verdict->limit));
+		if (verdict->budget.kind != LIMIT_ABSOLUTE && verdict->limit >= 0)
+			cells[5] = cell_int(verdict->baseline.value);
+		cells[6] = cell_if(verdict->budget.metric != METRIC_LOST, cell_uint(found->samples));
+		if (has_offender(verdict) && found->job != NONE)
+			cells[7] = cell_fence(explainer->model->jobs.at[found->job].fence);
+		cells[8] = cell_if(*reason.text, cell_text(reason.text));
+	}
+	json_end(out, diag);
 }
 
 void verdicts_write(const struct verdicts *verdicts, const struct model *model, enum format format,
 		    const struct diag *diag, FILE *out)
 {
-	struct explainer explainer = { verdicts, model };
+	struct explainer explainer = { model };
 
-	if (format == FORMAT_JSON) {
-		json_begin(out, "check");
-		json_put_cell(out, "passed", cell_bool(!verdicts->counts[OUTCOME_FAIL]));
-		json_put_table(out, "budgets", &TABLE(verdict_columns, verdicts->list.len,
-						      fill_verdict, &explainer));
-		json_end(out, diag);
-	} else {
-		write_ktap(&explainer, out);
-	}
+	if (format == FORMAT_JSON)
+		write_json(&explainer, verdicts, diag, out);
+	else
+		write_ktap(&explainer, verdicts, out);
 	why_free(&explainer.why);
 	paths_free(explainer.paths);
 }

@@ -42,13 +42,6 @@ static const struct column columns[] = {
 	[COL_KERNEL_KIND] = { "kernel_kind" },
 };
 
-struct job_rows {
-	const struct model *model;
-	const struct job_list *jobs;
-	bool with_deps;
-	VEC(struct cell) deps;	/* holds a row's list */
-};
-
 void cells_job(const struct model *model, u32 index, struct cell *cells)
 {
 	const struct job *job = &model->jobs.at[index];
@@ -108,37 +101,24 @@ static void fill_outcome(const struct model *model, u32 index, struct cell *cell
 	}
 }
 
-static void fill_job(const struct table *table, u32 row, struct cell *cells)
-{
-	struct job_rows *rows = (struct job_rows *)table->context;
-	const struct model *model = rows->model;
-	const struct job *job = &model->jobs.at[rows->jobs->at[row]];
-
-	fill_identity(model, job, cells);
-	fill_times(job, cells);
-	fill_outcome(model, rows->jobs->at[row], cells);
-	if (!rows->with_deps)
-		return;
-	rows->deps.len = 0;
-	job_for_each_dep(dep, model, job)
-		vec_push(&rows->deps, cell_fence(dep_fence(model, dep)));
-	cells[COL_DEPS] = cell_list(rows->deps.at, rows->deps.len);
-}
-
 void jobs_write(const struct model *model, const struct job_list *jobs, enum format format,
 		const char *name, FILE *out)
 {
-	struct job_rows rows = { model, jobs, format != FORMAT_TEXT || !name };
-	struct table table = TABLE(columns, jobs->len, fill_job, &rows);
+	VEC(struct cell) deps = {};
 
-	table.origin = model->start;
-	if (format == FORMAT_JSON)
-		json_put_table(out, name, &table);
-	else if (format == FORMAT_CSV)
-		table_write_csv(&table, out);
-	else if (name)
-		table_write_section(&table, name, out);
-	else
-		table_write_text(&table, out);
-	vec_free(&rows.deps);
+	table_for_each(i, cells, columns, jobs->len, format, out, name, name,
+		       .origin = model->start, .alone = !name) {
+		const struct job *job = job_of_list(model, jobs, i);
+
+		fill_identity(model, job, cells);
+		fill_times(job, cells);
+		fill_outcome(model, jobs->at[i], cells);
+		if (format == FORMAT_TEXT && name)
+			continue;
+		deps.len = 0;
+		job_for_each_dep(dep, model, job)
+			vec_push(&deps, cell_fence(dep_fence(model, dep)));
+		cells[COL_DEPS] = cell_list(deps.at, deps.len);
+	}
+	vec_free(&deps);
 }

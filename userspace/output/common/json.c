@@ -4,25 +4,9 @@
 
 #define SCHEMA_VERSION	1
 
-/* Values are formatted in a buffer, because a table can have millions of rows. */
-#define BUFFER_SIZE	32768
-/* There is always room for this many bytes: a key, and a number or one character of a string. */
-#define ROOM		128
-
-/* Each function takes the end of the text in @bytes, and returns its new end. */
-struct json_buffer {
-	FILE *out;
-	char bytes[BUFFER_SIZE + ROOM];
-};
-
-/* What comes before a value in a row, such as ,"key": */
-struct member {
-	char text[48];
-	u32 len;		/* 0 if the column has no key */
-};
-
 #define put_literal(at, text)	((char *)memcpy(at, text, sizeof(text) - 1) + sizeof(text) - 1)
 
+/* Each function takes the end of the text in @buffer, and returns its new end. */
 static char *flush(struct json_buffer *buffer, char *at)
 {
 	fwrite(buffer->bytes, 1, at - buffer->bytes, buffer->out);
@@ -31,7 +15,7 @@ static char *flush(struct json_buffer *buffer, char *at)
 
 static char *make_room(struct json_buffer *buffer, char *at)
 {
-	return at < buffer->bytes + BUFFER_SIZE ? at : flush(buffer, at);
+	return at < buffer->bytes + JSON_BUFFER_SIZE ? at : flush(buffer, at);
 }
 
 static char *put_string(struct json_buffer *buffer, char *at, const char *text)
@@ -82,55 +66,40 @@ static char *put_cell(struct json_buffer *buffer, char *at, const struct cell *c
 	}
 }
 
-static void members_prepare(struct member *members, const struct table *table)
+static void members_prepare(struct json_member *members, const struct table_row *row)
 {
 	char before = '{';
 
-	for (u32 i = 0; i < table->column_count; i++) {
-		const char *key = table->columns[i].key;
+	for (u32 i = 0; i < row->count; i++) {
+		const char *key = row->columns[i].key;
 
 		members[i].len = key ? sprintf(members[i].text, "%c\"%.40s\":", before, key) : 0;
 		before = key ? ',' : before;
 	}
 }
 
-static char *put_row(struct json_buffer *buffer, char *at, const struct table *table,
-		     const struct member *members, u32 row)
+static char *put_row(struct json_buffer *buffer, char *at, const struct table_row *row,
+		     const struct json_member *members)
 {
-	struct cell cells[TABLE_MAX_COLUMNS];
+	const struct cell *cells = row->cells;
 
-	table_get_row(table, row, cells);
-	for (u32 i = 0, count = table->column_count; i < count; i++) {
+	for (u32 i = 0, count = row->count; i < count; i++) {
 		if (!members[i].len)
 			continue;
 		/* Copying a fixed size is faster, and the value overwrites the excess. */
 		at = memcpy(make_room(buffer, at), members[i].text, sizeof(members[i].text));
 		at += members[i].len;
 		if (cells[i].type == CELL_OBJECT) {
-			struct member inner[TABLE_MAX_COLUMNS];
+			struct json_member inner[TABLE_MAX_COLUMNS];
 
 			members_prepare(inner, cells[i].object);
-			at = put_row(buffer, at, cells[i].object, inner, 0);
+			at = put_row(buffer, at, cells[i].object, inner);
 		} else {
 			at = cells[i].type ? put_cell(buffer, at, &cells[i]) :
 					     put_literal(at, "null");
 		}
 	}
 	return put_literal(at, "}");
-}
-
-/* Writes @count rows, each after @separator. The first goes without the comma in that. */
-static void put_rows(FILE *out, const struct table *table, u32 count, const char *separator)
-{
-	struct member members[TABLE_MAX_COLUMNS];
-	struct json_buffer buffer;
-	char *at = buffer.bytes;
-
-	buffer.out = out;
-	members_prepare(members, table);
-	for (u32 row = 0; row < count; row++)
-		at = put_row(&buffer, stpcpy(at, separator + !row), table, members, row);
-	flush(&buffer, at);
 }
 
 void json_put_value(FILE *out, struct cell cell)
@@ -158,21 +127,24 @@ void json_put_cell(FILE *out, const char *key, struct cell cell)
 	json_put_value(out, cell);
 }
 
-void json_put_row(FILE *out, const char *key, const struct table *table)
+void json_begin_table(struct table *table)
 {
-	put_key(out, key);
-	if (table->rows)
-		put_rows(out, table, 1, ",");
-	else
-		fputs("null", out);
+	put_key(table->out, table->key);
+	members_prepare(table->members, &table->row);
+	table->json.out = table->out;
+	table->at = stpcpy(table->json.bytes, !table->single ? "[" : table->rows ? "" : "null");
 }
 
-void json_put_table(FILE *out, const char *key, const struct table *table)
+void json_put_row(struct table *table, u32 row)
 {
-	put_key(out, key);
-	putc('[', out);
-	put_rows(out, table, table->rows, ",\n");
-	putc(']', out);
+	if (!table->single)
+		table->at = row ? put_literal(table->at, ",\n") : put_literal(table->at, "\n");
+	table->at = put_row(&table->json, table->at, &table->row, table->members);
+}
+
+void json_end_table(struct table *table)
+{
+	flush(&table->json, stpcpy(table->at, table->single ? "" : "]"));
 }
 
 void json_end(FILE *out, const struct diag *diag)

@@ -74,5 +74,7 @@ bool text_is_control(u32 code);
 
 /* If only @limit of @count items were listed, says so, with a @hint on how to see the rest. */
 void text_put_more(FILE *out, u32 count, u32 limit, const char *hint);
+#define SEE_ALL		"--all shows them"
+#define SEE_JSON	"--json has them"
 
 #endif

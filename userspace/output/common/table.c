@@ -1,25 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Writes a table as aligned text or as CSV. */
+/* Steps through a table, and writes it as aligned text or as CSV. */
 #include <endian.h>
 
 #include "output/common/table.h"
 #include "output/common/phrase.h"
 
 #define GUTTER		2
+#define LIST_INDENT	"        "
 /* One very long name overflows its own row, and does not widen every other. */
 #define MAX_WIDTH	60
-
-struct column_layout {
-	int width;
-	bool shown;
-	bool left;
-};
-
-void table_get_row(const struct table *table, u32 row, struct cell *cells)
-{
-	memset(cells, 0, table->column_count * sizeof(*cells));
-	table->fill(table, row, cells);
-}
 
 /*
  * This is many times as fast as sprintf(). Eight digits are split into fours, twos and ones side by
@@ -135,41 +124,30 @@ static int put_cell(const struct table *table, const struct cell *cell, FILE *ou
 	return width;
 }
 
-static void table_measure(const struct table *table, struct column_layout *layout)
+static void measure_row(struct table *table)
 {
-	struct cell cells[TABLE_MAX_COLUMNS];
+	for (u32 i = 0; i < table->row.count; i++) {
+		struct column_layout *layout = &table->layout[i];
+		enum cell_type type = table->row.cells[i].type;
+		int width;
 
-	for (u32 i = 0; i < table->column_count; i++) {
-		const char *title = table->columns[i].title;
-
-		layout[i] = (struct column_layout){
-			.width = title ? text_width(title) : 0,
-			.shown = title && !table->rows,
-		};
-	}
-	for (u32 row = 0; row < table->rows; row++) {
-		table_get_row(table, row, cells);
-		for (u32 i = 0; i < table->column_count; i++) {
-			enum cell_type type = cells[i].type;
-			int width;
-
-			if (!table->columns[i].title || type == CELL_UNKNOWN)
-				continue;
-			width = put_cell(table, &cells[i], NULL);
-			layout[i].width = max(layout[i].width, min(width, MAX_WIDTH));
-			layout[i].shown |= width > 0;
-			layout[i].left |= type == CELL_TEXT || type == CELL_LIST ||
-					  type == CELL_FENCE || type == CELL_ERRNO;
-		}
+		if (!table->row.columns[i].title || type == CELL_UNKNOWN)
+			continue;
+		width = put_cell(table, &table->row.cells[i], NULL);
+		layout->width = max(layout->width, min(width, MAX_WIDTH));
+		layout->shown |= width > 0;
+		layout->left |= type == CELL_TEXT || type == CELL_LIST || type == CELL_FENCE ||
+				type == CELL_ERRNO;
 	}
 }
 
-static void put_text_row(const struct table *table, const struct column_layout *layout,
-			 const struct cell *cells, FILE *out)
+static void put_text_row(const struct table *table, FILE *out)
 {
+	const struct column_layout *layout = table->layout;
+	const struct cell *cells = table->row.cells;
 	int spaces = 0;		/* held back, so that no line ends in white space */
 
-	for (u32 i = 0; i < table->column_count; i++) {
+	for (u32 i = 0; i < table->row.count; i++) {
 		int width, pad;
 
 		if (!layout[i].shown)
@@ -184,33 +162,24 @@ static void put_text_row(const struct table *table, const struct column_layout *
 		spaces += GUTTER + (layout[i].left ? pad : 0);
 	}
 	putc('\n', out);
+	for (u32 i = 0; i < table->row.count; i++)
+		if (table->row.columns[i].below && cells[i].type == CELL_LIST)
+			for (u32 n = 0; n < cells[i].list.count; n++)
+				text_printf(out, LIST_INDENT "%s\n", cells[i].list.items[n].text);
 }
 
-void table_write_text(const struct table *table, FILE *out)
+static void put_titles(struct table *table, FILE *out)
 {
-	struct column_layout layout[TABLE_MAX_COLUMNS] = {};
-	struct cell cells[TABLE_MAX_COLUMNS];
+	for (u32 i = 0; i < table->row.count; i++) {
+		const char *title = table->row.columns[i].title;
 
-	table_measure(table, layout);
-	for (u32 i = 0; i < table->column_count; i++)
-		cells[i] = cell_text(table->columns[i].title);
-	put_text_row(table, layout, cells, out);
-	for (u32 row = 0; row < table->rows; row++) {
-		table_get_row(table, row, cells);
-		put_text_row(table, layout, cells, out);
-		if (table->after_row)
-			table->after_row(table, cells, out);
+		table->row.cells[i] = cell_text(title);
+		table->layout[i].width = max(table->layout[i].width, text_width(title ?: ""));
+		table->layout[i].shown |= title && !table->shown;
 	}
-}
-
-void table_write_section(const struct table *table, const char *heading, FILE *out)
-{
-	if (!table->rows)
-		return;
-	putc('\n', out);
-	if (heading)
-		fprintf(out, "%s\n", heading);
-	table_write_text(table, out);
+	if (!table->alone)
+		fprintf(out, table->heading ? "\n%s\n" : "\n", table->heading);
+	put_text_row(table, out);
 }
 
 static void put_csv_cell(const struct cell *cell, FILE *out)
@@ -236,29 +205,53 @@ static void put_csv_cell(const struct cell *cell, FILE *out)
 	fputs(quote ? "\"" : "", out);
 }
 
-static void put_csv_row(const struct table *table, const struct cell *cells, FILE *out)
+static void put_csv_row(const struct table_row *row, bool keys, FILE *out)
 {
 	const char *separator = "";
 
-	for (u32 i = 0; i < table->column_count; i++) {
-		if (!table->columns[i].key)
+	for (u32 i = 0; i < row->count; i++) {
+		if (!row->columns[i].key)
 			continue;
 		fputs(separator, out);
-		put_csv_cell(&cells[i], out);
+		if (keys)
+			fputs(row->columns[i].key, out);
+		else
+			put_csv_cell(&row->cells[i], out);
 		separator = ",";
 	}
 	putc('\n', out);
 }
 
-void table_write_csv(const struct table *table, FILE *out)
+/* Takes the cells of *@row, which at first is NONE, and moves on to the next. */
+bool table_next(struct table *table, u32 *row)
 {
-	struct cell cells[TABLE_MAX_COLUMNS];
+	bool text = table->format == FORMAT_TEXT, json = table->format == FORMAT_JSON;
 
-	for (u32 i = 0; i < table->column_count; i++)
-		cells[i] = cell_text(table->columns[i].key);
-	put_csv_row(table, cells, out);
-	for (u32 row = 0; row < table->rows; row++) {
-		table_get_row(table, row, cells);
-		put_csv_row(table, cells, out);
+	if (*row == NONE) {
+		table->shown = text && table->hint ? min(table->rows, table->limit) : table->rows;
+		table->measuring = text && (table->shown || table->alone);
 	}
+	if (json && *row == NONE)
+		json_begin_table(table);
+	else if (json)
+		json_put_row(table, *row);
+	else if (!text)
+		put_csv_row(&table->row, *row == NONE, table->out);
+	else if (table->measuring)
+		measure_row(table);
+	else if (*row != NONE)
+		put_text_row(table, table->out);
+
+	if (++*row == table->shown && table->measuring) {
+		put_titles(table, table->out);
+		table->measuring = false;
+		*row = 0;
+	}
+	memset(table->row.cells, 0, table->row.count * sizeof(*table->row.cells));
+	table->done = *row == table->shown;
+	if (table->done && json)
+		json_end_table(table);
+	else if (table->done)
+		text_put_more(table->out, table->rows, table->shown, table->hint);
+	return !table->done;
 }

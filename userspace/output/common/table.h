@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A table is described once, by its columns and a callback that fills a row, and can then be
- * written as aligned text, CSV or JSON. Rows are not stored.
+ * A table is described once, by its columns and a loop that fills each row, and is written as
+ * aligned text, CSV or JSON. Rows are not stored.
  */
 #ifndef OUTPUT_TABLE_H
 #define OUTPUT_TABLE_H
@@ -37,7 +37,7 @@ enum cell_type {
 	CELL_ERRNO,		/* its name in text; else the number */
 	CELL_FENCE,
 	CELL_LIST,		/* joined by spaces, or an array */
-	CELL_OBJECT,		/* JSON only: the one row of another table */
+	CELL_OBJECT,		/* JSON only: a row with other columns */
 };
 
 struct cell {
@@ -48,7 +48,7 @@ struct cell {
 		s64 number;
 		u64 unsigned_number;
 		double share;
-		const struct table *object;
+		const struct table_row *object;
 		struct fence_id fence;
 		struct {
 			const struct cell *items;
@@ -60,32 +60,76 @@ struct cell {
 struct column {
 	const char *key;	/* for JSON and CSV, or NULL to omit the column there */
 	const char *title;	/* for text, or NULL to omit the column there */
+	bool below;		/* in text, each item of the list is a line below the row */
+};
+
+struct table_row {
+	const struct column *columns;
+	u32 count;
+	struct cell cells[TABLE_MAX_COLUMNS];
+};
+
+/* @columns must be an array. */
+#define TABLE_ROW(columns)	{ columns, ARRAY_SIZE(columns) }
+
+/* JSON is formatted in a buffer, because a table can have millions of rows. */
+#define JSON_BUFFER_SIZE	32768
+
+struct json_buffer {
+	FILE *out;
+	/* The excess has room for a key, and a number or one character of a string. */
+	char bytes[JSON_BUFFER_SIZE + 128];
+};
+
+/* What comes before a value in a row, such as ,"key": */
+struct json_member {
+	char text[48];
+	u32 len;		/* 0 if the column has no key */
 };
 
 struct table {
-	const struct column *columns;
-	u32 column_count;
+	struct table_row row;
 	u32 rows;
-	/* Fills one row. The cells start as CELL_UNKNOWN. It may be called twice for a row. */
-	void (*fill)(const struct table *table, u32 row, struct cell *cells);
-	const void *context;
-	const void *items;	/* the rows' array, if the context does not tell it */
-	s64 origin;		/* the time that text shows as 0 */
-	/* If set, this writes extra lines below each row of text. */
-	void (*after_row)(const struct table *table, const struct cell *cells, FILE *out);
+	enum format format;
+	FILE *out;
+	const char *key;	/* JSON: of the array, which has an object for each row */
+	const char *heading;	/* text: follows a blank line; may be NULL */
+	u32 limit;		/* text, if there is a @hint: as for text_put_more() */
+	const char *hint;
+	s64 origin;		/* text: the time that is shown as 0 */
+	bool alone;		/* text: there is no blank line, and titles even with no row */
+	bool single;		/* JSON: there is no array, but the one row or null */
+
+	/* The rest is private. */
+	u32 shown;
+	bool measuring, done;
+	struct column_layout {
+		int width;
+		bool shown, left;
+	} layout[TABLE_MAX_COLUMNS];
+	struct json_member members[TABLE_MAX_COLUMNS];
+	struct json_buffer json;
+	char *at;		/* the end of the text in @json */
 };
 
-/* @columns must be an array. The context follows @fill, and then any other member. */
-#define TABLE(columns, rows, fill, ...) \
-	((struct table){ columns, ARRAY_SIZE(columns), rows, fill, __VA_ARGS__ })
+/*
+ * Writes a table. The arguments after @columns are the members of struct table, from @rows on.
+ *
+ * The body fills @row_cells, which start as CELL_UNKNOWN, for row @i. What they point to must
+ * outlast the body, which must not leave the loop. For text, it runs twice for each row: columns
+ * with no value are omitted, and so is a table with no row.
+ */
+#define table_for_each(i, row_cells, columns, ...)					\
+	for (struct table table_ = { TABLE_ROW(columns), __VA_ARGS__ }; !table_.done;)	\
+		for (struct cell *row_cells = table_.row.cells; !table_.done;)		\
+			for (u32 i = NONE; table_next(&table_, &i);)
 
-/* @cells must have room for TABLE_MAX_COLUMNS. */
-void table_get_row(const struct table *table, u32 row, struct cell *cells);
-/* Omits the columns in which no row has a value. */
-void table_write_text(const struct table *table, FILE *out);
-/* Writes a blank line, @heading unless it is NULL, and the text. Skips an empty table. */
-void table_write_section(const struct table *table, const char *heading, FILE *out);
-void table_write_csv(const struct table *table, FILE *out);
+/* The same for a table that only JSON has. Its columns come last. */
+#define json_for_each(i, row_cells, rows, out, key, ...)				\
+	table_for_each(i, row_cells, ((const struct column[]){ __VA_ARGS__ }), rows,	\
+		       FORMAT_JSON, out, key)
+
+bool table_next(struct table *table, u32 *row);
 
 /* From an initialiser, gcc builds the cell on the stack, and copying it from there stalls. */
 #define cell_of(kind, member, value) ({						\
@@ -101,7 +145,7 @@ void table_write_csv(const struct table *table, FILE *out);
 #define cell_id(value)		cell_of(CELL_ID, unsigned_number, value)
 #define cell_bool(value)	cell_of(CELL_BOOL, number, !!(value))
 #define cell_rate(value)	cell_of(CELL_RATE, share, value)
-#define cell_object(table)	cell_of(CELL_OBJECT, object, table)
+#define cell_object(row)	cell_of(CELL_OBJECT, object, row)
 #define cell_errno(error)	cell_of(CELL_ERRNO, number, error)
 #define cell_fence(id)		cell_of(CELL_FENCE, fence, id)
 #define cell_list(items, count)	((struct cell){ CELL_LIST, .list = { items, count } })
@@ -178,10 +222,10 @@ char *cell_put_exact(char *at, const struct cell *cell);
 /* Opens the object, and sets "schema" to "gpuline.@command/1". */
 void json_begin(FILE *out, const char *command);
 void json_put_cell(FILE *out, const char *key, struct cell cell);
-/* Writes an array with one object for each row. */
-void json_put_table(FILE *out, const char *key, const struct table *table);
-/* Writes the first row as an object, or null if the table is empty. */
-void json_put_row(FILE *out, const char *key, const struct table *table);
+/* These are the steps of table_next(). */
+void json_begin_table(struct table *table);
+void json_put_row(struct table *table, u32 row);
+void json_end_table(struct table *table);
 /* Adds "warnings", and closes the object. */
 void json_end(FILE *out, const struct diag *diag);
 
@@ -194,7 +238,8 @@ void json_put_value(FILE *out, struct cell cell);
 void jobs_write(const struct model *model, const struct job_list *jobs, enum format format,
 		const char *name, FILE *out);
 
-/* Fills five cells for the job at @index: fence, pid, comm, dev and ring. */
+/* Fills the cells of these columns for the job at @index. */
+#define JOB_COLUMNS	{ "fence" }, { "pid" }, { "comm" }, { "dev" }, { "ring" }
 void cells_job(const struct model *model, u32 index, struct cell *cells);
 
 #endif

@@ -15,8 +15,8 @@ struct frames_style {
 void frames_write_text(struct streams *streams, const struct frames_style *style, FILE *out);
 void frames_write_json(struct streams *streams, const struct diag *diag, FILE *out);
 void frames_write_csv(const struct streams *streams, FILE *out);
-/* The table of streams, with their frame rates. */
-struct table streams_table(const struct streams *streams);
+/* The table of streams, with their frame rates. Text stops after @limit. */
+void streams_write(const struct streams *streams, enum format format, u32 limit, FILE *out);
 /* Writes the members of "why --stutter" that "frames" has tables for. */
 void stutter_put_json(const struct streams *streams, const struct stutter *stutter,
 		      const struct comparison *comparison, FILE *out);

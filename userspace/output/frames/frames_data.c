@@ -20,40 +20,35 @@ static const struct column stream_columns[] = {
 	{ NULL, "NOTE" },
 };
 
-static void fill_stream(const struct table *table, u32 row, struct cell *cells)
+void streams_write(const struct streams *streams, enum format format, u32 limit, FILE *out)
 {
-	const struct streams *streams = table->context;
-	const struct stream *stream = &streams->list.at[row];
+	table_for_each(i, cells, stream_columns, streams->list.len, format, out, "streams", NULL,
+		       limit, SEE_ALL) {
+		const struct stream *stream = &streams->list.at[i];
 
-	cells_stream(streams->model, stream, cells);
-	cells[5] = cell_uint(stream->time.count);
-	cells[6] = cell_if(stream->time.total > 0, cell_rate(stream_rate(stream)));
-	cells[7] = cell_if(stream->time.total > 0, cell_rate(stream_low_rate(stream)));
-	cells_percentiles(&stream->time, &cells[8]);
-	cells[11] = cell_uint(stream->stutters);
-	cells[12] = cell_uint(stream->pauses);
-	cells[13] = cell_bool(stream->background);
-	cells[14] = cell_bool(stream->irregular);
-	if (stream->background || stream->irregular)
-		cells[15] = cell_text(stream->background ? "background" : "irregular");
-	else if (stream->crtc != NONE)
-		cells[15] = cells[2];
+		cells_stream(streams->model, stream, cells);
+		cells[5] = cell_uint(stream->time.count);
+		cells[6] = cell_if(stream->time.total > 0, cell_rate(stream_rate(stream)));
+		cells[7] = cell_if(stream->time.total > 0, cell_rate(stream_low_rate(stream)));
+		cells_percentiles(&stream->time, &cells[8]);
+		cells[11] = cell_uint(stream->stutters);
+		cells[12] = cell_uint(stream->pauses);
+		cells[13] = cell_bool(stream->background);
+		cells[14] = cell_bool(stream->irregular);
+		if (stream->background || stream->irregular)
+			cells[15] = cell_text(stream->background ? "background" : "irregular");
+		else if (stream->crtc != NONE)
+			cells[15] = cells[2];
+	}
 }
 
-struct table streams_table(const struct streams *streams)
+static const struct column growth_columns[] = { { "ns" }, { "typical_ns" }, WHO_COLUMNS };
+
+static void fill_growth(const struct model *model, const struct growth *growth, struct cell *cells)
 {
-	return TABLE(stream_columns, streams->list.len, fill_stream, streams);
-}
-
-static const struct column growth_columns[] = WITH_WHO_COLUMNS({ "ns" }, { "typical_ns" });
-
-static void fill_growth(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct growth *growth = (const struct growth *)table->items + row;
-
 	cells[0] = cell_duration(growth->ns);
 	cells[1] = cell_duration(growth->typical_ns);
-	cells_culprit(table->context, &growth->segment, &cells[2]);
+	cells_culprit(model, &growth->segment, &cells[2]);
 }
 
 static const struct column stutter_columns[] = {
@@ -62,11 +57,10 @@ static const struct column stutter_columns[] = {
 	{ "same_as" }, { "reason" }, { "culprit" },
 };
 
-static void fill_stutter(const struct table *table, u32 row, struct cell *cells)
+/* The last cell points to @culprit. */
+static void fill_stutter(const struct streams *streams, const struct stutter *stutter,
+			 struct cell *cells, struct table_row *culprit)
 {
-	const struct streams *streams = table->context;
-	const struct stutter *stutter = (const struct stutter *)table->items + row;
-	static struct table culprit;	/* the cell points to it until the next row */
 	const struct stutter *list = stutter->pause ? streams->pauses.at : streams->stutters.at;
 
 	cells[0] = cell_uint(stutter - list + 1);
@@ -80,45 +74,44 @@ static void fill_stutter(const struct table *table, u32 row, struct cell *cells)
 	cells[12] = cell_bool(stutter->open);
 	cells[13] = cell_if(stutter->same_as != NONE, cell_uint(stutter->same_as + 1));
 	cells[14] = cell_text(pause_reason_names[stutter->pause]);
-	culprit = TABLE(growth_columns, 1, fill_growth, streams->model, &stutter->culprit);
-	cells[15] = cell_object(&culprit);
+	cells[15] = cell_object(culprit);
+	*culprit = (struct table_row)TABLE_ROW(growth_columns);
+	fill_growth(streams->model, &stutter->culprit, culprit->cells);
 }
 
 void stutter_put_json(const struct streams *streams, const struct stutter *stutter,
 		      const struct comparison *comparison, FILE *out)
 {
-	json_put_row(out, "stutter", &TABLE(stutter_columns, 1, fill_stutter, streams, stutter));
-	json_put_table(out, "growth", &TABLE(growth_columns, comparison->growths.len, fill_growth,
-					     streams->model, comparison->growths.at));
-}
+	struct table_row culprit;
 
-static const struct column cause_columns[] =
-	WITH_WHO_COLUMNS({ "count" }, { "lost_ns" }, { "worst" });
-
-static void fill_cause(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct streams *streams = table->context;
-	const struct stutter_cause *cause = &streams->causes.at[row];
-
-	cells[0] = cell_uint(cause->count);
-	cells[1] = cell_duration(cause->lost_ns);
-	cells[2] = cell_uint(cause->worst + 1);
-	cells_culprit(streams->model, &streams->stutters.at[cause->worst].culprit.segment,
-		      &cells[3]);
+	table_for_each(i, cells, stutter_columns, 1, FORMAT_JSON, out, "stutter", .single = true)
+		fill_stutter(streams, stutter, cells, &culprit);
+	table_for_each(i, cells, growth_columns, comparison->growths.len, FORMAT_JSON, out,
+		       "growth")
+		fill_growth(streams->model, &comparison->growths.at[i], cells);
 }
 
 void frames_write_json(struct streams *streams, const struct diag *diag, FILE *out)
 {
-	struct table table = streams_table(streams);
+	struct table_row culprit;
 
 	json_begin(out, "frames");
-	json_put_table(out, "streams", &table);
-	json_put_table(out, "stutters", &TABLE(stutter_columns, streams->stutters.len, fill_stutter,
-					       streams, streams->stutters.at));
-	json_put_table(out, "pauses", &TABLE(stutter_columns, streams->pauses.len, fill_stutter,
-					     streams, streams->pauses.at));
-	json_put_table(out, "causes",
-		       &TABLE(cause_columns, streams->causes.len, fill_cause, streams));
+	streams_write(streams, FORMAT_JSON, 0, out);
+	table_for_each(i, cells, stutter_columns, streams->stutters.len, FORMAT_JSON, out,
+		       "stutters")
+		fill_stutter(streams, &streams->stutters.at[i], cells, &culprit);
+	table_for_each(i, cells, stutter_columns, streams->pauses.len, FORMAT_JSON, out, "pauses")
+		fill_stutter(streams, &streams->pauses.at[i], cells, &culprit);
+	json_for_each(i, cells, streams->causes.len, out, "causes",
+		      { "count" }, { "lost_ns" }, { "worst" }, WHO_COLUMNS) {
+		const struct stutter_cause *cause = &streams->causes.at[i];
+
+		cells[0] = cell_uint(cause->count);
+		cells[1] = cell_duration(cause->lost_ns);
+		cells[2] = cell_uint(cause->worst + 1);
+		cells_culprit(streams->model, &streams->stutters.at[cause->worst].culprit.segment,
+			      &cells[3]);
+	}
 	json_end(out, diag);
 }
 
@@ -130,9 +123,7 @@ void stutters_index(struct map *map, const struct stutter *all, u32 count)
 }
 
 struct frame_row {
-	const struct stream *stream;
-	const struct frame *frame;
-	u32 stutter;		/* or NONE */
+	u32 stream, frame;
 };
 
 static const struct column frame_columns[] = {
@@ -140,27 +131,9 @@ static const struct column frame_columns[] = {
 	{ "frame_ns" }, { "typical_ns" }, { "state" }, { "stutter" }, { "fence" },
 };
 
-static void fill_frame(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct frame_row *at = (const struct frame_row *)table->items + row;
-	const struct model *model = table->context;
-	const struct frame *frame = at->frame;
-	bool lost = frame->end_state == FRAME_MAYBE_LOST;
-
-	cells_stream(model, at->stream, cells);
-	cells[5] = cell_time(frame->from);
-	cells[6] = cell_time(frame->end);
-	cells[7] = cell_if(!lost, cell_duration(frame_ns(frame)));
-	cells[8] = cell_duration(frame->typical);
-	cells[9] = cell_text(lost ? "unknown" : frame->kind == FRAME_STUTTER ? "stutter" :
-			     frame->kind == FRAME_PAUSE ? "pause" : "ok");
-	cells[10] = cell_if(at->stutter != NONE, cell_uint(at->stutter + 1));
-	if (frame->last_job != NONE)
-		cells[11] = cell_fence(model->jobs.at[frame->last_job].fence);
-}
-
 void frames_write_csv(const struct streams *streams, FILE *out)
 {
+	const struct model *model = streams->model;
 	VEC(struct frame_row) rows = {};
 	struct map stutters = {};
 
@@ -168,12 +141,27 @@ void frames_write_csv(const struct streams *streams, FILE *out)
 	vec_for_each(stream, &streams->list)
 		vec_for_each(frame, &stream->frames)
 			if ((frame->end_state != FRAME_OPEN || frame->kind) &&
-			    filter_span(&streams->filter, streams->model, frame->from, frame->end))
+			    filter_span(&streams->filter, model, frame->from, frame->end))
 				vec_push(&rows, (struct frame_row){
-					stream, frame, map_get(&stutters, stream - streams->list.at,
-							       frame - stream->frames.at),
+					stream - streams->list.at, frame - stream->frames.at,
 				});
-	table_write_csv(&TABLE(frame_columns, rows.len, fill_frame, streams->model, rows.at), out);
+	table_for_each(i, cells, frame_columns, rows.len, FORMAT_CSV, out) {
+		const struct stream *stream = &streams->list.at[rows.at[i].stream];
+		const struct frame *frame = &stream->frames.at[rows.at[i].frame];
+		u32 stutter = map_get(&stutters, rows.at[i].stream, rows.at[i].frame);
+		bool lost = frame->end_state == FRAME_MAYBE_LOST;
+
+		cells_stream(model, stream, cells);
+		cells[5] = cell_time(frame->from);
+		cells[6] = cell_time(frame->end);
+		cells[7] = cell_if(!lost, cell_duration(frame_ns(frame)));
+		cells[8] = cell_duration(frame->typical);
+		cells[9] = cell_text(lost ? "unknown" : frame->kind == FRAME_STUTTER ? "stutter" :
+				     frame->kind == FRAME_PAUSE ? "pause" : "ok");
+		cells[10] = cell_if(stutter != NONE, cell_uint(stutter + 1));
+		if (frame->last_job != NONE)
+			cells[11] = cell_fence(model->jobs.at[frame->last_job].fence);
+	}
 	vec_free(&rows);
 	map_free(&stutters);
 }

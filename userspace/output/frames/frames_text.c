@@ -7,7 +7,6 @@
 #define MAX_STUTTERS	5
 #define MAX_CAUSES	5
 #define MAX_PAUSES	3
-#define SEE_ALL		"--all shows them"
 
 struct frames_printer {
 	struct streams *streams;
@@ -191,13 +190,10 @@ static void write_table(const struct frames_printer *pr)
 		[BASIS_MARKER] = "the program's marker and its jobs have ended",
 		[BASIS_SUBMIT] = "the last job of a burst of submissions is done",
 	};
-	struct table table = streams_table(pr->streams);
 	bool irregular = false;
 	u32 used = 0;
 
-	table.rows = min(table.rows, list_limit(pr, 4 * MAX_STREAMS));
-	table_write_section(&table, NULL, pr->out);
-	text_put_more(pr->out, pr->streams->list.len, table.rows, SEE_ALL);
+	streams_write(pr->streams, FORMAT_TEXT, list_limit(pr, 4 * MAX_STREAMS), pr->out);
 	vec_for_each(stream, &pr->streams->list) {
 		used |= BIT(stream->basis);
 		irregular |= stream->irregular;

@@ -117,50 +117,39 @@ void failures_write_open(const struct summary *summary, u32 limit, const char *h
 	text_put_more(out, summary->waiters.len, limit, hint);
 }
 
-static void fill_timeout(const struct table *table, u32 row, struct cell *cells)
+static void put_timeouts(const struct model *model, const u32 *timeouts, u32 count, const char *key,
+			 FILE *out)
 {
-	const struct model *model = table->context;
-	const struct timeout *timeout = &model->timeouts.at[((const u32 *)table->items)[row]];
+	json_for_each(i, cells, count, out, key, JOB_COLUMNS, { "from_ns" }, { "to_ns" }) {
+		const struct timeout *timeout = &model->timeouts.at[timeouts[i]];
 
-	cells_job(model, timeout->job, cells);
-	cells[5] = cell_time(timeout->from);
-	cells[6] = cell_time(timeout->to);
-}
-
-static void fill_waiter(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct summary *summary = table->context;
-	const struct model *model = summary->model;
-	const struct waiting_task *waiter = &summary->waiters.at[row];
-	const struct lock_wait *wait;
-
-	cells_task(model, waiter->task, &cells[0], &cells[1]);
-	cells[2] = cell_time(waiter->since);
-	if (waiter->fence != NONE) {
-		cells[3] = cell_fence(model->fences.at[waiter->fence].id);
-		return;
+		cells_job(model, timeout->job, cells);
+		cells[5] = cell_time(timeout->from);
+		cells[6] = cell_time(timeout->to);
 	}
-	wait = &model->locks.waits.at[waiter->lock_wait];
-	cells[4] = cell_text(model_name(model, wait->caller.function));
-	cells[5] = cell_pid(task_pid(model, lock_turn_at(model, wait, wait->to).task));
 }
 
 void failures_write_json(const struct summary *summary, FILE *out)
 {
-	static const struct column timeouts[] = {
-		{ "fence" }, { "pid" }, { "comm" }, { "dev" }, { "ring" },
-		{ "from_ns" }, { "to_ns" },
-	};
-	static const struct column waiter_columns[] = {
-		{ "pid" }, { "comm" }, { "since_ns" }, { "fence" }, { "caller" }, { "owner_pid" },
-	};
+	const struct model *model = summary->model;
 
-	json_put_table(out, "hangs", &TABLE(timeouts, summary->hangs.len, fill_timeout,
-					    summary->model, summary->hangs.at));
-	json_put_table(out, "possible_hangs", &TABLE(timeouts, summary->overruns.len, fill_timeout,
-						     summary->model, summary->overruns.at));
-	jobs_write(summary->model, &summary->failures, FORMAT_JSON, "failed_jobs", out);
-	jobs_write(summary->model, &summary->open, FORMAT_JSON, "open_jobs", out);
-	json_put_table(out, "waiting_tasks",
-		       &TABLE(waiter_columns, summary->waiters.len, fill_waiter, summary));
+	put_timeouts(model, summary->hangs.at, summary->hangs.len, "hangs", out);
+	put_timeouts(model, summary->overruns.at, summary->overruns.len, "possible_hangs", out);
+	jobs_write(model, &summary->failures, FORMAT_JSON, "failed_jobs", out);
+	jobs_write(model, &summary->open, FORMAT_JSON, "open_jobs", out);
+	json_for_each(i, cells, summary->waiters.len, out, "waiting_tasks", { "pid" }, { "comm" },
+		      { "since_ns" }, { "fence" }, { "caller" }, { "owner_pid" }) {
+		const struct waiting_task *waiter = &summary->waiters.at[i];
+		const struct lock_wait *wait;
+
+		cells_task(model, waiter->task, &cells[0], &cells[1]);
+		cells[2] = cell_time(waiter->since);
+		if (waiter->fence != NONE) {
+			cells[3] = cell_fence(model->fences.at[waiter->fence].id);
+			continue;
+		}
+		wait = &model->locks.waits.at[waiter->lock_wait];
+		cells[4] = cell_text(model_name(model, wait->caller.function));
+		cells[5] = cell_pid(task_pid(model, lock_turn_at(model, wait, wait->to).task));
+	}
 }

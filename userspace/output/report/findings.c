@@ -190,20 +190,3 @@ void findings_write_text(const struct findings *findings, FILE *out)
 	if (!findings->list.len)
 		fprintf(out, "%s\n", findings->healthy.text);
 }
-
-static void fill_finding(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct finding *finding = &((const struct findings *)table->context)->list.at[row];
-
-	cells[0] = cell_text(finding->kind);
-	cells[1] = cell_text(finding->text.text);
-	cells[2] = cell_text(finding->command.text);
-}
-
-void findings_write_json(const struct findings *findings, FILE *out)
-{
-	static const struct column columns[] = { { "kind" }, { "text" }, { "command" } };
-
-	json_put_table(out, "findings",
-		       &TABLE(columns, findings->list.len, fill_finding, findings));
-}

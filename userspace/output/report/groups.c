@@ -37,31 +37,17 @@ static const struct column columns[] = {
 	{ "latency_max_ns", "MAX" },
 };
 
-/* A range of groups. The summary's rings are numbered first, and then its clients. */
-struct group_range {
-	const struct summary *summary;
-	u32 first, count;
-};
-
-static const struct group *group_at(const struct group_range *range, u32 index)
+/* The summary's rings are numbered first, and then its clients. */
+static void fill_group(const struct summary *summary, u32 index, struct cell *cells)
 {
-	const struct summary *summary = range->summary;
-
-	index += range->first;
-	return index < summary->rings.len ? &summary->rings.at[index] :
-					    &summary->clients.at[index - summary->rings.len];
-}
-
-static void fill_group(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct group_range *range = table->context;
-	const struct summary *summary = range->summary;
-	const struct group *group = group_at(range, row);
+	bool of_ring = index < summary->rings.len;
+	const struct group *group = of_ring ? &summary->rings.at[index] :
+					      &summary->clients.at[index - summary->rings.len];
 	const struct model *model = summary->model;
 	const struct job_counts *counts = &group->counts;
 	u32 shows = ring_shows(model, group->ring);
 
-	cells[COL_SCOPE] = cell_text(range->first + row < summary->rings.len ? "ring" : "client");
+	cells[COL_SCOPE] = cell_text(of_ring ? "ring" : "client");
 	cells_ring(model, group->ring, &cells[COL_DEV], &cells[COL_RING]);
 	if (group->ring != NONE) {
 		const struct ring *ring = &model->rings.at[group->ring];
@@ -92,16 +78,13 @@ static const struct column phase_columns[] = {
 };
 
 /* Each group takes one row for each figure, and only the first of them names it. */
-static void fill_phases(const struct table *table, u32 row, struct cell *cells)
+static void fill_phases(const struct model *model, const struct group *group, u32 figure,
+			struct cell *cells)
 {
 	static const char *const titles[FIGURES] = { "P50", "P99", "MAX" };
-	const struct group_range *range = table->context;
-	const struct model *model = range->summary->model;
-	const struct group *group = group_at(range, row / FIGURES);
 	/* PHASE_WAIT is the sum of the next two columns, so it is shown only in their absence. */
 	bool skip_wait = group->phases[PHASE_DEPENDENCY].count;
 	struct cell figures[FIGURES];
-	u32 figure = row % FIGURES;
 
 	cells_ring(model, group->ring, &cells[PHASE_COL_DEV], &cells[PHASE_COL_RING]);
 	cells[PHASE_COL_COMM] = cell_text(task_comm(model, group->client));
@@ -117,16 +100,13 @@ static void fill_phases(const struct table *table, u32 row, struct cell *cells)
 	}
 }
 
-static void write_section(const struct group_range *range, const char *heading, bool phases,
-			  bool all, FILE *out)
+static void write_phases(const struct model *model, const struct group *groups, u32 count,
+			 u32 limit, const char *heading, FILE *out)
 {
-	u32 limit = phases ? MAX_ROWS / FIGURES : MAX_ROWS;
-	u32 shown = all ? range->count : min(range->count, limit);
-	struct table table = phases ? TABLE(phase_columns, shown * FIGURES, fill_phases, range) :
-				      TABLE(columns, shown, fill_group, range);
-
-	table_write_section(&table, heading, out);
-	text_put_more(out, range->count, shown, "--all shows them");
+	table_for_each(i, cells, phase_columns, min(count, limit) * FIGURES, FORMAT_TEXT, out,
+		       .heading = heading)
+		fill_phases(model, &groups[i / FIGURES], i % FIGURES, cells);
+	text_put_more(out, count, limit, SEE_ALL);
 }
 
 /* Says which figures are estimates, and why some rings have none. */
@@ -162,22 +142,24 @@ static void write_notes(const struct summary *summary, FILE *out)
 
 void groups_write(const struct summary *summary, enum format format, bool all, FILE *out)
 {
-	const struct group_range rings = { summary, 0, summary->rings.len };
-	const struct group_range clients = { summary, rings.count, summary->clients.len };
+	u32 rings = summary->rings.len, clients = summary->clients.len;
+	u32 limit = all ? UINT32_MAX : MAX_ROWS;
 
-	if (format == FORMAT_CSV) {
-		table_write_csv(&TABLE(columns, rings.count + clients.count, fill_group, &rings),
-				out);
-	} else if (format == FORMAT_JSON) {
-		json_put_table(out, "rings", &TABLE(columns, rings.count, fill_group, &rings));
-		json_put_table(out, "clients",
-			       &TABLE(columns, clients.count, fill_group, &clients));
-	} else {
-		write_section(&rings, "Rings", false, all, out);
-		write_section(&clients, "Clients", false, all, out);
-		write_section(&rings, "Phases of a job", true, all, out);
-		if (all)
-			write_section(&clients, "Phases by client", true, all, out);
-		write_notes(summary, out);
-	}
+	/* CSV has only one table. */
+	table_for_each(i, cells, columns, format == FORMAT_CSV ? rings + clients : rings, format,
+		       out, "rings", "Rings", limit, SEE_ALL)
+		fill_group(summary, i, cells);
+	if (format == FORMAT_CSV)
+		return;
+	table_for_each(i, cells, columns, clients, format, out, "clients", "Clients", limit,
+		       SEE_ALL)
+		fill_group(summary, rings + i, cells);
+	if (format == FORMAT_JSON)
+		return;
+	write_phases(summary->model, summary->rings.at, rings, limit / FIGURES, "Phases of a job",
+		     out);
+	if (all)
+		write_phases(summary->model, summary->clients.at, clients, limit,
+			     "Phases by client", out);
+	write_notes(summary, out);
 }

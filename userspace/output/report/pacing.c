@@ -11,55 +11,38 @@ static const struct column series_columns[] = {
 	{ "interval_max_ns", "MAX" }, { "missed_vblanks", "MISSED" },
 };
 
-static void fill_series(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct pacing *pacing = table->context;
-	const struct series *series = &pacing->series.at[row];
-
-	cells[0] = cell_text(names_get(pacing->names, series->name));
-	cells_task(pacing->model, series->client, &cells[2], &cells[1]);
-	cells[3] = cell_uint(series->time.count);
-	cells_percentiles(&series->time, &cells[4]);
-	cells[7] = cell_time(series->slowest_at);
-	cells_percentiles(&series->interval, &cells[8]);
-	cells[11] = cell_if(series->missed >= 0, cell_int(series->missed));
-}
-
 static const struct column crtc_columns[] = {
 	{ "dev", "DEVICE" }, { "crtc", "CRTC" }, { "count", "VBLANKS" },
 	{ "period_p50_ns", "EVERY P50" }, { "period_p99_ns", "P99" }, { "period_max_ns", "MAX" },
 	{ "missed", "MISSED" }, { "unseen", "UNSEEN" },
 };
 
-static void fill_crtc(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct pacing *pacing = table->context;
-	const struct refresh *refresh = &pacing->crtcs.at[row];
-	const struct model *model = pacing->model;
-
-	cells[0] = cell_text(model_name(model, model->crtcs.at[refresh->index].dev));
-	cells[1] = cell_uint(refresh->number);
-	cells[2] = cell_uint(refresh->vblanks);
-	cells_percentiles(&refresh->period, &cells[3]);
-	cells[6] = cell_if(refresh->missed >= 0, cell_int(refresh->missed));
-	cells[7] = cell_uint(refresh->unseen);
-}
-
 void pacing_write(const struct pacing *pacing, enum format format, FILE *out)
 {
-	struct table series = TABLE(series_columns, pacing->series.len, fill_series, pacing);
-	struct table crtcs = TABLE(crtc_columns, pacing->crtcs.len, fill_crtc, pacing);
+	const struct model *model = pacing->model;
 
-	if (format == FORMAT_JSON) {
-		json_put_table(out, "frames", &series);
-		json_put_table(out, "vblanks", &crtcs);
-		return;
+	table_for_each(i, cells, series_columns, pacing->series.len, format, out, "frames",
+		       "Marked frames; 'gpuline why --frame' explains the slowest",
+		       MAX_SERIES, SEE_JSON, .origin = model->start) {
+		const struct series *series = &pacing->series.at[i];
+
+		cells[0] = cell_text(names_get(pacing->names, series->name));
+		cells_task(model, series->client, &cells[2], &cells[1]);
+		cells[3] = cell_uint(series->time.count);
+		cells_percentiles(&series->time, &cells[4]);
+		cells[7] = cell_time(series->slowest_at);
+		cells_percentiles(&series->interval, &cells[8]);
+		cells[11] = cell_if(series->missed >= 0, cell_int(series->missed));
 	}
-	series.origin = pacing->model->start;
-	series.rows = min(series.rows, (u32)MAX_SERIES);
-	table_write_section(&series, "Marked frames; 'gpuline why --frame' explains the slowest",
-			    out);
-	text_put_more(out, pacing->series.len, series.rows, "--json has them");
-	table_write_section(&crtcs,
-			    "Vblanks; MISSED passed during a stutter, UNSEEN have no event", out);
+	table_for_each(i, cells, crtc_columns, pacing->crtcs.len, format, out, "vblanks",
+		       "Vblanks; MISSED passed during a stutter, UNSEEN have no event") {
+		const struct refresh *refresh = &pacing->crtcs.at[i];
+
+		cells[0] = cell_text(model_name(model, model->crtcs.at[refresh->index].dev));
+		cells[1] = cell_uint(refresh->number);
+		cells[2] = cell_uint(refresh->vblanks);
+		cells_percentiles(&refresh->period, &cells[3]);
+		cells[6] = cell_if(refresh->missed >= 0, cell_int(refresh->missed));
+		cells[7] = cell_uint(refresh->unseen);
+	}
 }

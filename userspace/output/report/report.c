@@ -2,7 +2,6 @@
 #include "output/report/report.h"
 
 #define FAILURE_LIMIT	8
-#define SEE_ALL		"--all shows them"
 
 static void write_states(const struct job_counts *counts, FILE *out)
 {
@@ -57,15 +56,7 @@ static void write_text(const struct report *report, FILE *out)
 	failures_write_hangs(summary, limit, SEE_ALL, out);
 	failures_write_failed_jobs(summary, limit, SEE_ALL, out);
 	failures_write_open(summary, limit, SEE_ALL, out);
-	trace_info_write_counters(summary->model, out);
-}
-
-static void fill_states(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct job_counts *counts = table->context;
-
-	for (int state = 0; state < JOB_STATES; state++)
-		cells[state] = cell_int(counts->states[state]);
+	trace_info_write_counters(summary->model, FORMAT_TEXT, out);
 }
 
 static void write_json(const struct report *report, const struct diag *diag, FILE *out)
@@ -77,11 +68,20 @@ static void write_json(const struct report *report, const struct diag *diag, FIL
 		states[state] = (struct column){ job_state_names[state] };
 
 	json_begin(out, "report");
-	findings_write_json(&report->findings, out);
+	json_for_each(i, cells, report->findings.list.len, out, "findings",
+		      { "kind" }, { "text" }, { "command" }) {
+		const struct finding *finding = &report->findings.list.at[i];
+
+		cells[0] = cell_text(finding->kind);
+		cells[1] = cell_text(finding->text.text);
+		cells[2] = cell_text(finding->command.text);
+	}
 	json_put_cell(out, "jobs", cell_int(summary->all.jobs));
 	json_put_cell(out, "complete", cell_int(summary->all.complete));
 	json_put_cell(out, "stuck", cell_int(summary->all.stuck));
-	json_put_row(out, "states", &TABLE(states, 1, fill_states, &summary->all));
+	table_for_each(i, cells, states, 1, FORMAT_JSON, out, "states", .single = true)
+		for (int state = 0; state < JOB_STATES; state++)
+			cells[state] = cell_int(summary->all.states[state]);
 	json_put_cell(out, "observed_ns", cell_duration(summary->observed));
 	trace_info_write_json(summary->model, out);
 	groups_write(summary, FORMAT_JSON, true, out);

@@ -27,7 +27,6 @@ void findings_make(struct findings *findings, const struct summary *summary,
 /* Says what happened, and which part of the trace that puts in doubt. */
 struct phrase words_interruption(const struct model *model, const struct interruption *what);
 void findings_write_text(const struct findings *findings, FILE *out);
-void findings_write_json(const struct findings *findings, FILE *out);
 
 struct report {
 	const char *title;
@@ -45,7 +44,7 @@ void report_write(const struct report *report, enum format format, const struct 
 
 /* The trace's machine, events and losses. The text continues the report's heading. */
 void trace_info_write_text(const struct model *model, FILE *out);
-void trace_info_write_counters(const struct model *model, FILE *out);
+void trace_info_write_counters(const struct model *model, enum format format, FILE *out);
 void trace_info_write_json(const struct model *model, FILE *out);
 
 /* Statistics by ring and by client. */

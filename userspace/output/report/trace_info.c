@@ -83,81 +83,27 @@ void trace_info_write_text(const struct model *model, FILE *out)
 			    model_name(model, info->stop_reason));
 }
 
-static void fill_counter(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct model *model = table->context;
-	const struct trace_counter *counter = &model->info->counters.at[row];
-
-	*cells++ = cell_text(model_name(model, counter->name));
-	*cells++ = cell_text(model_name(model, counter->kind));
-	*cells++ = cell_if(!counter->failure, cell_uint(counter->value));
-	*cells++ = cell_text(model_name(model, counter->failure));
-}
-
-static struct table counter_table(const struct model *model)
+void trace_info_write_counters(const struct model *model, enum format format, FILE *out)
 {
 	static const struct column columns[] = {
 		{ "name", "COUNTER" }, { "cpu_kind", "CORES" }, { "value", "VALUE" },
 		{ "failure", "NOT COUNTED, BECAUSE" },
 	};
 
-	return TABLE(columns, model->info->counters.len, fill_counter, model);
-}
+	table_for_each(i, cells, columns, model->info->counters.len, format, out, "counters",
+		       "The recorded command on the CPU") {
+		const struct trace_counter *counter = &model->info->counters.at[i];
 
-void trace_info_write_counters(const struct model *model, FILE *out)
-{
-	struct table table = counter_table(model);
-
-	table_write_section(&table, "The recorded command on the CPU", out);
-}
-
-static void fill_source(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct trace_source *source = &((const struct trace_info *)table->context)->sources.at[row];
-
-	*cells++ = cell_text(source->key);
-	*cells++ = cell_bool(source->jobs);
-	*cells++ = cell_text(source->lacks);
-	*cells++ = cell_text(source->advice);
-	*cells++ = cell_text(*source->missing ? source->missing : NULL);
-}
-
-static void fill_device(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct model *model = table->context;
-
-	*cells++ = cell_text(model_name(model, model->info->devices.at[row].name));
-	*cells++ = cell_text(model_name(model, model->info->devices.at[row].driver));
-}
-
-static void fill_cpu(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct model *model = table->context;
-
-	*cells++ = cell_int(row);
-	*cells++ = cell_text(model_name(model, model->info->cpus.at[row].kind));
-	*cells++ = cell_bool(model->info->cpus.at[row].little);
-}
-
-static void fill_loss(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct model *model = table->context;
-	const struct trace_loss *loss = &model->info->losses.at[row];
-
-	*cells++ = cell_text(model_name(model, loss->buffer));
-	*cells++ = cell_uint(loss->count);
-	*cells++ = cell_text(model_name(model, loss->advice));
+		cells[0] = cell_text(model_name(model, counter->name));
+		cells[1] = cell_text(model_name(model, counter->kind));
+		cells[2] = cell_if(!counter->failure, cell_uint(counter->value));
+		cells[3] = cell_text(model_name(model, counter->failure));
+	}
 }
 
 void trace_info_write_json(const struct model *model, FILE *out)
 {
-	static const struct column sources[] = { { "name" }, { "jobs" }, { "lacks" },
-						 { "advice" }, { "missing" } };
-	static const struct column devices[] = { { "dev" }, { "driver" } };
-	static const struct column cpus[] = { { "cpu" }, { "kind" }, { "little" } };
-	static const struct column losses[] = { { "buffer" }, { "events" }, { "advice" } };
 	const struct trace_info *info = model->info;
-	struct table counters = counter_table(model);
 
 	json_put_cell(out, "format", cell_text(info->format));
 	json_put_cell(out, "kernel", cell_text(model_name(model, info->kernel)));
@@ -169,9 +115,30 @@ void trace_info_write_json(const struct model *model, FILE *out)
 	json_put_cell(out, "lock_drops", cell_uint(info->lock_drops));
 	json_put_cell(out, "truncated", cell_bool(info->truncated));
 	json_put_cell(out, "stop_reason", cell_text(model_name(model, info->stop_reason)));
-	json_put_table(out, "sources", &TABLE(sources, info->sources.len, fill_source, info));
-	json_put_table(out, "losses", &TABLE(losses, info->losses.len, fill_loss, model));
-	json_put_table(out, "devices", &TABLE(devices, info->devices.len, fill_device, model));
-	json_put_table(out, "cpus", &TABLE(cpus, info->cpus.len, fill_cpu, model));
-	json_put_table(out, "counters", &counters);
+	json_for_each(i, cells, info->sources.len, out, "sources",
+		      { "name" }, { "jobs" }, { "lacks" }, { "advice" }, { "missing" }) {
+		const struct trace_source *source = &info->sources.at[i];
+
+		cells[0] = cell_text(source->key);
+		cells[1] = cell_bool(source->jobs);
+		cells[2] = cell_text(source->lacks);
+		cells[3] = cell_text(source->advice);
+		cells[4] = cell_text(*source->missing ? source->missing : NULL);
+	}
+	json_for_each(i, cells, info->losses.len, out, "losses",
+		      { "buffer" }, { "events" }, { "advice" }) {
+		cells[0] = cell_text(model_name(model, info->losses.at[i].buffer));
+		cells[1] = cell_uint(info->losses.at[i].count);
+		cells[2] = cell_text(model_name(model, info->losses.at[i].advice));
+	}
+	json_for_each(i, cells, info->devices.len, out, "devices", { "dev" }, { "driver" }) {
+		cells[0] = cell_text(model_name(model, info->devices.at[i].name));
+		cells[1] = cell_text(model_name(model, info->devices.at[i].driver));
+	}
+	json_for_each(i, cells, info->cpus.len, out, "cpus", { "cpu" }, { "kind" }, { "little" }) {
+		cells[0] = cell_int(i);
+		cells[1] = cell_text(model_name(model, info->cpus.at[i].kind));
+		cells[2] = cell_bool(info->cpus.at[i].little);
+	}
+	trace_info_write_counters(model, FORMAT_JSON, out);
 }

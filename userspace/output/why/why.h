@@ -23,13 +23,11 @@ void why_write_details(const struct why *why, const struct why_style *style, FIL
 void why_put_json(const struct why *why, const char *answer, FILE *out);
 void why_put_path(const struct why *why, const char *key, FILE *out);
 
-/* The given columns, then the JSON keys that say what a segment was spent on, and who owned it. */
-#define WITH_WHO_COLUMNS(...) {								\
-	__VA_ARGS__, { "cause" }, { "detail" }, { "fence" }, { "pid" }, { "comm" },	\
-	{ "dev" }, { "ring" }, { "caller" }, { "owner_pid" }, { "owner_comm" },		\
-	{ "lock" }, { "holder" }, { "evidence" } }
+/* The JSON keys that say what a segment was spent on, and who owned it. */
+#define WHO_COLUMNS	{ "cause" }, { "detail" }, JOB_COLUMNS, { "caller" }, { "owner_pid" }, \
+			{ "owner_comm" }, { "lock" }, { "holder" }, { "evidence" }
 
-/* Fills the columns that WITH_WHO_COLUMNS() adds, for a segment that is blamed. */
+/* Fills those columns for a segment that is blamed. */
 void cells_culprit(const struct model *model, const struct segment *segment, struct cell *cells);
 
 /* words.c builds the phrases that all formats share. The caller must escape the result. */

@@ -62,31 +62,10 @@ static struct cell cell_relation(const struct why *why, const struct segment *se
 	return cell_text(segment_is_only_ahead(model, segment) ? "behind" : "dependency");
 }
 
-static const struct column segment_columns[] =
-	WITH_WHO_COLUMNS({ "from_ns" }, { "to_ns" }, { "relation" });
+static const struct column culprit_columns[] = { { "ns" }, { "parts" }, { "relation" }, WHO_COLUMNS };
 
-static void fill_segment(const struct table *table, u32 row, struct cell *cells)
+static void fill_culprit(const struct why *why, struct cell *cells)
 {
-	const struct why *why = table->context;
-	const struct segment *segment = &why->path.segments.at[row];
-
-	/* Waiting for the jobs' memory would take a third of the time for a long path. */
-	if (row + 16 < table->rows && segment[16].job != NONE) {
-		__builtin_prefetch(&why->model->jobs.at[segment[16].job].fence);
-		__builtin_prefetch(&why->model->jobs.at[segment[16].job].flags);
-	}
-	cells[0] = cell_time(segment->from);
-	cells[1] = cell_time(segment->to);
-	cells[2] = cell_relation(why, segment);
-	fill_who(why->model, segment, &cells[3]);
-}
-
-static const struct column culprit_columns[] =
-	WITH_WHO_COLUMNS({ "ns" }, { "parts" }, { "relation" });
-
-static void fill_culprit(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct why *why = table->context;
 	const struct segment *segment = &why->culprit.segment;
 
 	cells[0] = cell_duration(why->culprit.ns);
@@ -100,27 +79,7 @@ static void fill_culprit(const struct table *table, u32 row, struct cell *cells)
 		cells_culprit(why->model, segment, &cells[3]);
 }
 
-static const struct column suspect_columns[] = {
-	{ "ns" }, { "jobs" }, { "only_later" }, { "fence" }, { "pid" }, { "comm" }, { "dev" },
-	{ "ring" },
-};
-
-static void fill_suspect(const struct table *table, u32 row, struct cell *cells)
-{
-	const struct why *why = table->context;
-	const struct suspect *suspect = &why->suspects[row];
-
-	cells[0] = cell_duration(suspect->ns);
-	cells[1] = cell_uint(suspect->jobs);
-	cells[2] = cell_bool(suspect->only_later);
-	cells_job(why->model, suspect->job, &cells[3]);
-}
-
-static const struct column blocker_columns[] = {
-	{ "link" }, { "state" }, { "fence" }, { "pid" }, { "comm" }, { "dev" }, { "ring" },
-};
-
-static void fill_blocker(const struct table *table, u32 row, struct cell *cells)
+static void put_chain(const struct why *why, FILE *out)
 {
 	static const char *const links[] = {
 		[BLOCKER_DEPENDENCY] = "dependency",
@@ -128,16 +87,19 @@ static void fill_blocker(const struct table *table, u32 row, struct cell *cells)
 		[BLOCKER_RING] = "ring",
 		[BLOCKER_FENCE] = "fence",
 	};
-	const struct why *why = table->context;
 	const struct model *model = why->model;
-	const struct blocker *blocker = &why->chain.at[row];
 
-	cells[0] = cell_text(links[blocker->kind]);
-	cells[2] = cell_fence(blocker_fence(model, blocker));
-	if (blocker->kind == BLOCKER_FENCE)
-		return;
-	cells[1] = cell_text(job_state_names[job_state(&model->jobs.at[blocker->job])]);
-	cells_job(model, blocker->job, &cells[2]);
+	json_for_each(i, cells, why->chain.len, out, "waits_for",
+		      { "link" }, { "state" }, JOB_COLUMNS) {
+		const struct blocker *blocker = &why->chain.at[i];
+
+		cells[0] = cell_text(links[blocker->kind]);
+		cells[2] = cell_fence(blocker_fence(model, blocker));
+		if (blocker->kind == BLOCKER_FENCE)
+			continue;
+		cells[1] = cell_text(job_state_names[job_state(&model->jobs.at[blocker->job])]);
+		cells_job(model, blocker->job, &cells[2]);
+	}
 }
 
 static const struct column frame_columns[] = {
@@ -145,13 +107,12 @@ static const struct column frame_columns[] = {
 	{ "name" }, { "pid" }, { "comm" }, { "crtc" }, { "seq" },
 };
 
-static void fill_frame(const struct table *table, u32 row, struct cell *cells)
+static void fill_frame(const struct why *why, struct cell *cells)
 {
 	static const char *const sides[SIDES] = {
 		[SIDE_UNKNOWN] = "unknown", [SIDE_GPU] = "gpu", [SIDE_CPU] = "cpu",
 		[SIDE_FENCE] = "fence",
 	};
-	const struct why *why = table->context;
 	const struct model *model = why->model;
 	const struct frame *frame = &why->frame;
 
@@ -173,8 +134,15 @@ static void fill_frame(const struct table *table, u32 row, struct cell *cells)
 
 void why_put_path(const struct why *why, const char *key, FILE *out)
 {
-	json_put_table(out, key,
-		       &TABLE(segment_columns, why->path.segments.len, fill_segment, why));
+	json_for_each(i, cells, why->path.segments.len, out, key,
+		      { "from_ns" }, { "to_ns" }, { "relation" }, WHO_COLUMNS) {
+		const struct segment *segment = &why->path.segments.at[i];
+
+		cells[0] = cell_time(segment->from);
+		cells[1] = cell_time(segment->to);
+		cells[2] = cell_relation(why, segment);
+		fill_who(why->model, segment, &cells[3]);
+	}
 }
 
 void why_put_json(const struct why *why, const char *answer, FILE *out)
@@ -192,13 +160,20 @@ void why_put_json(const struct why *why, const char *answer, FILE *out)
 	json_put_cell(out, "from_ns", cell_time(why->path.from));
 	json_put_cell(out, "to_ns", cell_time(why->path.to));
 	json_put_cell(out, "latency_ns", cell_duration(latency));
-	json_put_row(out, "frame", &TABLE(frame_columns, why->is_frame, fill_frame, why));
-	json_put_row(out, "culprit", &TABLE(culprit_columns, 1, fill_culprit, why));
-	json_put_table(out, "suspects",
-		       &TABLE(suspect_columns, why->suspect_count, fill_suspect, why));
+	table_for_each(i, cells, frame_columns, why->is_frame, FORMAT_JSON, out, "frame",
+		       .single = true)
+		fill_frame(why, cells);
+	table_for_each(i, cells, culprit_columns, 1, FORMAT_JSON, out, "culprit", .single = true)
+		fill_culprit(why, cells);
+	json_for_each(i, cells, why->suspect_count, out, "suspects",
+		      { "ns" }, { "jobs" }, { "only_later" }, JOB_COLUMNS) {
+		cells[0] = cell_duration(why->suspects[i].ns);
+		cells[1] = cell_uint(why->suspects[i].jobs);
+		cells[2] = cell_bool(why->suspects[i].only_later);
+		cells_job(why->model, why->suspects[i].job, &cells[3]);
+	}
 	json_put_cell(out, "deadlock", cell_bool(why->deadlock));
-	json_put_table(out, "waits_for",
-		       &TABLE(blocker_columns, why->chain.len, fill_blocker, why));
+	put_chain(why, out);
 	json_put_cell(out, "dependencies_cut", cut ? cell_fence(cut->fence) : cell_text(NULL));
 	why_put_path(why, "path", out);
 }
