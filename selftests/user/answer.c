@@ -54,7 +54,7 @@ struct phrase answer_path(const struct why *why)
 		else if (segment->cause != CAUSE_UNKNOWN)
 			who = phrase(" %s", fence_text(model->jobs.at[segment->job].fence).text);
 		text = phrase("%s%s%s%s %g", text.text, *text.text ? ", " : "",
-			      cause_name(segment->cause), who.text,
+			      cause_info[segment->cause].name, who.text,
 			      (double)segment_ns(segment) / NSEC_PER_MSEC);
 	}
 	return text;

@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/why/cause.h"
 
-/* All that is known of a cause, but for its wording, which is in output/why/words.c. */
-static const struct {
-	const char *name;
-	enum side side;
-} causes[CAUSES] = {
+const struct cause_info cause_info[CAUSES] = {
 	[CAUSE_UNKNOWN] = { "unknown", SIDE_UNKNOWN },
 	[CAUSE_EXECUTION] = { "execution", SIDE_GPU },
 	[CAUSE_DEVICE] = { "device", SIDE_GPU },
@@ -18,13 +14,3 @@ static const struct {
 	[CAUSE_SLEEP] = { "sleep", SIDE_CPU },
 	[CAUSE_RUNNING] = { "running", SIDE_CPU },
 };
-
-const char *cause_name(enum cause cause)
-{
-	return causes[cause].name;
-}
-
-enum side cause_side(enum cause cause)
-{
-	return causes[cause].side;
-}

@@ -59,9 +59,11 @@ enum side {
 	SIDES
 };
 
-/* Its name in JSON. */
-const char *cause_name(enum cause cause);
-enum side cause_side(enum cause cause);
+/* All that is known of a cause, but for its wording, which is in output/why/words.c. */
+extern const struct cause_info {
+	const char *name;	/* in JSON */
+	enum side side;
+} cause_info[];
 
 /* True if the time is that of a job on the GPU. */
 static inline bool cause_is_job(enum cause cause)
@@ -77,7 +79,7 @@ static inline bool cause_is_ring(enum cause cause)
 
 static inline bool cause_is_task(enum cause cause)
 {
-	return cause_side(cause) == SIDE_CPU;
+	return cause_info[cause].side == SIDE_CPU;
 }
 
 #endif

@@ -44,18 +44,18 @@ static u32 share_number(struct map *map, const struct why *why, const struct seg
 	return why->model->jobs.len + map_number(map, kind, owner);
 }
 
-static void consider(struct culprit *best, s64 ns, const struct segment *segment)
+static void consider(struct growth *best, s64 ns, const struct segment *segment)
 {
 	if (ns > best->ns || (ns == best->ns && segment_ns(segment) > segment_ns(&best->segment)))
-		*best = (struct culprit){ ns, 1, *segment };
+		*best = (struct growth){ ns, .parts = 1, *segment };
 }
 
 void why_find_culprit(struct why *why)
 {
 	size_t count = why->model->jobs.len + 2 * (size_t)why->path.segments.len;
 	struct share *shares = xcalloc(count, sizeof(*shares)), *top = NULL;
-	struct culprit owner = { .segment = segment_of(CAUSE_UNKNOWN, DETAIL_LOST) };
-	struct culprit member = owner;
+	struct growth owner = { .segment = segment_of(CAUSE_UNKNOWN, DETAIL_LOST) };
+	struct growth member = owner;
 	struct map map = {};
 
 	vec_for_each(segment, &why->path.segments) {
@@ -79,7 +79,7 @@ void why_find_culprit(struct why *why)
 	if (!top || top->ns <= owner.ns || (owner.ns > top->ns / 2 && owner.ns == member.ns))
 		why->culprit = owner;
 	else
-		why->culprit = (struct culprit){ top->ns, top->parts, member.segment };
+		why->culprit = (struct growth){ top->ns, .parts = top->parts, member.segment };
 	free(shares);
 	map_free(&map);
 }

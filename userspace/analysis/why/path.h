@@ -64,11 +64,11 @@ static inline bool segment_is_idle(const struct segment *segment)
 	       segment->detail != DETAIL_STOPPED;
 }
 
-/* The time that one cause and owner took in a late frame, and in an ordinary one. */
+/* The time that one cause and owner took in a late frame, and in an ordinary one if compared. */
 struct growth {
 	s64 ns;
 	s64 typical_ns;
-	u32 parts;		/* how many jobs, or tasks that had the CPU */
+	u32 parts;		/* how many jobs, or tasks that had the CPU or the lock */
 	struct segment segment;	/* the longest, of the part that has the most */
 };
 

@@ -14,7 +14,7 @@ static u32 find_cut_job(const struct why *why)
 		return why->job;
 	/* A job that was only ahead on the ring is not a waiter, and its list does not matter. */
 	vec_for_each(segment, &why->path.segments)
-		if (segment->job != NONE && cause_side(segment->cause) != SIDE_CPU &&
+		if (segment->job != NONE && cause_info[segment->cause].side != SIDE_CPU &&
 		    has_unlisted_deps(why->model, segment->waiter))
 			return segment->waiter;
 	vec_for_each(blocker, &why->chain)
@@ -26,7 +26,7 @@ static u32 find_cut_job(const struct why *why)
 /* Time whose events or client were lost may be anybody's, so a narrow lead proves nothing. */
 static void doubt_culprit(struct why *why)
 {
-	struct culprit lost = { 0, 1, segment_of(CAUSE_UNKNOWN, DETAIL_LOST) };
+	struct growth lost = { .parts = 1, segment_of(CAUSE_UNKNOWN, DETAIL_LOST) };
 	s64 ns = why->culprit.ns;
 
 	vec_for_each(segment, &why->path.segments)
@@ -45,10 +45,10 @@ static void analyse(struct why *why, const struct growth *grew)
 	vec_for_each(segment, &why->path.segments)
 		why->by_cause[segment->cause] += segment_ns(segment);
 	for (enum cause cause = 0; cause < CAUSES; cause++)
-		why->by_side[cause_side(cause)] += why->by_cause[cause];
+		why->by_side[cause_info[cause].side] += why->by_cause[cause];
 	if (grew && grew->ns) {
-		why->culprit = (struct culprit){ min(grew->ns, why->path.to - why->path.from),
-						 grew->parts, grew->segment };
+		why->culprit = *grew;
+		why->culprit.ns = min(grew->ns, why->path.to - why->path.from);
 	} else {
 		why_find_culprit(why);
 		doubt_culprit(why);

@@ -8,16 +8,6 @@
 
 #define WHY_MAX_SUSPECTS	8
 
-struct culprit {
-	s64 ns;
-	/*
-	 * Above 1 if the culprit is a group in which no member has half the time: that many jobs of
-	 * one client, or tasks that had a CPU or a lock. @segment is then the largest member's.
-	 */
-	u32 parts;
-	struct segment segment;	/* its longest */
-};
-
 /* Another client that had jobs inside the GPU during the path's device time. */
 struct suspect {
 	s64 ns;
@@ -35,7 +25,8 @@ struct why {
 	struct path path;
 	s64 by_cause[CAUSES];
 	s64 by_side[SIDES];
-	struct culprit culprit;
+	/* It has several parts only if it is a group in which no member has half the time. */
+	struct growth culprit;
 	u32 suspect_count;
 	struct suspect suspects[WHY_MAX_SUSPECTS];	/* the likeliest first */
 	VEC(struct blocker) chain;	/* what an unfinished job waits for, down to the root */

@@ -25,6 +25,14 @@ void stutters_index(struct map *map, const struct stutter *all, u32 count);
 /* Draws the frame times of one stream, with the number of each stutter under it. */
 void graph_write(const struct streams *streams, const struct stream *stream, int width, FILE *out);
 
+/* A cause is listed if it takes a twentieth of the late frame or of a typical one. */
+static inline bool growth_matters(const struct growth *growth, const struct stutter *stutter,
+				  const struct comparison *comparison)
+{
+	return growth->ns >= frame_ns(&comparison->late) / 20 ||
+	       growth->typical_ns >= stutter->typical_ns / 20;
+}
+
 /* A stutter's path beside a typical frame's. */
 void stutter_write(struct streams *streams, const struct stutter *stutter, enum format format,
 		   const struct why_style *style, const struct diag *diag, FILE *out);
@@ -41,7 +49,5 @@ struct phrase words_growth(const struct model *model, const struct growth *growt
 struct phrase words_stutter_cause(struct streams *streams, const struct stutter *stutter);
 /* "game (pid 90) stuttered for 184 ms at 2.31 s (typical frame 16.7 ms): shader-cc ..." */
 struct phrase words_stutter(struct streams *streams, const struct stutter *stutter);
-/* Says what the trace lacks to explain a stutter, or returns NULL. */
-const char *words_missing_events(const struct model *model);
 
 #endif

@@ -2,9 +2,6 @@
 /* The output of "gpuline why --stutter": what grew, and the late path beside a typical one. */
 #include "output/frames/frames.h"
 
-/* Without --all, a cause is listed if it takes this part of the late frame or of a typical one. */
-#define SMALL_PART	20
-
 struct stutter_view {
 	struct streams *streams;
 	const struct stutter *stutter;
@@ -20,8 +17,7 @@ static void write_growths(const struct stutter_view *view, bool all, FILE *out)
 		comparison->neighbours, plural(comparison->neighbours));
 	fputs("     LATE   USUALLY  CAUSE\n", out);
 	vec_for_each(growth, &comparison->growths)
-		if (all || growth->ns >= frame_ns(&comparison->late) / SMALL_PART ||
-		    growth->typical_ns >= view->stutter->typical_ns / SMALL_PART)
+		if (all || growth_matters(growth, view->stutter, comparison))
 			text_printf(out, "%9s %9s  %s\n", words_time(growth->ns).text,
 				    words_time(growth->typical_ns).text,
 				    words_cause(view->streams->model, &growth->segment, 1).text);

@@ -49,7 +49,7 @@ static struct phrase words_sleep(const struct model *model, const struct growth 
 {
 	const struct segment *segment = &growth->segment;
 	struct phrase task = phrase_task(model, segment->task), amount = words_amount(growth);
-	const char *until = details[segment->detail].words;
+	const char *until = detail_text[segment->detail].words;
 
 	if (segment->detail == DETAIL_STOPPED)
 		return phrase("%s was stopped for %s by a signal or a debugger", task.text,
@@ -151,13 +151,4 @@ struct phrase words_stutter(struct streams *streams, const struct stutter *stutt
 		      model_seconds(streams->model, stutter->from),
 		      units_duration(stutter->typical_ns).text,
 		      words_stutter_cause(streams, stutter).text);
-}
-
-const char *words_missing_events(const struct model *model)
-{
-	if (!(model->types & BIT(EVENT_SWITCH)))
-		return "With no sched_switch, no cause on the CPU shows; 'gpuline record' adds it.";
-	if (!(model->types & BIT(EVENT_WAKE)))
-		return "With no sched_waking, no sleep's cause shows; 'gpuline record' adds it.";
-	return NULL;
 }

@@ -14,9 +14,6 @@
 #define WORST_FRAMES	10
 #define WORST_STUTTERS	100
 
-/* A cause is listed if it takes this part of the late frame or of a typical one. */
-#define SMALL_PART	20
-
 /* The sets of segments that a stutter has. A frame has only the first. */
 enum { SET_PATH, SET_TYPICAL, SET_GROWTHS, SETS };
 
@@ -259,7 +256,7 @@ static u32 step_note(struct html_page *page, const struct path_step *step)
 	struct phrase by;
 
 	if (step->detail || step->cause != CAUSE_FENCE || step->fence == NONE)
-		return text(page, details[step->detail].words);
+		return text(page, detail_text[step->detail].words);
 	by = phrase_signaler(page->model, &page->model->fences.at[step->fence]);
 	return text(page, *by.text ? phrase("signalled by %s", by.text).text : "");
 }
@@ -274,7 +271,7 @@ static void put_steps(struct html_page *page)
 			continue;
 		step = path_step(page->paths, id);
 		table_row(page, rel(page, step.from), step_row(page, step.next),
-			  step_row(page, step.via), step.idle, text(page, cause_name(step.cause)),
+			  step_row(page, step.via), step.idle, text(page, cause_info[step.cause].name),
 			  job_row(page, step.job), fence_name(page, step.fence),
 			  step_note(page, &step));
 	}
@@ -311,7 +308,7 @@ static void put_segment(struct html_page *page, u32 set, const struct growth *gr
 	const struct segment *part = &growth->segment;
 
 	table_row(page, set, rel(page, part->from), rel(page, part->to),
-		  text(page, cause_name(part->cause)), text(page, details[part->detail].name),
+		  text(page, cause_info[part->cause].name), text(page, detail_text[part->detail].name),
 		  job_row(page, part->job), cause_is_task(part->cause) ? (s32)part->task : -1,
 		  fence_name(page, part->cause == CAUSE_FENCE ? part->fence : NONE),
 		  text(page, words.text), growth->ns, growth->typical_ns);
@@ -341,8 +338,7 @@ static void put_comparison(struct html_page *page, u32 sets, const struct stutte
 		    words_cause(page->model, &culprit->segment, 1));
 	vec_for_each(growth, &comparison.growths)
 		if (growth->segment.from != culprit->segment.from &&
-		    (growth->ns >= frame_ns(&comparison.late) / SMALL_PART ||
-		     growth->typical_ns >= stutter->typical_ns / SMALL_PART))
+		    growth_matters(growth, stutter, &comparison))
 			put_segment(page, sets + SET_GROWTHS, growth,
 				    words_cause(page->model, &growth->segment, 1));
 	vec_free(&comparison.growths);

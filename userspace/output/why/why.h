@@ -49,7 +49,7 @@ struct phrase words_unknown(const struct model *model, const struct segment *seg
 /* Each detail's name in JSON, and its wording. Those of DETAIL_NONE are NULL. */
 extern const struct detail_text {
 	const char *name, *words;
-} details[];
+} detail_text[];
 /* "game (pid 90) waiting for " and phrase_lock() */
 struct phrase words_lock(const struct model *model, const struct lock_wait *wait, s64 time,
 			 bool mostly);

@@ -22,8 +22,8 @@ static void fill_lock(const struct model *model, const struct segment *segment, 
 
 static void fill_who(const struct model *model, const struct segment *segment, struct cell *cells)
 {
-	cells[WHO_CAUSE] = cell_text(cause_name(segment->cause));
-	cells[WHO_DETAIL] = cell_text(details[segment->detail].name);
+	cells[WHO_CAUSE] = cell_text(cause_info[segment->cause].name);
+	cells[WHO_DETAIL] = cell_text(detail_text[segment->detail].name);
 	if (segment->cause == CAUSE_UNKNOWN)
 		return;
 	if (segment->cause == CAUSE_FENCE)

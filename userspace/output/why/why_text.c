@@ -10,7 +10,6 @@
 #define CHAIN_ENDS	8
 
 struct why_printer {
-	const struct why *why;
 	const struct why_style *style;
 	FILE *out;
 };
@@ -85,9 +84,8 @@ static void row_add(struct row *row, const struct segment *segment)
 }
 
 /* Builds the row that starts at segment *@next, and advances *@next past it. */
-static struct row next_row(const struct why_printer *pr, u32 *next)
+static struct row next_row(const struct why_printer *pr, const struct why *why, u32 *next)
 {
-	const struct why *why = pr->why;
 	const struct segment *first = &why->path.segments.at[(*next)++];
 	struct row row = { first->from, first->to, first, 1 };
 
@@ -124,7 +122,7 @@ static struct phrase words_shares(const s64 *by_cause, s64 total)
 				most = cause;
 		if (most == CAUSES)
 			return text;
-		text = phrase("%s%s%s %s", text.text, shown ? ", " : "", cause_name(most),
+		text = phrase("%s%s%s %s", text.text, shown ? ", " : "", cause_info[most].name,
 			      words_share(by_cause[most], total).text);
 		shown |= BIT(most);
 	}
@@ -142,9 +140,8 @@ static struct phrase words_row(const struct why *why, const struct row *row)
 				units_duration(between).text).text);
 }
 
-static void write_row(const struct why_printer *pr, const struct row *row)
+static void write_row(const struct why_printer *pr, const struct why *why, const struct row *row)
 {
-	const struct why *why = pr->why;
 	const struct segment *culprit = &why->culprit.segment;
 	s64 total = why->path.to - why->path.from, ns = row->to - row->from;
 	int bar = (int)(BAR_WIDTH * (double)ns / (double)total + 0.5);
@@ -153,43 +150,42 @@ static void write_row(const struct why_printer *pr, const struct row *row)
 		 phrase("%9s %9s %5s %-*.*s %-10s %s",
 			units_duration(row->from - why->path.from).text, units_duration(ns).text,
 			words_share(ns, total).text, BAR_WIDTH, bar, "##########",
-			row->merged > 1 ? "..." : cause_name(row->longest->cause),
+			row->merged > 1 ? "..." : cause_info[row->longest->cause].name,
 			words_row(why, row).text));
 }
 
 void why_write_path(const struct why *why, const struct why_style *style, FILE *out)
 {
-	const struct why_printer *pr = &(const struct why_printer){ why, style, out };
+	const struct why_printer *pr = &(const struct why_printer){ style, out };
 	const struct path *path = &why->path;
 	struct row group = {};
 	s64 short_ns = 0;
 	u32 rows = 0;
 
 	for (u32 next = 0; next < path->segments.len && rows <= MAX_ROWS; rows++)
-		next_row(pr, &next);
+		next_row(pr, why, &next);
 	if (rows > MAX_ROWS && !pr->style->unfolded)
 		short_ns = (path->to - path->from) / SMALL_PART;
 
 	line_printf(pr, "    AFTER       FOR SHARE            CAUSE");
 	for (u32 next = 0; next < path->segments.len;) {
-		struct row row = next_row(pr, &next);
+		struct row row = next_row(pr, why, &next);
 
 		if (row.to - row.from <= short_ns) {
 			row_merge(&group, &row);
 			continue;
 		}
 		if (group.merged)
-			write_row(pr, &group);
+			write_row(pr, why, &group);
 		group.merged = 0;
-		write_row(pr, &row);
+		write_row(pr, why, &row);
 	}
 	if (group.merged)
-		write_row(pr, &group);
+		write_row(pr, why, &group);
 }
 
-static void write_totals(const struct why_printer *pr)
+static void write_totals(const struct why_printer *pr, const struct why *why)
 {
-	const struct why *why = pr->why;
 	struct phrase sides = phrase("CPU %s, GPU %s; ",
 				     units_duration(why->by_side[SIDE_CPU]).text,
 				     units_duration(why->by_side[SIDE_GPU]).text);
@@ -201,9 +197,8 @@ static void write_totals(const struct why_printer *pr)
 		    words_shares(why->by_cause, why->path.to - why->path.from).text);
 }
 
-static void write_chain(const struct why_printer *pr)
+static void write_chain(const struct why_printer *pr, const struct why *why)
 {
-	const struct why *why = pr->why;
 	const struct model *model = why->model;
 	u32 count = why->chain.len, root = why->chain.at[count - 1].job;
 
@@ -223,10 +218,8 @@ static void write_chain(const struct why_printer *pr)
 		line_put(pr, true, phrase("  %s", words_root_state(model, root).text));
 }
 
-static void write_suspects(const struct why_printer *pr)
+static void write_suspects(const struct why_printer *pr, const struct why *why)
 {
-	const struct why *why = pr->why;
-
 	line_break(pr);
 	line_printf(pr, "Suspects, which had jobs inside the GPU at the same time:");
 	for (u32 i = 0; i < why->suspect_count; i++) {
@@ -240,10 +233,10 @@ static void write_suspects(const struct why_printer *pr)
 	}
 }
 
-static void write_device_note(const struct why_printer *pr)
+static void write_device_note(const struct why_printer *pr, const struct why *why)
 {
-	const struct model *model = pr->why->model;
-	const struct segment *segment = pr->why->path.segments.at;
+	const struct model *model = why->model;
+	const struct segment *segment = why->path.segments.at;
 	u32 ring;
 
 	while (segment->cause != CAUSE_DEVICE)
@@ -283,9 +276,8 @@ static s64 recorder_ns(const struct why *why)
 	return ns;
 }
 
-static void write_frame_notes(const struct why_printer *pr)
+static void write_frame_notes(const struct why_printer *pr, const struct why *why)
 {
-	const struct why *why = pr->why;
 	const struct frame *frame = &why->frame;
 	const struct segment *culprit = &why->culprit.segment;
 	u32 types = why->model->info->types;
@@ -315,21 +307,20 @@ static void write_frame_notes(const struct why_printer *pr)
 }
 
 /* Writes what follows the path: the suspects, the totals and the notes. */
-static void write_end(const struct why_printer *pr)
+static void write_end(const struct why_printer *pr, const struct why *why)
 {
-	const struct why *why = pr->why;
 	bool behind = false;
 
 	if (why->suspect_count)
-		write_suspects(pr);
+		write_suspects(pr, why);
 	line_break(pr);
-	write_totals(pr);
+	write_totals(pr, why);
 	if (why->is_frame)
-		write_frame_notes(pr);
+		write_frame_notes(pr, why);
 	if (why->by_cause[CAUSE_EXECUTION])
 		line_printf(pr, "Execution is estimated from completion times.");
 	if (why->by_cause[CAUSE_DEVICE])
-		write_device_note(pr);
+		write_device_note(pr, why);
 	vec_for_each(segment, &why->path.segments)
 		behind |= segment->cause == CAUSE_EXECUTION && segment->job != segment->waiter;
 	if (behind && !(why->model->info->shows & SHOWS_DEPS))
@@ -345,23 +336,23 @@ static void write_end(const struct why_printer *pr)
 
 void why_write_details(const struct why *why, const struct why_style *style, FILE *out)
 {
-	const struct why_printer pr = { why, style, out };
+	const struct why_printer pr = { style, out };
 
 	if (why->chain.len)
-		write_chain(&pr);
-	write_end(&pr);
+		write_chain(&pr, why);
+	write_end(&pr, why);
 }
 
 void why_write_text(const struct why *why, const struct why_style *style, FILE *out)
 {
-	const struct why_printer pr = { why, style, out };
+	const struct why_printer pr = { style, out };
 
 	line_put(&pr, true, words_sentence(why));
 	if (why->chain.len)
-		write_chain(&pr);
+		write_chain(&pr, why);
 	if (!why->path.segments.len)
 		return;
 	line_break(&pr);
 	why_write_path(why, style, out);
-	write_end(&pr);
+	write_end(&pr, why);
 }

@@ -17,7 +17,7 @@ struct short_text words_share(s64 part, s64 total)
 	return text;
 }
 
-const struct detail_text details[DETAILS] = {
+const struct detail_text detail_text[DETAILS] = {
 	[DETAIL_LOST] = { "missing_events", "the trace lacks the events" },
 	[DETAIL_NO_DEPS] = { "no_dependencies",
 		"a dependency or the scheduler; the trace lists no dependencies" },
@@ -121,7 +121,7 @@ struct phrase words_holder(const struct model *model, const struct segment *segm
 	if (segment->lock_wait == NONE)
 		return (struct phrase){ "" };
 	if (segment->cause == CAUSE_LOCK)
-		return phrase("%s", details[segment->detail].words ?: "");
+		return phrase("%s", detail_text[segment->detail].words ?: "");
 	return phrase("; that kept %s",
 		      words_lock(model, &model->locks.waits.at[segment->lock_wait], segment->to,
 				 false).text);
@@ -148,7 +148,7 @@ struct phrase words_unknown(const struct model *model, const struct segment *seg
 		return phrase("the trace does not show what %s was doing",
 			      phrase_task(model, segment->task).text);
 	if (segment->fence == NONE)
-		return phrase("%s", details[segment->detail ?: DETAIL_LOST].words);
+		return phrase("%s", detail_text[segment->detail ?: DETAIL_LOST].words);
 	fence = fence_text(model->fences.at[segment->fence].id);
 	if (segment->detail == DETAIL_DEP_END)
 		return phrase("the trace does not show when fence %s signalled", fence.text);
@@ -157,7 +157,7 @@ struct phrase words_unknown(const struct model *model, const struct segment *seg
 
 struct phrase words_blocked(const struct model *model, const struct segment *segment)
 {
-	return phrase("%s%s", details[DETAIL_UNINTERRUPTIBLE].words,
+	return phrase("%s%s", detail_text[DETAIL_UNINTERRUPTIBLE].words,
 		      phrase_in(model, segment->function).text);
 }
 
@@ -168,9 +168,9 @@ static struct phrase words_task_state(const struct model *model, const struct se
 	if (segment->detail == DETAIL_UNINTERRUPTIBLE)
 		return phrase("%s %s", task.text, words_blocked(model, segment).text);
 	if (segment->detail == DETAIL_STOPPED)
-		return phrase("%s %s", task.text, details[segment->detail].words);
+		return phrase("%s %s", task.text, detail_text[segment->detail].words);
 	return phrase("%s %s%s%s", task.text, segment->cause == CAUSE_SLEEP ? "asleep" : "running",
-		      segment->detail ? " " : "", details[segment->detail].words ?: "");
+		      segment->detail ? " " : "", detail_text[segment->detail].words ?: "");
 }
 
 struct phrase words_cause(const struct model *model, const struct segment *segment, u32 parts)
@@ -323,7 +323,7 @@ static struct phrase words_suspects(const struct why *why)
 
 static struct phrase words_culprit(const struct why *why)
 {
-	const struct culprit *culprit = &why->culprit;
+	const struct growth *culprit = &why->culprit;
 	enum cause cause = culprit->segment.cause;
 	struct phrase share = phrase("%s (%s)", units_duration(culprit->ns).text,
 				     words_share(culprit->ns, why->path.to - why->path.from).text);
