@@ -65,7 +65,7 @@ bool task_is_recorder(const struct model *model, u32 task)
 	return !strcmp(task_comm(model, task) ?: "", "gpuline");
 }
 
-struct phrase phrase_task(const struct model *model, u32 task)
+struct phrase phrase_task_name(const struct model *model, u32 task)
 {
 	const char *comm = task_comm(model, task);
 
@@ -73,8 +73,14 @@ struct phrase phrase_task(const struct model *model, u32 task)
 		return phrase("an unknown task");
 	if (!comm)
 		return phrase("pid %d", task_pid(model, task));
-	return phrase("%.60s%s (pid %d)", comm, task_is_recorder(model, task) ? "'s recorder" : "",
-		      task_pid(model, task));
+	return phrase("%.60s (pid %d)", comm, task_pid(model, task));
+}
+
+struct phrase phrase_task(const struct model *model, u32 task)
+{
+	if (task_is_recorder(model, task))
+		return phrase("gpuline's recorder (pid %d)", task_pid(model, task));
+	return phrase_task_name(model, task);
 }
 
 struct phrase phrase_job_owner(const struct model *model, u32 job)

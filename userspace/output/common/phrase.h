@@ -17,6 +17,12 @@ struct phrase {
 __printf(1, 2) struct phrase phrase(const char *fmt, ...);
 /* Is empty unless @wanted. Only then are the other arguments evaluated. */
 #define phrase_if(wanted, ...)	((wanted) ? phrase(__VA_ARGS__) : (struct phrase){ "" })
+/* Is like phrase(), but for a struct short_text. */
+#define short_phrase(...) ({					\
+	struct short_text out_;					\
+	snprintf(out_.text, sizeof(out_.text), __VA_ARGS__);	\
+	out_;							\
+})
 
 /* Returns @word as a shell would need it. */
 struct phrase phrase_quoted(const char *word);
@@ -29,7 +35,8 @@ struct phrase phrase_arguments(const char *path, const struct filter *filter);
 struct phrase phrase_ring(const struct model *model, u32 ring);
 /* Only its name tells the recorder from other tasks, since a trace does not hold its pid. */
 bool task_is_recorder(const struct model *model, u32 task);
-/* "blender (pid 2210)", or "gpuline's recorder (pid 77)" */
+/* "blender (pid 2210)". For an answer, the second also has "gpuline's recorder (pid 77)". */
+struct phrase phrase_task_name(const struct model *model, u32 task);
 struct phrase phrase_task(const struct model *model, u32 task);
 /* " of blender (pid 2210)" and " on card0 gfx", or "" if unknown. @job must not be NONE. */
 struct phrase phrase_job_owner(const struct model *model, u32 job);

@@ -54,9 +54,9 @@ u32 label_text(struct timeline *tl, const char *raw)
 
 u32 label_comm(struct timeline *tl, u32 task)
 {
-	if (task == NONE)
-		return label_text(tl, "unknown");
-	return label_text(tl, task_comm(tl->model, task) ?: phrase_task(tl->model, task).text);
+	const char *comm = task == NONE ? "unknown" : task_comm(tl->model, task);
+
+	return label_text(tl, comm ?: phrase_task_name(tl->model, task).text);
 }
 
 u32 label_frame(struct timeline *tl, const struct stack_frame *frame)
@@ -72,7 +72,7 @@ struct phrase phrase_signaler(const struct model *model, const struct fence *fen
 {
 	if (fence->in_irq || fence->signaler == NONE)
 		return phrase_if(fence->in_irq, "an interrupt");
-	return phrase_task(model, fence->signaler);
+	return phrase_task_name(model, fence->signaler);
 }
 
 struct phrase phrase_group(const struct model *model, const struct track_group *group)
@@ -80,7 +80,7 @@ struct phrase phrase_group(const struct model *model, const struct track_group *
 	const char *dev;
 
 	if (group_is_process(group))
-		return phrase_task(model, group->ref);
+		return phrase_task_name(model, group->ref);
 	if (group->kind != GROUP_DEVICE)
 		return phrase("%s", group_kinds[group->kind].title);
 	dev = model_name(model, group->ref) ?: "unnamed device";
@@ -160,7 +160,7 @@ void property_text(struct label *label, const char *key, const char *raw)
 static void property_task(struct label *label, const char *key, u32 task)
 {
 	if (task != NONE)
-		property_text(label, key, phrase_task(label->tl->model, task).text);
+		property_text(label, key, phrase_task_name(label->tl->model, task).text);
 }
 
 /* Without a @name, the label is named after its style. */
@@ -316,7 +316,7 @@ static struct phrase phrase_waker(const struct model *model, const struct slice 
 	};
 
 	if (slice->wake == WAKE_TASK)
-		return phrase_task(model, slice->by);
+		return phrase_task_name(model, slice->by);
 	if (slice->wake == WAKE_JOB)
 		return phrase("the end of job %s",
 			      fence_text(model->jobs.at[slice->by].fence).text);
@@ -414,7 +414,7 @@ void label_span(struct timeline *tl, const struct track *track, const struct tra
 		describe_fence(label, "", span->ref);
 		break;
 	case TRACK_CPU:
-		label_set(label, "turn", phrase_task(model, span->ref).text);
+		label_set(label, "turn", phrase_task_name(model, span->ref).text);
 		label->task = model->tasks.at[span->ref].process;
 		break;
 	case TRACK_MARKERS:
