@@ -2,6 +2,7 @@
 /* Tests the timeline layout, and the Perfetto output that a text trace cannot exercise. */
 #include "kselftest_harness.h"
 
+#include "game.h"
 #include "output/timeline/timeline.h"
 #include "perfetto.pb-c.h"
 #include "story.h"
@@ -86,6 +87,74 @@ TEST_F(layout, a_ring_shows_execution_and_its_backlog)
 	EXPECT_STREQ("20-50:0 50-70:1 ", spans_of(&self->timeline, TRACK_RING));
 	EXPECT_STREQ("10-12:1 12-20:2 20-50:1 50-100:0 ", spans_of(&self->timeline, TRACK_BACKLOG));
 	EXPECT_STREQ("10-50:0 12-70:1 ", spans_of(&self->timeline, TRACK_JOBS));
+}
+
+/* How long the threads ran, by a timeline's states and sums. */
+static s64 running_ns(const struct timeline *timeline)
+{
+	s64 ns = 0;
+
+	vec_for_each(track, &timeline->tracks) {
+		if (track->kind != TRACK_STATES)
+			continue;
+		vec_for_each(span, &track->spans) {
+			const struct task *task = &timeline->model->tasks.at[track->ref];
+
+			if (span->summed)
+				ns += span->ref;
+			else if (task->slices.at[span->ref].state == TASK_RUNNING)
+				ns += span->to - span->from;
+		}
+	}
+	return ns;
+}
+
+/* How many stutters have no sum within a frame of them. */
+static u32 stutters_in_full(const struct timeline *timeline)
+{
+	u32 count = 0;
+
+	vec_for_each(stutter, &timeline->streams.stutters) {
+		bool summed = false;
+
+		vec_for_each(track, &timeline->tracks)
+			vec_for_each(span, &track->spans)
+				summed |= span->summed &&
+					  span->to > stutter->from - stutter->typical_ns &&
+					  span->from < stutter->to + stutter->typical_ns;
+		count += !summed;
+	}
+	return count;
+}
+
+TEST_F(layout, sums_keep_the_running_time_and_spare_the_stutters_that_there_is_room_for)
+{
+	struct timeline *tl = &self->timeline;
+	s64 running;
+	u32 spans;
+
+	game_play(&self->story, &(struct game){
+		.pacing = GAME_TIMER, .period = 10 * NSEC_PER_MSEC, .frames = 1000, .jobs = 1,
+		.delay_ns = 50 * NSEC_PER_MSEC, .delayed = 50, .every = 100,
+	});
+	timeline_build(tl, self->story.model, &all, NONE);
+	ASSERT_EQ(10, tl->streams.stutters.len);
+	running = running_ns(tl);
+	spans = tl->spans;
+	timeline_free(tl);
+
+	timeline_build(tl, self->story.model, &all, 1000);
+	EXPECT_LT(tl->spans, spans - 1000);
+	EXPECT_EQ(running, running_ns(tl));
+	EXPECT_EQ(0, tl->stutters_cut);
+	EXPECT_EQ(10, stutters_in_full(tl));
+	timeline_free(tl);
+
+	timeline_build(tl, self->story.model, &all, 100);
+	EXPECT_EQ(running, running_ns(tl));
+	EXPECT_GT(tl->stutters_cut, 0);
+	EXPECT_LT(tl->stutters_cut, 10);
+	EXPECT_GE(stutters_in_full(tl), 10 - tl->stutters_cut);
 }
 
 TEST_F(layout, only_jobs_that_ran_are_on_the_ring)

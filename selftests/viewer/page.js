@@ -367,7 +367,7 @@ test("a link opens on the same picture, and Back returns to the last one", async
 		}, "&fold=1"],
 	]) {
 		await change();
-		await browser.until(() => location.hash === `#${app.address.describe().join("")}`);
+		await browser.until(() => location.hash === `#${describePicture().join("")}`);
 		await browser.settle();
 		pictures.push({ link: await address(), ...await picture() });
 		assert.ok((await address()).includes(part), await address());
@@ -523,6 +523,45 @@ test("a real trace's paths are those of why --json", async () => {
 
 		return [worst.job[0], 10, 300, 500].map(job => texts[jobs.fence[job]]);
 	}));
+});
+
+/** The boxes of threads and CPUs that lie within a range, as sorted lines of text. */
+function taskBoxes(from, to) {
+	return browser.run((from, to) => layout.rows
+		.filter(row => row.kind === "states" || row.kind === "cpu")
+		.flatMap(({ track }) => [...layout.spansOf(track)]
+			.filter(span => spans.from[span] >= from && spans.to[span] <= to)
+			.map(span => [texts[tables.tracks.name[track]], texts[spans.label[span]],
+				      texts[spans.facts[span]], spans.from[span]].join()))
+		.sort(), from, to);
+}
+
+test("a busy page has every frame and job, each stutter in full, and sums elsewhere", async () => {
+	const tracegen = path.resolve(process.env.O || "build", "tracegen");
+	const busy = path.join(dir, "busy.dat");
+	const count = kind => browser.run(kind => layout.rows.filter(row => row.kind === kind)
+		.reduce((sum, { track }) => sum + tables.tracks.spans[track], 0), kind);
+
+	execFileSync(tracegen, ["busy=6", "v6"],
+		     { stdio: ["ignore", fs.openSync(busy, "w"), "inherit"] });
+	await browser.open(makePage(busy, "--from", "4.9", "--to", "5.2"));
+	assert.doesNotMatch(await browser.run(() => document.body.innerText), /sums up|summed/);
+
+	const full = await taskBoxes(4.97e9, 5.12e9);
+	const { streams } = JSON.parse(gpuline("frames", busy, "--json"));
+
+	await browser.open(makePage(busy));
+	assert.match(await browser.text("filter"), /sums up threads and CPUs except around each/);
+	assert.match(await browser.run(() => document.querySelector("footer").innerText), /summed/);
+	assert.equal(await count("jobs"), JSON.parse(gpuline("report", busy, "--json")).jobs);
+	assert.equal(await count("frames"), streams.reduce((sum, each) => sum + each.count, 0));
+	assert.ok(full.length > 10000);
+	assert.ok((await taskBoxes(4.97e9, 5.12e9)).join() === full.join(), "the stutter differs");
+
+	const earlier = await taskBoxes(1e9, 1.15e9);
+
+	assert.ok(earlier.length < full.length / 5, `${earlier.length} boxes`);
+	assert.ok(earlier.some(box => /^CPU 8,100% running, summed up,running\t/.test(box)));
 });
 
 // Speed is for "make bench": a count of shapes does not depend on how busy the machine is.

@@ -45,10 +45,6 @@ class App {
 		this.measure = null;
 		this.dark = false;
 		this.drawing = false;
-		this.overlay = new OverlayPainter();
-		this.panel = new Panel();
-		this.input = new Input();
-		this.address = new Address();
 	}
 
 	start() {
@@ -57,13 +53,14 @@ class App {
 		const [title, filter, summed] =
 			[about.title, about.filter, about.summed].map(([at]) => texts[at]);
 
+		showStream(layout.rows.find(row => row.kind === "frames"));
 		document.title = `${title} \u2013 gpuline`;
 		byId("title").textContent = title;
 		byId("summary").textContent = [
 			`${formatCount(about.jobs[0], "job")} in ` +
 				formatDuration(trace.to - trace.from),
 			about.stutters[0] ? formatCount(about.stutters[0], "stutter") :
-				this.overlay.stream && "no stutter",
+				stream && "no stutter",
 			this.failures.length && `${this.failures.length} failed`,
 			warnings.length && formatCount(warnings.length, "warning"),
 		].filter(part => part).join(", ");
@@ -72,15 +69,16 @@ class App {
 			summed && `This trace is busy: ${summed}.`,
 		].filter(part => part).join(". ");
 		byId("filter").hidden = !filter && !summed;
-		this.panel.tab = this.panel.firstTab();
-		this.input.listen();
+		byId("sums").hidden = !summed;
+		listTab = firstTab();
+		listenToUser();
 		new ResizeObserver(() => this.resize()).observe(this.scroller);
 		this.scroller.addEventListener("scroll",
 					       () => this.scrollTo(this.scroller.scrollTop));
 		scheme.addEventListener("change", () => this.setDark(scheme.matches));
-		window.addEventListener("hashchange", () => this.address.follow());
+		window.addEventListener("hashchange", followAddress);
 		this.setDark(scheme.matches);
-		this.address.follow();
+		followAddress();
 	}
 
 	/** @returns {Item | null} The worst that happened, in the order of "gpuline report". */
@@ -103,7 +101,7 @@ class App {
 		document.documentElement.classList.toggle("dark", dark);
 		brush.loadTheme();
 		showDetails();
-		this.panel.showList();
+		showList();
 		this.redraw();
 	}
 
@@ -145,12 +143,12 @@ class App {
 
 	draw() {
 		brush.begin();
-		this.overlay.drawGrid();
+		drawGrid();
 		drawTracks();
-		this.overlay.drawSelection();
+		drawSelection();
 		drawNames();
-		this.overlay.drawStrips();
-		this.address.saveAtRest();
+		drawStrips();
+		saveAddressAtRest();
 	}
 
 	/**
@@ -223,10 +221,10 @@ class App {
 	setSelected(item) {
 		this.selected = item;
 		if (item)
-			this.overlay.showStream(item.frame < 0 ? trace.trackOf(item.span) :
-						tables.frames.track[item.frame]);
+			showStream(layout.rows[item.frame < 0 ? trace.trackOf(item.span) :
+					       tables.frames.track[item.frame]]);
 		showDetails();
-		this.panel.followSelection();
+		followSelection();
 		this.redraw();
 	}
 
@@ -236,11 +234,11 @@ class App {
 	 * @param {boolean} [move] Whether to scroll and zoom to it.
 	 */
 	select(item, move = false) {
-		this.address.save();
+		saveAddress();
 		this.setSelected(item);
 		if (item && move)
 			this.bringIntoView(item);
-		this.address.save();
+		saveAddress();
 	}
 
 	/** @param {Item} item */
@@ -295,7 +293,7 @@ class App {
 	/** @param {string} query */
 	find(query) {
 		this.search.run(query);
-		this.panel.openTab(this.search.query ? "Matches" : this.panel.firstTab());
+		openTab(this.search.query ? "Matches" : firstTab());
 		this.redraw();
 	}
 }

@@ -126,23 +126,20 @@ class Trace {
 		this.fenceSpan = new Map();
 		/** @type {Map<string, number>} The tracks of threads, by kind and task. */
 		this.threadTrack = new Map();
-		for (let track = 0; track < tables.tracks.length; track++)
-			this.indexTrack(track);
-	}
+		tables.tracks.kind.forEach((text, track) => {
+			const [first, end] = this.firstSpan.subarray(track);
+			const kind = texts[text];
 
-	/** @param {number} track */
-	indexTrack(track) {
-		const kind = texts[tables.tracks.kind[track]];
-
-		this.threadTrack.set(`${kind} ${tables.tracks.task[track]}`, track);
-		for (let span = this.firstSpan[track]; span < this.firstSpan[track + 1]; span++) {
-			if (kind === "jobs")
-				this.clientSpan[spans.job[span]] = span;
-			else if (kind === "ring")
-				this.ringSpan[spans.job[span]] = span;
-			else if (kind === "fences")
-				this.fenceSpan.set(texts[spans.label[span]], span);
-		}
+			this.threadTrack.set(`${kind} ${tables.tracks.task[track]}`, track);
+			for (let span = first; span < end; span++) {
+				if (kind === "jobs")
+					this.clientSpan[spans.job[span]] = span;
+				else if (kind === "ring")
+					this.ringSpan[spans.job[span]] = span;
+				else if (kind === "fences")
+					this.fenceSpan.set(texts[spans.label[span]], span);
+			}
+		});
 	}
 
 	/**

@@ -113,7 +113,6 @@ function spanEntry(span) {
  */
 function frameEntry(frame) {
 	const { frames } = tables;
-
 	const stutter = frames.track[frame] >= 0;
 	const [culprit] = frameSegments(frame, "growths");
 	const seconds = (frames.from[frame] / 1e9).toFixed(2);
@@ -244,13 +243,9 @@ function barElements(name, path, full) {
 function stutterElements({ frame, path, from }) {
 	const typical = frameSegments(frame, "typical");
 	const full = Math.max(pathLength(path), pathLength(typical));
-	const growths = frameSegments(frame, "growths").map(part => {
-		const { row = 0, words = "" } = part;
-		const usual = tables.segments.usual[row];
-
-		return segmentEntry(part, words, tables.segments.ns[row],
-					 usual ? formatDuration(usual) : "0");
-	});
+	const growths = frameSegments(frame, "growths").map(part => segmentEntry(
+		part, part.words || "", part.ns || 0,
+		part.usual ? formatDuration(part.usual) : "0"));
 
 	return [
 		element("h2", "", `Stutter ${frame + 1}`),
@@ -375,7 +370,7 @@ function traceElements() {
 		what: texts[tracks.name[track]],
 		note: texts[tracks.note[track]],
 		action: () => {
-			app.overlay.showStream(track);
+			showStream(layout.rows[track]);
 			app.redraw();
 		},
 	}));

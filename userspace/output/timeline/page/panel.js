@@ -19,165 +19,150 @@ function refill(id, children) {
 		heir.focus({ preventScroll: true });
 }
 
-class Panel {
-	constructor() {
-		this.tab = "";
-		/** The index of the list entry that was visited last. */
-		this.cursor = -1;
-	}
+let listTab = "";
+/** The index of the list entry that was visited last. */
+let listCursor = -1;
 
-	/** @returns {Record<string, List>} */
-	lists() {
-		const { search: { found }, failures } = app;
-		const { worst, frames } = tables;
-		/** @type {(spans: number[]) => List} */
-		const listOf = all => ({ length: all.length, entry: i => spanEntry(all[i]) });
+/** @returns {Record<string, List>} */
+function allLists() {
+	const { worst, frames } = tables;
+	/** @type {(spans: number[]) => List} */
+	const listOf = all => ({ length: all.length, entry: i => spanEntry(all[i]) });
 
-		return {
-			[frames.track[0] >= 0 ? "Stutters" : "Slow frames"]:
-				{ ...frames, entry: i => frameEntry(i) },
-			"Failed": listOf(failures),
-			"Slow jobs": { ...worst, entry: i => jobEntry(worst.job[i]) },
-			"Matches": listOf(found),
-		};
-	}
+	return {
+		[frames.track[0] >= 0 ? "Stutters" : "Slow frames"]:
+			{ ...frames, entry: frameEntry },
+		"Failed": listOf(app.failures),
+		"Slow jobs": { ...worst, entry: i => jobEntry(worst.job[i]) },
+		"Matches": listOf(app.search.found),
+	};
+}
 
-	/** @returns {string} The tab that lists what the page opens on. */
-	firstTab() {
-		const item = app.firstItem();
+/** @returns {string} The tab that lists what the page opens on. */
+function firstTab() {
+	const item = app.firstItem();
 
-		if (item && item.frame >= 0)
-			return "Stutters";
-		return item && trace.failed(item.job) ? "Failed" : "Slow jobs";
-	}
+	if (item && item.frame >= 0)
+		return "Stutters";
+	return item && trace.failed(item.job) ? "Failed" : "Slow jobs";
+}
 
-	/** @returns {Entry[]} The part of the open list that has the cursor. */
-	entries() {
-		const { length, entry } = this.lists()[this.tab];
+/** @returns {{first: number, entries: Entry[]}} The part of the open list that has the cursor. */
+function listPage() {
+	const { length, entry } = allLists()[listTab];
+	const first = Math.floor(Math.max(listCursor, 0) / MAX_ROWS) * MAX_ROWS;
+	const count = Math.min(length - first, MAX_ROWS);
 
-		return Array.from({ length: Math.min(length - this.first, MAX_ROWS) },
-				  (_, i) => entry(this.first + i));
-	}
+	return { first, entries: Array.from({ length: count }, (_, i) => entry(first + i)) };
+}
 
-	/** @returns {number} */
-	get first() {
-		return Math.floor(Math.max(this.cursor, 0) / MAX_ROWS) * MAX_ROWS;
-	}
+/** Moves the cursor to the selection, if that is listed. */
+function followSelection() {
+	const { first, entries } = listPage();
+	const index = entries.findIndex(entry => entry.link === app.selected?.link);
 
-	/** Moves the cursor to the selection, if that is listed. */
-	followSelection() {
-		const { selected } = app;
-		const index = this.entries().findIndex(entry => entry.link === selected?.link);
+	if (index >= 0)
+		listCursor = first + index;
+	showList();
+}
 
-		if (index >= 0)
-			this.cursor = this.first + index;
-		this.showList();
-	}
+/** @param {string} tab */
+function openTab(tab) {
+	listTab = tab;
+	listCursor = -1;
+	showList();
+	byId("list").scrollTop = 0;
+}
 
-	/** @param {string} tab */
-	openTab(tab) {
-		this.tab = tab;
-		this.cursor = -1;
-		this.showList();
-		byId("list").scrollTop = 0;
-	}
+function showList() {
+	const lists = allLists();
+	const { first, entries } = listPage();
+	const { length } = lists[listTab];
+	const [stutters] = tables.about.stutters;
+	const rows = entries.map((entry, i) => {
+		const row = entryElement({ ...entry, action: () => goToEntry(first + i) });
 
-	showList() {
-		const lists = this.lists();
-		const { first } = this;
-		const { length } = lists[this.tab];
-		const [stutters] = tables.about.stutters;
-		const rows = this.entries().map((entry, i) => {
-			const row = entryElement({ ...entry, action: () => this.goTo(first + i) });
+		row.classList.toggle("current", first + i === listCursor);
+		return row;
+	});
 
-			row.classList.toggle("current", first + i === this.cursor);
-			return row;
-		});
+	if (listTab === "Matches")
+		rows.unshift(element("p", "dim", formatCount(length, "match", "matches")));
+	if (listTab === "Stutters" && stutters > length)
+		rows.push(element("p", "dim", `These are the worst of ${stutters}.`));
+	if (first + MAX_ROWS < length)
+		rows.push(entryElement({
+			what: "More\u2026",
+			action: () => stepList(first + MAX_ROWS - listCursor)
+		}));
+	refill("list", rows);
+	refill("tabs", Object.keys(lists)
+		.filter(tab => lists[tab].length || tab === listTab)
+		.map(tab => Object.assign(
+			element("button", tab === listTab ? "current" : "", tab),
+			{ onclick: () => openTab(tab) })));
+}
 
-		if (this.tab === "Matches")
-			rows.unshift(element("p", "dim", formatCount(length, "match", "matches")));
-		if (this.tab === "Stutters" && stutters > length)
-			rows.push(element("p", "dim", `These are the worst of ${stutters}.`));
-		if (first + MAX_ROWS < length)
-			rows.push(entryElement({
-				what: "More\u2026",
-				action: () => this.step(first + MAX_ROWS - this.cursor)
-			}));
-		refill("list", rows);
-		refill("tabs", Object.keys(lists)
-			.filter(tab => lists[tab].length || tab === this.tab)
-			.map(tab => Object.assign(
-				element("button", tab === this.tab ? "current" : "", tab),
-				{ onclick: () => this.openTab(tab) })));
-	}
+/** @param {number} index An index into the open list. It wraps around. */
+function goToEntry(index) {
+	const { length, entry } = allLists()[listTab];
 
-	/** @param {number} index An index into the open list. It wraps around. */
-	goTo(index) {
-		const { length, entry } = this.lists()[this.tab];
+	if (!length)
+		return;
+	listCursor = (index + length) % length;
+	entry(listCursor).action?.();
+	showList();
+}
 
-		if (!length)
-			return;
-		this.cursor = (index + length) % length;
+/** @param {number} rows How far to move the cursor. */
+function stepList(rows) {
+	goToEntry(rows < 0 && listCursor < 0 ? -1 : listCursor + rows);
+	for (const row of byId("list").querySelectorAll(".current"))
+		row.scrollIntoView({ block: "nearest" });
+}
 
-		const { action } = entry(this.cursor);
+/**
+ * @param {Hit} hit
+ * @returns {HTMLElement[]}
+ */
+function tipElements({ span, segment, frame, row, group }) {
+	const { tracks, frames } = tables;
 
-		if (action)
-			action();
-		this.showList();
-	}
-
-	/** @param {number} rows How far to move the cursor. */
-	step(rows) {
-		this.goTo(rows < 0 && this.cursor < 0 ? -1 : this.cursor + rows);
-		for (const row of byId("list").querySelectorAll(".current"))
-			row.scrollIntoView({ block: "nearest" });
-	}
-
-	/**
-	 * @param {Hit} hit
-	 * @returns {HTMLElement[]}
-	 */
-	tipElements({ span, segment, frame, row, group }) {
-		const { selected } = app;
-		const { tracks, frames } = tables;
-
-		if (frame !== undefined)
-			return [element("p", "", texts[frames.answer[frame]])];
-		if (segment && selected)
-			return [
-				element("h2", "", segmentWords(segment, selected.job)),
-				element("p", "", formatDuration(segment.to - segment.from)),
-			];
-		if (span !== undefined) {
-			const job = trace.jobOf(span);
-
-			return job < 0 ? spanElements(span) :
-				[...jobElements(job), ...phaseElements(job)];
-		}
-		if (!row)
-			return group ? [element("h2", "", group.name)] : [];
-
-		const folded = tracks.lanes[row.track] - MAX_LANES + 1;
-
+	if (frame !== undefined)
+		return [element("p", "", texts[frames.answer[frame]])];
+	if (segment && app.selected)
 		return [
-			element("h2", "", texts[tracks.name[row.track]]),
-			element("p", "", texts[tracks.note[row.track]]),
-			element("p", "", folded > 1 ? `The last lane stands for ${folded}.` : ""),
+			element("h2", "", segmentWords(segment, app.selected.job)),
+			element("p", "", formatDuration(segment.to - segment.from)),
 		];
-	}
+	if (span !== undefined) {
+		const job = trace.jobOf(span);
 
-	/**
-	 * @param {Hit} hit
-	 * @param {number} x In the window.
-	 * @param {number} y
-	 */
-	showTip(hit, x, y) {
-		const tip = byId("tip");
-
-		tip.replaceChildren(...this.tipElements(hit));
-		tip.hidden = !tip.firstChild;
-		tip.style.left = `${clamp(x + 14, 0, innerWidth - tip.offsetWidth - 4)}px`;
-		tip.style.top = `${y + 18 + tip.offsetHeight < innerHeight ? y + 18 :
-			Math.max(0, y - tip.offsetHeight - 8)}px`;
+		return job < 0 ? spanElements(span) : [...jobElements(job), ...phaseElements(job)];
 	}
+	if (!row)
+		return group ? [element("h2", "", group.name)] : [];
+
+	const folded = tracks.lanes[row.track] - MAX_LANES + 1;
+
+	return [
+		element("h2", "", texts[tracks.name[row.track]]),
+		element("p", "", texts[tracks.note[row.track]]),
+		element("p", "", folded > 1 ? `The last lane stands for ${folded}.` : ""),
+	];
+}
+
+/**
+ * @param {Hit} hit
+ * @param {number} x In the window.
+ * @param {number} y
+ */
+function showTip(hit, x, y) {
+	const tip = byId("tip");
+
+	tip.replaceChildren(...tipElements(hit));
+	tip.hidden = !tip.firstChild;
+	tip.style.left = `${clamp(x + 14, 0, innerWidth - tip.offsetWidth - 4)}px`;
+	tip.style.top = `${y + 18 + tip.offsetHeight < innerHeight ? y + 18 :
+		Math.max(0, y - tip.offsetHeight - 8)}px`;
 }

@@ -14,7 +14,8 @@
  * @property {string} note
  * @property {string} [words] The decoder's description, if it stored one.
  * @property {string} [detail]
- * @property {number} [row] In the segments table.
+ * @property {number} [ns] For what grew, its time in the late frame.
+ * @property {number} [usual] And in a typical one.
  */
 
 /** @type {Record<string, string>} Longer names for the causes that need them. */
@@ -82,7 +83,6 @@ function frameSegments(frame, which) {
 
 	for (let at = first; segments.set[at] === set; at++)
 		path.push({
-			row: at,
 			detail: texts[segments.detail[at]],
 			from: segments.from[at],
 			to: segments.to[at],
@@ -92,6 +92,8 @@ function frameSegments(frame, which) {
 			fence: texts[segments.fence[at]],
 			note: "",
 			words: texts[segments.words[at]],
+			ns: segments.ns[at],
+			usual: segments.usual[at],
 		});
 	return path;
 }

@@ -92,10 +92,8 @@ class View {
 		this.show(pivot - (pivot - this.from) * scale, pivot + (this.to - pivot) * scale);
 	}
 
-	/** @param {number} pixels */
-	pan(pixels) {
-		const ns = pixels * this.nsPerPixel;
-
+	/** @param {number} ns */
+	pan(ns) {
 		this.show(this.from + ns, this.to + ns);
 	}
 }
