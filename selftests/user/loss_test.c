@@ -145,8 +145,9 @@ static struct phrase check_jobs(struct reading *whole, struct reading *lossy, st
 		kept->culprits += said == truth;
 		if (!agrees(said, truth))
 			return phrase("job %" PRIu64 ":%" PRIu64 " blames %s of %d, not %s of %d",
-				      job->fence.context, job->fence.seqno, cause_info[said >> 32].name,
-				      (s32)said, cause_info[truth >> 32].name, (s32)truth);
+				      job->fence.context, job->fence.seqno,
+				      cause_info[said >> 32].name, (s32)said,
+				      cause_info[truth >> 32].name, (s32)truth);
 	}
 	return phrase("%s", "");
 }

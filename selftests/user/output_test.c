@@ -184,7 +184,7 @@ TEST(json_rows_can_be_longer_than_its_buffer)
 			       row ? "," : ",\n\"rows\":[", name.at + row * 997,
 			       (intmax_t)numbers[row], row, (uintmax_t)numbers[row]);
 	bytebuf_printf(&expected, "]");
-	json_for_each(i, cells, ARRAY_SIZE(numbers), out, "rows", { "name" }, { "n" }, { "fence" }) {
+	json_for_each(i, cells, "name n fence", ARRAY_SIZE(numbers), out, "rows") {
 		cells[0] = cell_text(name.at + i * 997);
 		cells[1] = cell_int(numbers[i]);
 		cells[2] = cell_fence(((struct fence_id){ i, (u64)numbers[i] }));

@@ -85,6 +85,24 @@ EOF
 expect_json "a run-only dependency is met when the other job runs" '[9000000,2000000]' \
 	'.jobs[1] | [.dependency_ns, .scheduler_ns]' jobs "$tmp/run-only"
 
+{
+	queue hog-20 0 4:1
+	run 0 4:1
+	finish 0 4:1
+	queue hog-20 0 4:2
+	run 0 4:2
+	queue game-10 1 3:1
+	queue game-10 2 2:1
+	event game-10 2 job_dep fence=2:1 dep=3:1 flags=0x1
+	queue game-10 3 2:2
+	queue game-10 4 5:1
+	event game-10 4 job_dep fence=5:1 dep=9:1 flags=0x0
+	event hog-20 50 dma_fence_signaled driver=vgem timeline=other context=8 seqno=1
+} >"$tmp/blocked"
+expect_json "each link of a chain has its name" '["context","dependency","ring"]' \
+	'[.waits_for[].link]' why "$tmp/blocked" 2:2
+expect_json "and so has a fence" '["fence"]' '[.waits_for[].link]' why "$tmp/blocked" 5:1
+
 # switch MILLISECONDS FROM STATE TO: both tasks are given as COMM-PID.
 switch()
 {

@@ -30,8 +30,7 @@ void doctor_write_text(const struct doctor_report *report, bool colour, FILE *ou
 void doctor_write_json(const struct doctor_report *report, FILE *out)
 {
 	json_put_cell(out, "verdict", cell_text(verdicts[report->verdict].name));
-	json_for_each(i, cells, report->results.len, out, "checks",
-		      { "topic" }, { "verdict" }, { "found" }, { "fix" }) {
+	json_for_each(i, cells, "topic verdict found fix", report->results.len, out, "checks") {
 		const struct check_result *result = &report->results.at[i];
 
 		cells[0] = cell_text(result->topic);

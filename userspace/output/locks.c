@@ -90,11 +90,9 @@ static struct cell stack_cell(struct view *view, u32 index, bool offsets)
 struct short_text locks_result_text(const struct lock_wait *wait)
 {
 	bool usual = !wait->ret || wait->pending, nested = wait->flags & GPULINE_LOCK_NESTED;
-	struct short_text out;
 
-	snprintf(out.text, sizeof(out.text), "%s%s%s", usual ? "" : lock_result(wait),
-		 !usual && nested ? "," : "", nested ? "nested" : "");
-	return out;
+	return short_phrase("%s%s%s", usual ? "" : lock_result(wait), !usual && nested ? "," : "",
+			    nested ? "nested" : "");
 }
 
 /* Fills the WHO_* cells, except for those in @omit, a mask of LOCK_VARIES_*. */

@@ -170,9 +170,8 @@ static void write_json(struct explainer *explainer, const struct verdicts *verdi
 
 	json_begin(out, "check");
 	json_put_cell(out, "passed", cell_bool(!verdicts->counts[OUTCOME_FAIL]));
-	json_for_each(i, cells, verdicts->list.len, out, "budgets",
-		      { "budget" }, { "result" }, { "unit" }, { "value" }, { "limit" },
-		      { "baseline" }, { "samples" }, { "fence" }, { "reason" }) {
+	json_for_each(i, cells, "budget result unit value limit baseline samples fence reason",
+		      verdicts->list.len, out, "budgets") {
 		const struct verdict *verdict = &verdicts->list.at[i];
 		const struct measurement *found = &verdict->found;
 
@@ -184,7 +183,8 @@ static void write_json(struct explainer *explainer, const struct verdicts *verdi
 		cells[4] = cell_if(verdict->limit >= 0, cell_int(verdict->limit));
 		if (verdict->budget.kind != LIMIT_ABSOLUTE && verdict->limit >= 0)
 			cells[5] = cell_int(verdict->baseline.value);
-		cells[6] = cell_if(verdict->budget.metric != METRIC_LOST, cell_uint(found->samples));
+		if (verdict->budget.metric != METRIC_LOST)
+			cells[6] = cell_uint(found->samples);
 		if (has_offender(verdict) && found->job != NONE)
 			cells[7] = cell_fence(explainer->model->jobs.at[found->job].fence);
 		cells[8] = cell_if(*reason.text, cell_text(reason.text));

@@ -65,7 +65,7 @@ static void fill_identity(const struct model *model, const struct job *job, stru
 	cells[COL_KERNEL] = cell_if(job->flags & (JOB_HAS_CLIENT | JOB_KERNEL),
 				    cell_bool(job->flags & JOB_KERNEL));
 	cells[COL_KERNEL_KIND] = cell_text(job_kernel_kind(model, job));
-	cells[COL_PRIORITY] = cell_if(job->flags & JOB_HAS_PRIORITY, cell_int(job->priority));
+	cells[COL_PRIORITY] = cell_if(job->flags & JOB_HAS_PRIORITY, cell_int((int)job->priority));
 	cells[COL_CREDITS] = cell_if(job->credits, cell_int(job->credits));
 }
 

@@ -66,16 +66,23 @@ static char *put_cell(struct json_buffer *buffer, char *at, const struct cell *c
 	}
 }
 
-static void members_prepare(struct json_member *members, const struct table_row *row)
+/* If @row has keys in place of columns, this also counts them. */
+static void members_prepare(struct json_member *members, struct table_row *row)
 {
+	const char *rest = row->keys;
 	char before = '{';
+	u32 i;
 
-	for (u32 i = 0; i < row->count; i++) {
-		const char *key = row->columns[i].key;
+	for (i = 0; rest ? *rest : i < row->count; i++) {
+		const char *key = rest ?: row->columns[i].key;
+		int len = min((int)strcspn(key ?: "", " "), 40);
+		char *text = members[i].text;
 
-		members[i].len = key ? sprintf(members[i].text, "%c\"%.40s\":", before, key) : 0;
+		members[i].len = key ? sprintf(text, "%c\"%.*s\":", before, len, key) : 0;
 		before = key ? ',' : before;
+		rest = rest ? rest + len + !!rest[len] : NULL;
 	}
+	row->count = i;
 }
 
 static char *put_row(struct json_buffer *buffer, char *at, const struct table_row *row,

@@ -12,7 +12,7 @@
 
 /*
  * This is many times as fast as sprintf(). Eight digits are split into fours, twos and ones side by
- * side in one word, with the first in its lowest byte. It may write 7 bytes past the end it returns.
+ * side in one word, with the first in its lowest byte. It may write 7 bytes past their end.
  */
 static char *put_decimal(char *at, u64 value)
 {
@@ -69,8 +69,6 @@ static struct short_text cell_exact_text(const struct cell *cell)
 /* Like cell_exact_text(), but with units and names for a human reader. */
 static struct short_text human_text(const struct table *table, const struct cell *cell)
 {
-	struct short_text out;
-
 	switch (cell->type) {
 	case CELL_UNKNOWN:
 	case CELL_TEXT:
@@ -80,24 +78,20 @@ static struct short_text human_text(const struct table *table, const struct cell
 	case CELL_DURATION:
 		return units_duration(cell->number);
 	case CELL_CHANGE:
-		snprintf(out.text, sizeof(out.text), "%c%.40s", cell->number < 0 ? '-' : '+',
-			 units_duration(llabs(cell->number)).text);
-		return out;
+		return short_phrase("%c%.40s", cell->number < 0 ? '-' : '+',
+				    units_duration(llabs(cell->number)).text);
 	case CELL_GROWTH:
-		snprintf(out.text, sizeof(out.text), "%+.1f%%", 100 * cell->share);
-		return out;
+		return short_phrase("%+.1f%%", 100 * cell->share);
 	case CELL_TIME:
 		return units_seconds(time_between(table->origin, cell->number));
 	case CELL_ERRNO:
 		return units_errno((int)cell->number);
 	case CELL_RATE:
-		snprintf(out.text, sizeof(out.text), "%.1f", cell->share);
-		return out;
+		return short_phrase("%.1f", cell->share);
 	case CELL_SHARE:
 		if (cell->share > 0 && cell->share < 0.0005)
 			return (struct short_text){ "<0.1%" };
-		snprintf(out.text, sizeof(out.text), "%.1f%%", 100 * cell->share);
-		return out;
+		return short_phrase("%.1f%%", 100 * cell->share);
 	default:
 		return cell_exact_text(cell);
 	}
@@ -222,9 +216,10 @@ static void put_csv_row(const struct table_row *row, bool keys, FILE *out)
 	putc('\n', out);
 }
 
-/* Takes the cells of *@row, which at first is NONE, and moves on to the next. */
-bool table_next(struct table *table, u32 *row)
+/* Takes a table's @cells for *@row, which at first is NONE, and moves on to the next. */
+bool table_next(struct cell *cells, u32 *row)
 {
+	struct table *table = (void *)((char *)cells - offsetof(struct table, row.cells));
 	bool text = table->format == FORMAT_TEXT, json = table->format == FORMAT_JSON;
 
 	if (*row == NONE) {
@@ -247,11 +242,10 @@ bool table_next(struct table *table, u32 *row)
 		table->measuring = false;
 		*row = 0;
 	}
-	memset(table->row.cells, 0, table->row.count * sizeof(*table->row.cells));
-	table->done = *row == table->shown;
-	if (table->done && json)
+	memset(cells, 0, table->row.count * sizeof(*cells));
+	if (*row == table->shown && json)
 		json_end_table(table);
-	else if (table->done)
+	else if (*row == table->shown)
 		text_put_more(table->out, table->rows, table->shown, table->hint);
-	return !table->done;
+	return *row < table->shown;
 }

@@ -48,7 +48,7 @@ struct cell {
 		s64 number;
 		u64 unsigned_number;
 		double share;
-		const struct table_row *object;
+		struct table_row *object;
 		struct fence_id fence;
 		struct {
 			const struct cell *items;
@@ -66,11 +66,9 @@ struct column {
 struct table_row {
 	const struct column *columns;
 	u32 count;
+	const char *keys;	/* JSON only, in place of the above: joined by spaces */
 	struct cell cells[TABLE_MAX_COLUMNS];
 };
-
-/* @columns must be an array. */
-#define TABLE_ROW(columns)	{ columns, ARRAY_SIZE(columns) }
 
 /* JSON is formatted in a buffer, because a table can have millions of rows. */
 #define JSON_BUFFER_SIZE	32768
@@ -102,7 +100,7 @@ struct table {
 
 	/* The rest is private. */
 	u32 shown;
-	bool measuring, done;
+	bool measuring;
 	struct column_layout {
 		int width;
 		bool shown, left;
@@ -112,24 +110,25 @@ struct table {
 	char *at;		/* the end of the text in @json */
 };
 
+#define __row_for_each(i, cells)	for (u32 i = NONE; table_next(cells, &(i));)
+#define __table_for_each(i, at, ...)							\
+	for (struct cell *at = (struct table){ __VA_ARGS__ }.row.cells; at; at = NULL)	\
+		__row_for_each(i, at)
+
 /*
- * Writes a table. The arguments after @columns are the members of struct table, from @rows on.
+ * Writes a table. The arguments after the array @columns are those of struct table, from @rows on.
  *
- * The body fills @row_cells, which start as CELL_UNKNOWN, for row @i. What they point to must
- * outlast the body, which must not leave the loop. For text, it runs twice for each row: columns
- * with no value are omitted, and so is a table with no row.
+ * The body fills @cells, which start as CELL_UNKNOWN, for row @i. What they point to must outlast
+ * the body, which must not leave the loop. For text, it runs twice for each row: columns with no
+ * value are omitted, and so is a table with no row.
  */
-#define table_for_each(i, row_cells, columns, ...)					\
-	for (struct table table_ = { TABLE_ROW(columns), __VA_ARGS__ }; !table_.done;)	\
-		for (struct cell *row_cells = table_.row.cells; !table_.done;)		\
-			for (u32 i = NONE; table_next(&table_, &i);)
+#define table_for_each(i, cells, columns, ...)						\
+	__table_for_each(i, cells, { columns, ARRAY_SIZE(columns) }, __VA_ARGS__)
+/* The same for a table that only JSON has. The members from @out on follow @rows. */
+#define json_for_each(i, cells, row_keys, rows, ...)					\
+	__table_for_each(i, cells, { .keys = (row_keys) }, rows, FORMAT_JSON, __VA_ARGS__)
 
-/* The same for a table that only JSON has. Its columns come last. */
-#define json_for_each(i, row_cells, rows, out, key, ...)				\
-	table_for_each(i, row_cells, ((const struct column[]){ __VA_ARGS__ }), rows,	\
-		       FORMAT_JSON, out, key)
-
-bool table_next(struct table *table, u32 *row);
+bool table_next(struct cell *cells, u32 *row);
 
 /* From an initialiser, gcc builds the cell on the stack, and copying it from there stalls. */
 #define cell_of(kind, member, value) ({						\
@@ -238,8 +237,8 @@ void json_put_value(FILE *out, struct cell cell);
 void jobs_write(const struct model *model, const struct job_list *jobs, enum format format,
 		const char *name, FILE *out);
 
-/* Fills the cells of these columns for the job at @index. */
-#define JOB_COLUMNS	{ "fence" }, { "pid" }, { "comm" }, { "dev" }, { "ring" }
+/* Fills the cells of these keys for the job at @index. */
+#define JOB_KEYS	"fence pid comm dev ring"
 void cells_job(const struct model *model, u32 index, struct cell *cells);
 
 #endif

@@ -42,7 +42,7 @@ void streams_write(const struct streams *streams, enum format format, u32 limit,
 	}
 }
 
-static const struct column growth_columns[] = { { "ns" }, { "typical_ns" }, WHO_COLUMNS };
+#define GROWTH_KEYS	"ns typical_ns " WHO_KEYS
 
 static void fill_growth(const struct model *model, const struct growth *growth, struct cell *cells)
 {
@@ -51,11 +51,8 @@ static void fill_growth(const struct model *model, const struct growth *growth, 
 	cells_culprit(model, &growth->segment, &cells[2]);
 }
 
-static const struct column stutter_columns[] = {
-	{ "id" }, { "pid" }, { "comm" }, { "dev" }, { "crtc" }, { "basis" }, { "from_ns" },
-	{ "to_ns" }, { "frame_ns" }, { "typical_ns" }, { "lost_ns" }, { "frames" }, { "open" },
-	{ "same_as" }, { "reason" }, { "culprit" },
-};
+#define STUTTER_KEYS	"id pid comm dev crtc basis from_ns to_ns frame_ns typical_ns lost_ns " \
+			"frames open same_as reason culprit"
 
 /* The last cell points to @culprit. */
 static void fill_stutter(const struct streams *streams, const struct stutter *stutter,
@@ -75,7 +72,7 @@ static void fill_stutter(const struct streams *streams, const struct stutter *st
 	cells[13] = cell_if(stutter->same_as != NONE, cell_uint(stutter->same_as + 1));
 	cells[14] = cell_text(pause_reason_names[stutter->pause]);
 	cells[15] = cell_object(culprit);
-	*culprit = (struct table_row)TABLE_ROW(growth_columns);
+	*culprit = (struct table_row){ .keys = GROWTH_KEYS };
 	fill_growth(streams->model, &stutter->culprit, culprit->cells);
 }
 
@@ -84,10 +81,9 @@ void stutter_put_json(const struct streams *streams, const struct stutter *stutt
 {
 	struct table_row culprit;
 
-	table_for_each(i, cells, stutter_columns, 1, FORMAT_JSON, out, "stutter", .single = true)
+	json_for_each(i, cells, STUTTER_KEYS, 1, out, "stutter", .single = true)
 		fill_stutter(streams, stutter, cells, &culprit);
-	table_for_each(i, cells, growth_columns, comparison->growths.len, FORMAT_JSON, out,
-		       "growth")
+	json_for_each(i, cells, GROWTH_KEYS, comparison->growths.len, out, "growth")
 		fill_growth(streams->model, &comparison->growths.at[i], cells);
 }
 
@@ -97,13 +93,12 @@ void frames_write_json(struct streams *streams, const struct diag *diag, FILE *o
 
 	json_begin(out, "frames");
 	streams_write(streams, FORMAT_JSON, 0, out);
-	table_for_each(i, cells, stutter_columns, streams->stutters.len, FORMAT_JSON, out,
-		       "stutters")
+	json_for_each(i, cells, STUTTER_KEYS, streams->stutters.len, out, "stutters")
 		fill_stutter(streams, &streams->stutters.at[i], cells, &culprit);
-	table_for_each(i, cells, stutter_columns, streams->pauses.len, FORMAT_JSON, out, "pauses")
+	json_for_each(i, cells, STUTTER_KEYS, streams->pauses.len, out, "pauses")
 		fill_stutter(streams, &streams->pauses.at[i], cells, &culprit);
-	json_for_each(i, cells, streams->causes.len, out, "causes",
-		      { "count" }, { "lost_ns" }, { "worst" }, WHO_COLUMNS) {
+	json_for_each(i, cells, "count lost_ns worst " WHO_KEYS, streams->causes.len, out,
+		      "causes") {
 		const struct stutter_cause *cause = &streams->causes.at[i];
 
 		cells[0] = cell_uint(cause->count);

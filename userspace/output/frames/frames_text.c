@@ -32,7 +32,8 @@ static void write_healthy(const struct streams *streams, bool all, FILE *out)
 		}
 		text_printf(out, "%s %s", shown++ ? "," : ":", words_stream(streams, stream).text);
 		if (stream->irregular)
-			fprintf(out, " submits %.0f irregular bursts a second", stream_rate(stream));
+			fprintf(out, " submits %.0f irregular bursts a second",
+				stream_rate(stream));
 		else
 			fprintf(out, " at %.1f fps (1%% low %.1f, by %s)", stream_rate(stream),
 				stream_low_rate(stream), basis_names[stream->basis]);
@@ -86,7 +87,8 @@ static void write_follower(const struct streams *streams, const struct stream *s
 		    plural(stream->stutters));
 	vec_for_each(stutter, &streams->stutters)
 		if (&streams->list.at[stutter->stream] == stream && shown < MAX_STUTTERS)
-			fprintf(out, "%s %td", shown++ ? "," : "", stutter - streams->stutters.at + 1);
+			fprintf(out, "%s %td", shown++ ? "," : "",
+				stutter - streams->stutters.at + 1);
 	fputs(shown < stream->stutters ? " and more.\n" : ".\n", out);
 }
 
@@ -198,12 +200,10 @@ void frames_write_text(struct streams *streams, const struct frames_style *style
 	vec_for_each(stutter, &streams->stutters)
 		unexplained |= stutter->culprit.segment.cause == CAUSE_UNKNOWN ||
 			       segment_is_idle(&stutter->culprit.segment);
-	if (unexplained && !(streams->model->types & BIT(EVENT_SWITCH)))
-		fputs("With no sched_switch, no cause on the CPU shows; 'gpuline record' adds it.\n",
-		      out);
-	else if (unexplained && !(streams->model->types & BIT(EVENT_WAKE)))
-		fputs("With no sched_waking, no sleep's cause shows; 'gpuline record' adds it.\n",
-		      out);
+	if (unexplained && (~streams->model->types & (BIT(EVENT_SWITCH) | BIT(EVENT_WAKE))))
+		fprintf(out, "With no %s shows; 'gpuline record' adds it.\n",
+			streams->model->types & BIT(EVENT_SWITCH) ?
+			"sched_waking, no sleep's cause" : "sched_switch, no cause on the CPU");
 	if (streams->stutters.len)
 		text_printf(out, "'gpuline why --stutter=N%s' shows the path of stutter N.\n",
 			    phrase_arguments(style->path, &streams->filter).text);

@@ -27,16 +27,14 @@ static void write_text(const struct stutter_view *view, const struct why_style *
 {
 	const struct stutter *stutter = view->stutter;
 	const struct frame *late = &view->comparison.late, *typical = view->comparison.typical;
-	struct phrase heading = phrase("The late frame");
 
 	fputs(style->colour ? "\033[1m" : "", out);
 	text_put(out, words_stutter(view->streams, stutter).text);
 	fputs(style->colour ? "\033[0m\n" : "\n", out);
 	write_growths(view, style->unfolded, out);
 
-	if (stutter->count > 1)
-		heading = phrase("The %u late frames", stutter->count);
-	fprintf(out, "\n%s%s, %s\n", heading.text,
+	fprintf(out, "\nThe %slate frame%s%s, %s\n",
+		phrase_if(stutter->count > 1, "%u ", stutter->count).text, plural(stutter->count),
 		late->from < stutter->from ? " and the slow one before" : "",
 		units_duration(frame_ns(late)).text);
 	why_write_path(&view->late, style, out);

@@ -120,7 +120,7 @@ void failures_write_open(const struct summary *summary, u32 limit, const char *h
 static void put_timeouts(const struct model *model, const u32 *timeouts, u32 count, const char *key,
 			 FILE *out)
 {
-	json_for_each(i, cells, count, out, key, JOB_COLUMNS, { "from_ns" }, { "to_ns" }) {
+	json_for_each(i, cells, JOB_KEYS " from_ns to_ns", count, out, key) {
 		const struct timeout *timeout = &model->timeouts.at[timeouts[i]];
 
 		cells_job(model, timeout->job, cells);
@@ -137,8 +137,8 @@ void failures_write_json(const struct summary *summary, FILE *out)
 	put_timeouts(model, summary->overruns.at, summary->overruns.len, "possible_hangs", out);
 	jobs_write(model, &summary->failures, FORMAT_JSON, "failed_jobs", out);
 	jobs_write(model, &summary->open, FORMAT_JSON, "open_jobs", out);
-	json_for_each(i, cells, summary->waiters.len, out, "waiting_tasks", { "pid" }, { "comm" },
-		      { "since_ns" }, { "fence" }, { "caller" }, { "owner_pid" }) {
+	json_for_each(i, cells, "pid comm since_ns fence caller owner_pid", summary->waiters.len,
+		      out, "waiting_tasks") {
 		const struct waiting_task *waiter = &summary->waiters.at[i];
 		const struct lock_wait *wait;
 

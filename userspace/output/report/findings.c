@@ -19,9 +19,7 @@ static struct phrase words_others(u32 count)
 
 static struct phrase why_command(const struct model *model, u32 job, const char *path)
 {
-	const struct filter all = FILTER_ALL;
-
-	return phrase("gpuline why%s %s", phrase_arguments(path ?: "trace.dat", &all).text,
+	return phrase("gpuline why %s %s", phrase_quoted(path ?: "trace.dat").text,
 		      phrase_quoted(fence_text(model->jobs.at[job].fence).text).text);
 }
 

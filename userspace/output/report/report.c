@@ -68,8 +68,7 @@ static void write_json(const struct report *report, const struct diag *diag, FIL
 		states[state] = (struct column){ job_state_names[state] };
 
 	json_begin(out, "report");
-	json_for_each(i, cells, report->findings.list.len, out, "findings",
-		      { "kind" }, { "text" }, { "command" }) {
+	json_for_each(i, cells, "kind text command", report->findings.list.len, out, "findings") {
 		const struct finding *finding = &report->findings.list.at[i];
 
 		cells[0] = cell_text(finding->kind);

@@ -51,10 +51,12 @@ static void write_cpus(const struct model *model, FILE *out)
 		fputs(".\n", out);
 }
 
-static void write_losses(const struct model *model, FILE *out)
+void trace_info_write_text(const struct model *model, FILE *out)
 {
 	const struct trace_info *info = model->info;
 
+	write_sources(info, out);
+	write_cpus(model, out);
 	if (info->complete_from > model->start)
 		fprintf(out, "  Not every CPU's buffer had begun in the first %s.\n",
 			units_duration(info->complete_from - model->start).text);
@@ -69,15 +71,6 @@ static void write_losses(const struct model *model, FILE *out)
 	if (info->lock_drops)
 		fprintf(out, "  Lock waits that the module could not follow: %" PRIu64 ".\n",
 			info->lock_drops);
-}
-
-void trace_info_write_text(const struct model *model, FILE *out)
-{
-	const struct trace_info *info = model->info;
-
-	write_sources(info, out);
-	write_cpus(model, out);
-	write_losses(model, out);
 	if (info->stop_reason)
 		text_printf(out, "  Recording stopped: %s.\n",
 			    model_name(model, info->stop_reason));
@@ -115,8 +108,8 @@ void trace_info_write_json(const struct model *model, FILE *out)
 	json_put_cell(out, "lock_drops", cell_uint(info->lock_drops));
 	json_put_cell(out, "truncated", cell_bool(info->truncated));
 	json_put_cell(out, "stop_reason", cell_text(model_name(model, info->stop_reason)));
-	json_for_each(i, cells, info->sources.len, out, "sources",
-		      { "name" }, { "jobs" }, { "lacks" }, { "advice" }, { "missing" }) {
+	json_for_each(i, cells, "name jobs lacks advice missing", info->sources.len, out,
+		      "sources") {
 		const struct trace_source *source = &info->sources.at[i];
 
 		cells[0] = cell_text(source->key);
@@ -125,17 +118,16 @@ void trace_info_write_json(const struct model *model, FILE *out)
 		cells[3] = cell_text(source->advice);
 		cells[4] = cell_text(*source->missing ? source->missing : NULL);
 	}
-	json_for_each(i, cells, info->losses.len, out, "losses",
-		      { "buffer" }, { "events" }, { "advice" }) {
+	json_for_each(i, cells, "buffer events advice", info->losses.len, out, "losses") {
 		cells[0] = cell_text(model_name(model, info->losses.at[i].buffer));
 		cells[1] = cell_uint(info->losses.at[i].count);
 		cells[2] = cell_text(model_name(model, info->losses.at[i].advice));
 	}
-	json_for_each(i, cells, info->devices.len, out, "devices", { "dev" }, { "driver" }) {
+	json_for_each(i, cells, "dev driver", info->devices.len, out, "devices") {
 		cells[0] = cell_text(model_name(model, info->devices.at[i].name));
 		cells[1] = cell_text(model_name(model, info->devices.at[i].driver));
 	}
-	json_for_each(i, cells, info->cpus.len, out, "cpus", { "cpu" }, { "kind" }, { "little" }) {
+	json_for_each(i, cells, "cpu kind little", info->cpus.len, out, "cpus") {
 		cells[0] = cell_int(i);
 		cells[1] = cell_text(model_name(model, info->cpus.at[i].kind));
 		cells[2] = cell_bool(info->cpus.at[i].little);

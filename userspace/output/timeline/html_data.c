@@ -271,9 +271,9 @@ static void put_steps(struct html_page *page)
 			continue;
 		step = path_step(page->paths, id);
 		table_row(page, rel(page, step.from), step_row(page, step.next),
-			  step_row(page, step.via), step.idle, text(page, cause_info[step.cause].name),
-			  job_row(page, step.job), fence_name(page, step.fence),
-			  step_note(page, &step));
+			  step_row(page, step.via), step.idle,
+			  text(page, cause_info[step.cause].name), job_row(page, step.job),
+			  fence_name(page, step.fence), step_note(page, &step));
 	}
 }
 
@@ -308,8 +308,9 @@ static void put_segment(struct html_page *page, u32 set, const struct growth *gr
 	const struct segment *part = &growth->segment;
 
 	table_row(page, set, rel(page, part->from), rel(page, part->to),
-		  text(page, cause_info[part->cause].name), text(page, detail_text[part->detail].name),
-		  job_row(page, part->job), cause_is_task(part->cause) ? (s32)part->task : -1,
+		  text(page, cause_info[part->cause].name),
+		  text(page, detail_text[part->detail].name), job_row(page, part->job),
+		  cause_is_task(part->cause) ? (s32)part->task : -1,
 		  fence_name(page, part->cause == CAUSE_FENCE ? part->fence : NONE),
 		  text(page, words.text), growth->ns, growth->typical_ns);
 }

@@ -126,12 +126,15 @@ static char *safe_text(struct perfetto_writer *writer, struct phrase raw)
 	return text(writer, label_text(&writer->tl, raw.text));
 }
 
+/* It is ranked by @track, the first that it has, unless that is NULL. */
 static u64 put_descriptor(struct perfetto_writer *writer, Pf__TrackDescriptor *descriptor,
-			  u64 parent)
+			  const struct track *track, u64 parent)
 {
 	Pf__TracePacket packet = PF__TRACE_PACKET__INIT;
 
 	set(descriptor, uuid, writer->uuid++);
+	if (track)
+		set(descriptor, sibling_order_rank, track - writer->tl.tracks.at);
 	if (parent)
 		set(descriptor, parent_uuid, parent);
 	packet.track_descriptor = descriptor;
@@ -139,7 +142,6 @@ static u64 put_descriptor(struct perfetto_writer *writer, Pf__TrackDescriptor *d
 	return descriptor->uuid;
 }
 
-/* A group, and below it a thread, is ranked by its first track. */
 static u64 put_group(struct perfetto_writer *writer, const struct track *track)
 {
 	const struct track_group *group = &writer->tl.groups.at[track->group];
@@ -154,8 +156,7 @@ static u64 put_group(struct perfetto_writer *writer, const struct track *track)
 		descriptor.name = safe_text(writer, phrase_group(writer->tl.model, group));
 		set(&descriptor, child_ordering, PF__ORDERING__TRACKS_BY_RANK);
 	}
-	set(&descriptor, sibling_order_rank, track - writer->tl.tracks.at);
-	return put_descriptor(writer, &descriptor, 0);
+	return put_descriptor(writer, &descriptor, track, 0);
 }
 
 static u64 put_thread(struct perfetto_writer *writer, const struct track *track)
@@ -168,8 +169,7 @@ static u64 put_thread(struct perfetto_writer *writer, const struct track *track)
 	set(&thread, tid, task_pid(model, track->ref));
 	thread.thread_name = text(writer, label_comm(&writer->tl, track->ref));
 	descriptor.thread = &thread;
-	set(&descriptor, sibling_order_rank, track - writer->tl.tracks.at);
-	return put_descriptor(writer, &descriptor, 0);
+	return put_descriptor(writer, &descriptor, track, 0);
 }
 
 /* Returns the uuid of the first lane; the others follow it. */
@@ -182,9 +182,8 @@ static u64 put_lanes(struct perfetto_writer *writer, const struct track *track, 
 	descriptor.name = safe_text(writer, phrase_track(&writer->tl, track));
 	descriptor.description = safe_text(writer, phrase_track_note(&writer->tl, track));
 	descriptor.counter = track_is_counter(track) ? &counter : NULL;
-	set(&descriptor, sibling_order_rank, track - writer->tl.tracks.at);
 	for (u32 lane = 0; lane < track->lanes; lane++)
-		put_descriptor(writer, &descriptor, parent);
+		put_descriptor(writer, &descriptor, track, parent);
 	return first;
 }
 
@@ -399,7 +398,7 @@ static void put_timeline(struct perfetto_writer *writer)
 	set(&root, child_ordering, PF__ORDERING__TRACKS_BY_RANK);
 	set(&root, process_ordering, PF__ORDERING__TASKS_BY_RANK);
 	set(&root, thread_ordering, PF__ORDERING__TASKS_BY_RANK);
-	put_descriptor(writer, &root, 0);
+	put_descriptor(writer, &root, NULL, 0);
 
 	vec_for_each(track, &writer->tl.tracks) {
 		if (track->group != group) {

@@ -68,7 +68,7 @@ struct track_span {
 	s64 from, to;		/* equal for an instant */
 	s64 ref;
 	u32 lane;		/* the spans of one lane do not overlap */
-	u32 summed;		/* how many more it stands for; if any, @ref is their running time */
+	u32 summed;		/* how many more it stands for; @ref is then their running time */
 };
 
 struct track {

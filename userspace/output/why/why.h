@@ -24,10 +24,9 @@ void why_put_json(const struct why *why, const char *answer, FILE *out);
 void why_put_path(const struct why *why, const char *key, FILE *out);
 
 /* The JSON keys that say what a segment was spent on, and who owned it. */
-#define WHO_COLUMNS	{ "cause" }, { "detail" }, JOB_COLUMNS, { "caller" }, { "owner_pid" }, \
-			{ "owner_comm" }, { "lock" }, { "holder" }, { "evidence" }
+#define WHO_KEYS	"cause detail " JOB_KEYS " caller owner_pid owner_comm lock holder evidence"
 
-/* Fills those columns for a segment that is blamed. */
+/* Fills their cells for a segment that is blamed. */
 void cells_culprit(const struct model *model, const struct segment *segment, struct cell *cells);
 
 /* words.c builds the phrases that all formats share. The caller must escape the result. */

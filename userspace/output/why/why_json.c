@@ -62,8 +62,6 @@ static struct cell cell_relation(const struct why *why, const struct segment *se
 	return cell_text(segment_is_only_ahead(model, segment) ? "behind" : "dependency");
 }
 
-static const struct column culprit_columns[] = { { "ns" }, { "parts" }, { "relation" }, WHO_COLUMNS };
-
 static void fill_culprit(const struct why *why, struct cell *cells)
 {
 	const struct segment *segment = &why->culprit.segment;
@@ -89,8 +87,7 @@ static void put_chain(const struct why *why, FILE *out)
 	};
 	const struct model *model = why->model;
 
-	json_for_each(i, cells, why->chain.len, out, "waits_for",
-		      { "link" }, { "state" }, JOB_COLUMNS) {
+	json_for_each(i, cells, "link state " JOB_KEYS, why->chain.len, out, "waits_for") {
 		const struct blocker *blocker = &why->chain.at[i];
 
 		cells[0] = cell_text(links[blocker->kind]);
@@ -101,11 +98,6 @@ static void put_chain(const struct why *why, FILE *out)
 		cells_job(model, blocker->job, &cells[2]);
 	}
 }
-
-static const struct column frame_columns[] = {
-	{ "from_ns" }, { "to_ns" }, { "verdict" }, { "cpu_ns" }, { "gpu_ns" },
-	{ "name" }, { "pid" }, { "comm" }, { "crtc" }, { "seq" },
-};
 
 static void fill_frame(const struct why *why, struct cell *cells)
 {
@@ -134,8 +126,8 @@ static void fill_frame(const struct why *why, struct cell *cells)
 
 void why_put_path(const struct why *why, const char *key, FILE *out)
 {
-	json_for_each(i, cells, why->path.segments.len, out, key,
-		      { "from_ns" }, { "to_ns" }, { "relation" }, WHO_COLUMNS) {
+	json_for_each(i, cells, "from_ns to_ns relation " WHO_KEYS, why->path.segments.len, out,
+		      key) {
 		const struct segment *segment = &why->path.segments.at[i];
 
 		cells[0] = cell_time(segment->from);
@@ -160,13 +152,13 @@ void why_put_json(const struct why *why, const char *answer, FILE *out)
 	json_put_cell(out, "from_ns", cell_time(why->path.from));
 	json_put_cell(out, "to_ns", cell_time(why->path.to));
 	json_put_cell(out, "latency_ns", cell_duration(latency));
-	table_for_each(i, cells, frame_columns, why->is_frame, FORMAT_JSON, out, "frame",
-		       .single = true)
+	json_for_each(i, cells, "from_ns to_ns verdict cpu_ns gpu_ns name pid comm crtc seq",
+		      why->is_frame, out, "frame", .single = true)
 		fill_frame(why, cells);
-	table_for_each(i, cells, culprit_columns, 1, FORMAT_JSON, out, "culprit", .single = true)
+	json_for_each(i, cells, "ns parts relation " WHO_KEYS, 1, out, "culprit", .single = true)
 		fill_culprit(why, cells);
-	json_for_each(i, cells, why->suspect_count, out, "suspects",
-		      { "ns" }, { "jobs" }, { "only_later" }, JOB_COLUMNS) {
+	json_for_each(i, cells, "ns jobs only_later " JOB_KEYS, why->suspect_count, out,
+		      "suspects") {
 		cells[0] = cell_duration(why->suspects[i].ns);
 		cells[1] = cell_uint(why->suspects[i].jobs);
 		cells[2] = cell_bool(why->suspects[i].only_later);

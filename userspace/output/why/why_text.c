@@ -278,20 +278,20 @@ static s64 recorder_ns(const struct why *why)
 
 static void write_frame_notes(const struct why_printer *pr, const struct why *why)
 {
-	const struct frame *frame = &why->frame;
 	const struct segment *culprit = &why->culprit.segment;
 	u32 types = why->model->info->types;
+	s64 recorder = recorder_ns(why);
 	struct lock_turn turn = {};
 
 	if (culprit->lock_wait != NONE)
 		turn = lock_turn_at(why->model, &why->model->locks.waits.at[culprit->lock_wait],
 				    culprit->to);
-	if (recorder_ns(why))
+	if (recorder)
 		line_printf(pr, "gpuline's recorder itself took %s of this path.",
-			    units_duration(recorder_ns(why)).text);
-	if (frame->typical && frame->kind == FRAME_ORDINARY)
+			    units_duration(recorder).text);
+	if (why->frame.typical && why->frame.kind == FRAME_ORDINARY)
 		line_printf(pr, "This frame was not late: a typical one nearby took %s.",
-			    units_duration(frame->typical).text);
+			    units_duration(why->frame.typical).text);
 	if (why->by_side[SIDE_UNKNOWN] && !(types & BIT(EVENT_SWITCH)))
 		line_printf(pr, "This trace has no sched_switch; 'gpuline record' adds it.");
 	if (why->by_cause[CAUSE_SLEEP] && !(types & BIT(EVENT_WAKE)))

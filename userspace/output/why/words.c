@@ -7,14 +7,12 @@
 struct short_text words_share(s64 part, s64 total)
 {
 	int percent = total > 0 ? (int)(100.0 * (double)part / (double)total + 0.5) : 0;
-	struct short_text text;
 
 	if (!percent && part > 0)
 		return (struct short_text){ "<1%" };
 	if (percent == 100 && part < total)
 		return (struct short_text){ ">99%" };
-	snprintf(text.text, sizeof(text.text), "%d%%", percent);
-	return text;
+	return short_phrase("%d%%", percent);
 }
 
 const struct detail_text detail_text[DETAILS] = {
