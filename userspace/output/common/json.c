@@ -1,10 +1,60 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <endian.h>
+
 #include "output/common/table.h"
 #include "output/common/phrase.h"
 
 #define SCHEMA_VERSION	1
 
 #define put_literal(at, text)	((char *)memcpy(at, text, sizeof(text) - 1) + sizeof(text) - 1)
+
+/*
+ * This is many times as fast as sprintf(). Eight digits are split into fours, twos and ones side by
+ * side in one word, with the first in its lowest byte. It may write 7 bytes past their end.
+ */
+static char *put_decimal(char *at, u64 value)
+{
+	u64 above = value / 100000000, word = value % 100000000, high;
+	u32 zeros;
+
+	if (above)
+		at = put_decimal(at, above);
+	word = word / 10000 | word % 10000 << 32;
+	high = word * 10486 >> 20 & 0x0000007f0000007f;		/* each divided by 100 */
+	word = high | (word - 100 * high) << 16;
+	high = word * 103 >> 10 & 0x000f000f000f000f;		/* each divided by 10 */
+	word = high | (word - 10 * high) << 8;
+	zeros = above ? 0 : __builtin_ctzll(word | 1ULL << 56) / 8;
+	word = htole64((word | 0x3030303030303030) >> 8 * zeros);
+	return (char *)memcpy(at, &word, 8) + 8 - zeros;
+}
+
+char *cell_put_exact(char *at, const struct cell *cell)
+{
+	switch (cell->type) {
+	case CELL_UNKNOWN:
+		return at;
+	case CELL_FENCE:
+		if (cell->fence.context & FENCE_UNNAMED)
+			return stpcpy(at, fence_text(cell->fence).text);
+		at = put_decimal(at, cell->fence.context);
+		*at = ':';
+		return put_decimal(at + 1, cell->fence.seqno);
+	case CELL_UINT:
+		return put_decimal(at, cell->unsigned_number);
+	case CELL_ID:
+		return at + sprintf(at, "0x%" PRIx64, cell->unsigned_number);
+	case CELL_SHARE:
+	case CELL_RATE:
+		return at + sprintf(at, "%.6g", cell->share);
+	case CELL_BOOL:
+		return stpcpy(at, cell->number ? "true" : "false");
+	default:
+		*at = '-';
+		return cell->number < 0 ? put_decimal(at + 1, -cell->unsigned_number) :
+					  put_decimal(at, cell->unsigned_number);
+	}
+}
 
 /* Each function takes the end of the text in @buffer, and returns its new end. */
 static char *flush(struct json_buffer *buffer, char *at)

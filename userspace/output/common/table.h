@@ -112,7 +112,7 @@ struct table {
 
 #define __row_for_each(i, cells)	for (u32 i = NONE; table_next(cells, &(i));)
 #define __table_for_each(i, at, ...)							\
-	for (struct cell *at = (struct table){ __VA_ARGS__ }.row.cells; at; at = NULL)	\
+	for (struct cell *at = ((struct table){ __VA_ARGS__ }).row.cells; at; at = NULL)	\
 		__row_for_each(i, at)
 
 /*
