@@ -5,38 +5,16 @@
 "use strict";
 
 const assert = require("assert").strict;
-const { execFileSync } = require("child_process");
 const fs = require("fs");
 const path = require("path");
 const { Browser } = require("./browser.js");
+const { dir, gpuline, makePage, makeTrace } = require("./files.js");
 
 const HOSTILE = "</script><b>";
 const SHIFT = 8;
-const dir = process.argv[2];
 const browser = new Browser(path.join(dir, "profile"));
 const tests = [];
 const test = (name, body) => tests.push({ name, body });
-
-function gpuline(...args) {
-	return execFileSync(process.env.GPULINE, args, { encoding: "utf8", stdio: "pipe" });
-}
-
-function makeTrace(name, argument, script = "make-trace") {
-	const file = path.join(dir, name);
-
-	execFileSync(path.join(__dirname, script), [argument],
-		     { stdio: ["ignore", fs.openSync(file, "w"), "inherit"] });
-	return file;
-}
-
-let pages = 0;
-
-function makePage(trace, ...options) {
-	const file = path.join(dir, `${++pages}.html`);
-
-	gpuline("timeline", trace, "-o", file, ...options);
-	return file;
-}
 
 const small = makeTrace("small.txt", 60);
 const smallPage = makePage(small);
@@ -538,12 +516,10 @@ function taskBoxes(from, to) {
 
 test("a busy page has every frame and job, each stutter in full, and sums elsewhere", async () => {
 	const tracegen = path.resolve(process.env.O || "build", "tracegen");
-	const busy = path.join(dir, "busy.dat");
+	const busy = makeTrace("busy.dat", ["busy=6", "v6"], tracegen);
 	const count = kind => browser.run(kind => layout.rows.filter(row => row.kind === kind)
 		.reduce((sum, { track }) => sum + tables.tracks.spans[track], 0), kind);
 
-	execFileSync(tracegen, ["busy=6", "v6"],
-		     { stdio: ["ignore", fs.openSync(busy, "w"), "inherit"] });
 	await browser.open(makePage(busy, "--from", "4.9", "--to", "5.2"));
 	assert.doesNotMatch(await browser.run(() => document.body.innerText), /sums up|summed/);
 
