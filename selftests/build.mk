@@ -77,6 +77,8 @@ ALL_KERNELS := debug arm64 rt latest 6.12 6.1
 DEBUG_TESTS := attach flip_event flip_module job_event job_dep job_enable locks locks_holder \
 	locks_owner module format decode_failures
 BUILTIN_TESTS := flip_module job_event job_enable module
+# These take about as long as all the other slow tests, so check-all runs them beside those.
+SOAKS := selftests/slow/flip_stress.sh selftests/slow/module_stress.sh
 # Every guest has four CPUs to emulate.
 GUESTS ?= 2
 
@@ -104,11 +106,12 @@ check-slow:
 check-all:
 	@scripts/packages build guest test browser docs slow real $(ALL_KERNELS)
 	@$(MAKE) -s $(parallel) user-tests kernel-tests
-	@$(call runner,$(O)/san/gpuline) -j $(GUESTS) $(stutter_suite) \
+	@$(call runner,$(O)/san/gpuline) -j $(GUESTS) \
+		'slow=$(call runner,$(O)/gpuline) $(filter-out $(SOAKS),$(slow_suites))' \
+		'soak=$(call runner,$(O)/gpuline) $(SOAKS)' $(stutter_suite) \
 		$(call kernel_suites,debug,$(DEBUG_TESTS)) \
 		$(call kernel_suites,builtin,$(BUILTIN_TESTS)) \
-		$(call kernel_suites,$(filter-out debug,$(ALL_KERNELS))) $(user_suites) \
-		'slow=$(call runner,$(O)/gpuline) $(slow_suites)'
+		$(call kernel_suites,$(filter-out debug,$(ALL_KERNELS))) $(user_suites)
 
 # The benchmarks run one at a time, so that they do not disturb each other.
 bench:
