@@ -77,8 +77,8 @@ static u32 frames_dev(const struct model *model, const struct frames *frames)
 	return ring == NONE ? NAME_UNKNOWN : model->rings.at[ring].dev;
 }
 
-static void add_stream(struct stream_finder *finder, enum basis basis,
-		       const struct collection *found)
+/* Frees the frames of @found. */
+static void add_stream(struct stream_finder *finder, enum basis basis, struct collection *found)
 {
 	const struct model *model = finder->model;
 	struct stream stream = { basis, found->client, basis == BASIS_FLIP ? found->key : NONE };
@@ -87,10 +87,13 @@ static void add_stream(struct stream_finder *finder, enum basis basis,
 	    map_get(&finder->wanted, found->client, 0) != NONE)
 		link_frames(&stream, model, &found->frames);
 	if (stream.frames.len >= MIN_FRAMES) {
+		stream.dev = basis == BASIS_FLIP ? model->crtcs.at[stream.crtc].dev :
+						   frames_dev(model, &found->frames);
 		map_set(&finder->has_stream, found->client, 0,
 			basis == BASIS_MARKER ? found->key : NAME_UNKNOWN);
 		add_unbegun_frame(&stream, model);
 	}
+	vec_free(&found->frames.list);
 	/* A frame in the range still needs its neighbours outside it. */
 	if (stream.frames.len < MIN_FRAMES ||
 	    !filter_span(&finder->streams->filter, model, stream.frames.at->from,
@@ -98,8 +101,6 @@ static void add_stream(struct stream_finder *finder, enum basis basis,
 		vec_free(&stream.frames);
 		return;
 	}
-	stream.dev = basis == BASIS_FLIP ? model->crtcs.at[stream.crtc].dev :
-					   frames_dev(model, &found->frames);
 	stream_mark_late(&stream, model);
 	vec_push(&finder->streams->list, stream);
 }

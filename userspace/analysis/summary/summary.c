@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <pthread.h>
-
 #include "analysis/locks/locks.h"
 #include "analysis/summary/summary.h"
 
-/* Two threads compute the percentiles of a large trace. Each needs 8 bytes a job. */
-#define THREADED_FROM	100000
+/* Each pass over the jobs misses the cache, and each phase in it needs 8 bytes a job. */
+#define PHASES_AT_ONCE	4
 
 int compare_names(const struct model *model, u32 a, u32 b)
 {
@@ -173,40 +171,32 @@ static void arrange_groups(struct summary *summary)
 	}
 }
 
-/* A ring's values are those of its clients, one after another. */
-static void rank_phase(struct summary *summary, enum job_phase phase, s64 *values)
+/* Ranks PHASES_AT_ONCE from @first. A ring's values are those of its clients, one after another. */
+static void rank_phases(const struct model *model, struct group *ring, struct group *client,
+			int first)
 {
-	struct group *client = summary->clients.at, *end = client + summary->clients.len;
+	int phases = min(JOB_PHASES - first, PHASES_AT_ONCE);
+	size_t size = ring->counts.jobs;
+	s64 *values = xcalloc(size * PHASES_AT_ONCE, sizeof(*values));
+	u32 counts[PHASES_AT_ONCE] = {}, begin[PHASES_AT_ONCE];
 
-	vec_for_each(ring, &summary->rings) {
-		const struct group *first = client;
-		u32 count = 0;
+	for (size_t left = size; left; left -= client++->jobs.len) {
+		memcpy(begin, counts, sizeof(begin));
+		for (u32 i = 0; i < client->jobs.len; i++) {
+			const struct job *job = job_of_list(model, &client->jobs, i);
 
-		for (; client < end && client->ring == ring->ring; client++) {
-			u32 begin = count;
-
-			for (u32 i = 0; i < client->jobs.len; i++) {
-				values[count] = job_phase_ns(job_of_list(summary->model,
-									 &client->jobs, i), phase);
-				count += time_known(values[count]);
+			for (int n = 0; n < phases; n++) {
+				values[n * size + counts[n]] = job_phase_ns(job, first + n);
+				counts[n] += time_known(values[n * size + counts[n]]);
 			}
-			client->phases[phase] = percentiles_of(values + begin, count - begin);
 		}
-		ring->phases[phase] = client == first + 1 ? first->phases[phase] :
-							    percentiles_of(values, count);
+		for (int n = 0; n < phases; n++)
+			client->phases[first + n] = percentiles_of(&values[n * size + begin[n]],
+								   counts[n] - begin[n]);
 	}
-}
-
-/* Each thread takes the next phase that no other has. */
-static void *rank_phases(void *context)
-{
-	struct summary *summary = context;
-	s64 *values = xcalloc(summary->all.jobs, sizeof(*values));
-
-	for (int phase; (phase = summary->next_phase++) < JOB_PHASES;)
-		rank_phase(summary, phase, values);
+	for (int n = 0; n < phases; n++)
+		ring->phases[first + n] = percentiles_of(&values[n * size], counts[n]);
 	free(values);
-	return NULL;
 }
 
 static void forget_device_time(const struct model *model, struct group *group)
@@ -228,8 +218,6 @@ static s64 observed_time(const struct summary *summary)
 void summary_make(struct summary *summary, const struct model *model, const struct filter *filter)
 {
 	struct map numbers = {};
-	pthread_t thread;
-	bool threaded;
 
 	*summary = (struct summary){
 		.model = model, .filter = *filter,
@@ -240,15 +228,16 @@ void summary_make(struct summary *summary, const struct model *model, const stru
 	count_timeouts(summary, &numbers);
 	find_waiters(summary);
 	arrange_groups(summary);
-	threaded = summary->all.jobs >= THREADED_FROM &&
-		   !pthread_create(&thread, NULL, rank_phases, summary);
-	rank_phases(summary);
-	if (threaded)
-		pthread_join(thread, NULL);
-	vec_for_each(ring, &summary->rings)
-		forget_device_time(model, ring);
-	vec_for_each(client, &summary->clients)
+	for (u32 i = 0, ring = 0; i < summary->clients.len; i++) {
+		struct group *client = &summary->clients.at[i];
+
+		if (!i || client->ring != client[-1].ring) {
+			for (int first = 0; first < JOB_PHASES; first += PHASES_AT_ONCE)
+				rank_phases(model, &summary->rings.at[ring], client, first);
+			forget_device_time(model, &summary->rings.at[ring++]);
+		}
 		forget_device_time(model, client);
+	}
 	summary->observed = observed_time(summary);
 	map_free(&numbers);
 }

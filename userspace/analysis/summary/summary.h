@@ -3,8 +3,6 @@
 #ifndef ANALYSIS_SUMMARY_H
 #define ANALYSIS_SUMMARY_H
 
-#include <stdatomic.h>
-
 #include "analysis/filter.h"
 #include "analysis/percentiles.h"
 
@@ -65,7 +63,6 @@ struct summary {
 	/* In model.timeouts. The job of an overrun was not seen to hang. */
 	VEC(u32) hangs, overruns;
 	VEC(struct waiting_task) waiters;
-	atomic_int next_phase;		/* private to summary.c */
 };
 
 void summary_make(struct summary *summary, const struct model *model, const struct filter *filter);
