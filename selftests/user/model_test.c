@@ -394,7 +394,7 @@ TEST_F(model, woken_by_a_job)
 
 	task = &S->model->tasks.at[task_find(S->model, 40)];
 	EXPECT_EQ(TASK_SLEEPING, task_slice_at(task, 50)->state);
-	EXPECT_EQ(WAKE_JOB, task_slice_at(task, 92)->wake);
+	EXPECT_EQ(WAKE_JOB, (u8)task_slice_at(task, 92)->wake);
 	EXPECT_EQ(TASK_RUNNING, task_slice_at(task, 95)->state);
 }
 

@@ -144,7 +144,8 @@ int cmd_check(int argc, char **argv)
 			    strchr(verdict->budget.text, '#'))
 				diag_warn(&trace.diag, "in '%s', the '#' is part of a name; %s",
 					  verdict->budget.text, "to start a comment, write '# '");
-		verdicts_write(&verdicts, trace.model, request.format, &trace.diag, stdout);
+		verdicts_write(&verdicts, trace.model, request.format, &trace.diag,
+			       working_output());
 	}
 
 	verdicts_free(&verdicts);

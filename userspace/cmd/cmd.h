@@ -5,6 +5,7 @@
 
 #include "analysis/frames/stream.h"
 #include "input/input.h"
+#include "model/focus.h"
 #include "output/common/table.h"
 #include "util/tempfile.h"
 
@@ -70,6 +71,8 @@ struct trace {
 	struct names *names;
 	struct input *input;
 	struct model *model;
+	struct focus focus;
+	struct streams streams;	/* from trace_load_frames() */
 };
 
 /* Creates the name table and an empty model, for a live session to fill. */
@@ -78,18 +81,23 @@ void trace_begin(struct trace *trace);
 const char *trace_title(const char *path);
 /* Returns @path as a suggested command should name it, or NULL for the default trace. */
 const char *trace_argument(const char *path);
-/* Reads the events in the mask @types, and finalizes the model. Shows progress on a terminal. */
+/* Makes the next load keep only what frames need, and only near @window unless that is NULL. */
+void trace_focus(struct trace *trace, const char *path, const struct filter *window);
+/* If that has dropped something that an answer needed, frees the trace for a load that keeps it. */
+bool trace_read_again(struct trace *trace);
+/* Reads the events in the mask @types, and finalizes the model. Calls working_on(). */
 int trace_load(struct trace *trace, const char *path, u32 types);
 /* Like trace_load(), but fails if there is no job, and warns if @filter matches none. */
 int trace_load_jobs(struct trace *trace, const char *path, u32 types, const struct filter *filter);
 /* Only checks a loaded trace in that way. */
 int trace_check_jobs(struct trace *trace, const char *path, const struct filter *filter);
-/* Like trace_load(), and finds the streams. Fails if there is none. */
-int trace_load_streams(struct trace *trace, const char *path, const struct filter *filter,
-		       struct streams *streams);
+/* Like trace_load(), and finds the streams. */
+int trace_load_frames(struct trace *trace, const char *path, const struct filter *filter);
+/* The same, and fails if there is none. */
+int trace_load_streams(struct trace *trace, const char *path, const struct filter *filter);
 /* The same, and fails unless there is a stutter with this @number. */
 int trace_load_stutter(struct trace *trace, const char *path, const struct filter *filter,
-		       struct streams *streams, u32 number);
+		       u32 number);
 /* Creates a file that only those can read who can read @input, and that will not replace it. */
 int trace_create_output(struct tempfile *file, const char *input, const char *path);
 /* Gives it its name unless @err is set, and closes it. Explains any error, and returns it. */
@@ -98,6 +106,12 @@ int trace_commit_output(struct trace *trace, struct tempfile *file, const char *
 int trace_finish(struct trace *trace, int err);
 /* Frees the trace, and moves its error to @diag, and its warnings with @prefix before each. */
 void trace_close(struct trace *trace, const char *prefix, struct diag *diag);
+
+/* Tells a terminal what takes long, and the size of @fd if that is open. NULL ends the line. */
+void working_on(const char *doing, int fd);
+void working_progress(u64 done, u64 total);
+/* Call this before printing a result. Returns stdout. */
+FILE *working_output(void);
 
 /* Prints the warnings that have not been printed yet. */
 void cmd_warn(struct diag *diag);

@@ -31,7 +31,7 @@ int cmd_diff(int argc, char **argv)
 	}
 	if (!err) {
 		diff_compare(&diff);
-		diff_write(&diff, format, &diag, stdout);
+		diff_write(&diff, format, &diag, working_output());
 	}
 	diff_free(&diff);
 	return cmd_finish(&diag, err);

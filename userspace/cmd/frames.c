@@ -7,7 +7,6 @@ int cmd_frames(int argc, char **argv)
 	struct frames_style style = {};
 	struct filter filter = FILTER_ALL;
 	enum format format = FORMAT_TEXT;
-	struct streams streams = {};
 	struct trace trace = {};
 	const char *path;
 	const struct opt options[] = {
@@ -25,13 +24,13 @@ int cmd_frames(int argc, char **argv)
 	options_parse(argc, argv, &usage);
 	style.path = trace_argument(path);
 	style.width = terminal_width();
-	err = trace_load_streams(&trace, path, &filter, &streams);
+	trace_focus(&trace, path, &filter);
+	err = trace_load_streams(&trace, path, &filter);
 	if (!err && format == FORMAT_JSON)
-		frames_write_json(&streams, &trace.diag, stdout);
+		frames_write_json(&trace.streams, &trace.diag, working_output());
 	else if (!err && format == FORMAT_CSV)
-		frames_write_csv(&streams, stdout);
+		frames_write_csv(&trace.streams, working_output());
 	else if (!err)
-		frames_write_text(&streams, &style, stdout);
-	streams_free(&streams);
+		frames_write_text(&trace.streams, &style, working_output());
 	return trace_finish(&trace, err);
 }

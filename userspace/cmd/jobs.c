@@ -87,11 +87,13 @@ int cmd_jobs(int argc, char **argv)
 	int err;
 
 	options_parse(argc, argv, &usage);
+	trace_focus(&trace, path, &filter);
 	err = trace_load_jobs(&trace, path, EVENTS_JOBS, &filter);
 	if (!err) {
 		bool json = format == FORMAT_JSON;
 
 		select_jobs(&jobs, trace.model, &filter, &selection);
+		working_output();
 		if (json)
 			json_begin(stdout, "jobs");
 		jobs_write(trace.model, &jobs, format, json ? "jobs" : NULL, stdout);

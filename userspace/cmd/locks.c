@@ -167,7 +167,8 @@ static void report(const struct locks_request *request, struct trace *trace)
 
 	lock_summary_build(&summary, trace->model, &request->query);
 	warn_of_missing_data(request, &summary, trace);
-	locks_write(&summary, trace->model, &request->query, request->format, &trace->diag, stdout);
+	locks_write(&summary, trace->model, &request->query, request->format, &trace->diag,
+		    working_output());
 	lock_summary_free(&summary);
 }
 

@@ -30,18 +30,18 @@ static bool write_findings(const char *path, bool with_name)
 {
 	const struct filter all = FILTER_ALL;
 	struct findings findings;
-	struct streams streams;
 	struct summary summary;
 	struct trace trace = {};
 
-	if (trace_load(&trace, path, EVENTS_ALL))
+	trace_focus(&trace, path, NULL);
+	if (trace_load_frames(&trace, path, &all))
 		return false;
 	summary_make(&summary, trace.model, &all);
-	streams_find(&streams, trace.model, &all);
-	findings_make(&findings, &summary, &streams, argument(path));
+	findings_make(&findings, &summary, &trace.streams, argument(path));
+	working_on(NULL, -1);
 	if (with_name)
 		text_printf(stderr, "gpuline: in %s:\n", path);
-	if (findings.list.len || trace.model->jobs.len || streams.list.len)
+	if (findings.list.len || trace.model->jobs.len || trace.streams.list.len)
 		findings_write_text(&findings, stderr);
 	else
 		fputs("The trace has no GPU job and no frame.\n", stderr);

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <pthread.h>
+
 #include "cmd/cmd.h"
 #include "output/report/report.h"
 
@@ -8,10 +10,34 @@ static bool has_more_than_jobs(const struct model *model)
 	return model->vblanks.len || model->flips.len || model->fence_waits.len;
 }
 
+static void *sum_up(void *context)
+{
+	struct report *report = context;
+	const struct filter filter = report->summary.filter;
+
+	summary_make(&report->summary, report->summary.model, &filter);
+	return NULL;
+}
+
+/* The jobs are summed up on another core while the frames are found. */
+static void analyse(struct report *report, struct trace *trace, const struct filter *filter)
+{
+	pthread_t thread;
+	bool threaded;
+
+	summary_free(&report->summary);
+	report->summary = (struct summary){ .model = trace->model, .filter = *filter };
+	threaded = !pthread_create(&thread, NULL, sum_up, report);
+	streams_find(&trace->streams, trace->model, filter);
+	if (threaded)
+		pthread_join(thread, NULL);
+	else
+		sum_up(report);
+}
+
 int cmd_report(int argc, char **argv)
 {
 	struct report report = {};
-	struct streams streams = {};
 	struct filter filter = FILTER_ALL;
 	enum format format = FORMAT_TEXT;
 	struct trace trace = {};
@@ -31,19 +57,24 @@ int cmd_report(int argc, char **argv)
 
 	options_parse(argc, argv, &usage);
 	report.title = trace_title(path);
-	err = trace_load(&trace, path, EVENTS_ALL);
-	if (!err && (trace.model->jobs.len || !has_more_than_jobs(trace.model)))
+	trace_focus(&trace, path, &filter);
+	trace.focus.frames = true;
+	do {
+		err = trace_load(&trace, path, EVENTS_ALL);
+		if (!err)
+			analyse(&report, &trace, &filter);
+	} while (trace_read_again(&trace));
+	if (!err && (trace.model->jobs.len || trace.focus.jobs_dropped ||
+		     !has_more_than_jobs(trace.model)))
 		err = trace_check_jobs(&trace, path, &filter);
 	if (!err) {
-		summary_make(&report.summary, trace.model, &filter);
-		streams_find(&streams, trace.model, &filter);
-		findings_make(&report.findings, &report.summary, &streams, trace_argument(path));
-		pacing_compute(&report.pacing, &streams);
+		findings_make(&report.findings, &report.summary, &trace.streams,
+			      trace_argument(path));
+		pacing_compute(&report.pacing, &trace.streams);
 		delays_compute(&report.delays, trace.model, &filter);
-		report_write(&report, format, &trace.diag, stdout);
+		report_write(&report, format, &trace.diag, working_output());
 	}
 	vec_free(&report.findings.list);
-	streams_free(&streams);
 	vec_free(&report.delays.list);
 	pacing_free(&report.pacing);
 	summary_free(&report.summary);

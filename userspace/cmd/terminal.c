@@ -18,6 +18,7 @@ void cmd_warn(struct diag *diag)
 
 int cmd_finish(struct diag *diag, int err)
 {
+	working_on(NULL, -1);
 	errno = 0;
 	if ((fflush(stdout) || ferror(stdout)) && err >= 0)
 		err = diag_error(diag, -EIO, "cannot write to standard output: %s",

@@ -43,6 +43,8 @@ static int write_file(struct trace *trace, const struct filter *filter, const ch
 	if (!err && (fflush(out) || ferror(out)))
 		err = -(errno ?: EIO);
 	fclose(out);
+	if (trace->focus.missed)
+		err = -EAGAIN;
 	return trace_commit_output(trace, &file, path, err);
 }
 
@@ -51,7 +53,7 @@ static void draw(const struct model *model, const struct filter *filter, int wid
 	struct summary summary;
 
 	summary_make(&summary, model, filter);
-	ascii_write(&summary, width ?: terminal_width(), terminal_has_colour(), stdout);
+	ascii_write(&summary, width ?: terminal_width(), terminal_has_colour(), working_output());
 	summary_free(&summary);
 }
 
@@ -79,11 +81,17 @@ int cmd_timeline(int argc, char **argv)
 	options_parse(argc, argv, &usage);
 	if (output && width)
 		options_fail("--output and --width exclude each other");
-	err = trace_load_jobs(&trace, path, output ? EVENTS_ALL : EVENTS_LOCKS | EVENTS_VBLANKS,
-			      &filter);
-	if (!err && output)
-		err = write_file(&trace, &filter, path, output);
-	else if (!err)
+	if (filter.from || filter.to < TIME_MAX)
+		trace_focus(&trace, path, &filter);
+	trace.focus.frames = output;
+	trace.focus.all_tasks = output;
+	do {
+		err = trace_load_jobs(&trace, path,
+				      output ? EVENTS_ALL : EVENTS_LOCKS | EVENTS_VBLANKS, &filter);
+		if (!err && output)
+			err = write_file(&trace, &filter, path, output);
+	} while (trace_read_again(&trace));
+	if (!err && !output)
 		draw(trace.model, &filter, width);
 	return trace_finish(&trace, err);
 }

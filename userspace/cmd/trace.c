@@ -8,25 +8,6 @@
 #include "input/input.h"
 #include "output/report/report.h"
 #include "record/store/store.h"
-#include "util/os.h"
-
-#define PROGRESS_DELAY_NS	(500 * NSEC_PER_MSEC)
-#define PROGRESS_PERIOD_NS	(100 * NSEC_PER_MSEC)
-
-static s64 next_progress;
-static bool progress_shown;
-
-static void show_progress(u64 done, u64 total)
-{
-	if (os_now() < next_progress)
-		return;
-	next_progress = os_now() + PROGRESS_PERIOD_NS;
-	progress_shown = true;
-	fprintf(stderr, "\rgpuline: reading, %s", units_size(done).text);
-	if (total)
-		fprintf(stderr, " of %s", units_size(total).text);
-	fputs("\033[K", stderr);
-}
 
 const char *trace_title(const char *path)
 {
@@ -44,12 +25,43 @@ void trace_begin(struct trace *trace)
 	trace->model = model_new(trace->names);
 }
 
+static void trace_free(struct trace *trace)
+{
+	streams_free(&trace->streams);
+	diag_free(&trace->diag);
+	model_free(trace->model);
+	input_close(trace->input);
+	names_free(trace->names);
+	*trace = (struct trace){ .focus = trace->focus };
+}
+
+void trace_focus(struct trace *trace, const char *path, const struct filter *window)
+{
+	struct stat st;
+
+	trace->focus.from = window ? window->from : 0;
+	trace->focus.to = window ? window->to : TIME_MAX;
+	trace->focus.period = FOCUS_PERIOD;
+	/* A pipe cannot be read again. */
+	trace->focus.thin = strcmp(path, "-") != 0 && !stat(path, &st) && S_ISREG(st.st_mode);
+}
+
+bool trace_read_again(struct trace *trace)
+{
+	if (!trace->focus.missed)
+		return false;
+	trace->focus.thin = false;
+	trace->focus.missed = false;
+	trace_free(trace);
+	return true;
+}
+
 int trace_load(struct trace *trace, const char *path, u32 types)
 {
 	struct input_config config = {
 		.diag = &trace->diag,
 		.types = types | EVENTS_JOBS,
-		.progress = isatty(STDERR_FILENO) ? show_progress : NULL,
+		.progress = working_progress,
 	};
 	struct event_thread *thread;
 	struct event_sink sink;
@@ -57,15 +69,19 @@ int trace_load(struct trace *trace, const char *path, u32 types)
 
 	trace_begin(trace);
 	config.names = trace->names;
-	sink = model_sink(trace->model);
+	working_on("reading", -1);
+	err = input_open(&trace->input, path, &config);
+	if (err)
+		return err;
+	sink = trace->focus.period ?
+	       focus_sink(&trace->focus, trace->model, input_info(trace->input)) :
+	       model_sink(trace->model);
 	thread = event_thread_new(&sink);
-	next_progress = os_now() + PROGRESS_DELAY_NS;
-	err = input_open(&trace->input, path, &config) ?: input_read(trace->input, &sink);
-	if (progress_shown)
-		fputs("\r\033[K", stderr);
+	err = input_read(trace->input, &sink);
 	event_thread_finish(thread);
 	if (err)
 		return err;
+	working_on("analysing", -1);
 	model_finalize(trace->model, input_info(trace->input));
 	vec_for_each(interruption, &trace->model->interruptions)
 		diag_warn(&trace->diag, "%s: %s", trace_title(path),
@@ -77,8 +93,9 @@ int trace_check_jobs(struct trace *trace, const char *path, const struct filter 
 {
 	const struct model *model = trace->model;
 	const char *name = trace_title(path);
+	u32 jobs = model->jobs.len + trace->focus.jobs_dropped;
 
-	if (!model->jobs.len && !model->timeouts.len)
+	if (!jobs && !model->timeouts.len)
 		return diag_error(&trace->diag, -ENODATA, model->info->lost_events ?
 				  "%s has lost events, and no GPU job is among the rest" :
 				  "%s has no GPU job events; record with 'gpuline record' or 'trace-cmd record -e gpuline'",
@@ -86,10 +103,10 @@ int trace_check_jobs(struct trace *trace, const char *path, const struct filter 
 	vec_for_each(job, &model->jobs)
 		if (filter_job(filter, model, job))
 			return 0;
-	if (model->jobs.len)
+	if (jobs)
 		diag_warn(&trace->diag,
 			  "none of the %u jobs in %s, which lasts %s, matches the filter; 'gpuline report' without one lists the rings and clients",
-			  model->jobs.len, name, units_duration(model->end - model->start).text);
+			  jobs, name, units_duration(model->end - model->start).text);
 	return 0;
 }
 
@@ -98,16 +115,25 @@ int trace_load_jobs(struct trace *trace, const char *path, u32 types, const stru
 	return trace_load(trace, path, types) ?: trace_check_jobs(trace, path, filter);
 }
 
-int trace_load_streams(struct trace *trace, const char *path, const struct filter *filter,
-		       struct streams *streams)
+int trace_load_frames(struct trace *trace, const char *path, const struct filter *filter)
 {
-	int err = trace_load(trace, path, EVENTS_ALL);
+	int err;
 
-	if (err)
+	trace->focus.frames = true;
+	do {
+		err = trace_load(trace, path, EVENTS_ALL);
+		if (!err)
+			streams_find(&trace->streams, trace->model, filter);
+	} while (!err && trace_read_again(trace));
+	return err;
+}
+
+int trace_load_streams(struct trace *trace, const char *path, const struct filter *filter)
+{
+	int err = trace_load_frames(trace, path, filter);
+
+	if (err || trace->streams.list.len)
 		return err;
-	streams_find(streams, trace->model, filter);
-	if (streams->list.len)
-		return 0;
 	if (!filter_is_all(filter))
 		return diag_error(&trace->diag, -ENODATA,
 				  "nothing that draws in %s matches the filter; 'gpuline frames' without one lists the programs",
@@ -118,10 +144,10 @@ int trace_load_streams(struct trace *trace, const char *path, const struct filte
 }
 
 int trace_load_stutter(struct trace *trace, const char *path, const struct filter *filter,
-		       struct streams *streams, u32 number)
+		       u32 number)
 {
-	int err = trace_load_streams(trace, path, filter, streams);
-	u32 count = streams->stutters.len;
+	int err = trace_load_streams(trace, path, filter);
+	u32 count = trace->streams.stutters.len;
 
 	if (err || number <= count)
 		return err;
@@ -142,6 +168,7 @@ int trace_create_output(struct tempfile *file, const char *input, const char *pa
 	if (known && !stat(path, &own) && own.st_dev == trace.st_dev && own.st_ino == trace.st_ino)
 		return -ETXTBSY;
 	err = outfile_create(file, path, false);
+	working_on("writing", file->fd);
 	if (err || !S_ISREG(trace.st_mode) || fstat(file->fd, &own))
 		return err;
 	if (own.st_gid != trace.st_gid && !(trace.st_mode & 0004))
@@ -153,6 +180,7 @@ int trace_create_output(struct tempfile *file, const char *input, const char *pa
 int trace_commit_output(struct trace *trace, struct tempfile *file, const char *path, int err)
 {
 	err = err ?: tempfile_commit(file, path, true);
+	working_on(NULL, -1);
 	tempfile_close(file);
 	if (!err || trace->diag.error)
 		return err;
@@ -165,10 +193,7 @@ int trace_finish(struct trace *trace, int err)
 {
 	int status = cmd_finish(&trace->diag, err);
 
-	model_free(trace->model);
-	input_close(trace->input);
-	names_free(trace->names);
-	*trace = (struct trace){};
+	trace_free(trace);
 	return status;
 }
 
@@ -178,6 +203,5 @@ void trace_close(struct trace *trace, const char *prefix, struct diag *diag)
 		diag_warn(diag, "%s%s", prefix, *warning);
 	if (trace->diag.error)
 		diag_error(diag, 0, "%s", trace->diag.error);
-	diag_free(&trace->diag);
-	trace_finish(trace, 0);
+	trace_free(trace);
 }

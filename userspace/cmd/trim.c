@@ -55,7 +55,6 @@ int cmd_trim(int argc, char **argv)
 	struct filter filter = FILTER_ALL;
 	const char *path, *output = NULL;
 	struct trim_range range = {};
-	struct streams streams = {};
 	struct trace trace = {};
 	s32 stutter = 0;
 	const struct opt options[] = {
@@ -78,7 +77,8 @@ int cmd_trim(int argc, char **argv)
 		options_fail("trim needs -o FILE, the trace to write");
 	if (!stutter && (filter.dev || filter.ring || filter.comm || filter.pid != PID_UNKNOWN))
 		options_fail("trim keeps every task and ring; a filter only chooses a --stutter");
-	err = stutter ? trace_load_stutter(&trace, path, &filter, &streams, stutter) :
+	trace_focus(&trace, path, NULL);
+	err = stutter ? trace_load_stutter(&trace, path, &filter, stutter) :
 			trace_load(&trace, path, EVENTS_ALL);
 	if (!err && !input_dat(trace.input))
 		err = diag_error(&trace.diag, -EINVAL,
@@ -92,13 +92,13 @@ int cmd_trim(int argc, char **argv)
 		range.from = filter_from(&filter, trace.model);
 		range.to = filter_to(&filter, trace.model);
 		if (stutter)
-			choose_around(&range, &streams, &streams.stutters.at[stutter - 1]);
+			choose_around(&range, &trace.streams,
+				      &trace.streams.stutters.at[stutter - 1]);
 		/* The events from which such a gap was inferred are not copied. */
 		vec_for_each(gap, &trace.model->interruptions)
 			if (gap->from < range.from)
 				meta_interrupt(&input_dat(trace.input)->meta, *gap);
 		err = write_file(&trace, &range, path, output);
 	}
-	streams_free(&streams);
 	return trace_finish(&trace, err);
 }

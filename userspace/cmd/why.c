@@ -144,15 +144,13 @@ static int explain_frame(struct why *why, struct trace *trace, const struct path
 }
 
 /* The slowest job is often a harmless one in the background, so say what is really wrong. */
-static void print_findings(const struct model *model, const struct why_request *request, u32 job)
+static void print_findings(struct trace *trace, const struct why_request *request, u32 job)
 {
 	struct findings findings;
 	struct summary summary;
-	struct streams streams;
 
-	summary_make(&summary, model, &request->filter);
-	streams_find(&streams, model, &request->filter);
-	findings_make(&findings, &summary, &streams, trace_argument(request->input));
+	summary_make(&summary, trace->model, &request->filter);
+	findings_make(&findings, &summary, &trace->streams, trace_argument(request->input));
 	if (!findings.list.len)
 		printf("\n%s\n", findings.healthy.text);
 	vec_filter(finding, &findings.list, finding->job != job);
@@ -161,7 +159,6 @@ static void print_findings(const struct model *model, const struct why_request *
 		findings_write_text(&findings, stdout);
 	}
 	vec_free(&findings.list);
-	streams_free(&streams);
 	summary_free(&summary);
 }
 
@@ -172,24 +169,22 @@ static bool wants_findings(const struct why_request *request)
 
 static int explain_stutter(struct trace *trace, const struct why_request *request)
 {
-	struct streams streams = {};
-	int err = trace_load_stutter(trace, request->input, &request->filter, &streams,
-				     request->stutter);
+	int err = trace_load_stutter(trace, request->input, &request->filter, request->stutter);
 
 	if (!err)
-		stutter_write(&streams, &streams.stutters.at[request->stutter - 1], request->format,
-			      &request->style, &trace->diag, stdout);
-	streams_free(&streams);
+		stutter_write(&trace->streams, &trace->streams.stutters.at[request->stutter - 1],
+			      request->format, &request->style, &trace->diag, working_output());
 	return err;
 }
 
 static int load(struct trace *trace, const struct why_request *request)
 {
-	u32 types = wants_findings(request) ? EVENTS_ALL : EVENTS_JOBS;
 	const char *path = request->input;
 
 	if (!request->frame)
-		return trace_load_jobs(trace, path, types, &(const struct filter)FILTER_ALL);
+		return (wants_findings(request) ? trace_load_frames(trace, path, &request->filter) :
+						  trace_load(trace, path, EVENTS_JOBS)) ?:
+		       trace_check_jobs(trace, path, &(const struct filter)FILTER_ALL);
 	/* "--frame vblank" without '=' takes "vblank" as the file name, so explain that mistake. */
 	if (!request->which && path != options_default_input && strcmp(path, "-") != 0 &&
 	    access(path, F_OK) && errno == ENOENT)
@@ -209,13 +204,19 @@ int cmd_why(int argc, char **argv)
 
 	parse(&request, argc, argv);
 	request.style.colour = terminal_has_colour();
+	/* A job's path can go back to the start of the trace. */
+	trace_focus(&trace, request.input, request.stutter ? &request.filter : NULL);
 	if (request.stutter)
 		return trace_finish(&trace, explain_stutter(&trace, &request));
-	err = load(&trace, &request);
-	if (!err) {
-		paths = paths_new(trace.model);
-		err = (request.frame ? explain_frame : explain_job)(&why, &trace, paths, &request);
-	}
+	do {
+		why_free(&why);
+		paths_free(paths);
+		err = load(&trace, &request);
+		paths = err ? NULL : paths_new(trace.model);
+		err = err ?: (request.frame ? explain_frame : explain_job)(&why, &trace, paths,
+									   &request);
+	} while (trace_read_again(&trace));
+	working_output();
 	if (!err && request.dot)
 		why_write_dot(&why, stdout);
 	else if (!err && request.format == FORMAT_JSON)
@@ -223,7 +224,7 @@ int cmd_why(int argc, char **argv)
 	else if (!err)
 		why_write_text(&why, &request.style, stdout);
 	if (!err && wants_findings(&request))
-		print_findings(why.model, &request, why.job);
+		print_findings(&trace, &request, why.job);
 	why_free(&why);
 	paths_free(paths);
 	return trace_finish(&trace, err);

@@ -176,6 +176,7 @@ static int input_new(struct input **result, const char *path, const struct span 
 		err = check_header(&input->source, *memory);
 	}
 	err = err ?: open_format(input);
+	input->source.mapping = input->bytes.data;
 	*result = err ? NULL : input;
 	if (err)
 		input_close(input);

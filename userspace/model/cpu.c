@@ -7,7 +7,7 @@ static s16 cpu_number(s32 cpu)
 	return (s16)(cpu >= 0 && cpu <= INT16_MAX ? cpu : CPU_UNKNOWN);
 }
 
-static struct cpu *cpu_find(struct model *model, s32 cpu)
+struct cpu *cpu_find(struct model *model, s32 cpu)
 {
 	return (u32)cpu < model->cpus.len ? &model->cpus.at[cpu] : NULL;
 }
@@ -29,11 +29,6 @@ void cpu_note_signal(struct model *model, const struct event *event, enum wake_c
 	cpu->signal.by = by;
 	cpu->signal.cause = cause;
 	cpu->signal.in_irq = event->in_irq;
-}
-
-static enum task_state task_state(const struct task *task)
-{
-	return task->slices.len ? task->slices.at[task->slices.len - 1].state : TASK_UNKNOWN;
 }
 
 static void task_leave_cpu(struct task *task, struct slice slice)

@@ -5,7 +5,7 @@
 /* A tracer turns its events off one by one, which can take this long. */
 #define SHUTDOWN_NS	(20 * NSEC_PER_MSEC)
 
-static void gaps_append(struct model *model, u32 types, s64 from, s64 to)
+void gaps_append(struct model *model, u32 types, s64 from, s64 to)
 {
 	static const u32 gap_types[GAP_KINDS] = {
 		[GAP_JOBS] = EVENTS_JOBS_AND_FENCES,

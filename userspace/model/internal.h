@@ -3,12 +3,21 @@
 #ifndef MODEL_INTERNAL_H
 #define MODEL_INTERNAL_H
 
-#include "model/model.h"
+#include "model/focus.h"
 
 static inline bool fence_equal(struct fence_id a, struct fence_id b)
 {
 	return a.context == b.context && a.seqno == b.seqno;
 }
+
+static inline enum task_state task_state(const struct task *task)
+{
+	return task->slices.len ? task->slices.at[task->slices.len - 1].state : TASK_UNKNOWN;
+}
+
+/* model.c */
+/* Notes the time and the type of @event, which is all that remains of one that is left out. */
+void model_count(struct model *model, const struct event *event);
 
 /* lifecycle.c */
 void job_queued(struct model *model, const struct event *event);
@@ -71,6 +80,7 @@ void task_described(struct model *model, const struct event *event);
 void tasks_finalize(struct model *model);
 
 /* cpu.c */
+struct cpu *cpu_find(struct model *model, s32 cpu);
 void cpu_switched(struct model *model, const struct event *event);
 void task_blocked_in(struct model *model, const struct event *event);
 void cpu_woke_task(struct model *model, const struct event *event);
@@ -102,6 +112,7 @@ void locks_add(struct model *model, const struct event *event);
 void locks_finalize(struct model *model);
 
 /* gap.c */
+void gaps_append(struct model *model, u32 types, s64 from, s64 to);
 void gaps_add(struct model *model, const struct event *event);
 void gaps_note_suspend(struct model *model, const struct event *event);
 /* @event is the signal of a fence that belongs to no known job. */

@@ -202,7 +202,7 @@ static bool ended_wait(const struct lock_turn *release, const struct lock_wait *
 /* Whether @task was off the CPU for the first half of @from..@to, and so took no lock. */
 static bool stayed_away(const struct model *model, u32 task, s64 from, s64 to)
 {
-	const struct slice *slice = task_slice_at(&model->tasks.at[task], from);
+	const struct slice *slice = focus_use(model, task_slice_at(&model->tasks.at[task], from));
 
 	return slice && slice->state != TASK_RUNNING &&
 	       slice == task_slice_at(&model->tasks.at[task], from + (to - from) / 2);

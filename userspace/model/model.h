@@ -58,6 +58,7 @@ struct last_signal {
 
 struct model {
 	struct names *names;
+	struct focus *focus;		/* or NULL */
 	const struct trace_info *info;	/* as given to model_finalize() */
 	s64 start, end;
 	s64 pruned_until;		/* what had ended before this was dropped; or 0 */
@@ -114,8 +115,8 @@ void model_finalize(struct model *model, const struct trace_info *info);
  */
 void model_prune(struct model *model, s64 time);
 /*
- * Drops the tasks that nothing refers to and that have not run lately, and renumbers the rest. The
- * reader must then send each task's name again.
+ * Drops the tasks that nothing refers to and that have not run lately, and renumbers the rest. A
+ * live reader must then send each task's name again.
  */
 void model_prune_tasks(struct model *model);
 /* Returns about how many bytes model_prune() could free. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Drops old objects from a live model. A finished job that something newer refers to stays, as
+ * Drops old objects from a model. A finished job that something newer refers to stays, as
  * JOB_PRUNED, but loses its own references, so that no chain of jobs keeps everything alive.
  */
 #include "model/prune.h"
@@ -9,6 +9,9 @@ static bool job_is_past(const struct model *model, u32 index, s64 time)
 {
 	const struct job *job = &model->jobs.at[index];
 
+	/* Under a focus the model is not finalized, so any job without an end may be open. */
+	if (model->focus && !time_known(job->done))
+		return false;
 	return !(job->flags & JOB_OPEN) && job_last_seen(model, job) < time;
 }
 

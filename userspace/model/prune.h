@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the files that prune a live model share. Pruning marks what is still needed, moves that to
+ * What the files that prune a model share. Pruning marks what is still needed, moves that to
  * the front of each array, and renumbers the references.
  */
 #ifndef MODEL_PRUNE_H
@@ -47,15 +47,21 @@ static inline u32 survivors_slide(void *elements, u32 len, size_t size, u32 *sur
 #define vec_slide(vec, survivors) \
 	((vec)->len = survivors_slide((vec)->at, (vec)->len, sizeof(*(vec)->at), survivors))
 
-/* Like vec_drop_front(), but frees spare memory, or each task would keep its peak for ever. */
-#define vec_prune_front(vec, count) do {						\
+/* Drops the elements @from..@to, and frees spare memory, or each task would keep its peak. */
+#define vec_prune(vec, from, to) do {							\
 	typeof(vec) p_ = (vec);								\
-	vec_drop_front(p_, count);							\
-	if (p_->cap / 8 > p_->len + 2) {						\
-		p_->cap /= 4;								\
+	u32 from_ = (from), to_ = (to);							\
+	if (from_ < to_)								\
+		memmove(p_->at + from_, p_->at + to_, (p_->len - to_) * sizeof(*p_->at));	\
+	p_->len -= to_ - from_;								\
+	if (p_->cap / 4 > p_->len + 2) {						\
+		p_->cap = p_->len + p_->len / 2 + 1;					\
 		p_->at = xreallocarray(p_->at, p_->cap, sizeof(*p_->at));		\
 	}										\
 } while (0)
+
+/* Returns the index of the slice or switch that is in force at @time, or else 0. */
+#define index_at(vec, time)	((vec_count_until(vec, from, time) ?: 1) - 1)
 
 /* Marks the list of dependencies that begins with @first, and their targets. */
 static inline void deps_keep(const struct model *model, struct survivors *alive, u32 first)
@@ -67,6 +73,9 @@ static inline void deps_keep(const struct model *model, struct survivors *alive,
 		keep(dep->flags & DEP_ON_FENCE ? alive->fences : alive->jobs, dep->target);
 	}
 }
+
+/* thin.c */
+void model_thin(struct model *model, s64 since, s64 until);
 
 /* prune_cpu.c */
 void cpus_prune(struct model *model, struct survivors *alive, s64 time);

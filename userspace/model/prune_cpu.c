@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Drops old task states, context switches and tasks from a live model. */
+/* Drops old task states, context switches and tasks from a model. */
 #include "model/prune.h"
 
 /* A task with no event for this long is dropped, because the event of its exit may be lost. */
@@ -39,15 +39,13 @@ static void prune_wake(struct slice *slice, struct survivors *alive, s64 time)
 void cpus_prune(struct model *model, struct survivors *alive, s64 time)
 {
 	vec_for_each(task, &model->tasks) {
-		vec_prune_front(&task->slices,
-				(vec_count_until(&task->slices, from, time) ?: 1) - 1);
+		vec_prune(&task->slices, 0, index_at(&task->slices, time));
 		vec_for_each(slice, &task->slices)
 			prune_wake(slice, alive, time);
 		prune_wake(&task->early_wake, alive, time);
 	}
 	vec_for_each(cpu, &model->cpus) {
-		vec_prune_front(&cpu->switches,
-				(vec_count_until(&cpu->switches, from, time) ?: 1) - 1);
+		vec_prune(&cpu->switches, 0, index_at(&cpu->switches, time));
 		if (cpu->signal.time < time)
 			cpu->signal.cause = WAKE_NONE;
 		keep_waker(alive, cpu->signal.cause, cpu->signal.by);
@@ -122,6 +120,10 @@ static bool task_is_recent(const struct model *model, const struct task *task)
 {
 	const struct slice *last = task_slice_at(task, TIME_MAX);
 
+	/* The reader of a file names each task only once, so only the dead can go. */
+	if (model->focus)
+		return task_state(task) != TASK_DEAD || last->from >= model->focus->thinned_until ||
+		       model->tasks.at[task->process].draws_since;
 	return last && last->from >= model->pruned_until - (last->state == TASK_DEAD ? 0 :
 							    SLEEPER_MEMORY_NS);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Drops old vblanks, flips, markers and counter samples from a live model. */
+/* Drops old vblanks, flips, markers and counter samples from a model. */
 #include "model/prune.h"
 
 /* Requests for a vblank are never answered if their file is closed, so forget them at this many. */
@@ -26,7 +26,7 @@ static void prune_vblanks(struct model *model, struct survivors *alive, s64 time
 		u32 old = bisect(at, 0, crtc->vblanks.len,
 				 crtc->vblanks.at[at] < alive->old_vblanks);
 
-		vec_prune_front(&crtc->vblanks, old);
+		vec_prune(&crtc->vblanks, 0, old);
 		for (u32 i = 0; i < crtc->vblanks.len; i++)
 			crtc->vblanks.at[i] -= alive->old_vblanks;
 	}
@@ -74,8 +74,9 @@ void counters_index(struct model *model)
 static void prune_counters(struct model *model, s64 time)
 {
 	vec_for_each(counter, &model->counters) {
-		vec_prune_front(&counter->samples,
-				vec_count_until(&counter->samples, time, time - 1));
+		u32 old = vec_count_until(&counter->samples, time, time - 1);
+
+		vec_prune(&counter->samples, 0, old - (old && model->focus));
 		if (!counter->samples.len)
 			vec_free(&counter->samples);
 	}
@@ -84,7 +85,7 @@ static void prune_counters(struct model *model, s64 time)
 }
 
 /*
- * An old slice goes even if it is open, because a program may never end it. The slices around it
+ * A live model drops even an open slice, because a program may never end it. The slices around it
  * are older still, so a thread's stack loses only its bottom, whose end markers are then ignored.
  */
 void markers_prune(struct model *model, s64 time)
@@ -94,7 +95,8 @@ void markers_prune(struct model *model, s64 time)
 	for (u32 i = 0; i < model->markers.len; i++) {
 		const struct marker *marker = &model->markers.at[i];
 
-		if (marker->from >= time || (marker->to >= time && marker->to <= model->end))
+		if (marker->from >= time || (marker->to >= time && marker->to <= model->end) ||
+		    (model->focus && (marker->open || marker->to >= time)))
 			keep(alive, i);
 	}
 	vec_slide(&model->markers, alive);

@@ -4,7 +4,7 @@
 
 u32 task_find(const struct model *model, s32 pid)
 {
-	return map_get(&model->task_map, pid, 0);
+	return pid > 0 ? map_get(&model->task_map, pid, 0) : NONE;
 }
 
 /* Finds or adds the task. Returns NONE for an idle task or an unknown one. */
@@ -43,9 +43,9 @@ void task_set_process(struct model *model, u32 task, s32 tgid)
 
 void task_described(struct model *model, const struct event *event)
 {
-	u32 task;
+	u32 task = task_find(model, event->task.pid);
 
-	if (event->task.is_new)
+	if (event->task.is_new || (task != NONE && task_state(&model->tasks.at[task]) == TASK_DEAD))
 		map_remove(&model->task_map, event->task.pid, 0);
 	task = task_get(model, event->task.pid);
 	if (task != NONE && event->task.comm)

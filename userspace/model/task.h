@@ -28,7 +28,9 @@ struct slice {
 	};
 	s16 cpu;		/* where it runs or waits to; else where it last ran */
 	u8 state;		/* enum task_state */
-	u8 wake;		/* enum wake_cause */
+	u8 wake : 4;		/* enum wake_cause */
+	bool thinned : 1;	/* it stands for dropped slices, or lacks its CPU's switches */
+	bool needed : 1, followed : 1;	/* private to model/ */
 };
 
 /* A thread. The idle tasks, with pid 0, are not in the model. */
@@ -38,9 +40,13 @@ struct task {
 	u32 comm;		/* the last one it had */
 	u32 process;		/* the task whose pid is tgid; itself if that is unknown */
 	s64 began;		/* when the trace first shows it start a program; or 0 */
+	s64 draws_since;	/* under a focus, when the process first drew; or 0 */
 	VEC(struct slice) slices;
 	/* Private to model/. */
 	struct slice early_wake;
+	s64 needed_until;
+	s64 drew_before, drew_after;	/* last before a window's margin; first after it */
+	u32 drawings;
 	bool woken_early;
 	u32 open_marker;
 	u32 open_wait;
@@ -50,6 +56,7 @@ struct task {
 struct cpu_switch {
 	s64 from;
 	u32 task;		/* NONE when idle */
+	bool needed;		/* private to model/ */
 };
 
 /* A vblank wakes at most this many tasks that no other event accounts for. */

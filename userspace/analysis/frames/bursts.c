@@ -6,6 +6,7 @@
  * a stall it catches up without a pause.
  */
 #include "analysis/frames/internal.h"
+#include "model/focus.h"
 
 /* A job counts for at most this much, so that long background jobs do not outweigh drawing. */
 #define MAX_JOB_WEIGHT_NS	(10 * NSEC_PER_MSEC)
@@ -300,7 +301,7 @@ static s64 paced_at(const struct burst_finder *finder, const struct burst *burst
 	const struct task *tasks = finder->model->tasks.at, *task = &tasks[job->task];
 
 	for (u32 i = vec_count_until(&task->slices, from, job->queued + burst->gap); i-- > 1;) {
-		const struct slice *slice = &task->slices.at[i];
+		const struct slice *slice = focus_use(finder->model, &task->slices.at[i]);
 
 		if (slice->from <= job->queued)
 			break;

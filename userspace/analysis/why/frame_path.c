@@ -5,6 +5,7 @@
  * waker explains only the time for which the sleeper slept.
  */
 #include "analysis/why/walk.h"
+#include "model/focus.h"
 
 /* Only a damaged trace makes the walk move between this many tasks at one instant. */
 #define MAX_EMPTY_STEPS	256
@@ -200,7 +201,7 @@ static struct flip_wait infer_flip_wait(const struct frame_walk *fw, const struc
 
 	if (!time_known(earliest))
 		earliest = fw->typical ? flip->shown - fw->typical : fw->walk.path->from;
-	wait.ready = last ? max(last->from, earliest) : earliest;
+	wait.ready = focus_use(model, last) ? max(last->from, earliest) : earliest;
 	for (u32 i = 0; span && i <= span - jobs->list.at && i < MAX_LOOK_BACK; i++) {
 		const struct task_span *job = span - i;
 		s64 ns = job_phase_ns(&model->jobs.at[job->index], PHASE_LATENCY);
@@ -260,11 +261,18 @@ static bool was_woken_by(const struct model *model, u32 task, u32 process, s64 f
 	const struct slice *slices = model->tasks.at[task].slices.at;
 	u32 end = vec_count_until(&model->tasks.at[task].slices, from, to);
 
-	for (u32 i = end; i-- && end - i <= MAX_LOOK_BACK && slices[i].from >= from;)
+	for (u32 i = end; i-- && end - i <= MAX_LOOK_BACK;) {
+		/* A focus keeps every wake-up by a process that draws. */
+		if (slices[i].state == TASK_UNKNOWN &&
+		    (model->tasks.at[process].draws_since ?: TIME_MAX) > to)
+			focus_use(model, &slices[i]);
+		if (slices[i].from < from)
+			break;
 		if (slices[i].wake == WAKE_TASK ? model->tasks.at[slices[i].by].process == process :
 		    slices[i].wake == WAKE_JOB &&
 		    job_client(model, &model->jobs.at[slices[i].by]) == process)
 			return true;
+	}
 	return false;
 }
 
@@ -391,7 +399,7 @@ static void take_scheduler(struct walk *walk, s64 from, struct segment what)
 		const struct slice *slice;
 
 		while (runner.walk.time > from &&
-		       (slice = task_slice_at(task, runner.walk.time - 1))) {
+		       (slice = focus_use(model, task_slice_at(task, runner.walk.time - 1)))) {
 			if (slice->state == TASK_RUNNABLE)
 				explain_runnable(&runner, max(from, slice->from), slice->cpu);
 			else
@@ -419,7 +427,7 @@ static const struct slice *known_slice(const struct frame_walk *fw, s64 *from)
 	const struct model *model = fw->walk.model;
 	const struct slice *slice = task_slice_at(&model->tasks.at[fw->task], fw->walk.time - 1);
 
-	if (!slice)
+	if (!focus_use(model, slice))
 		return NULL;
 	*from = max(*from, slice->from);
 	if (slice->state == TASK_UNKNOWN || slice->state == TASK_DEAD ||

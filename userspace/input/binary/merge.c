@@ -95,7 +95,9 @@ static bool cpu_buffer_next_extent(struct pages *pages, struct cpu_buffer *cb)
 	while (pages->unpacker && cb->next_unpacked <= cb->next_extent)
 		cb->rest = unpacker_get(pages->unpacker, cb - pages->cpu_buffers.at,
 					cb->next_unpacked++);
-	if (!extent->unpacked)
+	if (extent->unpacked)
+		source_release(pages->source, span_end(extent->data), extent->data.len);
+	else
 		cb->rest = extent->data;
 	if (!cb->rest.len)
 		cpu_buffer_damaged(pages, cb, max(extent->unpacked / page_size, 1U));
@@ -161,6 +163,7 @@ static void cpu_buffer_open_page(struct pages *pages, struct cpu_buffer *cb)
 
 	span_skip(&cb->rest, page.len);
 	pages_progress(pages, page.len);
+	source_release(pages->source, page.at, size);
 	/* The next page will be checked against this header. */
 	if (cb->rest.len > size)
 		__builtin_prefetch(cb->rest.at + size);

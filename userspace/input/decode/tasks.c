@@ -2,6 +2,8 @@
 /* Sends each change in a task's name or process, and notices when a pid is used again. */
 #include "input/decode/decoder.h"
 
+#define FEW_EXITS	1024U
+
 static void send_task(struct decoder *decoder, struct event_task task)
 {
 	struct event event = { EVENT_TASK, CPU_UNKNOWN, .pid = PID_UNKNOWN, .task = task };
@@ -18,7 +20,7 @@ struct known_task *decoder_find_task(const struct decoder *decoder, s32 pid)
 
 void decoder_task(struct decoder *decoder, s32 pid, s32 tgid, u32 comm)
 {
-	struct known_task *known = decoder_find_task(decoder, pid);
+	struct known_task *known = pid > 0 ? decoder_find_task(decoder, pid) : NULL;
 	struct event_task *task;
 	bool is_new;
 
@@ -51,7 +53,13 @@ void decoder_task_exit(struct decoder *decoder, s32 pid)
 	if (!known || !known->seen)
 		return;
 	known->exited = true;
-	decoder->exits++;
+	if (++decoder->exits % max(FEW_EXITS, decoder->task_map.mask / 4))
+		return;
+	/* A build starts processes without end. A copy of the trace still needs known tgids. */
+	vec_filter(task, &decoder->tasks, !task->exited || task == known || task->task.tgid > 0);
+	map_clear(&decoder->task_map);
+	for (u32 i = 0; i < decoder->tasks.len; i++)
+		map_set(&decoder->task_map, decoder->tasks.at[i].task.pid, 0, i);
 }
 
 void decoder_start(struct decoder *decoder, const struct event_sink *sink)

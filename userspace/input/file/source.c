@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <sys/mman.h>
 
 #include "input/file/source.h"
 #include "trace/limits.h"
 
 #define LOST_ADVICE	"a larger buffer (trace-cmd record -b, or buffer_size_kb in tracefs)"
+#define RELEASE_STEP	(512 << 10)
 
 void source_init(struct source *source, const char *path, struct names *names, struct diag *diag)
 {
@@ -29,6 +31,16 @@ void source_free(struct source *source)
 	vec_free(&source->info.counters);
 	vec_free(&source->info.losses);
 	vec_free(&source->info.interruptions);
+}
+
+void source_release(const struct source *source, const char *at, size_t len)
+{
+	size_t offset = (uintptr_t)at - (uintptr_t)source->mapping.at;
+	size_t first = (offset - min(offset, len)) / RELEASE_STEP, end = offset / RELEASE_STEP;
+
+	if (offset <= source->mapping.len && first < end)
+		madvise((char *)source->mapping.at + first * RELEASE_STEP,
+			(end - first) * RELEASE_STEP, MADV_DONTNEED);
 }
 
 void source_note_loss(struct source *source, u32 buffer, u64 count, u32 advice)

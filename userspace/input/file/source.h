@@ -18,6 +18,7 @@ struct source {
 	struct names *names;
 	struct diag *diag;
 	void (*progress)(u64 done, u64 total);	/* or NULL */
+	struct span mapping;	/* of the file, if it is one */
 	bool is_tracefs;	/* a tracefs directory can change while it is read */
 	struct trace_info info;
 	struct cached_name cache[256];
@@ -51,6 +52,8 @@ static inline u32 source_name(struct source *source, struct span text)
 	return slot->name;
 }
 
+/* The @len bytes before @at have been read. Unmaps such pages, or they would pile up. */
+void source_release(const struct source *source, const char *at, size_t len);
 /* Records that @buffer has lost at least @count events so far. @advice may be NAME_UNKNOWN. */
 void source_note_loss(struct source *source, u32 buffer, u64 count, u32 advice);
 void source_warn_losses(struct source *source);

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Decides what to drop of a long trace, and when. */
+#include "model/prune.h"
+
+/* A frame is judged by 64 on each side, and a program that draws makes 8 a second. */
+#define MARGIN_NS	(8 * NSEC_PER_SEC)
+/* A process with fewer jobs, flips and markers than this has no frames. */
+#define FEW_DRAWINGS	4
+#define FEW_TASKS	2048
+
+#define EVENTS_DRAWING	(BIT(EVENT_JOB_QUEUE) | BIT(EVENT_JOB_RUN) | BIT(EVENT_FENCE_WAIT) |	\
+			 BIT(EVENT_FLIP_QUEUE) | BIT(EVENT_FLIP_END) | EVENTS_MARKERS)
+
+static void note_drawing(struct model *model, u32 task, s64 time, bool of_frame)
+{
+	s64 offset = time - model->focus->info->start;
+	struct task *process;
+
+	if (task == NONE)
+		return;
+	process = &model->tasks.at[model->tasks.at[task].process];
+	process->draws_since = process->draws_since ?: time;
+	if (!of_frame || !model->focus->frames)
+		return;
+	process->drawings += offset <= model->focus->to;
+	if (offset < model->focus->from - MARGIN_NS)
+		process->drew_before = time;
+	else if (offset > model->focus->to)
+		process->drew_after = process->drew_after ?: time;
+}
+
+static void note_event(struct model *model, const struct event *event)
+{
+	const struct cpu *cpu = cpu_find(model, event->cpu);
+
+	/* Without flip events, a program's frames are the completion events that wake it. */
+	if (event->type == EVENT_WAKE && cpu && cpu->signal.cause == WAKE_FLIP)
+		note_drawing(model, model->flips.at[cpu->signal.by].task, event->time,
+			     !time_known(model->flips.at[cpu->signal.by].queued));
+	if (BIT(event->type) & EVENTS_DRAWING && !event->in_irq)
+		note_drawing(model, task_find(model, event->pid), event->time,
+			     event->type == EVENT_JOB_QUEUE ? !(event->job.flags & JOB_KERNEL) :
+			     event->type == EVENT_FLIP_QUEUE || event->type == EVENT_MARKER);
+	/* A path asks which thread ran a job. */
+	if (event->type == EVENT_JOB_RUN && cpu && cpu->switches.len)
+		cpu->switches.at[cpu->switches.len - 1].needed = true;
+	/* The states of the lock's holders are gone. */
+	if (BIT(event->type) & EVENTS_LOCKS && model->focus->thinned_until &&
+	    event->lock.wait_ns > event->time - model->focus->thinned_until)
+		model->focus->missed = true;
+}
+
+/* A frame is open until its program draws again, however long that takes. */
+static bool has_frames(const struct task *process)
+{
+	return process->drawings > FEW_DRAWINGS && task_state(process) != TASK_DEAD;
+}
+
+static void drop_past(struct model *model, s64 window_from)
+{
+	s64 past = min(model->end, window_from - MARGIN_NS);
+	u32 jobs = model->jobs.len;
+
+	vec_for_each(task, &model->tasks)
+		if (has_frames(task) && task->drew_before)
+			past = min(past, task->drew_before);
+	past -= MARGIN_NS;
+	/* Jobs that never end stay, so the more there are, the rarer this is done. */
+	if (past > max(model->pruned_until, model->start) + MARGIN_NS / 4 + jobs * NSEC_PER_USEC)
+		model_prune(model, past);
+	model->focus->jobs_dropped += jobs - model->jobs.len;
+}
+
+/* Whether all that began by @time has ended, and each program has drawn for a margin since. */
+static bool is_settled(const struct model *model, s64 time)
+{
+	bool open = false;
+
+	vec_for_each(task, &model->tasks)
+		open |= has_frames(task) && (task->drew_after ?: TIME_MAX) > model->end - MARGIN_NS;
+	for (u32 i = 0; i < model->jobs.len && model->jobs.at[i].seen <= time; i++)
+		open |= !time_known(model->jobs.at[i].done);
+	for (u32 i = 0; i < model->markers.len && model->markers.at[i].from <= time; i++)
+		open |= model->markers.at[i].open;
+	for (u32 i = 0; i < vec_count_until(&model->fence_waits, from, time); i++)
+		open |= model->tasks.at[model->fence_waits.at[i].task].open_wait == i;
+	return !open;
+}
+
+static void end_period(struct model *model)
+{
+	struct focus *focus = model->focus;
+	s64 start = focus->info->start, now = model->end - start;
+
+	if (focus->thin && focus->period_start && model->cpus.len) {
+		model_thin(model, focus->thinned_until, focus->period_start);
+		focus->thinned_until = focus->period_start;
+	}
+	focus->period_start = model->end;
+	drop_past(model, start + focus->from);
+	/* That visits every reference to a task, so it too gets rarer. */
+	if (model->tasks.len > 2 * focus->tasks_kept + FEW_TASKS + model->jobs.len / 16) {
+		model_prune_tasks(model);
+		focus->tasks_kept = model->tasks.len;
+	}
+	focus->closed = now - focus->to > MARGIN_NS && is_settled(model, start + focus->to);
+	if (focus->closed)
+		gaps_append(model, EVENTS_ALL, model->end, TIME_MAX);
+}
+
+static bool state_began_by(const struct model *model, s32 pid, s64 time)
+{
+	u32 task = task_find(model, pid);
+
+	return task != NONE && model->tasks.at[task].slices.len &&
+	       task_slice_at(&model->tasks.at[task], TIME_MAX)->from <= time;
+}
+
+/* Whether @event, which is long after the window, still tells of something in it. */
+static bool reaches_window(const struct model *model, const struct event *event)
+{
+	s64 to = model->focus->info->start + model->focus->to;
+
+	switch (event->type) {
+	case EVENT_SWITCH:
+		return state_began_by(model, event->sched_switch.prev_pid, to) ||
+		       state_began_by(model, event->sched_switch.next_pid, to);
+	case EVENT_WAKE:
+		return state_began_by(model, event->wake.pid, to);
+	case EVENT_MARKER:
+		return event->marker.kind == MARKER_COUNTER;
+	case EVENT_TASK:
+		return task_find(model, event->task.pid) != NONE;
+	default:
+		return BIT(event->type) & EVENTS_LOCKS ? event->lock.wait_ns >= event->time - to :
+		       event->type == EVENT_SUSPEND || event->type == EVENT_LOST;
+	}
+}
+
+static void focus_take(void *context, const struct event *event)
+{
+	struct model *model = context;
+	struct focus *focus = model->focus;
+
+	if (focus->closed && !reaches_window(model, event)) {
+		focus->jobs_dropped += event->type == EVENT_JOB_QUEUE;
+		model_count(model, event);
+		return;
+	}
+	model_add(model, event);
+	if (event->type != EVENT_SWITCH)
+		note_event(model, event);
+	if (++focus->events == focus->period && !focus->closed) {
+		focus->events = 0;
+		end_period(model);
+	}
+}
+
+struct event_sink focus_sink(struct focus *focus, struct model *model,
+			     const struct trace_info *info)
+{
+	*focus = (struct focus){
+		focus->from, focus->to, focus->frames, focus->all_tasks, focus->thin, focus->period,
+		.info = info,
+	};
+	model->focus = focus;
+	return (struct event_sink){ focus_take, model };
+}
