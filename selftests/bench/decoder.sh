@@ -6,41 +6,9 @@
 
 cd "$(dirname "$0")/../.." || exit
 . selftests/lib/tap.sh
+. selftests/lib/bench.sh
 
-build=${O:-build}
 jobs=1000000
-declare -A wall cpu
-
-# measure NAME RUNS COMMAND...: the least elapsed time and CPU time, in ms.
-measure()
-{
-	local name=$1 runs=$2 TIMEFORMAT='%3R %3U %3S' times real user system
-
-	shift 2
-	while ((runs--)); do
-		# grep stops at its first match if it writes to /dev/null.
-		[[ $1 == grep ]] && out=$tmp/count || out=/dev/null
-		times=$({ time "$@" >"$out" 2>"$tmp/err"; } 2>&1) || tap_fail "$*" "$(<"$tmp/err")"
-		read -r real user system <<<"${times//[.,]/}"
-		real=$((10#$real)) user=$((10#$user + 10#$system))
-		((real < ${wall[$name]:-real + 1})) && wall[$name]=$real
-		((user < ${cpu[$name]:-user + 1})) && cpu[$name]=$user
-	done
-	tap_diag "$(printf '%-22s %6d ms, %6d ms of CPU' "$name" "${wall[$name]}" "${cpu[$name]}")"
-}
-
-# ratio DESCRIPTION A B [RELATION LIMIT]
-ratio()
-{
-	local value
-
-	value=$(awk "BEGIN { printf \"%.2f\", $2 / $3 }")
-	if (($# == 3)); then
-		tap_diag "$1: $value"
-	else
-		tap_check "$1: $value $4 $5" awk "BEGIN { exit !($value $4 $5) }"
-	fi
-}
 
 twenty_times()
 {
@@ -79,8 +47,8 @@ ratio "text, in MB/s per core" "$text_size / 1000" "${cpu[report, text]}" '>=' 2
 ratio "grep -c, in MB/s per core" "$text_size / 1000" "${cpu[grep -c]}"
 ratio "ten times the jobs, in time" "${wall[report]}" "${wall[report, a tenth]}" '<=' 12
 
-command time -f %M -o "$tmp/kib" "$GPULINE" report "$tmp/v6.dat" >/dev/null
-ratio "bytes a job beyond the mapped file" "($(<"$tmp/kib") * 1024 - $size)" $jobs '<=' 200
+ratio "bytes a job beyond the mapped file" "$(memory RssAnon "$GPULINE" report "$tmp/v6.dat")" \
+	$jobs '<=' 200
 
 # Most of a small trace is the kernel's symbols, so this takes a real one.
 small=${GPULINE_TRACES:-../shared/traces}/stock-7.3.dat
