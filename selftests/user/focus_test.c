@@ -340,12 +340,13 @@ TEST(a_window_keeps_what_is_open_in_it_and_sees_that_end)
 	pair_begin(&pair, (struct focus){ SECONDS(100), SECONDS(101), .period = 2 });
 	tell_marker(&pair, SECONDS(1), 1, MARKER_BEGIN);
 	tell_marker(&pair, SECONDS(1), 1, MARKER_COUNTER);
-	tell_job(&pair, SECONDS(1), EVENT_JOB_QUEUE, 7);
 	tell(&pair, (struct event){
 		EVENT_SWITCH, .time = SECONDS(1), .sched_switch = { 4, 0, TASK_SLEEPING },
 	});
 	for (s64 second = 2; second < 400; second++) {
 		tell_marker(&pair, SECONDS(second), 2, MARKER_TEXT);
+		if (second == 60)
+			tell_job(&pair, SECONDS(second), EVENT_JOB_QUEUE, 7);
 		if (second == 150)
 			tell_job(&pair, SECONDS(second), EVENT_JOB_DONE, 7);
 		if (second == 200)
@@ -363,8 +364,87 @@ TEST(a_window_keeps_what_is_open_in_it_and_sees_that_end)
 	EXPECT_EQ(SECONDS(200), part->markers.at->to);
 	EXPECT_EQ(1, part->counters.len);
 	EXPECT_EQ(SECONDS(300), task_slice_at(&part->tasks.at[task_find(part, 4)], TIME_MAX)->from);
-	EXPECT_GT(part->markers.at[1].from, SECONDS(80));
+	EXPECT_GT(part->markers.at[1].from, SECONDS(45));
 	EXPECT_LT(part->markers.at[part->markers.len - 1].from, SECONDS(210));
+	pair_free(&pair);
+}
+
+/* Tells markers, which make the periods pass, until @to. */
+static void tell_until(struct pair *pair, s64 to)
+{
+	for (s64 time = pair->story.model->end; time < to; time += SECONDS(1))
+		tell_marker(pair, time, 2, MARKER_TEXT);
+}
+
+static void tell_step(struct pair *pair, s64 time, enum event_type type, struct fence_id fence)
+{
+	tell_until(pair, time);
+	tell(pair, (struct event){ type, .time = time, .pid = 3, .job = {
+		fence, pair->story.place, JOB_HAS_RING | JOB_HAS_HW_FENCE, .tgid = PID_UNKNOWN,
+	} });
+}
+
+static void tell_run(struct pair *pair, s64 time, struct fence_id fence)
+{
+	tell_step(pair, time, EVENT_JOB_QUEUE, fence);
+	tell_step(pair, time, EVENT_JOB_RUN, fence);
+}
+
+static const struct model *window_at_100(struct pair *pair)
+{
+	tell_until(pair, SECONDS(200));
+	story_end(&pair->story, SECONDS(200));
+	pair->focus = (struct focus){ SECONDS(100), SECONDS(101), .period = 2 };
+	pair_replay(pair);
+	return pair->part;
+}
+
+TEST(a_job_in_a_window_keeps_the_job_that_it_was_behind)
+{
+	const struct model *part;
+	struct pair pair;
+
+	pair_begin(&pair, (struct focus){});
+	tell_run(&pair, SECONDS(40), FENCE(1, 1));
+	tell_run(&pair, SECONDS(41), FENCE(2, 1));
+	tell_step(&pair, SECONDS(50), EVENT_JOB_DONE, FENCE(1, 1));
+	tell_step(&pair, SECONDS(100), EVENT_JOB_DONE, FENCE(2, 1));
+	part = window_at_100(&pair);
+	EXPECT_GT(part->pruned_until, 0);
+	EXPECT_EQ(SECONDS(50), part->jobs.at[job_find(part, FENCE(2, 1))].start);
+	pair_free(&pair);
+}
+
+TEST(a_window_knows_what_the_dropped_jobs_showed)
+{
+	const struct model *part;
+	struct pair pair;
+
+	pair_begin(&pair, (struct focus){});
+	tell_run(&pair, SECONDS(1), FENCE(1, 1));	/* its end is missing */
+	tell_run(&pair, SECONDS(2), FENCE(1, 2));
+	tell_run(&pair, SECONDS(3), FENCE(2, 1));
+	tell_step(&pair, SECONDS(4), EVENT_JOB_DONE, FENCE(2, 1));
+	tell_step(&pair, SECONDS(5), EVENT_JOB_DONE, FENCE(1, 2));
+	part = window_at_100(&pair);
+	EXPECT_EQ(0, part->jobs.len);
+	EXPECT_EQ(RING_OUT_OF_ORDER, part->rings.at->mode);
+	pair_free(&pair);
+}
+
+TEST(a_window_sees_the_end_of_a_long_recovery)
+{
+	struct pair pair;
+
+	pair_begin(&pair, (struct focus){});
+	tell_until(&pair, SECONDS(100));
+	tell(&pair, (struct event){ EVENT_TIMEOUT, 0, SECONDS(100), .place = pair.story.place });
+	tell_until(&pair, SECONDS(150));
+	tell(&pair, (struct event){
+		EVENT_TIMEOUT_END, 0, SECONDS(150), .place = pair.story.place,
+	});
+	EXPECT_EQ(SECONDS(150), window_at_100(&pair)->timeouts.at->to);
+	EXPECT_GT(pair.focus.closed_at, SECONDS(149));
 	pair_free(&pair);
 }
 

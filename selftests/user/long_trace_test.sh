@@ -50,12 +50,13 @@ tap_check "a path through dropped states makes it read the file again" \
 tap_check "so does that of a frame" \
 	grep -q '450 ms .* with loader (pid 20) running' <(answer why --frame "$tmp/loader")
 
-# The trace comes only once the terminal has shown that gpuline is waiting for it.
+# The trace ends only once the terminal has shown that gpuline is reading it.
 mkfifo "$tmp/pipe"
 : >"$tmp/screen"
 script -qfec "'$GPULINE' report - <'$tmp/pipe'" "$tmp/screen" >/dev/null </dev/null &
 {
-	frames 1 0 | sed 3q
+	frames 1 0
+	yes "# a comment" | head -c 2000000
 	while kill -0 $! 2>/dev/null && ! grep -q 's, reading' "$tmp/screen"; do
 		sleep 0.1
 	done

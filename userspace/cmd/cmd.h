@@ -87,15 +87,11 @@ void trace_focus(struct trace *trace, const char *path, const struct filter *win
 bool trace_read_again(struct trace *trace);
 /* Reads the events in the mask @types, and finalizes the model. Calls working_on(). */
 int trace_load(struct trace *trace, const char *path, u32 types);
-/* Like trace_load(), but fails if there is no job, and warns if @filter matches none. */
-int trace_load_jobs(struct trace *trace, const char *path, u32 types, const struct filter *filter);
-/* Only checks a loaded trace in that way. */
+/* Fails if the loaded trace has no job, and warns if @filter matches none. */
 int trace_check_jobs(struct trace *trace, const char *path, const struct filter *filter);
 /* Like trace_load(), and finds the streams. */
 int trace_load_frames(struct trace *trace, const char *path, const struct filter *filter);
-/* The same, and fails if there is none. */
-int trace_load_streams(struct trace *trace, const char *path, const struct filter *filter);
-/* The same, and fails unless there is a stutter with this @number. */
+/* The same, and fails unless there is a stream, and at least @number stutters. */
 int trace_load_stutter(struct trace *trace, const char *path, const struct filter *filter,
 		       u32 number);
 /* Creates a file that only those can read who can read @input, and that will not replace it. */

@@ -24,7 +24,8 @@ int cmd_diff(int argc, char **argv)
 	for (enum run run = BEFORE; run < RUNS && !err; run++) {
 		struct trace trace = {};
 
-		err = trace_load_jobs(&trace, paths[run], EVENTS_ALL, &filter);
+		err = trace_load(&trace, paths[run], EVENTS_ALL) ?:
+		      trace_check_jobs(&trace, paths[run], &filter);
 		if (!err)
 			diff_measure(&diff, run, trace.model, &filter);
 		trace_close(&trace, "", &diag);

@@ -25,7 +25,7 @@ int cmd_frames(int argc, char **argv)
 	style.path = trace_argument(path);
 	style.width = terminal_width();
 	trace_focus(&trace, path, &filter);
-	err = trace_load_streams(&trace, path, &filter);
+	err = trace_load_stutter(&trace, path, &filter, 0);
 	if (!err && format == FORMAT_JSON)
 		frames_write_json(&trace.streams, &trace.diag, working_output());
 	else if (!err && format == FORMAT_CSV)

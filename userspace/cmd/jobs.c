@@ -88,7 +88,7 @@ int cmd_jobs(int argc, char **argv)
 
 	options_parse(argc, argv, &usage);
 	trace_focus(&trace, path, &filter);
-	err = trace_load_jobs(&trace, path, EVENTS_JOBS, &filter);
+	err = trace_load(&trace, path, EVENTS_JOBS) ?: trace_check_jobs(&trace, path, &filter);
 	if (!err) {
 		bool json = format == FORMAT_JSON;
 

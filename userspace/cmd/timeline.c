@@ -86,8 +86,8 @@ int cmd_timeline(int argc, char **argv)
 	trace.focus.frames = output;
 	trace.focus.all_tasks = output;
 	do {
-		err = trace_load_jobs(&trace, path,
-				      output ? EVENTS_ALL : EVENTS_LOCKS | EVENTS_VBLANKS, &filter);
+		err = trace_load(&trace, path, output ? EVENTS_ALL : EVENTS_LOCKS | EVENTS_VBLANKS);
+		err = err ?: trace_check_jobs(&trace, path, &filter);
 		if (!err && output)
 			err = write_file(&trace, &filter, path, output);
 	} while (trace_read_again(&trace));

@@ -32,7 +32,7 @@ static void trace_free(struct trace *trace)
 	model_free(trace->model);
 	input_close(trace->input);
 	names_free(trace->names);
-	*trace = (struct trace){ .focus = trace->focus };
+	*trace = (struct trace){};
 }
 
 void trace_focus(struct trace *trace, const char *path, const struct filter *window)
@@ -48,12 +48,13 @@ void trace_focus(struct trace *trace, const char *path, const struct filter *win
 
 bool trace_read_again(struct trace *trace)
 {
-	if (!trace->focus.missed)
-		return false;
-	trace->focus.thin = false;
-	trace->focus.missed = false;
-	trace_free(trace);
-	return true;
+	const struct focus old = trace->focus;
+
+	if (old.missed) {
+		trace_free(trace);
+		trace->focus = (struct focus){ old.from, old.to, old.frames, .period = old.period };
+	}
+	return old.missed;
 }
 
 int trace_load(struct trace *trace, const char *path, u32 types)
@@ -110,11 +111,6 @@ int trace_check_jobs(struct trace *trace, const char *path, const struct filter 
 	return 0;
 }
 
-int trace_load_jobs(struct trace *trace, const char *path, u32 types, const struct filter *filter)
-{
-	return trace_load(trace, path, types) ?: trace_check_jobs(trace, path, filter);
-}
-
 int trace_load_frames(struct trace *trace, const char *path, const struct filter *filter)
 {
 	int err;
@@ -128,12 +124,18 @@ int trace_load_frames(struct trace *trace, const char *path, const struct filter
 	return err;
 }
 
-int trace_load_streams(struct trace *trace, const char *path, const struct filter *filter)
+int trace_load_stutter(struct trace *trace, const char *path, const struct filter *filter,
+		       u32 number)
 {
 	int err = trace_load_frames(trace, path, filter);
+	u32 count = trace->streams.stutters.len;
 
-	if (err || trace->streams.list.len)
+	if (err || (trace->streams.list.len && number <= count))
 		return err;
+	if (trace->streams.list.len)
+		return diag_error(&trace->diag, -ENOENT, "%s has %s; 'gpuline frames' sums it up",
+				  trace_title(path), !count ? "no stutter" :
+				  phrase("only %u stutter%s", count, plural(count)).text);
 	if (!filter_is_all(filter))
 		return diag_error(&trace->diag, -ENODATA,
 				  "nothing that draws in %s matches the filter; 'gpuline frames' without one lists the programs",
@@ -141,19 +143,6 @@ int trace_load_streams(struct trace *trace, const char *path, const struct filte
 	return diag_error(&trace->diag, -ENODATA,
 			  "%s has no program or screen with five frames or more; record with 'gpuline record' while it draws",
 			  trace_title(path));
-}
-
-int trace_load_stutter(struct trace *trace, const char *path, const struct filter *filter,
-		       u32 number)
-{
-	int err = trace_load_streams(trace, path, filter);
-	u32 count = trace->streams.stutters.len;
-
-	if (err || number <= count)
-		return err;
-	return diag_error(&trace->diag, -ENOENT, "%s has %s; 'gpuline frames' sums it up",
-			  trace_title(path), !count ? "no stutter" :
-			  phrase("only %u stutter%s", count, plural(count)).text);
 }
 
 int trace_create_output(struct tempfile *file, const char *input, const char *path)

@@ -17,6 +17,7 @@ static struct {
 	const char *doing;	/* NULL while there is no thread */
 	int file;
 	atomic_ullong done, total;
+	atomic_bool has_data;
 	s64 began;
 	pthread_t thread;
 	struct pollfd stop;
@@ -30,12 +31,15 @@ static void *draw(void *unused)
 	while (poll(&work.stop, 1, PERIOD_MS) <= 0) {
 		u64 done = fstat(work.file, &st) ? work.done : (u64)st.st_size, total = work.total;
 
-		shown = os_now() - work.began >= DELAY_NS;
-		if (shown)
-			fprintf(stderr, "\rgpuline: %" PRId64 " s, %s%s%s%s%s\033[K",
-				(s64)((os_now() - work.began) / NSEC_PER_SEC), work.doing,
-				done ? " " : "", done ? units_size(done).text : "",
-				total ? " of " : "", total ? units_size(total).text : "");
+		/* Until data comes, the other end of a pipe may be asking for a password. */
+		if (os_now() - work.began < DELAY_NS || !work.has_data ||
+		    tcgetpgrp(STDERR_FILENO) != getpgrp())
+			continue;
+		fprintf(stderr, "\rgpuline: %" PRId64 " s, %s%s%s%s%s\033[K",
+			(s64)((os_now() - work.began) / NSEC_PER_SEC), work.doing, done ? " " : "",
+			done ? units_size(done).text : "", total ? " of " : "",
+			total ? units_size(total).text : "");
+		shown = true;
 	}
 	if (shown)
 		fputs("\r\033[K", stderr);
@@ -44,6 +48,7 @@ static void *draw(void *unused)
 
 void working_progress(u64 done, u64 total)
 {
+	work.has_data |= done > 0;
 	work.done = done;
 	work.total = total;
 }

@@ -56,35 +56,64 @@ static bool has_frames(const struct task *process)
 	return process->drawings > FEW_DRAWINGS && task_state(process) != TASK_DEAD;
 }
 
+/* Returns when the first job, flip, timeout or fence wait began that lasted beyond @time. */
+static s64 open_since(struct model *model, s64 time)
+{
+	s64 since = TIME_MAX;
+
+	/* A job whose end was lost is over once a later one of its context has succeeded. */
+	for (u32 i = model->jobs.len; i--;) {
+		const struct job *job = &model->jobs.at[i];
+		s64 *success = &model->contexts.at[job->context].newest_success;
+
+		if (time_known(job->done) && !job->error &&
+		    (job->flags & (JOB_RAN | JOB_NO_HARDWARE | JOB_NEVER_RAN)) == JOB_RAN)
+			*success = max(*success, job->queued);
+		if (time_known(job->done) ? job->done > time :
+		    *success <= max(job->queued, 0) && !(job->flags & JOB_RETIRED))
+			since = min(since, job->seen);
+	}
+	vec_for_each(crtc, &model->crtcs)
+		if (crtc->pending != NONE)
+			since = min(since, model->flips.at[crtc->pending].queued);
+	vec_for_each(timeout, &model->timeouts)
+		if (!time_known(timeout->to) || timeout->to > time)
+			since = min(since, timeout->from);
+	vec_for_each(task, &model->tasks)
+		if (task->open_wait != NONE)
+			since = min(since, model->fence_waits.at[task->open_wait].from);
+	return since;
+}
+
+/* What is still open near the window needs all that it was behind, and so a margin of its own. */
 static void drop_past(struct model *model, s64 window_from)
 {
 	s64 past = min(model->end, window_from - MARGIN_NS);
+	s64 worthwhile = max(model->pruned_until, model->start) + MARGIN_NS + MARGIN_NS / 4;
 	u32 jobs = model->jobs.len;
 
 	vec_for_each(task, &model->tasks)
 		if (has_frames(task) && task->drew_before)
 			past = min(past, task->drew_before);
-	past -= MARGIN_NS;
-	/* Jobs that never end stay, so the more there are, the rarer this is done. */
-	if (past > max(model->pruned_until, model->start) + MARGIN_NS / 4 + jobs * NSEC_PER_USEC)
-		model_prune(model, past);
+	if (past > worthwhile)
+		past = min(past, open_since(model, past));
+	if (past <= worthwhile)
+		return;
+	rings_check_order(model);
+	model_prune(model, past - MARGIN_NS);
 	model->focus->jobs_dropped += jobs - model->jobs.len;
 }
 
 /* Whether all that began by @time has ended, and each program has drawn for a margin since. */
-static bool is_settled(const struct model *model, s64 time)
+static bool is_settled(struct model *model, s64 time)
 {
 	bool open = false;
 
 	vec_for_each(task, &model->tasks)
 		open |= has_frames(task) && (task->drew_after ?: TIME_MAX) > model->end - MARGIN_NS;
-	for (u32 i = 0; i < model->jobs.len && model->jobs.at[i].seen <= time; i++)
-		open |= !time_known(model->jobs.at[i].done);
 	for (u32 i = 0; i < model->markers.len && model->markers.at[i].from <= time; i++)
 		open |= model->markers.at[i].open;
-	for (u32 i = 0; i < vec_count_until(&model->fence_waits, from, time); i++)
-		open |= model->tasks.at[model->fence_waits.at[i].task].open_wait == i;
-	return !open;
+	return !open && open_since(model, TIME_MAX) > time;
 }
 
 static void end_period(struct model *model)
@@ -97,15 +126,19 @@ static void end_period(struct model *model)
 		focus->thinned_until = focus->period_start;
 	}
 	focus->period_start = model->end;
+	/* These look at every job, so the more there are, the rarer they are done. */
+	if (++focus->periods * focus->period < model->jobs.len)
+		return;
+	focus->periods = 0;
 	drop_past(model, start + focus->from);
-	/* That visits every reference to a task, so it too gets rarer. */
 	if (model->tasks.len > 2 * focus->tasks_kept + FEW_TASKS + model->jobs.len / 16) {
 		model_prune_tasks(model);
 		focus->tasks_kept = model->tasks.len;
 	}
-	focus->closed = now - focus->to > MARGIN_NS && is_settled(model, start + focus->to);
-	if (focus->closed)
+	if (now - focus->to > MARGIN_NS && is_settled(model, start + focus->to)) {
+		focus->closed_at = model->end;
 		gaps_append(model, EVENTS_ALL, model->end, TIME_MAX);
+	}
 }
 
 static bool state_began_by(const struct model *model, s32 pid, s64 time)
@@ -142,15 +175,16 @@ static void focus_take(void *context, const struct event *event)
 	struct model *model = context;
 	struct focus *focus = model->focus;
 
-	if (focus->closed && !reaches_window(model, event)) {
+	if (focus->closed_at && !reaches_window(model, event)) {
 		focus->jobs_dropped += event->type == EVENT_JOB_QUEUE;
-		model_count(model, event);
+		if (BIT(event->type) & EVENTS_SCHEDULER)
+			model->last_job_event = event->time;
 		return;
 	}
 	model_add(model, event);
 	if (event->type != EVENT_SWITCH)
 		note_event(model, event);
-	if (++focus->events == focus->period && !focus->closed) {
+	if (++focus->events == focus->period && !focus->closed_at) {
 		focus->events = 0;
 		end_period(model);
 	}
@@ -159,10 +193,7 @@ static void focus_take(void *context, const struct event *event)
 struct event_sink focus_sink(struct focus *focus, struct model *model,
 			     const struct trace_info *info)
 {
-	*focus = (struct focus){
-		focus->from, focus->to, focus->frames, focus->all_tasks, focus->thin, focus->period,
-		.info = info,
-	};
+	focus->info = info;
 	model->focus = focus;
 	return (struct event_sink){ focus_take, model };
 }

@@ -13,20 +13,20 @@
 
 struct focus {
 	s64 from, to;		/* the window, counted from the start of the trace */
-	bool frames;		/* keep what the frames in it are compared with */
-	bool all_tasks;		/* keep every task's states in it */
-	bool thin;		/* drop the states of other tasks */
+	bool frames;		/* keep the frames that the window's are compared with */
+	bool thin;		/* drop the states of tasks that no frame waited for */
+	bool all_tasks;		/* but not inside the window */
 	u32 period;		/* in events; FOCUS_PERIOD, except in tests */
-	bool missed;		/* a path led to such states, so read again without @thin */
+	bool missed;		/* a path led to dropped states, so read again without @thin */
+	s64 closed_at;		/* when the window's margin was over, and a gap begins; or 0 */
 	u32 jobs_dropped;
 
-	/* Private to model/. */
+	/* Private to model/, and zeroed for each reading. */
 	const struct trace_info *info;
-	u32 events;
+	u32 events, periods;
 	s64 period_start;
 	s64 thinned_until;
 	u32 tasks_kept;
-	bool closed;		/* the window and its margin are over */
 };
 
 /* Returns a sink that fills @model. @info must have the trace's start by the first event. */

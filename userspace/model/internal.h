@@ -15,10 +15,6 @@ static inline enum task_state task_state(const struct task *task)
 	return task->slices.len ? task->slices.at[task->slices.len - 1].state : TASK_UNKNOWN;
 }
 
-/* model.c */
-/* Notes the time and the type of @event, which is all that remains of one that is left out. */
-void model_count(struct model *model, const struct event *event);
-
 /* lifecycle.c */
 void job_queued(struct model *model, const struct event *event);
 void job_ran(struct model *model, const struct event *event);
@@ -58,6 +54,7 @@ void fence_waits_finalize(struct model *model);
 
 /* ring.c */
 u32 sched_get(struct model *model, const struct ring_id *id);
+void rings_check_order(struct model *model);
 void rings_finalize(struct model *model);
 
 /* driver.c */

@@ -97,7 +97,7 @@ static void (*const handlers[EVENT_TYPES])(struct model *model, const struct eve
 	[EVENT_LOST] = gaps_add,
 };
 
-void model_count(struct model *model, const struct event *event)
+void model_add(struct model *model, const struct event *event)
 {
 	if (!time_known(model->start) && event->type != EVENT_TASK)
 		model->start = event->time;
@@ -105,11 +105,6 @@ void model_count(struct model *model, const struct event *event)
 	model->types |= BIT(event->type);
 	if (BIT(event->type) & EVENTS_SCHEDULER)
 		model->last_job_event = event->time;
-}
-
-void model_add(struct model *model, const struct event *event)
-{
-	model_count(model, event);
 	handlers[event->type](model, event);
 }
 

@@ -110,8 +110,8 @@ struct event_sink model_sink(struct model *model);
 void model_finalize(struct model *model, const struct trace_info *info);
 
 /*
- * Drops what had ended before @time, so that a live model stays small. It must be finalized first.
- * Indices change, except those of tasks, rings and CRTCs.
+ * Drops what had ended before @time. The model must be finalized first, unless no job from before
+ * then is open. Indices change, except those of tasks, rings and CRTCs.
  */
 void model_prune(struct model *model, s64 time);
 /*

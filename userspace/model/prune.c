@@ -9,9 +9,6 @@ static bool job_is_past(const struct model *model, u32 index, s64 time)
 {
 	const struct job *job = &model->jobs.at[index];
 
-	/* Under a focus the model is not finalized, so any job without an end may be open. */
-	if (model->focus && !time_known(job->done))
-		return false;
 	return !(job->flags & JOB_OPEN) && job_last_seen(model, job) < time;
 }
 
@@ -165,7 +162,7 @@ void model_prune(struct model *model, s64 time)
 	markers_prune(model, time);
 	for (int kind = 0; kind < GAP_KINDS; kind++)
 		prune_gaps(&model->gaps[kind], time);
-	vec_filter(gap, &model->suspensions.list, gap->to > time);
+	vec_filter(gap, &model->suspensions.list, gap->to > time || model->focus);
 	vec_drop_front(&model->locks.waits, vec_count_until(&model->locks.waits, to, time - 1));
 	for (int list = 0; list < TURN_LISTS; list++)
 		vec_filter(turn, &model->locks.turns[list], turn->to >= time);

@@ -30,24 +30,19 @@ static inline u32 moved(const u32 *survivors, u32 index)
 	return index == NONE ? NONE : survivors[index];
 }
 
-/* Moves the marked elements to the front, and returns how many there are. */
-static inline u32 survivors_slide(void *elements, u32 len, size_t size, u32 *survivors)
-{
-	u32 kept = 0;
+/* Moves the marked elements to the front, and puts the new index of each in its mark. */
+#define vec_slide(vec, survivors) do {							\
+	typeof(vec) s_ = (vec);								\
+	u32 *marks_ = (survivors), count_ = 0;						\
+	for (u32 i_ = 0; i_ < s_->len; i_++)						\
+		marks_[i_] = marks_[i_] == NONE ? NONE : count_++;			\
+	vec_filter(element_, s_, marks_[element_ - s_->at] != NONE);			\
+} while (0)
 
-	for (u32 i = 0; i < len; i++) {
-		if (survivors[i] == NONE)
-			continue;
-		memmove((char *)elements + kept * size, (char *)elements + i * size, size);
-		survivors[i] = kept++;
-	}
-	return kept;
-}
-
-#define vec_slide(vec, survivors) \
-	((vec)->len = survivors_slide((vec)->at, (vec)->len, sizeof(*(vec)->at), survivors))
-
-/* Drops the elements @from..@to, and frees spare memory, or each task would keep its peak. */
+/*
+ * Drops the elements @from..@to, and frees spare memory, or each task would keep its peak. What is
+ * left is moved, because realloc() would leave it in the way of the next large array.
+ */
 #define vec_prune(vec, from, to) do {							\
 	typeof(vec) p_ = (vec);								\
 	u32 from_ = (from), to_ = (to);							\
@@ -55,8 +50,11 @@ static inline u32 survivors_slide(void *elements, u32 len, size_t size, u32 *sur
 		memmove(p_->at + from_, p_->at + to_, (p_->len - to_) * sizeof(*p_->at));	\
 	p_->len -= to_ - from_;								\
 	if (p_->cap / 4 > p_->len + 2) {						\
+		void *old_ = p_->at;							\
 		p_->cap = p_->len + p_->len / 2 + 1;					\
-		p_->at = xreallocarray(p_->at, p_->cap, sizeof(*p_->at));		\
+		p_->at = memcpy(xcalloc(p_->cap, sizeof(*p_->at)), old_,		\
+				p_->len * sizeof(*p_->at));				\
+		free(old_);								\
 	}										\
 } while (0)
 

@@ -47,8 +47,10 @@ static bool job_reached_hardware(const struct job *job)
 }
 
 /* Recovery cancels jobs in any order, so only successful jobs show the ring's order. */
-static void rings_check_order(struct model *model)
+void rings_check_order(struct model *model)
 {
+	vec_for_each(sched, &model->scheds)
+		sched->latest_end = TIME_UNKNOWN;
 	vec_for_each(index, &model->runs) {
 		const struct job *job = &model->jobs.at[*index];
 		struct sched *sched;
@@ -104,7 +106,6 @@ static s64 job_estimate_start(const struct model *model, const struct job *job)
 void rings_finalize(struct model *model)
 {
 	vec_for_each(sched, &model->scheds) {
-		sched->latest_end = TIME_UNKNOWN;
 		sched->last_done = NONE;
 		sched->oldest_open = NONE;
 		sched->last_run = NONE;

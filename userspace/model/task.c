@@ -43,9 +43,9 @@ void task_set_process(struct model *model, u32 task, s32 tgid)
 
 void task_described(struct model *model, const struct event *event)
 {
-	u32 task = task_find(model, event->task.pid);
+	u32 task;
 
-	if (event->task.is_new || (task != NONE && task_state(&model->tasks.at[task]) == TASK_DEAD))
+	if (event->task.is_new)
 		map_remove(&model->task_map, event->task.pid, 0);
 	task = task_get(model, event->task.pid);
 	if (task != NONE && event->task.comm)

@@ -105,6 +105,7 @@ static void thin_task(const struct trail *trail, struct task *task)
 		const struct slice *last = kept ? &at[kept - 1] : NULL;
 
 		at[i].thinned |= at[i].state == TASK_RUNNABLE && !at[i].followed;
+		/* This one stays until the next period, but its CPU's switches go now. */
 		if (i == end)
 			break;
 		/* The slice after a sleep says what ended that. */

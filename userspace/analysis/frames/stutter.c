@@ -2,6 +2,7 @@
 /* Tells stutters from pauses, and groups the stutters by stall and by cause. */
 #include "analysis/frames/internal.h"
 #include "analysis/why/walk.h"
+#include "model/focus.h"
 
 /* A program has started up once it has drawn this many frames in a row on time, */
 #define STEADY_FRAMES		6
@@ -102,6 +103,8 @@ static bool norm_is_doubtful(const struct judge *judge, const struct stutter *st
 	const struct frame *frames = stream->frames.at;
 	u32 first = stutter->first - min(stutter->first, NORM_REACH);
 	u32 end = min(stutter->first + stutter->count + NORM_REACH, stream->frames.len);
+	const struct focus *focus = judge->streams->model->focus;
+	s64 last = focus && focus->closed_at ? focus->closed_at : TIME_MAX;
 	bool uneven = false;
 
 	for (u32 i = first; i < end; i++)
@@ -109,7 +112,7 @@ static bool norm_is_doubtful(const struct judge *judge, const struct stutter *st
 			  frame_ns(&frames[i]) / 2 > stutter->typical_ns;
 	return uneven && model_has_gap(judge->streams->model, stream_gap_kind(stream),
 				       first ? frames[first].from : 0,
-				       end < stream->frames.len ? frames[end].from : TIME_MAX);
+				       end < stream->frames.len ? frames[end].from : last);
 }
 
 /* Whether lost events may hide what took most of the extra time, which could be a chosen sleep. */

@@ -2,7 +2,8 @@
 /* Sends each change in a task's name or process, and notices when a pid is used again. */
 #include "input/decode/decoder.h"
 
-#define FEW_EXITS	1024U
+/* A build starts processes without end, with pids in a row. So many of those share a key. */
+#define PID_RUN	16
 
 static void send_task(struct decoder *decoder, struct event_task task)
 {
@@ -13,22 +14,31 @@ static void send_task(struct decoder *decoder, struct event_task task)
 
 struct known_task *decoder_find_task(const struct decoder *decoder, s32 pid)
 {
-	u32 index = map_get(&decoder->task_map, (u32)pid, 0);
+	u32 run = map_get(&decoder->task_map, (u32)pid / PID_RUN, 0);
+	u32 number = run == NONE ? 0 : decoder->task_numbers.at[run + (u32)pid % PID_RUN];
 
-	return index == NONE ? NULL : &decoder->tasks.at[index];
+	return number ? &decoder->tasks.at[number - 1] : NULL;
 }
 
 void decoder_task(struct decoder *decoder, s32 pid, s32 tgid, u32 comm)
 {
-	struct known_task *known = pid > 0 ? decoder_find_task(decoder, pid) : NULL;
+	struct known_task *known = decoder_find_task(decoder, pid);
 	struct event_task *task;
 	bool is_new;
 
 	if (pid <= 0 || (tgid <= 0 && comm == NAME_UNKNOWN))
 		return;
 	if (!known) {
-		map_set(&decoder->task_map, pid, 0, decoder->tasks.len);
+		u32 run = map_get(&decoder->task_map, pid / PID_RUN, 0);
+
+		if (run == NONE) {
+			run = decoder->task_numbers.len;
+			map_set(&decoder->task_map, pid / PID_RUN, 0, run);
+			for (int i = 0; i < PID_RUN; i++)
+				vec_add(&decoder->task_numbers);
+		}
 		known = vec_add(&decoder->tasks);
+		decoder->task_numbers.at[run + pid % PID_RUN] = decoder->tasks.len;
 	}
 	task = &known->task;
 
@@ -53,13 +63,7 @@ void decoder_task_exit(struct decoder *decoder, s32 pid)
 	if (!known || !known->seen)
 		return;
 	known->exited = true;
-	if (++decoder->exits % max(FEW_EXITS, decoder->task_map.mask / 4))
-		return;
-	/* A build starts processes without end. A copy of the trace still needs known tgids. */
-	vec_filter(task, &decoder->tasks, !task->exited || task == known || task->task.tgid > 0);
-	map_clear(&decoder->task_map);
-	for (u32 i = 0; i < decoder->tasks.len; i++)
-		map_set(&decoder->task_map, decoder->tasks.at[i].task.pid, 0, i);
+	decoder->exits++;
 }
 
 void decoder_start(struct decoder *decoder, const struct event_sink *sink)
