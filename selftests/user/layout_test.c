@@ -157,6 +157,29 @@ TEST_F(layout, sums_keep_the_running_time_and_spare_the_stutters_that_there_is_r
 	EXPECT_GE(stutters_in_full(tl), 10 - tl->stutters_cut);
 }
 
+TEST_F(layout, no_sum_takes_in_a_long_state_that_the_range_cuts)
+{
+	struct timeline *tl = &self->timeline;
+	struct filter range = FILTER_ALL;
+	u32 sums = 0;
+
+	range.from = NSEC_PER_SEC;
+	range.to = range.from + 1000 * NSEC_PER_USEC;
+	/* Task 7 sleeps until just after the range begins, and from just before it ends. */
+	for (int i = 0; i < 999; i++)
+		story_event(&self->story, i ? range.from + i * NSEC_PER_USEC : 0, (struct event){
+			.type = EVENT_SWITCH,
+			.sched_switch = { i % 2 ? 0 : 7, i % 2 ? 7 : 0, TASK_SLEEPING },
+		});
+	timeline_build(tl, story_end(&self->story, 2 * NSEC_PER_SEC), &range, 100);
+	vec_for_each(track, &tl->tracks)
+		vec_for_each(span, &track->spans) {
+			sums += !!span->summed;
+			EXPECT_TRUE(!span->summed || span->to - span->from <= 10 * NSEC_PER_USEC);
+		}
+	EXPECT_GT(sums, 0);
+}
+
 TEST_F(layout, only_jobs_that_ran_are_on_the_ring)
 {
 	struct story *story = &self->story;

@@ -87,7 +87,9 @@ bool detail_may_sum(const struct timeline *tl, const struct track_span *span, s6
 {
 	u32 first, last;
 
-	if (!tl->kept_before || span->summed > tl->states / SUMS)
+	/* No slot shows how far a state reaches beyond the range. */
+	if (!tl->kept_before || span->summed > tl->states / SUMS || span->from < tl->from ||
+	    to > tl->to)
 		return false;
 	first = slot_of(tl, span->from);
 	last = slot_of(tl, to);
