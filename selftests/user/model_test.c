@@ -416,7 +416,7 @@ TEST_F(model, markers_nest_and_never_pair_across_a_loss)
 
 	EXPECT_EQ(TIME_UNKNOWN, S->model->markers.at[0].to);
 	EXPECT_EQ(30, S->model->markers.at[1].to);
-	EXPECT_EQ(1, S->model->markers.at[1].depth);
+	EXPECT_EQ(0, S->model->markers.at[1].parent);
 }
 
 TEST_HARNESS_MAIN

@@ -12,10 +12,11 @@ struct cpu *cpu_find(struct model *model, s32 cpu)
 	return (u32)cpu < model->cpus.len ? &model->cpus.at[cpu] : NULL;
 }
 
-static void cpus_extend(struct model *model, s32 cpu)
+static struct cpu *cpu_get(struct model *model, s32 cpu)
 {
 	while ((s32)model->cpus.len <= cpu_number(cpu))
 		vec_add(&model->cpus);
+	return cpu_find(model, cpu);
 }
 
 void cpu_note_signal(struct model *model, const struct event *event, enum wake_cause cause, u32 by)
@@ -50,7 +51,7 @@ void cpu_switched(struct model *model, const struct event *event)
 	struct slice slice = { .from = event->time, .by = NONE, .cpu = cpu_number(event->cpu) };
 	u32 prev = task_get(model, event->sched_switch.prev_pid);
 	u32 next = task_get(model, event->sched_switch.next_pid);
-	struct cpu *cpu;
+	struct cpu *cpu = cpu_get(model, event->cpu);
 
 	if (prev != NONE) {
 		slice.state = event->sched_switch.prev_state;
@@ -62,8 +63,6 @@ void cpu_switched(struct model *model, const struct event *event)
 		model->tasks.at[next].woken_early = false;
 	}
 
-	cpus_extend(model, event->cpu);
-	cpu = cpu_find(model, event->cpu);
 	if (!cpu)
 		return;
 	cpu->signal.cause = WAKE_NONE;
@@ -95,14 +94,12 @@ void cpu_woke_task(struct model *model, const struct event *event)
 		.state = TASK_RUNNABLE,
 	};
 	u32 index = task_get(model, event->wake.pid);
+	struct cpu *cpu = cpu_get(model, event->cpu);
 	struct task *task;
-	struct cpu *cpu;
 
-	cpus_extend(model, event->cpu);
 	wake_cause(model, event, &slice);
 	if (index == NONE)
 		return;
-	cpu = cpu_find(model, event->cpu);
 	if (cpu && slice.wake == WAKE_IRQ)
 		cpu->woken[cpu->wakes++ % CPU_WAKES] = event->wake.pid;
 

@@ -77,10 +77,8 @@ u32 crtc_by_device(struct model *model, const struct event *event)
 		index = crtc_find(model, event, flip->crtc, flip->seq);
 	if (index == NONE)
 		index = crtc_new(model, flip->crtc, flip->seq);
-	if (index != NONE) {
+	if (index != NONE)
 		model->crtcs.at[index].dev = flip->dev;
-		model->crtcs.at[index].driver = flip->driver;
-	}
 	return index;
 }
 

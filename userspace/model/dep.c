@@ -136,3 +136,11 @@ s64 dep_met(const struct model *model, const struct job *job, const struct dep *
 		met = min(met, job->run);
 	return time_known(met) && met < job->queued ? 0 : met;
 }
+
+bool job_has_unmet_dep(const struct model *model, const struct job *job)
+{
+	job_for_each_dep(dep, model, job)
+		if (dep_met(model, job, dep) == TIME_MAX)
+			return true;
+	return false;
+}

@@ -21,7 +21,7 @@ struct vblank {
  * apart by their vblank counters, and only gpuline's flip events give them a device.
  */
 struct crtc {
-	u32 dev, driver;	/* or NAME_UNKNOWN */
+	u32 dev;		/* or NAME_UNKNOWN */
 	u32 number;		/* its index in its device */
 	VEC(u32) vblanks;	/* in model.vblanks, by time */
 	/* Private to model/. */
@@ -62,8 +62,6 @@ struct flip_wait {
 };
 
 struct flip_wait flip_last_wait(const struct model *model, const struct flip *flip);
-/* Returns the process that asked for @flip, or NONE. */
-u32 flip_client(const struct model *model, const struct flip *flip);
 
 /* Returns the time between two vblanks in the middle of the trace, or TIME_UNKNOWN. */
 s64 crtc_refresh_ns(const struct model *model, const struct crtc *crtc);

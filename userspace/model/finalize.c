@@ -48,15 +48,6 @@ static bool job_is_open(const struct model *model, const struct job *job)
 	       !gaps_hide_end(model, max(job->run, job->seen));
 }
 
-/* Without run events, only an unmet dependency or an earlier job shows that a job has not run. */
-static bool job_is_blocked(const struct model *model, const struct job *job)
-{
-	job_for_each_dep(dep, model, job)
-		if (dep_met(model, job, dep) == TIME_MAX)
-			return true;
-	return job_context_is_stalled(model, job);
-}
-
 static void jobs_finalize_ends(struct model *model)
 {
 	vec_for_each(job, &model->jobs) {
@@ -77,8 +68,10 @@ static void jobs_finalize_ends(struct model *model)
 			job->flags |= JOB_OPEN;
 	if (model->types & BIT(EVENT_JOB_RUN))
 		return;
+	/* Without run events, only an unmet dependency or an earlier job shows a job waiting. */
 	vec_for_each(job, &model->jobs)
-		if (job_still_queued(job) && !job_is_blocked(model, job))
+		if (job_still_queued(job) && !job_has_unmet_dep(model, job) &&
+		    !job_context_is_stalled(model, job))
 			job->flags |= JOB_MAY_HAVE_RUN;
 }
 

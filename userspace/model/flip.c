@@ -202,11 +202,6 @@ void flips_finalize(struct model *model)
 	flips_find_owners(model, true);
 }
 
-u32 flip_client(const struct model *model, const struct flip *flip)
-{
-	return flip->task == NONE ? NONE : model->tasks.at[flip->task].process;
-}
-
 /* Returns when the fence signalled, with the values of dep_met(). */
 static s64 flip_dep_met(const struct model *model, const struct dep *dep)
 {

@@ -64,7 +64,6 @@ struct job_list {
 
 /* A fence context: one queue of one client. */
 struct context {
-	u64 id;
 	u64 client_id;
 	u64 highest_seqno;
 	u32 last_job;
@@ -207,5 +206,6 @@ bool dep_run_only(const struct model *model, const struct job *job, const struct
  * trace ended, or TIME_UNKNOWN.
  */
 s64 dep_met(const struct model *model, const struct job *job, const struct dep *dep);
+bool job_has_unmet_dep(const struct model *model, const struct job *job);
 
 #endif

@@ -12,7 +12,7 @@
 static u32 context_get(struct model *model, u64 id)
 {
 	return map_element(&model->context_map, id, 0, &model->contexts, (struct context){
-		.id = id, .last_job = NONE, .newest_success = TIME_UNKNOWN,
+		.last_job = NONE, .newest_success = TIME_UNKNOWN,
 	}) - model->contexts.at;
 }
 

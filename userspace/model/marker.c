@@ -39,8 +39,6 @@ static void slice_begin(struct model *model, const struct event *event, u32 task
 		return;
 	marker->open = true;
 	marker->parent = model->tasks.at[task].open_marker;
-	if (marker->parent != NONE)
-		marker->depth = min(model->markers.at[marker->parent].depth + 1, UINT16_MAX);
 	model->tasks.at[task].open_marker = model->markers.len - 1;
 }
 
@@ -99,7 +97,7 @@ static void span_add(struct model *model, const struct event *event, u32 task)
 
 static void counter_add(struct model *model, const struct event *event, u32 task)
 {
-	u32 process = task == NONE ? NONE : model->tasks.at[task].process;
+	u32 process = task_process(model, task);
 	struct counter *counter = map_element(&model->counter_map, event->marker.name, process,
 					      &model->counters,
 					      (struct counter){ event->marker.name, process });

@@ -70,9 +70,14 @@ const struct slice *task_slice_at(const struct task *task, s64 time)
 	return count ? &task->slices.at[count - 1] : NULL;
 }
 
+u32 task_process(const struct model *model, u32 task)
+{
+	return task == NONE ? NONE : model->tasks.at[task].process;
+}
+
 u32 job_client(const struct model *model, const struct job *job)
 {
-	return job->task == NONE ? NONE : model->tasks.at[job->task].process;
+	return task_process(model, job->task);
 }
 
 s32 task_pid(const struct model *model, u32 task)

@@ -91,7 +91,8 @@ u32 task_find(const struct model *model, s32 pid);
 const struct slice *task_slice_at(const struct task *task, s64 time);
 /* The client: the index of the process that queued @job, or NONE. */
 u32 job_client(const struct model *model, const struct job *job);
-/* For any index or NONE: PID_UNKNOWN and NULL where the trace does not say. */
+/* For any index or NONE: NONE, PID_UNKNOWN and NULL where the trace does not say. */
+u32 task_process(const struct model *model, u32 task);
 s32 task_pid(const struct model *model, u32 task);
 const char *task_comm(const struct model *model, u32 task);
 
@@ -103,7 +104,6 @@ struct marker {
 	u32 name;
 	u32 task;		/* or NONE */
 	u32 parent;		/* the slice of that thread around it, or NONE */
-	u16 depth;
 	u8 kind;		/* enum marker_kind of the event that made it */
 	bool open;		/* its end has not come, or may have been lost */
 };

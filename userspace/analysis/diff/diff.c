@@ -122,9 +122,7 @@ static void add_lock_waits(const struct pass *pass, const struct filter *filter)
 
 	lock_waits_find(&waits, model, &(struct lock_filter){ *filter });
 	vec_for_each(wait, &waits) {
-		u32 task = lock_waiter(*wait);
-		u32 client = task == NONE ? NONE : model->tasks.at[task].process;
-		struct figure of = of_client(pass, client);
+		struct figure of = of_client(pass, task_process(model, lock_waiter(*wait)));
 		const struct figure *total = sibling(pass->diff, &of, METRIC_LOCK_TOTAL);
 
 		if (of.comm && total && total->seen[pass->run])

@@ -56,12 +56,6 @@ static inline s64 frame_ns(const struct frame *frame)
 	return frame->end - frame->from;
 }
 
-/* Returns the process whose frame it is, or NONE. */
-static inline u32 frame_client(const struct model *model, const struct frame *frame)
-{
-	return frame->task == NONE ? NONE : model->tasks.at[frame->task].process;
-}
-
 /*
  * Fills the empty @frames with marked frames, sorted by @to. @pattern matches the names of slices,
  * or else free text. Without one, takes the slices with "frame" in their name or, failing those,

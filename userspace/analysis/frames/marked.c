@@ -188,7 +188,7 @@ static void find_last_jobs(struct frames *frames, const struct model *model,
 			    filter_ring(filter, model, job_ring(model, job)))
 				latest_jobs_add(&latest[client], model, next);
 		}
-		client = min(frame_client(model, frame), model->tasks.len);
+		client = min(task_process(model, frame->task), model->tasks.len);
 		take_last_job(frame, &latest[client]);
 		frame->end_state = frame_end_state(model, frame, &latest[client]);
 	}
@@ -206,7 +206,7 @@ static void drop_jobless(struct frames *frames, const struct model *model)
 	for (u32 i = 0; i < frames->list.len; i++) {
 		const struct frame *frame = &frames->list.at[i];
 		u32 name = model->markers.at[frame->marker].name;
-		u32 client = frame_client(model, frame);
+		u32 client = task_process(model, frame->task);
 
 		if (frame->last_job != NONE)
 			map_set(&names, client, name, 0);

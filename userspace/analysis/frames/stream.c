@@ -130,7 +130,8 @@ static void add_screens(struct stream_finder *finder)
 
 		if (flip->flags & FLIP_NO_FRAME || !filter_crtc(&finder->filter, model, flip->crtc))
 			continue;
-		frames = &collection_get(&screens, flip_client(model, flip), flip->crtc)->frames;
+		frames = &collection_get(&screens, task_process(model, flip->task),
+					 flip->crtc)->frames;
 		/* Two completion events at one vblank cannot both be flips. */
 		if (!time_known(flip->queued) && flip->seq && frames->list.len &&
 		    model->flips.at[frames->list.at[frames->list.len - 1].flip].seq == flip->seq)
@@ -149,7 +150,7 @@ void series_find(struct collections *series, struct names *names, const struct m
 
 	frames_find_marked(&marked, model, filter, NULL);
 	vec_for_each(frame, &marked.list)
-		vec_push(&collection_get(series, frame_client(model, frame),
+		vec_push(&collection_get(series, task_process(model, frame->task),
 					 frame_series_name(names, model, frame))->frames.list,
 			 *frame);
 	vec_sort_by(&series->list, DOWN(frames.list.len), UP(client), UP(key));

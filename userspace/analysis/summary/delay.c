@@ -83,10 +83,10 @@ static void charge_job(struct delay_builder *builder, const struct job *job)
 
 	if (!time_known(job->ready) || job->ready > since) {
 		struct last_wait wait = last_wait_of(model, job);
-		u32 task = wait.kind == WAITED_FENCE ? model->fences.at[wait.on].signaler : NONE;
 
 		if (wait.kind == WAITED_FENCE)
-			charge(builder, victim, task == NONE ? NONE : model->tasks.at[task].process,
+			charge(builder, victim,
+			       task_process(model, model->fences.at[wait.on].signaler),
 			       DELAY_FENCE, wait.until - since);
 		else if (wait.kind == WAITED_JOB_DONE || wait.kind == WAITED_JOB_RUN)
 			charge(builder, victim, job_client(model, &model->jobs.at[wait.on]),

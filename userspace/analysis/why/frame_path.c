@@ -193,7 +193,7 @@ static struct flip_wait infer_flip_wait(const struct frame_walk *fw, const struc
 {
 	const struct model *model = fw->walk.model;
 	const struct task_spans *jobs = &fw->walk.paths->jobs;
-	u32 client = flip_client(model, flip);
+	u32 client = task_process(model, flip->task);
 	const struct task_span *span = task_span_before(jobs, client, flip->shown);
 	const struct slice *last = task_slice_at(&model->tasks.at[flip->task], flip->shown - 1);
 	s64 earliest = vblank_before(fw, flip), longest = TIME_UNKNOWN;

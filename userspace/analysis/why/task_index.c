@@ -14,7 +14,7 @@ static void add_jobs(struct paths *paths, const struct model *model)
 
 	vec_for_each(flip, &model->flips)
 		if (!time_known(flip->queued) && flip->task != NONE)
-			map_set(&flippers, flip_client(model, flip), 0, 0);
+			map_set(&flippers, task_process(model, flip->task), 0, 0);
 	for (u32 i = 0; i < model->completions.len && flippers.len; i++) {
 		u32 at = model->completions.at[i];
 		const struct job *job = &model->jobs.at[at];

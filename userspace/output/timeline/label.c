@@ -231,7 +231,7 @@ static void describe_frame(struct label *label, u32 stream, u32 index)
 static void describe_flip(struct label *label, const struct flip *flip)
 {
 	label_set(label, "flip", NULL);
-	label->task = flip_client(label->tl->model, flip);
+	label->task = task_process(label->tl->model, flip->task);
 	property_task(label, "client", label->task);
 	if (!time_known(flip->queued))
 		property_text(label, "queued", MISSING);

@@ -87,7 +87,7 @@ static void add_thread_span(struct timeline *tl, enum track_kind kind, u32 task,
 			    s64 to, s64 ref)
 {
 	bool notable = kind == TRACK_MARKERS || kind == TRACK_FENCE_WAITS;
-	u32 process = task == NONE ? NONE : tl->model->tasks.at[task].process;
+	u32 process = task_process(tl->model, task);
 	struct track_id id = { { notable ? GROUP_NOTABLE : GROUP_PROCESS, process }, kind, task };
 
 	if (filter_task(tl->filter, tl->model, task))
@@ -103,14 +103,6 @@ static void add_phase_span(struct phase_spans *all, enum job_phase phase, s64 fr
 	all->at[all->count++] = (struct phase_span){ from, max(from, to), phase };
 }
 
-static bool has_unmet_dep(const struct model *model, const struct job *job)
-{
-	job_for_each_dep(dep, model, job)
-		if (dep_met(model, job, dep) == TIME_MAX)
-			return true;
-	return false;
-}
-
 struct phase_spans job_phase_spans(const struct model *model, const struct job *job)
 {
 	s64 end = job->flags & JOB_OPEN ? model->end : job->done;
@@ -122,7 +114,7 @@ struct phase_spans job_phase_spans(const struct model *model, const struct job *
 	if (time_known(job->ready)) {
 		add_phase_span(&all, PHASE_DEPENDENCY, job->queued, job->ready);
 		add_phase_span(&all, PHASE_SCHEDULER, job->ready, waited);
-	} else if (never_ran && has_unmet_dep(model, job)) {
+	} else if (never_ran && job_has_unmet_dep(model, job)) {
 		add_phase_span(&all, PHASE_DEPENDENCY, job->queued, waited);
 	} else {
 		add_phase_span(&all, PHASE_WAIT, job->queued, waited);

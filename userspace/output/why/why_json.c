@@ -56,7 +56,7 @@ static struct cell cell_relation(const struct why *why, const struct segment *se
 
 	if (!cause_is_job(segment->cause))
 		return cell_text(NULL);
-	if (why->is_frame ? segment->task == frame_client(model, &why->frame) :
+	if (why->is_frame ? segment->task == task_process(model, why->frame.task) :
 			    segment->job == why->job)
 		return cell_text("own");
 	return cell_text(segment_is_only_ahead(model, segment) ? "behind" : "dependency");
@@ -115,7 +115,7 @@ static void fill_frame(const struct why *why, struct cell *cells)
 	cells[4] = cell_duration(why->by_side[SIDE_GPU]);
 	if (frame->marker != NONE)
 		cells[5] = cell_text(model_name(model, model->markers.at[frame->marker].name));
-	cells_task(model, frame_client(model, frame), &cells[6], &cells[7]);
+	cells_task(model, task_process(model, frame->task), &cells[6], &cells[7]);
 	if (frame->vblank != NONE) {
 		const struct vblank *vblank = &model->vblanks.at[frame->vblank];
 

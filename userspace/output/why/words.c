@@ -246,7 +246,7 @@ static struct phrase words_job_end(const struct why *why)
 
 static struct phrase words_frame(const struct model *model, const struct frame *frame)
 {
-	struct phrase owner = words_owner(model, frame_client(model, frame));
+	struct phrase owner = words_owner(model, task_process(model, frame->task));
 
 	if (frame->marker != NONE)
 		return phrase("%sframe \"%.100s\"", owner.text,
