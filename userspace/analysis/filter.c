@@ -42,7 +42,7 @@ bool filter_crtc(const struct filter *filter, const struct model *model, u32 crt
 
 bool filter_task(const struct filter *filter, const struct model *model, u32 index)
 {
-	const struct task *task = index == NONE ? NULL : &model->tasks.at[index];
+	const struct task *task = vec_get(&model->tasks, index);
 
 	if (!task)
 		return !filter->comm && !filter->client && filter->pid == PID_UNKNOWN;

@@ -130,8 +130,7 @@ void cpu_note_vblank(struct model *model, const struct event *event, s64 previou
 	if (!cpu)
 		return;
 	for (u32 i = 0; i < min(cpu->wakes, (u32)CPU_WAKES); i++) {
-		u32 index = task_find(model, cpu->woken[i]);
-		struct task *task = index == NONE ? NULL : &model->tasks.at[index];
+		struct task *task = vec_get(&model->tasks, task_find(model, cpu->woken[i]));
 
 		/* It may be running on another CPU by now. */
 		for (u32 back = 1; task && back < min(task->slices.len, 3U); back++) {
@@ -148,8 +147,7 @@ void cpu_note_vblank(struct model *model, const struct event *event, s64 previou
 /* A stack trace follows the switch away from the task. Android's event follows its wake-up. */
 void task_blocked_in(struct model *model, const struct event *event)
 {
-	u32 index = task_find(model, event->blocked.pid);
-	struct task *task = index == NONE ? NULL : &model->tasks.at[index];
+	struct task *task = vec_get(&model->tasks, task_find(model, event->blocked.pid));
 
 	for (u32 back = 1; task && back <= min(task->slices.len, 2U); back++)
 		if (task->slices.at[task->slices.len - back].state == TASK_BLOCKED)

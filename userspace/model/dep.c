@@ -5,11 +5,6 @@
 /* How far a job's list is searched for the dependency that it is blocked on. */
 #define MAX_SEARCH	1024
 
-const struct dep *dep_at(const struct model *model, u32 index)
-{
-	return index == NONE ? NULL : &model->deps.at[index];
-}
-
 u32 dep_job(const struct model *model, const struct dep *dep)
 {
 	return dep->flags & DEP_ON_FENCE ? model->fences.at[dep->target].job : dep->target;

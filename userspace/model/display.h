@@ -68,8 +68,7 @@ s64 crtc_refresh_ns(const struct model *model, const struct crtc *crtc);
 /* Returns how many of @crtc's vblanks came at or before @time. */
 u32 crtc_vblanks_until(const struct model *model, const struct crtc *crtc, s64 time);
 
-#define flip_for_each_dep(pos, model, flip)						\
-	for (const struct dep *pos = dep_at(model, (model)->flips.at[(flip)->commit].deps);	\
-	     pos; pos = dep_at(model, pos->next))
+#define flip_for_each_dep(pos, model, flip) \
+	__for_each_dep(pos, model, (model)->flips.at[(flip)->commit].deps)
 
 #endif

@@ -155,8 +155,7 @@ void fence_wait_began(struct model *model, const struct event *event)
 
 void fence_wait_ended(struct model *model, const struct event *event)
 {
-	u32 index = task_find(model, event->pid);
-	struct task *task = index == NONE ? NULL : &model->tasks.at[index];
+	struct task *task = vec_get(&model->tasks, task_find(model, event->pid));
 	struct fence_wait *wait;
 
 	if (!task || task->open_wait == NONE)

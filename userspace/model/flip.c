@@ -47,8 +47,7 @@ void flip_queued(struct model *model, const struct event *event)
 
 void flip_dep_add(struct model *model, const struct event *event)
 {
-	u32 index = map_get(&model->flip_map, event->flip.id, NONE);
-	struct flip *flip = index == NONE ? NULL : &model->flips.at[index];
+	struct flip *flip = vec_get(&model->flips, map_get(&model->flip_map, event->flip.id, NONE));
 
 	if (flip)
 		dep_append(model, &flip->deps, &flip->last_dep, event->flip.dep,
@@ -58,7 +57,7 @@ void flip_dep_add(struct model *model, const struct event *event)
 void flip_ended(struct model *model, const struct event *event)
 {
 	u32 index = map_get(&model->flip_map, event->flip.id, event->flip.crtc);
-	struct flip *flip = index == NONE ? NULL : &model->flips.at[index];
+	struct flip *flip = vec_get(&model->flips, index);
 
 	if (!flip)
 		return;
@@ -123,7 +122,7 @@ static struct flip *flip_infer(struct model *model, const struct event *event)
 	if (!done->file)
 		return NULL;
 	index = crtc_by_counter(model, event, done->crtc, done->seq);
-	crtc = index == NONE ? NULL : &model->crtcs.at[index];
+	crtc = vec_get(&model->crtcs, index);
 	/* This file's flips have a flip_queue, so the event answers some other request. */
 	if (!crtc || crtc->file == done->file)
 		return NULL;
@@ -205,8 +204,7 @@ void flips_finalize(struct model *model)
 /* Returns when the fence signalled, with the values of dep_met(). */
 static s64 flip_dep_met(const struct model *model, const struct dep *dep)
 {
-	u32 index = dep_job(model, dep);
-	const struct job *job = index == NONE ? NULL : &model->jobs.at[index];
+	const struct job *job = vec_get(&model->jobs, dep_job(model, dep));
 
 	if (dep->flags & DEP_SIGNALED)
 		return 0;

@@ -28,9 +28,7 @@ void gaps_add(struct model *model, const struct event *event)
 
 static struct gap *last_suspension(const struct model *model)
 {
-	u32 count = model->suspensions.list.len;
-
-	return count ? &model->suspensions.list.at[count - 1] : NULL;
+	return vec_get(&model->suspensions.list, model->suspensions.list.len - 1);
 }
 
 void gaps_note_suspend(struct model *model, const struct event *event)

@@ -191,11 +191,11 @@ const char *job_kernel_kind(const struct model *model, const struct job *job);
 struct short_text fence_text(struct fence_id id);
 
 /* Declares @pos, a pointer to each dependency of @job in turn. */
-#define job_for_each_dep(pos, model, job)				\
-	for (const struct dep *pos = dep_at(model, (job)->deps); pos;	\
-	     pos = dep_at(model, pos->next))
+#define job_for_each_dep(pos, model, job)	__for_each_dep(pos, model, (job)->deps)
+#define __for_each_dep(pos, model, first)						\
+	for (const struct dep *pos = vec_get(&(model)->deps, first); pos;		\
+	     pos = vec_get(&(model)->deps, pos->next))
 
-const struct dep *dep_at(const struct model *model, u32 index);
 /* The job that @dep waits for, or NONE. */
 u32 dep_job(const struct model *model, const struct dep *dep);
 struct fence_id dep_fence(const struct model *model, const struct dep *dep);

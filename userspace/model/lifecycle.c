@@ -53,7 +53,7 @@ static u32 job_get_unqueued(struct model *model, struct fence_id id, s64 time)
 
 static bool job_is_on(const struct model *model, const struct job *job, const struct ring_id *id)
 {
-	const struct sched *sched = job->sched == NONE ? NULL : &model->scheds.at[job->sched];
+	const struct sched *sched = vec_get(&model->scheds, job->sched);
 	const struct ring *ring = sched ? &model->rings.at[sched->ring] : NULL;
 
 	return ring && sched->id == id->sched_id && ring->name == id->ring && ring->dev == id->dev;
@@ -161,7 +161,7 @@ void job_scheduled(struct model *model, const struct event *event)
 {
 	struct fence_id finished = { event->fence.id.context + 1, event->fence.id.seqno };
 	u32 index = event->in_irq ? NONE : job_find_narrow(model, finished);
-	struct job *job = index == NONE ? NULL : &model->jobs.at[index];
+	struct job *job = vec_get(&model->jobs, index);
 
 	if (!job || job->flags & JOB_OWN_EVENTS || job->sched == NONE || !time_known(job->run) ||
 	    time_known(job->done))
@@ -266,7 +266,7 @@ void job_ended(struct model *model, const struct event *event)
 void job_retired(struct model *model, const struct event *event)
 {
 	u32 index = job_find(model, event->job.fence);
-	struct job *job = index == NONE ? NULL : &model->jobs.at[index];
+	struct job *job = vec_get(&model->jobs, index);
 
 	if (!job)
 		return;

@@ -121,7 +121,7 @@ static bool was_waiting(const struct locks *locks, u32 task, u64 lock, s64 time)
 
 static void find_holders(struct model *model, const struct lock_wait *wait)
 {
-	const struct task *task = wait->task == NONE ? NULL : &model->tasks.at[wait->task];
+	const struct task *task = vec_get(&model->tasks, wait->task);
 	u32 end = task ? vec_count_until(&task->slices, from, wait->to) : 0;
 
 	if (wait->owner != NONE)
@@ -147,7 +147,7 @@ static void share_name(struct locks *locks, struct map *named, u32 index)
 {
 	struct lock_wait *wait = &locks->waits.at[index];
 	u32 known = map_get(named, wait->lock, 0);
-	const struct lock_wait *other = known == NONE ? NULL : &locks->waits.at[known];
+	const struct lock_wait *other = vec_get(&locks->waits, known);
 
 	/* Going forwards, keep the named wait that ends last; going back, the first to begin. */
 	if (wait->name && (!other || index > known || wait->from < other->from))

@@ -82,7 +82,7 @@ static void rings_link_completions(struct model *model)
 static s64 job_estimate_start(const struct model *model, const struct job *job)
 {
 	const struct sched *sched = &model->scheds.at[job->sched];
-	const struct job *ahead = sched->last_run == NONE ? NULL : &model->jobs.at[sched->last_run];
+	const struct job *ahead = vec_get(&model->jobs, sched->last_run);
 	u32 prev = job->ring_prev;
 	s64 start;
 

@@ -65,9 +65,7 @@ void tasks_finalize(struct model *model)
 
 const struct slice *task_slice_at(const struct task *task, s64 time)
 {
-	u32 count = vec_count_until(&task->slices, from, time);
-
-	return count ? &task->slices.at[count - 1] : NULL;
+	return vec_get(&task->slices, vec_count_until(&task->slices, from, time) - 1);
 }
 
 u32 task_process(const struct model *model, u32 task)

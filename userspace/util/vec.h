@@ -19,6 +19,12 @@ void vec_grow(void *at, u32 *cap, size_t want, size_t size);
 		vec_grow(&r_->at, &r_->cap, w_, sizeof(*r_->at));			\
 } while (0)
 
+/* Returns the address of an element, or NULL if @index is NONE, which is also 0 - 1. */
+#define vec_get(vec, index) ({								\
+	u32 g_ = (index);								\
+	g_ == NONE ? NULL : &(vec)->at[g_];						\
+})
+
 /* Appends a zeroed element and returns its address. */
 #define vec_add(vec) ({									\
 	typeof(vec) v_ = (vec);								\

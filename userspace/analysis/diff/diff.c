@@ -38,7 +38,7 @@ static const struct figure *sibling(const struct diff *diff, const struct figure
 {
 	u32 index = map_get(&diff->numbers, CLIENT_KEY(of), METRIC_KEY(of, metric));
 
-	return index == NONE ? NULL : &diff->figures.at[index];
+	return vec_get(&diff->figures, index);
 }
 
 static struct samples *samples_of(const struct pass *pass, const struct figure *of, u32 metric)

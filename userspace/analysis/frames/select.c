@@ -29,7 +29,7 @@ static u32 busiest_crtc(const struct model *model, u64 number)
 
 static struct frame with_vblank(const struct model *model, struct frame frame, u32 index)
 {
-	const struct crtc *crtc = index == NONE ? NULL : &model->crtcs.at[index];
+	const struct crtc *crtc = vec_get(&model->crtcs, index);
 	u32 count = crtc ? crtc_vblanks_until(model, crtc, frame.from + VBLANK_SLACK_NS) : 0;
 
 	if (count)

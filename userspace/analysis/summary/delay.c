@@ -51,8 +51,7 @@ static void charge_ring(struct delay_builder *builder, u32 victim, const struct 
 	const struct model *model = builder->model;
 	const struct sched *sched = &model->scheds.at[job->sched];
 	u32 index = job->flags & JOB_OPEN ? sched->last_done : job->ring_prev;
-	const struct job *last = sched->oldest_open == NONE ? NULL :
-				 &model->jobs.at[sched->oldest_open];
+	const struct job *last = vec_get(&model->jobs, sched->oldest_open);
 
 	/* The job that was still on the hardware at the end is not among those that ended. */
 	if (job->flags & JOB_OPEN && last && time_known(last->start))

@@ -110,7 +110,7 @@ static void count_timeouts(struct summary *summary, const struct map *numbers)
 	const struct model *model = summary->model;
 
 	vec_for_each(timeout, &model->timeouts) {
-		const struct job *job = timeout->job == NONE ? NULL : &model->jobs.at[timeout->job];
+		const struct job *job = vec_get(&model->jobs, timeout->job);
 		u32 index = timeout - model->timeouts.at, number;
 
 		if (timeout->repeat || timeout->early || !has_timeout(summary, timeout))

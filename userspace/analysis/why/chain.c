@@ -25,7 +25,7 @@ static struct blocker next_blocker(const struct model *model, struct level *leve
 		if (job_context_is_stalled(model, job))
 			return (struct blocker){ BLOCKER_CONTEXT, job->context_prev, NONE };
 	}
-	while ((dep = dep_at(model, level->next_dep))) {
+	while ((dep = vec_get(&model->deps, level->next_dep))) {
 		u32 other = dep_job(model, dep);
 
 		level->next_dep = dep->next;

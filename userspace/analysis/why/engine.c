@@ -111,8 +111,7 @@ u32 *engines_find_rivals(const struct model *model)
 	u32 *rivals = NULL;
 
 	vec_for_each(job, &model->jobs) {
-		u32 index = job_ring(model, job);
-		const struct ring *ring = index == NONE ? NULL : &model->rings.at[index];
+		const struct ring *ring = vec_get(&model->rings, job_ring(model, job));
 		s64 from = ring && ring->shares_engine && !ring->gpu->firmware ?
 			   job_on_engine_from(model, job) : TIME_UNKNOWN;
 		struct engine_uses *uses;

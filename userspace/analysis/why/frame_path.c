@@ -94,7 +94,7 @@ u32 job_source(const struct model *model, const struct job *job, s64 since)
 
 	job_for_each_dep(dep, model, job) {
 		u32 index = dep_job(model, dep);
-		const struct job *other = index == NONE ? NULL : &model->jobs.at[index];
+		const struct job *other = vec_get(&model->jobs, index);
 
 		if (other && other->done > since && other->task != NONE &&
 		    job_client(model, other) != job_client(model, job)) {

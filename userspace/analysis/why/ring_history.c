@@ -279,7 +279,7 @@ static void build_history(struct history_builder *b)
 	history->first = b->histories->spans.len;
 	b->until = TIME_MAX + 1;
 	for (;;) {
-		const struct job *prev = index == NONE ? NULL : &model->jobs.at[index];
+		const struct job *prev = vec_get(&model->jobs, index);
 
 		prefetch_finished(&b->backlogs[b->sched]);
 		in.from = prev ? max(prev->done, 0) : 0;

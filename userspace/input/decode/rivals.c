@@ -106,7 +106,7 @@ void rivals_send(struct rivals *rivals, struct tracepoint_set *set, struct event
 	u32 index = is_dep || event->type == EVENT_JOB_DONE ?
 		    map_get(&rivals->by_context, (uintptr_t)dialect, context) :
 		    claim_get(rivals, set, queue, dialect, event);
-	struct claim *claim = index == NONE ? NULL : &rivals->claims.at[index];
+	struct claim *claim = vec_get(&rivals->claims, index);
 
 	if (claim && event->type == EVENT_JOB_RUN)
 		claim->last_run = event->job.fence;

@@ -171,8 +171,7 @@ static void decode_stack(struct decoder *decoder, const struct record *record)
 {
 	struct contention *state = state_of(decoder);
 	struct contention_waiter *waiter = waiter_of(state, record);
-	u32 count = waiter->waits.len;
-	struct open_wait *wait = count ? &waiter->waits.at[count - 1] : NULL;
+	struct open_wait *wait = vec_get(&waiter->waits, waiter->waits.len - 1);
 	struct symbols *symbols = &decoder->symbols;
 
 	if (!wait || wait->saw_stack || wait->context != record->context)

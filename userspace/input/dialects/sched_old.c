@@ -73,7 +73,7 @@ static struct old_expectation *old_expectation(struct old_state *state, int kind
 					       const struct record *signal)
 {
 	u32 index = map_get(&state->expectation_map, old_origin(kind, signal), 0);
-	struct old_expectation *expected = index == NONE ? NULL : &state->expectations.at[index];
+	struct old_expectation *expected = vec_get(&state->expectations, index);
 
 	return expected && expected->active && expected->losses == state->losses ? expected : NULL;
 }
@@ -154,7 +154,7 @@ static void decode_done(struct decoder *decoder, const struct record *record)
 {
 	struct old_state *state = old_state(decoder);
 	u32 index = map_get(&state->by_address, record->value[F_POINTER], 0);
-	struct old_job *job = index == NONE ? NULL : &state->jobs.at[index];
+	struct old_job *job = vec_get(&state->jobs, index);
 
 	/* A later job may have this address by now, so only the signal can say which job ended. */
 	if (!job || job->stage == OLD_DONE || old_job_maybe_lost(decoder, job) ||

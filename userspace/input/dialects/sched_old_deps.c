@@ -200,7 +200,7 @@ static void wait_find_target(struct old_state *state, struct old_wait *wait,
 			     const struct record *record)
 {
 	u32 index = map_get(&state->by_address, record->value[F_POINTER], 0);
-	struct old_job *job = index == NONE ? NULL : &state->jobs.at[index];
+	struct old_job *job = vec_get(&state->jobs, index);
 
 	if (job && !old_job_maybe_lost(state->decoder, job))
 		old_job_name(state, job, wait->on, record);

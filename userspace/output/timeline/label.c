@@ -294,8 +294,7 @@ static void describe_marker(struct label *label, u32 index)
 {
 	struct timeline *tl = label->tl;
 	const struct marker *marker = &tl->model->markers.at[index];
-	u32 marked = map_get(&tl->marked_map, index, 0);
-	const struct frame *frame = marked == NONE ? NULL : &tl->marked.list.at[marked];
+	const struct frame *frame = vec_get(&tl->marked.list, map_get(&tl->marked_map, index, 0));
 
 	/* A program's own numbers are not addresses in the kernel. */
 	label->name = store(tl, text_escape(model_name(tl->model, marker->name) ?: "marker"));

@@ -70,7 +70,7 @@ static void add_span(struct timeline *tl, struct track_id id, s64 from, s64 to, 
 	index = group - tl->groups.at;
 	track = map_element(&tl->track_map, (u64)index << 32 | id.kind, id.ref, &tl->tracks,
 			    (struct track){ id.kind, id.ref, index });
-	last = track->spans.len ? &track->spans.at[track->spans.len - 1] : NULL;
+	last = vec_get(&track->spans, track->spans.len - 1);
 	if (last && running >= 0 && detail_may_sum(tl, last, to))
 		*last = (struct track_span){ last->from, to, running_ns(tl, id, last) + running,
 					     .summed = last->summed + 1 };

@@ -139,8 +139,8 @@ void why_put_path(const struct why *why, const char *key, FILE *out)
 
 void why_put_json(const struct why *why, const char *answer, FILE *out)
 {
-	const struct job *job = why->job == NONE ? NULL : &why->model->jobs.at[why->job];
-	const struct job *cut = why->deps_cut == NONE ? NULL : &why->model->jobs.at[why->deps_cut];
+	const struct job *job = vec_get(&why->model->jobs, why->job);
+	const struct job *cut = vec_get(&why->model->jobs, why->deps_cut);
 	s64 latency = job ? job_phase_ns(job, PHASE_LATENCY) : TIME_UNKNOWN;
 
 	if (why->is_frame)

@@ -271,7 +271,7 @@ static struct phrase words_subject(const struct why *why)
 		[FRAME_MAYBE_LOST] = "took at least",
 	};
 	const struct model *model = why->model;
-	const struct job *job = why->job == NONE ? NULL : &model->jobs.at[why->job];
+	const struct job *job = vec_get(&model->jobs, why->job);
 
 	if (job && !why->is_frame && job->flags & JOB_KERNEL)
 		return phrase("job %s%s %s", fence_text(job->fence).text,
