@@ -10,35 +10,32 @@
 #define INIT_PID_NS_INODE	0xeffffffc
 #define MAX_FILE_SIZE		(256 << 20)
 
-/* A path that does not fit becomes empty, which names no file. */
-#define format_path(path, fmt) do {						\
+/* Returns a path by value. One that does not fit becomes empty, which names no file. */
+#define format_path(fmt) ({							\
+	struct { char text[PATH_MAX]; } path_;					\
 	va_list args_;								\
 										\
 	va_start(args_, fmt);							\
-	if (vsnprintf(path, PATH_MAX, fmt, args_) >= PATH_MAX)			\
-		(path)[0] = '\0';						\
+	if (vsnprintf(path_.text, PATH_MAX, fmt, args_) >= PATH_MAX)		\
+		path_.text[0] = '\0';						\
 	va_end(args_);								\
-} while (0)
+	path_;									\
+})
 
 int os_open(int dir, int flags, const char *fmt, ...)
 {
-	char path[PATH_MAX];
-	int fd;
+	int fd = openat(dir, format_path(fmt).text, flags | O_CLOEXEC, 0600);
 
-	format_path(path, fmt);
-	fd = openat(dir, path, flags | O_CLOEXEC, 0600);
 	return fd < 0 ? -errno : fd;
 }
 
 int os_read(struct bytebuf *buf, int dir, const char *fmt, ...)
 {
-	char path[PATH_MAX], chunk[8192];
+	int fd = os_open(dir, O_RDONLY, "%s", format_path(fmt).text), err;
 	u32 start = buf->len;
+	char chunk[8192];
 	ssize_t len;
-	int fd, err;
 
-	format_path(path, fmt);
-	fd = os_open(dir, O_RDONLY, "%s", path);
 	if (fd < 0)
 		return fd;
 	while ((len = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof(chunk)))) > 0 &&
@@ -54,13 +51,10 @@ int os_read(struct bytebuf *buf, int dir, const char *fmt, ...)
 
 int os_line(char *line, size_t size, int dir, const char *fmt, ...)
 {
-	char path[PATH_MAX];
+	int fd = os_open(dir, O_RDONLY, "%s", format_path(fmt).text), err;
 	ssize_t len;
-	int fd, err;
 
-	format_path(path, fmt);
 	line[0] = '\0';
-	fd = os_open(dir, O_RDONLY, "%s", path);
 	if (fd < 0)
 		return fd;
 	len = read(fd, line, size - 1);
@@ -73,12 +67,10 @@ int os_line(char *line, size_t size, int dir, const char *fmt, ...)
 
 int os_number(u64 *value, int dir, const char *fmt, ...)
 {
-	char path[PATH_MAX], line[32], *end;
+	char line[32], *end;
+	int err = os_line(line, sizeof(line), dir, "%s", format_path(fmt).text);
 	u64 number;
-	int err;
 
-	format_path(path, fmt);
-	err = os_line(line, sizeof(line), dir, "%s", path);
 	if (err)
 		return err;
 	number = strtoull(line, &end, 0);
@@ -90,12 +82,10 @@ int os_number(u64 *value, int dir, const char *fmt, ...)
 
 int os_link_name(char *name, size_t size, int dir, const char *fmt, ...)
 {
-	char path[PATH_MAX], target[PATH_MAX];
-	ssize_t len;
+	char target[PATH_MAX];
+	ssize_t len = readlinkat(dir, format_path(fmt).text, target, sizeof(target) - 1);
 
-	format_path(path, fmt);
 	name[0] = '\0';
-	len = readlinkat(dir, path, target, sizeof(target) - 1);
 	if (len < 0)
 		return -errno;
 	target[len] = '\0';
@@ -105,11 +95,8 @@ int os_link_name(char *name, size_t size, int dir, const char *fmt, ...)
 
 int os_put(const char *text, int dir, const char *fmt, ...)
 {
-	char path[PATH_MAX];
-	int fd, err;
+	int fd = os_open(dir, O_WRONLY, "%s", format_path(fmt).text), err;
 
-	format_path(path, fmt);
-	fd = os_open(dir, O_WRONLY, "%s", path);
 	if (fd < 0)
 		return fd;
 	err = write(fd, text, strlen(text)) < 0 ? -errno : 0;
@@ -119,10 +106,7 @@ int os_put(const char *text, int dir, const char *fmt, ...)
 
 bool os_exists(int dir, const char *fmt, ...)
 {
-	char path[PATH_MAX];
-
-	format_path(path, fmt);
-	return !faccessat(dir, path, F_OK, AT_EACCESS);
+	return !faccessat(dir, format_path(fmt).text, F_OK, AT_EACCESS);
 }
 
 static int compare_versions(const void *a, const void *b)
@@ -132,13 +116,10 @@ static int compare_versions(const void *a, const void *b)
 
 char **os_list(int dir, const char *fmt, ...)
 {
+	int fd = os_open(dir, O_RDONLY | O_DIRECTORY, "%s", format_path(fmt).text);
 	VEC(char *) names = {};
-	char path[PATH_MAX];
 	DIR *stream = NULL;
-	int fd;
 
-	format_path(path, fmt);
-	fd = os_open(dir, O_RDONLY | O_DIRECTORY, "%s", path);
 	/* This can also fail for a process that has just exited. */
 	while (fd >= 0 && !(stream = fdopendir(fd)) && errno == ENOMEM)
 		alloc_failed();
