@@ -184,24 +184,20 @@ void json_put_cell(FILE *out, const char *key, struct cell cell)
 	json_put_value(out, cell);
 }
 
-void json_begin_table(struct table *table)
+void json_put_step(struct table *table, u32 row)
 {
-	put_key(table->out, table->key);
-	members_prepare(table->members, &table->row);
-	table->json.out = table->out;
-	table->at = stpcpy(table->json.bytes, !table->single ? "[" : table->rows ? "" : "null");
-}
-
-void json_put_row(struct table *table, u32 row)
-{
-	if (!table->single)
-		table->at = row ? put_literal(table->at, ",\n") : put_literal(table->at, "\n");
-	table->at = put_row(&table->json, table->at, &table->row, table->members);
-}
-
-void json_end_table(struct table *table)
-{
-	flush(&table->json, stpcpy(table->at, table->single ? "" : "]"));
+	if (row == NONE) {
+		put_key(table->out, table->key);
+		members_prepare(table->members, &table->row);
+		table->json.out = table->out;
+		table->at = stpcpy(table->json.bytes,
+				   !table->single ? "[" : table->rows ? "" : "null");
+	} else {
+		table->at = stpcpy(table->at, table->single ? "" : row ? ",\n" : "\n");
+		table->at = put_row(&table->json, table->at, &table->row, table->members);
+	}
+	if (row + 1 == table->rows)
+		flush(&table->json, stpcpy(table->at, table->single ? "" : "]"));
 }
 
 void json_end(FILE *out, const struct diag *diag)

@@ -170,16 +170,14 @@ static void put_csv_row(const struct table_row *row, bool keys, FILE *out)
 bool table_next(struct cell *cells, u32 *row)
 {
 	struct table *table = (void *)((char *)cells - offsetof(struct table, row.cells));
-	bool text = table->format == FORMAT_TEXT, json = table->format == FORMAT_JSON;
+	bool text = table->format == FORMAT_TEXT;
 
 	if (*row == NONE) {
 		table->shown = text && table->hint ? min(table->rows, table->limit) : table->rows;
 		table->measuring = text && (table->shown || table->alone);
 	}
-	if (json && *row == NONE)
-		json_begin_table(table);
-	else if (json)
-		json_put_row(table, *row);
+	if (table->format == FORMAT_JSON)
+		json_put_step(table, *row);
 	else if (!text)
 		put_csv_row(&table->row, *row == NONE, table->out);
 	else if (table->measuring)
@@ -193,9 +191,7 @@ bool table_next(struct cell *cells, u32 *row)
 		*row = 0;
 	}
 	memset(cells, 0, table->row.count * sizeof(*cells));
-	if (*row == table->shown && json)
-		json_end_table(table);
-	else if (*row == table->shown)
+	if (*row == table->shown)
 		text_put_more(table->out, table->rows, table->shown, table->hint);
 	return *row < table->shown;
 }

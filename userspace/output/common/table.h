@@ -221,10 +221,8 @@ char *cell_put_exact(char *at, const struct cell *cell);
 /* Opens the object, and sets "schema" to "gpuline.@command/1". */
 void json_begin(FILE *out, const char *command);
 void json_put_cell(FILE *out, const char *key, struct cell cell);
-/* These are the steps of table_next(). */
-void json_begin_table(struct table *table);
-void json_put_row(struct table *table, u32 row);
-void json_end_table(struct table *table);
+/* For table_next(): begins the table if @row is NONE, or writes that row. The last one ends it. */
+void json_put_step(struct table *table, u32 row);
 /* Adds "warnings", and closes the object. */
 void json_end(FILE *out, const struct diag *diag);
 
