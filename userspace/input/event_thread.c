@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <unistd.h>
 
 #include "input/input.h"
 #include "util/os.h"

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-
 #include "input/binary/pages.h"
 #include "input/input.h"
 #include "util/os.h"

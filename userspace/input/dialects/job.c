@@ -114,11 +114,15 @@ void driver_event_init(struct decoder *decoder, struct event *event, enum event_
 			job->place.dev = count++ ? NAME_UNKNOWN : device->name;
 }
 
-void job_send_with_rivals(struct decoder *decoder, const struct dialect *dialect,
-			  struct event *event, const struct record *record)
+void job_send(struct decoder *decoder, const struct dialect *dialect, struct event *event,
+	      const struct record *record)
 {
 	const struct dialect *best = decoder->tracepoints.chosen[FAMILY_JOBS];
 
+	if (!decoder->tracepoints.job_rivals) {
+		decoder_send(decoder, event);
+		return;
+	}
 	if (dialect != best && best->other && record_has(record, F_CONTEXT))
 		best->other(decoder, event->type, record);
 	rivals_send(&decoder->rivals, &decoder->tracepoints, &decoder->queue, dialect, event);

@@ -39,18 +39,9 @@ struct name_info *decoder_name_info(struct decoder *decoder, u32 name);
 /* Returns the name @prefix@number, or @prefix alone for NONE. @prefix must be static. */
 u32 decoder_numbered_name(struct decoder *decoder, const char *prefix, u32 number);
 
-void job_send_with_rivals(struct decoder *decoder, const struct dialect *dialect,
-			  struct event *event, const struct record *record);
-
 /* A dialect of FAMILY_JOBS sends its jobs' and dependencies' events with this. */
-static inline void job_send(struct decoder *decoder, const struct dialect *dialect,
-			    struct event *event, const struct record *record)
-{
-	if (decoder->tracepoints.job_rivals)
-		job_send_with_rivals(decoder, dialect, event, record);
-	else
-		decoder_send(decoder, event);
-}
+void job_send(struct decoder *decoder, const struct dialect *dialect, struct event *event,
+	      const struct record *record);
 
 /* Initializes the event of a job that only its @driver reports. The name must be static. */
 void driver_event_init(struct decoder *decoder, struct event *event, enum event_type type,
