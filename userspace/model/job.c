@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The state and the times of one job in a finalized model. */
-#include <stdio.h>
-
 #include "model/model.h"
 
 enum job_state job_state(const struct job *job)
@@ -64,11 +62,7 @@ bool job_lists_deps(const struct model *model, const struct job *job)
 
 struct short_text fence_text(struct fence_id id)
 {
-	struct short_text out;
-
 	if (id.context & FENCE_UNNAMED)
-		snprintf(out.text, sizeof(out.text), "?:%" PRIu64, id.seqno);
-	else
-		snprintf(out.text, sizeof(out.text), "%" PRIu64 ":%" PRIu64, id.context, id.seqno);
-	return out;
+		return short_phrase("?:%" PRIu64, id.seqno);
+	return short_phrase("%" PRIu64 ":%" PRIu64, id.context, id.seqno);
 }

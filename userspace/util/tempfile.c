@@ -30,10 +30,7 @@ static void remove_and_die(int number)
 
 static struct short_text fd_path(int fd)
 {
-	struct short_text path;
-
-	snprintf(path.text, sizeof(path.text), "/proc/self/fd/%d", fd);
-	return path;
+	return short_phrase("/proc/self/fd/%d", fd);
 }
 
 /* The kernel follows the link, so that fs.protected_symlinks applies. */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -26,40 +25,34 @@ static const struct unit size_units[] = {
 struct short_text units_duration(s64 ns)
 {
 	const struct unit *unit = time_units;
-	struct short_text out = { "?" };
 	double value;
 	int decimals;
 
 	if (!time_known(ns))
-		return out;
+		return short_phrase("?");
 	while (unit->scale < NSEC_PER_SEC && (double)ns >= 999.5 * (double)unit->scale)
 		unit++;
 	value = (double)ns / (double)unit->scale;
 	decimals = unit->scale == 1 ? 0 : (value < 99.95) + (value < 9.995);
-	snprintf(out.text, sizeof(out.text), "%.*f %s", decimals, value, unit->name);
-	return out;
+	return short_phrase("%.*f %s", decimals, value, unit->name);
 }
 
 struct short_text units_seconds(s64 ns)
 {
-	struct short_text out = { "?" };
-
-	if (time_known(ns))
-		snprintf(out.text, sizeof(out.text), "%" PRId64 ".%06" PRId64, ns / NSEC_PER_SEC,
-			 ns % NSEC_PER_SEC / NSEC_PER_USEC);
-	return out;
+	if (!time_known(ns))
+		return short_phrase("?");
+	return short_phrase("%" PRId64 ".%06" PRId64, ns / NSEC_PER_SEC,
+			    ns % NSEC_PER_SEC / NSEC_PER_USEC);
 }
 
 struct short_text units_size(u64 bytes)
 {
 	const struct unit *unit = size_units;
-	struct short_text out;
 
 	while (unit->scale < 1 << 30 && bytes >= (u64)unit[1].scale)
 		unit++;
-	snprintf(out.text, sizeof(out.text), "%.*f%s", bytes % unit->scale ? 1 : 0,
-		 (double)bytes / (double)unit->scale, unit->name);
-	return out;
+	return short_phrase("%.*f%s", bytes % unit->scale ? 1 : 0,
+			    (double)bytes / (double)unit->scale, unit->name);
 }
 
 struct short_text units_errno(int error)
@@ -68,13 +61,8 @@ struct short_text units_errno(int error)
 #include "errno_names.inc"
 	};
 	const char *name = error < 0 && error > -(int)ARRAY_SIZE(names) ? names[-error] : NULL;
-	struct short_text out;
 
-	if (name)
-		snprintf(out.text, sizeof(out.text), "%s", name);
-	else
-		snprintf(out.text, sizeof(out.text), "%d", error);
-	return out;
+	return name ? short_phrase("%s", name) : short_phrase("%d", error);
 }
 
 static bool parse_scaled(const char *text, const struct unit *unit, s64 *value)

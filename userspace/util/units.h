@@ -3,12 +3,21 @@
 #ifndef UTIL_UNITS_H
 #define UTIL_UNITS_H
 
+#include <stdio.h>
+
 #include "util/base.h"
 
 /* This is returned by value, so it can be an argument: printf("%s", units_duration(ns).text). */
 struct short_text {
 	char text[48];
 };
+
+/* Formats like printf(), and returns a struct short_text. */
+#define short_phrase(...) ({					\
+	struct short_text out_;					\
+	snprintf(out_.text, sizeof(out_.text), __VA_ARGS__);	\
+	out_;							\
+})
 
 /* Formats three significant digits and a unit, such as "18.4 ms"; or "?" for TIME_UNKNOWN. */
 struct short_text units_duration(s64 ns);

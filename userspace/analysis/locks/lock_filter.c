@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Chooses the lock waits that the user asked about, and those that never ended. */
 #include <fnmatch.h>
-#include <stdio.h>
 
 #include "analysis/locks/locks.h"
 
@@ -26,10 +25,7 @@ bool lock_types_parse(u64 *kinds, const char *list)
 
 struct short_text lock_address_text(u64 lock)
 {
-	struct short_text out;
-
-	snprintf(out.text, sizeof(out.text), "0x%" PRIx64, lock);
-	return out;
+	return short_phrase("0x%" PRIx64, lock);
 }
 
 static bool matches(const char *pattern, const char *text)

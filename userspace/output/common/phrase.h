@@ -17,12 +17,6 @@ struct phrase {
 __printf(1, 2) struct phrase phrase(const char *fmt, ...);
 /* Is empty unless @wanted. Only then are the other arguments evaluated. */
 #define phrase_if(wanted, ...)	((wanted) ? phrase(__VA_ARGS__) : (struct phrase){ "" })
-/* Is like phrase(), but for a struct short_text. */
-#define short_phrase(...) ({					\
-	struct short_text out_;					\
-	snprintf(out_.text, sizeof(out_.text), __VA_ARGS__);	\
-	out_;							\
-})
 
 /* Returns @word as a shell would need it. */
 struct phrase phrase_quoted(const char *word);
