@@ -64,8 +64,8 @@ void live_forget_tasks(struct live *live)
 	live->decoder.task_numbers.len = 0;
 }
 
-/* Sends a task's name and process from /proc, once. Returns its tgid if it did, or else 0. */
-static s32 live_look_up(struct live *live, s32 pid)
+/* Sends a task's name and process from /proc, once, and then the same for that process. */
+static void live_name_task(struct live *live, s32 pid)
 {
 	struct event event = { .type = EVENT_TASK, .cpu = CPU_UNKNOWN, .pid = PID_UNKNOWN };
 	struct bytebuf file = {};
@@ -73,7 +73,7 @@ static s32 live_look_up(struct live *live, s32 pid)
 	u64 tgid;
 
 	if (pid <= 0 || !live->sees_pids || map_get(&live->looked_up, pid, 0) != NONE)
-		return 0;
+		return;
 	if (live->looked_up.len >= TASKS_MAX)
 		map_clear(&live->looked_up);
 	map_set(&live->looked_up, pid, 0, 0);
@@ -88,14 +88,7 @@ static s32 live_look_up(struct live *live, s32 pid)
 		live->sink.take(live->sink.context, &event);
 	}
 	vec_free(&file);
-	return event.task.tgid;
-}
-
-static void live_name_task(struct live *live, s32 pid)
-{
-	s32 tgid = live_look_up(live, pid);
-
-	live_look_up(live, tgid);
+	live_name_task(live, event.task.tgid);
 }
 
 static void live_take(void *context, const struct event *event)

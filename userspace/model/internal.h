@@ -65,7 +65,6 @@ void job_resolve_client_zero(const struct model *model, struct job *job);
 /* timeout.c */
 void timeout_began(struct model *model, const struct event *event);
 void timeout_ended(struct model *model, const struct event *event);
-bool timeout_in_progress(const struct model *model, u64 sched_id);
 void timeouts_finalize(struct model *model);
 
 /* task.c */

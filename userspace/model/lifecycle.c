@@ -255,8 +255,9 @@ void job_ended(struct model *model, const struct event *event)
 	}
 	if (job->flags & JOB_RAN)
 		job->flags &= ~JOB_NEVER_RAN;
-	/* Linux 6.1 sets no error on a job that recovery has dropped. */
-	if (done->flags & JOB_NO_HARDWARE && timeout_in_progress(model, done->place.sched_id))
+	/* Linux 6.1 sets no error on a job that recovery, in a timeout's handler, has dropped. */
+	if (done->flags & JOB_NO_HARDWARE &&
+	    map_get(&model->timeout_map, done->place.sched_id, 0) != NONE)
 		job->flags |= JOB_DROPPED;
 	if (!by_driver)
 		job_note_end(model, job, event);

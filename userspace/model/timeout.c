@@ -24,11 +24,6 @@ void timeout_ended(struct model *model, const struct event *event)
 	map_remove(&model->timeout_map, event->place.sched_id, 0);
 }
 
-bool timeout_in_progress(const struct model *model, u64 sched_id)
-{
-	return map_get(&model->timeout_map, sched_id, 0) != NONE;
-}
-
 /* The scheduler's timer counts jiffies, and so can fire a little early. */
 static bool began_within(const struct timeout *timeout, s64 since, u32 ms)
 {

@@ -90,11 +90,6 @@ static void add_slices(struct frames *frames, const struct model *model,
 	}
 }
 
-static bool is_gapless(const struct model *model, const struct filter *filter, s64 from, s64 to)
-{
-	return filter_span(filter, model, from, to) && !model_has_gap(model, GAP_FRAMES, from, to);
-}
-
 /* Free text marks frames from one mark to the next of that thread. */
 static void add_marks(struct frames *frames, const struct model *model, const struct filter *filter,
 		      const char *pattern)
@@ -109,7 +104,8 @@ static void add_marks(struct frames *frames, const struct model *model, const st
 		if (mark->kind != MARKER_TEXT || !filter_task(filter, model, mark->task) ||
 		    !name_matches(model, i, pattern, 0))
 			continue;
-		if (prev != NONE && is_gapless(model, filter, from, mark->from))
+		if (prev != NONE && filter_span(filter, model, from, mark->from) &&
+		    !model_has_gap(model, GAP_FRAMES, from, mark->from))
 			vec_push(&frames->list, marked_frame(model, prev, mark->from));
 		map_set(&latest, mark->task, 0, i);
 	}

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/frames/internal.h"
-#include "analysis/frames/stream.h"
 
 /*
  * Counts the refresh periods lost in the stutters of a process, or else of a CRTC's flips,
