@@ -25,6 +25,9 @@ for minutes in 1 10; do
 				--to $((minutes * 30)).1 "$file")" 1000000 '<=' 40
 	done
 done
+"$build/tracegen" busy=60 zstd >"$tmp/zstd.dat"
+ratio "frames on 0.1 s of a zstd minute, MB beyond the mapped file" \
+	"$(memory RssAnon "$GPULINE" frames --from 30 --to 30.1 "$tmp/zstd.dat")" 1000000 '<=' 40
 measure kbuffer 5 "$build/peers" kbuffer "$tmp/1.dat"
 
 ratio "frames over the page walk" "${wall[frames, 1 min]}" "${wall[kbuffer]}" '<=' 5

@@ -146,6 +146,7 @@ static int open_format(struct input *input)
 		return source_error(&input->source, -ENODATA,
 				    "is empty; record a trace with 'gpuline record'");
 	err = is_spool ? convert_spool(input) : 0;
+	input->source.mapping = input->bytes.data;
 	input->is_text = !span_starts(input->data, DAT_MAGIC);
 	if (!err && !input->is_text)
 		err = dat_open(&input->dat, &input->pages, input->data);
@@ -176,7 +177,6 @@ static int input_new(struct input **result, const char *path, const struct span 
 		err = check_header(&input->source, *memory);
 	}
 	err = err ?: open_format(input);
-	input->source.mapping = input->bytes.data;
 	*result = err ? NULL : input;
 	if (err)
 		input_close(input);

@@ -118,6 +118,7 @@ static int dat_add_chunk(struct dat *dat, struct cpu_buffer *cb, struct span chu
 {
 	if (size > LIMIT_CHUNK || size / LIMIT_CHUNK_RATIO > chunk.len)
 		size = 0;
+	source_release(dat->source, span_end(chunk), chunk.len + CHUNK_HEADER);
 	cpu_buffer_add(cb, size ? chunk : (struct span){}, size);
 	return dat_claim_unpacked(dat, size);
 }

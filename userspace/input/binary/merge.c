@@ -95,8 +95,9 @@ static bool cpu_buffer_next_extent(struct pages *pages, struct cpu_buffer *cb)
 	while (pages->unpacker && cb->next_unpacked <= cb->next_extent)
 		cb->rest = unpacker_get(pages->unpacker, cb - pages->cpu_buffers.at,
 					cb->next_unpacked++);
+	/* Twice its length covers the header before it too. */
 	if (extent->unpacked)
-		source_release(pages->source, span_end(extent->data), extent->data.len);
+		source_release(pages->source, span_end(extent->data), 2 * extent->data.len);
 	else
 		cb->rest = extent->data;
 	if (!cb->rest.len)

@@ -11,7 +11,7 @@
 #define BATCH_SIZE	(512U << 10)
 #define BATCH_CHUNKS	32
 /* The batches of all CPU buffers are this large together, unless single chunks are larger. */
-#define AHEAD_SIZE	(16U << 20)
+#define AHEAD_SIZE	(4U << 20)
 /* Each CPU buffer has at most one thread. A smaller trace does not repay any. */
 #define THREADS_MAX	256
 #define THREADS_FROM	(4 << 20)
