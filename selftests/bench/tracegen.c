@@ -68,6 +68,10 @@ int main(int argc, char **argv)
 			__FILE__);
 		return 2;
 	}
+	if (config.busy_seconds && config.container >= GEN_TRACEFS) {
+		fputs("tracegen: the busy desktop is only written as a trace.dat\n", stderr);
+		return 2;
+	}
 	if (config.busy_seconds) {
 		config.tgids_option = TGIDS_OPTION;
 		gen_busy(&config, stdout);
