@@ -145,9 +145,8 @@ static void make_spool(FIXTURE_DATA(file) * self, u32 pages, u32 most_markers)
 
 		spool_add_raw_page(&spool, &raw);
 	}
-	if (spool_flush(&spool) || os_read(&self->spool, AT_FDCWD, "/proc/self/fd/%d", fd))
+	if (spool.err || os_read(&self->spool, AT_FDCWD, "/proc/self/fd/%d", fd))
 		abort();
-	vec_free(&spool.pending);
 	vec_free(&text);
 	close(fd);
 }
@@ -398,7 +397,6 @@ TEST_F(file, the_spool_is_freed_only_after_the_header_is_written)
 	EXPECT_EQ(0, read_file(self, "spool"));
 	EXPECT_EQ(self->written, self->markers);
 	free(layout.cpu_buffers);
-	free(reader.window);
 }
 
 TEST_F(file, what_follows_the_last_whole_pass_is_a_gap)

@@ -22,10 +22,10 @@ static int first_pass(struct recovery *recovery)
 	struct spool_reader *reader = recovery->reader;
 	u64 max_pages = (reader->size * MAX_GROWTH + MAX_PADDING) / reader->layout.page_size;
 	struct spool_record record;
-	const u8 *payload;
+	const u8 *payload = reader->payload;
 	int ret;
 
-	while ((ret = spool_next(reader, &record, &payload)) > 0) {
+	while ((ret = spool_next(reader, &record)) > 0) {
 		struct raw_page raw = { record.index, record.cpu, record.len, payload };
 
 		if (record.type == SPOOL_META) {
@@ -107,6 +107,5 @@ int spool_to_dat(struct spool_reader *reader, const char *name, int fd, struct d
 	vec_free(&recovery.text);
 	dat_head_free(&recovery.head);
 	free(recovery.layout.cpu_buffers);
-	free(reader->window);
 	return explain(err, name, diag);
 }

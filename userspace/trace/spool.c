@@ -5,10 +5,6 @@
 #include "trace/spool.h"
 #include "util/os.h"
 
-#define MAX_PAYLOAD	SPOOL_MAX_PAGE
-#define WRITE_BATCH	(128 << 10)
-#define READ_WINDOW	(256 << 10)
-
 static u32 padded(u32 len)
 {
 	return (len + 7) & ~7U;
@@ -31,16 +27,10 @@ static u32 checksum(const struct spool_record *record, const u8 *payload)
 	return high ^ high >> 32;
 }
 
-int spool_flush(struct spool_writer *spool)
+static void append(struct spool_writer *spool, const void *data, u32 len)
 {
-	if (!spool->err)
-		spool->err = os_write_at(spool->fd, spool->pending.at, spool->pending.len,
-					 spool->size);
-	if (spool->err)
-		return spool->err;
-	spool->size += spool->pending.len;
-	spool->pending.len = 0;
-	return 0;
+	spool->err = spool->err ?: os_write_at(spool->fd, data, len, spool->size);
+	spool->size += spool->err ? 0 : len;
 }
 
 void spool_begin(struct spool_writer *spool, int fd, const struct page_layout *layout, u32 cpus)
@@ -54,32 +44,26 @@ void spool_begin(struct spool_writer *spool, int fd, const struct page_layout *l
 
 	*spool = (struct spool_writer){ .fd = fd };
 	memcpy(header.magic, SPOOL_MAGIC, sizeof(header.magic));
-	bytebuf_add(&spool->pending, &header, sizeof(header));
+	append(spool, &header, sizeof(header));
 }
 
 static void add_record(struct spool_writer *spool, struct spool_record record, const void *payload)
 {
-	struct bytebuf *pending = &spool->pending;
-	u32 start = pending->len;
-	u64 zeroes = 0;
+	u8 bytes[sizeof(record) + SPOOL_MAX_PAGE], *copy = bytes + sizeof(record);
 
-	if (spool->err)
-		return;
-	bytebuf_add(pending, &record, sizeof(record));
-	bytebuf_add(pending, payload, record.len);
-	bytebuf_add(pending, &zeroes, padded(record.len) - record.len);
-	record.sum = checksum(&record, (u8 *)pending->at + start + sizeof(record));
-	memcpy(pending->at + start, &record, sizeof(record));
-	if (pending->len >= WRITE_BATCH)
-		spool_flush(spool);
+	memcpy(copy, payload, record.len);
+	memset(copy + record.len, 0, padded(record.len) - record.len);
+	record.sum = checksum(&record, copy);
+	memcpy(bytes, &record, sizeof(record));
+	append(spool, bytes, sizeof(record) + padded(record.len));
 }
 
 void spool_add_text(struct spool_writer *spool, enum spool_type type, u32 index, const char *text,
 		    size_t len)
 {
-	for (size_t at = 0; at < len; at += MAX_PAYLOAD) {
+	for (size_t at = 0; at < len; at += SPOOL_MAX_PAGE) {
 		struct spool_record record = { type, index,
-					       .len = min(len - at, (size_t)MAX_PAYLOAD) };
+					       .len = min(len - at, (size_t)SPOOL_MAX_PAGE) };
 
 		add_record(spool, record, text + at);
 	}
@@ -103,52 +87,27 @@ static void free_behind(struct spool_reader *reader)
 		reader->consumed = end;
 }
 
-static int fill_window(struct spool_reader *reader)
+/* Returns 1, 0 if the spool ends before @len bytes from @offset, or an error. */
+static int read_at(const struct spool_reader *reader, void *to, u32 len, u64 offset)
 {
-	ssize_t len;
+	ssize_t got = len;
 
-	if (!reader->window)
-		reader->window = xmalloc(READ_WINDOW);
-	len = pread(reader->fd, reader->window, READ_WINDOW, reader->offset);
-	if (len < 0)
-		return -errno;
-	reader->window_offset = reader->offset;
-	reader->window_len = len;
-	return 0;
-}
-
-/* Points @bytes at the next @len. Returns 1, 0 if the spool ends before that, or an error. */
-static int peek(struct spool_reader *reader, u32 len, const u8 **bytes)
-{
-	if (len > reader->size - reader->offset)
+	if (offset + len > reader->size)
 		return 0;
-	if (reader->data) {
-		*bytes = reader->data + reader->offset;
-		return 1;
-	}
-	if (reader->offset + len > reader->window_offset + reader->window_len) {
-		int err = fill_window(reader);
-
-		if (err || len > reader->window_len)
-			return min(err, 0);
-	}
-	*bytes = reader->window + (reader->offset - reader->window_offset);
-	return 1;
+	if (reader->data)
+		memcpy(to, reader->data + offset, len);
+	else
+		got = pread(reader->fd, to, len, offset);
+	return got < 0 ? -errno : got == (ssize_t)len;
 }
 
 int spool_rewind(struct spool_reader *reader)
 {
 	struct spool_header header;
-	const u8 *bytes;
-	int ret;
+	int ret = read_at(reader, &header, sizeof(header), 0);
 
-	reader->offset = 0;
-	reader->window_offset = 0;
-	reader->window_len = 0;
-	ret = peek(reader, sizeof(header), &bytes);
 	if (ret <= 0)
 		return ret ?: -EINVAL;
-	memcpy(&header, bytes, sizeof(header));
 	if (memcmp(header.magic, SPOOL_MAGIC, sizeof(header.magic)) != 0)
 		return -EINVAL;
 	if (header.byte_order != SPOOL_BYTE_ORDER)
@@ -164,32 +123,25 @@ int spool_rewind(struct spool_reader *reader)
 	return 0;
 }
 
-static bool raw_page_is_valid(const struct spool_reader *reader, const struct spool_record *record,
-			      const u8 *payload)
+static bool raw_page_is_valid(const struct spool_reader *reader, const struct spool_record *record)
 {
 	return record->index < META_MAX_BUFFERS && record->cpu < reader->cpus &&
 	       record->len >= page_header_size(&reader->layout) &&
 	       record->len <= reader->layout.page_size &&
-	       record->len == page_used(&reader->layout, payload);
+	       record->len == page_used(&reader->layout, reader->payload);
 }
 
-int spool_next(struct spool_reader *reader, struct spool_record *record, const u8 **payload)
+int spool_next(struct spool_reader *reader, struct spool_record *record)
 {
-	const u8 *bytes;
-	int ret = peek(reader, sizeof(*record), &bytes);
+	int ret = read_at(reader, record, sizeof(*record), reader->offset);
 
-	if (ret <= 0)
-		return ret;
-	memcpy(record, bytes, sizeof(*record));
-	if (record->len > MAX_PAYLOAD)
-		return 0;
-	ret = peek(reader, sizeof(*record) + padded(record->len), &bytes);
-	if (ret <= 0)
-		return ret;
-	*payload = bytes + sizeof(*record);
-	if (record->sum != checksum(record, *payload) ||
-	    (record->type == SPOOL_PAGE && !raw_page_is_valid(reader, record, *payload)))
-		return 0;
+	if (ret <= 0 || record->len > SPOOL_MAX_PAGE)
+		return min(ret, 0);
+	ret = read_at(reader, reader->payload, padded(record->len),
+		      reader->offset + sizeof(*record));
+	if (ret <= 0 || record->sum != checksum(record, reader->payload) ||
+	    (record->type == SPOOL_PAGE && !raw_page_is_valid(reader, record)))
+		return min(ret, 0);
 	reader->offset += sizeof(*record) + padded(record->len);
 	return 1;
 }
@@ -198,15 +150,14 @@ int spool_next_page(void *context, struct raw_page *raw)
 {
 	struct spool_reader *reader = context;
 	struct spool_record record;
-	const u8 *payload;
 	int ret;
 
 	if (reader->consume)
 		free_behind(reader);
 	do {
-		ret = spool_next(reader, &record, &payload);
+		ret = spool_next(reader, &record);
 	} while (ret > 0 && record.type != SPOOL_PAGE);
 	if (ret > 0)
-		*raw = (struct raw_page){ record.index, record.cpu, record.len, payload };
+		*raw = (struct raw_page){ record.index, record.cpu, record.len, reader->payload };
 	return ret;
 }

@@ -36,17 +36,15 @@ struct spool_record {
 struct spool_writer {
 	int fd;			/* not owned */
 	int err;		/* the first error; nothing is written after it */
-	u64 size;		/* of the file, without @pending */
-	struct bytebuf pending;
+	u64 size;		/* of what has been written in full */
 };
 
 void spool_begin(struct spool_writer *spool, int fd, const struct page_layout *layout, u32 cpus);
 void spool_add_text(struct spool_writer *spool, enum spool_type type, u32 index, const char *text,
 		    size_t len);
 void spool_add_raw_page(struct spool_writer *spool, const struct raw_page *raw);
-int spool_flush(struct spool_writer *spool);
 
-/* Set @fd and @size, or else @data and @size; zero the rest. Free @window afterwards. */
+/* Set @fd and @size, or else @data and @size; zero the rest. */
 struct spool_reader {
 	int fd;
 	const u8 *data;
@@ -58,20 +56,18 @@ struct spool_reader {
 	u32 cpus;
 	u64 offset;		/* of the next record */
 	u64 consumed;
-	u8 *window;
-	u64 window_offset;
-	u32 window_len;
+	u8 payload[SPOOL_MAX_PAGE];	/* of the last record */
 };
 
 /* Seeks to the first record. Returns -EINVAL for a bad header, -EPROTO for another byte order. */
 int spool_rewind(struct spool_reader *reader);
 /* Returns 1, 0 at the end or at the first damaged record, or an error. */
-int spool_next(struct spool_reader *reader, struct spool_record *record, const u8 **payload);
+int spool_next(struct spool_reader *reader, struct spool_record *record);
 int spool_next_page(void *context, struct raw_page *raw);
 
 /*
- * Writes a trace.dat, marked as cut short, to the empty file @fd, and frees the reader's window.
- * The spool may be damaged: the result is at most 64 MiB more than four times its size.
+ * Writes a trace.dat, marked as cut short, to the empty file @fd. The spool may be damaged: the
+ * result is at most 64 MiB more than four times its size.
  */
 int spool_to_dat(struct spool_reader *reader, const char *name, int fd, struct diag *diag);
 

@@ -21,7 +21,6 @@ struct disk {
 	struct spool_writer spool;
 	struct aiocb sync;
 	bool syncing;
-	s64 end_written;		/* the metadata's end, at the last write */
 	u32 head_written[HEAD_PARTS];
 	u32 notes_written;
 	struct bytebuf text;		/* metadata that is waiting for a checkpoint */
@@ -119,7 +118,6 @@ void disk_close(struct disk *disk)
 		unlink(disk->spool_path);
 	os_close(&disk->fd);
 	os_close(&disk->reserve);
-	vec_free(&disk->spool.pending);
 	vec_free(&disk->text);
 	free(disk->layout.cpu_buffers);
 	free(disk);
@@ -127,11 +125,7 @@ void disk_close(struct disk *disk)
 
 void disk_abandon(struct disk *disk)
 {
-	if (disk->fd < 0)
-		return;
-	if (disk->spool.size)
-		spool_flush(&disk->spool);
-	else
+	if (disk->fd >= 0 && !disk->spool.size)
 		unlink(disk->spool_path);
 }
 
@@ -142,15 +136,10 @@ static u64 disk_size(const struct disk *disk)
 	return file_layout_size(&disk->layout, setup->head, setup->meta, setup->tasks);
 }
 
-static u64 spool_size(const struct disk *disk)
-{
-	return disk->spool.size + disk->spool.pending.len;
-}
-
 /* The trace is larger than the spool by the unused ends of its pages. */
 static int keep_reserve(struct disk *disk)
 {
-	u64 trace = disk_size(disk), spool = spool_size(disk);
+	u64 trace = disk_size(disk), spool = disk->spool.size;
 	u64 wanted = RESERVE_MARGIN + disk->head_size + (trace > spool ? trace - spool : 0);
 
 	if (disk->reserve < 0 || wanted <= disk->reserved)
@@ -169,7 +158,7 @@ static bool is_over_limit(const struct disk *disk, u64 more)
 {
 	u64 limit = disk->setup->max_size;
 
-	return limit && max(disk_size(disk), spool_size(disk)) + more > limit;
+	return limit && max(disk_size(disk), disk->spool.size) + more > limit;
 }
 
 u32 disk_room_for_tasks(const struct disk *disk, u32 wanted)
@@ -211,7 +200,6 @@ static void start_sync(struct disk *disk)
 int disk_checkpoint(struct disk *disk)
 {
 	struct meta recent = *disk->setup->meta;
-	int err;
 
 	if (recent.notes.len) {
 		recent.notes.at += disk->notes_written;
@@ -225,12 +213,8 @@ int disk_checkpoint(struct disk *disk)
 	add_new_head(disk);
 	spool_add_text(&disk->spool, SPOOL_META, 0, disk->text.at, disk->text.len);
 	disk->text.len = 0;
-	err = spool_flush(&disk->spool);
-	if (!err)
-		disk->end_written = recent.end;
-
 	start_sync(disk);
-	return err;
+	return disk->spool.err;
 }
 
 int disk_begin(struct disk *disk)
@@ -252,7 +236,6 @@ int disk_begin(struct disk *disk)
 
 int disk_add(struct disk *disk, const struct raw_page *raw)
 {
-	u64 written = disk->spool.size;
 	int err;
 
 	if (is_over_limit(disk, disk->layout.page.page_size + sizeof(struct spool_record)))
@@ -263,32 +246,14 @@ int disk_add(struct disk *disk, const struct raw_page *raw)
 	/* The symbols that the page refers to must precede it in the spool. */
 	add_new_head(disk);
 	spool_add_raw_page(&disk->spool, raw);
-	file_layout_add(&disk->layout, raw);
-	if (disk->spool.size > written)
-		disk->end_written = disk->setup->meta->end;
+	if (!disk->spool.err)
+		file_layout_add(&disk->layout, raw);
 	return disk->spool.err;
 }
 
 void disk_add_task(struct disk *disk, const struct meta_task *task)
 {
 	meta_write_task(task, &disk->text);
-}
-
-/* After a failed write the spool holds fewer pages than the layout counted, and ends earlier. */
-static int redo_layout(struct disk *disk, struct spool_reader *reader)
-{
-	const struct store_setup *setup = disk->setup;
-	struct raw_page raw;
-	int ret;
-
-	file_layout_init(&disk->layout, &setup->page, setup->cpus);
-	ret = spool_rewind(reader);
-	if (ret)
-		return ret;
-	while ((ret = spool_next_page(reader, &raw)) > 0)
-		file_layout_add(&disk->layout, &raw);
-	setup->meta->end = min(setup->meta->end, disk->end_written);
-	return ret;
 }
 
 static int convert_spool(struct disk *disk, struct spool_reader *reader, int fd)
@@ -337,7 +302,6 @@ static int explain_failure(struct disk *disk, struct tempfile *file, bool consum
 	meta_write_progress(setup->meta, &disk->text);
 	meta_write_result(setup->meta, &disk->text);
 	spool_add_text(&disk->spool, SPOOL_META, 0, disk->text.at, disk->text.len);
-	spool_flush(&disk->spool);
 	return diag_error(setup->diag, err,
 			  "cannot write %s: %s; the recording is in %s, which gpuline reads and 'gpuline record --recover' converts",
 			  setup->path, strerror(-err), disk->spool_path);
@@ -347,17 +311,14 @@ int disk_finish(struct disk *disk, bool failed)
 {
 	const struct store_setup *setup = disk->setup;
 	char saved[PATH_MAX] = "";
-	struct spool_reader reader = { .fd = disk->fd };
+	struct spool_reader reader = { .fd = disk->fd, .size = disk->spool.size };
 	struct tempfile file = { .fd = -1 };
 	struct stat status;
 	int err;
 
 	disk->keep_spool = true;
-	spool_flush(&disk->spool);
 	os_close(&disk->reserve);
-	reader.size = fstat(disk->fd, &status) ? 0 : status.st_size;
-	err = disk->spool.err ? redo_layout(disk, &reader) : 0;
-	err = err ?: outfile_create(&file, setup->path, setup->public) ?:
+	err = outfile_create(&file, setup->path, setup->public) ?:
 	      write_trace(disk, &reader, file.fd) ?: commit_trace(disk, &file, failed, saved);
 	if (err) {
 		explain_failure(disk, &file, reader.consumed, err);
@@ -367,7 +328,6 @@ int disk_finish(struct disk *disk, bool failed)
 		setup->totals->size = fstat(file.fd, &status) ? 0 : status.st_size;
 	}
 	tempfile_close(&file);
-	free(reader.window);
 	return err;
 }
 
