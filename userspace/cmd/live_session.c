@@ -119,11 +119,8 @@ int live_session_open(struct live_session *session, struct record_config config,
 int live_session_step(struct live_session *session, int wake_fd)
 {
 	const struct record_status *status = recorder_status(session->recorder);
-	int ret, err;
+	int ret = recorder_step(session->recorder, wake_fd), err;
 
-	if (session->ended)
-		return 0;
-	ret = recorder_step(session->recorder, wake_fd);
 	if (ret < 0)
 		return ret;
 	session->ended = !ret;

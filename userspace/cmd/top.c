@@ -154,16 +154,6 @@ static int run(struct top *top)
 	return err;
 }
 
-static int check_stop_reason(struct top *top)
-{
-	const struct meta *meta = recorder_status(top->session.recorder)->meta;
-
-	if (meta->stop_kind == STOP_ORDINARY)
-		return 0;
-	return diag_error(&top->trace.diag, -ENOSPC, "top had to stop: %s",
-			  names_get(meta->names, meta->stop_reason));
-}
-
 int cmd_top(int argc, char **argv)
 {
 	struct top top = {
@@ -187,13 +177,18 @@ int cmd_top(int argc, char **argv)
 		.description = "Watch frame rates, stutters, rings, clients and lock waits, live.",
 		.options = options, .filter = &top.filter, .no_time_filter = true,
 	};
+	const struct meta *meta;
 	int err;
 
 	options_parse(argc, argv, &usage);
 	if (top.delay < MIN_DELAY)
 		options_fail("--delay must be at least 100ms");
 	err = run(&top);
-	err = live_session_finish(&top.session, err) ?: check_stop_reason(&top);
+	err = live_session_finish(&top.session, err);
+	meta = recorder_status(top.session.recorder)->meta;
+	if (!err && meta->stop_kind != STOP_ORDINARY)
+		err = diag_error(&top.trace.diag, -ENOSPC, "top had to stop: %s",
+				 names_get(meta->names, meta->stop_reason));
 	live_session_close(&top.session);
 	watch_free(&top.watch);
 	free(top.text);

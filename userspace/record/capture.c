@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/resource.h>
-#include <sys/utsname.h>
 
 #include "record/capture.h"
 #include "record/host/check.h"
@@ -36,7 +35,7 @@ void capture_free(struct capture *capture)
 {
 	disk_close(capture->disk);
 	history_free(capture->history);
-	inspector_free(capture->inspector);
+	redactor_free(&capture->inspector.redactor);
 	ksyms_free(&capture->ksyms);
 	task_table_free(&capture->tasks);
 	dat_head_free(&capture->head);
@@ -86,7 +85,6 @@ static void load_symbols(struct capture *capture, const struct tracer *tracer)
 int capture_open(struct capture *capture, const struct tracer *tracer)
 {
 	struct meta *meta = &capture->meta;
-	struct utsname system = {};
 
 	if (capture->config->output) {
 		int err = open_output(capture);
@@ -95,10 +93,10 @@ int capture_open(struct capture *capture, const struct tracer *tracer)
 			return err;
 		load_symbols(capture, tracer);
 	}
-	uname(&system);
-	meta->kernel = meta_name(meta, system.release);
+	uname(&capture->system);
+	meta->kernel = meta_name(meta, capture->system.release);
 	if (!capture->config->redact)
-		meta->host = meta_name(meta, system.nodename);
+		meta->host = meta_name(meta, capture->system.nodename);
 	machine_devices(SYSFS, meta);
 	machine_cpus(SYSFS, meta);
 	return 0;
@@ -107,6 +105,7 @@ int capture_open(struct capture *capture, const struct tracer *tracer)
 int capture_prepare(struct capture *capture, const struct tracer *tracer, u64 memory)
 {
 	const struct record_config *config = capture->config;
+	struct ksyms *ksyms = config->output ? &capture->ksyms : NULL;
 	int err;
 
 	capture->store.page = tracer->layout;
@@ -115,9 +114,12 @@ int capture_prepare(struct capture *capture, const struct tracer *tracer, u64 me
 	if (config->keep && config->output)
 		capture->history = history_new(&capture->store, memory * 2 / 3);
 
-	err = inspector_new(&capture->inspector, tracer->buffers[0].instance.dir, &tracer->enabled,
-			    &tracer->layout, &capture->head,
-			    config->output ? &capture->ksyms : NULL, &capture->tasks);
+	capture->inspector = (struct inspector){
+		{ ksyms, tracer->layout.long_size, capture->system.nodename },
+		&capture->store.page, &capture->tasks, config->redact,
+	};
+	err = inspector_read_formats(&capture->inspector, tracer->buffers[0].instance.dir,
+				     &tracer->enabled, &capture->head);
 	if (err == -EPROTO)
 		return diag_error(capture->store.diag, err,
 				  "cannot redact an event whose format is not understood; leave out -e or --redact");
@@ -185,7 +187,7 @@ static void keep_in_memory(struct capture *capture, const struct raw_page *raw)
 void capture_add_page(struct capture *capture, enum record_buffer buffer,
 		      const struct raw_page *raw, void *page)
 {
-	inspect_page(capture->inspector, buffer, page);
+	inspect_page(&capture->inspector, buffer, page);
 	if (capture->disk)
 		check_write(capture, disk_add(capture->disk, raw));
 	else if (capture->history)

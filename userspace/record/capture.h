@@ -6,6 +6,8 @@
 #ifndef RECORD_CAPTURE_H
 #define RECORD_CAPTURE_H
 
+#include <sys/utsname.h>
+
 #include "record/scan/scan.h"
 #include "record/store/store.h"
 #include "record/tracefs/tracer.h"
@@ -33,7 +35,8 @@ struct capture {
 	const struct record_config *config;
 	struct dat_head head;
 	struct ksyms ksyms;
-	struct inspector *inspector;
+	struct inspector inspector;
+	struct utsname system;
 	struct store_setup store;
 	int write_error;
 	char path[OUTFILE_MAX_PATH];

@@ -346,8 +346,6 @@ int recorder_step(struct recorder *recorder, int wake_fd)
 	s64 end = config->duration ? recorder->status.begin + config->duration : TIME_MAX, now;
 	int err;
 
-	if (recorder->stopped)
-		return 0;
 	err = record_until(recorder, min(recorder->next_step, end), wake_fd);
 	if (err)
 		return err;

@@ -9,7 +9,6 @@
 
 /* Blocks the signals that would end the process, and delivers them through a signalfd. */
 struct signals {
-	bool caught;
 	int fd;
 	sigset_t old_mask;
 };

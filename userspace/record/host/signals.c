@@ -37,7 +37,6 @@ int signals_catch(struct signals *signals)
 	/* While SIGCHLD is ignored, the kernel discards the exit status of children. */
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &set, &signals->old_mask);
-	signals->caught = true;
 	return 0;
 }
 
@@ -56,11 +55,10 @@ void signals_release(struct signals *signals)
 {
 	bool from_terminal;
 
-	if (!signals->caught)
+	if (signals->fd < 0)
 		return;
 	while (signals_next(signals, &from_terminal))
 		continue;
 	close(signals->fd);
 	sigprocmask(SIG_SETMASK, &signals->old_mask, NULL);
-	signals->caught = false;
 }

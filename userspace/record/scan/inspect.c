@@ -1,20 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <sched.h>
-#include <sys/utsname.h>
 
 #include "record/scan/scan.h"
-#include "trace/redact.h"
 #include "util/os.h"
-
-struct inspector {
-	struct redactor redactor;
-	struct utsname system;
-	struct page_layout layout;
-	struct task_table *tasks;
-	bool redact;
-	bool has_addresses[RECORD_BUFFERS];
-};
 
 /* These events can appear in any buffer without being enabled. */
 static const char *const ftrace_events[] = {
@@ -52,21 +41,12 @@ static int copy_header(int dir, const char *name, struct bytebuf *out)
 	return err;
 }
 
-int inspector_new(struct inspector **result, int dir, const struct event_list *enabled,
-		  const struct page_layout *layout, struct dat_head *head, struct ksyms *ksyms,
-		  struct task_table *tasks)
+int inspector_read_formats(struct inspector *inspector, int dir, const struct event_list *enabled,
+			   struct dat_head *head)
 {
-	struct inspector *inspector = xcalloc(1, sizeof(*inspector));
 	int err = copy_header(dir, "header_page", &head->part[HEAD_LAYOUT]) ?:
 		  copy_header(dir, "header_event", &head->part[HEAD_LAYOUT]);
 
-	*result = inspector;
-	uname(&inspector->system);
-	inspector->redactor =
-		(struct redactor){ ksyms, layout->long_size, inspector->system.nodename };
-	inspector->layout = *layout;
-	inspector->tasks = tasks;
-	inspector->redact = ksyms && ksyms->redact;
 	for (u32 i = 0; !err && i < ARRAY_SIZE(ftrace_events); i++) {
 		struct enabled_event event = { "ftrace", ftrace_events[i], BUFFER_MARKERS };
 
@@ -76,13 +56,6 @@ int inspector_new(struct inspector **result, int dir, const struct event_list *e
 	vec_for_each(event, &enabled->events)
 		err = err ?: copy_format(inspector, dir, event, head);
 	return err;
-}
-
-void inspector_free(struct inspector *inspector)
-{
-	if (inspector)
-		redactor_free(&inspector->redactor);
-	free(inspector);
 }
 
 /* Returns nothing if the event has no such field. */
@@ -133,7 +106,7 @@ static void inspect_event(struct inspector *inspector, bool busy, s64 time, char
 void inspect_page(struct inspector *inspector, enum record_buffer buffer, void *page)
 {
 	bool busy = buffer == BUFFER_SCHED || buffer == BUFFER_EXTRA;
-	const struct page_layout *layout = &inspector->layout;
+	const struct page_layout *layout = inspector->layout;
 	const char *records = (char *)page + page_header_size(layout);
 	struct page_walk walk = {
 		records, records + page_length(layout, page), page_stamp(layout, page), UINT64_MAX

@@ -50,19 +50,24 @@ void task_table_apply(struct task_table *tasks, s64 until,
 void task_table_export(struct task_table *tasks, const char *cmdlines, struct meta *meta);
 void task_table_free(struct task_table *tasks);
 
-/* Scans pages for tasks and kernel addresses, which the trace must name or redact. */
-struct inspector;
+/*
+ * Scans pages for tasks and kernel addresses, which the trace must name or redact. Set all but the
+ * last member, and free the redactor afterwards.
+ */
+struct inspector {
+	struct redactor redactor;
+	const struct page_layout *layout;
+	struct task_table *tasks;
+	bool redact;
+	bool has_addresses[RECORD_BUFFERS];
+};
 
 /*
- * Reads the formats of @enabled from the instance @dir into @head. @ksyms is NULL if addresses need
- * no names. It and @tasks must outlive the inspector. Returns -EPROTO if a format that must be
- * redacted cannot be parsed.
+ * Reads the formats of @enabled from the instance @dir into @head. Returns -EPROTO if a format that
+ * must be redacted cannot be parsed.
  */
-int inspector_new(struct inspector **result, int dir, const struct event_list *enabled,
-		  const struct page_layout *layout, struct dat_head *head, struct ksyms *ksyms,
-		  struct task_table *tasks);
-void inspector_free(struct inspector *inspector);
-
+int inspector_read_formats(struct inspector *inspector, int dir, const struct event_list *enabled,
+			   struct dat_head *head);
 /* When redacting, this changes @page. */
 void inspect_page(struct inspector *inspector, enum record_buffer buffer, void *page);
 

@@ -43,6 +43,13 @@ static bool parse_name(struct instance *instance, const char *name)
 	return false;
 }
 
+static u64 lock_threshold(void)
+{
+	u64 ns;
+
+	return os_number(&ns, AT_FDCWD, LOCK_THRESHOLD) ? 0 : ns;
+}
+
 /*
  * Every recorder that needs the lock threshold at 0 has its former value in its note, and the last
  * one to end restores it. Returns true if there is one besides @own, and copies its note.
@@ -83,8 +90,8 @@ static int make_directory(struct instance *instance, int tracefs)
 {
 	int lock = instances_lock(tracefs), err = -EEXIST;
 
-	if (instance->exact_locks && !share_threshold(instance, tracefs))
-		threshold_claim(instance->undo);
+	if (instance->exact_locks && !share_threshold(instance, tracefs) && lock_threshold())
+		snprintf(instance->undo, UNDO_SIZE, "%" PRIu64, lock_threshold());
 	for (int number = getpid(); err == -EEXIST; number++) {
 		snprintf(instance->path, sizeof(instance->path), "instances/gpuline-%d-%s%s%s",
 			 number, record_buffer_name(instance->buffer), *instance->undo ? "." : "",
@@ -135,8 +142,9 @@ int instance_remove(struct instance *instance, int tracefs, struct diag *diag)
 
 	if (!*instance->path)
 		return 0;
-	if (instance->buffer == BUFFER_LOCKS && !share_threshold(instance, tracefs))
-		threshold_undo(instance->undo);
+	if (instance->buffer == BUFFER_LOCKS && *instance->undo &&
+	    !share_threshold(instance, tracefs) && !lock_threshold())
+		os_put(instance->undo, AT_FDCWD, LOCK_THRESHOLD);
 	else if (instance->buffer == BUFFER_JOBS && !top_undo(tracefs, instance->undo))
 		diag_warn(diag,
 			  "another tracer has used the top-level buffer, so its clock is left at mono; write '%s' to trace_clock when that is done",

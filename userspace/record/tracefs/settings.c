@@ -8,7 +8,9 @@
 #include "util/os.h"
 #include "util/units.h"
 
-#define THRESHOLD	"/sys/module/gpuline/parameters/lock_threshold_ns"
+/* An undo note is a digit with these bits, and the name of the former clock. */
+#define UNDO_WAS_ON	1
+#define UNDO_SHRUNK	2
 
 /* How other processes have the top-level buffer open. */
 struct users {
@@ -168,21 +170,4 @@ bool top_undo(int tracefs, const char *undo)
 		os_put("0", tracefs, "tracing_on");
 	os_put(undo + 1, tracefs, "trace_clock");
 	return true;
-}
-
-void threshold_claim(char undo[UNDO_SIZE])
-{
-	if (os_line(undo, UNDO_SIZE, AT_FDCWD, THRESHOLD) || !strcmp(undo, "0"))
-		undo[0] = '\0';
-}
-
-int threshold_take(void)
-{
-	return os_put("0", AT_FDCWD, THRESHOLD);
-}
-
-void threshold_undo(const char *undo)
-{
-	if (*undo && file_is(AT_FDCWD, THRESHOLD, "0"))
-		os_put(undo, AT_FDCWD, THRESHOLD);
 }

@@ -328,7 +328,7 @@ int tracer_start_rest(struct tracer *tracer)
 		int err = 0;
 
 		if (buffer->kind == BUFFER_LOCKS && *buffer->instance.undo)
-			err = threshold_take();
+			err = os_put("0", AT_FDCWD, LOCK_THRESHOLD);
 		if (!err && buffer->kind != BUFFER_JOBS && buffer->kind != BUFFER_MARKERS)
 			err = os_put("1", buffer->instance.dir, "tracing_on");
 		if (err)

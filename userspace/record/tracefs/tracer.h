@@ -49,11 +49,8 @@ bool top_is_wanted(int tracefs);
 /* Does nothing and returns false if another tracer uses the buffer, or has left events in it. */
 bool top_undo(int tracefs, const char *undo);
 
-/* These set the module's lock_threshold_ns to 0. The note is empty if it is 0 already. */
-
-void threshold_claim(char undo[UNDO_SIZE]);
-int threshold_take(void);
-void threshold_undo(const char *undo);
+/* This is set to 0 for exact lock waits. Its note is its former value, or empty if that was 0. */
+#define LOCK_THRESHOLD	"/sys/module/gpuline/parameters/lock_threshold_ns"
 
 /* A private tracefs instance, named gpuline-NUMBER-BUFFER or gpuline-NUMBER-BUFFER.UNDO. */
 struct instance {
