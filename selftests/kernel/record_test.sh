@@ -52,6 +52,22 @@ beside_a_tracer()
 	: >"$tracefs/trace"
 }
 
+# Where markers go to the top-level buffer, it is smaller meanwhile, unless someone chose its size.
+top_level_size()
+{
+	local show=(--no-jobs "${light[@]}" -- cat "$tracefs/buffer_size_kb")
+
+	record "${show[@]}" >size
+	[ -e "$tracefs/options/copy_trace_marker" ] || expect [ "$(<size)" -lt 400 ]
+	echo 128 >"$tracefs/buffer_size_kb"
+	record "${show[@]}" >size
+	expect [ "$(<"$tracefs/buffer_size_kb")" -lt 400 ]
+	echo 2048 >"$tracefs/buffer_size_kb"
+	record "${show[@]}" >size
+	expect [ "$(<size)" -ge 2048 ]
+	echo 1408 >"$tracefs/buffer_size_kb"
+}
+
 # A guest's CPU may have no counters, and then each must say so.
 counters()
 {
@@ -78,5 +94,6 @@ findings()
 run_case "it ends with the findings, on standard error" findings
 run_case "the default events and -e are recorded, with the machine's description" defaults
 run_case "a tracer that was there first is not disturbed" beside_a_tracer
+run_case "the top-level buffer is shrunk only from the default size" top_level_size
 run_case "a counter has a value or a reason" counters
 tap_done

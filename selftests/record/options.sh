@@ -95,6 +95,7 @@ tracer_comes_later()
 	echo 1 >"$tracefs/events/gpuline/job_queue/enable"
 	jobs_of 5
 	[ -n "$copies_markers" ] || expect await has said 'another tracer took the top-level buffer'
+	expect has "$tracefs/buffer_size_kb" '14[0-9][0-9]'
 	echo 0 >"$tracefs/events/gpuline/job_queue/enable"
 	finish HUP
 	expect [ "$(grep -c job_queue: "$tracefs/trace")" -eq 5 ]

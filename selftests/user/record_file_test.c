@@ -495,6 +495,31 @@ TEST_F(file, only_used_symbols_are_listed)
 	ksyms_free(&ksyms);
 }
 
+/* A module's symbols come in any order. Each is listed once, though its neighbour needs it too. */
+TEST_F(file, each_of_many_symbols_keeps_its_name)
+{
+	const u64 base = 0xffffffffc0000000, count = 3001;
+	struct ksyms ksyms = { "kallsyms", "modules", false, &self->spool };
+	struct bytebuf text = {}, wanted = {};
+
+	for (u64 i = 0; i < count; i++) {
+		u64 shuffled = i * 1234 % count;
+
+		bytebuf_printf(&text, "%" PRIx64 " t function_%" PRIu64 "\t[big]\n",
+			       base + shuffled * 16, shuffled);
+		bytebuf_printf(&wanted, "%" PRIx64 " t function_%" PRIu64 "\t[big]\n",
+			       base + i * 16, i);
+	}
+	write_text("kallsyms", text.at);
+	ksyms_load(&ksyms);
+	for (u64 i = 0; i < count; i++)
+		ksyms_use(&ksyms, base + i * 16 + 8);
+	EXPECT_EQ(0, strcmp(wanted.at, self->spool.at));
+	ksyms_free(&ksyms);
+	vec_free(&text);
+	vec_free(&wanted);
+}
+
 TEST_F(file, redacted_addresses_keep_name_offset_and_identity)
 {
 	struct ksyms ksyms = load_symbols(&self->spool, true);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include "record/host/machine.h"
@@ -69,17 +70,6 @@ static void clean_up_at_exit(void)
 	tracer_close(&recorder->tracer);
 }
 
-static void prepare_for_exit(struct recorder *recorder)
-{
-	if (!cleanup.pid)
-		atexit(clean_up_at_exit);
-	cleanup.pid = getpid();
-	cleanup.reserve = xmalloc(EXIT_RESERVE);
-	cleanup.recorder = recorder;
-	if (recorder->config.output)
-		alloc_reserve(SAVE_RESERVE);
-}
-
 static int watch_process(struct recorder *recorder)
 {
 	s32 pid = recorder->config.pid;
@@ -141,7 +131,13 @@ int recorder_open(struct recorder **result, const struct record_config *wanted, 
 		err = watch_process(recorder);
 	if (err)
 		return err;
-	prepare_for_exit(recorder);
+	/* A huge page wastes memory, and takes longer than a slice to clear. */
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+	if (!cleanup.pid)
+		atexit(clean_up_at_exit);
+	cleanup = (typeof(cleanup)){ recorder, getpid(), xmalloc(EXIT_RESERVE) };
+	if (config->output)
+		alloc_reserve(SAVE_RESERVE);
 	return tracer_open(&recorder->tracer, config, &recorder->capture.meta, diag) ?:
 	       capture_open(&recorder->capture, &recorder->tracer) ?: make_buffers(recorder);
 }

@@ -78,16 +78,17 @@ static u64 hash_modules(const struct ksyms *ksyms)
 /* Emits the symbol at @index and all its aliases, unless that has been done. */
 static void emit(struct ksyms *ksyms, struct ksym_table *table, u32 index)
 {
-	struct ksym *symbols = table->symbols.at;
+	const struct ksym *symbols = table->symbols.at;
 
-	if (index >= table->symbols.len || symbols[index].emitted)
+	if (index >= table->symbols.len || !table->text.at[symbols[index].text])
 		return;
 	while (index && symbols[index - 1].address == symbols[index].address)
 		index--;
 	for (u32 i = index; i < table->symbols.len && symbols[i].address == symbols[index].address;
 	     i++) {
-		emit_line(ksyms, symbols[i].shown, table->text.at + symbols[i].text);
-		symbols[i].emitted = true;
+		emit_line(ksyms, ksyms->redact ? symbols[i].redacted : symbols[i].address,
+			  table->text.at + symbols[i].text);
+		table->text.at[symbols[i].text] = '\0';
 	}
 }
 
@@ -99,11 +100,13 @@ static void place_symbols(struct ksyms *ksyms, struct ksym_table *table)
 {
 	u64 previous = 0;
 
-	vec_sort_by(&table->symbols, UP(address), UP(text));
+	/* Sorting takes a copy, and the kernel's own symbols come in order. */
+	for (u32 i = 1; i < table->symbols.len; i++)
+		if (table->symbols.at[i].address < table->symbols.at[i - 1].address)
+			vec_sort_by(&table->symbols, UP(address), UP(text));
 	vec_for_each(symbol, &table->symbols) {
 		ksyms->redacted_bytes += previous ? min(symbol->address - previous, MAX_STEP) : 0;
-		symbol->shown = ksyms->redact ? FIRST_REDACTED + ksyms->redacted_bytes :
-						symbol->address;
+		symbol->redacted = FIRST_REDACTED + ksyms->redacted_bytes;
 		previous = symbol->address;
 	}
 	ksyms->redacted_bytes += MAX_STEP;
@@ -175,7 +178,7 @@ u64 ksyms_use(struct ksyms *ksyms, u64 address)
 	emit(ksyms, table, end);
 	if (!offset)
 		emit(ksyms, table, vec_count_until(&table->symbols, address, address - 1) - 1);
-	return table->symbols.at[end - 1].shown + offset;
+	return ksyms->redact ? table->symbols.at[end - 1].redacted + offset : address;
 }
 
 u64 ksyms_use_marker(struct ksyms *ksyms, u64 address)

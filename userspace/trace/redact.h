@@ -20,9 +20,8 @@
 
 struct ksym {
 	u64 address;
-	u64 shown;		/* the address that the trace gives it */
-	u32 text;		/* the offset of its type and name in the table's text */
-	bool emitted;
+	u32 redacted;		/* its false address */
+	u32 text;		/* the offset of its type and name; emitting empties them */
 };
 
 struct ksym_table {
@@ -42,7 +41,7 @@ struct ksyms {
 	bool marker_emitted;
 	u64 modules_hash;
 	struct ksym_table core, of_modules;
-	u64 redacted_bytes;		/* how much of the redacted address space is in use */
+	u32 redacted_bytes;		/* how much of the redacted address space is in use */
 	struct map serials;
 };
 

@@ -118,7 +118,27 @@ static const char *why_not_idle(int tracefs)
 	return NULL;
 }
 
-const char *top_claim(int tracefs, char undo[UNDO_SIZE])
+u64 top_size(int tracefs)
+{
+	const char *expanded;
+	char line[64];
+
+	os_line(line, sizeof(line), tracefs, "per_cpu/cpu0/buffer_size_kb");
+	if (strtoull(line, NULL, 10) < 64)
+		os_line(line, sizeof(line), tracefs, "buffer_size_kb");
+	expanded = strchr(line, ':');
+	return strtoull(expanded ? expanded + 1 : line, NULL, 10) << 10;
+}
+
+static int set_size(int tracefs, u32 kib)
+{
+	char text[16];
+
+	snprintf(text, sizeof(text), "%u", kib);
+	return os_put(text, tracefs, "buffer_size_kb");
+}
+
+const char *top_claim(int tracefs, bool shrink, char undo[UNDO_SIZE])
 {
 	struct short_text clock;
 	const char *problem;
@@ -133,18 +153,17 @@ const char *top_claim(int tracefs, char undo[UNDO_SIZE])
 	if (problem)
 		flock(tracefs, LOCK_UN);
 	else
-		snprintf(undo, UNDO_SIZE, "%d%.31s", file_is(tracefs, "tracing_on", "1"),
+		snprintf(undo, UNDO_SIZE, "%d%.31s",
+			 file_is(tracefs, "tracing_on", "1") * UNDO_WAS_ON + shrink * UNDO_SHRUNK,
 			 clock.text);
 	return problem;
 }
 
-/*
- * The buffer is two pages until its first use. Touching an event switch makes the kernel give it
- * its usual size; setting a size would replace that for every tracer after us.
- */
-int top_take(int tracefs)
+/* The buffer is two pages until it gets a size, or until an event switch is touched. */
+int top_take(int tracefs, const char *undo)
 {
-	return os_put("0", tracefs, "events/task/task_rename/enable") ?:
+	return (*undo & UNDO_SHRUNK ? set_size(tracefs, TOP_SMALL_KIB) :
+				      os_put("0", tracefs, "events/task/task_rename/enable")) ?:
 	       os_put("mono", tracefs, "trace_clock") ?: os_put("1", tracefs, "tracing_on");
 }
 
@@ -154,11 +173,18 @@ bool top_is_wanted(int tracefs)
 	       !file_is(tracefs, "tracing_on", "1");
 }
 
+void top_undo_size(int tracefs, const char *undo)
+{
+	if (*undo & UNDO_SHRUNK && top_size_is(top_size(tracefs), TOP_SMALL_KIB))
+		set_size(tracefs, TOP_USUAL_KIB);
+}
+
 /* Setting the clock empties the buffer, so leave it if another tracer has left events there. */
 bool top_undo(int tracefs, const char *undo)
 {
 	bool markers, others;
 
+	top_undo_size(tracefs, undo);
 	if (!*undo || strcmp(read_clock(tracefs).text, "mono") != 0)
 		return true;
 	if (is_tracing(tracefs) || find_users(tracefs).reader)
@@ -166,7 +192,7 @@ bool top_undo(int tracefs, const char *undo)
 	read_contents(tracefs, &markers, &others);
 	if (others)
 		return false;
-	if (*undo == '0')
+	if (!(*undo & UNDO_WAS_ON))
 		os_put("0", tracefs, "tracing_on");
 	os_put(undo + 1, tracefs, "trace_clock");
 	return true;

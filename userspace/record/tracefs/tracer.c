@@ -10,13 +10,15 @@
 
 #define COPY_MARKERS	"options/copy_trace_marker"
 /* Below this, a buffer is more likely to lose events than to hold them. */
-#define MIN_AUTOMATIC	(64 << 10)
+#define MIN_AUTOMATIC	(UINT64_C(64) << 10)
+#define SIZE_STEPS	64
 
-static const u64 default_size[RECORD_BUFFERS] = {
-	[BUFFER_JOBS] = 1 << 20,
-	[BUFFER_LOCKS] = 512 << 10,
-	[BUFFER_SCHED] = 2 << 20,
-	[BUFFER_EXTRA] = 2 << 20,
+/* The second is for when the recorder decodes or saves between passes, or takes every lock wait. */
+static const u64 default_size[RECORD_BUFFERS][2] = {
+	[BUFFER_JOBS] = { 384 << 10, 1 << 20 },
+	[BUFFER_LOCKS] = { 128 << 10, 512 << 10 },
+	[BUFFER_SCHED] = { 768 << 10, 2 << 20 },
+	[BUFFER_EXTRA] = { 2 << 20, 2 << 20 },
 };
 
 static struct tracer_buffer *find_buffer(struct tracer *tracer, enum record_buffer kind)
@@ -50,22 +52,10 @@ int tracer_open(struct tracer *tracer, const struct record_config *config, struc
 	return event_list_make(&tracer->enabled, tracer->tracefs, config, meta, diag);
 }
 
-/* Returns the top-level buffer's size for each CPU, once the kernel has expanded it. */
-static u64 top_size(int tracefs)
-{
-	const char *expanded;
-	char line[64];
-
-	os_line(line, sizeof(line), tracefs, "per_cpu/cpu0/buffer_size_kb");
-	if (strtoull(line, NULL, 10) < 64)
-		os_line(line, sizeof(line), tracefs, "buffer_size_kb");
-	expanded = strchr(line, ':');
-	return strtoull(expanded ? expanded + 1 : line, NULL, 10) << 10;
-}
-
 static void plan_markers(struct tracer *tracer, u64 budget)
 {
 	u64 size = top_size(tracer->tracefs), page_kib = 0;
+	bool shrink = !tracer->config->keep && top_size_is(size, TOP_USUAL_KIB);
 	const char *problem;
 
 	if (os_exists(tracer->tracefs, COPY_MARKERS)) {
@@ -76,13 +66,14 @@ static void plan_markers(struct tracer *tracer, u64 budget)
 	/* Only one tracer can have the top-level buffer. A live view leaves it for a recording. */
 	if (!tracer->config->output)
 		return;
+	size = shrink ? TOP_SMALL_KIB << 10 : size;
 	if (size * tracer->cpus.count > budget - budget / 4)
 		problem = "the top-level buffer is too large; raise --max-memory";
 	else if (!os_number(&page_kib, tracer->tracefs, "buffer_subbuf_size_kb") &&
 		 page_kib << 10 != (u64)sysconf(_SC_PAGESIZE))
 		problem = "the top-level buffer has large pages; reset its buffer_subbuf_size_kb";
 	else
-		problem = top_claim(tracer->tracefs, tracer->buffers[0].instance.undo);
+		problem = top_claim(tracer->tracefs, shrink, tracer->buffers[0].instance.undo);
 	if (problem) {
 		meta_note(tracer->meta, "markers were not recorded: %s, or pass --no-markers",
 			  problem);
@@ -93,40 +84,33 @@ static void plan_markers(struct tracer *tracer, u64 budget)
 		(struct tracer_buffer){ BUFFER_MARKERS, { .dir = tracer->tracefs }, size };
 }
 
-/* Sizes that the user chose are kept, and the others shrink in proportion until all fit. */
+/* Sizes that the user chose are kept, and the others shrink in steps until all fit. */
 static int plan_sizes(struct tracer *tracer, u64 budget)
 {
-	u64 per_cpu = budget / tracer->cpus.count, fixed = 0, wanted = 0, least = 0;
+	const u64 *chosen = tracer->config->buffer_size;
+	bool live = record_keeps_half(tracer->config), any_chosen = false;
+	bool large = live || tracer->config->exact_locks;
 
-	for (u32 i = 0; i < tracer->count; i++) {
-		struct tracer_buffer *buffer = &tracer->buffers[i];
+	for (int share = SIZE_STEPS; share >= 0; share--) {
+		tracer->memory = 0;
+		for (u32 i = 0; i < tracer->count; i++) {
+			struct tracer_buffer *buffer = &tracer->buffers[i];
+			u64 automatic = default_size[buffer->kind][large] * share / SIZE_STEPS;
 
-		if (buffer->kind != BUFFER_MARKERS)
-			buffer->size = tracer->config->buffer_size[buffer->kind];
-		fixed += buffer->size;
-		wanted += buffer->size ? 0 : default_size[buffer->kind] - MIN_AUTOMATIC;
-		least += buffer->size ?: MIN_AUTOMATIC;
+			automatic = max(automatic, MIN_AUTOMATIC);
+			if (buffer->kind != BUFFER_MARKERS)
+				buffer->size = chosen[buffer->kind] ?: automatic;
+			any_chosen |= chosen[buffer->kind];
+			tracer->memory += buffer->size * tracer->cpus.count;
+		}
+		if (tracer->memory <= budget)
+			return 0;
 	}
-	if (least > per_cpu) {
-		u64 needed = least * tracer->cpus.count * (1 + record_keeps_half(tracer->config)) +
-			     tracer->own_memory;
-
-		return diag_error(tracer->diag, -ENOBUFS,
-				  "the buffers of %u CPUs do not fit in the memory limit of %s; pass --max-memory %uM%s",
-				  tracer->cpus.count, units_size(tracer->config->max_memory).text,
-				  (u32)(needed >> 20) + 2,
-				  fixed ? ", or a smaller --buffer-size" : "");
-	}
-	for (u32 i = 0; i < tracer->count; i++) {
-		struct tracer_buffer *buffer = &tracer->buffers[i];
-		u64 share = default_size[buffer->kind] - MIN_AUTOMATIC;
-
-		if (!buffer->size && wanted)
-			buffer->size = MIN_AUTOMATIC +
-				       share * min(per_cpu - least, wanted) / wanted;
-		tracer->memory += buffer->size * tracer->cpus.count;
-	}
-	return 0;
+	return diag_error(tracer->diag, -ENOBUFS,
+			  "the buffers of %u CPUs do not fit in the memory limit of %s; pass --max-memory %uM%s",
+			  tracer->cpus.count, units_size(tracer->config->max_memory).text,
+			  (u32)((tracer->memory * (1 + live) + tracer->own_memory) >> 20) + 2,
+			  any_chosen ? ", or a smaller --buffer-size" : "");
 }
 
 static int plan_buffers(struct tracer *tracer, u64 budget)
@@ -309,7 +293,7 @@ int tracer_start_jobs(struct tracer *tracer)
 {
 	struct tracer_buffer *top = find_buffer(tracer, BUFFER_MARKERS);
 	struct tracer_buffer *jobs = &tracer->buffers[0];
-	int err = top ? top_take(tracer->tracefs) : 0;
+	int err = top ? top_take(tracer->tracefs, jobs->instance.undo) : 0;
 
 	if (err)
 		return setup_error(tracer, top, err);
@@ -396,6 +380,7 @@ static void give_way(struct tracer *tracer)
 	if (!top || tracer->gave_way || !top_is_wanted(tracer->tracefs))
 		return;
 	tracer->gave_way = true;
+	top_undo_size(tracer->tracefs, tracer->buffers[0].instance.undo);
 	vec_for_each(cb, &tracer->cpu_buffers)
 		if (&tracer->buffers[cb->buffer] == top)
 			os_close(&cb->fd);

@@ -41,12 +41,21 @@ int event_list_make(struct event_list *list, int tracefs, const struct record_co
 
 /* The top-level buffer receives the markers on a kernel without copy_trace_marker. */
 
+/* Its size for each CPU is the kernel's default unless someone chose one. Markers need less. */
+#define TOP_USUAL_KIB	1408
+#define TOP_SMALL_KIB	128
+/* The kernel rounds a size up to whole pages. */
+#define top_size_is(size, kib)	((size) >> 16 == (kib) >> 6)
+
+/* Returns its size for each CPU, once the kernel has expanded it. */
+u64 top_size(int tracefs);
 /* Locks it for as long as @tracefs is open. Returns NULL, or a clause that says why it cannot. */
-const char *top_claim(int tracefs, char undo[UNDO_SIZE]);
-int top_take(int tracefs);
+const char *top_claim(int tracefs, bool shrink, char undo[UNDO_SIZE]);
+int top_take(int tracefs, const char *undo);
 /* Returns true if another tracer has begun to use it since top_take(). */
 bool top_is_wanted(int tracefs);
-/* Does nothing and returns false if another tracer uses the buffer, or has left events in it. */
+void top_undo_size(int tracefs, const char *undo);
+/* Undoes only the size, and returns false, if another tracer uses it or has left events in it. */
 bool top_undo(int tracefs, const char *undo);
 
 /* This is set to 0 for exact lock waits. Its note is its former value, or empty if that was 0. */
