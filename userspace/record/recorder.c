@@ -19,12 +19,15 @@
 #define EXIT_RESERVE		(1 << 20)
 /* On some kernels, poll() returns for every event. A short sleep bounds the cost of that. */
 #define MIN_IDLE_WAIT		NSEC_PER_MSEC
+/* With passes this often, a buffer fills only in a flood, or when the recorder gets no CPU. */
+#define PASS_INTERVAL		(100 * NSEC_PER_MSEC)
 
 /* Indices in the poll set. The CPU buffers come last. */
 enum {
 	POLL_SIGNALS,
 	POLL_PROCESS,
 	POLL_WAKE,
+	POLL_GUARD,
 	POLL_CPU_BUFFERS
 };
 
@@ -42,7 +45,6 @@ struct recorder {
 	struct pmu_counters *counters;
 
 	struct pollfd *poll_set;
-	u64 bytes_read;
 	s64 next_step;
 	s64 hold;
 	bool started;
@@ -65,6 +67,7 @@ static void clean_up_at_exit(void)
 	if (!recorder || cleanup.pid != getpid())
 		return;
 	free(cleanup.reserve);
+	pace_stop();
 	if (recorder->capture.disk)
 		disk_abandon(recorder->capture.disk);
 	tracer_close(&recorder->tracer);
@@ -163,6 +166,16 @@ static void handle_signals(struct recorder *recorder)
 			     recorder->child.status);
 }
 
+/* Returns the size of the poll set. The guard thread reads this part of it too. */
+static u32 list_cpu_buffers(struct recorder *recorder)
+{
+	u32 count = POLL_CPU_BUFFERS;
+
+	vec_for_each(cb, &recorder->tracer.cpu_buffers)
+		recorder->poll_set[count++] = (struct pollfd){ cb->absent ? -1 : cb->fd, POLLIN };
+	return count;
+}
+
 /*
  * /proc is scanned after the task events are on, so that no new task is missed, but before the
  * high-rate buffers are on, because those could overflow during the scan.
@@ -202,6 +215,10 @@ int recorder_start(struct recorder *recorder, const struct record_callbacks *cal
 		err = child_release(&recorder->child, recorder->diag);
 	status->exit_status = recorder->child.status;
 	recorder->started = !err;
+	if (!err && !pace_start(recorder->poll_set + POLL_GUARD,
+				list_cpu_buffers(recorder) - POLL_GUARD))
+		diag_warn(recorder->diag,
+			  "gpuline could not raise its priority again, so it does not lower it, and may delay frames; run it with sudo");
 	return err;
 }
 
@@ -211,7 +228,6 @@ static int take_page(void *context, const struct raw_page *raw, void *page)
 	struct recorder *recorder = context;
 	const struct record_callbacks *callbacks = &recorder->callbacks;
 
-	recorder->bytes_read += raw->len;
 	capture_add_page(&recorder->capture, recorder->tracer.buffers[raw->buffer].kind, raw, page);
 	if (recorder->capture.closed)
 		return 1;
@@ -251,16 +267,12 @@ static int read_buffers(struct recorder *recorder, s64 until)
 /* Returns true if the caller of recorder_step() has something to do. */
 static bool wait_for_work(struct recorder *recorder, s64 deadline, int wake_fd)
 {
-	struct timespec timeout = os_time_until(deadline);
 	struct pollfd *set = recorder->poll_set;
-	u32 count = POLL_CPU_BUFFERS;
 
 	set[POLL_SIGNALS] = (struct pollfd){ recorder->signals.fd, POLLIN };
 	set[POLL_PROCESS] = (struct pollfd){ recorder->pidfd, POLLIN };
 	set[POLL_WAKE] = (struct pollfd){ wake_fd, POLLIN };
-	vec_for_each(cb, &recorder->tracer.cpu_buffers)
-		set[count++] = (struct pollfd){ cb->absent ? -1 : cb->fd, POLLIN };
-	if (ppoll(set, count, &timeout, NULL) < 0)
+	if (pace_wait(set, list_cpu_buffers(recorder), min(deadline, os_now() + PASS_INTERVAL)) < 0)
 		return true;
 	if (set[POLL_SIGNALS].revents)
 		handle_signals(recorder);
@@ -274,7 +286,6 @@ static int record_until(struct recorder *recorder, s64 deadline, int wake_fd)
 {
 	while (!recorder->capture.ending && !alloc_reserve_is_spent()) {
 		bool woken = wait_for_work(recorder, deadline, wake_fd);
-		u64 before = recorder->bytes_read;
 		s64 now = os_now();
 		int err;
 
@@ -283,8 +294,7 @@ static int record_until(struct recorder *recorder, s64 deadline, int wake_fd)
 		err = read_buffers(recorder, now);
 		if (err || woken || now >= deadline)
 			return err;
-		if (recorder->bytes_read - before < recorder->tracer.layout.page_size / 2)
-			nanosleep(&(struct timespec){ 0, MIN_IDLE_WAIT }, NULL);
+		pace_wait(NULL, 0, now + MIN_IDLE_WAIT);
 	}
 	return 0;
 }
@@ -324,6 +334,7 @@ static int last_step(struct recorder *recorder)
 	tracer_flush_locks(tracer);
 	end = os_now();
 	tracer_stop(tracer);
+	pace_stop();
 	err = read_buffers(recorder, os_now());
 	/* The flight recorder can run out of memory in this last pass too. */
 	recorder->status.out_of_memory |= recorder->capture.history && recorder->capture.closed;
@@ -412,6 +423,7 @@ int recorder_finish(struct recorder *recorder)
 	if (!capture->ending)
 		capture_stop(capture, END_FORCED, STOP_NO_ROOM, "the recorder failed");
 	tracer_stop(&recorder->tracer);
+	pace_stop();
 	if (recorder->counters)
 		pmu_counters_read(recorder->counters, &capture->meta);
 	end_command(recorder);

@@ -9,7 +9,9 @@
 
 #define FILE_HEADER_SIZE	32
 #define SECTION_HEADER_SIZE	16
-#define OUTPUT_BATCH		(256 << 10)
+#define CHUNK_SIZE		(256 << 10)
+/* The recorder cannot rest within a write, so each is short. */
+#define WRITE_BATCH		(16 << 10)
 
 /* These are upper bounds for the parts of the file that file_layout_size() does not count. */
 #define BOUND_FIXED		16384
@@ -347,7 +349,7 @@ void dat_writer_add(struct dat_writer *writer, const struct raw_page *raw)
 	}
 	if (writer->compress && (raw->buffer != last->buffer || raw->cpu != last->cpu))
 		flush_batch(writer, last->buffer, last->cpu);
-	else if (batch->len >= OUTPUT_BATCH / (writer->compress ? 1 : writer->written.cpus))
+	else if (batch->len >= (writer->compress ? CHUNK_SIZE : WRITE_BATCH))
 		flush_batch(writer, raw->buffer, raw->cpu);
 	writer->last = *raw;
 	vec_reserve(batch, batch->len + size);

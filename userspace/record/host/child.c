@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The recorder as a process: its signals, its user and its child. */
+/* The recorder as a process: its signals, its user, its priority and its child. */
 #ifndef RECORD_PROCESS_H
 #define RECORD_PROCESS_H
 
+#include <poll.h>
 #include <signal.h>
 
 #include "util/diag.h"
@@ -29,6 +30,22 @@ void signals_release(struct signals *signals);
 void sudo_chown(int fd);
 /* Switches to that user's ids and environment, if there is one. Call it in a child, before exec. */
 int sudo_become_user(void);
+
+/*
+ * Makes the calling thread, the worker, yield to every other task: it works in short slices at the
+ * lowest priority. A starved thread can notice nothing, so a second one, the guard, raises its
+ * priority while a file in @set is readable. The first element of @set is for the guard to fill in.
+ * A scheduling policy that the user chose is left alone.
+ *
+ * Returns false if the priority is not lowered, mostly because it could not be raised again.
+ */
+bool pace_start(struct pollfd *set, u32 count);
+/* The worker must wait here, and often. Returns what ppoll() does. */
+int pace_wait(struct pollfd *set, u32 count, s64 deadline);
+/* A signal ends each slice. Forbid that around calls that can fail with EINTR. */
+void pace_allow_rest(bool allow);
+/* Call this before closing the files. It may be called at any time. */
+void pace_stop(void);
 
 /* The recorded command. It is forked early and held, so that counters can be attached first. */
 

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
+#include "record/host/process.h"
 #include "record/store/store.h"
 #include "trace/spool.h"
 #include "util/os.h"
@@ -141,15 +142,18 @@ static int keep_reserve(struct disk *disk)
 {
 	u64 trace = disk_size(disk), spool = disk->spool.size;
 	u64 wanted = RESERVE_MARGIN + disk->head_size + (trace > spool ? trace - spool : 0);
+	int err;
 
 	if (disk->reserve < 0 || wanted <= disk->reserved)
 		return 0;
 	wanted += RESERVE_MARGIN / 2;
-	if (fallocate(disk->reserve, 0, disk->reserved, wanted - disk->reserved)) {
-		if (outfile_is_full(-errno))
-			return -errno;
+	pace_allow_rest(false);
+	err = fallocate(disk->reserve, 0, disk->reserved, wanted - disk->reserved) ? -errno : 0;
+	pace_allow_rest(true);
+	if (outfile_is_full(err))
+		return err;
+	if (err)
 		os_close(&disk->reserve);
-	}
 	disk->reserved = wanted;
 	return 0;
 }

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "record/host/process.h"
 #include "record/store/store.h"
 #include "util/os.h"
 
@@ -186,11 +187,14 @@ static int write_snapshot(struct history *history, const struct file_layout *lay
 	struct stat status;
 	int err;
 
-	err = outfile_create(&file, setup->path, setup->public) ?:
-	      dat_write(file.fd, layout, setup->head, meta,
-			(struct page_source){ next_raw_page, &cursor }) ?:
-	      update ? tempfile_commit(&file, totals->last, true) :
-		       commit_numbered(history, &file);
+	pace_allow_rest(false);
+	err = outfile_create(&file, setup->path, setup->public);
+	pace_allow_rest(true);
+	err = err ?: dat_write(file.fd, layout, setup->head, meta,
+			       (struct page_source){ next_raw_page, &cursor });
+	pace_allow_rest(false);
+	err = err ?: update ? tempfile_commit(&file, totals->last, true) :
+			      commit_numbered(history, &file);
 	if (!err) {
 		totals->snapshots += !update;
 		totals->writes++;
@@ -201,6 +205,7 @@ static int write_snapshot(struct history *history, const struct file_layout *lay
 			history->queues[i].saved_from = history->queues[i].dropped_until;
 	}
 	tempfile_close(&file);
+	pace_allow_rest(true);
 	return err;
 }
 

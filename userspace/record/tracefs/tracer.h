@@ -3,8 +3,6 @@
 #ifndef RECORD_TRACER_H
 #define RECORD_TRACER_H
 
-#include <poll.h>
-
 #include "record/host/config.h"
 #include "record/host/machine.h"
 #include "trace/page.h"
