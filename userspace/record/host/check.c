@@ -190,11 +190,11 @@ bool scheduler_is_refused(void)
 	return file_contains(MODULE_SYSFS "/scheduler", "refused");
 }
 
-static bool has_event(const char *system, const char *name)
+bool kernel_has_event(const char *system, const char *name)
 {
 	const char *path = tracefs_path();
 
-	return path && os_exists(AT_FDCWD, "%s/events/%s/%s", path, system, name);
+	return path && os_exists(AT_FDCWD, "%s/events/%s/%s/enable", path, system, name);
 }
 
 bool check_scheduler(struct check *check)
@@ -203,7 +203,8 @@ bool check_scheduler(struct check *check)
 		return check_set(check, CHECK_LIMITED,
 				 "see 'sudo dmesg | grep gpuline', and build it against the loaded scheduler's headers",
 				 "gpuline.ko does not recognise the loaded DRM scheduler, and leaves it alone");
-	if (os_exists(AT_FDCWD, SYSFS "/module/gpu_sched") || has_event("gpu_scheduler", "enable"))
+	if (os_exists(AT_FDCWD, SYSFS "/module/gpu_sched") ||
+	    kernel_has_event("gpu_scheduler", "."))
 		return check_set(check, CHECK_OK, NULL, "the DRM scheduler is loaded");
 	return check_set(check, CHECK_LIMITED, "load the driver of a GPU that uses it",
 			 "the DRM scheduler is not loaded, so no job will pass through it");
@@ -251,7 +252,7 @@ bool check_driver(struct check *check, const char *device, const char *name)
 				 "its fences, vblanks and lock waits can still be recorded",
 				 "%s: %s does not use the DRM scheduler, so its jobs do not show",
 				 device, name);
-	if (driver->start_event && has_event(driver->dialect, driver->start_event))
+	if (driver->start_event && kernel_has_event(driver->dialect, driver->start_event))
 		return check_set(check, CHECK_OK, NULL,
 				 "%s: %s's own events show its jobs, but no dependencies, errors or hangs",
 				 device, name);

@@ -25,6 +25,8 @@ struct check {
 
 /* Returns where tracefs is mounted, or NULL. */
 const char *tracefs_path(void);
+/* With "." for @name, any event of @system will do. */
+bool kernel_has_event(const char *system, const char *name);
 /* Returns true if gpuline.ko has found a DRM scheduler that it cannot trace. */
 bool scheduler_is_refused(void);
 

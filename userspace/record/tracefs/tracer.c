@@ -49,7 +49,7 @@ int tracer_open(struct tracer *tracer, const struct record_config *config, struc
 		diag_warn(diag, "removed %u trace buffer%s that a killed recorder had left", swept,
 			  plural(swept));
 	machine_present_cpus(SYSFS, &tracer->cpus);
-	return event_list_make(&tracer->enabled, tracer->tracefs, config, meta, diag);
+	return event_list_make(tracer);
 }
 
 static void plan_markers(struct tracer *tracer, u64 budget)

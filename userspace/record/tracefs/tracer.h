@@ -7,7 +7,7 @@
 #include "record/host/machine.h"
 #include "trace/page.h"
 
-/* Chooses the tracepoints to enable, from the dialects' tables, and the buffer of each. */
+/* The tracepoints to enable, from the dialects' tables, and the buffer of each. */
 
 struct enabled_event {
 	const char *system;
@@ -20,12 +20,9 @@ struct enabled_event {
 struct event_list {
 	VEC(struct enabled_event) events;
 	u32 groups[RECORD_BUFFERS];	/* the RECORD_* groups in each buffer, except markers */
+	bool module_jobs;		/* gpuline.ko reports those of a loaded DRM scheduler */
 	bool module_locks;		/* the lock events are gpuline.ko's, not the kernel's */
 };
-
-/* @tracefs is the top directory. @meta keeps the strings, and gets notes on what is missing. */
-int event_list_make(struct event_list *list, int tracefs, const struct record_config *config,
-		    struct meta *meta, struct diag *diag);
 
 /* What a recorder changes in the kernel, and how each change is undone. */
 
@@ -151,6 +148,9 @@ typedef int tracer_take_fn(void *context, const struct raw_page *raw, void *page
 int tracer_read(struct tracer *tracer, s64 until, tracer_take_fn *take, void *context);
 /* Updates the metadata. tracer_read() and tracer_stop() do so for the buffers' lost events. */
 void tracer_count_lock_drops(struct tracer *tracer);
+
+/* Fills in tracer->enabled. The metadata keeps the strings, and gets notes on what is missing. */
+int event_list_make(struct tracer *tracer);
 
 /* These are in removal.c. The check adds to the metadata what has gone since the last one. */
 void removals_watch_event(struct tracer *tracer, int instance, const struct enabled_event *event);
