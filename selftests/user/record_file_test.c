@@ -435,24 +435,33 @@ TEST_F(file, what_follows_the_last_whole_pass_is_a_gap)
 	input_close(input);
 }
 
-TEST_F(file, exit_keeps_a_spool_only_if_it_holds_data)
+TEST_F(file, a_spool_has_each_page_at_once)
 {
 	struct raw_page raw = make_raw_page(self, 0, 0, 7);
 	struct disk *disk;
 
 	ASSERT_EQ(0, disk_open(&disk, &self->setup));
-	EXPECT_EQ(1U, count_files());
-	disk_abandon(disk);
-	EXPECT_EQ(0U, count_files());
-	disk_close(disk);
-
-	ASSERT_EQ(0, disk_open(&disk, &self->setup));
 	ASSERT_EQ(0, disk_begin(disk));
 	ASSERT_EQ(0, disk_add(disk, &raw));
-	disk_abandon(disk);
 	EXPECT_EQ(0, read_file(self, "t.dat.spool"));
 	EXPECT_EQ(7U, self->markers);
 	disk_close(disk);
+	EXPECT_EQ(0U, count_files());
+}
+
+TEST_F(file, late_tasks_do_not_break_the_size_limit)
+{
+	struct disk *disk;
+
+	self->setup.max_size = 100 << 10;
+	ASSERT_EQ(0, disk_open(&disk, &self->setup));
+	ASSERT_EQ(0, disk_begin(disk));
+	for (s32 pid = 1; pid < 10000; pid++)
+		vec_push(&self->meta.tasks, (struct meta_task){ pid, pid, "a-long-name" });
+	ASSERT_EQ(0, disk_finish(disk, false));
+	disk_close(disk);
+	EXPECT_GE(self->setup.max_size, size_of("t.dat"));
+	EXPECT_LT(0U, self->meta.tasks.len);
 }
 
 static void write_text(const char *path, const char *text)

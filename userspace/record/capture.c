@@ -142,9 +142,7 @@ int capture_begin(struct capture *capture, s64 now)
 void capture_end_pass(struct capture *capture)
 {
 	capture->ksyms.modules_checked = false;
-	if (capture->disk)
-		capture->store.tasks = disk_room_for_tasks(capture->disk,
-							   capture->tasks.entries.len);
+	capture->store.tasks = capture->tasks.entries.len;
 }
 
 static void stop_at_size_limit(struct capture *capture)
@@ -205,21 +203,17 @@ void capture_checkpoint(struct capture *capture, s64 keep_from)
 /* Fills in the metadata that is collected only just before a file is written. */
 static void complete_meta(struct capture *capture)
 {
-	struct meta *meta = &capture->meta;
 	struct bytebuf cmdlines = {};
 
 	os_read(&cmdlines, AT_FDCWD, "%s/saved_cmdlines", tracefs_path());
-	task_table_export(&capture->tasks, cmdlines.at, meta);
+	task_table_export(&capture->tasks, cmdlines.at, &capture->meta);
 	vec_free(&cmdlines);
-	/* The size limit has left room for only this many tasks. */
-	meta->tasks.len = min(meta->tasks.len, capture->store.tasks);
 }
 
 int capture_snapshot(struct capture *capture, const char *reason, bool update, s64 hold)
 {
 	int err;
 
-	capture->store.tasks = capture->tasks.entries.len;
 	complete_meta(capture);
 	err = history_save(capture->history, reason, update, hold);
 	if (err == -EFBIG) {

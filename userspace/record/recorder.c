@@ -68,8 +68,9 @@ static void clean_up_at_exit(void)
 		return;
 	free(cleanup.reserve);
 	pace_stop();
-	if (recorder->capture.disk)
-		disk_abandon(recorder->capture.disk);
+	/* Once recording has begun, the spool is worth keeping. */
+	if (!recorder->status.begin)
+		disk_close(recorder->capture.disk);
 	tracer_close(&recorder->tracer);
 }
 

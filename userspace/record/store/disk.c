@@ -124,12 +124,6 @@ void disk_close(struct disk *disk)
 	free(disk);
 }
 
-void disk_abandon(struct disk *disk)
-{
-	if (disk->fd >= 0 && !disk->spool.size)
-		unlink(disk->spool_path);
-}
-
 static u64 disk_size(const struct disk *disk)
 {
 	const struct store_setup *setup = disk->setup;
@@ -163,16 +157,6 @@ static bool is_over_limit(const struct disk *disk, u64 more)
 	u64 limit = disk->setup->max_size;
 
 	return limit && max(disk_size(disk), disk->spool.size) + more > limit;
-}
-
-u32 disk_room_for_tasks(const struct disk *disk, u32 wanted)
-{
-	const struct store_setup *setup = disk->setup;
-
-	if (setup->max_size &&
-	    file_layout_size(&disk->layout, setup->head, setup->meta, wanted) > setup->max_size)
-		return setup->tasks;
-	return wanted;
 }
 
 static void add_new_head(struct disk *disk)
@@ -317,11 +301,16 @@ int disk_finish(struct disk *disk, bool failed)
 	char saved[PATH_MAX] = "";
 	struct spool_reader reader = { .fd = disk->fd, .size = disk->spool.size };
 	struct tempfile file = { .fd = -1 };
+	u32 *tasks = &setup->meta->tasks.len;
 	struct stat status;
 	int err;
 
 	disk->keep_spool = true;
 	os_close(&disk->reserve);
+	/* The size limit may have left no room for the tasks of the last pass. */
+	while (setup->max_size && *tasks &&
+	       file_layout_size(&disk->layout, setup->head, setup->meta, *tasks) > setup->max_size)
+		--*tasks;
 	err = outfile_create(&file, setup->path, setup->public) ?:
 	      write_trace(disk, &reader, file.fd) ?: commit_trace(disk, &file, failed, saved);
 	if (err) {

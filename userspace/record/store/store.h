@@ -46,10 +46,8 @@ struct disk;
 
 /* Creates the spool. A spool that an earlier run left is renamed and kept. */
 int disk_open(struct disk **result, const struct store_setup *setup);
-/* Removes the spool, unless it holds pages that are nowhere else. */
+/* Removes the spool, unless disk_finish() has failed. This allocates nothing. */
 void disk_close(struct disk *disk);
-/* For exit(): removes the spool only if it is still empty. This allocates nothing. */
-void disk_abandon(struct disk *disk);
 
 /* Writes all that is known when recording begins. */
 int disk_begin(struct disk *disk);
@@ -58,8 +56,6 @@ int disk_add(struct disk *disk, const struct raw_page *raw);
 /* Writes what is new in the head and the metadata, and starts an asynchronous sync. */
 int disk_checkpoint(struct disk *disk);
 void disk_add_task(struct disk *disk, const struct meta_task *task);
-/* Returns how many of @wanted tasks the trace can name within the size limit. */
-u32 disk_room_for_tasks(const struct disk *disk, u32 wanted);
 
 /* Writes the trace. A @failed run replaces no existing file. */
 int disk_finish(struct disk *disk, bool failed);
