@@ -3,11 +3,9 @@
  * Ends a recording with the findings of what it wrote. A child process reads the files, so that
  * running out of memory or time, or Ctrl-C, ends only the child.
  */
-#include <errno.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "cmd/cmd.h"
 #include "cmd/record.h"

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <unistd.h>
 #include <zstd.h>
 
 #include "trace/dat_format.h"

@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <unistd.h>
-
 #include "trace/spool.h"
 #include "util/os.h"
 

@@ -2,10 +2,8 @@
 #include <glob.h>
 #include <limits.h>
 #include <linux/gpuline.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <sys/utsname.h>
-#include <sys/wait.h>
 #include <tracefs.h>
 
 #include "record/host/check.h"
@@ -13,6 +11,7 @@
 #include "trace/drivers.h"
 #include "util/os.h"
 
+#define MODPROBE	"PATH=/sbin${PATH:+:$PATH} >/dev/null 2>&1 modprobe "
 #define FIX_ROOT	"run gpuline with sudo"
 #define FIX_INSTALL \
 	"install the gpuline-dkms package, or build gpuline.ko for this kernel and load it"
@@ -114,23 +113,10 @@ bool check_lockdown(struct check *check)
 /* Returns true on success. It tries /sbin first, which is not in every user's PATH. */
 static bool run_modprobe(bool dry_run)
 {
-	static const char *const paths[] = { "/sbin/modprobe", "modprobe" };
-	char *argv[4] = { "modprobe", dry_run ? "-qn" : "-q", "gpuline" };
-	posix_spawn_file_actions_t actions;
-	int status = -1;
-	pid_t pid;
+	/* Unlike system(), this does not discard a pending SIGINT. */
+	FILE *output = popen(dry_run ? MODPROBE "-qn gpuline" : MODPROBE "-q gpuline", "re");
 
-	if (posix_spawn_file_actions_init(&actions))
-		return false;
-	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-	for (u32 i = 0; i < ARRAY_SIZE(paths); i++) {
-		if (posix_spawnp(&pid, paths[i], &actions, NULL, argv, environ))
-			continue;
-		TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
-		break;
-	}
-	posix_spawn_file_actions_destroy(&actions);
-	return !status;
+	return output && !pclose(output);
 }
 
 static bool explain_absent_module(struct check *check, bool tried)

@@ -20,14 +20,9 @@ static struct task_entry *find(const struct task_table *tasks, s32 pid)
 /* Finds or adds the entry for @pid, and marks it as changed. */
 static struct task_entry *touch(struct task_table *tasks, s32 pid)
 {
-	struct task_entry *entry = find(tasks, pid);
+	struct task_entry *entry = map_element(&tasks->map, pid, 0, &tasks->entries,
+					       (struct task_entry){ { pid, -1 } });
 
-	if (!entry) {
-		map_set(&tasks->map, pid, 0, tasks->entries.len);
-		entry = vec_add(&tasks->entries);
-		entry->task.pid = pid;
-		entry->task.tgid = -1;
-	}
 	entry->changed = true;
 	tasks->any_changed = true;
 	return entry;
@@ -99,16 +94,13 @@ void task_table_apply(struct task_table *tasks, s64 until,
 		      void (*changed)(void *context, const struct task_entry *entry),
 		      void *context)
 {
-	u32 waiting = 0;
+	u32 due;
 
 	vec_sort_by(&tasks->changes, UP(time));
-	vec_for_each(change, &tasks->changes) {
-		if (change->time <= until)
-			apply(tasks, change);
-		else
-			tasks->changes.at[waiting++] = *change;
-	}
-	tasks->changes.len = waiting;
+	due = vec_count_until(&tasks->changes, time, until);
+	for (u32 i = 0; i < due; i++)
+		apply(tasks, &tasks->changes.at[i]);
+	vec_drop_front(&tasks->changes, due);
 
 	for (u32 i = 0; tasks->any_changed && i < tasks->entries.len; i++) {
 		if (tasks->entries.at[i].changed && *tasks->entries.at[i].task.comm)

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "record/host/process.h"
 #include "record/store/store.h"
