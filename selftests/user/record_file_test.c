@@ -86,7 +86,7 @@ FIXTURE_SETUP(file)
 	self->setup = (struct store_setup){
 		"t.dat", .page = { .long_size = 8, .page_size = PAGE }, .cpus = CPUS,
 		.head = &self->head, .meta = &self->meta, .totals = &self->totals,
-		.diag = &self->diag,
+		.diag = &self->diag, .max_size = UINT64_MAX,
 	};
 }
 

@@ -6,7 +6,7 @@
 #include "util/os.h"
 #include "util/units.h"
 
-#define DEFAULT_SNAPSHOT_SIZE	(UINT64_C(1) << 30)
+#define SNAPSHOTS_SIZE	(UINT64_C(1) << 30)
 
 void capture_init(struct capture *capture, const struct record_config *config,
 		  struct store_totals *totals, struct diag *diag)
@@ -20,7 +20,7 @@ void capture_init(struct capture *capture, const struct record_config *config,
 		.store = {
 			.path = capture->path,
 			.public = config->redact,
-			.max_size = config->max_size ?: config->keep ? DEFAULT_SNAPSHOT_SIZE : 0,
+			.max_size = config->max_size ?: config->keep ? SNAPSHOTS_SIZE : UINT64_MAX,
 			.head = &capture->head,
 			.meta = &capture->meta,
 			.totals = totals,
@@ -62,7 +62,7 @@ static int open_output(struct capture *capture)
 	int err;
 
 	if (!getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur != RLIM_INFINITY)
-		store->max_size = min(store->max_size ?: UINT64_MAX, max((u64)limit.rlim_cur, 1U));
+		store->max_size = min(store->max_size, (u64)limit.rlim_cur);
 	err = outfile_check(capture->config->output, capture->path, store->diag);
 	return err || capture->config->keep ? err : disk_open(&capture->disk, store);
 }
@@ -152,7 +152,7 @@ static void stop_at_size_limit(struct capture *capture)
 
 	capture_stop(capture, asked ? END_ASKED : END_FORCED, STOP_NO_ROOM,
 		     "the size limit of %s was reached (%s)", units_size(limit).text,
-		     asked || limit == DEFAULT_SNAPSHOT_SIZE ? "--max-size" : "ulimit -f");
+		     asked || limit == SNAPSHOTS_SIZE ? "--max-size" : "ulimit -f");
 }
 
 static void check_write(struct capture *capture, int err)

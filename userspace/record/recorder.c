@@ -318,7 +318,6 @@ static void end_step(struct recorder *recorder)
 {
 	s64 from = recorder->status.complete;
 
-	tracer_count_lock_drops(&recorder->tracer);
 	removals_check(&recorder->tracer);
 	if (time_known(recorder->hold))
 		from = min(from, recorder->hold);

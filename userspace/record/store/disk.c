@@ -23,7 +23,6 @@ struct disk {
 	struct aiocb sync;
 	bool syncing;
 	u32 head_written[HEAD_PARTS];
-	u32 notes_written;
 	struct bytebuf text;		/* metadata that is waiting for a checkpoint */
 	struct file_layout layout;
 
@@ -154,9 +153,7 @@ static int keep_reserve(struct disk *disk)
 
 static bool is_over_limit(const struct disk *disk, u64 more)
 {
-	u64 limit = disk->setup->max_size;
-
-	return limit && max(disk_size(disk), disk->spool.size) + more > limit;
+	return max(disk_size(disk), disk->spool.size) + more > disk->setup->max_size;
 }
 
 static void add_new_head(struct disk *disk)
@@ -187,15 +184,8 @@ static void start_sync(struct disk *disk)
 
 int disk_checkpoint(struct disk *disk)
 {
-	struct meta recent = *disk->setup->meta;
-
-	if (recent.notes.len) {
-		recent.notes.at += disk->notes_written;
-		recent.notes.len -= disk->notes_written;
-		disk->notes_written += recent.notes.len;
-	}
 	disk->setup->totals->size = disk_size(disk);
-	meta_write_progress(&recent, &disk->text);
+	meta_write_progress(disk->setup->meta, &disk->text);
 	if (is_over_limit(disk, disk->text.len))
 		return -EMSGSIZE;
 	add_new_head(disk);
@@ -308,7 +298,7 @@ int disk_finish(struct disk *disk, bool failed)
 	disk->keep_spool = true;
 	os_close(&disk->reserve);
 	/* The size limit may have left no room for the tasks of the last pass. */
-	while (setup->max_size && *tasks &&
+	while (*tasks &&
 	       file_layout_size(&disk->layout, setup->head, setup->meta, *tasks) > setup->max_size)
 		--*tasks;
 	err = outfile_create(&file, setup->path, setup->public) ?:

@@ -234,15 +234,14 @@ static bool can_update(const struct history *history, s64 from)
 int history_save(struct history *history, const char *reason, bool update, s64 hold)
 {
 	const struct store_setup *setup = history->setup;
-	u64 room = setup->max_size ? setup->max_size - setup->totals->size : UINT64_MAX;
+	u64 room = setup->max_size - setup->totals->size;
 	struct meta_buffer buffers[META_MAX_BUFFERS];
 	struct file_layout layout = {};
 	struct meta meta;
 	int cut, err;
 
 	update = update && can_update(history, hold);
-	if (update && setup->max_size)
-		room += history->last_size;
+	room += update ? history->last_size : 0;
 	cut = lay_out_snapshot(history, &layout, room);
 	err = min(cut, 0);
 	if (cut > 0)

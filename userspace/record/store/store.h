@@ -18,7 +18,7 @@ struct store_totals {
 struct store_setup {
 	const char *path;
 	bool public;		/* others may read the files */
-	u64 max_size;		/* 0 for none */
+	u64 max_size;		/* UINT64_MAX for none */
 	struct page_layout page;
 	u32 cpus;
 	const struct dat_head *head;

@@ -75,34 +75,30 @@ static struct short_text read_clock(int tracefs)
 	return clock;
 }
 
-/* Classifies the oldest entries of the top-level buffer, without consuming them. */
-static void read_contents(int tracefs, bool *markers, bool *others)
+/* Looks at the oldest entries of the top-level buffer, without consuming them. */
+static bool holds_events(int tracefs, bool count_markers)
 {
 	int fd = os_open(tracefs, O_RDONLY, "trace");
 	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
+	bool found = false;
 	char *line = NULL;
 	size_t size;
 
-	*markers = false;
-	*others = !file;
 	if (!file) {
 		os_close(&fd);
-		return;
+		return true;
 	}
-	for (u32 i = 0; i < 256 && getline(&line, &size, file) > 0; i++) {
-		if (strstr(line, ": tracing_mark_write: "))
-			*markers = true;
-		else if (*line == ' ')
-			*others = true;
-	}
+	for (u32 i = 0; !found && i < 256 && getline(&line, &size, file) > 0; i++)
+		found = strstr(line, ": tracing_mark_write: ") ? count_markers : *line == ' ';
 	free(line);
 	fclose(file);
+	return found;
 }
 
-static const char *why_not_idle(int tracefs)
+/* Returns NULL, or a clause on who else needs the buffer. Old markers count with @keep_markers. */
+static const char *other_user(int tracefs, bool keep_markers)
 {
 	struct users users;
-	bool markers, others;
 
 	if (is_tracing(tracefs))
 		return "another tracer is using the top-level buffer; stop that one";
@@ -110,11 +106,8 @@ static const char *why_not_idle(int tracefs)
 	if (users.reader)
 		return "another program is reading the top-level buffer; stop that one";
 	/* A program that is still writing markers overwrites its old ones in any case. */
-	read_contents(tracefs, &markers, &others);
-	if (others || (markers && !users.marker_writer))
+	if (holds_events(tracefs, keep_markers && !users.marker_writer))
 		return "the top-level buffer holds someone's trace; run 'trace-cmd clear'";
-	if (!file_is(tracefs, "options/markers", "1"))
-		return "the top-level buffer refuses them; write 1 to options/markers in tracefs";
 	return NULL;
 }
 
@@ -148,8 +141,10 @@ const char *top_claim(int tracefs, bool shrink, char undo[UNDO_SIZE])
 	clock = read_clock(tracefs);
 	if (!*clock.text || faccessat(tracefs, "trace_clock", W_OK, AT_EACCESS))
 		problem = "this user may not set up the top-level buffer; run gpuline with sudo";
+	else if (!file_is(tracefs, "options/markers", "1"))
+		problem = "the top-level buffer refuses them; set options/markers in tracefs to 1";
 	else
-		problem = why_not_idle(tracefs);
+		problem = other_user(tracefs, true);
 	if (problem)
 		flock(tracefs, LOCK_UN);
 	else
@@ -182,15 +177,10 @@ void top_undo_size(int tracefs, const char *undo)
 /* Setting the clock empties the buffer, so leave it if another tracer has left events there. */
 bool top_undo(int tracefs, const char *undo)
 {
-	bool markers, others;
-
 	top_undo_size(tracefs, undo);
 	if (!*undo || strcmp(read_clock(tracefs).text, "mono") != 0)
 		return true;
-	if (is_tracing(tracefs) || find_users(tracefs).reader)
-		return false;
-	read_contents(tracefs, &markers, &others);
-	if (others)
+	if (other_user(tracefs, false))
 		return false;
 	if (!(*undo & UNDO_WAS_ON))
 		os_put("0", tracefs, "tracing_on");

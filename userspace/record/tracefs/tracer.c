@@ -9,6 +9,7 @@
 #include "util/units.h"
 
 #define COPY_MARKERS	"options/copy_trace_marker"
+#define LOCK_DROPPED	MODULE_SYSFS "/lock_dropped"
 /* Below this, a buffer is more likely to lose events than to hold them. */
 #define MIN_AUTOMATIC	(UINT64_C(64) << 10)
 #define SIZE_STEPS	64
@@ -280,15 +281,6 @@ static void count_buffer_losses(struct tracer *tracer, u32 index)
 	described->advice = advise(tracer, buffer);
 }
 
-void tracer_count_lock_drops(struct tracer *tracer)
-{
-	u64 drops;
-
-	if (tracer->enabled.module_locks &&
-	    !os_number(&drops, AT_FDCWD, MODULE_SYSFS "/lock_dropped"))
-		tracer->meta->lock_drops = drops - tracer->lock_drops_before;
-}
-
 int tracer_start_jobs(struct tracer *tracer)
 {
 	struct tracer_buffer *top = find_buffer(tracer, BUFFER_MARKERS);
@@ -306,7 +298,7 @@ int tracer_start_jobs(struct tracer *tracer)
 
 int tracer_start_rest(struct tracer *tracer)
 {
-	os_number(&tracer->lock_drops_before, AT_FDCWD, MODULE_SYSFS "/lock_dropped");
+	os_number(&tracer->lock_drops_before, AT_FDCWD, LOCK_DROPPED);
 	for (u32 i = 0; i < tracer->count; i++) {
 		struct tracer_buffer *buffer = &tracer->buffers[i];
 		int err = 0;
@@ -421,8 +413,11 @@ static int read_cpu(struct tracer *tracer, struct tracer_cpu *cb, s64 until,
 int tracer_read(struct tracer *tracer, s64 until, tracer_take_fn *take, void *context)
 {
 	int ret = 0;
+	u64 drops;
 
 	give_way(tracer);
+	if (tracer->enabled.module_locks && !os_number(&drops, AT_FDCWD, LOCK_DROPPED))
+		tracer->meta->lock_drops = drops - tracer->lock_drops_before;
 	vec_for_each(cb, &tracer->cpu_buffers)
 		if (!ret && cb->fd >= 0)
 			ret = read_cpu(tracer, cb, until, take, context);

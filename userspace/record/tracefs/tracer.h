@@ -143,11 +143,10 @@ typedef int tracer_take_fn(void *context, const struct raw_page *raw, void *page
 
 /*
  * Reads every event from before @until, which is in the past. @take may change @page, which is
- * @raw's data. If it returns nonzero, reading stops and that value is returned.
+ * @raw's data. If it returns nonzero, reading stops and that value is returned. This and
+ * tracer_stop() count lost events in the metadata.
  */
 int tracer_read(struct tracer *tracer, s64 until, tracer_take_fn *take, void *context);
-/* Updates the metadata. tracer_read() and tracer_stop() do so for the buffers' lost events. */
-void tracer_count_lock_drops(struct tracer *tracer);
 
 /* Fills in tracer->enabled. The metadata keeps the strings, and gets notes on what is missing. */
 int event_list_make(struct tracer *tracer);
