@@ -400,7 +400,6 @@ static void end_command(struct recorder *recorder)
 {
 	enum ending ending = recorder->capture.ending;
 
-	child_cancel(&recorder->child);
 	if (child_has_ended(&recorder->child))
 		return;
 	if (ending == END_ASKED || ending == END_SIGNAL)
@@ -415,6 +414,7 @@ int recorder_finish(struct recorder *recorder)
 	bool failed = recorder->aborted || !recorder->stopped || status->out_of_memory;
 	int err = 0;
 
+	child_cancel(&recorder->child);
 	if (!recorder->started) {
 		tracer_close(&recorder->tracer);
 		return 0;

@@ -44,7 +44,7 @@ int child_fork(struct child *child, char **command, bool as_sudo_user, const sig
 		return diag_error(diag, -err, "cannot start %s: %s; check 'ulimit -a'", command[0],
 				  strerror(err));
 	}
-	*child = (struct child){ .name = command[0], .pid = pid, .held = true, .link = link[0] };
+	*child = (struct child){ .name = command[0], .pid = pid, .link = link[0] };
 	return 0;
 }
 
@@ -66,8 +66,7 @@ int child_release(struct child *child, struct diag *diag)
 	send(child->link, "", 1, MSG_NOSIGNAL);
 	if (TEMP_FAILURE_RETRY(read(child->link, &err, sizeof(err))) != sizeof(err))
 		err = 0;
-	close(child->link);
-	child->held = false;
+	os_close(&child->link);
 	if (!err)
 		return 0;
 	reap(child, 0);
@@ -83,10 +82,9 @@ bool child_has_ended(struct child *child)
 
 void child_cancel(struct child *child)
 {
-	if (!child->held)
+	if (!child->pid || child->link < 0)
 		return;
-	close(child->link);
-	child->held = false;
+	os_close(&child->link);
 	reap(child, 0);
 }
 
@@ -98,7 +96,6 @@ void child_terminate(struct child *child)
 
 bool child_wait(struct child *child, struct signals *signals, bool left_running, struct diag *diag)
 {
-	child_cancel(child);
 	while (!child_has_ended(child)) {
 		struct timespec left = os_time_until(child->terminated_at + SIGTERM_TIMEOUT);
 		struct pollfd pending = { signals->fd, POLLIN };

@@ -56,8 +56,7 @@ void pace_stop(void);
 struct child {
 	const char *name;
 	pid_t pid;		/* 0 once it has been reaped */
-	bool held;
-	int link;		/* a socket to it, while it is held */
+	int link;		/* a socket to it, or -1 once it is not held */
 	int status;		/* its exit status, or 128 plus the signal */
 	s64 terminated_at;	/* when it got SIGTERM, or 0 */
 };

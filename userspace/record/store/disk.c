@@ -292,7 +292,6 @@ int disk_finish(struct disk *disk, bool failed)
 	struct spool_reader reader = { .fd = disk->fd, .size = disk->spool.size };
 	struct tempfile file = { .fd = -1 };
 	u32 *tasks = &setup->meta->tasks.len;
-	struct stat status;
 	int err;
 
 	disk->keep_spool = true;
@@ -308,7 +307,7 @@ int disk_finish(struct disk *disk, bool failed)
 	} else {
 		disk->keep_spool = false;
 		memcpy(setup->totals->last, saved, sizeof(saved));
-		setup->totals->size = fstat(file.fd, &status) ? 0 : status.st_size;
+		setup->totals->size = lseek(file.fd, 0, SEEK_END);
 	}
 	tempfile_close(&file);
 	return err;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "record/host/process.h"
 #include "record/store/store.h"
@@ -184,7 +183,6 @@ static int write_snapshot(struct history *history, const struct file_layout *lay
 	struct history_cursor cursor = { history };
 	struct store_totals *totals = setup->totals;
 	struct tempfile file;
-	struct stat status;
 	int err;
 
 	pace_allow_rest(false);
@@ -199,7 +197,7 @@ static int write_snapshot(struct history *history, const struct file_layout *lay
 		totals->snapshots += !update;
 		totals->writes++;
 		totals->size -= update ? history->last_size : 0;
-		history->last_size = fstat(file.fd, &status) ? 0 : status.st_size;
+		history->last_size = lseek(file.fd, 0, SEEK_END);
 		totals->size += history->last_size;
 		for (u32 i = 0; i < META_MAX_BUFFERS; i++)
 			history->queues[i].saved_from = history->queues[i].dropped_until;

@@ -6,18 +6,6 @@
 #include "record/tracefs/tracer.h"
 #include "util/os.h"
 
-/* A new instance inherits the top level's options, which someone may have changed. */
-static const struct {
-	const char *file;
-	const char *value;
-} settings[] = {
-	{ "options/overwrite", "1" },	/* only then does the kernel mark where it lost events */
-	{ "options/block", "0" },
-	{ "options/stacktrace", "0" },
-	{ "options/userstacktrace", "0" },
-	{ "buffer_percent", "25" },	/* wakes us with three quarters still free */
-};
-
 int instances_lock(int tracefs)
 {
 	int fd = os_open(tracefs, O_RDONLY | O_DIRECTORY, "instances");
@@ -119,8 +107,14 @@ int instance_create(struct instance *instance, int tracefs, u64 size)
 	err = make_directory(instance, tracefs) ?: os_put("0", instance->dir, "tracing_on");
 	if (err)
 		return err;
-	for (u32 i = 0; i < ARRAY_SIZE(settings); i++)
-		os_put(settings[i].value, instance->dir, "%s", settings[i].file);
+	/* A new instance inherits the top level's options, which someone may have changed. */
+	os_put("0", instance->dir, "options/block");
+	os_put("0", instance->dir, "options/stacktrace");
+	os_put("0", instance->dir, "options/userstacktrace");
+	/* Only then does the kernel mark where it lost events. */
+	os_put("1", instance->dir, "options/overwrite");
+	/* This wakes us with three quarters still free. */
+	os_put("25", instance->dir, "buffer_percent");
 
 	/*
 	 * Linux 6.1 has one flag for "the buffers have been expanded". Setting a size first would
