@@ -72,7 +72,8 @@ static __always_inline struct open_wait *next_of_task(struct search *search,
 	struct open_wait *wait;
 
 	while (search->ways) {
-		wait = &task_slots[search->bucket * WAYS + __ffs(search->ways)];
+		/* Only WAYS bits are ever set. An index would cost each wait a UBSAN check. */
+		wait = task_slots + search->bucket * WAYS + __ffs(search->ways);
 		search->ways &= search->ways - 1;
 		if (READ_ONCE(wait->task) == task)
 			return wait;
@@ -142,7 +143,7 @@ void gpuline_wait_open_sleeping(const void *lock, u32 kind)
 {
 	struct search search = search_for(current);
 	unsigned long way = 0;
-	pid_t owner_pid = 0;
+	pid_t owner_pid;
 
 	/* A mutex begins again each time it wakes up and spins. */
 	if (find_task_slot(&search, lock))
@@ -154,12 +155,15 @@ void gpuline_wait_open_sleeping(const void *lock, u32 kind)
 			return;
 		}
 	}
-	if (!gpuline_lock_owner(lock, kind, &owner_pid))
+	owner_pid = gpuline_lock_owner(lock, kind);
+	if (owner_pid < 0) {
 		kind |= GPULINE_LOCK_NO_OWNER;
+		owner_pid = 0;
+	}
 	/* Only there can a softirq wait for a sleeping lock. */
 	if (IS_ENABLED(CONFIG_PREEMPT_RT) && !in_task())
 		kind |= GPULINE_LOCK_IRQ;
-	publish(&task_slots[search.bucket * WAYS + way], lock, kind, owner_pid);
+	publish(task_slots + search.bucket * WAYS + way, lock, kind, owner_pid);
 }
 
 static __always_inline struct open_wait *find_sleeping(const void *lock)

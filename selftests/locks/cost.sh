@@ -117,7 +117,7 @@ echo "lock_holder adds $waking to a wake-up that is for no lock"
 echo
 
 budget off 0
-budget unrecorded 430
+budget unrecorded 330
 budget percent 75
 # One frame costs more than this, so no unwinding was counted as waiting.
 budget reported 1000

@@ -5,6 +5,7 @@
  * mislead it.
  */
 #include <linux/gpuline_stack.h>
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/poison.h>
 #include <linux/random.h>
@@ -103,15 +104,27 @@ put:
 	return err;
 }
 
+/* Return: an unmapped part of the linear map, if the guest has one, and otherwise NULL's page. */
+static unsigned long linear_hole(void)
+{
+	char *at, byte;
+
+	for (at = (char *)PAGE_OFFSET; at < (char *)high_memory; at += SZ_2M)
+		if (copy_from_kernel_nofault(&byte, at, 1))
+			return (unsigned long)at;
+	return sizeof(long long);
+}
+
 /* Fakes @count waits, one inside another, on mutexes whose owners cannot be read. */
 void locks_fire_nested(unsigned int count)
 {
+	const unsigned long owners[] = { PAGE_SIZE, (unsigned long)LIST_POISON1, linear_hole() };
 	static unsigned long mutexes[MAX_NESTING];
 	unsigned int i;
 
 	preempt_disable();
 	for (i = 0; i < count; i++) {
-		mutexes[i] = i % 2 ? (unsigned long)LIST_POISON1 : PAGE_SIZE;
+		mutexes[i] = owners[i % ARRAY_SIZE(owners)];
 		fire_begin(NULL, &mutexes[i], LCB_F_MUTEX | LCB_F_SPIN);
 		/* The first one wakes up and spins again. */
 		if (!i)
