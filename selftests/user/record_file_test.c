@@ -449,6 +449,22 @@ TEST_F(file, a_spool_has_each_page_at_once)
 	EXPECT_EQ(0U, count_files());
 }
 
+/* A spool lists a task again for each rename, but trace-cmd would pick any of the names. */
+TEST_F(file, trace_cmd_gets_only_the_last_name)
+{
+	struct disk *disk;
+
+	vec_push(&self->meta.tasks, (struct meta_task){ 7, 7, "old" });
+	vec_push(&self->meta.tasks, (struct meta_task){ 7, 7, "new" });
+	ASSERT_EQ(0, disk_open(&disk, &self->setup));
+	ASSERT_EQ(0, disk_begin(disk));
+	ASSERT_EQ(0, disk_finish(disk, false));
+	disk_close(disk);
+	ASSERT_EQ(0, os_read(&self->spool, AT_FDCWD, "t.dat"));
+	EXPECT_NE(NULL, span_find(bytebuf_span(&self->spool), "7 new\n"));
+	EXPECT_EQ(NULL, span_find(bytebuf_span(&self->spool), "7 old\n"));
+}
+
 TEST_F(file, late_tasks_do_not_break_the_size_limit)
 {
 	struct disk *disk;

@@ -3,6 +3,7 @@
 
 #include "trace/dat_format.h"
 #include "trace/dat_writer.h"
+#include "util/map.h"
 #include "util/os.h"
 
 #define FILE_HEADER_SIZE	32
@@ -175,17 +176,23 @@ static void write_section(struct dat_writer *writer, u16 id, u32 length_size, st
 
 static void write_cmdlines(struct dat_writer *writer)
 {
+	const struct meta *meta = writer->meta;
 	struct bytebuf lines = {};
+	struct map last = {};
 
-	vec_for_each(task, &writer->meta->tasks) {
+	vec_for_each(task, &meta->tasks)
+		map_set(&last, task->pid, 0, task - meta->tasks.at);
+	vec_for_each(task, &meta->tasks) {
 		int len = strcspn(task->comm, "\n");
 
-		/* libtraceevent stops parsing at a line without a name. */
-		if ((int)strspn(task->comm, " \t\v\f\r") < len)
+		/* libtraceevent stops at a line without a name, and takes any of a pid's names. */
+		if ((int)strspn(task->comm, " \t\v\f\r") < len &&
+		    task == meta->tasks.at + map_get(&last, task->pid, 0))
 			bytebuf_printf(&lines, "%d %.*s\n", task->pid, len, task->comm);
 	}
 	write_section(writer, DAT_CMDLINES, sizeof(u64), bytebuf_span(&lines));
 	vec_free(&lines);
+	map_free(&last);
 }
 
 static void put_option(struct bytebuf *out, u16 id, const void *data, u32 size)
