@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 
 #include "input/input.h"
-#include "model/model.h"
+#include "model/focus.h"
 #include "record/scan/scan.h"
 #include "record/store/store.h"
 #include "trace/redact.h"
@@ -403,7 +403,8 @@ TEST_F(file, what_follows_the_last_whole_pass_is_a_gap)
 {
 	struct input_config config = { self->names, &self->diag, EVENTS_ALL };
 	struct model *model = model_new(self->names);
-	struct event_sink sink = model_sink(model);
+	struct focus whole_trace = {};
+	struct event_sink sink = focus_sink(&whole_trace, model, NULL);
 	struct input *input;
 	struct disk *disk;
 	s64 whole = 0;

@@ -64,7 +64,7 @@ bool filter_job(const struct filter *filter, const struct model *model, const st
 	if (job->flags & JOB_PRUNED)
 		return false;
 	return filter_is_all(filter) ||
-	       (filter_span(filter, model, job_first_seen(job), job_last_seen(model, job)) &&
+	       (filter_span(filter, model, job->seen, job_last_seen(model, job)) &&
 		filter_ring(filter, model, job_ring(model, job)) &&
 		filter_task(filter, model, job->task));
 }

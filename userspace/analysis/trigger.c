@@ -26,7 +26,7 @@ static void add_problem(struct look *look, const struct job *job, enum incident_
 		trigger->first_queued = TIME_MAX;
 		trigger->began = TIME_MAX;
 	}
-	trigger->first_queued = min(trigger->first_queued, job_first_seen(job));
+	trigger->first_queued = min(trigger->first_queued, job->seen);
 	trigger->began = min(trigger->began, since);
 	trigger->latest = max(trigger->latest, job_last_seen(look->model, job));
 	if (job->flags & JOB_OPEN)
@@ -42,7 +42,7 @@ static void add_problem(struct look *look, const struct job *job, enum incident_
 static void look_at_job(struct look *look, const struct job *job)
 {
 	struct trigger *trigger = look->trigger;
-	s64 first = job_first_seen(job);
+	s64 first = job->seen;
 
 	if (job->flags & JOB_OPEN && first > look->now - TRIGGER_LONGEST_NS)
 		trigger->hold = min(trigger->hold, first);
@@ -82,7 +82,7 @@ static void give_reason(const struct look *look)
 	else
 		snprintf(what, sizeof(what), "%s %s",
 			 time_known(job->done) ? "took" : "had not finished after",
-			 units_duration(job_last_seen(model, job) - job_first_seen(job)).text);
+			 units_duration(job_last_seen(model, job) - job->seen).text);
 	snprintf(trigger->reason, sizeof(trigger->reason), "job %s on %.32s%s%.32s %s",
 		 fence_text(job->fence).text, dev ?: "", dev ? " " : "", name ?: "?", what);
 }

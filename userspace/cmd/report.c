@@ -4,35 +4,29 @@
 #include "cmd/cmd.h"
 #include "output/report/report.h"
 
-/* Without jobs, there may still be a screen, or a task that waits for a fence. */
-static bool has_more_than_jobs(const struct model *model)
-{
-	return model->vblanks.len || model->flips.len || model->fence_waits.len;
-}
-
+/* @context is a summary that has only its model and its filter. */
 static void *sum_up(void *context)
 {
-	struct report *report = context;
-	const struct filter filter = report->summary.filter;
+	struct summary *summary = context, wanted = *summary;
 
-	summary_make(&report->summary, report->summary.model, &filter);
+	summary_make(summary, wanted.model, &wanted.filter);
 	return NULL;
 }
 
 /* The jobs are summed up on another core while the frames are found. */
-static void analyse(struct report *report, struct trace *trace, const struct filter *filter)
+static void analyse(struct summary *summary, struct trace *trace, const struct filter *filter)
 {
 	pthread_t thread;
 	bool threaded;
 
-	summary_free(&report->summary);
-	report->summary = (struct summary){ .model = trace->model, .filter = *filter };
-	threaded = !pthread_create(&thread, NULL, sum_up, report);
+	summary_free(summary);
+	*summary = (struct summary){ .model = trace->model, .filter = *filter };
+	threaded = !pthread_create(&thread, NULL, sum_up, summary);
 	streams_find(&trace->streams, trace->model, filter);
 	if (threaded)
 		pthread_join(thread, NULL);
 	else
-		sum_up(report);
+		sum_up(summary);
 }
 
 int cmd_report(int argc, char **argv)
@@ -62,10 +56,12 @@ int cmd_report(int argc, char **argv)
 	do {
 		err = trace_load(&trace, path, EVENTS_ALL);
 		if (!err)
-			analyse(&report, &trace, &filter);
+			analyse(&report.summary, &trace, &filter);
 	} while (trace_read_again(&trace));
+	/* Without jobs, there may still be a screen, or a task that waits for a fence. */
 	if (!err && (trace.model->jobs.len || trace.focus.jobs_dropped ||
-		     !has_more_than_jobs(trace.model)))
+		     !(trace.model->vblanks.len || trace.model->flips.len ||
+		       trace.model->fence_waits.len)))
 		err = trace_check_jobs(&trace, path, &filter);
 	if (!err) {
 		findings_make(&report.findings, &report.summary, &trace.streams,

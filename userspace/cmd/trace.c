@@ -74,9 +74,7 @@ int trace_load(struct trace *trace, const char *path, u32 types)
 	err = input_open(&trace->input, path, &config);
 	if (err)
 		return err;
-	sink = trace->focus.period ?
-	       focus_sink(&trace->focus, trace->model, input_info(trace->input)) :
-	       model_sink(trace->model);
+	sink = focus_sink(&trace->focus, trace->model, input_info(trace->input));
 	thread = event_thread_new(&sink);
 	err = input_read(trace->input, &sink);
 	event_thread_finish(thread);

@@ -27,7 +27,7 @@ static void choose_around(struct trim_range *range, const struct streams *stream
 	if (slice)
 		from = min(from, slice->from);
 	if (culprit->job != NONE)
-		from = min(from, job_first_seen(&model->jobs.at[culprit->job]));
+		from = min(from, model->jobs.at[culprit->job].seen);
 	range->from = max(from, model->start);
 	range->to = min(max(stream->frames.at[end - 1].end, stutter->to + MARGIN_NS), model->end);
 }

@@ -17,8 +17,7 @@ static struct {
 	const char *doing;	/* NULL while there is no thread */
 	int file;
 	atomic_ullong done, total;
-	atomic_bool has_data;
-	s64 began;
+	atomic_llong began;	/* when the first data came, or 0 */
 	pthread_t thread;
 	struct pollfd stop;
 } work;
@@ -32,7 +31,7 @@ static void *draw(void *unused)
 		u64 done = fstat(work.file, &st) ? work.done : (u64)st.st_size, total = work.total;
 
 		/* Until data comes, the other end of a pipe may be asking for a password. */
-		if (os_now() - work.began < DELAY_NS || !work.has_data ||
+		if (!work.began || os_now() - work.began < DELAY_NS ||
 		    tcgetpgrp(STDERR_FILENO) != getpgrp())
 			continue;
 		fprintf(stderr, "\rgpuline: %" PRId64 " s, %s%s%s%s%s\033[K",
@@ -48,7 +47,8 @@ static void *draw(void *unused)
 
 void working_progress(u64 done, u64 total)
 {
-	work.has_data |= done > 0;
+	if (done && !work.began)
+		work.began = os_now();
 	work.done = done;
 	work.total = total;
 }
@@ -65,7 +65,6 @@ void working_on(const char *doing, int fd)
 	if (!work.doing)
 		return;
 	work.file = fd;
-	work.began = work.began ?: os_now();
 	work.stop = (struct pollfd){ eventfd(0, EFD_CLOEXEC), POLLIN };
 	if (work.stop.fd < 0 || pthread_create(&work.thread, NULL, draw, NULL))
 		work.doing = NULL;

@@ -76,7 +76,7 @@ bool dep_run_only(const struct model *model, const struct job *job, const struct
 /* Whether an event of one of @types, between @job's queueing and @until, would be in the trace. */
 static bool would_show(const struct model *model, const struct job *job, u32 types, s64 until)
 {
-	return model->types & types && !model_has_gap(model, GAP_JOBS, job_first_seen(job), until);
+	return model->types & types && !model_has_gap(model, GAP_JOBS, job->seen, until);
 }
 
 static s64 met_by_job(const struct model *model, const struct job *job, const struct job *other,

@@ -13,12 +13,11 @@
 
 static void note_drawing(struct model *model, u32 task, s64 time, bool of_frame)
 {
+	struct task *process = vec_get(&model->tasks, task_process(model, task));
 	s64 offset = time - model->focus->info->start;
-	struct task *process;
 
-	if (task == NONE)
+	if (!process)
 		return;
-	process = &model->tasks.at[model->tasks.at[task].process];
 	process->draws_since = process->draws_since ?: time;
 	if (!of_frame || !model->focus->frames)
 		return;
@@ -143,10 +142,9 @@ static void end_period(struct model *model)
 
 static bool state_began_by(const struct model *model, s32 pid, s64 time)
 {
-	u32 task = task_find(model, pid);
+	const struct task *task = vec_get(&model->tasks, task_find(model, pid));
 
-	return task != NONE && model->tasks.at[task].slices.len &&
-	       task_slice_at(&model->tasks.at[task], TIME_MAX)->from <= time;
+	return task && task->slices.len && task_slice_at(task, TIME_MAX)->from <= time;
 }
 
 /* Whether @event, which is long after the window, still tells of something in it. */
@@ -182,6 +180,8 @@ static void focus_take(void *context, const struct event *event)
 		return;
 	}
 	model_add(model, event);
+	if (!focus->period)
+		return;
 	if (event->type != EVENT_SWITCH)
 		note_event(model, event);
 	if (++focus->events == focus->period && !focus->closed_at) {

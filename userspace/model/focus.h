@@ -16,7 +16,7 @@ struct focus {
 	bool frames;		/* keep the frames that the window's are compared with */
 	bool thin;		/* drop the states of tasks that no frame waited for */
 	bool all_tasks;		/* but not inside the window */
-	u32 period;		/* in events; FOCUS_PERIOD, except in tests */
+	u32 period;		/* in events, such as FOCUS_PERIOD; 0 to keep everything */
 	bool missed;		/* a path led to dropped states, so read again without @thin */
 	s64 closed_at;		/* when the window's margin was over, and a gap begins; or 0 */
 	u32 jobs_dropped;

@@ -137,7 +137,7 @@ s64 model_gapless_until(const struct model *model, enum gap_kind kind, s64 from)
 bool job_spans_suspension(const struct model *model, const struct job *job)
 {
 	return !(job->flags & JOB_OPEN) &&
-	       next_gap(&model->suspensions, job_first_seen(job)) < job_last_seen(model, job);
+	       next_gap(&model->suspensions, job->seen) < job_last_seen(model, job);
 }
 
 bool job_may_follow_lost(const struct model *model, const struct job *job, s64 previous)

@@ -168,12 +168,7 @@ static inline bool job_still_queued(const struct job *job)
 	return (job->flags & (JOB_OPEN | JOB_RAN | JOB_MAY_HAVE_RUN)) == JOB_OPEN;
 }
 
-/* The times of a job's first and last event. An open job lasts until the end of the trace. */
-static inline s64 job_first_seen(const struct job *job)
-{
-	return job->seen;
-}
-
+/* The time of a job's last event. An open job lasts until the end of the trace. */
 s64 job_last_seen(const struct model *model, const struct job *job);
 
 /* Returns the newest job with that finished fence, or NONE. */

@@ -107,13 +107,3 @@ void model_add(struct model *model, const struct event *event)
 		model->last_job_event = event->time;
 	handlers[event->type](model, event);
 }
-
-static void model_take(void *model, const struct event *event)
-{
-	model_add(model, event);
-}
-
-struct event_sink model_sink(struct model *model)
-{
-	return (struct event_sink){ model_take, model };
-}

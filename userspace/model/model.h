@@ -101,7 +101,6 @@ struct model *model_new(struct names *names);
 void model_free(struct model *model);
 
 void model_add(struct model *model, const struct event *event);
-struct event_sink model_sink(struct model *model);
 
 /*
  * Computes what depends on later events: phases, hangs, and the state of unfinished jobs. More

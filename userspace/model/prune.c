@@ -82,7 +82,7 @@ static void prune_gaps(struct gaps *gaps, s64 time)
 	if (old < 2)
 		return;
 	gaps->list.at[old - 1].from = gaps->list.at[0].from;
-	vec_drop_front(&gaps->list, old - 1);
+	vec_drop(&gaps->list, 0, old - 1);
 }
 
 static void renumber_jobs(struct model *model, const struct survivors *alive)
@@ -163,7 +163,7 @@ void model_prune(struct model *model, s64 time)
 	for (int kind = 0; kind < GAP_KINDS; kind++)
 		prune_gaps(&model->gaps[kind], time);
 	vec_filter(gap, &model->suspensions.list, gap->to > time || model->focus);
-	vec_drop_front(&model->locks.waits, vec_count_until(&model->locks.waits, to, time - 1));
+	vec_drop(&model->locks.waits, 0, vec_count_until(&model->locks.waits, to, time - 1));
 	for (int list = 0; list < TURN_LISTS; list++)
 		vec_filter(turn, &model->locks.turns[list], turn->to >= time);
 	model->pruned_until = max(model->pruned_until, time);

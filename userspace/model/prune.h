@@ -40,15 +40,12 @@ static inline u32 moved(const u32 *survivors, u32 index)
 } while (0)
 
 /*
- * Drops the elements @from..@to, and frees spare memory, or each task would keep its peak. What is
+ * Like vec_drop(), but frees spare memory, or each task would keep its peak for ever. What is
  * left is moved, because realloc() would leave it in the way of the next large array.
  */
 #define vec_prune(vec, from, to) do {							\
 	typeof(vec) p_ = (vec);								\
-	u32 from_ = (from), to_ = (to);							\
-	if (from_ < to_)								\
-		memmove(p_->at + from_, p_->at + to_, (p_->len - to_) * sizeof(*p_->at));	\
-	p_->len -= to_ - from_;								\
+	vec_drop(p_, from, to);								\
 	if (p_->cap / 4 > p_->len + 2) {						\
 		void *old_ = p_->at;							\
 		p_->cap = p_->len + p_->len / 2 + 1;					\

@@ -67,8 +67,7 @@ void cpus_renumber(struct model *model, const struct survivors *alive)
 static u32 mark_task(const struct model *model, u32 *alive, u32 task)
 {
 	keep(alive, task);
-	if (task != NONE)
-		keep(alive, model->tasks.at[task].process);
+	keep(alive, task_process(model, task));
 	return task;
 }
 

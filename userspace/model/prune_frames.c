@@ -30,7 +30,7 @@ static void prune_vblanks(struct model *model, struct survivors *alive, s64 time
 		for (u32 i = 0; i < crtc->vblanks.len; i++)
 			crtc->vblanks.at[i] -= alive->old_vblanks;
 	}
-	vec_drop_front(&model->vblanks, alive->old_vblanks);
+	vec_drop(&model->vblanks, 0, alive->old_vblanks);
 	if (model->vblank_request_map.len > MAX_VBLANK_REQUESTS)
 		map_clear(&model->vblank_request_map);
 }

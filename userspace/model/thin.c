@@ -14,13 +14,13 @@ struct trail {
 
 static bool task_draws(const struct model *model, u32 task)
 {
-	return model->tasks.at[model->tasks.at[task].process].draws_since;
+	return model->tasks.at[task_process(model, task)].draws_since;
 }
 
 /* Keeps all of a task's states in this period, and what those in @from..@to waited for. */
 static void follow(struct trail *trail, u32 index, s64 from, s64 to)
 {
-	struct task *task = index == NONE ? NULL : &trail->model->tasks.at[index];
+	struct task *task = vec_get(&trail->model->tasks, index);
 
 	if (!task)
 		return;
@@ -41,7 +41,7 @@ static void keep_rivals(struct model *model, const struct slice *slice)
 	for (u32 i = cpu ? index_at(&cpu->switches, slice->from) : 0;
 	     cpu && i < cpu->switches.len && cpu->switches.at[i].from < slice[1].from; i++) {
 		struct cpu_switch *next = &cpu->switches.at[i];
-		struct task *rival = next->task == NONE ? NULL : &model->tasks.at[next->task];
+		struct task *rival = vec_get(&model->tasks, next->task);
 
 		next->needed = true;
 		if (rival)

@@ -26,19 +26,8 @@ static inline void bytebuf_string(struct bytebuf *buf, const char *text)
 }
 
 /* Numbers are in this machine's byte order. */
-static inline void bytebuf_u16(struct bytebuf *buf, u16 value)
-{
-	bytebuf_add(buf, &value, sizeof(value));
-}
-
-static inline void bytebuf_u32(struct bytebuf *buf, u32 value)
-{
-	bytebuf_add(buf, &value, sizeof(value));
-}
-
-static inline void bytebuf_u64(struct bytebuf *buf, u64 value)
-{
-	bytebuf_add(buf, &value, sizeof(value));
-}
+#define bytebuf_u16(buf, value)	bytebuf_add(buf, &(u16){ value }, sizeof(u16))
+#define bytebuf_u32(buf, value)	bytebuf_add(buf, &(u32){ value }, sizeof(u32))
+#define bytebuf_u64(buf, value)	bytebuf_add(buf, &(u64){ value }, sizeof(u64))
 
 #endif

@@ -46,12 +46,13 @@ void vec_grow(void *at, u32 *cap, size_t want, size_t size);
 	memset(f_, 0, sizeof(*f_));							\
 } while (0)
 
-#define vec_drop_front(vec, count) do {							\
+/* Drops the elements from index @from until before @to. */
+#define vec_drop(vec, from, to) do {							\
 	typeof(vec) d_ = (vec);								\
-	u32 n_ = (count);								\
-	d_->len -= n_;									\
-	if (n_)										\
-		memmove(d_->at, d_->at + n_, d_->len * sizeof(*d_->at));		\
+	u32 from_ = (from), to_ = (to);							\
+	if (from_ < to_)								\
+		memmove(d_->at + from_, d_->at + to_, (d_->len - to_) * sizeof(*d_->at));	\
+	d_->len -= to_ - from_;								\
 } while (0)
 
 /* Keeps the elements for which @wanted, an expression of the pointer @pos, is true. */

@@ -213,7 +213,7 @@ static bool job_may_offend(enum metric metric, const struct model *model, const 
 	if (job_state(job) != JOB_STATE_UNKNOWN)
 		return false;
 	if (metric == METRIC_STUCK)
-		return model->end - job_first_seen(job) >= JOB_STUCK_NS &&
+		return model->end - job->seen >= JOB_STUCK_NS &&
 		       model->contexts.at[job->context].newest_success <= job->queued;
 	return metric != METRIC_KILLS || !(job->flags & JOB_RAN);
 }
@@ -235,7 +235,7 @@ static void count_jobs(const struct budget *budget, const struct model *model,
 	s64 count = 0, longest = TIME_UNKNOWN;
 
 	vec_for_each(job, &model->jobs) {
-		s64 ns = job_last_seen(model, job) - job_first_seen(job);
+		s64 ns = job_last_seen(model, job) - job->seen;
 
 		if (!filter_job(&budget->filter, model, job))
 			continue;

@@ -11,7 +11,7 @@ static s64 in_phase_since(const struct model *model, const struct job *job, enum
 
 	switch (phase) {
 	case PHASE_DEPENDENCY:
-		return blocker && blocker != BLOCKER_RING ? job_first_seen(job) : TIME_UNKNOWN;
+		return blocker && blocker != BLOCKER_RING ? job->seen : TIME_UNKNOWN;
 	case PHASE_SCHEDULER:
 		return ran ? TIME_UNKNOWN : job->ready;
 	case PHASE_HW_QUEUE:
@@ -21,16 +21,16 @@ static s64 in_phase_since(const struct model *model, const struct job *job, enum
 	case PHASE_DEVICE:
 		return job->flags & JOB_DEVICE_TIME ? job->run : TIME_UNKNOWN;
 	case PHASE_WAIT:
-		return ran ? TIME_UNKNOWN : job_first_seen(job);
+		return ran ? TIME_UNKNOWN : job->seen;
 	default:
-		return job_first_seen(job);
+		return job->seen;
 	}
 }
 
 s64 samples_add_job(struct samples *samples, const struct model *model, const struct job *job,
 		    enum job_phase phase)
 {
-	s64 ns = job_phase_ns(job, phase), seen = job_first_seen(job);
+	s64 ns = job_phase_ns(job, phase), seen = job->seen;
 
 	if (job_spans_suspension(model, job))
 		return TIME_UNKNOWN;

@@ -38,12 +38,12 @@ static s64 job_at_head(const struct model *model, const struct job *job)
 	const struct job *prev;
 
 	if (job->context_prev == NONE)
-		return job_first_seen(job);
+		return job->seen;
 	prev = &model->jobs.at[job->context_prev];
 	if (!time_known(prev->start) &&
 	    (!time_known(prev->run) || (prev->flags & (JOB_OPEN | JOB_DEVICE_TIME)) == JOB_OPEN))
-		return max(job_first_seen(job), job_last_seen(model, prev));
-	return max(job_first_seen(job), max(prev->start, prev->run));
+		return max(job->seen, job_last_seen(model, prev));
+	return max(job->seen, max(prev->start, prev->run));
 }
 
 static void charge_ring(struct delay_builder *builder, u32 victim, const struct job *job, s64 since)

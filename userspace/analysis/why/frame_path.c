@@ -159,7 +159,7 @@ static bool fence_explains(const struct frame_walk *fw, u32 index, s64 from)
 	u32 job = model->fences.at[index].job;
 
 	return job == NONE || (job_last_seen(model, &model->jobs.at[job]) > from &&
-			       job_first_seen(&model->jobs.at[job]) < fw->walk.time);
+			       model->jobs.at[job].seen < fw->walk.time);
 }
 
 /* Follows the dma_fence_wait() that the task is in. If there is none, raises @from likewise. */
@@ -348,7 +348,7 @@ static void explain_sleep(struct frame_walk *fw, s64 from, const struct slice *s
 			follow_waker(fw, next->by, from, slice);
 		else
 			take_sleep(fw, from, slice, DETAIL_IDLE);
-	} else if (wake == WAKE_JOB && job_first_seen(&model->jobs.at[next->by]) < fw->walk.time) {
+	} else if (wake == WAKE_JOB && model->jobs.at[next->by].seen < fw->walk.time) {
 		follow_job(fw, next->by, from);
 	} else if (wake == WAKE_FENCE && fence_explains(fw, next->by, from)) {
 		follow_fence(fw, next->by, from);

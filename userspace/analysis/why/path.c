@@ -324,7 +324,7 @@ void path_of_job(struct path *path, const struct paths *paths, u32 index)
 	const struct job *job = &paths->model->jobs.at[index];
 	struct walk walk;
 
-	walk_begin(&walk, path, paths, job_first_seen(job), job_last_seen(paths->model, job));
+	walk_begin(&walk, path, paths, job->seen, job_last_seen(paths->model, job));
 	walk_job(&walk, index, path->from);
 	walk_end(&walk, DETAIL_NOT_QUEUED);
 }

@@ -3,7 +3,7 @@
  * The critical path of a job, as linked steps that lead back in time. path_step() has all
  * the logic, so that the page can store its results and follow them for any job:
  *
- *	time = job_last_seen(job), floor = job_first_seen(job)
+ *	time = job_last_seen(job), floor = job->seen
  *	for (id = path_first_step(job); id != NONE && time > floor; id = step.next) {
  *		step = steps[id], until = max(step.from, floor)
  *		for (via = step.via; via != NONE && time > until; via = steps[via].next)

@@ -89,7 +89,7 @@ u32 why_slowest_job(const struct model *model, const struct filter *filter)
 
 	vec_for_each(job, &model->jobs) {
 		/* A job whose queueing is not in the trace took at least as long as it is seen. */
-		s64 ns = time_between(time_known(job->queued) ? job->queued : job_first_seen(job),
+		s64 ns = time_between(time_known(job->queued) ? job->queued : job->seen,
 				      job->flags & JOB_OPEN ? model->end : job_exact_end(job));
 
 		if (ns > longest && filter_job(filter, model, job) &&

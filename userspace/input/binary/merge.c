@@ -7,7 +7,6 @@
 /* The first pass reads this many known records of each CPU buffer at a time. */
 #define FIRST_PASS_RECORDS	256
 #define PREFETCH_BYTES	512
-#define PROGRESS_STEP	(4 << 20)
 
 void cpu_buffer_rewind(struct cpu_buffer *cb)
 {
@@ -53,13 +52,6 @@ static inline s64 pages_time(const struct pages *pages, u64 stamp)
 	return pages->clock.mult ? pages_scale_time(pages, stamp) : (s64)stamp;
 }
 
-static void pages_progress(struct pages *pages, size_t bytes)
-{
-	pages->bytes_done += bytes;
-	if (pages->source->progress && !pages->live && pages->bytes_done % PROGRESS_STEP < bytes)
-		pages->source->progress(pages->bytes_done, pages->bytes_total);
-}
-
 static void cpu_buffer_damaged(struct pages *pages, struct cpu_buffer *cb, u64 count)
 {
 	cb->in_gap = true;
@@ -73,7 +65,7 @@ static void cpu_buffer_free_read(struct cpu_buffer *cb)
 		free((void *)cb->extents.at[i].data.at);
 		cb->extents.at[i] = (struct extent){};
 	}
-	vec_drop_front(&cb->extents, cb->next_extent);
+	vec_drop(&cb->extents, 0, cb->next_extent);
 	cb->next_extent = 0;
 }
 
@@ -163,7 +155,9 @@ static void cpu_buffer_open_page(struct pages *pages, struct cpu_buffer *cb)
 	u64 stamp;
 
 	span_skip(&cb->rest, page.len);
-	pages_progress(pages, page.len);
+	pages->bytes_done += page.len;
+	if (pages->source->progress)
+		pages->source->progress(pages->bytes_done, pages->bytes_total);
 	source_release(pages->source, page.at, size);
 	/* The next page will be checked against this header. */
 	if (cb->rest.len > size)

@@ -79,7 +79,7 @@ static void choose_jobs(struct html_page *page)
 		if (!filter_job(page->tl.filter, model, job))
 			continue;
 		vec_push(&page->shown, job - model->jobs.at);
-		floor = min(floor, job_first_seen(job));
+		floor = min(floor, job->seen);
 	}
 	vec_for_each(job, &page->shown) {
 		need_job(page, *job);

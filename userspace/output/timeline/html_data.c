@@ -180,7 +180,7 @@ static void put_jobs(struct html_page *page)
 	table_begin(page, "jobs", "fence client owner state facts from to took phases step");
 	for (u32 i = 0; i < model->jobs.len; i++) {
 		const struct job *job = &model->jobs.at[i];
-		s64 ns = job_last_seen(model, job) - job_first_seen(job);
+		s64 ns = job_last_seen(model, job) - job->seen;
 		struct phrase took = phrase("%s", units_duration(ns).text);
 		struct label label;
 
@@ -191,7 +191,7 @@ static void put_jobs(struct html_page *page)
 		label_job(&page->tl, i, &label);
 		table_row(page, label.name, label_comm(&page->tl, label.task), (s32)label.task,
 			  text(page, label.style), join_properties(&label),
-			  rel(page, job_first_seen(job)), rel(page, job_last_seen(model, job)),
+			  rel(page, job->seen), rel(page, job_last_seen(model, job)),
 			  text(page, took.text), job_phase_spans(model, job).count,
 			  step_row(page, path_first_step(i)));
 	}
@@ -285,7 +285,7 @@ static void put_worst_jobs(struct html_page *page)
 
 	vec_for_each(index, &page->shown) {
 		const struct job *job = &model->jobs.at[*index];
-		s64 ns = job->flags & JOB_OPEN ? time_between(job_first_seen(job), model->end) :
+		s64 ns = job->flags & JOB_OPEN ? time_between(job->seen, model->end) :
 						 job_phase_ns(job, PHASE_LATENCY);
 
 		if (time_known(ns))

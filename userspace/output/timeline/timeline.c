@@ -166,7 +166,7 @@ static void add_job(struct timeline *tl, u32 index)
 	struct track_id id = { { GROUP_CLIENT, job_client(model, job) }, TRACK_JOBS, ring };
 	s64 waited = job_last_seen(model, job);
 
-	add_span(tl, id, job_first_seen(job), waited, index);
+	add_span(tl, id, job->seen, waited, index);
 	if (ring == NONE)
 		return;
 	if (all.count && (last->phase == PHASE_EXECUTION || last->phase == PHASE_DEVICE)) {
@@ -227,7 +227,7 @@ static void add_jobs_and_flips(struct timeline *tl)
 			continue;
 		add_job(tl, job - model->jobs.at);
 		job_for_each_dep(dep, model, job)
-			add_fence(tl, dep, job_first_seen(job), dep_met(model, job, dep), added);
+			add_fence(tl, dep, job->seen, dep_met(model, job, dep), added);
 	}
 	vec_for_each(flip, &model->flips)
 		add_flip(tl, flip, added);

@@ -83,7 +83,7 @@ static void prune(struct task_table *tasks)
 		if (alive || ended[entries[i].active]++ < KEEP_ENDED)
 			entries[--first] = entries[i];
 	}
-	vec_drop_front(&tasks->entries, first);
+	vec_drop(&tasks->entries, 0, first);
 	tasks->survivors = tasks->entries.len;
 	map_clear(&tasks->map);
 	for (u32 i = 0; i < tasks->entries.len; i++)
@@ -100,7 +100,7 @@ void task_table_apply(struct task_table *tasks, s64 until,
 	due = vec_count_until(&tasks->changes, time, until);
 	for (u32 i = 0; i < due; i++)
 		apply(tasks, &tasks->changes.at[i]);
-	vec_drop_front(&tasks->changes, due);
+	vec_drop(&tasks->changes, 0, due);
 
 	for (u32 i = 0; tasks->any_changed && i < tasks->entries.len; i++) {
 		if (tasks->entries.at[i].changed && *tasks->entries.at[i].task.comm)
