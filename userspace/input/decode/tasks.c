@@ -35,7 +35,7 @@ void decoder_task(struct decoder *decoder, s32 pid, s32 tgid, u32 comm)
 			run = decoder->task_numbers.len;
 			map_set(&decoder->task_map, pid / PID_RUN, 0, run);
 			for (int i = 0; i < PID_RUN; i++)
-				vec_add(&decoder->task_numbers);
+				vec_push(&decoder->task_numbers, 0);
 		}
 		known = vec_add(&decoder->tasks);
 		decoder->task_numbers.at[run + pid % PID_RUN] = decoder->tasks.len;
