@@ -61,7 +61,7 @@ void live_forget_tasks(struct live *live)
 	map_clear(&live->looked_up);
 	map_clear(&live->decoder.task_map);
 	live->decoder.tasks.len = 0;
-	live->decoder.task_numbers.len = 0;
+	live->decoder.task_indices.len = 0;
 }
 
 /* Sends a task's name and process from /proc, once, and then the same for that process. */

@@ -17,7 +17,7 @@ void decoder_free(struct decoder *decoder)
 	tracepoints_free(&decoder->tracepoints);
 	vec_free(&decoder->queue.held);
 	vec_free(&decoder->tasks);
-	vec_free(&decoder->task_numbers);
+	vec_free(&decoder->task_indices);
 	map_free(&decoder->task_map);
 	symbols_free(&decoder->symbols);
 	vec_free(&decoder->name_infos);

@@ -226,7 +226,7 @@ struct decoder {
 	struct tracepoint_set tracepoints;
 	struct event_queue queue;
 	VEC(struct known_task) tasks;
-	VEC(u32) task_numbers;	/* in @tasks, from 1; in runs that @task_map finds */
+	VEC(u32) task_indices;	/* in @tasks, or NONE; in runs that @task_map numbers */
 	struct map task_map;
 	u32 exits;
 	struct symbols symbols;

@@ -15,31 +15,28 @@ static void send_task(struct decoder *decoder, struct event_task task)
 struct known_task *decoder_find_task(const struct decoder *decoder, s32 pid)
 {
 	u32 run = map_get(&decoder->task_map, (u32)pid / PID_RUN, 0);
-	u32 number = run == NONE ? 0 : decoder->task_numbers.at[run + (u32)pid % PID_RUN];
+	u32 at = run * PID_RUN + (u32)pid % PID_RUN;
 
-	return number ? &decoder->tasks.at[number - 1] : NULL;
+	return vec_get(&decoder->tasks, run == NONE ? NONE : decoder->task_indices.at[at]);
 }
 
 void decoder_task(struct decoder *decoder, s32 pid, s32 tgid, u32 comm)
 {
-	struct known_task *known = decoder_find_task(decoder, pid);
+	struct known_task *known;
 	struct event_task *task;
 	bool is_new;
+	u32 at;
 
 	if (pid <= 0 || (tgid <= 0 && comm == NAME_UNKNOWN))
 		return;
-	if (!known) {
-		u32 run = map_get(&decoder->task_map, pid / PID_RUN, 0);
-
-		if (run == NONE) {
-			run = decoder->task_numbers.len;
-			map_set(&decoder->task_map, pid / PID_RUN, 0, run);
-			for (int i = 0; i < PID_RUN; i++)
-				vec_push(&decoder->task_numbers, 0);
-		}
-		known = vec_add(&decoder->tasks);
-		decoder->task_numbers.at[run + pid % PID_RUN] = decoder->tasks.len;
+	at = map_number(&decoder->task_map, pid / PID_RUN, 0) * PID_RUN + pid % PID_RUN;
+	while (decoder->task_indices.len <= (at | (PID_RUN - 1)))
+		vec_push(&decoder->task_indices, NONE);
+	if (decoder->task_indices.at[at] == NONE) {
+		decoder->task_indices.at[at] = decoder->tasks.len;
+		vec_add(&decoder->tasks);
 	}
+	known = &decoder->tasks.at[decoder->task_indices.at[at]];
 	task = &known->task;
 
 	/* A thread never moves to another process. */
