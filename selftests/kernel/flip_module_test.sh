@@ -4,6 +4,7 @@
 # The display events while gpuline, the KMS helper and a display driver come and go.
 
 . "$(dirname "$0")/../lib/tap.sh"
+. "$(dirname "$0")/modules.sh"
 
 tracing=/sys/kernel/tracing
 instance=$tracing/instances/gpuline-flip-$$
@@ -13,19 +14,10 @@ flips=5
 # On some kernels the shmem helper, which vgem uses too, needs the KMS helper.
 helpers=(vgem drm_shmem_helper drm_kms_helper)
 
-unload()
-{
-	local module
-
-	for module; do
-		[ ! -e "/sys/module/$module/initstate" ] || rmmod "$module" || return
-	done
-}
-
 restore()
 {
 	rmdir "$instance"
-	unload gpuline_kms gpuline_work
+	unload_modules gpuline_kms gpuline_work
 	[ -z "$were_loaded" ] || xargs modprobe -a <<<"$were_loaded"
 }
 
@@ -68,11 +60,11 @@ test_helper_module()
 	modprobe gpuline_kms
 	traces "traces a driver that came after the events were turned on"
 
-	tap_check "pins neither the driver nor the helper" unload gpuline_kms "${helpers[@]}"
+	tap_check "pins neither the driver nor the helper" unload_modules gpuline_kms "${helpers[@]}"
 	tap_equal "notices that they have gone" absent "$(display)"
 	modprobe gpuline_kms
 	traces "traces them again when they are back"
-	unload gpuline
+	unload_modules gpuline
 }
 
 test_other_work()
@@ -114,7 +106,7 @@ test_unload_during_flips()
 	flipper=$!
 	for _ in 1 2; do
 		echo >"$instance/trace"
-		await flip_end 1 && unload gpuline && unloads=$((unloads + 1))
+		await flip_end 1 && unload_modules gpuline && unloads=$((unloads + 1))
 		modprobe gpuline
 		enable
 	done
@@ -157,13 +149,13 @@ test_attaches_on_demand()
 
 modprobe -qn gpuline_kms || tap_skip_all "the kernel lacks the KMS helpers that the test display needs"
 were_loaded=$(awk '/^(gpuline|vgem)/ { print $1 }' /proc/modules)
-unload gpuline_caller gpuline_locks gpuline_kms gpuline_sim gpuline || tap_skip_all "gpuline is in use"
+unload_modules gpuline_caller gpuline_locks gpuline_kms gpuline_sim gpuline || tap_skip_all "gpuline is in use"
 mkdir "$instance" || exit
 tap_at_exit restore
 
 if [ "$(modinfo -F filename drm_kms_helper)" = "(builtin)" ]; then
 	tap_skip "follows the helper's module" "the KMS helper is built in"
-elif ! unload "${helpers[@]}" 2>/dev/null; then
+elif ! unload_modules "${helpers[@]}" 2>/dev/null; then
 	tap_skip "follows the helper's module" "another driver uses the KMS helper"
 else
 	test_helper_module

@@ -161,18 +161,11 @@ struct flip_event flip_await(enum flip_type type, size_t nth)
 
 const char *flip_story(void)
 {
-	static char *story;
-	size_t size;
-	FILE *out;
-
-	free(story);
-	out = open_memstream(&story, &size);
-	RIG_MUST(out ? 0 : -errno);
+	FILE *out = rig_story_begin();
 
 	read_events();
 	for (size_t i = 0; i < count; i++)
 		fprintf(out, "%s%s%u", i ? " " : "", strrchr(names[events[i].type], '_') + 1,
 			(unsigned int)events[i].crtc);
-	RIG_MUST(fclose(out));
-	return story;
+	return rig_story_end(out);
 }

@@ -5,25 +5,17 @@
 # our events.
 
 . "$(dirname "$0")/../lib/tap.sh"
+. "$(dirname "$0")/modules.sh"
 
 tracing=/sys/kernel/tracing
 instance=$tracing/instances/gpuline-module-$$
 events=$instance/events/gpuline
 jobs=20
 
-unload()
-{
-	local module
-
-	for module; do
-		[ ! -e "/sys/module/$module/initstate" ] || rmmod "$module" || return
-	done
-}
-
 restore()
 {
 	rmdir "$instance"
-	unload gpuline_alien
+	unload_modules gpuline_alien
 	[ -z "$were_loaded" ] || xargs modprobe -a <<<"$were_loaded"
 }
 
@@ -68,7 +60,7 @@ test_scheduler_module()
 	modprobe gpuline_sim
 	traces "traces a scheduler that came after the events were turned on"
 
-	tap_check "does not pin the scheduler" unload gpuline_sim gpu_sched
+	tap_check "does not pin the scheduler" unload_modules gpuline_sim gpu_sched
 	tap_equal "notices that it has gone" absent "$(scheduler)"
 	test_alien absent
 	modprobe gpuline_sim
@@ -87,7 +79,7 @@ test_alien()
 	dmesg | sed -n "/$mark/,\$p" >"$tmp/log"
 	tap_check "and says why" \
 		grep -E 'gpuline: the structures of gpuline_alien (may )?differ from the headers' "$tmp/log"
-	unload gpuline_alien
+	unload_modules gpuline_alien
 	tap_equal "and forgets it when it goes" "$1" "$(scheduler)"
 }
 
@@ -100,7 +92,7 @@ test_unload_under_load()
 	for _ in 1 2; do
 		modprobe gpuline
 		enable job_queue job_dep job_blocked job_run job_done
-		timeout 60 grep -qm1 ' job_done: ' "$instance/trace_pipe" && unload gpuline &&
+		timeout 60 grep -qm1 ' job_done: ' "$instance/trace_pipe" && unload_modules gpuline &&
 			unloads=$((unloads + 1))
 	done
 	kill $stream
@@ -127,7 +119,7 @@ test_untrusted_stack_helper()
 	# NO_STACK and NO_OWNER
 	tap_equal "and then records a wait without one" "flags=0xc00 caller=0x0" \
 		"$(grep -Eo '(flags|caller)=[^ ]*' "$instance/trace" | xargs)"
-	unload gpuline gpuline_locks
+	unload_modules gpuline gpuline_locks
 }
 
 # How often the probe on dma_fence_signaled has run.
@@ -211,7 +203,7 @@ test_all_users_at_once()
 }
 
 were_loaded=$(awk '/^gpuline/ { print $1 }' /proc/modules)
-unload gpuline_locks gpuline_sim gpuline gpu_sched || tap_skip_all "the scheduler or gpuline is in use"
+unload_modules gpuline_locks gpuline_sim gpuline gpu_sched || tap_skip_all "the scheduler or gpuline is in use"
 mkdir "$instance" || exit
 tap_at_exit restore
 

@@ -15,3 +15,13 @@ need_modules()
 		}
 	done
 }
+
+# unload_modules MODULE...: those of them that are loaded.
+unload_modules()
+{
+	local module
+
+	for module; do
+		[ ! -e "/sys/module/$module/initstate" ] || rmmod "$module" || return
+	done
+}

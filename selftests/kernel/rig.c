@@ -174,15 +174,28 @@ static void tell(FILE *out, const struct rig_event *event)
 			event->flags & GPULINE_DEP_CUT ? " cut" : "");
 }
 
-const char *rig_trace_story(struct rig_trace *trace, const struct sim_job *job)
+static char *story;
+
+FILE *rig_story_begin(void)
 {
-	static char *story;
-	size_t size;
+	static size_t size;
 	FILE *out;
 
 	free(story);
 	out = open_memstream(&story, &size);
 	RIG_MUST(out ? 0 : -errno);
+	return out;
+}
+
+const char *rig_story_end(FILE *out)
+{
+	RIG_MUST(fclose(out));
+	return story;
+}
+
+const char *rig_trace_story(struct rig_trace *trace, const struct sim_job *job)
+{
+	FILE *out = rig_story_begin();
 
 	rig_trace_read(trace);
 	for (size_t i = 0; i < trace->count; i++) {
@@ -192,8 +205,7 @@ const char *rig_trace_story(struct rig_trace *trace, const struct sim_job *job)
 			fputc(' ', out);
 		tell(out, &trace->events[i]);
 	}
-	RIG_MUST(fclose(out));
-	return story;
+	return rig_story_end(out);
 }
 
 const char *rig_story(const struct sim_job *job)

@@ -89,6 +89,9 @@ size_t rig_count(const struct sim_job *job, enum rig_type type);
  * A fence with no name is "?". The text lasts until the next call.
  */
 const char *rig_trace_story(struct rig_trace *trace, const struct sim_job *job);
+/* What is written to the stream becomes a text that lasts until the next story begins. */
+FILE *rig_story_begin(void);
+const char *rig_story_end(FILE *out);
 /* Waits for the job's last event first. */
 const char *rig_story(const struct sim_job *job);
 
