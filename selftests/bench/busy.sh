@@ -15,7 +15,9 @@ for minutes in 1 10; do
 	tap_equal "$minutes min, $(($(stat -c %s "$file") / 1000000)) MB: every stutter is found" \
 		$((minutes * 6)) \
 		"$("$GPULINE" frames "$file" | sed -n 's/^game .* stuttered \([0-9]*\) .*/\1/p')"
-	measure "frames, $minutes min" $((minutes == 1 ? 5 : 2)) "$GPULINE" frames "$file"
+	# The least of several short runs is luckier than that of long ones, so make them alike.
+	measure "frames, $((10 / minutes)) x $minutes min" 3 repeat $((10 / minutes)) \
+		"$GPULINE" frames "$file"
 	peak[$minutes]=$(memory VmHWM "$GPULINE" frames "$file")
 	tap_diag "frames, $minutes min: $((peak[$minutes] / 1000000)) MB at most"
 	for command in frames "timeline -o $tmp/window.html"; do
@@ -28,10 +30,12 @@ done
 "$build/tracegen" busy=60 zstd >"$tmp/zstd.dat"
 ratio "frames on 0.1 s of a zstd minute, MB beyond the mapped file" \
 	"$(memory RssAnon "$GPULINE" frames --from 30 --to 30.1 "$tmp/zstd.dat")" 1000000 '<=' 40
+measure frames 5 "$GPULINE" frames "$tmp/1.dat"
 measure kbuffer 5 "$build/peers" kbuffer "$tmp/1.dat"
 
-ratio "frames over the page walk" "${wall[frames, 1 min]}" "${wall[kbuffer]}" '<=' 5
-ratio "ten minutes over one, in time" "${wall[frames, 10 min]}" "${wall[frames, 1 min]}" '<=' 11
+ratio "frames over the page walk" "${wall[frames]}" "${wall[kbuffer]}" '<=' 5
+ratio "ten minutes over one, in time" "10 * ${wall[frames, 1 x 10 min]}" \
+	"${wall[frames, 10 x 1 min]}" '<=' 11
 ratio "ten minutes over one, in memory" "${peak[10]}" "${peak[1]}" '<=' 3
 
 tap_done

@@ -10,15 +10,6 @@ cd "$(dirname "$0")/../.." || exit
 
 jobs=1000000
 
-twenty_times()
-{
-	local i
-
-	for ((i = 0; i < 20; i++)); do
-		"$@" || return
-	done
-}
-
 "$build/tracegen" jobs=$jobs ours v6 >"$tmp/v6.dat"
 "$build/tracegen" jobs=$((jobs / 10)) ours v6 >"$tmp/tenth.dat"
 "$build/tracegen" jobs=$jobs ours zstd >"$tmp/zstd.dat"
@@ -37,14 +28,15 @@ measure trace-cmd 1 trace-cmd report -i "$tmp/v6.dat"
 measure "report, a tenth" 5 "$GPULINE" report "$tmp/tenth.dat"
 measure "report, zstd" 5 "$GPULINE" report "$tmp/zstd.dat"
 measure "libtracecmd, zstd" 2 "$build/peers" tracecmd "$tmp/zstd.dat"
-measure "report, text" 2 "$GPULINE" report "$tmp/text"
-measure "grep -c" 2 grep -c job_done "$tmp/text"
+measure "report, text" 5 "$GPULINE" report "$tmp/text"
+measure "grep -c" 5 grep -c job_done "$tmp/text"
 
-ratio "trace-cmd over report" "${wall[trace-cmd]}" "${wall[report]}" '>=' 12
-ratio "report over the page walk (the aim is 3)" "${wall[report]}" "${wall[kbuffer]}"
+ratio "trace-cmd over report" "${wall[trace-cmd]}" "${wall[report]}" '>=' 15
+ratio "report over the page walk (the aim is 2)" "${wall[report]}" "${wall[kbuffer]}"
 ratio "libtracecmd over report, from zstd" "${wall[libtracecmd, zstd]}" "${wall[report, zstd]}" '>=' 4
 ratio "text, in MB/s per core" "$text_size / 1000" "${cpu[report, text]}" '>=' 200
 ratio "grep -c, in MB/s per core" "$text_size / 1000" "${cpu[grep -c]}"
+ratio "text over grep -c, per core (the aim is 4)" "${cpu[report, text]}" "${cpu[grep -c]}" '<=' 6
 ratio "ten times the jobs, in time" "${wall[report]}" "${wall[report, a tenth]}" '<=' 12
 
 ratio "bytes a job beyond the mapped file" "$(memory RssAnon "$GPULINE" report "$tmp/v6.dat")" \
@@ -53,8 +45,8 @@ ratio "bytes a job beyond the mapped file" "$(memory RssAnon "$GPULINE" report "
 # Most of a small trace is the kernel's symbols, so this takes a real one.
 small=${GPULINE_TRACES:-../shared/traces}/stock-7.3.dat
 if [[ -r $small ]]; then
-	measure "small, 20 reports" 3 twenty_times "$GPULINE" report "$small"
-	measure "small, 20 trace-cmds" 1 twenty_times trace-cmd report -i "$small"
+	measure "small, 20 reports" 3 repeat 20 "$GPULINE" report "$small"
+	measure "small, 20 trace-cmds" 1 repeat 20 trace-cmd report -i "$small"
 	ratio "a small trace, report over trace-cmd" "${wall[small, 20 reports]}" \
 		"${wall[small, 20 trace-cmds]}" '<=' 0.25
 else

@@ -41,3 +41,13 @@ memory()
 {
 	"$build/peers" "$@" 2>"$tmp/err" || tap_fail "$*" "$(<"$tmp/err")" >&2
 }
+
+# repeat COUNT COMMAND...
+repeat()
+{
+	local i
+
+	for ((i = 0; i < $1; i++)); do
+		"${@:2}" || return
+	done
+}
