@@ -105,8 +105,10 @@ static u64 context_of(u32 client)
 	return 21 + 2 * client;
 }
 
-#define JOB_NAME(busy, client)	GEN_STRING(gen_dev(0)), GEN_STRING(gen_ring(0)), 1,	\
-				context_of(client), (busy)->seqnos[client]
+/* Emits an event of the client's latest job, with the fields that follow the job's name. */
+#define emit_job(busy, time, by, kind, client, ...)					\
+	emit(busy, time, by, kind, GEN_STRING(gen_dev(0)), GEN_STRING(gen_ring(0)), 1,	\
+	     context_of(client), (busy)->seqnos[client], __VA_ARGS__)
 
 /* Returns when the job ends. The caller emits that with job_end(). */
 static s64 job_begin(struct busy *busy, s64 time, u32 client, s64 length)
@@ -114,14 +116,14 @@ static s64 job_begin(struct busy *busy, s64 time, u32 client, s64 length)
 	s32 tgid = threads[client == RENDER ? MAIN : client].pid;
 
 	busy->seqnos[client]++;
-	emit(busy, time, threads[client], K_QUEUE, JOB_NAME(busy, client), GEN_STRING("made_up"),
-	     tgid, tgid, GPULINE_PRIORITY_NORMAL, 0, 1, 64);
+	emit_job(busy, time, threads[client], K_QUEUE, client, GEN_STRING("made_up"),
+		 tgid, tgid, GPULINE_PRIORITY_NORMAL, 0, 1, 64);
 	if (client == COMPOSITOR)
 		emit(busy, time, threads[client], K_DEP, context_of(client), busy->seqnos[client],
 		     context_of(RENDER), busy->seqnos[RENDER],
 		     GPULINE_DEP_JOB | GPULINE_DEP_SIGNALED);
 	time = start(busy, time, threads[client], threads[RING]) + 10 * US;
-	emit(busy, time, threads[RING], K_RUN, JOB_NAME(busy, client), 1);
+	emit_job(busy, time, threads[RING], K_RUN, client, 1);
 	stop(busy, time, threads[RING]);
 	busy->ring_free = max(time, busy->ring_free) + length;
 	return busy->ring_free;
@@ -130,8 +132,7 @@ static s64 job_begin(struct busy *busy, s64 time, u32 client, s64 length)
 /* The GPU interrupts the first worker's CPU, which is idle by then. */
 static void job_end(struct busy *busy, s64 time, u32 client)
 {
-	emit(busy, time, idle(WORKER), K_DONE, JOB_NAME(busy, client), 0, 1,
-	     ++busy->hardware_seqno);
+	emit_job(busy, time, idle(WORKER), K_DONE, client, 0, 1, ++busy->hardware_seqno);
 }
 
 /* The main thread hands work to the workers, and the last to finish wakes it. */
