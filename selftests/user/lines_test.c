@@ -44,11 +44,12 @@ static void take(void *context, const struct event *event)
 /* Returns how many events the text produces. */
 static u32 parse_bytes(FIXTURE_DATA(lines) * self, const void *text, size_t size)
 {
-	struct input_config config = { self->names, &self->diag, EVENTS_ALL };
+	struct span memory = { text, size };
+	struct input_config config = { self->names, &self->diag, EVENTS_ALL, .memory = &memory };
 	struct input *input;
 
 	self->count = 0;
-	if (!input_open_memory(&input, "text", text, size, &config))
+	if (!input_open(&input, "text", &config))
 		input_read(input, &(struct event_sink){ take, self });
 	input_close(input);
 	return self->count;

@@ -46,9 +46,8 @@ int loaded_from_memory(struct loaded *loaded, const void *data, size_t size)
 
 	loaded->copy = xmalloc(size ?: 1);
 	memcpy(loaded->copy, data, size);
-	return loaded_finish(loaded, &sink,
-			     input_open_memory(&loaded->input, "trace", loaded->copy, size,
-					       &config));
+	config.memory = &(struct span){ loaded->copy, size };
+	return loaded_finish(loaded, &sink, input_open(&loaded->input, "trace", &config));
 }
 
 int loaded_from_path(struct loaded *loaded, const char *path)

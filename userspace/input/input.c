@@ -155,10 +155,9 @@ static int open_format(struct input *input)
 	return err;
 }
 
-/* Reads @memory or, if that is NULL, @path. */
-static int input_new(struct input **result, const char *path, const struct span *memory,
-		     const struct input_config *config)
+int input_open(struct input **result, const char *path, const struct input_config *config)
 {
+	const struct span *memory = config->memory;
 	struct input *input = xcalloc(1, sizeof(*input));
 	int err = 0;
 
@@ -181,17 +180,6 @@ static int input_new(struct input **result, const char *path, const struct span 
 	if (err)
 		input_close(input);
 	return err;
-}
-
-int input_open(struct input **input, const char *path, const struct input_config *config)
-{
-	return input_new(input, path, NULL, config);
-}
-
-int input_open_memory(struct input **input, const char *name, const void *data, size_t size,
-		      const struct input_config *config)
-{
-	return input_new(input, name, &(struct span){ data, size }, config);
 }
 
 int input_read(struct input *input, const struct event_sink *sink)

@@ -6,6 +6,7 @@
 #include "trace/event.h"
 #include "trace/info.h"
 #include "util/diag.h"
+#include "util/span.h"
 
 struct input;
 
@@ -15,13 +16,12 @@ struct input_config {
 	u32 types;		/* the event types to deliver; the others are skipped cheaply */
 	/* If not NULL, this is called now and then. @total is 0 for a pipe. */
 	void (*progress)(u64 done, u64 total);
+	/* A trace to read instead of the file, or NULL. It is neither copied nor unpacked. */
+	const struct span *memory;
 };
 
 /* @path is a file, "-" for standard input, or a tracefs directory or instance. */
-int input_open(struct input **input, const char *path, const struct input_config *config);
-/* Opens a trace in memory, which must outlive the input and must not need unpacking. */
-int input_open_memory(struct input **input, const char *name, const void *data, size_t size,
-		      const struct input_config *config);
+int input_open(struct input **result, const char *path, const struct input_config *config);
 /* Delivers every event. Damage that leaves something to read is a warning, not an error. */
 int input_read(struct input *input, const struct event_sink *sink);
 /* The info is complete once input_read() has returned, and is valid until input_close(). */
