@@ -180,4 +180,58 @@ TEST_F(display, a_flip_that_was_ready_and_missed_a_vblank_waited_for_its_worker)
 	EXPECT_EQ(OTHER, task_pid(S->model, self->why.culprit.segment.rival));
 }
 
+/* @prev goes to sleep, and @next runs. */
+static void hand_over(struct story *s, s64 time, s32 prev, s32 next)
+{
+	story_event(s, time, (struct event){
+		EVENT_SWITCH, .sched_switch = { prev, next, TASK_SLEEPING },
+	});
+	s->pid = next;
+}
+
+/*
+ * The compositor sleeps from 2 ms until the client wakes it at 8 ms, and from 10 ms until its flip
+ * is shown. Returns how much of its path is the client's.
+ */
+static s64 client_time(FIXTURE_DATA(display) * self, bool flip_first)
+{
+	struct frame frame;
+	struct paths *paths;
+	s64 ns = 0;
+
+	hand_over(S, 0, CLIENT, COMPOSITOR);
+	if (flip_first)
+		queue_flip(S, MS(1), 1, "card1", FILE_A, 0);
+	hand_over(S, MS(2), COMPOSITOR, CLIENT);
+	story_event(S, MS(8), (struct event){ EVENT_WAKE, .wake = { COMPOSITOR } });
+	hand_over(S, MS(8), CLIENT, COMPOSITOR);
+	if (!flip_first)
+		queue_flip(S, MS(9), 1, "card1", FILE_A, 0);
+	hand_over(S, MS(10), COMPOSITOR, OTHER);
+	vblank(S, MS(12), 0, 1);
+	deliver(S, MS(12), FILE_A, 1, COMPOSITOR);
+	hand_over(S, MS(12), OTHER, COMPOSITOR);
+
+	paths = paths_new(story_end(S, MS(20)));
+	frame = frame_between(0, MS(13), task_find(S->model, COMPOSITOR));
+	why_frame(&self->why, paths, &frame, NULL);
+	paths_free(paths);
+	vec_for_each(segment, &self->why.path.segments)
+		if (task_pid(S->model, segment->task) == CLIENT)
+			ns += segment_ns(segment);
+	return ns;
+}
+
+TEST_F(display, a_client_that_wakes_the_compositor_before_its_flip_delays_it)
+{
+	EXPECT_EQ(MS(6), client_time(self, false));
+}
+
+TEST_F(display, a_client_that_is_answered_while_a_flip_is_pending_delays_nothing)
+{
+	EXPECT_EQ(0, client_time(self, true));
+	EXPECT_EQ(DETAIL_VBLANK, self->why.culprit.segment.detail);
+	EXPECT_EQ(MS(8), self->why.culprit.ns);
+}
+
 TEST_HARNESS_MAIN

@@ -33,6 +33,7 @@ struct frame_walk {
 	u32 source;		/* a client's job that the thread @source_user then used */
 	u32 source_user;
 	u32 flips_left;		/* only flips below this index are followed, so the walk ends */
+	const struct flip *awaited;	/* the last one that was followed from a sleep, or NULL */
 };
 
 static void explain_worker(struct frame_walk *fw, u32 worker, s64 since);
@@ -334,6 +335,18 @@ static void take_sleep(struct frame_walk *fw, s64 from, const struct slice *slic
 	walk_take(&fw->walk, from, what);
 }
 
+/*
+ * True if the current task had already queued a flip that it went on to wait for. A compositor
+ * answers its clients meanwhile, and however long they take, its next frame begins no later.
+ */
+static bool awaits_own_flip(const struct frame_walk *fw, const struct slice *sleep)
+{
+	const struct flip *flip = fw->awaited;
+
+	return sleep->state == TASK_SLEEPING && flip && flip->task == fw->task &&
+	       time_known(flip->queued) && flip->queued <= sleep->from;
+}
+
 /* @next is the slice that ends the sleep, or NULL. */
 static void explain_sleep(struct frame_walk *fw, s64 from, const struct slice *slice,
 			  const struct slice *next)
@@ -343,7 +356,9 @@ static void explain_sleep(struct frame_walk *fw, s64 from, const struct slice *s
 
 	if (slice->state != TASK_STOPPED && follow_fence_wait(fw, &from))
 		return;
-	if (wake == WAKE_TASK && next->by != fw->task) {
+	if (wake == WAKE_TASK && awaits_own_flip(fw, slice)) {
+		follow_flip(fw, fw->awaited, from);
+	} else if (wake == WAKE_TASK && next->by != fw->task) {
 		if (slice->state == TASK_BLOCKED || was_waiting_for(fw, next->by, slice->from))
 			follow_waker(fw, next->by, from, slice);
 		else
@@ -355,7 +370,8 @@ static void explain_sleep(struct frame_walk *fw, s64 from, const struct slice *s
 	} else if (wake == WAKE_FLIP && next->by < fw->flips_left &&
 		   (slice->state != TASK_BLOCKED || model->flips.at[next->by].task == fw->task)) {
 		fw->flips_left = next->by;
-		follow_flip(fw, &model->flips.at[next->by], from);
+		fw->awaited = &model->flips.at[next->by];
+		follow_flip(fw, fw->awaited, from);
 	} else if (wake == WAKE_VBLANK || wake == WAKE_FLIP) {
 		take_sleep(fw, from, slice, DETAIL_VBLANK);
 	} else {
