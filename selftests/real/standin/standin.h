@@ -7,7 +7,7 @@
 #include <linux/sched.h>
 #include <linux/spinlock.h>
 
-#include "features.h"
+#include "../../sim/driver/compat.h"
 
 struct drm_sched_job;
 
@@ -51,16 +51,6 @@ struct probe {
 	const char *names[2];
 	void *function, *data;
 };
-
-#ifndef HAVE_HRTIMER_SETUP
-static inline void hrtimer_setup(struct hrtimer *timer,
-				 enum hrtimer_restart (*function)(struct hrtimer *),
-				 clockid_t clock, enum hrtimer_mode mode)
-{
-	hrtimer_init(timer, clock, mode);
-	timer->function = function;
-}
-#endif
 
 /* main.c */
 int block_map(struct block *block, const char *compatible, int index);

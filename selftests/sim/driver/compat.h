@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Every difference between kernels that the test GPU meets.  Kbuild finds HAVE_* by compiling. */
+/* Every difference between kernels that the test drivers meet. Kbuild finds HAVE_* by compiling. */
 #ifndef SIM_COMPAT_H
 #define SIM_COMPAT_H
 
